@@ -1,0 +1,51 @@
+"""What a worker is asked to decide, and what it answers. Both can be pickled."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from stabproof.kernel.theorem import Lemma, Theorem
+from stabproof.terms.claims import Claim, Witness
+from stabproof.terms.tree import Term
+
+
+@dataclass(frozen=True)
+class Citation:
+    """One name after `by`. The step is proved only if it is used.
+
+    `statement` is an earlier result's `Claim.statement` or, if `local`, `holds` of one of the claim's hypotheses.
+    `values` fixes some of its quantified variables by name; the rest are found by matching.
+    """
+
+    name: str
+    statement: Term
+    local: bool = False
+    values: tuple[tuple[str, Term], ...] = ()
+
+
+@dataclass(frozen=True)
+class Task:
+    """Decide one claim within about `seconds`.
+
+    `library` holds the lemmas that provers may cite unasked. It is only read by name, so it may load lazily.
+    """
+
+    claim: Claim
+    seconds: float = 10
+    citations: tuple[Citation, ...] = ()
+    library: Mapping[str, Lemma] = field(default_factory=dict)
+    refute: bool = True  # look for a witness too
+    satisfy: bool = True  # once it is proved, look for a point that meets the hypotheses, or for a contradiction
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """`theorem` and `witness` are what `Ledger.settle` takes. Without a theorem the claim is unknown."""
+
+    theorem: Theorem | None = None
+    witness: Witness | None = None
+    method: str = ""
+    blocked: str = ""  # without a theorem: what was tried, and what stood in the way
+    plausible: bool | None = None  # without a theorem: whether a numerical search found the claim to hold
+    warnings: tuple[str, ...] = ()
