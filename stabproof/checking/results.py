@@ -1,0 +1,165 @@
+"""What a run found: of one claim, of a step, of a block or display, and of a whole run.
+
+Results hold the terms that were checked. SymPy and the printers are loaded only when a property asks for them.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, fields
+from enum import IntEnum
+from typing import Any, Literal, NamedTuple
+
+from stabproof.errors import InputError, Place
+from stabproof.kernel.verdicts import Verdict
+from stabproof.terms.claims import Claim, Witness
+from stabproof.terms.tree import Term
+
+Role = Literal["step", "definition", "assumption", "statement"]
+FALSE_VERDICTS = (Verdict.REFUTED, Verdict.UNDEFINED)
+
+
+class Status(IntEnum):
+    """The exit status of a command."""
+
+    FINE = 0
+    WRONG = 1
+    BAD_INPUT = 2
+    OPEN = 3
+
+    @classmethod
+    def worst(cls, statuses: Iterable[Status]) -> Status:
+        present = set(statuses)
+        return next((status for status in (cls.BAD_INPUT, cls.WRONG, cls.OPEN) if status in present), cls.FINE)
+
+
+class Notice(NamedTuple):
+    """A warning about the input that belongs to no result, such as a missing `\\input`."""
+
+    message: str
+    place: Place | None = None
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Outcome:
+    """What became of one claim."""
+
+    verdict: Verdict
+    claim: Claim | None = None  # None only for a display, and for a relation that could not be read
+    method: str = ""
+    point: Witness | None = None  # the witness, as terms
+    values: tuple[str, str] | None = None  # each side at the witness, in the author's order, as decimals
+    uses: tuple[str, ...] = ()  # results used directly, cited or found by a prover
+    axioms: tuple[str, ...] = ()  # all that it rests on unproved
+    warnings: tuple[str, ...] = ()
+    reason: str = ""  # why it is unknown or skipped
+    plausible: bool | None = None  # if unknown: whether a numerical search found it to hold
+    repair: str = ""  # if refuted: a proved way to mend it, in words
+    tightest: Any = None  # for a proved bound in one variable: mpmath's enclosure at its tightest point
+    seconds: float = field(default=0.0, compare=False)
+
+    @property
+    def status(self) -> Status:
+        if self.verdict in (*FALSE_VERDICTS, Verdict.VACUOUS):
+            return Status.WRONG
+        return Status.FINE if self.verdict == Verdict.PROVED else Status.OPEN
+
+    def findings(self) -> dict[str, Any]:
+        """The fields of `Outcome`, from which to make a `Step` or a `Result`."""
+        return {each.name: getattr(self, each.name) for each in fields(Outcome)}
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Step(Outcome):
+    """One relation of a chain or a display. `place` is that of its relation symbol."""
+
+    place: Place
+    relation: str = ""  # one of <= < >= > =, as the author wrote it; empty if the step is no such relation
+    terms: tuple[Term, Term] | None = None  # the sides, in the author's order
+    cited: tuple[str, ...] = ()  # the names after `by`
+    source: Any = None  # what the reader made of it
+    # In documents only:
+    role: Role | None = None
+    read_as: str | None = None
+    unread: bool = False  # skipped because it could not be read
+    conditions: tuple[Term, ...] = ()  # where its sides are defined
+    notes: tuple[str, ...] = ()  # for `--explain`: how it was read, and where each hypothesis came from
+
+    @property
+    def line(self) -> int:
+        return self.place.line
+
+    @property
+    def status(self) -> Status:
+        return Status.FINE if self.verdict == Verdict.SKIPPED and not self.unread else super().status
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Result(Outcome):
+    """One block of a proof file, or one display of a document. `place` is where it starts."""
+
+    name: str
+    kind: str  # lemma, theorem, erratum, axiom or display
+    place: Place
+    statement: str = ""  # in plain text
+    title: str = ""
+    steps: tuple[Step, ...] = ()
+    source: Any = None  # the parsed block or display
+
+    @property
+    def file(self) -> str:
+        return self.place.file
+
+    @property
+    def line(self) -> int:
+        return self.place.line
+
+    @property
+    def status(self) -> Status:
+        of_steps = [step.status for step in self.steps]
+        if self.kind == "display":
+            return Status.worst(of_steps)
+        if self.kind != "erratum":
+            return Status.worst([super().status, *of_steps])
+        if self.verdict in FALSE_VERDICTS:
+            return Status.FINE
+        return Status.WRONG if self.verdict in (Verdict.PROVED, Verdict.VACUOUS) else Status.OPEN
+
+
+@dataclass(frozen=True, repr=False)
+class Run:
+    """All that one check found. Iterate over it for the results, or index it by name or by number."""
+
+    results: tuple[Result, ...] = ()
+    errors: tuple[InputError, ...] = ()
+    notices: tuple[Notice, ...] = ()
+    files: tuple[Any, ...] = ()  # the parsed proof files among the paths, in the order of their results
+    supporting: tuple[Result, ...] = ()  # results of other files that these use, each after those that it uses
+
+    @property
+    def status(self) -> Status:
+        return Status.BAD_INPUT if self.errors else Status.worst(result.status for result in self.results)
+
+    @property
+    def totals(self) -> Counter[Verdict]:
+        """The verdicts of the blocks of proof files, and of the steps of documents."""
+        return Counter(
+            outcome.verdict
+            for result in self.results
+            for outcome in (result.steps if result.kind == "display" else [result])
+        )
+
+    def __iter__(self) -> Iterator[Result]:
+        return iter(self.results)
+
+    def __len__(self) -> int:
+        return len(self.results)
+
+    def __getitem__(self, key: str | int) -> Result:
+        if isinstance(key, int):
+            return self.results[key]
+        for result in self.results:
+            if result.name == key:
+                return result
+        raise KeyError(key)
