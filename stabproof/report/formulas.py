@@ -1,0 +1,138 @@
+"""Formulas as LaTeX: relations and their chains, connectives, quantifiers, and facts of analysis."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from stabproof.report import operators
+from stabproof.report.boxes import Box, Level, fenced, gap, joined, listed, piece, row
+from stabproof.report.symbols import SCRIPT, words
+from stabproof.terms.build import MINUS_OO, OO
+from stabproof.terms.sorts import BOOL
+from stabproof.terms.substitution import opened
+from stabproof.terms.tree import Term
+
+if TYPE_CHECKING:
+    from stabproof.report.latex import Printer
+
+SIGNS = {"<=": r"\le", "<": "<", ">=": r"\ge", ">": ">", "=": "=", "!=": r"\ne"}
+_AND, _OR = gap(r"\text{ and }", 2.4, 0), gap(r"\text{ or }", 1.7, 0)
+
+
+def as_written(term: Term) -> tuple[Term, str, Term] | None:
+    """A relation's left side, sign and right side, in the order in which they were typed."""
+    if term.op == "not" and term.args[0].op == "eq" and term.args[0].args[0].sort != BOOL:
+        return term.args[0].args[0], "!=", term.args[0].args[1]
+    if term.op not in ("eq", "le", "lt") or term.args[0].sort == BOOL:
+        return None
+    left, right = term.args
+    if term.op != "eq" and term.hint == ">":
+        return right, ">=" if term.op == "le" else ">", left
+    return left, {"eq": "=", "le": "<=", "lt": "<"}[term.op], right
+
+
+def sign(relation: str) -> Box:
+    return gap(f" {SIGNS[relation]} ", 1.35, 0, f"{{}} {SIGNS[relation]} ")
+
+
+def side(printer: Printer, term: Term) -> Box:
+    return printer.box(term).at(Level.SUM)
+
+
+def formula(printer: Printer, term: Term) -> Box:
+    args = term.args
+    if (parts := as_written(term)) is not None:
+        return row(side(printer, parts[0]), sign(parts[1]), side(printer, parts[2]), level=Level.RELATION)
+    match term.op:
+        case "and":
+            return _conjunction(printer, args)
+        case "or":
+            return joined(_OR, (printer.box(arg).at(Level.RELATION) for arg in args), Level.DISJUNCTION)
+        case "implies" | "eq":
+            arrow = gap(r" \;\Rightarrow\; " if term.op == "implies" else r" \;\Leftrightarrow\; ", 2.1, -1)
+            return joined(arrow, (printer.box(arg).at(Level.DISJUNCTION) for arg in args), Level.IMPLICATION)
+        case "not":
+            return row(piece(r"\neg", 0.7), printer.box(args[0]).at(Level.ATOM), level=Level.RELATION)
+        case "forall" | "exists":
+            variables, body = _prefix(term)
+            opening = row(piece(rf"\{term.op}\, ", 0.75), members(printer, variables), piece(r"\colon ", 0.75))
+            return row(opening, gap("", 0, 0), printer.box(body), level=Level.QUANTIFIER)
+        case "summable" | "integrable":
+            return row(operators.ranged(printer, term), words(" converges"), level=Level.RELATION)
+        case "has_integ":
+            return row(operators.whole_integral(printer, args[0]), words(" exists"), level=Level.RELATION)
+        case "has_derivative":
+            return _derivative(printer, term)
+        case "limit_left" | "limit_right":
+            return _limit(printer, term)
+    return words(term.op)
+
+
+def in_words(printer: Printer, term: Term) -> Box:
+    """A formula as a paper states it, with its leading quantifiers behind it: "… for all t ∈ ℤ with t ≥ 0"."""
+    if term.op != "forall":
+        return printer.box(term)
+    variables, body = _prefix(term)
+    tail = [gap(r"\quad\text{for all }", 4, -4, r"\text{for all }"), members(printer, variables)]
+    if body.op == "implies":
+        condition, body = body.args
+        tail += [gap(r"\text{ with }", 2.7, 2), printer.box(condition).at(Level.DISJUNCTION)]
+    return row(printer.box(body).at(Level.IMPLICATION), *tail, level=Level.QUANTIFIER)
+
+
+def members(printer: Printer, variables: list[Term]) -> Box:
+    """`x, y ∈ ℝ, n ∈ ℤ`."""
+    groups: list[list[Term]] = []
+    for variable in variables:
+        if groups and groups[-1][0].sort == variable.sort:
+            groups[-1].append(variable)
+        else:
+            groups.append([variable])
+    boxes = []
+    for group in groups:
+        link = piece(r"\colon ", 0.75) if group[0].sort.kind == "function" else piece(r" \in ", 1.25)
+        boxes.append(row(listed(map(printer.box, group)), link, printer.names.of_sort(group[0].sort)))
+    return joined(row(piece(r",\ ", 0.8), gap("", 0, 1)), boxes)
+
+
+def _prefix(term: Term) -> tuple[list[Term], Term]:
+    """The variables of a run of equal quantifiers, and what follows them."""
+    quantifier, variables = term.op, list[Term]()
+    while term.op == quantifier:
+        variable, term = opened(term.args[0], variables)
+        variables.append(variable)
+    return variables, term
+
+
+def _conjunction(printer: Printer, parts: tuple[Term, ...]) -> Box:
+    """Relations that share a side and run the same way are one chain, as in 0 ≤ R ≤ 1/10."""
+    chains: list[Box] = []
+    previous = None
+    for part in parts:
+        this = as_written(part)
+        if previous and this and previous[2] == this[0] and previous[1][0] == this[1][0] != "!":
+            chains[-1] = row(chains[-1], sign(this[1]), side(printer, this[2]), level=Level.RELATION)
+        else:
+            chains.append(printer.box(part).at(Level.RELATION))
+        previous = this
+    return chains[0] if len(chains) == 1 else joined(_AND, chains, Level.CONJUNCTION)
+
+
+def _derivative(printer: Printer, term: Term) -> Box:
+    variable, body = opened(term.args[0], term.args)
+    name, place = printer.script(variable), printer.script(term.args[1])
+    operator = piece(rf"\frac{{\mathrm{{d}}}}{{\mathrm{{d}}{name.tex}}}", 1 + name.width, size=printer.tall(2))
+    at = piece(rf"\Big\vert_{{{name.tex}={place.tex}}}", 1.2 + SCRIPT * (name.width + place.width))
+    value = printer.box(body)
+    value = value if value.level >= Level.POWER else fenced("[", value, "]")
+    return row(operator, value, at, sign("="), side(printer, term.args[2]), level=Level.RELATION)
+
+
+def _limit(printer: Printer, term: Term) -> Box:
+    variable, body = opened(term.args[0], term.args)
+    name, place = printer.script(variable), printer.script(term.args[1])
+    from_left = term.op == "limit_left"
+    arrow = r"\to" if term.args[1] == (OO if from_left else MINUS_OO) else r"\uparrow" if from_left else r"\downarrow"
+    operator = piece(rf"\lim_{{{name.tex} {arrow} {place.tex}}} ", 2.7 + SCRIPT * (name.width + place.width))
+    value = printer.box(body).at(Level.OPERATOR)
+    return row(operator, value, sign("="), side(printer, term.args[2]), level=Level.RELATION)

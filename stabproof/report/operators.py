@@ -1,0 +1,136 @@
+"""The terms that bind a variable or choose between values, as LaTeX: sums, integrals, expectations, mixtures."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from stabproof.report.boxes import Box, Level, Style, fenced, gap, piece, row
+from stabproof.report.symbols import SCRIPT, words
+from stabproof.terms.build import ONE, TRUE, ZERO
+from stabproof.terms.sorts import INT, OMEGA
+from stabproof.terms.substitution import opened
+from stabproof.terms.tree import Term, var
+from stabproof.terms.vocabulary import OUTCOME, PR
+
+if TYPE_CHECKING:
+    from stabproof.report.latex import Printer
+
+
+def binder(printer: Printer, term: Term) -> Box | None:
+    """None if the term is not of this kind."""
+    match term.op:
+        case "sum" | "sum_ext" | "integral" | "integral_ext":
+            return ranged(printer, term)
+        case "integ":
+            return whole_integral(printer, term.args[0])
+        case "sup" | "inf":
+            return _extremum(printer, term)
+        case "ite":
+            return _choice(printer, term)
+        case "lam":
+            return _function(printer, term)
+        case "call" if term.data[0].label == PR.label:
+            return _on_outcomes(printer, piece(r"\Pr", 1.3), term.args[0])
+    return None
+
+
+def ranged(printer: Printer, term: Term) -> Box:
+    """A sum or an integral between limits."""
+    variable, body = opened(term.args[0], term.args)
+    name, low, high = map(printer.script, (variable, *term.args[1:]))
+    if variable.sort == INT:
+        sign = _large(printer, rf"\sum_{{{name.tex}={low.tex}}}^{{{high.tex}}}", name.width + 1 + low.width, high.width)
+        return row(sign, printer.box(body).at(Level.OPERATOR), level=Level.OPERATOR)
+    width = 1.2 + SCRIPT * max(low.width, high.width)
+    return _integral(printer, piece(rf"\int_{{{low.tex}}}^{{{high.tex}}}", width, size=printer.tall(3)), variable, body)
+
+
+def whole_integral(printer: Printer, function: Term) -> Box:
+    """The integral over a whole sort: an expectation over outcomes, and a sum over the integers."""
+    if function.data == OMEGA:
+        return _on_outcomes(printer, piece(r"\mathbb{E}", 0.7), function)
+    variable, body = opened(function)
+    domain = printer.names.of_sort(variable.sort)
+    if variable.sort == INT:
+        sign = _large(printer, rf"\sum_{{{printer.script(variable).tex} \in {domain.tex}}}", 2.5)
+        return row(sign, printer.box(body).at(Level.OPERATOR), level=Level.OPERATOR)
+    sign = piece(rf"\int_{{{domain.tex}}}", 1 + SCRIPT * domain.width, size=printer.tall(3))
+    return _integral(printer, sign, variable, body)
+
+
+def _large(printer: Printer, tex: str, *scripts: float) -> Box:
+    """A sign whose scripts stand below and above it in a display, and beside it elsewhere."""
+    widest = SCRIPT * max(scripts)
+    return piece(tex + " ", 0.35 + (1.1 + widest if printer.style else max(1.5, widest)), size=printer.tall(3))
+
+
+def _integral(printer: Printer, sign: Box, variable: Term, body: Term) -> Box:
+    differential = row(piece(r"\,\mathrm{d}", 0.75), printer.box(variable))
+    return row(sign, printer.box(body).at(Level.NEGATIVE), differential, level=Level.OPERATOR)
+
+
+def _on_outcomes(printer: Printer, sign: Box, function: Term) -> Box:
+    if OUTCOME not in function.free:
+        return row(sign, printer.fence("[", printer.box(function(OUTCOME)), "]"))
+    # The outcome of an enclosing expectation is in use here, so this one is shown.
+    variable, body = opened(function, [OUTCOME, var("ω")])
+    return row(sign, piece(f"_{{{printer.script(variable).tex}}}", 0.8), printer.fence("[", printer.box(body), "]"))
+
+
+def _extremum(printer: Printer, term: Term) -> Box:
+    variable, body = opened(term.args[0], term.args)
+    condition = term.args[1](variable)
+    below = row(printer.script(variable), piece(r" \in ", 0.7), printer.names.of_sort(variable.sort))
+    if condition != TRUE:
+        below = row(below, piece(r" \,:\, ", 0.8), printer.script(condition))
+    if SCRIPT * below.width > printer.width - 6:
+        members = row(printer.box(body), gap(" : ", 0.85, 0), printer.box(variable), piece(r" \in ", 1.25))
+        members = row(members, printer.names.of_sort(variable.sort), piece(", ", 0.45), printer.box(condition))
+        return row(piece(f"\\{term.op}", 1.7), fenced(r"\{", members, r"\}"))
+    sign = _large(printer, f"\\{term.op}_{{{below.tex}}}", below.width)
+    return row(sign, printer.box(body).at(Level.NEGATIVE), level=Level.SUPREMUM)
+
+
+def _choice(printer: Printer, term: Term) -> Box:
+    test, then, otherwise = term.args
+    if (then, otherwise) == (ONE, ZERO):
+        return row(piece(r"\mathbf{1}", 0.6), printer.fence("[", printer.box(test), "]"))
+    inner = printer.within(Style.TEXT)
+    rows = []
+    while term.op == "ite":
+        rows.append((inner.box(term.args[1]), row(words("if "), inner.box(term.args[0]))))
+        term = term.args[2]
+    rows.append((inner.box(term), words("otherwise")))
+    width = 2.5 + sum(max(box.width for box in column) for column in zip(*rows, strict=True))
+    if width > printer.width or printer.style == Style.SCRIPT:
+        parts = (words("if "), printer.box(test), gap(r"\text{ then }", 2.7, 0), printer.box(then))
+        return fenced("(", row(*parts, gap(r"\text{ else }", 2.3, 0), printer.box(otherwise)), ")")
+    # The braces keep a row that starts with [ from being read as an option of the line end before it.
+    body = r" \\ ".join(f"{{{value.tex}}} & {condition.tex}" for value, condition in rows)
+    return piece(rf"\begin{{cases}} {body} \end{{cases}}", width, Level.SUPREMUM, printer.tall(3))
+
+
+def _function(printer: Printer, term: Term) -> Box:
+    variable, body = opened(term)
+    if _is_combination(body, variable):
+        return printer.hiding(variable).box(body)
+    return row(printer.box(variable), gap(r" \mapsto ", 1.6, 3), printer.box(body), level=Level.IMPLICATION)
+
+
+def _is_combination(body: Term, point: Term) -> bool:
+    """Whether the body is like `a*P(x) + b*Q(x)`, so that the function of x may be set as the mixture aP + bQ."""
+    using = [arg for arg in body.args if point in arg.free]
+    match body.op:
+        case "apply":
+            return using == [point] and body.args[1] == point
+        case "provided":
+            return _is_combination(body.args[0], point)
+        case "add" | "neg":
+            return all(_is_combination(arg, point) for arg in body.args)
+        case "mul":
+            return len(using) == 1 and _is_combination(using[0], point)
+        case "div":
+            return point not in body.args[1].free and _is_combination(body.args[0], point)
+        case "sum":
+            return using == [body.args[0]] and _is_combination(opened(body.args[0], [point])[1], point)
+    return False
