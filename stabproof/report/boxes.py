@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
+from itertools import pairwise
 from typing import NamedTuple
 
 _SIZES = ("", r"\big", r"\Big", r"\bigg")
@@ -107,10 +108,11 @@ def break_lines(box: Box, width: float) -> list[str]:
         return [box.tex]
     cells = box.cells
     starts = [0, *(place for place, cell in enumerate(cells) if place and cell.cost is not None), len(cells)]
-    lengths = [sum(cell.width for cell in cells[a:b]) for a, b in zip(starts, starts[1:], strict=False)]
+    lengths = [sum(cell.width for cell in cells[a:b]) for a, b in pairwise(starts)]
     best: list[tuple[float, int]] = [(0.0, 0)]  # for each start: the least cost of all before it, and the last break
     for end in range(1, len(starts)):
-        options, length = [], 0.0
+        options: list[tuple[float, int]] = []
+        length = 0.0
         for start in reversed(range(end)):
             length += lengths[start]
             room = width - (INDENT if start else 0)

@@ -35,15 +35,15 @@ _MATH = {
     **{char: f"\\{name}" for char, name in (GREEK | _SIGNS).items()},
     **{char: rf"\mathbb{{{letter}}}" for char, letter in zip("ℝℤℕℚℂ𝔼", "RZNQCE", strict=True)},
     **{char: char for char in "<>|"},
-    **{"\\": r"\backslash", "{": r"\{", "}": r"\}", "−": "-", "′": "{}'", "°": r"{}^\circ", "µ": r"\mu"},
-    **{"$": r"\mathdollar", "£": r"\mathsterling", "½": r"\tfrac12", "¼": r"\tfrac14", "¾": r"\tfrac34"},
+    **dict(zip("\\{}$£", r"\backslash \{ \} \mathdollar \mathsterling".split(), strict=True)),
+    **dict(zip("−′°µ½¼¾", r"- {}' {}^\circ \mu \tfrac12 \tfrac14 \tfrac34".split(), strict=True)),
 }
 _TEXT = {
     **{char: f"\\{char}" for char in "#%&_"},
     # Braces keep TeX from reading [ as an option, and from joining -- or !` into one sign.
     **{char: f"{{{char}}}" for char in "[]`*"},
-    **{"^": r"\^{}", "~": r"\~{}", '"': "{''}", "–": "{--}", "—": "{---}", "…": r"\dots{}", "\N{NBSP}": "~"},
-    **{"‘": "{`}", "’": "{'}", "“": "{``}", "”": "{''}", "«": "{``}", "»": "{''}", "¡": "{!`}", "¿": "{?`}"},
+    **dict(zip("^~–—…\N{NBSP}", r"\^{} \~{} {--} {---} \dots{} ~".split(), strict=True)),
+    **dict(zip('"‘’“”«»¡¿', "{''} {`} {'} {``} {''} {``} {''} {!`} {?`}".split(), strict=True)),
     **{char: f"{{\\{name}}}" for char, name in zip("øØßæÆœŒłŁı", "o O ss ae AE oe OE l L i".split(), strict=True)},
 }
 _ACCENTS = dict(
@@ -73,7 +73,7 @@ def _character(char: str) -> str:
     script = _SCRIPTS.get(unicodedata.decomposition(char).partition(" ")[0])
     if script and re.fullmatch(r"[A-Za-z0-9+=()-]+", plain):
         return f"${{}}{script}{{{plain}}}$"
-    letter, *marks = unicodedata.normalize("NFD", char)
+    letter, *marks = list(unicodedata.normalize("NFD", char))
     if marks and letter.isascii() and letter.isalpha() and all(mark in _ACCENTS for mark in marks):
         letter = r"\i" if letter == "i" and marks[0] not in "\u0327\u0323" else letter
         for mark in marks:

@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import pairwise
 from math import inf
 
 from stabproof.report import formulas, operators
@@ -180,7 +181,7 @@ class Printer:
         boxes = [first if signed else first.at(Level.PRODUCT), *(box.at(Level.PRODUCT) for box in middle)]
         boxes.append(last if last.level == Level.OPERATOR and _is_operator(last) else last.at(Level.PRODUCT))
         parts = [boxes[0]]
-        for left, right in zip(boxes, boxes[1:], strict=False):
+        for left, right in pairwise(boxes):
             parts += [_times(left, right), right]
         return row(*parts, level=Level.NEGATIVE if signed else min(Level.PRODUCT, boxes[-1].level))
 
@@ -246,7 +247,9 @@ def _has_exponential(term: Term) -> bool:
 
 
 def _slashed(top: Box, bottom: Box) -> Box:
-    return row(top.at(Level.PRODUCT), gap("/", 0.5, 6, r"\big/"), bottom.at(Level.POWER), level=Level.OPERATOR)
+    signed = top.level == Level.NEGATIVE and _closed(top)
+    parts = top if signed else top.at(Level.PRODUCT), gap("/", 0.5, 6, r"\big/"), bottom.at(Level.POWER)
+    return row(*parts, level=Level.NEGATIVE if signed else Level.OPERATOR)
 
 
 def _is_operator(box: Box) -> bool:

@@ -104,7 +104,6 @@ class Names:
 
     def __init__(self, terms: Iterable[Term]) -> None:
         names: set[str] = set()
-        constants: set[str] = set()
         seen: set[int] = set()
         pending = list(terms)
         while pending:
@@ -112,9 +111,10 @@ class Names:
             if id(term) not in seen:
                 seen.add(id(term))
                 pending += term.args
-                constants.add(term.op)
-                if term.op in ("var", "call") or (term.op == "lam" and term.hint):
-                    names.add(term.data if term.op == "var" else term.data[0].name if term.op == "call" else term.hint)
+                if term.op in ("var", "call"):
+                    names.add(term.data if term.op == "var" else term.data[0].name)
+                elif term.op == "lam" and term.hint:
+                    names.add(term.hint)
         looks = Counter(symbol(name)[:3] for name in names)
         self._clashing = {name for name in names if looks[symbol(name)[:3]] > 1}
         self._subscripted = {symbol(name).letter for name in names if symbol(name).subscript}
