@@ -1,0 +1,361 @@
+"""The two numerical rules, and the evaluator behind them.
+
+A term evaluates to an interval that holds its value at each point of a box, and a formula to True or False if it is so
+at each point. Anything else is None: an unspecified value, an operation that can't be computed, a tie, or no work left.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+
+from flint import arb, ctx, fmpq
+
+from stabproof.kernel import enclosure, intervals
+from stabproof.kernel.enclosure import Box
+from stabproof.kernel.intervals import MINUS_OO, PLUS_OO, ZERO, Interval, at_most, below, between, exactly
+from stabproof.kernel.theorem import Rejected, Sequent, Theorem, rule
+from stabproof.terms.build import DIM, all_of, eq, implies, inner, negation, sqrt, total
+from stabproof.terms.sorts import BOOL, INT, REAL, VEC, Sort, is_number
+from stabproof.terms.substitution import fresh, opened, replace, unfolded, variables
+from stabproof.terms.tree import Term, make, point
+
+_REDUCIBLE = frozenset(("call", "provided", "ite", "first", "second", "apply", "index", "pow"))
+
+
+@dataclass
+class _Work:
+    """One unit is one subterm evaluated once."""
+
+    left: int
+    given: int
+
+
+def _every(values: Iterable[bool | None]) -> bool | None:
+    result: bool | None = True
+    for value in values:
+        if value is False:
+            return False
+        result = result and value
+    return result
+
+
+def _not(value: bool | None) -> bool | None:
+    return None if value is None else not value
+
+
+def _points(sort: Sort) -> list[tuple[Term, Fraction]]:
+    """The points of a finite sort, with their masses. Any other sort gives none."""
+    if sort.kind == "product":
+        return [(make("pair", a, b), u * v) for a, u in _points(sort.parts[0]) for b, v in _points(sort.parts[1])]
+    return [(point(sort, number), weight) for number, weight in enumerate(sort.weights)]
+
+
+class Scope:
+    """Ranges for some variables. A term without them is the business of the scope around this one.
+
+    `limits` are ranges of other terms: the scope speaks only of the points where they hold.
+    """
+
+    def __init__(self, dimension: int, work: int | _Work) -> None:
+        self._dimension, self._work = dimension, work if isinstance(work, _Work) else _Work(work, work)
+        self._outer: Scope | None = None
+        self._box: Box = {}
+        self._limits: Box = {}
+        self._sharp = False
+        self._variables: frozenset[Term] = frozenset()
+        self._known: dict[bytes, Interval | None] = {}
+
+    def within(self, box: Box, limits: Box | None = None, sharp: bool = False) -> Scope:
+        """An inner scope. If `sharp`, it tries Taylor forms on the relations that intervals leave open."""
+        scope = Scope(self._dimension, self._work)
+        scope._outer, scope._box, scope._limits, scope._sharp = self, box, limits or {}, sharp
+        scope._variables, scope._known = frozenset(box), {x.key: span for x, span in box.items()}
+        return scope
+
+    def spend(self, units: int) -> bool:
+        self._work.left -= units
+        return self._work.left < 0
+
+    @property
+    def spent(self) -> bool:
+        return self._work.left < 0
+
+    @property
+    def nearly_spent(self) -> bool:
+        return self._work.left < self._work.given // 2
+
+    def reduced(self, term: Term) -> Term:
+        """An equal term, one step nearer to arithmetic, or the term itself."""
+        op, args = term.op, term.args
+        if op == "call":
+            return unfolded(term)
+        if op == "provided":
+            return args[0]
+        if op == "ite" and (test := self.truth(args[0])) is not None:
+            return args[1] if test else args[2]
+        if op in ("first", "second") and args[0].op == "pair":
+            return args[0].args[op == "second"]
+        if op in ("apply", "first", "second", "index") and (head := self.reduced(args[0])) is not args[0]:
+            return make(op, head, *args[1:])
+        if op == "pow" and args[0].op == "norm":
+            return inner(args[0].args[0], args[0].args[0]) ** (args[1] / 2)
+        if op == "pow" and args[0].op == "sqrt" and (base := self.real(args[0].args[0])) and base.low >= 0:
+            return args[0].args[0] ** (args[1] / 2)
+        return term
+
+    def number(self, term: Term) -> Interval | None:
+        """A set that holds the value of a term, which may be `PLUS_OO` or `MINUS_OO`."""
+        if term.key in self._known:
+            return self._known[term.key]
+        if self._outer and term.free.isdisjoint(self._variables):
+            return self._outer.number(term)
+        value = None if self.spend(1) else self._number(term)
+        if self._limits and (limit := self._limits.get(term)) and term.sort in (INT, REAL):
+            narrowed = intervals.meet(value or limit, limit)
+            value = value if below(narrowed, narrowed) or not narrowed.low <= narrowed.high else narrowed
+        self._known[term.key] = value
+        return value
+
+    def real(self, term: Term) -> Interval | None:
+        value = self.number(term)
+        return None if value is PLUS_OO or value is MINUS_OO else value
+
+    def _number(self, term: Term) -> Interval | None:
+        op, args = term.op, term.args
+        if op in _REDUCIBLE and (plain := self.reduced(term)) is not term:
+            return self.number(plain)
+        match op:
+            case "num":
+                return exactly(fmpq(term.data.numerator, term.data.denominator))
+            case "pi" | "e":
+                ball = arb.pi() if op == "pi" else arb.const_e()
+                return between(ball, ball)
+            case "oo":
+                return PLUS_OO
+            case "dim":
+                return exactly(self._dimension) if self._dimension else None
+            case "index":
+                return exactly(args[0].data) if args[0].op == "point" else None
+            case "ite":
+                a, b = self.real(args[1]), self.real(args[2])
+                return a and b and intervals.hull(a, b)
+            case "inner" | "norm":
+                parts = []
+                for k in range(1, self._dimension + 1):
+                    u, v = self._coordinate(args[0], k), self._coordinate(args[-1], k)
+                    if u is None or v is None:
+                        return None
+                    parts.append(u**2 if u == v else u * v)
+                return self.number(total(parts) if op == "inner" else sqrt(total(parts))) if parts else None
+            case "sum" | "sum_ext":
+                return self._sum(term)
+            case "integral":
+                x = fresh("t", REAL, [term])
+                if not (self.real(args[1]) and self.real(args[2])) or ctx.prec > 256:
+                    return None
+                low, width = make("real", args[1]), make("real", args[2]) - make("real", args[1])
+                return enclosure.integral(self, width * args[0](low + width * x), x)
+            case "integ":
+                parts = [weight * args[0](each) for each, weight in _points(args[0].data)]
+                return self.number(total(parts)) if parts else None
+            case "sup" | "inf":
+                tests = [(each, self.truth(args[1](each))) for each, _ in _points(args[0].data)]
+                if not tests or any(test is None for _, test in tests):
+                    return None
+                empty = -make("oo") if op == "sup" else make("oo")
+                chosen = [args[0](each) for each, test in tests if test]
+                return self.number(make("max" if op == "sup" else "min", empty, empty, *chosen))
+        values = [value for arg in args if (value := self.number(arg))] if is_number(term.sort) else []
+        if not args or len(values) < len(args):
+            return None
+        if any(value is PLUS_OO or value is MINUS_OO for value in values):
+            return _at_infinity(op, values)
+        return intervals.apply(op, values)
+
+    def _integers(self, low: Term, high: Term) -> range | None:
+        """The integers between two terms, if there is work left to visit them."""
+        ends = [
+            (value := self.real(end)) and intervals.apply(op, [value]) for op, end in (("ceil", low), ("floor", high))
+        ]
+        first, last = (end.integer if end else None for end in ends)
+        return None if first is None or last is None or last - first > self._work.left else range(first, last + 1)
+
+    def _sum(self, term: Term) -> Interval | None:
+        if (indices := self._integers(*term.args[1:])) is None:
+            return None
+        index, body = opened(term.args[0])
+        result = ZERO
+        for k in indices:
+            value = self.within({index: exactly(k)}).real(body)
+            if value is None or (term.op == "sum_ext" and not value.low >= 0):
+                return None
+            result = intervals.add(result, value)
+        return result
+
+    def _coordinate(self, vector: Term, k: int) -> Term | None:
+        """A term for the inner product with `basis(k)`."""
+        if self.spend(1):
+            return None
+        if (plain := self.reduced(vector)) is not vector:
+            return self._coordinate(plain, k)
+        op, args = vector.op, vector.args
+        if op == "basis":
+            i = (value := self.real(args[0])) and value.integer
+            return total([int(i == k)]) if i and 1 <= i <= self._dimension else None
+        if op == "sum" and (indices := self._integers(*args[1:])) is not None:
+            return self._coordinate(total(map(args[0], indices)), k) if indices else total([])
+        if op in ("add", "mul", "neg", "div"):
+            parts = [part for arg in args if (part := self._coordinate(arg, k) if arg.sort == VEC else arg) is not None]
+            return make(op, *parts) if len(parts) == len(args) else None
+        return total([]) if op == "origin" else None
+
+    def truth(self, formula: Term) -> bool | None:
+        if self._outer and formula.free.isdisjoint(self._variables):
+            return self._outer.truth(formula)
+        if self.spend(1):
+            return None
+        if (plain := self.reduced(formula)) is not formula:
+            return self.truth(plain)
+        op, args = formula.op, formula.args
+        match op:
+            case "true" | "false":
+                return op == "true"
+            case "not":
+                return _not(self.truth(args[0]))
+            case "and":
+                return _every(map(self.truth, args))
+            case "or" | "implies":
+                parts = args if op == "or" else (make("not", args[0]), args[1])
+                return _not(_every(_not(self.truth(part)) for part in parts))
+            case "le" | "lt" | "eq" if args[0] == args[1]:
+                return op != "lt"
+            case "le" | "lt":
+                return self._ordered(*args, op == "lt")
+            case "eq":
+                return self._equal(*args)
+            case "forall" | "exists":
+                x, body = opened(args[0])
+                body = body if op == "forall" else _denial(body)
+                value = self._for_all(x, body)
+                return value if op == "forall" else _not(value)
+            case "summable":
+                return True if self.real(args[1]) and self.real(args[2]) else None
+            case "integrable" | "has_integ":
+                return True if self.real(make("integral" if op == "integrable" else "integ", *args)) else None
+        return None
+
+    def _for_all(self, x: Term, body: Term) -> bool | None:
+        if x not in body.free:
+            return self.truth(body)
+        if x.sort in (INT, REAL):
+            return enclosure.always(self, body, [x])
+        cases = [replace(body, {x: each}) for each, _ in _points(x.sort)]
+        return _every(map(self.truth, cases)) if cases else None
+
+    def _ordered(self, left: Term, right: Term, strict: bool) -> bool | None:
+        a, b = self.number(left), self.number(right)
+        if a and b and (below if strict else at_most)(a, b):
+            return True
+        if a and b and (at_most if strict else below)(b, a):
+            return False
+        if not (self._sharp and self._outer):
+            return None
+        # A Taylor form can't cross a corner, so each branch gets its own.
+        lows = (left.args[0], -left.args[0]) if left.op == "abs" else left.args if left.op == "max" else (left,)
+        highs = right.args if right.op == "min" else (right,)
+        if len(lows) * len(highs) > 1:
+            return all(self._ordered(low, high, strict) for low in lows for high in highs) or None
+        gaps = enclosure.lower_bounds(self._outer, right - left, self._box)
+        return any((below if strict else at_most)(ZERO, gap) for gap in gaps) or None
+
+    def _equal(self, left: Term, right: Term) -> bool | None:
+        sort = left.sort
+        if is_number(sort):
+            if self._sharp and (self._ordered(left, right, True) or self._ordered(right, left, True)):
+                return False
+            a, b = self.number(left), self.number(right)
+            if not a or not b:
+                return None
+            return False if below(a, b) or below(b, a) else (at_most(a, b) and at_most(b, a)) or None
+        if sort == BOOL:
+            return self.truth(make("and", make("implies", left, right), make("implies", right, left)))
+        if sort == VEC:
+            return self.truth(eq(inner(left - right, left - right), 0))
+        if sort.kind == "function":
+            x = fresh("x", sort.parts[0], [left, right])
+            return self._for_all(x, eq(left(x), right(x)))
+        views = {"points": ["index"], "product": ["first", "second"]}.get(sort.kind)
+        return _every(self.truth(eq(make(op, left), make(op, right))) for op in views) if views else None
+
+
+def _denial(formula: Term) -> Term:
+    """The negation, written so that a conjunction's bounds are premises."""
+    return make("implies", formula, make("false")) if formula.op == "and" else negation(formula)
+
+
+def _at_infinity(op: str, values: list[Interval]) -> Interval | None:
+    """The few operations whose value at an infinite argument is needed here."""
+    infinite = {value is PLUS_OO for value in values if value is PLUS_OO or value is MINUS_OO}
+    if op in ("min", "max"):
+        winner, loser = (PLUS_OO, MINUS_OO) if op == "max" else (MINUS_OO, PLUS_OO)
+        rest = [value for value in values if value is not loser]
+        return winner if (op == "max") in infinite else intervals.apply(op, rest) if rest else loser
+    if op in ("add", "neg") and len(infinite) == 1:
+        return PLUS_OO if (True in infinite) == (op == "add") else MINUS_OO
+    return ZERO if op == "real" else None
+
+
+def _precisions(bits: int) -> Iterator[int]:
+    return (precision for precision in (64, 256, 1024, 4096, 16384, 65536) if precision <= max(bits, 64))
+
+
+def truth_of(formula: Term, dimension: int = 0, bits: int = 4096, work: int = 200_000) -> bool | None:
+    """Whether a formula holds, at precisions that rise to `bits`. A dimension of 0 leaves vectors unknown."""
+    if not 0 <= dimension <= 10_000:
+        raise Rejected("the dimension is out of range")
+    for precision in _precisions(bits):
+        scope = Scope(dimension, work)
+        with ctx.workprec(precision):
+            value = scope.truth(formula)
+        if value is not None or scope.nearly_spent:
+            return value
+    return None
+
+
+def value_of(term: Term, dimension: int = 0, bits: int = 64, work: int = 200_000) -> Interval | None:
+    """An interval that holds the value of a closed term."""
+    with ctx.workprec(bits):
+        return Scope(dimension, work).number(term)
+
+
+@rule
+def evaluate(formula: Term, dimension: int = 0, bits: int = 4096, work: int = 200_000) -> Sequent:
+    """A formula that is computed to be true. Given a dimension, the theorem rests on `dim = dimension`."""
+    value = truth_of(formula, dimension, bits, work)
+    if not value:
+        raise Rejected("evaluation does not settle the formula" if value is None else "the formula is false")
+    return Sequent(frozenset([eq(DIM, dimension)] if dimension else []), formula)
+
+
+@rule
+def enclose(goal: Term, work: int, *premises: Theorem) -> Term:
+    """A formula that holds throughout the box that the premises give, but for the parts that they exclude.
+
+    A term with a bound is a side of the box if it is a variable, or if none of its variables has a bound.
+    """
+    given = all_of(*(premise.conclusion for premise in premises))
+    formula = implies(given, goal)
+    scope = Scope(0, work)
+    with ctx.workprec(128):
+        bounded = enclosure.bounds(scope, [given], formula.free)
+        names: dict[Term, Term] = {}
+        for term in bounded:
+            if term.sort in (INT, REAL) and term.free.isdisjoint(bounded):
+                names[term] = fresh("side", term.sort, [formula, *names.values()])
+        formula = replace(formula, names)
+        value = enclosure.always(scope, formula, [x for x in variables(formula) if x.sort in (INT, REAL)])
+    if not value:
+        raise Rejected("the enclosure does not settle the goal" if value is None else "the goal fails in the box")
+    return goal
