@@ -1,0 +1,223 @@
+"""Elaborate names, and whatever is applied to arguments: operations, definitions, functions, sums and integrals."""
+
+from __future__ import annotations
+
+import difflib
+from abc import abstractmethod
+from collections.abc import Sequence
+
+from stabproof.errors import InputError
+from stabproof.syntax.declarations import Declarations
+from stabproof.syntax.grammar import BINDING_WORDS
+from stabproof.syntax.nodes import Node
+from stabproof.syntax.scope import ALIASES, CONSTANTS, OPERATIONS, RESERVED, VOCABULARY, Scope, is_random
+from stabproof.terms.build import DIM, FALSE, TRUE, ZERO, all_of, ite
+from stabproof.terms.signature import ELEMENTARY
+from stabproof.terms.sorts import (
+    BOOL,
+    EXT,
+    INT,
+    REAL,
+    VEC,
+    Sort,
+    function,
+    match_spaces,
+    replace_spaces,
+    spaces_in,
+    within,
+)
+from stabproof.terms.substitution import fresh
+from stabproof.terms.tree import Definition, Term, lam, make, point, var
+from stabproof.terms.vocabulary import OUTCOME
+
+_CURVE = function(REAL, REAL)
+_TAKES: dict[str, Sequence[Sort | None]] = {
+    **dict.fromkeys([*ELEMENTARY, "floor", "ceil", "real"], (EXT,)),
+    **dict.fromkeys(("first", "second", "index"), (None,)),
+    **dict.fromkeys(("limit_left", "limit_right"), (_CURVE, EXT, EXT)),
+    **dict.fromkeys(("dim", "origin"), ()),
+    "binomial": (REAL, REAL),
+    "polygamma": (INT, REAL),
+    "norm": (VEC,),
+    "inner": (VEC, VEC),
+    "basis": (INT,),
+    "ite": (BOOL, None, None),
+    "provided": (None, BOOL),
+    "has_derivative": (_CURVE, REAL, REAL),
+}
+_NOUNS = {INT: "an integer", REAL: "a real number", EXT: "a number", VEC: "a vector", BOOL: "a statement"}
+
+
+def _noun(sort: Sort) -> str:
+    return _NOUNS.get(sort) or f"{'a function' if sort.kind == 'function' else 'a point of'} `{sort}`"
+
+
+class Application(Declarations):
+    @abstractmethod
+    def operand(self, node: Node, scope: Scope) -> Term:
+        """A term that may be only a part of a mixture."""
+
+    def at_sort(self, node: Node, scope: Scope, sort: Sort) -> Term:
+        return self.fitted(node, self.toward(node, scope, sort), sort)
+
+    def toward(self, node: Node, scope: Scope, sort: Sort | None) -> Term:
+        """The term, at this sort if it can be."""
+        if sort is None:
+            return self.term(node, scope)
+        if not is_random(sort):
+            return self.converted(self.term(node, scope, sort), sort)
+        value = self.toward(node, scope, sort.parts[1])
+        if value.op == "apply" and value.args[1] == OUTCOME and OUTCOME not in value.args[0].free:
+            return value.args[0]
+        return lam(OUTCOME, value)
+
+    def converted(self, term: Term, sort: Sort) -> Term:
+        if sort == VEC and term == ZERO:
+            return make("origin", hint="0")
+        if sort.kind == "points" and term.op == "num" and term.data in range(len(sort.weights)):
+            return point(sort, int(term.data))
+        return make("real", term, hint="implicit") if (term.sort, sort) == (EXT, REAL) else term
+
+    def fitted(self, node: Node, term: Term, sort: Sort) -> Term:
+        term = self.converted(term, sort)
+        if not within(term.sort, sort):
+            raise self.misfit(node, term, sort)
+        return term
+
+    def misfit(self, node: Node, term: Term, sort: Sort) -> InputError:
+        text, advice = self.typed(node), ""
+        if term.op == "var" and term.sort == REAL and sort in (INT, VEC):
+            advice = f": declare it with `{sort} {text}`"
+        elif term.sort == VEC and sort in (REAL, EXT):
+            advice = f": perhaps `norm({text})`"
+        elif sort == BOOL:
+            advice = ", such as a relation with `<=`, `<`, `>=`, `>` or `=`"
+        return self.error(f"`{text}` is {_noun(term.sort)}, but {_noun(sort)} is needed here{advice}", node)
+
+    def name(self, node: Node, scope: Scope, wanted: Sort | None) -> Term:
+        name = node.text
+        if (known := scope.variables.get(name)) is not None:
+            return known(OUTCOME) if is_random(known.sort) else known
+        if name in CONSTANTS:
+            return CONSTANTS[name]
+        if wanted == BOOL and name in ("true", "false"):
+            return TRUE if name == "true" else FALSE
+        if name == "dim" and scope.has_vectors:
+            return DIM
+        if definition := scope.definitions.get(name):
+            return self.call(definition, node, [], scope)
+        if wanted == _CURVE and ALIASES.get(name, name) in ELEMENTARY:
+            return lam(var("x"), make(ALIASES.get(name, name), var("x")))
+        if name in RESERVED:
+            raise self.error(f"`{name}` is a function: its arguments go in brackets, as in `{name}(…)`", node)
+        return var(name)
+
+    def application(self, node: Node, scope: Scope) -> Term:
+        head, *arguments = node.args
+        if head.kind == "name" and head.text not in scope.variables:
+            name = ALIASES.get(head.text, head.text)
+            if definition := scope.definition(head.text):
+                return self.call(definition, node, arguments, scope)
+            if name in BINDING_WORDS:
+                return self._binding(name, node, arguments, scope)
+            if name in OPERATIONS:
+                return self.operation(name, node, arguments, scope)
+            close = difflib.get_close_matches(name, [*OPERATIONS, *VOCABULARY, *scope.definitions], 1, 0.7)
+            advice = f"did you mean `{close[0]}`? Otherwise " if close else ""
+            raise self.error(
+                f"`{name}` is not a known function: {advice}write `{name}*(…)` for a product, "
+                f"or declare `function {name}`",
+                head,
+            )
+        return self._applied(self.term(head, scope), head, arguments, scope)
+
+    def _applied(self, value: Term, head: Node, arguments: Sequence[Node], scope: Scope) -> Term:
+        pending = list(arguments)
+        while pending:
+            if value.sort.kind != "function":
+                if len(pending) < len(arguments):
+                    raise self.error(f"`{self.typed(head)}` is given too many arguments", pending[0])
+                raise self.error(f"`{self.typed(head)}` is not a function: write `*` for a product", head)
+            source, target = value.sort.parts
+            if source.kind == "product" and len(pending) == 2 and target.kind != "function":
+                pending = [Node("pair", "", tuple(pending), pending[0].start, pending[1].end)]
+            value = value(self.at_sort(pending.pop(0), scope, source))
+        return value
+
+    def _count(self, name: str, node: Node, given: int, wanted: int, form: str = "") -> None:
+        if given != wanted:
+            raise self.error(f"`{name}` takes {wanted} argument{'s' * (wanted != 1)}{form}, not {given}", node)
+
+    def operation(self, name: str, node: Node, arguments: Sequence[Node], scope: Scope) -> Term:
+        takes = _TAKES.get(name, [EXT] * max(len(arguments), 2))
+        self._count(name, node, len(arguments), len(takes))
+        pairs = zip(arguments, takes, strict=True)
+        return make(
+            name, *[self.at_sort(part, scope, sort) if sort else self.term(part, scope) for part, sort in pairs]
+        )
+
+    def call(self, definition: Definition, node: Node, arguments: Sequence[Node], scope: Scope) -> Term:
+        count = len(definition.parameters)
+        if len(arguments) < count or definition.meaning.sort.kind != "function":
+            self._count(definition.name, node, len(arguments), count)
+        spaces: dict[Sort, Sort] = {}
+        values: dict[int, Term] = {}
+        # Named functions go first: they fix the spaces that a `fun` or a number is then read in.
+        order = sorted(
+            range(count), key=lambda n: (definition.parameters[n].sort.kind != "function", arguments[n].kind == "fun")
+        )
+        for number in order:
+            sort = definition.parameters[number].sort
+            values[number] = self.at_pattern(arguments[number], scope, sort, spaces)
+        value = definition(*[values[number] for number in range(count)])
+        return self._applied(value, node.args[0], arguments[count:], scope) if arguments[count:] else value
+
+    def at_pattern(self, node: Node, scope: Scope, pattern: Sort, spaces: dict[Sort, Sort]) -> Term:
+        """The term, at a sort whose spaces may stand for any sort. What they stand for is added to `spaces`."""
+        if spaces_in(pattern.parts[1] if is_random(pattern) else pattern) <= set(spaces):
+            return self.at_sort(node, scope, replace_spaces(pattern, spaces))
+        value = self.toward(node, scope, function(OUTCOME.sort, BOOL) if is_random(pattern) else None)
+        match_spaces(pattern, value.sort, spaces)
+        return self.fitted(node, value, replace_spaces(pattern, spaces))
+
+    def function_of(self, binders: Sequence[Node], body: Node, scope: Scope, wanted: Sort | None = None) -> Term:
+        bound, inner = self.bind(binders, [body], scope, wanted)
+        for _ in bound:
+            wanted = wanted.parts[1] if wanted and wanted.kind == "function" else None
+        value = self.toward(body, inner, wanted)
+        for binder, (variable, condition) in reversed(list(zip(binders, bound, strict=True))):
+            if condition != TRUE and len(binder.args) > 1:
+                raise self.error("a function is defined on a whole sort: use `if … then … else …` in its body", binder)
+            value = lam(variable, value)
+        return value
+
+    def _binding(self, name: str, node: Node, arguments: Sequence[Node], scope: Scope) -> Term:
+        if name in ("integ", "has_integ", "sup", "inf"):
+            return self._over_sort(name, node, arguments, scope)
+        self._count(name, node, len(arguments), 4, " (the body, its variable and the two limits)")
+        body, binder, *ends = arguments
+        sort = INT if name.startswith("sum") else REAL
+        [(index, condition)], inner = self.bind([binder], [], scope, function(sort, REAL))
+        if index.sort != sort or condition != TRUE:
+            raise self.error(f"the variable of `{name}` is {_noun(sort)}, with no condition but its limits", binder)
+        value = self.operand(body, inner) if name == "sum" else self.term(body, inner)
+        limits = [self.at_sort(end, scope, REAL if value.sort == VEC else EXT) for end in ends]
+        if name == "sum" and value.sort.kind == "function":
+            x = fresh("x", value.sort.parts[0], [value, index, *limits])
+            return lam(x, make(name, lam(index, value(x)), *limits))
+        if name != "sum" or value.sort != VEC:
+            value = self.fitted(body, value, EXT if name.endswith("_ext") else REAL)
+        return make(name, lam(index, value), *limits)
+
+    def _over_sort(self, name: str, node: Node, arguments: Sequence[Node], scope: Scope) -> Term:
+        if len(arguments) != 3:
+            self._count(name, node, len(arguments), 2, " (the body and its variable; a condition may follow)")
+        body, binder, *more = arguments
+        [(variable, condition)], inner = self.bind([binder], [body, *more], scope)
+        for part in more:
+            stated = self.at_sort(part, inner, BOOL)
+            condition = stated if condition == TRUE else all_of(condition, stated)
+        value = self.at_sort(body, inner, EXT)
+        if name in ("sup", "inf"):
+            return make(name, lam(variable, value), lam(variable, condition))
+        return make(name, lam(variable, value if condition == TRUE else ite(condition, value, 0)))

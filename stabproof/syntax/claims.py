@@ -1,0 +1,133 @@
+"""Read a claim, or one term, under a list of hypotheses. Declarations count wherever they stand in the list."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from stabproof.errors import Place
+from stabproof.syntax.elaboration import Elaborator
+from stabproof.syntax.grammar import Grammar
+from stabproof.syntax.nodes import Node
+from stabproof.syntax.scope import Scope
+from stabproof.syntax.source import Source
+from stabproof.syntax.tokens import Token, tokenize
+from stabproof.terms.build import TRUE, forall
+from stabproof.terms.claims import Claim
+from stabproof.terms.sorts import OMEGA, VEC, Sort, space
+from stabproof.terms.substitution import operations
+from stabproof.terms.tree import Definition, Term, spaces_of, var
+from stabproof.terms.vocabulary import OUTCOME, TOTAL_PROBABILITY
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What some `given` lines say: the declared variables, the hypotheses, and the scope in which to read on."""
+
+    scope: Scope
+    hypotheses: tuple[Term, ...] = ()
+    declared: tuple[Term, ...] = ()
+
+    def term(self, text: str, place: Place | None = None, sort: Sort | None = None) -> Term:
+        grammar = _grammar(text, place or Place("<expression>"))
+        node = grammar.formula()
+        grammar.finish()
+        elaborator = Elaborator(grammar.source)
+        return elaborator.at_sort(node, self.scope, sort) if sort else elaborator.term(node, self.scope)
+
+    def claim(self, conclusion: Term) -> Claim:
+        conclusion = at_every_outcome(conclusion)
+        is_random = OMEGA in spaces_of(*self.hypotheses, conclusion) and TOTAL_PROBABILITY not in self.hypotheses
+        return Claim((*self.hypotheses, *[TOTAL_PROBABILITY] * is_random), conclusion, self.declared)
+
+
+def parse_claim(claim: str, given: Sequence[str] = (), definitions: Mapping[str, Definition] | None = None) -> Claim:
+    """`parse_claim("log(1 + x) <= x", ["x > -1"])`. Errors call the texts `<claim>`, `<given 1>` and so on."""
+    setting = parse_given(given, about=[claim], definitions=definitions)
+    return setting.claim(setting.term(claim, Place("<claim>"), TRUE.sort))
+
+
+def parse_term(text: str, given: Sequence[str] = ()) -> Term:
+    """One expression or formula, with the sorts that the `given` lines declare."""
+    return parse_given(given, about=[text]).term(text)
+
+
+def parse_given(
+    given: Sequence[str],
+    places: Sequence[Place] = (),
+    about: Sequence[str] = (),
+    definitions: Mapping[str, Definition] | None = None,
+    variables: Iterable[Term] = (),
+) -> Setting:
+    """Read hypotheses, each of which starts at one of `places`.
+
+    `about` holds the texts that will be read under them: distributions lie on the vectors if one mentions `Normal`.
+    `variables` gives the sorts of names that the lines don't declare.
+    """
+    places = places or [Place(f"<given {number}>") for number in range(1, len(given) + 1)]
+    grammars = [_grammar(text, place) for text, place in zip(given, places, strict=True)]
+    lines = [(Elaborator(grammar.source), hypothesis(grammar)) for grammar in grammars]
+    everything = [*grammars, *[_grammar(text, Place("")) for text in about]]
+    outer = scope_for((token for grammar in everything for token in grammar.tokens), definitions or {})
+    scope = outer
+    for elaborator, nodes in lines:
+        scope = declare(elaborator, nodes, scope)
+    declared = tuple(scope.variables.values())
+    scope = scope.with_variables([*variables, *declared])
+    formulas = [formula for elaborator, nodes in lines for formula in assumed(elaborator, nodes, scope)]
+    return Setting(scope, tuple(map(at_every_outcome, formulas)), declared)
+
+
+def _grammar(text: str, place: Place) -> Grammar:
+    source = Source(text, place)
+    return Grammar(source, tokenize(source))
+
+
+def hypothesis(grammar: Grammar) -> list[Node]:
+    """The rest of a line: the binders of a declaration, or one formula."""
+    nodes = grammar.declaration() if grammar.at_declaration() else [grammar.formula()]
+    grammar.finish()
+    return nodes
+
+
+def scope_for(tokens: Iterable[Token], definitions: Mapping[str, Definition]) -> Scope:
+    """The scope in which a statement with these tokens starts."""
+    names = {token.text for token in tokens if token.kind == "name"}
+    names |= operations(*[definitions[name].body for name in names if name in definitions]) & {"Normal", "norm"}
+    has_vectors = not names.isdisjoint(("vector", "Normal", "basis", "norm", "inner"))
+    scope = Scope(definitions=definitions, has_vectors=has_vectors)
+    return replace(scope, home=VEC) if "Normal" in names else scope
+
+
+def declare(elaborator: Elaborator, nodes: Sequence[Node], scope: Scope) -> Scope:
+    """The scope with the names that a line declares."""
+    for binder in nodes:
+        if binder.kind != "binder":
+            continue
+        elaborator.require_free_name(binder)
+        if binder.args[0].text == "space":
+            scope = replace(scope, spaces={**scope.spaces, binder.text: space(binder.text)})
+            continue
+        variable = var(binder.text, elaborator.declared_sort(binder, scope)[0])
+        earlier = scope.variables.get(binder.text, variable)
+        if earlier != variable:
+            raise elaborator.error(f"`{binder.text}` is already declared as `{earlier.sort}`", binder)
+        scope = scope.with_variables([variable])
+    return scope
+
+
+def assumed(elaborator: Elaborator, nodes: Sequence[Node], scope: Scope) -> list[Term]:
+    """What a line says, once its names are declared."""
+    formulas = []
+    for node in nodes:
+        if node.kind != "binder":
+            formulas.append(elaborator.formula(node, scope))
+        elif node.args[0].text != "space":
+            of_sort = elaborator.sort_condition(scope.variables[node.text], node.args[0])
+            formulas += [of_sort] * (of_sort != TRUE)
+            formulas += [elaborator.formula(part, scope) for part in elaborator.declared_sort(node, scope)[1]]
+    return formulas
+
+
+def at_every_outcome(formula: Term) -> Term:
+    return forall(OUTCOME, formula) if OUTCOME in formula.free else formula

@@ -1,0 +1,129 @@
+"""What a declaration or a binder gives: a variable of some sort, and what its sort says of it."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from stabproof.errors import InputError
+from stabproof.syntax.inference import infer_sort
+from stabproof.syntax.nodes import Node
+from stabproof.syntax.scope import CONSTANTS, RESERVED, Scope, written_sort
+from stabproof.syntax.source import Source
+from stabproof.terms.build import TRUE, all_of, forall, rational
+from stabproof.terms.sorts import BOOL, EXT, INT, OMEGA, REAL, VEC, Sort, function, points, product, space
+from stabproof.terms.substitution import fresh
+from stabproof.terms.tree import Term, var
+from stabproof.terms.vocabulary import DISTRIBUTION, OUTCOME
+
+_BASIC = {sort.kind: sort for sort in (INT, REAL, EXT, BOOL, VEC)} | {"function": function(REAL, REAL)}
+
+
+class Bound(NamedTuple):
+    variable: Term
+    condition: Term  # from `x > 0`, `x in Omega` or `distribution P`
+
+
+class Declarations(ABC):
+    def __init__(self, source: Source) -> None:
+        self.source = source
+
+    @abstractmethod
+    def term(self, node: Node, scope: Scope, wanted: Sort | None = None) -> Term:
+        """The term that a node stands for."""
+
+    def error(self, message: str, node: Node) -> InputError:
+        return self.source.error(message, node.start, node.end)
+
+    def typed(self, node: Node) -> str:
+        return self.source.excerpt(node.start, node.end)
+
+    def sort(self, node: Node, scope: Scope) -> Sort:
+        if node.kind == "unsorted":
+            return REAL
+        if node.text == "points":
+            weights = [rational(self.term(weight, scope)) or 0 for weight in node.args]
+            if min(weights, default=0) <= 0:
+                raise self.error("a finite space needs positive rational weights, as in `points(1/2, 1/2)`", node)
+            return points(weights)
+        parts = [self.sort(part, scope) for part in node.args]
+        match node.text:
+            case "->":
+                return function(*parts)
+            case ",":
+                return product(*parts)
+            case "random":
+                return function(OMEGA, *parts)
+            case "sequence":
+                return function(INT, *parts or [REAL])
+            case "set":
+                return function(*parts or [VEC], BOOL)
+            case "distribution":
+                return function(*parts or [scope.home], REAL)
+        if found := _BASIC.get(node.text) or self._space(node.text, scope):
+            return found
+        sorts = "`real`, `integer`, `vector`, `truth`, or a space, whose name starts with a capital"
+        raise self.error(f"`{node.text}` is not a sort: use {sorts}", node)
+
+    def _space(self, name: str, scope: Scope) -> Sort | None:
+        return scope.spaces.get(name) or (space(name) if name[0].isupper() else None)
+
+    def bind(
+        self, binders: Sequence[Node], uses: Sequence[Node], scope: Scope, wanted: Sort | None = None
+    ) -> tuple[list[Bound], Scope]:
+        """The variables, and the scope inside them. `wanted` is the sort of a function of them, if that is known."""
+        found: list[Bound] = []
+        for number, binder in enumerate(binders):
+            self.require_free_name(binder)
+            if any(binder.text == other.text for other in binders[:number]):
+                raise self.error(f"`{binder.text}` is named twice", binder)
+            given, wanted = wanted.parts if wanted and wanted.kind == "function" else (None, None)
+            sort, conditions = self._sort_of_binder(binder, scope)
+            variable = var(binder.text, sort or given or infer_sort(binder.text, [*conditions, *uses], scope))
+            scope = scope.with_variables([variable])
+            meanings = [self.term(condition, scope) for condition in conditions]
+            found.append(Bound(variable, all_of(self.sort_condition(variable, binder.args[0]), *meanings)))
+        return found, scope
+
+    def require_free_name(self, binder: Node) -> None:
+        if binder.text in CONSTANTS or binder.text in RESERVED:
+            what = "a constant" if binder.text in CONSTANTS else "a function"
+            raise self.error(f"`{binder.text}` is {what}, so it can't be a variable: choose another name", binder)
+
+    def declared_sort(self, binder: Node, scope: Scope) -> tuple[Sort, Sequence[Node]]:
+        """The sort of a declared name, and the conditions typed after it."""
+        sort, conditions = self._sort_of_binder(binder, scope)
+        return sort or REAL, conditions
+
+    def _sort_of_binder(self, binder: Node, scope: Scope) -> tuple[Sort | None, Sequence[Node]]:
+        declared, *conditions = binder.args
+        if declared.kind != "unsorted":
+            return self.sort(declared, scope), conditions
+        if not conditions or conditions[0].kind != "in":
+            return None, conditions
+        members = conditions[0].args[1]
+        if members.kind == "range":
+            return INT, conditions
+        if members.kind == "name" and members.text not in scope.variables and not scope.definition(members.text):
+            return self.sort(members._replace(kind="sort"), scope), []
+        if members.kind == "apply" and members.args[0].text == "points":
+            return self.sort(members._replace(kind="sort", text="points", args=members.args[1:]), scope), []
+        sort = written_sort(self.term(members, scope).sort)
+        return (sort.parts[0] if sort.kind == "function" else None), conditions
+
+    def sort_condition(self, value: Term, sort: Node) -> Term:
+        """That a `distribution`, or each member of a family of them, is one."""
+        if sort.text == "distribution":
+            return DISTRIBUTION(value)
+        if sort.text not in ("->", "sequence", "random") or not sort.args:
+            return TRUE
+        arguments = []
+        for _ in range(max(len(sort.args) - 1, 1)):
+            source = value.sort.parts[0]
+            arguments.append(
+                OUTCOME if sort.text == "random" else fresh("t" if source == INT else "x", source, [value])
+            )
+            value = value(arguments[-1])
+        condition = self.sort_condition(value, sort.args[-1])
+        return TRUE if condition == TRUE else forall(arguments, condition)

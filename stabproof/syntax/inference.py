@@ -1,0 +1,109 @@
+"""Guess the sort of a bound variable or a parameter from its uses: in `forall v: norm(v) >= 0`, v is a vector.
+
+A guess is only a default, and the elaborator checks every use afterwards. With no clue the variable is real.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from stabproof.syntax.grammar import BINDING_WORDS
+from stabproof.syntax.nodes import Node
+from stabproof.syntax.scope import Scope, written_sort
+from stabproof.terms.sorts import EXT, INT, REAL, SPACE, VEC, Sort, function, match_spaces, replace_spaces
+
+_TAKES = {"norm": [VEC], "inner": [VEC, VEC], "basis": [INT], "has_derivative": [function(REAL, REAL)]}
+
+
+def infer_sort(name: str, uses: Iterable[Node], scope: Scope) -> Sort:
+    found = [sort for node in uses for sort in _clues(name, node, None, scope) if sort not in (REAL, EXT)]
+    return next((sort for sort in found if sort != _APPLIED), function(REAL, REAL) if found else REAL)
+
+
+_APPLIED = Sort("applied")
+
+
+def _clues(name: str, node: Node, wanted: Sort | None, scope: Scope) -> Iterator[Sort]:
+    if node.kind == "name":
+        if node.text == name and wanted is not None:
+            yield wanted
+        return
+    parts = node.args
+    if node.kind == "apply" and parts[0].text in BINDING_WORDS and len(parts) > 2 and parts[2].text == name:
+        parts = parts[3:]
+    elif node.kind in ("forall", "exists", "fun") and any(binder.text == name for binder in parts[:-1]):
+        return
+    elif node.kind == "apply" and parts[0][:2] == ("name", name):
+        yield _APPLIED
+    passed = _wanted_of_parts(node, wanted, scope, name) if parts is node.args else []
+    for number, part in enumerate(parts):
+        yield from _clues(name, part, passed[number] if number < len(passed) else None, scope)
+
+
+def _wanted_of_parts(node: Node, wanted: Sort | None, scope: Scope, name: str) -> list[Sort | None]:
+    count = len(node.args)
+    match node.kind:
+        case "group" | "neg":
+            return [wanted]
+        case "add" | "chain":
+            vectors = any(_evident(part, scope, name) == VEC for part in node.args)
+            if node.kind == "chain":
+                spaces = [sort for part in node.args if (sort := _evident(part, scope, name)) and sort.kind == "space"]
+                wanted = spaces[0] if spaces else None
+            return [VEC if vectors else wanted] * count
+        case "mul" if wanted == INT:
+            return [INT] * count
+        case "mul" if wanted and not any(_evident(part, scope, name) == wanted for part in node.args):
+            return [*[None] * (count - 1), wanted]
+        case "div" if wanted != INT:
+            return [wanted]
+        case "if":
+            return [None, wanted, wanted]
+        case "pair" if wanted and wanted.kind == "product":
+            return list(wanted.parts)
+        case "in":
+            members = _evident(node.args[1], scope, name)
+            return [members.parts[0] if members and members.kind == "function" else None]
+        case "builtin":
+            return list(_TAKES.get(node.text, []))
+        case "apply":
+            return [None, *_parameters(node, scope, name)]
+    return []
+
+
+def _parameters(node: Node, scope: Scope, name: str) -> list[Sort]:
+    head = node.args[0]
+    if head.kind == "name" and (definition := scope.definition(head.text)):
+        spaces = {}
+        for parameter, argument in zip(definition.parameters, node.args[1:], strict=False):
+            if sort := _evident(argument, scope, name):
+                match_spaces(written_sort(parameter.sort), sort, spaces)
+        spaces.setdefault(SPACE, scope.home)
+        return [replace_spaces(written_sort(parameter.sort), spaces) for parameter in definition.parameters]
+    sort, takes = _evident(head, scope, name), []
+    while sort and sort.kind == "function":
+        takes.append(sort.parts[0])
+        sort = sort.parts[1]
+    if len(takes) == 1 and takes[0].kind == "product" and len(node.args) == 3:
+        return list(takes[0].parts)
+    return takes or _TAKES.get(head.text, [])
+
+
+def _evident(node: Node, scope: Scope, name: str) -> Sort | None:
+    """The sort of an expression, where it shows without elaborating it."""
+    if node.kind == "name":
+        known = scope.variables.get(node.text) if node.text != name else None
+        return None if known is None else written_sort(known.sort)
+    if node.kind in ("group", "neg", "div", "add", "mul"):
+        return VEC if any(_evident(part, scope, name) == VEC for part in node.args) else None
+    if node.kind != "apply":
+        return None
+    head, given = node.args[0], len(node.args) - 1
+    if head.kind == "name" and (definition := scope.definition(head.text)):
+        sort: Sort | None = definition.meaning.sort
+        given -= len(definition.parameters)
+    else:
+        sort = VEC if head.text == "basis" else _evident(head, scope, name)
+    for _ in range(given):
+        sort = sort.parts[1] if sort and sort.kind == "function" else sort
+    return sort

@@ -1,0 +1,34 @@
+"""The tree that the grammar builds: what was typed and where, before any name is looked up."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+
+class Node(NamedTuple):
+    """One piece of an expression, a sort or a declaration.
+
+    | kind | text | args |
+    |---|---|---|
+    | number, name | as typed | |
+    | add, mul, neg, div, pow, and, or, not, implies, iff, if, pair, group, E | | the operands |
+    | builtin | the operation that a symbol such as `√` stands for | the operands |
+    | apply | | what is applied, then the arguments |
+    | chain | its relations, with spaces between | the sides |
+    | in | | an element, and a set or a `range` |
+    | forall, exists, fun | | the binders, then the body |
+    | binder | the variable's name | its sort (`unsorted` if none is given), and perhaps a condition |
+    | sort | its name | its parts |
+    """
+
+    kind: str
+    text: str
+    args: tuple[Node, ...]
+    start: int
+    end: int
+
+
+def ungrouped(node: Node) -> Node:
+    while node.kind == "group":
+        node = node.args[0]
+    return node

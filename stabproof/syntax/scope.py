@@ -1,0 +1,53 @@
+"""What each name means at one point of a statement or a proof."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+
+from stabproof.terms.build import EULER, OO, PI
+from stabproof.terms.signature import ELEMENTARY
+from stabproof.terms.sorts import OMEGA, SPACE, Sort
+from stabproof.terms.tree import Definition, Term
+from stabproof.terms.vocabulary import DISTRIBUTION, DIVERGENCES, NORMAL, PR
+
+CONSTANTS = {"pi": PI, "e": EULER, "oo": OO}
+VOCABULARY = {**DIVERGENCES, "Normal": NORMAL, "Pr": PR, "distribution": DISTRIBUTION}
+ALIASES = {"ln": "log", "arctan": "atan", "artanh": "atanh", "arctanh": "atanh", "ceiling": "ceil"}
+# These can't be variables. The other built-in words are functions only before a bracket.
+RESERVED = frozenset(
+    (ELEMENTARY - {"Gamma"})
+    | {*DIVERGENCES, "Normal"}
+    | set("ln min max binomial floor ceil sum sum_ext integral integral_ext norm inner".split())
+)
+OPERATIONS = ELEMENTARY | frozenset(
+    "min max binomial floor ceil norm inner real polygamma basis dim origin first second index ite provided "
+    "has_derivative limit_left limit_right".split()
+)
+
+
+@dataclass(frozen=True)
+class Scope:
+    """A name that is not here is a real variable."""
+
+    variables: Mapping[str, Term] = field(default_factory=dict)
+    definitions: Mapping[str, Definition] = field(default_factory=dict)
+    spaces: Mapping[str, Sort] = field(default_factory=dict)
+    home: Sort = SPACE  # where a `distribution` lives, unless it is declared `on` another space
+    has_vectors: bool = False  # whether `dim` is their dimension, or an ordinary name
+
+    def with_variables(self, variables: Iterable[Term]) -> Scope:
+        return replace(self, variables={**self.variables, **{variable.data: variable for variable in variables}})
+
+    def definition(self, name: str) -> Definition | None:
+        return None if name in self.variables else self.definitions.get(name) or VOCABULARY.get(name)
+
+
+def is_random(sort: Sort) -> bool:
+    """A random symbol is a function of the outcome, which nobody writes."""
+    return sort.kind == "function" and sort.parts[0] == OMEGA
+
+
+def written_sort(sort: Sort) -> Sort:
+    """The sort that a variable seems to have in the text."""
+    return sort.parts[1] if is_random(sort) else sort

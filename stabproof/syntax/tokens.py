@@ -1,0 +1,103 @@
+"""Split text into tokens, and give each its one spelling: `≤` is `<=`, `γ` is `gamma`, and `x₀'` is `x_0'`."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from functools import cache
+from typing import NamedTuple
+
+from stabproof.syntax.source import Source
+
+
+class Token(NamedTuple):
+    """`kind` is "name", "number", "superscript", "string", "end", or else the symbol or keyword itself."""
+
+    kind: str
+    text: str
+    start: int
+    end: int
+
+
+KEYWORDS = frozenset("forall exists fun if then else and or not implies iff in by with".split())
+
+_SYMBOLS = {
+    spelling: symbol
+    for symbol, spellings in {
+        "<=": "≤ ⩽ ≦", ">=": "≥ ⩾ ≧", "!=": "≠", "=": "==", "<": "", ">": "", "+": "", "-": "− – ‐ ‑",
+        "*": "· × ⋅ ∙ ∗", "/": "÷ ∕ ⁄", "^": "**", "√": "", "!": "", "(": "", ")": "", "[": "", "]": "", ",": "",
+        ":": "", ":=": "≔", "..": "", "->": "→", "|": "∣", "‖": "∥", "⟨": "〈", "⟩": "〉", "forall": "∀", "exists": "∃",
+        "in": "∈", "and": "∧", "or": "∨", "not": "¬", "implies": "==> ⇒ ⟹", "iff": "<=> ⇔ ⟺",
+    }.items()
+    for spelling in [symbol, *spellings.split()]
+    if spelling not in KEYWORDS
+}  # fmt: skip
+_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱᵏᵗᵖᵐʲᵈˣ"
+_LOWERED = "₀₁₂₃₄₅₆₇₈₉ₐₑₒₓₕₖₗₘₙₚₛₜᵢⱼ"
+_FRACTIONS = "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
+_GREEK = "Α-ΡΣ-Ωα-ωϑϕϖϱϵµ\u2126∆"
+_LATIN = rf"[^\W\d_{_GREEK}{_RAISED}{_LOWERED}{_FRACTIONS}]"
+_PRIMES = {"′": "'", "’": "'", "″": "''", "‴": "'''"}
+# A Greek letter is a whole name, so that `γL` is a product, as it is on paper.
+_NAME = (
+    rf"(?:[{_GREEK}][0-9]*|{_LATIN}(?:{_LATIN}|[0-9])*)"
+    rf"(?:_(?:[{_GREEK}]|{_LATIN}|[0-9])*|[{_LOWERED}]+|['′’″‴][0-9]*)*"
+)
+_TOKEN = re.compile(
+    r"(?P<blank>[\s\u200b-\u200f\u2060-\u2062\ufeff\xad]+|#[^\n]*)"
+    r"|(?P<number>(?:[0-9]+(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)"
+    rf"|(?P<name>{_NAME}(?:\.[a-z][a-z0-9_]*)?|∞)"
+    rf"|(?P<symbol>{'|'.join(map(re.escape, sorted(_SYMBOLS, key=len, reverse=True)))})"
+    rf"|(?P<superscript>[{_RAISED}]+)|(?P<fraction>[{_FRACTIONS}])"
+    r'|(?P<string>"(?:[^"\\\n]|\\.)*"|“[^”\n]*”)'
+    r"|(?P<stray>.)"
+)
+_ADVICE = {
+    '"': "this string has no closing quote",
+    "\\": "`\\` has no meaning here: write plain text, such as `sqrt(x)`, not LaTeX",
+    "{": "`{` has no meaning here: group with round brackets",
+    "'": "a prime belongs straight after a name",
+}
+
+
+def tokenize(source: Source, comments: bool = False) -> list[Token]:
+    """The tokens, and an "end" token after them. A character that has no meaning is a token of the kind "stray"."""
+    tokens = []
+    for match in _TOKEN.finditer(source.text):
+        kind, text = match.lastgroup or "stray", match.group()
+        if kind == "blank":
+            if comments or text[0] != "#":
+                continue
+            kind, text = "stray", "#"
+        elif kind == "name":
+            text = text if text.isascii() else _plain_name(text)
+            kind = text if text in KEYWORDS else kind
+        elif kind == "symbol":
+            kind = text = _SYMBOLS[text]
+        elif kind == "string":
+            text = text[1:-1].replace('\\"', '"')
+        elif kind in ("superscript", "fraction", "number"):
+            text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("⁄", "/")
+        tokens.append(Token(kind, text, match.start(), match.end()))
+    end = tokens[-1].end if tokens else 0
+    return [*tokens, Token("end", "", end, end)]
+
+
+def stray_message(character: str) -> str:
+    shown = character if character.isprintable() else f"U+{ord(character):04X}"
+    return _ADVICE.get(character, f"`{shown}` has no meaning here")
+
+
+def _plain_name(text: str) -> str:
+    if text == "∞":
+        return "oo"
+    return "".join(map(_plain_letter, re.sub(f"[{_LOWERED}]+", r"_\g<0>", text)))
+
+
+@cache
+def _plain_letter(letter: str) -> str:
+    letter = _PRIMES.get(letter) or unicodedata.normalize("NFKC", letter.replace("∆", "Δ").replace("ℓ", "ell"))
+    words = unicodedata.name(letter[0], "").replace("LAMDA", "LAMBDA").split()
+    if words[:1] == ["GREEK"] and "WITH" not in words:
+        return words[-1].capitalize() if "CAPITAL" in words else words[-1].lower()
+    return letter
