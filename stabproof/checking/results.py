@@ -1,19 +1,23 @@
 """What a run found: of one claim, of a step, of a block or display, and of a whole run.
 
-Results hold the terms that were checked. SymPy and the printers are loaded only when a property asks for them.
+Results hold the terms that were checked. SymPy is loaded only when a property asks for it.
 """
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from enum import IntEnum
+from fractions import Fraction
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from stabproof.checking import witnesses, wording
 from stabproof.errors import InputError, Place
 from stabproof.kernel.verdicts import Verdict
 from stabproof.terms.claims import Claim, Witness
+from stabproof.terms.printing import relation_parts, to_text
 from stabproof.terms.tree import Term
 
 Role = Literal["step", "definition", "assumption", "statement"]
@@ -58,6 +62,60 @@ class Outcome:
     repair: str = ""  # if refuted: a proved way to mend it, in words
     tightest: Any = None  # for a proved bound in one variable: mpmath's enclosure at its tightest point
     seconds: float = field(default=0.0, compare=False)
+    symbols: Mapping[Term, Any] = field(default_factory=dict, compare=False)  # the caller's own SymPy symbols
+
+    @property
+    def witness(self) -> dict[str, Any] | None:
+        """A SymPy value for each variable: a list for a vector or a distribution, and a `Lambda` for a function."""
+        if self.point is None:
+            return None
+        from stabproof.checking.to_sympy import values_of
+
+        return values_of(self.point)
+
+    @property
+    def witness_text(self) -> dict[str, Any] | None:
+        """The witness in the syntax of expressions."""
+        if self.point is None:
+            return None
+        return {name: witnesses.written(value) for name, value in witnesses.plain(self.point).items()}
+
+    @property
+    def left(self) -> Any:
+        """The left side as a SymPy expression; None if this is no relation."""
+        return self._as_sympy(self._sides()[0])
+
+    @property
+    def right(self) -> Any:
+        """The right side as a SymPy expression; None if this is no relation."""
+        return self._as_sympy(self._sides()[1])
+
+    def _sides(self) -> tuple[Term | None, Term | None]:
+        parts = relation_parts(self.claim.conclusion) if self.claim else None
+        return (parts[0], parts[2]) if parts else (None, None)
+
+    def _as_sympy(self, term: Term | None) -> Any:
+        if term is None:
+            return None
+        from stabproof.provers.symbolic import to_sympy
+
+        return to_sympy(term, evaluate=True, symbols=self.symbols)
+
+    def __bool__(self) -> bool:
+        """True only if proved, so that `assert prove(...)` means what it says."""
+        return self.verdict == Verdict.PROVED
+
+    def __repr__(self) -> str:
+        subject = getattr(self, "name", "") or (to_text(self.claim.conclusion) if self.claim else "")
+        return f"<{'; '.join(filter(None, (f'{self.verdict}: {subject}', *wording.details(self))))}>"
+
+    def _repr_markdown_(self) -> str:
+        return _typeset(self)
+
+    def _repr_latex_(self) -> str | None:
+        from stabproof.notebook import display_latex
+
+        return display_latex(self)
 
     @property
     def status(self) -> Status:
@@ -89,6 +147,9 @@ class Step(Outcome):
     @property
     def line(self) -> int:
         return self.place.line
+
+    def _sides(self) -> tuple[Term | None, Term | None]:
+        return self.terms or super()._sides()
 
     @property
     def status(self) -> Status:
@@ -127,6 +188,54 @@ class Result(Outcome):
         return Status.WRONG if self.verdict in (Verdict.PROVED, Verdict.VACUOUS) else Status.OPEN
 
 
+@dataclass(frozen=True, kw_only=True, repr=False)
+class ClosedForm(Outcome):
+    """What `derive` found. Its claim is the equation that was proved."""
+
+    term: Term | None = None
+
+    @property
+    def value(self) -> Any:
+        """The closed form as a SymPy expression; None unless it is proved."""
+        return self._as_sympy(self.term)
+
+
+@dataclass(frozen=True, repr=False)
+class SharpConstant:
+    """The claim is proved at the end that `holds_at` names, and refuted at the other.
+
+    If `monotone`, the kernel proved the claim monotone in the constant, so the sharpest value lies between the ends.
+    """
+
+    name: str
+    ends: tuple[Fraction | None, Fraction | None]
+    holds_at: str | None  # lower or upper
+    monotone: bool
+
+    @property
+    def lower(self) -> Any:
+        """A SymPy rational; None if it was not established."""
+        return _rational(self.ends[0])
+
+    @property
+    def upper(self) -> Any:
+        """A SymPy rational; None if it was not established."""
+        return _rational(self.ends[1])
+
+    @property
+    def status(self) -> Status:
+        return Status.OPEN if None in self.ends else Status.FINE
+
+    def __str__(self) -> str:
+        return "\n".join(wording.enclosure(self))
+
+    def __repr__(self) -> str:
+        return f"<{'; '.join(line.strip() for line in wording.enclosure(self))}>"
+
+    def _repr_markdown_(self) -> str:
+        return _typeset(self)
+
+
 @dataclass(frozen=True, repr=False)
 class Run:
     """All that one check found. Iterate over it for the results, or index it by name or by number."""
@@ -136,6 +245,7 @@ class Run:
     notices: tuple[Notice, ...] = ()
     files: tuple[Any, ...] = ()  # the parsed proof files among the paths, in the order of their results
     supporting: tuple[Result, ...] = ()  # results of other files that these use, each after those that it uses
+    written: tuple[Path, ...] = ()  # the files of the report
 
     @property
     def status(self) -> Status:
@@ -163,3 +273,23 @@ class Run:
             if result.name == key:
                 return result
         raise KeyError(key)
+
+    def __repr__(self) -> str:
+        counts = [f"{count} {verdict}" for verdict, count in self.totals.items()]
+        return f"<{'; '.join([', '.join(counts) or 'no results', *map(str, self.errors)])}>"
+
+    def _repr_markdown_(self) -> str:
+        return _typeset(self)
+
+
+def _rational(value: Fraction | None) -> Any:
+    import sympy
+
+    return None if value is None else sympy.Rational(value.numerator, value.denominator)
+
+
+def _typeset(result: object) -> str:
+    # Jupyter asks the result itself, so this one call has to reach up to the LaTeX printer.
+    from stabproof.notebook import markdown
+
+    return markdown(result)

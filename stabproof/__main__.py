@@ -1,0 +1,7 @@
+"""`python -m stabproof`."""
+
+import sys
+
+from stabproof.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,124 @@
+"""The functions of the Python API. They share workers, which stay alive between calls and end with the program."""
+
+from __future__ import annotations
+
+import atexit
+import os
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from stabproof.checking import questions
+from stabproof.checking.checker import Checker
+from stabproof.checking.results import ClosedForm, Outcome, Result, Run, SharpConstant, Step
+from stabproof.checking.settings import FORMATS, Settings
+from stabproof.checking.workers import Pool
+from stabproof.errors import InputError
+from stabproof.kernel.verdicts import Verdict
+
+__all__ = ["InputError", "Result", "Step", "Verdict"]  # the package takes its whole API from here
+
+Formula: TypeAlias = Any  # a string in stabproof's syntax, or a SymPy relation
+Paths: TypeAlias = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+
+
+def prove(claim: Formula, given: Iterable[Formula] = (), *, timeout: float = 10, cache: bool = True) -> Outcome:
+    """Decide one claim under the hypotheses `given`, within `timeout` seconds of CPU time.
+
+    The assumptions of SymPy symbols count as hypotheses. Raises `InputError` if a formula can't be read.
+    """
+    with _checker(timeout, None, cache) as checker:
+        question = questions.read(claim, given)
+        return replace(checker.decide(question.claim), symbols=question.symbols)
+
+
+def best_constant(
+    claim: Formula, name: Any, given: Iterable[Formula] = (), *, timeout: float = 10, cache: bool = True
+) -> SharpConstant:
+    """Enclose the sharpest value of the constant `name` (a string or a SymPy symbol) for which the claim holds."""
+    with _checker(timeout, None, cache) as checker:
+        return questions.best(checker, questions.read(claim, given).claim, str(name))
+
+
+def derive(
+    expression: Formula, given: Iterable[Formula] = (), *, timeout: float = 10, cache: bool = True
+) -> ClosedForm:
+    """Find and prove a closed form of a sum, an integral or a divergence."""
+    with _checker(timeout, None, cache) as checker:
+        question = questions.read(expression, given, is_claim=False)
+        return replace(questions.derive(checker, question), symbols=question.symbols)
+
+
+def check(*paths: Paths, macros: Paths = (), timeout: float = 10, jobs: int | None = None, cache: bool = True) -> Run:
+    """Check `.proof`, `.tex` and `.md` files, or folders of them; with no path, the bundled derivations.
+
+    A file that can't be read doesn't stop the others: its `InputError` is among the run's `errors`.
+    """
+    from stabproof.checking.files import check_paths
+
+    with _checker(timeout, jobs, cache) as checker:
+        return check_paths(checker, _listed(*paths), _listed(macros))
+
+
+def report(
+    *paths: Paths,
+    out: str | os.PathLike[str] = "reports",
+    format: str = "tex",
+    macros: Paths = (),
+    timeout: float = 10,
+    jobs: int | None = None,
+    cache: bool = True,
+) -> Run:
+    """Check the paths, then write the appendix into the folder `out`. The run's `written` lists the files.
+
+    If a file can't be read, its `InputError` is raised and nothing is written.
+    """
+    from stabproof.checking.files import check_paths
+    from stabproof.report.writing import write_report
+
+    if format not in FORMATS:
+        raise InputError(f"`format` must be one of {', '.join(FORMATS)}, not {format!r}")
+    with _checker(timeout, jobs, cache) as checker:
+        run = check_paths(checker, _listed(*paths), _listed(macros))
+        if run.errors:
+            raise run.errors[0]
+        return replace(run, written=tuple(write_report(run, Path(out), format, checker)))
+
+
+def _listed(*groups: Paths) -> list[Path]:
+    return [Path(path) for group in groups for path in ([group] if isinstance(group, str | os.PathLike) else group)]
+
+
+_idle: list[Pool] = []
+_lock = threading.Lock()
+
+
+@contextmanager
+def _checker(timeout: float, jobs: int | None, cache: bool) -> Iterator[Checker]:
+    """A checker on an idle pool. Calls from several threads each have their own, so none can cancel another's jobs."""
+    settings = Settings(timeout, cache=cache) if jobs is None else Settings(timeout, jobs, cache)
+    with _lock:
+        pool = _idle.pop() if _idle else Pool(settings.jobs)
+    if pool.size != settings.jobs:
+        pool.close()
+        pool = Pool(settings.jobs)
+    try:
+        with Checker(settings, pool) as checker:
+            yield checker
+    finally:
+        _idle.append(pool)
+
+
+@atexit.register
+def _close() -> None:
+    while _idle:
+        _idle.pop().close()
+
+
+if hasattr(os, "register_at_fork"):
+    # A forked child has the pools but not their threads, and the workers are its parent's.
+    os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
+    os.register_at_fork(after_in_child=_idle.clear)

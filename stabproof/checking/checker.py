@@ -1,0 +1,138 @@
+"""One run's workers, cache and ledger: tasks go in, and final verdicts come out.
+
+A worker's theorem may cite lemmas on credit. Before the ledger settles it, each lemma of the library among them is
+checked in this run, like any other block.
+"""
+
+from __future__ import annotations
+
+import sys
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+
+from stabproof.checking import cache, deciding
+from stabproof.checking.deciding import Answer, Extras
+from stabproof.checking.library import Library
+from stabproof.checking.results import FALSE_VERDICTS, Outcome
+from stabproof.checking.serving import RECURSION
+from stabproof.checking.settings import Settings
+from stabproof.checking.workers import Job, Pool, Stopped
+from stabproof.kernel.theorem import Rejected
+from stabproof.kernel.verdicts import Ledger, Verdict
+from stabproof.provers.task import Attempt, Task
+from stabproof.terms.claims import Claim
+
+if TYPE_CHECKING:
+    from stabproof.checking.proofs import Proofs
+
+
+@dataclass(eq=False)
+class Ticket:
+    """A task that is on its way."""
+
+    task: Task
+    job: Job
+    entry: cache.Entry | None
+
+    @cached_property
+    def answer(self) -> Answer:
+        try:
+            found: Answer = self.job.result()
+        except Stopped as stopped:
+            found = Answer(Attempt(blocked=str(stopped)), seconds=self.task.seconds if stopped.over_limit else 0.0)
+            if stopped.over_limit and self.entry:
+                deciding.remember(self.task, found, self.entry)
+            return found
+        if self.job.stopped and not found.reviewed:
+            warning = f"the second opinion did not finish: {self.job.stopped}"
+            return replace(found, attempt=replace(found.attempt, warnings=(*found.attempt.warnings, warning)))
+        return found
+
+    @property
+    def attempt(self) -> Attempt:
+        return self.answer.attempt
+
+
+class Checker:
+    """Use it in a `with` block. Its workers end with the block, unless they are those of a `pool` that was lent."""
+
+    def __init__(self, settings: Settings | None = None, pool: Pool | None = None) -> None:
+        settings = settings or Settings()
+        self.timeout = settings.timeout
+        self.pool = pool or Pool(settings.jobs)
+        self.ledger = Ledger()
+        self.library = Library.bundled()
+        self._lent = pool is not None
+        self._cache = cache.default_folder() if settings.cache else None
+
+    def __enter__(self) -> Self:
+        self._limits = sys.getrecursionlimit(), sys.get_int_max_str_digits()
+        sys.setrecursionlimit(max(self._limits[0], RECURSION))
+        sys.set_int_max_str_digits(0)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        (self.pool.cancel if self._lent else self.pool.close)()
+        sys.setrecursionlimit(self._limits[0])
+        sys.set_int_max_str_digits(self._limits[1])
+        if self._cache:
+            cache.tidy(self._cache)
+
+    @cached_property
+    def proofs(self) -> Proofs:
+        from stabproof.checking.proofs import Proofs
+
+        return Proofs(self)
+
+    def submit(self, task: Task | Claim, extras: Extras | None = None, urgent: bool = False) -> Ticket:
+        """Start on a task, and return at once. One that names no library gets the whole bundled one."""
+        if isinstance(task, Claim):
+            task = Task(task, self.timeout)
+        if not isinstance(task.library, Library) and not task.library:
+            task = replace(task, library=self.library)
+        extras = extras or Extras()
+        entry = cache.Entry(self._cache, deciding.key_of(task, extras)) if self._cache else None
+        job = self.pool.submit(deciding.answer, task, extras, entry, seconds=task.seconds, urgent=urgent)
+        return Ticket(task, job, entry)
+
+    def decide(self, task: Task | Claim) -> Outcome:
+        return self.settle(self.submit(task))
+
+    def settle(self, ticket: Ticket, name: str | None = None) -> Outcome:
+        """Wait for the final verdict. Given a name, a proved or assumed claim may be cited from now on."""
+        found = ticket.answer
+        outcome = replace(self.conclude(ticket.task.claim, found.attempt, name), seconds=found.seconds)
+        if outcome.verdict in FALSE_VERDICTS:
+            mended = not found.repair_uses or self.proofs.require(found.repair_uses)
+            return replace(outcome, values=found.values, repair=found.repair if mended else "")
+        return replace(outcome, tightest=found.tightest) if outcome.verdict == Verdict.PROVED else outcome
+
+    def conclude(self, claim: Claim, attempt: Attempt, name: str | None = None) -> Outcome:
+        """What the ledger makes of an attempt."""
+        unknown = Outcome(verdict=Verdict.UNKNOWN, claim=claim, method=attempt.method, warnings=attempt.warnings)
+        if attempt.theorem is None:
+            return replace(unknown, reason=attempt.blocked, plausible=attempt.plausible)
+        cited = sorted(attempt.theorem.lemmas, key=lambda lemma: lemma.name)
+        owed = [lemma.name for lemma in cited if lemma not in self.ledger and lemma.name in self.library]
+        if owed:
+            self.proofs.require(owed)
+        try:
+            standing = self.ledger.settle(claim, attempt.theorem, attempt.witness, name)
+        except Rejected as error:
+            return replace(unknown, reason=f"internal error: {error}")
+        reason = ""
+        if standing.missing:
+            names = sorted(standing.missing)
+            reason = f"it rests on {', '.join(names)}, which {'are' if names[1:] else 'is'} not proved"
+        elif standing.verdict == Verdict.UNKNOWN:
+            found = "it is false" if attempt.witness else "its hypotheses contradict each other"
+            reason = f"{found} if {', '.join(sorted(standing.axioms))} can be trusted"
+        return replace(
+            unknown,
+            verdict=standing.verdict,
+            point=attempt.witness if standing.verdict in FALSE_VERDICTS else None,
+            uses=tuple(dict.fromkeys(lemma.name for lemma in cited)),
+            axioms=tuple(sorted(standing.axioms)),
+            reason=reason,
+        )

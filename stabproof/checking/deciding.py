@@ -1,0 +1,167 @@
+"""The job that a worker does for one claim: replay its certificate from the cache, or decide it and review the answer.
+
+The parent imports this module too, so the provers are imported only where they run.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from stabproof.checking import serving
+from stabproof.checking.cache import Entry, digest, fingerprint
+from stabproof.checking.library import Library
+from stabproof.checking.results import FALSE_VERDICTS
+from stabproof.kernel.theorem import Lemma, Rejected
+from stabproof.kernel.verdicts import Verdict, judge
+from stabproof.provers.task import Attempt, Task
+
+
+class Extras(NamedTuple):
+    """What to work out beyond the verdict."""
+
+    repair: bool = True
+    tightest: bool = False
+
+
+@dataclass(frozen=True)
+class Answer:
+    attempt: Attempt
+    values: tuple[str, str] | None = None
+    tightest: Any = None
+    repair: str = ""
+    repair_uses: tuple[str, ...] = ()  # the library's lemmas that the proof of the repair cites
+    seconds: float = 0.0
+    reviewed: bool = True  # whether mpmath has had its say
+
+
+def key_of(task: Task, extras: Extras) -> str:
+    """Neither the budget nor the library is in the key: `_recall` compares those, and more leniently."""
+    claim = task.claim
+    return digest(
+        fingerprint(),
+        [[term.key for term in terms] for terms in (claim.hypotheses, claim.declared)],
+        (claim.conclusion.key, claim.conclusion.hint),
+        [(c.name, c.statement.key, c.local, [(name, value.key) for name, value in c.values]) for c in task.citations],
+        (task.refute, task.satisfy, extras, isinstance(task.library, Library) and task.library.whole),
+    )
+
+
+def answer(task: Task, extras: Extras, entry: Entry | None) -> Iterator[Answer]:
+    """Each answer adds to the last, so a verdict survives a review that has to be killed."""
+    if entry and (found := _recall(task, entry)):
+        yield found
+        return
+    from stabproof.provers.decide import decide
+
+    serving.allow(task.seconds)
+    started = time.process_time()
+    attempt = decide(task)
+    found = Answer(attempt)
+    if attempt.theorem:
+        verdict = judge(task.claim, attempt.theorem, attempt.witness)
+        yield replace(found, seconds=time.process_time() - started, reviewed=False)
+        serving.allow(task.seconds)
+        found = _reviewed(task, attempt, verdict, extras)
+    found = replace(found, seconds=time.process_time() - started)
+    if found.attempt.theorem and found.attempt.witness and extras.repair:
+        yield found
+        serving.allow(task.seconds)
+        found = _repaired(task, found)
+    if entry:
+        remember(task, found, entry)
+    yield found
+
+
+def _reviewed(task: Task, attempt: Attempt, verdict: Verdict, extras: Extras) -> Answer:
+    try:
+        from stabproof.provers.numerics import review
+    except ImportError:
+        return Answer(attempt)
+
+    error, warnings = review.second_opinion(task.claim, verdict, attempt.witness)
+    if error:
+        return Answer(Attempt(blocked=f"internal error: the kernel found this {verdict}, but {error}"))
+    return Answer(
+        replace(attempt, warnings=(*attempt.warnings, *warnings)),
+        values=review.side_values(task.claim, attempt.witness) if verdict in FALSE_VERDICTS else None,
+        tightest=review.tightest(task.claim) if verdict == Verdict.PROVED and extras.tightest else None,
+    )
+
+
+def _repaired(task: Task, found: Answer) -> Answer:
+    try:
+        from stabproof.provers.numerics import review
+    except ImportError:
+        return found
+
+    if mended := review.repair(task, found.attempt.witness):
+        words, claim, attempt = mended
+        with suppress(Rejected):
+            if attempt.theorem and judge(claim, attempt.theorem) == Verdict.PROVED:
+                return replace(found, repair=words, repair_uses=tuple(sorted(x.name for x in attempt.theorem.lemmas)))
+    return found
+
+
+def remember(task: Task, found: Answer, entry: Entry) -> None:
+    attempt, certificate = found.attempt, None
+    if attempt.theorem:
+        try:
+            from stabproof.kernel.certificates import encode
+        except ImportError:
+            return
+
+        certificate = encode(attempt.theorem, attempt.witness)
+    entry.write(
+        {
+            "certificate": certificate,
+            "budget": task.seconds,
+            "library": _stamp(task),
+            "attempt": [attempt.method, attempt.blocked, attempt.plausible, attempt.warnings],
+            "review": [found.values, found.tightest, found.repair, found.repair_uses, found.seconds],
+        }
+    )
+
+
+def _recall(task: Task, entry: Entry) -> Answer | None:
+    started = time.process_time()
+    if not (record := entry.read()):
+        return None
+    try:
+        method, blocked, plausible, warnings = record["attempt"]
+        values, tightest, repair, repair_uses, seconds = record["review"]
+        theorem = witness = None
+        if record["certificate"] is None:
+            if (record["budget"], record["library"]) != (task.seconds, _stamp(task)):
+                return None
+        else:
+            from stabproof.kernel.certificates import replay
+
+            # What took longer than this run allows would be unknown without the cache, and so must be with it.
+            if task.seconds < min(record["budget"], seconds):
+                return None
+            theorem, witness = replay(record["certificate"])
+            judge(task.claim, theorem, witness)
+            if not all(_may_cite(task, lemma) for lemma in theorem.lemmas):
+                return None
+        if tightest:
+            from stabproof.provers.numerics.review import Tightest
+
+            tightest = Tightest(*tightest)
+        attempt = Attempt(theorem, witness, method, blocked, plausible, tuple(warnings))
+        spent = time.process_time() - started
+        return Answer(attempt, values and tuple(values), tightest, repair, tuple(repair_uses), spent)
+    except Exception:  # whatever is wrong with an entry, the claim is decided afresh
+        return None
+
+
+def _may_cite(task: Task, lemma: Lemma) -> bool:
+    cited = (Lemma(citation.name, citation.statement) for citation in task.citations)
+    return lemma in cited or task.library.get(lemma.name) == lemma
+
+
+def _stamp(task: Task) -> str:
+    return task.library.stamp if isinstance(task.library, Library) else ""

@@ -1,0 +1,138 @@
+"""The inside of a worker process: read a job, run it within its limits, write the answer.
+
+z3 and SymPy don't always stop when told to, so the limits are held from outside the job. A thread ends the process
+once its CPU time is spent, or its parent is gone. Native code can keep that thread from running, so the operating
+system is given the same limits, a little wider.
+"""
+
+from __future__ import annotations
+
+import gc
+import os
+import pickle
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from types import GeneratorType
+from typing import IO, Any
+
+MEMORY = 2 * 1024**3
+RECURSION = 10_000
+OUT_OF_TIME, OUT_OF_MEMORY = 70, 71  # exit statuses
+# Each message from a worker starts with one of these.
+PROVISIONAL, FINAL, FAILED, RETIRING = b"p", b"f", b"x", b"r"
+
+_RETIRE_ABOVE = 350 * 1024**2  # the provers' caches only grow, and a fresh process is cheap
+_deadline = float("inf")
+
+
+def send(pipe: IO[bytes], message: bytes) -> None:
+    pipe.write(len(message).to_bytes(8, "big"))
+    pipe.write(message)
+    pipe.flush()
+
+
+def receive(pipe: IO[bytes]) -> bytes:
+    """The next message; empty if the other end is gone."""
+    size = int.from_bytes(pipe.read(8), "big")
+    message = pipe.read(size) if size <= MEMORY else b""
+    return message if len(message) == size else b""
+
+
+def allowance(seconds: float) -> float:
+    """The CPU time after which a job is killed. Provers stop by themselves at `seconds`; imports need the rest."""
+    return seconds * 1.2 + 1
+
+
+def allow(seconds: float) -> None:
+    """Give the running job this much CPU time from now."""
+    global _deadline
+    _deadline = time.process_time() + allowance(seconds)
+    _limit("RLIMIT_CPU", int(_deadline) + 2)
+
+
+def preload(module: str) -> None:
+    """A job that only imports, so that a later job need not."""
+    __import__(module)
+
+
+def serve(parent: int) -> None:
+    requests, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # whatever a library prints must not mix with the answers
+    _limit("RLIMIT_CORE", 0)
+    _limit("RLIMIT_AS", MEMORY)
+    sys.setrecursionlimit(RECURSION)
+    sys.set_int_max_str_digits(0)
+    gc.set_threshold(20_000, 20, 50)  # terms hold no cycles, and collecting often is a tenth of a prover's time
+    _die_with_parent()
+    threading.Thread(target=_watch, args=(parent,), daemon=True).start()
+    while request := receive(requests):
+        for kind, message in _run(request):
+            if kind != PROVISIONAL and _resident() > _RETIRE_ABOVE:
+                send(answers, RETIRING)
+            send(answers, kind + message)
+    os._exit(0)
+
+
+def _run(request: bytes) -> Iterator[tuple[bytes, bytes]]:
+    try:
+        seconds, function, arguments = pickle.loads(request)
+        allow(seconds)
+        answer: Any = function(*arguments)
+        if isinstance(answer, GeneratorType):
+            for provisional in answer:
+                yield PROVISIONAL, pickle.dumps(provisional)
+            yield FINAL, b""
+        else:
+            yield FINAL, pickle.dumps(answer)
+    except MemoryError:
+        os._exit(OUT_OF_MEMORY)
+    except Exception as error:
+        if os.environ.get("STABPROOF_DEBUG"):
+            sys.excepthook(type(error), error, error.__traceback__)
+        yield FAILED, f"{type(error).__name__}: {error}"[:500].encode(errors="replace")
+
+
+def _watch(parent: int) -> None:
+    # On Windows a launcher may stand between the two processes. There, the end of the input ends the worker.
+    while sys.platform == "win32" or os.getppid() == parent:
+        time.sleep(0.1)
+        if time.process_time() > _deadline:
+            os._exit(OUT_OF_TIME)
+        if sys.platform == "darwin" and _resident() > MEMORY:  # macOS accepts RLIMIT_AS, and ignores it
+            os._exit(OUT_OF_MEMORY)
+    os._exit(0)
+
+
+def _die_with_parent() -> None:
+    if sys.platform == "linux":
+        import ctypes
+
+        set_parent_death_signal, kill = 1, 9
+        with suppress(OSError, AttributeError):
+            ctypes.CDLL(None).prctl(set_parent_death_signal, kill)
+
+
+def _limit(name: str, value: int) -> None:
+    if sys.platform != "win32":
+        import resource
+
+        _, hard = resource.getrlimit(getattr(resource, name))
+        with suppress(ValueError, OSError, OverflowError):
+            soft = value if hard == resource.RLIM_INFINITY else min(value, hard)
+            resource.setrlimit(getattr(resource, name), (soft, hard))
+
+
+def _resident() -> int:
+    """The bytes of memory in use, or 0 where that can't be asked."""
+    if sys.platform == "darwin":
+        import resource
+
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    try:
+        with open("/proc/self/statm", "rb") as figures:
+            return int(figures.read().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+    except OSError:
+        return 0

@@ -1,0 +1,32 @@
+"""Witnesses as SymPy values."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import sympy
+
+from stabproof.checking.witnesses import Value, arguments_and_body, plain
+from stabproof.provers.symbolic import to_sympy
+from stabproof.terms.claims import Witness
+
+
+class Values(dict[str, Any]):
+    """Values by name. A SymPy symbol finds the value of its name."""
+
+    def __missing__(self, key: Any) -> Any:
+        if isinstance(key, sympy.Symbol):
+            return self[key.name]
+        raise KeyError(key)
+
+
+def values_of(witness: Witness) -> Values:
+    return Values({name: _value(value) for name, value in plain(witness).items()})
+
+
+def _value(value: Value) -> Any:
+    if isinstance(value, list):
+        return [_value(part) for part in value]
+    arguments, body = arguments_and_body(value)
+    expression = to_sympy(body, evaluate=True)
+    return sympy.Lambda(tuple(map(to_sympy, arguments)), expression) if arguments else expression

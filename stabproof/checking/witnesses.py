@@ -1,0 +1,93 @@
+"""A witness as people write one: a vector as its coordinates, a distribution as its probabilities."""
+
+from __future__ import annotations
+
+import operator
+
+from stabproof.terms.build import FALSE, ONE, TRUE, ZERO, product_of, rational, total
+from stabproof.terms.claims import Witness
+from stabproof.terms.sorts import OMEGA, VEC, Sort
+from stabproof.terms.substitution import opened
+from stabproof.terms.tree import Term, num, point, rebuild
+
+Value = Term | list["Value"]
+Text = str | list["Text"]
+
+
+def plain(witness: Witness) -> dict[str, Value]:
+    """Each variable's value by name. A function on a finite space is the list of its values."""
+    values = {variable.data: _value(value, witness) for variable, value in witness.values.items()}
+    outcomes = witness.spaces.get(OMEGA)
+    if outcomes and outcomes.weights:
+        values.setdefault("Pr", [num(weight) for weight in outcomes.weights])
+    return values
+
+
+def written(value: Value) -> Text:
+    """In the syntax of expressions. A function is a term in its arguments."""
+    if isinstance(value, list):
+        return [written(part) for part in value]
+    if value.op == "num":
+        return str(value.data)
+    from stabproof.terms.printing import to_text
+
+    return to_text(arguments_and_body(value)[1])
+
+
+def arguments_and_body(function: Term) -> tuple[list[Term], Term]:
+    arguments: list[Term] = []
+    while function.op == "lam":
+        argument, function = opened(function, arguments)
+        arguments.append(argument)
+    return arguments, function
+
+
+def _value(term: Term, witness: Witness) -> Value:
+    term = _folded(term)
+    if term.sort == VEC:
+        coordinates = [_coordinate(term, axis) for axis in range(1, witness.dimension + 1)]
+        known: list[Value] = [_folded(each) for each in coordinates if each is not None]
+        return known if len(known) == len(coordinates) else term
+    if term.sort.kind == "function" and (points := _points(term.sort.parts[0])):
+        return [_value(term(each), witness) for each in points]
+    return term
+
+
+def _points(sort: Sort) -> list[Term]:
+    return [point(sort, number) for number in range(len(sort.weights))]
+
+
+def _coordinate(vector: Term, axis: int) -> Term | None:
+    if vector.op == "origin":
+        return ZERO
+    if vector.op == "basis" and vector.args[0].op == "num":
+        return ONE if vector.args[0].data == axis else ZERO
+    if vector.op not in ("add", "neg", "mul", "div"):
+        return None
+    parts = []
+    for arg in vector.args:
+        if (part := _coordinate(arg, axis) if arg.sort == VEC else arg) is None:
+            return None
+        parts.append(part)
+    if vector.op == "add":
+        return total(part for part in parts if part != ZERO)
+    if vector.op == "mul":
+        return ZERO if ZERO in parts else product_of(part for part in parts if part != ONE)
+    return ZERO if parts[0] == ZERO else rebuild(vector, parts)
+
+
+def _folded(term: Term) -> Term:
+    """With arithmetic on numerals done, and each `ite` on numerals or points decided."""
+    if not term.args or term.op == "lam":
+        return num(term.data) if term.op == "num" else term
+    term = rebuild(term, [_folded(arg) for arg in term.args])
+    first, last = term.args[0], term.args[-1]
+    if term.op == "index" and first.op == "point":
+        return num(first.data)
+    if term.op in ("eq", "le", "lt") and first.op == last.op and first.op in ("num", "point"):
+        return TRUE if getattr(operator, term.op)(first.data, last.data) else FALSE
+    if term.op == "ite" and first in (TRUE, FALSE):
+        return term.args[1] if first == TRUE else last
+    value = rational(term)
+    # `10^-400` says more to a reader than its digits would.
+    return term if value is None or (term.op == "pow" and len(str(value)) > 40) else num(value)

@@ -1,0 +1,65 @@
+"""What there is to say of an outcome besides its verdict, for a terminal and for a notebook alike."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from stabproof.checking.witnesses import Value, arguments_and_body, plain, written
+from stabproof.kernel.verdicts import Verdict
+from stabproof.terms.claims import Witness
+
+if TYPE_CHECKING:
+    from stabproof.checking.results import Outcome, SharpConstant
+
+
+def details(outcome: Outcome) -> tuple[str, ...]:
+    lines = []
+    if outcome.point:
+        at = f"at {where}" if (where := described(outcome.point)) else ""
+        sides = "left = {}, right = {}".format(*outcome.values) if outcome.values else ""
+        lines.append(": ".join(filter(None, (at, sides))))
+    if outcome.verdict == Verdict.VACUOUS and not outcome.reason:
+        lines.append("no point satisfies all the hypotheses")
+    lines += [outcome.reason, outcome.repair]
+    if outcome.plausible is not None:
+        lines.append("a numerical search found " + ("no counterexample" if outcome.plausible else "it doubtful"))
+    if outcome.verdict == Verdict.ASSUMED and outcome.axioms:
+        lines.append(f"it rests on {', '.join(outcome.axioms)}")
+    lines += [f"warning: {warning}" for warning in outcome.warnings]
+    return tuple(filter(None, lines))
+
+
+def described(witness: Witness) -> str:
+    """`L = n = 1, u = (1, -2), f(x) = x^2`."""
+    names: dict[str, list[str]] = {}
+    for name, value in plain(witness).items():
+        if not isinstance(value, list) and (arguments := arguments_and_body(value)[0]):
+            name = f"{name}({', '.join(argument.data for argument in arguments)})"
+        names.setdefault(_in_line(value), []).append(name)
+    return ", ".join(" = ".join([*same, value]) for value, same in names.items())
+
+
+def _in_line(value: Value) -> str:
+    return f"({', '.join(map(_in_line, value))})" if isinstance(value, list) else str(written(value))
+
+
+def enclosure(found: SharpConstant) -> list[str]:
+    name, (lower, upper) = found.name, (None if end is None else decimal(end) for end in found.ends)
+    ends = [(lower, found.holds_at == "lower"), (upper, found.holds_at == "upper")]
+    lines = [f"  {'proved' if holds else 'refuted'} at {name} = {end}" for end, holds in ends if end is not None]
+    if lower is None or upper is None:
+        return [f"unknown: the sharpest {name} was not enclosed", *lines]
+    if found.monotone:
+        return [f"the sharpest {name} lies in [{lower}, {upper}]", *lines]
+    caveat = f"  it was not proved monotone in {name}, so a sharper value may lie elsewhere"
+    return [f"the claim changes between {name} = {lower} and {name} = {upper}", *lines, caveat]
+
+
+def decimal(value: Fraction) -> str:
+    """Exactly: as a decimal if a short one will do, and else as a fraction."""
+    places = next((count for count in range(30) if 10**count % value.denominator == 0), 0)
+    if not places:
+        return str(value)
+    digits = str(abs(int(value * 10**places))).zfill(places + 1)
+    return f"{'-' * (value < 0)}{digits[:-places]}.{digits[-places:]}"

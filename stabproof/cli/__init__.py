@@ -1,0 +1,1 @@
+"""The `stabproof` command: arguments in; messages, JSON and an exit status out."""

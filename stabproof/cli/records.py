@@ -1,0 +1,80 @@
+"""Results as JSON. Keys may be added under one `schema`, but never removed or changed in meaning."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from stabproof.checking.results import Notice, Outcome, Result, Run, Step
+from stabproof.errors import InputError, Place
+from stabproof.terms.printing import to_text
+
+SCHEMA = 1
+Record = dict[str, Any]
+
+
+def of_outcome(outcome: Outcome) -> Record:
+    record: Record = {
+        "verdict": outcome.verdict.value,
+        "witness": outcome.witness_text,
+        "method": outcome.method,
+        "seconds": round(outcome.seconds, 4),
+        "uses": list(outcome.uses),
+        "axioms": list(outcome.axioms),
+        "warnings": list(outcome.warnings),
+    }
+    if outcome.values:
+        record["left"], record["right"] = outcome.values
+    if outcome.reason:
+        record["reason"] = outcome.reason
+    if outcome.plausible is not None:
+        record["plausible"] = outcome.plausible
+    if outcome.repair:
+        record["repair"] = outcome.repair
+    return record
+
+
+def of_step(step: Step, in_document: bool) -> Record:
+    record = {**_of_place(step.place), **of_outcome(step)}
+    if in_document:
+        record |= {
+            "role": step.role or "step",
+            "read_as": step.read_as,
+            "conditions": [to_text(condition) for condition in step.conditions],
+            "notes": list(step.notes),
+        }
+    return record
+
+
+def of_result(result: Result) -> Record:
+    return {
+        "name": result.name,
+        "kind": result.kind,
+        **_of_place(result.place),
+        "title": result.title,
+        "statement": result.statement,
+        **of_outcome(result),
+        "steps": [of_step(step, result.kind == "display") for step in result.steps],
+    }
+
+
+def of_run(run: Run) -> Record:
+    return {
+        "schema": SCHEMA,
+        "results": [of_result(result) for result in run.results],
+        "errors": [_of_message(error) for error in run.errors],
+        "warnings": [_of_message(notice) for notice in run.notices],
+        "totals": {verdict.value: count for verdict, count in sorted(run.totals.items())},
+    }
+
+
+def of_error(error: InputError) -> Record:
+    """In the place of a verdict."""
+    return {"verdict": "error", "witness": None, "message": str(error)}
+
+
+def _of_message(message: InputError | Notice) -> Record:
+    return {**_of_place(message.place), "message": message.message}
+
+
+def _of_place(place: Place | None) -> Record:
+    return {name: getattr(place, name, None) for name in ("file", "line", "column")}
