@@ -35,10 +35,9 @@ k, low, high = declare("k low high", INT)
 first, last = declare("first last", EXT)
 u, v, mu = declare("u v mu", VEC)
 f, g = declare("f g", function(S, EXT))
-h = var("h", function(S, REAL))
 joint = var("f", function(S, T, EXT))
 terms, values = var("f", function(INT, S, REAL)), var("g", function(INT, REAL))
-series = var("f", function(INT, S, EXT))
+series, masses = var("f", function(INT, S, EXT)), var("g", function(INT, EXT))
 field, profile = var("f", function(VEC, EXT)), var("f", function(REAL, EXT))
 
 
@@ -63,8 +62,8 @@ AXIOMS = {
     "monotone": Axiom("Monotonicity", [forall(x, f(x) <= g(x))], integ(x, f(x)) <= integ(x, g(x))),
     "shift": Axiom(
         "Adding an integrable function",
-        [eq(integ(x, h(x)), c)],
-        eq(integ(x, f(x) + h(x)), integ(x, f(x)) + c),
+        [eq(integ(x, g(x)), c)],
+        eq(integ(x, f(x) + g(x)), integ(x, f(x)) + c),
     ),
     "absolute": Axiom(
         "An integrable function is absolutely integrable", [eq(integ(x, f(x)), a)], integ(x, absolute(f(x))) < OO
@@ -81,10 +80,10 @@ AXIOMS = {
     ),
     "series": Axiom(
         "A series of non-negative functions is integrated term by term",
-        [_for_each(first, last, forall(x, series(k, x) >= 0))],
+        [_for_each(first, last, all_of(forall(x, series(k, x) >= 0), eq(integ(x, series(k, x)), masses(k))))],
         eq(
             integ(x, ranged("sum_ext", series(k, x), k, first, last)),
-            ranged("sum_ext", integ(x, series(k, x)), k, first, last),
+            ranged("sum_ext", masses(k), k, first, last),
         ),
     ),
     "tonelli": Axiom(

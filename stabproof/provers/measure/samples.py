@@ -1,0 +1,165 @@
+"""Floating-point samples of a pointwise problem. They rank guesses, so that few proofs are tried, and prove nothing.
+
+Any term that is not arithmetic is a leaf with a value of its own. Leaves are drawn one by one, each so that the facts
+about it and the earlier ones hold.
+"""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache, reduce
+from random import Random
+from typing import Any
+
+from stabproof.terms.sorts import BOOL, EXT, INT, REAL, VEC
+from stabproof.terms.substitution import unfolded
+from stabproof.terms.tree import Term
+from stabproof.terms.vocabulary import NORMAL
+
+# The plane stands for every dimension, and a vector in it is a complex number.
+_OPERATIONS: dict[str, Callable[..., Any]] = {
+    **{name: getattr(math, name) for name in "exp log sqrt sin cos tan atan sinh cosh tanh erf floor ceil".split()},
+    "add": lambda *parts: sum(parts),
+    "mul": lambda *parts: reduce(operator.mul, parts),
+    "neg": operator.neg,
+    "div": operator.truediv,
+    "pow": math.pow,
+    "abs": abs,
+    "norm": abs,
+    "inner": lambda u, v: (u * v.conjugate()).real,
+    "min": min,
+    "max": max,
+    "le": operator.le,
+    "lt": operator.lt,
+    "eq": lambda a, b: abs(a - b) <= 1e-12 * abs(a),
+    "not": operator.not_,
+    "and": lambda *parts: all(parts),
+    "or": lambda *parts: any(parts),
+    "implies": lambda a, b: b or not a,
+    "ite": lambda test, then, otherwise: then if test else otherwise,
+    "provided": lambda value, _: value,
+}
+_CONSTANTS = {"pi": math.pi, "e": math.e, "oo": math.inf, "dim": 2, "origin": 0j, "true": True, "false": False}
+_PLAIN = (INT, REAL, EXT, VEC, BOOL)
+_FAILURES = (ArithmeticError, ValueError)
+
+
+@lru_cache(maxsize=20_000)
+def _parts(term: Term) -> tuple[Term, ...] | None:
+    """What the value is computed from, or None for a leaf."""
+    if term.op == "num" or term.op in _CONSTANTS:
+        return ()
+    if term.op == "apply" and term.args[0].op == "call" and term.args[0].data[0] is NORMAL:
+        return (unfolded(term.args[0])(term.args[1]),)
+    if term.op == "provided":
+        return term.args[:1]
+    return term.args if term.op in _OPERATIONS and all(arg.sort in _PLAIN for arg in term.args) else None
+
+
+@lru_cache(maxsize=20_000)
+def leaves(term: Term) -> tuple[Term, ...]:
+    parts = _parts(term)
+    return (term,) if parts is None else tuple(dict.fromkeys(leaf for part in parts for leaf in leaves(part)))
+
+
+class Point:
+    def __init__(self, seed: int) -> None:
+        self.random = Random(seed)
+        self.drawn: dict[Term, Any] = {}
+        self._values: dict[Term, Any] = {}
+
+    def __getitem__(self, term: Term) -> Any:
+        if term not in self._values:
+            parts = _parts(term)
+            if parts is None:
+                value = self.drawn[term] if term in self.drawn else self.draw(term)
+            elif not parts:
+                value = float(term.data) if term.op == "num" else _CONSTANTS[term.op]
+            elif term.op in ("apply", "provided"):
+                value = self[parts[0]]
+            else:
+                value = _OPERATIONS[term.op](*[self[part] for part in parts])
+            self._values[term] = value
+        return self._values[term]
+
+    def draw(self, leaf: Term, value: Any = None) -> Any:
+        if leaf in self.drawn:
+            self._values.clear()
+        self.drawn[leaf] = self._guess(leaf) if value is None else value
+        return self.drawn[leaf]
+
+    def _guess(self, leaf: Term) -> Any:
+        chance = self.random
+        if leaf.sort in (BOOL, INT):
+            return chance.random() < 0.5 if leaf.sort == BOOL else chance.choice((-1, 0, 1, 1, 2, 3, 5, 40))
+        scale = 10 ** chance.uniform(*chance.choice(((-1, 0), (-1, 0), (-1, 1), (-5, 2))))
+        if leaf.sort == VEC:
+            return complex(chance.gauss(0, scale), chance.gauss(0, scale))
+        # Inequalities are often tight where two values meet.
+        others = [value for value in self.drawn.values() if isinstance(value, float)]
+        if others and chance.random() < 0.3:
+            return chance.choice(others) * chance.uniform(0.7, 1.3)
+        return scale if chance.random() < 0.7 else -scale
+
+    def meets(self, fact: Term) -> bool:
+        try:
+            return bool(self[fact])
+        except _FAILURES:
+            return False
+
+
+class Samples:
+    """Points that meet those of the facts that can be evaluated."""
+
+    def __init__(self, facts: Iterable[Term], count: int = 120) -> None:
+        usable = [fact for fact in facts if _parts(fact) is not None]
+        self._order = list(dict.fromkeys(leaf for fact in usable for leaf in leaves(fact)))
+        self._checks: dict[Term, list[Term]] = {leaf: [] for leaf in self._order}
+        for fact in usable:
+            if leaves(fact):
+                self._checks[max(leaves(fact), key=self._order.index)].append(fact)
+        self._points: list[Point] = []
+        self._seeds = iter(range(count))
+
+    def __iter__(self) -> Iterator[Point]:
+        yield from self._points[:]
+        for seed in self._seeds:
+            point = Point(seed)
+            if all(self._place(point, leaf) for leaf in self._order):
+                self._points.append(point)
+                yield point
+
+    def _place(self, point: Point, leaf: Term) -> bool:
+        checks = self._checks[leaf]
+        sides = [side for fact in checks if fact.op in ("eq", "le") and leaf in fact.args for side in fact.args]
+        ends = [side for side in sides if leaf not in leaves(side)]
+        for attempt in range(12):
+            try:
+                point.draw(leaf, point[ends[attempt % len(ends)]] if ends and attempt >= 9 else None)
+            except _FAILURES:
+                continue
+            if all(map(point.meets, checks)):
+                return True
+        return False
+
+    def values(self, *terms: Term) -> Iterator[tuple[float, list[float]]]:
+        """The rounding error to allow, and the terms' values, at each point where they have finite ones."""
+        for point in self:
+            try:
+                found = [float(point[term]) for term in terms]
+            except _FAILURES:
+                continue
+            if all(map(math.isfinite, found)):
+                sizes = [abs(point.drawn[leaf]) for term in terms for leaf in leaves(term)]
+                yield 1e-10 * max(map(abs, found)) + 1e-13 * max(sizes, default=0), found
+
+    def allow(self, small: Term, large: Term) -> bool:
+        """Whether no sample contradicts small <= large."""
+        return all(a <= b + error for error, (a, b) in self.values(small, large))
+
+    def failures(self, small: Term, large: Term) -> float:
+        """The share of the samples that contradict small <= large."""
+        wrong = [a > b + error for error, (a, b) in self.values(small, large)]
+        return sum(wrong) / max(1, len(wrong))
