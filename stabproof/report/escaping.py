@@ -42,7 +42,7 @@ _TEXT = {
     **{char: f"\\{char}" for char in "#%&_"},
     # Braces keep TeX from reading [ as an option, and from joining -- or !` into one sign.
     **{char: f"{{{char}}}" for char in "[]`*"},
-    **dict(zip("^~–—…\N{NBSP}", r"\^{} \~{} {--} {---} \dots{} ~".split(), strict=True)),
+    **dict(zip("^~–—…\N{NBSP}\N{EN SPACE}", r"\^{} \~{} {--} {---} \dots{} ~ \enspace{}".split(), strict=True)),
     **dict(zip('"‘’“”«»¡¿', "{''} {`} {'} {``} {''} {``} {''} {!`} {?`}".split(), strict=True)),
     **{char: f"{{\\{name}}}" for char, name in zip("øØßæÆœŒłŁı", "o O ss ae AE oe OE l L i".split(), strict=True)},
 }
@@ -54,7 +54,7 @@ _SCRIPTS = {"<super>": "^", "<sub>": "_"}
 
 def escape(text: str) -> str:
     """For use outside mathematics."""
-    text = re.sub(r"[^\S\xa0]+", " ", unicodedata.normalize("NFC", text))
+    text = re.sub(r"[^\S\xa0\u2002]+", " ", unicodedata.normalize("NFC", text))
     written = "".join(map(_character, text)).replace("$$", " ")
     # A run of raised or lowered characters is one script.
     while (merged := re.sub(r"(\{\}([_^])\{[^{}]*)\} \{\}\2\{", r"\1", written)) != written:

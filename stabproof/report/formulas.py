@@ -8,9 +8,10 @@ from stabproof.report import operators
 from stabproof.report.boxes import Box, Level, fenced, gap, joined, listed, piece, row
 from stabproof.report.symbols import SCRIPT, words
 from stabproof.terms.build import MINUS_OO, OO
-from stabproof.terms.sorts import BOOL
+from stabproof.terms.sorts import BOOL, OMEGA
 from stabproof.terms.substitution import opened
 from stabproof.terms.tree import Term
+from stabproof.terms.vocabulary import OUTCOME
 
 if TYPE_CHECKING:
     from stabproof.report.latex import Printer
@@ -90,8 +91,13 @@ def members(printer: Printer, variables: list[Term]) -> Box:
             groups.append([variable])
     boxes = []
     for group in groups:
-        link = piece(r"\colon ", 0.75) if group[0].sort.kind == "function" else piece(r" \in ", 1.25)
-        boxes.append(row(listed(map(printer.box, group)), link, printer.names.of_sort(group[0].sort)))
+        sort, names = group[0].sort, listed(map(printer.box, group))
+        if sort.kind == "function" and sort.parts[0] == OMEGA:
+            sort, names = sort.parts[1], row(words("random "), names)
+        link = piece(r"\colon ", 0.75) if sort.kind == "function" else piece(r" \in ", 1.25)
+        if sort.kind == "function" and sort.parts[1] == BOOL:
+            sort, link = sort.parts[0], piece(r" \subseteq ", 1.35)
+        boxes.append(words("outcomes") if group == [OUTCOME] else row(names, link, printer.names.of_sort(sort)))
     return joined(row(piece(r",\ ", 0.8), gap("", 0, 1)), boxes)
 
 

@@ -14,10 +14,10 @@ from math import inf
 
 from stabproof.report import formulas, operators
 from stabproof.report.boxes import Box, Level, Style, fenced, gap, listed, piece, row
-from stabproof.report.symbols import SCRIPT, Names, digits, operator, whole
+from stabproof.report.symbols import SCRIPT, Names, digits, operator, whole, words
 from stabproof.terms.sorts import BOOL, INT
 from stabproof.terms.tree import Term
-from stabproof.terms.vocabulary import CHI2, HELLINGER2, KL, NORMAL, OUTCOME, TRIANGULAR, TV
+from stabproof.terms.vocabulary import CHI2, DISTRIBUTION, HELLINGER2, KL, NORMAL, OUTCOME, TRIANGULAR, TV
 
 _FUNCTIONS = {
     **{
@@ -110,17 +110,23 @@ class Printer:
             case "neg":
                 return self.negated(self.box(args[0]))
             case "mul":
-                return self.multiplied([self.box(arg) for arg in args])
+                return self.multiplied([self._factor(arg) for arg in args])
             case "div":
                 return self._quotient(*args)
             case "pow":
                 return self._raised(self.box(args[0]), args[1])
+            case "apply" if term.hint == "in":
+                member, members = (self.box(arg).at(Level.SUM) for arg in reversed(args))
+                return row(member, gap(r" \in ", 1.25, 2), members, level=Level.RELATION)
             case "apply":
                 return self._applied(term)
             case "call":
                 return self._defined(term)
-            case "provided" | "real":
+            case "provided" | "real" if term.hint:  # put there by a reader, not by the author
                 return self.box(args[0])
+            case "provided":
+                condition = self.box(args[1])
+                return fenced("(", row(self.box(args[0]), gap(r"\text{ provided }", 4.6, 0), condition), ")")
             case "exp" if self.script(args[0]).width < 9 and not _has_exponential(args[0]):
                 return self._raised(self.names.euler, args[0])
             case "sqrt":
@@ -160,7 +166,7 @@ class Printer:
 
     def added(self, term: Term) -> Box:
         parts = list(term.args)
-        while parts[0].op == "add":
+        while parts[0].op == "add" and not parts[0].hint:
             parts[:1] = parts[0].args
         boxes = []
         for place, part in enumerate(parts):
@@ -173,6 +179,10 @@ class Printer:
 
     def negated(self, box: Box) -> Box:
         return row(piece("-", 0.8), box.at(Level.OPERATOR), level=Level.NEGATIVE)
+
+    def _factor(self, term: Term) -> Box:
+        """A product inside a product keeps the brackets that its author gave it."""
+        return self.box(term).at(Level.ATOM) if (term.op, term.hint) == ("mul", "()") else self.box(term)
 
     def multiplied(self, factors: list[Box]) -> Box:
         first, *middle, last = factors
@@ -207,25 +217,23 @@ class Printer:
     def _applied(self, term: Term) -> Box:
         """`w(t)(ω)` is w with the subscript t: leading integers become a subscript, and the outcome is hidden."""
         arguments: list[Term] = []
+        numbered: list[bool] = []
         while term.op == "apply":
             term, argument = term.args
             if argument not in self._hidden:
                 arguments.insert(0, argument)
-        head, sort = self.box(term), term.sort
+                numbered.insert(0, term.sort.parts[0] == INT)
+        head = self.box(term)
         if term.op == "var" and self.names.takes_subscript(term.data):
             indices: list[Box] = []
-            while arguments and sort.kind == "function" and sort.parts[0] in (INT, OUTCOME.sort):
-                if sort.parts[0] == INT:
-                    if self.script(arguments[0]).width > 6:
-                        break
-                    indices.append(self.script(arguments.pop(0)))
-                sort = sort.parts[1]
-            name = self.names[term.data]
-            below = ",".join(index.tex for index in indices)
-            head = name._replace(subscript=below, width=name.width + sum(SCRIPT * i.width for i in indices)).box
-        if not arguments:
-            return head
-        return self.called(head.at(Level.POWER), arguments)
+            while arguments and numbered[len(indices)] and self.script(arguments[0]).width < 6:
+                indices.append(self.script(arguments.pop(0)))
+            if indices:
+                name, below = self.names[term.data], listed(indices)
+                head = name._replace(subscript=below.tex, width=name.width + SCRIPT * below.width).box
+        if len(arguments) == 1 and arguments[0].op == "pair":
+            arguments = list(arguments[0].args)
+        return self.called(head.at(Level.POWER), arguments) if arguments else head
 
     def _defined(self, term: Term) -> Box:
         definition = term.data[0]
@@ -233,6 +241,8 @@ class Printer:
             return row(
                 piece(r"\mathcal{N}", 1), self.fence("(", listed([self.box(term.args[0]), piece("I", 0.5)]), ")")
             )
+        if definition.label == DISTRIBUTION.label:
+            return row(self.box(term.args[0]).at(Level.SUM), words(" is a distribution"), level=Level.RELATION)
         head = _DIVERGENCES.get(definition.label) or self.defined_name(definition.name)
         return self.called(head, term.args) if term.args else head
 

@@ -112,6 +112,8 @@ def _choice(printer: Printer, term: Term) -> Box:
 
 def _function(printer: Printer, term: Term) -> Box:
     variable, body = opened(term)
+    if variable == OUTCOME:
+        return printer.box(body)
     if _is_combination(body, variable):
         return printer.hiding(variable).box(body)
     return row(printer.box(variable), gap(r" \mapsto ", 1.6, 3), printer.box(body), level=Level.IMPLICATION)

@@ -133,8 +133,12 @@ class Names:
         """The set that a sort stands for."""
         match sort.kind:
             case "function":
-                source, target = map(self.of_sort, sort.parts)
-                return row(source.at(Level.SUM), gap(r" \to ", 1.6, 4), target, level=Level.IMPLICATION)
+                sources = []
+                while sort.kind == "function":
+                    sources.append(self.of_sort(sort.parts[0]).at(Level.PRODUCT))
+                    sort = sort.parts[1]
+                source = joined(piece(r" \times ", 1.25), sources)
+                return row(source, gap(r" \to ", 1.6, 4), self.of_sort(sort), level=Level.IMPLICATION)
             case "product":
                 parts = (self.of_sort(part).at(Level.POWER) for part in sort.parts)
                 return joined(piece(r" \times ", 1.25), parts, Level.PRODUCT)

@@ -1,0 +1,180 @@
+"""One numbered entry of a report, from a block, a definition, or a display of a document."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import PurePath
+
+from stabproof.checking.results import FALSE_VERDICTS, Result, Status, Step
+from stabproof.kernel.verdicts import Verdict
+from stabproof.report import findings
+from stabproof.report.contents import Contents
+from stabproof.report.outline import Display, Entry, Paragraph, Prose, Row, Span, prose, series
+from stabproof.report.proofs import Narrator, Passage, defining
+from stabproof.report.setting import Setter
+from stabproof.syntax.blocks import Block, Define, Given, Let
+from stabproof.terms.build import conjuncts
+from stabproof.terms.tree import Definition, Term
+
+_HEADINGS = {"instance": "Example"}
+_AXIOM = "It is taken without proof. So is, in effect, all that rests on it."
+
+
+def of_definition(define: Define, contents: Contents) -> Entry:
+    definition, passage = define.definition, Passage()
+    setter = Setter([definition(*definition.parameters), definition.body])
+    passage.say(prose("For ", setter.declared(definition.parameters), ", put") if definition.parameters else "Put")
+    passage.show([definition_row(definition, setter)])
+    _explain_names(passage, [definition.body], contents)
+    return Entry(
+        anchor=contents.anchors[define],
+        heading="Definition",
+        name=define.name,
+        title=define.title,
+        lead=findings.marked(define.comment),
+        statement=tuple(passage.parts),
+        place=f"{PurePath(define.place.file).name}:{define.place.line}",
+    )
+
+
+def definition_row(definition: Definition, setter: Setter, end: str = ".") -> Row:
+    return setter.row(
+        defining(setter, setter.printer.box(definition(*definition.parameters)), definition.body), end=end
+    )
+
+
+def of_block(block: Block, contents: Contents) -> Entry:
+    result = contents.results.get(block)
+    if result is None:  # the subject of an example, in a file that this run had no need to check
+        reason = "this run did not check it"
+        result = Result(
+            verdict=Verdict.UNKNOWN, name=block.name, kind=block.kind, place=block.place, source=block, reason=reason
+        )
+    narrator, passage = Narrator(result, contents.refer), Passage()
+    setter, quoted = narrator.setter, block in contents.quoted
+    _state(block, narrator, passage, contents)
+    written_out = not quoted and block.kind != "axiom" and (block.has_proof or bool(block.cited))
+    remarks = [findings.sentence(warning)[1:] for warning in result.warnings if result.status != Status.FINE]
+    if block.kind == "erratum" and result.verdict in FALSE_VERDICTS:
+        passage.say(
+            Span("emphasis", f"This is {'false' if result.verdict == Verdict.REFUTED else 'undefined'}."),
+            findings.explained(result, setter),
+            fresh=True,
+        )
+    elif result.verdict == Verdict.PROVED and not quoted:
+        remarks += [] if written_out else [prose("The checker proves this without help.")]
+        remarks.append(findings.enclosure(result, setter))
+    return Entry(
+        anchor=contents.anchors[block],
+        heading=_HEADINGS.get(block.kind, block.kind.title()),
+        name=block.name,
+        title=block.title,
+        verdict=result.verdict,
+        open=result.status != Status.FINE,
+        lead=() if quoted else findings.marked(block.comment),
+        statement=tuple(passage.parts),
+        warning=_warning(result, setter, contents),
+        proof=narrator.proof() if written_out else (),
+        remarks=tuple(filter(None, remarks)),
+        uses=tuple(contents.anchors[used] for used in contents.uses(block) if used in contents.anchors),
+        place=f"{PurePath(block.place.file).name}:{block.place.line}",
+        plotted=result if not written_out or len(result.steps) > 1 else None,
+    )
+
+
+def _state(block: Block, narrator: Narrator, passage: Passage, contents: Contents) -> None:
+    setter = narrator.setter
+    has_setting = narrator.setting(passage)
+    if block.instance is None:
+        passage.say("Then" if has_setting else "It holds that")
+        passage.show(setter.statement(block.show))
+    else:
+        passage.say("All the hypotheses of ", contents.link(block.instance.of), " hold at")
+        values = [defining(setter, setter.names[name].box, value) for name, value in block.instance.values]
+        passage.show(
+            [setter.row(box, end="." if box is values[-1] else ",") for box in values]
+            or [setter.formula(each) for each in conjuncts(block.show)]
+        )
+    terms = [line.value for line in block.setting if isinstance(line, Let)]
+    terms += [formula for line in block.setting if isinstance(line, Given) for formula in line.formulas]
+    _explain_names(passage, terms if block.instance else [*terms, block.show], contents)
+
+
+def _explain_names(passage: Passage, terms: list[Term], contents: Contents) -> None:
+    defines = [each for each in dict.fromkeys(contents.defined_in(terms)) if each in contents.anchors]
+    if defines:
+        printer = Setter([each.definition(*each.definition.parameters) for each in defines]).in_text
+        pairs = [
+            prose(contents.link(each), " for ", Span("math", printer.defined_name(each.name).tex)) for each in defines
+        ]
+        passage.say("See ", series(pairs), ".")
+
+
+def _warning(result: Result, setter: Setter, contents: Contents) -> Prose:
+    if result.status == Status.FINE:
+        return ()
+    alert = Span("alert", findings.ALERTS.get(result.verdict, "NOT PROVED"))
+    if result.kind == "erratum" and result.verdict != Verdict.VACUOUS:
+        true = result.verdict == Verdict.PROVED
+        return prose(Span("alert", "NOT REFUTED"), " The statement is true." if true else " No witness was found.")
+    if result.verdict == Verdict.ASSUMED:
+        axioms = [
+            contents.link(block) for block in contents.results if block.kind == "axiom" and block.name in result.axioms
+        ]
+        rests = prose(" It rests on ", series(axioms), ", which " + ("are" if axioms[1:] else "is"), " not proved.")
+        return prose(alert, " " + _AXIOM if result.kind == "axiom" else rests)
+    # A condition that the proof's shape calls for has no row of its own.
+    sides = [findings.explained(step, setter) for step in result.steps if step.source is None]
+    return prose(alert, findings.explained(result, setter), *sides)
+
+
+def of_display(result: Result, file: str, number: int) -> Entry:
+    """A display of a document, with a row for each of its relations."""
+    terms = [term for step in result.steps for term in (*(step.terms or ()), *step.conditions)]
+    setter = Setter([*terms, *(given for step in result.steps if step.claim for given in step.claim.hypotheses)])
+    parts: list[Display | Paragraph] = []
+    chains: list[list[Step]] = []
+    for step in result.steps:
+        before = chains[-1][-1].terms if chains else None
+        if before and step.terms and before[1] == step.terms[0]:
+            chains[-1].append(step)
+        else:
+            chains.append([step])
+    for chain in chains:
+        first = chain[0]
+        if first.terms is None:
+            source = Span("code", first.place.text.strip()[:200])
+            parts.append(Paragraph(prose(_reason(first), " ", source, findings.sentence(first.reason)), fresh=True))
+            continue
+        sides = [first.terms[0], *(step.terms[1] for step in chain if step.terms)]
+        rows = setter.chain(sides, [step.relation for step in chain], end="")
+        for place, step in enumerate(chain, len(rows) - len(chain)):
+            rows[place] = replace(rows[place], reason=_reason(step), outcome=step, findings=_about(step, setter))
+        parts.append(Display(tuple(rows)))
+    is_open = result.status != Status.FINE
+    return Entry(
+        f"display--d{number}",
+        "Display",
+        f"{file}:{result.line}",
+        verdict=result.verdict,
+        open=is_open,
+        statement=tuple(parts),
+    )
+
+
+def _reason(step: Step) -> Prose:
+    line = f"line {step.line}: "
+    if step.status != Status.FINE:
+        return prose(line, Span("alert", findings.ALERTS[step.verdict]))
+    if step.verdict == Verdict.SKIPPED or step.claim is None:
+        return prose(line, step.role or "skipped")
+    return prose(line, findings.kind_of_step(step.claim.conclusion))
+
+
+def _about(step: Step, setter: Setter) -> Prose:
+    words = findings.explained(step, setter) if step.status != Status.FINE else ()
+    if step.verdict == Verdict.ASSUMED and step.axioms:
+        words = prose(words, " It rests on ", series([findings.marked(each) for each in step.axioms]), ".")
+    if step.conditions and step.verdict in (Verdict.PROVED, Verdict.ASSUMED):
+        words = prose(words, " It is checked where ", series([setter.inline(each) for each in step.conditions]), ".")
+    return prose(f"Line {step.line}.", words) if words else ()

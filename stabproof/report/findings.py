@@ -1,0 +1,135 @@
+"""What the check found, in a report's words: witnesses, warnings, enclosures, and the kind of an uncited step.
+
+The prover that settled a step can differ from run to run, as they share a budget of time. So a reason never names it:
+it is read off the step itself.
+"""
+
+from __future__ import annotations
+
+from stabproof.checking.results import Outcome
+from stabproof.checking.witnesses import Value, arguments_and_body, plain
+from stabproof.kernel.verdicts import Verdict
+from stabproof.report.boxes import Box, fenced, joined, listed, piece, row
+from stabproof.report.formulas import as_written, sign
+from stabproof.report.outline import Prose, Span, prose, series
+from stabproof.report.setting import Setter
+from stabproof.report.symbols import digits
+from stabproof.terms.claims import Witness
+from stabproof.terms.signature import ELEMENTARY
+from stabproof.terms.sorts import OMEGA
+from stabproof.terms.substitution import opened, operations
+from stabproof.terms.tree import Term
+
+ALERTS = {
+    Verdict.REFUTED: "FALSE",
+    Verdict.UNDEFINED: "UNDEFINED",
+    Verdict.VACUOUS: "VACUOUS",
+    Verdict.ASSUMED: "ASSUMED",
+    Verdict.UNKNOWN: "NOT PROVED",
+    Verdict.SKIPPED: "NOT CHECKED",
+}
+_KINDS = (
+    ({"integral", "integral_ext", "integrable", "integ", "has_integ"}, "integration"),
+    ({"sum", "sum_ext", "summable"}, "summation"),
+    ({"sup", "inf"}, "suprema"),
+    ({"has_derivative"}, "differentiation"),
+    ({"limit_left", "limit_right"}, "limits"),
+    (ELEMENTARY - {"sqrt", "abs"}, "calculus"),
+    ({"norm", "inner"}, "vector algebra"),
+)
+
+
+def kind_of_step(formula: Term) -> str:
+    """The branch of mathematics that the step's sides call for, once all that they share is taken away."""
+    while formula.op in ("forall", "implies"):
+        formula = opened(formula.args[0])[1] if formula.op == "forall" else formula.args[1]
+    relation = as_written(formula)
+    parts = _differing(relation[0], relation[2]) if relation else [formula]
+    used = operations(*parts)
+    kind = next((kind for ops, kind in _KINDS if not used.isdisjoint(ops)), "algebra")
+    if kind == "integration" and any(_is_expectation(part) for part in parts):
+        return "expectation"
+    return "algebra" if kind == "calculus" and formula.op == "eq" else kind
+
+
+def _differing(left: Term, right: Term) -> list[Term]:
+    if left == right:
+        return []
+    if left.op == right.op and left.op in ("add", "mul"):
+        return [arg for arg in (*left.args, *right.args) if (arg in left.args) != (arg in right.args)]
+    if left.op == right.op and left.op in ("div", "neg", "pow"):
+        return [part for pair in zip(left.args, right.args, strict=True) for part in _differing(*pair)]
+    return [left, right]
+
+
+def _is_expectation(term: Term) -> bool:
+    return (term.op == "integ" and term.args[0].data == OMEGA) or any(map(_is_expectation, term.args))
+
+
+def explained(outcome: Outcome, setter: Setter) -> Prose:
+    """Sentences on why it is not proved."""
+    words: list[str | Prose] = []
+    if outcome.point is not None:
+        at = prose(" At ", where, ",") if (where := witness(outcome.point, setter)) else ()
+        if outcome.verdict == Verdict.UNDEFINED:
+            words += [at, " a term" if at else " A term", " in it has no value."]
+        elif outcome.values:
+            left, right = map(_decimal, outcome.values)
+            words += [at, " the" if at else " The", " left side is ", left, " and the right side is ", right, "."]
+        elif at:
+            words += [at, " the hypotheses hold and the conclusion fails."]
+    if outcome.verdict == Verdict.VACUOUS and not outcome.reason:
+        words.append(" Its hypotheses contradict each other.")
+    words += [sentence(outcome.reason), sentence(outcome.repair)]
+    if outcome.plausible:
+        words.append(" A numerical search found no counterexample.")
+    return prose(*words)
+
+
+def sentence(text: str) -> Prose:
+    """One of the checker's messages, as a sentence that follows another."""
+    return prose(" ", marked(text[0].upper() + text[1:]), "" if text.endswith((".", "?")) else ".") if text else ()
+
+
+def marked(text: str) -> Prose:
+    """Plain text in which backticks enclose code."""
+    parts = text.split("`") if text.count("`") % 2 == 0 else [text]
+    return prose(*(Span("code" if place % 2 else "text", part) for place, part in enumerate(parts)))
+
+
+def witness(point: Witness, setter: Setter) -> Prose:
+    """`L = n = 1, u = (1, -2) and f(x) = x^2`."""
+    groups: dict[str, list[Box]] = {}
+    for name, value in plain(point).items():
+        label = piece(r"\Pr", 1.3) if name == "Pr" else setter.names[name].box
+        if not isinstance(value, list) and value.op == "lam":
+            arguments, value = arguments_and_body(value)
+            label = setter.in_text.called(label, arguments)
+        box = _value(value, setter)
+        groups.setdefault(box.tex, [box]).insert(-1, label)
+    return series([setter.span(joined(sign("="), group)) for group in groups.values()])
+
+
+def _value(value: Value, setter: Setter) -> Box:
+    if isinstance(value, list):
+        return fenced("(", listed(_value(part, setter) for part in value), ")")
+    return setter.in_text.box(value)
+
+
+def _decimal(text: str) -> Prose:
+    box = number(text)
+    return prose(text if box is None else Span("math", box.tex))
+
+
+def number(text: str) -> Box | None:
+    """A decimal as the checker writes one, or None if the text is something else."""
+    size = text.lstrip("+-")
+    minus = piece("-" * text.startswith("-"), 0.8)
+    if size in ("oo", "inf"):
+        return row(minus, piece(r"\infty", 1))
+    is_decimal = size[:1].isdigit() and set(size) <= set("0123456789.e+-/")
+    return row(minus, digits(size)) if is_decimal else None
+
+
+def enclosure(outcome: Outcome, setter: Setter) -> Prose:
+    return ()

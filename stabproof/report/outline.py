@@ -1,0 +1,134 @@
+"""A report before it has a format: sections of entries, made of prose and displays. Mathematics is held as LaTeX."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from stabproof.checking.results import Outcome, Status
+from stabproof.kernel.verdicts import Verdict
+
+WIDTH = 36.0  # of a display, in ems: a little less than the text of most one-column papers
+
+
+class Span(NamedTuple):
+    """A piece of a sentence. All but `math` is plain text, which each format escapes. A link holds an entry's anchor."""
+
+    kind: Literal["text", "math", "code", "emphasis", "link", "alert"]
+    content: str
+
+
+Prose = tuple[Span, ...]
+Words = str | Span | Prose
+
+
+def prose(*parts: Words) -> Prose:
+    spans: list[Span] = []
+    for part in parts:
+        spans += [Span("text", part)] if isinstance(part, str) else [part] if isinstance(part, Span) else part
+    return tuple(span for span in spans if span.content)
+
+
+def series(parts: list[Prose], last: str = " and ") -> Prose:
+    """`a, b and c`."""
+    signs = ["", *[", "] * (len(parts) - 2), last][: len(parts)]
+    return prose(*(each for sign, part in zip(signs, parts, strict=True) for each in (sign, part)))
+
+
+@dataclass(frozen=True)
+class Row:
+    """One formula or one step. `left` stands before the point of alignment, and `lines` after it."""
+
+    left: str
+    lines: tuple[str, ...]
+    reason: Prose = ()
+    outcome: Outcome | None = None  # if the row was checked
+    findings: Prose = ()  # its witness or what blocked it, or the enclosure at its tightest point
+    indented: bool = False
+
+    @property
+    def unproved(self) -> bool:
+        return self.outcome is not None and self.outcome.status != Status.FINE
+
+
+@dataclass(frozen=True)
+class Display:
+    rows: tuple[Row, ...]
+    kind = "display"
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    """`fresh` starts a new paragraph. Otherwise it goes on from the display before it."""
+
+    words: Prose
+    fresh: bool = False
+    kind = "paragraph"
+
+
+@dataclass(frozen=True)
+class Nested:
+    """A part of a proof with a scope of its own: a case, an induction step, the proof of a fact."""
+
+    parts: tuple[Part, ...]
+    kind = "nested"
+
+
+Part = Display | Paragraph | Nested
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A numbered statement, a definition, or a display of a document."""
+
+    anchor: str
+    heading: str  # Lemma, Theorem, Erratum, Axiom or Definition
+    name: str
+    title: str = ""
+    verdict: Verdict | None = None
+    open: bool = False  # whether anything in it is not as it should be
+    lead: Prose = ()
+    statement: tuple[Part, ...] = ()
+    warning: Prose = ()  # if it is not proved
+    proof: tuple[Part, ...] = ()
+    remarks: tuple[Prose, ...] = ()
+    uses: tuple[str, ...] = ()  # anchors
+    place: str = ""
+    plotted: Outcome | None = None  # the statement, unless one of the rows is that
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    introduction: Prose
+    entries: tuple[Entry, ...]
+
+
+@dataclass(frozen=True)
+class Table:
+    """`shares` are the columns' parts of the width. A row of one cell is a heading."""
+
+    title: str
+    introduction: Prose
+    columns: tuple[str, ...]
+    shares: tuple[float, ...]
+    rows: tuple[tuple[Prose, ...], ...]
+
+
+@dataclass(frozen=True)
+class Outline:
+    summary: tuple[Prose, ...]
+    tables: tuple[Table, ...]
+    notation: tuple[Part, ...]
+    sections: tuple[Section, ...]
+    trust: tuple[Prose, ...]
+    entries: dict[str, tuple[Entry, str]] = field(init=False)  # by anchor, each with its number
+
+    def __post_init__(self) -> None:
+        # The summary and its tables are section 1.
+        numbered = {
+            entry.anchor: (entry, f"{major}.{minor}")
+            for major, section in enumerate(self.sections, 2)
+            for minor, entry in enumerate(section.entries, 1)
+        }
+        object.__setattr__(self, "entries", numbered)

@@ -1,0 +1,69 @@
+"""Setting the terms of one statement as spans of a sentence, or as the rows of a display."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from stabproof.report.boxes import Box, Style, break_lines, piece, row
+from stabproof.report.formulas import as_written, in_words, members, side, sign
+from stabproof.report.latex import Printer
+from stabproof.report.outline import WIDTH, Prose, Row, Span, prose
+from stabproof.report.symbols import Names
+from stabproof.terms.tree import Term
+
+_INLINE = 16.0  # the widest formula that stays inside a sentence
+_LABEL = 2.5  # kept free for a row's label; a longer reason drops to the next line by itself
+
+
+class Setter:
+    """`width` is what the nesting of a proof leaves of the line."""
+
+    def __init__(self, terms: Iterable[Term] | Names, width: float = WIDTH) -> None:
+        self.names = terms if isinstance(terms, Names) else Names(terms)
+        self.width = width
+        self.printer = Printer(self.names, width - 2 * _LABEL)
+        self.in_text = self.printer.within(Style.TEXT)
+
+    def nested(self) -> Setter:
+        return Setter(self.names, max(self.width - 1, WIDTH / 2))
+
+    def span(self, box: Box) -> Prose:
+        """In pieces if it is long, as TeX would not break it inside a root or a fraction."""
+        lines = break_lines(box, self.width / 2)
+        return prose(*[part for line in lines for part in (" ", Span("math", line))][1:])
+
+    def inline(self, term: Term) -> Prose:
+        return self.span(self.in_text.box(term))
+
+    def declared(self, variables: Sequence[Term]) -> Prose:
+        return self.span(members(self.in_text, list(variables)))
+
+    def is_short(self, term: Term) -> bool:
+        box = self.printer.box(term)
+        return term.op not in ("forall", "exists") and box.width < _INLINE and r"\sum" not in box.tex
+
+    def formula(self, term: Term, reason: Prose = (), end: str = "") -> Row:
+        return self.row(in_words(self.printer, term), reason, end)
+
+    def row(self, box: Box, reason: Prose = (), end: str = "") -> Row:
+        return Row("", tuple(break_lines(row(box, piece(end, 0.3)), self.width - _LABEL)), reason)
+
+    def statement(self, term: Term, end: str = ".") -> list[Row]:
+        """A formula on one line or, if it is a relation too long for that, broken at its sign."""
+        parts = as_written(term)
+        if parts is None or self.printer.box(term).width < self.width - _LABEL:
+            return [self.formula(term, end=end)]
+        return self.chain([parts[0], parts[2]], [parts[1]], end)
+
+    def chain(self, sides: Sequence[Term], relations: Sequence[str], end: str = ".") -> list[Row]:
+        """A row for each relation. If the first side is long, a row of its own comes before them."""
+        first = side(self.printer, sides[0])
+        steps = [row(sign(each), side(self.printer, term)) for each, term in zip(relations, sides[1:], strict=True)]
+        steps[-1] = row(steps[-1], piece(end, 0.3))
+        room = self.width - _LABEL
+        if first.width < 4 or first.width + max(step.width for step in steps) < room - (5 if steps[1:] else 0):
+            rows = [Row("", tuple(break_lines(step, room - first.width))) for step in steps]
+            return [replace(rows[0], left=first.tex), *rows[1:]]
+        rows = [Row("", tuple(break_lines(step, room - 1)), indented=True) for step in steps]
+        return [Row("", tuple(break_lines(first, room))), *rows]

@@ -1,0 +1,62 @@
+"""From a run to the files of its report."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from stabproof.errors import InputError
+from stabproof.report import files, pdf
+
+if TYPE_CHECKING:
+    from stabproof.checking.checker import Checker
+    from stabproof.checking.results import Run
+    from stabproof.report.constants import Enclosure
+    from stabproof.terms.claims import Claim
+    from stabproof.terms.tree import Term
+
+_NAMES = {
+    "tex": ("appendix.tex", "appendix-body.tex"),
+    "pdf": ("appendix.tex", "appendix-body.tex", "appendix.pdf"),
+    "html": ("appendix.html",),
+}
+
+
+def require_possible(out: Path, format: str) -> None:
+    """Refuse now what would be refused after the check."""
+    if format not in _NAMES:
+        raise InputError(f"the format must be one of {', '.join(_NAMES)}, not {format!r}")
+    files.require_replaceable(out / name for name in _NAMES[format])
+    if format == "pdf":
+        pdf.find_tex()
+
+
+def write_report(run: Run, out: Path, format: str, checker: Checker) -> list[Path]:
+    """Write all of the format's files, or none. The checker finds the sharpest constants."""
+    from stabproof.report.arranging import arrange
+
+    require_possible(out, format)
+    outline = arrange(run, partial(_sharpest, checker), found=format == "html")
+    if format == "html":
+        from stabproof.report.page import page
+
+        contents = [page(outline).encode(errors="replace")]
+    else:
+        from stabproof.report import tex
+
+        source = tex.document(outline)
+        contents = [
+            source.encode(),
+            tex.body(outline).encode(),
+            *([pdf.compile_pdf(source)] if format == "pdf" else []),
+        ]
+    return files.install(out, dict(zip(_NAMES[format], contents, strict=True)))
+
+
+def _sharpest(checker: Checker, claim: Claim, variable: Term) -> Enclosure:
+    from stabproof.checking.constants import sharpest
+    from stabproof.report.constants import Enclosure
+
+    found = sharpest(checker, claim, variable)
+    return Enclosure(found.lower, found.upper, found.holds_at, found.monotone)
