@@ -1,6 +1,6 @@
 """A theorem's derivation as plain JSON data, and its replay.
 
-A certificate is a list of entries, each of which refers to earlier ones by position; the last is the theorem.
+A certificate is a list of entries, each of which refers to earlier ones by position; the last is its content.
 Replay goes through the term constructors and the rules, so damaged data can only fail, or prove something else.
 """
 
@@ -45,13 +45,14 @@ def _entry(item: Any) -> tuple[list[Any], tuple[Any, ...]]:
     raise Rejected(f"a certificate can't hold a {type(item).__name__}")
 
 
-def certificate_of(theorem: Theorem) -> list[list[Any]]:
+def certificate_of(content: Any) -> list[list[Any]]:
+    """The certificate of a theorem, or of a tuple of theorems, terms, sorts and plain values."""
     entries: list[list[Any]] = []
     places: dict[Any, int] = {}
-    pending: list[Any] = [theorem]
+    pending: list[Any] = [content]
 
     def identity(item: Any) -> Any:
-        return item.key if isinstance(item, Term) else (type(item), item)
+        return (item.key, item.hint) if isinstance(item, Term) else (type(item), item)
 
     while pending:
         item = pending[-1]
@@ -68,15 +69,16 @@ def certificate_of(theorem: Theorem) -> list[list[Any]]:
     return entries
 
 
-def replay(certificate: Any) -> Theorem:
+def replay(certificate: Any) -> Any:
+    """What the certificate holds, with each theorem in it checked again."""
     items: list[Any] = []
     try:
         for kind, data, *places in certificate:
             items.append(_build(kind, data, [items[place] for place in places]))
     except (SortError, TypeError, ValueError, LookupError, AttributeError, ArithmeticError, ImportError) as error:
         raise Rejected(f"the certificate is damaged: {error}") from error
-    if not items or not isinstance(items[-1], Theorem):
-        raise Rejected("the certificate ends without a theorem")
+    if not items:
+        raise Rejected("the certificate is empty")
     return items[-1]
 
 

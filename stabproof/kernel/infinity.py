@@ -46,7 +46,7 @@ class _Parts(NamedTuple):
 
 @rule
 def lower(term: Term) -> Term:
-    """A formula or a real term equals one that, outside binders, holds an extended atom A only as `A = oo`, `A = -oo`, `real(A)`."""
+    """A formula or real term equals one with each extended atom A only in `A = oo`, `A = -oo` and `real(A)`."""
     return eq(term, lowered(term))
 
 

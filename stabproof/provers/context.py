@@ -47,6 +47,7 @@ class Prover(NamedTuple):
     effort: Effort
     rank: int
     share: float = 0.5
+    again: bool = True  # for a STANDARD prover: whether it is worth a second run, with FULL effort for its subgoals
 
 
 @dataclass
@@ -76,12 +77,15 @@ class Context:
         self._kept: dict[Any, Any] = {}
 
     def prove(self, goal: Term, effort: Effort | None = None) -> Theorem | None:
-        """Run the provers on a subgoal, with at most this context's effort. QUICK and STANDARD are always cheap to ask."""
+        """Run the provers on a subgoal, with no more than this context's own effort."""
         from stabproof.provers.strategy import solve
 
         self.check_time()
-        effort = self.effort if effort is None else min(effort, max(self.effort, Effort.QUICK))
+        effort = self.effort if effort is None else min(effort, self.effort)
         return solve(goal, self.changed(effort=effort, depth=self.depth + 1))
+
+    def prove_within(self, seconds: float, goal: Term, effort: Effort | None = None) -> Theorem | None:
+        return self.limited(seconds, lambda inner: inner.prove(goal, effort))
 
     def quick(self, goal: Term) -> Theorem | None:
         return self.prove(goal, Effort.QUICK)
@@ -131,7 +135,6 @@ class Context:
         try:
             return search(self.within(seconds))
         except OutOfTime:
-            self.check_time()
             return None
 
     @property

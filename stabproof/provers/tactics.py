@@ -111,7 +111,8 @@ def by_cases(condition: Term, if_true: Theorem, if_false: Theorem) -> Theorem:
 
 def specialize(theorem: Theorem, values: Mapping[str, Operand], spaces: Mapping[Sort, Sort] | None = None) -> Theorem:
     """Instantiate the leading quantifiers that are named. Sort variables are read off the values, functions first."""
-    formula, given = theorem.conclusion, []
+    formula = theorem.conclusion
+    given: list[tuple[Sort, Term]] = []
     while formula.op == "forall" and (name := formula.args[0].hint) in values and len(given) < len(values):
         given.append((formula.args[0].data, as_term(values[name or ""])))
         formula = formula.args[0].args[0]
@@ -139,7 +140,7 @@ def exists_by(goal: Term, value: Term, proof: Theorem) -> Theorem:
 
 
 def obtain(existence: Theorem, variable: Term, proof: Theorem) -> Theorem:
-    """From `exists x. A`, and a conclusion proved assuming A at a variable that occurs nowhere else, that conclusion."""
+    """From `exists x. A`, what was proved assuming A at a variable that occurs nowhere else."""
     predicate, denial = existence.conclusion.args[0], negation(proof.conclusion)
     meaning = instance("logic.exists", A=predicate)
     wanted = right(meaning).args[0].args[0](variable)

@@ -15,7 +15,8 @@ provided(t, c)   t itself; as an author's term, it has a value only where c hold
 sum(f, lo, hi)   over the integers in [lo, hi]; the limit of the partial sums where `summable(f, lo, hi)` says it exists
 integral(f, lo, hi)   oriented, and improper at each end; `integrable(f, lo, hi)` says that it exists and is finite
 sum_ext, integral_ext   for f >= 0, `integ` of f on the integers in [lo, hi], or on the reals in (lo, hi)
-integ(f)         against the reference measure of f's domain; `has_integ(f)` says that it is not oo - oo
+integ(f)         against the reference measure of f's domain; `has_integ(f)` says that it is not oo - oo, and
+                 where it is, integ(f) = oo
 sup(f, c), inf(f, c)   over the points where c holds; -oo and oo where there are none
 has_derivative(f, x, d); limit_left(f, a, L), limit_right(f, a, L)   a and L may be infinite
 """

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 
 from stabproof.terms.sorts import Sort, SortError, within
 from stabproof.terms.tree import Term, transform, var, with_spaces
@@ -24,14 +25,13 @@ def subterms(*terms: Term, under_binders: bool = True) -> Iterator[Term]:
 
 def operations(*terms: Term) -> frozenset[str]:
     """The operations that occur anywhere in the terms, and the names of the definitions that they call."""
-    seen: dict[bytes, str] = {}
-    pending = list(terms)
-    while pending:
-        term = pending.pop()
-        if term.key not in seen:
-            seen[term.key] = term.data[0].name if term.op == "call" else term.op
-            pending += term.args
-    return frozenset(seen.values())
+    return frozenset[str]().union(*map(_operations, terms))
+
+
+@lru_cache(maxsize=50_000)
+def _operations(term: Term) -> frozenset[str]:
+    own = frozenset((term.op, term.data[0].name) if term.op == "call" else (term.op,))
+    return own.union(*map(_operations, term.args))
 
 
 def variables(*terms: Term) -> list[Term]:

@@ -1,4 +1,4 @@
-"""The Euclidean space. The normal form knows that `inner` is bilinear and symmetric, and that norm(v)^2 = inner(v, v)."""
+"""The Euclidean space. The normal form knows that `inner` is bilinear and symmetric, and gives norm(v)^2."""
 
 from __future__ import annotations
 

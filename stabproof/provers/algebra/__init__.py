@@ -1,0 +1,38 @@
+"""Provers for logic, arithmetic, roots, powers and vectors."""
+
+from __future__ import annotations
+
+from stabproof.provers.algebra import arithmetic, connectives, fractions, monotone, rewriting, signs
+from stabproof.provers.context import Effort, Prover
+
+QUICK, STANDARD, FULL = Effort
+
+PROVERS = [
+    Prover("signs", signs.by_signs, QUICK, 5),
+    Prover("one of the cases", connectives.by_disjunct, QUICK, 8),
+    Prover("linear arithmetic", arithmetic.linear, QUICK, 10),
+    Prover("algebra", fractions.by_identity, STANDARD, 18, again=False),
+    Prover("definitions", rewriting.by_definitions, STANDARD, 19, share=0.9),
+    Prover("linear arithmetic", arithmetic.linear, STANDARD, 20, again=False),
+    Prover("contradiction", arithmetic.by_contradiction, STANDARD, 21, again=False),
+    Prover("logic", connectives.by_logic, STANDARD, 22, share=0.8),
+    Prover("substitution", rewriting.by_substitution, STANDARD, 24, share=0.6),
+    Prover("factors", monotone.by_factors, STANDARD, 32, share=0.4, again=False),
+    Prover("monotonicity", monotone.by_monotonicity, STANDARD, 33, share=0.3, again=False),
+    Prover("simplification", rewriting.by_simplification, STANDARD, 36, again=False),
+    Prover("equal arguments", connectives.by_arguments, STANDARD, 37, share=0.3),
+    Prover("squaring", monotone.by_squares, STANDARD, 38, again=False),
+    Prover("polynomial arithmetic", arithmetic.nonlinear, STANDARD, 41, again=False),
+    Prover("cases on infinite values", rewriting.by_finiteness, STANDARD, 43),
+    Prover("its definition", rewriting.by_meaning, STANDARD, 44, share=0.9),
+    Prover("one of the cases", connectives.by_disjunct, STANDARD, 44),
+    Prover("existence", connectives.by_existence, STANDARD, 45),
+    Prover("cases", connectives.by_splitting, STANDARD, 46, again=False),
+    Prover("integer arithmetic", arithmetic.with_integers, STANDARD, 47, again=False),
+    Prover("monotonicity", monotone.by_monotonicity, FULL, 72),
+    Prover("factors", monotone.by_factors, FULL, 73),
+    Prover("cases", connectives.by_splitting, FULL, 74, share=0.7),
+    Prover("simplification", rewriting.by_simplification, FULL, 91),
+    Prover("squaring", monotone.by_squares, FULL, 92),
+    Prover("polynomial arithmetic", arithmetic.at_length, FULL, 95, share=0.7),
+]

@@ -1,0 +1,88 @@
+"""Handing a goal to z3, with the facts that bear on it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from stabproof.kernel import polynomials as poly
+from stabproof.kernel.algebra import normal_form, polynomial
+from stabproof.kernel.logic import tautology
+from stabproof.kernel.smt import smt
+from stabproof.kernel.theorem import Rejected, Theorem
+from stabproof.provers.algebra.facts import about_atoms
+from stabproof.provers.algebra.signs import sign_fact
+from stabproof.provers.context import Context, Effort
+from stabproof.provers.instances import atoms, plain_facts, relevant
+from stabproof.terms.build import FALSE
+from stabproof.terms.signature import RELATIONS
+from stabproof.terms.sorts import INT, REAL
+from stabproof.terms.substitution import operations
+from stabproof.terms.tree import Term
+
+_POLYNOMIAL = frozenset({"var", "num", "add", "mul", "neg", "apply", "le", "lt", "eq", "not"})
+
+
+def ask(goal: Term, facts: Sequence[Theorem], mode: str, seconds: float, context: Context) -> Theorem | None:
+    """One call of z3, on exactly these facts."""
+    context.check_time()
+    try:
+        return smt(goal, mode, context.milliseconds(seconds), *dict.fromkeys(facts))
+    except Rejected:
+        return None
+
+
+def linear(goal: Term, context: Context) -> Theorem | None:
+    """Linear arithmetic over products of atoms, with the signs of those products."""
+    facts = relevant(goal, context)
+    if not facts and operations(goal) <= _POLYNOMIAL and goal.op != "not" and not _products([goal]):
+        return None
+    formulas = [goal, *(fact.conclusion for fact in facts)]
+    extra = about_atoms(formulas, context, nonlinear=False)
+    products = _products(formulas if context.effort > Effort.QUICK else formulas[:1])
+    signs = [found for product in products[:30] if (found := sign_fact(product, context)) is not None]
+    return ask(goal, [*facts, *extra, *signs], "linear", 0.5, context)
+
+
+def _products(formulas: Sequence[Term]) -> list[Term]:
+    """The monomials, other than single atoms, of those formulas that compare real numbers."""
+    found: dict[Term, None] = {}
+    for formula in formulas:
+        relation = formula.args[0] if formula.op == "not" else formula
+        if relation.op in RELATIONS and all(side.sort in (INT, REAL) for side in relation.args):
+            gap = polynomial(relation.args[1] - relation.args[0])
+            if len(gap) > 1 or formula is not formulas[0]:
+                found.update(dict.fromkeys(map(poly.monomial_term, gap)))
+    return [term for term in found if term.op in ("mul", "pow", "div", "sqrt")]
+
+
+def nonlinear(goal: Term, context: Context, seconds: float = 0.15, extra: Sequence[Theorem] = ()) -> Theorem | None:
+    """Real polynomial arithmetic. It tries few facts before many, as each new atom can make z3 much slower."""
+    facts = relevant(goal, context)
+    own = atoms(goal).union(*(atoms(fact.conclusion) for fact in extra))
+    cited = own.union(*(atoms(fact.conclusion) for fact in context.focus))
+    selections = [[fact for fact in facts if atoms(fact.conclusion) <= known] for known in (own, cited)]
+    for chosen in dict.fromkeys(map(tuple, [*selections, facts])):
+        formulas = [goal, *(fact.conclusion for fact in (*chosen, *extra))]
+        told = [*chosen, *extra, *about_atoms(formulas, context, nonlinear=True)]
+        if (proof := ask(goal, told, "real", seconds, context)) is not None:
+            return proof
+    return None
+
+
+def with_integers(goal: Term, context: Context, seconds: float = 0.1) -> Theorem | None:
+    """Non-linear arithmetic that knows integers to be whole. Its search differs, so it settles some real goals too."""
+    facts = relevant(goal, context)
+    extra = about_atoms([goal, *(fact.conclusion for fact in facts)], context, nonlinear=True)
+    return ask(goal, [*facts, *extra], "mixed", seconds, context)
+
+
+def at_length(goal: Term, context: Context) -> Theorem | None:
+    return nonlinear(goal, context, context.remaining / 3) or with_integers(goal, context, context.remaining)
+
+
+def by_contradiction(goal: Term, context: Context) -> Theorem | None:
+    """Any goal, in a case that can't arise."""
+    if normal_form(goal) == FALSE:
+        return None
+    absurd = context.kept("absurd", lambda: ask(FALSE, plain_facts(context), "linear", 0.2, context))
+    return None if absurd is None else tautology(goal, absurd)

@@ -1,0 +1,203 @@
+"""The facts that bear on a goal: plain ones that share its atoms, and quantified ones at the terms that it holds.
+
+Each fact is first flattened into clauses `forall variables. premises -> conclusion`, with properties unfolded.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from stabproof.kernel.algebra import normal_form
+from stabproof.kernel.logic import discharge, generalize, instantiate, modus_ponens, tautology, unfold
+from stabproof.kernel.theorem import Rejected, Theorem
+from stabproof.provers.context import Context, Effort
+from stabproof.provers.matching import Pool, search, triggers
+from stabproof.provers.tactics import across, assume, parts_of
+from stabproof.terms.build import all_of, conjuncts, implies
+from stabproof.terms.signature import BINDERS
+from stabproof.terms.sorts import BOOL
+from stabproof.terms.substitution import fresh, operations, substitute
+from stabproof.terms.tree import Term
+
+_OPAQUE = BINDERS | {"var", "apply", "call", "first", "second", "index", "basis", "dim", "pi"}
+
+
+class Clause(NamedTuple):
+    theorem: Theorem
+    variables: tuple[Term, ...]
+    premise: Term
+    conclusion: Term
+    patterns: tuple[Term, ...]
+
+
+@lru_cache(maxsize=5_000)
+def clauses_of(fact: Theorem) -> tuple[Clause, ...]:
+    if not _is_nested(fact.conclusion):
+        return (Clause(fact, (), all_of(), fact.conclusion, ()),)
+    clauses = []
+    for theorem, variables, premises in _leaves(fact, (), ()):
+        conclusion, premise = theorem.conclusion, all_of(*premises)
+        if premises:
+            for each in reversed(premises):
+                theorem = discharge(theorem, each)
+            theorem = tautology(implies(premise, conclusion), theorem)
+        used = tuple(variable for variable in variables if variable in theorem.conclusion.free)
+        for variable in reversed(used):
+            theorem = generalize(theorem, variable)
+        unknowns = frozenset(used)
+        patterns = triggers(conclusion, unknowns)
+        covered = frozenset[Term]().union(*(pattern.free for pattern in patterns))
+        patterns += [
+            each for each in (*triggers(premise, unknowns), *conjuncts(premise)) if (each.free & unknowns) - covered
+        ]
+        clauses.append(Clause(theorem, used, premise, conclusion, tuple(patterns)))
+    return tuple(clauses)
+
+
+def _is_nested(formula: Term) -> bool:
+    if formula.op == "implies":
+        return _is_nested(formula.args[1])
+    return formula.op in ("forall", "call") or (formula.op == "and" and any(map(_is_nested, formula.args)))
+
+
+def _leaves(
+    theorem: Theorem, variables: tuple[Term, ...], premises: tuple[Term, ...]
+) -> Iterator[tuple[Theorem, tuple[Term, ...], tuple[Term, ...]]]:
+    formula = theorem.conclusion
+    if formula.op == "forall":
+        # The mark keeps these names apart from any in a goal.
+        variable = fresh(
+            f"?{str(formula.args[0].hint).lstrip('?')}",
+            formula.args[0].data,
+            [formula, *variables, *theorem.hypotheses],
+        )
+        yield from _leaves(instantiate(theorem, variable), (*variables, variable), premises)
+    elif formula.op == "implies":
+        yield from _leaves(modus_ponens(theorem, assume(formula.args[0])), variables, (*premises, formula.args[0]))
+    elif formula.op == "and":
+        for part in parts_of(theorem):
+            yield from _leaves(part, variables, premises)
+    else:
+        yield theorem, variables, premises
+        if formula.op == "call":
+            yield from _leaves(across(unfold(formula), theorem), variables, premises)
+
+
+@lru_cache(maxsize=30_000)
+def atoms(term: Term) -> frozenset[Term]:
+    """The variables and opaque terms that arithmetic sees in a term, in normal form."""
+    if term.op == "provided":
+        return atoms(term.args[0])
+    if term.op not in _OPAQUE:
+        return frozenset[Term]().union(*map(atoms, term.args))
+    try:
+        normal = normal_form(term)
+        return frozenset([normal]) if normal.op == term.op else atoms(normal)
+    except Rejected:
+        return frozenset([term])
+
+
+def _clauses(context: Context) -> list[Clause]:
+    def ordered() -> list[Clause]:
+        return [clause for fact in dict.fromkeys((*context.focus, *context.facts)) for clause in clauses_of(fact)]
+
+    return context.kept(("clauses", context.focus), ordered)
+
+
+def plain_facts(context: Context) -> list[Theorem]:
+    """The facts without quantifiers in front, those inside properties included."""
+    return [clause.theorem for clause in _clauses(context) if not clause.variables]
+
+
+def instances(terms: Sequence[Term], context: Context, others: Sequence[Term] = ()) -> list[Theorem]:
+    """Quantified facts at subterms of these terms, the best matches first. A premise not proved at once stays in front."""
+    quantified = [clause for clause in _clauses(context) if clause.variables]
+    if not quantified:
+        return []
+    pool, quick = Pool(terms, others), context.effort == Effort.QUICK
+    cited = {clause.theorem for fact in context.focus for clause in clauses_of(fact)}
+    ranked = []
+    for clause in quantified:
+        if not any(pattern.op in pool.by_head or pattern.op == "call" for pattern in clause.patterns):
+            continue
+        context.check_time()
+        patterns = [pattern for pattern in clause.patterns if not quick or pattern.op not in ("norm", "inner")]
+        complete = [
+            found
+            for found in search(patterns, frozenset(clause.variables), pool, 8 if quick else 20)
+            if len(found.values) == len(clause.variables)
+        ]
+        for found in complete[: 6 if quick else 12]:
+            present = [
+                pool.weight(substitute(pattern, found.values)) > 0 for pattern in patterns if pattern.op == "apply"
+            ]
+            if all(present) or not quick:
+                ranked.append(
+                    (clause.theorem not in cited, present.count(False), -found.score, len(ranked), clause, found)
+                )
+    theorems = []
+    for *_, clause, found in sorted(ranked)[:40]:
+        theorem = instantiate(clause.theorem, *(found.values[variable] for variable in clause.variables))
+        theorems.append(theorem if quick else _detached(theorem, context))
+    return theorems
+
+
+def _detached(theorem: Theorem, context: Context) -> Theorem:
+    return context.discharged(theorem, Effort.QUICK) or theorem
+
+
+def relevant(goal: Term, context: Context) -> list[Theorem]:
+    """The facts that are joined to the goal by a chain of shared atoms, the nearest first."""
+    quick = context.effort == Effort.QUICK
+    return context.kept(("relevant", goal, quick, context.focus), lambda: _relevant(goal, context))
+
+
+def _relevant(goal: Term, context: Context) -> list[Theorem]:
+    plain, quick = plain_facts(context), context.effort == Effort.QUICK
+    near = _joined(goal, plain)
+    cited = (
+        []
+        if quick
+        else [clause.conclusion for fact in context.focus for clause in clauses_of(fact) if not clause.variables]
+    )
+    found = instances([goal], context, [*cited, *(fact.conclusion for fact in near if not _binds(fact.conclusion))])
+    if found:
+        # An instance brings terms of its own, and premises, about which other facts may speak.
+        brought = [
+            each.conclusion.args[0] if quick else each.conclusion
+            for each in found
+            if not quick or each.conclusion.op == "implies"
+        ]
+        found += instances(brought, context.changed(effort=Effort.QUICK), [goal]) if brought else []
+        near = _joined(goal, [*plain, *found])
+    unique = {part.conclusion: part for fact in near for part in parts_of(fact if quick else _detached(fact, context))}
+    return list(unique.values())
+
+
+@lru_cache(maxsize=5_000)
+def _binds(formula: Term) -> bool:
+    return formula.op in ("has_integ", "summable", "integrable") or "forall" in operations(formula)
+
+
+def _joined(goal: Term, facts: list[Theorem]) -> list[Theorem]:
+    reached = _linking(goal)
+    if not reached:
+        return facts
+    chosen: list[Theorem] = []
+    while True:
+        touching = [fact for fact in facts if not reached.isdisjoint(atoms(fact.conclusion))]
+        if not touching:
+            return chosen
+        chosen += touching
+        facts = [fact for fact in facts if fact not in touching]
+        reached = reached.union(*(_linking(fact.conclusion) for fact in touching))
+
+
+@lru_cache(maxsize=10_000)
+def _linking(formula: Term) -> frozenset[Term]:
+    """A formula's atoms, and those in their arguments: f(i) and f(j) are equal where i = j."""
+    found = atoms(formula)
+    inside = (arg for atom in found if atom.op in ("apply", "call") for arg in atom.args if arg.sort != BOOL)
+    return found.union(*(_linking(arg) for arg in inside if arg.op != "var" or arg.sort.kind != "function"))

@@ -1,0 +1,175 @@
+"""Which provers run on a goal, and in what order.
+
+The goal's connectives are taken apart first. What is left goes to the provers in up to three passes, one for each
+effort, so that no costly method starts before every cheap one has failed. To add a prover, list it in the `PROVERS`
+of its package; a package is imported when a goal first holds one of its operations.
+"""
+
+from __future__ import annotations
+
+import os
+import traceback
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module
+
+from stabproof.kernel.algebra import normal_form
+from stabproof.kernel.logic import discharge, generalize, tautology
+from stabproof.kernel.theorem import Rejected, Theorem
+from stabproof.provers.context import Context, Effort, OutOfTime, Prover
+from stabproof.provers.tactics import TRUTH, restate
+from stabproof.terms.build import TRUE
+from stabproof.terms.signature import ELEMENTARY
+from stabproof.terms.sorts import SortError
+from stabproof.terms.substitution import operations
+from stabproof.terms.tree import Term
+
+DEEPEST = 40
+# Set this in the environment to let a prover's own exception escape, with its traceback.
+_STRICT = bool(os.environ.get("STABPROOF_DEBUG"))
+# The operations that call for each package. None stands for any goal.
+_PACKAGES: dict[str, frozenset[str] | None] = {
+    "algebra": None,
+    "numerics": None,
+    "calculus": ELEMENTARY | {"pow", "binomial", "polygamma", "has_derivative", "limit_left", "limit_right"},
+    "sums": frozenset({"sum", "summable", "sum_ext", "factorial", "binomial", "pow"}),
+    "integrals": frozenset({"integral", "integrable", "integral_ext"}),
+    "measure": frozenset(
+        {"integ", "has_integ", "sup", "inf", "distribution", "KL", "TV", "chi2", "hellinger2", "triangular", "Pr"}
+    ),
+}
+# These occur in most goals, and call for their packages only when cheaper methods have failed.
+_COMMON = frozenset({"pow", "sqrt", "abs"})
+
+
+def solve(goal: Term, context: Context) -> Theorem | None:
+    """A theorem whose conclusion is the goal. Answers are kept, and a goal that leads back to itself fails."""
+    if goal == TRUE:
+        return TRUTH
+    ancestor: Context | None = context
+    while ancestor is not None:
+        if (found := _solved(ancestor).get(goal)) is not None:
+            return found
+        ancestor = ancestor.parent
+    if context.depth > DEEPEST:
+        return None
+    found = introduce(goal, context, _by_parts)
+    if found is not None:
+        _solved(context)[goal] = found
+    return found
+
+
+def _solved(context: Context) -> dict[Term, Theorem]:
+    return context.kept("solved", lambda: {fact.conclusion: fact for fact in context.facts})
+
+
+def introduce(goal: Term, context: Context, then: Callable[[Term, Context], Theorem | None]) -> Theorem | None:
+    """Fix the goal's quantified variables and assume its premises, and leave the rest to `then`."""
+    if goal.op not in ("forall", "implies"):
+        return then(goal, context)
+    if (known := _known(goal, context)) is not None:
+        return known
+    if goal.op == "forall":
+        variable, body = context.opened(goal.args[0])
+        proof = introduce(body, context, then)
+        return None if proof is None else generalize(proof, variable)
+    proof = introduce(goal.args[1], context.assuming(goal.args[0]), then)
+    return None if proof is None else discharge(proof, goal.args[0])
+
+
+def _by_parts(goal: Term, context: Context) -> Theorem | None:
+    if goal.op != "and":
+        return _solved(context).get(goal) or _known(goal, context) or _by_provers(goal, context)
+    proofs = []
+    for part in goal.args:
+        proof = solve(part, context.changed(effort=Effort.QUICK))
+        if proof is None and context.effort > Effort.QUICK and (proof := solve(part, context)) is not None:
+            context = context.knowing(proof)
+        if proof is None:
+            return None
+        proofs.append(proof)
+    return tautology(goal, *proofs)
+
+
+def _normal(formula: Term) -> Term:
+    try:
+        return normal_form(formula)
+    except Rejected:
+        return formula
+
+
+def _known(goal: Term, context: Context) -> Theorem | None:
+    """The goal, if it is true by algebra alone, or is a fact up to algebra."""
+    facts = context.kept("normal", lambda: {_normal(fact.conclusion): fact for fact in (*context.facts, TRUTH)})
+    fact = facts.get(_normal(goal))
+    if fact is None:
+        return None
+    proof = restate(fact, goal)
+    context.notes.methods.setdefault(proof, "algebra")
+    return proof
+
+
+def _by_provers(goal: Term, context: Context) -> Theorem | None:
+    present = operations(goal) | context.kept("operations", lambda: operations(*context.formulas))
+    # For each prover and effort, the time that it had when it last failed here, and the provers that were off.
+    failed: dict[tuple[str, Effort], tuple[float, frozenset[str]]] = context.kept(("failed", goal), dict)
+    running: set[Term] = context.kept("running", set)
+    if goal in running:
+        return None
+    running.add(goal)
+    try:
+        for effort in Effort:
+            if effort > context.effort:
+                break
+            wanted = present if effort == Effort.FULL else present - _COMMON
+            packages = tuple(name for name, ops in _PACKAGES.items() if ops is None or ops & wanted)
+            for prover in _pass(packages, effort):
+                had, off = failed.get((prover.name, effort), (0.0, frozenset()))
+                if prover.name in context.excluded or (2 * had > context.remaining and off <= context.excluded):
+                    continue
+                proof, in_time = _run(prover, goal, context.changed(effort=effort))
+                if proof is not None:
+                    return proof
+                failed[prover.name, effort] = (float("inf") if in_time else context.remaining, context.excluded)
+    finally:
+        running.discard(goal)
+        if context.depth <= 1 and context.effort > Effort.QUICK:
+            context.notes.stuck = goal
+    return None
+
+
+def _run(prover: Prover, goal: Term, context: Context) -> tuple[Theorem | None, bool]:
+    """The prover's answer, and whether it ended within its time."""
+    context.check_time()
+    if context.effort > Effort.QUICK and context.depth <= 1:
+        context.notes.tried[prover.name] = None
+    try:
+        share = 1 if prover.effort == Effort.QUICK else prover.share
+        proof = prover.attempt(goal, context.within(share * context.remaining))
+    except OutOfTime:
+        return None, False
+    except (Rejected, RecursionError, SortError):
+        return None, True
+    except Exception as error:
+        # One prover's fault must not keep the others from the goal.
+        if _STRICT:
+            raise
+        where = traceback.extract_tb(error.__traceback__)[-1]
+        context.notes.crashes.append(f"{prover.name}: {type(error).__name__} in {where.name}")
+        return None, True
+    if proof is None or proof.conclusion != goal:
+        return None, True
+    context.notes.methods.setdefault(proof, prover.name)
+    return proof, True
+
+
+@cache
+def _pass(packages: tuple[str, ...], effort: Effort) -> list[Prover]:
+    """The provers of one pass. A routine method runs again in the last, where its subgoals may be hard."""
+    chosen = [
+        prover
+        for package in packages
+        for prover in getattr(import_module(f"{__package__}.{package}"), "PROVERS", ())
+        if prover.effort == effort or (prover.again and (prover.effort, effort) == (Effort.STANDARD, Effort.FULL))
+    ]
+    return sorted(chosen, key=lambda prover: prover.rank)
