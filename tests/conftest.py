@@ -1,13 +1,93 @@
-"""Set-up for every test: the suite neither reads nor writes the user's cache."""
+"""Set-up for every test: the suite neither reads nor writes the user's cache, and commands share their workers."""
 
+import json
 import os
+import subprocess
+import sys
 import tempfile
+import textwrap
+from contextlib import nullcontext
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
 
 
 def pytest_configure(config):
     folder = tempfile.TemporaryDirectory(prefix="stabproof-tests-")
     config.add_cleanup(folder.cleanup)
     os.environ["STABPROOF_CACHE_DIR"] = folder.name
-    # Annotations and colours would change what the commands print.
-    for name in ("GITHUB_ACTIONS", "FORCE_COLOR"):
-        os.environ.pop(name, None)
+    # Annotations would change what the commands print.
+    os.environ.pop("GITHUB_ACTIONS", None)
+
+
+class Printed(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    @property
+    def json_lines(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+
+@pytest.fixture(scope="session")
+def pool():
+    from stabproof.checking.workers import Pool
+
+    with Pool(2) as shared:
+        yield shared
+
+
+@pytest.fixture
+def write(tmp_path, monkeypatch):
+    """`write("a.proof", text)` makes a file in an empty working folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def write_file(name, text):
+        path = Path(name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text if isinstance(text, bytes) else textwrap.dedent(text).lstrip("\n").encode())
+        return path
+
+    return write_file
+
+
+@pytest.fixture
+def command(pool, write, capsys, monkeypatch):
+    """`command("prove", "x^2 >= 0")` runs the command line in this process, in the folder of `write`."""
+    from stabproof.cli import main
+
+    monkeypatch.setattr(main, "Pool", lambda _: nullcontext(pool))
+
+    def run(*arguments):
+        try:
+            status = main.main([str(argument) for argument in arguments])
+        except SystemExit as exit:
+            status = exit.code
+        return Printed(status, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def python(write):
+    """`python("-m", "stabproof", ...)` starts a real process in the folder of `write`, and ends it with the test."""
+    started = []
+
+    def start(*arguments, env=(), **options):
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, **options}
+        environment = {**os.environ, "PYTHONPATH": str(ROOT), **dict(env)}
+        started.append(subprocess.Popen([sys.executable, *arguments], env=environment, **options))
+        return started[-1]
+
+    yield start
+    for process in started:
+        with process:
+            process.kill()

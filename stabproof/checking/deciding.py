@@ -18,6 +18,7 @@ from stabproof.checking.results import FALSE_VERDICTS
 from stabproof.kernel.theorem import Lemma, Rejected
 from stabproof.kernel.verdicts import Verdict, judge
 from stabproof.provers.task import Attempt, Task
+from stabproof.terms.claims import Witness
 
 
 class Extras(NamedTuple):
@@ -44,7 +45,7 @@ def key_of(task: Task, extras: Extras) -> str:
     return digest(
         fingerprint(),
         [[term.key for term in terms] for terms in (claim.hypotheses, claim.declared)],
-        (claim.conclusion.key, claim.conclusion.hint),
+        (claim.conclusion.key, claim.conclusion.hint, type(claim).__name__),
         [(c.name, c.statement.key, c.local, [(name, value.key) for name, value in c.values]) for c in task.citations],
         (task.refute, task.satisfy, extras, isinstance(task.library, Library) and task.library.whole),
     )
@@ -109,12 +110,11 @@ def _repaired(task: Task, found: Answer) -> Answer:
 def remember(task: Task, found: Answer, entry: Entry) -> None:
     attempt, certificate = found.attempt, None
     if attempt.theorem:
-        try:
-            from stabproof.kernel.certificates import encode
-        except ImportError:
-            return
+        from stabproof.kernel.certificates import certificate_of
 
-        certificate = encode(attempt.theorem, attempt.witness)
+        at = attempt.witness
+        point = at and (tuple(at.values.items()), tuple(at.spaces.items()), at.dimension)
+        certificate = certificate_of((attempt.theorem, point))
     entry.write(
         {
             "certificate": certificate,
@@ -143,7 +143,8 @@ def _recall(task: Task, entry: Entry) -> Answer | None:
             # What took longer than this run allows would be unknown without the cache, and so must be with it.
             if task.seconds < min(record["budget"], seconds):
                 return None
-            theorem, witness = replay(record["certificate"])
+            theorem, point = replay(record["certificate"])
+            witness = point and Witness(dict(point[0]), dict(point[1]), point[2])
             judge(task.claim, theorem, witness)
             if not all(_may_cite(task, lemma) for lemma in theorem.lemmas):
                 return None

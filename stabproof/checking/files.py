@@ -45,15 +45,17 @@ def check_paths(
         except InputError as error:
             record(error)
     parsed = [file for _, file in found.values() if file is not None]
-    for file in parsed:
-        checker.proofs.start_file(file)
+    if parsed:
+        checker.proofs.start(parsed)
     for path, file in found.values():
         try:
-            for finding in _document(path, checker, macros) if file is None else checker.proofs.results(file):
+            for finding in (
+                _document(path, checker, macros) if file is None else map(checker.proofs.result, file.blocks)
+            ):
                 record(finding)
         except InputError as error:
             record(error)
-    supporting = checker.proofs.supporting(parsed) if parsed else ()
+    supporting = checker.proofs.supporting()
     return Run(tuple(results), tuple(errors.values()), tuple(notices), tuple(parsed), supporting)
 
 

@@ -26,6 +26,7 @@ PROVISIONAL, FINAL, FAILED, RETIRING = b"p", b"f", b"x", b"r"
 
 _RETIRE_ABOVE = 350 * 1024**2  # the provers' caches only grow, and a fresh process is cheap
 _deadline = float("inf")
+_is_worker = False
 
 
 def send(pipe: IO[bytes], message: bytes) -> None:
@@ -49,8 +50,9 @@ def allowance(seconds: float) -> float:
 def allow(seconds: float) -> None:
     """Give the running job this much CPU time from now."""
     global _deadline
-    _deadline = time.process_time() + allowance(seconds)
-    _limit("RLIMIT_CPU", int(_deadline) + 2)
+    if _is_worker:  # a job may also be called in place, as when it is profiled
+        _deadline = time.process_time() + allowance(seconds)
+        _limit("RLIMIT_CPU", int(_deadline) + 2)
 
 
 def preload(module: str) -> None:
@@ -59,6 +61,8 @@ def preload(module: str) -> None:
 
 
 def serve(parent: int) -> None:
+    global _is_worker
+    _is_worker = True
     requests, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not mix with the answers
     _limit("RLIMIT_CORE", 0)

@@ -71,7 +71,7 @@ def _about_step(step: Step, explain: bool) -> Message:
     if explain or step.verdict in FALSE_VERDICTS:
         lines += step.notes
     if explain and step.claim and not step.notes:
-        lines += [f"given {text(given)}" for given in step.claim.hypotheses]
+        lines += [f"given {to_text(given)}" for given in step.claim.hypotheses]
     summary = _OF_A_STEP.get(step.verdict, "")
     if plain:
         summary = step.read_as or (to_text(step.claim.conclusion) if step.claim else summary)

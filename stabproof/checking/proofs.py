@@ -1,0 +1,246 @@
+"""Checking the blocks of proof files.
+
+Every step of every block starts at once, citing on credit. Blocks then finish in order, each after those that it
+cites, and the kernel joins its steps' theorems into one. A block of an imported file is checked only if it is used.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from stabproof.checking.deciding import Extras
+from stabproof.checking.imports import Loader
+from stabproof.checking.library import BUNDLED, Library, is_library_file
+from stabproof.checking.obligations import Obligation, Plan, plan
+from stabproof.checking.results import FALSE_VERDICTS, Outcome, Result, Step
+from stabproof.checking.settings import Settings
+from stabproof.errors import InputError
+from stabproof.kernel.theorem import Rejected
+from stabproof.kernel.verdicts import Verdict
+from stabproof.provers.task import Attempt, Task
+from stabproof.syntax.blocks import Block, ProofFile
+from stabproof.terms.build import FALSE, TRUE
+from stabproof.terms.claims import Claim
+from stabproof.terms.printing import relation_parts, to_text
+
+if TYPE_CHECKING:
+    from stabproof.checking.checker import Checker, Ticket
+
+_HOLDS = (Verdict.PROVED, Verdict.ASSUMED)
+_EXTRAS = Extras(tightest=True)
+
+
+@dataclass(frozen=True)
+class _Started:
+    plan: Plan
+    tickets: list[Ticket | None]  # one for each obligation
+    vacuity: Ticket | None  # None if there are no hypotheses, or the only step sees to it
+    alone: Task  # the `show` line, without its proof
+
+
+class Proofs:
+    def __init__(self, checker: Checker) -> None:
+        self.loader = Loader()
+        self._checker = checker
+        self._listed: set[Block] = set()
+        self._started: dict[Block, _Started] = {}
+        self._results: dict[Block, Result] = {}
+        self._instances: dict[Block, list[Block]] = defaultdict(list)
+        self._no_point: dict[Block, tuple[str, ...]] = {}  # the warnings of the search for a satisfying point
+
+    def start(self, files: Sequence[ProofFile]) -> None:
+        """Set the workers on every block of these files."""
+        blocks = [block for file in files for block in file.blocks]
+        self._listed.update(blocks)
+        for block in blocks:
+            if block.instance:
+                self._instances[block.instance.of].append(block)
+        for block in _in_order(blocks, self._started):
+            self._start(block, urgent=False)
+
+    def result(self, block: Block) -> Result:
+        self._check([block])
+        found = self._results[block]
+        # An instance is a satisfying point, even if no search could find one.
+        if self._no_point.get(block) and any(self.result(b).verdict == Verdict.PROVED for b in self._instances[block]):
+            found = replace(found, warnings=tuple(w for w in found.warnings if w not in self._no_point[block]))
+        return found
+
+    def supporting(self) -> tuple[Result, ...]:
+        """The results that were checked only because another uses them."""
+        return tuple(result for block, result in self._results.items() if block not in self._listed)
+
+    def require(self, names: Sequence[str]) -> bool:
+        """Check these lemmas of the bundled library, and say whether all are proved."""
+        try:
+            entries = [self.loader.load(self._checker.library.file_of(name)).names[name] for name in names]
+        except (InputError, KeyError):
+            return False
+        blocks = [entry for entry in entries if isinstance(entry, Block)]
+        self._check(blocks)
+        return all(self._results[block].verdict == Verdict.PROVED for block in blocks)
+
+    def _check(self, blocks: Iterable[Block]) -> None:
+        pending = _in_order(blocks, self._results)
+        for block in pending:
+            if block not in self._started:
+                self._start(block, urgent=True)
+        for block in pending:
+            if block not in self._results:
+                # Until it is finished it counts as unknown, so a proof that came round to it would fail, not loop.
+                self._results[block] = _result(block, Outcome(verdict=Verdict.UNKNOWN), ())
+                found = self._finish(block, self._started.pop(block))
+                del self._results[block]  # the order of the results is that of their use
+                self._results[block] = found
+
+    def _start(self, block: Block, urgent: bool) -> None:
+        seconds = self._checker.timeout
+        if block not in self._listed and self.loader.home[block][0].is_relative_to(BUNDLED):
+            seconds = max(seconds, Settings.timeout)  # `--timeout` is for the user's own steps
+        alone = Task(block.claim, seconds, library=self.library_for(block))
+
+        def submit(task: Task, extras: Extras = _EXTRAS) -> Ticket:
+            return self._checker.submit(replace(task, seconds=seconds, library=alone.library), extras, urgent)
+
+        planned, vacuity = plan(block), None
+        if block.kind == "axiom":
+            self._started[block] = _Started(planned, [submit(replace(alone, satisfy=False))], None, alone)
+            return
+        tickets = [obligation.task and submit(obligation.task) for obligation in planned.obligations]
+        if block.claim.hypotheses and not any(ticket and ticket.task.satisfy for ticket in tickets):
+            vacuity = submit(Task(Claim(block.claim.hypotheses, TRUE, block.claim.declared), refute=False), Extras())
+        self._started[block] = _Started(planned, tickets, vacuity, alone)
+
+    def library_for(self, block: Block) -> Library:
+        path, file = self.loader.home[block]
+        if not is_library_file(path):
+            return self._checker.library
+        earlier, seen = file.blocks[: file.blocks.index(block)], list(file.imports)
+        for imported in seen:
+            seen += [further for further in imported.imports if further not in seen]
+            earlier += imported.blocks
+        return self._checker.library.only(each.name for each in earlier)
+
+    def _finish(self, block: Block, started: _Started) -> Result:
+        name = block.name if block.kind in ("lemma", "theorem") else None
+        if block.kind == "axiom":
+            return _result(block, self._axiom(block, started.tickets[0]), ())
+        pairs = list(zip(started.plan.obligations, started.tickets, strict=True))
+        outcomes = [self._outcome(obligation, ticket) for obligation, ticket in pairs]
+        tickets = [ticket for ticket in (*started.tickets, started.vacuity) if ticket]
+        whole = len(pairs) == 1 and outcomes[0].claim == block.claim and tickets[0].task.refute
+        outcome = self._vacuous(block, tickets)
+        if outcome is None and whole:
+            outcome = self._checker.settle(tickets[0], name)
+        elif outcome is None:
+            outcome = self._joined(block, started, outcomes, name)
+        if outcome.verdict != Verdict.VACUOUS:
+            outcomes = list(map(_if_impossible, outcomes))
+        if outcome.verdict in _HOLDS:
+            self._no_point[block] = (started.vacuity or tickets[0]).attempt.warnings if started.vacuity or whole else ()
+            warnings = [*outcome.warnings, *self._no_point[block], *(w for each in outcomes for w in each.warnings)]
+            outcome = replace(outcome, warnings=tuple(dict.fromkeys(warnings)))
+        steps = [
+            _step(obligation, each)
+            for (obligation, _), each in zip(pairs, outcomes, strict=True)
+            if obligation.step or each.verdict not in (*_HOLDS, Verdict.VACUOUS)
+        ]
+        uses = {*outcome.uses, *(use for step in steps for use in step.uses), *(each.name for each in block.cited)}
+        seconds = sum(ticket.answer.seconds for ticket in tickets)
+        return _result(block, replace(outcome, uses=tuple(sorted(uses)), seconds=seconds), steps)
+
+    def _outcome(self, obligation: Obligation, ticket: Ticket | None) -> Outcome:
+        if ticket is None:
+            return Outcome(verdict=Verdict.UNKNOWN, reason=obligation.purpose)
+        outcome = self._checker.settle(ticket)
+        if obligation.step is None and outcome.verdict not in _HOLDS:
+            return replace(outcome, reason="; ".join(filter(None, (obligation.purpose, outcome.reason))))
+        return outcome
+
+    def _axiom(self, block: Block, ticket: Ticket | None) -> Outcome:
+        if ticket and ticket.attempt.witness and (outcome := self._checker.settle(ticket)).verdict in FALSE_VERDICTS:
+            return outcome
+        self._checker.ledger.postulate(block.name, block.claim)
+        return Outcome(verdict=Verdict.ASSUMED, claim=block.claim, method="axiom", axioms=(block.name,))
+
+    def _vacuous(self, block: Block, tickets: list[Ticket]) -> Outcome | None:
+        for attempt in (ticket.attempt for ticket in tickets):
+            theorem = attempt.theorem
+            if theorem and theorem.conclusion == FALSE and theorem.hypotheses <= set(block.claim.facts):
+                return self._checker.conclude(block.claim, Attempt(theorem, method=attempt.method))
+        return None
+
+    def _joined(self, block: Block, started: _Started, outcomes: list[Outcome], name: str | None) -> Outcome:
+        attempts = [ticket.attempt if ticket else Attempt() for ticket in started.tickets]
+        theorems = [attempt.theorem for attempt in attempts if attempt.theorem and not attempt.witness]
+        if len(theorems) == len(attempts):
+            try:
+                outcome = self._checker.conclude(
+                    block.claim, Attempt(started.plan.join(theorems), method="proof"), name
+                )
+            except Rejected as error:
+                outcome = Outcome(verdict=Verdict.UNKNOWN, reason=f"its steps do not add up to its statement: {error}")
+            if outcome.verdict != Verdict.UNKNOWN:
+                return outcome
+            reason = outcome.reason
+        else:
+            pairs = zip(started.plan.obligations, outcomes, strict=True)
+            failed = sorted({o.place.line for o, each in pairs if each.verdict not in (*_HOLDS, Verdict.VACUOUS)})
+            reason = f"its proof fails at line{'s' * (len(failed) > 1)} {', '.join(map(str, failed))}"
+        alone = self._checker.settle(self._checker.submit(started.alone, _EXTRAS, urgent=True))
+        if alone.verdict in (*FALSE_VERDICTS, Verdict.VACUOUS):
+            return alone
+        if alone.verdict == Verdict.PROVED:
+            reason += "; the statement itself is true, and would be proved if it had no proof"
+        return Outcome(verdict=Verdict.UNKNOWN, claim=block.claim, reason=reason, plausible=alone.plausible)
+
+
+def _in_order(blocks: Iterable[Block], done: Container[Block]) -> list[Block]:
+    """The blocks and all that they cite, each after what it cites. A chain of citations may be thousands long."""
+    order: dict[Block, None] = {}
+
+    def waiting(candidates: Iterable[Block]) -> Iterator[Block]:
+        return (block for block in candidates if block not in done and block not in order)
+
+    stack = list(waiting(blocks))[::-1]
+    while stack:
+        if first := next(waiting(stack[-1].cited), None):
+            stack.append(first)
+        else:
+            order[stack.pop()] = None
+    return list(order)
+
+
+def _if_impossible(outcome: Outcome) -> Outcome:
+    """A step in a case that can't occur holds, like anything else there."""
+    if outcome.verdict != Verdict.VACUOUS:
+        return outcome
+    return replace(outcome, verdict=Verdict.PROVED, method="contradiction")
+
+
+def _step(obligation: Obligation, outcome: Outcome) -> Step:
+    parts = relation_parts(outcome.claim.conclusion) if outcome.claim else None
+    return Step(
+        **outcome.findings(),
+        place=obligation.place,
+        relation=parts[1] if parts else "",
+        terms=(parts[0], parts[2]) if parts else None,
+        cited=tuple(reference.name for reference in obligation.step.by) if obligation.step else (),
+        source=obligation.step,
+    )
+
+
+def _result(block: Block, outcome: Outcome, steps: Sequence[Step]) -> Result:
+    return Result(
+        **replace(outcome, claim=block.claim).findings(),
+        name=block.name,
+        kind=block.kind,
+        place=block.place,
+        statement=to_text(block.show),
+        title=block.title,
+        steps=tuple(steps),
+        source=block,
+    )

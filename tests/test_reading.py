@@ -1,0 +1,43 @@
+import codecs
+
+import pytest
+
+from stabproof.errors import InputError
+from stabproof.reading import MAX_BYTES, decode, read_text
+
+TEXT = "lemma a\n  show γ² ≥ 0\n"
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+def test_every_way_of_saving_gives_the_same_text(encoding, end):
+    assert decode(TEXT.replace("\n", end).encode(encoding), "a") == TEXT
+
+
+def test_a_western_windows_file_is_read():
+    assert decode("# Topsøe’s bound: R²".encode("cp1252"), "a") == "# Topsøe’s bound: R²"
+
+
+def test_a_mark_left_by_joining_files_is_dropped():
+    assert decode(2 * (codecs.BOM_UTF8 + b"x\n"), "a") == "x\nx\n"
+
+
+def test_a_stray_byte_in_utf8_is_refused_at_its_line():
+    with pytest.raises(InputError, match="not valid UTF-8") as caught:
+        decode(TEXT.encode() + b"# \xf8\n", "a")
+    assert caught.value.place.line == 3
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [(b"%PDF-1.5 stream \0 data", "not a text file"), (b" " * (MAX_BYTES + 1), "limit of 10 MB")],
+    ids=["binary", "large"],
+)
+def test_what_is_not_a_source_file_is_refused(write, data, cause):
+    with pytest.raises(InputError, match=cause):
+        read_text(write("a.proof", data))
+
+
+def test_a_missing_file_is_named(tmp_path):
+    with pytest.raises(InputError, match=r"absent\.proof: no such file"):
+        read_text(tmp_path / "absent.proof")
