@@ -52,6 +52,13 @@ def _noun(sort: Sort) -> str:
     return _NOUNS.get(sort) or f"{'a function' if sort.kind == 'function' else 'a point of'} `{sort}`"
 
 
+def _as_function(definition: Definition) -> Term:
+    value = definition(*definition.parameters)
+    for parameter in reversed(definition.parameters):
+        value = lam(parameter, value)
+    return value
+
+
 class Application(Declarations):
     @abstractmethod
     def operand(self, node: Node, scope: Scope) -> Term:
@@ -104,8 +111,11 @@ class Application(Declarations):
             return TRUE if name == "true" else FALSE
         if name == "dim" and scope.has_vectors:
             return DIM
-        if definition := scope.definitions.get(name):
-            return self.call(definition, node, [], scope)
+        definition = scope.definitions.get(name)
+        if definition and not definition.parameters:
+            return definition()
+        if definition and wanted and wanted.kind == "function":
+            return _as_function(definition)
         if wanted == _CURVE and ALIASES.get(name, name) in ELEMENTARY:
             return lam(var("x"), make(ALIASES.get(name, name), var("x")))
         if name in RESERVED:
@@ -114,7 +124,7 @@ class Application(Declarations):
 
     def application(self, node: Node, scope: Scope) -> Term:
         head, *arguments = node.args
-        if head.kind == "name" and head.text not in scope.variables:
+        if head.kind == "name" and not scope.is_function(head.text):
             name = ALIASES.get(head.text, head.text)
             if definition := scope.definition(head.text):
                 return self.call(definition, node, arguments, scope)

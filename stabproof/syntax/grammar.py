@@ -8,7 +8,7 @@ Sums and products are flat, so that a long one is not deep.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 from stabproof.errors import InputError
 from stabproof.syntax.binders import BinderGrammar
@@ -22,6 +22,7 @@ BINDING_WORDS = frozenset("sum sum_ext summable integral integral_ext integrable
 
 
 class Grammar(BinderGrammar):
+    breaks: Container[int] = ()  # where a relation starts the next step of a chain, and so ends a formula
     _inside_bars = ""
 
     def formula(self) -> Node:
@@ -56,7 +57,7 @@ class Grammar(BinderGrammar):
         sides, relations = [self.sum()], []
         if self.accept("in"):
             return self.node("in", start, sides[0], self.collection())
-        while self.next.kind in RELATIONS:
+        while self.next.kind in RELATIONS and self.next.start not in self.breaks:
             relations.append(self.take().kind)
             sides.append(self.sum())
         return self.node("chain", start, *sides, text=" ".join(relations)) if relations else sides[0]

@@ -39,8 +39,12 @@ class Scope:
     def with_variables(self, variables: Iterable[Term]) -> Scope:
         return replace(self, variables={**self.variables, **{variable.data: variable for variable in variables}})
 
+    def is_function(self, name: str) -> bool:
+        """Whether the name is a variable that takes arguments, and so hides any other function of that name."""
+        return name in self.variables and written_sort(self.variables[name].sort).kind == "function"
+
     def definition(self, name: str) -> Definition | None:
-        return None if name in self.variables else self.definitions.get(name) or VOCABULARY.get(name)
+        return None if self.is_function(name) else self.definitions.get(name) or VOCABULARY.get(name)
 
 
 def is_random(sort: Sort) -> bool:

@@ -60,16 +60,14 @@ _ADVICE = {
 }
 
 
-def tokenize(source: Source, comments: bool = False) -> list[Token]:
+def tokenize(source: Source) -> list[Token]:
     """The tokens, and an "end" token after them. A character that has no meaning is a token of the kind "stray"."""
     tokens = []
     for match in _TOKEN.finditer(source.text):
         kind, text = match.lastgroup or "stray", match.group()
         if kind == "blank":
-            if comments or text[0] != "#":
-                continue
-            kind, text = "stray", "#"
-        elif kind == "name":
+            continue
+        if kind == "name":
             text = text if text.isascii() else _plain_name(text)
             kind = text if text in KEYWORDS else kind
         elif kind == "symbol":

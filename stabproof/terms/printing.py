@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from decimal import Decimal
 from fractions import Fraction
+from itertools import pairwise
 
 from stabproof.terms.sorts import BOOL, OMEGA, REAL, Sort
 from stabproof.terms.substitution import opened, operations
@@ -96,7 +97,7 @@ def _product(term: Term) -> _Printed:
 
 def _conjunction(term: Term) -> _Printed:
     links = [parts for parts in map(relation_parts, term.args) if parts] if term.hint == "chain" else []
-    if len(links) == len(term.args) and all(a[2] == b[0] for a, b in zip(links, links[1:], strict=False)):
+    if len(links) == len(term.args) and all(a[2] == b[0] for a, b in pairwise(links)):
         return _at(links[0][0], SUM) + "".join(f" {symbol} {_at(right, SUM)}" for _, symbol, right in links), RELATION
     return " and ".join(_at(part, NOT) for part in term.args), AND
 
