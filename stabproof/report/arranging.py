@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from stabproof.checking.results import FALSE_VERDICTS, Result, Run, Status
+from stabproof.checking.results import FALSE_VERDICTS, Outcome, Result, Run, Status
 from stabproof.kernel.verdicts import Verdict
 from stabproof.report import constants, entries, findings
 from stabproof.report.contents import Contents
@@ -43,9 +43,9 @@ _TRUST = (
     "A verdict therefore rests on the kernel's rules and axioms; on the reader that turned the source into terms, and "
     "the printer that typeset those same terms here; on Python; on FLINT and Arb, for exact algebra and interval "
     "arithmetic; and on z3, when it finds a set of polynomial inequalities unsatisfiable. All functions and sets are "
-    "taken to be measurable, and all measures to be σ-finite. A separate evaluation with mpmath gives a second opinion, "
-    "and the enclosures printed here. Titles, remarks and the prose between statements are the author's, and are not "
-    "checked.",
+    "taken to be measurable, and all measures to be σ-finite. A separate evaluation with mpmath gives a second "
+    "opinion, and the enclosures printed here. Titles, remarks and the prose between statements are the author's, and "
+    "are not checked.",
 )
 
 
@@ -87,7 +87,7 @@ def _totals(run: Run) -> Prose:
         ]
         return f"Of {number} {many}, " + "".join(span.content for span in series(parts)) + "."
 
-    groups = {
+    groups: dict[tuple[str, str], list[Outcome]] = {
         ("statement", "statements"): [each for each in run.results if each.kind not in ("display", "erratum")],
         ("erratum", "errata"): [each for each in run.results if each.kind == "erratum"],
         ("displayed relation", "displayed relations"): [

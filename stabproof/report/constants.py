@@ -24,7 +24,7 @@ from stabproof.syntax.claims import at_every_outcome
 from stabproof.terms.claims import Claim
 from stabproof.terms.sorts import REAL
 from stabproof.terms.substitution import fresh, substitute
-from stabproof.terms.tree import Term, rebuild
+from stabproof.terms.tree import Term, make, rebuild
 
 _DIGITS = 6
 
@@ -62,6 +62,8 @@ def _row(
     block: Block = result.source
     variable = fresh("c", REAL, [block.show, *block.claim.variables])
     show = _opened(block.show, mark.value, variable)
+    if variable not in show.free:  # it stands in a `let`
+        show = _opened(block.claim.conclusion, mark.value, variable)
     setter, conclusion = Setter([show, block.show]), show
     for let in reversed([line for line in block.setting if isinstance(line, Let)]):
         conclusion = substitute(conclusion, {let.variable: let.value})
@@ -95,6 +97,8 @@ def _opened(show: Term, value: Term, variable: Term) -> Term:
     def put(term: Term, in_exponents: bool) -> Term | None:
         if term == value:
             return variable
+        if term.op == value.op == "mul" and set(value.args) < set(term.args):
+            return make("mul", variable, *(factor for factor in term.args if factor not in value.args))
         places = list(range(len(term.args)))
         if (sides := as_written(term)) is not None and term.op != "not" and sides[2] is term.args[1]:
             places.reverse()

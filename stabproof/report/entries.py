@@ -17,7 +17,7 @@ from stabproof.terms.build import conjuncts
 from stabproof.terms.tree import Definition, Term
 
 _HEADINGS = {"instance": "Example"}
-_AXIOM = "It is taken without proof. So is, in effect, all that rests on it."
+_AXIOM = "It is taken without proof."
 
 
 def of_definition(define: Define, contents: Contents) -> Entry:
@@ -55,12 +55,10 @@ def of_block(block: Block, contents: Contents) -> Entry:
     _state(block, narrator, passage, contents)
     written_out = not quoted and block.kind != "axiom" and (block.has_proof or bool(block.cited))
     remarks = [findings.sentence(warning)[1:] for warning in result.warnings if result.status != Status.FINE]
+    refutation: Prose = ()
     if block.kind == "erratum" and result.verdict in FALSE_VERDICTS:
-        passage.say(
-            Span("emphasis", f"This is {'false' if result.verdict == Verdict.REFUTED else 'undefined'}."),
-            findings.explained(result, setter),
-            fresh=True,
-        )
+        fault = "This is false." if result.verdict == Verdict.REFUTED else "This is undefined."
+        refutation = prose(Span("emphasis", fault), findings.explained(result, setter))
     elif result.verdict == Verdict.PROVED and not quoted:
         remarks += [] if written_out else [prose("The checker proves this without help.")]
         remarks.append(findings.enclosure(result, setter))
@@ -74,6 +72,7 @@ def of_block(block: Block, contents: Contents) -> Entry:
         lead=() if quoted else findings.marked(block.comment),
         statement=tuple(passage.parts),
         warning=_warning(result, setter, contents),
+        refutation=refutation,
         proof=narrator.proof() if written_out else (),
         remarks=tuple(filter(None, remarks)),
         uses=tuple(contents.anchors[used] for used in contents.uses(block) if used in contents.anchors),

@@ -6,6 +6,8 @@ it is read off the step itself.
 
 from __future__ import annotations
 
+import re
+
 from stabproof.checking.results import Outcome
 from stabproof.checking.witnesses import Value, arguments_and_body, plain
 from stabproof.kernel.verdicts import Verdict
@@ -80,7 +82,8 @@ def explained(outcome: Outcome, setter: Setter) -> Prose:
             words += [at, " the hypotheses hold and the conclusion fails."]
     if outcome.verdict == Verdict.VACUOUS and not outcome.reason:
         words.append(" Its hypotheses contradict each other.")
-    words += [sentence(outcome.reason), sentence(outcome.repair)]
+    # Which methods had their turn depends on the speed of the machine.
+    words += [sentence(re.sub(r" \(tried: [^()]*\)", "", outcome.reason)), sentence(outcome.repair)]
     if outcome.plausible:
         words.append(" A numerical search found no counterexample.")
     return prose(*words)

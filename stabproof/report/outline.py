@@ -12,7 +12,7 @@ WIDTH = 36.0  # of a display, in ems: a little less than the text of most one-co
 
 
 class Span(NamedTuple):
-    """A piece of a sentence. All but `math` is plain text, which each format escapes. A link holds an entry's anchor."""
+    """A piece of a sentence. All but `math` is plain text, which each format escapes. A link holds an anchor."""
 
     kind: Literal["text", "math", "code", "emphasis", "link", "alert"]
     content: str
@@ -90,6 +90,7 @@ class Entry:
     lead: Prose = ()
     statement: tuple[Part, ...] = ()
     warning: Prose = ()  # if it is not proved
+    refutation: Prose = ()  # of an erratum
     proof: tuple[Part, ...] = ()
     remarks: tuple[Prose, ...] = ()
     uses: tuple[str, ...] = ()  # anchors

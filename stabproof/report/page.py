@@ -34,7 +34,7 @@ def page(outline: Outline) -> str:
 def mathml(tex: str, display: bool = False) -> Markup:
     """The formula, or its source as text where a name holds a character that only TeX can set."""
     # A sign at the start of a line is still a relation or a sum.
-    tex = re.sub(r"^(?=\\[lgn]e\b|[<>=])", "{}", tex.strip())
+    tex = re.sub(r"^(?=\\[lgn]e\b|[<>=])", "{}", tex.strip()).replace(r"\colon", ":")
     try:
         return Markup(_CONVERTER.convert_with_local_state(r"\displaystyle " * display + tex, displaystyle=False))
     except LatexError:

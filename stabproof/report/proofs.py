@@ -31,7 +31,7 @@ from stabproof.syntax.blocks import (
     Step,
     Take,
 )
-from stabproof.terms.build import conjuncts
+from stabproof.terms.build import conjuncts, eq
 from stabproof.terms.sorts import BOOL
 from stabproof.terms.tree import Term
 from stabproof.terms.vocabulary import DISTRIBUTION, OUTCOME
@@ -142,7 +142,9 @@ class Narrator:
             for parameter in dict.fromkeys([OUTCOME] * is_random + list(let.parameters)):
                 head, value = head(parameter), value(parameter)
             boxes.append(defining(setter, setter.printer.box(head), value))
-        if boxes:
+        if boxes and max(box.width for box in boxes) < 12 and not any(box.size > 1 for box in boxes):
+            passage.say("Put ", series([setter.span(box) for box in boxes]), ".")
+        elif boxes:
             passage.say("Put")
             passage.show([setter.row(box, end="." if box is boxes[-1] else ",") for box in boxes])
 
@@ -159,7 +161,7 @@ class Narrator:
     def _checked(self, line: Row, step: Step, setter: Setter) -> Row:
         outcome = self._outcomes.get(step)
         if outcome is None or outcome.status != Status.FINE:
-            outcome = outcome or self.result
+            outcome = self.result if outcome is None else outcome
             alert = Span("alert", findings.ALERTS.get(outcome.verdict, "NOT CHECKED"))
             about = prose(
                 f"The step on line {step.place.line} is {outcome.verdict}.", findings.explained(outcome, setter)
@@ -282,7 +284,7 @@ class Narrator:
         variable, start = induction.variable, induction.start
         passage.say("We use induction on ", setter.inline(variable), ".")
         base, step = Passage(), Passage()
-        base.say(Span("emphasis", "Base:"), " ", setter.inline(variable), " is ", setter.inline(start), ".")
+        base.say(Span("emphasis", "Base:"), " ", setter.inline(eq(variable, start)), ".")
         passage.parts.append(Nested(self._proof(induction.base, setter.nested(), base)))
         step.say(Span("emphasis", "Step:"), " suppose that the claim holds for some ", setter.inline(variable >= start))
         step.say("(IH), and consider ", setter.inline(variable + 1), ".")

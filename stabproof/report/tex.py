@@ -51,7 +51,7 @@ def _span(outline: Outline, span: Span) -> str:
         case "alert":
             return rf"\stabproofalert{{{escape(span.content)}}}"
         case "link":
-            return rf"{outline.entries[span.content][0].heading}~\ref{{stabproof:{span.content}}}"
+            return rf"{outline.entries[span.content][0].heading}~\textup{{\ref{{stabproof:{span.content}}}}}"
     return escape(span.content)
 
 
