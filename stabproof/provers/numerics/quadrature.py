@@ -1,0 +1,123 @@
+"""Quick estimates of series, integrals and slopes, as balls whose radius is a guess at the error.
+
+Integrals use the double exponential rule. A series is summed until its terms vanish, by averaging if they alternate,
+and otherwise with an integral for its tail.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+from itertools import accumulate, pairwise
+from typing import TypeAlias
+
+from flint import arb, ctx
+
+Curve: TypeAlias = Callable[[arb], arb]
+_0 = arb(0)
+
+
+class Undefined(Exception):
+    """A term has no value at this point."""
+
+
+class Diverges(Undefined):
+    """A series or an integral seems to have no finite value."""
+
+
+class Unknown(Exception):
+    """A term can't be estimated at this point, or the work is used up."""
+
+
+def nearest(value: arb) -> int:
+    if not abs(value) < 2**4000:
+        raise Unknown
+    return int((value.mid() + 0.5).mid().floor().mid().fmpq().p)
+
+
+def slope(curve: Curve, x: arb) -> arb:
+    step = arb(2) ** -40
+    left, middle, right = curve(x - step), curve(x), curve(x + step)
+    if abs(left + right - 2 * middle) > step * (abs(middle) + 1) / 2**10:
+        raise Undefined
+    value = (right - left) / (2 * step)
+    return value + arb(0, (abs(value) + 1) * step)
+
+
+@cache
+def _nodes(level: int, infinite: bool) -> list[tuple[arb, arb]]:
+    """The nodes that are new at this level, in (0, oo) or (0, 1), and their weights."""
+    nodes, steps = [], 2**level
+    with ctx.workprec(256):
+        for k in range(-4 * steps, 4 * steps + 1):
+            if k % 2 or level == 1:
+                t = arb(k) / steps
+                x = (t.sinh() * (1.5 if infinite else 2.5)).exp()
+                weight = x * t.cosh() * (1.5 if infinite else 2.5)
+                nodes.append((x.mid(), weight.mid()) if infinite else ((x / (1 + x)).mid(), weight / (1 + x) ** 2))
+    return nodes
+
+
+def integral(curve: Curve, low: arb, high: arb, reach: int) -> arb:
+    if high.mid() < low.mid():
+        return -integral(curve, high, low, reach)
+    if not low.mid() < high.mid():
+        return _0
+    if not low.is_finite():
+        if not high.is_finite():
+            return integral(curve, low, _0, reach) + integral(curve, _0, high, reach)
+        return integral(lambda x: curve(-x), -high, -low, reach)
+    infinite = not high.is_finite()
+    scale = abs(low).max(arb(1)) if infinite else high - low
+    total = size = value = edge = error = _0
+    for level in range(1, 5 if reach < 1000 else 7):
+        terms = [curve(low + scale * x) * weight for x, weight in _nodes(level, infinite)]
+        if level == 1:
+            ends = (terms[0], terms[1]), (terms[-1], terms[-2])
+            if any(not last.is_finite() or abs(last) > abs(before) > 0 for last, before in ends):
+                raise Diverges
+            edge = 100 * (abs(terms[0]) + abs(terms[-1]))
+        total, size = total + sum(terms), size + sum(map(abs, terms))
+        error, value = abs(total / 2**level - value), total / 2**level
+        if level > 2 and error * 2**26 <= size / 2**level:
+            break
+    if not value.is_finite():
+        raise Unknown
+    return scale * (value + arb(0, 2 * error + edge + size / 2**50))
+
+
+def series(curve: Curve, low: arb, high: arb, reach: int) -> arb:
+    if any(end.is_finite() and not end.contains_integer() for end in (low, high)):
+        raise Undefined
+    if high.mid() < low.mid():
+        return _0
+    if not low.is_finite():
+        if not high.is_finite():
+            return series(curve, low, _0, reach) + series(curve, arb(1), high, reach)
+        return series(lambda k: curve(-k), -high, -low, reach)
+    first = nearest(low)
+    if high.is_finite():
+        if high - low > reach:
+            raise Unknown
+        return sum((curve(arb(k)) for k in range(first, nearest(high) + 1)), _0)
+    terms = [curve(arb(k)) for k in range(first, max(first, 0) + 40)[: reach + 40]]
+    head, end = sum(terms, _0), arb(first + len(terms))
+    far = [abs(curve(end + 2**power)) for power in (20, 40)]
+    if not far[1].is_finite() or (far[1] > 0 and not far[1] < far[0] * 0.99):
+        raise Diverges
+    if abs(terms[-1]) * 2**60 <= abs(head) and abs(terms[-1]) * 1.1 <= abs(terms[-2]):
+        return head + arb(0, 16 * abs(terms[-1]))
+    if all(a * b < 0 for a, b in pairwise(terms[-12:])):
+        sums = list(accumulate(terms))[-12:]
+        while len(sums) > 2:
+            sums = [(a + b) / 2 for a, b in pairwise(sums)]
+        return sums[0].union(sums[1])
+    try:
+        tail = integral(curve, end - 0.5, high, reach)
+    except Diverges:
+        raise
+    except Undefined:
+        raise Unknown from None
+    # The midpoint rule, with its first correction.
+    step, before = curve(end) - terms[-1], terms[-1] - terms[-2]
+    return head + tail + step / 24 + arb(0, abs(step - before) / 8)

@@ -1,0 +1,77 @@
+"""The search for a point at which some constraints hold and a goal fails: models, then samples, then descent."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from random import Random
+
+from flint import ctx
+
+from stabproof.provers.numerics.balls import TIE, UNDEFINED, Meter
+from stabproof.provers.numerics.descent import descend, exact_values, simplest
+from stabproof.provers.numerics.flattening import Flattener
+from stabproof.provers.numerics.models import Shape, model
+from stabproof.provers.numerics.sampling import Sample, Space
+from stabproof.terms.claims import Witness
+from stabproof.terms.substitution import operations
+from stabproof.terms.tree import Term
+
+
+def kind_of(score: float) -> str:
+    return "undefined" if score == UNDEFINED else "tie" if score == -TIE else "false" if score < 0 else "true"
+
+
+class Search:
+    """In one model. Making one may raise `SortError` or `TooLarge`."""
+
+    def __init__(self, variables: Sequence[Term], constraints: Sequence[Term], goal: Term, shape: Shape, *others: Term) -> None:
+        formulas = [*constraints, goal]
+        self.model = model(variables, [*formulas, *others], shape)
+        flatten, family = Flattener(shape.dimension), self.model.family
+        scalar = not family.spaces and all(x == value for x, value in family.values.items())
+        *self.constraints, self.goal = (flatten(each if scalar else family.at(each)) for each in formulas)
+        self.random = Random(1)
+        self.met = 0  # at how many points the goal could be tested
+
+    @cached_property
+    def space(self) -> Space:
+        return Space(self.model.parameters, self.constraints, self.goal)
+
+    @cached_property
+    def operations(self) -> frozenset[str]:
+        return operations(self.goal, *self.constraints)
+
+    def failures(self, draws: int, wildness: float, meter: Meter, turn: int = 0) -> Iterator[tuple[Space, Sample]]:
+        """Each turn but the first orders the variables anew, and ends with descents from the tightest samples."""
+        shuffled = turn > 1 and len(self.model.parameters) > 1
+        space = Space(self.model.parameters, self.constraints, self.goal, self.random) if shuffled else self.space
+        bits = 128 if turn < 2 else 1024 if turn % 4 == 3 else 256
+        held: dict[float, Sample] = {}
+        reserve = meter.work // 2 if turn else 0
+        for number in range(draws if space.axes else 1):
+            if meter.work <= reserve:
+                break
+            with ctx.workprec(bits):
+                sample = space.draw(self.random, wildness * min(1, 2 * number / draws), meter)
+            if sample:
+                self.met += 1
+                if sample.score < 0:
+                    yield space, sample
+                elif sample.score > TIE:
+                    held.setdefault(sample.score, sample)
+        ranked = [held[score] for score in sorted(held)] if turn else []
+        # The very tightest samples tend to crowd around a point of equality, so the starts are spread over the ranks.
+        starts = {int(len(ranked) * share) for share in (0, 0.03, 0.1, 0.2, 0.35, 0.6)} if ranked else set()
+        for start in sorted(starts, key=lambda rank: (rank * turn) % 7):
+            with ctx.workprec(bits):
+                sample = descend(space, ranked[start], self.random, meter, 20 + 10 * min(turn, 8))
+            if sample.score < 0:
+                yield space, sample
+
+    def witness(self, space: Space, sample: Sample, work: int) -> Witness:
+        """The simplest point near the sample at which the goal fails in the same way, or more plainly."""
+        kinds = {kind_of(sample.score), "false"}
+        with ctx.workprec(max(256, 64 + 4 * max((each.step.height_bits() for each in sample.choices), default=0))):
+            sample = simplest(space, sample, lambda score: kind_of(score) in kinds, Meter(work, 5_000))
+        return self.model.at(exact_values(space, sample))

@@ -1,0 +1,149 @@
+"""Witnesses, each with the kernel's proof: that a claim fails, that it is undefined, or that its hypotheses can hold."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import TypeAlias
+
+from stabproof.kernel.theorem import Theorem
+from stabproof.kernel.verdicts import Verdict
+from stabproof.provers.context import Context, OutOfTime
+from stabproof.provers.numerics.balls import Meter
+from stabproof.provers.numerics.confirming import confirm
+from stabproof.provers.numerics.flattening import TooLarge
+from stabproof.provers.numerics.models import shapes
+from stabproof.provers.numerics.quadrature import Unknown
+from stabproof.provers.numerics.searching import Search, kind_of
+from stabproof.terms.build import FALSE
+from stabproof.terms.claims import Claim, Witness
+from stabproof.terms.sorts import SortError
+from stabproof.terms.tree import Term
+
+Found: TypeAlias = tuple[Witness, Theorem]
+_TURNS = 12
+
+
+class _Hunt:
+    """What the searches for one goal have seen so far."""
+
+    def __init__(self, claim: Claim, goal: Term) -> None:
+        self.claim, self.goal = claim, goal
+        self.shapes = shapes(claim.variables, [*claim.hypotheses, claim.conclusion])
+        self.searches: dict[int, Search | None] = {}
+        self.tried: set[tuple[tuple[Term, ...], tuple[object, ...], bool]] = set()
+        self.suspect = False  # whether the goal clearly failed somewhere, though that could not be proved
+        self.turn = 0
+
+    def models(self, count: int) -> Iterator[Search]:
+        claim = self.claim
+        for number, shape in enumerate(self.shapes[:count]):
+            if number not in self.searches:
+                self.searches[number] = None
+                with suppress(SortError, TooLarge):
+                    self.searches[number] = Search(claim.variables, claim.hypotheses, self.goal, shape, claim.conclusion)
+            if search := self.searches[number]:
+                yield search
+
+    def confirmed(self, witness: Witness, context: Context, seconds: float, kind: str) -> Found | None:
+        """`seconds` is for the provers, on what evaluation leaves open."""
+        key = tuple(witness.values.values()), (witness.dimension, *witness.spaces.values()), seconds > 0
+        if key in self.tried:
+            return None
+        self.tried.add(key)
+        verdicts = [Verdict.REFUTED, Verdict.UNDEFINED][:: -1 if kind == "undefined" else 1]
+        theorem, is_open = confirm(self.claim, witness, [None] if self.goal == FALSE else verdicts, context, seconds)
+        self.suspect |= is_open and kind == "false"
+        return (witness, theorem) if theorem else None
+
+    def run(self, search: Search, context: Context, draws: int, meter: Meter, seconds: dict[str, float]) -> Found | None:
+        """One turn in one model. Each kind of failure gets a few tries."""
+        tries = {"false": 3, "undefined": 2, "tie": 2}
+        for space, sample in search.failures(draws, 1 if self.turn else 0.5, meter, self.turn):
+            context.check_time()
+            kind = kind_of(sample.score)
+            if tries[kind]:
+                tries[kind] -= 1
+                # The simplest point may be one that the provers can't handle, so the last try moves it less.
+                work = (60_000 if kind == "false" else 2_000) if tries[kind] or kind != "false" else 0
+                with suppress(Unknown, SortError):
+                    witness = search.witness(space, sample, work)
+                    if found := self.confirmed(witness, context, seconds.get(kind, 0), kind):
+                        return found
+            elif kind == "false":
+                break
+        return None
+
+
+def _hunt(claim: Claim, goal: Term, context: Context) -> _Hunt:
+    return context.kept(("hunt", claim, goal), lambda: _Hunt(claim, goal))
+
+
+def refute(claim: Claim, context: Context, thorough: bool) -> Found | None:
+    """A point at which the claim is false or undefined. The quick form takes a few milliseconds on a true claim."""
+    hunt = _hunt(claim, claim.conclusion, context)
+    try:
+        return _thoroughly(hunt, context) if thorough else _quickly(hunt, context)
+    except OutOfTime:
+        return None
+
+
+def _quickly(hunt: _Hunt, context: Context) -> Found | None:
+    hunt.turn = 0
+    for search in hunt.models(2):
+        if not search.model.parameters and (found := hunt.confirmed(search.model.at({}), context, 0, "tie")):
+            return found
+        if found := hunt.run(search, context, 40, Meter(6_000, 100), {"false": context.remaining / 4}):
+            return found
+    return None
+
+
+def _thoroughly(hunt: _Hunt, context: Context) -> Found | None:
+    from stabproof.provers.numerics.solving import solver_points
+
+    first = hunt.turn + 1
+    for hunt.turn in range(first, first + _TURNS):
+        for search in hunt.models(2 + 4 * hunt.turn):
+            context.check_time()
+            left = context.remaining
+            seconds = {"false": left / 2, "undefined": left / 4, "tie": left / 8}
+            if not search.model.parameters:
+                found = hunt.confirmed(search.model.at({}), context, left * 0.9, "tie")
+            else:
+                meter = Meter(min(40_000 * hunt.turn, int(left * 500_000)), 300 if hunt.turn < 3 else 3_000)
+                found = hunt.run(search, context, 150 * min(hunt.turn, 4), meter, seconds)
+            if not found and hunt.turn == 2 and search.model.parameters:
+                points = solver_points(search, context, min(1.0, left / 4) / min(len(hunt.shapes), 3))
+                found = next(filter(None, (hunt.confirmed(each, context, left / 4, "tie") for each in points)), None)
+            if found:
+                return found
+        if len(hunt.shapes) == 1 and not hunt.claim.variables:
+            break
+    return None
+
+
+def satisfy(claim: Claim, context: Context) -> Found | None:
+    """A point at which the hypotheses hold."""
+    hunt = _hunt(claim, FALSE, context)
+    with suppress(OutOfTime):
+        for hunt.turn, count in ((0, 2), (2, 6)):
+            for search in hunt.models(count):
+                context.check_time()
+                meter, seconds = Meter(20_000, 100), {"false": context.remaining / 2}
+                if found := hunt.run(search, context, 30 if hunt.turn == 0 else 100, meter, seconds):
+                    return found
+        from stabproof.provers.numerics.solving import solver_points
+
+        for search in hunt.models(2):
+            for witness in solver_points(search, context, context.remaining / 4):
+                if found := hunt.confirmed(witness, context, context.remaining / 2, "false"):
+                    return found
+    return None
+
+
+def plausible(claim: Claim, context: Context) -> bool | None:
+    """After `refute` with this context: whether the claim held wherever it was tried. None if that was nowhere."""
+    hunt = _hunt(claim, claim.conclusion, context)
+    if hunt.suspect:
+        return False
+    return True if any(search and search.met for search in hunt.searches.values()) else None
