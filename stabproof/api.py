@@ -77,10 +77,11 @@ def report(
     If a file can't be read, its `InputError` is raised and nothing is written.
     """
     from stabproof.checking.files import check_paths
-    from stabproof.report.writing import write_report
+    from stabproof.report.writing import require_possible, write_report
 
     if format not in FORMATS:
         raise InputError(f"`format` must be one of {', '.join(FORMATS)}, not {format!r}")
+    require_possible(Path(out), format)
     with _checker(timeout, jobs, cache) as checker:
         run = check_paths(checker, _listed(*paths), _listed(macros))
         if run.errors:

@@ -13,7 +13,7 @@ import pickle
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from types import GeneratorType
 from typing import IO, Any
@@ -55,12 +55,7 @@ def allow(seconds: float) -> None:
         _limit("RLIMIT_CPU", int(_deadline) + 2)
 
 
-def preload(module: str) -> None:
-    """A job that only imports, so that a later job need not."""
-    __import__(module)
-
-
-def serve(parent: int) -> None:
+def serve(parent: int, preload: Sequence[str]) -> None:
     global _is_worker
     _is_worker = True
     requests, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
@@ -72,6 +67,9 @@ def serve(parent: int) -> None:
     gc.set_threshold(20_000, 20, 50)  # terms hold no cycles, and collecting often is a tenth of a prover's time
     _die_with_parent()
     threading.Thread(target=_watch, args=(parent,), daemon=True).start()
+    with suppress(Exception):  # the first job that needs them reports what is wrong
+        for module in preload:
+            __import__(module)
     while request := receive(requests):
         for kind, message in _run(request):
             if kind != PROVISIONAL and _resident() > _RETIRE_ABOVE:

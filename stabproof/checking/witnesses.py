@@ -6,8 +6,9 @@ import operator
 
 from stabproof.terms.build import FALSE, ONE, TRUE, ZERO, product_of, rational, total
 from stabproof.terms.claims import Witness
+from stabproof.terms.printing import to_text
 from stabproof.terms.sorts import OMEGA, VEC, Sort
-from stabproof.terms.substitution import opened
+from stabproof.terms.substitution import opened, operations
 from stabproof.terms.tree import Term, num, point, rebuild
 
 Value = Term | list["Value"]
@@ -27,10 +28,6 @@ def written(value: Value) -> Text:
     """In the syntax of expressions. A function is a term in its arguments."""
     if isinstance(value, list):
         return [written(part) for part in value]
-    if value.op == "num":
-        return str(value.data)
-    from stabproof.terms.printing import to_text
-
     return to_text(arguments_and_body(value)[1])
 
 
@@ -90,4 +87,6 @@ def _folded(term: Term) -> Term:
         return term.args[1] if first == TRUE else last
     value = rational(term)
     # `10^-400` says more to a reader than its digits would.
-    return term if value is None or (term.op == "pow" and len(str(value)) > 40) else num(value)
+    if value is None or (max(abs(value.numerator), value.denominator) > 10**40 and "pow" in operations(term)):
+        return term
+    return num(value)

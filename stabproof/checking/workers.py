@@ -14,15 +14,15 @@ import subprocess
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import IO, Any, Self, cast
 
 from stabproof.checking import serving
 
 _START = (
-    "import signal, sys; signal.signal(signal.SIGINT, signal.SIG_IGN); sys.path[:] = sys.argv[2:]; "
-    "from stabproof.checking.serving import serve; serve(int(sys.argv[1]))"
+    "import signal, sys; signal.signal(signal.SIGINT, signal.SIG_IGN); sys.path[:] = sys.argv[3:]; "
+    "from stabproof.checking.serving import serve; serve(int(sys.argv[1]), sys.argv[2].split())"
 )
 
 
@@ -84,10 +84,19 @@ class Pool:
             self.submitted += 1
             (self._waiting.appendleft if urgent else self._waiting.append)(job)
             if len(self._threads) < min(self.size, len(self._waiting) + len(self._running)):
-                self._threads.append(threading.Thread(target=self._tend, daemon=True))
-                self._threads[-1].start()
+                self._hire()
             self._changed.notify()
         return job
+
+    def prepare(self, *modules: str) -> None:
+        """Start a worker ahead of the first job, so that it loads these modules while the input is being read."""
+        with self._changed:
+            if not self._threads:
+                self._hire(modules)
+
+    def _hire(self, preload: Sequence[str] = ()) -> None:
+        self._threads.append(threading.Thread(target=self._tend, args=(preload,), daemon=True))
+        self._threads[-1].start()
 
     @property
     def finished(self) -> int:
@@ -119,8 +128,10 @@ class Pool:
             if job.process:
                 job.process.kill()
 
-    def _tend(self) -> None:
+    def _tend(self, preload: Sequence[str]) -> None:
         process = None
+        with suppress(OSError):  # the first job tries again, and reports it
+            process = _start(preload)
         while job := self._next():
             try:
                 if process and process.poll() is not None:
@@ -181,12 +192,13 @@ class Pool:
         return not (retiring or job.stopped)
 
 
-def _start() -> subprocess.Popen[bytes]:
+def _start(preload: Sequence[str] = ()) -> subprocess.Popen[bytes]:
     # The working folder is left off the path: an author's `random.py` must not stand in for Python's.
     home = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
     path = [entry for entry in sys.path if isinstance(entry, str) and os.path.abspath(entry) != os.getcwd()]
+    path = path if home in path else [home, *path]
     return subprocess.Popen(
-        [sys.executable, "-P", "-c", _START, str(os.getpid()), *([] if home in path else [home]), *path],
+        [sys.executable, "-P", "-c", _START, str(os.getpid()), " ".join(preload), *path],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=None if os.environ.get("STABPROOF_DEBUG") else subprocess.DEVNULL,

@@ -126,14 +126,16 @@ def _check(options: Namespace, checker: Checker, console: Console) -> Status:
 
 
 def _report(options: Namespace, checker: Checker, console: Console) -> Status:
-    from stabproof.report.writing import write_report
+    from stabproof.report.writing import require_possible, write_report
 
+    out, kind = options.out or Path("reports"), options.format or "tex"
+    require_possible(out, kind)
     found, written = _checked(options, checker, console), []
     try:
         if found.errors:
             console.say("no report was written, as it would lack what could not be read")
         else:
-            written = write_report(found, options.out or Path("reports"), options.format or "tex", checker)
+            written = write_report(found, out, kind, checker)
     except InputError as error:
         console.complain(error)
         found = Run(found.results, (error,), found.notices)

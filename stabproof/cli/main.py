@@ -11,7 +11,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from stabproof.checking import serving
 from stabproof.checking.workers import Pool
 from stabproof.cli.arguments import parse
 from stabproof.errors import InputError
@@ -45,8 +44,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _run(argv: Sequence[str]) -> int:
     options = parse(argv)
     with Pool(1) as pool:
-        # The first worker loads the provers while this process loads the parser and reads the input.
-        pool.submit(serving.preload, "stabproof.provers.decide", seconds=10)
+        pool.prepare("stabproof.checking.deciding", "stabproof.provers.decide")
         from stabproof.checking.settings import Settings, configured
         from stabproof.cli import commands
 
