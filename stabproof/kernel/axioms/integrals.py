@@ -82,6 +82,11 @@ AXIOMS = {
     "dominated": Axiom(
         "The comparison test for integrals", [a <= b, _exists(g(x)), _inside(absolute(f(x)) <= g(x))], _exists(f(x))
     ),
+    "bounded_factor": Axiom(
+        "A continuous factor with finite limits keeps an integral finite",
+        [*_antiderivative(r, s), _exists(g(x)), _inside(g(x) >= 0)],
+        _exists(F(x) * g(x)),
+    ),
     "fundamental": Axiom("The fundamental theorem of calculus", _antiderivative(r, s), _is(s - r, f(x))),
     "unbounded": Axiom(
         "An integral diverges if an antiderivative does",

@@ -65,6 +65,7 @@ def _finite_sums(sort: Sort, zero: Term, suffix: str, of: str) -> dict[str, Axio
     f, g = declare("f g", function(INT, sort))
     table = var("f", function(INT, INT, sort))(j, k)
     by_rows, by_columns = ranged("sum", _sum(table, c, d), j, a, b), _sum(ranged("sum", table, j, a, b), c, d)
+    below, beside = ranged("sum", _sum(table, d, j + c), j, a, b), _sum(ranged("sum", table, j, k - c, b), d, b + c)
     whole = _sum(f(k), a, b)
     axioms = {
         "empty": ("An empty sum", [b < a], eq(whole, zero)),
@@ -75,6 +76,7 @@ def _finite_sums(sort: Sort, zero: Term, suffix: str, of: str) -> dict[str, Axio
         "reverse": ("Reversing a sum", [], eq(whole, _sum(f(c - k), c - b, c - a))),
         "telescope": ("A telescoping sum", [a <= b + 1], eq(_sum(f(k + 1) - f(k), a, b), f(b + 1) - f(a))),
         "swap": ("Swapping two finite sums", [], eq(by_rows, by_columns)),
+        "triangle": ("Swapping two sums over a triangle", [a + c <= d], eq(below, beside)),
     }
     return {name + suffix: Axiom(title + of, *statement) for name, (title, *statement) in axioms.items()}
 

@@ -1,0 +1,1 @@
+"""Provers for integrals over an interval."""

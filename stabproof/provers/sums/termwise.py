@@ -1,0 +1,239 @@
+"""Comparisons that are linear in finite sums, term by term.
+
+The sums over one range are merged. What stands outside them is spread over the range as the steps of a potential G:
+if each term obeys l(k) <= r(k) + G(k) - G(k - 1), the sums differ by at most G(last) - G(first - 1). With G = 0 this is
+a termwise bound, with G linear a bound by the largest term, and with G the claimed bound itself it is an induction.
+Where that fails, the ranges are first shifted, reversed, cut or swapped so that they agree.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from stabproof.kernel.algebra import normal_form
+from stabproof.kernel.theorem import Theorem
+from stabproof.provers.context import Context
+from stabproof.provers.instances import clauses_of
+from stabproof.provers.ranged.linear import Piece, by_monomial, line, numeral, pieces, sum_of
+from stabproof.provers.ranged.steps import (
+    added,
+    at_value,
+    attempt,
+    in_cases,
+    inside,
+    is_comparison,
+    is_finite_sum,
+    outermost,
+    proves,
+    rewritten,
+    use,
+)
+from stabproof.provers.sums import ranges
+from stabproof.provers.sums.telescoping import differences
+from stabproof.provers.tactics import by_algebra, left, restate, right, transitive
+from stabproof.terms.build import ONE, ZERO, eq
+from stabproof.terms.sorts import INT, REAL, VEC
+from stabproof.terms.substitution import opened, substitute, subterms
+from stabproof.terms.tree import Term, lam, make
+
+NAME = "termwise comparison"
+_LONGEST_WRITTEN_OUT = 32
+
+
+class _Group(NamedTuple):
+    """The two sides' terms over one range."""
+
+    smaller: Term
+    larger: Term
+
+
+def by_terms(goal: Term, context: Context) -> Theorem | None:
+    if not is_comparison(goal):
+        return None
+    sums = [piece.term for side in goal.args for piece in pieces(side, is_finite_sum)[0]]
+    if not sums:
+        return None
+    doubtful = [each for each in sums if not context.quick(each.args[1] <= each.args[2])]
+    search = partial(_arranged, potentials=_potentials(goal))
+    proof = search(goal, context)
+    if proof is not None or not doubtful:
+        return proof
+    _, low, high = doubtful[0].args
+    return in_cases(high < low, goal, context, partial(_when_empty, doubtful[0]), search)
+
+
+def _when_empty(term: Term, goal: Term, context: Context) -> Theorem:
+    _, low, high = term.args
+    empty = [ranges.law("empty", each, context) for each in outermost(goal, "sum") if each.args[1:] == (low, high)]
+    if high.op == "var" and (pinned := context.quick(eq(high, normal_form(low - 1)))) is not None:
+        return rewritten(goal, empty, context, partial(at_value, pinned, search=proves))
+    return rewritten(goal, empty, context, proves)
+
+
+def _arranged(goal: Term, context: Context, potentials: Sequence[Term]) -> Theorem | None:
+    seen: set[Term] = set()
+    for equations in _arrangements(goal, context):
+        changed = [each for each in equations if left(each) != right(each)]
+        key = make("and", goal, goal, *(each.conclusion for each in changed))
+        if key not in seen:
+            seen.add(key)
+            proof = attempt(rewritten, goal, changed, context, partial(_compared, potentials=potentials))
+            if proof is not None:
+                return proof
+    return None
+
+
+def _arrangements(goal: Term, context: Context) -> Iterator[list[Theorem]]:
+    """Equations that put the sums of a goal in step with each other, the likeliest first."""
+    sums = list(dict.fromkeys(piece.term for side in goal.args for piece in pieces(side, is_finite_sum)[0]))
+    starts = list(dict.fromkeys(normal_form(end) for each in sums for end in (each.args[1], each.args[2] + 1)))
+    special = [normal_form(j + step) for j in special_indices(goal, sums, context) for step in (0, 1)]
+
+    def cut(points: list[Term]) -> list[Theorem]:
+        return [ranges.cut(each, points, context) for each in sums]
+
+    if len(starts) > 2:
+        yield cut(starts)
+    yield []
+    _, low, high = sums[0].args
+    alike = [each for each in sums[1:] if numeral(each.args[2] - each.args[1] - high + low) == 0]
+    if moved := [each for each in alike if numeral(each.args[1] - low) != 0]:
+        yield [ranges.shifted(each, each.args[1] - low, context) for each in moved]
+    if special:
+        yield cut(starts + special)
+    for each in sums:
+        if (swap := attempt(ranges.swapped, each, context)) is not None:
+            yield [swap]
+    if alike and _runs_backwards(sums):
+        yield [ranges.turned(each, low, context) for each in alike]
+    if goal.op != "eq":
+        yield cut([*starts, normal_form(low + 1)])
+    if all((count := ranges.length(each)) is not None and count <= _LONGEST_WRITTEN_OUT for each in sums):
+        yield [ranges.written_out(each, context) for each in sums]
+
+
+def _runs_backwards(sums: Sequence[Term]) -> bool:
+    for each in sums:
+        k, body = opened(each.args[0])
+        for part in subterms(body):
+            if part.op == "add" and part.sort == INT and (found := line(part, k)) and numeral(found[1]) == -1:
+                return True
+    return False
+
+
+def special_indices(goal: Term, sums: Sequence[Term], context: Context) -> list[Term]:
+    """The indices that a body or a hypothesis singles out, and those at which the goal holds a term of its own."""
+    found: list[Term] = []
+    singled = [(clause.premise, set(clause.variables)) for fact in context.facts for clause in clauses_of(fact)]
+    heads: set[Term] = set()
+    for each in sums:
+        k, body = context.opened(each.args[0], goal)
+        singled.append((body, {k}))
+        heads |= {part.args[0] for part in subterms(body) if part.op == "apply" and part.args[1] == k}
+    for formula, indices in singled:
+        for part in subterms(formula):
+            if part.op == "eq" and part.args[0].sort == part.args[1].sort == INT and indices & set(part.args):
+                found += [side for side in part.args if indices.isdisjoint(side.free)]
+    found += [part.args[1] for part in outermost(goal, "apply") if part.args[0] in heads and part.args[1].sort == INT]
+    return list(dict.fromkeys(found))[:3]
+
+
+def _sides(goal: Term) -> tuple[list[list[Piece]], list[Term]]:
+    parts = [pieces(side, is_finite_sum) for side in goal.args]
+    return [found for found, _ in parts], [sum_of(others, goal.args[0]) for _, others in parts]
+
+
+def _potentials(goal: Term) -> list[Term]:
+    """What stands outside the sums, as a function of where a range ends."""
+    found, (smaller, larger) = _sides(goal)
+    slack, result = larger - smaller, {}
+    if not by_monomial(slack, ONE):
+        return []
+    for piece in (*found[0], *found[1]):
+        k, _ = opened(piece.term.args[0], [goal])
+        _, low, high = piece.term.args
+        weight = piece.scale(ONE) if piece.term.sort != VEC else ONE
+        weight = weight if weight.sort in (INT, REAL) and not weight.free.isdisjoint(low.free | high.free) else ONE
+        for end, index, sign in ((high, k, 1), (low, k + 1, -1)):
+            for n in end.free & (slack.free | weight.free):
+                if n.sort == INT and (found_line := line(end, n)) and numeral(found_line[1]) == 1:
+                    moved = substitute(slack if weight == ONE else slack / weight, {n: index - found_line[0]})
+                    result[lam(k, sign * weight * moved)] = None
+        result[lam(k, k * slack / (high - low + 1))] = None
+    return list(result)[:4]
+
+
+def _compared(goal: Term, context: Context, potentials: Sequence[Term]) -> Theorem | None:
+    found, outside = _sides(goal)
+    k = context.fresh("#k", INT, goal)
+    bodies: dict[tuple[Term, ...], tuple[list[Term], list[Term]]] = {}
+    for side, side_pieces in enumerate(found):
+        for piece in side_pieces:
+            limits = tuple(map(normal_form, piece.term.args[1:]))
+            bodies.setdefault(limits, ([], []))[side].append(piece.scale(piece.term.args[0](k)))
+    groups = [
+        _Group(*(make("sum", lam(k, sum_of(terms, goal.args[0])), *limits) for terms in both))
+        for limits, both in bodies.items()
+    ]
+    proofs = _spread(groups, make(goal.op, *outside), context, potentials)
+    return None if proofs is None else added(goal, *proofs)
+
+
+def _spread(groups: Sequence[_Group], rest: Term, context: Context, potentials: Sequence[Term]) -> list[Theorem] | None:
+    """Comparisons that add up to the groups and the rest."""
+    if not groups:
+        proof = context.prove(rest)
+        return None if proof is None else [proof]
+    group, op = groups[0], "eq" if rest.op == "eq" else "le"
+    _, low, high = group.smaller.args
+    within = inside(group.smaller, context, group.larger, rest, *potentials)
+    k, smaller, larger = within.point, within.body, group.larger.args[0](within.point)
+    own, remainder = differences(smaller - larger, k)
+    if not any(by_monomial(remainder, k)) and remainder.sort != VEC:
+        own = own + k * remainder
+    own = substitute(own, {k: k + 1})
+    options = [own, *(own + each(k) for each in potentials), ZERO, *(each(k) for each in potentials)]
+    steps = {normal_form(each - substitute(each, {k: k - 1})): each for each in reversed(options) if each.sort == own.sort or VEC not in (each.sort, own.sort)}
+    for potential in reversed(steps.values()):
+        before = substitute(potential, {k: k - 1})
+        flat = not by_monomial(potential - before, k)
+        collapse = None if flat else attempt(ranges.telescoped, lam(k, before), low, high, context)
+        if collapse is None and not flat:
+            continue
+        left_over = rest if collapse is None else make(rest.op, rest.args[0] + right(collapse), rest.args[1])
+        allowed = larger if flat else larger + (potential - before)
+        step = make(op, smaller, allowed)
+        if hopeless(step, within.context) or (len(groups) == 1 and hopeless(left_over, context)):
+            continue
+        each_term = within.context.prove(step)
+        others = None if each_term is None else _spread(groups[1:], left_over, context, potentials)
+        if each_term is not None and others is not None:
+            name = "monotone" if op == "le" else "termwise"
+            summed = ranges.law(name, group.smaller, context, within.everywhere(each_term), g=lam(k, allowed))
+            return [summed, *others, *([] if collapse is None else [collapse])]
+    return None
+
+
+def hopeless(goal: Term, context: Context) -> bool:
+    """Whether floating point finds the goal false, so that no time need be spent on it."""
+    from stabproof.provers.numerics.probe import looks_false
+
+    return looks_false(goal, context.formulas)
+
+
+def by_inner_products(goal: Term, context: Context) -> Theorem | None:
+    """Take inner products inside sums of vectors, and make limits integers by sort."""
+    loose = [each for each in outermost(goal, "sum") if REAL in (each.args[1].sort, each.args[2].sort)]
+    if loose:
+        return rewritten(goal, [ranges.with_whole_limits(each, context) for each in loose], context, proves)
+    normal = normal_form(goal)
+    equations = []
+    for product in outermost(normal, "inner"):
+        other, summed = sorted(product.args, key=is_finite_sum)
+        if is_finite_sum(summed):
+            function, low, high = summed.args
+            law = use("sums.inner", context, v=other, f=function, a=low, b=high)
+            equations.append(transitive(by_algebra(product, left(law)), law))
+    return restate(rewritten(normal, equations, context, proves), goal) if equations else None
