@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import os
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -26,13 +27,15 @@ _noted: ContextVar[dict[Path, Version] | None] = ContextVar("noted", default=Non
 
 @contextmanager
 def noting() -> Iterator[dict[Path, Version]]:
-    """Collect the files that are read or looked for inside the block, so that they can be watched."""
+    """Collect the files that are read or looked for inside the block. Blocks may be nested."""
     versions: dict[Path, Version] = {}
     token = _noted.set(versions)
     try:
         yield versions
     finally:
         _noted.reset(token)
+        if (outer := _noted.get()) is not None:
+            outer.update(versions | outer)
 
 
 def version_of(path: Path) -> Version:
@@ -81,7 +84,8 @@ def decode(data: bytes, name: str) -> str:
     if "\0" in text:
         raise InputError("this is not a text file", Place(name))
     # Joining files that each have a mark leaves marks in the middle.
-    return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
+    return unicodedata.normalize("NFC", text)  # some systems save `≠` as `=` and a stroke
 
 
 def _unmarked(data: bytes) -> str:

@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
-from typing import Any
 
 from stabproof.checking.checker import Checker
 from stabproof.checking.library import BUNDLED
 from stabproof.checking.results import Notice, Result, Run
 from stabproof.errors import InputError, Place
+from stabproof.reading import MAX_BYTES, noting
+from stabproof.syntax.blocks import ProofFile
 
 Finding = Result | Notice | InputError
 SUFFIXES = (".proof", ".tex", ".md", ".markdown")
 _NOT_THE_AUTHORS = ("node_modules", "site-packages", "__pycache__")
+_WHOLE_PAPER = re.compile(rb"^[^%\n]*\\documentclass(?![^\n]*subfiles)", re.MULTILINE)
+_OUR_REPORT = re.compile(rb"^% stabproof report [0-9a-f]{32}\s*\Z", re.MULTILINE)  # see `report/files.py`
 
 
 def check_paths(
@@ -37,32 +42,45 @@ def check_paths(
             return
         tell(finding)
 
-    found: dict[Path, tuple[Path, Any]] = {}
+    parsed: dict[ProofFile, None] = {}
+    documents: list[Path] = []
     for path, root in _all_files(paths or [BUNDLED], record):
         try:
-            is_proof = path.suffix.lower() == ".proof"
-            found.setdefault(path.resolve(), (path, checker.proofs.loader.load(path, root) if is_proof else None))
+            if path.suffix.lower() == ".proof":
+                parsed[checker.proofs.loader.load(path, root)] = None
+            else:
+                documents.append(path)
         except InputError as error:
             record(error)
-    parsed = [file for _, file in found.values() if file is not None]
-    if parsed:
-        checker.proofs.start(parsed)
-    for path, file in found.values():
-        try:
-            for finding in (
-                _document(path, checker, macros) if file is None else map(checker.proofs.result, file.blocks)
-            ):
-                record(finding)
-        except InputError as error:
-            record(error)
-    supporting = checker.proofs.supporting()
-    return Run(tuple(results), tuple(errors.values()), tuple(notices), tuple(parsed), supporting)
+    checker.proofs.start(list(parsed))
+    findings = [map(checker.proofs.result, file.blocks) for file in parsed]
+    for finding in chain(*findings, _documents(documents, checker, macros)):
+        record(finding)
+    return Run(tuple(results), tuple(errors.values()), tuple(notices), tuple(parsed), checker.proofs.supporting())
 
 
-def _document(path: Path, checker: Checker, macros: Sequence[Path]) -> Iterator[Result | Notice]:
-    from stabproof.checking.papers import check_document
+def _documents(paths: Iterable[Path], checker: Checker, macros: Sequence[Path]) -> Iterator[Finding]:
+    """Whole papers go first. A file that one of them includes is checked there, with its macros, and not again alone."""
+    done: set[Path] = set()
+    for path in sorted(paths, key=lambda path: not _WHOLE_PAPER.search(_peek(path))):
+        if path.resolve() in done:
+            continue
+        from stabproof.checking.papers import check_document
 
-    return check_document(path, checker, macros)
+        with noting() as read:
+            try:
+                yield from check_document(path, checker, macros)
+            except InputError as error:
+                yield error
+        done.update(each.resolve() for each in (path, *read))
+
+
+def _peek(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(MAX_BYTES)
+    except OSError:  # reading it in earnest reports this
+        return b""
 
 
 def _all_files(paths: Sequence[Path], record: Callable[[Finding], None]) -> Iterator[tuple[Path, Path]]:
@@ -75,7 +93,7 @@ def _all_files(paths: Sequence[Path], record: Callable[[Finding], None]) -> Iter
 
 
 def files_in(path: Path) -> list[Path]:
-    """A file itself, or those of a folder in a fixed order: each folder's `library/` first, hidden ones left out."""
+    """A file itself, or those of a folder in a fixed order: `library/` first, and no hidden file or report."""
     if not os.path.exists(path):
         raise InputError("no such file or folder", Place(str(path)))
     if not path.is_dir():
@@ -91,6 +109,7 @@ def files_in(path: Path) -> list[Path]:
     for folder, inner, names in os.walk(path, onerror=refuse):
         inner[:] = [name for name in inner if not name.startswith(".") and name not in _NOT_THE_AUTHORS]
         found += [Path(folder, name) for name in names if name.lower().endswith(SUFFIXES) and not name.startswith(".")]
+    found = [file for file in found if os.path.isfile(file) and not _OUR_REPORT.search(_peek(file)[-200:])]
     if not found:
         raise InputError("this folder holds no .proof, .tex or .md file", Place(str(path)))
     return sorted(found, key=lambda file: [(part != "library", part) for part in file.parts])

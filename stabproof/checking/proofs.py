@@ -109,7 +109,7 @@ class Proofs:
         if block.kind == "axiom":
             self._started[block] = _Started(planned, [submit(replace(alone, satisfy=False))], None, alone)
             return
-        tickets = [obligation.task and submit(obligation.task) for obligation in planned.obligations]
+        tickets = [submit(obligation.task) if obligation.task else None for obligation in planned.obligations]
         if block.claim.hypotheses and not any(ticket and ticket.task.satisfy for ticket in tickets):
             vacuity = submit(Task(Claim(block.claim.hypotheses, TRUE, block.claim.declared), refute=False), Extras())
         self._started[block] = _Started(planned, tickets, vacuity, alone)

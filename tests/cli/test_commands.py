@@ -184,3 +184,20 @@ def test_an_output_folder_that_cannot_be_made_is_status_2(command, write):
     printed = command("report", write("a.proof", GOOD), "--out", "a.proof/reports", "--json")
     assert (printed.status, len(json.loads(printed.out)["errors"])) == (2, 1)
     assert "a.proof/reports" in printed.err
+
+
+def test_a_folder_does_not_check_its_own_report(command, write):
+    write("a.proof", GOOD)
+    first, second = (command("report", ".", "--json").json for _ in range(2))
+    assert [result["name"] for result in second["results"]] == ["good"]
+    assert first["written"] == second["written"] != []
+
+
+def test_an_included_file_is_checked_once_with_its_papers_macros(command, write):
+    write("appendix.tex", "\\[ \\half + \\half = 1 \\]\n")
+    write(
+        "main.tex",
+        "\\documentclass{article}\n\\def\\half{0.5}\n\\begin{document}\n\\input{appendix}\n\\end{document}\n",
+    )
+    results = command("check", ".", "--json").json["results"]
+    assert [(result["file"], result["verdict"]) for result in results] == [("appendix.tex", "proved")]
