@@ -46,7 +46,7 @@ def descend(space: Space, sample: Sample, random: Random, meter: Meter, rounds: 
         return True
 
     for _ in range(rounds):
-        for k, axis in enumerate(space.axes):
+        for k, axis in space.movable:
             choices = list(sample.choices)
             for amount in (sizes[k], -sizes[k]):
                 choices[k] = _moved(sample.choices[k], amount, whole[k])
@@ -59,13 +59,13 @@ def descend(space: Space, sample: Sample, random: Random, meter: Meter, rounds: 
                     choices[k] = Choice(fmpq(0), random.randrange(len(axis.places)))
                     better(choices)
         history.append(sample)
-        if len(sizes) > 1:
+        if len(space.movable) > 1:
             # Along a valley, go on the way that the last rounds went.
             for stride in (1, 2, 4, 8):
                 pairs = zip(history[max(0, len(history) - 4)].choices, sample.choices, strict=True)
                 if not better([_continued(old, new, stride) for old, new in pairs]):
                     break
-        if sample.score < 0 or meter.work < 0 or max(map(abs, sizes), default=0) < 1e-9:
+        if sample.score < 0 or meter.work < 0 or all(abs(sizes[k]) < 1e-9 for k, _ in space.movable):
             break
     return sample
 
@@ -102,7 +102,7 @@ def simplest(space: Space, sample: Sample, wanted: Callable[[float], bool], mete
     """Give each variable in turn the first of the simple numbers that will do. One on a landmark may stay there."""
     for again in (False, True):
         before = sample
-        for k, axis in enumerate(space.axes):
+        for k, axis in space.movable:
             choice, seen = sample.choices[k], set()
             stays = choice.start is not None and not choice.step
             for tries, candidate in enumerate(_near(sample.values[k], axis.variable.sort == INT)):

@@ -28,7 +28,7 @@ from stabproof.terms.build import (
 )
 from stabproof.terms.claims import Witness
 from stabproof.terms.sorts import BOOL, EXT, INT, OMEGA, REAL, VEC, Sort, function, points, replace_spaces
-from stabproof.terms.substitution import operations, opened, substitute, subterms
+from stabproof.terms.substitution import opened, operations, substitute, subterms
 from stabproof.terms.tree import Term, lam, make, num, point, rebuild, spaces_of, var
 from stabproof.terms.vocabulary import NORMAL
 
@@ -200,4 +200,8 @@ def tidy(term: Term) -> Term:
     else:
         term = rebuild(term, args)
     value = rational(term)
-    return term if value is None or (term.op == "pow" and value.denominator + abs(value.numerator) > 10**12) else num(value)
+    return (
+        term
+        if value is None or (term.op == "pow" and value.denominator + abs(value.numerator) > 10**12)
+        else num(value)
+    )

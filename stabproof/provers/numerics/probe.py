@@ -56,7 +56,9 @@ def _samples(formula: Term) -> bool:
 
 def _at(found: Model, formula: Term) -> Term:
     family = found.family
-    return formula if not family.spaces and all(x is value for x, value in family.values.items()) else family.at(formula)
+    return (
+        formula if not family.spaces and all(x is value for x, value in family.values.items()) else family.at(formula)
+    )
 
 
 @lru_cache(maxsize=500)

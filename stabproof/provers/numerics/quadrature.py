@@ -97,11 +97,14 @@ def series(curve: Curve, low: arb, high: arb, reach: int) -> arb:
         return series(lambda k: curve(-k), -high, -low, reach)
     first = nearest(low)
     if high.is_finite():
-        if high - low > reach:
+        if high - low <= reach:
+            return sum((curve(arb(k)) for k in range(first, nearest(high) + 1)), _0)
+        if reach < 1000:
             raise Unknown
-        return sum((curve(arb(k)) for k in range(first, nearest(high) + 1)), _0)
-    terms = [curve(arb(k)) for k in range(first, max(first, 0) + 40)[: reach + 40]]
+    terms = [curve(arb(k)) for k in range(first, first + 40 + min(max(-first, 0), reach // 2))]
     head, end = sum(terms, _0), arb(first + len(terms))
+    if high.is_finite():
+        return head + _tail(curve, end, high, reach)
     far = [abs(curve(end + 2**power)) for power in (20, 40)]
     if not far[1].is_finite() or (far[1] > 0 and not far[1] < far[0] * 0.99):
         raise Diverges
@@ -112,12 +115,18 @@ def series(curve: Curve, low: arb, high: arb, reach: int) -> arb:
         while len(sums) > 2:
             sums = [(a + b) / 2 for a, b in pairwise(sums)]
         return sums[0].union(sums[1])
+    return head + _tail(curve, end, high, reach)
+
+
+def _tail(curve: Curve, low: arb, high: arb, reach: int) -> arb:
+    """The midpoint rule read backwards, with its first correction."""
     try:
-        tail = integral(curve, end - 0.5, high, reach)
-    except Diverges:
-        raise
-    except Undefined:
+        total = integral(curve, low - 0.5, high + 0.5 if high.is_finite() else high, reach)
+        for sign, end in ((1, low), (-1, high + 1))[: 1 + high.is_finite()]:
+            a, b, c, d = (curve(end + k) for k in (-2, -1, 0, 1))
+            total += sign * (c - b) / 24 + arb(0, abs(d - 3 * c + 3 * b - a) / 8)
+    except Undefined as reason:
+        if isinstance(reason, Diverges) and not high.is_finite():
+            raise
         raise Unknown from None
-    # The midpoint rule, with its first correction.
-    step, before = curve(end) - terms[-1], terms[-1] - terms[-2]
-    return head + tail + step / 24 + arb(0, abs(step - before) / 8)
+    return total

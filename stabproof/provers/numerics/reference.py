@@ -106,7 +106,9 @@ class Reference:
         if args and args[0].op == "lam":
             return self._binder(op, replace_spaces(args[0].sort, frame.spaces), *values)
         if term.sort == VEC and op in ("add", "mul", "neg", "div"):
-            columns = [value if arg.sort == VEC else [value] * self.dimension for arg, value in zip(args, values, strict=True)]
+            columns = [
+                value if arg.sort == VEC else [value] * self.dimension for arg, value in zip(args, values, strict=True)
+            ]
             return tuple(self._operation(op, *column) for column in zip(*columns, strict=True))
         return self._operation(op, *values)
 
@@ -151,7 +153,9 @@ class Reference:
             return list(range(len(sort.weights))) or [False, True]
         self.estimated = True
         if sort == VEC:
-            return list(product(map(mp.mpf, (0, 1, -1, 2.5)), repeat=min(self.dimension, 3)))[: 64 * (self.dimension < 4)]
+            return list(product(map(mp.mpf, (0, 1, -1, 2.5)), repeat=min(self.dimension, 3)))[
+                : 64 * (self.dimension < 4)
+            ]
         if sort not in (INT, REAL, EXT):
             raise Inconclusive
         return [mp.mpf(x) for x in _SAMPLE if sort != INT or x == int(x)] + [mp.inf, -mp.inf] * (sort == EXT)
@@ -189,7 +193,9 @@ class Reference:
             raise NoValue
         if high - low > self.work:
             raise Inconclusive
-        indices = range(int(self._operation("ceil", low)), int(self._operation("floor", high)) + 1) if low <= high else ()
+        indices = (
+            range(int(self._operation("ceil", low)), int(self._operation("floor", high)) + 1) if low <= high else ()
+        )
         terms = [f(self.mp.mpf(k)) for k in indices]
         if sort == VEC:
             return tuple(self._sum([term[k] for term in terms]) for k in range(self.dimension))

@@ -59,16 +59,24 @@ class Space:
     """The points of some parameters that meet the constraints, and the score of a goal there."""
 
     def __init__(
-        self, parameters: Sequence[Term], constraints: Sequence[Term], goal: Term, random: Random | None = None
+        self,
+        parameters: Sequence[Term],
+        constraints: Sequence[Term],
+        goal: Term,
+        random: Random | None = None,
+        held: Term | None = None,
     ) -> None:
-        """Given `random`, the order of the variables is shuffled where it is free."""
+        """Given `random`, the order of the variables is shuffled. A `held` variable comes first, and is not moved."""
+        self.held = held
         self.solved: dict[Term, Term] = {}
         constraints = [part for each in constraints for part in conjuncts(each)]
         if not random or random.random() < 0.7:
             constraints, goal = self._eliminate(constraints, goal)
         known = dict.fromkeys([*variables(*constraints), *parameters])
-        order = _ordered([x for x in known if x not in self.solved], constraints, random)
+        order = _ordered([x for x in known if x not in self.solved and x != held], constraints, random)
+        order = order if held is None else [held, *order]
         self.axes = [Axis(x) for x in order]
+        self.movable = list(enumerate(self.axes))[held is not None :]
         self.goal, self._cost = score(goal), size(goal) + 10
         self._closed = [score(each) for each in constraints if not each.free]
         rank = {x: place for place, x in enumerate(order)}
@@ -78,7 +86,9 @@ class Space:
                 axis.tests.append(score(each))
                 axis.pinned |= each.op == "eq"
                 axis.cost += size(each)
-        firm = [pair for each in constraints for pair in equations(each) if each.op != "and" or pair != each.args[0].args]
+        firm = [
+            pair for each in constraints for pair in equations(each) if each.op != "and" or pair != each.args[0].args
+        ]
         self._place(firm, list(equations(goal)))
 
     def _eliminate(self, constraints: list[Term], goal: Term) -> tuple[list[Term], Term]:
@@ -89,7 +99,12 @@ class Space:
             left, right = each.args
             for x in sorted(reversed(variables(each)), key=lambda x: x not in (left, right)):
                 found = solutions(left, right, x)
-                if len(found) == 1 and found[0].sort in (INT, REAL) and within(found[0].sort, x.sort):
+                if (
+                    x != self.held
+                    and len(found) == 1
+                    and found[0].sort in (INT, REAL)
+                    and within(found[0].sort, x.sort)
+                ):
                     change = {x: found[0]}
                     self.solved = {**{y: substitute(value, change) for y, value in self.solved.items()}, **change}
                     constraints, goal = [substitute(part, change) for part in constraints], substitute(goal, change)
@@ -112,8 +127,11 @@ class Space:
             axis.places = [number(each) for each in axis.landmarks]
             axis.cost += size(*axis.landmarks) // 2
 
-    def draw(self, random: Random, wildness: float, meter: Meter) -> Sample | None:
-        """At wildness 0 the numbers are simple; towards 1 they range over many orders of magnitude."""
+    def draw(self, random: Random, wildness: float, meter: Meter, setting: fmpq | None = None) -> Sample | None:
+        """At wildness 0 the numbers are simple; towards 1 they range over many orders of magnitude.
+
+        `setting` is the value of the held variable.
+        """
         at: Point = {None: meter}
         choices, values = [], []
         try:
@@ -125,8 +143,15 @@ class Space:
                 for _ in range(10):
                     meter.spend(axis.cost)
                     choice = _chosen(random, wildness, axis, marks)
-                    if values and not axis.pinned and random.random() < 0.1 and (same := random.choice(choices)).start is None:
+                    if (
+                        values
+                        and not axis.pinned
+                        and random.random() < 0.1
+                        and (same := random.choice(choices)).start is None
+                    ):
                         choice = same
+                    if setting is not None and not values:
+                        choice = Choice(setting)
                     if _admits(axis, _value(choice, marks), at):
                         break
                 else:

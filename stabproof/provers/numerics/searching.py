@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from random import Random
 
-from flint import ctx
+from flint import ctx, fmpq
 
 from stabproof.provers.numerics.balls import TIE, UNDEFINED, Meter
 from stabproof.provers.numerics.descent import descend, exact_values, simplest
-from stabproof.provers.numerics.flattening import Flattener
-from stabproof.provers.numerics.models import Shape, model
+from stabproof.provers.numerics.flattening import Flattener, TooLarge
+from stabproof.provers.numerics.models import Shape, model, shapes
 from stabproof.provers.numerics.sampling import Sample, Space
-from stabproof.terms.claims import Witness
+from stabproof.terms.claims import Claim, Witness
+from stabproof.terms.sorts import SortError
 from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term
 
@@ -22,12 +23,25 @@ def kind_of(score: float) -> str:
     return "undefined" if score == UNDEFINED else "tie" if score == -TIE else "false" if score < 0 else "true"
 
 
-class Search:
-    """In one model. Making one may raise `SortError` or `TooLarge`."""
+def searches(claim: Claim, goal: Term, held: Term | None = None) -> Iterator[Search]:
+    """One for each shape of witness, the simplest first."""
+    for shape in shapes(claim.variables, [*claim.hypotheses, claim.conclusion]):
+        try:
+            search = Search(claim, goal, shape, held)
+        except (SortError, TooLarge):
+            continue
+        yield search
 
-    def __init__(self, variables: Sequence[Term], constraints: Sequence[Term], goal: Term, shape: Shape, *others: Term) -> None:
-        formulas = [*constraints, goal]
-        self.model = model(variables, [*formulas, *others], shape)
+
+class Search:
+    """In one model."""
+
+    def __init__(self, claim: Claim, goal: Term, shape: Shape, held: Term | None = None) -> None:
+        """The constraints are the claim's hypotheses. A `held` variable has the value `setting`."""
+        formulas = [*claim.hypotheses, goal]
+        self.model = model(claim.variables, [*formulas, claim.conclusion], shape)
+        self.held = held
+        self.setting: fmpq | None = None
         flatten, family = Flattener(shape.dimension), self.model.family
         scalar = not family.spaces and all(x == value for x, value in family.values.items())
         *self.constraints, self.goal = (flatten(each if scalar else family.at(each)) for each in formulas)
@@ -36,7 +50,7 @@ class Search:
 
     @cached_property
     def space(self) -> Space:
-        return Space(self.model.parameters, self.constraints, self.goal)
+        return Space(self.model.parameters, self.constraints, self.goal, held=self.held)
 
     @cached_property
     def operations(self) -> frozenset[str]:
@@ -45,22 +59,26 @@ class Search:
     def failures(self, draws: int, wildness: float, meter: Meter, turn: int = 0) -> Iterator[tuple[Space, Sample]]:
         """Each turn but the first orders the variables anew, and ends with descents from the tightest samples."""
         shuffled = turn > 1 and len(self.model.parameters) > 1
-        space = Space(self.model.parameters, self.constraints, self.goal, self.random) if shuffled else self.space
+        space = (
+            Space(self.model.parameters, self.constraints, self.goal, self.random, self.held)
+            if shuffled
+            else self.space
+        )
         bits = 128 if turn < 2 else 1024 if turn % 4 == 3 else 256
-        held: dict[float, Sample] = {}
+        passed: dict[float, Sample] = {}
         reserve = meter.work // 2 if turn else 0
-        for number in range(draws if space.axes else 1):
+        for number in range(draws if space.movable else 1):
             if meter.work <= reserve:
                 break
             with ctx.workprec(bits):
-                sample = space.draw(self.random, wildness * min(1, 2 * number / draws), meter)
+                sample = space.draw(self.random, wildness * min(1, 2 * number / draws), meter, self.setting)
             if sample:
                 self.met += 1
                 if sample.score < 0:
                     yield space, sample
                 elif sample.score > TIE:
-                    held.setdefault(sample.score, sample)
-        ranked = [held[score] for score in sorted(held)] if turn else []
+                    passed.setdefault(sample.score, sample)
+        ranked = [passed[score] for score in sorted(passed)] if turn else []
         # The very tightest samples tend to crowd around a point of equality, so the starts are spread over the ranks.
         starts = {int(len(ranked) * share) for share in (0, 0.03, 0.1, 0.2, 0.35, 0.6)} if ranked else set()
         for start in sorted(starts, key=lambda rank: (rank * turn) % 7):

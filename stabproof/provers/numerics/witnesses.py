@@ -11,10 +11,8 @@ from stabproof.kernel.verdicts import Verdict
 from stabproof.provers.context import Context, OutOfTime
 from stabproof.provers.numerics.balls import Meter
 from stabproof.provers.numerics.confirming import confirm
-from stabproof.provers.numerics.flattening import TooLarge
-from stabproof.provers.numerics.models import shapes
 from stabproof.provers.numerics.quadrature import Unknown
-from stabproof.provers.numerics.searching import Search, kind_of
+from stabproof.provers.numerics.searching import Search, kind_of, searches
 from stabproof.terms.build import FALSE
 from stabproof.terms.claims import Claim, Witness
 from stabproof.terms.sorts import SortError
@@ -29,21 +27,19 @@ class _Hunt:
 
     def __init__(self, claim: Claim, goal: Term) -> None:
         self.claim, self.goal = claim, goal
-        self.shapes = shapes(claim.variables, [*claim.hypotheses, claim.conclusion])
-        self.searches: dict[int, Search | None] = {}
+        self.searches: list[Search] = []
+        self._more = searches(claim, goal)
         self.tried: set[tuple[tuple[Term, ...], tuple[object, ...], bool]] = set()
         self.suspect = False  # whether the goal clearly failed somewhere, though that could not be proved
         self.turn = 0
 
     def models(self, count: int) -> Iterator[Search]:
-        claim = self.claim
-        for number, shape in enumerate(self.shapes[:count]):
-            if number not in self.searches:
-                self.searches[number] = None
-                with suppress(SortError, TooLarge):
-                    self.searches[number] = Search(claim.variables, claim.hypotheses, self.goal, shape, claim.conclusion)
-            if search := self.searches[number]:
-                yield search
+        for number in range(count):
+            if number == len(self.searches):
+                if (search := next(self._more, None)) is None:
+                    return
+                self.searches.append(search)
+            yield self.searches[number]
 
     def confirmed(self, witness: Witness, context: Context, seconds: float, kind: str) -> Found | None:
         """`seconds` is for the provers, on what evaluation leaves open."""
@@ -56,7 +52,9 @@ class _Hunt:
         self.suspect |= is_open and kind == "false"
         return (witness, theorem) if theorem else None
 
-    def run(self, search: Search, context: Context, draws: int, meter: Meter, seconds: dict[str, float]) -> Found | None:
+    def run(
+        self, search: Search, context: Context, draws: int, meter: Meter, seconds: dict[str, float]
+    ) -> Found | None:
         """One turn in one model. Each kind of failure gets a few tries."""
         tries = {"false": 3, "undefined": 2, "tie": 2}
         for space, sample in search.failures(draws, 1 if self.turn else 0.5, meter, self.turn):
@@ -113,11 +111,11 @@ def _thoroughly(hunt: _Hunt, context: Context) -> Found | None:
                 meter = Meter(min(40_000 * hunt.turn, int(left * 500_000)), 300 if hunt.turn < 3 else 3_000)
                 found = hunt.run(search, context, 150 * min(hunt.turn, 4), meter, seconds)
             if not found and hunt.turn == 2 and search.model.parameters:
-                points = solver_points(search, context, min(1.0, left / 4) / min(len(hunt.shapes), 3))
+                points = solver_points(search, context, min(1.0, left / 4) / min(len(hunt.searches), 3))
                 found = next(filter(None, (hunt.confirmed(each, context, left / 4, "tie") for each in points)), None)
             if found:
                 return found
-        if len(hunt.shapes) == 1 and not hunt.claim.variables:
+        if not any(search.model.parameters for search in hunt.searches):
             break
     return None
 
@@ -146,4 +144,4 @@ def plausible(claim: Claim, context: Context) -> bool | None:
     hunt = _hunt(claim, claim.conclusion, context)
     if hunt.suspect:
         return False
-    return True if any(search and search.met for search in hunt.searches.values()) else None
+    return True if any(search.met for search in hunt.searches) else None
