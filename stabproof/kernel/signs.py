@@ -1,14 +1,18 @@
-"""The sign of a real term, from the signs of its parts."""
+"""The sign of a real term, from the signs of its parts, or as a weighted sum of known ones."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from fractions import Fraction
 from functools import reduce
 
+from stabproof.kernel.algebra import polynomial
+from stabproof.kernel.polynomials import value_of
 from stabproof.kernel.theorem import Rejected, Theorem, rule
-from stabproof.terms.build import ZERO, rational
-from stabproof.terms.sorts import INT, REAL
-from stabproof.terms.tree import Term
+from stabproof.terms.build import ZERO, rational, total
+from stabproof.terms.signature import RELATIONS
+from stabproof.terms.sorts import INT, REAL, VEC
+from stabproof.terms.tree import Term, num
 
 Signs = frozenset[int]
 ANY, POSITIVE, NONNEGATIVE = Signs({-1, 0, 1}), Signs({1}), Signs({0, 1})
@@ -25,6 +29,24 @@ def sign(goal: Term, *premises: Theorem) -> Term:
     term, wanted = _required(goal)
     if not possible_signs(term, known) <= wanted:
         raise Rejected("the sign does not follow from those of the parts")
+    return goal
+
+
+@rule
+def weighted_sum(goal: Term, weights: tuple[int | Fraction, ...], *premises: Theorem) -> Term:
+    """A comparison whose right side exceeds its left by a weighted sum of the same for the premises, and a constant."""
+    formulas = [premise.conclusion for premise in premises]
+    if goal.op not in ("le", "lt") or len(weights) != len(formulas):
+        raise Rejected("expected a comparison, and one weight for each premise")
+    parts, strict = [goal.args[1] - goal.args[0]], False
+    for weight, formula in zip(weights, formulas, strict=True):
+        if formula.op not in RELATIONS or formula.args[0].sort == VEC or (weight <= 0 and formula.op != "eq"):
+            raise Rejected("each premise compares numbers, and only an equation may have a weight that is not positive")
+        parts.append(num(weight) * (formula.args[0] - formula.args[1]))
+        strict = strict or formula.op == "lt"
+    slack = value_of(polynomial(total(parts)))
+    if slack is None or slack < 0 or (slack == 0 and goal.op == "lt" and not strict):
+        raise Rejected("the weighted sum of the premises does not give the goal")
     return goal
 
 

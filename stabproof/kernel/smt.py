@@ -1,7 +1,7 @@
 """Polynomial arithmetic by z3, which is trusted for `unsat` alone.
 
 z3 sees only polynomials and connectives. Any other term is a variable, one for each normal form, with the
-polynomial facts that define it where it has such: a reciprocal, a root, a norm, `floor`, `ceil`.
+polynomial facts that define it where it has such: a reciprocal, a root, `floor`, `ceil`.
 """
 
 from __future__ import annotations
@@ -148,8 +148,6 @@ class Encoding:
             return [implies(term, all_of(ne(other, MINUS_OO), eq(0, real(other))))]
         if op == "eq" and MINUS_OO in args and args[0].sort == args[1].sort == EXT:
             return [implies(term, eq(0, real(args[args[0] == MINUS_OO])))]
-        if op == "norm" and self.mode != "linear":
-            return [term >= 0, eq(term * term, inner(args[0], args[0]))]
         if op in ("norm", "exp") or (op == "inner" and args[0] == args[1]):
             return [term > 0 if op == "exp" else term >= 0]
         if not args or any(arg.sort not in (INT, REAL) for arg in args):

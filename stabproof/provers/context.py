@@ -87,6 +87,13 @@ class Context:
     def prove_within(self, seconds: float, goal: Term, effort: Effort | None = None) -> Theorem | None:
         return self.limited(seconds, lambda inner: inner.prove(goal, effort))
 
+    def hopeless(self, goal: Term) -> bool:
+        """Whether the goal fails at a sample point. Quantified facts count only by their instances at its terms."""
+        from stabproof.provers.instances import sampled
+        from stabproof.provers.numerics.probe import looks_false
+
+        return self.kept(("hopeless", goal, self.effort > Effort.QUICK), lambda: looks_false(goal, sampled(goal, self)))
+
     def quick(self, goal: Term) -> Theorem | None:
         return self.prove(goal, Effort.QUICK)
 

@@ -24,7 +24,9 @@ def decide(task: Task) -> Attempt:
     prove, look = partial(_prove, task), partial(_look, task)
     # Each stage, and the share of the remaining time that it may take.
     stages: list[tuple[Callable[[Context], Attempt | None], float]]
-    if task.citations:
+    if not task.prove:
+        stages = [(partial(look, False), 0.5), (partial(look, True), 1)]
+    elif task.citations:
         stages = [(partial(_cite, task, reasons), 0.85), (partial(look, False), 0.5), (partial(look, True), 1)]
     else:
         stages = [

@@ -154,6 +154,13 @@ def relevant(goal: Term, context: Context) -> list[Theorem]:
     return context.kept(("relevant", goal, quick, context.focus), lambda: _relevant(goal, context))
 
 
+def sampled(goal: Term, context: Context) -> list[Theorem]:
+    """The facts that a point must satisfy to show that the goal is not worth trying."""
+    if context.effort == Effort.QUICK and any(clause.variables for clause in _clauses(context)):
+        return relevant(goal, context)
+    return list(context.facts)
+
+
 def _relevant(goal: Term, context: Context) -> list[Theorem]:
     plain, quick = plain_facts(context), context.effort == Effort.QUICK
     near = _joined(goal, plain)

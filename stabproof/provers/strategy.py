@@ -18,13 +18,14 @@ from stabproof.kernel.logic import discharge, generalize, tautology
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.context import Context, Effort, OutOfTime, Prover
 from stabproof.provers.tactics import TRUTH, restate
-from stabproof.terms.build import TRUE
+from stabproof.terms.build import FALSE, TRUE
 from stabproof.terms.signature import ELEMENTARY
 from stabproof.terms.sorts import SortError
 from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term
 
 DEEPEST = 40
+_SURE = 4  # provers up to this rank are cheaper than a numerical look at the goal
 # Set this in the environment to let a prover's own exception escape, with its traceback.
 _STRICT = bool(os.environ.get("STABPROOF_DEBUG"))
 # The operations that call for each package. None stands for any goal.
@@ -127,6 +128,8 @@ def _by_provers(goal: Term, context: Context) -> Theorem | None:
                 had, off = failed.get((prover.name, effort), (0.0, frozenset()))
                 if prover.name in context.excluded or (2 * had > context.remaining and off <= context.excluded):
                     continue
+                if prover.rank > _SURE and goal != FALSE and context.changed(effort=effort).hopeless(goal):
+                    break
                 proof, in_time = _run(prover, goal, context.changed(effort=effort))
                 if proof is not None:
                     return proof

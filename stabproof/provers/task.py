@@ -35,6 +35,7 @@ class Task:
     seconds: float = 10
     citations: tuple[Citation, ...] = ()
     library: Mapping[str, Lemma] = field(default_factory=dict)
+    prove: bool = True  # look for a proof
     refute: bool = True  # look for a witness too
     satisfy: bool = True  # once it is proved, look for a point that meets the hypotheses, or for a contradiction
 

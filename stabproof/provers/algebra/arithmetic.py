@@ -9,8 +9,9 @@ from stabproof.kernel.algebra import normal_form, polynomial
 from stabproof.kernel.logic import tautology
 from stabproof.kernel.smt import smt
 from stabproof.kernel.theorem import Rejected, Theorem
-from stabproof.provers.algebra.facts import about_atoms
+from stabproof.provers.algebra.facts import about_atoms, visible
 from stabproof.provers.algebra.signs import sign_fact
+from stabproof.provers.algebra.vectors import about_products, directions
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.instances import atoms, plain_facts, relevant
 from stabproof.terms.build import FALSE
@@ -64,8 +65,12 @@ def nonlinear(goal: Term, context: Context, seconds: float = 0.15, extra: Sequen
     for chosen in dict.fromkeys(map(tuple, [*selections, facts])):
         formulas = [goal, *(fact.conclusion for fact in (*chosen, *extra))]
         told = [*chosen, *extra, *about_atoms(formulas, context, nonlinear=True)]
-        if (proof := ask(goal, told, "real", seconds, context)) is not None:
-            return proof
+        terms = visible([goal, *(fact.conclusion for fact in told)])
+        # Norms as mere numbers are much the easier, and often enough.
+        vectors = [list(about_products(terms))] if directions(terms) else []
+        for more in [[], *vectors]:
+            if (proof := ask(goal, [*told, *more], "real", seconds, context)) is not None:
+                return proof
     return None
 
 
@@ -74,6 +79,18 @@ def with_integers(goal: Term, context: Context, seconds: float = 0.1) -> Theorem
     facts = relevant(goal, context)
     extra = about_atoms([goal, *(fact.conclusion for fact in facts)], context, nonlinear=True)
     return ask(goal, [*facts, *extra], "mixed", seconds, context)
+
+
+def by_gram(goal: Term, context: Context) -> Theorem | None:
+    """Polynomial arithmetic that knows each sum and difference of a few vectors to have a square of at least 0."""
+    facts = relevant(goal, context)
+    terms = visible([goal, *(fact.conclusion for fact in facts)])
+    if not 2 <= len(directions(terms)) <= 4:
+        return None
+    told = [*facts, *about_products(terms, every_sum=True)]
+    return ask(goal, told, "mixed", context.remaining / 2, context) or ask(
+        goal, told, "real", context.remaining, context
+    )
 
 
 def at_length(goal: Term, context: Context) -> Theorem | None:

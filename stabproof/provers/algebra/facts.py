@@ -14,6 +14,7 @@ from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.algebra.fractions import common_unit
 from stabproof.provers.algebra.laws import law
 from stabproof.provers.algebra.signs import sign_fact
+from stabproof.provers.algebra.vectors import about_norms
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.matching import head, is_structure
 from stabproof.provers.tactics import assume, by_algebra, instance
@@ -65,6 +66,7 @@ def about_atoms(formulas: Sequence[Term], context: Context, nonlinear: bool) -> 
         found += [law("log_tangent", a=each) for each in logs]
         found += _exponential_products(exponents) if nonlinear else []
         found += _constants(terms)
+        found += about_norms(terms, visible(formulas[:1]), context) if "norm" in by_op else []
     found += _powers(by_op.get("pow", []), thorough)
     return found
 

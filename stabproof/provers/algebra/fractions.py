@@ -64,6 +64,11 @@ class Field:
         self._ring = fmpq_mpoly_ctx.get([f"x{n}" for n in range(len(self.atoms) or 1)], "lex")
         self._places = {atom: place for place, atom in enumerate(self.atoms)}
         self.one = self._ring.constant(1)
+        # inner(v, v) is the square of norm(v), where that is an atom too.
+        norms = {atom.term.args * 2: atom for atom in self.atoms if atom.term.op == "norm" and reduce_roots}
+        self._squares = {
+            atom: norms[atom.term.args] for atom in self.atoms if atom.term.op == "inner" and atom.term.args in norms
+        }
 
     def _inside(self, atom: Atom) -> Term | None:
         if atom.term.op == "div" and atom.term.args[1].sort in (INT, REAL):
@@ -90,8 +95,10 @@ class Field:
                     raise Rejected("the degree is too high")
                 if count < 0 or (atom.term.op == "div" and self._inside(atom) is not None):
                     below.append((atom, count))
+                elif atom in self._squares:
+                    exponents[self._places[self._squares[atom]]] += 2 * count
                 else:
-                    exponents[self._places[atom]] = count
+                    exponents[self._places[atom]] += count
             groups.setdefault(tuple(below), {})[tuple(exponents)] = coefficient
         total = (self.one * 0, self.one)
         for divisors, terms in groups.items():
@@ -104,9 +111,9 @@ class Field:
 
     def add(self, a: tuple[Any, Any], b: tuple[Any, Any]) -> tuple[Any, Any]:
         shared = a[1].gcd(b[1])
-        return self._lowest(a[0] * (b[1] / shared) + b[0] * (a[1] / shared), a[1] * (b[1] / shared))
+        return self.lowest(a[0] * (b[1] / shared) + b[0] * (a[1] / shared), a[1] * (b[1] / shared))
 
-    def _lowest(self, top: Any, bottom: Any) -> tuple[Any, Any]:
+    def lowest(self, top: Any, bottom: Any) -> tuple[Any, Any]:
         if bottom == 0 or len(top) + len(bottom) > _MOST_TERMS:
             raise Rejected("the fraction is too long, or its denominator is 0")
         shared = top.gcd(bottom)
@@ -119,7 +126,7 @@ class Field:
                 (a, b), (c, d) = (
                     self._reduced(part, place, order, self.of(atom.term.args[0])) for part in (top, bottom)
                 )
-                return self._without_roots(*self._lowest(a * d, b * c))
+                return self._without_roots(*self.lowest(a * d, b * c))
         return top, bottom
 
     def _reduced(self, part: Any, place: int, order: int, radicand: tuple[Any, Any]) -> tuple[Any, Any]:
@@ -143,6 +150,10 @@ class Field:
             return reduce(poly.multiply, factors, poly.constant(1))
 
         return poly.as_term(poly.add(poly.scale(monomial(each), times) for each, times in part.to_dict().items()))
+
+    def quotient(self, top: Any, bottom: Any) -> Term:
+        """An expanded numerator over a factored denominator."""
+        return self.term(top) * self.factors(self.one, bottom).term if bottom != 1 else self.term(top)
 
     def factors(self, top: Any, bottom: Any) -> Factors:
         coefficient, powers = fmpq(1), []

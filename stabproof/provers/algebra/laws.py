@@ -9,11 +9,13 @@ from functools import cache
 from stabproof.kernel.logic import congruence, discharge, generalize
 from stabproof.kernel.smt import smt
 from stabproof.kernel.theorem import Theorem
-from stabproof.provers.tactics import assume, instance, specialize
-from stabproof.terms.build import absolute, all_of, declare, eq, exp, implies, log, ne, sqrt
+from stabproof.provers.tactics import assume, by_algebra, instance, specialize
+from stabproof.terms.build import absolute, all_of, declare, eq, exp, implies, inner, log, ne, norm, sqrt
+from stabproof.terms.sorts import VEC
 from stabproof.terms.tree import Operand, Term
 
 a, b, c, d = declare("a b c d")
+u, v = declare("u v", VEC)
 
 
 def law(name: str, /, **values: Operand) -> Theorem:
@@ -94,6 +96,12 @@ _LAWS: dict[str, Callable[[], _Proof]] = {
         [instance("numbers.sqrt", x=a), instance("numbers.power", a=a, b=Fraction(1, 2))],
     ),
     "squares": lambda: ([b >= 0], all_of(implies(a**2 <= b**2, a <= b), implies(a**2 < b**2, a < b)), "real", []),
+    "gram": lambda: (
+        [],
+        inner(u, v) ** 2 <= inner(u, u) * inner(v, v),
+        "real",
+        [instance("vectors.cauchy_schwarz", u=u, v=v), *(by_algebra(norm(w) ** 2, inner(w, w)) for w in (u, v))],
+    ),
     "scaling": lambda: ([a >= 0, c <= d], a * c <= a * d, "real", []),
     "product": lambda: ([a >= 0, c >= 0, a <= b, c <= d], a * c <= b * d, "real", []),
     "reciprocal": lambda: ([a > 0, a <= b], 1 / b <= 1 / a, "real", []),
