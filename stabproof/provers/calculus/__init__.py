@@ -1,0 +1,47 @@
+"""Provers for real analysis: derivatives, limits, and inequalities between elementary functions.
+
+Most goals that mention exp or log never get this far, so the methods are imported when one is first tried.
+"""
+
+from __future__ import annotations
+
+from stabproof.kernel.theorem import Theorem
+from stabproof.provers.context import Context, Effort, Prover
+from stabproof.provers.tactics import carry
+from stabproof.terms.build import eq
+from stabproof.terms.tree import Term
+
+
+def _inequality(goal: Term, context: Context) -> Theorem | None:
+    from stabproof.provers.calculus.inequalities import by_calculus
+
+    return by_calculus(goal, context)
+
+
+def _derivative(goal: Term, context: Context) -> Theorem | None:
+    if goal.op != "has_derivative":
+        return None
+    from stabproof.provers.calculus.derivatives import derivative
+
+    return _with_value(goal, derivative(context, *goal.args[:2]), context)
+
+
+def _limit(goal: Term, context: Context) -> Theorem | None:
+    if goal.op not in ("limit_left", "limit_right"):
+        return None
+    from stabproof.provers.calculus.limits import limit
+
+    return _with_value(goal, limit(context, goal.args[0], goal.args[1], goal.op.removeprefix("limit_")), context)
+
+
+def _with_value(goal: Term, found: Theorem | None, context: Context) -> Theorem | None:
+    """The goal, from a theorem that differs from it in the last argument at most."""
+    same = None if found is None else context.prove(eq(found.conclusion.args[2], goal.args[2]))
+    return None if found is None or same is None else carry(found, goal, same)
+
+
+PROVERS = [
+    Prover("differentiation", _derivative, Effort.STANDARD, 25, share=0.9),
+    Prover("limits", _limit, Effort.STANDARD, 25, share=0.9),
+    Prover("calculus", _inequality, Effort.FULL, 55, share=0.8),
+]

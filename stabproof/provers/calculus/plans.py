@@ -1,0 +1,198 @@
+"""Ways to make an irreducible transcendental polynomial simpler by differentiating it, each with a cost.
+
+A form of the polynomial is what is left on dividing by the coefficient of one of its atoms, so that the derivative
+loses that atom. The samples show how the derivative's sign runs, and so which plan can work: from one end, after a
+split at its roots, from both ends where it rises and then falls, or on a short piece next to a difficult end.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from functools import partial
+from itertools import pairwise
+from typing import NamedTuple, NoReturn
+
+from stabproof.kernel.algebra import normal_form, polynomial
+from stabproof.kernel.signs import sign as by_signs
+from stabproof.kernel.theorem import Rejected, Theorem
+from stabproof.provers.calculus.monotone import from_end, nonnegative, slope, towards
+from stabproof.provers.calculus.quotients import (
+    Factored,
+    atoms,
+    collected,
+    common,
+    factored,
+    grouped,
+    is_algebraic,
+    size,
+)
+from stabproof.provers.calculus.ranges import end
+from stabproof.provers.calculus.regions import Region, Split
+from stabproof.provers.calculus.roots import roots
+from stabproof.provers.tactics import carry
+from stabproof.terms.build import ONE
+from stabproof.terms.sorts import EXT
+from stabproof.terms.substitution import subterms, variables
+from stabproof.terms.tree import Term
+
+_ARITHMETIC = ("add", "mul", "neg", "div", "pow", "sqrt")
+
+
+class Plan(NamedTuple):
+    cost: float
+    run: Callable[[], Theorem]
+
+
+def splitting(term: Term, weak: bool = False, whole: bool = False) -> NoReturn:
+    raise Split(term, weak, whole)
+
+
+def through(region: Region, term: Term, strict: bool, scale: Term, rest: Term, prove: Callable[[], Theorem]) -> Theorem:
+    """The sign of a term that is a positive scale times the rest, from the sign of the rest."""
+    positive = region.strict_sign(scale)[1]
+    product = by_signs(nonnegative(scale * rest, strict), positive, prove())
+    return carry(product, nonnegative(term, strict), region.identity(term, scale * rest))
+
+
+def difficulty(region: Region, parts: Factored) -> float:
+    """About how much work the sign of a product will take."""
+    cost = 0.0
+    for factor in parts.factors:
+        count = len(polynomial(factor))
+        if is_algebraic(factor):
+            cost += min(1.5, 0.01 * count * len(factor.free) + 0.2 * sum(atom.op == "sqrt" for atom in atoms(factor)))
+        elif factor.op != "exp" and not any(normal_form(sign * factor >= 0) in region.facts for sign in (1, -1)):
+            hard = {
+                part
+                for atom in atoms(factor)
+                for part in subterms(atom)
+                if part.op not in _ARITHMETIC and part.args and part.free
+            }
+            cost += (1.5 if count <= 2 else 2.5) * len(hard) + 0.1 * count
+    return cost
+
+
+def by_derivatives(region: Region, term: Term, strict: bool) -> Iterator[Plan]:
+    for x in variables(term):
+        for scale in _scales(term, x):
+            region.atlas.context.check_time()
+            try:
+                yield from _along(region, term, strict, x, scale)
+            except Split as split:
+                yield Plan(6, partial(splitting, split.term, split.weak))
+            except Rejected:
+                continue
+
+
+def _scales(term: Term, x: Term) -> list[Term]:
+    """What to divide by."""
+    moving = [atom for atom in atoms(term) if x in atom.free]
+    found = [Factored(Fraction(1), {})]
+    if hard := [atom for atom in moving if not is_algebraic(atom) and atom.op != "exp"]:
+        groups = grouped(term, hard.__contains__)
+        coefficients = [factored(coefficient) for product, coefficient in groups.items() if product != ONE]
+        found += [common(coefficients), *coefficients[:4]]
+    if any(atom.op == "exp" for atom in moving):
+        groups = grouped(term, lambda atom: atom.op == "exp" and x in atom.free)
+        for product, coefficient in sorted(groups.items(), key=lambda item: size(item[1]))[:4]:
+            found += [factored(product), factored(product * coefficient)]
+    if x in moving and not all(map(is_algebraic, moving)):
+        groups = grouped(term, lambda atom: atom == x)
+        if set(groups) == {x, ONE}:
+            found.append(factored(groups[x]))
+    scales = (each.keeping(lambda factor: x in factor.free).term for each in found)
+    return list({normal_form(scale): scale for scale in scales if normal_form(scale) != normal_form(term)}.values())
+
+
+def _along(region: Region, term: Term, strict: bool, x: Term, scale: Term) -> Iterator[Plan]:
+    samples = region.samples
+    turn = samples.sign(scale)
+    scale = -scale if turn == -1 else scale
+    form = term if scale == ONE else _divided(term, scale, x)
+    change = slope(form, x)
+    parts = factored(change)
+    cost = difficulty(region, parts) + (0 if is_algebraic(scale) else 0.2 + difficulty(region, factored(scale)) / 4)
+    direction = samples.sign(change)
+    if turn is not None and direction is not None:
+        for side in (-direction,) if direction else (-1, 1):
+            anchor = end(region, x, side)
+            run = partial(from_end, region, form, x, side, strict)
+            plan = run if scale == ONE else partial(through, region, term, strict, scale, form, run)
+            yield Plan(cost + _base_cost(region, form, x, anchor, side), plan)
+        return
+    mixed = parts.keeping(lambda factor: parts.factors[factor] % 2 == 1 and samples.sign(factor) is None)
+    dividers = [x - root for root in roots(scale * mixed.term, x, samples) if samples.sign(x - root) is None]
+    dividers += [factor for factor in mixed.factors if x not in factor.free]
+    if len(term.free) > 1 and all(map(is_algebraic, mixed.factors)) and not dividers:
+        dividers += list(mixed.factors)
+    if dividers and _settle(region, dividers, change) and _settle(region, dividers, scale):
+        yield Plan(cost + 0.3 * len(dividers), partial(splitting, min(dividers, key=size), False, True))
+    elif turn is not None and len(term.free) > 1:
+        if len(mixed.factors) == 1 and _rises_then_falls(region, change, x):
+            yield Plan(cost + 2, partial(splitting, mixed.term, True, True))
+    elif (
+        len(term.free) == 1 and (place := _cut(region, term, x, change * scale if turn else change, scale)) is not None
+    ):
+        yield Plan(cost + 3, partial(splitting, x - place, True, True))
+
+
+def _divided(term: Term, scale: Term, x: Term) -> Term:
+    return collected(
+        normal_form(term / scale), lambda atom: x in atom.free and not is_algebraic(atom) and atom.op != "div"
+    )
+
+
+def _base_cost(region: Region, form: Term, x: Term, anchor: Term, side: int) -> float:
+    """Nothing where the end is a point of equality; more for a limit, and for another inequality in the parameters."""
+    few = region.samples.only(range(0, region.samples.count, region.samples.count // 4 + 1))
+    plain = anchor.sort != EXT and few.moved(x, anchor).finite(form)
+    close = few.moved(x, towards(x, anchor, side, Fraction(1, 10**15))).values(form)
+    if any(value < -1e-6 for value in close):
+        raise Rejected("the end lies outside the region")
+    tight = all(not abs(value) > 1e-6 for value in close)
+    return (0 if plain else 0.6) + (0 if tight or form.free == {x} else 2.5)
+
+
+def _settle(region: Region, dividers: list[Term], term: Term) -> bool:
+    """Whether the signs of the dividers fix that of the term."""
+    seen: dict[tuple[int, ...], int] = {}
+    rows = zip(region.samples.signs(term), *map(region.samples.signs, dividers), strict=True)
+    return all(seen.setdefault(tuple(cell), sign) == sign for sign, *cell in rows if sign and all(cell))
+
+
+def _rises_then_falls(region: Region, change: Term, x: Term) -> bool:
+    signs = region.samples.signs(change)
+    for side in (-1, 1):
+        for part in (Fraction(1, 2), Fraction(1, 50)):
+            moved = region.samples.moved(x, towards(x, end(region, x, side), side, part)).signs(change)
+            if any(before == -side == -after for before, after in zip(signs, moved, strict=True)):
+                return False
+    return True
+
+
+def difficult_ends(region: Region, term: Term, x: Term) -> list[int]:
+    """The sides on which intervals alone may not reach the end: it is infinite, singular, or a point of equality."""
+    one = region.samples.only([0])
+    ends = {side: end(region, x, side) for side in (-1, 1)}
+    return [side for side, place in ends.items() if place.sort == EXT or one.moved(x, place).sign(term) != 1]
+
+
+def _cut(region: Region, term: Term, x: Term, *steady: Term) -> Fraction | None:
+    """A simple number between which and a difficult end these terms keep their signs."""
+    samples = region.samples
+    for side in difficult_ends(region, term, x):
+        rows = zip(map(float, samples.values(x)), *map(samples.signs, steady), strict=True)
+        line = sorted((row for row in rows if all(row[1:])), reverse=side > 0)
+        last = next((before[0] for before, after in pairwise(line) if before[1:] != after[1:]), None)
+        if last is not None:
+            anchor = end(region, x, side)
+            reach = side * (1 + abs(last)) if anchor.sort == EXT else float(samples.values(anchor)[0]) - last
+            return simplest(*sorted((last + reach / 10, last + reach / 2)))
+    return None
+
+
+def simplest(low: float, high: float) -> Fraction:
+    """A fraction with a small denominator in the range."""
+    middle = Fraction((low + high) / 2)
+    return next((near for bits in range(200) if low <= (near := middle.limit_denominator(2**bits)) <= high), middle)

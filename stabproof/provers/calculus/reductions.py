@@ -1,0 +1,146 @@
+"""Ways to trade an inequality for another without differentiating, each with a cost.
+
+Logarithms of both sides; squares of both sides; one variable for two that enter only together; Stirling's bounds in
+place of Gamma; a split at a point of equality; and a far tail, where crude bounds are enough.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import partial
+from itertools import permutations
+
+from stabproof.kernel.algebra import normal_form
+from stabproof.kernel.logic import discharge, generalize, instantiate, tautology
+from stabproof.kernel.signs import sign as by_signs
+from stabproof.kernel.theorem import Theorem
+from stabproof.provers.algebra.laws import law
+from stabproof.provers.calculus.cases import solving
+from stabproof.provers.calculus.monotone import nonnegative
+from stabproof.provers.calculus.plans import Plan, splitting, through
+from stabproof.provers.calculus.quotients import atoms, grouped, is_algebraic
+from stabproof.provers.calculus.ranges import bounds, substituting
+from stabproof.provers.calculus.regions import Region
+from stabproof.provers.calculus.roots import roots
+from stabproof.provers.calculus.routine import linear
+from stabproof.provers.calculus.samples import gap_of
+from stabproof.provers.tactics import assume, instance, restate
+from stabproof.terms.build import ONE, ZERO, eq, log, total
+from stabproof.terms.substitution import operations, variables
+from stabproof.terms.tree import Term
+
+
+def reductions(region: Region, term: Term, strict: bool) -> Iterator[Plan]:
+    for method in (_logarithms, _squares, _substitutions, _stirling, _points):
+        yield from method(region, term, strict)
+
+
+def _logarithms(region: Region, term: Term, strict: bool) -> Iterator[Plan]:
+    chosen = [atom for atom in atoms(term) if atom.op in ("exp", "Gamma") and atom.free]
+    groups = [product * coefficient for product, coefficient in grouped(term, chosen.__contains__).items()]
+    if len(groups) < 2 or any(
+        not is_algebraic(atom) for atom in atoms(term) if atom not in chosen and atom.op == "log"
+    ):
+        return
+    nested = any(atom.op == "Gamma" or not is_algebraic(atom.args[0]) for atom in chosen)
+    cost = (0.8 if nested else 2.2) if len(groups) == 2 else (4 if nested else 7)
+    signs = [region.samples.sign(group) for group in groups]
+    if None in signs:
+        if len(groups) == 2:
+            yield Plan(cost + 1, partial(splitting, groups[signs.index(None)]))
+    elif 1 in signs and -1 in signs:
+        large = total(group for group, sign in zip(groups, signs, strict=True) if sign == 1)
+        yield Plan(cost, partial(_by_logarithms, region, term, strict, large))
+
+
+def _by_logarithms(region: Region, term: Term, strict: bool, large: Term) -> Theorem:
+    small = normal_form(large - term)
+    signs = [region.strict_sign(side)[1] for side in (small, large)]
+    logs = region.need(nonnegative(log(large) - log(small), strict))
+    order = law("log_increasing", a=large, b=small) if strict else law("log_increasing", a=small, b=large)
+    return linear(nonnegative(term, strict), logs, order, *signs)
+
+
+def _squares(region: Region, term: Term, strict: bool) -> Iterator[Plan]:
+    """a + b has the sign of a^2 - b^2 where a - b is positive."""
+    for root in atoms(term):
+        if root.op == "sqrt" and not is_algebraic(root):
+            conjugate = normal_form(term - 2 * grouped(term, root.__eq__).get(ONE, ZERO))
+            if sign := region.samples.sign(conjugate):
+                rest = sign * conjugate * term
+                prove = partial(region.need, nonnegative(rest, strict))
+                yield Plan(0.5, partial(through, region, term, strict, 1 / (sign * conjugate), rest, prove))
+
+
+def _substitutions(region: Region, term: Term, strict: bool) -> Iterator[Plan]:
+    """Where moving two variables together only rescales the term, their quotient, product, sum or difference will do."""
+    few = region.samples.only(range(0, region.samples.count, region.samples.count // 5 + 1))
+    t, step = region.fresh("u"), Fraction(1001, 1000)
+    for y, x in permutations(variables(term), 2):
+        flows = [(x * step**k, y * step, t * y**k, x / y**k) for k in (1, -1, 2, -2)]
+        flows += [(x + k * (step - 1), y + (step - 1), t + k * y, x - k * y) for k in (1, -1)]
+        for moved_x, moved_y, value, meaning in flows:
+            after = few.moved(x, moved_x).moved(y, moved_y).values(term)
+            ratios = [a / b for a, b in zip(after, few.values(term), strict=True) if (a / b).rad() < 1e-12]
+            if len(ratios) > 2 and all(abs(ratio - ratios[0]) < 1e-10 for ratio in ratios):
+                yield Plan(0.7, partial(_by_substitution, region, nonnegative(term, strict), eq(x, value), t, meaning))
+                return
+
+
+def _by_substitution(region: Region, goal: Term, equation: Term, t: Term, meaning: Term) -> Theorem:
+    if meaning.op == "div":
+        region.strict_sign(meaning.args[1].args[0])
+    proof = instantiate(
+        generalize(discharge(substituting(region, goal, assume(equation), solving), equation), t), meaning
+    )
+    return region.discharged(proof, region.identity(*proof.conclusion.args[0].args))
+
+
+def _stirling(region: Region, term: Term, strict: bool) -> Iterator[Plan]:
+    """Each log(Gamma) and polygamma gives way to a partial sum of its series, some whole steps further out."""
+    groups = grouped(term, lambda atom: bool(atom.free and operations(atom) & {"Gamma", "polygamma"}))
+    groups.pop(ONE, None)
+    if not groups or not all(
+        atom.op == "polygamma" or (atom.op, atom.args[0].op) == ("log", "Gamma") for atom in groups
+    ):
+        return
+    for terms, shift in ((0, 0), (2, 0), (0, 1), (2, 1), (2, 2)):
+        gaps = []
+        for atom, coefficient in groups.items():
+            order, x = (0, atom.args[0].args[0]) if atom.op == "log" else (int(atom.args[0].data) + 1, atom.args[1])
+            sign = region.samples.sign(coefficient)
+            if not sign or order > 3:
+                return
+            # The axiom bounds -polygamma for odd orders, and its bounds are lower and upper in turn.
+            upper = (sign < 0) != (order % 2 == 1)
+            step = instance(f"special.stirling_{order}", x=x + shift)
+            gaps.append((sign * coefficient, step, step.conclusion.args[1].args[terms + upper]))
+        rest = term - total(weight * gap_of(bound) for weight, _, bound in gaps)
+        if region.samples.sign(rest) in (0, 1):
+            yield Plan(1.5, partial(_by_bounds, region, term, strict, rest, gaps))
+            return
+
+
+def _by_bounds(region: Region, term: Term, strict: bool, rest: Term, gaps: list[tuple[Term, Theorem, Term]]) -> Theorem:
+    known = [region.need(rest >= 0)]
+    for weight, step, bound in gaps:
+        known += [
+            restate(tautology(bound, region.discharged(step)), gap_of(bound) > 0),
+            region.need(nonnegative(weight, strict)),
+        ]
+    whole = rest + total(weight * gap_of(bound) for weight, _, bound in gaps)
+    return restate(by_signs(nonnegative(whole, strict), *known), nonnegative(term, strict))
+
+
+def _points(region: Region, term: Term, strict: bool) -> Iterator[Plan]:
+    samples = region.samples
+    for x in variables(term):
+        for root in roots(term, x, samples):
+            if samples.sign(x - root) is None:
+                yield Plan(3.2 if len(term.free) == 1 else 6, partial(splitting, x - root, False, True))
+        if any(x in atom.free and operations(atom) & {"sin", "cos", "Gamma", "polygamma"} for atom in atoms(term)):
+            for side in (1, -1):
+                far = next((far for far in (4, 16) if samples.sign(x - side * far) is None), None)
+                if far and not bounds(region, x, side):
+                    yield Plan(2.9 + far / 40, partial(splitting, x - side * far, True, True))
