@@ -17,7 +17,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from stabproof.kernel.logic import cite, modus_ponens
 from stabproof.kernel.theorem import Lemma, Theorem
-from stabproof.provers.tactics import assume, instance, parts_of, specialize
+from stabproof.provers.tactics import TRUTH, assume, instance, normal, parts_of, restate, specialize
 from stabproof.terms.build import TRUE
 from stabproof.terms.sorts import Sort
 from stabproof.terms.substitution import fresh, opened
@@ -86,6 +86,12 @@ class Context:
 
     def prove_within(self, seconds: float, goal: Term, effort: Effort | None = None) -> Theorem | None:
         return self.limited(seconds, lambda inner: inner.prove(goal, effort))
+
+    def stated(self, goal: Term) -> Theorem | None:
+        """The goal, if it is true by algebra alone, or is a fact up to algebra."""
+        facts = self.kept("normal", lambda: {normal(fact.conclusion): fact for fact in (*self.facts, TRUTH)})
+        fact = facts.get(normal(goal))
+        return None if fact is None else restate(fact, goal)
 
     def hopeless(self, goal: Term) -> bool:
         """Whether the goal fails at a sample point. Quantified facts count only by their instances at its terms."""

@@ -7,7 +7,7 @@ from functools import partial
 
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.context import Context, Effort
-from stabproof.provers.numerics.witnesses import refute, satisfy
+from stabproof.provers.numerics.witnesses import plausible, refute, satisfy
 from stabproof.provers.strategy import introduce
 from stabproof.provers.tactics import assume
 from stabproof.provers.task import Attempt, Task
@@ -32,6 +32,8 @@ def decide(task: Task) -> Attempt:
         stages = [
             (partial(prove, Effort.QUICK), 0.5),
             (partial(look, False), 0.15),
+            (partial(prove, Effort.STANDARD), 0.4),
+            (partial(look, True), 0.02),
             (partial(prove, Effort.FULL), 0.8 if task.refute else 1),
             (partial(look, True), 1),
             (partial(prove, Effort.FULL), 1),
@@ -44,7 +46,8 @@ def decide(task: Task) -> Attempt:
         else:
             if attempt is not None:
                 return _with_cases(task, attempt, context)
-    return Attempt(blocked=reasons[0] if reasons else _blocked(task, context))
+    seems = plausible(task.claim, context) if task.refute else None
+    return Attempt(blocked=reasons[0] if reasons else _blocked(task, context), plausible=seems)
 
 
 def _prove(task: Task, effort: Effort, context: Context) -> Attempt | None:

@@ -12,8 +12,9 @@ from itertools import islice, permutations
 from typing import NamedTuple, TypeAlias
 
 from stabproof.kernel import polynomials as poly
-from stabproof.kernel.algebra import normal_form, polynomial
+from stabproof.kernel.algebra import polynomial
 from stabproof.kernel.theorem import Rejected
+from stabproof.provers.tactics import normal
 from stabproof.terms.build import rational
 from stabproof.terms.signature import CONNECTIVES, RELATIONS
 from stabproof.terms.sorts import INT, REAL, VEC, SortError, within
@@ -68,17 +69,8 @@ class Pool:
         """That of a term at hand that equals this one up to algebra, or 0."""
         name = head(term)
         if name not in self._normal:
-            self._normal[name] = {
-                _normal(part): weight for part, weight in reversed(self.by_head.get(name, {}).items())
-            }
-        return self._normal[name].get(_normal(term), 0)
-
-
-def _normal(term: Term) -> Term:
-    try:
-        return normal_form(term)
-    except Rejected:
-        return term
+            self._normal[name] = {normal(part): weight for part, weight in reversed(self.by_head.get(name, {}).items())}
+        return self._normal[name].get(normal(term), 0)
 
 
 def search(patterns: Sequence[Term], unknowns: frozenset[Term], pool: Pool, width: int = 24) -> list[Found]:
@@ -88,7 +80,7 @@ def search(patterns: Sequence[Term], unknowns: frozenset[Term], pool: Pool, widt
         grown: dict[frozenset[tuple[Term, Term]], Found] = {}
         for state in beam:
             for found in (state, *_extensions(state, pattern, unknowns, pool)):
-                key = frozenset((name, _normal(value)) for name, value in found.values.items())
+                key = frozenset((name, normal(value)) for name, value in found.values.items())
                 if key not in grown or grown[key].score < found.score:
                     grown[key] = found
         ranked = sorted(grown.values(), key=lambda found: -found.score)
@@ -114,7 +106,7 @@ def match(
     """Each extension of the values that makes the pattern the term. No value may use the `bound` variables."""
     open_ = (pattern.free & unknowns) - values.keys()
     if not open_:
-        if pattern == term or _normal(substitute(pattern, values)) == _normal(term):
+        if pattern == term or normal(substitute(pattern, values)) == normal(term):
             yield values
     elif pattern.op == "var":
         if within(term.sort, pattern.sort) and term.free.isdisjoint(bound):

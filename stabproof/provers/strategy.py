@@ -13,11 +13,10 @@ from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 
-from stabproof.kernel.algebra import normal_form
 from stabproof.kernel.logic import discharge, generalize, tautology
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.context import Context, Effort, OutOfTime, Prover
-from stabproof.provers.tactics import TRUTH, restate
+from stabproof.provers.tactics import TRUTH
 from stabproof.terms.build import FALSE, TRUE
 from stabproof.terms.signature import ELEMENTARY
 from stabproof.terms.sorts import SortError
@@ -92,28 +91,17 @@ def _by_parts(goal: Term, context: Context) -> Theorem | None:
     return tautology(goal, *proofs)
 
 
-def _normal(formula: Term) -> Term:
-    try:
-        return normal_form(formula)
-    except Rejected:
-        return formula
-
-
 def _known(goal: Term, context: Context) -> Theorem | None:
-    """The goal, if it is true by algebra alone, or is a fact up to algebra."""
-    facts = context.kept("normal", lambda: {_normal(fact.conclusion): fact for fact in (*context.facts, TRUTH)})
-    fact = facts.get(_normal(goal))
-    if fact is None:
-        return None
-    proof = restate(fact, goal)
-    context.notes.methods.setdefault(proof, "algebra")
+    proof = context.stated(goal)
+    if proof is not None:
+        context.notes.methods.setdefault(proof, "algebra")
     return proof
 
 
 def _by_provers(goal: Term, context: Context) -> Theorem | None:
     present = operations(goal) | context.kept("operations", lambda: operations(*context.formulas))
     # For each prover and effort, the time that it had when it last failed here, and the provers that were off.
-    failed: dict[tuple[str, Effort], tuple[float, frozenset[str]]] = context.kept(("failed", goal), dict)
+    failed: dict[tuple[Prover, Effort], tuple[float, frozenset[str]]] = context.kept(("failed", goal), dict)
     running: set[Term] = context.kept("running", set)
     if goal in running:
         return None
@@ -125,7 +113,7 @@ def _by_provers(goal: Term, context: Context) -> Theorem | None:
             wanted = present if effort == Effort.FULL else present - _COMMON
             packages = tuple(name for name, ops in _PACKAGES.items() if ops is None or ops & wanted)
             for prover in _pass(packages, effort):
-                had, off = failed.get((prover.name, effort), (0.0, frozenset()))
+                had, off = failed.get((prover, effort), (0.0, frozenset()))
                 if prover.name in context.excluded or (2 * had > context.remaining and off <= context.excluded):
                     continue
                 if prover.rank > _SURE and goal != FALSE and context.changed(effort=effort).hopeless(goal):
@@ -133,7 +121,7 @@ def _by_provers(goal: Term, context: Context) -> Theorem | None:
                 proof, in_time = _run(prover, goal, context.changed(effort=effort))
                 if proof is not None:
                     return proof
-                failed[prover.name, effort] = (float("inf") if in_time else context.remaining, context.excluded)
+                failed[prover, effort] = (float("inf") if in_time else context.remaining, context.excluded)
     finally:
         running.discard(goal)
         if context.depth <= 1 and context.effort > Effort.QUICK:

@@ -71,6 +71,14 @@ def by_algebra(first: Term, second: Term) -> Theorem:
     return transitive(normalize(first), symmetric(normalize(second)))
 
 
+def normal(term: Term) -> Term:
+    """The normal form, or the term itself where that would be too long."""
+    try:
+        return normal_form(term)
+    except Rejected:
+        return term
+
+
 def normalized(theorem: Theorem) -> Theorem:
     return across(normalize(theorem.conclusion), theorem)
 

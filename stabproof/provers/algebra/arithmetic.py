@@ -2,25 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from stabproof.kernel import polynomials as poly
 from stabproof.kernel.algebra import normal_form, polynomial
 from stabproof.kernel.logic import tautology
+from stabproof.kernel.signs import ANY
 from stabproof.kernel.smt import smt
 from stabproof.kernel.theorem import Rejected, Theorem
+from stabproof.provers.algebra.combination import by_combination, gap_of
 from stabproof.provers.algebra.facts import about_atoms, visible
-from stabproof.provers.algebra.signs import sign_fact
+from stabproof.provers.algebra.signs import sign_fact, signs_of
 from stabproof.provers.algebra.vectors import about_products, directions
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.instances import atoms, plain_facts, relevant
 from stabproof.terms.build import FALSE
 from stabproof.terms.signature import RELATIONS
-from stabproof.terms.sorts import INT, REAL
-from stabproof.terms.substitution import operations
+from stabproof.terms.sorts import EXT, INT, REAL
+from stabproof.terms.substitution import operations, subterms
 from stabproof.terms.tree import Term
 
-_POLYNOMIAL = frozenset({"var", "num", "add", "mul", "neg", "apply", "le", "lt", "eq", "not"})
+
+_INTERPRETED = frozenset({"var", "sqrt", "abs", "min", "max", "apply"})
 
 
 def ask(goal: Term, facts: Sequence[Theorem], mode: str, seconds: float, context: Context) -> Theorem | None:
@@ -35,13 +38,39 @@ def ask(goal: Term, facts: Sequence[Theorem], mode: str, seconds: float, context
 def linear(goal: Term, context: Context) -> Theorem | None:
     """Linear arithmetic over products of atoms, with the signs of those products."""
     facts = relevant(goal, context)
-    if not facts and operations(goal) <= _POLYNOMIAL and goal.op != "not" and not _products([goal]):
-        return None
     formulas = [goal, *(fact.conclusion for fact in facts)]
+    if _unbounded(goal, formulas[1:], context):
+        return None
+    if (proof := by_combination(goal, context, facts)) is not None:
+        return proof
     extra = about_atoms(formulas, context, nonlinear=False)
-    products = _products(formulas if context.effort > Effort.QUICK else formulas[:1])
-    signs = [found for product in products[:30] if (found := sign_fact(product, context)) is not None]
+    signs = [found for product in _products(formulas)[:30] if (found := sign_fact(product, context)) is not None]
     return ask(goal, [*facts, *extra, *signs], "linear", 0.5, context)
+
+
+def _unbounded(goal: Term, formulas: list[Term], context: Context) -> bool:
+    """Whether the goal holds a product that nothing keeps from making it false. That spares a call of z3."""
+    gap = gap_of(goal.args[0] if goal.op == "not" else goal)
+    if gap is None or any(
+        "oo" in operations(formula) or part.sort == EXT for formula in formulas for part in (formula, *formula.args)
+    ):
+        return False
+    bounded = {monomial for formula in (goal, *formulas) for monomial in _monomials(formula, formula is goal)}
+    for monomial, coefficient in gap.items():
+        term = poly.monomial_term(monomial)
+        if monomial and monomial not in bounded and term.op in ("var", "mul", "div") and term.free:
+            signs = signs_of(term, context).signs if term.op != "var" else ANY
+            if (-1 if coefficient > 0 else 1) in signs and (goal.op != "not" or len(signs) == 3):
+                return "norm" not in operations(goal)
+    return False
+
+
+def _monomials(formula: Term, nested_only: bool) -> Iterator[poly.Monomial]:
+    """Those of each comparison in the formula, and of the arguments of its functions."""
+    for part in subterms(formula, under_binders=False):
+        if part.op in RELATIONS or part.op not in ("add", "mul", "neg", "div", "pow", "not", "and", "or", "implies"):
+            if not (nested_only and part.op in RELATIONS and part in (formula, *formula.args)):
+                yield from (each for arg in part.args if arg.sort in (INT, REAL) for each in polynomial(arg))
 
 
 def _products(formulas: Sequence[Term]) -> list[Term]:
@@ -79,6 +108,16 @@ def with_integers(goal: Term, context: Context, seconds: float = 0.1) -> Theorem
     facts = relevant(goal, context)
     extra = about_atoms([goal, *(fact.conclusion for fact in facts)], context, nonlinear=True)
     return ask(goal, [*facts, *extra], "mixed", seconds, context)
+
+
+def at_once(goal: Term, context: Context) -> Theorem | None:
+    """A short try, on a small problem of arithmetic alone, which z3 mostly settles faster than any rewriting."""
+    facts = relevant(goal, context)
+    formulas = [goal, *(fact.conclusion for fact in facts)]
+    terms = visible(formulas)
+    if len(terms) > 10 or any(term.op not in _INTERPRETED or term.sort == EXT for term in terms):
+        return None
+    return ask(goal, facts, "real", 0.02, context)
 
 
 def by_gram(goal: Term, context: Context) -> Theorem | None:

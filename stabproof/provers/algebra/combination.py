@@ -18,6 +18,7 @@ from stabproof.terms.sorts import INT, REAL
 from stabproof.terms.tree import Term
 
 _MOST_FACTS = 4
+_Table = dict[poly.Monomial, list[tuple[Theorem, Polynomial]]]
 
 
 @lru_cache(maxsize=10_000)
@@ -31,14 +32,18 @@ def gap_of(formula: Term) -> Polynomial | None:
         return None
 
 
-def by_combination(goal: Term, context: Context) -> Theorem | None:
+def by_combination(goal: Term, context: Context, facts: list[Theorem] | None = None) -> Theorem | None:
+    """From these facts, or else from all that have no quantifier."""
+    table = context.kept("gaps", lambda: _by_monomial(plain_facts(context))) if facts is None else _by_monomial(facts)
     if goal.op == "not" and goal.args[0].op == "eq" and gap_of(goal.args[0]) is not None:
+        if (known := context.stated(goal)) is not None:
+            return known
         a, b = goal.args[0].args
         for strict in (b < a, a < b):
-            if (proof := _combination(strict, context)) is not None:
+            if (proof := _combination(strict, table)) is not None:
                 return _apart(goal, proof)
         return None
-    return _combination(goal, context) if goal.op != "eq" else None
+    return _combination(goal, table) if goal.op != "eq" else None
 
 
 def _apart(goal: Term, strict: Theorem) -> Theorem:
@@ -46,11 +51,10 @@ def _apart(goal: Term, strict: Theorem) -> Theorem:
     return restate(sign(ne(gap, 0), restate(strict, gap > 0)), goal)
 
 
-def _combination(goal: Term, context: Context) -> Theorem | None:
+def _combination(goal: Term, table: _Table) -> Theorem | None:
     gap = gap_of(goal)
     if gap is None or len(gap) > 12:
         return None
-    table = context.kept("gaps", lambda: _by_monomial(plain_facts(context)))
     tries = iter(range(60))
 
     def search(rest: Polynomial, used: dict[Theorem, Fraction]) -> dict[Theorem, Fraction] | None:
@@ -74,8 +78,8 @@ def _combination(goal: Term, context: Context) -> Theorem | None:
     return None if weights is None else weighted_sum(goal, tuple(weights.values()), *weights)
 
 
-def _by_monomial(facts: list[Theorem]) -> dict[poly.Monomial, list[tuple[Theorem, Polynomial]]]:
-    table: dict[poly.Monomial, list[tuple[Theorem, Polynomial]]] = {}
+def _by_monomial(facts: list[Theorem]) -> _Table:
+    table: _Table = {}
     gaps = [(fact, gap) for fact in facts if (gap := gap_of(fact.conclusion)) is not None]
     for fact, gap in sorted(gaps, key=lambda pair: sum(map(bool, pair[1]))):
         for monomial in gap:

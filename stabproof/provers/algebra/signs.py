@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from stabproof.kernel.algebra import normal_form
-from stabproof.kernel.signs import ANY, NONNEGATIVE, NONZERO, POSITIVE, Signs, possible_signs, sign, stated_sign
+from stabproof.kernel.algebra import normal_form, polynomial
+from stabproof.kernel.signs import ANY, NONNEGATIVE, NONZERO, Signs, possible_signs, sign, stated_sign
 from stabproof.kernel.theorem import Theorem
+from stabproof.provers.algebra.combination import by_combination, gap_of
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.tactics import restate
-from stabproof.terms.build import ZERO, ne, rational
+from stabproof.terms.build import ne
 from stabproof.terms.sorts import INT, REAL
-from stabproof.terms.tree import Term, make
+from stabproof.terms.tree import Term
 
 _THROUGH = frozenset("mul div neg pow abs sqrt atan sinh tanh erf Gamma factorial".split())
 
@@ -35,17 +36,43 @@ def _signs_of(term: Term, context: Context, effort: Effort) -> Signed:
     evident = possible_signs(term, {})
     if len(evident) == 1:
         return Signed(evident)
-    if term.op in _THROUGH:
-        found = _from(term, [each for arg in term.args for each in signs_of(arg, context, effort).premises])
-        if found.signs != ANY:
-            return found
-        effort = Effort.QUICK
+    context.check_time()
+    premises: list[Theorem] = []
+    if term.op in _THROUGH or term.op in ("add", "min", "max"):
+        inner = effort if term.op in _THROUGH else Effort.QUICK
+        premises = [each for arg in term.args for each in signs_of(arg, context, inner).premises]
+    found = _from(term, premises)
+    if len(found.signs) == 1:
+        return found
+    comparisons = [term > 0, term < 0, term >= 0, term <= 0, ne(term, 0)]
+    for formula in comparisons:
+        if _narrows(formula, found) and (proof := by_combination(formula, context)) is not None:
+            found = _from(term, [*found.premises, proof])
+    if term.op in _THROUGH or (effort == Effort.QUICK and term.op == "add" and not _is_linear(term)):
+        return found
+    # The other provers are asked for the weak comparison first: where that fails, so does the strict one.
     for weak, strict in ((term >= 0, term > 0), (term <= 0, term < 0)):
-        proof = context.quick(strict) or context.prove(weak, effort)
-        if proof is not None:
-            return _from(term, [context.prove(strict, effort) or proof])
-    proof = context.quick(ne(term, 0))
-    return _from(term, [] if proof is None else [proof])
+        if _narrows(weak, found) and (proof := context.prove(weak, effort)) is not None:
+            found = _from(term, [*found.premises, proof])
+        if (
+            not _narrows(weak, found)
+            and _narrows(strict, found)
+            and (proof := context.prove(strict, effort)) is not None
+        ):
+            found = _from(term, [*found.premises, proof])
+    if found.signs == ANY and term.op != "add" and (proof := context.quick(ne(term, 0))) is not None:
+        return _from(term, [proof])
+    return found
+
+
+def _narrows(formula: Term, found: Signed) -> bool:
+    """Whether the comparison could be true, and is not known yet."""
+    stated = stated_sign(formula)
+    return stated is not None and not found.signs <= stated[1] and len(found.signs & stated[1]) > (0 in stated[1])
+
+
+def _is_linear(term: Term) -> bool:
+    return all(sum(abs(n) for atom, n in monomial if atom.term.free) <= 1 for monomial in polynomial(term))
 
 
 def _from(term: Term, premises: list[Theorem]) -> Signed:
@@ -70,16 +97,9 @@ def sign_fact(term: Term, context: Context, effort: Effort = Effort.QUICK) -> Th
 def by_signs(goal: Term, context: Context) -> Theorem | None:
     """A comparison, from the sign of the difference of its sides: as written, then expanded."""
     relation = goal.args[0] if goal.op == "not" else goal
-    if (
-        relation.op not in ("le", "lt", "eq")
-        or goal.op == "eq"
-        or any(arg.sort not in (INT, REAL) for arg in relation.args)
-    ):
+    if goal.op == "eq" or gap_of(relation) is None:
         return None
-    written = (
-        [goal] if ZERO in relation.args else [make(goal.op, 0, goal.args[1] - goal.args[0])] if goal is relation else []
-    )
-    for form in dict.fromkeys([*written, normal_form(goal)]):
+    for form in dict.fromkeys([goal, normal_form(goal)]):
         stated = stated_sign(form)
         if stated is not None and (premises := _evidence(*stated, context)) is not None:
             return restate(sign(form, *premises), goal)
@@ -89,18 +109,12 @@ def by_signs(goal: Term, context: Context) -> Theorem | None:
 def _evidence(term: Term, wanted: Signs, context: Context) -> list[Theorem] | None:
     if possible_signs(term, {}) <= wanted:
         return []
-    if term.op in _THROUGH:
-        found = _from(term, [each for arg in term.args for each in signs_of(arg, context).premises])
-        return list(found.premises) if found.signs <= wanted else None
-    if term.op not in ("add", "min", "max"):
+    if term.op not in _THROUGH and term.op not in ("add", "min", "max"):
         return None
-    allowed = NONNEGATIVE if wanted in (POSITIVE, NONZERO) else wanted | {0}
-    if any((value := rational(arg)) is not None and (value > 0) - (value < 0) not in allowed for arg in term.args):
-        if term.op == "add":
-            return None
+    allowed = NONNEGATIVE if wanted == NONZERO else wanted | {0}
     premises: list[Theorem] = []
-    for arg in term.args:
-        found = signs_of(arg, context)
+    for arg in sorted(term.args, key=lambda each: bool(each.free)):
+        found = signs_of(arg, context, context.effort if term.op in _THROUGH else Effort.QUICK)
         if term.op == "add" and not found.signs <= allowed:
             return None
         premises += found.premises

@@ -10,7 +10,7 @@ import math
 from fractions import Fraction
 
 from stabproof.kernel import polynomials as poly
-from stabproof.kernel.algebra import normal_form, polynomial
+from stabproof.kernel.algebra import normal_form, normalize, polynomial
 from stabproof.kernel.logic import congruence, modus_ponens, tautology
 from stabproof.kernel.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE
 from stabproof.kernel.smt import smt
@@ -47,7 +47,10 @@ def _simplify(term: Term, context: Context) -> Theorem:
         following = step(right(current), context.without("simplification"))
     except Rejected:
         following = None
-    return current if following is None else transitive(current, following)
+    if following is None:
+        return current
+    tidy = [normalize(right(following))] if right(following).op == "mul" else []
+    return transitive(current, following, *tidy)
 
 
 def _then(first: Theorem | None, second: Theorem | None) -> Theorem | None:
@@ -122,6 +125,14 @@ def as_exponential(term: Term, context: Context) -> Theorem | None:
         exponents.append(count * right(equation).args[0])
     replaced = replacing(known.term, *equations)
     return transitive(split, replaced, by_algebra(right(replaced), exp(total(exponents))))
+
+
+def same_exponential(first: Term, second: Term, context: Context) -> Theorem | None:
+    """first = second, for positive products of powers and roots."""
+    a, b = as_exponential(first, context), as_exponential(second, context)
+    if a is None or b is None or normal_form(right(a)) != normal_form(right(b)):
+        return None
+    return transitive(a, by_algebra(right(a), right(b)), symmetric(b))
 
 
 def _factor_as_exponential(base: Term, context: Context) -> Theorem | None:
