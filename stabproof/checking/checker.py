@@ -102,6 +102,14 @@ class Checker:
     def settle(self, ticket: Ticket, name: str | None = None) -> Outcome:
         """Wait for the final verdict. Given a name, a proved or assumed claim may be cited from now on."""
         found = ticket.answer
+        if found.objection:
+            # With a false lemma or axiom behind it, a theorem may well be false. With none, a fault is ours.
+            outcome = self.conclude(ticket.task.claim, found.attempt)
+            if outcome.verdict not in (Verdict.UNKNOWN, Verdict.ASSUMED):
+                fault = f"internal error: the kernel found this {outcome.verdict}, but {found.objection}"
+                return Outcome(verdict=Verdict.UNKNOWN, claim=outcome.claim, reason=fault)
+            warnings = (*found.attempt.warnings, found.objection)
+            found = replace(found, attempt=replace(found.attempt, warnings=warnings))
         outcome = replace(self.conclude(ticket.task.claim, found.attempt, name), seconds=found.seconds)
         if outcome.verdict in FALSE_VERDICTS:
             mended = not found.repair_uses or self.proofs.require(found.repair_uses)

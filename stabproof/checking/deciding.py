@@ -9,16 +9,18 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from stabproof.checking import serving
 from stabproof.checking.cache import Entry, digest, fingerprint
 from stabproof.checking.library import Library
-from stabproof.checking.results import FALSE_VERDICTS
 from stabproof.kernel.theorem import Lemma, Rejected
 from stabproof.kernel.verdicts import Verdict, judge
 from stabproof.provers.task import Attempt, Task
 from stabproof.terms.claims import Witness
+
+if TYPE_CHECKING:
+    from stabproof.provers.numerics.review import Tightest
 
 
 class Extras(NamedTuple):
@@ -32,10 +34,11 @@ class Extras(NamedTuple):
 class Answer:
     attempt: Attempt
     values: tuple[str, str] | None = None
-    tightest: Any = None
+    tightest: Tightest | None = None
     repair: str = ""
     repair_uses: tuple[str, ...] = ()  # the library's lemmas that the proof of the repair cites
     seconds: float = 0.0
+    objection: str = ""  # where mpmath disagrees with the theorem
     reviewed: bool = True  # whether mpmath has had its say
 
 
@@ -47,7 +50,7 @@ def key_of(task: Task, extras: Extras) -> str:
         [[term.key for term in terms] for terms in (claim.hypotheses, claim.declared)],
         (claim.conclusion.key, claim.conclusion.hint, type(claim).__name__),
         [(c.name, c.statement.key, c.local, [(name, value.key) for name, value in c.values]) for c in task.citations],
-        (task.refute, task.satisfy, extras, isinstance(task.library, Library) and task.library.whole),
+        (task.prove, task.refute, task.satisfy, extras, isinstance(task.library, Library) and task.library.whole),
     )
 
 
@@ -68,38 +71,31 @@ def answer(task: Task, extras: Extras, entry: Entry | None) -> Iterator[Answer]:
         serving.allow(task.seconds)
         found = _reviewed(task, attempt, verdict, extras)
     found = replace(found, seconds=time.process_time() - started)
-    if found.attempt.theorem and found.attempt.witness and extras.repair:
+    if attempt.theorem and attempt.witness and extras.repair:
         yield found
         serving.allow(task.seconds)
-        found = _repaired(task, found)
+        found = _repaired(task, attempt.witness, found)
     if entry:
         remember(task, found, entry)
     yield found
 
 
 def _reviewed(task: Task, attempt: Attempt, verdict: Verdict, extras: Extras) -> Answer:
-    try:
-        from stabproof.provers.numerics import review
-    except ImportError:
-        return Answer(attempt)
+    from stabproof.provers.numerics import review
 
-    error, warnings = review.second_opinion(task.claim, verdict, attempt.witness)
-    if error:
-        return Answer(Attempt(blocked=f"internal error: the kernel found this {verdict}, but {error}"))
+    objection, warnings = review.second_opinion(task.claim, verdict, attempt.witness)
     return Answer(
         replace(attempt, warnings=(*attempt.warnings, *warnings)),
-        values=review.side_values(task.claim, attempt.witness) if verdict in FALSE_VERDICTS else None,
+        values=review.side_values(task.claim, attempt.witness) if attempt.witness else None,
         tightest=review.tightest(task.claim) if verdict == Verdict.PROVED and extras.tightest else None,
+        objection=objection,
     )
 
 
-def _repaired(task: Task, found: Answer) -> Answer:
-    try:
-        from stabproof.provers.numerics import review
-    except ImportError:
-        return found
+def _repaired(task: Task, witness: Witness, found: Answer) -> Answer:
+    from stabproof.provers.numerics import review
 
-    if mended := review.repair(task, found.attempt.witness):
+    if mended := review.repair(task, witness):
         words, claim, attempt = mended
         with suppress(Rejected):
             if attempt.theorem and judge(claim, attempt.theorem) == Verdict.PROVED:
@@ -121,7 +117,7 @@ def remember(task: Task, found: Answer, entry: Entry) -> None:
             "budget": task.seconds,
             "library": _stamp(task),
             "attempt": [attempt.method, attempt.blocked, attempt.plausible, attempt.warnings],
-            "review": [found.values, found.tightest, found.repair, found.repair_uses, found.seconds],
+            "review": [found.values, found.tightest, found.repair, found.repair_uses, found.seconds, found.objection],
         }
     )
 
@@ -132,7 +128,7 @@ def _recall(task: Task, entry: Entry) -> Answer | None:
         return None
     try:
         method, blocked, plausible, warnings = record["attempt"]
-        values, tightest, repair, repair_uses, seconds = record["review"]
+        values, tightest, repair, repair_uses, seconds, objection = record["review"]
         theorem = witness = None
         if record["certificate"] is None:
             if (record["budget"], record["library"]) != (task.seconds, _stamp(task)):
@@ -154,7 +150,7 @@ def _recall(task: Task, entry: Entry) -> Answer | None:
             tightest = Tightest(*tightest)
         attempt = Attempt(theorem, witness, method, blocked, plausible, tuple(warnings))
         spent = time.process_time() - started
-        return Answer(attempt, values and tuple(values), tightest, repair, tuple(repair_uses), spent)
+        return Answer(attempt, values and tuple(values), tightest, repair, tuple(repair_uses), spent, objection)
     except Exception:  # whatever is wrong with an entry, the claim is decided afresh
         return None
 

@@ -60,7 +60,7 @@ def check_paths(
 
 
 def _documents(paths: Iterable[Path], checker: Checker, macros: Sequence[Path]) -> Iterator[Finding]:
-    """Whole papers go first. A file that one of them includes is checked there, with its macros, and not again alone."""
+    """Whole papers go first. A file that one includes is checked there, with its macros, and not again alone."""
     done: set[Path] = set()
     for path in sorted(paths, key=lambda path: not _WHOLE_PAPER.search(_peek(path))):
         if path.resolve() in done:

@@ -102,16 +102,17 @@ class Proofs:
             seconds = max(seconds, Settings.timeout)  # `--timeout` is for the user's own steps
         alone = Task(block.claim, seconds, library=self.library_for(block))
 
-        def submit(task: Task, extras: Extras = _EXTRAS) -> Ticket:
+        def submit(task: Task) -> Ticket:
+            extras = _EXTRAS if task.refute else Extras(repair=False)  # the others are no author's steps
             return self._checker.submit(replace(task, seconds=seconds, library=alone.library), extras, urgent)
 
         planned, vacuity = plan(block), None
         if block.kind == "axiom":
-            self._started[block] = _Started(planned, [submit(replace(alone, satisfy=False))], None, alone)
+            self._started[block] = _Started(planned, [submit(replace(alone, prove=False, satisfy=False))], None, alone)
             return
         tickets = [submit(obligation.task) if obligation.task else None for obligation in planned.obligations]
         if block.claim.hypotheses and not any(ticket and ticket.task.satisfy for ticket in tickets):
-            vacuity = submit(Task(Claim(block.claim.hypotheses, TRUE, block.claim.declared), refute=False), Extras())
+            vacuity = submit(Task(Claim(block.claim.hypotheses, TRUE, block.claim.declared), refute=False))
         self._started[block] = _Started(planned, tickets, vacuity, alone)
 
     def library_for(self, block: Block) -> Library:
@@ -174,22 +175,17 @@ class Proofs:
         return None
 
     def _joined(self, block: Block, started: _Started, outcomes: list[Outcome], name: str | None) -> Outcome:
-        attempts = [ticket.attempt if ticket else Attempt() for ticket in started.tickets]
-        theorems = [attempt.theorem for attempt in attempts if attempt.theorem and not attempt.witness]
-        if len(theorems) == len(attempts):
+        pairs = zip(started.plan.obligations, outcomes, strict=True)
+        failed = sorted({o.place.line for o, each in pairs if each.verdict not in (*_HOLDS, Verdict.VACUOUS)})
+        unproved = [each.name for each in block.cited if self._results[each].verdict not in _HOLDS]
+        reason = f"its proof fails at line{'s' * (len(failed) > 1)} {', '.join(map(str, failed))}"
+        reason += f", and it cites what is not proved: {', '.join(unproved)}" if unproved else ""
+        if not failed:
+            theorems = [ticket.attempt.theorem for ticket in started.tickets if ticket and ticket.attempt.theorem]
             try:
-                outcome = self._checker.conclude(
-                    block.claim, Attempt(started.plan.join(theorems), method="proof"), name
-                )
+                return self._checker.conclude(block.claim, Attempt(started.plan.join(theorems), method="proof"), name)
             except Rejected as error:
-                outcome = Outcome(verdict=Verdict.UNKNOWN, reason=f"its steps do not add up to its statement: {error}")
-            if outcome.verdict != Verdict.UNKNOWN:
-                return outcome
-            reason = outcome.reason
-        else:
-            pairs = zip(started.plan.obligations, outcomes, strict=True)
-            failed = sorted({o.place.line for o, each in pairs if each.verdict not in (*_HOLDS, Verdict.VACUOUS)})
-            reason = f"its proof fails at line{'s' * (len(failed) > 1)} {', '.join(map(str, failed))}"
+                reason = f"its steps do not add up to its statement: {error}"
         alone = self._checker.settle(self._checker.submit(started.alone, _EXTRAS, urgent=True))
         if alone.verdict in (*FALSE_VERDICTS, Verdict.VACUOUS):
             return alone

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, fields
 from enum import IntEnum
 from fractions import Fraction
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from stabproof.checking import witnesses, wording
 from stabproof.errors import InputError, Place
@@ -19,6 +19,9 @@ from stabproof.kernel.verdicts import Verdict
 from stabproof.terms.claims import Claim, Witness
 from stabproof.terms.printing import relation_parts, to_text
 from stabproof.terms.tree import Term
+
+if TYPE_CHECKING:
+    from stabproof.provers.numerics.review import Tightest
 
 Role = Literal["step", "definition", "assumption", "statement"]
 FALSE_VERDICTS = (Verdict.REFUTED, Verdict.UNDEFINED)
@@ -60,7 +63,7 @@ class Outcome:
     reason: str = ""  # why it is unknown or skipped
     plausible: bool | None = None  # if unknown: whether a numerical search found it to hold
     repair: str = ""  # if refuted: a proved way to mend it, in words
-    tightest: Any = None  # for a proved bound in one variable: mpmath's enclosure at its tightest point
+    tightest: Tightest | None = None  # for a proved bound in one variable: mpmath's enclosure at its tightest point
     seconds: float = field(default=0.0, compare=False)
     symbols: Mapping[Term, Any] = field(default_factory=dict, compare=False)  # the caller's own SymPy symbols
 

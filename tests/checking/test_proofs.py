@@ -163,3 +163,19 @@ def test_a_copy_of_a_library_file_is_not_proved_by_its_original(write, pool):
             blocks = checker.proofs.loader.load(write(f"library/{original.name}", original.read_bytes())).blocks
             for number, block in enumerate(blocks):
                 assert {later.name for later in blocks[number:]}.isdisjoint(checker.proofs.library_for(block))
+
+
+def test_a_verdict_that_mpmath_disputes_is_unknown_and_cannot_be_cited(pool):
+    from dataclasses import replace
+
+    from stabproof.checking.checker import Checker
+    from stabproof.kernel.theorem import Lemma
+    from stabproof.syntax.claims import parse_claim
+
+    claim = parse_claim("x^2 >= 0")
+    with Checker(pool=pool) as checker:
+        ticket = checker.submit(claim)
+        ticket.answer = replace(ticket.answer, objection="it fails at x = 1")
+        outcome = checker.settle(ticket, "square")
+    assert (outcome.verdict, Lemma("square", claim.statement) in checker.ledger) == ("unknown", False)
+    assert outcome.reason.startswith("internal error")
