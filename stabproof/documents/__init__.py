@@ -1,0 +1,11 @@
+"""Reading LaTeX and Markdown: from files to steps, each with its role and what the text around it says.
+
+    tokens, markdown, macros    text -> tokens that keep their place in the source, with macros expanded
+    outline                     tokens -> sentences, displays and directives, each in its scope
+    cleaning, brackets, rows    a display -> chains of relations, side conditions and remarks
+    nodes, parser, operators    one side of a relation -> a tree that has no sorts yet
+    usage, sentences, paper     what the document says of each symbol; hypotheses; roles
+    kinds, meaning, binding     trees -> terms, with one sort for each symbol of a step
+
+Nothing here decides a step: `checking.papers` does that. No TeX is run, and no file is written.
+"""

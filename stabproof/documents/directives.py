@@ -1,0 +1,64 @@
+"""The comments that tell the reader what the text leaves unsaid, such as `% stabproof: given 0 < eta <= 1/L`.
+
+A directive is written in the syntax of proof files, so its names have to be matched with the document's symbols.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator
+
+from stabproof.documents.facts import Fact, Standing
+from stabproof.documents.nodes import Node, is_letter, symbol
+from stabproof.documents.outline import Directive
+from stabproof.errors import InputError
+from stabproof.syntax.claims import Setting, parse_given
+from stabproof.terms.substitution import variables
+from stabproof.terms.tree import Term, var
+from stabproof.terms.vocabulary import OUTCOME
+
+_DECLARATIONS = ("integer", "real", "vector", "matrix", "function", "random", "constant")
+_STYLES = frozenset("hat bar tilde star bold cal bb check dot vec rm min max".split())
+
+
+def facts_of(directive: Directive, order: int, names: Collection[str], declared: Collection[Term]) -> Iterator[Fact]:
+    """`names` are the document's symbols, and `declared` the variables that earlier directives gave a sort."""
+    text, place = directive.text, directive.place
+    if found := re.match(r"given\b\s*", text):
+        text, place = text[found.end() :], place._replace(column=place.column + found.end())
+    word, _, rest = " ".join(text.split()).partition(" ")
+    if word in _DECLARATIONS:
+        sort = "" if word in ("matrix", "constant") else word
+        listed = parse_given([f"{sort or 'real':{len(word)}} {rest}"], [place]) if rest not in ("e", "pi") else None
+        for variable in listed.declared if listed else [var(rest)]:
+            formula = Node("is", (node_of(variable.data, names),), word)
+            yield Fact(Standing.HYPOTHESIS, place, directive.scope, order, formula)
+        if not (listed and listed.hypotheses):
+            return
+    elif not found:
+        words = ", ".join(("given", *_DECLARATIONS, "skip"))
+        raise InputError(f"`{word}` is not a directive: use one of {words}", place)
+    named = tuple(node_of(v.data, names) for v in free_in(parse_given([text], [place], variables=declared)))
+    yield Fact(Standing.HYPOTHESIS, place, directive.scope, order, None, named, text)
+
+
+def free_in(setting: Setting) -> list[Term]:
+    return [variable for variable in variables(*setting.hypotheses) if variable != OUTCOME]
+
+
+def node_of(name: str, names: Collection[str]) -> Node:
+    """The symbol that a directive's name stands for: `sigma_W` has a subscript, and `beta_hat` an accent."""
+    stem = name.rstrip("'")
+    primes = name[len(stem) :]
+    head, *parts = re.sub(r"^([A-Za-z]+?)(\d+|hat|bar|tilde|star)$", r"\1_\2", stem).split("_")
+    if name in names or not is_letter(head) and head != "eps":
+        return symbol(name)
+    spellings = [head, "var" + head, *("epsilon", "varepsilon") * (head == "eps")]
+    marks = "".join(f"_{part}" for part in parts if part in _STYLES or (len(part) > 1 and not _is_index(part)))
+    choices = [letter + font + marks + primes for letter in spellings for font in ("", "_bold")]
+    indices = (Node("num" if part.isdigit() else "sym", (), part) for part in parts if _is_index(part))
+    return Node("sym", tuple(indices), next((choice for choice in choices if choice in names), choices[0]))
+
+
+def _is_index(part: str) -> bool:
+    return part.isdigit() or (part != "" and is_letter(part))

@@ -1,0 +1,118 @@
+"""What a document says, and the steps that it takes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from functools import cached_property
+from typing import Literal
+
+from stabproof.documents.nodes import Node, family_of, free_symbols, walk
+from stabproof.documents.outline import Scope, Sentence
+from stabproof.errors import Place
+
+Role = Literal["step", "definition", "assumption", "statement"]
+
+
+class Standing(Enum):
+    HYPOTHESIS = auto()  # "Let", "where", a directive: a step that uses it is proved
+    CLAIMED = auto()  # an earlier display, "we have": a step that uses it is assumed
+    CONCLUSION = auto()  # of a result, or of "we want to show": never a fact for its own proof
+    UNREAD = auto()  # it says something of its symbols, but not in a way that can be used
+    MENTION = auto()  # it only names its symbols, or places other things relative to them
+
+
+@dataclass(eq=False)
+class Fact:
+    """One formula, directive, or remark about some symbols."""
+
+    standing: Standing
+    place: Place
+    scope: Scope
+    order: int  # of its sentence or directive in the document
+    formula: Node | None = None
+    named: tuple[Node, ...] = ()  # without a formula: the symbols that it is about
+    directive: str = ""  # the text after `given`
+    sentence: Sentence | None = None  # None for a directive
+    cue: str = ""  # the kind of word that leads into it; see `sentences`
+    trailing: bool = False  # it follows a display of its sentence, or the sentence starts with "Here"
+    number: int = 0  # its place among all the facts
+    step: Relation | None = None
+    only_for: tuple[Relation, ...] = ()  # a condition inside a display holds for these alone
+
+    @cached_property
+    def symbols(self) -> frozenset[str]:
+        return families(*self.named, *filter(None, [self.formula]))
+
+    @cached_property
+    def subjects(self) -> frozenset[str]:
+        """The symbols that it introduces, defines or bounds."""
+        if self.formula is None:
+            return families(*map(head_of, self.named), indices=False)
+        found = set()
+        for part in self.formula.args if self.formula.op in ("and", "or") else (self.formula,):
+            sides = part.args[:1] if part.op in ("is", "in") or part.text in ("=", ":=") else part.args
+            found |= {family_of(head) for head in map(head_of, sides) if head.op == "sym"}
+        return frozenset(found)
+
+    @property
+    def is_equation(self) -> bool:
+        return self.formula is not None and self.formula.op == "rel" and self.formula.text in ("=", ":=")
+
+    @cached_property
+    def is_random(self) -> bool:
+        return self.formula is not None and has_randomness(self.formula)
+
+
+@dataclass(eq=False)
+class Relation:
+    """One relation of a display. `formula` is None if it could not be read, and `problem` then says why."""
+
+    place: Place
+    sign: str
+    sentence: Sentence
+    order: int
+    formula: Node | None = None
+    problem: str = ""
+    role: Role = "step"
+    first: bool = True  # of its chain
+    alone: bool = True  # in its chain
+    doubts: list[str] = field(default_factory=list)  # about how it was read
+    caveats: list[str] = field(default_factory=list)  # words nearby that limit what it claims
+    fact: Fact | None = None
+
+
+@dataclass(eq=False)
+class Display:
+    place: Place
+    label: str
+    relations: list[Relation] = field(default_factory=list)
+    skipped: bool = False
+
+
+def families(*nodes: Node, indices: bool = True) -> frozenset[str]:
+    if not indices:
+        return frozenset(family_of(node) for node in nodes if node.op == "sym")
+    return frozenset(family_of(symbol) for node in nodes for symbol in free_symbols(node))
+
+
+def head_of(node: Node) -> Node:
+    """The symbol that a side such as `f(x)` or `\\sigma^2` names. Any other side comes back as it is."""
+    if node.op == "pow" and node.args[1] == Node("num", (), "2"):
+        node = node.args[0]
+    return node.args[0] if node.op == "call" else node
+
+
+def is_name(node: Node) -> bool:
+    """Whether a side is one that a definition could have on its left."""
+    plain = node.op != "call" or all(arg.op in ("sym", "opaque", "num") for arg in node.args)
+    return plain and head_of(node).op == "sym"
+
+
+def has_randomness(node: Node) -> bool:
+    return any(part.op in ("expect", "prob") or part.text == "variance" for part in walk(node))
+
+
+def root_of(family: str) -> str:
+    """What is said of `f` bears on `f_t` and on its gradient."""
+    return family.removeprefix("grad_").removeprefix("hessian_").rpartition("]")[2].rstrip("_").removesuffix("^()")

@@ -1,0 +1,312 @@
+"""Trees as terms. One `Meaning` serves a step and all its facts, so that a symbol is the same variable throughout.
+
+A symbol is a variable, applied to its indices, its arguments and, if it is random, to the outcome.
+What is opaque is a variable named by its spelling, applied to every variable that is bound around it.
+
+There are two readings. The strict one assumes nothing: every symbol under an expectation is random, and a bare norm is
+any norm if the document has others. The generous one is what authors nearly always mean, and lists what it took
+for granted. A step is `proved` only in the strict reading, and `refuted` only in the generous one.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+from fractions import Fraction
+from typing import NamedTuple
+
+from stabproof.documents import binding
+from stabproof.documents.arrays import IDENTITY, Algebra, Matrix, Row, Value, added, as_term, scaled, transposed
+from stabproof.documents.cleaning import Unreadable
+from stabproof.documents.kinds import Kind, Kinds
+from stabproof.documents.nodes import BINDERS, Node, family_of, is_letter, label_of, stem_of
+from stabproof.documents.usage import Usage
+from stabproof.terms import build
+from stabproof.terms.build import EULER, ONE, OO, ORIGIN, PI, TRUE, ZERO, all_of, eq, forall, ite, product_of, real
+from stabproof.terms.sorts import BOOL, EXT, INT, REAL, VEC, Sort, SortError, function
+from stabproof.terms.substitution import opened
+from stabproof.terms.tree import Term, make, num, var
+from stabproof.terms.vocabulary import OUTCOME
+
+
+@dataclass
+class Symbols:
+    """What is settled about the symbols of one step, by family or by label, before any term is made."""
+
+    usage: Usage
+    kinds: Kinds
+    indexed: set[str] = field(default_factory=set)  # `x_1` is x at 1 for these, and a name of its own for the rest
+    integers: set[str] = field(default_factory=set)
+    likely_integers: set[str] = field(default_factory=set)
+    random: set[str] = field(default_factory=set)
+    likely_constant: set[str] = field(default_factory=set)
+    depends: dict[str, frozenset[str]] = field(default_factory=dict)  # the symbols in its definition
+    measure: str = ""  # the expectation whose variable is `OUTCOME`
+
+
+class Context(NamedTuple):
+    """The variables bound around a term, by name, and the outcomes on which a random symbol there depends."""
+
+    bound: Mapping[str, Term]
+    outcomes: tuple[Term, ...] = (OUTCOME,)
+
+
+class Read(NamedTuple):
+    term: Term
+    granted: tuple[str, ...]  # what the generous reading took for granted
+    opaque: tuple[str, ...]  # the terms in it to which no witness may give a value
+    axioms: tuple[Term, ...]  # what is true of its opaque terms and its measures, by their meaning
+
+
+class Meaning:
+    def __init__(self, symbols: Symbols, generous: bool) -> None:
+        self.symbols, self.kinds, self.generous = symbols, symbols.kinds, generous
+        self.algebra = Algebra()
+        self.granted: list[str] = []
+        self.opaque: list[str] = []
+        self.axioms: list[Term] = []
+
+    def read(self, node: Node, bound: Mapping[str, Term] | None = None, is_formula: bool = True) -> Read:
+        self.granted, self.opaque, self.axioms, self.algebra = [], [], [], Algebra()
+        context = Context(bound or {})
+        try:
+            term = self.formula(node, context) if is_formula else as_term(self.value(node, context))
+        except SortError as error:
+            raise Unreadable(f"its numbers and vectors do not fit: {error}") from error
+        return Read(term, *(tuple(dict.fromkeys(notes)) for notes in (self.granted, self.opaque)), tuple(self.axioms))
+
+    def grants(self, assumption: str) -> bool:
+        self.granted += [assumption] * self.generous
+        return self.generous
+
+    def formula(self, node: Node, context: Context) -> Term:
+        op, args = node.op, node.args
+        if op == "rel":
+            return self._relation(node.text, self.value(args[0], context), self.value(args[1], context))
+        if op in ("and", "or"):
+            return (all_of if op == "and" else build.any_of)(*(self.formula(arg, context) for arg in args))
+        if op == "not":
+            return build.negation(self.formula(args[0], context))
+        if op == "is":
+            return build.is_integer(self.number(args[0], context)) if node.text == "integer" else TRUE
+        if op in ("exists", "forall"):
+            return binding.quantified(self, node, context)
+        if op == "in":
+            within = self.parameters(args[1], context, mentioned_only=True)
+            return self.variable("in " + args[1].text, [as_term(self.value(args[0], context)), *within], BOOL)
+        name = node.text if op == "opaque" else label_of(args[0] if op == "call" else node)
+        indices = [] if op == "opaque" else [*args[0].args, *args[1:]] if op == "call" else list(args)
+        if op == "sym" and family_of(node) in self.symbols.indexed:
+            name = node.text
+        given = [self.argument(index, context) for index in indices]
+        outcomes = [*context.outcomes] if op != "opaque" else self.parameters(node, context, always_random=True)
+        return self.variable(name if op != "opaque" else f"⟦{name}⟧", [*given, *outcomes], BOOL)
+
+    def _relation(self, sign: str, left: Value, right: Value) -> Term:
+        if sign in ("=", ":=", "=:", "!="):
+            first, second = (_as_zero_like(left, right), _as_zero_like(right, left))
+            if isinstance(first, Row) and isinstance(second, Row):
+                first, second = first.column, second.column
+            a, b = as_term(first), as_term(second)
+            if a.op == b.op == "lam":
+                probe, _ = opened(a, [b])
+                return (build.negation if sign == "!=" else lambda f: f)(forall(probe, eq(a(probe), b(probe))))
+            return build.ne(a, b) if sign == "!=" else eq(a, b)
+        if not all(isinstance(side, Term) and side.sort != VEC for side in (left, right)):
+            raise Unreadable("it compares vectors or matrices by size")
+        a, b = as_term(left), as_term(right)
+        return a <= b if sign == "<=" else a < b if sign == "<" else a >= b if sign == ">=" else a > b
+
+    def number(self, node: Node, context: Context) -> Term:
+        value = self.value(node, context)
+        if not isinstance(value, Term) or value.sort == VEC:
+            raise Unreadable("a vector or a matrix stands where a number belongs")
+        return value
+
+    def argument(self, node: Node, context: Context) -> Term:
+        return finite(as_term(self.value(node, context)))
+
+    def value(self, node: Node, context: Context) -> Value:
+        op, args = node.op, node.args
+        if op == "num":
+            return num(Fraction(Decimal(node.text)), node.text if "." in node.text[1:] else None)
+        if op == "const":
+            return OO
+        if op in ("sym", "call"):
+            return self._symbol(node, context)
+        if op in ("add", "mul"):
+            values = [self.value(arg, context) for arg in args]
+            return added(values) if op == "add" else self._product(values)
+        if op == "neg":
+            return scaled(self.value(args[0], context), lambda term: -term)
+        if op == "div":
+            below = self.number(args[1], context)
+            return scaled(self.value(args[0], context), lambda top: top / (finite(below) if top.sort == VEC else below))
+        if self.kinds.transposes(node):
+            return transposed(self.value(args[0], context))
+        if op == "pow":
+            return self._power(node, context)
+        if op in ("norm", "abs"):
+            return self._norm(node, context)
+        if op in ("fn", "inner"):
+            return self._function(node, context)
+        if op == "indicator":
+            return ite(self.formula(args[0], context), ONE, ZERO)
+        if op == "cases":
+            return self._cases(node, context)
+        if op in BINDERS or op in ("expect", "prob"):
+            return binding.bind(self, node, context)
+        return self.unknown(f"⟦{node.text}⟧", self.parameters(node, context), self.kinds.of(node))
+
+    def _product(self, values: list[Value]) -> Value:
+        numbers = [value for value in values if isinstance(value, Term) and value.sort != VEC]
+        terms = [value for value in values if isinstance(value, Term)]
+        if len(numbers) == len(values):
+            return product_of(numbers)
+        if len(terms) == len(values) == len(numbers) + 1:
+            return product_of(map(finite, terms))
+        result, *others = (value for value in values if not isinstance(value, Term) or value.sort == VEC)
+        for value in others:
+            result = self.algebra.times(result, value)
+        return scaled(result, lambda term: product_of([*map(finite, numbers), term]))
+
+    def _function(self, node: Node, context: Context) -> Value:
+        values = [self.value(arg, context) for arg in node.args]
+        terms = [value for value in values if isinstance(value, Term)]
+        vectors = [term for term in terms if term.sort == VEC]
+        if node.op == "inner" and len(vectors) == 2:
+            return self.algebra.inner(*vectors)
+        if node.op == "fn" and len(terms) == len(values) and not vectors:
+            return make(node.text, *(map(finite, terms) if node.text == "binomial" else terms))
+        return self.unknown(f"⟦{node.text or 'inner'}⟧", [as_term(value) for value in values], Kind.NUMBER)
+
+    def _cases(self, node: Node, context: Context) -> Value:
+        tests = [self.formula(test, context) for test in node.args[::2]]
+        values = [as_term(self.value(value, context)) for value in node.args[1::2]]
+        result = values[-1] if tests[-1] == TRUE else build.provided(values[-1], tests[-1])
+        for test, value in zip(tests[-2::-1], values[-2::-1], strict=True):
+            result = ite(test, value, result)
+        return result
+
+    def _power(self, node: Node, context: Context) -> Value:
+        base, exponent = node.args
+        if base.op == "sym" and exponent.op != "num" and exponent.op != "neg":
+            if base.text in self.symbols.usage.iterates or self.kinds.of(base) == Kind.VECTOR:
+                given = [self.argument(index, context) for index in (*base.args, exponent)]
+                outcomes = self._outcomes(family_of(base), context)
+                return self.unknown(base.text + "^", [*given, *outcomes], self.kinds.of(base))
+        value, power = self.value(base, context), self.number(exponent, context)
+        if isinstance(value, Term) and value.sort != VEC:
+            return build.exp(power) if value == EULER else value**power
+        if isinstance(value, Matrix) and power in (num(2), num(3)):
+            return self._product([value] * int(power.data))
+        return self.unknown("power", [as_term(value), finite(power)], self.kinds.of(base))
+
+    def _norm(self, node: Node, context: Context) -> Value:
+        inside = self.value(node.args[0], context)
+        term = inside.column if isinstance(inside, Row) else as_term(inside)
+        which = node.text if node.op == "norm" else ""
+        if term.sort in (INT, REAL, EXT) and not which:
+            if "_cal" in node.args[0].text:  # the size of a set
+                self.opaque.append(f"|{node.args[0].text}|")
+            return build.absolute(term)
+        if term.sort == VEC and node.op == "norm":
+            unclear = not which and self.symbols.usage.has_other_norms
+            if which == "2" or (not which and (not unclear or self.grants("the norm is Euclidean"))):
+                return build.norm(term)
+        name = "norm_" + (which.replace(" ", "").replace(r"\infty", "oo") or ("any" if node.op == "norm" else "bars"))
+        given = self.parameters(Node("opaque", node.args[1:]), context, mentioned_only=True)
+        length = self.variable(name, [*given, finite(term)], REAL)
+        self.axioms += binding.norm_axioms(length.args[0], node.op == "norm" and which != "0", context)
+        return length
+
+    def _symbol(self, node: Node, context: Context) -> Value:
+        head = node.args[0] if node.op == "call" else node
+        name, family, symbols = head.text, family_of(head), self.symbols
+        if node.op == "sym" and not node.args and name in context.bound:
+            return context.bound[name]
+        if node.text == "variance" and len(node.args) == 2 and not head.args and self.kinds.of(node.args[1]) < Kind.VECTOR:
+            return binding.variance(self, node.args[1], context)
+        if (constant := self._constant(node, context)) is not None:
+            return constant
+        if head.args and family not in symbols.indexed:
+            name, head = label_of(head), head._replace(args=())
+        given = [self.argument(arg, context) for arg in (*head.args, *node.args[1:] * (node.op == "call"))]
+        # A bound function, or a symbol defined from a bound variable, changes with that variable.
+        needs = symbols.depends.get(family, frozenset()) | {head.text, head.text.removeprefix("grad_")}
+        given += [context.bound[other] for other in sorted(needs) if other in context.bound and context.bound[other] not in given]
+        given += self._outcomes(family, context)
+        kind = self.kinds.of(node)
+        if kind == Kind.MATRIX and name.partition("_")[0] == "I" and node.op == "sym":
+            return IDENTITY
+        if not is_letter(name) or stem_of(name) in ("grad", "hessian") or "|" in name or name.endswith("_bb"):
+            return self.unknown(name, given, kind)
+        if kind > Kind.VECTOR:
+            return self.unknown(name, given, kind)
+        whole = node.op == "sym" and (
+            family in symbols.integers
+            or label_of(node) in symbols.integers
+            or (not given and name in symbols.likely_integers and self.grants(f"{name} is an integer"))
+        )
+        return _applied(name, given, VEC if kind == Kind.VECTOR else INT if whole else REAL)
+
+    def _constant(self, node: Node, context: Context) -> Term | None:
+        head = node.args[0] if node.op == "call" else node
+        if head.args or head.text not in ("e", "e_rm", "pi", "pi_rm", "Gamma"):
+            return None
+        if (head.text == "Gamma") != (node.op == "call" and len(node.args) == 2):
+            return None
+        if head.text in self.symbols.usage.variables:
+            if head.text in self.symbols.depends or not self.grants(f"{head.text} has its usual meaning"):
+                return None
+        if head.text == "Gamma":
+            return make("Gamma", self.number(node.args[1], context))
+        return EULER if head.text[0] == "e" else PI
+
+    def _outcomes(self, family: str, context: Context) -> list[Term]:
+        if family not in self.symbols.random:
+            return []
+        if family in self.symbols.likely_constant and self.grants(f"{family.rstrip('_')} is not random"):
+            return []
+        return list(context.outcomes)
+
+    def parameters(
+        self, node: Node, context: Context, mentioned_only: bool = False, always_random: bool = False
+    ) -> list[Term]:
+        """What an opaque term depends on."""
+        names = {symbol.text for symbol in node.args}
+        names |= {other for name in names for other in self.symbols.depends.get(name, ())}
+        given = [
+            variable
+            for name, variable in sorted(context.bound.items())
+            if name in names or not (mentioned_only or self.grants(f"`{node.text}` does not depend on {name}"))
+        ]
+        random = [self._outcomes(family, context) for name in sorted(names) for family in (name, name + "_")]
+        return [*given, *context.outcomes] if always_random or any(random) else given
+
+    def variable(self, name: str, given: list[Term], sort: Sort) -> Term:
+        self.opaque.append(name)
+        return _applied(name, given, sort)
+
+    def unknown(self, name: str, given: list[Term], kind: Kind) -> Value:
+        if kind == Kind.MATRIX:
+            self.opaque.append(name)
+            return self.algebra.matrix(name, given)
+        term = self.variable(name, given, VEC if kind > Kind.NUMBER else REAL)
+        return Row(term) if kind == Kind.ROW else term
+
+
+def _applied(name: str, given: list[Term], sort: Sort) -> Term:
+    return var(name, function(*(REAL if term.sort == INT else term.sort for term in given), sort))(*given)
+
+
+def finite(term: Term) -> Term:
+    """A term that may be infinite, where only a real number has a meaning."""
+    return real(term) if term.sort == EXT else term
+
+
+def _as_zero_like(value: Value, other: Value) -> Value:
+    if not (isinstance(value, Term) and value == ZERO) or (isinstance(other, Term) and other.sort != VEC):
+        return value
+    return scaled(other, lambda _: ORIGIN)

@@ -1,0 +1,110 @@
+"""A formula as it was written, before its symbols have sorts.
+
+    num, const (oo)     `text` is the value          sym      `text` is the name; the arguments are its indices
+    call                a symbol, then arguments     fn       `text` names a standard function
+    add, neg, mul, div, pow, abs, inner, transpose   norm     `text` is its subscript
+    sum, prod, integral      variable, body, lower limit, upper limit
+    over                variable, body, range: a sum, product or integral (`text`) over a set that isn't an interval
+    sup, inf            variable, body, condition    expect, prob    body; `text` says which measure, if it is named
+    rel (`text`), and, or, not, exists, forall, indicator, integer, cases
+    opaque              `text` is its spelling; the arguments are the symbols in it
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from stabproof.documents.cleaning import Item, spelling
+from stabproof.documents.tokens import GREEK
+
+BINDERS = frozenset(("sum", "prod", "integral", "over", "sup", "inf", "exists", "forall"))
+
+
+class Node(NamedTuple):
+    op: str
+    args: tuple[Node, ...] = ()
+    text: str = ""
+
+
+TRUTH = Node("and")
+
+
+def number(value: int) -> Node:
+    return Node("num", (), str(value))
+
+
+def symbol(name: str) -> Node:
+    return Node("sym", (), name)
+
+
+def relation(left: Node, sign: str, right: Node) -> Node:
+    return Node("rel", (left, right), sign)
+
+
+def conjunction(parts: Sequence[Node]) -> Node:
+    return parts[0] if len(parts) == 1 else Node("and", tuple(parts))
+
+
+def product(factors: Sequence[Node]) -> Node:
+    return factors[0] if len(factors) == 1 else Node("mul", tuple(factors))
+
+
+def opaque(items: Sequence[Item]) -> Node:
+    return Node("opaque", tuple(map(symbol, dict.fromkeys(names_in(items)))), spelling(items))
+
+
+def names_in(items: Sequence[Item]) -> Iterator[str]:
+    for item in items:
+        if item.text[0] == "$":
+            yield item.text[1:]
+        yield from names_in(item.inside)
+        if item.text in (r"\cases", r"\matrix"):
+            yield from (token.text.lstrip("\\") for token in item.raw if is_letter(token.text.lstrip("\\")))
+
+
+def is_letter(name: str) -> bool:
+    """Whether a name is one letter, with any accents, and not a word."""
+    stem = stem_of(name)
+    return (len(stem) == 1 and stem.isalpha()) or stem in GREEK
+
+
+def stem_of(name: str) -> str:
+    return name.rstrip("'").partition("_")[0].partition("^")[0]
+
+
+def walk(*nodes: Node) -> Iterator[Node]:
+    pending = list(reversed(nodes))
+    while pending:
+        node = pending.pop()
+        yield node
+        pending += reversed(node.args)
+
+
+def label_of(node: Node) -> str:
+    """A symbol's name with a plain subscript, such as `sigma_W`. Any other subscript is left out."""
+    plain = all(index.op in ("num", "sym") and not index.args for index in node.args)
+    stem = node.text.rstrip("'")
+    return "_".join([stem, *(index.text for index in node.args)]) + node.text[len(stem) :] if plain else node.text
+
+
+def family_of(node: Node) -> str:
+    """What `x_1`, `x_t` and `x_{t+1}` have in common, and `x` has not."""
+    return node.text + "_" * bool(node.args)
+
+
+def free_symbols(node: Node, bound: frozenset[str] = frozenset()) -> Iterator[Node]:
+    """The symbols that no operator around them binds, those in subscripts included."""
+    if node.op == "sym" and (node.args or node.text not in bound):
+        yield node
+    if node.op in BINDERS:
+        inner = bound | {node.args[0].text}
+        for at, arg in enumerate(node.args[1:]):
+            yield from free_symbols(arg, inner if at == 0 or node.op not in ("sum", "prod", "integral") else bound)
+    else:
+        for arg in node.args:
+            yield from free_symbols(arg, bound)
+
+
+def mentions(node: Node, variable: Node) -> bool:
+    return variable in free_symbols(node)

@@ -1,0 +1,348 @@
+"""A whole document: its displays, the role of each relation, and all that the text says of each symbol."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+
+from stabproof.documents import directives
+from stabproof.documents.brackets import has, split
+from stabproof.documents.cleaning import CHECKED, UNCHECKED, Item, Unreadable
+from stabproof.documents.conditions import chain
+from stabproof.documents.facts import Display, Fact, Relation, Role, Standing, families, head_of, is_name, root_of
+from stabproof.documents.macros import Expander
+from stabproof.documents.nodes import Node, family_of, free_symbols, number, opaque, relation
+from stabproof.documents.outline import Directive, Maths, Outline, Scope, Sentence
+from stabproof.documents.parser import IsCall, Parser
+from stabproof.documents.rows import Clause, clauses_of
+from stabproof.documents.sentences import HYPOTHETICAL, Cued, caveats_in, cued
+from stabproof.documents.tokens import Token, text_of
+from stabproof.documents.usage import Usage, called_in, defined_constants, shape_key, values_in
+from stabproof.errors import Place
+from stabproof.terms.sorts import OMEGA, REAL, VEC, function
+from stabproof.terms.tree import Term, var
+
+_SORTS = {"vector": VEC, "function": function(REAL, REAL), "random": function(OMEGA, REAL)}
+
+
+class Paper:
+    def __init__(self, path: Path, macros: Sequence[Path] = ()) -> None:
+        expander = Expander(path.parent)
+        for file in macros:
+            list(expander.read(file))
+        markdown = path.suffix.lower() in (".md", ".markdown")
+        entries = Outline(list(expander.read(path)), expander.theorems, markdown).entries
+        self.warnings: list[tuple[str, Place]] = expander.warnings
+        self.usage = Usage()
+        self.displays: list[Display] = []
+        self.about: dict[str, list[Fact]] = defaultdict(list)  # by the root of each symbol, in the document's order
+        self.directives: dict[Scope, list[Fact]] = defaultdict(list)
+        self._clauses: dict[Maths, list[Clause]] = {}
+        self._sides: dict[Maths, list[Node]] = {}
+        self._declared: dict[tuple[Scope, str], str] = {}
+        self._sorted: dict[str, Term] = {}
+        self._last_side: list[Item] = []
+        self._facts = 0
+        for entry in entries:
+            if isinstance(entry, Sentence):
+                self._count(entry)
+        caveats: list[str] = []
+        for order, entry in enumerate(entries):
+            if isinstance(entry, Directive):
+                self._directive(entry, order)
+                continue
+            earlier, caveats = [word for word in caveats if re.match("suff|large|small|contra|on the", word)], []
+            caveats = caveats_in(entry.parts)
+            for found in cued(entry.parts):
+                if found.maths.environment:
+                    self._display(found, entry, order, [*caveats, *earlier])
+                else:
+                    self._inline(found, entry, order)
+
+    def _count(self, sentence: Sentence) -> None:
+        usage = self.usage
+        text = " ".join(part.lower() for part in sentence.parts if isinstance(part, str))
+        usage.has_matrices |= bool(re.search(r"\bmatri(x|ces)\b", text))
+        usage.has_other_norms |= bool(re.search(r"\b(dual|any|arbitrary|some|general|operator|be a) norm|normed", text))
+        usage.has_other_logarithms |= bool(re.search(r"\blog.*\bbase\b|\bbase\b.*\blog|\bbits\b", text))
+        for found in cued(sentence.parts):
+            sides = self._sides[found.maths] = []
+            for clause in self._clauses_of(found.maths):
+                own = [node for side in clause.sides for part in split(side, (",",)) for node in _parsed(part)]
+                signs = [item.text for item in clause.relations]
+                named = list(_parsed(split(clause.sides[0], (":",))[0])) if signs[:1] == [r"\to"] else own[:1]
+                for node in own:
+                    usage.count(node)
+                sides += own
+                if "function" in found.properties or (signs[:1] == [r"\to"] and has(clause.sides[0], (":",))):
+                    usage.functions |= families(*map(head_of, named), indices=False)
+                elif signs and signs[0] in ("<", "<=", ">", ">="):
+                    usage.values |= families(*own, indices=False)
+                if "random" in found.properties or signs[:1] == [r"\sim"]:
+                    usage.random |= families(*(own[:1] if signs else own), indices=False)
+                if signs[:1] in ([":="], [r"\in"], [r"\sim"]) or (found.cue in HYPOTHETICAL or found.described):
+                    usage.variables |= defined_constants(named)
+                for part in self._formula(clause, _always, []) if signs == [r"\in"] else ():
+                    usage.has_matrices |= part.text == "matrix"
+                    usage.matrices.update([shape_key(part.args[0])] if part.text == "matrix" else [])
+                if "matrix" in found.properties:
+                    usage.matrices.update(map(shape_key, named))
+
+    def _clauses_of(self, maths: Maths) -> list[Clause]:
+        if maths not in self._clauses:
+            self._clauses[maths] = clauses_of(maths.tokens, maths.environment)
+        return self._clauses[maths]
+
+    def _is_call(self, maths: Maths, scope: Scope) -> IsCall:
+        sides = self._sides.get(maths, [])
+        values, called = values_in(sides) | families(*sides, indices=False), called_in(sides)
+
+        def decide(head: Node, argument: Node) -> bool | None:
+            said = (self._declared.get((outer, family_of(head))) for outer in scope.outwards())
+            if word := next(filter(None, said), None):
+                if word == "function" or argument.op not in ("sym", "num") or word in ("real", "integer"):
+                    return word == "function"
+            return self.usage.is_call(head, argument, values, called)
+
+        return decide
+
+    def _add(self, fact: Fact) -> Fact:
+        self._facts = fact.number = self._facts + 1
+        for root in set(map(root_of, fact.symbols)):
+            self.about[root].append(fact)
+        return fact
+
+    def _directive(self, directive: Directive, order: int) -> None:
+        for fact in directives.facts_of(directive, order, self.usage.names, self._sorted.values()):
+            self.directives[directive.scope].append(self._add(fact))
+            if fact.formula:
+                word, subject = fact.formula.text, fact.formula.args[0]
+                self.usage.variables |= defined_constants([subject])
+                self.usage.has_matrices |= word == "matrix"
+                if word in _SORTS:
+                    self._sorted[subject.text] = var(subject.text, _SORTS[word])
+                if word != "constant" or (directive.scope, family_of(subject)) not in self._declared:
+                    self._declared[directive.scope, family_of(subject)] = word
+            else:
+                for family in fact.symbols - self.usage.functions - self._sorted.keys():
+                    self._declared.setdefault((directive.scope, family), "value")
+
+    def _formula(self, clause: Clause, is_call: IsCall, doubts: list[str]) -> list[Node]:
+        """What a clause says, as a list of conjuncts. It is empty if the clause can't be read."""
+        try:
+            node = chain(Parser([], is_call, doubts), clause.sides, [item.text for item in clause.relations])
+        except Unreadable:
+            return []
+        return list(_conjuncts(node))
+
+    def _inline(self, found: Cued, sentence: Sentence, order: int, only_for: tuple[Relation, ...] = ()) -> None:
+        is_call = self._is_call(found.maths, sentence.scope)
+        for clause in self._clauses_of(found.maths):
+            lead = _words(clause.lead)
+            cue = "for" if lead.startswith("for") else "doubt" if lead in ("or", "iff", "implies") else found.cue
+            if any(_words(other.lead) in ("or", "iff", "implies") for other in self._clauses[found.maths]):
+                cue = "doubt"
+            self._said(clause, found._replace(cue=cue), sentence, order, is_call, only_for)
+
+    def _said(
+        self, clause: Clause, found: Cued, sentence: Sentence, order: int, is_call: IsCall, only: tuple[Relation, ...]
+    ) -> None:
+        """Add the facts of a clause that is no step."""
+        items = [item for side in clause.sides for item in side]
+        if not items or found.maths.problem:
+            return
+        blank = Fact(Standing.UNREAD, items[0].token.place, sentence.scope, order, sentence=sentence, cue=found.cue)
+        blank = replace(blank, trailing=found.trailing, only_for=only)
+        listed = [node for part in split(clause.sides[0], (",",)) for node in _parsed(part, is_call)]
+        names = tuple(node for node in listed if is_name(node) and head_of(node).op == "sym")
+        parts = self._formula(clause, is_call, []) if clause.relations else []
+        if not parts:
+            named = tuple(s for side in clause.sides for node in _parsed(side, is_call) for s in free_symbols(node))
+            constrains = bool(clause.relations) or found.described
+            standing = Standing.UNREAD if constrains else Standing.MENTION
+            cue = "labelled" if found.labelled and names and not constrains else "listed" if names else ""
+            subjects = names or (*named, *opaque(items).args)
+            self._add(replace(blank, standing=standing, named=subjects, cue=found.cue if constrains else cue))
+        if found.cue in ("let", "for") and (found.cue == "for" or parts) and not any(p.text == "=" for p in parts):
+            for name in families(*(s for part in parts or names for s in free_symbols(part)), indices=False):
+                if name[0].islower() and name[-1] != "_" and name not in self.usage.random:
+                    self._add(replace(blank, standing=Standing.HYPOTHESIS, formula=_is(Node("sym", (), name), "constant")))
+        if not clause.relations or len(clause.relations) == 1:
+            described = [_property(name, word) for name in names for word in sorted(found.properties)]
+            for formula in described if found.cue != "doubt" else ():
+                self._add(replace(blank, standing=Standing.HYPOTHESIS, formula=formula, cue="described"))
+        if found.cue == "define" and len(clause.relations) > 1 and clause.relations[0].text in ("=", ":="):
+            # In "set t = a = b" only the first relation is a definition.
+            for part in parts[1:]:
+                self._add(replace(blank, standing=_standing("claim", part, sentence), formula=part, cue="claim"))
+            parts = parts[:1]
+        for part in parts:
+            self._add(replace(blank, standing=_standing(found.cue, part, sentence), formula=part))
+
+    def _display(self, found: Cued, sentence: Sentence, order: int, caveats: list[str]) -> None:
+        maths = found.maths
+        labels = (text_of(maths.tokens[at + 2 : at + 60]) for at, t in enumerate(maths.tokens) if t.text == r"\label")
+        display = Display(maths.start.place, next(labels, "").partition("}")[0], skipped=maths.skipped)
+        self.displays.append(display)
+        clauses, is_call = self._clauses_of(maths), self._is_call(maths, sentence.scope)
+        aside: list[tuple[Clause, Cued]] = []
+        rows: dict[int, list[Relation]] = defaultdict(list)
+        cue = ""
+        for clause, following in pairwise([*clauses, Clause()]):
+            parts = [*_remark(clause.lead), maths]
+            remarks = list(cued([*parts[:-1], Maths([], maths.start)], cue if clause.beside and cue else "claim"))
+            aside += [(other, each) for each in remarks[:-1] for other in self._clauses_of(each.maths)]
+            for step in rows[clause.row] or display.relations[-1:]:
+                step.caveats += caveats_in(parts) if clause.lead else []
+            cue = remarks[-1].cue if remarks[-1].cue in HYPOTHETICAL else ""
+            if not cue and clause.beside and not clause.lead and _is_range(clause):
+                cue = "for"
+            if cue or not has(clause.relations, CHECKED | UNCHECKED):
+                side = found._replace(cue=cue or found.cue, properties=frozenset(), described=False, labelled=False)
+                aside.append((clause, side))
+                continue
+            logic = {_words(clause.lead), _words(following.lead)} & {"iff", "or"}
+            own = found._replace(cue="doubt") if logic else found
+            steps = list(self._chain(clause, own, sentence, order, is_call))
+            for step in steps:
+                step.caveats += [*caveats, *logic]
+                if _words(following.lead) == "implies" and _words(clause.lead) != "implies":
+                    step.role = "assumption" if step.role == "step" else step.role
+            rows[clause.row] += steps
+            display.relations += steps
+        for clause, each in aside:
+            # A condition beside one row of several chains is for that row. Any other is for the whole display.
+            only = tuple(rows[clause.row] if clause.beside and rows[clause.row] else display.relations)
+            if only and (only[0].first is False or len(only) == len(display.relations) or each.cue == "since"):
+                only = tuple(display.relations)
+            self._said(clause, each, sentence, order, is_call, only if each.cue in ("for", "if") else ())
+
+    def _chain(self, clause: Clause, found: Cued, sentence: Sentence, order: int, is_call: IsCall) -> Iterator[Relation]:
+        sides = [clause.sides[0] or self._last_side, *clause.sides[1:]]
+        self._last_side = sides[-1]
+        read = [_side(side, is_call) for side in sides]
+        for at, item in enumerate(clause.relations):
+            (left, left_doubts), (right, right_doubts) = read[at : at + 2]
+            step = Relation(item.token.place, item.text, sentence, order, first=at == 0 and bool(clause.sides[0]))
+            step.alone = step.first and len(clause.relations) == 1
+            step.doubts = list(dict.fromkeys(filter(None, [*left_doubts, *right_doubts, clause.doubt])))
+            fact = Fact(Standing.UNREAD, step.place, sentence.scope, order, sentence=sentence, cue=found.cue, step=step)
+            fact.trailing = found.trailing
+            if found.maths.problem or isinstance(left, str) or isinstance(right, str):
+                step.problem = found.maths.problem or next(side for side in (left, right) if isinstance(side, str))
+            elif item.text not in CHECKED:
+                step.problem = f"`{item.text}` is not a relation that can be checked"
+            else:
+                step.formula = fact.formula = relation(*((right, ":=", left) if item.text == "=:" else (left, item.text, right)))
+            step.role, standing = self._role(step, found, sentence.scope)
+            if step.formula is None:
+                fact.named = opaque(sides[at]).args or opaque(sides[at + 1]).args
+            else:
+                fact.standing = standing
+            step.fact = self._add(fact)
+            if item.text in CHECKED | UNCHECKED:
+                yield step
+
+    def _role(self, step: Relation, found: Cued, scope: Scope) -> tuple[Role, Standing]:
+        kind = next(outer.kind for outer in scope.outwards() if outer.kind != "block")
+        formula, cue = step.formula, found.cue
+        defines = step.sign == "=" and step.first and formula is not None and is_name(formula.args[0])
+        if step.sign in (":=", "=:") or (defines and cue in ("let", "define")):
+            return "definition", Standing.HYPOTHESIS
+        if cue == "doubt":
+            return "statement", Standing.UNREAD
+        if kind == "definition":
+            return "definition", Standing.CLAIMED if defines and cue not in HYPOTHETICAL else Standing.UNREAD
+        if kind == "assumption":
+            return "assumption", Standing.HYPOTHESIS
+        if cue in ("let", "assume", "if") and (step.first or step.sign != "=" or kind == "statement"):
+            return "assumption", Standing.HYPOTHESIS
+        if kind == "statement" or cue == "goal":
+            return "statement", Standing.CONCLUSION
+        if formula is not None and defines:
+            name = family_of(head_of(formula.args[0]))
+            earlier = self.about[root_of(name)][-30:]
+            known = any(name in fact.subjects and (fact.is_equation or fact.directive) for fact in earlier)
+            if not known and head_of(formula.args[0]).text not in ("e", "pi", "Gamma"):
+                return "definition", Standing.CLAIMED
+        return "step", Standing.CLAIMED
+
+
+def _always(head: Node, argument: Node) -> bool:
+    return True
+
+
+def _parsed(items: Sequence[Item], is_call: IsCall = _always) -> Iterator[Node]:
+    with suppress(Unreadable):
+        yield Parser(items, is_call, []).whole()
+
+
+def _side(items: Sequence[Item], is_call: IsCall) -> tuple[Node | str, list[str]]:
+    """A side and the doubts about it, or why it can't be read."""
+    doubts: list[str] = []
+    try:
+        if has(items, (",", ":")):
+            raise Unreadable("a side is a list, not one expression")
+        return Parser(items, is_call, doubts).whole(), doubts
+    except Unreadable as error:
+        return str(error), []
+
+
+def _conjuncts(node: Node) -> Iterator[Node]:
+    if node.op == "and":
+        for part in node.args:
+            yield from _conjuncts(part)
+    else:
+        yield node
+
+
+def _is(name: Node, word: str) -> Node:
+    return Node("is", (name,), word)
+
+
+def _property(name: Node, word: str) -> Node:
+    if word in ("positive", "nonnegative"):
+        return relation(name, ">" if word == "positive" else ">=", number(0))
+    return _is(name, word)
+
+
+def _standing(cue: str, formula: Node, sentence: Sentence) -> Standing:
+    if cue == "doubt":
+        return Standing.UNREAD
+    plain = formula.op != "rel" or any(is_name(side) or side.op == "num" for side in formula.args)
+    if (cue in HYPOTHETICAL and (plain or cue != "define")) or formula.op == "is" or formula.text == ":=":
+        return Standing.HYPOTHESIS
+    in_statement = next(scope.kind for scope in sentence.scope.outwards() if scope.kind != "block") == "statement"
+    return Standing.CONCLUSION if cue == "goal" or in_statement else Standing.CLAIMED
+
+
+def _is_range(clause: Clause) -> bool:
+    """Whether a clause beside a relation gives the range of a symbol, as `t > 0` and `i = 1, \\dots, n` do."""
+    signs = {item.text for item in clause.relations}
+    if signs == {"="}:
+        return has(clause.sides[-1], (r"\dots",))
+    short = all(len(side) <= 3 for side in clause.sides) and any(len(side) == 1 for side in clause.sides)
+    return bool(signs) and (signs == {r"\in"} or (short and signs <= CHECKED - {":="}))
+
+
+def _remark(tokens: Sequence[Token]) -> Iterator[str | Maths]:
+    """The words and formulas of a `\\text`."""
+    formula: Maths | None = None
+    for token in tokens:
+        if token.text == "$":
+            if formula:
+                yield formula
+            formula = None if formula else Maths([], token)
+        elif formula:
+            formula.tokens.append(token)
+        elif token.text.isalpha() or token.text == ",":
+            yield token.text
+
+
+def _words(tokens: Sequence[Token]) -> str:
+    return " ".join(token.text for token in tokens if token.text.isalpha())

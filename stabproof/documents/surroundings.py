@@ -1,0 +1,185 @@
+"""What the document says that bears on one step: its hypotheses, the facts it may lean on, and what else is said.
+
+A hypothesis holds in its environment and, if that is a statement, in its proof. It weakens to a fact that is only
+leaned on, and so makes a step `assumed`, once its paragraph ("for", "if", "since") or its section is over,
+or once its symbol is introduced afresh. A result's conclusion is never a fact for its own proof.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from dataclasses import dataclass, field
+
+from stabproof.documents.facts import Fact, Relation, Standing, families, root_of
+from stabproof.documents.outline import Scope
+from stabproof.documents.paper import Paper
+
+MAX_HYPOTHESES, MAX_FACTS = 40, 14
+_LOOK_BACK, _LOOK_AHEAD = 120, 40  # facts about one symbol: this bounds the work for a step
+_BRIEF = ("for", "if", "since")
+
+
+@dataclass
+class Surroundings:
+    hypotheses: list[Fact] = field(default_factory=list)
+    leaned: list[Fact] = field(default_factory=list)  # the nearest in subject, and then in place, come first
+    unused: list[Fact] = field(default_factory=list)  # in force, but unread or too many
+    elsewhere: list[Fact] = field(default_factory=list)  # in another environment, or further on
+
+
+def surroundings_of(step: Relation, paper: Paper) -> Surroundings:
+    own = families(*filter(None, [step.formula]))
+    found, view = Surroundings(), _View(step)
+    seen: set[Fact] = set()
+    roots = set(map(root_of, own))
+    pending, direct = sorted(roots), set(roots)
+    while pending:
+        root = pending.pop(0)
+        facts = paper.about.get(root, [])
+        at = bisect_right(facts, step.order, key=lambda fact: fact.order)
+        near = facts[max(at - _LOOK_BACK, 0) : at + _LOOK_AHEAD]
+        far = [fact for scope in view.scopes for fact in paper.directives.get(scope, [])[-_LOOK_BACK:]]
+        for fact in [*(fact for fact in far if root in map(root_of, fact.symbols)), *near, *facts[:_LOOK_AHEAD]]:
+            if fact in seen or fact is step.fact:
+                continue
+            seen.add(fact)
+            standing = view.standing(fact)
+            if standing == Standing.HYPOTHESIS and len(found.hypotheses) < 3 * MAX_HYPOTHESES:
+                found.hypotheses.append(fact)
+                new = set(map(root_of, fact.symbols)) - roots
+                roots |= new
+                pending += sorted(new)
+            elif standing == Standing.CLAIMED:
+                found.leaned.append(fact)
+            elif root in direct or fact.subjects:
+                (found.elsewhere if standing is None else found.unused).append(fact)
+    _supersede(found)
+    nearest = sorted(found.hypotheses, key=lambda fact: (fact.symbols.isdisjoint(own), bool(fact.sentence), -fact.order))
+    found.hypotheses = sorted(nearest[:MAX_HYPOTHESES], key=_position)
+    found.leaned.sort(key=lambda fact: (-_likeness(fact, own, step), -fact.order, -fact.place.line))
+    found.unused += [*nearest[MAX_HYPOTHESES:], *found.leaned[MAX_FACTS:]]
+    del found.leaned[MAX_FACTS:]
+    return found
+
+
+def _position(fact: Fact) -> int:
+    return fact.number
+
+
+def _likeness(fact: Fact, own: frozenset[str], step: Relation) -> float:
+    shared = len(fact.symbols & own)
+    defines = fact.is_equation and bool(fact.subjects & own)
+    return shared / max(len(fact.symbols), 1) + shared / max(len(own), 1) + defines + 2 / (2 + abs(step.order - fact.order))
+
+
+def _supersede(found: Surroundings) -> None:
+    """A later "let x" or "for all x" starts x afresh, and a later definition replaces an earlier one."""
+    fresh: dict[str, Fact] = {}
+    defined: dict[object, Fact] = {}
+    kept: list[Fact] = []
+    leaned = set(found.leaned)
+    for fact in sorted([*found.hypotheses, *found.leaned], key=_position, reverse=True):
+        is_definition = fact.is_equation and fact.subjects and (not fact.step or fact.step.role == "definition")
+        if is_definition and fact.formula:
+            later = defined.get(fact.formula.args[0])
+            if later and later.order != fact.order:
+                found.unused.append(fact)
+                leaned.discard(fact)
+                continue
+            if fact not in leaned or (fact.step and fact.step.role == "definition"):
+                defined[fact.formula.args[0]] = fact
+        if fact in leaned:
+            continue
+        is_declaration = fact.formula is not None and fact.formula.op == "is"
+        later_ones = (fresh[name] for name in fact.subjects if name in fresh)
+        if fact.sentence and not is_declaration and any(_starts_afresh(later, fact) for later in later_ones):
+            leaned.add(fact)
+        else:
+            kept.append(fact)
+        if fact.cue in ("let", "for", "if", "assume") and not is_declaration:
+            fresh |= dict.fromkeys(fact.subjects, fact)
+    found.hypotheses, found.leaned = kept, sorted(leaned, key=_position)
+
+
+def _starts_afresh(later: Fact, earlier: Fact) -> bool:
+    if not (later.sentence and earlier.sentence) or later.order == earlier.order:
+        return False
+    if later.cue in ("if", "assume"):  # one case follows another
+        return earlier.cue == "if" and later.cue == "if"
+    is_given = earlier.scope.kind == "statement" and later.scope is not earlier.scope
+    return not is_given and later.sentence.shown > earlier.sentence.shown
+
+
+class _View:
+    """What can be seen from one step."""
+
+    def __init__(self, step: Relation) -> None:
+        self.step = step
+        self.outer = step.sentence.scope.outwards()
+        self.proofs = [scope for scope in self.outer if scope.kind == "proof"]
+        self.proved = [scope.proves for scope in self.proofs if scope.proves]
+        self.scopes = [*self.outer, *self.proved]
+
+    def standing(self, fact: Fact) -> Standing | None:
+        """What the fact is to this step, or None if it is not in force there."""
+        step = self.step
+        if fact.sentence is None:
+            return Standing.HYPOTHESIS if fact.scope in self.scopes and fact.order <= step.order else None
+        if fact.only_for:
+            return fact.standing if step in fact.only_for else None
+        if not self._comes_before(fact):
+            return None
+        home = _home(fact.scope)
+        if home in self.proved:
+            return None if fact.standing == Standing.CONCLUSION else fact.standing
+        if home not in self.outer:
+            return self._from_outside(fact, home)
+        if fact.standing == Standing.CONCLUSION:
+            return Standing.UNREAD if home.kind == "statement" else None
+        if fact.step and (fact.step.caveats or fact.step.problem) and fact.standing == Standing.CLAIMED:
+            return Standing.UNREAD
+        if fact.standing not in (Standing.HYPOTHESIS, Standing.CLAIMED):
+            return fact.standing if fact.sentence.section == step.sentence.section or fact.subjects else None
+        is_declaration = fact.formula is not None and fact.formula.op == "is"
+        if fact.sentence.section != step.sentence.section and home.kind == "document":
+            lasting = fact.standing == Standing.HYPOTHESIS and fact.cue not in _BRIEF
+            return Standing.CLAIMED if lasting else None
+        is_over = fact.sentence.paragraph != step.sentence.paragraph or fact.scope not in self.outer
+        if fact.cue == "if":
+            is_over = fact.order != step.order
+        if fact.cue in _BRIEF and is_over and home.kind != "statement" and not is_declaration:
+            return Standing.CLAIMED
+        return fact.standing
+
+    def _comes_before(self, fact: Fact) -> bool:
+        step = self.step
+        if fact.order == step.order and fact.step and step.fact:
+            return fact.number < step.fact.number or (fact.trailing and fact.standing == Standing.HYPOTHESIS)
+        if fact.order == step.order:
+            # "..., where c = 2" belongs to the display. "..., and so a < b" is drawn from it.
+            return fact.standing not in (Standing.CLAIMED, Standing.CONCLUSION) or (
+                step.fact is not None and fact.number < step.fact.number
+            )
+        if fact.order == step.order + 1 and fact.trailing and fact.sentence:
+            return fact.sentence.opens_with("here") and fact.standing != Standing.CLAIMED
+        return fact.order < step.order
+
+    def _from_outside(self, fact: Fact, home: Scope) -> Standing | None:
+        """Assumptions, definitions and earlier results reach beyond their environments."""
+        if home.parent is None or _home(home.parent) not in self.outer or not fact.sentence:
+            return None
+        if home.kind == "assumption":
+            return Standing.CLAIMED if fact.formula and fact.standing != Standing.UNREAD else fact.standing
+        if fact.sentence.section != self.step.sentence.section:
+            return None
+        if home.kind == "definition" and fact.is_equation and fact.standing != Standing.UNREAD:
+            return Standing.CLAIMED
+        proves_another = bool(self.proofs) and all(proof.proves for proof in self.proofs)
+        usable = home.kind == "statement" and fact.standing == Standing.CONCLUSION and fact.formula is not None
+        return Standing.CLAIMED if usable and proves_another and not (fact.step and fact.step.caveats) else None
+
+
+def _home(scope: Scope) -> Scope:
+    while scope.kind == "block" and scope.parent:
+        scope = scope.parent
+    return scope

@@ -1,0 +1,195 @@
+"""TeX's tokens, each with its place in the source as typed.
+
+A run of letters is one token, which keeps prose cheap; whoever needs single letters splits it.
+Comments vanish, but for directives. Unicode symbols become the commands that they stand for.
+"""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from stabproof.errors import Place
+
+SPACE, PARAGRAPH, DIRECTIVE = " ", "\\par", "%"
+MAX_DEPTH = 100
+GREEK = frozenset(
+    "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa varkappa lambda mu nu xi pi varpi "
+    "rho varrho sigma varsigma tau upsilon phi varphi chi psi omega "
+    "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega ell".split()
+)
+
+
+class Source:
+    """The text of one file."""
+
+    def __init__(self, name: str, text: str) -> None:
+        self.name, self.text = name, text
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [0, *(match.end() for match in re.finditer("\n", self.text))]
+
+    def place(self, offset: int, width: int = 1) -> Place:
+        line = bisect_right(self._starts, offset)
+        start = self._starts[line - 1]
+        end = self._starts[line] - 1 if line < len(self._starts) else len(self.text)
+        return Place(self.name, line, offset - start + 1, self.text[start : min(end, start + 2000)], width)
+
+
+class Token(NamedTuple):
+    """What a macro's body gives has the place of the macro's use, and counts the expansions above it in `depth`.
+
+    A directive's text is `%` and then the directive.
+    """
+
+    text: str
+    source: Source
+    offset: int
+    depth: int = 0
+
+    @property
+    def place(self) -> Place:
+        typed = _TOKEN.match(self.source.text, self.offset)
+        return self.source.place(self.offset, len(typed[0].rstrip()) or 1 if typed else 1)
+
+    def spelt(self, text: str) -> Token:
+        return Token(text, self.source, self.offset, self.depth)
+
+    def split(self, at: int) -> tuple[Token, Token]:
+        """A word in two parts."""
+        moved = at if self.source.text.startswith(self.text[: at + 1], self.offset) else 0
+        return self.spelt(self.text[:at]), Token(self.text[at:], self.source, self.offset + moved, self.depth)
+
+
+_TOKEN = re.compile(
+    r"(?P<verbatim>\\begin\{(?P<kind>verbatim\*?|Verbatim|lstlisting|minted|comment)\}.*?(?:\\end\{(?P=kind)\}|\Z)"
+    r"|\\(?:verb\*?|lstinline)(?P<mark>[^A-Za-z\s{\[])[^\n]{0,500}?(?P=mark)|\\(?:url|href)\{[^{}\n]*\})"
+    r"|\\[A-Za-z@]+|\\.|[A-Za-z]{1,64}|(?P<comment>%[^\n]*)|(?P<blank>[^\S]+)|(?P<raised>[⁰¹²³⁴-⁹⁺⁻ⁿ]+|[₀-₉ᵢⱼₖₙₜ]+)|.",
+    re.DOTALL,
+)
+DIRECTIVE_START = re.compile(r"\s*stabproof\s*:\s*", re.IGNORECASE)
+_SYMBOLS = {
+    symbol: spelling
+    for symbol, spelling in (
+        pair.split(":", 1)
+        for pair in r"""≤:\le ⩽:\le ≦:\le ≥:\ge ⩾:\ge ≧:\ge ≠:\ne ≔::= ≜:\triangleq ≡:\equiv ≈:\approx ∼:\sim ≲:\lesssim
+        ≳:\gtrsim ≪:\ll ≫:\gg ⪯:\preceq ⪰:\succeq ∝:\propto ∈:\in ∉:\notin ⊂:\subset ⊆:\subseteq ∪:\cup ∩:\cap
+        −:- –:- —:- ·:\cdot ⋅:\cdot ∙:\cdot ×:\times ÷:/ ∕:/ ∗:* ⋆:* ±:\pm √:\surd ∞:\infty ∑:\sum ∏:\prod ∫:\int
+        ∇:\nabla ∂:\partial ∀:\forall ∃:\exists →:\to ←:\leftarrow ↦:\mapsto ⇒:\implies ⟹:\implies ⇔:\iff ‖:\| ∥:\|
+        ∣:| ⟨:\langle ⟩:\rangle ⌊:\lfloor ⌋:\rfloor ⌈:\lceil ⌉:\rceil …:\dots ⋯:\dots ′:' ’:' ⊤:\top ᵀ:^\top ℓ:\ell
+        ϵ:\epsilon ε:\epsilon ϕ:\phi φ:\phi λ:\lambda Λ:\Lambda µ:\mu ∆:\Delta ½:\frac12 ¼:\frac14 ∎:\qed □:\qed
+        ℝ:\mathbb{R} ℕ:\mathbb{N} ℤ:\mathbb{Z} 𝔼:\mathbb{E} ℙ:\mathbb{P}""".split()
+    )
+}
+_INVISIBLE = frozenset("\u200b\u200c\u200d\u2060\ufeff\u00ad")
+
+
+def tokenize(source: Source, start: int = 0, end: int | None = None) -> Iterator[Token]:
+    """The tokens of a stretch of the source."""
+    line_joined = False
+    for match in _TOKEN.finditer(source.text, start, len(source.text) if end is None else end):
+        text, kind, offset = match[0], match.lastgroup, match.start()
+        if kind == "comment":
+            body = text.lstrip("%")
+            if found := DIRECTIVE_START.match(body):
+                yield Token(DIRECTIVE + body[found.end() :], source, match.end() - len(body) + found.end())
+        elif kind == "blank":
+            if text.count("\n") > 1:
+                yield Token(PARAGRAPH, source, offset)
+            elif not line_joined:
+                yield Token(SPACE, source, offset)
+        elif kind == "raised":
+            plain = unicodedata.normalize("NFKC", text).replace("−", "-")
+            mark = "_" if text[0] in "₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₙₜ" else "^"
+            yield from (Token(part, source, offset) for part in (mark, "{", *plain, "}"))
+        elif text[0] == "\\" and text[1:].isspace():
+            yield Token("\\ ", source, offset)
+        elif text.isascii():
+            if kind != "verbatim":
+                yield Token(text, source, offset)
+        elif kind != "verbatim" and text not in _INVISIBLE:
+            yield from (Token(part[0], source, offset) for part in _TOKEN.finditer(_spelling(text)))
+        line_joined = kind == "comment"
+
+
+def _spelling(character: str) -> str:
+    if character in _SYMBOLS or len(character) > 1:
+        return _SYMBOLS.get(character, character)
+    words = unicodedata.name(character, "").split()
+    if len(words) == 4 and words[0] == "GREEK":
+        name = words[3].lower() if words[1] == "SMALL" else words[3].capitalize()
+        if name in GREEK:
+            return "\\" + name
+    return character
+
+
+def text_of(tokens: list[Token] | tuple[Token, ...]) -> str:
+    return "".join(token.text for token in tokens).strip()
+
+
+class Stream:
+    """Tokens to be read from the front, with TeX's ways of taking an argument."""
+
+    def __init__(self, tokens: list[Token] | tuple[Token, ...] = ()) -> None:
+        self.pending = list(reversed(tokens))
+
+    def __bool__(self) -> bool:
+        return bool(self.pending)
+
+    def peek(self) -> str:
+        return self.pending[-1].text if self.pending else ""
+
+    def take(self) -> Token:
+        return self.pending.pop()
+
+    def push(self, tokens: list[Token]) -> None:
+        self.pending += reversed(tokens)
+
+    def skip_spaces(self) -> None:
+        while self.peek() == SPACE:
+            self.pending.pop()
+
+    def accept(self, text: str) -> bool:
+        """Take this token if it is next but for spaces. If it isn't, the spaces stay."""
+        at = len(self.pending) - 1
+        while at >= 0 and self.pending[at].text == SPACE:
+            at -= 1
+        if at < 0 or self.pending[at].text != text:
+            return False
+        del self.pending[at:]
+        return True
+
+    def until(self, closer: str) -> list[Token]:
+        """Take the tokens before the next `closer` outside braces, and drop that."""
+        taken: list[Token] = []
+        level = 0
+        while self.pending:
+            text = self.pending[-1].text
+            if level == 0 and text in (closer, "}"):
+                if text == closer:
+                    self.pending.pop()
+                break
+            level += (text == "{") - (text == "}")
+            taken.append(self.pending.pop())
+        return taken
+
+    def argument(self) -> list[Token]:
+        """A group without its braces, or one character or command."""
+        self.skip_spaces()
+        if not self.pending or self.peek() == "}":
+            return []
+        token = self.pending.pop()
+        if token.text == "{":
+            return self.until("}")
+        if len(token.text) > 1 and token.text.isalpha():
+            token, rest = token.split(1)
+            self.pending.append(rest)
+        return [token]
+
+    def option(self) -> list[Token] | None:
+        return self.until("]") if self.accept("[") else None
