@@ -105,7 +105,7 @@ def fenced(left: str, box: Box, right: str) -> Box:
 def break_lines(box: Box, width: float) -> list[str]:
     """The box as lines of at most this width, where it can be broken so. Later lines leave room for `INDENT`."""
     if box.width <= width:
-        return [box.tex]
+        return [box.tex.strip()]
     cells = box.cells
     starts = [0, *(place for place, cell in enumerate(cells) if place and cell.cost is not None), len(cells)]
     lengths = [sum(cell.width for cell in cells[a:b]) for a, b in pairwise(starts)]

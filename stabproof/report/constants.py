@@ -8,9 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
-from fractions import Fraction
-from typing import NamedTuple
 
+from stabproof.checking.constants import Enclosure
 from stabproof.checking.results import Result
 from stabproof.kernel.evaluation import value_of
 from stabproof.kernel.verdicts import Verdict
@@ -27,13 +26,6 @@ from stabproof.terms.substitution import fresh, substitute
 from stabproof.terms.tree import Term, make, rebuild
 
 _DIGITS = 6
-
-
-class Enclosure(NamedTuple):
-    lower: Fraction | None
-    upper: Fraction | None
-    holds_at: str | None
-    monotone: bool
 
 
 Search = Callable[[Claim, Term], Enclosure]

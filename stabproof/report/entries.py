@@ -59,9 +59,9 @@ def of_block(block: Block, contents: Contents) -> Entry:
     if block.kind == "erratum" and result.verdict in FALSE_VERDICTS:
         fault = "This is false." if result.verdict == Verdict.REFUTED else "This is undefined."
         refutation = prose(Span("emphasis", fault), findings.explained(result, setter))
-    elif result.verdict == Verdict.PROVED and not quoted:
-        remarks += [] if written_out else [prose("The checker proves this without help.")]
-        remarks.append(findings.enclosure(result, setter))
+    elif result.verdict == Verdict.PROVED and not quoted and not written_out:
+        enclosure = findings.enclosure(result, setter)
+        remarks.append(prose("The checker proves this unaided.", " " * bool(enclosure), enclosure))
     return Entry(
         anchor=contents.anchors[block],
         heading=_HEADINGS.get(block.kind, block.kind.title()),

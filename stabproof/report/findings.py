@@ -16,6 +16,7 @@ from stabproof.report.formulas import as_written, sign
 from stabproof.report.outline import Prose, Span, prose, series
 from stabproof.report.setting import Setter
 from stabproof.report.symbols import digits
+from stabproof.syntax.claims import parse_term
 from stabproof.terms.claims import Witness
 from stabproof.terms.signature import ELEMENTARY
 from stabproof.terms.sorts import OMEGA
@@ -134,5 +135,20 @@ def number(text: str) -> Box | None:
     return row(minus, digits(size)) if is_decimal else None
 
 
-def enclosure(outcome: Outcome, setter: Setter) -> Prose:
-    return ()
+def enclosure(outcome: Outcome, setter: Setter, subject: str = "The bound") -> Prose:
+    """What mpmath's interval arithmetic gives for each side of a bound in one variable, where they are closest."""
+    found = outcome.tightest
+    if found is None:
+        return ()
+    at = row(setter.names[found.variable].box, sign("="), setter.in_text.box(parse_term(found.point)))
+    left, right = _interval(found.left_low, found.left_high), _interval(found.right_low, found.right_high)
+    sides = (
+        prose("both sides in ", left)
+        if left == right
+        else prose("the left side in ", left, " and the right in ", right)
+    )
+    return prose(f"{subject} is tightest at ", setter.span(at), ", where interval arithmetic puts ", sides, ".")
+
+
+def _interval(low: str, high: str) -> Prose:
+    return prose("[", _decimal(low), ", ", _decimal(high), "]")

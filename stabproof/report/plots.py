@@ -16,6 +16,7 @@ from stabproof.kernel.evaluation import truth_of, value_of
 from stabproof.kernel.theorem import Rejected
 from stabproof.report.formulas import as_written
 from stabproof.terms.build import conjuncts, rational
+from stabproof.terms.definedness import defined
 from stabproof.terms.sorts import INT, REAL
 from stabproof.terms.substitution import substitute
 from stabproof.terms.tree import Term, num
@@ -67,12 +68,13 @@ def plot(outcome: Outcome) -> Plot | None:
         return None
     places = {low + (high - low) * Fraction(step, _SAMPLES) for step in range(_SAMPLES + 1)}
     places = {Fraction(round(x)) for x in places} if variable.sort == INT else places
+    domain = [part for part in conjuncts(defined(claim.conclusion)) if part.op not in ("forall", "integrable")]
     left: list[Point] = []
     right: list[Point] = []
     gaps: list[Point] = []
     for x in sorted(places if witness is None else {*places, witness}):
         at = {variable: num(x)}
-        inside = all(truth_of(substitute(part, at), 0, 64, _WORK) is not False for part in conditions)
+        inside = all(truth_of(substitute(part, at), 0, 64, _WORK) is not False for part in [*conditions, *domain])
         for curve, term in ((left, relation[0]), (right, relation[2]), (gaps, relation[2] - relation[0])):
             curve.append((float(x), _value(substitute(term, at)) if inside else None))
     if sum(y is not None for _, y in gaps) < 2:

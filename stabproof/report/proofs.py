@@ -10,7 +10,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from stabproof.checking.results import Outcome, Result, Status
+from stabproof.checking.results import Outcome, Result
+from stabproof.kernel.verdicts import Verdict
 from stabproof.report import findings
 from stabproof.report.boxes import Box, piece, row
 from stabproof.report.formulas import as_written
@@ -158,27 +159,25 @@ class Narrator:
         ]
         return prose("by ", series(cited, ", ")) if cited else prose(findings.kind_of_step(step.formula))
 
-    def _checked(self, line: Row, step: Step, setter: Setter) -> Row:
-        outcome = self._outcomes.get(step)
-        if outcome is None or outcome.status != Status.FINE:
-            outcome = self.result if outcome is None else outcome
-            alert = Span("alert", findings.ALERTS.get(outcome.verdict, "NOT CHECKED"))
-            about = prose(
-                f"The step on line {step.place.line} is {outcome.verdict}.", findings.explained(outcome, setter)
-            )
-            reason = prose(self.reason(step), " ") if step.by else ()
-            return replace(line, reason=prose(reason, alert), outcome=outcome, findings=about)
-        return replace(line, reason=self.reason(step), outcome=outcome, findings=findings.enclosure(outcome, setter))
+    def _checked(self, line: Row, step: Step, setter: Setter, subject: str = "This bound") -> Row:
+        """The row with its verdict. `subject` tells it from the other rows of its display."""
+        outcome = self._outcomes.get(step, self.result)
+        if outcome.verdict == Verdict.PROVED:
+            enclosure = findings.enclosure(outcome, setter, subject)
+            return replace(line, reason=self.reason(step), outcome=outcome, findings=enclosure)
+        alert = findings.ALERTS[outcome.verdict]
+        reason = prose(prose(self.reason(step), " ") if step.by else (), Span("alert", alert))
+        about = prose(f"The step on line {step.place.line} is {alert.lower()}.", findings.explained(outcome, setter))
+        return replace(line, reason=reason, outcome=outcome, findings=about * (outcome.verdict != Verdict.ASSUMED))
 
-    def _rows(self, end: Step | Chain, setter: Setter, stop: str = ".") -> list[Row]:
+    def _rows(self, end: Step | Chain, setter: Setter) -> list[Row]:
         steps = end.steps if isinstance(end, Chain) else (end,)
-        rows = (
-            setter.chain(end.sides, end.relations, stop)
-            if isinstance(end, Chain)
-            else setter.statement(end.formula, stop)
-        )
-        checked = [self._checked(line, step, setter) for line, step in zip(rows[-len(steps) :], steps, strict=True)]
-        return [*rows[: -len(steps)], *checked]
+        rows = setter.chain(end.sides, end.relations) if isinstance(end, Chain) else setter.statement(end.formula)
+        first = len(rows) - len(steps)
+        for number, step in enumerate(steps):
+            subject = f"Step {number + 1}" if steps[1:] else "This bound"
+            rows[first + number] = self._checked(rows[first + number], step, setter, subject)
+        return rows
 
     def _proof(self, proof: Proof, setter: Setter, passage: Passage) -> tuple[Part, ...]:
         outer, facts = dict(self._labels), 0
@@ -241,10 +240,11 @@ class Narrator:
             if not place or move.comment or move.assumed != moves[place - 1].assumed
         ]
         for number, (start, stop) in enumerate(zip(starts, [*starts[1:], len(moves)], strict=True)):
-            rows = []
+            rows: list[Row] = []
             for move in moves[start:stop]:
                 line = setter.formula(move.formula, end="." if move is moves[stop - 1] else ",")
-                rows += self._labelled([self._checked(line, next(move.proof.steps()), setter)], move.name)
+                subject = f"Line {len(rows) + 1}" if stop > start + 1 else "This bound"
+                rows += self._labelled([self._checked(line, next(move.proof.steps()), setter, subject)], move.name)
             self._opening(passage, moves[start], facts + number)
             passage.show(rows)
 

@@ -59,11 +59,11 @@ def _code(text: str) -> str:
     """In the typewriter font, which has every ASCII sign in its place. A long name may be broken."""
     written = []
     for place, char in enumerate(text, 1):
-        plain = char.isascii() and char.isprintable() and not char.isalnum() and char not in " .,:/'()+="
+        plain = char.isascii() and char.isprintable() and not char.isalnum() and char not in " .,:/'()+=_-"
         written.append(rf"\symbol{{{ord(char)}}}" if plain else escape(char))
-        if char in "_/" or place % 24 == 0:
+        if char == "/" or place % 40 == 0:
             written.append(r"\allowbreak{}")
-    return rf"\texttt{{{''.join(written)}}}"
+    return rf"\stabproofcode{{{''.join(written)}}}"
 
 
 def _bookmark(title: str) -> str:

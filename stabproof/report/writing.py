@@ -12,9 +12,6 @@ from stabproof.report import files, pdf
 if TYPE_CHECKING:
     from stabproof.checking.checker import Checker
     from stabproof.checking.results import Run
-    from stabproof.report.constants import Enclosure
-    from stabproof.terms.claims import Claim
-    from stabproof.terms.tree import Term
 
 _NAMES = {
     "tex": ("appendix.tex", "appendix-body.tex"),
@@ -34,10 +31,11 @@ def require_possible(out: Path, format: str) -> None:
 
 def write_report(run: Run, out: Path, format: str, checker: Checker) -> list[Path]:
     """Write all of the format's files, or none. The checker finds the sharpest constants."""
+    from stabproof.checking.constants import sharpest
     from stabproof.report.arranging import arrange
 
     require_possible(out, format)
-    outline = arrange(run, partial(_sharpest, checker), found=format == "html")
+    outline = arrange(run, partial(sharpest, checker), found=format == "html")
     if format == "html":
         from stabproof.report.page import page
 
@@ -52,11 +50,3 @@ def write_report(run: Run, out: Path, format: str, checker: Checker) -> list[Pat
             *([pdf.compile_pdf(source)] if format == "pdf" else []),
         ]
     return files.install(out, dict(zip(_NAMES[format], contents, strict=True)))
-
-
-def _sharpest(checker: Checker, claim: Claim, variable: Term) -> Enclosure:
-    from stabproof.checking.constants import sharpest
-    from stabproof.report.constants import Enclosure
-
-    found = sharpest(checker, claim, variable)
-    return Enclosure(found.lower, found.upper, found.holds_at, found.monotone)

@@ -1,0 +1,160 @@
+"""What the appendix says, and that TeX accepts it."""
+
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import stabproof
+from stabproof.report import pdf
+
+SHOWCASE = Path(__file__).parent / "data" / "showcase.proof"
+needs_tex = pytest.mark.skipif(not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="needs TeX")
+HOSTILE = r"\input{secret} ^^5c $x$ 100% #1 a_b & ~ {]} <b> Topsøe ≤ γ² 界 😀"
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    out = tmp_path_factory.mktemp("report")
+    stabproof.report([SHOWCASE], out=out)
+    return out
+
+
+@pytest.fixture(scope="module")
+def appendix(folder):
+    return (folder / "appendix.tex").read_text("ascii")
+
+
+def entry(appendix, anchor):
+    return re.search(rf"\\begin{{stabproofstatement}}{{\w+}}{{{anchor}}}.*?\n\n", appendix, re.DOTALL)[0]
+
+
+def text_of(path):
+    return " ".join(subprocess.run(["pdftotext", path, "-"], capture_output=True, check=True).stdout.decode().split())
+
+
+def compiled(folder, name):
+    """TeX's log, after a second pass."""
+    for _ in range(2):
+        command = ["pdflatex", "-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error", name]
+        assert subprocess.run(command, cwd=folder, capture_output=True, check=False).returncode == 0
+    return (folder / name).with_suffix(".log").read_text("latin-1")
+
+
+def test_a_proof_shows_each_step_with_its_reason(appendix):
+    growth = entry(appendix, "growth")
+    assert r"s_{t + 1} & \le s_{t} + 8 \tag*{\stabproofreason{by (H1)}}" in growth
+    assert r"\le 8(t + 1). \tag*{\stabproofreason{by (IH)}}" in growth
+    assert r"s_{T} & \le 8T \tag*{\stabproofreason{by (F1)}}" in growth
+    assert r"Definition~\textup{\ref{stabproof:rate}}" in growth
+
+
+def test_the_authors_spelling_is_kept(appendix):
+    assert r"\sqrt{8T}" in entry(appendix, "rate")
+
+
+def test_only_a_proved_statement_is_free_of_alerts_and_ends_its_proof(appendix):
+    for anchor, is_proved in {"split": True, "by-cases": True, "slip": False, "leaning": False}.items():
+        assert (r"\stabproofalert" not in entry(appendix, anchor)) == is_proved
+        assert (r"\stabproofend" in entry(appendix, anchor)) == is_proved
+    assert r"\stabproofalert{NOT ALL IS PROVED}" in appendix
+
+
+def test_the_false_step_is_marked_and_has_its_witness(appendix):
+    rows = [line for line in entry(appendix, "slip").splitlines() if r"\tag*" in line]
+    assert [r"\stabproofalert{FALSE}" in line for line in rows] == [True, False]
+    assert r"At \(x = 1\), the left side is \(1\) and the right side is \(0.5\)" in entry(appendix, "slip")
+
+
+def test_what_is_assumed_names_its_axiom(appendix):
+    assert r"It rests on Axiom~\textup{\ref{stabproof:cited-bound}}" in entry(appendix, "leaning")
+
+
+def test_an_erratum_stands_in_the_errata_with_its_witness(appendix):
+    assert re.search(r"This is false.*At \\\(x = ", appendix.partition("{Errata}")[2])
+
+
+def test_a_bound_in_one_variable_has_its_enclosure(appendix):
+    assert re.search(r"tightest at \\\(x = 1\\\).*1\.718281", entry(appendix, "chord"))
+
+
+def test_the_constants_table_has_the_printed_the_sharpest_and_the_best_value(appendix):
+    row = next(line for line in appendix.splitlines() if "Square of a sum" in line)
+    assert re.findall(r"\\\(([\d.]+)\\\)", row) == ["3", "2", "2.5"]
+
+
+def test_the_sources_are_listed_by_number_with_their_remarks(appendix):
+    table = appendix[appendix.index("A paper") : appendix.index("Constants")]
+    assert re.findall(r"Lemma \d+|stabproof:[\w-]+|It prints|is loose", table) == [
+        *("Lemma 9", "stabproof:split-sharp", "stabproof:halved", "It prints"),
+        *("Lemma 10", "stabproof:split", "is loose"),
+    ]
+
+
+def test_a_run_in_another_folder_without_the_cache_gives_the_same_bytes(folder, command, write):
+    write("elsewhere/showcase.proof", SHOWCASE.read_bytes())
+    assert command("report", "elsewhere", "--no-cache", "--timeout", 20).status == 1
+    for name in ("appendix.tex", "appendix-body.tex"):
+        assert Path("reports", name).read_bytes() == (folder / name).read_bytes()
+
+
+def test_a_result_of_an_imported_file_is_stated_without_its_proof(command, write):
+    write("base.proof", "lemma base\n  show x^2 + 1 >= 2*x\n  proof\n    x^2 + 1 = (x - 1)^2 + 2*x >= 2*x\n")
+    write("top.proof", "import base\nlemma top\n  show y^2 + 2 >= 2*y by base\n")
+    assert command("report", "top.proof").status == 0
+    appendix = Path("reports/appendix.tex").read_text()
+    assert r"\ref{stabproof:base}" in entry(appendix, "top")
+    assert "stabproofproof" not in entry(appendix, "base")
+
+
+def test_an_erratum_that_is_true_is_flagged(command, write):
+    write("a.proof", "erratum fine\n  show x^2 >= 0\n")
+    assert command("report", "a.proof").status == 1
+    assert r"\stabproofalert{NOT REFUTED}" in entry(Path("reports/appendix.tex").read_text(), "fine")
+
+
+@needs_tex
+def test_the_body_compiles_in_a_paper_that_loads_only_the_ams_packages(folder, tmp_path):
+    shutil.copy(folder / "appendix-body.tex", tmp_path)
+    paper = r"\documentclass{article}\usepackage{amsmath,amssymb}\begin{document}\appendix\input{appendix-body}"
+    (tmp_path / "paper.tex").write_text(paper + r"\end{document}")
+    log = compiled(tmp_path, "paper.tex")
+    assert "undefined" not in log
+    assert "Lemma B.2 (Splitting a square)" in text_of(tmp_path / "paper.pdf")
+
+
+@needs_tex
+def test_long_formulas_stay_inside_the_margins(command, write):
+    terms = " + ".join(f"{k}*alpha^{k}*M*(W + x_{k})/(1 + M^2)" for k in range(2, 14))
+    plain = " + ".join(f"M^{k}*W" for k in range(2, 30))
+    shapes = [terms, f"({plain})/(1 + W^2)", f"sqrt(({plain})^2)", f"exp({plain})", f"2^({plain})", "7" * 300]
+    write("a.proof", "".join(f"lemma long_{k}\n  show {each} = {each}\n" for k, each in enumerate(shapes)))
+    assert command("report", "a.proof").status == 0
+    assert "Overfull" not in compiled(Path("reports"), "appendix.tex")
+
+
+@needs_tex
+def test_titles_and_comments_stay_text_and_the_pdf_is_reproducible(command, write):
+    text = f'# {HOSTILE}\n\n# {HOSTILE}\nlemma a_b "{HOSTILE}"\n  source "{HOSTILE}" "]" "[x"\n  show x^2 >= 0\n'
+    write("a.proof", text)
+    assert [command("report", "a.proof", "--format", "pdf", "--out", out).status for out in "ab"] == [0, 0]
+    assert Path("a/appendix.pdf").read_bytes() == Path("b/appendix.pdf").read_bytes()
+    assert text_of("a/appendix.pdf").replace(" ", "").count(r"\input{secret}") == 4
+
+
+def test_missing_tex_is_explained_and_nothing_is_written(command, write, monkeypatch):
+    write("a.proof", "lemma a\n  show x^2 >= 0\n")
+    monkeypatch.setattr(pdf.shutil, "which", lambda _: None)
+    printed = command("report", "a.proof", "--format", "pdf")
+    assert printed.status == 2
+    assert "texlive-latex-recommended" in printed.out + printed.err
+    assert not Path("reports").exists()
+
+
+@needs_tex
+def test_tex_runs_without_shell_escape():
+    source = r"\documentclass{article}\begin{document}\ifnum\pdfshellescape=0 \errmessage{escape is off}\fi"
+    with pytest.raises(stabproof.InputError, match="escape is off"):
+        pdf.compile_pdf(source + r"x\end{document}")
