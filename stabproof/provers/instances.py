@@ -133,7 +133,9 @@ def instances(terms: Sequence[Term], context: Context, others: Sequence[Term] = 
             present = [
                 pool.weight(substitute(pattern, found.values)) > 0 for pattern in patterns if pattern.op == "apply"
             ]
-            if all(present) or not quick:
+            # A recurrence would otherwise be unrolled for ever: from t, to t - 1, and on.
+            novel = any(value.op == "add" and not pool.weight(value) for value in found.values.values())
+            if all(present) or (not quick and (not novel or clause.theorem in cited or context.effort == Effort.FULL)):
                 ranked.append(
                     (clause.theorem not in cited, present.count(False), -found.score, len(ranked), clause, found)
                 )
@@ -150,8 +152,22 @@ def _detached(theorem: Theorem, context: Context) -> Theorem:
 
 def relevant(goal: Term, context: Context) -> list[Theorem]:
     """The facts that are joined to the goal by a chain of shared atoms, the nearest first."""
-    quick = context.effort == Effort.QUICK
-    return context.kept(("relevant", goal, quick, context.focus), lambda: _relevant(goal, context))
+    quantified = any(clause.variables for clause in _clauses(context))
+    effort = context.effort if quantified else min(context.effort, Effort.STANDARD)
+    return context.kept(("relevant", goal, effort, context.focus), lambda: _relevant(goal, context))
+
+
+def facts_on(atom: Term, context: Context) -> list[Theorem]:
+    """The plain facts, and those short quantified ones that speak of this very term, with their premises proved."""
+    found, pool = plain_facts(context), Pool([atom])
+    for clause in _clauses(context):
+        if clause.variables and len(atoms(clause.conclusion)) <= 3 and atom.op in operations(clause.conclusion):
+            for each in search(clause.patterns, frozenset(clause.variables), pool, 4)[:2]:
+                if len(each.values) == len(clause.variables):
+                    if not atoms(substitute(clause.conclusion, each.values)).isdisjoint(atoms(atom)):
+                        values = (each.values[variable] for variable in clause.variables)
+                        found.append(_detached(instantiate(clause.theorem, *values), context))
+    return found
 
 
 def sampled(goal: Term, context: Context) -> list[Theorem]:

@@ -12,8 +12,9 @@ from stabproof.kernel.smt import smt
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.algebra.combination import by_combination, gap_of
 from stabproof.provers.algebra.facts import about_atoms, visible
+from stabproof.provers.algebra.products import multiples
 from stabproof.provers.algebra.signs import sign_fact, signs_of
-from stabproof.provers.algebra.vectors import about_products, directions
+from stabproof.provers.algebra.vectors import about_products, directions, projections
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.instances import atoms, plain_facts, relevant
 from stabproof.terms.build import FALSE
@@ -39,11 +40,13 @@ def linear(goal: Term, context: Context) -> Theorem | None:
     """Linear arithmetic over products of atoms, with the signs of those products."""
     facts = relevant(goal, context)
     formulas = [goal, *(fact.conclusion for fact in facts)]
-    if _unbounded(goal, formulas[1:], context):
+    if context.effort == Effort.QUICK and _unbounded(goal, formulas[1:], context):
         return None
     if (proof := by_combination(goal, context, facts)) is not None:
         return proof
     extra = about_atoms(formulas, context, nonlinear=False)
+    if context.effort > Effort.QUICK:
+        extra += multiples(goal, [*facts, *(each for each in extra if "norm" in operations(each.conclusion))], context)
     signs = [found for product in _products(formulas)[:30] if (found := sign_fact(product, context)) is not None]
     return ask(goal, [*facts, *extra, *signs], "linear", 0.5, context)
 
@@ -127,8 +130,10 @@ def by_gram(goal: Term, context: Context) -> Theorem | None:
     if not 2 <= len(directions(terms)) <= 4:
         return None
     told = [*facts, *about_products(terms, every_sum=True)]
-    return ask(goal, told, "mixed", context.remaining / 2, context) or ask(
-        goal, told, "real", context.remaining, context
+    return (
+        ask(goal, told, "mixed", context.remaining / 3, context)
+        or ask(goal, told, "real", context.remaining / 2, context)
+        or ask(goal, [*told, *projections(directions(terms))], "real", context.remaining, context)
     )
 
 

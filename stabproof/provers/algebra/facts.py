@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache, reduce
-from itertools import combinations, islice
+from itertools import combinations, islice, product
 
 from stabproof.kernel import polynomials as poly
 from stabproof.kernel.algebra import normal_form, polynomial
@@ -64,6 +64,7 @@ def about_atoms(formulas: Sequence[Term], context: Context, nonlinear: bool) -> 
     if thorough:
         found += [instance("numbers.exp_tangent", x=each) for each in exponents]
         found += [law("log_tangent", a=each) for each in logs]
+        found += [law("log_against", a=a, b=b) for a, b in islice(product(logs, exponents), 6)]
         found += _exponential_products(exponents) if nonlinear else []
         found += _constants(terms)
         found += about_norms(terms, visible(formulas[:1]), context) if "norm" in by_op else []

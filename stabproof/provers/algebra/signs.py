@@ -9,6 +9,7 @@ from stabproof.kernel.signs import ANY, NONNEGATIVE, NONZERO, Signs, possible_si
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.algebra.combination import by_combination, gap_of
 from stabproof.provers.context import Context, Effort
+from stabproof.provers.instances import facts_on
 from stabproof.provers.tactics import restate
 from stabproof.terms.build import ne
 from stabproof.terms.sorts import INT, REAL
@@ -45,10 +46,13 @@ def _signs_of(term: Term, context: Context, effort: Effort) -> Signed:
     if len(found.signs) == 1:
         return found
     comparisons = [term > 0, term < 0, term >= 0, term <= 0, ne(term, 0)]
+    facts = facts_on(term, context) if term.op in ("apply", "norm", "inner") else None
     for formula in comparisons:
-        if _narrows(formula, found) and (proof := by_combination(formula, context)) is not None:
+        if _narrows(formula, found) and (proof := by_combination(formula, context, facts)) is not None:
             found = _from(term, [*found.premises, proof])
-    if term.op in _THROUGH or (effort == Effort.QUICK and term.op == "add" and not _is_linear(term)):
+    if term.op in _THROUGH or (
+        effort == Effort.QUICK and (facts is not None or (term.op == "add" and not _is_linear(term)))
+    ):
         return found
     # The other provers are asked for the weak comparison first: where that fails, so does the strict one.
     for weak, strict in ((term >= 0, term > 0), (term <= 0, term < 0)):

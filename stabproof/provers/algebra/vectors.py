@@ -11,11 +11,12 @@ from flint import fmpq
 
 from stabproof.kernel import polynomials as poly
 from stabproof.kernel.algebra import normal_form, polynomial
-from stabproof.kernel.logic import congruence
+from stabproof.kernel.logic import congruence, rewrite
 from stabproof.kernel.signs import sign, weighted_sum
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.algebra.fractions import Field, equal
 from stabproof.provers.algebra.laws import law
+from stabproof.provers.algebra.simplifier import simplify
 from stabproof.provers.context import Context
 from stabproof.provers.tactics import by_algebra, instance
 from stabproof.terms.build import ZERO, absolute, inner, norm, total
@@ -59,7 +60,7 @@ def about_norms(terms: Sequence[Term], own: Sequence[Term], context: Context) ->
 def _triangle(target: Term, parts: tuple[tuple[Term, Term], ...], context: Context) -> list[Theorem] | None:
     """Facts from which norm(target) <= the sum of |c| norm(v) over the parts, with equality for one part."""
     scaled = [c * v for c, v in parts]
-    combined, facts = scaled[0], [instance("vectors.norm_scale", c=c, u=v) for c, v in parts if c.op != "num"]
+    combined, facts = scaled[0], [instance("vectors.norm_scale", c=c, u=v) for c, v in parts]
     for each in scaled[1:]:
         facts.append(instance("vectors.triangle", u=combined, v=each))
         combined = combined + each
@@ -67,11 +68,13 @@ def _triangle(target: Term, parts: tuple[tuple[Term, Term], ...], context: Conte
     if same is None:
         return None
     facts.append(congruence(norm(target), norm(combined), same))
-    if len(parts) == 1:
-        return facts
     # One fact in the place of several keeps the partial sums from becoming atoms.
     bound = total(absolute(c) * norm(v) for c, v in parts)
-    return [weighted_sum(norm(target) <= bound, (1,) * len(facts), *facts)]
+    found = [weighted_sum(norm(target) <= bound, (1,) * len(facts), *facts)]
+    if len(parts) == 1:
+        found.append(weighted_sum(norm(target) >= bound, (-1,) * len(facts), *facts))
+    sizes = [simplify(absolute(c), context) for c, _ in parts]
+    return [rewrite(each, *sizes) for each in found]
 
 
 @lru_cache(maxsize=2_000)
@@ -143,6 +146,15 @@ def about_products(terms: Sequence[Term], every_sum: bool = False) -> Iterator[T
             if sum(map(abs, weights)) > 1 and next(each for each in weights if each) == 1:
                 vector = total(each * v for each, v in zip(weights, found, strict=True) if each)
                 yield sign(inner(vector, vector) >= 0)
+
+
+def projections(vectors: list[Term]) -> Iterator[Theorem]:
+    """For three vectors: what is left of each after projecting on the other two has a square of at least 0."""
+    for u in vectors if len(vectors) == 3 else ():
+        v, w = (each for each in vectors if each != u)
+        vv, vw, ww, uv, uw = inner(v, v), inner(v, w), inner(w, w), inner(u, v), inner(u, w)
+        rest = (vv * ww - vw**2) * u - (uv * ww - uw * vw) * v - (uw * vv - uv * vw) * w
+        yield sign(inner(rest, rest) >= 0)
 
 
 def squares_in(gap: Term) -> Iterator[tuple[Term, Term, Term]]:
