@@ -161,6 +161,10 @@ class _FromAbove(Approach):
             return self.like(term, product.coefficient * self._sign(product) * exp(exponent))
         kind = "erfc" if "erfc" in kinds else "log"
         hard = [factor for factor in product.factors if factor.op == kind]
+        if not hard:
+            # The variable and its root.
+            halves = 2 * product.factors[self.t] + product.factors[sqrt(self.t)]
+            return self.like(term, product.coefficient * sqrt(self.t) ** halves)
         deepest = max(hard, key=lambda factor: sum(1 for _ in subterms(factor)))
         if product.factors[deepest] < 0:
             inverse = factored(1 / term)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 
 from stabproof.kernel.algebra import normal_form
-from stabproof.kernel.logic import discharge, tautology
+from stabproof.kernel.logic import discharge, rewrite, tautology
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.calculus.expansion import expanded
 from stabproof.provers.calculus.quotients import factored, is_algebraic, linear_in, size
@@ -15,7 +15,7 @@ from stabproof.provers.calculus.roots import roots
 from stabproof.provers.calculus.routine import linear, routine
 from stabproof.provers.calculus.samples import gap_of
 from stabproof.provers.context import Effort
-from stabproof.provers.tactics import assume, carry, right
+from stabproof.provers.tactics import assume, carry, cut, right
 from stabproof.terms.build import any_of, eq, negation, rational
 from stabproof.terms.substitution import replace, subterms, variables
 from stabproof.terms.tree import Term, make
@@ -89,7 +89,19 @@ def solving(region: Region, goal: Term) -> Theorem:
         if (proof := _solved(plain, equation)) is not None:
             others = region.atlas.region((fact for fact in region.facts if fact != equation), region.variables)
             return substituting(others, goal, proof, solving)
-    return plain.importing(tidied(plain).need(goal))
+    facts = [_spelled_out(plain, fact) for fact in plain.facts]
+    plain = region.atlas.region((fact.conclusion for fact in facts), region.variables)
+    return cut(plain.importing(tidied(plain).need(goal)), *facts)
+
+
+def _spelled_out(region: Region, fact: Term) -> Theorem:
+    """The fact with the atoms that an expanded goal would have."""
+    if not is_algebraic(fact) and region.samples.count:
+        with suppress(Rejected, Split):
+            return rewrite(
+                assume(fact), *(expanded(region, side) for side in (fact.args[0] if fact.op == "not" else fact).args)
+            )
+    return assume(fact)
 
 
 def by_branches(region: Region, goal: Term) -> Theorem | None:

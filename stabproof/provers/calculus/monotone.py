@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
 from math import ceil
@@ -40,8 +41,22 @@ def towards(x: Term, anchor: Term, side: int, part: Fraction) -> Term:
     return x + side * (1 + absolute(x)) * (1 / part - 1) if anchor.sort == EXT else anchor + part * (x - anchor)
 
 
-def from_end(region: Region, term: Term, x: Term, side: int, strict: bool) -> Theorem:
-    """0 <= term, or 0 < term, where it falls towards the lower (-1) or upper (1) end of x's range."""
+def _searching(region: Region, term: Term, strict: bool) -> Theorem:
+    return region.need(nonnegative(term, strict))
+
+
+def from_end(
+    region: Region,
+    term: Term,
+    x: Term,
+    side: int,
+    strict: bool,
+    then: Callable[[Region, Term, bool], Theorem] = _searching,
+) -> Theorem:
+    """0 <= term, or 0 < term, where it falls towards the lower (-1) or upper (1) end of x's range.
+
+    `then` proves the sign of the derivative.
+    """
     anchor = end(region, x, side)
     inside = anchor < x if side < 0 else x < anchor
     closed = anchor.sort != EXT and (
@@ -62,7 +77,7 @@ def from_end(region: Region, term: Term, x: Term, side: int, strict: bool) -> Th
     base = region.importing(without(region, [x]).need(nonnegative(value, strict and not steep)))
 
     smooth = between.discharged(derivative(lam(x, rising), x))
-    slopes = both(smooth, between.need(nonnegative(smooth.conclusion.args[2], steep)))
+    slopes = both(smooth, then(between, smooth.conclusion.args[2], steep))
     here = outer.discharged(continuity("limit_left" if side < 0 else "limit_right", lam(x, rising), x))
     ends = [(anchor, limit.conclusion.args[2]), (x, rising)][::-side]
     step = instance(

@@ -31,17 +31,18 @@ from stabproof.provers.calculus.ranges import end
 from stabproof.provers.calculus.regions import Region, Split
 from stabproof.provers.calculus.roots import roots
 from stabproof.provers.tactics import carry
-from stabproof.terms.build import ONE
+from stabproof.terms.build import ONE, total
 from stabproof.terms.sorts import EXT
 from stabproof.terms.substitution import subterms, variables
-from stabproof.terms.tree import Term
+from stabproof.terms.tree import Term, make
 
 _ARITHMETIC = ("add", "mul", "neg", "div", "pow", "sqrt")
 
 
 class Plan(NamedTuple):
     cost: float
-    run: Callable[[], Theorem]
+    run: partial[Theorem]
+    final: bool = False  # it leaves no subgoals
 
 
 def splitting(term: Term, weak: bool = False, whole: bool = False) -> NoReturn:
@@ -93,6 +94,9 @@ def _scales(term: Term, x: Term) -> list[Term]:
         groups = grouped(term, hard.__contains__)
         coefficients = [factored(coefficient) for product, coefficient in groups.items() if product != ONE]
         found += [common(coefficients), *coefficients[:4]]
+        for atom in hard[:3]:
+            if set(alone := grouped(term, atom.__eq__)) == {atom, ONE}:
+                found.append(factored(alone[atom]))
     if any(atom.op == "exp" for atom in moving):
         groups = grouped(term, lambda atom: atom.op == "exp" and x in atom.free)
         for product, coefficient in sorted(groups.items(), key=lambda item: size(item[1]))[:4]:
@@ -128,19 +132,27 @@ def _along(region: Region, term: Term, strict: bool, x: Term, scale: Term) -> It
         dividers += list(mixed.factors)
     if dividers and _settle(region, dividers, change) and _settle(region, dividers, scale):
         yield Plan(cost + 0.3 * len(dividers), partial(splitting, min(dividers, key=size), False, True))
-    elif turn is not None and len(term.free) > 1:
-        if len(mixed.factors) == 1 and _rises_then_falls(region, change, x):
+        return
+    if turn is not None and len(mixed.factors) == 1 and (len(term.free) > 1 or is_algebraic(mixed.term)):
+        if _rises_then_falls(region, change, x):
             yield Plan(cost + 2, partial(splitting, mixed.term, True, True))
-    elif (
-        len(term.free) == 1 and (place := _cut(region, term, x, change * scale if turn else change, scale)) is not None
-    ):
-        yield Plan(cost + 3, partial(splitting, x - place, True, True))
+    for side in difficult_ends(region, term, x) if len(term.free) == 1 else []:
+        if (place := short_of_change(region, x, side, change, scale)) is not None:
+            yield Plan(cost + 3, partial(splitting, x - place, True, True))
+            return
 
 
 def _divided(term: Term, scale: Term, x: Term) -> Term:
-    return collected(
-        normal_form(term / scale), lambda atom: x in atom.free and not is_algebraic(atom) and atom.op != "div"
-    )
+    """The quotient, as a sum in which the atoms that were to be isolated have constant coefficients."""
+    divisor, parts = factored(scale), []
+    hard = [atom for atom in atoms(term) if x in atom.free and not is_algebraic(atom) and atom.op != "exp"]
+    inside = frozenset(subterms(scale))
+    for product, coefficient in grouped(term, lambda atom: atom in hard and atom not in inside).items():
+        quotient = factored(coefficient).over(divisor).term
+        if x in quotient.free and any(atom.op == "exp" for atom in atoms(coefficient)) and len(polynomial(scale)) == 1:
+            quotient = collected(normal_form(coefficient / scale), lambda atom: atom.op == "exp")
+        parts.append(quotient if product == ONE else quotient * product)
+    return total(parts)
 
 
 def _base_cost(region: Region, form: Term, x: Term, anchor: Term, side: int) -> float:
@@ -151,7 +163,12 @@ def _base_cost(region: Region, form: Term, x: Term, anchor: Term, side: int) -> 
     if any(value < -1e-6 for value in close):
         raise Rejected("the end lies outside the region")
     tight = all(not abs(value) > 1e-6 for value in close)
-    return (0 if plain else 0.6) + (0 if tight or form.free == {x} else 2.5)
+    stated = (
+        is_algebraic(anchor)
+        or anchor.sort == EXT
+        or any(normal_form(make(op, 0, side * (anchor - x))) in region.facts for op in ("le", "lt"))
+    )
+    return (0 if plain else 0.6) + (0 if stated else 1.5) + (0 if tight or form.free == {x} else 2.5)
 
 
 def _settle(region: Region, dividers: list[Term], term: Term) -> bool:
@@ -178,21 +195,20 @@ def difficult_ends(region: Region, term: Term, x: Term) -> list[int]:
     return [side for side, place in ends.items() if place.sort == EXT or one.moved(x, place).sign(term) != 1]
 
 
-def _cut(region: Region, term: Term, x: Term, *steady: Term) -> Fraction | None:
-    """A simple number between which and a difficult end these terms keep their signs."""
+def short_of_change(region: Region, x: Term, side: int, *steady: Term) -> Fraction | None:
+    """A simple number between which and the end on this side the terms keep their signs. None if they never change."""
     samples = region.samples
-    for side in difficult_ends(region, term, x):
-        rows = zip(map(float, samples.values(x)), *map(samples.signs, steady), strict=True)
-        line = sorted((row for row in rows if all(row[1:])), reverse=side > 0)
-        last = next((before[0] for before, after in pairwise(line) if before[1:] != after[1:]), None)
-        if last is not None:
-            anchor = end(region, x, side)
-            reach = side * (1 + abs(last)) if anchor.sort == EXT else float(samples.values(anchor)[0]) - last
-            return simplest(*sorted((last + reach / 10, last + reach / 2)))
-    return None
+    rows = zip(map(float, samples.values(x)), *map(samples.signs, steady), strict=True)
+    line = sorted((row for row in rows if all(row[1:])), reverse=side > 0)
+    last = next((before[0] for before, after in pairwise(line) if before[1:] != after[1:]), None)
+    if last is None:
+        return None
+    anchor = end(region, x, side)
+    reach = side * (1 + abs(last)) if anchor.sort == EXT else float(samples.values(anchor)[0]) - last
+    return _simplest(*sorted((last + reach / 10, last + reach / 2)))
 
 
-def simplest(low: float, high: float) -> Fraction:
+def _simplest(low: float, high: float) -> Fraction:
     """A fraction with a small denominator in the range."""
     middle = Fraction((low + high) / 2)
     return next((near for bits in range(200) if low <= (near := middle.limit_denominator(2**bits)) <= high), middle)

@@ -18,15 +18,15 @@ from stabproof.kernel.theorem import Theorem
 from stabproof.provers.algebra.laws import law
 from stabproof.provers.calculus.cases import solving
 from stabproof.provers.calculus.monotone import nonnegative
-from stabproof.provers.calculus.plans import Plan, splitting, through
+from stabproof.provers.calculus.plans import Plan, splitting
 from stabproof.provers.calculus.quotients import atoms, grouped, is_algebraic
 from stabproof.provers.calculus.ranges import bounds, substituting
 from stabproof.provers.calculus.regions import Region
 from stabproof.provers.calculus.roots import roots
 from stabproof.provers.calculus.routine import linear
 from stabproof.provers.calculus.samples import gap_of
-from stabproof.provers.tactics import assume, instance, restate
-from stabproof.terms.build import ONE, ZERO, eq, log, total
+from stabproof.provers.tactics import assume, carry, instance, restate
+from stabproof.terms.build import ONE, eq, log, total
 from stabproof.terms.substitution import operations, variables
 from stabproof.terms.tree import Term
 
@@ -39,9 +39,7 @@ def reductions(region: Region, term: Term, strict: bool) -> Iterator[Plan]:
 def _logarithms(region: Region, term: Term, strict: bool) -> Iterator[Plan]:
     chosen = [atom for atom in atoms(term) if atom.op in ("exp", "Gamma") and atom.free]
     groups = [product * coefficient for product, coefficient in grouped(term, chosen.__contains__).items()]
-    if len(groups) < 2 or any(
-        not is_algebraic(atom) for atom in atoms(term) if atom not in chosen and atom.op == "log"
-    ):
+    if len(groups) < 2 or not all(is_algebraic(atom) for atom in atoms(term) if atom not in chosen):
         return
     nested = any(atom.op == "Gamma" or not is_algebraic(atom.args[0]) for atom in chosen)
     cost = (0.8 if nested else 2.2) if len(groups) == 2 else (4 if nested else 7)
@@ -63,14 +61,20 @@ def _by_logarithms(region: Region, term: Term, strict: bool, large: Term) -> The
 
 
 def _squares(region: Region, term: Term, strict: bool) -> Iterator[Plan]:
-    """a + b has the sign of a^2 - b^2 where a - b is positive."""
     for root in atoms(term):
         if root.op == "sqrt" and not is_algebraic(root):
-            conjugate = normal_form(term - 2 * grouped(term, root.__eq__).get(ONE, ZERO))
-            if sign := region.samples.sign(conjugate):
-                rest = sign * conjugate * term
-                prove = partial(region.need, nonnegative(rest, strict))
-                yield Plan(0.5, partial(through, region, term, strict, 1 / (sign * conjugate), rest, prove))
+            groups = grouped(term, root.__eq__)
+            sides = {region.samples.sign(group): product * group for product, group in groups.items()}
+            if set(sides) == {1, -1}:
+                yield Plan(0.5, partial(_by_squares, region, term, strict, sides[1], -sides[-1]))
+
+
+def _by_squares(region: Region, term: Term, strict: bool, large: Term, small: Term) -> Theorem:
+    scale, rest = 1 / (large + small), large**2 - small**2
+    signs = [region.strict_sign(side)[1] for side in (large, small)]
+    product = by_signs(nonnegative(scale * rest, strict), *signs, region.need(nonnegative(rest, strict)))
+    region.remembered(large + small > 0, lambda: by_signs(large + small > 0, *signs))
+    return carry(product, nonnegative(term, strict), region.identity(term, scale * rest))
 
 
 def _substitutions(region: Region, term: Term, strict: bool) -> Iterator[Plan]:

@@ -11,10 +11,11 @@ from functools import cached_property
 
 from stabproof.kernel.algebra import field, normal_form
 from stabproof.kernel.logic import modus_ponens, tautology
+from stabproof.kernel.signs import POSITIVE, possible_signs
 from stabproof.kernel.theorem import Rejected, Theorem
-from stabproof.provers.calculus.quotients import is_algebraic
+from stabproof.provers.calculus.quotients import factored, is_algebraic
 from stabproof.provers.calculus.roots import roots
-from stabproof.provers.calculus.routine import routine
+from stabproof.provers.calculus.routine import evident, routine
 from stabproof.provers.calculus.samples import Samples, drawn
 from stabproof.provers.context import Context
 from stabproof.provers.tactics import assume, by_algebra, cut, instance
@@ -72,12 +73,13 @@ class Region:
 
     def remembered(self, key: object, prove: Callable[[], Theorem]) -> Theorem:
         """A theorem is proved once for all the regions that have the facts that it used."""
-        known = self.atlas.proved.setdefault(key, [])
-        for theorem in known:
-            if theorem.hypotheses.issubset(self.facts):
-                return theorem
-        known.append(theorem := prove())
+        if (theorem := self.recalled(key)) is None:
+            theorem = prove()
+            self.atlas.proved.setdefault(key, []).append(theorem)
         return theorem
+
+    def recalled(self, key: object) -> Theorem | None:
+        return next((each for each in self.atlas.proved.get(key, ()) if each.hypotheses.issubset(self.facts)), None)
 
     def need(self, goal: Term, *known: Theorem) -> Theorem:
         """A proof of a comparison, or of a conjunction of them and of the known theorems."""
@@ -105,6 +107,8 @@ class Region:
     def strict_sign(self, term: Term) -> tuple[int, Theorem]:
         """1 and `0 < term`, or -1 and `term < 0`."""
         sign = self.samples.sign(term)
+        if sign and (proof := evident(self.facts, term > 0 if sign > 0 else term < 0)):
+            return sign, proof
         if sign is None or self.touches_zero(term):
             raise Split(term)
         try:
@@ -118,9 +122,9 @@ class Region:
         """Whether the term is seen to be zero somewhere, or to change sign."""
         if not term.free:
             return False
-        if is_algebraic(term):
-            return self.samples.sign(term) is None or 0 in self.samples.signs(term)
-        gaps = (x - root for x in variables(term) for root in roots(term, x, self.samples))
+        gaps = [term] if is_algebraic(term) else [factor for factor in factored(term).factors if is_algebraic(factor)]
+        if not is_algebraic(term) and possible_signs(term, {}) != POSITIVE:
+            gaps += [x - root for x in variables(term) for root in roots(term, x, self.samples)]
         return any(self.samples.sign(gap) is None or 0 in self.samples.signs(gap) for gap in gaps)
 
     def importing(self, theorem: Theorem) -> Theorem:

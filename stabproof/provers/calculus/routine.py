@@ -28,11 +28,12 @@ def evident(facts: Sequence[Term], goal: Term) -> Theorem | None:
     if any(arg.sort == EXT for arg in goal.args):
         return across(lower(goal), TRUTH) if lowered(goal) == TRUE else None
     normal = normal_form(goal)
-    if normal == TRUE or normal in facts:
-        return restate(TRUTH if normal == TRUE else assume(normal), goal)
+    known = {normal_form(fact): fact for fact in facts}
+    if normal == TRUE or normal in known:
+        return restate(TRUTH if normal == TRUE else assume(known[normal]), goal)
     if normal.op not in ("le", "lt", "not"):
         return None
-    stated = {fact: found for fact in facts if fact.free <= goal.free and (found := stated_sign(fact))}
+    stated = {fact: found for fact in known if fact.free <= goal.free and (found := stated_sign(fact))}
     forms = [goal, normal]
     gap = normal.args[0].args[1] if normal.op == "not" else normal.args[1]
     for term, _ in stated.values():
@@ -45,12 +46,12 @@ def evident(facts: Sequence[Term], goal: Term) -> Theorem | None:
         wanted = stated_sign(form)
         if wanted and possible_signs(wanted[0], dict(stated.values())) <= wanted[1]:
             with suppress(Rejected):
-                premises = list(map(assume, stated))
+                premises = list(stated)
                 for premise in list(premises):
-                    fewer = [each for each in premises if each is not premise]
-                    if possible_signs(wanted[0], dict(stated[each.conclusion] for each in fewer)) <= wanted[1]:
+                    fewer = [each for each in premises if each != premise]
+                    if possible_signs(wanted[0], dict(stated[each] for each in fewer)) <= wanted[1]:
                         premises = fewer
-                return restate(sign(form, *premises), goal)
+                return restate(sign(form, *(restate(assume(known[each]), each) for each in premises)), goal)
     return None
 
 

@@ -21,7 +21,7 @@ from stabproof.provers.calculus.expansion import expanded
 from stabproof.provers.calculus.generalising import is_comparison
 from stabproof.provers.calculus.leaves import by_intervals, by_polynomials
 from stabproof.provers.calculus.monotone import nonnegative
-from stabproof.provers.calculus.plans import Plan, by_derivatives, difficult_ends, splitting
+from stabproof.provers.calculus.plans import Plan, by_derivatives, difficult_ends, splitting, through
 from stabproof.provers.calculus.quotients import atoms, factored, grouped, is_algebraic, size
 from stabproof.provers.calculus.ranges import bounds, without
 from stabproof.provers.calculus.reductions import reductions
@@ -29,9 +29,10 @@ from stabproof.provers.calculus.regions import Atlas, Region, Split
 from stabproof.provers.calculus.roots import roots
 from stabproof.provers.calculus.routine import evident, linear
 from stabproof.provers.calculus.samples import gap_of
+from stabproof.provers.calculus.taylor import by_taylor
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.tactics import carry, restate, right, transitive
-from stabproof.terms.build import FALSE, ZERO, ne
+from stabproof.terms.build import FALSE, ZERO, ne, total
 from stabproof.terms.tree import Term
 
 _WIDEST = 3
@@ -118,10 +119,10 @@ class Search:
         for factor in needed:
             if region.samples.sign(factor) is None:
                 raise Split(parts.keeping(needed.__contains__).term)
-        signs = [self._factor(region, factor, strict, len(parts.factors) == 1) for factor in sorted(needed, key=size)]
+        signs = [self._factor(region, factor, strict) for factor in sorted(needed, key=size)]
         return restate(carry(by_signs(nonnegative(parts.term, strict), *signs), nonnegative(gap, strict), same), goal)
 
-    def _factor(self, region: Region, factor: Term, strict: bool, alone: bool) -> Theorem:
+    def _factor(self, region: Region, factor: Term, strict: bool) -> Theorem:
         """The factor compared with 0."""
         sign = region.samples.sign(factor) or 1
         term = normal_form(sign * factor)
@@ -135,7 +136,13 @@ class Search:
             return evaluate(goal)
         if proof := evident(region.facts, goal):
             return proof
+        if term.op in ("sqrt", "Gamma", "erf", "atan"):
+            return by_signs(goal, region.need(nonnegative(term.args[0], strict or term.op == "Gamma")))
+        if stronger := region.recalled(term > 0):
+            return by_signs(goal, stronger)
         if is_algebraic(term):
+            if strict and 0 in region.samples.signs(term):
+                raise Rejected("the goal is false")
             with suppress(Rejected):
                 return by_polynomials(region, goal, 0.3)
             if len(term.free) > 1:
@@ -153,22 +160,26 @@ class Search:
         if self._plans >= (_MOST_PLANS if len(term.free) == 1 else _MOST_PLANS // 2) or size(term) > _LARGEST:
             raise Rejected("the search is too deep")
         goal = nonnegative(term, strict)
-        plans = [*reductions(region, term, strict), *by_derivatives(region, term, strict)]
+        plans = [
+            *reductions(region, term, strict),
+            *by_taylor(region, term, strict),
+            *by_derivatives(region, term, strict),
+        ]
         if _has_room(region, term):
-            plans.append(
-                Plan(2.5 if _is_compact(region, term) else 12, partial(by_intervals, region, goal, _MUCH_WORK))
-            )
-        plans.append(Plan(9, partial(by_polynomials, region, goal, 0.2)))
-        allowed = self._departures
+            cost = 12 if difficult_ends(region, term, *term.free) else 2.5
+            plans.append(Plan(cost, partial(by_intervals, region, goal, _MUCH_WORK), final=True))
+        plans.append(Plan(9, partial(by_polynomials, region, goal, 0.2), final=True))
+        allowed, taken = self._departures, 0
         self._plans += 1
         try:
-            for place, plan in enumerate(_distinct(sorted(plans, key=lambda plan: plan.cost))):
-                if place > allowed:
+            for plan in _distinct(sorted(plans, key=lambda plan: plan.cost)):
+                if taken > allowed:
                     self._narrowed = True
                     break
-                self._departures = allowed - place
+                self._departures = allowed - taken
                 with suppress(Rejected):
                     return self._by_cases(region, goal, plan.run)
+                taken += not plan.final
         finally:
             self._departures = allowed
             self._plans -= 1
@@ -177,11 +188,10 @@ class Search:
 
 def _distinct(plans: list[Plan]) -> list[Plan]:
     """Many forms lead to the same split."""
-    return list(
-        {
-            (plan.run.func, plan.run.args[:1] if plan.run.func is splitting else id(plan)): plan for plan in plans
-        }.values()
-    )
+    kept: dict[object, Plan] = {}
+    for plan in plans:
+        kept.setdefault(normal_form(plan.run.args[0]) if plan.run.func is splitting else plan.run, plan)
+    return list(kept.values())
 
 
 def _is_linear(term: Term) -> bool:
@@ -203,6 +213,8 @@ def _at_once(region: Region, term: Term, strict: bool) -> Iterator[Callable[[], 
     kinds = {atom.op for atom in atoms(term) if atom.free}
     if _has_room(region, term):
         yield partial(by_intervals, region, goal, _LITTLE_WORK)
+        if len(sides := difficult_ends(region, term, *term.free)) == 1:
+            yield partial(_relative, region, term, strict, sides[0])
     waves = kinds & {"sin", "cos"} and any(not bounds(region, x, side) for x in term.free for side in (-1, 1))
     if waves or kinds <= {"exp"} or kinds <= {"sin", "cos"} or (len(term.free) > 1 and size(term) < 60):
         yield partial(by_polynomials, region, goal, 0.05)
@@ -219,5 +231,15 @@ def _has_room(region: Region, term: Term) -> bool:
     return not any(one.moved(x, place).vanishes(term) for place in places)
 
 
-def _is_compact(region: Region, term: Term) -> bool:
-    return not difficult_ends(region, term, next(iter(term.free)))
+def _relative(region: Region, term: Term, strict: bool, side: int) -> Theorem:
+    """Intervals may reach an infinite end once the term is divided by its largest part there."""
+    (x,) = term.free
+    samples = region.samples
+    row = max(range(samples.count), key=lambda row: side * float(samples.columns[x][row]))
+    scale = max(grouped(term, lambda atom: bool(atom.free)), key=lambda part: abs(samples.values(part)[row]).mid())
+    scale = scale * (samples.sign(scale) or 1)
+    rest = total(c * factored(part / scale).term for part, c in grouped(term, lambda atom: bool(atom.free)).items())
+    if region.touches_zero(scale):
+        raise Rejected("the largest part is not so everywhere")
+    proof = by_intervals(region, nonnegative(rest, strict), _LITTLE_WORK)
+    return through(region, term, strict, scale, rest, lambda: proof)

@@ -1,0 +1,49 @@
+"""Equality at a finite end, where the term is smooth: differentiate until it no longer vanishes there, then enclose."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from stabproof.kernel.algebra import normal_form
+from stabproof.kernel.theorem import Theorem
+from stabproof.provers.calculus.leaves import by_intervals
+from stabproof.provers.calculus.monotone import from_end, nonnegative, slope
+from stabproof.provers.calculus.plans import Plan, short_of_change, splitting
+from stabproof.provers.calculus.quotients import size
+from stabproof.provers.calculus.ranges import bounds
+from stabproof.provers.calculus.regions import Region
+from stabproof.provers.tactics import restate
+from stabproof.terms.tree import Term
+
+_HIGHEST_ORDER = 12
+_LARGEST = 1_500
+_WORK = 60_000
+
+
+def by_taylor(region: Region, term: Term, strict: bool) -> Iterator[Plan]:
+    if len(region.variables) > 1:
+        return
+    (x,) = region.variables
+    for side in (-1, 1):
+        for anchor in bounds(region, x, side):
+            there, last, order = region.samples.only([0]).moved(x, anchor), term, 0
+            while there.vanishes(last) and order < _HIGHEST_ORDER and size(last) < _LARGEST:
+                last, order = normal_form(-side * slope(last, x)), order + 1
+            if order and there.sign(last) == 1:
+                cost = 2.4 + 0.1 * order
+                if region.samples.sign(last) == 1 and bounds(region, x, -side):
+                    yield Plan(cost, partial(_climb, x, side, order, region, term, strict))
+                elif (place := short_of_change(region, x, side, last)) is not None:
+                    yield Plan(cost + 0.4, partial(splitting, x - place, True, True))
+                elif region.samples.sign(last) == 1:
+                    yield Plan(cost + 1, partial(splitting, x - (anchor - side), True, True))
+
+
+def _climb(x: Term, side: int, order: int, region: Region, term: Term, strict: bool) -> Theorem:
+    plain = normal_form(term)
+    if order:
+        proof = from_end(region, plain, x, side, strict, partial(_climb, x, side, order - 1))
+    else:
+        proof = by_intervals(region, nonnegative(plain, strict), _WORK)
+    return restate(proof, nonnegative(term, strict))
