@@ -6,6 +6,7 @@ A Taylor form is used only where each operation is seen to be smooth on the whol
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import reduce
 from math import factorial, prod
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -13,9 +14,13 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from flint import arb, arb_series, ctx, fmpq
 
 from stabproof.kernel import intervals
-from stabproof.kernel.intervals import INF, MINUS_INF, REALS, Interval, below, between, exactly, meet
+from stabproof.kernel.algebra import normal_form
+from stabproof.kernel.intervals import INF, MINUS_INF, PLUS_OO, REALS, ZERO, Interval, below, between, exactly, meet
+from stabproof.kernel.tails import tail
+from stabproof.kernel.theorem import Rejected
 from stabproof.terms.build import conjuncts
 from stabproof.terms.sorts import INT
+from stabproof.terms.substitution import substitute
 from stabproof.terms.tree import Term, num
 
 if TYPE_CHECKING:
@@ -217,12 +222,34 @@ def lower_bounds(scope: Scope, term: Term, box: Box) -> Iterator[Interval]:
         return
 
 
+class Diverges(Exception):
+    """A series or an integral is seen to have no finite value."""
+
+
+def _tail(scope: Scope, body: Term, x: Term, start: fmpq) -> arb:
+    value = tail(scope, body, x, start)
+    if value is PLUS_OO:
+        raise Diverges
+    return value.ball if value else arb.nan()
+
+
+def _end(scope: Scope, body: Term, x: Term, low: fmpq, high: fmpq) -> arb:
+    """A piece that reaches 0 or 1, as a tail in the reciprocal of the distance from there."""
+    stretched = substitute(body, {x: 1 / x if low == 0 else 1 - 1 / x}) / x**2
+    value = _tail(scope, stretched, x, 1 / (high - low))
+    if not value.is_finite() and high - low <= fmpq(1, 256):
+        with suppress(Rejected):
+            # Only algebra can see that 1 - (1 - 1/x) is small.
+            return _tail(scope, normal_form(stretched), x, 1 / (high - low))
+    return value
+
+
 def _area(scope: Scope, body: Term, x: Term, low: fmpq, high: fmpq) -> arb:
     """The integral over one piece: a Taylor form, or where there is none, the width times the range."""
     span, radius, order = Interval(low, high), arb((high - low) / 2), min(ctx.prec // 8 * 2, 32)
     values = scope.within({x: Interval(low, high, True, True)}).real(body)
     if not values or not values.bounded:
-        return arb.nan()
+        return _end(scope, body, x, low, high) if (low == 0) != (high == 1) else arb.nan()
     crude = 2 * radius * values.ball
     try:
         remainder = _coefficients(scope.within({x: span}), body, x, order + 1)[order]
@@ -235,20 +262,35 @@ def _area(scope: Scope, body: Term, x: Term, low: fmpq, high: fmpq) -> arb:
 
 
 def integral(scope: Scope, body: Term, x: Term) -> Interval | None:
-    """The integral from 0 to 1 of a body that is seen to be defined and bounded, but for finitely many points."""
+    """The integral from 0 to 1 of a body that is seen to be defined, but at finitely many points. Raises `Diverges`."""
     pieces = [(fmpq(0), fmpq(1), _area(scope, body, x, fmpq(0), fmpq(1)))]
     total = arb.nan()
     for depth in range(8 * ctx.prec):
         areas = [area for _, _, area in pieces]
         total = sum(areas, arb(0))
-        allowed = sum(map(abs, areas), arb(0)).upper() / 2 ** min(ctx.prec // 2, 100)
-        if total.is_finite() and total.rad() <= allowed:
+        errors = [area.rad() if area.is_finite() else INF for area in areas]
+        if total.is_finite() and total.rad() * 2 ** min(ctx.prec // 3, 90) <= sum(map(abs, areas), arb(0)):
             break
-        if scope.nearly_spent or len(pieces) > 16 * ctx.prec or (depth > 48 and not total.is_finite()):
+        if scope.nearly_spent or errors.count(INF) > 64 or (depth > ctx.prec // 3 and not total.is_finite()):
             break
-        worst = max(area.rad() if area.is_finite() else INF for area in areas) / 16
-        kept = [piece for piece in pieces if piece[2].is_finite() and piece[2].rad() < worst]
-        split = [(a, b) for a, b, area in pieces if not (area.is_finite() and area.rad() < worst)]
-        halves = [ends for a, b in split for ends in ((a, (a + b) / 2), ((a + b) / 2, b))]
-        pieces = kept + [(a, b, _area(scope, body, x, a, b)) for a, b in halves]
+        worst, old, pieces = max(errors), pieces, []
+        for (a, b, area), error in zip(old, errors, strict=True):
+            halves = ((a, (a + b) / 2), ((a + b) / 2, b))
+            pieces += (
+                [(a, b, area)] if error * 16 < worst else [(*ends, _area(scope, body, x, *ends)) for ends in halves]
+            )
+    return between(total, total) if total.is_finite() else None
+
+
+def series(scope: Scope, body: Term, k: Term, first: int) -> Interval | None:
+    """The sum from `first` on: ever more terms, and a tail. Raises `Diverges`."""
+    head, total = ZERO, arb.nan()
+    for count in (2**power for power in range(4, ctx.prec.bit_length() + 2)):
+        if (terms := scope.partial_sum(body, k, range(first, first := first + count))) is None:
+            break
+        head = intervals.add(head, terms)
+        if first > 0 and (rest := _tail(scope, body, k, fmpq(first))).is_finite():
+            total = head.ball + rest
+        if scope.nearly_spent or (total.is_finite() and total.rel_accuracy_bits() > ctx.prec // 2):
+            break
     return between(total, total) if total.is_finite() else None

@@ -1,4 +1,4 @@
-"""The two numerical rules, and the evaluator behind them.
+"""The numerical rules, and the evaluator behind them.
 
 A term evaluates to an interval that holds its value at each point of a box, and a formula to True or False if it is so
 at each point. Anything else is None: an unspecified value, an operation that can't be computed, a tie, or no work left.
@@ -17,11 +17,12 @@ from stabproof.kernel.enclosure import Box
 from stabproof.kernel.intervals import MINUS_OO, PLUS_OO, ZERO, Interval, at_most, below, between, exactly
 from stabproof.kernel.theorem import Rejected, Sequent, Theorem, rule
 from stabproof.terms.build import DIM, all_of, eq, implies, inner, negation, sqrt, total
-from stabproof.terms.sorts import BOOL, INT, REAL, VEC, Sort, is_number
+from stabproof.terms.sorts import BOOL, EXT, INT, REAL, VEC, Sort, is_number
 from stabproof.terms.substitution import fresh, opened, replace, unfolded, variables
-from stabproof.terms.tree import Term, make, point
+from stabproof.terms.tree import Term, lam, make, num, point
 
-_REDUCIBLE = frozenset(("call", "provided", "ite", "first", "second", "apply", "index", "pow"))
+_MOST_DIMENSIONS = 10_000
+_REDUCIBLE = frozenset(("call", "provided", "ite", "first", "second", "apply", "index", "pow", "inner", "norm"))
 
 
 @dataclass
@@ -66,6 +67,7 @@ class Scope:
         self._sharp = False
         self._variables: frozenset[Term] = frozenset()
         self._known: dict[bytes, Interval | None] = {}
+        self._totals: dict[Term, Interval | None] = {}
 
     def within(self, box: Box, limits: Box | None = None, sharp: bool = False) -> Scope:
         """An inner scope. If `sharp`, it tries Taylor forms on the relations that intervals leave open."""
@@ -99,6 +101,14 @@ class Scope:
             return args[0].args[op == "second"]
         if op in ("apply", "first", "second", "index") and (head := self.reduced(args[0])) is not args[0]:
             return make(op, head, *args[1:])
+        if op in ("inner", "norm") and self._dimension:
+            parts = []
+            for k in range(1, self._dimension + 1):
+                u, v = self._coordinate(args[0], k), self._coordinate(args[-1], k)
+                if u is None or v is None:
+                    return term
+                parts.append(u**2 if u == v else u * v)
+            return total(parts) if op == "inner" else sqrt(total(parts))
         if op == "pow" and args[0].op == "norm":
             return inner(args[0].args[0], args[0].args[0]) ** (args[1] / 2)
         if op == "pow" and args[0].op == "sqrt" and (base := self.real(args[0].args[0])) and base.low >= 0:
@@ -141,28 +151,22 @@ class Scope:
             case "ite":
                 a, b = self.real(args[1]), self.real(args[2])
                 return a and b and intervals.hull(a, b)
-            case "inner" | "norm":
-                parts = []
-                for k in range(1, self._dimension + 1):
-                    u, v = self._coordinate(args[0], k), self._coordinate(args[-1], k)
-                    if u is None or v is None:
-                        return None
-                    parts.append(u**2 if u == v else u * v)
-                return self.number(total(parts) if op == "inner" else sqrt(total(parts))) if parts else None
-            case "sum" | "sum_ext":
-                return self._sum(term)
-            case "integral":
-                x = fresh("t", REAL, [term])
-                if not (self.real(args[1]) and self.real(args[2])) or ctx.prec > 256:
-                    return None
-                low, width = make("real", args[1]), make("real", args[2]) - make("real", args[1])
-                return enclosure.integral(self, width * args[0](low + width * x), x)
+            case "sum" | "integral":
+                return None if (value := self._total(term)) is PLUS_OO else value
+            case "sum_ext" | "integral_ext" if args[0].sort.parts[1] != EXT:
+                x, body = opened(args[0], args)
+                inside = [args[1] <= x, x <= args[2]] if op == "sum_ext" else [args[1] < x, x < args[2]]
+                proper = self._for_all(x, implies(all_of(*inside), body >= 0))
+                if proper and (op == "sum_ext" or self.truth(args[1] <= args[2])):
+                    return self._total(make(op.removesuffix("_ext"), *args))
+                return None
             case "integ":
                 parts = [weight * args[0](each) for each, weight in _points(args[0].data)]
                 return self.number(total(parts)) if parts else None
             case "sup" | "inf":
-                tests = [(each, self.truth(args[1](each))) for each, _ in _points(args[0].data)]
-                if not tests or any(test is None for _, test in tests):
+                members = self._members(args[1])
+                tests = [(each, self.truth(args[1](each))) for each in members or ()]
+                if members is None or any(test is None for _, test in tests):
                     return None
                 empty = -make("oo") if op == "sup" else make("oo")
                 chosen = [args[0](each) for each, test in tests if test]
@@ -182,17 +186,51 @@ class Scope:
         first, last = (end.integer if end else None for end in ends)
         return None if first is None or last is None or last - first > self._work.left else range(first, last + 1)
 
-    def _sum(self, term: Term) -> Interval | None:
-        if (indices := self._integers(*term.args[1:])) is None:
+    def _members(self, condition: Term) -> list[Term] | None:
+        """Finitely many points, outside which the condition is false."""
+        x, formula = opened(condition)
+        if x.sort != INT:
+            return [each for each, _ in _points(x.sort)] or None
+        span = enclosure.bounds(self, [formula], frozenset([x])).get(x)
+        if not span or type(span.low) is not fmpq or type(span.high) is not fmpq or span.high - span.low > 10_000:
             return None
-        index, body = opened(term.args[0])
-        result = ZERO
+        return [num(k) for k in range(int(span.low.ceil()), int(span.high.floor()) + 1)]
+
+    def partial_sum(self, body: Term, index: Term, indices: range) -> Interval | None:
+        result = intervals.ZERO
         for k in indices:
-            value = self.within({index: exactly(k)}).real(body)
-            if value is None or (term.op == "sum_ext" and not value.low >= 0):
+            if self.spend(1) or (value := self.within({index: exactly(k)}).real(body)) is None:
                 return None
             result = intervals.add(result, value)
         return result
+
+    def _total(self, term: Term) -> Interval | None:
+        """Of a sum or an integral, with `PLUS_OO` for one that diverges."""
+        if term not in self._totals:
+            try:
+                self._totals[term] = self._ranged(term.op, *term.args)
+            except enclosure.Diverges:
+                self._totals[term] = PLUS_OO
+        return self._totals[term]
+
+    def _ranged(self, op: str, f: Term, low: Term, high: Term) -> Interval | None:
+        x, body = opened(f, [low, high])
+        a, b = self.number(low), self.number(high)
+        if not a or not b or a is PLUS_OO or b is MINUS_OO or (op == "integral" and ctx.prec > 256):
+            return None
+        if a is MINUS_OO and b is PLUS_OO:
+            left, right = self._ranged(op, f, low, num(0)), self._ranged(op, f, num(int(op == "sum")), high)
+            return left and right and intervals.add(left, right)
+        if a is MINUS_OO:
+            return self._ranged(op, lam(x, f(-x)), -high, -low)
+        low, high = (end if end.sort != EXT else make("real", end) for end in (low, high))
+        if op == "integral":
+            body = f(low - 1 + 1 / x) / x**2 if b is PLUS_OO else (high - low) * f(low + (high - low) * x)
+            return enclosure.integral(self, body, x)
+        indices = self._integers(low, low if b is PLUS_OO else high)
+        if indices is None:
+            return None
+        return enclosure.series(self, body, x, indices.start) if b is PLUS_OO else self.partial_sum(body, x, indices)
 
     def _coordinate(self, vector: Term, k: int) -> Term | None:
         """A term for the inner product with `basis(k)`."""
@@ -240,10 +278,13 @@ class Scope:
                 body = body if op == "forall" else _denial(body)
                 value = self._for_all(x, body)
                 return value if op == "forall" else _not(value)
-            case "summable":
-                return True if self.real(args[1]) and self.real(args[2]) else None
-            case "integrable" | "has_integ":
-                return True if self.real(make("integral" if op == "integrable" else "integ", *args)) else None
+            case "summable" if self.real(args[1]) and self.real(args[2]):
+                return True
+            case "summable" | "integrable":
+                result = self._total(make("sum" if op == "summable" else "integral", *args))
+                return result and result is not PLUS_OO
+            case "has_integ":
+                return True if self.real(make("integ", *args)) else None
         return None
 
     def _for_all(self, x: Term, body: Term) -> bool | None:
@@ -313,10 +354,10 @@ def _precisions(bits: int) -> Iterator[int]:
 
 def truth_of(formula: Term, dimension: int = 0, bits: int = 4096, work: int = 200_000) -> bool | None:
     """Whether a formula holds, at precisions that rise to `bits`. A dimension of 0 leaves vectors unknown."""
-    if not 0 <= dimension <= 10_000:
+    if not 0 <= dimension <= _MOST_DIMENSIONS:
         raise Rejected("the dimension is out of range")
     for precision in _precisions(bits):
-        scope = Scope(dimension, work)
+        scope = Scope(dimension, work * 256 // max(256, precision))  # long numbers make each unit dearer
         with ctx.workprec(precision):
             value = scope.truth(formula)
         if value is not None or scope.nearly_spent:
@@ -337,6 +378,14 @@ def evaluate(formula: Term, dimension: int = 0, bits: int = 4096, work: int = 20
     if not value:
         raise Rejected("evaluation does not settle the formula" if value is None else "the formula is false")
     return Sequent(frozenset([eq(DIM, dimension)] if dimension else []), formula)
+
+
+@rule
+def in_coordinates(term: Term, dimension: int) -> Sequent:
+    """An inner product or a norm of vectors written with `basis` equals its formula in coordinates, if `dim = dimension`."""
+    if term.op not in ("inner", "norm") or not 1 <= dimension <= _MOST_DIMENSIONS:
+        raise Rejected("expected an inner product or a norm, and a positive dimension")
+    return Sequent(frozenset([eq(DIM, dimension)]), eq(term, Scope(dimension, 100_000).reduced(term)))
 
 
 @rule

@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from fractions import Fraction
 
-from stabproof.kernel.evaluation import evaluate, truth_of, value_of
+from stabproof.kernel.evaluation import evaluate, in_coordinates, truth_of, value_of
 from stabproof.kernel.logic import tautology
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.kernel.verdicts import Verdict, at_witness, dimension_of
 from stabproof.provers.context import Context, Effort
-from stabproof.provers.tactics import across, assume, replacing
+from stabproof.provers.tactics import across, assume, replacing, right, transitive
 from stabproof.terms.build import FALSE, conjuncts, eq, negation
 from stabproof.terms.claims import Claim, Witness
-from stabproof.terms.sorts import BOOL, is_number
+from stabproof.terms.sorts import is_number
+from stabproof.terms.substitution import subterms
 from stabproof.terms.tree import Term, num
 
 _BITS, _WORK = 4096, 100_000
@@ -72,8 +73,10 @@ def _proof(goal: Term, context: Context, dimension: int) -> Theorem | None:
             if proof := known or context.limited(context.remaining * 0.7, lambda c: _proof(denial, c, dimension)):  # noqa: B023
                 return tautology(goal, proof)
         return None
-    change = replacing(goal, *_rational_parts(goal, dimension))
-    simpler = change.conclusion.args[1]
+    vectors = [part for part in subterms(goal) if part.op in ("inner", "norm") and not part.free]
+    change = replacing(goal, *(in_coordinates(part, dimension) for part in vectors))
+    change = transitive(change, replacing(right(change), *_rational_parts(right(change), dimension)))
+    simpler = right(change)
     proof = None if simpler == FALSE else context.prove(simpler)
     return proof and across(change, proof)
 
@@ -81,7 +84,7 @@ def _proof(goal: Term, context: Context, dimension: int) -> Theorem | None:
 def _rational_parts(term: Term, dimension: int) -> list[Theorem]:
     if term.op == "num" or (not term.args and term.op != "dim"):
         return []
-    if not term.loose and is_number(term.sort) and term.sort != BOOL:
+    if not term.loose and is_number(term.sort):
         value = value_of(term, dimension, work=1_000)
         if value and (exact := value.exact) is not None and exact.height_bits() < 200:
             return [evaluate(eq(term, num(Fraction(int(exact.p), int(exact.q)))), dimension, 64, 2_000)]

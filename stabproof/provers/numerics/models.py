@@ -195,6 +195,9 @@ def tidy(term: Term) -> Term:
         term = nothing if ZERO in args or ORIGIN in args else product_of(arg for arg in args if arg != ONE)
     elif (term.op in ("div", "pow") and args[1] == ONE) or (term.op == "ite" and args[1] == args[2]):
         term = args[term.op == "ite"]
+    elif term.op == "div" and args[1].op == "num" and args[1].data < 0 and args[0].op in ("add", "neg"):
+        parts = args[0].args if args[0].op == "add" else args[:1]
+        return tidy(total(-part for part in parts) / -args[1].data)
     elif term.op == "neg" and args[0].op == "neg":
         term = args[0].args[0]
     else:

@@ -116,6 +116,7 @@ def _constants(claim: Claim, witness: Witness, context: Context) -> Iterator[Rep
         for numeral, opened in islice(_openings(given, c), 2):
             hypotheses = (*claim.hypotheses[:place], opened, *claim.hypotheses[place + 1 :])
             options.append((numeral, replace(claim, hypotheses=hypotheses), place))
+    options.sort(key=lambda option: -min(_height(option[0]), 13))
     # Last, a factor that was never written, on what the author has on the right.
     sides = list(goal.args)
     sides[goal.hint != ">"] = c * sides[goal.hint != ">"]
@@ -132,8 +133,17 @@ def _constants(claim: Claim, witness: Witness, context: Context) -> Iterator[Rep
             else:
                 words = f"it holds as {to_text(changed.conclusion)}"
             change = abs(float((rational(new) or 2 * old) / old) - 1)
-            # A slip is likelier to have changed a round number than to have changed it a little.
-            yield Repair(words, changed, change / (1 + change) * (0.2 if exact else 10) + 0.3 * (place == -2))
+            # A slip turns a round number into another, or gets the last digits of a measured one wrong.
+            is_round = abs(old.numerator) <= 12 and old.denominator <= 12 and "." not in (numeral.hint or "")
+            penalty = (1.0 if is_round and not exact else 0.0) + (0.5 if place == -2 else 0.6 if old == 1 else 0.0)
+            yield Repair(words, changed, penalty + change / (1 + change) / 2)
+            if not is_round:
+                return
+
+
+def _height(numeral: Term) -> int:
+    value = rational(numeral) or Fraction(0)
+    return max(abs(value.numerator), value.denominator)
 
 
 def _is_exponent(numeral: Term, goal: Term) -> bool:
@@ -152,20 +162,21 @@ def _new_values(
                 if (simple := near.limit_denominator(100)) and abs(simple - near) < 1e-9:
                     yield num(simple), True
         return
-    bracket = Threshold(claim, c, context, 1).bracket([old * factor for factor in _FACTORS], 5)
+    digits = 6 if len(claim.variables) > 1 else 16
+    bracket = Threshold(claim, c, context, 1).bracket([old * factor for factor in _FACTORS], digits)
     if bracket is None:
         return
-    if (exact := simple_value(bracket, 12)) is not None:
+    if (exact := simple_value(bracket, 12)) is not None and abs(exact.numerator) < 1000:
         yield num(exact), True
         return
-    values = (rounded(bracket.holds, digits, bracket.side) for digits in (2, 3, 4, 5))
+    values = (rounded(bracket.holds, shown, bracket.side) for shown in range(2, digits))
     # Enough digits that most of the change is needed.
     value = next((each for each in values if abs(each - bracket.holds) <= abs(old - bracket.holds)), None)
-    yield _decimal(value or rounded(bracket.holds, 5, bracket.side)), False
+    yield _decimal(value or rounded(bracket.holds, digits, bracket.side)), False
 
 
 def _decimal(value: Fraction) -> Term:
-    return num(value, hint=f"{float(value):.10g}" if 0 < value < 10**9 and value * 10**4 >= 1 else None)
+    return num(value, hint=f"{float(value):.16g}" if 0 < value < 10**9 and value * 10**4 >= 1 else None)
 
 
 def _bounds(claim: Claim, witness: Witness) -> Iterator[Term]:
@@ -175,7 +186,8 @@ def _bounds(claim: Claim, witness: Witness) -> Iterator[Term]:
     found: dict[Term, None] = {}
     for x in numbers:
         others = [y for y in numbers if y != x]
-        monomials = [ONE, *others, *(1 / y for y in others), *(y / z for y in others for z in others if y != z)]
+        monomials = [ONE, *others, *(1 / y for y in others), *(y / z**2 for y in others for z in others if y != z)]
+        monomials += [y / z for y in others for z in others if y != z]
         ends = [num(0), ONE, *others]
         for root in solutions(*claim.conclusion.args, x):
             for monomial in monomials:

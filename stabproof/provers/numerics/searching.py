@@ -91,5 +91,5 @@ class Search:
         """The simplest point near the sample at which the goal fails in the same way, or more plainly."""
         kinds = {kind_of(sample.score), "false"}
         with ctx.workprec(max(256, 64 + 4 * max((each.step.height_bits() for each in sample.choices), default=0))):
-            sample = simplest(space, sample, lambda score: kind_of(score) in kinds, Meter(work, 5_000))
+            sample = simplest(space, sample, lambda score: kind_of(score) in kinds, Meter(work, 1_000))
         return self.model.at(exact_values(space, sample))
