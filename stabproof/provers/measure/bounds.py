@@ -3,22 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache
 from typing import TYPE_CHECKING
 
-from stabproof.kernel.logic import modus_ponens
+from stabproof.kernel.logic import discharge, generalize, instantiate, modus_ponens
 from stabproof.kernel.theorem import Theorem
-from stabproof.provers.context import Effort
+from stabproof.provers.context import Context, Effort
 from stabproof.provers.measure import divergences
-from stabproof.provers.measure.integrable import Integrable, combination, follows, integrated, zero
+from stabproof.provers.measure.integrable import Integrable, applied, combination, follows, integrated, zero
 from stabproof.provers.measure.pointwise import Pointwise
 from stabproof.provers.measure.samples import leaves
-from stabproof.provers.tactics import instance, left, right
-from stabproof.terms.build import ONE, ZERO, absolute, eq, real, total
-from stabproof.terms.sorts import EXT, INT, REAL
-from stabproof.terms.tree import Term, make, num
+from stabproof.provers.tactics import assume, instance, left, parts_of, restate, specialize
+from stabproof.terms.build import ONE, ZERO, absolute, all_of, declare, eq, forall, integ, real, total
+from stabproof.terms.sorts import EXT, INT, REAL, function, space
+from stabproof.terms.tree import Term, lam, make, num, var
 
 if TYPE_CHECKING:
     from stabproof.provers.measure.table import Table
+
+_S = space("S")
+# Signs are asked for again and again. A proof serves in any context that has its hypotheses.
+_signs: dict[Term, Theorem] = {}
 
 
 def nonnegative(body: Term, at: Pointwise) -> Theorem | None:
@@ -32,32 +37,68 @@ def nonnegative(body: Term, at: Pointwise) -> Theorem | None:
     )
 
 
-def from_below(floor: Integrable, inequality: Theorem, variable: Term) -> list[Theorem]:
-    """A lower bound on the integral of f, and that it exists, from `floor's body <= f`."""
-    bound = integrated(variable, inequality)
-    function = right(bound).args[0]
-    opposite = combination(variable.sort, [(num(-1), floor)])
-    mirrored = integrated(variable, follows(-right(inequality) <= opposite.function(variable), inequality))
-    exists = follows(make("has_integ", function), instance("measure.exists", f=function), mirrored, opposite.theorem)
-    return [follows(floor.value <= right(bound), bound, floor.theorem), exists]
+@cache
+def _laws() -> tuple[Theorem, Theorem, Theorem]:
+    """What follows for integ(f) from f >= 0, and from an integrable function below or above f."""
+    f, g = declare("f g", function(_S, EXT))
+    x, a = var("x", _S), var("a")
+    whole, exists, known = integ(x, f(x)), instance("measure.exists", f=f), assume(eq(integ(x, g(x)), a))
+    below, above = forall(x, g(x) <= f(x)), forall(x, f(x) <= g(x))
+    opposite = combination(_S, [(num(-1), Integrable(known))])
+    at_x = instantiate(assume(below), x)
+    mirrored = integrated(x, follows(-f(x) <= opposite.function(x), at_x))
+    results = [
+        (below, a <= whole, [integrated(x, at_x), mirrored, opposite.theorem]),
+        (above, whole <= a, [integrated(x, instantiate(assume(above), x))]),
+    ]
+    lower, upper = (
+        _closed(follows(all_of(bound, make("has_integ", f)), exists, known, *steps), all_of(known.conclusion, premise))
+        for premise, bound, steps in results
+    )
+    sign = forall(x, ZERO <= f(x))
+    at_zero = applied(specialize(lower, {"a": ZERO, "f": f, "g": lam(x, 0)}), zero(_S).theorem, assume(sign))
+    return _closed(follows(all_of(at_zero.conclusion, ZERO <= real(whole)), at_zero), sign), lower, upper
 
 
-def from_above(ceiling: Integrable, inequality: Theorem, variable: Term) -> list[Theorem]:
-    """An upper bound on the integral of f, and that it exists, from `f <= ceiling's body`."""
-    bound = integrated(variable, inequality)
-    function = left(bound).args[0]
-    below = follows(left(bound) <= ceiling.value, bound, ceiling.theorem)
-    return [below, follows(make("has_integ", function), instance("measure.exists", f=function), below)]
+def _closed(theorem: Theorem, premise: Term) -> Theorem:
+    theorem = discharge(theorem, premise)
+    for variable in sorted(theorem.conclusion.free, key=lambda each: each.data, reverse=True):
+        theorem = generalize(theorem, variable)
+    return theorem
 
 
-def signed(body: Term, at: Pointwise) -> list[Theorem]:
+def _bounded(other: Integrable, inequality: Theorem, variable: Term, upward: bool) -> list[Theorem]:
+    """A bound on the integral of f, and that it exists, from a comparison of f with an integrable function."""
+    body = inequality.conclusion.args[not upward]
+    law = specialize(_laws()[1 + upward], {"a": other.value, "f": lam(variable, body), "g": other.function})
+    return parts_of(applied(law, other.theorem, generalize(inequality, variable)))
+
+
+def of_nonnegative(integrand: Term, context: Context) -> list[Theorem]:
+    """If the function is non-negative: so is its integral, which exists, and so is that integral's real value."""
+
+    def search() -> Theorem | None:
+        x, body = context.opened(integrand)
+        sign = nonnegative(body, Pointwise(context, x))
+        return None if sign is None else modus_ponens(specialize(_laws()[0], {"f": integrand}), generalize(sign, x))
+
+    assumed = context.kept("assumed", lambda: frozenset[Term]().union(*(fact.hypotheses for fact in context.facts)))
+    found = _signs.get(integrand)
+    if found is None or not found.hypotheses <= assumed:
+        found = context.kept(("sign of integrand", integrand, context.effort), search)
+        if found is not None and not found.lemmas and len(_signs) < 2_000:
+            _signs[integrand] = found
+    return [] if found is None else parts_of(found)
+
+
+def signed(integrand: Term, at: Pointwise) -> list[Theorem]:
     """What the sign of the body says of its integral."""
-    x = at.variable
-    if found := nonnegative(body, at):
-        return from_below(zero(x.sort), found, x)
+    x, body = at.variable, integrand(at.variable)
+    if facts := of_nonnegative(integrand, at.outer):
+        return facts
     if body.sort != EXT and not at.is_opaque(body) and at.samples(body).allow(body, ZERO):
         if found := at.prove(body <= ZERO, Effort.STANDARD, 0.2):
-            return from_above(zero(x.sort), found, x)
+            return _bounded(zero(x.sort), found, x, True)
     return []
 
 
@@ -68,12 +109,12 @@ def dominated(body: Term, table: Table, variable: Term, upward: bool) -> list[Th
         masses = [table.integral(density, variable) for density in divergence[1:]]
         if masses[0] and masses[1] and (found := divergences.below_sum(divergence, at.context)):
             ceiling = combination(variable.sort, [(ONE, masses[0]), (ONE, masses[1])])
-            return from_above(ceiling, follows(body <= ceiling.function(variable), found), variable)
+            return _bounded(ceiling, restate(found, body <= ceiling.function(variable)), variable, True)
     for parts, factor in _ceilings(body if upward else -body, table, variable):
         bound = combination(variable.sort, [(factor if upward else -factor, _size(each, table)) for each in parts])
         other = bound.function(variable)
         if found := at.prove(body <= other if upward else other <= body, share=0.3):
-            return (from_above if upward else from_below)(bound, found, variable)
+            return _bounded(bound, found, variable, upward)
     return []
 
 

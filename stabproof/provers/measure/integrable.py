@@ -10,10 +10,10 @@ from stabproof.kernel.axioms import axiom
 from stabproof.kernel.logic import extensionality, generalize, instantiate_spaces, modus_ponens, tautology
 from stabproof.kernel.smt import smt
 from stabproof.kernel.theorem import Theorem
-from stabproof.provers.tactics import carry, instance, left, right
-from stabproof.terms.build import eq, integ
-from stabproof.terms.sorts import Sort, space
-from stabproof.terms.tree import Term, lam
+from stabproof.provers.tactics import carry, instance, left, right, specialize
+from stabproof.terms.build import eq, implies, integ
+from stabproof.terms.sorts import EXT, Sort, function, space
+from stabproof.terms.tree import Term, lam, make, var
 
 # These small problems are decided at once. The limit is wall-clock time, so it leaves room for a busy machine.
 _MILLISECONDS = 5_000
@@ -57,6 +57,18 @@ def combination(sort: Sort, parts: Iterable[tuple[Term, Integrable]]) -> Integra
         )
         result = Integrable(applied(step, result.theorem, part.theorem))
     return result
+
+
+@cache
+def _existence() -> Theorem:
+    f, a = var("f", function(space("S"), EXT)), var("a")
+    law = follows(implies(eq(make("integ", f), a), make("has_integ", f)), instance("measure.exists", f=f))
+    return generalize(generalize(law, f), a)
+
+
+def existence(known: Integrable) -> Theorem:
+    """has_integ of the function."""
+    return modus_ponens(specialize(_existence(), {"a": known.value, "f": known.function}), known.theorem)
 
 
 def with_body(known: Integrable, variable: Term, equation: Theorem) -> Integrable:

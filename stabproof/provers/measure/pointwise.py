@@ -21,7 +21,7 @@ ON_INTEGRALS = "integration of a pointwise bound"  # the main prover, switched o
 
 class Pointwise:
     def __init__(self, context: Context, variable: Term) -> None:
-        self.variable = variable
+        self.variable, self.outer = variable, context
         general = [fact for fact in context.facts if fact.conclusion.op == "forall"]
         here = [instantiate(fact, variable) for fact in general if fact.conclusion.args[0].data == variable.sort]
         self.context = context.knowing(*here)

@@ -7,10 +7,10 @@ from functools import lru_cache
 
 from stabproof.kernel.logic import unfold
 from stabproof.kernel.theorem import Theorem
-from stabproof.provers.tactics import reflexive, replacing, right, transitive
+from stabproof.provers.tactics import by_algebra, reflexive, replacing, right, transitive
 from stabproof.terms.sorts import EXT
 from stabproof.terms.substitution import subterms
-from stabproof.terms.tree import Term, make
+from stabproof.terms.tree import Term, make, transform
 
 INTEGRALS = frozenset(("integ", "has_integ"))
 EXTREMA = frozenset(("sup", "inf"))
@@ -27,12 +27,23 @@ def mentions(term: Term, operations: frozenset[str] = INTEGRALS) -> bool:
 @lru_cache(maxsize=2_000)
 def exposed(term: Term, operations: frozenset[str] = INTEGRALS) -> Theorem:
     """term = the same with each definition unfolded that hides one of the operations."""
-    equation = reflexive(term)
+    equation = _without_conditions(term) if mentions(term, operations) else reflexive(term)
     while calls := [
         part for part in subterms(right(equation)) if part.op == "call" and mentions(part.data[0].meaning, operations)
     ]:
         equation = transitive(equation, replacing(right(equation), *map(unfold, calls)))
+        equation = transitive(equation, _without_conditions(right(equation)))
     return equation
+
+
+def _without_conditions(term: Term) -> Theorem:
+    """A mixture carries the conditions on its weights, which keep it from being applied to a point."""
+
+    def bare(part: Term, _: int) -> Term | None:
+        return transform(part.args[0], bare) if part.op == "provided" else None
+
+    plain = transform(term, bare)
+    return reflexive(term) if plain == term else by_algebra(term, plain)
 
 
 def integrals_in(*terms: Term) -> list[Term]:

@@ -5,8 +5,7 @@ from __future__ import annotations
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.context import Context
 from stabproof.provers.measure import bounds
-from stabproof.provers.measure.integrable import follows, zero
-from stabproof.provers.measure.pointwise import Pointwise
+from stabproof.provers.measure.integrable import follows
 from stabproof.provers.measure.reading import exposed, integrals_in, mentions
 from stabproof.provers.tactics import across, right
 from stabproof.terms.build import ZERO
@@ -18,9 +17,8 @@ def by_sign_of_integrand(goal: Term, context: Context) -> Theorem | None:
     if not (goal.op == "has_integ" or (is_sign and mentions(goal))):
         return None
     start = exposed(goal)
-    atom = integrals_in(right(start))[-1]
-    x, body = context.opened(atom.args[0], atom)
-    sign = bounds.nonnegative(body, Pointwise(context, x))
-    if sign is None:
+    facts = bounds.of_nonnegative(integrals_in(right(start))[-1].args[0], context)
+    if not facts:
         return None
-    return across(start, follows(right(start), *bounds.from_below(zero(x.sort), sign, x)))
+    exact = [fact for fact in facts if fact.conclusion == right(start)]
+    return across(start, exact[0] if exact else follows(right(start), *facts))

@@ -17,13 +17,12 @@ from stabproof.provers.measure import bounds
 from stabproof.provers.measure.elimination import eliminate
 from stabproof.provers.measure.expansion import Monomial, as_sum, expand
 from stabproof.provers.measure.gaussians import gaussian_integrals
-from stabproof.provers.measure.integrable import Integrable, combination, follows, with_body, with_value
+from stabproof.provers.measure.integrable import Integrable, combination, existence, follows, with_body, with_value
 from stabproof.provers.measure.pointwise import ON_INTEGRALS, Pointwise
 from stabproof.provers.measure.reading import exposed, integrals_in, mentions
 from stabproof.provers.tactics import (
     across,
     by_algebra,
-    instance,
     left,
     reflexive,
     replacing,
@@ -89,8 +88,7 @@ class Table:
 
     def is_nonnegative(self, known: Integrable) -> bool:
         if known.function not in self._signs:
-            x = self.variable(known.function.data)
-            self._signs[known.function] = bounds.nonnegative(known.function(x), self.at(x)) is not None
+            self._signs[known.function] = bool(bounds.of_nonnegative(known.function, self.context))
         return self._signs[known.function]
 
     def is_mass(self, known: Integrable) -> bool:
@@ -185,7 +183,7 @@ class Table:
         body = atom.args[0](x)
         if known := self.integral(body, x):
             return known
-        self.learn(*bounds.signed(body, self.at(x)))
+        self.learn(*bounds.signed(atom.args[0], self.at(x)))
         return self._finite(atom)
 
     def _finite(self, atom: Term) -> Integrable | None:
@@ -206,10 +204,9 @@ class Table:
 
     def _settle(self, known: Integrable) -> None:
         atom, value, function = left(known.theorem), known.value, known.function
-        x = self.variable(function.data)
-        facts = [follows(make("has_integ", function), instance("measure.exists", f=function), known.theorem)]
-        if value == real(atom) and (sign := bounds.nonnegative(function(x), self.at(x))):
-            facts += bounds.from_below(bounds.zero(x.sort), sign, x)[:1]
+        facts = [existence(known)]
+        if value == real(atom):
+            facts += bounds.of_nonnegative(function, self.context)
         self.known.append(known)
         self.open = [each for each in self.open if each != atom]
         self._values[atom] = known.theorem
