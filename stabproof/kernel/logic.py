@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from stabproof.kernel.theorem import Lemma, Rejected, Sequent, Theorem, rule
 from stabproof.terms.build import FALSE, TRUE, all_of, conjuncts, eq, forall
-from stabproof.terms.sorts import BOOL, Sort
+from stabproof.terms.sorts import BOOL, Sort, within
 from stabproof.terms.substitution import opened, replace, unfolded
-from stabproof.terms.tree import Term, lam, make, with_spaces
+from stabproof.terms.tree import Term, instantiated, lam, make, with_spaces
 
 
 def _parts(theorem: Theorem, op: str) -> tuple[Term, ...]:
@@ -82,10 +82,10 @@ def instantiate(theorem: Theorem, *values: Term) -> Term:
     """From `forall x. A`, A at a term of x's sort; once for each value."""
     formula = theorem.conclusion
     for value in values:
-        if formula.op != "forall":
-            raise Rejected("more values than quantifiers")
-        formula = formula.args[0](value)
-    return formula
+        if formula.op != "forall" or not within(value.sort, formula.args[0].data):
+            raise Rejected("each value needs a quantifier over its sort")
+        formula = formula.args[0].args[0]
+    return instantiated(formula, values)
 
 
 @rule

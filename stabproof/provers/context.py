@@ -98,7 +98,7 @@ class Context:
         from stabproof.provers.instances import sampled
         from stabproof.provers.numerics.probe import looks_false
 
-        return self.kept(("hopeless", goal, self.effort > Effort.QUICK), lambda: looks_false(goal, sampled(goal, self)))
+        return self.kept(("hopeless", goal, self.effort), lambda: looks_false(goal, sampled(goal, self)))
 
     def quick(self, goal: Term) -> Theorem | None:
         return self.prove(goal, Effort.QUICK)

@@ -13,15 +13,15 @@ from stabproof.kernel.algebra import normal_form
 from stabproof.kernel.logic import discharge, generalize, instantiate, modus_ponens, tautology, unfold
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.context import Context, Effort
-from stabproof.provers.matching import Pool, search, triggers
+from stabproof.provers.matching import Found, Pool, search, triggers
 from stabproof.provers.tactics import across, assume, parts_of
-from stabproof.terms.build import all_of, conjuncts, implies
+from stabproof.terms.build import ONE, all_of, conjuncts, implies
 from stabproof.terms.signature import BINDERS
-from stabproof.terms.sorts import BOOL
+from stabproof.terms.sorts import BOOL, INT
 from stabproof.terms.substitution import fresh, operations, substitute
 from stabproof.terms.tree import Term
 
-_OPAQUE = BINDERS | {"var", "apply", "call", "first", "second", "index", "basis", "dim", "pi"}
+_OPAQUE = BINDERS | {"var", "lam", "apply", "call", "first", "second", "index", "basis", "dim", "pi"}
 
 
 class Clause(NamedTuple):
@@ -124,11 +124,10 @@ def instances(terms: Sequence[Term], context: Context, others: Sequence[Term] = 
             continue
         context.check_time()
         patterns = [pattern for pattern in clause.patterns if not quick or pattern.op not in ("norm", "inner")]
-        complete = [
-            found
-            for found in search(patterns, frozenset(clause.variables), pool, 8 if quick else 20)
-            if len(found.values) == len(clause.variables)
-        ]
+        matches = search(patterns, frozenset(clause.variables), pool, 8 if quick else 20)
+        complete = [found for found in matches if len(found.values) == len(clause.variables)]
+        if not quick:
+            complete += _filled(matches, clause.variables, complete)
         for found in complete[: 6 if quick else 12]:
             present = [
                 pool.weight(substitute(pattern, found.values)) > 0 for pattern in patterns if pattern.op == "apply"
@@ -144,6 +143,20 @@ def instances(terms: Sequence[Term], context: Context, others: Sequence[Term] = 
         theorem = instantiate(clause.theorem, *(found.values[variable] for variable in clause.variables))
         theorems.append(theorem if quick else _detached(theorem, context))
     return theorems
+
+
+def _filled(matches: list[Found], variables: tuple[Term, ...], complete: list[Found]) -> list[Found]:
+    """Matches that lack one variable, completed by a value that another variable of its sort has taken."""
+    taken = dict.fromkeys(value for found in matches for value in found.values.values())
+    seen, filled = [found.values for found in complete], []
+    for found in matches:
+        lacking = [variable for variable in variables if variable not in found.values]
+        for value in taken if len(lacking) == 1 and found.anchored else ():
+            values = {**found.values, lacking[0]: value}
+            if value.sort == lacking[0].sort and value not in found.values.values() and values not in seen:
+                seen.append(values)
+                filled.append(found._replace(values=values))
+    return filled[:4]
 
 
 def _detached(theorem: Theorem, context: Context) -> Theorem:
@@ -172,7 +185,8 @@ def facts_on(atom: Term, context: Context) -> list[Theorem]:
 
 def sampled(goal: Term, context: Context) -> list[Theorem]:
     """The facts that a point must satisfy to show that the goal is not worth trying."""
-    if context.effort == Effort.QUICK and any(clause.variables for clause in _clauses(context)):
+    simple = context.effort == Effort.QUICK or all(atom.op == "var" for atom in atoms(goal))
+    if simple and context.effort < Effort.FULL and any(clause.variables for clause in _clauses(context)):
         return relevant(goal, context)
     return list(context.facts)
 
@@ -186,6 +200,7 @@ def _relevant(goal: Term, context: Context) -> list[Theorem]:
         else [clause.conclusion for fact in context.focus for clause in clauses_of(fact) if not clause.variables]
     )
     found = instances([goal], context, [*cited, *(fact.conclusion for fact in near if not _binds(fact.conclusion))])
+    found += [] if quick else _anywhere(goal, context)
     if found:
         # An instance brings terms of its own, and premises, about which other facts may speak.
         brought = [
@@ -197,6 +212,18 @@ def _relevant(goal: Term, context: Context) -> list[Theorem]:
         near = _joined(goal, [*plain, *found])
     unique = {part.conclusion: part for fact in near for part in parts_of(fact if quick else _detached(fact, context))}
     return list(unique.values())
+
+
+def _anywhere(goal: Term, context: Context) -> list[Theorem]:
+    """For a goal on a constant alone: `forall x: abs(f(x)) <= C` shows C >= 0, whatever x is."""
+    own = atoms(goal)
+    if len(own) != 1:
+        return []
+    return [
+        instantiate(clause.theorem, *(ONE if variable.sort == INT else variable for variable in clause.variables))
+        for clause in _clauses(context)
+        if clause.variables and own <= atoms(clause.conclusion) and len(atoms(clause.conclusion)) <= 3
+    ]
 
 
 @lru_cache(maxsize=5_000)

@@ -170,6 +170,10 @@ def _alike(
         for found in match(*first, unknowns, so_far, bound):
             yield from each(rest, found)
 
+    if pattern.op in ("norm", "abs") and theirs[0].op == "add" and len(parts := theirs[0].args) == 2:
+        if parts[1].op == "neg":
+            yield from each([(ours[0], theirs[0])], values)
+            theirs = [parts[1].args[0] - parts[0]]
     for order in permutations(theirs) if pattern.op in _UNORDERED and len(theirs) <= 4 else [tuple(theirs)]:
         yield from each(list(zip(ours, order, strict=True)), values)
 

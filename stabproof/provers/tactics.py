@@ -28,6 +28,7 @@ def right(theorem: Theorem) -> Term:
     return theorem.conclusion.args[1]
 
 
+@lru_cache(maxsize=5_000)
 def reflexive(term: Term) -> Theorem:
     return congruence(term, term)
 
@@ -66,6 +67,7 @@ def replacing(term: Term, *equations: Theorem) -> Theorem:
     return congruence(term, replace(term, {left(each): right(each) for each in equations}), *equations)
 
 
+@lru_cache(maxsize=2_000)
 def by_algebra(first: Term, second: Term) -> Theorem:
     """first = second, for terms or formulas with one normal form."""
     return transitive(normalize(first), symmetric(normalize(second)))
@@ -135,6 +137,7 @@ def specialize(theorem: Theorem, values: Mapping[str, Operand], spaces: Mapping[
     return instantiate(theorem, *(value for _, value in given))
 
 
+@lru_cache(maxsize=5_000)
 def instance(name: str, /, **values: Operand) -> Theorem:
     """A built-in axiom at these values, with its premises still in front: `instance("numbers.exp_log", x=t)`."""
     return specialize(axiom(name), values)

@@ -24,6 +24,7 @@ has_derivative(f, x, d); limit_left(f, a, L), limit_right(f, a, L)   a and L may
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from stabproof.terms.sorts import BOOL, EXT, INT, REAL, VEC, Sort, SortError, function, is_number, join, product, within
 
@@ -69,7 +70,8 @@ _OVER_ANY: dict[str, tuple[tuple[Sort, ...], Sort]] = {
 BINDERS = frozenset(_OVER_ANY) | {op for op, (takes, _) in _FIXED.items() if takes and takes[0].kind == "function"}
 
 
-def sort_of(op: str, given: Sequence[Sort]) -> Sort:
+@lru_cache(maxsize=5_000)
+def sort_of(op: str, given: tuple[Sort, ...]) -> Sort:
     """The sort of `op` applied to arguments of these sorts."""
     found = _overloaded(op, given)
     if found is not None:

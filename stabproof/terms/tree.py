@@ -17,8 +17,9 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from hashlib import blake2b
+from operator import is_
 from typing import Any, NoReturn, TypeAlias
 
 from stabproof.terms.signature import BINDERS, sort_of
@@ -44,15 +45,16 @@ class Term:
     def __init__(self, op: str, args: tuple[Term, ...], data: Any, sort: Sort, label: str, hint: str | None) -> None:
         """Private to this module."""
         self.op, self.args, self.data, self.sort, self.hint = op, args, data, sort, hint
-        head = f"{op} {len(args)} {label}".encode(errors="backslashreplace")
-        self.key: bytes = blake2b(b"".join([head, *[arg.key for arg in args]]), digest_size=24).digest()
-        self._hash = int.from_bytes(self.key[:7], "big")
+        content = [f"{op} {len(args)} {label}".encode("utf-8", "backslashreplace")]
         self._free: frozenset[Term] | None = None
         # The `bound` nodes whose `lam` lies outside this term, as (number, sort).
         loose: frozenset[tuple[int, Sort]] = frozenset([(data, sort)]) if op == "bound" else _NOTHING
         for arg in args:
+            content.append(arg.key)
             if arg.loose:
                 loose = loose | arg.loose
+        self.key: bytes = blake2b(b"".join(content), digest_size=24).digest()
+        self._hash = int.from_bytes(self.key[:7])
         if op == "lam" and loose:
             if any(number == 0 and used != data for number, used in loose):
                 raise SortError("a bound variable is used at two sorts")
@@ -186,6 +188,7 @@ def var(name: str, sort: Sort = REAL) -> Term:
     return Term("var", (), name, sort, repr(name) + _label(sort), None)
 
 
+@lru_cache(maxsize=2_000, typed=True)
 def num(value: int | Fraction, hint: str | None = None) -> Term:
     if not isinstance(value, int | Fraction):
         raise SortError(f"a numeral is exact, not a {type(value).__name__}")
@@ -207,9 +210,9 @@ def as_term(value: Operand) -> Term:
 def make(op: str, *operands: Operand, hint: str | None = None) -> Term:
     """An operation of `signature` applied to its arguments."""
     args = tuple([arg if isinstance(arg, Term) else num(arg) for arg in operands])
-    sort = sort_of(op, [arg.sort for arg in args])
+    sort = sort_of(op, tuple([arg.sort for arg in args]))
     if op == "apply" and args[0].op == "lam":
-        return _instantiate(args[0].args[0], args[1])
+        return instantiated(args[0].args[0], args[1:])
     if op in BINDERS:
         args = tuple(_as_lam(arg) if arg.sort.kind == "function" else arg for arg in args)
     if op == "pow" and args[0].sort == args[1].sort == INT and args[1].op == "num" and args[1].data >= 0:
@@ -256,7 +259,7 @@ def lam(variable: Term, body: Operand) -> Term:
 
 def rebuild(term: Term, args: Sequence[Term]) -> Term:
     """The same node over other arguments."""
-    if len(args) == len(term.args) and all(new is old for new, old in zip(args, term.args, strict=True)):
+    if len(args) == len(term.args) and all(map(is_, args, term.args)):
         return term
     if term.op == "lam":
         return abstraction(term.data, args[0], term.hint)
@@ -286,7 +289,7 @@ def _renumber(term: Term, change: Callable[[Term, int], Term]) -> Term:
     """Apply `change` to each `bound` node whose `lam` lies outside the term."""
 
     def visit(part: Term, depth: int) -> Term | None:
-        if all(number < depth for number, _ in part.loose):
+        if not part.loose or max(part.loose)[0] < depth:
             return part
         return change(part, depth) if part.op == "bound" else None
 
@@ -297,10 +300,16 @@ def _shift(term: Term, by: int) -> Term:
     return _renumber(term, lambda node, _: bound(node.data + by, node.sort)) if term.loose and by else term
 
 
-def _instantiate(body: Term, value: Term) -> Term:
-    return _renumber(
-        body, lambda node, depth: _shift(value, depth) if node.data == depth else bound(node.data - 1, node.sort)
-    )
+def instantiated(body: Term, values: Sequence[Term]) -> Term:
+    """The body of as many nested `lam`s as there are values, at those values, the outermost first."""
+
+    def change(node: Term, depth: int) -> Term:
+        outward: int = node.data - depth
+        if outward >= len(values):
+            return bound(node.data - len(values), node.sort)
+        return _shift(values[-1 - outward], depth)
+
+    return _renumber(body, change)
 
 
 def _as_lam(term: Term) -> Term:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 
 from stabproof.kernel.logic import congruence, discharge, generalize
 from stabproof.kernel.smt import smt
@@ -18,6 +18,7 @@ a, b, c, d = declare("a b c d")
 u, v = declare("u v", VEC)
 
 
+@lru_cache(maxsize=5_000)
 def law(name: str, /, **values: Operand) -> Theorem:
     """A law at these values, with its premises still in front."""
     return specialize(_general(name), values)

@@ -34,11 +34,12 @@ def simplify(term: Term, context: Context) -> Theorem:
 
 
 def _simplify(term: Term, context: Context) -> Theorem:
-    if not term.args or term.op == "lam":
+    if term.op == "lam" or operations(term).isdisjoint(_STEPS):
         return reflexive(term)
     context.check_time()
     changes = [simplify(arg, context) for arg in term.args]
-    current = congruence(term, rebuild(term, [right(each) for each in changes]), *changes)
+    rebuilt = rebuild(term, [right(each) for each in changes])
+    current = reflexive(term) if rebuilt == term else congruence(term, rebuilt, *changes)
     step = _STEPS.get(right(current).op)
     if step is None or (term.op != "ite" and any(arg.sort == EXT for arg in right(current).args)):
         return current

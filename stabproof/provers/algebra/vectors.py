@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import combinations, islice, product
 from typing import Any
 
@@ -17,7 +17,7 @@ from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.algebra.fractions import Field, equal
 from stabproof.provers.algebra.laws import law
 from stabproof.provers.algebra.simplifier import simplify
-from stabproof.provers.context import Context
+from stabproof.provers.context import Context, Effort
 from stabproof.provers.tactics import by_algebra, instance
 from stabproof.terms.build import ZERO, absolute, inner, norm, total
 from stabproof.terms.sorts import VEC
@@ -41,7 +41,9 @@ def about_norms(terms: Sequence[Term], own: Sequence[Term], context: Context) ->
     for target in targets:
         others = [each for each in normed if normal_form(norm(each)) != normal_form(norm(target))]
         for parts in _expansions(target, tuple(others)):
-            if (found := _triangle(target, parts, context)) is not None:
+            if (
+                found := context.kept(("triangle", target, parts), partial(_triangle, target, parts, context))
+            ) is not None:
                 yield from found
     for term in terms:
         if term.op == "inner" and term.args[0] != term.args[1]:
@@ -64,7 +66,7 @@ def _triangle(target: Term, parts: tuple[tuple[Term, Term], ...], context: Conte
     for each in scaled[1:]:
         facts.append(instance("vectors.triangle", u=combined, v=each))
         combined = combined + each
-    same = equal(target, combined, context)
+    same = equal(target, combined, context.changed(effort=Effort.QUICK))
     if same is None:
         return None
     facts.append(congruence(norm(target), norm(combined), same))
