@@ -12,7 +12,7 @@ from stabproof.documents.facts import Fact, Standing
 from stabproof.documents.nodes import Node, is_letter, symbol
 from stabproof.documents.outline import Directive
 from stabproof.errors import InputError
-from stabproof.syntax.claims import Setting, parse_given
+from stabproof.syntax.claims import parse_given
 from stabproof.terms.substitution import variables
 from stabproof.terms.tree import Term, var
 from stabproof.terms.vocabulary import OUTCOME
@@ -38,12 +38,10 @@ def facts_of(directive: Directive, order: int, names: Collection[str], declared:
     elif not found:
         words = ", ".join(("given", *_DECLARATIONS, "skip"))
         raise InputError(f"`{word}` is not a directive: use one of {words}", place)
-    named = tuple(node_of(v.data, names) for v in free_in(parse_given([text], [place], variables=declared)))
-    yield Fact(Standing.HYPOTHESIS, place, directive.scope, order, None, named, text)
-
-
-def free_in(setting: Setting) -> list[Term]:
-    return [variable for variable in variables(*setting.hypotheses) if variable != OUTCOME]
+    hypotheses = parse_given([text], [place], variables=declared).hypotheses
+    spelt = tuple(variable.data for variable in variables(*hypotheses) if variable != OUTCOME)
+    named = tuple(node_of(name, names) for name in spelt)
+    yield Fact(Standing.HYPOTHESIS, place, directive.scope, order, None, named, text, spelt)
 
 
 def node_of(name: str, names: Collection[str]) -> Node:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
@@ -33,6 +34,7 @@ class Fact:
     formula: Node | None = None
     named: tuple[Node, ...] = ()  # without a formula: the symbols that it is about
     directive: str = ""  # the text after `given`
+    spelt: tuple[str, ...] = ()  # the directive's name for each of `named`
     sentence: Sentence | None = None  # None for a directive
     cue: str = ""  # the kind of word that leads into it; see `sentences`
     trailing: bool = False  # it follows a display of its sentence, or the sentence starts with "Here"
@@ -61,7 +63,7 @@ class Fact:
 
     @cached_property
     def is_random(self) -> bool:
-        return self.formula is not None and has_randomness(self.formula)
+        return has_randomness(self.formula) if self.formula else bool(re.search(r"\b(E|Pr) *[\[(]", self.directive))
 
 
 @dataclass(eq=False)

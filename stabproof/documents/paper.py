@@ -42,6 +42,7 @@ class Paper:
         self.displays: list[Display] = []
         self.about: dict[str, list[Fact]] = defaultdict(list)  # by the root of each symbol, in the document's order
         self.directives: dict[Scope, list[Fact]] = defaultdict(list)
+        self.explained: dict[str, list[Place]] = defaultdict(list)  # where the text defines a standard function
         self._clauses: dict[Maths, list[Clause]] = {}
         self._sides: dict[Maths, list[Node]] = {}
         self._declared: dict[tuple[Scope, str], str] = {}
@@ -72,6 +73,10 @@ class Paper:
         usage.has_other_logarithms |= bool(re.search(r"\blog.*\bbase\b|\bbase\b.*\blog|\bbits\b", text))
         for found in cued(sentence.parts):
             sides = self._sides[found.maths] = []
+            if found.cue in ("define", "let"):
+                spelt = {*text.split(), *(token.text.lstrip("\\") for token in found.maths.tokens[:6])}
+                for name in spelt & {"erf", "erfc", "Gamma", "sinh", "cosh", "tanh"}:
+                    self.explained[name].append(found.maths.start.place)
             for clause in self._clauses_of(found.maths):
                 own = [node for side in clause.sides for part in split(side, (",",)) for node in _parsed(part)]
                 signs = [item.text for item in clause.relations]

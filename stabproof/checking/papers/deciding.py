@@ -1,0 +1,210 @@
+"""Deciding one step of a document, as a generator: it yields tasks, and is sent what became of each.
+
+1. Try the step from its hypotheses alone.
+2. Add the earlier displays and the signs left unsaid. If that proves it, find out which of them it needs.
+3. If it was proved, prove it again in the strict reading; failing that, it is assumed.
+4. If it failed at a point, look for one that also meets the earlier displays and those signs.
+   That point refutes it only if nothing in the text stands in the way.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, TypeAlias
+
+from stabproof.checking.papers import obstacles
+from stabproof.checking.papers.guesses import moments_finite, signs_unsaid
+from stabproof.checking.papers.posing import Premise, Problem, Reading
+from stabproof.checking.results import Outcome
+from stabproof.documents.facts import Fact, Relation
+from stabproof.documents.nodes import Node, walk
+from stabproof.documents.usage import is_capital, shape_key
+from stabproof.kernel.verdicts import Verdict
+from stabproof.provers.task import Task
+from stabproof.terms.claims import Claim
+from stabproof.terms.tree import Term
+
+
+class Request(NamedTuple):
+    task: Task
+    repair: bool = False
+
+
+class Reply(NamedTuple):
+    outcome: Outcome
+    used: frozenset[Term]  # the facts of the claim on which its theorem rests
+
+
+@dataclass(frozen=True)
+class Finding:
+    outcome: Outcome
+    used: tuple[Premise, ...] = ()
+    granted: tuple[str, ...] = ()
+    listed: tuple[Fact, ...] = ()  # the unread sentences that did not stand in the way of a refutation
+    conditions: tuple[Term, ...] = field(default=())
+
+
+# None asks to wait until every earlier step has its verdict.
+Search: TypeAlias = Generator[Request | None, Reply, Finding]
+_HOLDS = (Verdict.PROVED, Verdict.ASSUMED)
+_MAX_TRIALS = 6
+
+
+class Decider:
+    def __init__(self, problem: Problem, seconds: float, verdicts: Mapping[Relation, Verdict]) -> None:
+        """`verdicts` holds those of the earlier steps, as they become known."""
+        self.problem, self.seconds, self.verdicts = problem, seconds, verdicts
+        self.reading = problem.generous
+        premises = [p for p in self.reading.premises if self._verdict_of(p) != Verdict.REFUTED]
+        self.firm = [premise for premise in premises if premise.firm]
+        self.leaned = [premise for premise in premises if not premise.firm]
+        self.signs = signs_unsaid(problem)
+
+    def _verdict_of(self, premise: Premise) -> Verdict | None:
+        return self.verdicts.get(premise.fact.step) if premise.fact and premise.fact.step else None
+
+    def _task(self, premises: Sequence[Premise], share: float = 0.5, refute: bool = True) -> Request:
+        return Request(Task(self.reading.claim(premises), share * self.seconds, refute=refute, satisfy=False))
+
+    def search(self) -> Search:
+        step, goal = self.problem.step, self.reading.goal
+        if step.sign in (":=", "=:") or (step.role == "definition" and step.first):
+            return Finding(Outcome(verdict=Verdict.SKIPPED))
+        repeated = [p for p in self.leaned if p.term == goal.term and step.role == "step"]
+        first = yield self._task(self.firm, 0.5 if step.role == "step" and not repeated else 0.1)
+        if first.outcome.verdict in _HOLDS:
+            return (yield from self._confirmed(_used(self.firm, first), first.outcome))
+        if step.role != "step" and (step.first or step.role != "statement"):
+            return Finding(replace(first.outcome, verdict=Verdict.SKIPPED, point=None))
+        extra = repeated[:1] or [*self.leaned, *self.signs, *moments_finite(self.problem, self.leaned)]
+        for _ in range(2 if extra else 0):
+            premises = [*self.firm, *extra]
+            reply = yield self._task(premises)
+            if reply.outcome.verdict not in _HOLDS:
+                break
+            needed, outcome = yield from self._needed(_used(premises, reply), reply.outcome)
+            finding = yield from self._confirmed(needed, outcome)
+            stale = [premise for premise in finding.used if not premise.firm]
+            if finding.outcome.verdict in _HOLDS or not stale:
+                return finding
+            # They contradict each other, so one was meant for other values of its symbols.
+            extra.remove(min(stale, key=lambda premise: premise.fact.number if premise.fact else 0))
+        if step.role != "step":
+            return Finding(replace(first.outcome, verdict=Verdict.SKIPPED, point=None))
+        return (yield from self._refuted(first.outcome))
+
+    def _needed(self, used: list[Premise], outcome: Outcome) -> Generator[Request, Reply, tuple[list[Premise], Outcome]]:
+        """Leave out each unproved premise in turn, guesses first."""
+        for premise in [premise for premise in reversed(used) if not premise.firm][:_MAX_TRIALS]:
+            rest = [other for other in used if other is not premise]
+            if premise in used and not all(other.firm for other in rest):
+                budget = min(0.3 * self.seconds, 0.1 + 3 * outcome.seconds) / self.seconds
+                reply = yield self._task(rest, round(budget, 1) or 0.05)
+                if reply.outcome.verdict in _HOLDS:
+                    used, outcome = _used(rest, reply), reply.outcome
+        return used, outcome
+
+    def _confirmed(self, used: list[Premise], outcome: Outcome) -> Search:
+        """Check a proved step for hypotheses that contradict each other, and in the strict reading."""
+        reading: Reading = self.reading
+        granted = tuple(dict.fromkeys(text for read in (reading.goal, *(p.read for p in used)) for text in read.granted))
+        strict = self.problem.strict if granted else None
+        if strict:
+            forms = {(premise.fact, premise.form) for premise in used}
+            again = [premise for premise in strict.premises if (premise.fact, premise.form) in forms or premise.firm]
+            again += [premise for premise in used if premise.fact is None and premise.term.free <= strict.goal.term.free]
+            reply = yield Request(Task(strict.claim(again), 0.3 * self.seconds, satisfy=False))
+            if reply.outcome.verdict in _HOLDS:
+                reading, used, granted, outcome = strict, _used(again, reply), (), reply.outcome
+        claim = reading.claim(used)
+        if claim.facts:
+            reply = yield Request(Task(claim, self.seconds, refute=False))
+            outcome = reply.outcome if reply.outcome.verdict != Verdict.UNKNOWN else outcome
+        if outcome.verdict == Verdict.VACUOUS:
+            outcome = yield from self._without_cases(used, outcome)
+        return Finding(outcome, tuple(used), (*granted, *_commuting(self.problem)), conditions=reading.conditions)
+
+    def _without_cases(self, used: list[Premise], outcome: Outcome) -> Generator[Request, Reply, Outcome]:
+        """Only the user's own directives can make a step vacuous: prose may have been misread, or be a reductio."""
+        if not used and not self.reading.goal.opaque and not self.problem.step.doubts:
+            reply = yield Request(Task(Claim((), self.reading.goal.term), self.seconds / 2, prove=False))
+            if reply.outcome.verdict == Verdict.UNDEFINED and self.problem.step.role == "step":
+                return reply.outcome
+        if used and all(premise.fact and premise.fact.directive for premise in used):
+            return outcome
+        lines = sorted({premise.fact.place.line for premise in used if premise.fact})
+        reason = f"what was read from lines {', '.join(map(str, lines))} leaves no case in which its sides are defined"
+        return replace(outcome, verdict=Verdict.UNKNOWN, reason=reason if lines else "its sides are never defined")
+
+    def _refuted(self, first: Outcome) -> Search:
+        goal = self.reading.goal
+        unknown = replace(first, verdict=Verdict.UNKNOWN, point=None, values=None)
+        if goal.opaque:
+            names = ", ".join(name.strip("⟦⟧") for name in goal.opaque[:4])
+            return Finding(replace(unknown, plausible=None, reason=f"no proof was found from what is known of {names}"))
+        if first.verdict != Verdict.REFUTED and not any(premise.read.opaque for premise in self.firm):
+            return Finding(unknown)
+        yield None
+        proved = [premise for premise in self.leaned if self._verdict_of(premise) == Verdict.PROVED]
+        met = _connected([p for p in (*self.firm, *self.leaned) if not (p.read.opaque or p in proved)], goal.term)
+        spoilt = {premise.fact for premise in self.reading.premises if premise.read.opaque} - {p.fact for p in proved}
+        refuted = (premise for premise in self.reading.premises if self._verdict_of(premise) == Verdict.REFUTED)
+        facts = {premise.fact for premise in (*met, *proved, *refuted) if premise.fact} - spoilt
+        facts |= {fact for fact in self.problem.around.unused if fact.step and self.verdicts.get(fact.step) in (Verdict.PROVED, Verdict.REFUTED)}
+        in_the_text, listed = obstacles.in_the_text(self.problem, facts)
+        reasons = [*obstacles.of_the_step(self.problem), *in_the_text]
+        claim = self.reading.claim([*met, *self.signs])
+        reply = yield Request(Task(claim, self.seconds / (2 if reasons else 1), prove=False), repair=True)
+        outcome = reply.outcome
+        if outcome.verdict != Verdict.REFUTED:
+            failing = "no proof was found, and it fails only where an earlier display or a usual sign does"
+            return Finding(replace(unknown, reason=failing) if first.verdict == Verdict.REFUTED else unknown)
+        if reasons:
+            reason = f"it fails at this point, but may be right: {'; '.join(reasons[:3])}"
+            return Finding(replace(outcome, verdict=Verdict.UNKNOWN, reason=reason))
+        return Finding(outcome, tuple(met), listed=tuple(listed))
+
+
+def _used(premises: Sequence[Premise], reply: Reply) -> list[Premise]:
+    """The premises that give the theorem its hypotheses. A condition of the step itself needs none."""
+    claim = reply.outcome.claim
+    own = set(claim.hypotheses if claim else ()) - {premise.term for premise in premises}
+    wanted, used = set(reply.used) - own, []
+    for premise in sorted(premises, key=lambda premise: (not premise.firm, premise.term not in reply.used)):
+        if not wanted.isdisjoint(premise.parts):
+            used.append(premise)
+            wanted -= premise.parts
+    return [premise for premise in premises if premise in used]
+
+
+def _connected(premises: list[Premise], goal: Term) -> list[Premise]:
+    reached, count = set(goal.free), 0
+    while count != len(reached):
+        count = len(reached)
+        reached.update(*(premise.term.free for premise in premises if not reached.isdisjoint(premise.term.free)))
+    return [premise for premise in premises if not reached.isdisjoint(premise.term.free)]
+
+
+def _commuting(problem: Problem) -> list[str]:
+    """In a document with matrices, capital letters that were multiplied as numbers may be some."""
+    if not problem.symbols.usage.has_matrices:
+        return []
+    numbers = {
+        name
+        for fact in problem.around.hypotheses
+        if fact.directive or (fact.formula and fact.formula.text in ("<", "<=", ">", ">=", "real", "integer"))
+        for name in fact.subjects
+    }
+
+    def capitals(node: Node) -> set[str]:
+        if node.op == "sym":
+            is_doubtful = is_capital(node) and node.text not in numbers and problem.symbols.kinds.of(node) <= 1
+            return {shape_key(node)} if is_doubtful else set()
+        inside = node.args[:1] if node.op in ("pow", "div", "transpose") else node.args if node.op in ("add", "neg", "mul") else ()
+        return set().union(*map(capitals, inside))
+
+    for node in walk(problem.node):
+        if node.op in ("mul", "pow") and len(names := capitals(node)) > 1 and problem.step.sign == "=":
+            return [f"{' and '.join(sorted(names))} commute"]
+    return []

@@ -1,0 +1,93 @@
+"""What authors leave unsaid: that a step size is positive, that a count is at least 1, that a moment is finite.
+
+A step that needs one of these is `assumed`, and names it. A witness has to meet them all, so that no step is refuted
+at a point that its author never meant.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from stabproof.checking.papers.posing import Premise, Problem
+from stabproof.documents.meaning import Read
+from stabproof.documents.nodes import is_letter, stem_of
+from stabproof.documents.symbols import COUNTS
+from stabproof.terms.build import conjuncts, finite, forall, rational
+from stabproof.terms.sorts import EXT, INT, OMEGA, REAL
+from stabproof.terms.substitution import fresh, subterms, variables
+from stabproof.terms.tree import Term
+
+# A bound on one of these, such as `x <= y`, is taken as all that its author has to say of its sign.
+_UNSIGNED = frozenset("abcuvwxyz")
+
+
+def signs_unsaid(problem: Problem) -> list[Premise]:
+    return _premises(_signs(problem))
+
+
+def moments_finite(problem: Problem, premises: list[Premise]) -> list[Premise]:
+    terms = subterms(problem.generous.goal.term, *(premise.term for premise in premises))
+    return _premises(finite(term) for term in terms if term.sort == EXT and term.op in ("integ", "sup", "inf"))
+
+
+def _premises(terms: Iterator[Term]) -> list[Premise]:
+    return [Premise(Read(term, (), (), ()), None, False) for term in terms]
+
+
+def _signs(problem: Problem) -> Iterator[Term]:
+    goal = problem.generous.goal
+    given = [part for premise in problem.generous.premises if premise.firm for part in conjuncts(premise.term)]
+    mentioned = {variable for term in given for variable in term.free}
+    bounded = {_head(side) for term in map(_core, given) for side in _bounded_below(term)}
+    declared = {
+        name.rstrip("_")
+        for fact in problem.around.hypotheses
+        if fact.formula and fact.formula.op == "is" and fact.formula.text in ("real", "function", "random")
+        for name in fact.subjects
+        if fact.formula.text == "real" or fact.sentence is None
+    }
+    definitions = (term.args[1] for term in given if term.op == "eq" and term.args[0] in goal.term.free)
+    for variable in variables(goal.term, *definitions):
+        name, sort = variable.data, variable.sort
+        if variable in bounded or name in declared or name in goal.opaque or not is_letter(name):
+            continue
+        if sort in (INT, REAL) and not (variable in mentioned and stem_of(name) in _UNSIGNED):
+            yield variable >= 1 if sort == INT or name in COUNTS else variable > 0
+            if name == "delta" and variable not in mentioned:
+                yield variable < 1
+        elif sort.kind == "function" and stem_of(name) not in "fgxyw":
+            yield from _positive_values(variable, goal.term)
+
+
+def _positive_values(function: Term, goal: Term) -> Iterator[Term]:
+    value, arguments = function, list[Term]()
+    while value.sort.kind == "function":
+        arguments.append(fresh("t", value.sort.parts[0], [value]))
+        value = value(arguments[-1])
+    if value.sort not in (INT, REAL) or any(argument.sort == OMEGA for argument in arguments):
+        return
+    closed = [term for term in subterms(goal) if term.sort == value.sort and _head(term) == function]
+    under_binder = any(term.op == "lam" and function in term.free for term in subterms(goal))
+    yield from [forall(arguments, value > 0)] if under_binder else (term > 0 for term in closed)
+
+
+def _core(formula: Term) -> Term:
+    while formula.op in ("forall", "lam", "implies"):
+        formula = formula.args[-1]
+    return formula
+
+
+def _bounded_below(formula: Term) -> tuple[Term, ...]:
+    """The sides whose sign a hypothesis speaks of."""
+    if formula.op == "eq":
+        return formula.args[:1]
+    if formula.op not in ("le", "lt"):
+        return ()
+    limit = rational(formula.args[1])
+    return formula.args if limit is not None and limit <= 0 else formula.args[1:]
+
+
+def _head(term: Term) -> Term:
+    while term.op == "apply":
+        term = term.args[0]
+    return term

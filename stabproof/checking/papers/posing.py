@@ -1,0 +1,197 @@
+"""A step and the facts around it as terms, in the generous reading and in the strict one.
+
+A fact is offered as it was written and, where that is what its author meant, for all values of a variable: one that
+its sentence quantifies, one that a definition takes as its argument, or one that the step binds.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from stabproof.documents import binding
+from stabproof.documents.cleaning import Unreadable
+from stabproof.documents.facts import Fact, Relation, families, has_randomness, is_name
+from stabproof.documents.kinds import Kind
+from stabproof.documents.meaning import Meaning, Read, Symbols
+from stabproof.documents.nodes import Node, conjunction, free_symbols, relation, walk
+from stabproof.documents.paper import Paper
+from stabproof.documents.surroundings import Surroundings, surroundings_of
+from stabproof.documents.symbols import settle
+from stabproof.errors import InputError
+from stabproof.syntax.claims import parse_given
+from stabproof.terms.build import TRUE, all_of, conjuncts, forall, implies
+from stabproof.terms.claims import Claim
+from stabproof.terms.definedness import defined, holds
+from stabproof.terms.sorts import INT, REAL, VEC, SortError
+from stabproof.terms.substitution import substitute
+from stabproof.terms.tree import Term, lam, var
+from stabproof.terms.vocabulary import OUTCOME, TOTAL_PROBABILITY
+
+
+@dataclass(frozen=True, eq=False)
+class Premise:
+    """A hypothesis of a claim. A step that uses one which is not `firm` is only assumed."""
+
+    read: Read
+    fact: Fact | None  # None for a guess, such as a sign left unsaid
+    firm: bool
+    form: int = 0  # which of the forms of its fact
+
+    @property
+    def term(self) -> Term:
+        return self.read.term
+
+    @cached_property
+    def parts(self) -> frozenset[Term]:
+        return frozenset(conjuncts(holds(self.term)))
+
+
+@dataclass(frozen=True)
+class Reading:
+    goal: Read
+    premises: tuple[Premise, ...]
+
+    @cached_property
+    def conditions(self) -> tuple[Term, ...]:
+        """Where both sides are defined."""
+        return tuple(conjuncts(defined(self.goal.term)))
+
+    def claim(self, premises: Sequence[Premise]) -> Claim:
+        axioms = (axiom for read in (self.goal, *(premise.read for premise in premises)) for axiom in read.axioms)
+        hypotheses = (*(premise.term for premise in premises), *self.conditions, *axioms)
+        return Claim(tuple(dict.fromkeys(hypotheses)), self.goal.term)
+
+
+class Problem:
+    """Raises `Unreadable` if the step has no meaning as a term."""
+
+    def __init__(self, step: Relation, goal: Node, paper: Paper) -> None:
+        self.step, self.node, self.paper = step, goal, paper
+        self.around: Surroundings = surroundings_of(step, paper)
+        around, is_random = self.around, has_randomness(goal)
+        firm, leaned = ([f for f in facts if is_random or not f.is_random] for facts in (around.hypotheses, around.leaned))
+        self._facts = [*((fact, True) for fact in firm), *((fact, False) for fact in leaned)]
+        # An old fact may use a letter for something of another shape, and must not make the step unreadable.
+        for tried in ((firm, leaned), (firm, []), ([fact for fact in firm if not fact.sentence], [])):
+            self.symbols: Symbols = settle(goal, *tried, paper.usage)
+            try:
+                self.generous = self._reading(True)
+                break
+            except Unreadable as error:
+                failure = error
+        else:
+            raise failure
+
+    @cached_property
+    def strict(self) -> Reading | None:
+        try:
+            return self._reading(False)
+        except Unreadable:
+            return None
+
+    def _reading(self, generous: bool) -> Reading:
+        meaning = Meaning(self.symbols, generous)
+        goal = meaning.read(self.node)
+        premises: list[Premise] = []
+        for fact, firm in self._facts:
+            with suppress(Unreadable, InputError, SortError):
+                for premise in self._forms(fact, firm, meaning):
+                    pointwise = OUTCOME in premise.term.free and not (fact.cue == "if" and self._is_an_event(fact))
+                    term = forall(OUTCOME, premise.term) if pointwise else premise.term
+                    # Never assume the conclusion: "since a < b, we have a < b" proves nothing.
+                    circular = fact.sentence is not None and fact.cue == "since" and term == goal.term
+                    if term != TRUE:
+                        premises.append(replace(premise, read=premise.read._replace(term=term), firm=premise.firm and not circular))
+        return Reading(goal, tuple(premises))
+
+    def _is_an_event(self, fact: Fact) -> bool:
+        return not fact.symbols.isdisjoint(self.symbols.random - self.symbols.likely_constant)
+
+    def _forms(self, fact: Fact, firm: bool, meaning: Meaning) -> Iterator[Premise]:
+        ranges = binding.ranges_in(self.node)
+        own = families(self.node)
+        arguments = _arguments_in(fact)
+        as_written = self._read(fact, meaning, {})
+        if fact.symbols.isdisjoint(ranges.keys() - own):
+            yield Premise(as_written, fact, firm)
+        if fact.formula is not None and fact.formula.op in ("is", "in") and not arguments:
+            return
+        beside = [other for other in (*self.around.hypotheses, *self.around.leaned, *self.around.unused) if other.order == fact.order and other.cue == "for"]
+        quantified = arguments & {name for other in beside for name in other.subjects}
+        defines = fact.is_equation and fact.formula is not None and is_name(fact.formula.args[0])
+        if defines and fact.formula:
+            quantified |= _arguments_in(replace(fact, formula=fact.formula.args[0])) & arguments
+        general = sorted(quantified | (fact.symbols & ranges.keys() if arguments & ranges.keys() else set()))
+        if not general or len(general) > 3 or not self._is_needed(fact, general):
+            return
+        bound = {name: self._variable(name, ranges, meaning) for name in general}
+        guards = [other.formula for other in beside if other.formula and other is not fact and other.subjects & bound.keys()]
+        guards = [guard for guard in guards if not (guard.op == "in" and not firm)]
+        if not guards:
+            guards = [part for name in general if name in ranges and name not in quantified for part in _within(ranges[name])]
+        read, guard = self._read(fact, meaning, bound), meaning.read(conjunction(guards), bound)
+        term = forall(list(bound.values()), implies(guard.term, read.term))
+        # A hypothesis about `x_k` holds for all k only if the text says so, or has no k of its own.
+        fixed = {name for other in self.around.hypotheses if other.cue != "for" and other.formula and other.formula.text != "constant" for name in other.subjects}
+        is_function = defines and fact.formula is not None and fact.formula.args[0].op == "call"
+        said = all(any(name in other.subjects for other in beside) or (name in ranges and name not in own | fixed) for name in general)
+        certain = firm and (said or (is_function and fact.cue in ("let", "define") and fixed.isdisjoint(general)))
+        yield Premise(read._replace(term=term, granted=(*read.granted, *guard.granted)), fact, certain, 1)
+
+    def _is_needed(self, fact: Fact, general: Sequence[str]) -> bool:
+        """Whether the step has a function of the fact at other arguments. Quantifiers slow the provers."""
+        if not binding.ranges_in(self.node).keys().isdisjoint(general):
+            return True
+        written = set(walk(*filter(None, [fact.formula]), *fact.named))
+        heads = {_head(node) for node in written if node.op in ("sym", "call") and not families(*node.args).isdisjoint(general)}
+        return any(_head(node) in heads and node not in written for node in walk(self.node) if node.op in ("sym", "call"))
+
+    def _variable(self, name: str, ranges: dict[str, Node], meaning: Meaning) -> Term:
+        if name in ranges:
+            return binding.variable_of(meaning, ranges[name])
+        if self.symbols.kinds.of(Node("sym", (), name)) == Kind.VECTOR:
+            return var(name, VEC)
+        return var(name, INT if name in self.symbols.integers else REAL)
+
+    def _read(self, fact: Fact, meaning: Meaning, bound: dict[str, Term]) -> Read:
+        if fact.formula is not None:
+            return meaning.read(fact.formula, bound)
+        values: dict[Term, Term] = {}
+        granted: list[str] = []
+        for name, node in zip(fact.spelt, fact.named, strict=True):
+            if f"{name}(" in fact.directive.replace(" (", "("):
+                argument = Node("sym", (), "#")
+                read = meaning.read(Node("call", (node, argument)), bound, is_formula=False)
+                value = lam(var("#"), read.term)
+            else:
+                read = meaning.read(node, bound, is_formula=False)
+                value = read.term
+            value = lam(OUTCOME, value) if OUTCOME in value.free else value
+            values[var(name, value.sort)] = value
+            granted += read.granted
+        setting = parse_given([fact.directive], [fact.place], variables=values)
+        term = substitute(all_of(*setting.hypotheses), values)
+        return Read(term, tuple(granted), (), (TOTAL_PROBABILITY,) * fact.is_random)
+
+
+def _arguments_in(fact: Fact) -> frozenset[str]:
+    """The plain symbols that a fact uses in subscripts and as arguments."""
+    nodes = walk(*filter(None, [fact.formula]), *fact.named)
+    inside = (arg for node in nodes if node.op in ("sym", "call") for arg in node.args[node.op == "call" :])
+    return frozenset(s.text for arg in inside for s in free_symbols(arg) if not s.args and len(s.text) < 8) & fact.symbols
+
+
+def _head(node: Node) -> tuple[str, int]:
+    return (node.args[0].text if node.op == "call" else node.text), len(node.args)
+
+
+def _within(binder: Node) -> list[Node]:
+    variable = binder.args[0]
+    if binder.op in ("sup", "inf"):
+        return [binder.args[2]]
+    if binder.op == "over":
+        return []
+    return [relation(binder.args[2], "<=", variable), relation(variable, "<=", binder.args[3])]
