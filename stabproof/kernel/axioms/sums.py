@@ -31,7 +31,7 @@ from stabproof.terms.tree import Operand, Term, make, var
 a, b, c, d, j, k, n = declare("a b c d j k n", INT)
 r, s, x = declare("r s x")
 low, high, bound = declare("low high bound", EXT)
-f, g = declare("f g", function(INT, REAL))
+f, g, w = declare("f g h", function(INT, REAL))
 h = var("h", function(REAL, REAL))
 p, u, v = var("f", function(INT, EXT)), var("f", function(INT, VEC)), var("v", VEC)
 
@@ -118,8 +118,8 @@ AXIOMS = {
     "reverse_series": Axiom("Reversing a series", [], _same_series(_sum(f(k), MINUS_OO, b), _sum(f(-k), -b))),
     "linear_series": Axiom(
         "Series are linear",
-        [_converges(f(k), a), _converges(g(k), a)],
-        _adds_to(r * f(k) + s * g(k), a, r * _sum(f(k), a) + s * _sum(g(k), a)),
+        [_converges(f(k), a), _converges(g(k), a), _onwards(eq(w(k), r * f(k) + s * g(k)))],
+        _adds_to(w(k), a, r * _sum(f(k), a) + s * _sum(g(k), a)),
     ),
     "monotone_series": Axiom(
         "Series keep order",

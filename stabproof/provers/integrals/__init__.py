@@ -1,1 +1,15 @@
 """Provers for integrals over an interval."""
+
+from __future__ import annotations
+
+from stabproof.provers.context import Effort, Prover
+from stabproof.provers.ranged.lazy import when
+
+QUICK, STANDARD, FULL = Effort
+_ANY = {"integral", "integrable", "integral_ext"}
+
+PROVERS = [
+    Prover("antiderivative", when(_ANY, "ranged.values.by_values"), STANDARD, 17, share=0.8),
+    Prover("convergence", when({"integrable", "integral_ext"}, "ranged.values.by_existence"), STANDARD, 27, share=0.8),
+    Prover("pointwise comparison", when({"integral"}, "ranged.pointwise.by_points"), STANDARD, 28),
+]

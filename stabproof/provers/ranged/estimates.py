@@ -2,24 +2,14 @@
 
 from __future__ import annotations
 
-from stabproof.kernel.logic import tautology
-from stabproof.kernel.smt import smt
 from stabproof.kernel.theorem import Rejected, Theorem
-from stabproof.provers.context import Context, Effort
+from stabproof.provers.context import Context
 from stabproof.provers.ranged.linear import line
 from stabproof.provers.ranged.steps import added, is_comparison, need, proves, scaled
 from stabproof.provers.tactics import left, right
-from stabproof.terms.build import TRUE
 from stabproof.terms.sorts import REAL
 from stabproof.terms.substitution import fresh, replace
-from stabproof.terms.tree import Term, make
-
-
-def hopeless(goal: Term, context: Context) -> bool:
-    """Whether floating point finds the goal false, so that no time need be spent on it."""
-    from stabproof.provers.numerics.probe import looks_false
-
-    return looks_false(goal, context.formulas)
+from stabproof.terms.tree import Term
 
 
 def slope(goal: Term, term: Term) -> Term | None:
@@ -29,23 +19,33 @@ def slope(goal: Term, term: Term) -> Term | None:
     return None if found is None else found[1]
 
 
-def by_estimate(goal: Term, term: Term, estimate: Theorem, context: Context) -> Theorem:
-    """An inequality, from the same with the term replaced by the other side of the estimate."""
+def directions(goal: Term, term: Term, context: Context) -> list[bool]:
+    """Which bounds on the term could prove an inequality: True for an upper one, False for a lower one."""
     if goal.op == "eq" or not is_comparison(goal):
-        raise Rejected("an estimate serves only an inequality")
-    upper = left(estimate) == term
-    weaker = replace(goal, {term: right(estimate) if upper else left(estimate)})
+        return []
     factor = slope(goal, term)
     if factor is not None:
-        step = scaled(estimate, need(context, (-factor if upper else factor) >= 0))
-    if hopeless(weaker, context):
-        raise Rejected("the estimate is too crude")
+        for upper in (True, False):
+            if context.quick((-factor if upper else factor) >= 0):
+                return [upper]
+    on_left = replace(goal.args[0], {term: term + 1}) != goal.args[0]
+    return [on_left, not on_left]
+
+
+def promising(goal: Term, term: Term, bound: Term, context: Context) -> bool:
+    return not context.hopeless(replace(goal, {term: bound}))
+
+
+def by_estimate(goal: Term, term: Term, estimate: Theorem, context: Context) -> Theorem:
+    """An inequality, from the same with the term replaced by the other side of the estimate."""
+    upper = left(estimate) == term
+    bound = right(estimate) if upper else left(estimate)
+    if goal.op == "eq" or not is_comparison(goal) or not promising(goal, term, bound, context):
+        raise Rejected("the estimate can't prove this")
+    weaker, factor = replace(goal, {term: bound}), slope(goal, term)
     if factor is None:
-        gaps = (each.args[1] - each.args[0] for each in (weaker, goal))
         known = context.knowing(estimate)
-        steps = [
-            need(known, make("le", *pair))
-            for pair in ((goal.args[0], weaker.args[0]), (weaker.args[1], goal.args[1]))
-        ]
-        return added(goal, proves(weaker, context), *steps)
-    return added(goal, proves(weaker, context), step)
+        steps = [need(known, goal.args[0] <= weaker.args[0]), need(known, weaker.args[1] <= goal.args[1])]
+    else:
+        steps = [scaled(estimate, need(context, (-factor if upper else factor) >= 0))]
+    return added(goal, proves(weaker, context), *steps)

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from importlib import import_module
 
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.context import Context
 from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term
-from collections.abc import Callable
 
 
 def when(ops: Collection[str], path: str, facts_too: bool = False) -> Callable[[Term, Context], Theorem | None]:

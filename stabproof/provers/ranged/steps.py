@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, TypeVar
 
 from stabproof.kernel.algebra import normal_form, normalize
-from stabproof.kernel.logic import congruence, discharge, generalize, tautology
+from stabproof.kernel.logic import congruence, discharge, generalize, instantiate, modus_ponens, tautology
 from stabproof.kernel.signs import sign
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.context import Context, Effort
@@ -22,8 +22,8 @@ from stabproof.provers.tactics import (
     right,
     transitive,
 )
-from stabproof.terms.build import MINUS_OO, OO, TRUE, ZERO, all_of, conjuncts, eq, negation, total
-from stabproof.terms.sorts import EXT, INT
+from stabproof.terms.build import MINUS_OO, OO, TRUE, ZERO, all_of, conjuncts, negation, total
+from stabproof.terms.sorts import EXT, INT, SortError
 from stabproof.terms.substitution import subterms
 from stabproof.terms.tree import Operand, Term, lam, make
 
@@ -46,7 +46,7 @@ def need(context: Context, goal: Term, effort: Effort = Effort.STANDARD) -> Theo
 def attempt(plan: Callable[..., Found | None], *arguments: Any) -> Found | None:
     try:
         return plan(*arguments)
-    except Rejected:
+    except (Rejected, SortError):
         return None
 
 
@@ -89,6 +89,10 @@ class Inside(NamedTuple):
     def everywhere(self, theorem: Theorem) -> Theorem:
         """What was proved at this point, quantified as the axioms do it."""
         return generalize(discharge(theorem, self.condition), self.point)
+
+    def at(self, theorem: Theorem) -> Theorem:
+        """What holds everywhere, at this point."""
+        return modus_ponens(instantiate(theorem, self.point), assume(self.condition))
 
     def shown(self, formula: Term, effort: Effort = Effort.STANDARD) -> Theorem:
         return self.everywhere(need(self.context, formula, effort))
@@ -170,9 +174,6 @@ def proves(goal: Term, context: Context) -> Theorem:
     return need(context, goal, Effort.FULL)
 
 
-def equal(first: Term, second: Term, context: Context) -> Theorem:
-    return need(context, eq(first, second))
-
-
-def supposed(condition: Term, context: Context) -> tuple[Theorem, Context]:
-    return assume(condition), context.assuming(condition)
+def decided(goal: Term, context: Context, effort: Effort = Effort.STANDARD) -> Theorem | None:
+    """A proof of a formula that may well be false."""
+    return context.quick(goal) or (None if context.hopeless(goal) else context.prove(goal, effort))

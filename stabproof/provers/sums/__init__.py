@@ -6,13 +6,21 @@ from stabproof.provers.context import Effort, Prover
 from stabproof.provers.ranged.lazy import when
 
 QUICK, STANDARD, FULL = Effort
-_SUM = {"sum"}
+_SUM, _ANY, _GAMMA = {"sum"}, {"sum", "summable", "sum_ext"}, {"Gamma", "factorial", "binomial"}
 
 PROVERS = [
     Prover("sign of a sum", when(_SUM, "sums.atoms.sign_of_sum"), QUICK, 12),
+    Prover("closed form", when(_ANY, "ranged.values.by_values"), STANDARD, 23, share=0.8),
+    Prover("factorials", when(_GAMMA, "sums.factorials.by_recurrence"), STANDARD, 23),
     Prover("linearity of sums", when(_SUM, "sums.termwise.by_inner_products"), STANDARD, 36),
     Prover("termwise comparison", when(_SUM, "sums.termwise.by_terms"), STANDARD, 29, again=False),
     Prover("triangle inequality for sums", when(_SUM, "sums.classical.by_triangle"), STANDARD, 30),
     Prover("facts about sums", when(_SUM, "sums.atoms.by_facts", facts_too=True), STANDARD, 38, again=False),
-    Prover("termwise comparison", when(_SUM, "sums.termwise.by_terms"), FULL, 56),
+    Prover("convergence", when({"summable", "sum_ext"}, "ranged.values.by_existence"), STANDARD, 27, share=0.8),
+    Prover("comparison of series", when(_SUM, "ranged.pointwise.by_points"), STANDARD, 28, again=False),
+    Prover("comparison with an integral", when(_SUM, "sums.comparison.by_integral"), FULL, 50, share=0.6),
+    Prover("comparison of series", when(_SUM, "ranged.pointwise.by_points"), FULL, 52),
+    Prover("termwise comparison", when(_SUM, "sums.termwise.by_terms"), FULL, 52),
+    Prover("induction", when(_GAMMA | _SUM, "sums.induction.by_induction_on_count"), FULL, 53),
+    Prover("induction", when({"pow", "apply"}, "sums.induction.by_induction_on_count"), FULL, 75),
 ]

@@ -10,7 +10,6 @@ from collections.abc import Iterator, Sequence
 
 from stabproof.kernel.algebra import normal_form
 from stabproof.kernel.polynomials import Monomial
-from stabproof.kernel.signs import NONNEGATIVE, possible_signs, sign
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.instances import relevant
@@ -28,9 +27,9 @@ from stabproof.provers.ranged.steps import (
 )
 from stabproof.provers.sums import classical, ranges, termwise
 from stabproof.provers.sums.telescoping import collapsed
-from stabproof.provers.tactics import carry, left, replacing, restate, right, across
-from stabproof.terms.build import ONE, ZERO, eq, ne
-from stabproof.terms.sorts import INT, REAL, VEC
+from stabproof.provers.tactics import across, carry, left, replacing, restate, right
+from stabproof.terms.build import ONE, ZERO, eq
+from stabproof.terms.sorts import VEC
 from stabproof.terms.tree import Term, make
 
 NAME = "facts about sums"
@@ -98,7 +97,9 @@ def _rounds(goal: Term, sums: list[Term], written: list[Term], context: Context)
     summed = [fact for group in _by_range(sums) for fact in _summed_hypotheses(group, context)]
     famous = [fact for group in _by_range(numbers) for fact in classical.inequalities(goal, group, context)]
     yield basic + famous
-    yield summed + _signs([each for each in _sums_in([fact.conclusion for fact in summed]) if each not in sums], context)
+    yield summed + _signs(
+        [each for each in _sums_in([fact.conclusion for fact in summed]) if each not in sums], context
+    )
     yield _pairs(written, context)
 
 
@@ -111,7 +112,9 @@ def _by_range(sums: Sequence[Term]) -> list[list[Term]]:
 
 def _signs(sums: Sequence[Term], context: Context) -> list[Theorem]:
     found = (
-        attempt(sign_of_sum, each > 0, quick) or attempt(sign_of_sum, each >= 0, quick) or attempt(sign_of_sum, each <= 0, quick)
+        attempt(sign_of_sum, each > 0, quick)
+        or attempt(sign_of_sum, each >= 0, quick)
+        or attempt(sign_of_sum, each <= 0, quick)
         for quick in [context.changed(effort=Effort.QUICK)]
         for each in sums
         if each.sort != VEC
@@ -143,13 +146,22 @@ def _summed_hypotheses(sums: Sequence[Term], context: Context) -> list[Theorem]:
     bodies = [each.args[0](k) for each in sums]
     seeds = make("and", *(make("eq", body, body + body) for body in (*bodies, bodies[0])))
     facts = [each for each in relevant(seeds, within.context) if is_comparison(each.conclusion)]
-    facts = [each for each in facts if any(part.op in ("apply", "call") and k in part.free for part in outermost(each.conclusion, "apply", "call"))]
+    facts = [
+        each
+        for each in facts
+        if any(part.op in ("apply", "call") and k in part.free for part in outermost(each.conclusion, "apply", "call"))
+    ]
     facts += [square for each in facts if (square := attempt(_squared, each, bodies, within)) is not None]
     wanted = [monomial for body in bodies for monomial in by_monomial(body, k)]
     found = []
     for fact in facts:
         present = by_monomial(right(fact) - left(fact), k)
-        weights = {weight: None for whole in wanted for part in present if part and (weight := _quotient(whole, part)) is not None}
+        weights = {
+            weight: None
+            for whole in wanted
+            for part in present
+            if part and (weight := _quotient(whole, part)) is not None
+        }
         for weight in weights or [ONE]:
             if (total := attempt(_summed, fact, weight, sums[0], within, context)) is not None:
                 found.append(total)

@@ -14,9 +14,8 @@ from stabproof.provers.context import Context, Effort
 from stabproof.provers.ranged.estimates import by_estimate
 from stabproof.provers.ranged.linear import line, numeral, pieces, sum_of
 from stabproof.provers.ranged.steps import Inside, attempt, inside, is_finite_sum, need, outermost, scaled, use
-from stabproof.provers.sums import ranges
 from stabproof.provers.sums.telescoping import collapsed
-from stabproof.provers.tactics import across, assume, instance, left, replacing, restate, right
+from stabproof.provers.tactics import assume, instance, left, restate, right
 from stabproof.terms.build import ONE, ZERO, absolute, all_of, declare, exp, inner, norm, ranged
 from stabproof.terms.sorts import INT, REAL, VEC, function
 from stabproof.terms.substitution import fresh, replace, subterms
@@ -70,7 +69,9 @@ def by_triangle(goal: Term, context: Context) -> Theorem | None:
         if others:
             whole, rest = left(bound).args[0], sum_of(others, size.args[0])
             facts = [instance("vectors.triangle", u=whole, v=rest)] if size.op == "norm" else []
-            split = smt(make(size.op, whole + rest) <= right(bound) + make(size.op, rest), "linear", _PATIENCE, bound, *facts)
+            split = smt(
+                make(size.op, whole + rest) <= right(bound) + make(size.op, rest), "linear", _PATIENCE, bound, *facts
+            )
             bound = split
         if (proof := attempt(by_estimate, goal, size, restate(bound, size <= right(bound)), context)) is not None:
             return proof
@@ -93,7 +94,10 @@ def _cauchy_schwarz_law() -> Theorem:
     at_index = modus_ponens(instantiate(assume(premise), i), assume(within.condition))
     form = smt(2 * s * t * m(i) <= s**2 * p(i) + t**2 * q(i), "real", _PATIENCE, at_index)
     summed = _generalized(_summed(within, form, a, b), s, t)
-    cases = [instantiate(summed, *pair) for pair in ((second, middle), (middle, first), (ONE, ONE), (ONE, -ONE), (ONE, ZERO), (ZERO, ONE))]
+    cases = [
+        instantiate(summed, *pair)
+        for pair in ((second, middle), (middle, first), (ONE, ONE), (ONE, -ONE), (ONE, ZERO), (ZERO, ONE))
+    ]
     proof = smt(middle**2 <= first * second, "real", _PATIENCE, *cases)
     return _generalized(discharge(proof, premise), m, p, q, a, b)
 

@@ -14,9 +14,10 @@ from stabproof.provers.tactics import by_algebra, reflexive, right, symmetric, t
 from stabproof.terms.build import ONE, eq, floor, ranged, total
 from stabproof.terms.sorts import INT, REAL, VEC
 from stabproof.terms.substitution import fresh, opened
-from stabproof.terms.tree import Operand, Term, as_term, lam, make
+from stabproof.terms.tree import Operand, Term, as_term, lam, make, var
 
 SHORT = 4  # a range of at most this many terms is written out whenever one is cut
+ONES = lam(var("k", INT), ONE)
 
 
 def law(name: str, term: Term, context: Context, /, *known: Theorem, **values: Operand) -> Theorem:

@@ -62,4 +62,6 @@ def collapsed(term: Term, context: Context) -> Theorem | None:
         return None
     collapse = telescoped(lam(k, potential), low, high, context)
     others = make("sum", lam(k, normal_form(remainder)), low, high)
-    return continued(by_algebra(term, left(collapse) + others if by_monomial(remainder, k) else left(collapse)), collapse)
+    return continued(
+        by_algebra(term, left(collapse) + others if by_monomial(remainder, k) else left(collapse)), collapse
+    )

@@ -195,7 +195,11 @@ def _spread(groups: Sequence[_Group], rest: Term, context: Context, potentials: 
         own = own + k * remainder
     own = substitute(own, {k: k + 1})
     options = [own, *(own + each(k) for each in potentials), ZERO, *(each(k) for each in potentials)]
-    steps = {normal_form(each - substitute(each, {k: k - 1})): each for each in reversed(options) if each.sort == own.sort or VEC not in (each.sort, own.sort)}
+    steps = {
+        normal_form(each - substitute(each, {k: k - 1})): each
+        for each in reversed(options)
+        if each.sort == own.sort or VEC not in (each.sort, own.sort)
+    }
     for potential in reversed(steps.values()):
         before = substitute(potential, {k: k - 1})
         flat = not by_monomial(potential - before, k)
@@ -205,7 +209,7 @@ def _spread(groups: Sequence[_Group], rest: Term, context: Context, potentials: 
         left_over = rest if collapse is None else make(rest.op, rest.args[0] + right(collapse), rest.args[1])
         allowed = larger if flat else larger + (potential - before)
         step = make(op, smaller, allowed)
-        if hopeless(step, within.context) or (len(groups) == 1 and hopeless(left_over, context)):
+        if within.context.hopeless(step) or (len(groups) == 1 and context.hopeless(left_over)):
             continue
         each_term = within.context.prove(step)
         others = None if each_term is None else _spread(groups[1:], left_over, context, potentials)
@@ -214,13 +218,6 @@ def _spread(groups: Sequence[_Group], rest: Term, context: Context, potentials: 
             summed = ranges.law(name, group.smaller, context, within.everywhere(each_term), g=lam(k, allowed))
             return [summed, *others, *([] if collapse is None else [collapse])]
     return None
-
-
-def hopeless(goal: Term, context: Context) -> bool:
-    """Whether floating point finds the goal false, so that no time need be spent on it."""
-    from stabproof.provers.numerics.probe import looks_false
-
-    return looks_false(goal, context.formulas)
 
 
 def by_inner_products(goal: Term, context: Context) -> Theorem | None:
