@@ -7,6 +7,7 @@ checked in this run, like any other block.
 from __future__ import annotations
 
 import sys
+import threading
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
@@ -25,6 +26,29 @@ from stabproof.terms.claims import Claim
 
 if TYPE_CHECKING:
     from stabproof.checking.proofs import Proofs
+
+
+class _Limits:
+    """Python's limits on recursion and on digits lie below ours. They are widened while any thread has a checker."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._before: list[tuple[int, int]] = []
+
+    def widen(self) -> None:
+        with self._lock:
+            self._before.append((sys.getrecursionlimit(), sys.get_int_max_str_digits()))
+            sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION))
+            sys.set_int_max_str_digits(0)
+
+    def restore(self) -> None:
+        with self._lock:
+            depth, digits = self._before.pop()  # only the last to leave gets the narrow ones
+            sys.setrecursionlimit(depth)
+            sys.set_int_max_str_digits(digits)
+
+
+_limits = _Limits()
 
 
 @dataclass(eq=False)
@@ -67,15 +91,12 @@ class Checker:
         self._cache = cache.default_folder() if settings.cache else None
 
     def __enter__(self) -> Self:
-        self._limits = sys.getrecursionlimit(), sys.get_int_max_str_digits()
-        sys.setrecursionlimit(max(self._limits[0], RECURSION))
-        sys.set_int_max_str_digits(0)
+        _limits.widen()
         return self
 
     def __exit__(self, *_: object) -> None:
+        _limits.restore()
         (self.pool.cancel if self._lent else self.pool.close)()
-        sys.setrecursionlimit(self._limits[0])
-        sys.set_int_max_str_digits(self._limits[1])
         if self._cache:
             cache.tidy(self._cache)
 

@@ -12,6 +12,7 @@ from stabproof.checking.workers import Stopped
 from stabproof.errors import InputError, Place
 from stabproof.kernel.verdicts import Verdict
 from stabproof.syntax.claims import Setting, parse_given, parse_term
+from stabproof.terms.build import eq
 from stabproof.terms.claims import Claim
 from stabproof.terms.sorts import BOOL, INT, REAL, is_number
 from stabproof.terms.tree import Term
@@ -71,8 +72,9 @@ def derive(checker: Checker, question: Question) -> ClosedForm:
         return ClosedForm(verdict=Verdict.UNKNOWN, reason=str(stopped))
     if found is None:
         return ClosedForm(verdict=Verdict.UNKNOWN, reason="no closed form was found and proved")
-    value, claim, attempt = found
-    outcome = checker.conclude(claim, attempt)
+    value, _, attempt = found
+    # The equation is made here, so that a prover can't answer another question than the one that was asked.
+    outcome = checker.conclude(question.setting.claim(eq(question.term, value)), attempt)
     return ClosedForm(**outcome.findings(), term=value if outcome.verdict == Verdict.PROVED else None)
 
 
