@@ -7,7 +7,7 @@ from abc import abstractmethod
 from collections.abc import Sequence
 
 from stabproof.errors import InputError
-from stabproof.syntax.declarations import Declarations
+from stabproof.syntax.declarations import UNDECIDED, Declarations
 from stabproof.syntax.grammar import BINDING_WORDS
 from stabproof.syntax.nodes import Node
 from stabproof.syntax.scope import ALIASES, CONSTANTS, OPERATIONS, RESERVED, VOCABULARY, Scope, is_random
@@ -186,7 +186,8 @@ class Application(Declarations):
         """The term, at a sort whose spaces may stand for any sort. What they stand for is added to `spaces`."""
         if spaces_in(pattern.parts[1] if is_random(pattern) else pattern) <= set(spaces):
             return self.at_sort(node, scope, replace_spaces(pattern, spaces))
-        value = self.toward(node, scope, function(OUTCOME.sort, BOOL) if is_random(pattern) else None)
+        known = {**dict.fromkeys(spaces_in(pattern) - {OUTCOME.sort}, UNDECIDED), **spaces}
+        value = self.toward(node, scope, replace_spaces(pattern, known))
         match_spaces(pattern, value.sort, spaces)
         return self.fitted(node, value, replace_spaces(pattern, spaces))
 

@@ -181,7 +181,7 @@ class Origin(NamedTuple):
 
 
 class Constant(NamedTuple):
-    """`constant 33 "quantity"`, or with `improved`, a better one for that quantity. `value` occurs in `show`."""
+    """`constant 33 "quantity"`, or with `improved`, a better one for that quantity."""
 
     value: Term
     quantity: str

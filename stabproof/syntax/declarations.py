@@ -12,11 +12,12 @@ from stabproof.syntax.nodes import Node
 from stabproof.syntax.scope import CONSTANTS, RESERVED, Scope, written_sort
 from stabproof.syntax.source import Source
 from stabproof.terms.build import TRUE, all_of, forall, rational
-from stabproof.terms.sorts import BOOL, EXT, INT, OMEGA, REAL, VEC, Sort, function, points, product, space
+from stabproof.terms.sorts import BOOL, EXT, INT, OMEGA, REAL, VEC, Sort, function, points, product, space, spaces_in
 from stabproof.terms.substitution import fresh
 from stabproof.terms.tree import Term, var
 from stabproof.terms.vocabulary import DISTRIBUTION, OUTCOME
 
+UNDECIDED = space("?")  # a part of a wanted sort that could be anything
 _BASIC = {sort.kind: sort for sort in (INT, REAL, EXT, BOOL, VEC)} | {"function": function(REAL, REAL)}
 
 
@@ -79,6 +80,7 @@ class Declarations(ABC):
             if any(binder.text == other.text for other in binders[:number]):
                 raise self.error(f"`{binder.text}` is named twice", binder)
             given, wanted = wanted.parts if wanted and wanted.kind == "function" else (None, None)
+            given = None if given is None or UNDECIDED in spaces_in(given) else given
             sort, conditions = self._sort_of_binder(binder, scope)
             variable = var(binder.text, sort or given or infer_sort(binder.text, [*conditions, *uses], scope))
             scope = scope.with_variables([variable])

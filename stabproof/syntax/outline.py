@@ -98,7 +98,7 @@ def _continues(above: Statement, line: Statement) -> bool:
     if above.open_brackets > 0 or above.tokens[-1].kind in _INFIX | _PREFIX or first.kind in _INFIX:
         return True
     if first.kind in ("by", "with"):
-        return deeper
+        return deeper or (above.keyword, first.kind) == ("show", "by")
     # Under `have`, `- x` goes on with the formula, and `-x` starts its proof.
     subtracts = first.kind == "-" and (len(line.tokens) == 1 or line.tokens[1].start > first.end)
     return deeper and (above.keyword not in _WITH_PROOF or (subtracts and above.keyword in ("have", "obtain", "case")))

@@ -20,7 +20,6 @@ from stabproof.syntax.references import Cited, read_by
 from stabproof.syntax.situation import Situation
 from stabproof.syntax.tokens import Token
 from stabproof.terms.build import all_of
-from stabproof.terms.substitution import variables
 from stabproof.terms.tree import Definition, Term
 
 
@@ -65,7 +64,7 @@ class BlockReader(ProofReader):
             each = [Have(None, formula, Proof((), formula, Step(formula, place)), place) for formula in shown]
             proof = replace(proof, moves=(*proof.moves, *each))
         sources = tuple(map(self._origin, clauses["source"]))
-        constants = tuple(self._constant(statement, claim.conclusion, situation) for statement in clauses["constant"])
+        constants = tuple(self._constant(statement, situation) for statement in clauses["constant"])
         kind: Any = head.keyword
         return Block(
             name, kind, title, head.comment, self.place(head), setting, show, place, claim, proof, has_proof,
@@ -146,19 +145,12 @@ class BlockReader(ProofReader):
         grammar.expect("end", "the end of the line")
         return Origin(document, numbered, remark, self.place(statement))
 
-    def _constant(self, statement: Statement, conclusion: Term, situation: Situation) -> Constant:
+    def _constant(self, statement: Statement, situation: Situation) -> Constant:
         grammar: Grammar = statement.grammar(self.source)
         node = grammar.sum()
         quantity = grammar.expect("string", "the name of the quantity, in double quotes").text
         grammar.expect("end", "the end of the line")
         value = self.elaborator.term(node, situation.scope)
-        if variables(value) or not _occurs(value, conclusion):
-            raise self.elaborator.error(f"`{grammar.typed(node)}` is not a constant that occurs in `show`", node)
+        if value.free:
+            raise self.elaborator.error(f"`{grammar.typed(node)}` is not a constant: it holds a variable", node)
         return Constant(value, quantity, statement.keyword == "improved", self.place(statement))
-
-
-def _occurs(value: Term, term: Term) -> bool:
-    """Whether it is a subterm, or some factors of one, as `44*log(2)` is of `44*log(2)*x`."""
-    if value == term or (value.op == term.op == "mul" and set(value.args) <= set(term.args)):
-        return True
-    return any(_occurs(value, arg) for arg in term.args)
