@@ -13,6 +13,7 @@ from stabproof.provers.ranged.steps import (
     attempt,
     decided,
     in_cases,
+    is_comparison,
     is_finite_sum,
     outermost,
     proves,
@@ -150,6 +151,11 @@ def by_values(goal: Term, context: Context) -> Theorem | None:
 
 def _without_constants(goal: Term, context: Context) -> Theorem:
     """The goal, once the `true` and `false` that stand in it are worked out."""
+    if goal.op == "eq" and is_comparison(goal) and operations(goal).isdisjoint({*_EXISTENCE, "Gamma", "factorial"}):
+        from stabproof.provers.ranged.analysis import identical
+
+        if (same := attempt(identical, *goal.args, context)) is not None:
+            return same
     plain = _folded(goal)
     return tautology(goal, proves(plain, context)) if plain != goal else proves(goal, context)
 

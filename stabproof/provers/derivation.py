@@ -1,0 +1,69 @@
+"""The search behind `derive`: find a closed form, tidy it, and decide the equation like any other claim."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from stabproof.kernel.theorem import Lemma
+from stabproof.kernel.verdicts import Verdict, judge
+from stabproof.provers.algebra.rewriting import unfolding
+from stabproof.provers.algebra.simplifier import simplify
+from stabproof.provers.context import Context
+from stabproof.provers.decide import decide
+from stabproof.provers.ranged.presenting import presentable
+from stabproof.provers.ranged.steps import attempt, outermost
+from stabproof.provers.ranged.values import equation_for
+from stabproof.provers.sums.factorials import reduced
+from stabproof.provers.tactics import assume, right
+from stabproof.provers.task import Attempt, Task
+from stabproof.terms.build import eq
+from stabproof.terms.claims import Claim
+from stabproof.terms.sorts import EXT
+from stabproof.terms.substitution import operations, replace
+from stabproof.terms.tree import Term
+from stabproof.terms.vocabulary import DIVERGENCES
+
+_RANGED = ("sum", "sum_ext", "integral", "integral_ext")
+_MEASURED = frozenset({"integ", *DIVERGENCES})
+
+
+def closed_form(
+    expression: Term, hypotheses: Sequence[Term], seconds: float, library: Mapping[str, Lemma]
+) -> tuple[Term, Claim, Attempt] | None:
+    """A value, the claim that the expression equals it, and what settles that claim.
+
+    Where the expression has no value, or the hypotheses can't hold, the attempt shows that instead.
+    """
+    itself = Claim(tuple(hypotheses), eq(expression, expression))
+    context = Context(map(assume, itself.facts), seconds, library)
+    values = context.limited(seconds / 2, lambda limited: _values(expression, limited)) or []
+    for value in (*values, expression):
+        claim = Claim(itself.hypotheses, eq(expression, value))
+        found = decide(Task(claim, max(context.remaining, 0) * 0.6, library=library))
+        verdict = None if found.theorem is None else judge(claim, found.theorem, found.witness)
+        if verdict == Verdict.PROVED and value in values:
+            return value, claim, found
+        if verdict == Verdict.VACUOUS or (verdict == Verdict.UNDEFINED and value == expression):
+            return value, claim, found
+    return None
+
+
+def _values(expression: Term, context: Context) -> list[Term]:
+    """Closed forms, the tidiest first."""
+    value = right(unfolding(expression, context))
+    while parts := outermost(value, *_RANGED):
+        equations = {part: found for part in parts if (found := attempt(equation_for, part, context)) is not None}
+        if not equations:
+            return []
+        value = replace(value, {part: right(equation) for part, equation in equations.items()})
+    if not operations(value).isdisjoint(_MEASURED):
+        from stabproof.provers.measure.gaussians import closed_form as of_gaussians
+
+        if (found := attempt(of_gaussians, context, value)) is None:
+            return []
+        value = right(found)
+    if value.sort == EXT:
+        return [value]
+    plain = attempt(lambda: right(simplify(right(reduced(value, context)), context)))
+    tidy = None if plain is None else attempt(presentable, plain, context)
+    return list(dict.fromkeys(each for each in (tidy, value) if each is not None))
