@@ -270,7 +270,7 @@ class Scope:
             case "le" | "lt" | "eq" if args[0] == args[1]:
                 return op != "lt"
             case "le" | "lt":
-                return self._ordered(*args, op == "lt")
+                return self._ordered(args[0], args[1], op == "lt")
             case "eq":
                 return self._equal(*args)
             case "forall" | "exists":

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import reduce
+from math import factorial
 from typing import Any, NamedTuple, TypeAlias
 
 from flint import acb, arb, ctx, fmpq, fmpz
@@ -216,7 +217,7 @@ def _increasing(op: str, a: Interval) -> Interval:
 def _gamma(a: Interval) -> Interval | None:
     n = a.integer
     if n is not None and 0 < n <= _longest() // 16:
-        return exactly(fmpz.fac_ui(n - 1))
+        return exactly(factorial(n - 1))
     # On the positive reals its only turning point is near 1.46.
     if a.low >= fmpq(3, 2):
         return _rising(lambda x: arb(x).gamma(), a, POSITIVE)

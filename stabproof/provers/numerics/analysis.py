@@ -105,11 +105,12 @@ def lebesgue(mp: Any, f: Function, sort: Sort, dimension: int) -> Any:
         return _on_plane(mp, f)
     if sort not in (INT, REAL) and (sort, dimension) != (VEC, 1):
         raise Inconclusive
-    line = (lambda x: f((x,))) if sort == VEC else f
+    line: Function = (lambda x: f((x,))) if sort == VEC else f
     method = series if sort == INT else integral
     if (value := method(mp, line, -mp.inf, mp.inf)) is not None:
         return value
-    up, down = (method(mp, lambda x, s=s: max(s * line(x), mp.zero), -mp.inf, mp.inf) for s in (1, -1))  # type: ignore[misc]
+    up = method(mp, lambda x: max(line(x), mp.zero), -mp.inf, mp.inf)
+    down = method(mp, lambda x: max(-line(x), mp.zero), -mp.inf, mp.inf)
     return None if up is None and down is None else mp.inf if up is None else -mp.inf
 
 

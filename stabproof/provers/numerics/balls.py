@@ -142,7 +142,7 @@ def number(term: Term) -> Number:
         return _choice(term)
     if op in ("sum", "sum_ext", "integral", "integral_ext"):
         return _ranged(term)
-    if op in ("sup", "inf") and args[0].data == INT:
+    if op in ("sup", "inf") and args[0].data in (INT, REAL):
         return _extreme(term)
     if op not in _FUNCTIONS:
         return _unknown

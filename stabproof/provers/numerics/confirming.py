@@ -10,6 +10,7 @@ from stabproof.kernel.logic import tautology
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.kernel.verdicts import Verdict, at_witness, dimension_of
 from stabproof.provers.context import Context, Effort
+from stabproof.provers.numerics.extrema import extreme_values
 from stabproof.provers.tactics import across, assume, replacing, right, transitive
 from stabproof.terms.build import FALSE, conjuncts, eq, negation
 from stabproof.terms.claims import Claim, Witness
@@ -18,6 +19,7 @@ from stabproof.terms.substitution import subterms
 from stabproof.terms.tree import Term, num
 
 _BITS, _WORK = 4096, 100_000
+_EVALUATE = "evaluation.evaluate"
 
 
 def confirm(
@@ -58,9 +60,6 @@ def _prove(parts: list[Term], known: dict[Term, Theorem | None], context: Contex
             return
 
 
-_EVALUATE = "evaluation.evaluate"
-
-
 def _proof(goal: Term, context: Context, dimension: int) -> Theorem | None:
     """The provers get the goal with its rational parts worked out, and the negation of a conjunction part by part."""
     if goal.op == "not" and goal.args[0].op == "and":
@@ -77,7 +76,7 @@ def _proof(goal: Term, context: Context, dimension: int) -> Theorem | None:
     change = replacing(goal, *(in_coordinates(part, dimension) for part in vectors))
     change = transitive(change, replacing(right(change), *_rational_parts(right(change), dimension)))
     simpler = right(change)
-    proof = None if simpler == FALSE else context.prove(simpler)
+    proof = None if simpler == FALSE else context.knowing(*extreme_values(simpler, dimension)).prove(simpler)
     return proof and across(change, proof)
 
 

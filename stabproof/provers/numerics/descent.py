@@ -76,20 +76,26 @@ def _continued(old: Choice, new: Choice, stride: int) -> Choice:
     return _moved(new, max(-8.0, min(8.0, stride * float(arb(new.step / old.step).log()))), False)
 
 
-def _near(value: arb, whole: bool) -> Iterator[fmpq]:
+def _round_numbers(value: fmpq, leading: int, whole: bool) -> Iterator[fmpq]:
+    """Powers of ten up to the value's own, then small integers or fractions with small denominators."""
+    sign = 1 if value > 0 else -1
+    if whole:
+        yield from (fmpq(sign * n) for n in range(6, min(int(abs(value).floor()), 40)))
+    else:
+        yield from (fmpq((value * bottom + fmpq(1, 2)).floor(), bottom) for bottom in range(1, 11) if leading < 2)
+    powers = range(1, leading + 2) if leading > 0 else range(0) if whole else range(-2, leading - 2, -1)
+    yield from (sign * fmpq(10) ** power for power in (*powers[:12], *powers[12::10][:40]))
+
+
+def _near(value: arb, whole: bool, nearby: bool) -> Iterator[fmpq]:
     """Rationals from the simplest to the nearest."""
-    yield from (each for each in _FIRST if each.q == 1 or not whole)
+    yield from (each for each in _FIRST if (each.q == 1 or not whole) and not nearby)
     if not value != 0 or not abs(value) < 2**4000 or not abs(value) * 2**4000 > 1:
         return
-    exact, sign = value.mid().fmpq(), 1 if value > 0 else -1
+    exact = value.mid().fmpq()
     leading = nearest((abs(value).log() / arb(10).log()).mid().floor())
-    span = range(1, leading + 2) if leading > 0 else () if whole else range(-2, leading - 2, -1)
-    yield from (sign * fmpq(10) ** power for power in span[: 12 if whole else 60])
-    if whole:
-        yield from (fmpq(sign * n) for n in range(6, min(nearest(abs(value)), 40)))
-    else:
-        for denominator in range(1, 11):
-            yield fmpq((exact * denominator).round(), denominator)
+    if not nearby:
+        yield from _round_numbers(exact, leading, whole)
     for digits in count(0):
         unit = fmpq(10) ** (leading - digits)
         if digits > 300 or (whole and unit < 1):
@@ -98,14 +104,16 @@ def _near(value: arb, whole: bool) -> Iterator[fmpq]:
         yield from sorted((below, below + unit), key=lambda each: abs(each - exact))
 
 
-def simplest(space: Space, sample: Sample, wanted: Callable[[float], bool], meter: Meter) -> Sample:
+def simplest(
+    space: Space, sample: Sample, wanted: Callable[[float], bool], meter: Meter, nearby: bool = False
+) -> Sample:
     """Give each variable in turn the first of the simple numbers that will do. One on a landmark may stay there."""
     for again in (False, True):
         before = sample
         for k, axis in space.movable:
             choice, seen = sample.choices[k], set()
             stays = choice.start is not None and not choice.step
-            for tries, candidate in enumerate(_near(sample.values[k], axis.variable.sort == INT)):
+            for tries, candidate in enumerate(_near(sample.values[k], axis.variable.sort == INT, nearby)):
                 if (stays and tries > 60) or (again and choice == Choice(candidate)) or meter.work < 0:
                     break
                 if candidate not in seen:

@@ -18,7 +18,7 @@ from stabproof.provers.numerics.analysis import Inconclusive, NoValue
 from stabproof.terms.sorts import BOOL, EXT, INT, REAL, VEC, Sort, replace_spaces
 from stabproof.terms.tree import Term
 
-_SAMPLE = (0, 1, -1, 2, 3, -2, 4, 5, -3, 0.5, -0.5, 0.25, 1.5, 2.5, 0.875, 0.015625, -0.015625, 7, 20, -20, 60)
+_SAMPLE = (0, 1, -1, 2, 3, -2, 4, 5, -3, 0.5, -0.5, 0.25, -0.75, 1.5, 2.5, 0.875, 0.015625, -0.015625, 7, 20, -20, 60)
 _PLAIN = ("sin", "cos", "atan", "sinh", "cosh", "tanh", "erf")
 
 
@@ -182,7 +182,7 @@ class Reference:
         if op == "has_derivative":
             return analysis.has_derivative(mp, f, *rest)
         if op.startswith("limit"):
-            return analysis.has_limit(mp, f, *rest, 1 if op == "limit_right" else -1)
+            return analysis.has_limit(mp, f, rest[0], rest[1], 1 if op == "limit_right" else -1)
         value = (analysis.series if op.startswith("sum") else analysis.integral)(mp, f, *rest)
         if op in ("summable", "integrable"):
             return value is not None
@@ -234,7 +234,7 @@ class Reference:
 
     def _operation(self, op: str, *args: Any) -> Any:
         mp = self.mp
-        a, b = (args[0], args[-1]) if args else (None, None)
+        a, b = (args or (mp.zero,))[0], (args or (mp.zero,))[-1]
         match op:
             case "true" | "false":
                 return op == "true"

@@ -8,8 +8,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from decimal import Decimal
 from fractions import Fraction
 from itertools import islice
+from math import log
 from typing import NamedTuple
 
 from stabproof.kernel.evaluation import truth_of, value_of
@@ -132,7 +134,8 @@ def _constants(claim: Claim, witness: Witness, context: Context) -> Iterator[Rep
                 words = f"it holds with {to_text(new)} in place of {to_text(numeral)}"
             else:
                 words = f"it holds as {to_text(changed.conclusion)}"
-            change = abs(float((rational(new) or 2 * old) / old) - 1)
+            ratio = (rational(new) or 0) / old
+            change = round(abs(log(ratio)), 9) if ratio > 0 else 9.0
             # A slip turns a round number into another, or gets the last digits of a measured one wrong.
             is_round = abs(old.numerator) <= 12 and old.denominator <= 12 and "." not in (numeral.hint or "")
             penalty = (1.0 if is_round and not exact else 0.0) + (0.5 if place == -2 else 0.6 if old == 1 else 0.0)
@@ -176,7 +179,10 @@ def _new_values(
 
 
 def _decimal(value: Fraction) -> Term:
-    return num(value, hint=f"{float(value):.16g}" if 0 < value < 10**9 and value * 10**4 >= 1 else None)
+    return num(
+        value,
+        hint=f"{Decimal(value.numerator) / value.denominator:f}" if 0 < value < 10**9 and value * 10**4 >= 1 else None,
+    )
 
 
 def _bounds(claim: Claim, witness: Witness) -> Iterator[Term]:

@@ -133,7 +133,8 @@ class Space:
         `setting` is the value of the held variable.
         """
         at: Point = {None: meter}
-        choices, values = [], []
+        choices: list[Choice] = []
+        values: list[arb] = []
         try:
             meter.spend(self._cost)
             if any(test(at) < 0 for test in self._closed):
@@ -199,7 +200,7 @@ def _value(choice: Choice, marks: dict[int, arb]) -> arb:
     origin = marks[start]
     if not step:
         return origin
-    return origin + step * (1 if towards is None else abs(origin) if towards == start else marks[towards] - origin)  # type: ignore[no-any-return]
+    return origin + step * (1 if towards is None else abs(origin) if towards == start else marks[towards] - origin)
 
 
 def _admits(axis: Axis, value: arb, at: Point) -> bool:

@@ -87,9 +87,9 @@ class Search:
             if sample.score < 0:
                 yield space, sample
 
-    def witness(self, space: Space, sample: Sample, work: int) -> Witness:
-        """The simplest point near the sample at which the goal fails in the same way, or more plainly."""
+    def witness(self, space: Space, sample: Sample, work: int, nearby: bool = False) -> Witness:
+        """The simplest point at which the goal fails in the same way, or more plainly. `nearby` only rounds."""
         kinds = {kind_of(sample.score), "false"}
         with ctx.workprec(max(256, 64 + 4 * max((each.step.height_bits() for each in sample.choices), default=0))):
-            sample = simplest(space, sample, lambda score: kind_of(score) in kinds, Meter(work, 1_000))
+            sample = simplest(space, sample, lambda score: kind_of(score) in kinds, Meter(work, 1_000), nearby)
         return self.model.at(exact_values(space, sample))

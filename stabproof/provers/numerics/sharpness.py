@@ -20,7 +20,7 @@ from stabproof.terms.tree import Term
 
 DIGITS = 7
 _TRIALS = [Fraction(10) ** power for power in (0, 1, -1, 2, -2, 4, -4)]
-_TRIALS += [Fraction(0), *(-each for each in _TRIALS), *map(Fraction, (2, "1/2", 3, 5))]
+_TRIALS += [Fraction(0), *(-each for each in _TRIALS), *(Fraction(n, 2) for n in (4, 1, 6, 10))]
 _TRIALS += [sign * Fraction(10) ** power for sign in (1, -1) for power in (8, -8, 20, -20)]
 
 
@@ -44,8 +44,8 @@ def estimate(claim: Claim, constant: Term, seconds: float, library: Mapping[str,
         yield found
         for value in [bracket.fails] if whole else _failing_values(bracket):
             failure = threshold.moved(bracket.failure, value)
-            for work in (60_000, 0) if failure else ():
-                witness = threshold.witness(failure or bracket.failure, work)
+            for nearby in (False, True) if failure else ():
+                witness = threshold.witness(failure or bracket.failure, nearby)
                 verdicts = Verdict.REFUTED, Verdict.UNDEFINED
                 theorem, _ = confirm(fixed(claim, constant, value), witness, verdicts, context, context.remaining / 4)
                 if theorem:

@@ -24,7 +24,7 @@ from stabproof.terms.tree import Term, num
 def solver_points(search: Search, context: Context, seconds: float) -> Iterator[Witness]:
     """z3 takes exp and its like for variables, so these points are only candidates."""
     parameters = search.model.parameters
-    if not search.operations.isdisjoint(BINDERS) or len(parameters) > 12 or seconds <= 0:
+    if not search.operations.isdisjoint(BINDERS) or not 0 < len(parameters) <= 12 or seconds <= 0:
         return
     encoding = Encoding("mixed" if any(x.sort == INT for x in parameters) else "real")
     try:
@@ -59,7 +59,7 @@ def _value(value: Any) -> tuple[Term, Fraction]:
     near = Fraction(value.approx(40).as_string())
     factors = fmpz_poly([int(each.as_string()) for each in value.poly()]).factor()[1]
     polynomials = [[int(c) for c in factor.coeffs()] for factor, _ in factors]
-    least = min(polynomials, key=lambda each: abs(sum(c * near**k for k, c in enumerate(each))))
+    least = min(polynomials, key=lambda each: abs(sum((c * near**k for k, c in enumerate(each)), Fraction(0))))
     if len(least) == 3:
         centre = Fraction(-least[1], 2 * least[2])
         root = sqrt(centre**2 - Fraction(least[0], least[2]))

@@ -81,8 +81,8 @@ class Threshold:
                 start = descend(space, start, search.random, meter, 15 + 15 * self._care)
         return Failure(search, space, start) if start and start.score < -TIE else None
 
-    def witness(self, failure: Failure, work: int) -> Witness:
-        found = failure.search.witness(failure.space, failure.sample, work)
+    def witness(self, failure: Failure, nearby: bool) -> Witness:
+        found = failure.search.witness(failure.space, failure.sample, 60_000, nearby)
         values = {x: value for x, value in found.values.items() if x != self._constant}
         return Witness(values, found.spaces, found.dimension)
 
@@ -153,7 +153,7 @@ def rounded(value: Fraction, digits: int, side: int) -> Fraction:
     while unit > abs(value):
         unit /= 10
     unit /= 10 ** (digits - 1)
-    return (ceil if side > 0 else floor)(value / unit) * unit
+    return (ceil(value / unit) if side > 0 else floor(value / unit)) * unit
 
 
 def simple_value(bracket: Bracket, most: int) -> Fraction | None:

@@ -102,10 +102,13 @@ def _bounds(term: Term) -> tuple[str, str]:
         # mpmath has no interval form of the others. Over so short an interval their ends will do.
         return widened(*sorted(getattr(mp, op.lower())(end) for end in ends(args[0])))
 
+    floor, ceiling = (Context(_SHOWN, rounding) for rounding in (ROUND_FLOOR, ROUND_CEILING))
+    if (exact := rational(term)) is not None:
+        first, last = (way.normalize(way.divide(exact.numerator, exact.denominator)) for way in (floor, ceiling))
+        return _text(first), _text(last)
     low, high = ends(enclosure(term))
     if not (mp.isfinite(low) and mp.isfinite(high)):
         raise ValueError
-    floor, ceiling = (Context(_SHOWN, rounding) for rounding in (ROUND_FLOOR, ROUND_CEILING))
     first, last = (way.normalize(Decimal(mp.nstr(end, _DIGITS + 10))) for way, end in ((floor, low), (ceiling, high)))
     return _text(first), _text(last)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from math import inf
 from typing import TypeAlias
 
 from stabproof.kernel.theorem import Theorem
@@ -15,6 +16,7 @@ from stabproof.provers.numerics.quadrature import Unknown
 from stabproof.provers.numerics.searching import Search, kind_of, searches
 from stabproof.terms.build import FALSE
 from stabproof.terms.claims import Claim, Witness
+from stabproof.terms.signature import BINDERS
 from stabproof.terms.sorts import SortError
 from stabproof.terms.tree import Term
 
@@ -29,7 +31,8 @@ class _Hunt:
         self.claim, self.goal = claim, goal
         self.searches: list[Search] = []
         self._more = searches(claim, goal)
-        self.tried: set[tuple[tuple[Term, ...], tuple[object, ...], bool]] = set()
+        self.tried: dict[object, float] = {}  # for each point, the seconds that the provers had; oo if it is settled
+        self.solved: set[Search] = set()
         self.suspect = False  # whether the goal clearly failed somewhere, though that could not be proved
         self.turn = 0
 
@@ -43,12 +46,12 @@ class _Hunt:
 
     def confirmed(self, witness: Witness, context: Context, seconds: float, kind: str) -> Found | None:
         """`seconds` is for the provers, on what evaluation leaves open."""
-        key = tuple(witness.values.values()), (witness.dimension, *witness.spaces.values()), seconds > 0
-        if key in self.tried:
+        key = tuple(witness.values.values()), (witness.dimension, *witness.spaces.values())
+        if key in self.tried and seconds <= 3 * self.tried[key]:
             return None
-        self.tried.add(key)
         verdicts = [Verdict.REFUTED, Verdict.UNDEFINED][:: -1 if kind == "undefined" else 1]
         theorem, is_open = confirm(self.claim, witness, [None] if self.goal == FALSE else verdicts, context, seconds)
+        self.tried[key] = seconds if is_open else inf
         self.suspect |= is_open and kind == "false"
         return (witness, theorem) if theorem else None
 
@@ -63,9 +66,9 @@ class _Hunt:
             if tries[kind]:
                 tries[kind] -= 1
                 # The simplest point may be one that the provers can't handle, so the last try moves it less.
-                work = (60_000 if kind == "false" else 2_000) if tries[kind] or kind != "false" else 0
+                nearby = kind == "false" and not tries[kind]
                 with suppress(Unknown, SortError):
-                    witness = search.witness(space, sample, work)
+                    witness = search.witness(space, sample, 60_000 if kind == "false" else 2_000, nearby)
                     if found := self.confirmed(witness, context, seconds.get(kind, 0), kind):
                         return found
             elif kind == "false":
@@ -88,11 +91,10 @@ def refute(claim: Claim, context: Context, thorough: bool) -> Found | None:
 
 def _quickly(hunt: _Hunt, context: Context) -> Found | None:
     hunt.turn = 0
-    for search in hunt.models(2):
-        if not search.model.parameters and (found := hunt.confirmed(search.model.at({}), context, 0, "tie")):
-            return found
-        if found := hunt.run(search, context, 40, Meter(6_000, 100), {"false": context.remaining / 4}):
-            return found
+    for search in hunt.models(1):
+        if not search.model.parameters and search.operations.isdisjoint(BINDERS):
+            return hunt.confirmed(search.model.at({}), context, 0, "tie")
+        return hunt.run(search, context, 30, Meter(4_000, 100), {"false": context.remaining / 2})
     return None
 
 
@@ -110,7 +112,8 @@ def _thoroughly(hunt: _Hunt, context: Context) -> Found | None:
             else:
                 meter = Meter(min(40_000 * hunt.turn, int(left * 500_000)), 300 if hunt.turn < 3 else 3_000)
                 found = hunt.run(search, context, 150 * min(hunt.turn, 4), meter, seconds)
-            if not found and hunt.turn == 2 and search.model.parameters:
+            if not found and search not in hunt.solved and (hunt.turn > 1 or not search.met) and left > 0.05:
+                hunt.solved.add(search)
                 points = solver_points(search, context, min(1.0, left / 4) / min(len(hunt.searches), 3))
                 found = next(filter(None, (hunt.confirmed(each, context, left / 4, "tie") for each in points)), None)
             if found:

@@ -1,0 +1,103 @@
+"""The interval arithmetic against mpmath, on random intervals with open, closed and infinite ends."""
+
+import os
+from fractions import Fraction
+from random import Random
+
+import pytest
+from flint import ctx, fmpq
+from mpmath.ctx_mp import MPContext
+
+from stabproof.kernel.intervals import INF, MINUS_INF, Interval, apply, below, exactly
+
+ROUNDS = 6_000 if os.environ.get("STABPROOF_LONG_TESTS") else 150
+mp = MPContext()
+mp.dps = 120
+ENDS = [Fraction(n) for n in ("0", "0", "1", "-1", "2", "-2", "3", "1/2", "-1/2", "1/3", "7/5", "3/2", "10", "-7")]
+
+
+def _power(a, b):
+    if b == int(b):
+        return a ** int(b) if a or b >= 0 else mp.zero
+    return a**b if a > 0 else mp.zero if a == 0 else None
+
+
+def _gamma(a):
+    return mp.gamma(a) if a > 0 or a != int(a) else None
+
+
+# None outside the domain.
+OPERATIONS = {
+    **{op: getattr(mp, op) for op in "exp sin cos tan atan sinh cosh tanh erf erfc floor ceil".split()},
+    "neg": lambda a: -a,
+    "abs": lambda a: abs(a),
+    "log": lambda a: mp.log(a) if a > 0 else None,
+    "sqrt": lambda a: mp.sqrt(a) if a >= 0 else None,
+    "atanh": lambda a: mp.atanh(a) if abs(a) < 1 else None,
+    "Gamma": _gamma,
+    "factorial": lambda a: _gamma(a + 1),
+    "add": lambda a, b: a + b,
+    "mul": lambda a, b: a * b,
+    "div": lambda a, b: a / b if b else mp.zero,
+    "min": min,
+    "max": max,
+    "pow": _power,
+    "binomial": lambda a, b: mp.binomial(a, b) if a >= 0 and a == int(a) and b == int(b) else None,
+    "polygamma": lambda a, b: mp.polygamma(int(a), b) if a >= 0 and a == int(a) and b > 0 else None,
+}
+BINARY = {"add", "mul", "div", "min", "max", "pow", "binomial", "polygamma"}
+
+
+def _number(end):
+    if type(end) is fmpq:
+        return mp.mpf(int(end.p)) / int(end.q)
+    return mp.ldexp(*map(int, end.man_exp())) if end.is_finite() else mp.inf if end > 0 else -mp.inf
+
+
+def _random_interval(random):
+    """An interval, and some of its members."""
+    low, high = sorted(
+        random.choice(ENDS)
+        if random.random() < 0.7
+        else Fraction(random.randint(-4000, 4000), 2 ** random.randint(9, 40))
+        for _ in range(2)
+    )
+    if low == high or random.random() < 0.3:
+        return exactly(fmpq(low.numerator, low.denominator)), [low]
+    span = Interval(*(fmpq(x.numerator, x.denominator) for x in (low, high)), *(random.random() < 0.3 for _ in "ab"))
+    members = [low + (high - low) * Fraction(share) for share in (2**-30, random.random(), 1 - 2**-30)]
+    members += [x for x in ENDS if low < x < high][:3] + [low] * (not span.open_low) + [high] * (not span.open_high)
+    if random.random() < 0.1:
+        return span._replace(high=INF, open_high=True), [*members, high + 3]
+    if random.random() < 0.1:
+        return span._replace(low=MINUS_INF, open_low=True), [*members, low - 3]
+    return span, members
+
+
+@pytest.mark.parametrize("op", OPERATIONS)
+def test_result_holds_every_value_and_exists_only_inside_the_domain(op):
+    random, informed = Random(op), 0
+    for _ in range(ROUNDS * (1 + 2 * (op in BINARY))):
+        drawn = [_random_interval(random) for _ in range(1 + (op in BINARY))]
+        with ctx.workprec(random.choice([16, 64])):
+            result = apply(op, [span for span, _ in drawn])
+        informed += result is not None
+        for _ in range(4 if result else 0):
+            at = [random.choice(members) for _, members in drawn]
+            value = OPERATIONS[op](*(mp.mpf(x.numerator) / x.denominator for x in at))
+            assert value is not None, (drawn, at)
+            low, high, slack = _number(result.low), _number(result.high), mp.mpf(10) ** -100 * abs(value)
+            assert low < value if result.open_low else low <= value + slack, (drawn, at, result)
+            assert value < high if result.open_high else value - slack <= high, (drawn, at, result)
+    assert informed >= 3
+
+
+def test_wide_intervals_keep_their_ends():
+    assert apply("pow", [Interval(fmpq(1), fmpq(100)), exactly(2)]) == Interval(fmpq(1), fmpq(10_000))
+    assert apply("sqrt", [Interval(fmpq(0), fmpq(4, 9))]) == Interval(fmpq(0), fmpq(2, 3))
+
+
+def test_an_open_end_keeps_a_value_from_zero():
+    assert below(exactly(0), apply("exp", [Interval(MINUS_INF, fmpq(0), True)]))
+    assert apply("log", [Interval(fmpq(0), fmpq(1), True)]).high == 0
+    assert apply("log", [Interval(fmpq(0), fmpq(1))]) is None
