@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
 
+from stabproof.kernel.evaluation import value_of
 from stabproof.kernel.theorem import Lemma
 from stabproof.kernel.verdicts import Verdict, judge
 from stabproof.provers.algebra.rewriting import unfolding
@@ -20,7 +22,7 @@ from stabproof.terms.build import eq
 from stabproof.terms.claims import Claim
 from stabproof.terms.sorts import EXT
 from stabproof.terms.substitution import operations, replace
-from stabproof.terms.tree import Term
+from stabproof.terms.tree import Term, num
 from stabproof.terms.vocabulary import DIVERGENCES
 
 _RANGED = ("sum", "sum_ext", "integral", "integral_ext")
@@ -48,14 +50,21 @@ def closed_form(
     return None
 
 
+def _evaluated(parts: Sequence[Term]) -> dict[Term, Term]:
+    """Those that are rational numbers, which exact arithmetic finds."""
+    exact = {part: found.exact for part in parts if not part.free and (found := value_of(part)) is not None}
+    return {part: num(Fraction(int(value.p), int(value.q))) for part, value in exact.items() if value is not None}
+
+
 def _values(expression: Term, context: Context) -> list[Term]:
     """Closed forms, the tidiest first."""
     value = right(unfolding(expression, context))
     while parts := outermost(value, *_RANGED):
         equations = {part: found for part in parts if (found := attempt(equation_for, part, context)) is not None}
-        if not equations:
+        values = {part: right(equation) for part, equation in equations.items()} or _evaluated(parts)
+        if not values:
             return []
-        value = replace(value, {part: right(equation) for part, equation in equations.items()})
+        value = replace(value, values)
     if not operations(value).isdisjoint(_MEASURED):
         from stabproof.provers.measure.gaussians import closed_form as of_gaussians
 

@@ -8,7 +8,6 @@ Where there is no antiderivative, a substitution may lead to Euler's integral fo
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
 
 from stabproof.kernel.algebra import normal_form
 from stabproof.kernel.logic import tautology
@@ -59,7 +58,7 @@ def integral_value(term: Term, context: Context) -> Value | None:
             )
         turned = stated(tautology(right(law), law, value.existence))
         return turned._replace(equation=continued(required(turned.equation), value.equation))
-    return either(high < low if context.quick(high <= low) else low < high, context, partial(value_of, term))
+    return either(high < low if context.quick(high <= low) else low < high, term, context)
 
 
 def _forward(term: Term, context: Context) -> Value | None:
@@ -170,7 +169,7 @@ def _around(term: Term, points: list[Term], context: Context) -> Value | None:
             continue
         for condition in conditions:
             if (proof := decided(condition, context)) is None:
-                return either(condition, context, partial(value_of, term))
+                return either(condition, term, context)
             context = context.knowing(proof)
         return joined(term, point, [required(value_of(half, context)) for half in halves(term, point)], context)
     return None

@@ -13,7 +13,7 @@ from stabproof.kernel.algebra import polynomial
 from stabproof.kernel.polynomials import Polynomial
 from stabproof.provers.algebra.fractions import factors_of
 from stabproof.provers.context import Context
-from stabproof.provers.ranged.linear import by_monomial, numeral
+from stabproof.provers.ranged.linear import numeral
 from stabproof.terms.build import EULER, ONE, ZERO, exp, product_of, sqrt, total
 from stabproof.terms.sorts import INT, REAL
 from stabproof.terms.tree import Term, num, rebuild
@@ -76,11 +76,15 @@ def _product(coefficient: Fraction, factors: list[tuple[Term, Fraction]], contex
         elif base.op == "div":
             factors.append((base.args[1], -times))
         else:
-            base, times_ = (base.args[0], num(_HALF)) if base.op == "sqrt" else base.args if base.op == "pow" else (base, ONE)
+            base, times_ = (
+                (base.args[0], num(_HALF)) if base.op == "sqrt" else base.args if base.op == "pow" else (base, ONE)
+            )
             powers[base] = powers.get(base, ZERO) + times * times_
     for logarithm in {atom.term for monomial in polynomial(exponent) for atom, _ in monomial if atom.term.op == "log"}:
         share = {m: c for m, c in polynomial(exponent).items() if dict((a.term, n) for a, n in m).get(logarithm) == 1}
-        powers[logarithm.args[0]] = powers.get(logarithm.args[0], ZERO) + factors_of(poly.as_term(share) / logarithm).term
+        powers[logarithm.args[0]] = (
+            powers.get(logarithm.args[0], ZERO) + factors_of(poly.as_term(share) / logarithm).term
+        )
         exponent = exponent - poly.as_term(share)
     above: list[Term] = []
     below: list[Term] = []
@@ -99,7 +103,10 @@ def _product(coefficient: Fraction, factors: list[tuple[Term, Fraction]], contex
     if numeral(exponent) != 0:
         place = sum(1 for each in above if each.op != "add")
         above.insert(place, EULER if numeral(exponent) == 1 else exp(presentable(exponent, context)))
-    top, bottom = (([num(n)] if n != 1 else []) + side for n, side in ((abs(coefficient.numerator), above), (coefficient.denominator, below)))
+    top, bottom = (
+        ([num(n)] if n != 1 else []) + side
+        for n, side in ((abs(coefficient.numerator), above), (coefficient.denominator, below))
+    )
     size = product_of(top) / product_of(bottom) if bottom else product_of(top)
     return -size if coefficient < 0 else size
 

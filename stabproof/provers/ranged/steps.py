@@ -24,11 +24,12 @@ from stabproof.provers.tactics import (
 )
 from stabproof.terms.build import MINUS_OO, OO, TRUE, ZERO, all_of, conjuncts, negation, total
 from stabproof.terms.sorts import EXT, INT, SortError
-from stabproof.terms.substitution import subterms
+from stabproof.terms.substitution import operations, subterms
 from stabproof.terms.tree import Operand, Term, lam, make
 
 Found = TypeVar("Found")
 Search = Callable[[Term, Context], "Theorem | None"]
+_RANGED = frozenset({"sum", "summable", "sum_ext", "integral", "integrable", "integral_ext"})
 
 
 def required(found: Found | None) -> Found:
@@ -176,4 +177,15 @@ def proves(goal: Term, context: Context) -> Theorem:
 
 def decided(goal: Term, context: Context, effort: Effort = Effort.STANDARD) -> Theorem | None:
     """A proof of a formula that may well be false."""
-    return context.quick(goal) or (None if context.hopeless(goal) else context.prove(goal, effort))
+    if (proof := context.quick(goal)) is not None:
+        return proof
+    # No sample point is found for facts about sums and integrals, and they seldom bear on a goal that has none.
+    plain = context
+    if operations(goal).isdisjoint(_RANGED):
+        simple = (fact for fact in context.facts if operations(fact.conclusion).isdisjoint(_RANGED))
+        plain = context.kept("without ranges", lambda: context.only(simple))
+    return (
+        None
+        if plain.changed(effort=context.effort, deadline=context.deadline).hopeless(goal)
+        else context.prove(goal, effort)
+    )

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import NamedTuple
 
+from stabproof.kernel.algebra import normal_form
 from stabproof.kernel.axioms import axiom
 from stabproof.kernel.logic import tautology
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.context import Context
+from stabproof.provers.ranged.linear import line, numeral
 from stabproof.provers.ranged.steps import (
     attempt,
     decided,
@@ -22,10 +23,10 @@ from stabproof.provers.ranged.steps import (
     rewritten,
     use,
 )
-from stabproof.provers.tactics import assume, by_cases, left, right, specialize, symmetric, transitive
+from stabproof.provers.tactics import assume, by_cases, carry, left, restate, right, specialize, symmetric, transitive
 from stabproof.terms.build import FALSE, OO, TRUE, all_of, any_of, eq, ite, negation
-from stabproof.terms.sorts import EXT, space
-from stabproof.terms.substitution import operations
+from stabproof.terms.sorts import EXT, VEC, space, within
+from stabproof.terms.substitution import operations, substitute, variables
 from stabproof.terms.tree import Term, make
 
 _EXISTENCE = {"sum": "summable", "integral": "integrable"}
@@ -61,7 +62,7 @@ def value_of(term: Term, context: Context) -> Value | None:
     """A closed form of a sum or an integral, or a proof that it diverges."""
 
     def compute() -> Value | None:
-        if (given := _given(term, context)) is not None:
+        if term.sort != VEC and (given := _given(term, context) or _pinned(term, context)) is not None:
             return given
         if term.op == "integral":
             from stabproof.provers.integrals.exact import integral_value
@@ -85,12 +86,36 @@ def _given(term: Term, context: Context) -> Value | None:
     return None
 
 
-def either(condition: Term, context: Context, compute: Callable[[Context], Value | None]) -> Value:
+def _pinned(term: Term, context: Context) -> Value | None:
+    """The value, after putting in what an equation among the facts says of a variable."""
+    for fact in context.facts:
+        if fact.conclusion.op == "eq" and (variable := left(fact)).op == "var" and variable in term.free:
+            if not right(fact).free and within(right(fact).sort, variable.sort):
+                value = required(value_of(substitute(term, {variable: right(fact)}), context))
+                if value.equation is None:
+                    return Value(carry(value.existence, negation(exists(term)), fact))
+                return Value(
+                    carry(value.existence, exists(term), fact), carry(value.equation, eq(term, value.term), fact)
+                )
+    return None
+
+
+def _on_the_edge(condition: Term, context: Context) -> Context:
+    """With the equation, solved for a variable, that may be all that is left once the condition is denied."""
+    relation = condition.args[0] if condition.op == "not" else condition
+    if not is_comparison(relation) or (edge := context.quick(eq(*relation.args))) is None:
+        return context
+    for variable in variables(relation):
+        shape = line(relation.args[0] - relation.args[1], variable)
+        if shape is not None and numeral(shape[1]):
+            return context.knowing(restate(edge, eq(variable, normal_form(-shape[0] / shape[1]))))
+    return context.knowing(edge)
+
+
+def either(condition: Term, term: Term, context: Context) -> Value:
     """A value found in two cases: that of the first if it serves for both, and otherwise a choice between the two."""
-    when, unless = context.assuming(condition), context.assuming(negation(condition))
-    if condition.op in ("le", "lt") and (edge := unless.quick(eq(*condition.args))) is not None:
-        unless = unless.knowing(edge)
-    main, other = required(compute(when)), required(compute(unless))
+    when, unless = context.assuming(condition), _on_the_edge(condition, context.assuming(negation(condition)))
+    main, other = required(value_of(term, when)), required(value_of(term, unless))
     if main.equation is None or other.equation is None:
         if main.equation is not other.equation:
             raise Rejected("it exists in one case only")

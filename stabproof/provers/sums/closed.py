@@ -6,7 +6,6 @@ For other hypergeometric terms, SymPy runs Gosper's algorithm.
 
 from __future__ import annotations
 
-from functools import partial
 from math import comb
 
 from stabproof.kernel import polynomials as poly
@@ -18,13 +17,14 @@ from stabproof.provers.context import Context, Effort
 from stabproof.provers.ranged.analysis import identical
 from stabproof.provers.ranged.linear import by_monomial, line, monomial_term, numeral
 from stabproof.provers.ranged.products import tidy
-from stabproof.provers.ranged.steps import continued, inside, outermost, required, use
+from stabproof.provers.ranged.steps import continued, decided, inside, outermost, required, use
 from stabproof.provers.ranged.values import Value, either, value_of
 from stabproof.provers.sums import ranges
 from stabproof.provers.sums.factorials import reduced
 from stabproof.provers.sums.telescoping import differences
 from stabproof.provers.tactics import across, by_algebra, left, replacing, right, transitive
-from stabproof.terms.build import ONE, ZERO, eq, exp, product_of, total
+from stabproof.terms.build import ONE, ZERO, conjuncts, eq, exp, product_of, total
+from stabproof.terms.definedness import defined
 from stabproof.terms.sorts import INT, VEC
 from stabproof.terms.substitution import operations, substitute
 from stabproof.terms.tree import Term, num
@@ -49,7 +49,10 @@ def finite_value(term: Term, context: Context) -> Value | None:
     if potential is None:
         return None
     if not context.quick(low <= high + 1):
-        return either(low <= high + 1, context, partial(value_of, term))
+        return either(low <= high + 1, term, context)
+    for divisor in conjuncts(defined(potential)):
+        if divisor.op == "not" and k not in divisor.free and not decided(divisor, context):
+            return either(divisor, term, context)
     step = substitute(potential, {k: k + 1}) - potential
     same = transitive(plain, same_terms(right(plain), step, within.context))
     summed = ranges.law("termwise", term, context, within.everywhere(same), g=within.function(step))
