@@ -12,13 +12,22 @@ from math import factorial as _factorial
 from stabproof.kernel.axioms import Axiom
 from stabproof.terms.build import OO, PI, all_of, any_of, declare, eq, exp, floor, log, ne, sqrt, total
 from stabproof.terms.sorts import INT
-from stabproof.terms.tree import Term, lam, make, num
+from stabproof.terms.tree import Operand, Term, lam, make, num
 
 x, y = declare("x y")
 n, k = declare("n k", INT)
 sin, cos, tan, atan, erf = (partial(make, name) for name in ("sin", "cos", "tan", "atan", "erf"))
 Gamma, polygamma, factorial, binomial = (partial(make, op) for op in ("Gamma", "polygamma", "factorial", "binomial"))
 
+_HALF = num(Fraction(1, 2))
+_ANGLES: list[tuple[Operand, Operand, Operand]] = [
+    (0, 0, 1),
+    (PI / 6, _HALF, sqrt(3) / 2),
+    (PI / 4, sqrt(2) / 2, sqrt(2) / 2),
+    (PI / 3, sqrt(3) / 2, _HALF),
+    (PI / 2, 1, 0),
+    (PI, 0, -1),
+]
 _BERNOULLI = {2: Fraction(1, 6), 4: Fraction(-1, 30), 6: Fraction(1, 42)}
 
 
@@ -48,11 +57,10 @@ AXIOMS = {
     "cos_even": Axiom("The cosine is even", [], eq(cos(-x), cos(x))),
     "sin_positive": Axiom("The sine's first arch", [x > 0, x < PI], sin(x) > 0),
     "angles": Axiom(
-        "Values at 0, pi/2 and pi",
+        "Values at the usual angles",
         [],
-        all_of(eq(sin(0), 0), eq(cos(0), 1), eq(sin(PI / 2), 1), eq(cos(PI / 2), 0), eq(sin(PI), 0), eq(cos(PI), -1)),
+        all_of(*(all_of(eq(sin(angle), sine), eq(cos(angle), cosine)) for angle, sine, cosine in _ANGLES)),
     ),
-    "pi": Axiom("The size of pi", [], all_of(PI > Fraction(333, 106), PI < Fraction(355, 113))),
     "tan": Axiom("The tangent", [ne(cos(x), 0)], eq(tan(x), sin(x) / cos(x))),
     "atan": Axiom(
         "The arctangent",
@@ -61,6 +69,7 @@ AXIOMS = {
     ),
     "atan_tan": Axiom("The arctangent inverts the tangent", [-PI / 2 < x, x < PI / 2], eq(atan(tan(x)), x)),
     "atan_odd": Axiom("The arctangent is odd", [], eq(atan(-x), -atan(x))),
+    "atan_sum": Axiom("A sum of arctangents", [x * y < 1], eq(atan(x) + atan(y), atan((x + y) / (1 - x * y)))),
     "atan_values": Axiom("Values of the arctangent", [], all_of(eq(atan(0), 0), eq(atan(1), PI / 4))),
     "atan_limit": Axiom("The arctangent at infinity", [], make("limit_left", lam(x, atan(x)), OO, PI / 2)),
     "sinh": Axiom("The hyperbolic sine", [], eq(make("sinh", x), (exp(x) - exp(-x)) / 2)),

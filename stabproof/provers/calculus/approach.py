@@ -109,14 +109,12 @@ class Approach:
             step = continuity(f"limit_{self.name}", self.curve(term), self.point, *parts)
         except Rejected:
             return None
-        samples = self.region.samples
-        for condition in conjuncts(left(step)) if step.conclusion.op == "implies" else []:
-            if (
-                condition.op != "or"
-                and not samples.sign(gap_of(condition))
-                and not any(samples.signs(gap_of(condition)))
-            ):
-                return None
+        conditions = conjuncts(left(step)) if step.conclusion.op == "implies" else []
+        gaps = [gap_of(condition) for condition in conditions if condition.op != "or"]
+        if any(self.region.samples.sign(gap) == 0 for gap in gaps):
+            return None
+        for gap in gaps:
+            self.region.strict_sign(gap)
         return self.region.discharged(step)
 
     def _from_parts(self, term: Term) -> Theorem:

@@ -15,8 +15,8 @@ from stabproof.kernel import polynomials as poly
 from stabproof.kernel.algebra import normal_form, polynomial
 from stabproof.kernel.logic import congruence, tautology
 from stabproof.kernel.signs import sign as by_signs
-from stabproof.kernel.theorem import Rejected, Theorem
-from stabproof.provers.calculus.quotients import collected, factored, grouped
+from stabproof.kernel.theorem import Theorem
+from stabproof.provers.calculus.quotients import collected, factored, grouped, size
 from stabproof.provers.calculus.regions import Region, Split
 from stabproof.provers.tactics import (
     by_algebra,
@@ -28,7 +28,6 @@ from stabproof.provers.tactics import (
     transitive,
 )
 from stabproof.terms.build import ONE, PI, ZERO, exp, log, ne, product_of, rational, sqrt
-from stabproof.terms.sorts import INT
 from stabproof.terms.tree import Term, num, rebuild
 
 _HALF = Fraction(1, 2)
@@ -67,15 +66,15 @@ def _argument(region: Region, term: Term, tidy: bool) -> Theorem | None:
         return None
     step = expanded(region, term)
     if tidy:
-        step = transitive(step, region.identity(right(step), normal_form(collected(right(step)))))
+        simplest = min(normal_form(right(step)), normal_form(collected(right(step))), key=size)
+        step = transitive(step, region.identity(right(step), simplest))
     return None if right(step) == term else step
 
 
-def _positive(region: Region, term: Term) -> tuple[Term, Theorem]:
-    """The term or its negative, and a proof that it is positive."""
+def _positive(region: Region, term: Term) -> Term:
+    """The term or its negative."""
     sign, _ = region.strict_sign(term)
-    size = term if sign > 0 else normal_form(-term)
-    return size, region.need(size > 0)
+    return term if sign > 0 else normal_form(-term)
 
 
 def _as_exponential(region: Region, factor: Term) -> Theorem:
@@ -97,7 +96,7 @@ def _logarithm(region: Region, term: Term) -> Theorem | None:
     powers, equations = [num(abs(parts.coefficient))], []
     for factor, times in parts.factors.items():
         if normal_form(log(factor)).op == "log" and factor.op != "exp":
-            factor = _positive(region, factor)[0]
+            factor = _positive(region, factor)
             equations.append(symmetric(_as_exponential(region, factor)))
         powers.append(factor**times)
     # Factor by factor, since one of them may also occur inside another.
@@ -156,12 +155,6 @@ def _defined_as(region: Region, term: Term) -> Theorem:
     return region.axiom(f"special.{term.op}", x=term.args[0])
 
 
-def _binomial(region: Region, term: Term) -> Theorem:
-    if any(arg.sort != INT for arg in term.args):
-        raise Rejected("a binomial coefficient needs integers")
-    return region.axiom("special.binomial", n=term.args[0], k=term.args[1])
-
-
 def _value(term: Term) -> Theorem | None:
     for equation in parts_of(instance(f"special.{_VALUES[term.op]}")):
         if normal_form(left(equation)) == normal_form(term):
@@ -186,7 +179,7 @@ def _circular(region: Region, term: Term) -> Theorem | None:
     coefficients = grouped(angle, lambda _: True)
     turns = rational(coefficients.get(PI, ZERO)) or Fraction(0)
     content = abs(poly.exact(poly.primitive(polynomial(angle))[0]))
-    if turns and turns.denominator <= 2 and abs(turns) <= _MOST_STEPS:
+    if _HALF <= abs(turns) <= _MOST_STEPS:
         part = PI / 2 if turns > 0 else -PI / 2
     elif angle.free and content.denominator == 1 and 1 < content <= 4:
         part = angle / content
@@ -230,6 +223,5 @@ _RULES: dict[str, Callable[[Region, Term], Theorem | None]] = {
     "exp": _exponential,
     "sqrt": _root,
     "pow": _power,
-    "binomial": _binomial,
     "erfc": _complement,
 }

@@ -2,23 +2,56 @@
 
 from __future__ import annotations
 
+from math import ceil
+
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.calculus.cases import solving
 from stabproof.provers.calculus.generalising import Generalisation, is_comparison
 from stabproof.provers.calculus.quotients import is_algebraic
+from stabproof.provers.calculus.ranges import bounds
+from stabproof.provers.calculus.regions import Region
+from stabproof.provers.calculus.samples import gap_of
 from stabproof.provers.calculus.search import Search
-from stabproof.provers.context import Context
-from stabproof.terms.tree import Term
+from stabproof.provers.context import Context, Effort
+from stabproof.provers.tactics import across, by_cases, carry, replacing, right
+from stabproof.terms.build import eq, negation, rational
+from stabproof.terms.signature import ELEMENTARY
+from stabproof.terms.sorts import INT
+from stabproof.terms.substitution import operations, replace, subterms
+from stabproof.terms.tree import Term, num
+
+_MOST_STARTS = 3
+_SPECIAL = (ELEMENTARY - {"sqrt", "abs"}) | {"polygamma"}
 
 
-def by_calculus(goal: Term, context: Context) -> Theorem | None:
+def by_calculus(goal: Term, context: Context, starts: int = _MOST_STARTS) -> Theorem | None:
     if not is_comparison(goal):
         return None
-    setting = Generalisation(context, [goal])
-    wanted = setting.general(goal)
-    if is_algebraic(wanted) and all(map(is_algebraic, setting.facts)):
+    choices = [term.args for term in subterms(goal) if term.op == "binomial" and {arg.sort for arg in term.args} == {INT}]
+    spelled = replacing(goal, *filter(None, (context.axiom("special.binomial", n=n, k=k) for n, k in choices)))
+    setting = Generalisation(context, [right(spelled)])
+    wanted = setting.general(right(spelled))
+    if all(map(is_algebraic, [wanted, *setting.facts])) and operations(wanted).isdisjoint(_SPECIAL):
         return None
     search = Search(context)
     region = search.atlas.region(setting.facts, setting.variables)
-    proof = search.widening(lambda: solving(region, wanted))
-    return None if proof is None else setting.restored(proof)
+    if (proof := search.widening(lambda: solving(region, wanted))) is not None:
+        return across(spelled, setting.restored(proof))
+    for n, name in setting.names.items():
+        if starts and n.sort == INT and (start := _false_start(region, wanted, name)) is not None:
+            first = context.assuming(negation(n > start))
+            at_start = first.prove(eq(n, start), Effort.STANDARD)
+            base = at_start and first.prove(replace(goal, {n: num(start)}))
+            rest = base and by_calculus(goal, context.assuming(n > start), starts - 1)
+            return by_cases(n > start, rest, carry(base, goal, at_start)) if at_start and base and rest else None
+    return None
+
+
+def _false_start(region: Region, goal: Term, n: Term) -> int | None:
+    """The least value of an integer, if the goal fails for real numbers just above it but not from a few steps on."""
+    if goal.op not in ("le", "lt") or any(fact.op == "eq" for fact in region.facts):
+        return None
+    start = next((value for bound in bounds(region, n, -1) if (value := rational(bound)) is not None), None)
+    rows = zip(region.samples.values(n), region.samples.signs(gap_of(goal)), strict=True)
+    failures = [float(value) for value, sign in rows if sign < 0]
+    return ceil(start) if start is not None and failures and max(failures) < start + _MOST_STARTS else None

@@ -9,9 +9,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from functools import partial
+from functools import lru_cache, partial
 from itertools import pairwise
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple, NoReturn, TypeAlias
 
 from stabproof.kernel.algebra import normal_form, polynomial
 from stabproof.kernel.signs import sign as by_signs
@@ -39,10 +39,14 @@ from stabproof.terms.tree import Term, make
 _ARITHMETIC = ("add", "mul", "neg", "div", "pow", "sqrt")
 
 
+Resume: TypeAlias = "Callable[[Region], Iterator[Plan]]"
+
+
 class Plan(NamedTuple):
     cost: float
     run: partial[Theorem]
     final: bool = False  # it leaves no subgoals
+    resume: Resume | None = None  # how to go on in each case, should it call for cases
 
 
 def splitting(term: Term, weak: bool = False, whole: bool = False) -> NoReturn:
@@ -64,26 +68,45 @@ def difficulty(region: Region, parts: Factored) -> float:
         if is_algebraic(factor):
             cost += min(1.5, 0.01 * count * len(factor.free) + 0.2 * sum(atom.op == "sqrt" for atom in atoms(factor)))
         elif factor.op != "exp" and not any(normal_form(sign * factor >= 0) in region.facts for sign in (1, -1)):
-            hard = {
-                part
-                for atom in atoms(factor)
-                for part in subterms(atom)
-                if part.op not in _ARITHMETIC and part.args and part.free
-            }
-            cost += (1.5 if count <= 2 else 2.5) * len(hard) + 0.1 * count
+            cost += 0.05 * count + min(_height(factor, x) for x in factor.free)
     return cost
+
+
+@lru_cache(maxsize=2_000)
+def _height(term: Term, x: Term) -> float:
+    """About how many derivatives in x leave a polynomial algebraic, with more for those that other variables need."""
+    hard = [atom for atom in atoms(term) if not is_algebraic(atom)]
+    own = [atom for atom in hard if x in atom.free]
+    groups = grouped(term, own.__contains__)
+    others = 0.5 * len(hard) if not own else 0.2 * (len(hard) - len(own))
+    coefficients = [each for product, each in groups.items() if product != ONE]
+    nested = sum(not is_algebraic(part) for atom in own for part in atom.args[-1:] if atom.op != "exp")
+    if all(product == ONE or product.op in ("log", "atan", "erf", "erfc") for product in groups) and not nested:
+        if all(x not in factored(each / coefficients[0]).term.free for each in coefficients[1:]):
+            return 1.2 + others + (2 if not own else 0)
+    degrees = [
+        max(dict(monomial).get(atom.key, 0) for monomial in polynomial(term)) for atom in own if atom.op != "exp"
+    ]
+    return len(groups) - 1 + 1.2 * float(sum(degrees)) + 1.5 * nested + others + 0.5
 
 
 def by_derivatives(region: Region, term: Term, strict: bool) -> Iterator[Plan]:
     for x in variables(term):
         for scale in _scales(term, x):
-            region.atlas.context.check_time()
-            try:
-                yield from _along(region, term, strict, x, scale)
-            except Split as split:
-                yield Plan(6, partial(splitting, split.term, split.weak))
-            except Rejected:
-                continue
+            yield from along(region, term, strict, x, scale)
+
+
+def along(region: Region, term: Term, strict: bool, x: Term, scale: Term) -> Iterator[Plan]:
+    """The plans that differentiate the term, divided by the scale, in x."""
+    region.atlas.context.check_time()
+    resume = partial(along, term=term, strict=strict, x=x, scale=scale)
+    try:
+        for plan in _along(region, term, strict, x, scale):
+            yield plan._replace(resume=resume)
+    except Split as split:
+        yield Plan(6, partial(splitting, split.term, split.weak), resume=resume)
+    except Rejected:
+        return
 
 
 def _scales(term: Term, x: Term) -> list[Term]:
@@ -126,12 +149,15 @@ def _along(region: Region, term: Term, strict: bool, x: Term, scale: Term) -> It
             yield Plan(cost + _base_cost(region, form, x, anchor, side), plan)
         return
     mixed = parts.keeping(lambda factor: parts.factors[factor] % 2 == 1 and samples.sign(factor) is None)
-    dividers = [x - root for root in roots(scale * mixed.term, x, samples) if samples.sign(x - root) is None]
+    inner = [root for root in roots(scale * mixed.term, x, samples) if samples.sign(x - root) is None]
+    dividers = [x - root for root in inner]
     dividers += [factor for factor in mixed.factors if x not in factor.free]
     if len(term.free) > 1 and all(map(is_algebraic, mixed.factors)) and not dividers:
         dividers += list(mixed.factors)
     if dividers and _settle(region, dividers, change) and _settle(region, dividers, scale):
-        yield Plan(cost + 0.3 * len(dividers), partial(splitting, min(dividers, key=size), False, True))
+        tight = any(samples.only([0, samples.count - 1]).moved(x, root).vanishes(term) for root in inner)
+        cost += 0.2 * len(dividers) + (0 if tight else 1.5)
+        yield Plan(cost, partial(splitting, min(dividers, key=size), False, True))
         return
     if turn is not None and len(mixed.factors) == 1 and (len(term.free) > 1 or is_algebraic(mixed.term)):
         if _rises_then_falls(region, change, x):

@@ -88,7 +88,7 @@ def _substitutions(region: Region, term: Term, strict: bool) -> Iterator[Plan]:
             after = few.moved(x, moved_x).moved(y, moved_y).values(term)
             ratios = [a / b for a, b in zip(after, few.values(term), strict=True) if (a / b).rad() < 1e-12]
             if len(ratios) > 2 and all(abs(ratio - ratios[0]) < 1e-10 for ratio in ratios):
-                yield Plan(0.7, partial(_by_substitution, region, nonnegative(term, strict), eq(x, value), t, meaning))
+                yield Plan(-0.5, partial(_by_substitution, region, nonnegative(term, strict), eq(x, value), t, meaning))
                 return
 
 
@@ -108,6 +108,9 @@ def _stirling(region: Region, term: Term, strict: bool) -> Iterator[Plan]:
     if not groups or not all(
         atom.op == "polygamma" or (atom.op, atom.args[0].op) == ("log", "Gamma") for atom in groups
     ):
+        return
+    ends = [(x, place) for x in variables(term) for side in (-1, 1) for place in bounds(region, x, side)]
+    if region.touches_zero(term) or any(region.samples.moved(*each).vanishes(term) for each in ends):
         return
     for terms, shift in ((0, 0), (2, 0), (0, 1), (2, 1), (2, 2)):
         gaps = []
@@ -143,7 +146,8 @@ def _points(region: Region, term: Term, strict: bool) -> Iterator[Plan]:
         for root in roots(term, x, samples):
             if samples.sign(x - root) is None:
                 yield Plan(3.2 if len(term.free) == 1 else 6, partial(splitting, x - root, False, True))
-        if any(x in atom.free and operations(atom) & {"sin", "cos", "Gamma", "polygamma"} for atom in atoms(term)):
+        crude = {"sin", "cos", "Gamma", "polygamma"} if len(term.free) == 1 else {"sin", "cos"}
+        if any(x in atom.free and operations(atom) & crude for atom in atoms(term)):
             for side in (1, -1):
                 far = next((far for far in (4, 16) if samples.sign(x - side * far) is None), None)
                 if far and not bounds(region, x, side):

@@ -16,12 +16,13 @@ from stabproof.kernel.evaluation import evaluate
 from stabproof.kernel.logic import tautology
 from stabproof.kernel.signs import sign as by_signs
 from stabproof.kernel.theorem import Rejected, Theorem
+from stabproof.provers.calculus.arctangents import by_arctangents
 from stabproof.provers.calculus.cases import by_branches, by_sign_of
 from stabproof.provers.calculus.expansion import expanded
 from stabproof.provers.calculus.generalising import is_comparison
 from stabproof.provers.calculus.leaves import by_intervals, by_polynomials
 from stabproof.provers.calculus.monotone import nonnegative
-from stabproof.provers.calculus.plans import Plan, by_derivatives, difficult_ends, splitting, through
+from stabproof.provers.calculus.plans import Plan, Resume, by_derivatives, difficult_ends, splitting, through
 from stabproof.provers.calculus.quotients import atoms, factored, grouped, is_algebraic, size
 from stabproof.provers.calculus.ranges import bounds, without
 from stabproof.provers.calculus.reductions import reductions
@@ -33,13 +34,14 @@ from stabproof.provers.calculus.taylor import by_taylor
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.tactics import carry, restate, right, transitive
 from stabproof.terms.build import FALSE, ZERO, ne, total
+from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term
 
 _WIDEST = 3
 _MOST_PLANS = 14  # one inside another
 _MOST_CASES = 10
 _LARGEST = 2_500
-_LITTLE_WORK, _MUCH_WORK = 3_000, 120_000
+_LITTLE_WORK, _MUCH_WORK = 3_000, 60_000
 
 
 class Search:
@@ -47,6 +49,7 @@ class Search:
         self.atlas = Atlas(context, self._decide)
         self._departures = self._plans = self._cases = 0
         self._narrowed = False
+        self._intents: dict[Term, Resume | None] = {}
 
     def widening(self, prove: Callable[[], Theorem]) -> Theorem | None:
         for self._departures in range(_WIDEST + 1):
@@ -119,12 +122,13 @@ class Search:
         for factor in needed:
             if region.samples.sign(factor) is None:
                 raise Split(parts.keeping(needed.__contains__).term)
-        signs = [self._factor(region, factor, strict) for factor in sorted(needed, key=size)]
+        # A factor that vanishes everywhere takes the sign that the rest calls for.
+        rest = region.samples.sign(parts.coefficient * parts.keeping(lambda each: bool(region.samples.sign(each))).term)
+        signs = [self._factor(region, each, region.samples.sign(each) or rest or 1, strict) for each in sorted(needed, key=size)]
         return restate(carry(by_signs(nonnegative(parts.term, strict), *signs), nonnegative(gap, strict), same), goal)
 
-    def _factor(self, region: Region, factor: Term, strict: bool) -> Theorem:
+    def _factor(self, region: Region, factor: Term, sign: int, strict: bool) -> Theorem:
         """The factor compared with 0."""
-        sign = region.samples.sign(factor) or 1
         term = normal_form(sign * factor)
         goal = nonnegative(term, strict)
         proof = region.remembered(goal, partial(self._irreducible, region, term, strict))
@@ -133,7 +137,9 @@ class Search:
     def _irreducible(self, region: Region, term: Term, strict: bool) -> Theorem:
         goal = nonnegative(term, strict)
         if not term.free:
-            return evaluate(goal)
+            if region.samples.sign(term):
+                return evaluate(goal)
+            return (by_arctangents if "atan" in operations(term) else _by_roots)(region, goal, term)
         if proof := evident(region.facts, goal):
             return proof
         if term.op in ("sqrt", "Gamma", "erf", "atan"):
@@ -160,38 +166,49 @@ class Search:
         if self._plans >= (_MOST_PLANS if len(term.free) == 1 else _MOST_PLANS // 2) or size(term) > _LARGEST:
             raise Rejected("the search is too deep")
         goal = nonnegative(term, strict)
-        plans = [
-            *reductions(region, term, strict),
-            *by_taylor(region, term, strict),
-            *by_derivatives(region, term, strict),
-        ]
-        if _has_room(region, term):
-            cost = 12 if difficult_ends(region, term, *term.free) else 2.5
-            plans.append(Plan(cost, partial(by_intervals, region, goal, _MUCH_WORK), final=True))
-        plans.append(Plan(9, partial(by_polynomials, region, goal, 0.2), final=True))
-        allowed, taken = self._departures, 0
+        allowed, taken, intent = self._departures, 0, self._intents.get(goal)
         self._plans += 1
         try:
-            for plan in _distinct(sorted(plans, key=lambda plan: plan.cost)):
+            for plan in _ranked(region, term, strict, intent):
                 if taken > allowed:
                     self._narrowed = True
                     break
                 self._departures = allowed - taken
+                self._intents[goal] = plan.resume
                 with suppress(Rejected):
                     return self._by_cases(region, goal, plan.run)
                 taken += not plan.final
         finally:
-            self._departures = allowed
+            self._departures, self._intents[goal] = allowed, intent
             self._plans -= 1
         raise Rejected("no plan works")
+
+
+def _ranked(region: Region, term: Term, strict: bool, intent: Resume | None) -> Iterator[Plan]:
+    """First the plan for which cases were taken, if it still looks good; then all, the cheapest first."""
+    goal, room = nonnegative(term, strict), _has_room(region, term)
+    compact = room and not difficult_ends(region, term, *term.free)
+    first = _distinct([plan for plan in intent(region) if plan.cost < 8] if intent and not compact else [])[:1]
+    yield from first
+    plans = [*reductions(region, term, strict), *by_taylor(region, term, strict), *by_derivatives(region, term, strict)]
+    if room:
+        plans.append(Plan(2 if compact else 12, partial(by_intervals, region, goal, _MUCH_WORK), final=True))
+    plans.append(Plan(9, partial(by_polynomials, region, goal, 0.2), final=True))
+    yield from (plan for plan in _distinct(plans) if not first or plan.cost != first[0].cost)
 
 
 def _distinct(plans: list[Plan]) -> list[Plan]:
     """Many forms lead to the same split."""
     kept: dict[object, Plan] = {}
-    for plan in plans:
+    for plan in sorted(plans, key=lambda plan: plan.cost):
         kept.setdefault(normal_form(plan.run.args[0]) if plan.run.func is splitting else plan.run, plan)
     return list(kept.values())
+
+
+def _by_roots(region: Region, goal: Term, term: Term) -> Theorem:
+    with suppress(Rejected):
+        return evaluate(goal)
+    return by_polynomials(region, goal, 0.3)
 
 
 def _is_linear(term: Term) -> bool:

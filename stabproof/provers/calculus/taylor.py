@@ -9,35 +9,45 @@ from stabproof.kernel.algebra import normal_form
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.calculus.leaves import by_intervals
 from stabproof.provers.calculus.monotone import from_end, nonnegative, slope
-from stabproof.provers.calculus.plans import Plan, short_of_change, splitting
+from stabproof.provers.calculus.plans import Plan, Resume, short_of_change, splitting
 from stabproof.provers.calculus.quotients import size
-from stabproof.provers.calculus.ranges import bounds
+from stabproof.provers.calculus.ranges import bounds, end
 from stabproof.provers.calculus.regions import Region
 from stabproof.provers.tactics import restate
+from stabproof.terms.sorts import EXT
 from stabproof.terms.tree import Term
 
 _HIGHEST_ORDER = 12
 _LARGEST = 1_500
-_WORK = 60_000
+_WORK = 20_000
 
 
 def by_taylor(region: Region, term: Term, strict: bool) -> Iterator[Plan]:
     if len(region.variables) > 1:
         return
     (x,) = region.variables
+    resume = partial(by_taylor, term=term, strict=strict)
     for side in (-1, 1):
         for anchor in bounds(region, x, side):
             there, last, order = region.samples.only([0]).moved(x, anchor), term, 0
             while there.vanishes(last) and order < _HIGHEST_ORDER and size(last) < _LARGEST:
                 last, order = normal_form(-side * slope(last, x)), order + 1
             if order and there.sign(last) == 1:
-                cost = 2.4 + 0.1 * order
-                if region.samples.sign(last) == 1 and bounds(region, x, -side):
-                    yield Plan(cost, partial(_climb, x, side, order, region, term, strict))
-                elif (place := short_of_change(region, x, side, last)) is not None:
-                    yield Plan(cost + 0.4, partial(splitting, x - place, True, True))
-                elif region.samples.sign(last) == 1:
-                    yield Plan(cost + 1, partial(splitting, x - (anchor - side), True, True))
+                yield from _plans(region, x, side, order, last, partial(_climb, x, side, order, region, term, strict), resume)
+
+
+def _plans(region: Region, x: Term, side: int, order: int, last: Term, run: partial[Theorem], resume: Resume) -> Iterator[Plan]:
+    """The last derivative must be positive up to the far end, and that end finite and smooth; else the range is cut."""
+    samples, cost = region.samples, 2.4 + 0.1 * order
+    anchor, far = end(region, x, side), end(region, x, -side)
+    if (place := short_of_change(region, x, side, last)) is not None:
+        yield Plan(cost + 0.4, partial(splitting, x - place, True, True), resume=resume)
+    elif far.sort == EXT:
+        yield Plan(cost + 2, partial(splitting, x - (anchor - side), True, True), resume=resume)
+    elif samples.only([0]).moved(x, far).sign(last) != 1:
+        yield Plan(cost + 2, partial(splitting, x - (anchor + far) / 2, True, True), resume=resume)
+    else:
+        yield Plan(cost, run)
 
 
 def _climb(x: Term, side: int, order: int, region: Region, term: Term, strict: bool) -> Theorem:
