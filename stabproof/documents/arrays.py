@@ -102,7 +102,9 @@ class Algebra:
                     lambda v: left.times(right.times(v)), lambda v: right.transposed_times(left.transposed_times(v))
                 )
             case (Term(), Row()):
-                return Matrix(lambda v: self.inner(right.column, v) * left, lambda v: self.inner(left, v) * right.column)
+                return Matrix(
+                    lambda v: self.inner(right.column, v) * left, lambda v: self.inner(left, v) * right.column
+                )
             case (Term(), Term()):
                 return self.inner(left, right)
         raise Unreadable("the shapes of its vectors and matrices do not fit")

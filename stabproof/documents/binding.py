@@ -116,7 +116,9 @@ def quantified(meaning: Meaning, node: Node, context: Context) -> Term:
     variable = variable_of(meaning, node)
     inner = _with(context, node.args[0].text, variable)
     body, within = (meaning.formula(part, inner) for part in node.args[1:])
-    return build.exists(variable, all_of(within, body)) if node.op == "exists" else forall(variable, implies(within, body))
+    return (
+        build.exists(variable, all_of(within, body)) if node.op == "exists" else forall(variable, implies(within, body))
+    )
 
 
 def norm_axioms(length: Term, is_norm: bool, context: Context) -> list[Term]:

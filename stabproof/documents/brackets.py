@@ -50,20 +50,20 @@ def _paired(items: Sequence[Item]) -> list[Item]:
 
     def give_up_bar() -> None:
         inside = levels.pop()
-        levels[-1] += [openers.pop()._replace(text=r"\mid"), *inside]
+        levels[-1] += [openers.pop()._replace(text=r"\mid", closer=""), *inside]
 
     for item in items:
         text, top = item.text, openers[-1].text if openers else ""
         if text in ("{", r"\accent"):
             levels[-1].append(item._replace(inside=tuple(i for i in _argument(item.inside) if i.text not in LAYOUT)))
-        elif text in _BARS and top == _BARS[text] and (text[1:2] == "r" or (text == top and ends_operand(levels[-1]))):
+        elif text in _BARS and top == _BARS[text] and _closes(text, openers[-1], levels[-1]):
             close(top)
         elif text in _BARS and text[1:2] == "r":
             levels[-1].append(item._replace(text=r"\mid"))
         elif text in _BARS or text in _CLOSERS:
             if len(openers) >= MAX_DEPTH:
                 raise InputError(f"this formula is nested deeper than the limit of {MAX_DEPTH}", item.token.place)
-            openers.append(item._replace(text=_BARS.get(text, text)))
+            openers.append(item._replace(text=_BARS.get(text, text), closer=text))
             levels.append([])
         elif text in _CLOSING:
             while len(openers) > 1 and openers[-1].text in _BARS:
@@ -78,6 +78,11 @@ def _paired(items: Sequence[Item]) -> list[Item]:
     if openers:
         raise Unreadable(f"an unclosed bracket `{openers[-1].text}`")
     return levels[0]
+
+
+def _closes(bar: str, opener: Item, inside: Sequence[Item]) -> bool:
+    """While a pair is open, its `closer` holds the bar as typed. A plain bar doesn't close a `\\left|`."""
+    return bar[1:2] == "r" or (bar == opener.closer == opener.text and ends_operand(inside))
 
 
 def _argument(items: Sequence[Item]) -> list[Item]:

@@ -1,9 +1,9 @@
 """A formula's tokens as items: one spelling for each meaning, and nothing that only affects the look.
 
-    $name     a symbol, with its font and accent in its name: `\\hat{\\beta}` is `$beta_hat`
-    @name     an upright word, such as `@log` or `@Var`
-    {         an argument of `^`, `_`, `\\frac` and the like, with its items inside. TeX's other groups are invisible.
-    \\text    a remark, with its tokens;   \\matrix   a table of values;   \\quad   any wide space
+$name     a symbol, with its font and accent in its name: `\\hat{\\beta}` is `$beta_hat`
+@name     an upright word, such as `@log` or `@Var`
+{         an argument of `^`, `_`, `\\frac` and the like, with its items inside. TeX's other groups are invisible.
+\\text    a remark, with its tokens;   \\matrix   a table of values;   \\quad   any wide space
 """
 
 from __future__ import annotations
@@ -71,12 +71,14 @@ _IGNORED = _commands(
 _DROPPED_WITH_ARGUMENT = _commands("label tag phantom hphantom vphantom color vspace footnote index cite textcolor")
 _THIN_SPACES = _commands(", ; : > enspace thinspace enskip") | {"\\ ", "~"}
 _TYPED_IN_TWO = {":=": ":=", "=:": "=:", "<=": "<=", ">=": ">=", "<<": r"\ll", ">>": r"\gg"}
+_ABBREVIATION = re.compile(r"(w\.(h\.)?p|a\.[se]|s\.t|i\.e)\.")
 _SIZE = re.compile(r"\\(?:left|right|[bB]igg?[lr]?)")
 _ROWS = frozenset("aligned split gathered alignedat multlined".split())
 _BARE_NAMES = frozenset("log exp ln max min sup inf KL TV Var Cov argmin argmax".split())
 CONNECTIVE = re.compile(
     r"\W*(for|if|and|or|where|with|when|whenever|since|because|by|as|so|then|hence|thus|otherwise|else|such|subject|"
-    r"provided|using|from|on|in|is|are|a\.s|a\.e|w\.p|w\.h\.p|s\.t|i\.e|vs|almost|which|while|but|whereas|iff)\b",
+    r"provided|using|from|on|in|is|are|a\.s|a\.e|w\.p|w\.h\.p|s\.t|i\.e|vs|almost|which|while|but|whereas|iff|"
+    r"m(in|ax)imi[sz]e)\b",
     re.IGNORECASE,
 )
 
@@ -169,6 +171,9 @@ def _read(token: Token, stream: Stream, items: list[Item], depth: int) -> None:
         items[-1] = items[-1]._replace(text={"=": "!=", r"\in": r"\notin"}.get(text, r"\nleq"))
     elif text == "." and last in (".", r"\dots"):
         items[-1] = items[-1]._replace(text=r"\dots")
+    elif len(text) == 1 and (short := _ABBREVIATION.match(text + text_of(stream.pending[:-6:-1]))):
+        del stream.pending[1 - len(short[0]) :]
+        items.append(Item(r"\text", token, raw=tuple(map(token.spelt, short[0]))))
     elif text.isalpha():
         items += _letters(token)
     elif text[1:] in GREEK or text[1:] in FUNCTIONS:

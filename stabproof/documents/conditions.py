@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from stabproof.documents.brackets import has, split
 from stabproof.documents.cleaning import CHECKED, RELATIONS, Item, Unreadable, spelling
-from stabproof.documents.nodes import TRUTH, Node, conjunction, free_symbols, number, opaque, relation
+from stabproof.documents.nodes import Node, conjunction, free_symbols, mentions, number, opaque, relation
 from stabproof.documents.tokens import text_of
 
 if TYPE_CHECKING:
@@ -167,4 +167,6 @@ def condition(parser: Parser, below: Sequence[Item], variables: Sequence[Node]) 
             except Unreadable:
                 parts.append(opaque(part))
     unnamed = [Node("in", (variable, Node("opaque", (), f"the range of {variable.text}"))) for variable in variables]
-    return conjunction(parts or unnamed) if variables else TRUTH
+    if parts and not any(mentions(part, variable) for part in parts for variable in variables):
+        return Node("in", (variables[0], opaque(below)))  # it bounds the variable in a way that isn't written
+    return conjunction(parts or unnamed)

@@ -81,6 +81,7 @@ class Relation:
     alone: bool = True  # in its chain
     doubts: list[str] = field(default_factory=list)  # about how it was read
     caveats: list[str] = field(default_factory=list)  # words nearby that limit what it claims
+    cites: tuple[str, ...] = ()  # the labels that its display or its sentence refers to
     fact: Fact | None = None
 
 
@@ -108,7 +109,7 @@ def head_of(node: Node) -> Node:
 def is_name(node: Node) -> bool:
     """Whether a side is one that a definition could have on its left."""
     plain = node.op != "call" or all(arg.op in ("sym", "opaque", "num") for arg in node.args)
-    return plain and head_of(node).op == "sym"
+    return plain and head_of(node).op == "sym" and node.text != "variance"
 
 
 def has_randomness(node: Node) -> bool:
@@ -117,4 +118,4 @@ def has_randomness(node: Node) -> bool:
 
 def root_of(family: str) -> str:
     """What is said of `f` bears on `f_t` and on its gradient."""
-    return family.removeprefix("grad_").removeprefix("hessian_").rpartition("]")[2].rstrip("_").removesuffix("^()")
+    return family.removeprefix("grad_").removeprefix("hessian_").rpartition("]")[2].rstrip("_").removesuffix("_sup")

@@ -103,7 +103,7 @@ class Kinds:
         elif op in ("div", "expect") or op in _THROUGH:
             self._visit(args[op in _THROUGH], wanted)
             numbers = args[1:] if op == "div" else args[2:] if op not in ("over", "expect") else ()
-        elif op in ("rel", "fn"):
+        elif op in ("rel", "fn", "abs"):
             numbers = args
         elif op in ("sup", "inf"):
             numbers, rest = args[1:2], args[2:]
@@ -134,7 +134,7 @@ class Kinds:
             for factor in factors:
                 self._visit(factor, wanted)
             return
-        whole = _of_product(kinds)
+        whole = _of_product([kind or Kind.NUMBER for kind in kinds])
         lacks_vector = whole == Kind.ROW or (wanted == Kind.VECTOR and whole != Kind.VECTOR)
         lacks_vector = lacks_vector or (whole == Kind.MATRIX and wanted != Kind.MATRIX and guessing)
         choices = [at for at in unknown if not arrays or at > arrays[-1]]
@@ -164,4 +164,6 @@ def _of_product(kinds: list[Kind]) -> Kind:
             result = Kind.VECTOR if result == Kind.MATRIX else Kind.NUMBER
         elif result != Kind.ROW:
             result = Kind.MATRIX
-    return result
+    # In `X^T y` all depends on what y is.
+    last = max(at for at, kind in enumerate(kinds) if kind > Kind.NUMBER)
+    return Kind.UNKNOWN if result >= Kind.ROW and Kind.UNKNOWN in kinds[last:] else result

@@ -94,7 +94,7 @@ class Meaning:
             return binding.quantified(self, node, context)
         if op == "in":
             within = self.parameters(args[1], context, mentioned_only=True)
-            return self.variable("in " + args[1].text, [as_term(self.value(args[0], context)), *within], BOOL)
+            return self.variable(f"in⟦{args[1].text}⟧", [as_term(self.value(args[0], context)), *within], BOOL)
         name = node.text if op == "opaque" else label_of(args[0] if op == "call" else node)
         indices = [] if op == "opaque" else [*args[0].args, *args[1:]] if op == "call" else list(args)
         if op == "sym" and family_of(node) in self.symbols.indexed:
@@ -192,10 +192,10 @@ class Meaning:
     def _power(self, node: Node, context: Context) -> Value:
         base, exponent = node.args
         if base.op == "sym" and exponent.op != "num" and exponent.op != "neg":
-            if base.text in self.symbols.usage.iterates or self.kinds.of(base) == Kind.VECTOR:
+            if (base.text in self.symbols.usage.iterates and not base.args) or self.kinds.of(base) == Kind.VECTOR:
                 given = [self.argument(index, context) for index in (*base.args, exponent)]
                 outcomes = self._outcomes(family_of(base), context)
-                return self.unknown(base.text + "^", [*given, *outcomes], self.kinds.of(base))
+                return self.unknown(base.text + "_up", [*given, *outcomes], self.kinds.of(base))
         value, power = self.value(base, context), self.number(exponent, context)
         if isinstance(value, Term) and value.sort != VEC:
             return build.exp(power) if value == EULER else value**power
@@ -226,7 +226,12 @@ class Meaning:
         name, family, symbols = head.text, family_of(head), self.symbols
         if node.op == "sym" and not node.args and name in context.bound:
             return context.bound[name]
-        if node.text == "variance" and len(node.args) == 2 and not head.args and self.kinds.of(node.args[1]) < Kind.VECTOR:
+        if (
+            node.text == "variance"
+            and len(node.args) == 2
+            and not head.args
+            and self.kinds.of(node.args[1]) < Kind.VECTOR
+        ):
             return binding.variance(self, node.args[1], context)
         if (constant := self._constant(node, context)) is not None:
             return constant
@@ -235,7 +240,11 @@ class Meaning:
         given = [self.argument(arg, context) for arg in (*head.args, *node.args[1:] * (node.op == "call"))]
         # A bound function, or a symbol defined from a bound variable, changes with that variable.
         needs = symbols.depends.get(family, frozenset()) | {head.text, head.text.removeprefix("grad_")}
-        given += [context.bound[other] for other in sorted(needs) if other in context.bound and context.bound[other] not in given]
+        given += [
+            context.bound[other]
+            for other in sorted(needs)
+            if other in context.bound and context.bound[other] not in given
+        ]
         given += self._outcomes(family, context)
         kind = self.kinds.of(node)
         if kind == Kind.MATRIX and name.partition("_")[0] == "I" and node.op == "sym":
@@ -244,11 +253,7 @@ class Meaning:
             return self.unknown(name, given, kind)
         if kind > Kind.VECTOR:
             return self.unknown(name, given, kind)
-        whole = node.op == "sym" and (
-            family in symbols.integers
-            or label_of(node) in symbols.integers
-            or (not given and name in symbols.likely_integers and self.grants(f"{name} is an integer"))
-        )
+        whole = node.op == "sym" and not symbols.integers.isdisjoint((family, label_of(node)))
         return _applied(name, given, VEC if kind == Kind.VECTOR else INT if whole else REAL)
 
     def _constant(self, node: Node, context: Context) -> Term | None:

@@ -1,13 +1,13 @@
 """A formula as it was written, before its symbols have sorts.
 
-    num, const (oo)     `text` is the value          sym      `text` is the name; the arguments are its indices
-    call                a symbol, then arguments     fn       `text` names a standard function
-    add, neg, mul, div, pow, abs, inner, transpose   norm     `text` is its subscript
-    sum, prod, integral      variable, body, lower limit, upper limit
-    over                variable, body, range: a sum, product or integral (`text`) over a set that isn't an interval
-    sup, inf            variable, body, condition    expect, prob    body; `text` says which measure, if it is named
-    rel (`text`), and, or, not, exists, forall, indicator, integer, cases
-    opaque              `text` is its spelling; the arguments are the symbols in it
+num, const (oo)     `text` is the value          sym      `text` is the name; the arguments are its indices
+call                a symbol, then arguments     fn       `text` names a standard function
+add, neg, mul, div, pow, abs, inner, transpose   norm     `text` is its subscript
+sum, prod, integral      variable, body, lower limit, upper limit
+over                variable, body, range: a sum, product or integral (`text`) over a set that isn't an interval
+sup, inf            variable, body, condition    expect, prob    body; `text` says which measure, if it is named
+rel (`text`), and, or, not, exists, forall, indicator, integer, cases
+opaque              `text` is its spelling; the arguments are the symbols in it
 """
 
 from __future__ import annotations
@@ -19,6 +19,9 @@ from stabproof.documents.cleaning import Item, spelling
 from stabproof.documents.tokens import GREEK
 
 BINDERS = frozenset(("sum", "prod", "integral", "over", "sup", "inf", "exists", "forall"))
+
+
+_BINDING = frozenset((r"\sum", r"\prod", "@sup", "@inf", "@max", "@min", "@argmin", "@argmax"))
 
 
 class Node(NamedTuple):
@@ -55,10 +58,16 @@ def opaque(items: Sequence[Item]) -> Node:
 
 
 def names_in(items: Sequence[Item]) -> Iterator[str]:
-    for item in items:
-        if item.text[0] == "$":
+    """The symbols among the items, but for those that an operator among them binds."""
+    bound = set()
+    for at, item in enumerate(items):
+        if item.text in _BINDING and [other.text for other in items[at + 1 : at + 2]] == ["_"]:
+            below = items[at + 2].inside
+            if below and [other.text for other in below[1:2]] in ([], ["="], [r"\in"]):
+                bound.add(below[0].text[1:])
+        if item.text[0] == "$" and item.text[1:] not in bound:
             yield item.text[1:]
-        yield from names_in(item.inside)
+        yield from (name for name in names_in(item.inside) if name not in bound)
         if item.text in (r"\cases", r"\matrix"):
             yield from (token.text.lstrip("\\") for token in item.raw if is_letter(token.text.lstrip("\\")))
 

@@ -90,8 +90,8 @@ def _sum(parser: Parser) -> Node | None:
         else:
             # A set is the same whatever its members are called, but a bare `\sum_i` is known only by its letter.
             shared = has(rest[:1], (r"\in",)) and not mentions(opaque(rest), variable)
-            within = opaque([*(rest if shared else below), *above])
-            name = within.text if shared else f"{variable.text}: {within.text}"
+            within = opaque([*(rest if shared or not rest else below), *above])
+            name = within.text if shared else f"{variable.text}: {within.text}".removesuffix(": ")
             body = Node("over", (variable, body, within._replace(text=name)), op)
     return body if variables else None
 
@@ -218,6 +218,8 @@ def _expectation(parser: Parser) -> Node:
 def _given(parser: Parser, op: str, measure: Sequence[Item], inside: Sequence[Item]) -> Node:
     """A conditional expectation or probability is one under another measure."""
     body = split(inside, (r"\mid",))[0]
+    if not body:
+        raise Unreadable("an unclosed bar `|`")
     node = parser.read(body) if op == "expect" else event(parser, body)
     return _measured(op, node, [*measure, *inside[len(body) :]])
 
@@ -246,12 +248,20 @@ def by_cases(parser: Parser, item: Item) -> Node:
 
 def extend_bodies(terms: list[Node], doubts: list[str]) -> list[Node]:
     """Move into an operator's body the later terms that use its variable."""
-    last_use = {node: at for at, term in enumerate(terms) for node in free_symbols(term)} if len(terms) > 1 else {}
+    # For each term, the last one that uses its operator's variable before another operator binds that again.
+    reach: list[int] = []
+    last_use: dict[Node, int] = {}
+    for at in reversed(range(len(terms))):
+        ending = open_ending(terms[at])
+        reach.append(last_use.pop(ending.args[0], at) if ending else at)
+        for node in free_symbols(terms[at]) if at else ():
+            last_use.setdefault(node, at)
+    reach.reverse()
     result, at = [], 0
     while at < len(terms):
-        term, end = terms[at], at
+        term, end = terms[at], reach[at]
         ending = open_ending(term)
-        if ending and (end := max(last_use.get(ending.args[0], at), at)) > at:
+        if ending and end > at:
             if term.op == "neg":
                 raise Unreadable(f"`{ending.args[0].text}` is used after its operator; put brackets round the body")
             doubts.append(f"the terms that use `{ending.args[0].text}` were read as inside the operator that binds it")

@@ -69,6 +69,7 @@ class Sentence:
     section: int
     paragraph: int
     shown: int  # the number of displays before it
+    cites: list[str]  # the labels that it refers to
 
     def opens_with(self, word: str) -> bool:
         return isinstance(self.parts[0], str) and self.parts[0].lower() == word
@@ -90,6 +91,7 @@ class Outline:
         self._proofs: list[Scope] = []
         self._parts: list[str | Maths] = []
         self._section = self._paragraph = self._nesting = self._shown = 0
+        self._cites: list[str] = []
         self._skip = False
         stream = Stream(tokens)
         self._heading(stream)
@@ -137,7 +139,11 @@ class Outline:
             for scope in self._scope.outwards():
                 if scope.kind == "statement":
                     scope.labels.append(label)
-        elif text in _SILENT or text in _REFERENCES:
+        elif text in _REFERENCES:
+            self._cites += references([token, *stream.pending[:-60:-1]])[:1]
+            stream.option()
+            stream.argument()
+        elif text in _SILENT:
             stream.accept("*")
             stream.option()
             stream.argument()
@@ -217,7 +223,7 @@ class Outline:
             kind = _kind(self._theorems.get(name, name))
             if kind != "block":
                 self._close_heading()
-            self._open(kind, name, _references(stream.option() or []))
+            self._open(kind, name, references(stream.option() or []))
 
     def _open(self, kind: str, name: str, labels: list[str]) -> None:
         self._end_sentence()
@@ -261,7 +267,7 @@ class Outline:
         self._paragraph += 1
         if text_of(title).startswith("Proof"):
             self._close_heading()
-            self._open("proof", "", _references(title))
+            self._open("proof", "", references(title))
         stream.skip_spaces()
 
     def _new_paragraph(self, stream: Stream) -> None:
@@ -294,16 +300,16 @@ class Outline:
 
     def _end_sentence(self) -> None:
         if self._parts:
-            self.entries.append(Sentence(self._parts, self._scope, self._section, self._paragraph, self._shown))
+            self.entries.append(Sentence(self._parts, self._scope, self._section, self._paragraph, self._shown, self._cites))
             self._shown += sum(isinstance(part, Maths) and bool(part.environment) for part in self._parts)
-            self._parts = []
+            self._parts, self._cites = [], []
 
 
 def _kind(name: str) -> str:
     return next((kind for kind, start in _KINDS.items() if re.match(f"(my|n)?({start})", name.lower())), "block")
 
 
-def _references(title: list[Token]) -> list[str]:
+def references(title: list[Token]) -> list[str]:
     stream, labels = Stream(title), []
     while stream:
         if stream.take().text in _REFERENCES:

@@ -17,7 +17,7 @@ from stabproof.documents.conditions import chain
 from stabproof.documents.facts import Display, Fact, Relation, Role, Standing, families, head_of, is_name, root_of
 from stabproof.documents.macros import Expander
 from stabproof.documents.nodes import Node, family_of, free_symbols, number, opaque, relation
-from stabproof.documents.outline import Directive, Maths, Outline, Scope, Sentence
+from stabproof.documents.outline import Directive, Maths, Outline, Scope, Sentence, references
 from stabproof.documents.parser import IsCall, Parser
 from stabproof.documents.rows import Clause, clauses_of
 from stabproof.documents.sentences import HYPOTHETICAL, Cued, caveats_in, cued
@@ -43,6 +43,7 @@ class Paper:
         self.about: dict[str, list[Fact]] = defaultdict(list)  # by the root of each symbol, in the document's order
         self.directives: dict[Scope, list[Fact]] = defaultdict(list)
         self.explained: dict[str, list[Place]] = defaultdict(list)  # where the text defines a standard function
+        self.labelled: dict[str, list[Fact]] = defaultdict(list)  # the relations of a display, or of a statement
         self._clauses: dict[Maths, list[Clause]] = {}
         self._sides: dict[Maths, list[Node]] = {}
         self._declared: dict[tuple[Scope, str], str] = {}
@@ -176,7 +177,9 @@ class Paper:
         if found.cue in ("let", "for") and (found.cue == "for" or parts) and not any(p.text == "=" for p in parts):
             for name in families(*(s for part in parts or names for s in free_symbols(part)), indices=False):
                 if name[0].islower() and name[-1] != "_" and name not in self.usage.random:
-                    self._add(replace(blank, standing=Standing.HYPOTHESIS, formula=_is(Node("sym", (), name), "constant")))
+                    self._add(
+                        replace(blank, standing=Standing.HYPOTHESIS, formula=_is(Node("sym", (), name), "constant"))
+                    )
         if not clause.relations or len(clause.relations) == 1:
             described = [_property(name, word) for name in names for word in sorted(found.properties)]
             for formula in described if found.cue != "doubt" else ():
@@ -191,12 +194,14 @@ class Paper:
 
     def _display(self, found: Cued, sentence: Sentence, order: int, caveats: list[str]) -> None:
         maths = found.maths
-        labels = (text_of(maths.tokens[at + 2 : at + 60]) for at, t in enumerate(maths.tokens) if t.text == r"\label")
-        display = Display(maths.start.place, next(labels, "").partition("}")[0], skipped=maths.skipped)
+        marks = (maths.tokens[at + 2 : at + 60] for at, token in enumerate(maths.tokens) if token.text == r"\label")
+        labels = [text_of(mark).partition("}")[0] for mark in marks]
+        display = Display(maths.start.place, labels[0] if labels else "", skipped=maths.skipped)
         self.displays.append(display)
         clauses, is_call = self._clauses_of(maths), self._is_call(maths, sentence.scope)
         aside: list[tuple[Clause, Cued]] = []
         rows: dict[int, list[Relation]] = defaultdict(list)
+        cites = (*sentence.cites, *references(maths.tokens))
         cue = ""
         for clause, following in pairwise([*clauses, Clause()]):
             parts = [*_remark(clause.lead), maths]
@@ -216,10 +221,13 @@ class Paper:
             steps = list(self._chain(clause, own, sentence, order, is_call))
             for step in steps:
                 step.caveats += [*caveats, *logic]
+                step.cites = cites
                 if _words(following.lead) == "implies" and _words(clause.lead) != "implies":
                     step.role = "assumption" if step.role == "step" else step.role
             rows[clause.row] += steps
             display.relations += steps
+        for label in (*labels, *sentence.scope.labels * (sentence.scope.kind == "statement")):
+            self.labelled[label] += [step.fact for step in display.relations if step.fact]
         for clause, each in aside:
             # A condition beside one row of several chains is for that row. Any other is for the whole display.
             only = tuple(rows[clause.row] if clause.beside and rows[clause.row] else display.relations)
@@ -227,7 +235,9 @@ class Paper:
                 only = tuple(display.relations)
             self._said(clause, each, sentence, order, is_call, only if each.cue in ("for", "if") else ())
 
-    def _chain(self, clause: Clause, found: Cued, sentence: Sentence, order: int, is_call: IsCall) -> Iterator[Relation]:
+    def _chain(
+        self, clause: Clause, found: Cued, sentence: Sentence, order: int, is_call: IsCall
+    ) -> Iterator[Relation]:
         sides = [clause.sides[0] or self._last_side, *clause.sides[1:]]
         self._last_side = sides[-1]
         read = [_side(side, is_call) for side in sides]
@@ -243,7 +253,9 @@ class Paper:
             elif item.text not in CHECKED:
                 step.problem = f"`{item.text}` is not a relation that can be checked"
             else:
-                step.formula = fact.formula = relation(*((right, ":=", left) if item.text == "=:" else (left, item.text, right)))
+                step.formula = fact.formula = relation(
+                    *((right, ":=", left) if item.text == "=:" else (left, item.text, right))
+                )
             step.role, standing = self._role(step, found, sentence.scope)
             if step.formula is None:
                 fact.named = opaque(sides[at]).args or opaque(sides[at + 1]).args
@@ -262,7 +274,7 @@ class Paper:
         if cue == "doubt":
             return "statement", Standing.UNREAD
         if kind == "definition":
-            return "definition", Standing.CLAIMED if defines and cue not in HYPOTHETICAL else Standing.UNREAD
+            return "definition", Standing.CLAIMED
         if kind == "assumption":
             return "assumption", Standing.HYPOTHESIS
         if cue in ("let", "assume", "if") and (step.first or step.sign != "=" or kind == "statement"):
@@ -272,7 +284,11 @@ class Paper:
         if formula is not None and defines:
             name = family_of(head_of(formula.args[0]))
             earlier = self.about[root_of(name)][-30:]
-            known = any(name in fact.subjects and (fact.is_equation or fact.directive) for fact in earlier)
+            known = any(
+                fact.formula.args[0] == formula.args[0] if fact.formula else name in fact.subjects
+                for fact in earlier
+                if fact.is_equation or fact.directive
+            )
             if not known and head_of(formula.args[0]).text not in ("e", "pi", "Gamma"):
                 return "definition", Standing.CLAIMED
         return "step", Standing.CLAIMED

@@ -6,6 +6,7 @@ A step that was read with a doubt is never refuted. What has no arithmetic meani
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 
 from stabproof.documents import operators
@@ -239,7 +240,9 @@ class Parser:
     def tight(self, name: str) -> Node:
         """The argument of a function that has no brackets: the numerals and symbols that come next."""
         start, factors = self.at, [self.factor()]
-        while self.peek()[:1] == "$" and not operators.starts_operator(self.peek()) and self.items[start].text[0] != "\\":
+        while (
+            self.peek()[:1] == "$" and not operators.starts_operator(self.peek()) and self.items[start].text[0] != "\\"
+        ):
             factors.append(self.factor())
         if factors == [number(1)] and self.peek() == "/":
             self.take()
@@ -265,9 +268,9 @@ class Parser:
             elif len(texts) == 1 and texts[0] in _MARKS:
                 name += _MARKS[texts[0]]
             elif texts == ["("]:
-                name += "^()"
+                name += "_sup"
                 indices += self._indices(script[0].inside)
-            elif texts and (has(script, (",",)) or _is_word(texts)) and texts[0] not in _TRANSPOSES:
+            elif texts and texts[0] not in _TRANSPOSES and (has(script, (",",)) or _is_upper_label(name, texts)):
                 name += "^" + spelling(script).replace(" ", "")
                 indices += opaque(script).args if has(script, (",",)) else ()
             elif self.peek(2) == "_":  # in `x^2_i` the subscript still belongs to x
@@ -298,7 +301,7 @@ class Parser:
                     return Node("call", (head, self.term(in_operator=True)))
             return head
         bracket = self.items[self.at + skip]
-        if not head.args and head.text in _ORDERS and (head.text[0] in "Op" or self.is_call(head, head) is not False):
+        if not head.args and head.text in _ORDERS and (stem_of(head.text) in ("O", "poly") or self.is_call(head, head) is not False):
             self.at += skip + 1
             token = bracket.token
             whole = opaque(self.items[start : self.at])
@@ -344,6 +347,12 @@ _PARTS = (",", ";", r"\mid")
 
 def _is_word(texts: list[str]) -> bool:
     return len(texts) == 1 and (texts[0][0] == "@" or texts[0].endswith(("_rm", "_cal")) or texts[0] == r"\text")
+
+
+def _is_upper_label(name: str, texts: list[str]) -> bool:
+    """As in `x^{\\mathrm{new}}`, `\\beta^{OLS}` and `\\hat\\beta^L`."""
+    capitals = bool(re.fullmatch(r"(\$[A-Z])+", "".join(texts)))
+    return _is_word(texts) or (capitals and (len(texts) > 2 or ("_hat" in name and texts != ["$T"])))
 
 
 def _is_label(texts: list[str]) -> bool:

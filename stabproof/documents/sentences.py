@@ -26,7 +26,7 @@ _CUES = {
         "if": "if when whenever provided",
         "since": "since because",
         "define": "define defined defining denote denoted denotes set setting choose choosing take taking pick picking "
-        "put putting write writing where with substitute substituting plugging here",
+        "put putting write writing where with substitute substituting plugging here form rule",
         "claim": "then have get obtain thus hence so therefore implies imply implying gives give giving yields yield "
         "yielding follows holds hold use used uses using note notice observe recall know see find conclude shows "
         "becomes proves means us consequently which from by but",
@@ -134,7 +134,7 @@ def _cue(word: str, before: str, after: Sequence[str], cue: str) -> str | None:
         return None
     if word == "given" and following == "by":
         return "define"
-    if word in ("show", "prove", "check", "verify") and before == "can":
+    if word in ("show", "prove", "check", "verify") and before in ("can", "also", "easily"):
         return "claim"
     return _CUES.get(word)
 
@@ -144,7 +144,9 @@ def _description(words: Sequence[str], at: int) -> tuple[frozenset[str], bool, b
     start = end = at
     while start > 1 and at - start < 20 and words[start - 1] in (",", "and") and words[start - 2] in ("$", ","):
         start -= 1 if words[start - 2] == "," else 2
-    while end - at < 20 and words[end + 1 : end + 2] in ([","], ["and"]) and words[end + 2 : end + 3] in (["$"], ["and"]):
+    while (
+        end - at < 20 and words[end + 1 : end + 2] in ([","], ["and"]) and words[end + 2 : end + 3] in (["$"], ["and"])
+    ):
         end += 1 if words[end + 2] == "and" else 2
     said: list[str] = []
     while start > 0 and len(said) < 8 and words[start - 1] in _HARMLESS and words[start - 1] != "and":

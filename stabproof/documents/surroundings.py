@@ -14,7 +14,7 @@ from stabproof.documents.facts import Fact, Relation, Standing, families, root_o
 from stabproof.documents.outline import Scope
 from stabproof.documents.paper import Paper
 
-MAX_HYPOTHESES, MAX_FACTS = 40, 14
+MAX_HYPOTHESES, MAX_FACTS = 40, 20
 _LOOK_BACK, _LOOK_AHEAD = 120, 40  # facts about one symbol: this bounds the work for a step
 _BRIEF = ("for", "if", "since")
 
@@ -54,9 +54,13 @@ def surroundings_of(step: Relation, paper: Paper) -> Surroundings:
             elif root in direct or fact.subjects:
                 (found.elsewhere if standing is None else found.unused).append(fact)
     _supersede(found)
-    nearest = sorted(found.hypotheses, key=lambda fact: (fact.symbols.isdisjoint(own), bool(fact.sentence), -fact.order))
+    cited = [fact for label in step.cites for fact in paper.labelled.get(label, ())[-8:] if view.may_cite(fact)]
+    found.leaned += [fact for fact in cited if fact not in (*found.leaned, *found.hypotheses)]
+    nearest = sorted(
+        found.hypotheses, key=lambda fact: (fact.symbols.isdisjoint(own), bool(fact.sentence), -fact.order)
+    )
     found.hypotheses = sorted(nearest[:MAX_HYPOTHESES], key=_position)
-    found.leaned.sort(key=lambda fact: (-_likeness(fact, own, step), -fact.order, -fact.place.line))
+    found.leaned.sort(key=lambda fact: (-_likeness(fact, own, step) - (fact in cited), -fact.order, -fact.place.line))
     found.unused += [*nearest[MAX_HYPOTHESES:], *found.leaned[MAX_FACTS:]]
     del found.leaned[MAX_FACTS:]
     return found
@@ -69,7 +73,12 @@ def _position(fact: Fact) -> int:
 def _likeness(fact: Fact, own: frozenset[str], step: Relation) -> float:
     shared = len(fact.symbols & own)
     defines = fact.is_equation and bool(fact.subjects & own)
-    return shared / max(len(fact.symbols), 1) + shared / max(len(own), 1) + defines + 2 / (2 + abs(step.order - fact.order))
+    return (
+        shared / max(len(fact.symbols), 1)
+        + shared / max(len(own), 1)
+        + defines
+        + 2 / (2 + abs(step.order - fact.order))
+    )
 
 
 def _supersede(found: Surroundings) -> None:
@@ -151,6 +160,12 @@ class _View:
             return Standing.CLAIMED
         return fact.standing
 
+    def may_cite(self, fact: Fact) -> bool:
+        """Whether a display that the text refers to is a fact here, wherever it stands."""
+        is_own = _home(fact.scope) in self.scopes or any(proof.proves is None for proof in self.proofs)
+        earlier = self.step.fact is not None and fact.number < self.step.fact.number
+        return earlier and fact.formula is not None and not (fact.standing == Standing.CONCLUSION and is_own)
+
     def _comes_before(self, fact: Fact) -> bool:
         step = self.step
         if fact.order == step.order and fact.step and step.fact:
@@ -172,7 +187,7 @@ class _View:
             return Standing.CLAIMED if fact.formula and fact.standing != Standing.UNREAD else fact.standing
         if fact.sentence.section != self.step.sentence.section:
             return None
-        if home.kind == "definition" and fact.is_equation and fact.standing != Standing.UNREAD:
+        if home.kind == "definition" and (fact.is_equation or fact.step) and fact.standing != Standing.UNREAD:
             return Standing.CLAIMED
         proves_another = bool(self.proofs) and all(proof.proves for proof in self.proofs)
         usable = home.kind == "statement" and fact.standing == Standing.CONCLUSION and fact.formula is not None

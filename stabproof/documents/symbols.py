@@ -9,7 +9,7 @@ from stabproof.documents.facts import Fact, families, has_randomness, head_of
 from stabproof.documents.kinds import POWER_T, Evidence, Kind, Kinds
 from stabproof.documents.meaning import Symbols
 from stabproof.documents.nodes import BINDERS, Node, family_of, free_symbols, label_of, stem_of, walk
-from stabproof.documents.usage import Usage, shape_key
+from stabproof.documents.usage import Usage, is_capital, shape_key
 
 COUNTS = frozenset("nmNKTdk")
 _INDICES = frozenset("ijklmnstTNK")
@@ -41,7 +41,10 @@ def settle(goal: Node, hypotheses: Sequence[Fact], others: Sequence[Fact], usage
     symbols.kinds.learn([goal, *formulas], Evidence.GUESSES, Evidence.ARRAYS)
     everything = [goal, *formulas, *named]
     symbols.indexed = _indexed(everything)
-    symbols.integers = {label_of(node) if node.args and node.args[0].text not in _INDICES else family_of(node) for node in said["integer"]}
+    symbols.integers = {
+        label_of(node) if node.args and node.args[0].text not in _INDICES else family_of(node)
+        for node in said["integer"]
+    }
     symbols.integers |= _whole_by_use(goal)
     spoken_of = families(*said["real"]) | {name for fact in hypotheses if fact.directive for name in fact.symbols}
     indices = {index.text for node in walk(*everything) if node.op == "sym" for index in walk(*node.args)}
@@ -60,28 +63,37 @@ def settle(goal: Node, hypotheses: Sequence[Fact], others: Sequence[Fact], usage
 def _indexed(formulas: Sequence[Node]) -> set[str]:
     """The families in which a subscript is computed, is bound, or is a quantity in its own right."""
     nodes = list(walk(*formulas))
-    quantities = {arg for node in nodes if node.op not in ("sym", "is", "opaque", "expect", "prob") for arg in node.args}
-    quantities |= {node.args[0] for node in nodes if node.op in BINDERS}
+    quantities = {
+        arg for node in nodes if node.op not in ("sym", "is", "opaque", "expect", "prob") for arg in node.args
+    }
+    varying = {node for node in quantities if node.text in _INDICES}
+    varying |= {node.args[0] for node in nodes if node.op in BINDERS and node.op not in ("sup", "inf")}
+    # Under a supremum over w, `f_w` changes with w. But `|w| <= B_w` in its range names a constant.
+    extrema = [node for node in nodes if node.op in ("sup", "inf")]
+    bounds = {part for node in extrema for part in walk(node.args[2]) if part.args == node.args[:1] and is_capital(part)}
+    varying |= {node.args[0] for node in extrema}
     return {
         family_of(node)
         for node in nodes
-        if node.op == "sym"
+        if node.op == "sym" and node not in bounds
         for index in node.args
-        if index.args or index.op not in ("sym", "num") or (index in quantities and index.text in _INDICES | _bound(nodes))
+        if index.args
+        or index.op not in ("sym", "num")
+        or index in varying
     }
-
-
-def _bound(nodes: Sequence[Node]) -> frozenset[str]:
-    return frozenset(node.args[0].text for node in nodes if node.op in BINDERS)
 
 
 def _whole_by_use(goal: Node) -> set[str]:
     """The symbols without whose being integers the step has no meaning."""
     found = set()
     for node in walk(goal):
-        counts = node.args[2:] if node.op in ("sum", "prod") else node.args if node.text in ("factorial", "binomial") else ()
+        counts = (
+            node.args[2:] if node.op in ("sum", "prod") else node.args if node.text in ("factorial", "binomial") else ()
+        )
         for count in counts:
-            parts = [part.args[0] if part.op == "neg" else part for part in (count.args if count.op == "add" else [count])]
+            parts = [
+                part.args[0] if part.op == "neg" else part for part in (count.args if count.op == "add" else [count])
+            ]
             others = [part for part in parts if not (part.op == "num" and part.text.isdigit())]
             if len(others) == 1 and others[0].op == "sym":
                 found.add(label_of(others[0]) if label_of(others[0]) != others[0].text else family_of(others[0]))
@@ -100,18 +112,38 @@ def _settle_randomness(
     declared |= {name + "_" for name in declared}
     functions = [fact.formula.args[0] for fact in directives if fact.formula and fact.formula.text == "function"]
     fixed = families(*said["constant"], *functions, indices=False)
-    fixed |= {f"{fact.formula.args[0].text}_" for fact in directives if fact.formula and fact.formula.text == "constant"}
+    fixed |= {
+        f"{fact.formula.args[0].text}_" for fact in directives if fact.formula and fact.formula.text == "constant"
+    }
     inside = [families(node.args[node.op == "call"]) for node in averages(goal, *formulas)]
     symbols.random = set(frozenset().union(*inside, declared) - (fixed - declared))
     outside = {family_of(node) for node in _outside_averages(goal)}
     nodes = list(walk(goal, *formulas))
     heads = {family_of(node.args[0]) for node in nodes if node.op == "call"}
-    counts = families(*(arg for node in nodes for arg in (node.args if node.op == "sym" else node.args[2:] if node.op in BINDERS else ())))
-    drawn = families(*(arg for node in averages(goal, *formulas) if r"\mid" not in node.text for arg in node.args[1:2] if node.op != "call"))
+    counts = families(
+        *(
+            arg
+            for node in nodes
+            for arg in (node.args if node.op == "sym" else node.args[2:] if node.op in BINDERS else ())
+        )
+    )
+    drawn = families(
+        *(
+            arg
+            for node in averages(goal, *formulas)
+            if r"\mid" not in node.text
+            for arg in node.args[1:2]
+            if node.op != "call"
+        )
+    )
     known = declared | drawn
-    likely = (outside | heads | counts | {name for name in symbols.random if name[-1] != "_" and stem_of(name) in _PARAMETERS}) - known
+    likely = (
+        outside | heads | counts | {name for name in symbols.random if name[-1] != "_" and stem_of(name) in _PARAMETERS}
+    ) - known
     # What the document calls random elsewhere is so here, unless it is a letter that is often a parameter.
-    likely -= {name for name in symbols.usage.random if stem_of(name) not in _PARAMETERS or name not in outside} - counts
+    likely -= {
+        name for name in symbols.usage.random if stem_of(name) not in _PARAMETERS or name not in outside
+    } - counts
     for group in inside:
         if (group & symbols.random) <= likely:  # something in each expectation is random
             candidates = group & symbols.random - counts

@@ -175,6 +175,8 @@ class Stream:
                     self.pending.pop()
                 break
             level += (text == "{") - (text == "}")
+            if closer == "]" and self.pending[-1].depth > 0:  # TeX finds an option's end before it expands what is in it
+                level += (text == "[") - (text == "]")
             taken.append(self.pending.pop())
         return taken
 

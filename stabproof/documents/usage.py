@@ -110,4 +110,4 @@ def shape_key(node: Node) -> str:
         return node.text
     if not node.text[0].isupper() or not node.args:
         return family_of(node)
-    return node.text + "".join("_S" if is_capital(index) and index.text != "T" else "_i" for index in node.args)
+    return node.text + "".join("_S" if (is_capital(index) and index.text != "T") or index.op == "neg" else "_i" for index in node.args)

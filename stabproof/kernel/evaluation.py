@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 
 from flint import arb, ctx, fmpq
 
@@ -16,12 +17,13 @@ from stabproof.kernel import enclosure, intervals
 from stabproof.kernel.enclosure import Box
 from stabproof.kernel.intervals import MINUS_OO, PLUS_OO, ZERO, Interval, at_most, below, between, exactly
 from stabproof.kernel.theorem import Rejected, Sequent, Theorem, rule
-from stabproof.terms.build import DIM, all_of, eq, implies, inner, negation, sqrt, total
+from stabproof.terms.build import DIM, OO, all_of, basis, eq, implies, inner, negation, sqrt, total
 from stabproof.terms.sorts import BOOL, EXT, INT, REAL, VEC, Sort, is_number
 from stabproof.terms.substitution import fresh, opened, replace, unfolded, variables
 from stabproof.terms.tree import Term, lam, make, num, point
 
 _MOST_DIMENSIONS = 10_000
+_unfolded = lru_cache(maxsize=1_000)(unfolded)
 _REDUCIBLE = frozenset(("call", "provided", "ite", "first", "second", "apply", "index", "pow", "inner", "norm"))
 
 
@@ -92,7 +94,7 @@ class Scope:
         """An equal term, one step nearer to arithmetic, or the term itself."""
         op, args = term.op, term.args
         if op == "call":
-            return unfolded(term)
+            return _unfolded(term)
         if op == "provided":
             return args[0]
         if op == "ite" and (test := self.truth(args[0])) is not None:
@@ -160,6 +162,8 @@ class Scope:
                 if proper and (op == "sum_ext" or self.truth(args[1] <= args[2])):
                     return self._total(make(op.removesuffix("_ext"), *args))
                 return None
+            case "integ" if args[0].sort.parts[1] != EXT and (line := self._on_line(args[0])) is not None:
+                return self.number(line)
             case "integ":
                 parts = [weight * args[0](each) for each, weight in _points(args[0].data)]
                 return self.number(total(parts)) if parts else None
@@ -168,7 +172,7 @@ class Scope:
                 tests = [(each, self.truth(args[1](each))) for each in members or ()]
                 if members is None or any(test is None for _, test in tests):
                     return None
-                empty = -make("oo") if op == "sup" else make("oo")
+                empty = -OO if op == "sup" else OO
                 chosen = [args[0](each) for each, test in tests if test]
                 return self.number(make("max" if op == "sup" else "min", empty, empty, *chosen))
         values = [value for arg in args if (value := self.number(arg))] if is_number(term.sort) else []
@@ -185,6 +189,13 @@ class Scope:
         ]
         first, last = (end.integer if end else None for end in ends)
         return None if first is None or last is None or last - first > self._work.left else range(first, last + 1)
+
+    def _on_line(self, f: Term) -> Term | None:
+        """`integ` as a series or an integral. The two agree where that is enclosed: it then converges absolutely."""
+        if f.data == VEC and self._dimension == 1:
+            x = fresh("x", REAL, [f])
+            f = lam(x, f(x * basis(1)))
+        return make("sum" if f.data == INT else "integral", f, -OO, OO) if f.data in (INT, REAL) else None
 
     def _members(self, condition: Term) -> list[Term] | None:
         """Finitely many points, outside which the condition is false."""
@@ -218,6 +229,9 @@ class Scope:
         a, b = self.number(low), self.number(high)
         if not a or not b or a is PLUS_OO or b is MINUS_OO or (op == "integral" and ctx.prec > 256):
             return None
+        varies = (not (span := self.number(each)) or span.exact is None for each in f.free | low.free | high.free)
+        if (op == "integral" or not (a.bounded and b.bounded)) and any(varies):
+            return None  # over a range of a parameter, no refinement would make it narrow
         if a is MINUS_OO and b is PLUS_OO:
             left, right = self._ranged(op, f, low, num(0)), self._ranged(op, f, num(int(op == "sum")), high)
             return left and right and intervals.add(left, right)
@@ -382,7 +396,7 @@ def evaluate(formula: Term, dimension: int = 0, bits: int = 4096, work: int = 20
 
 @rule
 def in_coordinates(term: Term, dimension: int) -> Sequent:
-    """An inner product or a norm of vectors written with `basis` equals its formula in coordinates, if `dim = dimension`."""
+    """If `dim = dimension`, an inner product or a norm of vectors written with `basis` is the usual formula."""
     if term.op not in ("inner", "norm") or not 1 <= dimension <= _MOST_DIMENSIONS:
         raise Rejected("expected an inner product or a norm, and a positive dimension")
     return Sequent(frozenset([eq(DIM, dimension)]), eq(term, Scope(dimension, 100_000).reduced(term)))

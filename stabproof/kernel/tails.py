@@ -98,6 +98,8 @@ class _Growth:
                 return _Form(ONE, exponents=args)
             case "sqrt" | "pow":
                 return self._power(args[0], args[1] if op == "pow" else num(1) / 2)
+            case "erfc" if self.plain(args[0]).factor.low >= 0:
+                return _Form(_SHRINKS, exponents=(-(args[0] ** 2),))
             case "factorial" if self.plain(args[0]).over(_0).low >= 1:
                 # Stirling's formula, whose constant falls from e to sqrt(2 pi).
                 stirling = _Form(Interval(fmpq(5, 2), fmpq(11, 4)), exponents=(args[0] * (log(args[0]) - 1),))
@@ -128,7 +130,7 @@ class _Growth:
 
 
 def tail(scope: Scope, body: Term, x: Term, start: fmpq) -> Interval | None:
-    """The integral from `start`, which is positive, or for an integer x the sum from there. `PLUS_OO` if it diverges."""
+    """The integral from a positive `start`, or for an integer x the sum from there. `PLUS_OO` if it diverges."""
     scope = scope.within({x: Interval(start, INF, False, True)})
     for slow in (_0, fmpq(1, 16)):
         try:

@@ -56,6 +56,9 @@ def _row(
     show = _opened(block.show, mark.value, variable)
     if variable not in show.free:  # it stands in a `let`
         show = _opened(block.claim.conclusion, mark.value, variable)
+    if variable not in show.free:
+        stale = prose(Setter([mark.value]).inline(mark.value), " is marked, but is not in ", contents.link(block))
+        return findings.marked(mark.quantity), (), stale, (), ()
     setter, conclusion = Setter([show, block.show]), show
     for let in reversed([line for line in block.setting if isinstance(line, Let)]):
         conclusion = substitute(conclusion, {let.variable: let.value})
@@ -63,7 +66,10 @@ def _row(
     others = [
         (other, each)
         for other, each in marks
-        if each.quantity == mark.quantity and other is not result and other.verdict == Verdict.PROVED
+        if each.quantity == mark.quantity
+        and other is not result
+        and other.verdict == Verdict.PROVED
+        and _opened(other.source.claim.conclusion, each.value, variable) is not other.source.claim.conclusion
     ]
     direction = -1 if found.holds_at == "lower" else 1
     best = min(others, key=lambda pair: direction * _size(pair[1].value), default=None)

@@ -14,7 +14,7 @@ from stabproof.provers.numerics.analysis import Inconclusive, NoValue
 from stabproof.provers.numerics.reference import Reference
 from stabproof.syntax.claims import parse_given, parse_term
 from stabproof.terms.build import DIM, basis, declare, eq, exists, forall, inner, integ, ite, log, norm, ranged, vector
-from stabproof.terms.sorts import EXT, INT, points, product
+from stabproof.terms.sorts import EXT, INT, VEC, points, product
 from stabproof.terms.substitution import substitute
 from stabproof.terms.tree import lam, make, num, var
 
@@ -49,6 +49,7 @@ x, y = declare("x y")
         "1.6449 < sum(1/k^2, k, 1, oo) < 1.645",
         "2.9999 < sum(2^(-abs(k)), k, -oo, oo) < 3.0001",
         "0.1353 < sum((-2)^k/factorial(k), k, 0, oo) < 0.1354",
+        "0.564 < integral(erfc(x), x, 0, oo) < 0.565",
         "sum_ext(1/k, k, 1, oo) = oo",
         "integral_ext(1/x, x, 0, 1) = oo",
         "forall k in 1..50: k^2 >= k",
@@ -150,6 +151,13 @@ def test_finite_spaces_are_summed_with_their_weights():
     assert truth_of(exists(p, number > 0)) and not truth_of(forall(p, number > 0))
     assert truth_of(eq(make("sup", lam(p, number), lam(p, number > 5)), -make("oo")))
     assert truth_of(eq(make("inf", lam(p, number), lam(p, number > 0)), 1))
+
+
+def test_vectors_are_integrated_on_the_line_only():
+    v = var("v", VEC)
+    mass = integ(v, make("exp", -(norm(v) ** 2)))
+    assert truth_of(mass**2 < 4, 1) and truth_of(mass**2 > 3, 1)
+    assert value_of(mass, 2) is None
 
 
 def test_an_infinite_sort_is_not_taken_for_an_empty_one():

@@ -104,7 +104,9 @@ class _Schedule:
             work.finding = replace(end.value, outcome=replace(end.value.outcome, seconds=work.seconds))
         else:
             if request is not None:
-                work.ticket = self.checker.submit(request.task, Extras(repair=request.repair), urgent=ticket is not None)
+                work.ticket = self.checker.submit(
+                    request.task, Extras(repair=request.repair), urgent=ticket is not None
+                )
 
     def _finish(self, relation: Relation, window: deque[_Work | Step]) -> Step:
         work = window.popleft()

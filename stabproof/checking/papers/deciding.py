@@ -16,6 +16,7 @@ from typing import NamedTuple, TypeAlias
 from stabproof.checking.papers import obstacles
 from stabproof.checking.papers.guesses import moments_finite, signs_unsaid
 from stabproof.checking.papers.posing import Premise, Problem, Reading
+from stabproof.checking.papers.relevance import connected, relevant, unexplained
 from stabproof.checking.results import Outcome
 from stabproof.documents.facts import Fact, Relation
 from stabproof.documents.nodes import Node, walk
@@ -23,7 +24,9 @@ from stabproof.documents.usage import is_capital, shape_key
 from stabproof.kernel.verdicts import Verdict
 from stabproof.provers.task import Task
 from stabproof.terms.claims import Claim
-from stabproof.terms.tree import Term
+from stabproof.terms.sorts import INT, REAL
+from stabproof.terms.substitution import substitute
+from stabproof.terms.tree import Term, var
 
 
 class Request(NamedTuple):
@@ -49,6 +52,7 @@ class Finding:
 Search: TypeAlias = Generator[Request | None, Reply, Finding]
 _HOLDS = (Verdict.PROVED, Verdict.ASSUMED)
 _MAX_TRIALS = 6
+_AMPLE = 2  # seconds for a step, with which even an unlikely proof is worth a full try
 
 
 class Decider:
@@ -57,8 +61,9 @@ class Decider:
         self.problem, self.seconds, self.verdicts = problem, seconds, verdicts
         self.reading = problem.generous
         premises = [p for p in self.reading.premises if self._verdict_of(p) != Verdict.REFUTED]
-        self.firm = [premise for premise in premises if premise.firm]
-        self.leaned = [premise for premise in premises if not premise.firm]
+        self.premises = premises
+        firm, leaned = ([premise for premise in premises if premise.firm == kind] for kind in (True, False))
+        self.firm, self.leaned = relevant(self.reading.goal.term, firm, leaned)
         self.signs = signs_unsaid(problem)
 
     def _verdict_of(self, premise: Premise) -> Verdict | None:
@@ -71,8 +76,9 @@ class Decider:
         step, goal = self.problem.step, self.reading.goal
         if step.sign in (":=", "=:") or (step.role == "definition" and step.first):
             return Finding(Outcome(verdict=Verdict.SKIPPED))
-        repeated = [p for p in self.leaned if p.term == goal.term and step.role == "step"]
-        first = yield self._task(self.firm, 0.5 if step.role == "step" and not repeated else 0.1)
+        repeated = [p for p in self.premises if p.term == goal.term and not p.firm and step.role == "step"]
+        unlikely = repeated or step.role != "step" or (unexplained(goal.term, self.firm) and self.seconds < _AMPLE)
+        first = yield self._task(self.firm, 0.1 if unlikely else 0.5)
         if first.outcome.verdict in _HOLDS:
             return (yield from self._confirmed(_used(self.firm, first), first.outcome))
         if step.role != "step" and (step.first or step.role != "statement"):
@@ -80,7 +86,8 @@ class Decider:
         extra = repeated[:1] or [*self.leaned, *self.signs, *moments_finite(self.problem, self.leaned)]
         for _ in range(2 if extra else 0):
             premises = [*self.firm, *extra]
-            reply = yield self._task(premises)
+            hopeless = step.sign == "=" and unexplained(goal.term, [*self.firm, *self.leaned])
+            reply = yield self._task(premises, 0.1 if hopeless else 0.5)
             if reply.outcome.verdict not in _HOLDS:
                 break
             needed, outcome = yield from self._needed(_used(premises, reply), reply.outcome)
@@ -94,7 +101,9 @@ class Decider:
             return Finding(replace(first.outcome, verdict=Verdict.SKIPPED, point=None))
         return (yield from self._refuted(first.outcome))
 
-    def _needed(self, used: list[Premise], outcome: Outcome) -> Generator[Request, Reply, tuple[list[Premise], Outcome]]:
+    def _needed(
+        self, used: list[Premise], outcome: Outcome
+    ) -> Generator[Request, Reply, tuple[list[Premise], Outcome]]:
         """Leave out each unproved premise in turn, guesses first."""
         for premise in [premise for premise in reversed(used) if not premise.firm][:_MAX_TRIALS]:
             rest = [other for other in used if other is not premise]
@@ -108,12 +117,16 @@ class Decider:
     def _confirmed(self, used: list[Premise], outcome: Outcome) -> Search:
         """Check a proved step for hypotheses that contradict each other, and in the strict reading."""
         reading: Reading = self.reading
-        granted = tuple(dict.fromkeys(text for read in (reading.goal, *(p.read for p in used)) for text in read.granted))
+        granted = tuple(
+            dict.fromkeys(text for read in (reading.goal, *(p.read for p in used)) for text in read.granted)
+        )
         strict = self.problem.strict if granted else None
         if strict:
             forms = {(premise.fact, premise.form) for premise in used}
             again = [premise for premise in strict.premises if (premise.fact, premise.form) in forms or premise.firm]
-            again += [premise for premise in used if premise.fact is None and premise.term.free <= strict.goal.term.free]
+            again += [
+                premise for premise in used if premise.fact is None and premise.term.free <= strict.goal.term.free
+            ]
             reply = yield Request(Task(strict.claim(again), 0.3 * self.seconds, satisfy=False))
             if reply.outcome.verdict in _HOLDS:
                 reading, used, granted, outcome = strict, _used(again, reply), (), reply.outcome
@@ -145,17 +158,16 @@ class Decider:
             return Finding(replace(unknown, plausible=None, reason=f"no proof was found from what is known of {names}"))
         if first.verdict != Verdict.REFUTED and not any(premise.read.opaque for premise in self.firm):
             return Finding(unknown)
-        yield None
-        proved = [premise for premise in self.leaned if self._verdict_of(premise) == Verdict.PROVED]
-        met = _connected([p for p in (*self.firm, *self.leaned) if not (p.read.opaque or p in proved)], goal.term)
-        spoilt = {premise.fact for premise in self.reading.premises if premise.read.opaque} - {p.fact for p in proved}
-        refuted = (premise for premise in self.reading.premises if self._verdict_of(premise) == Verdict.REFUTED)
-        facts = {premise.fact for premise in (*met, *proved, *refuted) if premise.fact} - spoilt
-        facts |= {fact for fact in self.problem.around.unused if fact.step and self.verdicts.get(fact.step) in (Verdict.PROVED, Verdict.REFUTED)}
-        in_the_text, listed = obstacles.in_the_text(self.problem, facts)
-        reasons = [*obstacles.of_the_step(self.problem), *in_the_text]
-        claim = self.reading.claim([*met, *self.signs])
-        reply = yield Request(Task(claim, self.seconds / (2 if reasons else 1), prove=False), repair=True)
+        reasons = list(obstacles.of_the_step(self.problem))
+        met, listed = [premise for premise in self.firm if not premise.read.opaque], list[Fact]()
+        if not reasons:
+            yield None
+            checkable, settled = self._for_a_witness()
+            reasons, listed = obstacles.in_the_text(self.problem, settled)
+            met = met if reasons else checkable
+        claim = _with_counts(self.reading.claim([*connected(goal.term, met), *self.signs]), self.problem)
+        is_small = len(claim.variables) <= 4 or self.seconds >= _AMPLE
+        reply = yield Request(Task(claim, self.seconds / (4 if reasons else 1), prove=False), is_small or not reasons)
         outcome = reply.outcome
         if outcome.verdict != Verdict.REFUTED:
             failing = "no proof was found, and it fails only where an earlier display or a usual sign does"
@@ -164,6 +176,25 @@ class Decider:
             reason = f"it fails at this point, but may be right: {'; '.join(reasons[:3])}"
             return Finding(replace(outcome, verdict=Verdict.UNKNOWN, reason=reason))
         return Finding(outcome, tuple(met), listed=tuple(listed))
+
+    def _for_a_witness(self) -> tuple[list[Premise], set[Fact]]:
+        """The premises that a witness has to meet, and the facts that are then accounted for.
+
+        A proved step holds there anyway, and a refuted one is no fact.
+        """
+        around, decided = self.problem.around, (Verdict.PROVED, Verdict.REFUTED)
+        settled = {f for f in (*around.leaned, *around.unused) if f.step and self.verdicts.get(f.step) in decided}
+        spoilt = {premise.fact for premise in self.premises if premise.read.opaque}
+        checkable = [premise for premise in self.premises if premise.fact not in spoilt | settled]
+        met = connected(self.reading.goal.term, checkable)
+        return met, settled | {premise.fact for premise in met if premise.fact}
+
+
+def _with_counts(claim: Claim, problem: Problem) -> Claim:
+    """The claim with integers for the letters that are nearly always counts or indices."""
+    counts = (v for v in claim.variables if v.sort == REAL and v.data in problem.symbols.likely_integers)
+    values = {variable: var(variable.data, INT) for variable in counts}
+    return Claim(tuple(substitute(given, values) for given in claim.hypotheses), substitute(claim.conclusion, values))
 
 
 def _used(premises: Sequence[Premise], reply: Reply) -> list[Premise]:
@@ -176,14 +207,6 @@ def _used(premises: Sequence[Premise], reply: Reply) -> list[Premise]:
             used.append(premise)
             wanted -= premise.parts
     return [premise for premise in premises if premise in used]
-
-
-def _connected(premises: list[Premise], goal: Term) -> list[Premise]:
-    reached, count = set(goal.free), 0
-    while count != len(reached):
-        count = len(reached)
-        reached.update(*(premise.term.free for premise in premises if not reached.isdisjoint(premise.term.free)))
-    return [premise for premise in premises if not reached.isdisjoint(premise.term.free)]
 
 
 def _commuting(problem: Problem) -> list[str]:
@@ -201,7 +224,13 @@ def _commuting(problem: Problem) -> list[str]:
         if node.op == "sym":
             is_doubtful = is_capital(node) and node.text not in numbers and problem.symbols.kinds.of(node) <= 1
             return {shape_key(node)} if is_doubtful else set()
-        inside = node.args[:1] if node.op in ("pow", "div", "transpose") else node.args if node.op in ("add", "neg", "mul") else ()
+        inside = (
+            node.args[:1]
+            if node.op in ("pow", "div", "transpose")
+            else node.args
+            if node.op in ("add", "neg", "mul")
+            else ()
+        )
         return set().union(*map(capitals, inside))
 
     for node in walk(problem.node):

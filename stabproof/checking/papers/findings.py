@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -15,6 +16,7 @@ from stabproof.kernel.verdicts import Verdict
 from stabproof.terms.build import conjuncts
 from stabproof.terms.definedness import defined
 from stabproof.terms.printing import relation_parts, to_text
+from stabproof.terms.tree import Term
 
 _ROLES = {"definition": "a definition", "assumption": "an assumption", "statement": "the statement of a result"}
 _WORST_FIRST = (*FALSE_VERDICTS, Verdict.VACUOUS, Verdict.UNKNOWN, Verdict.ASSUMED, Verdict.PROVED, Verdict.SKIPPED)
@@ -54,10 +56,15 @@ def step_of(problem: Problem, finding: Finding, earlier: Mapping[Relation, Step]
         relation=parts[1] if parts and parts[1] != "!=" else "",
         terms=(parts[0], parts[2]) if parts else None,
         role=relation.role,
-        read_as=to_text(goal),
+        read_as=_shown(goal),
         conditions=tuple(dict.fromkeys(conditions)),
         notes=tuple(_notes(problem, finding, outcome.verdict)),
     )
+
+
+def _shown(term: Term) -> str:
+    """A member of a set is printed as its variable, which is how the author wrote it."""
+    return re.sub(r"member⟦[^⟧]*⟧\((?:[^()]*, )?([^(),]*)\)", r"\1", to_text(term))
 
 
 def _unproved(premise: Premise, problem: Problem, earlier: Mapping[Relation, Step]) -> list[str]:
@@ -89,10 +96,15 @@ def _notes(problem: Problem, finding: Finding, verdict: Verdict) -> Iterator[str
             origin = where(premise.fact.place, here) + (", a directive" if premise.fact.sentence is None else "")
             used = any(other.fact is premise.fact and other.form == premise.form for other in finding.used)
             verb = "given" if premise.firm else "leans on" if used and not refuted else "earlier"
-            yield f"{verb} {to_text(premise.term)} ({origin})"
+            yield f"{verb} {_shown(premise.term)} ({origin})"
     places = [fact.place for fact in finding.listed]
     if refuted:
-        places += [place for node in walk(problem.node) if node.op == "fn" for place in problem.paper.explained.get(node.text, ())]
+        places += [
+            place
+            for node in walk(problem.node)
+            if node.op == "fn"
+            for place in problem.paper.explained.get(node.text, ())
+        ]
     for place in {place[:2]: place for place in sorted(places)}.values():
         start = max(place.column - 40, 0)
         yield f"not used, {where(place, here)}: {'… ' * bool(start)}{place.text[start : start + 130].strip()}"

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from stabproof.checking.papers.posing import Premise, Problem
 from stabproof.documents.meaning import Read
 from stabproof.documents.nodes import is_letter, stem_of
-from stabproof.documents.symbols import COUNTS
+
 from stabproof.terms.build import conjuncts, finite, forall, rational
 from stabproof.terms.sorts import EXT, INT, OMEGA, REAL
 from stabproof.terms.substitution import fresh, subterms, variables
@@ -52,7 +52,7 @@ def _signs(problem: Problem) -> Iterator[Term]:
         if variable in bounded or name in declared or name in goal.opaque or not is_letter(name):
             continue
         if sort in (INT, REAL) and not (variable in mentioned and stem_of(name) in _UNSIGNED):
-            yield variable >= 1 if sort == INT or name in COUNTS else variable > 0
+            yield variable >= 1 if sort == INT or name in problem.symbols.likely_integers else variable > 0
             if name == "delta" and variable not in mentioned:
                 yield variable < 1
         elif sort.kind == "function" and stem_of(name) not in "fgxyw":

@@ -78,10 +78,22 @@ def in_the_text(problem: Problem, met: Collection[Fact]) -> tuple[list[str], lis
         if not shared or (fact.standing == Standing.MENTION and not fact.cue):
             continue
         later = (other for other in introduced if other.scope is not fact.scope and other.order > fact.order)
-        if set(map(root_of, shared)) <= {root_of(name) for other in later for name in other.subjects if other.scope.parent and other.cue in ("let", "for", "")}:
+        if set(map(root_of, shared)) <= {
+            root_of(name)
+            for other in later
+            for name in other.subjects
+            if other.scope.parent and other.cue in ("let", "for", "")
+        }:
             continue
         if fact.standing == Standing.MENTION:
-            bounded = any(other.subjects & shared and other.formula and other.formula.op == "rel" or other.directive and other.symbols & shared for other in introduced)
+            bounded = any(
+                other.subjects & shared
+                and other.formula
+                and other.formula.op == "rel"
+                or other.directive
+                and other.symbols & shared
+                for other in introduced
+            )
             is_about = fact.cue == "labelled" or fact.order in crowded
             is_about = is_about and (bool(delicate & set(map(root_of, shared))) or (step.sign != "=" and not bounded))
         else:
@@ -107,9 +119,18 @@ def _is_about(fact: Fact, shared: set[str], delicate: set[str]) -> bool:
     if fact.formula is None or fact.formula.op != "rel":
         return bool(fact.subjects & shared) or fact.formula is None
     left, right = map(families, fact.formula.args)
-    opaque = any(node.op in ("opaque", "order") or (node.op == "call" and len(node.args[0].text) > 1) for node in walk(fact.formula.args[0]))
+    opaque = any(
+        node.op in ("opaque", "order") or (node.op == "call" and len(node.args[0].text) > 1)
+        for node in walk(fact.formula.args[0])
+    )
     # `KL(P, Q) <= c` bounds the divergence, but `c >= KL(P, Q)` and `f(x) = c` may well be about c.
-    return bool(left) and left <= shared and not opaque or (fact.is_equation and bool(fact.subjects & shared)) or (fact.formula.args[1].op == "sym" and right <= shared and not (fact.step and not fact.step.first))
+    return (
+        bool(left)
+        and left <= shared
+        and not opaque
+        or (fact.is_equation and bool(fact.subjects & shared))
+        or (fact.formula.args[1].op == "sym" and right <= shared and not (fact.step and not fact.step.first))
+    )
 
 
 def _unused(fact: Fact, shared: set[str], here: Place) -> str:

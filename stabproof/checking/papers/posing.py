@@ -72,7 +72,9 @@ class Problem:
         self.step, self.node, self.paper = step, goal, paper
         self.around: Surroundings = surroundings_of(step, paper)
         around, is_random = self.around, has_randomness(goal)
-        firm, leaned = ([f for f in facts if is_random or not f.is_random] for facts in (around.hypotheses, around.leaned))
+        firm, leaned = (
+            [f for f in facts if is_random or not f.is_random] for facts in (around.hypotheses, around.leaned)
+        )
         self._facts = [*((fact, True) for fact in firm), *((fact, False) for fact in leaned)]
         # An old fact may use a letter for something of another shape, and must not make the step unreadable.
         for tried in ((firm, leaned), (firm, []), ([fact for fact in firm if not fact.sentence], [])):
@@ -104,7 +106,9 @@ class Problem:
                     # Never assume the conclusion: "since a < b, we have a < b" proves nothing.
                     circular = fact.sentence is not None and fact.cue == "since" and term == goal.term
                     if term != TRUE:
-                        premises.append(replace(premise, read=premise.read._replace(term=term), firm=premise.firm and not circular))
+                        premises.append(
+                            replace(premise, read=premise.read._replace(term=term), firm=premise.firm and not circular)
+                        )
         return Reading(goal, tuple(premises))
 
     def _is_an_event(self, fact: Fact) -> bool:
@@ -119,7 +123,11 @@ class Problem:
             yield Premise(as_written, fact, firm)
         if fact.formula is not None and fact.formula.op in ("is", "in") and not arguments:
             return
-        beside = [other for other in (*self.around.hypotheses, *self.around.leaned, *self.around.unused) if other.order == fact.order and other.cue == "for"]
+        beside = [
+            other
+            for other in (*self.around.hypotheses, *self.around.leaned, *self.around.unused)
+            if other.order == fact.order and other.cue == "for"
+        ]
         quantified = arguments & {name for other in beside for name in other.subjects}
         defines = fact.is_equation and fact.formula is not None and is_name(fact.formula.args[0])
         if defines and fact.formula:
@@ -128,16 +136,28 @@ class Problem:
         if not general or len(general) > 3 or not self._is_needed(fact, general):
             return
         bound = {name: self._variable(name, ranges, meaning) for name in general}
-        guards = [other.formula for other in beside if other.formula and other is not fact and other.subjects & bound.keys()]
+        guards = [
+            other.formula for other in beside if other.formula and other is not fact and other.subjects & bound.keys()
+        ]
         guards = [guard for guard in guards if not (guard.op == "in" and not firm)]
         if not guards:
-            guards = [part for name in general if name in ranges and name not in quantified for part in _within(ranges[name])]
+            guards = [
+                part for name in general if name in ranges and name not in quantified for part in _within(ranges[name])
+            ]
         read, guard = self._read(fact, meaning, bound), meaning.read(conjunction(guards), bound)
         term = forall(list(bound.values()), implies(guard.term, read.term))
         # A hypothesis about `x_k` holds for all k only if the text says so, or has no k of its own.
-        fixed = {name for other in self.around.hypotheses if other.cue != "for" and other.formula and other.formula.text != "constant" for name in other.subjects}
+        fixed = {
+            name
+            for other in self.around.hypotheses
+            if other.cue != "for" and other.formula and other.formula.text != "constant"
+            for name in other.subjects
+        }
         is_function = defines and fact.formula is not None and fact.formula.args[0].op == "call"
-        said = all(any(name in other.subjects for other in beside) or (name in ranges and name not in own | fixed) for name in general)
+        said = all(
+            any(name in other.subjects for other in beside) or (name in ranges and name not in own | fixed)
+            for name in general
+        )
         certain = firm and (said or (is_function and fact.cue in ("let", "define") and fixed.isdisjoint(general)))
         yield Premise(read._replace(term=term, granted=(*read.granted, *guard.granted)), fact, certain, 1)
 
@@ -146,8 +166,14 @@ class Problem:
         if not binding.ranges_in(self.node).keys().isdisjoint(general):
             return True
         written = set(walk(*filter(None, [fact.formula]), *fact.named))
-        heads = {_head(node) for node in written if node.op in ("sym", "call") and not families(*node.args).isdisjoint(general)}
-        return any(_head(node) in heads and node not in written for node in walk(self.node) if node.op in ("sym", "call"))
+        heads = {
+            _head(node)
+            for node in written
+            if node.op in ("sym", "call") and not families(*node.args).isdisjoint(general)
+        }
+        return any(
+            _head(node) in heads and node not in written for node in walk(self.node) if node.op in ("sym", "call")
+        )
 
     def _variable(self, name: str, ranges: dict[str, Node], meaning: Meaning) -> Term:
         if name in ranges:
@@ -181,7 +207,9 @@ def _arguments_in(fact: Fact) -> frozenset[str]:
     """The plain symbols that a fact uses in subscripts and as arguments."""
     nodes = walk(*filter(None, [fact.formula]), *fact.named)
     inside = (arg for node in nodes if node.op in ("sym", "call") for arg in node.args[node.op == "call" :])
-    return frozenset(s.text for arg in inside for s in free_symbols(arg) if not s.args and len(s.text) < 8) & fact.symbols
+    return (
+        frozenset(s.text for arg in inside for s in free_symbols(arg) if not s.args and len(s.text) < 8) & fact.symbols
+    )
 
 
 def _head(node: Node) -> tuple[str, int]:

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from stabproof.provers.context import Effort, Prover
-from stabproof.provers.measure import pointwise, relations, signs, suprema, tonelli
+from stabproof.provers.measure import densities, pointwise, relations, signs, suprema, tonelli
+
+QUICK, STANDARD, FULL = Effort
 
 PROVERS = [
-    Prover("sign of the integrand", signs.by_sign_of_integrand, Effort.QUICK, 12),
-    Prover(pointwise.ON_INTEGRALS, relations.by_integration, Effort.STANDARD, 30, share=0.8),
-    Prover(suprema.NAME, suprema.by_extrema, Effort.STANDARD, 32),
-    Prover(tonelli.NAME, tonelli.by_tonelli, Effort.STANDARD, 33, share=0.8),
+    Prover("sign of the integrand", signs.by_sign_of_integrand, QUICK, 4),
+    Prover(densities.NAME, densities.by_density, QUICK, 12),
+    Prover(densities.NAME, densities.by_density, STANDARD, 16, share=0.9),
+    Prover(tonelli.NAME, tonelli.by_tonelli, STANDARD, 15, share=0.7, again=False),
+    Prover(pointwise.ON_INTEGRALS, relations.by_integration, STANDARD, 16, share=0.8, again=False),
+    Prover(suprema.NAME, suprema.by_extrema, STANDARD, 16),
 ]

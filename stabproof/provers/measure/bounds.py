@@ -11,30 +11,32 @@ from stabproof.kernel.theorem import Theorem
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.measure import divergences
 from stabproof.provers.measure.integrable import Integrable, applied, combination, follows, integrated, zero
+from stabproof.provers.measure.memory import remembered
 from stabproof.provers.measure.pointwise import Pointwise
 from stabproof.provers.measure.samples import leaves
-from stabproof.provers.tactics import assume, instance, left, parts_of, restate, specialize
+from stabproof.provers.tactics import assume, both, instance, left, parts_of, restate, specialize
 from stabproof.terms.build import ONE, ZERO, absolute, all_of, declare, eq, forall, integ, real, total
 from stabproof.terms.sorts import EXT, INT, REAL, function, space
+from stabproof.terms.substitution import subterms
 from stabproof.terms.tree import Term, lam, make, num, var
 
 if TYPE_CHECKING:
     from stabproof.provers.measure.table import Table
 
 _S = space("S")
-# Signs are asked for again and again. A proof serves in any context that has its hypotheses.
-_signs: dict[Term, Theorem] = {}
 
 
 def nonnegative(body: Term, at: Pointwise) -> Theorem | None:
     """0 <= body, where that is routine."""
     if (divergence := divergences.recognised(body)) and (found := divergences.nonnegative(divergence, at.context)):
+        return restate(found, ZERO <= body)
+    if not at.is_opaque(body) and not at.samples(body).allow(ZERO, body):
+        return None
+    parts = [part for part in subterms(body, under_binders=False) if part != body and divergences.recognised(part)]
+    signs = [found for part in parts if (found := nonnegative(part, at))]
+    if signs and (found := at.context.knowing(*signs).quick(ZERO <= body)):
         return found
-    if at.is_opaque(body):
-        return at.prove(ZERO <= body, Effort.STANDARD, 0.2)
-    return at.prove(ZERO <= body, Effort.QUICK) or (
-        at.prove(ZERO <= body, share=0.2) if at.samples(body).allow(ZERO, body) else None
-    )
+    return at.prove(ZERO <= body, Effort.STANDARD if at.is_opaque(body) else Effort.FULL, 0.2)
 
 
 @cache
@@ -82,12 +84,7 @@ def of_nonnegative(integrand: Term, context: Context) -> list[Theorem]:
         sign = nonnegative(body, Pointwise(context, x))
         return None if sign is None else modus_ponens(specialize(_laws()[0], {"f": integrand}), generalize(sign, x))
 
-    assumed = context.kept("assumed", lambda: frozenset[Term]().union(*(fact.hypotheses for fact in context.facts)))
-    found = _signs.get(integrand)
-    if found is None or not found.hypotheses <= assumed:
-        found = context.kept(("sign of integrand", integrand, context.effort), search)
-        if found is not None and not found.lemmas and len(_signs) < 2_000:
-            _signs[integrand] = found
+    found = remembered(("sign", integrand), context, search)
     return [] if found is None else parts_of(found)
 
 
@@ -102,20 +99,41 @@ def signed(integrand: Term, at: Pointwise) -> list[Theorem]:
     return []
 
 
-def dominated(body: Term, table: Table, variable: Term, upward: bool) -> list[Theorem]:
-    """A real bound on the integral of the body, from above or from below."""
-    at = table.at(variable)
+def dominated(integrand: Term, table: Table, upward: bool) -> list[Theorem]:
+    """A real bound on the function's integral, from above or from below, and that the integral exists."""
+    x = table.variable(integrand.data)
+
+    def search() -> Theorem | None:
+        for bound, inequality in _comparisons(integrand(x), table, x, upward):
+            if inequality is not None:
+                return both(*_bounded(bound, inequality, x, upward))
+        return None
+
+    found = remembered(("bound", integrand, upward), table.whole, search)
+    return [] if found is None else parts_of(found)
+
+
+def _comparisons(body: Term, table: Table, x: Term, upward: bool) -> Iterator[tuple[Integrable, Theorem | None]]:
+    at = table.at(x)
+
+    def against(bound: Integrable) -> Term:
+        return body <= bound.function(x) if upward else bound.function(x) <= body
+
     if upward and (divergence := divergences.recognised(body)):
-        masses = [table.integral(density, variable) for density in divergence[1:]]
+        masses = [table.integral(density, x) for density in divergence[1:]]
         if masses[0] and masses[1] and (found := divergences.below_sum(divergence, at.context)):
-            ceiling = combination(variable.sort, [(ONE, masses[0]), (ONE, masses[1])])
-            return _bounded(ceiling, restate(found, body <= ceiling.function(variable)), variable, True)
-    for parts, factor in _ceilings(body if upward else -body, table, variable):
-        bound = combination(variable.sort, [(factor if upward else -factor, _size(each, table)) for each in parts])
-        other = bound.function(variable)
-        if found := at.prove(body <= other if upward else other <= body, share=0.3):
-            return _bounded(bound, found, variable, upward)
-    return []
+            bound = combination(x.sort, [(ONE, masses[0]), (ONE, masses[1])])
+            yield bound, restate(found, against(bound))
+    if body.op == "add":
+        # The terms without a known integral may all have the right sign.
+        known = {term: table.integral(term, x) for term in body.args}
+        rest = [term if not upward else -term for term in body.args if known[term] is None]
+        if len(rest) < len(body.args) and (sign := nonnegative(total(rest), at)):
+            bound = combination(x.sort, [(ONE, each) for term in body.args if (each := known[term])])
+            yield bound, at.context.knowing(sign).quick(against(bound))
+    for parts, factor in _ceilings(body if upward else -body, table, x) if body.sort != EXT else ():
+        bound = combination(x.sort, [(factor if upward else -factor, _size(each, table)) for each in parts])
+        yield bound, at.prove(against(bound), share=0.3)
 
 
 def _size(known: Integrable, table: Table) -> Integrable:

@@ -14,10 +14,10 @@ from typing import NamedTuple
 from stabproof.kernel.linearity import as_one_integral
 from stabproof.kernel.logic import generalize, modus_ponens
 from stabproof.kernel.theorem import Theorem
-from stabproof.provers.context import Effort
 from stabproof.provers.measure.expansion import as_sum
 from stabproof.provers.measure.integrable import Integrable, applied, combination, follows, integrated, zero
 from stabproof.provers.measure.multipliers import Guess, Multipliers
+from stabproof.provers.measure.routine import by_routine
 from stabproof.provers.measure.table import Table
 from stabproof.provers.tactics import carry, instance, left, parts_of, right
 from stabproof.terms.build import ZERO
@@ -52,7 +52,7 @@ def compare(goal: Term, table: Table, variable: Term) -> Theorem | None:
     tried = 0
     for guess in _promising(search, small.body, large.body):
         added = combination(variable.sort, [(as_sum(weight), each) for each, weight in guess.items() if weight])
-        room = table.algebra.prove(added.value + small.constant <= large.constant, Effort.STANDARD)
+        room = by_routine(added.value + small.constant <= large.constant, table.algebra)
         if room is None:
             continue
         if found := (_strictly if goal.op == "lt" else _weakly)(goal, (small, large), added, room, table):
@@ -96,7 +96,7 @@ def _weakly(goal: Term, sides: tuple[_Side, _Side], added: Integrable, room: The
 def _strictly(goal: Term, _: tuple[_Side, _Side], added: Integrable, room: Theorem, table: Table) -> Theorem | None:
     """Either some of the constant is left over, or the pointwise inequality is strict and the measure is not zero."""
     x = table.variable(added.function.data)
-    if strict := table.algebra.prove(left(room) < right(room), Effort.STANDARD):
+    if strict := by_routine(left(room) < right(room), table.algebra):
         if pointwise := table.at(x).prove(ZERO <= added.function(x)):
             return follows(goal, integrated(x, pointwise), zero(x.sort).theorem, added.theorem, strict)
     mass = next((each for each in table.columns(x) if table.is_mass(each)), None)

@@ -7,12 +7,15 @@ from typing import NamedTuple
 
 from stabproof.kernel.logic import discharge, generalize, instantiate
 from stabproof.kernel.theorem import Theorem
+from stabproof.provers.algebra import arithmetic
 from stabproof.provers.context import Context, Effort
+from stabproof.provers.measure.integrable import follows
 from stabproof.provers.measure.reading import integrals_in
 from stabproof.provers.measure.samples import Samples
-from stabproof.terms.build import ZERO, all_of, declare
+from stabproof.provers.tactics import by_algebra, instance
+from stabproof.terms.build import ONE, ZERO, all_of, declare, exp, implies, log, total
 from stabproof.terms.sorts import SPACE
-from stabproof.terms.substitution import replace
+from stabproof.terms.substitution import replace, subterms
 from stabproof.terms.tree import Definition, Term, var
 from stabproof.terms.vocabulary import DIVERGENCES
 
@@ -51,8 +54,14 @@ def recognised(body: Term) -> Divergence | None:
 def _fits(pattern: Term, term: Term, found: dict[Term, Term]) -> bool:
     if pattern.op == "var":
         return found.setdefault(pattern, term) == term
-    same_head = (pattern.op, pattern.data, len(pattern.args)) == (term.op, term.data, len(term.args))
-    return same_head and all(_fits(a, b, found) for a, b in zip(pattern.args, term.args, strict=True))
+    ours, theirs = pattern.args, _arguments(term, len(pattern.args))
+    same_head = (pattern.op, pattern.data, len(ours)) == (term.op, term.data, len(theirs))
+    return same_head and all(_fits(a, b, found) for a, b in zip(ours, theirs, strict=True))
+
+
+def _arguments(term: Term, count: int) -> tuple[Term, ...]:
+    """`a + b + c` is read as `(a + b) + c` where two arguments are wanted."""
+    return (total(term.args[:-1]), term.args[-1]) if term.op == "add" and count == 2 else term.args
 
 
 def nonnegative(divergence: Divergence, context: Context) -> Theorem | None:
@@ -65,13 +74,22 @@ def below_sum(divergence: Divergence, context: Context) -> Theorem | None:
     return _bound(_INTEGRANDS[divergence.definition], _p + _q, divergence, context)
 
 
+def _log_from_below(a: Term) -> Theorem:
+    """1 - 1/a <= log(a), from the tangent of exp at -log(a)."""
+    inverse = by_algebra(exp(-log(a)) * exp(log(a)), ONE)
+    laws = [instance("numbers.exp_tangent", x=-log(a)), instance("numbers.exp_log", x=a)]
+    return follows(implies(a > 0, a - 1 <= a * log(a)), inverse, *laws, mode="real")
+
+
 def _bound(small: Term, large: Term, divergence: Divergence, context: Context) -> Theorem | None:
     goal = small <= large
     if goal not in _proved:
         if not Samples(_POSITIVE.args).allow(small, large):
             return None
         # Without the library, so that the theorem may be used in any later step.
-        proof = Context(seconds=context.remaining).assuming(_POSITIVE).prove(goal)
+        plain = Context(seconds=context.remaining).assuming(_POSITIVE)
+        tangents = [_log_from_below(part.args[0]) for part in subterms(goal) if part.op == "log"]
+        proof = arithmetic.ask(goal, [*plain.facts, *tangents], "real", 1, plain)
         if proof is None:
             return None
         _proved[goal] = generalize(generalize(discharge(proof, _POSITIVE), _q), _p)

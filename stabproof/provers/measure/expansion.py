@@ -89,7 +89,7 @@ def expand(term: Term) -> Expansion:
         return {}
     if op == "provided":
         return expand(args[0])
-    if op == "apply" and args[0].op == "call" and args[0].data[0] is NORMAL:
+    if op == "apply" and args[0].op == "call" and args[0].data[0].label == NORMAL.label:
         return expand(unfolded(args[0])(args[1]))
     if op == "add":
         return plus(*map(expand, args))

@@ -1,19 +1,18 @@
-"""The problem under the integral sign: a fresh variable, the facts about it, and inequalities there.
-
-An inequality that is homogeneous in two densities p and q is reduced to one in the ratio p/q.
-"""
+"""The problem under the integral sign: a fresh variable, the facts about it, and inequalities there."""
 
 from __future__ import annotations
 
-from functools import cached_property
+from functools import cached_property, partial
 
 from stabproof.kernel.logic import instantiate
-from stabproof.kernel.theorem import Theorem
+from stabproof.kernel.theorem import Rejected, Theorem
+from stabproof.provers.algebra import arithmetic
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.instances import instances
 from stabproof.provers.measure.reading import EXTREMA, INTEGRALS, mentions
 from stabproof.provers.measure.samples import Samples, leaves
 from stabproof.terms.sorts import INT, REAL, VEC
+from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term
 
 ON_INTEGRALS = "integration of a pointwise bound"  # the main prover, switched off where integrals are constants
@@ -25,6 +24,7 @@ class Pointwise:
         general = [fact for fact in context.facts if fact.conclusion.op == "forall"]
         here = [instantiate(fact, variable) for fact in general if fact.conclusion.args[0].data == variable.sort]
         self.context = context.knowing(*here)
+        self._samples: dict[tuple[Term, ...], Samples] = {}
 
     @cached_property
     def _elementary(self) -> Context:
@@ -36,7 +36,9 @@ class Pointwise:
     def facts_about(self, *terms: Term) -> list[Term]:
         """The ground facts that bear on the terms, directly or through one another."""
         context = self._elementary
-        pending = context.knowing(*instances(terms, context)).formulas
+        wanted = tuple(dict.fromkeys(leaf for term in terms for leaf in leaves(term)))
+        extra = context.kept(("instances", wanted), lambda: instances(wanted, context))
+        pending = context.knowing(*extra).formulas
         seen, found = {leaf for term in terms for leaf in leaves(term)}, []
         while near := [fact for fact in pending if not seen.isdisjoint(leaves(fact))]:
             found += near
@@ -45,19 +47,39 @@ class Pointwise:
         return found
 
     def samples(self, *terms: Term) -> Samples:
-        return Samples(self.facts_about(*terms))
+        if terms not in self._samples:
+            self._samples[terms] = Samples(self.facts_about(*terms))
+        return self._samples[terms]
 
     def is_opaque(self, *terms: Term) -> bool:
         """Whether the terms have structure that samples know nothing of."""
         varying = (leaf for term in terms for leaf in leaves(term) if self.variable in leaf.free)
         return any(leaf.op not in ("var", "apply") for leaf in varying)
 
-    def prove(self, goal: Term, effort: Effort | None = None, share: float = 0.6) -> Theorem | None:
-        nested = any(
-            self.variable in leaf.free and mentions(leaf, INTEGRALS | EXTREMA) for leaf in leaves(goal)
-        ) or _is_extended(goal)
+    def prove(self, goal: Term, effort: Effort = Effort.FULL, share: float = 0.6) -> Theorem | None:
+        """Samples have vetted most of these goals, so they get full effort even in a routine pass."""
+        varying = [leaf for leaf in leaves(goal) if self.variable in leaf.free]
+        nested = _is_extended(goal) or any(mentions(leaf, INTEGRALS | EXTREMA) for leaf in varying)
         context = self.context if nested else self._elementary
-        return context.limited(share * context.remaining, lambda limited: limited.prove(goal, effort))
+        if context.effort == Effort.QUICK:
+            return context.quick(goal)
+        context = context.changed(effort=effort)
+        if effort == Effort.FULL and not nested and not self.is_opaque(goal):
+            if found := context.quick(goal) or context.limited(share * context.remaining, partial(_by_calculus, goal)):
+                return found
+        return context.prove_within(share * context.remaining, goal)
+
+
+def _by_calculus(goal: Term, context: Context) -> Theorem | None:
+    """Straight to calculus, where the usual order would spend much on algebraic methods first."""
+    from stabproof.provers.calculus.inequalities import by_calculus
+
+    if "Normal" in operations(goal) or not operations(goal) & {"log", "exp"}:
+        return None
+    try:
+        return arithmetic.linear(goal, context) or by_calculus(goal, context)
+    except Rejected:
+        return None
 
 
 def _is_extended(formula: Term) -> bool:

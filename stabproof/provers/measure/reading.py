@@ -5,15 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import lru_cache
 
-from stabproof.kernel.logic import unfold
+from stabproof.kernel.logic import congruence, discharge, generalize, instantiate, modus_ponens, unfold
 from stabproof.kernel.theorem import Theorem
-from stabproof.provers.tactics import by_algebra, reflexive, replacing, right, transitive
-from stabproof.terms.sorts import EXT
-from stabproof.terms.substitution import subterms
-from stabproof.terms.tree import Term, make, transform
+from stabproof.provers.tactics import assume, by_algebra, left, reflexive, right, transitive, under
+from stabproof.terms.build import eq
+from stabproof.terms.sorts import BOOL, EXT
+from stabproof.terms.substitution import fresh, subterms
+from stabproof.terms.tree import Term, make, rebuild
+from stabproof.terms.vocabulary import NORMAL
 
 INTEGRALS = frozenset(("integ", "has_integ"))
 EXTREMA = frozenset(("sup", "inf"))
+_HIDING = frozenset(("call", "provided"))
 
 
 @lru_cache(maxsize=20_000)
@@ -24,26 +27,40 @@ def mentions(term: Term, operations: frozenset[str] = INTEGRALS) -> bool:
     return any(mentions(arg, operations) for arg in term.args)
 
 
-@lru_cache(maxsize=2_000)
-def exposed(term: Term, operations: frozenset[str] = INTEGRALS) -> Theorem:
-    """term = the same with each definition unfolded that hides one of the operations."""
-    equation = _without_conditions(term) if mentions(term, operations) else reflexive(term)
-    while calls := [
-        part for part in subterms(right(equation)) if part.op == "call" and mentions(part.data[0].meaning, operations)
-    ]:
-        equation = transitive(equation, replacing(right(equation), *map(unfold, calls)))
-        equation = transitive(equation, _without_conditions(right(equation)))
-    return equation
+@lru_cache(maxsize=10_000)
+def exposed(term: Term) -> Theorem:
+    """term = the same with definitions written out, under binders too, and mixtures without their conditions.
+
+    `Normal` stays, and so does a property that says nothing of integrals.
+    """
+    if not mentions(term, _HIDING):
+        return reflexive(term)
+    if term.op == "lam":
+        return under(term, lambda _, body: exposed(body))
+    if term.op == "provided":
+        return transitive(by_algebra(term, term.args[0]), exposed(term.args[0]))
+    changes = [exposed(arg) for arg in term.args]
+    if term.op == "apply" and right(changes[0]).op == "lam":
+        reduced = applied_to(changes[0], term.args[1])
+        return transitive(reduced, exposed(right(reduced)))
+    current = congruence(term, rebuild(term, [right(each) for each in changes]), *changes)
+    call = right(current)
+    if call.op != "call" or call.data[0].label == NORMAL.label:
+        return current
+    if call.sort == BOOL and not mentions(call.data[0].meaning, INTEGRALS | EXTREMA):
+        return current
+    meaning = unfold(call)
+    return transitive(current, meaning, exposed(right(meaning)))
 
 
-def _without_conditions(term: Term) -> Theorem:
-    """A mixture carries the conditions on its weights, which keep it from being applied to a point."""
-
-    def bare(part: Term, _: int) -> Term | None:
-        return transform(part.args[0], bare) if part.op == "provided" else None
-
-    plain = transform(term, bare)
-    return reflexive(term) if plain == term else by_algebra(term, plain)
+def applied_to(equation: Theorem, argument: Term) -> Theorem:
+    """f(a) = the body of g at a, from f = g."""
+    term = left(equation)(argument)
+    name = fresh("#f", left(equation).sort, [equation.conclusion, argument, *equation.hypotheses])
+    # Instantiation reduces an applied function, which congruence does not.
+    premise = eq(left(equation), name)
+    general = generalize(discharge(congruence(term, name(argument), assume(premise)), premise), name)
+    return modus_ponens(instantiate(general, right(equation)), equation)
 
 
 def integrals_in(*terms: Term) -> list[Term]:

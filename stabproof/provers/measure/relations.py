@@ -8,21 +8,25 @@ Cauchy-Schwarz and library lemmas help too, and the other cases are settled by s
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import takewhile
 
 from stabproof.kernel.logic import discharge
 from stabproof.kernel.theorem import Theorem
-from stabproof.provers.context import Context, Effort
+from stabproof.provers.context import Context
 from stabproof.provers.measure.comparison import compare
 from stabproof.provers.measure.finite_sums import sums_as_columns
 from stabproof.provers.measure.integrable import follows
 from stabproof.provers.measure.lemmas import lemma_instances
 from stabproof.provers.measure.reading import integrals_in, linear_atoms, mentions, nonlinear_integrals
+from stabproof.provers.measure.routine import by_routine
 from stabproof.provers.measure.schwarz import by_schwarz
 from stabproof.provers.measure.table import Table
 from stabproof.provers.tactics import across
 from stabproof.terms.build import all_of, eq, real
+from stabproof.terms.signature import RELATIONS
+from stabproof.terms.sorts import is_number
 from stabproof.terms.substitution import subterms
-from stabproof.terms.tree import Term
+from stabproof.terms.tree import Term, make
 
 _Method = Callable[[Term, Table], Theorem | None]
 _MOST_CASES = 6
@@ -44,70 +48,74 @@ def _decide(table: Table) -> Theorem | None:
     unsure = [atom for atom in table.open if not table.exists(atom)]
     table.bound({*nonlinear_integrals(table.goal), *wrapped, *unsure})
     sums_as_columns(table)
-    goal = table.goal
-    if found := _by_algebra(goal, table):
-        return found
-    nonlinear = [atom for atom in nonlinear_integrals(goal) if atom in table.open]
-    if nonlinear or not _is_linear(goal):
-        if found := _by_lemmas(goal, table):
+    for method in (_by_algebra, _by_lemmas, _by_comparison, _with_all_finite, _by_any_method):
+        if found := method(table.goal, table):
             return found
-    if not nonlinear and (found := _compared(goal, table)):
-        return found
-    if nonlinear and set(nonlinear) != set(table.open) and (found := _by_cases(goal, table, nonlinear, _compared)):
-        return found
-    return _by_cases(goal, table, table.open, _with_all_finite) or (
-        _by_lemmas(goal, table) if not nonlinear and _is_linear(goal) else None
-    )
-
-
-def _is_linear(goal: Term) -> bool:
-    return not any(part.op in ("pow", "sqrt", "exp", "log") and mentions(part) for part in subterms(goal))
+    return None
 
 
 def _by_algebra(goal: Term, table: Table) -> Theorem | None:
-    context = table.algebra
-    if not mentions(goal):
-        return context.limited(0.5 * context.remaining, lambda limited: limited.prove(goal))
-    return context.limited(0.1 * context.remaining, lambda limited: limited.prove(goal, Effort.STANDARD))
+    return by_routine(goal, table.algebra)
+
+
+def _by_any_method(goal: Term, table: Table) -> Theorem | None:
+    return table.algebra.prove_within(0.7 * table.context.remaining, goal) if table.known else None
+
+
+def _by_comparison(goal: Term, table: Table) -> Theorem | None:
+    nonlinear = [atom for atom in nonlinear_integrals(goal) if atom in table.open]
+    return _by_cases(goal, table, nonlinear, _by_schwarz_or_comparison)
+
+
+def _with_all_finite(goal: Term, table: Table) -> Theorem | None:
+    if set(table.open) <= set(nonlinear_integrals(goal)):
+        return None
+    return _by_cases(goal, table, table.open, _by_schwarz_or_comparison)
 
 
 def _by_lemmas(goal: Term, table: Table) -> Theorem | None:
     for instances in lemma_instances(table):
-        wider = Table(goal, table.whole.knowing(*instances).changed(library={}))
+        wider = Table(goal, table.whole.knowing(*instances))
         wider.survey()
-        wider.bound(integrals_in(*(each.conclusion for each in instances)))
+        wider.bound([part.args[0] for part in subterms(*wider.context.formulas) if part.op == "real"])
         found = _by_algebra(wider.goal, wider)
-        if found is None and _is_linear(goal) != (goal.op == "le"):
+        if found is None and len(wider.known) > len(table.known):
             found = _by_cases(wider.goal, wider, wider.open, _compared)
         if found:
             return across(wider.equation, found)
     return None
 
 
-def _with_all_finite(goal: Term, table: Table) -> Theorem | None:
-    if found := _by_algebra(goal, table):
-        return found
-    for x in table.variables():
-        if found := by_schwarz(goal, table, x):
-            return found
+def _by_schwarz_or_comparison(goal: Term, table: Table) -> Theorem | None:
+    if not any(atom in table.open for atom in integrals_in(goal)) and _has_squares(goal, table):
+        for x in table.variables():
+            if found := by_schwarz(goal, table, x):
+                return found
     return _compared(goal, table)
 
 
+def _has_squares(goal: Term, table: Table) -> bool:
+    """Whether an integral is under a root, a power or a product, or a fact bounds one by a square."""
+    about = [fact for fact in table.context.formulas if fact.op in ("le", "lt", "eq") and mentions(fact)]
+    return any(
+        part.op in ("pow", "sqrt") or (part.op in ("mul", "div") and sum(map(mentions, part.args)) > 1)
+        for part in subterms(goal, *about, under_binders=False)
+    )
+
+
 def _compared(goal: Term, table: Table) -> Theorem | None:
-    if goal.op not in ("le", "lt", "eq") or not all(
-        side.sort.kind in ("integer", "real", "extended") for side in goal.args
-    ):
+    if goal.op not in RELATIONS or not is_number(goal.args[0].sort):
         return None
     small, large = goal.args
     parts = []
     if goal.op == "eq":
         parts = [small <= large, large <= small]
-    elif small.op == "abs" and mentions(small):
-        parts = [type(goal).__le__(small.args[0], large), -small.args[0] <= large] if goal.op == "le" else []
+    elif small.op in ("abs", "max") and mentions(small):
+        sides = [small.args[0], -small.args[0]] if small.op == "abs" else small.args
+        parts = [make(goal.op, side, large) for side in sides]
     if parts:
-        first = _compared(parts[0], table)
-        second = first and _compared(parts[1], table)
-        return follows(goal, first, second) if first and second else None
+        proofs = list(takewhile(bool, (table.algebra.quick(part) or _compared(part, table) for part in parts)))
+        return follows(goal, *filter(None, proofs)) if len(proofs) == len(parts) else None
     wide = [atom for side in goal.args for atom in linear_atoms(side)]
     if any(atom.op != "integ" for atom in wide) or (wide and goal.op == "lt"):
         return None
@@ -127,7 +135,7 @@ def _by_cases(goal: Term, table: Table, atoms: list[Term], method: _Method) -> T
     inner = Table(goal, table.whole.assuming(*finite))
     inner.survey()
     inner.bound(nonlinear_integrals(inner.goal))
-    found = method(inner.goal, inner)
+    found = _by_algebra(inner.goal, inner) or method(inner.goal, inner)
     if found is None:
         return None
     facts = [_conditional(across(inner.equation, found), finite)]
@@ -144,8 +152,7 @@ def _conditional(theorem: Theorem, assumptions: list[Term]) -> Theorem:
 
 
 def _by_algebra_on_cases(goal: Term, table: Table, facts: list[Theorem]) -> Theorem | None:
-    context = table.algebra.knowing(*facts)
-    return context.limited(0.3 * context.remaining, lambda limited: limited.prove(goal, Effort.STANDARD))
+    return by_routine(goal, table.algebra.knowing(*facts), 0.2)
 
 
 def _finite_with_others(atom: Term, others: list[Term], table: Table) -> list[Theorem]:

@@ -51,7 +51,7 @@ def _parts(term: Term) -> tuple[Term, ...] | None:
     """What the value is computed from, or None for a leaf."""
     if term.op == "num" or term.op in _CONSTANTS:
         return ()
-    if term.op == "apply" and term.args[0].op == "call" and term.args[0].data[0] is NORMAL:
+    if term.op == "apply" and term.args[0].op == "call" and term.args[0].data[0].label == NORMAL.label:
         return (unfolded(term.args[0])(term.args[1]),)
     if term.op == "provided":
         return term.args[:1]
@@ -94,7 +94,7 @@ class Point:
         chance = self.random
         if leaf.sort in (BOOL, INT):
             return chance.random() < 0.5 if leaf.sort == BOOL else chance.choice((-1, 0, 1, 1, 2, 3, 5, 40))
-        scale = 10 ** chance.uniform(*chance.choice(((-1, 0), (-1, 0), (-1, 1), (-5, 2))))
+        scale = 10 ** chance.uniform(*chance.choice(((-1, 0), (-1, 0), (-1, 1), (-1, 1), (-5, 2), (-14, 6))))
         if leaf.sort == VEC:
             return complex(chance.gauss(0, scale), chance.gauss(0, scale))
         # Inequalities are often tight where two values meet.

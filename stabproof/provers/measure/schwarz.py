@@ -16,8 +16,8 @@ from flint import arb_mat
 
 from stabproof.kernel.logic import generalize, instantiate
 from stabproof.kernel.theorem import Theorem
-from stabproof.provers.context import Effort
 from stabproof.provers.measure.integrable import Integrable, applied, combination, follows, integrated, zero
+from stabproof.provers.measure.routine import by_routine
 from stabproof.provers.measure.samples import Samples
 from stabproof.provers.measure.table import Table
 from stabproof.provers.tactics import cut, specialize
@@ -44,7 +44,7 @@ def by_schwarz(goal: Term, table: Table, variable: Term) -> Theorem | None:
     found = list(islice(_instances(goal, table, variable), 6))
     for group in [*([each] for each in found), *([found] if len(found) > 1 else [])]:
         context = table.algebra.assuming(*(each.formula for each in group))
-        if rest := context.limited(0.15 * context.remaining, lambda limited: limited.prove(goal, Effort.STANDARD)):
+        if rest := by_routine(goal, context, 0.15):
             proofs = [_proved(each, table, variable) for each in group if each.formula in rest.hypotheses]
             if all(proofs):
                 return cut(rest, *filter(None, proofs))

@@ -26,8 +26,8 @@ _MOST_POINTS = 6
 def by_extrema(goal: Term, context: Context) -> Theorem | None:
     if not mentions(goal, EXTREMA) and not any(_extrema(fact) for fact in context.formulas):
         return None
-    start = exposed(goal, EXTREMA)
-    context = context.only(across(exposed(fact.conclusion, EXTREMA), fact) for fact in context.facts)
+    start = exposed(goal)
+    context = context.only(across(exposed(fact.conclusion), fact) for fact in context.facts)
     found = _decide(right(start), context)
     return None if found is None else across(start, found)
 

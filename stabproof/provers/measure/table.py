@@ -151,7 +151,7 @@ class Table:
             return self._settle(known)
         for upward in (True, False):
             if not self._implied(atom < make("oo") if upward else atom > -make("oo"), atom):
-                self.learn(*bounds.dominated(body, self, x, upward))
+                self.learn(*bounds.dominated(atom.args[0], self, upward))
         if known := self._finite(atom):
             self._settle(known)
         return None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from stabproof.kernel.evaluation import enclose, evaluate
 from stabproof.kernel.theorem import Theorem
-from stabproof.provers.context import Context
+from stabproof.provers.context import Context, Effort
 from stabproof.provers.tactics import cut
 from stabproof.terms.build import DIM
 from stabproof.terms.signature import BINDERS
@@ -21,9 +21,20 @@ def _affordable(work: int, context: Context) -> int:
     return min(work, int(context.remaining * _WORK_PER_SECOND))
 
 
+def is_analytic(formula: Term) -> bool:
+    """Whether it holds an integral or a series."""
+    used = operations(formula)
+    return not used.isdisjoint(("integral", "integrable", "integral_ext", "Normal")) or {"sum", "oo"} <= used
+
+
 def by_evaluation(goal: Term, context: Context, bits: int, work: int) -> Theorem | None:
     if goal.free:
         return None
+    if is_analytic(goal):
+        # An enclosure of an integral never shows an equation, and more digits cost too much to try before closed forms.
+        if goal.op == "eq":
+            return None
+        bits = bits if context.effort == Effort.FULL else 64
     for fact in context.facts:
         formula = fact.conclusion
         if formula.op == "eq" and formula.args[0] == DIM and (size := formula.args[1]).op == "num":

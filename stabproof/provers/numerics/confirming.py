@@ -10,6 +10,7 @@ from stabproof.kernel.logic import tautology
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.kernel.verdicts import Verdict, at_witness, dimension_of
 from stabproof.provers.context import Context, Effort
+from stabproof.provers.numerics.boxes import is_analytic
 from stabproof.provers.numerics.extrema import extreme_values
 from stabproof.provers.tactics import across, assume, replacing, right, transitive
 from stabproof.terms.build import FALSE, conjuncts, eq, negation
@@ -28,7 +29,7 @@ def confirm(
     """The proof of `at_witness` for one of the verdicts, and whether, without one, the matter is still open."""
     dimension, is_open = witness.dimension, False
     known: dict[Term, Theorem | None] = {}
-    work = _WORK if seconds else _WORK // 10
+    work = max(_WORK // 10, min(_WORK, int(seconds * 50_000)))
     for verdict in verdicts:
         try:
             formula = at_witness(claim, witness, verdict)
@@ -37,7 +38,9 @@ def confirm(
         for part in (parts := conjuncts(formula)):
             if part not in known:
                 try:
-                    known[part] = evaluate(part, dimension, _BITS, work)
+                    known[part] = evaluate(
+                        part, dimension, *((64, min(work, 40_000)) if is_analytic(part) else (_BITS, work))
+                    )
                 except Rejected as refusal:
                     if "false" in str(refusal):
                         break
@@ -46,7 +49,7 @@ def confirm(
             is_open = True
             if seconds > 0:
                 closed = context.only([assume(dimension_of(witness))]).changed(effort=Effort.FULL)
-                closed.limited(seconds, lambda limited: _prove(parts, known, limited, dimension))  # noqa: B023
+                closed.limited(seconds, lambda limited: _prove(parts, known, limited, dimension))
             if all(proofs := [known[part] for part in parts]):
                 return tautology(formula, *filter(None, proofs)), False
     return None, is_open

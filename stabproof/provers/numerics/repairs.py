@@ -118,7 +118,7 @@ def _constants(claim: Claim, witness: Witness, context: Context) -> Iterator[Rep
         for numeral, opened in islice(_openings(given, c), 2):
             hypotheses = (*claim.hypotheses[:place], opened, *claim.hypotheses[place + 1 :])
             options.append((numeral, replace(claim, hypotheses=hypotheses), place))
-    options.sort(key=lambda option: -min(_height(option[0]), 13))
+    options.sort(key=lambda option: _is_round(option[0]))
     # Last, a factor that was never written, on what the author has on the right.
     sides = list(goal.args)
     sides[goal.hint != ">"] = c * sides[goal.hint != ">"]
@@ -137,16 +137,16 @@ def _constants(claim: Claim, witness: Witness, context: Context) -> Iterator[Rep
             ratio = (rational(new) or 0) / old
             change = round(abs(log(ratio)), 9) if ratio > 0 else 9.0
             # A slip turns a round number into another, or gets the last digits of a measured one wrong.
-            is_round = abs(old.numerator) <= 12 and old.denominator <= 12 and "." not in (numeral.hint or "")
+            is_round = _is_round(numeral)
             penalty = (1.0 if is_round and not exact else 0.0) + (0.5 if place == -2 else 0.6 if old == 1 else 0.0)
             yield Repair(words, changed, penalty + change / (1 + change) / 2)
             if not is_round:
                 return
 
 
-def _height(numeral: Term) -> int:
+def _is_round(numeral: Term) -> bool:
     value = rational(numeral) or Fraction(0)
-    return max(abs(value.numerator), value.denominator)
+    return max(abs(value.numerator), value.denominator) <= 12 and "." not in (numeral.hint or "")
 
 
 def _is_exponent(numeral: Term, goal: Term) -> bool:
@@ -186,7 +186,7 @@ def _decimal(value: Fraction) -> Term:
 
 
 def _bounds(claim: Claim, witness: Witness) -> Iterator[Term]:
-    """Bounds on one variable that shut out the witness: 0, 1, or a root of the claim that is a multiple of a monomial."""
+    """Bounds on one variable that shut out the witness: 0, 1, another variable, or a monomial root of the claim."""
     numbers = [x for x in variables(claim.conclusion) if x.sort in (INT, REAL)][:5]
     points = [{x: num(prime**2) for x, prime in zip(numbers, primes, strict=False)} for primes in _PRIMES]
     found: dict[Term, None] = {}

@@ -97,7 +97,7 @@ class Space:
             if (each := constraints[place]).op != "eq":
                 continue
             left, right = each.args
-            for x in sorted(reversed(variables(each)), key=lambda x: x not in (left, right)):
+            for x in sorted(variables(each), key=lambda x: x in (left, right))[::-1]:
                 found = solutions(left, right, x)
                 if (
                     x != self.held

@@ -1,4 +1,4 @@
-"""The two searches behind `best`: for the ends of a sharp constant, and for a proof that the claim is monotone in it."""
+"""The two searches behind `best`: for the ends of a sharp constant, and for a proof of monotonicity in it."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Witnesses, each with the kernel's proof: that a claim fails, that it is undefined, or that its hypotheses can hold."""
+"""Witnesses, each with the kernel's proof: that a claim fails or is undefined, or that its hypotheses can hold."""
 
 from __future__ import annotations
 

@@ -1,0 +1,236 @@
+from fractions import Fraction
+
+import pytest
+
+from stabproof.kernel.algebra import field, normal_form, normalize
+from stabproof.kernel.logic import assume
+from stabproof.kernel.signs import sign, weighted_sum
+from stabproof.kernel.smt import MODES, smt
+from stabproof.kernel.theorem import Rejected
+from stabproof.syntax.claims import parse_given
+from stabproof.terms.build import conjuncts, eq
+
+SETTING = parse_given(
+    ["real x, y, z", "integer n, m", "vector u, v", "sequence a, b", "function f"], about=["sum(a(k), k, 1, n)"]
+)
+read = SETTING.term
+
+
+def given(*texts):
+    return [assume(read(text)) for text in texts]
+
+
+@pytest.mark.parametrize(
+    "left, right",
+    [
+        ("(x + y)^2", "x^2 + 2*x*y + y^2"),
+        ("1/(x*y)", "(1/y)*(1/x)"),
+        ("1/(1/x)", "x"),
+        ("1/(2*x + 2)", "1/(x + 1)/2"),
+        ("x^0", "1"),
+        ("exp(x)^2/exp(y)", "exp(2*x - y)"),
+        ("e^x", "exp(x)"),
+        ("4^(-n)", "(2^(-n))^2"),
+        ("2^(x + 1)", "2*2^x"),
+        ("sqrt(8)*sqrt(3)", "2*sqrt(6)"),
+        ("log(12*exp(x))", "2*log(2) + log(3) + x"),
+        ("abs(2*y - 2*x)", "2*abs(x - y)"),
+        ("abs(x)^3", "x^2*abs(x)"),
+        ("erf(-x) + cos(-x)", "cos(x) - erf(x)"),
+        ("norm(u - x*v)^2", "inner(u, u) - 2*x*inner(v, u) + x^2*norm(v)^2"),
+        ("norm(-3*u)", "3*norm(u)"),
+        ("sum(x*a(k) - b(k), k, 1, n)", "x*sum(a(j), j, 1, n) - sum(b(j), j, 1, n)"),
+        ("sum(a(k)*u, k, 1, n)", "sum(a(k), k, 1, n)*u"),
+        ("floor(n + 1) + ceil(5/2) + max(1, 2)", "n + 6"),
+        ("if 1 < 2 then x else y", "x"),
+        ("2*x <= 2*y", "not y < x"),
+    ],
+)
+def test_the_normal_form_identifies(left, right):
+    assert normalize(eq(read(left), read(right))).conclusion.args[1].op == "true" or normal_form(
+        read(left)
+    ) == normal_form(read(right))
+
+
+@pytest.mark.parametrize(
+    "left, right",
+    [
+        ("x/x", "1"),
+        ("sqrt(x)^2", "x"),
+        ("sqrt(x^2)", "x"),
+        ("exp(log(x))", "x"),
+        ("log(x*y)", "log(x) + log(y)"),
+        ("log(-2*exp(x))", "log(2) + x"),
+        ("(x^2)^(1/2)", "x"),
+        ("x^y*x^z", "x^(y + z)"),
+        ("(-2)^x", "2^x"),
+        ("0^x", "0"),
+        ("abs(-x)", "-abs(x)"),
+        ("cos(-x)", "-cos(x)"),
+        ("floor(n/2)", "n/2"),
+        ("norm(u + v)", "norm(u) + norm(v)"),
+        ("inner(u, v)", "norm(u)*norm(v)"),
+        ("sum(k*a(k), k, 1, n)", "n*sum(a(k), k, 1, n)"),
+        ("sum(1, k, 1, n)", "n"),
+        ("sum(a(k) - b(k), k, 1, oo)", "sum(a(k), k, 1, oo) - sum(b(k), k, 1, oo)"),
+        ("sum(sum(a(j)*b(k), j, 1, k), k, 1, n)", "sum(sum(a(k)*b(k), j, 1, k), k, 1, n)"),
+        ("-x <= 0", "x <= 0"),
+        ("x < y", "x <= y"),
+    ],
+)
+def test_the_normal_form_keeps_apart(left, right):
+    assert normal_form(read(left)) != normal_form(read(right))
+
+
+@pytest.mark.parametrize(
+    "left, right, conditions",
+    [
+        ("x/x", "1", ["x != 0"]),
+        ("sqrt(x)^2", "x", ["x >= 0"]),
+        ("(x^(1/3))^4", "x*x^(1/3)", ["x >= 0"]),
+        ("1/sqrt(x)", "sqrt(x)/x", ["sqrt(x) != 0", "x != 0", "x >= 0"]),
+        ("(x^2 - 1)/(x + 1)", "x - 1", ["x + 1 != 0"]),
+    ],
+)
+def test_a_field_identity_carries_its_conditions(left, right, conditions):
+    premise, conclusion = field(read(left), read(right)).conclusion.args
+    assert conclusion == eq(read(left), read(right))
+    assert set(map(normal_form, conjuncts(premise))) == {normal_form(read(each)) for each in conditions}
+
+
+@pytest.mark.parametrize(
+    "left, right", [("x/y", "1"), ("sqrt(x^2)", "x"), ("sqrt(x)", "x"), ("(x^(2/3))^3", "x"), ("(x^(1/3))^2", "x")]
+)
+def test_field_refuses_what_is_no_identity(left, right):
+    with pytest.raises(Rejected):
+        field(read(left), read(right))
+
+
+@pytest.mark.parametrize(
+    "goal, premises",
+    [
+        ("x*y + z^2 > 0", ["x < 0", "y < 0"]),
+        ("x/y <= 0", ["x >= 0", "y < 0"]),
+        ("x^y > 0", ["x > 0"]),
+        ("x^n != 0", ["x != 0"]),
+        ("sqrt(x) + exp(y) + norm(u) > 0", ["x >= 0"]),
+        ("max(x, y) > 0", ["y > 0"]),
+        ("x*y = 0", ["x >= 0", "x <= 0"]),
+    ],
+)
+def test_a_sign_follows_from_those_of_the_parts(goal, premises):
+    assert sign(read(goal), *given(*premises)).conclusion == read(goal)
+
+
+@pytest.mark.parametrize(
+    "goal, premises",
+    [
+        ("x^2 > 0", []),
+        ("x^3 >= 0", []),
+        ("sqrt(x) >= 0", []),
+        ("x^y >= 0", ["x != 0"]),
+        ("x^y > 0", ["x >= 0"]),
+        ("x^y = 0", ["x = 0"]),
+        ("x^y != 0", ["x < 0"]),
+        ("x^n > 0", ["x < 0"]),
+        ("1/x != 0", []),
+        ("x + y >= 0", ["x > 0", "y < 0"]),
+        ("x + y != 0", ["x != 0", "y != 0"]),
+        ("min(x, y) > 0", ["y > 0"]),
+        ("max(x, y) < 0", ["y < 0"]),
+        ("Gamma(x) > 0", ["x >= 0"]),
+        ("factorial(x) > 0", []),
+        ("log(x) > 0", ["x > 0"]),
+        ("inner(u, v) >= 0", []),
+        ("norm(u) > 0", []),
+        ("(if x > y then 1 else -1) > 0", []),
+        ("x > 1", ["x > 0"]),
+        ("x > 0", ["x > y"]),
+        ("1/sum_ext(1, k, 1, oo) > 0", []),
+    ],
+)
+def test_a_sign_that_does_not_follow_is_refused(goal, premises):
+    with pytest.raises(Rejected):
+        sign(read(goal), *given(*premises))
+
+
+def test_a_weighted_sum_of_premises_gives_a_comparison():
+    theorem = weighted_sum(read("x < z + 1"), (Fraction(1, 2), -1), *given("2*x < 2*y", "z + 1 = y"))
+    assert theorem.conclusion == read("x < z + 1")
+    assert weighted_sum(read("x < y + 1"), (1,), *given("x <= y")).conclusion == read("x < y + 1")
+
+
+@pytest.mark.parametrize(
+    "goal, weights, premises",
+    [
+        ("y <= x", (-1,), ["x <= y"]),
+        ("x < x", (0,), ["x < y"]),
+        ("x < y", (1,), ["x <= y"]),
+        ("x + 1 <= y", (1,), ["x < y"]),
+        ("x = y", (1,), ["x <= y"]),
+        ("x <= z", (1,), ["x <= y"]),
+        ("x <= y", (1, 1), ["x <= y"]),
+        ("x <= y", (1,), ["x != y"]),
+    ],
+)
+def test_a_wrong_weighted_sum_is_refused(goal, weights, premises):
+    with pytest.raises(Rejected):
+        weighted_sum(read(goal), weights, *given(*premises))
+
+
+@pytest.mark.parametrize(
+    "goal, mode, premises",
+    [
+        ("n >= 1", "linear", ["n > 0"]),
+        ("abs(x) <= max(x, -x)", "linear", []),
+        ("x - 1 < floor(x) and ceil(x) >= x", "linear", []),
+        ("f(x + y) = f(y + x)", "linear", []),
+        ("x*y <= (x^2 + y^2)/2", "real", []),
+        ("sqrt(x)*sqrt(x) = x", "real", ["x >= 0"]),
+        ("(x^(2/3))^3 = x^2", "real", ["x >= 0"]),
+        ("x/y*y = x", "real", ["y != 0"]),
+        ("n^2 >= n", "mixed", []),
+        ("u = v", "linear", ["inner(u - v, u - v) <= 0"]),
+    ],
+)
+def test_z3_proves(goal, mode, premises):
+    assert smt(read(goal), mode, 60_000, *given(*premises)).conclusion == read(goal)
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize(
+    "goal, premises",
+    [
+        ("x >= 1", ["x > 0"]),
+        ("x/x = 1", []),
+        ("1/x != 0", []),
+        ("sqrt(x) >= 0", []),
+        ("x >= 0", ["sqrt(x) = y"]),
+        ("x^(1/3) >= 0", []),
+        ("x^(-1/2) > 0", ["x >= 0"]),
+        ("x^(-2) > 0", []),
+        ("n/2 = floor(n/2)", []),
+        ("floor(x) < x", []),
+        ("x < ceil(x)", []),
+        ("min(x, y) = x", []),
+        ("max(x, y, z) = max(x, y)", []),
+        ("abs(x) = x", []),
+        ("f(x) = f(y)", []),
+        ("inner(u, v) >= 0", []),
+        ("norm(u) > 0", []),
+        ("exp(x) > 1", []),
+        ("u = v", ["norm(u) = norm(v)"]),
+        ("sup(f(t), t) < sup(f(t), t) + 1", []),
+        ("sup(f(t), t) < oo", []),
+        ("forall t: f(t) > 0", ["f(x) > 0"]),
+        ("x^2 + y^2 >= 2.000000000000000000001*x*y", []),
+    ],
+)
+def test_z3_is_told_nothing_false(goal, premises, mode):
+    with pytest.raises(Rejected):
+        smt(read(goal), mode, 2_000, *given(*premises))
+
+
+def test_an_unknown_mode_is_refused():
+    with pytest.raises(Rejected):
+        smt(read("x <= x"), "trusting", 1_000)
