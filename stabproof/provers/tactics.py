@@ -12,7 +12,7 @@ from stabproof.kernel.logic import congruence, discharge, generalize, instantiat
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.terms.build import TRUE, all_of, eq, negation
 from stabproof.terms.sorts import Sort, match_spaces
-from stabproof.terms.substitution import opened, replace
+from stabproof.terms.substitution import fresh, opened, replace
 from stabproof.terms.tree import Operand, Term, as_term, lam, make, spaces_of
 
 # One theorem for each formula, so that what is worked out from a hypothesis can be kept with it.
@@ -64,6 +64,14 @@ def across(equivalence: Theorem, theorem: Theorem) -> Theorem:
 
 def replacing(term: Term, *equations: Theorem) -> Theorem:
     """term = (the term with each equation's left side replaced by its right side)."""
+    # An applied `lam` is reduced at once, which congruence can't follow. So a variable stands in for it at first.
+    for place, equation in enumerate(equations):
+        if right(equation).op == "lam" and left(equation).op != "lam":
+            around = [formula for each in equations for formula in (each.conclusion, *each.hypotheses)]
+            variable = fresh("f", left(equation).sort, [term, *around])
+            named = eq(left(equation), variable)
+            general = replacing(term, *equations[:place], assume(named), *equations[place + 1 :])
+            return modus_ponens(instantiate(generalize(discharge(general, named), variable), right(equation)), equation)
     return congruence(term, replace(term, {left(each): right(each) for each in equations}), *equations)
 
 

@@ -75,6 +75,9 @@ def unfolding(term: Term, context: Context, built_in: bool = False) -> Theorem:
         if part.op == "lam":
             return under(part, lambda _, body: visit(body))
         changes = [visit(arg) for arg in part.args]
+        if part.op == "apply" and right(changes[0]).op == "lam":
+            applied = replacing(part, changes[0])
+            return transitive(applied, visit(right(applied)))
         current = congruence(part, rebuild(part, [right(each) for each in changes]), *changes)
         call = right(current)
         if call.op != "call" or call.sort == BOOL or (call.data[0].label in _BUILT_IN and not built_in):
@@ -94,10 +97,12 @@ def by_definitions(goal: Term, context: Context) -> Theorem | None:
 
 
 def by_meaning(goal: Term, context: Context) -> Theorem | None:
-    """A property, from what it says."""
-    if goal.op != "call":
+    """A property, from what it says; or a built-in density at a point, from its formula."""
+    applied = [part.args[0] for part in subterms(goal, under_binders=False) if part.op == "apply"]
+    calls = [goal] if goal.op == "call" else [each for each in applied if each.op == "call"]
+    if not calls:
         return None
-    meaning = unfold(goal)
+    meaning = replacing(goal, *map(unfold, calls))
     proof = context.prove(right(meaning))
     return None if proof is None else across(meaning, proof)
 
