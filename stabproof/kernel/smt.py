@@ -31,7 +31,7 @@ def smt(goal: Term, mode: str, milliseconds: int, *premises: Theorem) -> Term:
     encoding = Encoding(mode)
     for formula in (negation(goal), *(premise.conclusion for premise in premises)):
         encoding.require(formula)
-    answer = str(encoding.solver(milliseconds).check())
+    answer, _ = encoding.solve(milliseconds)
     if answer != "unsat":
         raise Rejected(f"z3 answers {answer}")
     return goal
@@ -55,16 +55,21 @@ class Encoding:
     def require(self, formula: Term) -> None:
         self._lines.append(f"(assert {self._text(lowered(formula))})")
 
-    def solver(self, milliseconds: int) -> Any:
+    def solve(self, milliseconds: int) -> tuple[str, Any]:
+        """The answer, "sat", "unsat" or "unknown", and the solver that gave it."""
         import z3
 
         solver = z3.Tactic("qfnra-nlsat").solver() if self.mode == "real" else z3.SimpleSolver()
         solver.set("timeout", max(1, milliseconds), "ctrl_c", False)
         try:
             solver.from_string("\n".join(self._lines))
+            answer = str(solver.check())
         except z3.Z3Exception as error:
             raise Rejected(f"z3 refused the problem: {error}") from error
-        return solver
+        if answer == "unknown" and self.mode != "linear":
+            # z3 can crash when it frees a non-linear search that was cut short, so that one is never freed.
+            z3.Z3_solver_inc_ref(solver.ctx.ref(), solver.solver)
+        return answer, solver
 
     def _text(self, term: Term) -> str:
         if term not in self._texts:

@@ -30,10 +30,10 @@ def solver_points(search: Search, context: Context, seconds: float) -> Iterator[
     try:
         for formula in (*map(holds, search.constraints), negation(holds(search.goal))):
             encoding.require(formula)
-        solver = encoding.solver(context.milliseconds(seconds))
+        answer, solver = encoding.solve(context.milliseconds(seconds))
     except Rejected:
         return
-    if str(solver.check()) != "sat":
+    if answer != "sat":
         return
     found = solver.model()
     by_name = {str(name): found[name] for name in found}
