@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from stabproof.kernel.logic import discharge, generalize, instantiate, modus_ponens
@@ -13,30 +13,63 @@ from stabproof.provers.measure import divergences
 from stabproof.provers.measure.integrable import Integrable, applied, combination, follows, integrated, zero
 from stabproof.provers.measure.memory import remembered
 from stabproof.provers.measure.pointwise import Pointwise
+from stabproof.provers.measure.reading import mentions
 from stabproof.provers.measure.samples import leaves
 from stabproof.provers.tactics import assume, both, instance, left, parts_of, restate, specialize
 from stabproof.terms.build import ONE, ZERO, absolute, all_of, declare, eq, forall, integ, real, total
-from stabproof.terms.sorts import EXT, INT, REAL, function, space
-from stabproof.terms.substitution import subterms
+from stabproof.terms.sorts import EXT, INT, REAL, Sort, function, space
 from stabproof.terms.tree import Term, lam, make, num, var
 
 if TYPE_CHECKING:
     from stabproof.provers.measure.table import Table
 
 _S = space("S")
+_POSITIVE_OPERATIONS = ("add", "mul", "div")
 
 
 def nonnegative(body: Term, at: Pointwise) -> Theorem | None:
     """0 <= body, where that is routine."""
-    if (divergence := divergences.recognised(body)) and (found := divergences.nonnegative(divergence, at.context)):
-        return restate(found, ZERO <= body)
+    if _has_signed_parts(body):
+        found = by_form(body, at.context)
+        if found is not None or at.context.effort < Effort.FULL:
+            return found
     if not at.is_opaque(body) and not at.samples(body).allow(ZERO, body):
         return None
-    parts = [part for part in subterms(body, under_binders=False) if part != body and divergences.recognised(part)]
-    signs = [found for part in parts if (found := nonnegative(part, at))]
-    if signs and (found := at.context.knowing(*signs).quick(ZERO <= body)):
-        return found
     return at.prove(ZERO <= body, Effort.STANDARD if at.is_opaque(body) else Effort.FULL, 0.2)
+
+
+@lru_cache(maxsize=5_000)
+def _has_signed_parts(term: Term) -> bool:
+    if term.op in ("integ", "real") or divergences.recognised(term):
+        return mentions(term) or term.op != "real"
+    return term.op in _POSITIVE_OPERATIONS and any(map(_has_signed_parts, term.args))
+
+
+def by_form(term: Term, context: Context) -> Theorem | None:
+    """0 <= term, for sums, products and quotients that hold integrals or the integrands of divergences."""
+    if not _has_signed_parts(term):
+        return None
+    if divergence := divergences.recognised(term):
+        found = divergences.nonnegative(divergence, context)
+        return None if found is None else restate(found, ZERO <= term)
+    if term.op not in _POSITIVE_OPERATIONS:
+        atom = term.args[0] if term.op == "real" else term
+        facts = of_nonnegative(atom.args[0], context) if atom.op == "integ" else []
+        return next((fact for fact in facts if fact.conclusion == (ZERO <= term)), None)
+    signs = []
+    for part in term.args:
+        sign = by_form(part, context) if _has_signed_parts(part) else context.quick(ZERO <= part)
+        if sign is None:
+            return None
+        signs.append(sign)
+    return applied(instantiate(_sign_law(term.op, tuple(part.sort for part in term.args)), *term.args), *signs)
+
+
+@cache
+def _sign_law(op: str, sorts: tuple[Sort, ...]) -> Theorem:
+    parts = [var(f"a{number:04}", sort) for number, sort in enumerate(sorts)]
+    signs = all_of(*(ZERO <= part for part in parts))
+    return _closed(follows(ZERO <= make(op, *parts), assume(signs), mode="real"), signs)
 
 
 @cache
@@ -109,7 +142,7 @@ def dominated(integrand: Term, table: Table, upward: bool) -> list[Theorem]:
                 return both(*_bounded(bound, inequality, x, upward))
         return None
 
-    found = remembered(("bound", integrand, upward), table.whole, search)
+    found = remembered(("bound", integrand, upward), table.whole, search, len(table.known))
     return [] if found is None else parts_of(found)
 
 
@@ -150,8 +183,12 @@ def _ceilings(body: Term, table: Table, variable: Term) -> Iterator[tuple[list[I
     """Integrable functions and a factor, such that the body seems to be at most that multiple of their sizes."""
     at, known = table.at(variable), table.columns(variable)
     masses = [each for each in known if table.is_mass(each)]
-    varying = {leaf for leaf in leaves(body) if variable in leaf.free}
-    near = [each for each in known if each not in masses and varying.intersection(leaves(each.function(variable)))]
+    near: list[Integrable] = []
+    for terms in ([body], at.facts_about(body)):
+        varying = {leaf for term in terms for leaf in leaves(term) if variable in leaf.free}
+        near += [
+            each for each in known if each not in (*masses, *near) and varying & {*leaves(each.function(variable))}
+        ]
     groups = [masses, *([each, *masses] for each in near[:4]), *([[*near, *masses]] if len(near) > 1 else [])]
     facts = at.facts_about(body, *(each.function(variable) for each in [*near, *masses]))
     samples = at.samples(body, *(each.function(variable) for each in [*near, *masses]))
@@ -159,7 +196,10 @@ def _ceilings(body: Term, table: Table, variable: Term) -> Iterator[tuple[list[I
     constants = [leaf for term in terms for leaf in leaves(term) if variable not in leaf.free]
     reach = total([1, *(absolute(leaf) for leaf in dict.fromkeys(constants) if leaf.sort in (INT, REAL))])
     # Samples are of moderate size, so a large factor would hide that a function grows faster than its bound.
-    factors = [ONE, num(4), *([reach, 4 * reach**2] if reach != ONE else [])]
+    numerals = [ONE, num(4)]
+    if any(len(leaves(fact)) > 1 and variable in fact.free and set(leaves(fact)) & set(constants) for fact in facts):
+        numerals = []  # a symbolic bound is seldom drawn large enough to rule these out
+    factors = [*numerals, *([reach, 4 * reach**2] if reach != ONE else [])]
     for group in filter(None, groups):
         whole = total(absolute(each.function(variable)) for each in group)
         for factor in factors:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from stabproof.kernel.logic import congruence, discharge, generalize, instantiate, modus_ponens, unfold
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.tactics import assume, by_algebra, left, reflexive, right, transitive, under
-from stabproof.terms.build import eq
+from stabproof.terms.build import MINUS_OO, OO, eq
 from stabproof.terms.sorts import BOOL, EXT
 from stabproof.terms.substitution import fresh, subterms
 from stabproof.terms.tree import Term, make, rebuild
@@ -86,6 +86,15 @@ def linear_atoms(term: Term) -> Iterator[Term]:
         yield from linear_atoms(term.args[0])
     else:
         yield term
+
+
+def is_finiteness(formula: Term) -> bool:
+    """Whether it only says that integrals exist, or which of them may be infinite."""
+    if formula.op in ("not", "and", "or"):
+        return all(map(is_finiteness, formula.args))
+    if formula.op in ("eq", "lt"):
+        return not {OO, MINUS_OO}.isdisjoint(formula.args)
+    return formula.op == "has_integ"
 
 
 def nonlinear_integrals(goal: Term) -> list[Term]:

@@ -45,8 +45,13 @@ def _decide(table: Table) -> Theorem | None:
     if found := table.algebra.quick(table.goal):
         return found
     wrapped = [part.args[0] for part in subterms(*table.context.formulas) if part.op == "real"]
-    unsure = [atom for atom in table.open if not table.exists(atom)]
-    table.bound({*nonlinear_integrals(table.goal), *wrapped, *unsure})
+    if table.goal.op == "has_integ":
+        table.bound(wrapped)
+        table.show_existence([make("integ", table.goal.args[0])])
+        if found := table.algebra.quick(table.goal):
+            return found
+    table.bound({*nonlinear_integrals(table.goal), *wrapped})
+    table.show_existence(table.open[:])
     sums_as_columns(table)
     for method in (_by_algebra, _by_lemmas, _by_comparison, _with_all_finite, _by_any_method):
         if found := method(table.goal, table):

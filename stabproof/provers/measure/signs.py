@@ -1,24 +1,35 @@
-"""The quick facts on an integral of a non-negative function: it exists, and is non-negative."""
+"""The quick facts on integrals, which definedness asks for: signs, existence, and that no sum is oo - oo."""
 
 from __future__ import annotations
 
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.context import Context
 from stabproof.provers.measure import bounds
-from stabproof.provers.measure.integrable import follows
-from stabproof.provers.measure.reading import exposed, integrals_in, mentions
-from stabproof.provers.tactics import across, right
+from stabproof.provers.measure.integrable import Integrable, existence, follows
+from stabproof.provers.measure.memory import recalled
+from stabproof.provers.measure.reading import exposed, integrals_in, is_finiteness, mentions
+from stabproof.provers.tactics import across, parts_of, right
 from stabproof.terms.build import ZERO
 from stabproof.terms.tree import Term
 
 
 def by_sign_of_integrand(goal: Term, context: Context) -> Theorem | None:
-    is_sign = goal.op == "le" and goal.args[0] == ZERO and goal.args[1].op in ("call", "integ", "real")
-    if not (goal.op == "has_integ" or (is_sign and mentions(goal))):
+    is_sign = goal.op == "le" and goal.args[0] == ZERO
+    if not is_sign and not (is_finiteness(goal) and mentions(goal)):
         return None
     start = exposed(goal)
-    facts = bounds.of_nonnegative(integrals_in(right(start))[-1].args[0], context)
-    if not facts:
-        return None
-    exact = [fact for fact in facts if fact.conclusion == right(start)]
-    return across(start, exact[0] if exact else follows(right(start), *facts))
+    found = bounds.by_form(right(start).args[1], context) if is_sign else _defined(right(start), context)
+    return None if found is None else across(start, found)
+
+
+def _defined(goal: Term, context: Context) -> Theorem | None:
+    facts: list[Theorem] = []
+    for atom in integrals_in(goal)[-1:] if goal.op == "has_integ" else integrals_in(goal):
+        if (value := recalled(("value", atom), context)) is not None:
+            facts.append(existence(Integrable(value)) if goal.op == "has_integ" else value)
+        elif goal.op == "has_integ" and (bound := recalled(("bound", atom.args[0], False), context)):
+            facts += parts_of(bound)
+        else:
+            facts += bounds.of_nonnegative(atom.args[0], context)
+    exact = [fact for fact in facts if fact.conclusion == goal]
+    return exact[0] if exact else follows(goal, *facts) if facts else None

@@ -18,6 +18,7 @@ from stabproof.provers.measure.elimination import eliminate
 from stabproof.provers.measure.expansion import Monomial, as_sum, expand
 from stabproof.provers.measure.gaussians import gaussian_integrals
 from stabproof.provers.measure.integrable import Integrable, combination, existence, follows, with_body, with_value
+from stabproof.provers.measure.memory import recalled, remember
 from stabproof.provers.measure.pointwise import ON_INTEGRALS, Pointwise
 from stabproof.provers.measure.reading import exposed, integrals_in, mentions
 from stabproof.provers.tactics import (
@@ -76,7 +77,7 @@ class Table:
         return [self.variable(sort) for sort in dict.fromkeys(function.data for function in functions)]
 
     def exists(self, atom: Term) -> bool:
-        return self.algebra.quick(make("has_integ", atom.args[0])) is not None
+        return self.algebra.stated(make("has_integ", atom.args[0])) is not None
 
     def at(self, variable: Term) -> Pointwise:
         if variable not in self._pointwise:
@@ -135,6 +136,13 @@ class Table:
                 break
         self.survey_again()
 
+    def show_existence(self, atoms: Collection[Term]) -> None:
+        """A bound on one side is enough for an integral to exist."""
+        for atom in atoms:
+            for upward in (False, True):
+                if atom in self.open and not self.exists(atom):
+                    self.learn(*bounds.dominated(atom.args[0], self, upward))
+
     def survey_again(self) -> None:
         """Putting a value for an inner integral makes the outer one a new atom."""
         for atom in self._atoms():
@@ -181,6 +189,8 @@ class Table:
     def _take_up(self, atom: Term) -> Integrable | None:
         x = self.variable(atom.args[0].data)
         body = atom.args[0](x)
+        if (value := recalled(("value", atom), self.context)) is not None and not mentions(right(value)):
+            return Integrable(value)
         if known := self.integral(body, x):
             return known
         self.learn(*bounds.signed(atom.args[0], self.at(x)))
@@ -207,6 +217,7 @@ class Table:
         facts = [existence(known)]
         if value == real(atom):
             facts += bounds.of_nonnegative(function, self.context)
+        remember(("value", atom), known.theorem)
         self.known.append(known)
         self.open = [each for each in self.open if each != atom]
         self._values[atom] = known.theorem

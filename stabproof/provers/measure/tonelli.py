@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
-from stabproof.kernel.logic import generalize
+from stabproof.kernel.logic import congruence, extensionality, generalize
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.measure.reading import exposed, integrals_in, mentions
@@ -19,17 +20,28 @@ from stabproof.provers.tactics import (
     transitive,
 )
 from stabproof.terms.build import eq, integ
-from stabproof.terms.substitution import replace, subterms
+from stabproof.terms.sorts import Sort
+from stabproof.terms.substitution import opened, replace, subterms
 from stabproof.terms.tree import Term, lam, make, transform
 
 NAME = "Tonelli's theorem"
+_Changes = Callable[[Term, Context], Iterator[list[Theorem]]]
 
 
 def by_tonelli(goal: Term, context: Context) -> Theorem | None:
+    return _after(_exchanges, goal, context)
+
+
+def by_swapping(goal: Term, context: Context) -> Theorem | None:
+    """Any other iterated integral in the other order. That seldom helps, so it comes late."""
+    return _after(partial(_swaps, promising=False), goal, context)
+
+
+def _after(changes: _Changes, goal: Term, context: Context) -> Theorem | None:
     if not mentions(goal) or goal.op not in ("le", "lt", "eq"):
         return None
     start = exposed(goal)
-    for equations in _exchanges(right(start), context):
+    for equations in changes(right(start), context):
         changed = transitive(start, replacing(right(start), *equations))
         if found := context.without(NAME).prove_within(0.6 * context.remaining, right(changed)):
             return across(changed, found)
@@ -47,9 +59,22 @@ def _exchanges(goal: Term, context: Context) -> Iterator[list[Theorem]]:
     series = [part for part in subterms(goal, under_binders=False) if part.op == "sum_ext" and mentions(part.args[0])]
     if equations := [found for part in series if (found := _series(part, context))]:
         yield equations
-    for atom in atoms:
-        if found := _swapped(atom, context):
+    yield from _swaps(goal, context, promising=True)
+
+
+def _swaps(goal: Term, context: Context, promising: bool) -> Iterator[list[Theorem]]:
+    """A swap is promising if the goal has another iterated integral, over the same sorts in the other order."""
+    orders = {atom: _order(atom) for atom in integrals_in(goal)}
+    for atom, order in orders.items():
+        opposite = any(other != atom and theirs == order[::-1] for other, theirs in orders.items())
+        if len(order) == 2 and opposite == promising and (found := _swapped(atom, context)):
             yield [found]
+
+
+def _order(atom: Term) -> list[Sort]:
+    """The sort of the integral's variable, and of each integral inside that depends on it."""
+    x, body = opened(atom.args[0])
+    return [x.sort, *(each.args[0].data for each in integrals_in(body) if x in each.free)]
 
 
 def _both_orders(x: Term, y: Term, body: Term, context: Context) -> list[Theorem]:
@@ -74,8 +99,6 @@ def _iterated(atom: Term, context: Context) -> list[Theorem]:
 
 
 def _same_integrand(atom: Term, other: Term, z: Term, whole: Theorem) -> Theorem:
-    from stabproof.kernel.logic import congruence, extensionality
-
     pointwise = congruence(atom.args[0](z), other.args[0](z), whole)
     return congruence(atom, other, extensionality(generalize(pointwise, z)))
 
