@@ -118,7 +118,7 @@ def _swapped(atom: Term, context: Context) -> Theorem | None:
 
 
 def _inside(term: Term, variable: Term) -> Term:
-    """The term with each integral over the variable's sort replaced by its integrand: a guess, right if it is linear."""
+    """The term with each integral over the variable's sort replaced by its integrand, as if it were linear."""
 
     def visit(part: Term, _: int) -> Term | None:
         atom = part.args[0] if part.op == "real" else part
