@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from fractions import Fraction
 from functools import wraps
 from typing import Any, NamedTuple, NoReturn, ParamSpec
 
-from stabproof.terms.sorts import BOOL, SortError
+from stabproof.terms.sorts import BOOL, Sort, SortError
 from stabproof.terms.tree import Term
 
 Arguments = ParamSpec("Arguments")
 _SEAL = object()
+_DATA = (Sort, int, bool, Fraction, str, type(None))
 
 
 class Rejected(Exception):
@@ -108,6 +110,6 @@ def _require_whole(inputs: tuple[Any, ...], nested: bool) -> None:
                 raise Rejected("a term uses a variable that is bound outside it")
         elif type(item) is tuple:
             _require_whole(item, nested=True)
-        elif isinstance(item, list | set | dict) or (nested and isinstance(item, Theorem)):
-            # A premise hidden in a container would lose its hypotheses.
-            raise Rejected("premises are passed one by one, and other sequences as tuples")
+        elif not (type(item) in _DATA or (type(item) is Theorem and not nested)):
+            # A premise hidden in a container would lose its hypotheses, and a look-alike would pass for one.
+            raise Rejected("premises are theorems, passed one by one; other arguments are plain data")
