@@ -14,7 +14,7 @@ from stabproof.provers.algebra.combination import by_combination, gap_of
 from stabproof.provers.algebra.facts import about_atoms, visible
 from stabproof.provers.algebra.products import multiples
 from stabproof.provers.algebra.signs import sign_fact, signs_of
-from stabproof.provers.algebra.vectors import about_products, directions, projections
+from stabproof.provers.algebra.vectors import about_products, directions, projections, squared_bounds
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.instances import atoms, plain_facts, relevant
 from stabproof.terms.build import FALSE
@@ -46,6 +46,7 @@ def linear(goal: Term, context: Context) -> Theorem | None:
         return proof
     extra = about_atoms(formulas, context, nonlinear=False)
     if context.effort > Effort.QUICK:
+        facts = [*facts, *squared_bounds(goal, facts, context)]
         extra += multiples(goal, [*facts, *(each for each in extra if "norm" in operations(each.conclusion))], context)
     signs = [found for product in _products(formulas)[:30] if (found := sign_fact(product, context)) is not None]
     return ask(goal, [*facts, *extra, *signs], "linear", 0.5, context)

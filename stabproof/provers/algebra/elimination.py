@@ -11,7 +11,7 @@ from stabproof.kernel.theorem import Theorem
 from stabproof.provers.algebra.combination import gap_of
 from stabproof.provers.algebra.fractions import Field, equal
 from stabproof.provers.algebra.signs import signs_of
-from stabproof.provers.algebra.vectors import squares_in
+from stabproof.provers.algebra.vectors import squared_bounds, squares_in
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.instances import atoms, relevant
 from stabproof.provers.tactics import restate
@@ -44,10 +44,13 @@ def by_elimination(goal: Term, context: Context) -> Theorem | None:
 
 def _choices(goal: Term, context: Context) -> Iterator[tuple[Theorem, Theorem, Term]]:
     """A fact, the sign of its multiple, and what is left of the goal's gap: the shortest remainders first."""
-    gap, own = goal.args[1] - goal.args[0], atoms(goal)
+    gap = goal.args[1] - goal.args[0]
+    own = atoms(goal)
+    present = {atom.term for monomial in gap_of(goal) or () for atom, _ in monomial}
     cited = {fact.conclusion for fact in context.focus}
     ranked = []
-    for fact in relevant(goal, context)[:30]:
+    facts = relevant(goal, context)[:30]
+    for fact in (*facts, *squared_bounds(goal, facts, context)):
         other = gap_of(fact.conclusion)
         if other is None or len(other) < 2 or own.isdisjoint(atoms(fact.conclusion)):
             continue
@@ -65,7 +68,9 @@ def _choices(goal: Term, context: Context) -> Iterator[tuple[Theorem, Theorem, T
             rest = field.add(ours, (-top * theirs[0], bottom * theirs[1]))
             # A bound on a plain variable is more often a side condition than the point of the step.
             minor = atom.term.op == "var" and sum(map(bool, other)) == 1
-            order = (fact.conclusion not in cited, minor, len(rest[0]) + len(rest[1]), len(ranked))
+            # A vector whose square is not in the gap can be made as long as one likes, so it has to go.
+            forced = atom.term.op == "inner" and any(inner(v, v) not in present for v in atom.term.args)
+            order = (fact.conclusion not in cited, not forced, minor, len(rest[0]) + len(rest[1]), len(ranked))
             ranked.append((order, fact, slack, field, field.lowest(top, bottom), rest))
     seen = set()
     for _, fact, slack, field, ratio, rest in sorted(ranked, key=lambda entry: entry[0]):

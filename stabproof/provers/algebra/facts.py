@@ -66,7 +66,7 @@ def about_atoms(formulas: Sequence[Term], context: Context, nonlinear: bool) -> 
         found += [law("log_tangent", a=each) for each in logs]
         found += [law("log_against", a=a, b=b) for a, b in islice(product(logs, exponents), 6)]
         found += _exponential_products(exponents) if nonlinear else []
-        found += _constants(terms)
+        found += bounds_of_constants(terms)
         found += about_norms(terms, visible(formulas[:1]), context) if "norm" in by_op else []
     found += _powers(by_op.get("pow", []), thorough)
     return found
@@ -80,7 +80,7 @@ def _opaque_signs(terms: list[Term], context: Context) -> Iterator[Theorem]:
             yield found
 
 
-def _constants(terms: list[Term]) -> Iterator[Theorem]:
+def bounds_of_constants(terms: list[Term]) -> Iterator[Theorem]:
     for term in terms:
         if term.sort == REAL and not term.free and term.op not in ("sqrt", "abs", "min", "max"):
             yield from _bounds(term)

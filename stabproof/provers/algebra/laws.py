@@ -97,6 +97,7 @@ _LAWS: dict[str, Callable[[], _Proof]] = {
         [instance("numbers.sqrt", x=a), instance("numbers.power", a=a, b=Fraction(1, 2))],
     ),
     "squares": lambda: ([b >= 0], all_of(implies(a**2 <= b**2, a <= b), implies(a**2 < b**2, a < b)), "real", []),
+    "square_increasing": lambda: ([a >= 0, a <= b], a**2 <= b**2, "real", []),
     "gram": lambda: (
         [],
         inner(u, v) ** 2 <= inner(u, u) * inner(v, v),

@@ -133,7 +133,7 @@ def _reductions(op: str, low: Term, high: Term, context: Context) -> Iterator[li
     if op == "lt" or not any(map(_is_hard, (low, high))):
         return
     if low.op in ("add", "min", "max") and low.op == high.op:
-        yield from ([a <= b for a, b in pairs] for pairs in _pairings(_summands(low), _summands(high)))
+        yield from ([a <= b for a, b in pairs] for pairs in _pairings(summands(low), summands(high)))
     if {low.op, high.op} & {"mul", "div"}:
         yield from _products(low, high)
 
@@ -155,8 +155,8 @@ def _powers(low: Term, high: Term) -> Iterator[list[Term | Theorem]]:
         yield [all_of(a <= 1, n >= 0), *_needing(law("power_exponent", a=a, b=n, c=m))]
 
 
-def _summands(term: Term) -> list[Term]:
-    return [part for arg in term.args for part in (_summands(arg) if arg.op == term.op else [arg])]
+def summands(term: Term) -> list[Term]:
+    return [part for arg in term.args for part in (summands(arg) if arg.op == term.op else [arg])]
 
 
 def _factors(term: Term) -> list[Term]:

@@ -11,14 +11,15 @@ from flint import fmpq
 
 from stabproof.kernel import polynomials as poly
 from stabproof.kernel.algebra import normal_form, polynomial
-from stabproof.kernel.logic import congruence, rewrite
+from stabproof.kernel.logic import congruence, modus_ponens, rewrite
 from stabproof.kernel.signs import sign, weighted_sum
 from stabproof.kernel.theorem import Rejected, Theorem
+from stabproof.provers.algebra.combination import gap_of
 from stabproof.provers.algebra.fractions import Field, equal
 from stabproof.provers.algebra.laws import law
 from stabproof.provers.algebra.simplifier import simplify
 from stabproof.provers.context import Context, Effort
-from stabproof.provers.tactics import by_algebra, instance
+from stabproof.provers.tactics import both, by_algebra, instance
 from stabproof.terms.build import ZERO, absolute, inner, norm, total
 from stabproof.terms.sorts import VEC
 from stabproof.terms.tree import Term
@@ -57,6 +58,20 @@ def about_norms(terms: Sequence[Term], own: Sequence[Term], context: Context) ->
                 base.term in products for each in polynomial(pair) for base, _ in each
             ):
                 yield instance("vectors.cauchy_schwarz", u=u, v=v)
+
+
+def squared_bounds(goal: Term, facts: Sequence[Theorem], context: Context) -> Iterator[Theorem]:
+    """For a goal that holds inner products: each bound on a norm, squared, since that is a bound on such products."""
+    if not any(atom.term.op == "inner" for monomial in gap_of(goal) or () for atom, _ in monomial):
+        return
+    for fact in facts:
+        if gap_of(fact.conclusion) is not None and any(side.op == "norm" for side in fact.conclusion.args):
+            a, b = fact.conclusion.args
+            if fact.conclusion.op == "eq":
+                yield congruence(a**2, b**2, fact)
+            elif (positive := context.quick(a >= 0)) is not None:
+                ordered = weighted_sum(a <= b, (1,), fact)
+                yield modus_ponens(law("square_increasing", a=a, b=b), both(positive, ordered))
 
 
 def _triangle(target: Term, parts: tuple[tuple[Term, Term], ...], context: Context) -> list[Theorem] | None:
