@@ -20,6 +20,8 @@ NAME = "comparison of integrands"
 def by_integrands(goal: Term, context: Context) -> Theorem | None:
     if goal.op not in ("le", "eq") or not all(map(mentions, goal.args)):
         return None
+    if (found := context.stated(right(exposed(goal)))) is not None:
+        return across(exposed(goal), found)
     start = reflexive(goal)
     while calls := [side for side in right(start).args if side.op == "call"]:
         start = transitive(start, replacing(right(start), *map(unfold, calls)))

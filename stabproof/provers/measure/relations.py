@@ -27,6 +27,7 @@ from stabproof.terms.signature import RELATIONS
 from stabproof.terms.sorts import is_number
 from stabproof.terms.substitution import subterms
 from stabproof.terms.tree import Term, make
+from stabproof.terms.vocabulary import DISTRIBUTION
 
 _Method = Callable[[Term, Table], Theorem | None]
 _MOST_CASES = 6
@@ -35,6 +36,8 @@ _MOST_CASES = 6
 def by_integration(goal: Term, context: Context) -> Theorem | None:
     if not mentions(goal) or goal.op in ("forall", "exists"):
         return None
+    if goal.op == "call" and goal.data[0].label != DISTRIBUTION.label:
+        return None  # an author's property comes back here in parts, once it is unfolded
     table = Table(goal, context)
     table.survey()
     found = _decide(table)
