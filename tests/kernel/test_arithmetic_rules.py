@@ -190,7 +190,7 @@ def test_a_wrong_weighted_sum_is_refused(goal, weights, premises):
         ("(x^(2/3))^3 = x^2", "real", ["x >= 0"]),
         ("x/y*y = x", "real", ["y != 0"]),
         ("n^2 >= n", "mixed", []),
-        ("u = v", "linear", ["inner(u - v, u - v) <= 0"]),
+        ("u = v", "linear", ["inner(u - v, u - v) = 0"]),
     ],
 )
 def test_z3_proves(goal, mode, premises):

@@ -3,10 +3,11 @@ import pickle
 import pytest
 
 from stabproof.kernel import logic
-from stabproof.kernel.axioms import axiom
+from stabproof.kernel.axioms import Axiom, axiom
 from stabproof.kernel.logic import assume, cite, congruence, discharge, generalize, instantiate, modus_ponens, tautology
 from stabproof.kernel.theorem import Lemma, Rejected, Sequent, Theorem, rule
 from stabproof.terms.build import FALSE, OO, TRUE, all_of, any_of, declare, eq, exp, forall, implies, log, negation
+from stabproof.terms.claims import Claim
 from stabproof.terms.definedness import define
 from stabproof.terms.sorts import BOOL, INT, REAL, VEC, function, space
 from stabproof.terms.tree import bound, lam, make, num, var
@@ -83,7 +84,13 @@ def test_instantiation_takes_the_values_in_order():
 
 @pytest.mark.parametrize(
     "formula, value",
-    [(forall(n, n >= 0), x), (forall(x, x < OO), OO), (x >= 0, y), (make("exists", lam(x, x > 0)), y), (forall(n, A), x)],
+    [
+        (forall(n, n >= 0), x),
+        (forall(x, x < OO), OO),
+        (x >= 0, y),
+        (make("exists", lam(x, x > 0)), y),
+        (forall(n, A), x),
+    ],
 )
 def test_instantiation_refuses_a_value_outside_the_quantifiers_sort(formula, value):
     with pytest.raises(Rejected):
@@ -188,6 +195,12 @@ def test_a_premise_cannot_hide_from_the_rule_that_uses_it():
         tautology(A, [assume(A)])
     with pytest.raises(TypeError):
         generalize(theorem=assume(x > 0), variable=y)
+
+
+@pytest.mark.parametrize("lookalike", [Claim((), FALSE), Sequent(frozenset(), FALSE), Axiom("", [], FALSE)])
+def test_only_a_theorem_is_a_premise(lookalike):
+    with pytest.raises(Rejected):
+        tautology(FALSE, lookalike)
 
 
 def test_a_loose_bound_variable_is_no_term():

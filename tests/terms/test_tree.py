@@ -36,7 +36,16 @@ def test_a_function_put_in_under_binders_is_reduced_there():
 
 @pytest.mark.parametrize(
     "term, sort",
-    [(k + n, INT), (k / n, REAL), (k**2, INT), (k**n, REAL), (k**-1, REAL), (x + OO, EXT), (x / OO, REAL), (x * u, VEC)],
+    [
+        (k + n, INT),
+        (k / n, REAL),
+        (k**2, INT),
+        (k**n, REAL),
+        (k**-1, REAL),
+        (x + OO, EXT),
+        (x / OO, REAL),
+        (x * u, VEC),
+    ],
 )
 def test_a_term_has_the_least_sort_that_is_evident(term, sort):
     assert term.sort == sort
