@@ -12,14 +12,16 @@ from stabproof.kernel.theorem import Lemma, Theorem
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.instances import clauses_of, plain_facts
 from stabproof.provers.matching import Binding, Found, Pool, match, search, size, triggers
-from stabproof.provers.tactics import assume
+from stabproof.provers.tactics import assume, parts_of
 from stabproof.provers.task import Citation
 from stabproof.terms.build import TRUE, all_of, conjuncts
 from stabproof.terms.printing import to_text
 from stabproof.terms.signature import RELATIONS
 from stabproof.terms.sorts import Sort, match_spaces, replace_spaces, space, within
-from stabproof.terms.substitution import fresh, substitute, subterms, variables
+from stabproof.terms.substitution import fresh, operations, substitute, subterms, variables
 from stabproof.terms.tree import Term, spaces_of, var
+
+_NARROW_SECONDS = 0.4
 
 
 class NotApplied(Exception):
@@ -43,28 +45,58 @@ class _Applied(NamedTuple):
 def prove_citing(goal: Term, context: Context, citations: Sequence[Citation]) -> Theorem | None:
     """The goal, by a proof that rests on every cited result."""
     sources = [_source(citation) for citation in citations]
-    local = [source for source, citation in zip(sources, citations, strict=True) if citation.local]
-    context = context.knowing(*local).changed(focus=tuple(local))
-    options = []
+    context = _citing(context, [source for source, each in zip(sources, citations, strict=True) if each.local])
+    options, others = [], []
     for citation, source in zip(citations, sources, strict=True):
         if not citation.local:
-            options.append((citation, _applications(citation, source, goal, context)))
-            context = _with(context, options[-1][1][:1])
+            others.append(_applications(citation, source, goal, context))
+            options.append((citation, [next(others[-1])]))
+            context = _with(context, options[-1][1])
         elif citation.values:
-            context = _with(context, _at_values(citation, source, goal, context))
-    fuller = _with(context, [each for _, found in options for each in found[1:]])
-    attempts = [(context, Effort.STANDARD, 0.3), (fuller, Effort.STANDARD, 0.3), (fuller, Effort.FULL, 1)]
-    for current, effort, share in attempts[fuller.facts == context.facts :]:
-        proof = current.prove_within(share * current.remaining, goal, effort)
-        if proof is not None:
-            return _using_all(proof, options, fuller)
+            applied = _at_values(citation, source, goal, context)
+            # The author has said where the fact is wanted, so its other instances are no more likely than any.
+            whole = {part.conclusion for part in parts_of(source)}
+            rest = tuple(fact for fact in context.focus if fact.conclusion not in whole)
+            context = _with(context.changed(focus=rest), applied)
+
+    def attempts() -> Iterator[tuple[Context, Effort, float]]:
+        if (narrow := _as_cited(context)) is not None:
+            yield narrow, Effort.STANDARD, min(0.2 * context.remaining, _NARROW_SECONDS)
+        yield context, Effort.STANDARD, 0.3 * context.remaining
+        for (_, found), more in zip(options, others, strict=True):
+            found += more
+        fuller = _with(context, [each for _, found in options for each in found[1:]])
+        if fuller.facts != context.facts:
+            yield fuller, Effort.STANDARD, 0.3 * context.remaining
+        yield fuller, Effort.FULL, context.remaining
+
+    for current, effort, seconds in attempts():
+        if (proof := current.prove_within(seconds, goal, effort)) is not None:
+            return _using_all(proof, options, current)
     return None
 
 
+def _as_cited(context: Context) -> Context | None:
+    """Without the quantified facts that the author did not cite, if there are any. Most steps need none of them."""
+    general = [fact for fact in context.facts if any(clause.variables for clause in clauses_of(fact))]
+    unused = {fact for fact in general if fact not in context.focus and not _about_distributions(fact)}
+    return context.only(fact for fact in context.facts if fact not in unused) if unused else None
+
+
+def _about_distributions(fact: Theorem) -> bool:
+    """Such facts come from declarations, which nobody cites."""
+    return "distribution" in operations(fact.conclusion)
+
+
 def _with(context: Context, applied: Sequence[_Applied]) -> Context:
-    theorems = [each.theorem for each in applied]
+    return _citing(context, [each.theorem for each in applied])
+
+
+def _citing(context: Context, theorems: Sequence[Theorem]) -> Context:
     wider = context.knowing(*theorems)
-    return wider.changed(focus=(*context.focus, *wider.facts[len(context.facts) :]))
+    cited = {part.conclusion for fact in theorems for part in parts_of(fact)}
+    focus = (*context.focus, *(fact for fact in wider.facts if fact.conclusion in cited))
+    return wider.changed(focus=tuple(dict.fromkeys(focus)))
 
 
 def _source(citation: Citation) -> Theorem:
@@ -100,8 +132,8 @@ def _using_all(proof: Theorem, options: list[tuple[Citation, list[_Applied]]], c
     return tautology(proof.conclusion, proof, *(applied[0].theorem for _, applied in options))
 
 
-def _applications(citation: Citation, source: Theorem, goal: Term, context: Context) -> list[_Applied]:
-    """The best few instances whose hypotheses follow."""
+def _applications(citation: Citation, source: Theorem, goal: Term, context: Context) -> Iterator[_Applied]:
+    """The best few instances whose hypotheses follow: at least one, or else `NotApplied`."""
     bodies, inner = _bodies(goal, context)
     at_hand = [*(fact.conclusion for fact in context.focus), *context.formulas]
     pool = Pool([goal, *bodies], [*at_hand, *(fact.conclusion for fact in plain_facts(context))])
@@ -112,7 +144,7 @@ def _applications(citation: Citation, source: Theorem, goal: Term, context: Cont
         for found in _bindings(opened, dict(citation.values), goal, pool, names)
     ]
     candidates.sort(key=lambda pair: -pair[0].score)
-    applied: dict[Term, _Applied] = {}
+    applied: set[Term] = set()
     missing, best = None, 0.0
     for found, opened in candidates[:8]:
         if applied and (not found.anchored or found.score < 0.6 * best or len(applied) == 4):
@@ -123,11 +155,13 @@ def _applications(citation: Citation, source: Theorem, goal: Term, context: Cont
         )
         if isinstance(result, Theorem):
             best = max(best, found.score)
-            applied.setdefault(result.conclusion, _Applied(result, found.anchored))
+            if result.conclusion not in applied:
+                applied.add(result.conclusion)
+                yield _Applied(result, found.anchored)
         elif missing is None:
             missing = result
     if applied:
-        return list(applied.values())
+        return
     if missing is not None:
         raise NotApplied(f"`{citation.name}` needs {to_text(missing)}, which does not follow from the hypotheses")
     raise NotApplied(f"`{citation.name}` does not match this step; give its variables with `with x := …`")

@@ -98,7 +98,11 @@ class Context:
         from stabproof.provers.instances import sampled
         from stabproof.provers.numerics.probe import looks_false
 
-        return self.kept(("hopeless", goal, self.effort), lambda: looks_false(goal, sampled(goal, self)))
+        def look() -> bool:
+            facts = sampled(goal, self)
+            return facts is not None and looks_false(goal, facts)
+
+        return self.kept(("hopeless", goal, self.effort), look)
 
     def quick(self, goal: Term) -> Theorem | None:
         return self.prove(goal, Effort.QUICK)

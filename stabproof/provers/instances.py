@@ -17,7 +17,7 @@ from stabproof.provers.matching import Found, Pool, search, triggers
 from stabproof.provers.tactics import across, assume, parts_of
 from stabproof.terms.build import ONE, all_of, conjuncts, implies
 from stabproof.terms.signature import BINDERS
-from stabproof.terms.sorts import BOOL, INT
+from stabproof.terms.sorts import BOOL, INT, REAL, VEC, Sort
 from stabproof.terms.substitution import fresh, operations, substitute
 from stabproof.terms.tree import Term
 
@@ -112,7 +112,7 @@ def plain_facts(context: Context) -> list[Theorem]:
 
 
 def instances(terms: Sequence[Term], context: Context, others: Sequence[Term] = ()) -> list[Theorem]:
-    """Quantified facts at subterms of these terms, the best matches first. A premise not proved at once stays in front."""
+    """Quantified facts at subterms of these terms, best matches first. A premise not proved at once stays in front."""
     quantified = [clause for clause in _clauses(context) if clause.variables]
     if not quantified:
         return []
@@ -120,11 +120,15 @@ def instances(terms: Sequence[Term], context: Context, others: Sequence[Term] = 
     cited = {clause.theorem for fact in context.focus for clause in clauses_of(fact)}
     ranked = []
     for clause in quantified:
-        if not any(pattern.op in pool.by_head or pattern.op == "call" for pattern in clause.patterns):
+        unknowns = frozenset(clause.variables)
+        patterns = [pattern for pattern in clause.patterns if pool.may_match(pattern, unknowns)]
+        patterns = [pattern for pattern in patterns if not quick or pattern.op not in ("norm", "inner")]
+        if not _speaks_of(clause, patterns) or len(unknowns.difference(*(each.free for each in patterns))) > (
+            not quick
+        ):
             continue
         context.check_time()
-        patterns = [pattern for pattern in clause.patterns if not quick or pattern.op not in ("norm", "inner")]
-        matches = search(patterns, frozenset(clause.variables), pool, 8 if quick else 20)
+        matches = search(patterns, unknowns, pool, 8 if quick else 20)
         complete = [found for found in matches if len(found.values) == len(clause.variables)]
         if not quick:
             complete += _filled(matches, clause.variables, complete)
@@ -143,6 +147,12 @@ def instances(terms: Sequence[Term], context: Context, others: Sequence[Term] = 
         theorem = instantiate(clause.theorem, *(found.values[variable] for variable in clause.variables))
         theorems.append(theorem if quick else _detached(theorem, context))
     return theorems
+
+
+def _speaks_of(clause: Clause, patterns: list[Term]) -> bool:
+    """A fact about functions bears only on terms that hold one of them."""
+    functions = {name for name in clause.theorem.conclusion.free if name.sort.kind == "function"}
+    return any(not functions or not functions.isdisjoint(pattern.free) for pattern in patterns)
 
 
 def _filled(matches: list[Found], variables: tuple[Term, ...], complete: list[Found]) -> list[Found]:
@@ -183,12 +193,20 @@ def facts_on(atom: Term, context: Context) -> list[Theorem]:
     return found
 
 
-def sampled(goal: Term, context: Context) -> list[Theorem]:
-    """The facts that a point must satisfy to show that the goal is not worth trying."""
+def sampled(goal: Term, context: Context) -> list[Theorem] | None:
+    """The facts that a point must satisfy to show that the goal is not worth trying. None if no point could show it."""
+    quantified = [variable for clause in _clauses(context) for variable in clause.variables]
     simple = context.effort == Effort.QUICK or all(atom.op == "var" for atom in atoms(goal))
-    if simple and context.effort < Effort.FULL and any(clause.variables for clause in _clauses(context)):
-        return relevant(goal, context)
-    return list(context.facts)
+    if simple and context.effort < Effort.FULL and quantified:
+        facts = relevant(goal, context)
+        # Making up functions of vectors costs more than the cheap provers that it would spare.
+        names = goal.free.union(*(fact.conclusion.free for fact in facts))
+        return None if any(name.sort.kind == "function" and _has_vectors(name.sort) for name in names) else facts
+    return None if any(variable.sort in (INT, REAL, VEC) for variable in quantified) else list(context.facts)
+
+
+def _has_vectors(sort: Sort) -> bool:
+    return sort == VEC or any(map(_has_vectors, sort.parts))
 
 
 def _relevant(goal: Term, context: Context) -> list[Theorem]:

@@ -65,6 +65,12 @@ class Pool:
             for part in subterms(*terms):
                 self.by_head.setdefault(head(part), {}).setdefault(part, weight)
 
+    def may_match(self, pattern: Term, unknowns: frozenset[Term]) -> bool:
+        """Whether the pattern's top operation, and each function that it names, is at hand."""
+        names = self.by_head.get("var", {})
+        functions = (name for name in pattern.free if name.sort.kind == "function" and name not in unknowns)
+        return head(pattern) in self.by_head and all(name in names for name in functions)
+
     def weight(self, term: Term) -> int:
         """That of a term at hand that equals this one up to algebra, or 0."""
         name = head(term)
@@ -76,7 +82,7 @@ class Pool:
 def search(patterns: Sequence[Term], unknowns: frozenset[Term], pool: Pool, width: int = 24) -> list[Found]:
     """The best values for the unknowns, some perhaps partial. Each pattern is matched if it can be, in order."""
     beam = [Found({}, 0, False)]
-    for pattern in patterns:
+    for pattern in (each for each in patterns if pool.may_match(each, unknowns)):
         grown: dict[frozenset[tuple[Term, Term]], Found] = {}
         for state in beam:
             for found in (state, *_extensions(state, pattern, unknowns, pool)):
@@ -90,23 +96,40 @@ def search(patterns: Sequence[Term], unknowns: frozenset[Term], pool: Pool, widt
 
 
 def _extensions(state: Found, pattern: Term, unknowns: frozenset[Term], pool: Pool) -> Iterator[Found]:
-    worth = size(pattern)
-    if pattern.free & unknowns <= state.values.keys():
-        if weight := pool.weight(substitute(pattern, state.values)):
+    worth, own = size(pattern), pattern.free & unknowns
+    known = frozenset(item for item in state.values.items() if item[0] in own)
+    if len(known) == len(own):
+        if weight := pool.weight(_at(pattern, known)):
             yield Found(state.values, state.score + weight * worth, state.anchored or weight == 2)
         return
     for term, weight in islice(pool.by_head.get(head(pattern), {}).items(), 60):
-        for values in islice(match(pattern, term, unknowns, state.values), 4):
-            yield Found(values, state.score + weight * worth, state.anchored or weight == 2)
+        for values in _matches(pattern, term, own, known):
+            yield Found(state.values | values, state.score + weight * worth, state.anchored or weight == 2)
+
+
+@lru_cache(maxsize=20_000)
+def _at(pattern: Term, values: frozenset[tuple[Term, Term]]) -> Term:
+    return substitute(pattern, dict(values))
+
+
+@lru_cache(maxsize=50_000)
+def _matches(
+    pattern: Term, term: Term, unknowns: frozenset[Term], known: frozenset[tuple[Term, Term]]
+) -> list[Binding]:
+    return list(islice(match(pattern, term, unknowns, dict(known)), 4))
 
 
 def match(
     pattern: Term, term: Term, unknowns: frozenset[Term], values: Binding, bound: tuple[Term, ...] = ()
 ) -> Iterator[Binding]:
     """Each extension of the values that makes the pattern the term. No value may use the `bound` variables."""
-    open_ = (pattern.free & unknowns) - values.keys()
+    if pattern.sort != term.sort and not (within(term.sort, pattern.sort) or within(pattern.sort, term.sort)):
+        return
+    own = pattern.free & unknowns
+    open_ = own - values.keys()
     if not open_:
-        if pattern == term or normal(substitute(pattern, values)) == normal(term):
+        whole = _at(pattern, frozenset((name, values[name]) for name in own)) if own else pattern
+        if whole == term or normal(whole) == normal(term):
             yield values
     elif pattern.op == "var":
         if within(term.sort, pattern.sort) and term.free.isdisjoint(bound):
@@ -129,6 +152,7 @@ def match(
         if (
             not matched
             and len(open_) == 1
+            and pattern.op in ARITHMETIC
             and (value := _solved(substitute(pattern, values), term, *open_)) is not None
         ):
             yield from match(next(iter(open_)), value, unknowns, values, bound)
@@ -180,7 +204,7 @@ def _alike(
 
 def _solved(pattern: Term, term: Term, unknown: Term) -> Term | None:
     """The unknown, where the pattern is a multiple of it plus known terms."""
-    if pattern.op not in ARITHMETIC or unknown.sort not in (INT, REAL, VEC):
+    if unknown.sort not in (INT, REAL, VEC):
         return None
     try:
         expanded, target = polynomial(pattern), polynomial(term)

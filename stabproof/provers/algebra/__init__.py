@@ -26,7 +26,7 @@ PROVERS = [
     Prover("one of the cases", connectives.by_disjunct, QUICK, 8),
     Prover("linear arithmetic", arithmetic.linear, QUICK, 10),
     Prover("algebra", fractions.by_identity, STANDARD, 18, again=False),
-    Prover("definitions", rewriting.by_definitions, STANDARD, 19, share=0.9),
+    Prover("definitions", rewriting.by_definitions, STANDARD, 16, share=0.9),
     Prover("linear arithmetic", arithmetic.linear, STANDARD, 20, again=False),
     Prover("contradiction", arithmetic.by_contradiction, STANDARD, 21, again=False),
     Prover("logic", connectives.by_logic, STANDARD, 22, share=0.8),

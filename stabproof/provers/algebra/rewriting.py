@@ -27,7 +27,7 @@ from stabproof.provers.tactics import (
     under,
 )
 from stabproof.terms.build import MINUS_OO, OO, eq, ne, real
-from stabproof.terms.sorts import BOOL, EXT, within
+from stabproof.terms.sorts import BOOL, EXT, is_number, within
 from stabproof.terms.substitution import operations, subterms
 from stabproof.terms.tree import Term, rebuild
 from stabproof.terms.vocabulary import DISTRIBUTION, DIVERGENCES, NORMAL, PR
@@ -138,7 +138,7 @@ def _equations(facts: list[Theorem], places: list[Term]) -> list[tuple[Theorem, 
             atom, value = equation.conclusion.args
             if (
                 is_structure(atom)
-                or (equation is not fact and not is_structure(value))
+                or (equation is not fact and not is_structure(value) and is_number(value.sort))
                 or not within(value.sort, atom.sort)
             ):
                 continue

@@ -29,7 +29,7 @@ _SIDE = Effort.STANDARD
 
 
 def simplify(term: Term, context: Context) -> Theorem:
-    """term = a simpler term, for a number or a formula. Terms that differ only by the laws above get one normal form."""
+    """term = a simpler term, for a number or a formula. Terms that differ only by these laws get one normal form."""
     return context.kept(("simplified", term, min(context.effort, _SIDE)), lambda: _simplify(term, context))
 
 
