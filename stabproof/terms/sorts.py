@@ -63,7 +63,7 @@ def points(weights: Iterable[Fraction | int]) -> Sort:
 
 
 SPACE = space("Space")  # where a `distribution` lives, unless it is declared elsewhere
-OMEGA = space("Omega")  # the outcomes that a `random` symbol depends on
+OMEGA = space("Outcome")  # the outcomes that a `random` symbol depends on
 
 
 def is_number(sort: Sort) -> bool:
