@@ -8,7 +8,7 @@ from stabproof.kernel.logic import generalize, instantiate, unfold
 from stabproof.kernel.signs import sign
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.context import Context, Effort
-from stabproof.provers.measure.reading import applied_to
+from stabproof.provers.measure.reading import applied_to, mentions
 from stabproof.provers.tactics import across, carry, replacing, right
 from stabproof.terms.build import declare
 from stabproof.terms.sorts import VEC
@@ -62,7 +62,7 @@ def by_density(goal: Term, context: Context) -> Theorem | None:
     equation, inner = written_out(goal, context.without(NAME))
     if found := inner.quick(right(equation)):
         return across(equation, found)
-    if context.effort == Effort.QUICK:
+    if context.effort == Effort.QUICK or (context.effort == Effort.STANDARD and mentions(goal)):
         return None
     if not atoms.hopeless(goal) and (found := atoms.prove_within(0.4 * context.remaining, goal)):
         return found

@@ -12,6 +12,7 @@ from itertools import takewhile
 
 from stabproof.kernel.logic import discharge
 from stabproof.kernel.theorem import Theorem
+from stabproof.provers.algebra import arithmetic
 from stabproof.provers.context import Context
 from stabproof.provers.measure.comparison import compare
 from stabproof.provers.measure.finite_sums import sums_as_columns
@@ -24,7 +25,7 @@ from stabproof.provers.measure.table import Table
 from stabproof.provers.tactics import across
 from stabproof.terms.build import all_of, eq, real
 from stabproof.terms.signature import RELATIONS
-from stabproof.terms.sorts import is_number
+from stabproof.terms.sorts import INT, is_number
 from stabproof.terms.substitution import subterms
 from stabproof.terms.tree import Term, make
 from stabproof.terms.vocabulary import DISTRIBUTION
@@ -38,6 +39,9 @@ def by_integration(goal: Term, context: Context) -> Theorem | None:
         return None
     if goal.op == "call" and goal.data[0].label != DISTRIBUTION.label:
         return None  # an author's property comes back here in parts, once it is unfolded
+    indexed = any(each.sort == INT for fact in context.formulas for each in fact.free)
+    if indexed and (found := arithmetic.by_contradiction(goal, context)):
+        return found  # an empty range of indices
     table = Table(goal, context)
     table.survey()
     found = _decide(table)

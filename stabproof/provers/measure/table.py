@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from stabproof.kernel.algebra import normal_form
+from stabproof.kernel.evaluation import evaluate
 from stabproof.kernel.logic import congruence
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.context import Context, Effort
@@ -31,10 +32,10 @@ from stabproof.provers.tactics import (
     symmetric,
     transitive,
 )
-from stabproof.terms.build import ONE, eq, real
+from stabproof.terms.build import ONE, ZERO, eq, integ, real
 from stabproof.terms.sorts import EXT, REAL, Sort, within
 from stabproof.terms.substitution import replace, subterms
-from stabproof.terms.tree import Term, make
+from stabproof.terms.tree import Term, make, num
 
 _MOST_FROM_FACTS = 8
 
@@ -239,6 +240,8 @@ class Table:
                 return known
         if body.sort == EXT:
             return None
+        if variable not in body.free:
+            return self._constant(body, variable)
         weights, rest = eliminate(body, [each.function(variable) for each in columns], variable)
         if rest:
             for monomial in rest:
@@ -256,10 +259,28 @@ class Table:
         tidy = self.algebra.quick(eq(whole.value, as_sum(expand(whole.value))))
         return whole if tidy is None else with_value(whole, tidy)
 
+    def _constant(self, body: Term, variable: Term) -> Integrable | None:
+        volumes = [each for each in self.columns(variable) if each.function(variable) == ONE] or _volume(variable)
+        if not volumes and normal_form(body) != ZERO:
+            return None
+        whole = combination(variable.sort, [(body, each) for each in volumes[:1]])
+        whole = with_body(whole, variable, by_algebra(body, whole.function(variable)))
+        tidy = body if normal_form(whole.value) == normal_form(body) else whole.value
+        return with_value(whole, by_algebra(whole.value, tidy))
+
     def _basic(self, monomial: Monomial, variable: Term) -> list[Integrable]:
         from stabproof.provers.measure.finite_sums import integral_of_sum
 
+        if not monomial:
+            return _volume(variable)
         return gaussian_integrals(monomial, variable) or integral_of_sum(monomial, variable, self.whole)
+
+
+def _volume(variable: Term) -> list[Integrable]:
+    """The integral of 1 over a finite space."""
+    if variable.sort.kind != "points":
+        return []
+    return [Integrable(evaluate(eq(integ(variable, 1), num(sum(variable.sort.weights))), 0, 64, 10_000))]
 
 
 def _with_facts_exposed(goal: Term, context: Context) -> Context:
