@@ -7,6 +7,7 @@ from functools import partial
 
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.context import Context, Effort
+from stabproof.provers.contradiction import by_instances
 from stabproof.provers.numerics.witnesses import plausible, refute, satisfy
 from stabproof.provers.strategy import introduce
 from stabproof.provers.tactics import assume
@@ -81,7 +82,7 @@ def _with_cases(task: Task, attempt: Attempt, context: Context) -> Attempt:
     context = context.changed(deadline=context.deadline + 0.1 * task.seconds)
     if context.limited(0.15, partial(satisfy, task.claim)) is not None:
         return attempt
-    contradiction = context.prove_within(0.5, FALSE)
+    contradiction = context.limited(0.2, by_instances) or context.prove_within(0.5, FALSE)
     if contradiction is not None:
         return Attempt(contradiction, method=_method(contradiction, context))
     return Attempt(attempt.theorem, method=attempt.method, warnings=(NO_POINT,))

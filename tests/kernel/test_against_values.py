@@ -17,7 +17,7 @@ from stabproof.provers.numerics.analysis import Inconclusive
 from stabproof.provers.numerics.reference import Reference
 from stabproof.terms.build import EULER, ORIGIN, PI, declare, eq, inner, ite, norm, provided, ranged
 from stabproof.terms.sorts import INT, VEC
-from stabproof.terms.tree import lam, make, num, var
+from stabproof.terms.tree import lam, make, num
 
 SCALE = 100 if os.environ.get("STABPROOF_LONG_TESTS") else 1
 x, y = declare("x y")

@@ -39,7 +39,10 @@ def number(term, at):
         "lt": lambda a, b: a < b,
         "ite": lambda test, a, b: a if test else b,
         "polygamma": lambda order, a: mpmath.psi(int(order), a),
-        **{"abs": abs, "min": min, "max": max, "Gamma": mpmath.gamma},
+        "abs": abs,
+        "min": min,
+        "max": max,
+        "Gamma": mpmath.gamma,
     }
     return (operations.get(term.op) or getattr(mpmath, term.op))(*(number(arg, at) for arg in term.args))
 

@@ -7,7 +7,7 @@ import pytest
 from stabproof.kernel.linearity import as_one_integral
 from stabproof.kernel.theorem import Rejected
 from stabproof.provers.numerics.reference import truth
-from stabproof.terms.build import MINUS_OO, OO, ONE, TRUE, conjuncts, declare, eq, exp, integ, ite, provided
+from stabproof.terms.build import MINUS_OO, ONE, OO, TRUE, conjuncts, declare, eq, exp, integ, ite, provided
 from stabproof.terms.definedness import define
 from stabproof.terms.sorts import EXT, INT, function, points
 from stabproof.terms.substitution import substitute

@@ -6,7 +6,7 @@ from stabproof.kernel import logic
 from stabproof.kernel.axioms import Axiom, axiom
 from stabproof.kernel.logic import assume, cite, congruence, discharge, generalize, instantiate, modus_ponens, tautology
 from stabproof.kernel.theorem import Lemma, Rejected, Sequent, Theorem, rule
-from stabproof.terms.build import FALSE, OO, TRUE, all_of, any_of, declare, eq, exp, forall, implies, log, negation
+from stabproof.terms.build import FALSE, OO, TRUE, all_of, any_of, declare, eq, exp, forall, implies, log
 from stabproof.terms.claims import Claim
 from stabproof.terms.definedness import define
 from stabproof.terms.sorts import BOOL, INT, REAL, VEC, function, space

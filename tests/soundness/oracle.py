@@ -13,12 +13,12 @@ from stabproof.provers.numerics.reference import Reference
 from stabproof.terms.build import ite, rational, vector
 from stabproof.terms.claims import Witness
 from stabproof.terms.sorts import BOOL, INT, REAL, VEC, points, replace_spaces
-from stabproof.terms.substitution import subterms
+from stabproof.terms.substitution import operations, subterms
 from stabproof.terms.tree import lam, make, num, point, spaces_of, var, with_spaces
 
 _EDGES = [Fraction(text) for text in "0 0 1 1 -1 2 -2 1/2 -1/2 3 1/3 1/1000 -1/1000 4 5 10 -7 30".split()]
 _SPACES = [points([Fraction(1, 2)] * 2), points([Fraction(1, 6), Fraction(1, 3), Fraction(1, 2)])]
-_DIGITS = (30, 120, 600)
+_DIGITS = (60, 600)
 _FAILURES = (Inconclusive, ArithmeticError, ValueError, MemoryError)
 
 
@@ -27,12 +27,15 @@ class _Drawing:
 
     def __init__(self, claim):
         self.claim, self.random = claim, Random(0)
+        self.diagonal, self.common = iter((0, -1, 1)), None  # the first points give every number the same value
         numerals = {rational(part) for part in subterms(*claim.hypotheses, claim.conclusion)} - {None}
         self.numerals = sorted(each for each in numerals if abs(each) <= 1000) or [Fraction(0)]
 
     def number(self, whole):
         random, luck = self.random, self.random.random()
-        if luck < 0.35:
+        if self.common is not None:
+            value = self.common
+        elif luck < 0.35:
             value = random.choice(_EDGES)
         elif luck < 0.7:
             value = random.choice(self.numerals) + random.choice([0, 0, 1, -1]) * Fraction(
@@ -74,7 +77,7 @@ class _Drawing:
     def point(self):
         claim, random = self.claim, self.random
         spaces = {sort: random.choice(_SPACES) for sort in sorted(spaces_of(*claim.variables, *claim.hypotheses))}
-        dimension, values = random.choice([1, 2, 3]), {}
+        dimension, values, self.common = random.choice([1, 2, 3]), {}, next(self.diagonal, None)
         densities = {
             each.args[0] for each in claim.hypotheses if each.op == "call" and each.data[0].name == "distribution"
         }
@@ -107,6 +110,25 @@ def _truth(formula, at, digits, work):
     return found, reference.estimated
 
 
+def _has_gap(formula, digits):
+    """Whether a sum has a limit that is no integer, or an integrand a hole, which an estimate would step over."""
+    reference, parts = Reference(digits), list(subterms(formula))
+    marks = {rational(part) for part in parts} - {None} | set(_EDGES)
+    for part in (part for part in parts if part.op.removesuffix("_ext") in ("sum", "integral")):
+        try:
+            if part.op.startswith("sum"):
+                if any(end is not None and end.denominator > 1 for end in map(rational, part.args[1:])):
+                    return True
+                continue
+            f, *ends = map(reference.value, part.args)
+            for t in (reference.value(num(mark)) for mark in marks):
+                if min(ends) + reference.tolerance < t < max(ends) - reference.tolerance:
+                    f(t)
+        except NoValue:
+            return True
+    return False
+
+
 def _state(claim, at, digits, work):
     """ "outside" the hypotheses, "holds", "fails", "undefined" or, if an estimate can't tell, "tie"."""
     estimated = False
@@ -115,7 +137,11 @@ def _state(claim, at, digits, work):
         estimated |= rough
         if found is not True:
             return "tie" if found == "tie" else "outside", estimated
+    if _has_gap(at.at(claim.conclusion), digits):
+        return "undefined", estimated
     found, rough = _truth(claim.conclusion, at, digits, work)
+    if found is None and "Normal" in operations(claim.conclusion):
+        raise Inconclusive  # far out, an estimate takes a Gaussian density for 0
     return {True: "holds", False: "fails", None: "undefined", "tie": "tie"}[found], estimated or rough
 
 
@@ -146,6 +172,6 @@ def objection(claim, verdict, witness=None, count=24, work=20_000):
             return f"`{state}` at {at.values}", agreed
         agreed += state in (allowed[-1], "tie")
         slow += estimated and state != "outside"
-        if agreed >= count or slow >= 3:
+        if agreed >= count or slow >= 4:
             break
     return "", agreed

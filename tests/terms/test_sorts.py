@@ -26,9 +26,19 @@ from stabproof.terms.sorts import (
 
 S, T = space("S"), space("T")
 SORTS = {
-    **{"Z": INT, "R": REAL, "X": EXT, "B": BOOL, "V": VEC, "2": points([1, 1])},
-    **{"p": product(INT, REAL), "q": product(REAL, INT), "r": product(REAL, REAL)},
-    **{"a": function(INT, REAL), "f": function(REAL, REAL), "g": function(REAL, EXT), "u": function(INT, VEC)},
+    "Z": INT,
+    "R": REAL,
+    "X": EXT,
+    "B": BOOL,
+    "V": VEC,
+    "2": points([1, 1]),
+    "p": product(INT, REAL),
+    "q": product(REAL, INT),
+    "r": product(REAL, REAL),
+    "a": function(INT, REAL),
+    "f": function(REAL, REAL),
+    "g": function(REAL, EXT),
+    "u": function(INT, VEC),
     "A": function(REAL, BOOL),
 }
 _ARITHMETIC = "ZZ:Z ZR:R RZ:R RR:R ZX:X RX:X XZ:X XR:X XX:X"
