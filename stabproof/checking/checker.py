@@ -8,9 +8,10 @@ from __future__ import annotations
 
 import sys
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from stabproof.checking import cache, deciding
 from stabproof.checking.deciding import Answer, Extras
@@ -117,6 +118,16 @@ class Checker:
         job = self.pool.submit(deciding.answer, task, extras, entry, seconds=task.seconds, urgent=urgent)
         return Ticket(task, job, entry)
 
+    def search(self, function: Callable[..., Any], *arguments: Any, share: float = 1) -> Job:
+        """Start on `function(*arguments, seconds, library)`, with this share of the timeout."""
+        from stabproof.checking import searching
+
+        seconds, entry = share * self.timeout, None
+        if self._cache:
+            entry = cache.Entry(self._cache, searching.key_of(function, arguments, seconds, self.library))
+        arguments = *arguments, seconds, self.library
+        return self.pool.submit(searching.answer, function, arguments, entry, seconds=self.timeout)
+
     def decide(self, task: Task | Claim) -> Outcome:
         return self.settle(self.submit(task))
 
@@ -134,7 +145,7 @@ class Checker:
         outcome = replace(self.conclude(ticket.task.claim, found.attempt, name), seconds=found.seconds)
         if outcome.verdict in FALSE_VERDICTS:
             mended = not found.repair_uses or self.proofs.require(found.repair_uses)
-            return replace(outcome, values=found.values, repair=found.repair if mended else "")
+            return replace(outcome, values=found.values, reason=found.culprit, repair=found.repair * mended)
         return replace(outcome, tightest=found.tightest) if outcome.verdict == Verdict.PROVED else outcome
 
     def conclude(self, claim: Claim, attempt: Attempt, name: str | None = None) -> Outcome:

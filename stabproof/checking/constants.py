@@ -32,18 +32,15 @@ class Enclosure(NamedTuple):
 
 
 def sharpest(checker: Checker, claim: Claim, constant: Term) -> Enclosure:
-    seconds = checker.timeout
     try:
-        found = checker.pool.submit(estimate, claim, constant, seconds, checker.library, seconds=seconds).result()
+        estimated = checker.search(estimate, claim, constant).result()
     except Stopped:
-        found = None
-    if found is None:
+        estimated = None
+    if estimated is None:
         return Enclosure()
+    found = Estimate(*estimated)
     comparisons = [
-        (
-            each,
-            checker.pool.submit(comparison, each, each.hypotheses[-1], seconds / 2, checker.library, seconds=seconds),
-        )
+        (each, checker.search(comparison, each, each.hypotheses[-1], share=0.5))
         for each in _monotonicity(claim, constant, found.side)
     ]
     fails, holds = _ends(checker, claim, constant, found)

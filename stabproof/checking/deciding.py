@@ -18,6 +18,9 @@ from stabproof.kernel.theorem import Lemma, Rejected
 from stabproof.kernel.verdicts import Verdict, judge
 from stabproof.provers.task import Attempt, Task
 from stabproof.terms.claims import Witness
+from stabproof.terms.printing import to_text
+from stabproof.terms.sorts import SortError, is_number
+from stabproof.terms.tree import Term
 
 if TYPE_CHECKING:
     from stabproof.provers.numerics.review import Tightest
@@ -28,6 +31,7 @@ class Extras(NamedTuple):
 
     repair: bool = True
     tightest: bool = False
+    review: bool = True  # mpmath's second opinion, and the sides at a witness
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,7 @@ class Answer:
     repair_uses: tuple[str, ...] = ()  # the library's lemmas that the proof of the repair cites
     seconds: float = 0.0
     objection: str = ""  # where mpmath disagrees with the theorem
+    culprit: str = ""  # if undefined: which term has no value, in words
     reviewed: bool = True  # whether mpmath has had its say
 
 
@@ -65,7 +70,7 @@ def answer(task: Task, extras: Extras, entry: Entry | None) -> Iterator[Answer]:
     started = time.process_time()
     attempt = decide(task)
     found = Answer(attempt)
-    if attempt.theorem:
+    if attempt.theorem and extras.review:
         verdict = judge(task.claim, attempt.theorem, attempt.witness)
         yield replace(found, seconds=time.process_time() - started, reviewed=False)
         serving.allow(task.seconds)
@@ -89,7 +94,26 @@ def _reviewed(task: Task, attempt: Attempt, verdict: Verdict, extras: Extras) ->
         values=review.side_values(task.claim, attempt.witness) if attempt.witness else None,
         tightest=review.tightest(task.claim) if verdict == Verdict.PROVED and extras.tightest else None,
         objection=objection,
+        culprit=_culprit(task, attempt.witness) if attempt.witness and verdict == Verdict.UNDEFINED else "",
     )
+
+
+def _culprit(task: Task, witness: Witness) -> str:
+    """The innermost term that has no value, as far as mpmath can follow it."""
+    from stabproof.provers.numerics.analysis import Inconclusive, NoValue
+    from stabproof.provers.numerics.reference import Reference
+
+    def has_no_value(term: Term) -> bool:
+        try:
+            Reference(40, witness.dimension, work=5000).value(witness.at(term))
+        except (Inconclusive, NoValue, SortError, ArithmeticError) as error:
+            return isinstance(error, NoValue)
+        return False
+
+    term = task.claim.conclusion
+    while term.op != "ite" and (inner := [arg for arg in term.args if is_number(arg.sort) and has_no_value(arg)]):
+        term = inner[0]
+    return f"`{to_text(term)}` has no value" if is_number(term.sort) else ""
 
 
 def _repaired(task: Task, witness: Witness, found: Answer) -> Answer:
@@ -118,6 +142,7 @@ def remember(task: Task, found: Answer, entry: Entry) -> None:
             "library": _stamp(task),
             "attempt": [attempt.method, attempt.blocked, attempt.plausible, attempt.warnings],
             "review": [found.values, found.tightest, found.repair, found.repair_uses, found.seconds, found.objection],
+            "culprit": found.culprit,
         }
     )
 
@@ -150,7 +175,8 @@ def _recall(task: Task, entry: Entry) -> Answer | None:
             tightest = Tightest(*tightest)
         attempt = Attempt(theorem, witness, method, blocked, plausible, tuple(warnings))
         spent = time.process_time() - started
-        return Answer(attempt, values and tuple(values), tightest, repair, tuple(repair_uses), spent, objection)
+        values, culprit = values and tuple(values), record["culprit"]
+        return Answer(attempt, values, tightest, repair, tuple(repair_uses), spent, objection, culprit)
     except Exception:  # whatever is wrong with an entry, the claim is decided afresh
         return None
 

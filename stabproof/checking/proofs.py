@@ -30,14 +30,14 @@ if TYPE_CHECKING:
     from stabproof.checking.checker import Checker, Ticket
 
 _HOLDS = (Verdict.PROVED, Verdict.ASSUMED)
-_EXTRAS = Extras(tightest=True)
+_VERDICT_ONLY = Extras(repair=False, review=False)
 
 
 @dataclass(frozen=True)
 class _Started:
     plan: Plan
     tickets: list[Ticket | None]  # one for each obligation
-    vacuity: Ticket | None  # None if there are no hypotheses, or the only step sees to it
+    vacuity: Ticket | None  # None if there are no hypotheses, or the only step or an instance sees to it
     alone: Task  # the `show` line, without its proof
 
 
@@ -49,7 +49,6 @@ class Proofs:
         self._started: dict[Block, _Started] = {}
         self._results: dict[Block, Result] = {}
         self._instances: dict[Block, list[Block]] = defaultdict(list)
-        self._no_point: dict[Block, tuple[str, ...]] = {}  # the warnings of the search for a satisfying point
 
     def start(self, files: Sequence[ProofFile]) -> None:
         """Set the workers on every block of these files."""
@@ -64,10 +63,17 @@ class Proofs:
     def result(self, block: Block) -> Result:
         self._check([block])
         found = self._results[block]
-        # An instance is a satisfying point, even if no search could find one.
-        if self._no_point.get(block) and any(self.result(b).verdict == Verdict.PROVED for b in self._instances[block]):
-            found = replace(found, warnings=tuple(w for w in found.warnings if w not in self._no_point[block]))
-        return found
+        instances = self._instances[block]
+        if found.verdict not in _HOLDS or not instances or not block.claim.hypotheses:
+            return found
+        # An instance is a satisfying point, so the search for one has waited.
+        if any(self.result(instance).verdict == Verdict.PROVED for instance in instances):
+            return found
+        task = replace(_satisfying(block), seconds=self._checker.timeout, library=self.library_for(block))
+        ticket = self._checker.submit(task, _VERDICT_ONLY, urgent=True)
+        if vacuous := self._vacuous(block, [ticket]):
+            return _result(block, vacuous, found.steps)
+        return replace(found, warnings=(*found.warnings, *ticket.attempt.warnings))
 
     def supporting(self) -> tuple[Result, ...]:
         """The results that were checked only because another uses them."""
@@ -97,22 +103,26 @@ class Proofs:
                 self._results[block] = found
 
     def _start(self, block: Block, urgent: bool) -> None:
-        seconds = self._checker.timeout
-        if block not in self._listed and self.loader.home[block][0].is_relative_to(BUNDLED):
-            seconds = max(seconds, Settings.timeout)  # `--timeout` is for the user's own steps
+        # A bundled result that is only used is known to be true and to have cases: its proof is all that is wanted.
+        borrowed = block not in self._listed and self.loader.home[block][0].is_relative_to(BUNDLED)
+        seconds = max(self._checker.timeout, Settings.timeout * borrowed)  # `--timeout` is for the user's own steps
+        satisfy = not (borrowed or self._instances[block])
         alone = Task(block.claim, seconds, library=self.library_for(block))
 
         def submit(task: Task) -> Ticket:
-            extras = _EXTRAS if task.refute else Extras(repair=False)  # the others are no author's steps
-            return self._checker.submit(replace(task, seconds=seconds, library=alone.library), extras, urgent)
+            task = replace(task, seconds=seconds, library=alone.library, satisfy=task.satisfy and satisfy)
+            if borrowed:
+                return self._checker.submit(replace(task, refute=False), _VERDICT_ONLY, urgent)
+            # A task that may not be refuted is no step of the author's.
+            return self._checker.submit(task, _extras(block) if task.refute else Extras(repair=False), urgent)
 
         planned, vacuity = plan(block), None
         if block.kind == "axiom":
             self._started[block] = _Started(planned, [submit(replace(alone, prove=False, satisfy=False))], None, alone)
             return
         tickets = [submit(obligation.task) if obligation.task else None for obligation in planned.obligations]
-        if block.claim.hypotheses and not any(ticket and ticket.task.satisfy for ticket in tickets):
-            vacuity = submit(Task(Claim(block.claim.hypotheses, TRUE, block.claim.declared), refute=False))
+        if satisfy and block.claim.hypotheses and not any(ticket and ticket.task.satisfy for ticket in tickets):
+            vacuity = submit(_satisfying(block))
         self._started[block] = _Started(planned, tickets, vacuity, alone)
 
     def library_for(self, block: Block) -> Library:
@@ -141,8 +151,8 @@ class Proofs:
         if outcome.verdict != Verdict.VACUOUS:
             outcomes = list(map(_if_impossible, outcomes))
         if outcome.verdict in _HOLDS:
-            self._no_point[block] = (started.vacuity or tickets[0]).attempt.warnings if started.vacuity or whole else ()
-            warnings = [*outcome.warnings, *self._no_point[block], *(w for each in outcomes for w in each.warnings)]
+            no_point = started.vacuity.attempt.warnings if started.vacuity else ()
+            warnings = [*outcome.warnings, *no_point, *(warning for each in outcomes for warning in each.warnings)]
             outcome = replace(outcome, warnings=tuple(dict.fromkeys(warnings)))
         steps = [
             _step(obligation, each)
@@ -186,12 +196,21 @@ class Proofs:
                 return self._checker.conclude(block.claim, Attempt(started.plan.join(theorems), method="proof"), name)
             except Rejected as error:
                 reason = f"its steps do not add up to its statement: {error}"
-        alone = self._checker.settle(self._checker.submit(started.alone, _EXTRAS, urgent=True))
+        alone = self._checker.settle(self._checker.submit(started.alone, _extras(block), urgent=True))
         if alone.verdict in (*FALSE_VERDICTS, Verdict.VACUOUS):
             return alone
         if alone.verdict == Verdict.PROVED:
             reason += "; the statement itself is true, and would be proved if it had no proof"
         return Outcome(verdict=Verdict.UNKNOWN, claim=block.claim, reason=reason, plausible=alone.plausible)
+
+
+def _extras(block: Block) -> Extras:
+    return Extras(repair=block.kind != "erratum", tightest=True)  # an erratum is meant to stay false
+
+
+def _satisfying(block: Block) -> Task:
+    """The search for a point that meets the hypotheses, or for a contradiction among them."""
+    return Task(Claim(block.claim.hypotheses, TRUE, block.claim.declared), refute=False)
 
 
 def _in_order(blocks: Iterable[Block], done: Container[Block]) -> list[Block]:

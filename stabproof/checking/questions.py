@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from stabproof.checking.checker import Checker
@@ -65,9 +65,8 @@ def best(checker: Checker, claim: Claim, name: str) -> SharpConstant:
 
 
 def derive(checker: Checker, question: Question) -> ClosedForm:
-    arguments = question.term, question.setting.hypotheses, checker.timeout, checker.library
     try:
-        found = checker.pool.submit(_closed_form, *arguments, seconds=checker.timeout).result()
+        found = checker.search(_closed_form, question.term, question.setting.hypotheses).result()
     except Stopped as stopped:
         return ClosedForm(verdict=Verdict.UNKNOWN, reason=str(stopped))
     if found is None:
@@ -75,6 +74,8 @@ def derive(checker: Checker, question: Question) -> ClosedForm:
     value, _, attempt = found
     # The equation is made here, so that a prover can't answer another question than the one that was asked.
     outcome = checker.conclude(question.setting.claim(eq(question.term, value)), attempt)
+    if outcome.verdict == Verdict.UNDEFINED:
+        outcome = replace(outcome, reason="the expression has no value")
     return ClosedForm(**outcome.findings(), term=value if outcome.verdict == Verdict.PROVED else None)
 
 

@@ -85,6 +85,9 @@ def _folded(term: Term) -> Term:
         return TRUE if getattr(operator, term.op)(first.data, last.data) else FALSE
     if term.op == "ite" and first in (TRUE, FALSE):
         return term.args[1] if first == TRUE else last
+    if term.op == "mul" and first.op == "num" and abs(first.data) == 1:
+        rest = product_of(term.args[1:])
+        term = rest if first.data == 1 else -rest
     value = rational(term)
     # `10^-400` says more to a reader than its digits would.
     if value is None or (max(abs(value.numerator), value.denominator) > 10**40 and "pow" in operations(term)):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
@@ -12,8 +13,11 @@ from stabproof.terms.claims import Witness
 if TYPE_CHECKING:
     from stabproof.checking.results import Outcome, SharpConstant
 
+TRIED = re.compile(r" \(tried: ([^()]*)\)")
+_MOST_TRIED = 5
 
-def details(outcome: Outcome) -> tuple[str, ...]:
+
+def details(outcome: Outcome, in_full: bool = False) -> tuple[str, ...]:
     lines = []
     if outcome.point:
         at = f"at {where}" if (where := described(outcome.point)) else ""
@@ -21,13 +25,20 @@ def details(outcome: Outcome) -> tuple[str, ...]:
         lines.append(": ".join(filter(None, (at, sides))))
     if outcome.verdict == Verdict.VACUOUS and not outcome.reason:
         lines.append("no point satisfies all the hypotheses")
-    lines += [outcome.reason, outcome.repair]
+    lines += [outcome.reason if in_full else TRIED.sub(_last_tried, outcome.reason), outcome.repair]
     if outcome.plausible is not None:
         lines.append("a numerical search found " + ("no counterexample" if outcome.plausible else "it doubtful"))
     if outcome.verdict == Verdict.ASSUMED and outcome.axioms:
         lines.append(f"it rests on {', '.join(outcome.axioms)}")
     lines += [f"warning: {warning}" for warning in outcome.warnings]
     return tuple(filter(None, lines))
+
+
+def _last_tried(found: re.Match[str]) -> str:
+    """The costliest methods come last."""
+    methods = found[1].split(", ")
+    others = len(methods) - _MOST_TRIED
+    return found[0] if others < 2 else f" (tried: {', '.join(methods[others:])}, and {others} simpler methods)"
 
 
 def described(witness: Witness) -> str:

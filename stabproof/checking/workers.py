@@ -34,6 +34,10 @@ class Stopped(Exception):
         self.over_limit = over_limit
 
 
+class Crashed(Stopped):
+    """The worker died for a reason that need not lie in the job."""
+
+
 class Job:
     """One call, to be run by a worker."""
 
@@ -43,6 +47,7 @@ class Job:
         self.stopped: Stopped | None = None
         self.done = threading.Event()
         self.process: subprocess.Popen[bytes] | None = None
+        self.second_try = False
 
     def result(self) -> Any:
         """Wait for the answer. A generator's is the last that it gave, even if it was stopped later."""
@@ -124,7 +129,8 @@ class Pool:
 
     def _stop(self, job: Job, why: Stopped) -> None:
         with self._changed:
-            job.stopped = job.stopped or why
+            if job.stopped is None or isinstance(job.stopped, Crashed):
+                job.stopped = why
             if job.process:
                 job.process.kill()
 
@@ -144,12 +150,20 @@ class Pool:
             except (OSError, RuntimeError) as error:
                 job.stopped = Stopped(f"no worker could be started: {error}")
             finally:
-                with self._changed:
-                    self._running.remove(job)
-                job.request = b""
-                job.done.set()
+                self._release(job)
         if process:
             _bury(process)
+
+    def _release(self, job: Job) -> None:
+        """A job whose worker crashed, or was killed from outside, gets one more try in a fresh one."""
+        with self._changed:
+            self._running.remove(job)
+            if isinstance(job.stopped, Crashed) and not job.second_try and not self._closed:
+                job.stopped, job.second_try = None, True
+                self._waiting.appendleft(job)
+                return
+        job.request = b""
+        job.done.set()
 
     def _next(self) -> Job | None:
         with self._changed:
@@ -221,4 +235,4 @@ def _cause(status: int, seconds: float) -> Stopped:
         return Stopped("the memory limit of 2 GB was reached", over_limit=True)
     if status == -signal.SIGABRT:  # what GMP and FLINT do when they can't allocate
         return Stopped("the worker aborted, most likely at the memory limit of 2 GB")
-    return Stopped(f"the worker was killed by signal {-status}" if status < 0 else f"the worker died (status {status})")
+    return Crashed(f"the worker was killed by signal {-status}" if status < 0 else f"the worker died (status {status})")

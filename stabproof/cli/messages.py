@@ -53,14 +53,14 @@ def about_result(result: Result, explain: bool) -> Iterator[Message]:
         summary += ", as expected" if expected else ", which was expected to be false"
     if result.steps and not steps and result.status != Status.FINE and result.verdict != Verdict.ASSUMED:
         place = result.steps[0].place
-    lines = () if result.kind == "axiom" and result.verdict == Verdict.ASSUMED else details(result)
+    lines = () if result.kind == "axiom" and result.verdict == Verdict.ASSUMED else details(result, explain)
     if explain and result.method:
         lines = (*lines, f"by {result.method}")
     yield Message(place, result.verdict, summary, result.status, lines, quote=place != result.place)
 
 
 def _about_step(step: Step, explain: bool) -> Message:
-    lines = list(details(step))
+    lines = list(details(step, explain))
     plain = step.status == Status.FINE
     if step.read_as and not plain:
         lines.insert(0, f"read as {step.read_as}")

@@ -8,9 +8,10 @@ from collections import Counter
 from pathlib import Path
 
 from stabproof.checking.results import FALSE_VERDICTS, Outcome, Result, Run, Status
+from stabproof.kernel.axioms import axioms_of
 from stabproof.kernel.verdicts import Verdict
 from stabproof.report import constants, entries, findings
-from stabproof.report.contents import Contents
+from stabproof.report.contents import Chapter, Contents, Item
 from stabproof.report.outline import (
     Display,
     Entry,
@@ -24,7 +25,9 @@ from stabproof.report.outline import (
     prose,
     series,
 )
-from stabproof.report.setting import Setter
+from stabproof.report.phrases import marked, sentence
+from stabproof.report.proofs import terms_of
+from stabproof.report.quantifiers import random_sort
 from stabproof.syntax.blocks import Block
 from stabproof.terms.vocabulary import DISTRIBUTION, DIVERGENCES, NORMAL
 
@@ -35,6 +38,7 @@ _READING = (
     "proof was checked by itself. Its reason names the results that it cites or, if it cites none, the kind of step: "
     "the checker then found the details from the hypotheses, the facts before it and its library of checked lemmas."
 )
+_RANDOM = " A formula that has a random variable outside 𝔼 and Pr holds at every outcome."
 _TRUST = (
     "Only the kernel of stabproof gives a verdict. It is a small logic with a fixed list of rules and axioms, and it "
     "checks the certificate that a prover hands to it. The provers, which use SymPy and floating-point search, are not "
@@ -53,26 +57,43 @@ def arrange(run: Run, search: constants.Search, found: bool = False) -> Outline:
     """With `found`, each result also lists the lemmas that a prover chose for it."""
     contents = Contents(run, found)
     documents = _documents([result for result in run.results if result.kind == "display"])
-    sections = [
-        Section(
-            chapter.title,
-            findings.marked(chapter.introduction),
-            tuple(
-                entries.of_block(item, contents) if isinstance(item, Block) else entries.of_definition(item, contents)
-                for item in chapter.items
-            ),
-        )
-        for chapter in contents.chapters
-    ]
+    sections = [_section(chapter, contents) for chapter in contents.chapters]
     tables = (_sources(contents), constants.table(contents, search))
     opened = [entry for section in sections for entry in section.entries if entry.open]
     return Outline(
-        summary=tuple(filter(None, (_totals(run), _open(opened), prose(_READING) if sections else ()))),
+        summary=tuple(filter(None, (_totals(run), _open(opened), _reading(contents)))),
         tables=tuple(table for table in tables if table is not None),
         notation=_notation(contents),
         sections=(*documents, *sections),
         trust=tuple(map(prose, _TRUST)),
+        axioms=_axioms(contents),
     )
+
+
+def _section(chapter: Chapter, contents: Contents) -> Section:
+    explained: set[Item] = set()
+    listed = [
+        entries.of_block(item, contents, explained)
+        if isinstance(item, Block)
+        else entries.of_definition(item, contents, explained)
+        for item in chapter.items
+    ]
+    return Section(chapter.title, marked(chapter.introduction), tuple(listed))
+
+
+def _reading(contents: Contents) -> Prose:
+    terms = [term for item in contents.anchors if isinstance(item, Block) for term in terms_of(item)]
+    is_random = any(random_sort(variable.sort) for term in terms for variable in term.free)
+    return prose(_READING, _RANDOM * is_random) if contents.anchors else ()
+
+
+def _axioms(contents: Contents) -> Table | None:
+    rows = []
+    for name, label in contents.axioms.items():
+        subject, _, own = name.partition(".")
+        rows.append((prose(label), marked(axioms_of(subject)[own].title), prose(Span("code", name))))
+    introduction = prose("The proofs cite these axioms of the kernel. Its manual states each in full, under its name.")
+    return Table("Axioms cited", introduction, ("", "Axiom", "Name"), (0.07, 0.58, 0.31), tuple(rows)) if rows else None
 
 
 def _totals(run: Run) -> Prose:
@@ -119,11 +140,16 @@ def _sources(contents: Contents) -> Table | None:
             documents.setdefault(origin.document, {}).setdefault(origin.statement, []).append((result, origin.remark))
     rows: list[tuple[Prose, ...]] = []
     for document, statements in documents.items():
-        rows.append((findings.marked(document),))
+        rows.append((marked(document),))
         for statement in sorted(statements, key=_by_number):
-            links = [prose(contents.link(result.source), _standing(result)) for result, _ in statements[statement]]
-            remarks = prose(*map(findings.sentence, dict.fromkeys(remark for _, remark in statements[statement])))
-            rows.append((findings.marked(statement), series(links, ", "), remarks[1:] or prose("Nothing.")))
+            remarks: dict[str, list[Result]] = {}
+            for result, remark in statements[statement]:
+                remarks.setdefault(remark, []).append(result)
+            for place, (remark, results) in enumerate(remarks.items()):
+                links = contents.links(result.source for result in results if not _standing(result))
+                links += [prose(contents.link(each.source), _standing(each)) for each in results if _standing(each)]
+                said = sentence(remark)[1:] or prose("Nothing." * (len(remarks) == 1))
+                rows.append((() if place else marked(statement), series(links, ", "), said))
     introduction = prose("Where each statement of the sources is checked.")
     columns = ("Statement", "Checked as", "What was wrong or loose")
     return Table("The sources", introduction, columns, (0.17, 0.19, 0.6), tuple(rows)) if rows else None
@@ -155,7 +181,9 @@ def _notation(contents: Contents) -> tuple[Part, ...]:
         " Logarithms are natural, and" * bool(used),
     )
     rows = [
-        entries.definition_row(each, Setter([each(*each.parameters), each.body]), "." if each is used[-1] else ",")
+        entries.definition_row(
+            each, contents.setter([each(*each.parameters), each.body]), "." if each is used[-1] else ","
+        )
         for each in used
     ]
     return (Paragraph(words), Display(tuple(rows))) if rows else (Paragraph(words),)

@@ -17,7 +17,7 @@ from stabproof.report import findings
 from stabproof.report.contents import Contents
 from stabproof.report.formulas import as_written
 from stabproof.report.outline import Prose, Span, Table, prose
-from stabproof.report.setting import Setter
+from stabproof.report.phrases import marked
 from stabproof.syntax.blocks import Block, Constant, Let
 from stabproof.syntax.claims import at_every_outcome
 from stabproof.terms.claims import Claim
@@ -45,7 +45,7 @@ def table(contents: Contents, search: Search) -> Table | None:
         "the same quantity."
     )
     columns = ("Quantity", "Bound", "Printed", "Sharpest", "Best elsewhere")
-    return Table("Constants", introduction, columns, (0.27, 0.17, 0.2, 0.1, 0.21), tuple(rows)) if rows else None
+    return Table("Constants", introduction, columns, (0.24, 0.17, 0.21, 0.12, 0.21), tuple(rows)) if rows else None
 
 
 def _row(
@@ -57,9 +57,11 @@ def _row(
     if variable not in show.free:  # it stands in a `let`
         show = _opened(block.claim.conclusion, mark.value, variable)
     if variable not in show.free:
-        stale = prose(Setter([mark.value]).inline(mark.value), " is marked, but is not in ", contents.link(block))
-        return findings.marked(mark.quantity), (), stale, (), ()
-    setter, conclusion = Setter([show, block.show]), show
+        stale = prose(
+            contents.setter([mark.value]).inline(mark.value), " is marked, but is not in ", contents.link(block)
+        )
+        return marked(mark.quantity), (), stale, (), ()
+    setter, conclusion = contents.setter([show, block.show]), show
     for let in reversed([line for line in block.setting if isinstance(line, Let)]):
         conclusion = substitute(conclusion, {let.variable: let.value})
     found = search(Claim(block.claim.hypotheses, at_every_outcome(conclusion), block.claim.declared), variable)
@@ -81,7 +83,7 @@ def _row(
     sides = as_written(show)
     bound = show if sides is None else sides[2] if variable in sides[2].free else sides[0]
     return (
-        findings.marked(mark.quantity),
+        marked(mark.quantity),
         setter.inline(bound),
         stated(result, mark),
         _sharpest(found),

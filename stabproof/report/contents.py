@@ -8,16 +8,24 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from pathlib import PurePath
 from typing import NamedTuple
 
 from stabproof.checking.results import Result, Run
-from stabproof.report.outline import Prose, Span, prose
+from stabproof.report.outline import Prose, Span, prose, series
+from stabproof.report.phrases import phrase_of
 from stabproof.report.proofs import terms_of
+from stabproof.report.setting import Setter
 from stabproof.syntax.blocks import Block, Define, ProofFile, Reference
 from stabproof.terms.tree import Definition, Term
 
 Item = Block | Define
+_PLURALS = {"Erratum": "Errata"}
+
+
+def heading(item: Item) -> str:
+    return "Definition" if isinstance(item, Define) else "Example" if item.kind == "instance" else item.kind.title()
 
 
 class Chapter(NamedTuple):
@@ -38,6 +46,8 @@ class Contents:
         self._defines = {
             entry.definition.label: entry for file in files for entry in file.entries if isinstance(entry, Define)
         }
+        self.phrases = {label: found for label, each in self._defines.items() if (found := phrase_of(each))}
+        self.axioms: dict[str, str] = {}  # the label of each of the kernel's that is cited
         self.vocabulary: dict[str, Definition] = {}  # the definitions in use that no listed or imported file holds
         self._uses: dict[Item, list[Item]] = {}
         own, library = ([f for f in files if f in listed and _in_library(f) == wanted] for wanted in (False, True))
@@ -54,6 +64,9 @@ class Contents:
                 anchor = f"{stem}--{len(taken)}"
             taken.add(anchor)
             self.anchors[item] = anchor
+
+    def setter(self, terms: Iterable[Term]) -> Setter:
+        return Setter(terms, self.phrases)
 
     def uses(self, item: Item) -> list[Item]:
         """The results and definitions that it refers to."""
@@ -81,13 +94,30 @@ class Contents:
     def link(self, item: Item) -> Prose:
         return prose(Span("link", self.anchors[item]) if item in self.anchors else Span("code", item.name))
 
-    def refer(self, reference: Reference) -> Prose:
-        if reference.block is not None:
-            return self.link(reference.block)
-        if reference.kind == "rule":
-            return prose("the axiom ", Span("code", reference.name))
-        same_name = [each for each in self._defines.values() if each.name == reference.name]
-        return self.link(same_name[0]) if len(same_name) == 1 else prose("definition")
+    def links(self, items: Iterable[Item]) -> list[Prose]:
+        """With those of one kind together: "Lemmas 2.1 and 2.4"."""
+        found: list[Prose] = []
+        for kind, run in groupby(dict.fromkeys(items), lambda item: heading(item) if item in self.anchors else ""):
+            group = list(run)
+            if kind and group[1:]:
+                numbers = series([prose(Span("number", self.anchors[item])) for item in group])
+                found.append(prose(_PLURALS.get(kind, f"{kind}s"), "\N{NBSP}", numbers))
+            else:
+                found += map(self.link, group)
+        return found
+
+    def refer(self, references: Iterable[Reference]) -> list[Prose]:
+        items: list[Item] = []
+        others: list[str] = []
+        for reference in references:
+            same_name = [each for each in self._defines.values() if each.name == reference.name]
+            if reference.kind == "rule":
+                others.append(self.axioms.setdefault(reference.name, f"(A{len(self.axioms) + 1})"))
+            elif reference.block is not None or len(same_name) == 1:
+                items.append(reference.block or same_name[0])
+            else:
+                others.append("definition")
+        return [*self.links(items), *map(prose, dict.fromkeys(others))]
 
     def _outside(self, inside: list[Item]) -> list[Item]:
         known = set(inside)

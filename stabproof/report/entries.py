@@ -8,53 +8,75 @@ from pathlib import PurePath
 from stabproof.checking.results import FALSE_VERDICTS, Result, Status, Step
 from stabproof.kernel.verdicts import Verdict
 from stabproof.report import findings
-from stabproof.report.contents import Contents
+from stabproof.report.contents import Contents, Item, heading
+from stabproof.report.operators import is_mixture
 from stabproof.report.outline import Display, Entry, Paragraph, Prose, Row, Span, prose, series
-from stabproof.report.proofs import Narrator, Passage, defining
+from stabproof.report.phrases import marked, sentence
+from stabproof.report.proofs import Narrator, Passage, defining, terms_of
 from stabproof.report.setting import Setter
 from stabproof.syntax.blocks import Block, Define, Given, Let
 from stabproof.terms.build import conjuncts
-from stabproof.terms.tree import Definition, Term
+from stabproof.terms.sorts import OMEGA
+from stabproof.terms.substitution import fresh, opened
+from stabproof.terms.substitution import replace as replace_terms
+from stabproof.terms.tree import Definition, Term, make
 
-_HEADINGS = {"instance": "Example"}
 _AXIOM = "It is taken without proof."
 
 
-def of_definition(define: Define, contents: Contents) -> Entry:
+def of_definition(define: Define, contents: Contents, explained: set[Item]) -> Entry:
+    """`explained` holds the definitions that the section has given or pointed to so far."""
     definition, passage = define.definition, Passage()
-    setter = Setter([definition(*definition.parameters), definition.body])
-    passage.say(prose("For ", setter.declared(definition.parameters), ", put") if definition.parameters else "Put")
-    passage.show([definition_row(definition, setter)])
-    _explain_names(passage, [definition.body], contents)
+    call, in_words = definition(*definition.parameters), definition.label in contents.phrases
+    setter = contents.setter([call, definition.body])
+    opening = prose("For ", setter.declared(definition.parameters), ",") if definition.parameters else ()
+    if in_words:
+        passage.say(opening, " we say that ", setter.inline(call), " if")
+        passage.show(setter.statement(definition.body))
+    else:
+        passage.say(opening, " put" if opening else "Put")
+        passage.show([definition_row(definition, setter)])
+    explained.add(define)
+    _explain_names(passage, [definition.body], contents, explained)
     return Entry(
         anchor=contents.anchors[define],
         heading="Definition",
         name=define.name,
-        title=define.title,
-        lead=findings.marked(define.comment),
+        title=() if in_words else marked(define.title),
+        lead=marked(define.comment),
         statement=tuple(passage.parts),
         place=f"{PurePath(define.place.file).name}:{define.place.line}",
     )
 
 
 def definition_row(definition: Definition, setter: Setter, end: str = ".") -> Row:
-    return setter.row(
-        defining(setter, setter.printer.box(definition(*definition.parameters)), definition.body), end=end
-    )
+    """A function is given by its value at a point."""
+    head, body = definition(*definition.parameters), definition.body
+    while body.op == "lam" and body.data != OMEGA and not is_mixture(body):
+        point = opened(body, [head])[0]
+        if point.sort.kind == "product":
+            x = fresh("x", point.sort.parts[0], [head])
+            y = fresh("y", point.sort.parts[1], [head, x])
+            point = make("pair", x, y)
+            body = replace_terms(body(point), {make("first", point): x, make("second", point): y})
+        else:
+            body = body(point)
+        head = head(point)
+    return setter.row(defining(setter, setter.printer.box(head), body), end)
 
 
-def of_block(block: Block, contents: Contents) -> Entry:
+def of_block(block: Block, contents: Contents, explained: set[Item]) -> Entry:
     result = contents.results.get(block)
     if result is None:  # the subject of an example, in a file that this run had no need to check
         reason = "this run did not check it"
         result = Result(
             verdict=Verdict.UNKNOWN, name=block.name, kind=block.kind, place=block.place, source=block, reason=reason
         )
-    narrator, passage = Narrator(result, contents.refer), Passage()
-    setter, quoted = narrator.setter, block in contents.quoted
-    _state(block, narrator, passage, contents)
+    setter, quoted = contents.setter(terms_of(block)), block in contents.quoted
+    narrator, passage = Narrator(result, setter, contents.refer), Passage()
+    _explain_names(passage, _state(block, narrator, passage, contents), contents, explained)
     written_out = not quoted and block.kind != "axiom" and (block.has_proof or bool(block.cited))
-    remarks = [findings.sentence(warning)[1:] for warning in result.warnings if result.status != Status.FINE]
+    remarks = [sentence(warning)[1:] for warning in result.warnings if result.status != Status.FINE]
     refutation: Prose = ()
     if block.kind == "erratum" and result.verdict in FALSE_VERDICTS:
         fault = "This is false." if result.verdict == Verdict.REFUTED else "This is undefined."
@@ -64,12 +86,12 @@ def of_block(block: Block, contents: Contents) -> Entry:
         remarks.append(prose("The checker proves this unaided.", " " * bool(enclosure), enclosure))
     return Entry(
         anchor=contents.anchors[block],
-        heading=_HEADINGS.get(block.kind, block.kind.title()),
+        heading=heading(block),
         name=block.name,
-        title=block.title,
+        title=marked(block.title),
         verdict=result.verdict,
         open=result.status != Status.FINE,
-        lead=() if quoted else findings.marked(block.comment),
+        lead=() if quoted else marked(block.comment),
         statement=tuple(passage.parts),
         warning=_warning(result, setter, contents),
         refutation=refutation,
@@ -81,10 +103,13 @@ def of_block(block: Block, contents: Contents) -> Entry:
     )
 
 
-def _state(block: Block, narrator: Narrator, passage: Passage, contents: Contents) -> None:
+def _state(block: Block, narrator: Narrator, passage: Passage, contents: Contents) -> list[Term]:
+    """Say what the block states. The terms that this took."""
     setter = narrator.setter
     has_setting = narrator.setting(passage)
-    if block.instance is None:
+    if block.instance is None and setter.is_clause(block.show):
+        passage.say("Then " if has_setting else "It holds that ", setter.inline(block.show), ".")
+    elif block.instance is None:
         passage.say("Then" if has_setting else "It holds that")
         passage.show(setter.statement(block.show))
     else:
@@ -96,17 +121,15 @@ def _state(block: Block, narrator: Narrator, passage: Passage, contents: Content
         )
     terms = [line.value for line in block.setting if isinstance(line, Let)]
     terms += [formula for line in block.setting if isinstance(line, Given) for formula in line.formulas]
-    _explain_names(passage, terms if block.instance else [*terms, block.show], contents)
+    return terms if block.instance else [*terms, block.show]
 
 
-def _explain_names(passage: Passage, terms: list[Term], contents: Contents) -> None:
-    defines = [each for each in dict.fromkeys(contents.defined_in(terms)) if each in contents.anchors]
-    if defines:
-        printer = Setter([each.definition(*each.definition.parameters) for each in defines]).in_text
-        pairs = [
-            prose(contents.link(each), " for ", Span("math", printer.defined_name(each.name).tex)) for each in defines
-        ]
-        passage.say("See ", series(pairs), ".")
+def _explain_names(passage: Passage, terms: list[Term], contents: Contents, explained: set[Item]) -> None:
+    """Point to each definition once in a section."""
+    defines = {each for each in contents.defined_in(terms) if each not in explained}
+    explained |= defines
+    if links := contents.links(each for each in contents.anchors if each in defines):
+        passage.say("(See ", series(links), ".)")
 
 
 def _warning(result: Result, setter: Setter, contents: Contents) -> Prose:
@@ -143,7 +166,7 @@ def of_display(result: Result, file: str, number: int) -> Entry:
         first = chain[0]
         if first.terms is None:
             source = Span("code", first.place.text.strip()[:200])
-            parts.append(Paragraph(prose(_reason(first), " ", source, findings.sentence(first.reason)), fresh=True))
+            parts.append(Paragraph(prose(_reason(first), " ", source, sentence(first.reason)), fresh=True))
             continue
         sides = [first.terms[0], *(step.terms[1] for step in chain if step.terms)]
         rows = setter.chain(sides, [step.relation for step in chain], end="")
@@ -173,7 +196,7 @@ def _reason(step: Step) -> Prose:
 def _about(step: Step, setter: Setter) -> Prose:
     words = findings.explained(step, setter) if step.status != Status.FINE else ()
     if step.verdict == Verdict.ASSUMED and step.axioms:
-        words = prose(words, " It rests on ", series([findings.marked(each) for each in step.axioms]), ".")
+        words = prose(words, " It rests on ", series([marked(each) for each in step.axioms]), ".")
     if step.conditions and step.verdict in (Verdict.PROVED, Verdict.ASSUMED):
         words = prose(words, " It is checked where ", series([setter.inline(each) for each in step.conditions]), ".")
     return prose(f"Line {step.line}.", words) if words else ()

@@ -6,14 +6,14 @@ it is read off the step itself.
 
 from __future__ import annotations
 
-import re
-
 from stabproof.checking.results import Outcome
 from stabproof.checking.witnesses import Value, arguments_and_body, plain
+from stabproof.checking.wording import TRIED
 from stabproof.kernel.verdicts import Verdict
 from stabproof.report.boxes import Box, fenced, joined, listed, piece, row
 from stabproof.report.formulas import as_written, sign
 from stabproof.report.outline import Prose, Span, prose, series
+from stabproof.report.phrases import marked, sentence
 from stabproof.report.setting import Setter
 from stabproof.report.symbols import digits
 from stabproof.syntax.claims import parse_term
@@ -72,10 +72,14 @@ def _is_expectation(term: Term) -> bool:
 def explained(outcome: Outcome, setter: Setter) -> Prose:
     """Sentences on why it is not proved."""
     words: list[str | Prose] = []
+    # How far the provers came depends on the speed of the machine.
+    reason = "; ".join(part for part in outcome.reason.split("; ") if not TRIED.search(part))
     if outcome.point is not None:
         at = prose(" At ", where, ",") if (where := witness(outcome.point, setter)) else ()
         if outcome.verdict == Verdict.UNDEFINED:
-            words += [at, " a term" if at else " A term", " in it has no value."]
+            words += [at, " " * bool(at), marked(reason) if at and reason else "a term in it has no value" * bool(at)]
+            words += ["." if at else sentence(reason or "a term in it has no value")]
+            reason = ""
         elif outcome.values:
             left, right = map(_decimal, outcome.values)
             words += [at, " the" if at else " The", " left side is ", left, " and the right side is ", right, "."]
@@ -83,22 +87,10 @@ def explained(outcome: Outcome, setter: Setter) -> Prose:
             words += [at, " the hypotheses hold and the conclusion fails."]
     if outcome.verdict == Verdict.VACUOUS and not outcome.reason:
         words.append(" Its hypotheses contradict each other.")
-    # Which methods had their turn depends on the speed of the machine.
-    words += [sentence(re.sub(r" \(tried: [^()]*\)", "", outcome.reason)), sentence(outcome.repair)]
+    words += [sentence(reason), sentence(outcome.repair)]
     if outcome.plausible:
         words.append(" A numerical search found no counterexample.")
     return prose(*words)
-
-
-def sentence(text: str) -> Prose:
-    """One of the checker's messages, as a sentence that follows another."""
-    return prose(" ", marked(text[0].upper() + text[1:]), "" if text.endswith((".", "?")) else ".") if text else ()
-
-
-def marked(text: str) -> Prose:
-    """Plain text in which backticks enclose code."""
-    parts = text.split("`") if text.count("`") % 2 == 0 else [text]
-    return prose(*(Span("code" if place % 2 else "text", part) for place, part in enumerate(parts)))
 
 
 def witness(point: Witness, setter: Setter) -> Prose:
@@ -138,8 +130,8 @@ def number(text: str) -> Box | None:
 def enclosure(outcome: Outcome, setter: Setter, subject: str = "The bound") -> Prose:
     """What mpmath's interval arithmetic gives for each side of a bound in one variable, where they are closest."""
     found = outcome.tightest
-    if found is None:
-        return ()
+    if found is None or (outcome.claim and any(given.op == "eq" for given in outcome.claim.hypotheses)):
+        return ()  # an equation leaves the variable no range
     at = row(setter.names[found.variable].box, sign("="), setter.in_text.box(parse_term(found.point)))
     left, right = _interval(found.left_low, found.left_high), _interval(found.right_low, found.right_high)
     sides = (

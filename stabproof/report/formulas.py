@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from stabproof.report import operators
-from stabproof.report.boxes import Box, Level, fenced, gap, joined, listed, piece, row
+from stabproof.report import operators, quantifiers
+from stabproof.report.boxes import Box, Level, fenced, gap, joined, piece, row
 from stabproof.report.symbols import SCRIPT, words
 from stabproof.terms.build import MINUS_OO, OO
-from stabproof.terms.sorts import BOOL, OMEGA
+from stabproof.terms.sorts import BOOL
 from stabproof.terms.substitution import opened
 from stabproof.terms.tree import Term
 from stabproof.terms.vocabulary import OUTCOME
@@ -46,7 +47,7 @@ def formula(printer: Printer, term: Term) -> Box:
         return row(side(printer, parts[0]), sign(parts[1]), side(printer, parts[2]), level=Level.RELATION)
     match term.op:
         case "and":
-            return _conjunction(printer, args)
+            return conjunction(printer, args)
         case "or":
             return joined(_OR, (printer.box(arg).at(Level.RELATION) for arg in args), Level.DISJUNCTION)
         case "implies" | "eq":
@@ -55,8 +56,9 @@ def formula(printer: Printer, term: Term) -> Box:
         case "not":
             return row(piece(r"\neg", 0.7), printer.box(args[0]).at(Level.ATOM), level=Level.RELATION)
         case "forall" | "exists":
-            variables, body = _prefix(term)
-            opening = row(piece(rf"\{term.op}\, ", 0.75), members(printer, variables), piece(r"\colon ", 0.75))
+            variables, conditions, body = quantifiers.prefix(term)
+            bound = _bound(printer, variables, conditions, quantifiers.COMMA)
+            opening = row(piece(rf"\{term.op}\, ", 0.75), bound, piece(r"\colon ", 0.75))
             return row(opening, gap("", 0, 0), printer.box(body), level=Level.QUANTIFIER)
         case "summable" | "integrable":
             return row(operators.ranged(printer, term), words(" converges"), level=Level.RELATION)
@@ -70,47 +72,33 @@ def formula(printer: Printer, term: Term) -> Box:
 
 
 def in_words(printer: Printer, term: Term) -> Box:
-    """A formula as a paper states it, with its leading quantifiers behind it: "… for all t ∈ ℤ with t ≥ 0"."""
+    """A formula as a paper states it, with its leading quantifiers behind it: "… for all t ≥ 0".
+
+    That it holds at every outcome goes without saying.
+    """
+    term = at_each_outcome(term)
     if term.op != "forall":
         return printer.box(term)
-    variables, body = _prefix(term)
-    tail = [gap(r"\quad\text{for all }", 4, -4, r"\text{for all }"), members(printer, variables)]
-    if body.op == "implies":
-        condition, body = body.args
-        tail += [gap(r"\text{ with }", 2.7, 2), printer.box(condition).at(Level.DISJUNCTION)]
-    return row(printer.box(body).at(Level.IMPLICATION), *tail, level=Level.QUANTIFIER)
+    variables, conditions, body = quantifiers.prefix(term)
+    bound = _bound(printer.inline, variables, conditions, _AND)
+    tail = gap(r"\quad\text{for all }", 4, -4, r"\text{for all }")
+    return row(printer.box(body).at(Level.IMPLICATION), tail, bound, level=Level.QUANTIFIER)
 
 
-def members(printer: Printer, variables: list[Term]) -> Box:
-    """`x, y ∈ ℝ, n ∈ ℤ`."""
-    groups: list[list[Term]] = []
-    for variable in variables:
-        if groups and groups[-1][0].sort == variable.sort:
-            groups[-1].append(variable)
-        else:
-            groups.append([variable])
-    boxes = []
-    for group in groups:
-        sort, names = group[0].sort, listed(map(printer.box, group))
-        if sort.kind == "function" and sort.parts[0] == OMEGA:
-            sort, names = sort.parts[1], row(words("random "), names)
-        link = piece(r"\colon ", 0.75) if sort.kind == "function" else piece(r" \in ", 1.25)
-        if sort.kind == "function" and sort.parts[1] == BOOL:
-            sort, link = sort.parts[0], piece(r" \subseteq ", 1.35)
-        boxes.append(words("outcomes") if group == [OUTCOME] else row(names, link, printer.names.of_sort(sort)))
-    return joined(row(piece(r",\ ", 0.8), gap("", 0, 1)), boxes)
+def at_each_outcome(term: Term) -> Term:
+    is_about_outcomes = term.op == "forall" and term.args[0].data == OUTCOME.sort and OUTCOME not in term.free
+    return term.args[0](OUTCOME) if is_about_outcomes else term
 
 
-def _prefix(term: Term) -> tuple[list[Term], Term]:
-    """The variables of a run of equal quantifiers, and what follows them."""
-    quantifier, variables = term.op, list[Term]()
-    while term.op == quantifier:
-        variable, term = opened(term.args[0], variables)
-        variables.append(variable)
-    return variables, term
+def _bound(printer: Printer, variables: list[Term], conditions: list[Term], last: Box) -> Box:
+    (*first, final), rest = quantifiers.ranges(printer, variables, conditions)
+    boxes = [joined(quantifiers.COMMA, first), last, final] if first else [final]
+    if rest:
+        boxes += [gap(r"\text{ with }", 2.7, 2), conjunction(printer, rest)]
+    return row(*boxes)
 
 
-def _conjunction(printer: Printer, parts: tuple[Term, ...]) -> Box:
+def conjunction(printer: Printer, parts: Sequence[Term]) -> Box:
     """Relations that share a side and run the same way are one chain, as in 0 ≤ R ≤ 1/10."""
     chains: list[Box] = []
     previous = None

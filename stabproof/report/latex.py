@@ -17,7 +17,7 @@ from stabproof.report.boxes import Box, Level, Style, fenced, gap, listed, piece
 from stabproof.report.symbols import SCRIPT, Names, digits, operator, whole, words
 from stabproof.terms.sorts import BOOL, INT
 from stabproof.terms.tree import Term
-from stabproof.terms.vocabulary import CHI2, DISTRIBUTION, HELLINGER2, KL, NORMAL, OUTCOME, TRIANGULAR, TV
+from stabproof.terms.vocabulary import CHI2, HELLINGER2, KL, NORMAL, OUTCOME, TRIANGULAR, TV
 
 _FUNCTIONS = {
     **{
@@ -71,6 +71,10 @@ class Printer:
         other._hidden = self._hidden | {variable}
         return other
 
+    @property
+    def inline(self) -> Printer:
+        return self.within(Style.TEXT)
+
     def script(self, term: Term) -> Box:
         return self.within(Style.SCRIPT).box(term)
 
@@ -122,7 +126,9 @@ class Printer:
                 return self._applied(term)
             case "call":
                 return self._defined(term)
-            case "provided" | "real" if term.hint:  # put there by a reader, not by the author
+            case "real":  # put there by a reader, not by the author
+                return self.box(args[0])
+            case "provided" if term.hint:
                 return self.box(args[0])
             case "provided":
                 condition = self.box(args[1])
@@ -196,7 +202,11 @@ class Printer:
         return row(*parts, level=Level.NEGATIVE if signed else min(Level.PRODUCT, boxes[-1].level))
 
     def _quotient(self, top: Term, bottom: Term) -> Box:
-        box = self._fraction(*map(self.within(Style.TEXT).box, (top, bottom)))
+        if self.style == Style.DISPLAY and _is_operator(self.box(top)) and self.box(top).level == Level.OPERATOR:
+            # A sum or an integral would be cramped on top of a fraction.
+            if (factor := self._fraction(whole(1), self.inline.box(bottom))).level == Level.FRACTION:
+                return self.multiplied([factor, self.box(top)])
+        box = self._fraction(*map(self.inline.box, (top, bottom)))
         return box if box.level == Level.FRACTION else _slashed(self.box(top), self.box(bottom))
 
     def _fraction(self, top: Box, bottom: Box) -> Box:
@@ -241,15 +251,30 @@ class Printer:
             return row(
                 piece(r"\mathcal{N}", 1), self.fence("(", listed([self.box(term.args[0]), piece("I", 0.5)]), ")")
             )
-        if definition.label == DISTRIBUTION.label:
-            return row(self.box(term.args[0]).at(Level.SUM), words(" is a distribution"), level=Level.RELATION)
+        if phrase := self.phrase(term):
+            parts = [box for part in phrase for box in (_breakable(part) if isinstance(part, str) else [part])]
+            return row(*parts, level=Level.RELATION)
         head = _DIVERGENCES.get(definition.label) or self.defined_name(definition.name)
         return self.called(head, term.args) if term.args else head
+
+    def phrase(self, term: Term) -> list[str | Box]:
+        """A defined property as words and arguments; empty if it has no words."""
+        parts = self.names.phrases.get(term.data[0].label, ()) if term.op == "call" else ()
+        found: list[str | Box] = []
+        for part, following in pairwise((*parts, "")):
+            level = Level.OPERATOR if str(following).startswith("-") else Level.SUM  # (1 − α)-expansive
+            found.append(part if isinstance(part, str) else self.box(term.args[part]).at(level))
+        return found
 
     def defined_name(self, name: str) -> Box:
         """A letter stays a letter, and a word is set upright."""
         look = self.names[name]
         return operator(name) if look.letter.startswith((r"\mathit", r"\textit")) else look.box
+
+
+def _breakable(text: str) -> list[Box]:
+    """Words after which a line may end, unless they are joined to what follows."""
+    return [words(text), *[gap("", 0, 3)] * text.endswith(" ")]
 
 
 def _has_exponential(term: Term) -> bool:
@@ -277,7 +302,7 @@ def _times(left: Box, right: Box) -> Box:
     numeral_before = re.fullmatch(r"[0-9.]+", end) is not None
     if re.match(r"[0-9.]", start) or (start.startswith(r"\frac") and (numeral_before or end.startswith(r"\frac"))):
         return gap(r" \cdot ", 0.75, 7, _TIMES)
-    wordy = any(part.startswith((r"\mathit", r"\text")) for part in (end, start))
+    wordy = any(part.startswith((r"\mathit", r"\text")) for part in (end, start)) or start == r"\mathbb{E}"
     bracket = start.endswith("(") and not numeral_before and not end.endswith(")")
     if wordy or bracket or end.startswith(r"\sqrt") or (end.endswith(")") and not start.endswith("(")):
         return gap(r"\,", 0.17, 7, _TIMES)

@@ -95,7 +95,7 @@ def _choice(printer: Printer, term: Term) -> Box:
     test, then, otherwise = term.args
     if (then, otherwise) == (ONE, ZERO):
         return row(piece(r"\mathbf{1}", 0.6), printer.fence("[", printer.box(test), "]"))
-    inner = printer.within(Style.TEXT)
+    inner = printer.inline
     rows = []
     while term.op == "ite":
         rows.append((inner.box(term.args[1]), row(words("if "), inner.box(term.args[0]))))
@@ -114,9 +114,14 @@ def _function(printer: Printer, term: Term) -> Box:
     variable, body = opened(term)
     if variable == OUTCOME:
         return printer.box(body)
-    if _is_combination(body, variable):
+    if is_mixture(term):
         return printer.hiding(variable).box(body)
     return row(printer.box(variable), gap(r" \mapsto ", 1.6, 3), printer.box(body), level=Level.IMPLICATION)
+
+
+def is_mixture(function: Term) -> bool:
+    variable, body = opened(function)
+    return _is_combination(body, variable)
 
 
 def _is_combination(body: Term, point: Term) -> bool:

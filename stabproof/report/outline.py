@@ -12,9 +12,13 @@ WIDTH = 36.0  # of a display, in ems: a little less than the text of most one-co
 
 
 class Span(NamedTuple):
-    """A piece of a sentence. All but `math` is plain text, which each format escapes. A link holds an anchor."""
+    """A piece of a sentence. All but `math` is plain text, which each format escapes.
 
-    kind: Literal["text", "math", "code", "emphasis", "link", "alert"]
+    A link holds an anchor, and shows as "Lemma 2.1". So does a number, which shows as "2.1".
+    A verdict is shown only on the page.
+    """
+
+    kind: Literal["text", "math", "code", "emphasis", "link", "number", "alert", "verdict"]
     content: str
 
 
@@ -45,6 +49,7 @@ class Row:
     outcome: Outcome | None = None  # if the row was checked
     findings: Prose = ()  # its witness or what blocked it, or the enclosure at its tightest point
     indented: bool = False
+    label: str = ""  # by which later rows cite it
 
     @property
     def unproved(self) -> bool:
@@ -84,7 +89,7 @@ class Entry:
     anchor: str
     heading: str  # Lemma, Theorem, Erratum, Axiom or Definition
     name: str
-    title: str = ""
+    title: Prose = ()
     verdict: Verdict | None = None
     open: bool = False  # whether anything in it is not as it should be
     lead: Prose = ()
@@ -123,6 +128,7 @@ class Outline:
     notation: tuple[Part, ...]
     sections: tuple[Section, ...]
     trust: tuple[Prose, ...]
+    axioms: Table | None  # those of the kernel's that a proof cites by name
     entries: dict[str, tuple[Entry, str]] = field(init=False)  # by anchor, each with its number
 
     def __post_init__(self) -> None:

@@ -1,21 +1,23 @@
 """A block's statement and proof, as a paper would word them.
 
-Hypotheses that are long or named are numbered (H1), (H2), …, and the facts inside a proof (F1), (F2), …. Every step
-that was checked appears as one row, with its reason or its warning.
+The hypotheses that a step cites are numbered (H1), (H2), …, and the facts that one cites (F1), (F2), …. Every step
+that was checked appears, with its reason or its warning.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
 from stabproof.checking.results import Outcome, Result
 from stabproof.kernel.verdicts import Verdict
 from stabproof.report import findings
-from stabproof.report.boxes import Box, piece, row
+from stabproof.report.boxes import Box, joined, listed, piece, row
 from stabproof.report.formulas import as_written
 from stabproof.report.outline import Display, Nested, Paragraph, Part, Prose, Row, Span, Words, prose, series
+from stabproof.report.phrases import sentence
+from stabproof.report.quantifiers import of_sort, prefix, random_sort
 from stabproof.report.setting import Setter
 from stabproof.syntax.blocks import (
     Block,
@@ -86,51 +88,48 @@ class Passage:
 
 
 class Narrator:
-    """`refer` gives the link to an earlier result or definition, by its name."""
+    """`refer` gives the links to earlier results, definitions and axioms."""
 
-    def __init__(self, result: Result, refer: Callable[[Reference], Prose]) -> None:
-        self.result, self.refer = result, refer
+    def __init__(self, result: Result, setter: Setter, refer: Callable[[Iterable[Reference]], list[Prose]]) -> None:
+        self.result, self.setter, self.refer = result, setter, refer
         self.block: Block = result.source
-        self.setter = Setter(terms_of(self.block))
         self._outcomes: dict[object, Outcome] = {step.source: step for step in result.steps}
         self._labels: dict[str, str] = {}
         self._counts = {"H": 0, "F": 0}
         self._cited = {each.name for step in self.block.proof.steps() for each in step.by if each.kind == "fact"}
 
-    def _label(self, letter: str, name: str | None) -> Prose:
+    def _label(self, letter: str, name: str | None) -> str:
+        if name is None or name not in self._cited:
+            return ""
         self._counts[letter] += 1
-        label = f"({letter}{self._counts[letter]})"
-        self._labels[name or ""] = label
-        return prose(label)
+        self._labels[name] = f"({letter}{self._counts[letter]})"
+        return self._labels[name]
 
     def setting(self, passage: Passage) -> bool:
         """Say what the block declares, defines and supposes. Whether there was anything to say."""
-        givens = [line for line in self.block.setting if isinstance(line, Given)]
-        supposed = [(line, formula) for line in givens for formula in line.formulas]
-        laws = [formula.args[0] for line, formula in supposed if _declares_law(line, formula) and not line.name]
+        setter, givens = self.setter, [line for line in self.block.setting if isinstance(line, Given)]
+        named = [(_law(line, each), each) for line in givens if not line.name for each in line.formulas]
+        laws = {law: formula for law, formula in named if law is not None}
         declared = list(dict.fromkeys(variable for line in givens for variable in line.declared))
-        phrases = []
-        for (is_law, sort), run in groupby(declared, lambda variable: (variable in laws, variable.sort)):
-            group = list(run)
-            if is_law:
-                what = " be distributions on " if group[1:] else " be a distribution on "
-                space = self.setter.span(self.setter.names.of_sort(sort.parts[0]))
-                phrases.append(prose(series([self.setter.inline(each) for each in group]), what, space))
-            else:
-                phrases.append(self.setter.declared(group))
-        if phrases:
-            passage.say("Let ", series(phrases, ", and let " if laws else " and "), ".")
-        self._lets(passage, self.setter, [line for line in self.block.setting if isinstance(line, Let)])
-        supposed = [(line, each) for line, each in supposed if line.name or not _declares_law(line, each)]
-        short = [each for line, each in supposed if line.name not in self._cited and self.setter.is_short(each)]
-        long = [(line, each) for line, each in supposed if not any(each is other for other in short)]
+        if clauses := _declarations(setter, declared, laws):
+            passage.say("Let ", series([clauses[0], *(prose("let ", each) for each in clauses[1:])], ", and "), ".")
+        self._lets(passage, setter, [line for line in self.block.setting if isinstance(line, Let)])
+        supposed = [(line, [each for each in line.formulas if each not in laws.values()]) for line in givens]
+        supposed = [(line, formulas) for line, formulas in supposed if formulas]
+        long = [(line, formulas) for line, formulas in supposed if not all(map(setter.is_short, formulas))]
+        short = []
+        for line, formulas in supposed:
+            if (line, formulas) not in long:
+                short += map(setter.inline, formulas)
+                short[-1] = prose(short[-1], "\N{NBSP}" * bool(label := self._label("H", line.name)), label)
         if supposed:
-            ending = "." if not long else ", and that" if short else ""
-            passage.say("Suppose that ", series([self.setter.inline(each) for each in short]), ending)
+            passage.say("Suppose that ", series(short), "." if not long else ", and that" if short else "")
         rows = []
-        for place, (line, formula) in enumerate(long, 1):
-            label = self._label("H", line.name) if formula is line.formulas[-1] else ()
-            rows.append(self.setter.formula(formula, label, "." if place == len(long) else ","))
+        for line, formulas in long:
+            label = self._label("H", line.name)
+            for each in formulas:
+                is_last = line is long[-1][0] and each is formulas[-1]
+                rows.append(replace(setter.formula(each, "." if is_last else ","), label=label))
         if rows:
             passage.show(rows)
         return bool(passage.parts)
@@ -153,10 +152,8 @@ class Narrator:
         return self._proof(self.block.proof, self.setter, Passage())
 
     def reason(self, step: Step) -> Prose:
-        cited = [
-            prose(self._labels.get(each.name, each.name)) if each.kind == "fact" else self.refer(each)
-            for each in step.by
-        ]
+        facts = [self._labels.get(each.name) or each.name for each in step.by if each.kind == "fact"]
+        cited = [*self.refer(each for each in step.by if each.kind != "fact"), *map(prose, dict.fromkeys(facts))]
         return prose("by ", series(cited, ", ")) if cited else prose(findings.kind_of_step(step.formula))
 
     def _checked(self, line: Row, step: Step, setter: Setter, subject: str = "This bound") -> Row:
@@ -184,7 +181,11 @@ class Narrator:
         for kind, run in groupby(proof.moves, lambda move: "plain" if _is_plain(move) else type(move)):
             moves = list(run)
             self._lets(passage, setter, [move for move in moves if isinstance(move, Let)])
-            self._introduce(passage, setter, [move for move in moves if isinstance(move, Introduce)])
+            # An induction says itself what its variable ranges over.
+            if not (
+                isinstance(proof.end, Induction) and len(moves) == len(proof.moves) and _fixes_only(moves, proof.end)
+            ):
+                self._introduce(passage, setter, [move for move in moves if isinstance(move, Introduce)])
             if kind == "plain":
                 self._plain_facts(passage, setter, [move for move in moves if isinstance(move, Have)], facts)
                 facts += 1
@@ -201,36 +202,41 @@ class Narrator:
                 self._cases(passage, setter, proof.end)
             case Induction():
                 self._induction(passage, setter, proof.end)
+            case Step() if self._goes_without_display(proof.end):
+                reason = self.reason(proof.end)
+                opening = "The claim follows " if facts else "This holds "
+                passage.say(opening, "by " * (not proof.end.by), reason, ".", Span("verdict", Verdict.PROVED))
             case end:
                 passage.say("Hence" if facts else "Then" if proof.moves else "We have")
                 passage.show(self._rows(end, setter))
         self._labels = outer
         return tuple(passage.parts)
 
+    def _goes_without_display(self, end: Step) -> bool:
+        """A last step is the goal, which the reader has seen. It is shown again only to say something about it."""
+        outcome = self._outcomes.get(end, self.result)
+        return outcome.verdict == Verdict.PROVED and outcome.tightest is None
+
     def _introduce(self, passage: Passage, setter: Setter, moves: Sequence[Introduce]) -> None:
         fixed = [move.term for move in moves if move.kind == "fix"]
-        premises = [setter.inline(part) for move in moves if move.kind == "assume" for part in _premises(move.term)]
-        if fixed:
-            things = [prose("an outcome")] * (OUTCOME in fixed)
-            things += [setter.declared(rest)] if (rest := [each for each in fixed if each != OUTCOME]) else []
-            passage.say("Fix ", series(things), " with " if premises else "", series(premises), ".")
-        elif premises:
-            passage.say("Assume that ", series(premises), ".")
+        premises = [part for move in moves if move.kind == "assume" for part in conjuncts(move.term)]
+        if rest := [each for each in fixed if each != OUTCOME]:
+            passage.say("Fix ", "an outcome, and " * (OUTCOME in fixed), setter.declared(rest, premises), ".")
+        elif fixed or premises:
+            opening = "Fix an outcome" + " with " * bool(premises) if fixed else "Assume that "
+            passage.say(opening, series(list(map(setter.inline, premises))), ".")
 
     def _opening(self, passage: Passage, move: Have | Obtain, facts: int) -> None:
         comment = move.comment if isinstance(move, Have) else ""
         if comment:
-            passage.say(findings.sentence(comment)[1:])
+            passage.say(sentence(comment)[1:])
         if isinstance(move, Have) and move.assumed:
             passage.say("By assumption,")
         else:
             passage.say(_OPENINGS[0] if comment or not facts else _OPENINGS[1 + (facts - 1) % 3])
 
     def _labelled(self, rows: list[Row], name: str | None) -> list[Row]:
-        if name not in self._cited:
-            return rows
-        label = self._label("F", name)
-        return [*rows[:-1], replace(rows[-1], reason=prose(rows[-1].reason, "\N{EN SPACE}", label))]
+        return [*rows[:-1], replace(rows[-1], label=self._label("F", name))]
 
     def _plain_facts(self, passage: Passage, setter: Setter, moves: Sequence[Have], facts: int) -> None:
         """Facts that take one step each share a display, up to the next comment."""
@@ -257,15 +263,16 @@ class Narrator:
         if isinstance(move, Obtain):
             passage.say("We may choose ", setter.declared(move.variables), " such that")
         else:
-            passage.say(findings.sentence(move.comment)[1:], " " * bool(move.comment), "We claim that")
+            passage.say(sentence(move.comment)[1:], " " * bool(move.comment), "We claim that")
         # The label comes into scope only after the fact's own proof.
         place, inner = len(passage.parts), Passage()
         inner.say(Span("emphasis", "Proof of the claim."))
-        label = self._label("F", None) if move.name in self._cited else ()
+        outer, label = dict(self._labels), self._label("F", move.name)
+        self._labels = outer
         passage.parts.append(Nested(self._proof(move.proof, setter.nested(), inner)))
         rows = setter.statement(move.formula)
-        passage.parts.insert(place, Display((*rows[:-1], replace(rows[-1], reason=label))))
-        self._labels[move.name or ""] = label[0].content if label else ""
+        passage.parts.insert(place, Display((*rows[:-1], replace(rows[-1], label=label))))
+        self._labels[move.name or ""] = label
 
     def _cases(self, passage: Passage, setter: Setter, cases: Cases) -> None:
         passage.say("We distinguish cases.")
@@ -292,12 +299,49 @@ class Narrator:
         passage.parts.append(Nested(self._proof(induction.step, setter.nested(), step)))
 
 
-def _declares_law(line: Given, formula: Term) -> bool:
-    return formula.op == "call" and formula.data[0].label == DISTRIBUTION.label and formula.args[0] in line.declared
+def _law(line: Given, formula: Term) -> Term | None:
+    """The variable that the formula declares a distribution, or a family of them."""
+    indices, conditions, body = prefix(formula) if formula.op == "forall" else ([], [], formula)
+    if conditions or body.op != "call" or body.data[0].label != DISTRIBUTION.label:
+        return None
+    law = body.args[0]
+    for index in reversed(indices):
+        if law.op != "apply" or law.args[1] != index:
+            return None
+        law = law.args[0]
+    is_whole = body.args[0].sort.parts[1].kind != "function"
+    return law if is_whole and law in line.declared else None
 
 
-def _premises(formula: Term) -> list[Term]:
-    return [formula] if formula.hint == "chain" else conjuncts(formula)
+def _declarations(setter: Setter, variables: list[Term], laws: Container[Term]) -> list[Prose]:
+    """What may follow "Let": the plain variables, then the distributions, then the random symbols."""
+    plain = [each for each in variables if each not in laws and not random_sort(each.sort)]
+    clauses = [setter.declared(plain)] if plain else []
+    for sort, run in groupby((each for each in variables if each in laws), lambda each: each.sort):
+        group, spaces = list(run), []
+        while sort.kind == "function":
+            spaces.append(setter.names.of_sort(sort.parts[0]))
+            sort = sort.parts[1]
+        what = (
+            "famil" + ("ies" if group[1:] else "y") + " of distributions"
+            if spaces[1:]
+            else "distribution" + "s" * bool(group[1:])
+        )
+        index = prose(", indexed by ", setter.span(joined(piece(r" \times ", 1.25), spaces[:-1]))) if spaces[1:] else ()
+        names = series(list(map(setter.inline, group)))
+        clauses.append(prose(names, " be ", "a " * (not group[1:]), what, " on ", setter.span(spaces[-1]), index))
+    random = [
+        setter.span(row(listed(map(setter.in_text.box, run)), of_sort(setter.in_text, sort)))
+        for sort, run in groupby((each for each in variables if random_sort(each.sort)), lambda each: each.sort)
+    ]
+    return [*clauses, prose(series(random), " be random")] if random else clauses
+
+
+def _fixes_only(moves: Sequence[object], induction: Induction) -> bool:
+    return all(
+        isinstance(move, Introduce) and not move.written and (move.kind == "assume" or move.term == induction.variable)
+        for move in moves
+    )
 
 
 def _is_plain(move: object) -> bool:

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from stabproof.report.boxes import Box, Style, break_lines, piece, row
-from stabproof.report.formulas import as_written, in_words, members, side, sign
+from stabproof.report.boxes import Box, break_lines, piece, row
+from stabproof.report.formulas import as_written, at_each_outcome, in_words, side, sign
 from stabproof.report.latex import Printer
-from stabproof.report.outline import WIDTH, Prose, Row, Span, prose
-from stabproof.report.symbols import Names
+from stabproof.report.outline import WIDTH, Prose, Row, Span, prose, series
+from stabproof.report.quantifiers import ranges
+from stabproof.report.symbols import Names, Phrase
 from stabproof.terms.tree import Term
 
 _INLINE = 16.0  # the widest formula that stays inside a sentence
@@ -19,14 +20,16 @@ _LABEL = 2.5  # kept free for a row's label; a longer reason drops to the next l
 class Setter:
     """`width` is what the nesting of a proof leaves of the line."""
 
-    def __init__(self, terms: Iterable[Term] | Names, width: float = WIDTH) -> None:
-        self.names = terms if isinstance(terms, Names) else Names(terms)
+    def __init__(
+        self, terms: Iterable[Term] | Names, phrases: Mapping[str, Phrase] | None = None, width: float = WIDTH
+    ) -> None:
+        self.names = terms if isinstance(terms, Names) else Names(terms, phrases)
         self.width = width
         self.printer = Printer(self.names, width - 2 * _LABEL)
-        self.in_text = self.printer.within(Style.TEXT)
+        self.in_text = self.printer.inline
 
     def nested(self) -> Setter:
-        return Setter(self.names, max(self.width - 1, WIDTH / 2))
+        return Setter(self.names, width=max(self.width - 1, WIDTH / 2))
 
     def span(self, box: Box) -> Prose:
         """In pieces if it is long, as TeX would not break it inside a root or a fraction."""
@@ -34,24 +37,34 @@ class Setter:
         return prose(*[part for line in lines for part in (" ", Span("math", line))][1:])
 
     def inline(self, term: Term) -> Prose:
-        return self.span(self.in_text.box(term))
+        term = at_each_outcome(term)
+        parts = self.in_text.phrase(term) or [self.in_text.box(term)]
+        return prose(*(part if isinstance(part, str) else self.span(part) for part in parts))
 
-    def declared(self, variables: Sequence[Term]) -> Prose:
-        return self.span(members(self.in_text, list(variables)))
+    def declared(self, variables: Sequence[Term], conditions: Sequence[Term] = ()) -> Prose:
+        boxes, rest = ranges(self.in_text, variables, conditions)
+        return prose(series(list(map(self.span, boxes))), " with " * bool(rest), series(list(map(self.inline, rest))))
 
     def is_short(self, term: Term) -> bool:
-        box = self.printer.box(term)
-        return term.op not in ("forall", "exists") and box.width < _INLINE and r"\sum" not in box.tex
+        """Whether it reads well inside a sentence."""
+        term = at_each_outcome(term)
+        boxes = [part for part in self.printer.phrase(term) if isinstance(part, Box)] or [self.printer.box(term)]
+        return term.op not in ("forall", "exists") and all(
+            box.width < _INLINE and not any(tall in box.tex for tall in (r"\sum", r"\int", r"\begin")) for box in boxes
+        )
 
-    def formula(self, term: Term, reason: Prose = (), end: str = "") -> Row:
-        return self.row(in_words(self.printer, term), reason, end)
+    def is_clause(self, term: Term) -> bool:
+        return bool(self.printer.phrase(term)) and self.is_short(term)
 
-    def row(self, box: Box, reason: Prose = (), end: str = "") -> Row:
-        return Row("", tuple(break_lines(row(box, piece(end, 0.3)), self.width - _LABEL)), reason)
+    def formula(self, term: Term, end: str = "") -> Row:
+        return self.row(in_words(self.printer, term), end)
+
+    def row(self, box: Box, end: str = "") -> Row:
+        return Row("", tuple(break_lines(row(box, piece(end, 0.3)), self.width - _LABEL)))
 
     def statement(self, term: Term, end: str = ".") -> list[Row]:
         """A formula on one line or, if it is a relation too long for that, broken at its sign."""
-        parts = as_written(term)
+        parts = as_written(term := at_each_outcome(term))
         if parts is None or self.printer.box(term).width < self.width - _LABEL:
             return [self.formula(term, end=end)]
         return self.chain([parts[0], parts[2]], [parts[1]], end)

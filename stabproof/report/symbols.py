@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -16,11 +16,14 @@ from stabproof.report.boxes import Box, Level, fenced, gap, joined, listed, piec
 from stabproof.report.escaping import GREEK, escape
 from stabproof.terms.sorts import OMEGA, SPACE, Sort
 from stabproof.terms.tree import Term
+from stabproof.terms.vocabulary import DISTRIBUTION
 
 SCRIPT = 0.78  # the width of a script, relative to that of the text
 _COMMANDS = {name: f"\\{name}" for name in GREEK.values()} | {"eps": r"\varepsilon", "nabla": r"\nabla"}
 _ACCENTS = {"hat": "hat", "bar": "bar", "tilde": "tilde"}
 _DIGITS_A_CELL = 30
+
+Phrase = tuple[str | int, ...]  # a defined property in words; a number is the place of an argument
 
 
 class Symbol(NamedTuple):
@@ -100,9 +103,10 @@ def whole(number: int) -> Box:
 
 
 class Names:
-    """The look of each name in the terms of one statement."""
+    """The look of each name in the terms of one statement. `phrases` are by the label of their definition."""
 
-    def __init__(self, terms: Iterable[Term]) -> None:
+    def __init__(self, terms: Iterable[Term], phrases: Mapping[str, Phrase] | None = None) -> None:
+        self.phrases = {DISTRIBUTION.label: (0, " is a distribution"), **(phrases or {})}
         names: set[str] = set()
         seen: set[int] = set()
         pending = list(terms)

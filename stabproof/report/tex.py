@@ -7,7 +7,7 @@ from functools import partial
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from stabproof.report.escaping import escape
-from stabproof.report.outline import Outline, Prose, Span
+from stabproof.report.outline import Display, Nested, Outline, Part, Prose, Row, Span
 
 
 def body(outline: Outline) -> str:
@@ -33,6 +33,7 @@ def _templates(outline: Outline) -> Environment:
         comment_end_string="#>",
     )
     templates.filters |= {"text": escape, "code": _code, "prose": partial(_prose, outline), "bookmark": _bookmark}
+    templates.globals["last_row"] = _last_row
     return templates
 
 
@@ -52,7 +53,19 @@ def _span(outline: Outline, span: Span) -> str:
             return rf"\stabproofalert{{{escape(span.content)}}}"
         case "link":
             return rf"{outline.entries[span.content][0].heading}~\textup{{\ref{{stabproof:{span.content}}}}}"
+        case "verdict":
+            return ""
+        case "number":
+            return rf"\textup{{\ref{{stabproof:{span.content}}}}}"
     return escape(span.content)
+
+
+def _last_row(parts: tuple[Part, ...]) -> Row | None:
+    """The row that a proof ends with, if nothing is said after it. It has room for the sign that ends the proof."""
+    last = parts[-1]
+    if isinstance(last, Nested):
+        return _last_row(last.parts)
+    return last.rows[-1] if isinstance(last, Display) and not any(row.findings for row in last.rows) else None
 
 
 def _code(text: str) -> str:

@@ -4,10 +4,11 @@ import json
 import os
 import zlib
 from dataclasses import replace
+from fractions import Fraction
 
 import pytest
 
-from stabproof.checking import cache, deciding
+from stabproof.checking import cache, deciding, searching
 from stabproof.checking.deciding import Extras
 from stabproof.kernel.verdicts import judge
 from stabproof.provers import decide as provers
@@ -104,6 +105,20 @@ def test_only_entries_long_unused_are_removed(tmp_path):
     os.utime(tmp_path / "answers" / "old.entry", (0, 0))
     cache.tidy(tmp_path)
     assert (old.read(), new.read()) == (None, {"kept": True})
+
+
+def test_a_search_is_replayed_with_its_theorems_and_witnesses(tmp_path):
+    searches = []
+
+    def search(task):
+        searches.append(task)
+        yield None
+        yield [Fraction(1, 3), task.claim, provers.decide(task)]
+
+    for _ in range(2):
+        *_, (number, claim, attempt) = searching.answer(search, (FALSE,), cache.Entry(tmp_path, "key"))
+        assert (number, judge(claim, attempt.theorem, attempt.witness)) == (Fraction(1, 3), "refuted")
+    assert len(searches) == 1
 
 
 def test_no_cache_writes_nothing(command, monkeypatch, tmp_path):

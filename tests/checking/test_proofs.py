@@ -179,3 +179,9 @@ def test_a_verdict_that_mpmath_disputes_is_unknown_and_cannot_be_cited(pool):
         outcome = checker.settle(ticket, "square")
     assert (outcome.verdict, Lemma("square", claim.statement) in checker.ledger) == ("unknown", False)
     assert outcome.reason.startswith("internal error")
+
+
+@pytest.mark.parametrize(("upper", "verdicts"), [("3", ["proved", "proved"]), ("0", ["vacuous", "refuted"])])
+def test_an_instance_stands_in_for_the_search_for_a_point_only_if_it_is_proved(check, upper, verdicts):
+    run = check(f"lemma a\n  given 1 <= x <= {upper}\n  show x^2 >= 0\ninstance b of a\n  with x := 2\n")
+    assert [result.verdict for result in run] == verdicts

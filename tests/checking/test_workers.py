@@ -80,6 +80,13 @@ def test_a_worker_killed_from_outside_is_replaced(single):
 
 
 @on_linux
+def test_a_job_whose_worker_crashed_gets_a_second_try(single, tmp_path):
+    once = "import os; os.path.exists(mark) or (os.mkdir(mark), os.kill(os.getpid(), 11))"
+    job = single.submit(exec, once, {"mark": str(tmp_path / "crashed")}, seconds=10)
+    assert (job.result(), job.stopped, job.second_try) == (None, None, True)
+
+
+@on_linux
 def test_a_worker_that_died_idle_costs_no_job(single):
     pid = single.submit(os.getpid, seconds=10).result()
     os.kill(pid, signal.SIGKILL)

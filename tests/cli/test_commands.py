@@ -201,3 +201,7 @@ def test_an_included_file_is_checked_once_with_its_papers_macros(command, write)
     )
     results = command("check", ".", "--json").json["results"]
     assert [(result["file"], result["verdict"]) for result in results] == [("appendix.tex", "proved")]
+
+
+def test_an_undefined_claim_names_the_term_that_has_no_value(command):
+    assert command("prove", "x + log(1 + 1/x^2) >= x", "--json").json["reason"] == "`1/x^2` has no value"

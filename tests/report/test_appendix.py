@@ -48,7 +48,7 @@ def test_a_proof_shows_each_step_with_its_reason(appendix):
     assert r"s_{t + 1} & \le s_{t} + 8 \tag*{\stabproofreason{by (H1)}}" in growth
     assert r"\le 8(t + 1). \tag*{\stabproofreason{by (IH)}}" in growth
     assert r"s_{T} & \le 8T \tag*{\stabproofreason{by (F1)}}" in growth
-    assert r"Definition~\textup{\ref{stabproof:rate}}" in growth
+    assert r"\operatorname{rate}(T)^{2}. \tag*{\stabproofreason{algebra}\stabproofendhere}" in growth
 
 
 def test_the_authors_spelling_is_kept(appendix):
@@ -107,6 +107,30 @@ def test_a_result_of_an_imported_file_is_stated_without_its_proof(command, write
     appendix = Path("reports/appendix.tex").read_text()
     assert r"\ref{stabproof:base}" in entry(appendix, "top")
     assert "stabproofproof" not in entry(appendix, "base")
+
+
+@pytest.mark.parametrize(
+    ("title", "expected"),
+    [
+        ("f is c-bounded", r"Suppose that \(g\) is \((1 + b)\)-bounded."),
+        ("The bound c holds for f", r"Suppose that the bound \(1 + b\) holds for \(g\)."),
+        ("f is bounded", r"\operatorname{bounded}(g, 1 + b)"),
+        ("Boundedness of f by c", r"\operatorname{bounded}(g, 1 + b)"),
+    ],
+)
+def test_a_property_is_put_in_words_if_its_title_is_a_clause_about_each_parameter(command, write, title, expected):
+    define = f'define bounded(function f, real c) "{title}" = forall x: f(x) <= c\n'
+    write("a.proof", define + "lemma a\n  given function g\n  given bounded(g, 1 + b)\n  show b^2 >= 0\n")
+    assert command("report", "a.proof").status == 0
+    assert expected in entry(Path("reports/appendix.tex").read_text(), "a")
+
+
+def test_a_cited_axiom_of_the_kernel_is_listed(command, write):
+    write("a.proof", "lemma a\n  given vector u, v\n  show norm(u + v) <= norm(u) + norm(v) by vectors.triangle\n")
+    assert command("report", "a.proof").status == 0
+    appendix = Path("reports/appendix.tex").read_text()
+    assert "by (A1)" in entry(appendix, "a")
+    assert re.search(r"\(A1\).*The triangle inequality.*vectors.triangle", appendix.partition("Axioms cited")[2])
 
 
 def test_an_erratum_that_is_true_is_flagged(command, write):

@@ -7,6 +7,7 @@ from stabproof.report.escaping import escape
 from stabproof.report.formulas import in_words
 from stabproof.report.latex import Printer, latex
 from stabproof.report.page import mathml
+from stabproof.report.phrases import marked
 from stabproof.report.symbols import Names
 from stabproof.syntax.claims import parse_term
 from stabproof.terms.tree import num, var
@@ -34,7 +35,7 @@ SPELLINGS = {
     "E[(X - E[X])^2]": r"\mathbb{E}[(X - \mathbb{E}[X])^{2}]",
     "Pr(X > a)": r"\Pr[X > a]",
     "KL(a*P + (1 - a)*Q, Q)": r"\operatorname{KL}\bigl(a P + (1 - a)\,Q, Q\bigr)",
-    "sum(Normal(s(i)*u), i, 1, n)/n": r"\frac{\sum_{i=1}^{n} \mathcal{N}(s_{i}u, I)}{n}",
+    "sum(Normal(s(i)*u), i, 1, n)/n": r"\frac{1}{n}\sum_{i=1}^{n} \mathcal{N}(s_{i}u, I)",
     "u in Omega": r"u \in \Omega",
     "exp(-x^2/2)": "e^{-x^{2}/2}",
     "integral(f(x) + 1, x, 0, oo)": r"\int_{0}^{\infty}(f(x) + 1)\,\mathrm{d}x",
@@ -84,11 +85,33 @@ def test_a_bound_variable_does_not_take_the_name_of_its_limit():
     assert latex(parse_term("sum(n, n, 1, n)", GIVEN)) == r"\sum_{n'=1}^{n} n'"
 
 
-def test_quantifiers_follow_a_statement_in_words():
-    term = parse_term("forall k in 1..n: s(k) > 0", GIVEN)
-    assert in_words(Printer(Names([term])), term).tex == (
-        r"s_{k} > 0\quad\text{for all }k \in \mathbb{Z}\text{ with }1 \le k \le n"
-    )
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("k in 1..n: s(k) > 0", r"k \in \{1, \dots, n\}"),
+        ("k in 1..n: k != T implies s(k) > 0", r"k \in \{1, \dots, n\}\text{ with }k \ne T"),
+        ("integer k >= 0: s(k) > 0", r"k \in \mathbb{Z}_{\ge 0}"),
+        ("integer k: 0 < k < a implies s(k) > 0", r"k \in \mathbb{Z}\text{ with }0 < k < a"),
+        ("p > 0, q > 0, r >= 0: p + q > r", r"p, q > 0\text{ and }r \ge 0"),
+        ("x in Omega: forall t: 0 < t <= 1 implies t*x in Omega", r"x \in \Omega\text{ and }t \in (0, 1]"),
+        ("x, y: y < x implies f(y) < f(x)", r"x, y \in \mathbb{R}\text{ with }y < x"),
+    ],
+)
+def test_quantifiers_follow_a_statement_with_their_ranges(typed, expected):
+    term = parse_term(f"forall {typed}", GIVEN)
+    assert in_words(Printer(Names([term])), term).tex.partition(r"\text{for all }")[2] == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "variables"),
+    [
+        ("A loss f is L-Lipschitz, e.g. in Lemma A.1 of Euler's note", ["f", "L"]),
+        ("a bound on a + b, for x_t and S′", ["a", "b", "x_{t}", "S'"]),
+        ("I follow Topsøe, Rényi and `f x` to γLC/n", [r"\gamma", "LC", "n"]),
+    ],
+)
+def test_a_letter_that_stands_alone_in_prose_is_a_variable(text, variables):
+    assert [span.content for span in marked(text) if span.kind == "math"] == variables
 
 
 def test_a_long_sum_is_broken_between_its_terms():

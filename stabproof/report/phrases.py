@@ -1,0 +1,91 @@
+"""The author's prose around formulas: titles and comments, and the titles that put a defined property into words.
+
+`define lipschitz(f, L) "f is L-Lipschitz"` makes `lipschitz(h, 2*c)` read "h is 2c-Lipschitz".
+"""
+
+from __future__ import annotations
+
+import re
+
+from stabproof.report.escaping import GREEK
+from stabproof.report.outline import Prose, Span, prose
+from stabproof.report.symbols import Phrase, symbol
+from stabproof.syntax.blocks import Define
+from stabproof.terms.sorts import BOOL
+
+_GREEK = "".join(GREEK)
+_LETTER = f"[A-Za-z{_GREEK}]"
+# A letter that stands alone, or has a subscript. Not the s of "Euler's", the A of "Lemma A.1", or those of "e.g.".
+_SYMBOL = re.compile(
+    rf"(?:(?<![A-Za-z_\\])(?<![A-Za-z]['’.])[A-Za-z](?![A-Za-z]|\.[A-Za-z0-9])|[{_GREEK}]|(?<=[{_GREEK}])[A-Z]+)"
+    rf"(?:_(?:{_LETTER}+|[0-9]+))?(?!_)(?:′|'(?![A-Za-z]))*"
+)
+_BEFORE_A_WORD = re.compile(r"\s+(?!(?:is|are|has|and|or|in)\b)[^\s=<>≤≥≠+−*/·∈]")
+
+
+def _symbols(text: str) -> list[re.Match[str]]:
+    def is_word(found: re.Match[str]) -> bool:
+        """The article or the pronoun, or a letter of a word with accents."""
+        around = text[max(found.start() - 1, 0) : found.start()] + text[found.end() : found.end() + 1]
+        if any(char.isalpha() and not char.isascii() and char.lower() != char.upper() for char in around):
+            return not any(char in GREEK for char in around)
+        return found[0] in "aAI" and _BEFORE_A_WORD.match(text, found.end()) is not None
+
+    return [found for found in _SYMBOL.finditer(text) if not is_word(found)]
+
+
+def marked(text: str) -> Prose:
+    """Plain text in which backticks enclose code, and a letter that stands alone is a variable."""
+    parts = text.split("`") if text.count("`") % 2 == 0 else [text]
+    return prose(*(Span("code", part) if place % 2 else _with_symbols(part) for place, part in enumerate(parts)))
+
+
+def _with_symbols(text: str) -> Prose:
+    spans: list[str | Span] = []
+    done = 0
+    for found in _symbols(text):
+        name = found[0].replace("′", "'")
+        spans += [text[done : found.start()], Span("math", name if name.isalpha() and name.isascii() else _tex(name))]
+        done = found.end()
+    return prose(*spans, text[done:])
+
+
+def _tex(name: str) -> str:
+    return symbol(name).box.tex
+
+
+def sentence(text: str) -> Prose:
+    """A comment or one of the checker's messages, as a sentence that follows another."""
+    if not text:
+        return ()
+    start = text[0] if any(found.start() == 0 for found in _symbols(text[:40])) else text[0].upper()
+    return prose(" ", marked(start + text[1:]), "" if text.endswith((".", "?", ":")) else ".")
+
+
+def phrase_of(define: Define) -> Phrase | None:
+    """The title, if it is a clause in plain words that names each parameter of a property once."""
+    title, parameters = define.title, define.definition.parameters
+    if define.definition.body.sort != BOOL or not parameters:
+        return None
+    title = re.sub(r"^(?:The|An|Each|Every|All|No)\b|^A(?= (?!is|has)[a-z])", lambda found: found[0].lower(), title)
+    places = {_tex(parameter.data): place for place, parameter in enumerate(parameters)}
+    parts: list[str | int] = []
+    done = 0
+    for found in _symbols(title):
+        if (place := places.get(_tex(found[0].replace("′", "'")))) is None:
+            return None
+        parts += [title[done : found.start()], place]
+        done = found.end()
+    parts.append(title[done:])
+    texts = [part for part in parts if isinstance(part, str)]
+    is_plain = all(re.fullmatch(r"[A-Za-z0-9 ,'-]*", text) for text in texts) and all(texts[1:-1])
+    names_each = sorted(part for part in parts if isinstance(part, int)) == list(range(len(parameters)))
+    return tuple(part for part in parts if part != "") if is_plain and names_each and _has_verb(title) else None
+
+
+def _has_verb(title: str) -> bool:
+    """Whether it can be a clause. "Convexity of f" can't: a capital opens it, and not a symbol or an article."""
+    return (
+        not re.match(r"[A-Z][a-z]", title)
+        and re.search(r" (?:is|are|has|have|[a-z]+s|differ|agree)\b", title) is not None
+    )
