@@ -9,6 +9,7 @@ from stabproof.kernel.theorem import Theorem
 from stabproof.provers.context import Context, Effort, Prover
 from stabproof.provers.tactics import carry
 from stabproof.terms.build import eq
+from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term
 
 
@@ -16,6 +17,14 @@ def _inequality(goal: Term, context: Context) -> Theorem | None:
     from stabproof.provers.calculus.inequalities import by_calculus
 
     return by_calculus(goal, context)
+
+
+def _angles(goal: Term, context: Context) -> Theorem | None:
+    if operations(goal).isdisjoint(("sin", "cos", "tan", "atan")) or (goal.op != "eq" and len(goal.free) == 1):
+        return None
+    from stabproof.provers.calculus.trigonometry import by_angles
+
+    return by_angles(goal, context)
 
 
 def _derivative(goal: Term, context: Context) -> Theorem | None:
@@ -43,5 +52,6 @@ def _with_value(goal: Term, found: Theorem | None, context: Context) -> Theorem 
 PROVERS = [
     Prover("differentiation", _derivative, Effort.STANDARD, 25, share=0.9),
     Prover("limits", _limit, Effort.STANDARD, 25, share=0.9),
+    Prover("addition formulas", _angles, Effort.FULL, 54, share=0.2),
     Prover("calculus", _inequality, Effort.FULL, 55, share=0.8),
 ]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import cached_property
 
+from stabproof.kernel.algebra import normal_form
 from stabproof.kernel.derivatives import continuity
 from stabproof.kernel.logic import discharge, generalize
 from stabproof.kernel.theorem import Rejected, Theorem
@@ -12,7 +13,7 @@ from stabproof.provers.calculus.expansion import equal
 from stabproof.provers.calculus.regions import Region, Split
 from stabproof.provers.calculus.samples import gap_of
 from stabproof.provers.tactics import carry, instance, left, parts_of, right
-from stabproof.terms.build import MINUS_OO, OO, ZERO, absolute, all_of, conjuncts, product_of, rational, total
+from stabproof.terms.build import MINUS_OO, OO, TRUE, ZERO, absolute, all_of, conjuncts, product_of, rational, total
 from stabproof.terms.sorts import EXT
 from stabproof.terms.tree import Operand, Term, lam, make, num
 
@@ -79,7 +80,7 @@ class Approach:
         return self.via(equal(self.near, term, other), limit)
 
     def find(self, term: Term, exact: bool = False) -> Theorem:
-        """The limit: oo, -oo, the numeral 0, or a finite term. If `exact`, it is the term at the point, as it stands."""
+        """The limit: oo, -oo, the numeral 0, or a finite term. If `exact`, it is the term at the point, unchanged."""
         if exact:
             return self.region.discharged(continuity(f"limit_{self.name}", self.curve(term), self.point))
         if term not in self.known:
@@ -110,7 +111,7 @@ class Approach:
         except Rejected:
             return None
         conditions = conjuncts(left(step)) if step.conclusion.op == "implies" else []
-        gaps = [gap_of(condition) for condition in conditions if condition.op != "or"]
+        gaps = [gap_of(each) for each in conditions if each.op != "or" and normal_form(each) != TRUE]
         if any(self.region.samples.sign(gap) == 0 for gap in gaps):
             return None
         for gap in gaps:

@@ -8,6 +8,7 @@ from stabproof.kernel.algebra import normal_form
 from stabproof.kernel.logic import discharge, rewrite, tautology
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.calculus.expansion import expanded
+from stabproof.provers.calculus.leaves import by_polynomials
 from stabproof.provers.calculus.quotients import factored, is_algebraic, linear_in, size
 from stabproof.provers.calculus.ranges import substituting, tidied
 from stabproof.provers.calculus.regions import Region, Split
@@ -16,7 +17,7 @@ from stabproof.provers.calculus.routine import linear, routine
 from stabproof.provers.calculus.samples import gap_of
 from stabproof.provers.context import Effort
 from stabproof.provers.tactics import assume, carry, cut, right
-from stabproof.terms.build import any_of, eq, negation, rational
+from stabproof.terms.build import any_of, eq, ne, negation, rational
 from stabproof.terms.substitution import replace, subterms, variables
 from stabproof.terms.tree import Term, make
 
@@ -45,7 +46,7 @@ def _divider(region: Region, term: Term) -> Term:
     """A term, linear in a variable if that can be, whose sign goes towards fixing that of this one."""
     samples = region.samples
     factors = [factor for factor in factored(term).factors if factor.free and factor.op != "exp"]
-    unsettled = [factor for factor in factors if samples.sign(factor) is None or region.touches_zero(factor)]
+    unsettled = [each for each in factors if samples.sign(each) is None] or list(filter(region.touches_zero, factors))
     factor = min(unsettled or factors or [term], key=lambda each: (not is_algebraic(each), size(each)))
     if _solution(factor) is not None:
         return factor
@@ -54,7 +55,7 @@ def _divider(region: Region, term: Term) -> Term:
 
 
 def _solution(term: Term, region: Region | None = None) -> Term | None:
-    """`x = …`, where the term is zero. Given a region, x's coefficient may be any term that is not zero throughout it."""
+    """`x = …` at the term's zeros. Given a region, x's coefficient may be any term that is not always zero there."""
     lines = [(x, line) for x in variables(term) if (line := linear_in(term, x))]
     for x, (slope, rest) in sorted(lines, key=lambda each: size(each[1][0])):
         if rational(slope) or (region and region.samples.sign(slope) != 0):
@@ -65,11 +66,27 @@ def _solution(term: Term, region: Region | None = None) -> Term | None:
 def on_surface(region: Region, goal: Term, equation: Term) -> Theorem:
     """The goal, assuming an equation too."""
     if (solved := _solved(region, equation)) is not None:
-        return substituting(region, goal, solved, solving)
+        divisors = [factor for factor, times in factored(right(solved)).factors.items() if times < 0]
+        known = [region.context.assuming(equation).prove(ne(each, 0), Effort.STANDARD) for each in divisors]
+        nonzero = list(filter(None, known))
+        return cut(
+            substituting(region.assuming(*(each.conclusion for each in nonzero)), goal, solved, solving), *nonzero
+        )
     proof = region.context.assuming(equation).prove(goal, Effort.STANDARD)
     if proof is None:
         raise Rejected("the equation can't be solved for a variable")
     return proof
+
+
+def on_boundary(region: Region, goal: Term) -> Theorem | None:
+    """The goal, where the facts leave no room: one of their weak inequalities is an equation."""
+    for fact in region.facts:
+        if fact.op == "le" and region.samples.sign(gap_of(fact)) == 0 and _solution(gap_of(fact)) is not None:
+            equation = eq(gap_of(fact), 0)
+            with suppress(Rejected):
+                pinned = by_polynomials(region, equation, 0.05)
+                return cut(on_surface(region, goal, equation), pinned)
+    return None
 
 
 def _solved(region: Region, equation: Term) -> Theorem | None:

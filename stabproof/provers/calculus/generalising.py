@@ -76,7 +76,7 @@ class Generalisation:
 
 
 def _comparisons(fact: Theorem) -> Iterator[Theorem]:
-    """The fact as comparisons without `not` before an order, or abs, min or max around a side; between integers, weak."""
+    """The fact without `not` before an order, or abs, min or max around a side. Between integers it is weak."""
     formula = fact.conclusion
     if not is_comparison(formula):
         return

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 from math import ceil
 
-from stabproof.kernel.theorem import Theorem
+from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.calculus.cases import solving
 from stabproof.provers.calculus.generalising import Generalisation, is_comparison
+from stabproof.provers.calculus.leaves import by_intervals
 from stabproof.provers.calculus.quotients import is_algebraic
 from stabproof.provers.calculus.ranges import bounds
 from stabproof.provers.calculus.regions import Region
@@ -21,21 +25,26 @@ from stabproof.terms.substitution import operations, replace, subterms
 from stabproof.terms.tree import Term, num
 
 _MOST_STARTS = 3
+_WORK = 40_000
 _SPECIAL = (ELEMENTARY - {"sqrt", "abs"}) | {"polygamma"}
 
 
 def by_calculus(goal: Term, context: Context, starts: int = _MOST_STARTS) -> Theorem | None:
     if not is_comparison(goal):
         return None
-    choices = [term.args for term in subterms(goal) if term.op == "binomial" and {arg.sort for arg in term.args} == {INT}]
+    choices = [
+        term.args for term in subterms(goal) if term.op == "binomial" and {arg.sort for arg in term.args} == {INT}
+    ]
     spelled = replacing(goal, *filter(None, (context.axiom("special.binomial", n=n, k=k) for n, k in choices)))
     setting = Generalisation(context, [right(spelled)])
     wanted = setting.general(right(spelled))
     if all(map(is_algebraic, [wanted, *setting.facts])) and operations(wanted).isdisjoint(_SPECIAL):
         return None
-    search = Search(context)
-    region = search.atlas.region(setting.facts, setting.variables)
-    if (proof := search.widening(lambda: solving(region, wanted))) is not None:
+    region = Search(context).atlas.region(setting.facts, setting.variables)
+    needed, proof = _needed(region), None
+    if len(needed) < len(region.facts):
+        proof = context.limited(0.7 * context.remaining, partial(_searched, needed, setting.variables, wanted))
+    if proof := proof or _searched(setting.facts, setting.variables, wanted, context):
         return across(spelled, setting.restored(proof))
     for n, name in setting.names.items():
         if starts and n.sort == INT and (start := _false_start(region, wanted, name)) is not None:
@@ -45,6 +54,33 @@ def by_calculus(goal: Term, context: Context, starts: int = _MOST_STARTS) -> The
             rest = base and by_calculus(goal, context.assuming(n > start), starts - 1)
             return by_cases(n > start, rest, carry(base, goal, at_start)) if at_start and base and rest else None
     return None
+
+
+def _searched(facts: Sequence[Term], names: Sequence[Term], goal: Term, context: Context) -> Theorem | None:
+    search = Search(context)
+    region = search.atlas.region(facts, names)
+    if _has_margin(region, goal):
+        with suppress(Rejected):
+            # As the author wrote it, the goal often suits intervals better than it does multiplied out.
+            return by_intervals(region, goal, _WORK)
+    return search.widening(lambda: solving(region, goal))
+
+
+def _has_margin(region: Region, goal: Term) -> bool:
+    """Whether the goal has one variable, and one side is a constant that the other stays clear of."""
+    if len(region.variables) != 1 or goal.op not in ("le", "lt") or all(side.free for side in goal.args):
+        return False
+    gaps = region.samples.values(gap_of(goal))
+    return bool(gaps) and all(gap > max(gaps).mid() / 10**4 for gap in gaps)
+
+
+def _needed(region: Region) -> list[Term]:
+    """Without the transcendental facts that the others seem to imply, such as those that show the goal defined."""
+    plain = [fact for fact in region.facts if is_algebraic(fact)]
+    if len(plain) == len(region.facts) or any(fact.op == "eq" for fact in region.facts):
+        return list(region.facts)
+    samples = region.atlas.region(plain, region.variables).samples
+    return [fact for fact in region.facts if fact in plain or not all(samples.meets(fact))]
 
 
 def _false_start(region: Region, goal: Term, n: Term) -> int | None:

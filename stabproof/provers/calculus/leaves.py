@@ -22,6 +22,10 @@ _PLAIN = frozenset("var num add mul neg div pow sqrt le lt eq not".split())
 
 
 def by_polynomials(region: Region, goal: Term, seconds: float) -> Theorem:
+    return region.once(("polynomials", goal, seconds), lambda: _by_polynomials(region, goal, seconds))
+
+
+def _by_polynomials(region: Region, goal: Term, seconds: float) -> Theorem:
     if is_algebraic(goal):
         facts = [fact for fact in region.facts if is_algebraic(fact)]
         if operations(goal, *facts) <= _PLAIN:
@@ -32,25 +36,19 @@ def by_polynomials(region: Region, goal: Term, seconds: float) -> Theorem:
             if len(facts) == len(region.facts):
                 raise Rejected("z3 does not find it")
     context = region.context.changed(effort=Effort.STANDARD)
-    proof = nonlinear(goal, context, seconds, list(special_facts(goal)))
+    proof = nonlinear(goal, context, seconds, list(_circle(goal)))
     if proof is None:
         raise Rejected("the goal does not follow from what is known of its atoms")
     return proof
 
 
-def special_facts(goal: Term) -> Iterator[Theorem]:
-    """What the axioms say at once of the special functions in a goal."""
+def _circle(goal: Term) -> Iterator[Theorem]:
+    """What the axioms say at once of the sines and cosines in a goal."""
     for atom in subterms(goal, under_binders=False):
         x = atom.args[0] if atom.args else atom
         if atom.op in ("sin", "cos"):
             yield instance("special.pythagoras", x=x)
             yield instance("special.sin_positive", x=x) if atom.op == "sin" else _cosine_positive(x)
-        if atom.op in ("erf", "erfc"):
-            yield instance("special.erf_range", x=x)
-        if atom.op == "erfc":
-            yield instance("special.erfc", x=x)
-        if atom.op == "atan":
-            yield from parts_of(instance("special.atan", x=x))[:2]
 
 
 def _cosine_positive(x: Term) -> Theorem:
@@ -62,7 +60,8 @@ def _cosine_positive(x: Term) -> Theorem:
 
 def by_intervals(region: Region, goal: Term, work: int) -> Theorem:
     region.atlas.context.check_time()
-    return enclose(goal, work, *(_as_bound(fact) for fact in region.facts if fact.op != "not"))
+    box = [_as_bound(fact) for fact in region.facts if fact.op != "not"]
+    return region.once(("intervals", goal, work), lambda: enclose(goal, work, *box))
 
 
 def _as_bound(fact: Term) -> Theorem:

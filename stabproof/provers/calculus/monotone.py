@@ -9,17 +9,17 @@ from math import ceil
 
 from stabproof.kernel.algebra import normal_form
 from stabproof.kernel.derivatives import continuity, derivative
-from stabproof.kernel.logic import discharge, generalize, instantiate
+from stabproof.kernel.logic import discharge, generalize, instantiate, tautology
 from stabproof.kernel.signs import sign as by_signs
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.calculus.approach import Approach
-from stabproof.provers.calculus.quotients import is_algebraic
+from stabproof.provers.calculus.quotients import factored, is_algebraic
 from stabproof.provers.calculus.ranges import bounds, end, tidied, without
 from stabproof.provers.calculus.regions import Region
 from stabproof.provers.calculus.routine import linear
 from stabproof.provers.calculus.samples import gap_of
 from stabproof.provers.tactics import assume, both, by_cases, carry, instance, restate
-from stabproof.terms.build import ZERO, absolute, all_of, eq, negation
+from stabproof.terms.build import ZERO, absolute, all_of, any_of, eq, negation
 from stabproof.terms.sorts import EXT
 from stabproof.terms.substitution import substitute
 from stabproof.terms.tree import Term, lam, make, num
@@ -41,6 +41,13 @@ def towards(x: Term, anchor: Term, side: int, part: Fraction) -> Term:
     return x + side * (1 + absolute(x)) * (1 / part - 1) if anchor.sort == EXT else anchor + part * (x - anchor)
 
 
+def through(region: Region, term: Term, strict: bool, scale: Term, rest: Term, prove: Callable[[], Theorem]) -> Theorem:
+    """The sign of a term that is a positive scale times the rest, from the sign of the rest."""
+    positive = region.strict_sign(scale)[1]
+    product = by_signs(nonnegative(scale * rest, strict), positive, prove())
+    return carry(product, nonnegative(term, strict), region.identity(term, scale * rest))
+
+
 def _searching(region: Region, term: Term, strict: bool) -> Theorem:
     return region.need(nonnegative(term, strict))
 
@@ -52,10 +59,12 @@ def from_end(
     side: int,
     strict: bool,
     then: Callable[[Region, Term, bool], Theorem] = _searching,
+    turning: Term | None = None,
 ) -> Theorem:
     """0 <= term, or 0 < term, where it falls towards the lower (-1) or upper (1) end of x's range.
 
-    `then` proves the sign of the derivative.
+    `then` proves the sign of the derivative. Or `turning` is a decreasing term that has the derivative's sign, and the
+    theorem assumes that x lies on this side of where it is zero.
     """
     anchor = end(region, x, side)
     inside = anchor < x if side < 0 else x < anchor
@@ -77,7 +86,10 @@ def from_end(
     base = region.importing(without(region, [x]).need(nonnegative(value, strict and not steep)))
 
     smooth = between.discharged(derivative(lam(x, rising), x))
-    slopes = both(smooth, then(between, smooth.conclusion.args[2], steep))
+    if turning is None:
+        slopes = _carried(approach.near, both(smooth, then(between, smooth.conclusion.args[2], steep)), x, t)
+    else:
+        slopes = _before_the_turn(approach, between, smooth, -side * turning, steep)
     here = outer.discharged(continuity("limit_left" if side < 0 else "limit_right", lam(x, rising), x))
     ends = [(anchor, limit.conclusion.args[2]), (x, rising)][::-side]
     step = instance(
@@ -86,7 +98,7 @@ def from_end(
         f=lam(x, rising),
         df=lam(x, smooth.conclusion.args[2]),
     )
-    throughout = approach.throughout(_carried(approach.near, slopes, x, t))
+    throughout = approach.throughout(slopes)
     climb = outer.discharged(step, limit, here, throughout, approach.ordered)
     gain = restate(climb, nonnegative(term - value, steep))
     goal = nonnegative(term, strict)
@@ -95,6 +107,26 @@ def from_end(
         return proof
     at_end = linear(eq(x, anchor), assume(negation(inside)), region.need(make("le", *inside.args)))
     return by_cases(inside, proof, carry(restate(base, substitute(goal, {x: anchor})), goal, at_end))
+
+
+def from_both_ends(region: Region, term: Term, x: Term, strict: bool, turning: Term) -> Theorem:
+    """The same for a term that rises and then falls, as a concave one does."""
+    cases = [nonnegative(-side * turning, False) for side in (-1, 1)]
+    proofs = [from_end(region, term, x, side, strict, turning=turning) for side in (-1, 1)]
+    return tautology(nonnegative(term, strict), linear(any_of(*cases)), *map(discharge, proofs, cases))
+
+
+def _before_the_turn(approach: Approach, between: Region, smooth: Theorem, sign: Term, steep: bool) -> Theorem:
+    """The derivative exists at t and is not negative, since a term with its sign is no less there than at x."""
+    x, t, change = approach.other, approach.t, smooth.conclusion.args[2]
+    premise = nonnegative(sign, steep)
+    follows = through(between, change, steep, factored(change / sign).term, sign, lambda: assume(premise))
+    there = _carried(approach.near, both(smooth, discharge(follows, premise)), x, t)
+    gain = substitute(sign, {x: t}) - sign
+    room = from_end(approach.near, gain, t, approach.side, steep)
+    holds = by_signs(nonnegative(gain + sign, steep), room, assume(nonnegative(sign, False)))
+    wanted = substitute(all_of(smooth.conclusion, nonnegative(change, steep)), {x: t})
+    return tautology(wanted, there, restate(holds, substitute(premise, {x: t})))
 
 
 def _nearby(approach: Approach, alone: bool) -> Approach:
@@ -136,4 +168,4 @@ def _carried(near: Region, theorem: Theorem, x: Term, t: Term) -> Theorem:
             if near.samples.sign(gain) == 1:
                 room = by_signs(make(fact.op, 0, gain + gap_of(fact)), near.need(gain >= 0), assume(fact))
                 known.append(restate(room, substitute(fact, {x: t})))
-    return near.discharged(general, *known)
+    return near.importing(near.discharged(general, *known))

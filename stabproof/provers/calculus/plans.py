@@ -8,15 +8,16 @@ split at its roots, from both ends where it rises and then falls, or on a short 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache, partial
 from itertools import pairwise
 from typing import NamedTuple, NoReturn, TypeAlias
 
 from stabproof.kernel.algebra import normal_form, polynomial
-from stabproof.kernel.signs import sign as by_signs
+from stabproof.kernel.signs import POSITIVE, possible_signs
 from stabproof.kernel.theorem import Rejected, Theorem
-from stabproof.provers.calculus.monotone import from_end, nonnegative, slope, towards
+from stabproof.provers.calculus.monotone import from_both_ends, from_end, slope, through, towards
 from stabproof.provers.calculus.quotients import (
     Factored,
     atoms,
@@ -30,13 +31,12 @@ from stabproof.provers.calculus.quotients import (
 from stabproof.provers.calculus.ranges import end
 from stabproof.provers.calculus.regions import Region, Split
 from stabproof.provers.calculus.roots import roots
-from stabproof.provers.tactics import carry
 from stabproof.terms.build import ONE, total
 from stabproof.terms.sorts import EXT
 from stabproof.terms.substitution import subterms, variables
 from stabproof.terms.tree import Term, make
 
-_ARITHMETIC = ("add", "mul", "neg", "div", "pow", "sqrt")
+_NO_PROGRESS = 1.5
 
 
 Resume: TypeAlias = "Callable[[Region], Iterator[Plan]]"
@@ -53,19 +53,14 @@ def splitting(term: Term, weak: bool = False, whole: bool = False) -> NoReturn:
     raise Split(term, weak, whole)
 
 
-def through(region: Region, term: Term, strict: bool, scale: Term, rest: Term, prove: Callable[[], Theorem]) -> Theorem:
-    """The sign of a term that is a positive scale times the rest, from the sign of the rest."""
-    positive = region.strict_sign(scale)[1]
-    product = by_signs(nonnegative(scale * rest, strict), positive, prove())
-    return carry(product, nonnegative(term, strict), region.identity(term, scale * rest))
-
-
 def difficulty(region: Region, parts: Factored) -> float:
     """About how much work the sign of a product will take."""
     cost = 0.0
-    for factor in parts.factors:
+    for factor, times in parts.factors.items():
         count = len(polynomial(factor))
-        if is_algebraic(factor):
+        if times % 2 == 0 or possible_signs(factor, {}) == POSITIVE:
+            cost += 0.01 * count
+        elif is_algebraic(factor):
             cost += min(1.5, 0.01 * count * len(factor.free) + 0.2 * sum(atom.op == "sqrt" for atom in atoms(factor)))
         elif factor.op != "exp" and not any(normal_form(sign * factor >= 0) in region.facts for sign in (1, -1)):
             cost += 0.05 * count + min(_height(factor, x) for x in factor.free)
@@ -140,6 +135,10 @@ def _along(region: Region, term: Term, strict: bool, x: Term, scale: Term) -> It
     change = slope(form, x)
     parts = factored(change)
     cost = difficulty(region, parts) + (0 if is_algebraic(scale) else 0.2 + difficulty(region, factored(scale)) / 4)
+    if difficulty(region, parts) >= difficulty(region, Factored(Fraction(1), {term: 1})) and size(parts.term) > size(
+        term
+    ):
+        cost += _NO_PROGRESS
     direction = samples.sign(change)
     if turn is not None and direction is not None:
         for side in (-direction,) if direction else (-1, 1):
@@ -149,6 +148,10 @@ def _along(region: Region, term: Term, strict: bool, x: Term, scale: Term) -> It
             yield Plan(cost + _base_cost(region, form, x, anchor, side), plan)
         return
     mixed = parts.keeping(lambda factor: parts.factors[factor] % 2 == 1 and samples.sign(factor) is None)
+    arched = turn is not None and _rises_then_falls(region, change, x)
+    if arched:
+        with suppress(Rejected, Split):
+            yield from _arches(region, term, strict, x, scale, form, mixed.term)
     inner = [root for root in roots(scale * mixed.term, x, samples) if samples.sign(x - root) is None]
     dividers = [x - root for root in inner]
     dividers += [factor for factor in mixed.factors if x not in factor.free]
@@ -159,12 +162,25 @@ def _along(region: Region, term: Term, strict: bool, x: Term, scale: Term) -> It
         cost += 0.2 * len(dividers) + (0 if tight else 1.5)
         yield Plan(cost, partial(splitting, min(dividers, key=size), False, True))
         return
-    if turn is not None and len(mixed.factors) == 1 and (len(term.free) > 1 or is_algebraic(mixed.term)):
-        if _rises_then_falls(region, change, x):
-            yield Plan(cost + 2, partial(splitting, mixed.term, True, True))
+    if arched and len(mixed.factors) == 1 and is_algebraic(mixed.term):
+        yield Plan(cost + 2, partial(splitting, mixed.term, True, True))
     for side in difficult_ends(region, term, x) if len(term.free) == 1 else []:
         if (place := short_of_change(region, x, side, change, scale)) is not None:
             yield Plan(cost + 3, partial(splitting, x - place, True, True))
+            return
+
+
+def _arches(region: Region, term: Term, strict: bool, x: Term, scale: Term, form: Term, mixed: Term) -> Iterator[Plan]:
+    """The form rises and then falls if the part of its derivative that changes sign can be made monotone."""
+    samples, change = region.samples, slope(form, x)
+    ends = sum(_base_cost(region, form, x, end(region, x, side), side) for side in (-1, 1))
+    plain = normal_form(mixed)
+    for turning in [change, *(plain if each == ONE else _divided(plain, each, x) for each in _scales(plain, x))]:
+        sign = samples.sign(change / turning)
+        if sign and samples.sign(slope(turning, x)) == -sign:
+            run = partial(from_both_ends, region, form, x, strict, turning if sign > 0 else -turning)
+            cost = 1.2 + ends + difficulty(region, factored(slope(turning, x))) + (0 if is_algebraic(scale) else 0.2)
+            yield Plan(cost, run if scale == ONE else partial(through, region, term, strict, scale, form, run))
             return
 
 
@@ -183,7 +199,7 @@ def _divided(term: Term, scale: Term, x: Term) -> Term:
 
 def _base_cost(region: Region, form: Term, x: Term, anchor: Term, side: int) -> float:
     """Nothing where the end is a point of equality; more for a limit, and for another inequality in the parameters."""
-    few = region.samples.only(range(0, region.samples.count, region.samples.count // 4 + 1))
+    few = region.samples.few(4)
     plain = anchor.sort != EXT and few.moved(x, anchor).finite(form)
     close = few.moved(x, towards(x, anchor, side, Fraction(1, 10**15))).values(form)
     if any(value < -1e-6 for value in close):
@@ -205,10 +221,15 @@ def _settle(region: Region, dividers: list[Term], term: Term) -> bool:
 
 
 def _rises_then_falls(region: Region, change: Term, x: Term) -> bool:
-    signs = region.samples.signs(change)
-    for side in (-1, 1):
-        for part in (Fraction(1, 2), Fraction(1, 50)):
-            moved = region.samples.moved(x, towards(x, end(region, x, side), side, part)).signs(change)
+    samples = region.samples.few(24)
+    signs = samples.signs(change)
+    try:
+        ends = {side: end(region, x, side) for side in (-1, 1)}
+    except Split:
+        return False
+    for side, anchor in ends.items():
+        for part in (Fraction(1, 50), Fraction(1, 2)):
+            moved = samples.moved(x, towards(x, anchor, side, part)).signs(change)
             if any(before == -side == -after for before, after in zip(signs, moved, strict=True)):
                 return False
     return True
@@ -216,7 +237,7 @@ def _rises_then_falls(region: Region, change: Term, x: Term) -> bool:
 
 def difficult_ends(region: Region, term: Term, x: Term) -> list[int]:
     """The sides on which intervals alone may not reach the end: it is infinite, singular, or a point of equality."""
-    one = region.samples.only([0])
+    one = region.samples.few(1)
     ends = {side: end(region, x, side) for side in (-1, 1)}
     return [side for side, place in ends.items() if place.sort == EXT or one.moved(x, place).sign(term) != 1]
 

@@ -52,6 +52,8 @@ def without(region: Region, names: Iterable[Term]) -> Region:
         lows, highs = bounds(region, x, -1), bounds(region, x, 1)
         pairs = [make("lt" if lows[low] or highs[high] else "le", low, high) for low in lows for high in highs]
         kept = [fact for fact in region.facts if x not in fact.free]
+        divisors = [each for end in (*lows, *highs) for each, times in factored(end).factors.items() if times < 0]
+        kept += [sign * each > 0 for each in divisors if (sign := region.samples.sign(each))]
         region = _simplest(region, [*kept, *pairs], [other for other in region.variables if other != x])
     return region
 

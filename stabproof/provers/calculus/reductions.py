@@ -1,6 +1,6 @@
 """Ways to trade an inequality for another without differentiating, each with a cost.
 
-Logarithms of both sides; squares of both sides; one variable for two that enter only together; Stirling's bounds in
+Logarithms or exponentials of both sides; one variable for two that enter only together; Stirling's bounds in
 place of Gamma; a split at a point of equality; and a far tail, where crude bounds are enough.
 """
 
@@ -13,26 +13,27 @@ from itertools import permutations
 
 from stabproof.kernel.algebra import normal_form
 from stabproof.kernel.logic import discharge, generalize, instantiate, tautology
+from stabproof.kernel.signs import POSITIVE, possible_signs
 from stabproof.kernel.signs import sign as by_signs
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.algebra.laws import law
 from stabproof.provers.calculus.cases import solving
 from stabproof.provers.calculus.monotone import nonnegative
 from stabproof.provers.calculus.plans import Plan, splitting
-from stabproof.provers.calculus.quotients import atoms, grouped, is_algebraic
+from stabproof.provers.calculus.quotients import atoms, factored, grouped, is_algebraic
 from stabproof.provers.calculus.ranges import bounds, substituting
 from stabproof.provers.calculus.regions import Region
 from stabproof.provers.calculus.roots import roots
 from stabproof.provers.calculus.routine import linear
 from stabproof.provers.calculus.samples import gap_of
-from stabproof.provers.tactics import assume, carry, instance, restate
-from stabproof.terms.build import ONE, eq, log, total
+from stabproof.provers.tactics import assume, instance, normalized, restate
+from stabproof.terms.build import ONE, eq, exp, log, product_of, rational, total
 from stabproof.terms.substitution import operations, variables
 from stabproof.terms.tree import Term
 
 
 def reductions(region: Region, term: Term, strict: bool) -> Iterator[Plan]:
-    for method in (_logarithms, _squares, _substitutions, _stirling, _points):
+    for method in (_logarithms, _exponentials, _substitutions, _stirling, _points):
         yield from method(region, term, strict)
 
 
@@ -60,26 +61,34 @@ def _by_logarithms(region: Region, term: Term, strict: bool, large: Term) -> The
     return linear(nonnegative(term, strict), logs, order, *signs)
 
 
-def _squares(region: Region, term: Term, strict: bool) -> Iterator[Plan]:
-    for root in atoms(term):
-        if root.op == "sqrt" and not is_algebraic(root):
-            groups = grouped(term, root.__eq__)
-            sides = {region.samples.sign(group): product * group for product, group in groups.items()}
-            if set(sides) == {1, -1}:
-                yield Plan(0.5, partial(_by_squares, region, term, strict, sides[1], -sides[-1]))
+def _exponentials(region: Region, term: Term, strict: bool) -> Iterator[Plan]:
+    """A sum of whole multiples of logarithms is a product. That helps if it is then a polynomial, or a known fact."""
+    groups = grouped(term, lambda atom: atom.op == "log" and bool(atom.free))
+    powers = {
+        product.args[0]: times
+        for product, coefficient in groups.items()
+        if product.op == "log" and (times := rational(coefficient)) and times.denominator == 1 and abs(times) <= 6
+    }
+    if not powers or len(term.free) == 1:
+        return
+    rest = normal_form(term - total(times * log(base) for base, times in powers.items()))
+    excess = factored(exp(rest) * product_of(base**times for base, times in powers.items()) - 1)
+    stated = {factor for fact in region.facts for factor in factored(gap_of(fact)).factors}
+    unknown = [factor for factor in excess.factors if factor not in stated and not is_algebraic(factor)]
+    if all(
+        possible_signs(factor, {}) == POSITIVE or {atom.op for atom in atoms(factor)} == {"exp"} for factor in unknown
+    ):
+        yield Plan(0.1, partial(_by_exponentials, region, term, strict))
 
 
-def _by_squares(region: Region, term: Term, strict: bool, large: Term, small: Term) -> Theorem:
-    scale, rest = 1 / (large + small), large**2 - small**2
-    signs = [region.strict_sign(side)[1] for side in (large, small)]
-    product = by_signs(nonnegative(scale * rest, strict), *signs, region.need(nonnegative(rest, strict)))
-    region.remembered(large + small > 0, lambda: by_signs(large + small > 0, *signs))
-    return carry(product, nonnegative(term, strict), region.identity(term, scale * rest))
+def _by_exponentials(region: Region, term: Term, strict: bool) -> Theorem:
+    powers = region.need(nonnegative(exp(term) - 1, strict))
+    return linear(nonnegative(term, strict), powers, normalized(law("exp_increasing", a=term, b=0)), normalized(powers))
 
 
 def _substitutions(region: Region, term: Term, strict: bool) -> Iterator[Plan]:
-    """Where moving two variables together only rescales the term, their quotient, product, sum or difference will do."""
-    few = region.samples.only(range(0, region.samples.count, region.samples.count // 5 + 1))
+    """If moving two variables together only rescales the term, their quotient, product, sum or difference will do."""
+    few = region.samples.few(5)
     t, step = region.fresh("u"), Fraction(1001, 1000)
     for y, x in permutations(variables(term), 2):
         flows = [(x * step**k, y * step, t * y**k, x / y**k) for k in (1, -1, 2, -2)]
@@ -125,7 +134,9 @@ def _stirling(region: Region, term: Term, strict: bool) -> Iterator[Plan]:
             gaps.append((sign * coefficient, step, step.conclusion.args[1].args[terms + upper]))
         rest = term - total(weight * gap_of(bound) for weight, _, bound in gaps)
         if region.samples.sign(rest) in (0, 1):
-            yield Plan(1.5, partial(_by_bounds, region, term, strict, rest, gaps))
+            yield Plan(
+                1.5 + (terms + shift) * (len(term.free) - 1), partial(_by_bounds, region, term, strict, rest, gaps)
+            )
             return
 
 

@@ -53,6 +53,7 @@ class Region:
     def __init__(self, atlas: Atlas, facts: tuple[Term, ...], names: tuple[Term, ...]) -> None:
         self.atlas, self.facts, self.variables = atlas, facts, names
         self.failed: dict[Term, int] = {}  # goals that a search of this breadth did not prove
+        self._spent: set[object] = set()
 
     @cached_property
     def context(self) -> Context:
@@ -76,6 +77,15 @@ class Region:
         if (theorem := self.recalled(key)) is None:
             theorem = prove()
             self.atlas.proved.setdefault(key, []).append(theorem)
+        return theorem
+
+    def once(self, key: object, prove: Callable[[], Theorem]) -> Theorem:
+        """For an attempt that a wider search would only repeat."""
+        if key in self._spent:
+            raise Rejected("this was tried before")
+        self._spent.add(key)
+        theorem = prove()
+        self._spent.remove(key)
         return theorem
 
     def recalled(self, key: object) -> Theorem | None:
@@ -123,8 +133,9 @@ class Region:
         if not term.free:
             return False
         gaps = [term] if is_algebraic(term) else [factor for factor in factored(term).factors if is_algebraic(factor)]
-        if not is_algebraic(term) and possible_signs(term, {}) != POSITIVE:
-            gaps += [x - root for x in variables(term) for root in roots(term, x, self.samples)]
+        for factor in () if is_algebraic(term) else factored(term).factors:
+            if not is_algebraic(factor) and possible_signs(factor, {}) != POSITIVE:
+                gaps += [x - root for x in variables(factor) for root in roots(factor, x, self.samples)]
         return any(self.samples.sign(gap) is None or 0 in self.samples.signs(gap) for gap in gaps)
 
     def importing(self, theorem: Theorem) -> Theorem:

@@ -26,7 +26,7 @@ def roots(term: Term, x: Term, samples: Samples) -> list[Term]:
         if x in factor.free and factor.op != "exp":
             exact = [root for root in _solved(factor, x) if samples.finite(root)]
             if not is_algebraic(factor) or not exact:
-                few = samples.only(range(0, samples.count, samples.count // 3 + 1))
+                few = samples.few(3)
                 guesses = [guess for guess in _guesses(factor, x) if few.moved(x, guess).vanishes(factor)]
                 exact = guesses or exact
             found.update(dict.fromkeys(exact))

@@ -1,4 +1,4 @@
-"""The side conditions that make up most of a proof by calculus. A region's facts are tidy, so they need little search."""
+"""The side conditions that make up most of a proof by calculus. With a region's tidy facts they need little search."""
 
 from __future__ import annotations
 

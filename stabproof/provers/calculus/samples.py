@@ -8,7 +8,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache, reduce
+from functools import cache, lru_cache, reduce
 from random import Random
 from typing import TypeAlias
 
@@ -58,6 +58,7 @@ class Samples:
     def __init__(self, columns: dict[Term, Column], count: int, bits: int = _BITS) -> None:
         self.columns, self.count, self._bits = columns, count, bits
         self._values = dict(columns)
+        self._fewer: dict[int, Samples] = {}
         self._signs: dict[Term, list[int]] = {}
 
     def values(self, term: Term) -> Column:
@@ -119,6 +120,12 @@ class Samples:
         """The same points, with another value for one variable."""
         return Samples({**self.columns, x: self.values(place)}, self.count, self._bits)
 
+    def few(self, count: int) -> Samples:
+        """No more than this many of the points."""
+        if count not in self._fewer:
+            self._fewer[count] = self.only(range(0, self.count, self.count // count + 1))
+        return self._fewer[count]
+
     def only(self, rows: Sequence[int], bits: int = _BITS) -> Samples:
         return Samples({x: [column[row] for row in rows] for x, column in self.columns.items()}, len(rows), bits)
 
@@ -129,7 +136,8 @@ def gap_of(relation: Term) -> Term:
     return large if small.op == "num" and not small.data else large - small
 
 
-def drawn(variables: Sequence[Term], facts: Sequence[Term]) -> Samples:
+@lru_cache(maxsize=200)
+def drawn(variables: tuple[Term, ...], facts: tuple[Term, ...]) -> Samples:
     """Points that satisfy the facts: each variable is drawn between its linear bounds, and the rest is rejection."""
     kept: dict[Term, Column] = {x: [] for x in variables}
     count, order = 0, list(variables)

@@ -17,12 +17,13 @@ from stabproof.kernel.logic import tautology
 from stabproof.kernel.signs import sign as by_signs
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.calculus.arctangents import by_arctangents
-from stabproof.provers.calculus.cases import by_branches, by_sign_of
+from stabproof.provers.calculus.cases import by_branches, by_sign_of, on_boundary
 from stabproof.provers.calculus.expansion import expanded
 from stabproof.provers.calculus.generalising import is_comparison
 from stabproof.provers.calculus.leaves import by_intervals, by_polynomials
-from stabproof.provers.calculus.monotone import nonnegative
-from stabproof.provers.calculus.plans import Plan, Resume, by_derivatives, difficult_ends, splitting, through
+from stabproof.provers.calculus.means import by_means
+from stabproof.provers.calculus.monotone import nonnegative, through
+from stabproof.provers.calculus.plans import Plan, Resume, by_derivatives, difficult_ends, splitting
 from stabproof.provers.calculus.quotients import atoms, factored, grouped, is_algebraic, size
 from stabproof.provers.calculus.ranges import bounds, without
 from stabproof.provers.calculus.reductions import reductions
@@ -30,9 +31,11 @@ from stabproof.provers.calculus.regions import Atlas, Region, Split
 from stabproof.provers.calculus.roots import roots
 from stabproof.provers.calculus.routine import evident, linear
 from stabproof.provers.calculus.samples import gap_of
+from stabproof.provers.calculus.squaring import by_squaring
+from stabproof.provers.calculus.tangencies import tangencies
 from stabproof.provers.calculus.taylor import by_taylor
 from stabproof.provers.context import Context, Effort
-from stabproof.provers.tactics import carry, restate, right, transitive
+from stabproof.provers.tactics import assume, carry, restate, right, transitive
 from stabproof.terms.build import FALSE, ZERO, ne, total
 from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term
@@ -88,6 +91,8 @@ class Search:
 
     def _relation(self, region: Region, goal: Term, normal: Term) -> Theorem:
         relation = goal.args[0] if goal.op == "not" else goal
+        if not is_algebraic(goal) and (proof := on_boundary(region, goal)):
+            return proof
         if not is_comparison(goal) or not region.samples.count:
             return _routine(region, goal)
         if goal.op == "not" and relation.op != "eq":
@@ -100,7 +105,7 @@ class Search:
             return evaluate(goal)
         if goal.op != "eq" and _is_linear(gap) and (proof := region.routine(goal)):
             return proof
-        if proof := by_branches(region, goal):
+        if proof := by_branches(region, goal) or by_squaring(region, goal) or by_means(region, goal):
             return proof
         plain = expanded(region, gap)
         parts = factored(right(plain))
@@ -124,7 +129,10 @@ class Search:
                 raise Split(parts.keeping(needed.__contains__).term)
         # A factor that vanishes everywhere takes the sign that the rest calls for.
         rest = region.samples.sign(parts.coefficient * parts.keeping(lambda each: bool(region.samples.sign(each))).term)
-        signs = [self._factor(region, each, region.samples.sign(each) or rest or 1, strict) for each in sorted(needed, key=size)]
+        signs = [
+            self._factor(region, each, region.samples.sign(each) or rest or 1, strict)
+            for each in sorted(needed, key=size)
+        ]
         return restate(carry(by_signs(nonnegative(parts.term, strict), *signs), nonnegative(gap, strict), same), goal)
 
     def _factor(self, region: Region, factor: Term, sign: int, strict: bool) -> Theorem:
@@ -146,6 +154,8 @@ class Search:
             return by_signs(goal, region.need(nonnegative(term.args[0], strict or term.op == "Gamma")))
         if stronger := region.recalled(term > 0):
             return by_signs(goal, stronger)
+        with suppress(Rejected, Split):
+            return _as_fact(region, term, strict)
         if is_algebraic(term):
             if strict and 0 in region.samples.signs(term):
                 raise Rejected("the goal is false")
@@ -156,10 +166,16 @@ class Search:
         if len(region.variables) > len(term.free):
             smaller = without(region, [x for x in region.variables if x not in term.free])
             if smaller.samples.sign(term) in (0, 1):
-                return region.importing(smaller.need(goal))
+                proof = smaller.need(goal)
+                with suppress(Rejected):
+                    return region.importing(proof)
         for attempt in _at_once(region, term, strict):
             with suppress(Rejected, Split):
                 return attempt()
+        if len(term.free) == 1 and self._plans < 2 and _has_room(region, term):
+            (x,) = term.free
+            for place in tangencies(term, x, region.samples):
+                raise Split(x - place, whole=True)
         return self._by_plans(region, term, strict)
 
     def _by_plans(self, region: Region, term: Term, strict: bool) -> Theorem:
@@ -190,7 +206,13 @@ def _ranked(region: Region, term: Term, strict: bool, intent: Resume | None) -> 
     compact = room and not difficult_ends(region, term, *term.free)
     first = _distinct([plan for plan in intent(region) if plan.cost < 8] if intent and not compact else [])[:1]
     yield from first
-    plans = [*reductions(region, term, strict), *by_taylor(region, term, strict), *by_derivatives(region, term, strict)]
+    plans = _distinct(list(reductions(region, term, strict)))
+    yield from (plan for plan in plans if plan.cost < 1)  # before the others are worked out, which takes a while
+    plans = [
+        *(plan for plan in plans if plan.cost >= 1),
+        *by_taylor(region, term, strict),
+        *by_derivatives(region, term, strict),
+    ]
     if room:
         plans.append(Plan(2 if compact else 12, partial(by_intervals, region, goal, _MUCH_WORK), final=True))
     plans.append(Plan(9, partial(by_polynomials, region, goal, 0.2), final=True))
@@ -209,6 +231,20 @@ def _by_roots(region: Region, goal: Term, term: Term) -> Theorem:
     with suppress(Rejected):
         return evaluate(goal)
     return by_polynomials(region, goal, 0.3)
+
+
+def _as_fact(region: Region, term: Term, strict: bool) -> Theorem:
+    """The term is a fact's gap with the denominators cleared."""
+    for fact in region.facts:
+        if fact.op == "lt" or (fact.op == "le" and not strict):
+            factors = factored(gap_of(fact)).factors
+            if any(times == 1 and term in (each, normal_form(-each)) for each, times in factors.items()):
+                gap = gap_of(fact)
+                scale = factored(term / gap).term
+                if region.samples.sign(scale) == 1:
+                    known = restate(assume(fact), nonnegative(gap, fact.op == "lt"))
+                    return through(region, term, strict, scale, gap, lambda: known)  # noqa: B023
+    raise Rejected("it is no fact")
 
 
 def _is_linear(term: Term) -> bool:
@@ -233,7 +269,7 @@ def _at_once(region: Region, term: Term, strict: bool) -> Iterator[Callable[[], 
         if len(sides := difficult_ends(region, term, *term.free)) == 1:
             yield partial(_relative, region, term, strict, sides[0])
     waves = kinds & {"sin", "cos"} and any(not bounds(region, x, side) for x in term.free for side in (-1, 1))
-    if waves or kinds <= {"exp"} or kinds <= {"sin", "cos"} or (len(term.free) > 1 and size(term) < 60):
+    if waves or kinds <= {"exp"} or kinds <= {"sin", "cos"} or (len(region.variables) > 1 and size(term) < 60):
         yield partial(by_polynomials, region, goal, 0.05)
 
 
@@ -244,7 +280,7 @@ def _has_room(region: Region, term: Term) -> bool:
     (x,) = term.free
     places = [place for side in (-1, 1) for place in bounds(region, x, side)]
     places += [root for root in roots(term, x, region.samples) if region.samples.sign(x - root) is None]
-    one = region.samples.only([0])
+    one = region.samples.few(1)
     return not any(one.moved(x, place).vanishes(term) for place in places)
 
 

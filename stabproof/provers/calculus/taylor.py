@@ -29,14 +29,18 @@ def by_taylor(region: Region, term: Term, strict: bool) -> Iterator[Plan]:
     resume = partial(by_taylor, term=term, strict=strict)
     for side in (-1, 1):
         for anchor in bounds(region, x, side):
-            there, last, order = region.samples.only([0]).moved(x, anchor), term, 0
+            there, last, order = region.samples.few(1).moved(x, anchor), term, 0
             while there.vanishes(last) and order < _HIGHEST_ORDER and size(last) < _LARGEST:
                 last, order = normal_form(-side * slope(last, x)), order + 1
             if order and there.sign(last) == 1:
-                yield from _plans(region, x, side, order, last, partial(_climb, x, side, order, region, term, strict), resume)
+                yield from _plans(
+                    region, x, side, order, last, partial(_climb, x, side, order, region, term, strict), resume
+                )
 
 
-def _plans(region: Region, x: Term, side: int, order: int, last: Term, run: partial[Theorem], resume: Resume) -> Iterator[Plan]:
+def _plans(
+    region: Region, x: Term, side: int, order: int, last: Term, run: partial[Theorem], resume: Resume
+) -> Iterator[Plan]:
     """The last derivative must be positive up to the far end, and that end finite and smooth; else the range is cut."""
     samples, cost = region.samples, 2.4 + 0.1 * order
     anchor, far = end(region, x, side), end(region, x, -side)
@@ -44,7 +48,7 @@ def _plans(region: Region, x: Term, side: int, order: int, last: Term, run: part
         yield Plan(cost + 0.4, partial(splitting, x - place, True, True), resume=resume)
     elif far.sort == EXT:
         yield Plan(cost + 2, partial(splitting, x - (anchor - side), True, True), resume=resume)
-    elif samples.only([0]).moved(x, far).sign(last) != 1:
+    elif samples.few(1).moved(x, far).sign(last) != 1:
         yield Plan(cost + 2, partial(splitting, x - (anchor + far) / 2, True, True), resume=resume)
     else:
         yield Plan(cost, run)

@@ -14,10 +14,12 @@ from stabproof.provers.numerics.balls import TIE, Meter
 from stabproof.provers.numerics.models import tidy
 from stabproof.provers.numerics.quadrature import nearest
 from stabproof.provers.numerics.sampling import Choice, Sample, Space
+from stabproof.terms.build import absolute
 from stabproof.terms.sorts import INT
 from stabproof.terms.substitution import substitute
 from stabproof.terms.tree import Term, num, rebuild
 
+_LONGEST = 3_000  # the logarithm of the largest number that is written as a numeral
 _FIRST = [fmpq(*pair) for pair in ((0, 1), (1, 1), (-1, 1), (2, 1), (1, 2), (-2, 1), (3, 1), (-1, 2), (4, 1), (1, 3))]
 _FIRST += [fmpq(*pair) for pair in ((1, 4), (3, 2), (2, 3), (3, 4), (5, 1), (1, 5), (10, 1), (1, 10))]
 
@@ -135,10 +137,20 @@ def exact_values(space: Space, sample: Sample) -> dict[Term, Term]:
             value = num(nearest(ball))
         elif choice.start is not None and not choice.step:
             value = folded(substitute(axis.landmarks[choice.start], values))
+        elif choice.start is not None and ball != 0 and abs(abs(ball).log()) > _LONGEST:
+            value = folded(substitute(_symbolic(axis.landmarks, choice.start, choice), values))
         else:
             value = _numeral(choice.step if choice.start is None else ball.mid().fmpq())
         values[axis.variable] = value
     return values | {x: folded(substitute(value, values)) for x, value in space.solved.items()}
+
+
+def _symbolic(landmarks: list[Term], start: int, choice: Choice) -> Term:
+    """A choice as a term, for a number too long to write out."""
+    origin, step = landmarks[start], _numeral(choice.step)
+    if choice.towards is None:
+        return origin + step
+    return origin + step * (absolute(origin) if choice.towards == start else landmarks[choice.towards] - origin)
 
 
 def _numeral(value: fmpq) -> Term:
