@@ -56,7 +56,9 @@ class Plan(NamedTuple):
 
 def plan(block: Block) -> Plan:
     if not block.has_proof:
-        only = Obligation(Task(block.claim), block.show_place, next(block.proof.steps()))
+        only = Obligation(
+            Task(block.claim, doubted=block.kind == "erratum"), block.show_place, next(block.proof.steps())
+        )
         return Plan((only,), lambda theorems: theorems[0])
     known = _Known(block.claim.hypotheses)
     for part in block.setting:

@@ -91,6 +91,10 @@ class Encoding:
         if op in ("not", "and", "or", "implies", "ite") or (
             op in RELATIONS and all(arg.sort in (INT, REAL, BOOL) for arg in args)
         ):
+            if op in RELATIONS and args[0].sort == args[1].sort == INT and self.mode != "real":
+                # z3 can search for ever between two unbounded integers, unless told that nothing lies there.
+                a, b = map(self._text, args)
+                self._lines.append(f"(assert (or (= {a} {b}) (<= (+ {a} 1.0) {b}) (<= (+ {b} 1.0) {a})))")
             return self._node(op, *args)
         if op == "eq" and args[0].sort == VEC:
             return self._text(eq(inner(args[0] - args[1], args[0] - args[1]), 0))

@@ -57,6 +57,7 @@ class Notes:
     methods: dict[Theorem, str] = field(default_factory=dict)
     tried: dict[str, None] = field(default_factory=dict)
     stuck: Term | None = None  # the outermost part of the goal that no prover settled
+    cut_short: bool = False  # whether the last pass on that part ran out of time
     crashes: list[str] = field(default_factory=list)
     started: tuple[float, float] = field(default_factory=lambda: (time.monotonic(), time.process_time()))
 

@@ -39,6 +39,8 @@ def decide(task: Task) -> Attempt:
             (partial(look, True), 1),
             (partial(prove, Effort.FULL), 1),
         ]
+        if task.doubted:
+            stages.insert(2, (partial(look, True), 0.6))
     for stage, share in stages:
         try:
             attempt = context.limited(share * context.remaining, stage)
@@ -106,6 +108,6 @@ def _blocked(task: Task, context: Context) -> str:
     notes = context.notes
     stuck: Term = task.claim.conclusion if notes.stuck is None else notes.stuck
     subject = "it" if stuck == task.claim.conclusion else to_text(stuck)
-    cause = "the time ran out before a proof of" if context.remaining < 0.1 * task.seconds else "no method proves"
+    cause = "the time ran out before a proof of" if notes.cut_short or notes.stuck is None else "no method proves"
     faults = f"; internal error in {notes.crashes[0]}" if notes.crashes else ""
     return f"{cause} {subject} (tried: {', '.join(notes.tried) or 'algebra'}){faults}"

@@ -106,6 +106,7 @@ def _by_provers(goal: Term, context: Context) -> Theorem | None:
     if goal in running:
         return None
     running.add(goal)
+    finished = False
     try:
         for effort in Effort:
             if effort > context.effort:
@@ -122,10 +123,11 @@ def _by_provers(goal: Term, context: Context) -> Theorem | None:
                 if proof is not None:
                     return proof
                 failed[prover, effort] = (float("inf") if in_time else context.remaining, context.excluded)
+        finished = all(had == float("inf") for (_, effort), (had, _) in failed.items() if effort == context.effort)
     finally:
         running.discard(goal)
         if context.depth <= 1 and context.effort > Effort.QUICK:
-            context.notes.stuck = goal
+            context.notes.stuck, context.notes.cut_short = goal, not finished
     return None
 
 

@@ -37,6 +37,7 @@ class Task:
     library: Mapping[str, Lemma] = field(default_factory=dict)
     prove: bool = True  # look for a proof
     refute: bool = True  # look for a witness too
+    doubted: bool = False  # look long for a witness before any costly proof
     satisfy: bool = True  # once it is proved, look for a point that meets the hypotheses, or for a contradiction
 
 

@@ -37,6 +37,7 @@ from stabproof.terms.sorts import (
 
 Operand: TypeAlias = "Term | int | Fraction"
 _NOTHING: frozenset[Any] = frozenset()
+_made: dict[tuple[Any, ...], tuple[Term, tuple[Term, ...]]] = {}
 
 
 class Term:
@@ -184,6 +185,7 @@ def _label(sort: Sort) -> str:
     return repr(sort)
 
 
+@lru_cache(maxsize=5_000)
 def var(name: str, sort: Sort = REAL) -> Term:
     return Term("var", (), name, sort, repr(name) + _label(sort), None)
 
@@ -210,6 +212,16 @@ def as_term(value: Operand) -> Term:
 def make(op: str, *operands: Operand, hint: str | None = None) -> Term:
     """An operation of `signature` applied to its arguments."""
     args = tuple([arg if isinstance(arg, Term) else num(arg) for arg in operands])
+    # By identity, since equal arguments may differ in their hints. Each entry keeps its arguments alive.
+    key = (op, hint, *map(id, args))
+    if (known := _made.get(key)) is None:
+        if len(_made) >= 50_000:
+            _made.clear()
+        known = _made[key] = _make(op, args, hint), args
+    return known[0]
+
+
+def _make(op: str, args: tuple[Term, ...], hint: str | None) -> Term:
     sort = sort_of(op, tuple([arg.sort for arg in args]))
     if op == "apply" and args[0].op == "lam":
         return instantiated(args[0].args[0], args[1:])
@@ -232,6 +244,7 @@ def call(definition: Definition, sorts: tuple[Sort, ...], args: tuple[Term, ...]
     return Term("call", args, (definition, sorts), sort, definition.label + "".join(map(_label, sorts)), hint)
 
 
+@lru_cache(maxsize=1_000)
 def bound(number: int, sort: Sort) -> Term:
     if number < 0:
         raise SortError("a bound variable's number can't be negative")

@@ -17,14 +17,16 @@ from stabproof.provers.algebra.signs import sign_fact, signs_of
 from stabproof.provers.algebra.vectors import about_products, directions, projections, squared_bounds
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.instances import atoms, plain_facts, relevant
+from stabproof.provers.tactics import normal
 from stabproof.terms.build import FALSE
 from stabproof.terms.signature import RELATIONS
 from stabproof.terms.sorts import EXT, INT, REAL
 from stabproof.terms.substitution import operations, subterms
 from stabproof.terms.tree import Term
 
-
 _INTERPRETED = frozenset({"var", "sqrt", "abs", "min", "max", "apply"})
+_SHALLOW = 20  # deeper down, a failure may come from the limit on depth
+_in_vain: set[tuple[Term, frozenset[Term]]] = set()
 
 
 def ask(goal: Term, facts: Sequence[Theorem], mode: str, seconds: float, context: Context) -> Theorem | None:
@@ -39,9 +41,20 @@ def ask(goal: Term, facts: Sequence[Theorem], mode: str, seconds: float, context
 def linear(goal: Term, context: Context) -> Theorem | None:
     """Linear arithmetic over products of atoms, with the signs of those products."""
     facts = relevant(goal, context)
-    formulas = [goal, *(fact.conclusion for fact in facts)]
-    if context.effort == Effort.QUICK and _unbounded(goal, formulas[1:], context):
+    if context.effort > Effort.QUICK:
+        return _linear(goal, facts, context)
+    # The steps of one proof ask for the same signs again and again, and mostly in vain.
+    question = goal, frozenset(fact.conclusion for fact in facts)
+    if question in _in_vain or (goal != FALSE and normal(goal) == FALSE):
         return None
+    proof = None if _unbounded(goal, [*question[1]], context) else _linear(goal, facts, context)
+    if proof is None and context.depth < _SHALLOW and context.remaining > 0.1:
+        _in_vain.add(question)
+    return proof
+
+
+def _linear(goal: Term, facts: list[Theorem], context: Context) -> Theorem | None:
+    formulas = [goal, *(fact.conclusion for fact in facts)]
     if (proof := by_combination(goal, context, facts)) is not None:
         return proof
     extra = about_atoms(formulas, context, nonlinear=False)

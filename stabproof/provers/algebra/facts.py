@@ -14,6 +14,7 @@ from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.algebra.fractions import common_unit
 from stabproof.provers.algebra.laws import law
 from stabproof.provers.algebra.signs import sign_fact
+from stabproof.provers.algebra.special import ranges
 from stabproof.provers.algebra.vectors import about_norms
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.matching import head, is_structure
@@ -24,6 +25,7 @@ from stabproof.terms.sorts import BOOL, EXT, INT, REAL, VEC, is_number
 from stabproof.terms.tree import Term, as_term
 
 _MOST_PAIRS = 15
+_BOUNDED = ("sin", "cos", "tanh", "erf")
 _SEEN_THROUGH = frozenset({"abs", "min", "max", "ite", "floor", "ceil", "real", "inner", "norm", "sqrt", "exp", "log"})
 
 
@@ -65,8 +67,11 @@ def about_atoms(formulas: Sequence[Term], context: Context, nonlinear: bool) -> 
         found += [instance("numbers.exp_tangent", x=each) for each in exponents]
         found += [law("log_tangent", a=each) for each in logs]
         found += [law("log_against", a=a, b=b) for a, b in islice(product(logs, exponents), 6)]
+        found += [law(f"{term.op}_range", a=term.args[0]) for op in _BOUNDED for term in by_op.get(op, [])]
+        found += [instance("special.pythagoras", x=term.args[0]) for term in by_op.get("sin", []) if nonlinear]
         found += _exponential_products(exponents) if nonlinear else []
         found += bounds_of_constants(terms)
+        found += ranges(terms)
         found += about_norms(terms, visible(formulas[:1]), context) if "norm" in by_op else []
     found += _powers(by_op.get("pow", []), thorough)
     return found

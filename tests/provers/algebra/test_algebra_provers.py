@@ -23,6 +23,12 @@ inner(u, v)^2 + inner(u, w)^2 <= norm(u)^2 | vector u, v, w; norm(v) = 1; norm(w
 f(x) + f(2*x) <= 3*x | function f; forall t: f(t) <= t
 C >= 0 | function f; forall t: abs(f(t)) <= C
 a(i) = a(j) | sequence a; integer i, j; i <= j; j < i + 1
+A/s + B*s^2 <= A*L + 2*B^(1/3)*A^(2/3) | A > 0; B > 0; L > 0; s = min(1/L, (A/B)^(1/3))
+n^(-a)*d^b <= eps | eps > 0; a > 0; d >= 1; n >= (d^b/eps)^(1/a)
+norm(x + y)^2 <= 4 - eps^2 | vector x, y; norm(x) <= 1; norm(y) <= 1; norm(x - y) >= eps; eps >= 0
+abs(erf(norm(x)) + tanh(u) + sin(u*v)) < 3 | vector x
+Normal(a)(x) = exp(-norm(x - a)^2/2)/(2*pi) | vector a, x; dim = 2
+v in A | vector u, v; set A; u in A; u = v
 exists t: t > x and f(t) >= 0 | function f; f(x + 1) >= 0
 sqrt(sup(f(t), t)) <= 2*c | function f; c >= 0; 0 <= sup(f(t), t) <= 4*c^2
 """
