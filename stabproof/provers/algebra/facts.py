@@ -9,7 +9,7 @@ from itertools import combinations, islice, product
 
 from stabproof.kernel import polynomials as poly
 from stabproof.kernel.algebra import normal_form, polynomial
-from stabproof.kernel.logic import congruence, discharge
+from stabproof.kernel.logic import congruence, discharge, tautology
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.algebra.fractions import common_unit
 from stabproof.provers.algebra.laws import law
@@ -22,10 +22,9 @@ from stabproof.provers.tactics import assume, by_algebra, instance
 from stabproof.terms.build import ONE, ZERO, all_of, eq, exp, product_of, rational
 from stabproof.terms.signature import BINDERS
 from stabproof.terms.sorts import BOOL, EXT, INT, REAL, VEC, is_number
-from stabproof.terms.tree import Term, as_term
+from stabproof.terms.tree import Term, as_term, make
 
 _MOST_PAIRS = 15
-_BOUNDED = ("sin", "cos", "tanh", "erf")
 _SEEN_THROUGH = frozenset({"abs", "min", "max", "ite", "floor", "ceil", "real", "inner", "norm", "sqrt", "exp", "log"})
 
 
@@ -67,11 +66,11 @@ def about_atoms(formulas: Sequence[Term], context: Context, nonlinear: bool) -> 
         found += [instance("numbers.exp_tangent", x=each) for each in exponents]
         found += [law("log_tangent", a=each) for each in logs]
         found += [law("log_against", a=a, b=b) for a, b in islice(product(logs, exponents), 6)]
-        found += [law(f"{term.op}_range", a=term.args[0]) for op in _BOUNDED for term in by_op.get(op, [])]
         found += [instance("special.pythagoras", x=term.args[0]) for term in by_op.get("sin", []) if nonlinear]
         found += _exponential_products(exponents) if nonlinear else []
         found += bounds_of_constants(terms)
         found += ranges(terms)
+        found += _roundings([*by_op.get("floor", []), *by_op.get("ceil", [])])
         found += about_norms(terms, visible(formulas[:1]), context) if "norm" in by_op else []
     found += _powers(by_op.get("pow", []), thorough)
     return found
@@ -170,12 +169,38 @@ def _exponential_products(exponents: list[Term]) -> Iterator[Theorem]:
         yield by_algebra(product_of([exp(exponent), *below]), product_of(above))
 
 
+def _roundings(terms: list[Term]) -> Iterator[Theorem]:
+    """Cases on the small integer by which two roundings differ. z3 would try their unbounded values one by one."""
+    for first, second in islice(combinations(terms, 2), _MOST_PAIRS):
+        a, b = (
+            {monomial: c for monomial, c in polynomial(term.args[0]).items() if monomial} for term in (first, second)
+        )
+        if a and a.keys() == b.keys() and len(ratios := {poly.exact(b[each] / a[each]) for each in a}) == 1:
+            ratio = ratios.pop()
+            for value in (-1, 1):
+                case = eq(ratio.denominator * second - ratio.numerator * first, value)
+                yield tautology(make("or", case, make("not", case)))
+
+
+def _by_parity(base: Term, exponent: Term) -> Iterator[Theorem]:
+    """A power of a negative number is that of its square, times the number itself if the exponent is odd."""
+    half = normal_form(exponent / 2)
+    half = half if half.sort == INT else make("floor", half)
+    yield instance("numbers.power_power", a=base, m=2, n=half)
+    yield instance("numbers.power_add", a=base, m=2 * half, n=1)
+    yield law("power_exponent", a=base**2, b=0, c=half)
+    for even in (2 * half, 2 * half + 1):
+        yield discharge(congruence(base**exponent, base**even, assume(eq(exponent, even))), eq(exponent, even))
+
+
 def _powers(powers: list[Term], thorough: bool) -> Iterator[Theorem]:
     symbolic = [term for term in powers if rational(term.args[1]) is None]
     for base, exponent in (term.args for term in symbolic):
         yield law("power_exponent", a=base, b=0, c=exponent)
         if thorough:
             yield law("power_exponent", a=base, b=1, c=exponent)
+        if thorough and exponent.sort == INT and (rational(base) or 0) < 0:
+            yield from _by_parity(base, exponent)
     for first, second in islice(combinations(symbolic, 2), _MOST_PAIRS * thorough):
         for (a, m), (b, n) in ((first.args, second.args), (second.args, first.args)):
             gap = rational(normal_form(n - m))

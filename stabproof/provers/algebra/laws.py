@@ -12,7 +12,7 @@ from stabproof.kernel.theorem import Theorem
 from stabproof.provers.tactics import assume, by_algebra, instance, specialize
 from stabproof.terms.build import absolute, all_of, declare, eq, exp, implies, inner, log, ne, norm, sqrt
 from stabproof.terms.sorts import VEC
-from stabproof.terms.tree import Operand, Term, make
+from stabproof.terms.tree import Operand, Term
 
 a, b, c, d = declare("a b c d")
 u, v = declare("u v", VEC)
@@ -56,10 +56,6 @@ def _logs(x: Term, y: Term) -> Theorem:
     return law("log_increasing", a=x, b=y)
 
 
-def _range(name: str, axiom: str, strict: bool) -> _Proof:
-    return [], make("lt" if strict else "le", absolute(make(name, a)), 1), "real", [instance(f"special.{axiom}", x=a)]
-
-
 _Proof = tuple[list[Term], Term, str, list[Theorem]]
 _LAWS: dict[str, Callable[[], _Proof]] = {
     "exp_increasing": lambda: (
@@ -92,10 +88,6 @@ _LAWS: dict[str, Callable[[], _Proof]] = {
         "real",
         [],
     ),
-    "sin_range": lambda: _range("sin", "pythagoras", strict=False),
-    "cos_range": lambda: _range("cos", "pythagoras", strict=False),
-    "tanh_range": lambda: _range("tanh", "tanh", strict=True),
-    "erf_range": lambda: _range("erf", "erf_range", strict=True),
     "abs_is": lambda: ([b >= 0, eq(b**2, a**2)], eq(absolute(a), b), "real", []),
     "sqrt_is": lambda: ([b >= 0, eq(b**2, a)], eq(sqrt(a), b), "real", []),
     "sqrt_exponential": lambda: (

@@ -29,6 +29,8 @@ norm(x + y)^2 <= 4 - eps^2 | vector x, y; norm(x) <= 1; norm(y) <= 1; norm(x - y
 abs(erf(norm(x)) + tanh(u) + sin(u*v)) < 3 | vector x
 Normal(a)(x) = exp(-norm(x - a)^2/2)/(2*pi) | vector a, x; dim = 2
 v in A | vector u, v; set A; u in A; u = v
+(-1)^n + (-1)^(n + 1) = 0 | integer n
+floor(x) + floor(x + 1/2) = floor(2*x) | real x
 exists t: t > x and f(t) >= 0 | function f; f(x + 1) >= 0
 sqrt(sup(f(t), t)) <= 2*c | function f; c >= 0; 0 <= sup(f(t), t) <= 4*c^2
 """
