@@ -71,7 +71,7 @@ class Proofs:
             return found
         task = replace(_satisfying(block), seconds=self._checker.timeout, library=self.library_for(block))
         ticket = self._checker.submit(task, _VERDICT_ONLY, urgent=True)
-        if vacuous := self._vacuous(block, [ticket]):
+        if (vacuous := self._vacuous(block, [ticket])) is not None:
             return _result(block, vacuous, found.steps)
         return replace(found, warnings=(*found.warnings, *ticket.attempt.warnings))
 

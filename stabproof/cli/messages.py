@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -12,6 +13,8 @@ from stabproof.errors import Place
 from stabproof.kernel.verdicts import Verdict
 from stabproof.terms.printing import to_text
 
+# A step that is placed at one of these words has a goal that its line doesn't show.
+_IMPLICIT = re.compile(r"(?:instance|case|otherwise|base|step|induction|proof|by|fix|take|assume|let)\b")
 _OF_A_STEP = {
     Verdict.REFUTED: "this step is false",
     Verdict.UNDEFINED: "a term of this step has no value",
@@ -64,6 +67,8 @@ def _about_step(step: Step, explain: bool) -> Message:
     plain = step.status == Status.FINE
     if step.read_as and not plain:
         lines.insert(0, f"read as {step.read_as}")
+    elif step.claim and not plain and _IMPLICIT.match(step.place.text, step.place.column - 1):
+        lines.insert(0, f"to show: {to_text(step.claim.conclusion)}")
     if step.conditions and (explain or step.verdict in (Verdict.PROVED, Verdict.ASSUMED)):
         lines.append(f"where {', '.join(map(to_text, step.conditions))}")
     if explain and step.verdict == Verdict.PROVED and step.method:

@@ -46,7 +46,7 @@ class Contents:
         self._defines = {
             entry.definition.label: entry for file in files for entry in file.entries if isinstance(entry, Define)
         }
-        self.phrases = {label: found for label, each in self._defines.items() if (found := phrase_of(each))}
+        self.phrases = {label: words for label, each in self._defines.items() if (words := phrase_of(each))}
         self.axioms: dict[str, str] = {}  # the label of each of the kernel's that is cited
         self.vocabulary: dict[str, Definition] = {}  # the definitions in use that no listed or imported file holds
         self._uses: dict[Item, list[Item]] = {}

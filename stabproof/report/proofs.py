@@ -117,7 +117,7 @@ class Narrator:
         supposed = [(line, [each for each in line.formulas if each not in laws.values()]) for line in givens]
         supposed = [(line, formulas) for line, formulas in supposed if formulas]
         long = [(line, formulas) for line, formulas in supposed if not all(map(setter.is_short, formulas))]
-        short = []
+        short: list[Prose] = []
         for line, formulas in supposed:
             if (line, formulas) not in long:
                 short += map(setter.inline, formulas)

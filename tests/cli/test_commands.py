@@ -205,3 +205,8 @@ def test_an_included_file_is_checked_once_with_its_papers_macros(command, write)
 
 def test_an_undefined_claim_names_the_term_that_has_no_value(command):
     assert command("prove", "x + log(1 + 1/x^2) >= x", "--json").json["reason"] == "`1/x^2` has no value"
+
+
+def test_a_failed_step_that_is_not_written_out_is_stated(command, write):
+    write("a.proof", "lemma a\n  show abs(x) <= x\n  proof\n    case x >= 0\n    otherwise\n")
+    assert "to show: abs(x) <= x" in command("check", "a.proof").out
