@@ -145,7 +145,8 @@ class Checker:
         outcome = replace(self.conclude(ticket.task.claim, found.attempt, name), seconds=found.seconds)
         if outcome.verdict in FALSE_VERDICTS:
             mended = not found.repair_uses or self.proofs.require(found.repair_uses)
-            return replace(outcome, values=found.values, reason=found.culprit, repair=found.repair * mended)
+            reason = "; ".join(filter(None, (found.culprit, found.attempt.blocked)))
+            return replace(outcome, values=found.values, reason=reason, repair=found.repair * mended)
         return replace(outcome, tightest=found.tightest) if outcome.verdict == Verdict.PROVED else outcome
 
     def conclude(self, claim: Claim, attempt: Attempt, name: str | None = None) -> Outcome:

@@ -12,7 +12,7 @@ from stabproof.checking.checker import Checker
 from stabproof.checking.library import BUNDLED
 from stabproof.checking.results import Notice, Result, Run
 from stabproof.errors import InputError, Place
-from stabproof.reading import MAX_BYTES, noting
+from stabproof.reading import MAX_BYTES, is_file, noting
 from stabproof.syntax.blocks import ProofFile
 
 Finding = Result | Notice | InputError
@@ -42,6 +42,10 @@ def check_paths(
             return
         tell(finding)
 
+    for path in macros:
+        if not is_file(path):
+            record(InputError("no such file of macros", Place(str(path))))
+    macros = list(filter(is_file, macros))
     parsed: dict[ProofFile, None] = {}
     documents: list[Path] = []
     for path, root in _all_files(paths or [BUNDLED], record):

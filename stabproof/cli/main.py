@@ -19,6 +19,9 @@ _BAD_INPUT, _OPEN, _INTERRUPTED, _PIPE_CLOSED = 2, 3, 130, 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # closed by the caller
+            setattr(sys, name, open(os.devnull, mode))
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a terminal that lacks `≤` is no reason to stop
@@ -43,13 +46,17 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run(argv: Sequence[str]) -> int:
     options = parse(argv)
+    try:
+        here = Path.cwd()
+    except FileNotFoundError:
+        return _give_up("error: the working folder no longer exists", _BAD_INPUT)
     with Pool(1) as pool:
         pool.prepare("stabproof.checking.deciding", "stabproof.provers.decide")
         from stabproof.checking.settings import Settings, configured
         from stabproof.cli import commands
 
         try:
-            for name, value in configured(Path.cwd()).items():
+            for name, value in configured(here).items():
                 if getattr(options, name, True) in (None, []):
                     setattr(options, name, value)
             given = {name: getattr(options, name) for name in ("timeout", "jobs", "cache")}

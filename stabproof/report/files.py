@@ -32,6 +32,14 @@ def _digest(content: bytes) -> bytes:
     return sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:32].encode()
 
 
+def require_writable(folder: Path) -> None:
+    nearest = next(each for each in (folder.absolute(), *folder.absolute().parents) if os.path.lexists(each))
+    if not os.path.isdir(nearest):
+        raise InputError(f"can't write the report to {folder}: {nearest.name} is not a folder")
+    if not os.access(nearest, os.W_OK | os.X_OK):
+        raise InputError(f"can't write the report to {folder}: permission denied. Choose another folder with --out")
+
+
 def require_replaceable(paths: Iterable[Path]) -> None:
     """Refuse unless each path is free, or holds a file just as `install` left it."""
     for path in paths:

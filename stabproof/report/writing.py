@@ -24,6 +24,7 @@ def require_possible(out: Path, format: str) -> None:
     """Refuse now what would be refused after the check."""
     if format not in _NAMES:
         raise InputError(f"the format must be one of {', '.join(_NAMES)}, not {format!r}")
+    files.require_writable(out)
     files.require_replaceable(out / name for name in _NAMES[format])
     if format == "pdf":
         pdf.find_tex()

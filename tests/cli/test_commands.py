@@ -1,6 +1,7 @@
 """The commands: what they print, and the status that they end with."""
 
 import json
+import os
 from fractions import Fraction
 from pathlib import Path
 
@@ -210,3 +211,15 @@ def test_an_undefined_claim_names_the_term_that_has_no_value(command):
 def test_a_failed_step_that_is_not_written_out_is_stated(command, write):
     write("a.proof", "lemma a\n  show abs(x) <= x\n  proof\n    case x >= 0\n    otherwise\n")
     assert "to show: abs(x) <= x" in command("check", "a.proof").out
+
+
+def test_a_missing_file_of_macros_is_an_error_even_without_a_document(command, write):
+    printed = command("check", write("a.proof", "lemma a\n  show x^2 >= 0\n"), "--macros", "none.tex", "--json")
+    assert (printed.status, printed.json["errors"][0]["file"]) == (2, "none.tex")
+
+
+def test_a_folder_that_cannot_be_written_is_refused_before_the_check(command, write, monkeypatch):
+    monkeypatch.setattr(os, "access", lambda *_: False)
+    printed = command("report", write("a.proof", "lemma a\n  show x^2 >= 0\n"))
+    assert (printed.status, printed.out) == (2, "")
+    assert "permission denied" in printed.err

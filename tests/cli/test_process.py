@@ -98,3 +98,8 @@ def test_watch_checks_again_when_an_import_appears_or_changes(python, write):
         time.sleep(0.05)
         write("saving", text).replace("base.proof")
         assert total in read_until(process.stdout, "watching")
+
+
+def test_closed_streams_leave_the_exit_status(python):
+    script = "import sys; from stabproof.cli.main import main; sys.stdout = sys.stderr = None; sys.exit(main())"
+    assert python("-c", script, "prove", "x^2 >= 0").wait() == 0
