@@ -9,6 +9,8 @@ QUICK, STANDARD, FULL = Effort
 _ANY = {"integral", "integrable", "integral_ext"}
 
 PROVERS = [
+    Prover("sign of an integral", when({"integral_ext"}, "ranged.extended.by_sign"), QUICK, 3),
+    Prover("pointwise comparison", when({"integral_ext"}, "ranged.extended.by_order"), STANDARD, 13, share=0.7),
     Prover("antiderivative", when(_ANY, "ranged.values.by_values"), STANDARD, 17, share=0.8),
     Prover("convergence", when({"integrable", "integral_ext"}, "ranged.values.by_existence"), STANDARD, 27, share=0.8),
     Prover("pointwise comparison", when({"integral"}, "ranged.pointwise.by_points"), STANDARD, 28),

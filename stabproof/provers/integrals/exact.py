@@ -62,7 +62,7 @@ def integral_value(term: Term, context: Context) -> Value | None:
 
 
 def _forward(term: Term, context: Context) -> Value | None:
-    function, low, high = term.args
+    _function, _low, _high = term.args
     within = inside(term, context)
     smooth = smoothed(within)
     corners = [part for part in outermost(right(smooth), *_CORNERS) if within.point in part.free]
@@ -162,7 +162,7 @@ def roots(corner: Term, within: Inside) -> Iterator[Term]:
 
 
 def _around(term: Term, points: list[Term], context: Context) -> Value | None:
-    function, low, high = term.args
+    _function, low, high = term.args
     for point in points:
         conditions = (low < point, point < high)
         if any(decided(make("le", *reversed(each.args)), context) for each in conditions):

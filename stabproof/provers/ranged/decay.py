@@ -18,7 +18,7 @@ from stabproof.kernel.theorem import Theorem
 from stabproof.provers.calculus.limits import limit
 from stabproof.provers.context import Context
 from stabproof.provers.ranged.linear import by_monomial, coefficients, monomial_term
-from stabproof.provers.ranged.steps import decided, outermost, required, use
+from stabproof.provers.ranged.steps import PATIENCE, decided, outermost, required, use
 from stabproof.provers.tactics import (
     assume,
     both,
@@ -35,8 +35,6 @@ from stabproof.terms.build import MINUS_OO, ONE, OO, ZERO, absolute, all_of, dec
 from stabproof.terms.sorts import EXT, REAL
 from stabproof.terms.tree import Term, lam, make
 
-_PATIENCE = 60_000
-
 
 @cache
 def _law(side: str, gaussian: bool) -> Theorem:
@@ -46,12 +44,12 @@ def _law(side: str, gaussian: bool) -> Theorem:
     exponent, falls = (a * t**2 + b * t, a < 0) if gaussian else (b * t, sign * b < 0)
     rate, start = (ONE, 1 - (absolute(b) + 1) / a) if gaussian else (-sign * b, ONE)
     between = all_of(start < t, t < OO) if sign > 0 else all_of(MINUS_OO < t, t < -start)
-    far = smt(start < sign * t, "linear", _PATIENCE, assume(between))
-    steep = smt(all_of(sign * t >= 1, exponent <= -rate * sign * t), "real", _PATIENCE, far, assume(falls))
+    far = smt(start < sign * t, "linear", PATIENCE, assume(between))
+    steep = smt(all_of(sign * t >= 1, exponent <= -rate * sign * t), "real", PATIENCE, far, assume(falls))
     u, v, c = declare("u v c")
     premise = all_of(c > 0, sign * t >= 1, y <= -c * sign * t, 1 - y / 2 <= v, make("eq", u * v * v, 1))
     width = 4 * sign / c**2 * (1 / t)
-    general = smt(make("implies", premise, all_of(u >= 0, sign * t * u <= width, u <= width)), "real", _PATIENCE)
+    general = smt(make("implies", premise, all_of(u >= 0, sign * t * u <= width, u <= width)), "real", PATIENCE)
     for variable in (c, y, v, u):
         general = generalize(general, variable)
     small, large = exp(exponent), exp(-exponent / 2)
@@ -63,18 +61,17 @@ def _law(side: str, gaussian: bool) -> Theorem:
     ]
     law = instantiate(general, small, large, exponent, rate)
     parts = [
-        restate(facts[3], part) if part.op == "eq" else smt(part, "linear", _PATIENCE, *facts)
-        for part in left(law).args
+        restate(facts[3], part) if part.op == "eq" else smt(part, "linear", PATIENCE, *facts) for part in left(law).args
     ]
     bounds = modus_ponens(law, tautology(left(law), *parts))
     inverse = tautology(make(f"limit_{side}", lam(t, 1 / t), point, 0), axiom("calculus.ends"))
     edge = 4 * sign / rate**2 * (1 / t)
     edges = [continuity(f"limit_{side}", lam(t, each), point, inverse) for each in (-edge, edge)]
     edges = [restate(each, make(f"limit_{side}", *each.conclusion.args[:2], 0)) for each in edges]
-    positive = smt(sign * t * small >= 0, "real", _PATIENCE, smt(sign * t >= 1, "linear", _PATIENCE, steep))
+    positive = smt(sign * t * small >= 0, "real", PATIENCE, smt(sign * t >= 1, "linear", PATIENCE, steep))
     limits = []
     for body in (small, t * small):
-        squeezed = smt(all_of(-edge <= body, body <= edge), "linear", _PATIENCE, bounds, positive)
+        squeezed = smt(all_of(-edge <= body, body <= edge), "linear", PATIENCE, bounds, positive)
         values = {
             "f": lam(t, body),
             "g": lam(t, -edge),
@@ -96,7 +93,7 @@ def limit_at_infinity(curve: Term, point: Term, side: str, other_end: Term, cont
     change = replacing(curve(x), *filter(None, laws))
     summands, known, others = [], [], []
     for monomial, factor in by_monomial(right(change), x).items():
-        degree = int(dict((atom.term, times) for atom, times in monomial).get(x, 0))
+        degree = int({atom.term: times for atom, times in monomial}.get(x, 0))
         rest = monomial_term(tuple(item for item in monomial if item[0].term != x))
         vanishing = _vanishing(rest, degree, x, side, context)
         if vanishing is None:

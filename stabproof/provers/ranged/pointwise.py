@@ -91,7 +91,7 @@ def _cut(term: Term, terms: Sequence[Term], context: Context) -> Theorem | None:
                 continue
             law = combining.split(term, point, context)
             equation = tautology(right(law).args[1], law, _existing(term, context).existence)
-            head, tail = right(equation).args
+            head = right(equation).args[0]
             return ending(equation, head + make(term.op, function, end, high))
     return None
 

@@ -81,7 +81,7 @@ def _product(coefficient: Fraction, factors: list[tuple[Term, Fraction]], contex
             )
             powers[base] = powers.get(base, ZERO) + times * times_
     for logarithm in {atom.term for monomial in polynomial(exponent) for atom, _ in monomial if atom.term.op == "log"}:
-        share = {m: c for m, c in polynomial(exponent).items() if dict((a.term, n) for a, n in m).get(logarithm) == 1}
+        share = {m: c for m, c in polynomial(exponent).items() if {a.term: n for a, n in m}.get(logarithm) == 1}
         powers[logarithm.args[0]] = (
             powers.get(logarithm.args[0], ZERO) + factors_of(poly.as_term(share) / logarithm).term
         )

@@ -1,4 +1,4 @@
-"""Steps of a proof that is planned ahead. Each raises `Rejected` if it fails, and `first` then turns to the next plan."""
+"""Steps of a planned proof. Each raises `Rejected` if it fails, and `first` then turns to the next plan."""
 
 from __future__ import annotations
 
@@ -29,6 +29,7 @@ from stabproof.terms.tree import Operand, Term, lam, make
 
 Found = TypeVar("Found")
 Search = Callable[[Term, Context], "Theorem | None"]
+PATIENCE = 60_000  # milliseconds, for z3 on the small problems that are known to be easy
 _RANGED = frozenset({"sum", "summable", "sum_ext", "integral", "integrable", "integral_ext"})
 
 
@@ -54,6 +55,13 @@ def attempt(plan: Callable[..., Found | None], *arguments: Any) -> Found | None:
 def first(plans: Iterable[Callable[..., Found | None]], *arguments: Any) -> Found | None:
     """The result of the first plan that works on these arguments."""
     return next((found for plan in plans if (found := attempt(plan, *arguments)) is not None), None)
+
+
+def generalized(theorem: Theorem, *variables: Term) -> Theorem:
+    """Quantified over the variables, the first outermost."""
+    for variable in reversed(variables):
+        theorem = generalize(theorem, variable)
+    return theorem
 
 
 def remembered(context: Context, key: Any, compute: Callable[[], Found | None]) -> Found | None:

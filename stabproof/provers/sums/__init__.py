@@ -9,7 +9,9 @@ QUICK, STANDARD, FULL = Effort
 _SUM, _ANY, _GAMMA = {"sum"}, {"sum", "summable", "sum_ext"}, {"Gamma", "factorial", "binomial"}
 
 PROVERS = [
-    Prover("sign of a sum", when(_SUM, "sums.atoms.sign_of_sum"), QUICK, 12),
+    Prover("sign of a sum", when(_SUM, "sums.signs.sign_of_sum"), QUICK, 3),
+    Prover("sign of a sum", when({"sum_ext"}, "ranged.extended.by_sign"), QUICK, 3),
+    Prover("comparison of series", when({"sum_ext"}, "ranged.extended.by_order"), STANDARD, 13, share=0.7),
     Prover("closed form", when(_ANY, "ranged.values.by_values"), STANDARD, 23, share=0.8),
     Prover("factorials", when(_GAMMA, "sums.factorials.by_recurrence"), STANDARD, 23),
     Prover("linearity of sums", when(_SUM, "sums.termwise.by_inner_products"), STANDARD, 36),

@@ -16,7 +16,6 @@ from stabproof.provers.instances import relevant
 from stabproof.provers.ranged.linear import by_monomial, monomial_term
 from stabproof.provers.ranged.steps import (
     Inside,
-    added,
     attempt,
     inside,
     is_comparison,
@@ -26,44 +25,15 @@ from stabproof.provers.ranged.steps import (
     scaled,
 )
 from stabproof.provers.sums import classical, ranges, termwise
+from stabproof.provers.sums.signs import sign_of_sum
 from stabproof.provers.sums.telescoping import collapsed
-from stabproof.provers.tactics import across, carry, left, replacing, restate, right
-from stabproof.terms.build import ONE, ZERO, eq
+from stabproof.provers.tactics import across, left, replacing, restate, right
+from stabproof.terms.build import ONE, eq
 from stabproof.terms.sorts import VEC
 from stabproof.terms.tree import Term, make
 
 NAME = "facts about sums"
 _MOST_SUMMED = 12
-
-
-def sign_of_sum(goal: Term, context: Context) -> Theorem | None:
-    """A sum of terms of one sign."""
-    if goal.op not in ("le", "lt") or ZERO not in goal.args:
-        return None
-    upward = goal.args[0] == ZERO
-    term = goal.args[upward]
-    if not is_finite_sum(term):
-        return None
-
-    def signed(op: str, value: Term) -> Term:
-        return make(op, ZERO, value) if upward else make(op, value, ZERO)
-
-    def weakly(part: Term) -> Theorem:
-        within = inside(part, context)
-        each, zero = within.shown(signed("le", within.body)), within.function(0)
-        ends = (zero, part.args[0]) if upward else (part.args[0], zero)
-        return restate(ranges.law("monotone", part, context, each, f=ends[0], g=ends[1]), signed("le", part))
-
-    if goal.op == "le":
-        return weakly(term)
-    function, low, high = term.args
-    nonempty = context.quick(low <= high)
-    head = None if nonempty is None else context.prove(signed("lt", function(low)))
-    if head is None:
-        return None
-    parts = ranges.cut(term, [normal_form(low + 1)], context)
-    others = [weakly(each) for each in outermost(right(parts), "sum") if each.args[0] == function]
-    return carry(added(signed("lt", right(parts)), head, *others), goal, parts)
 
 
 def by_facts(goal: Term, context: Context) -> Theorem | None:

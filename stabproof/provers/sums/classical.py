@@ -7,13 +7,24 @@ from functools import cache
 from itertools import combinations_with_replacement
 
 from stabproof.kernel.algebra import field, normal_form
-from stabproof.kernel.logic import discharge, generalize, instantiate, modus_ponens
+from stabproof.kernel.logic import discharge, instantiate, modus_ponens
 from stabproof.kernel.smt import smt
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.ranged.estimates import by_estimate
 from stabproof.provers.ranged.linear import line, numeral, pieces, sum_of
-from stabproof.provers.ranged.steps import Inside, attempt, inside, is_finite_sum, need, outermost, scaled, use
+from stabproof.provers.ranged.steps import (
+    PATIENCE,
+    Inside,
+    attempt,
+    generalized,
+    inside,
+    is_finite_sum,
+    need,
+    outermost,
+    scaled,
+    use,
+)
 from stabproof.provers.sums.telescoping import collapsed
 from stabproof.provers.tactics import assume, instance, left, restate, right
 from stabproof.terms.build import ONE, ZERO, absolute, all_of, declare, exp, inner, norm, ranged
@@ -22,18 +33,11 @@ from stabproof.terms.substitution import fresh, replace, subterms
 from stabproof.terms.tree import Term, lam, make, var
 
 TRIANGLE = "triangle inequality for sums"
-_PATIENCE = 60_000  # milliseconds, for z3 on the few small problems here
 
 
 def _summed(within: Inside, each: Theorem, low: Term, high: Term) -> Theorem:
     smaller, larger = map(within.function, each.conclusion.args)
     return use("sums.monotone", within.context, within.everywhere(each), f=smaller, g=larger, a=low, b=high)
-
-
-def _generalized(theorem: Theorem, *variables: Term) -> Theorem:
-    for variable in reversed(variables):
-        theorem = generalize(theorem, variable)
-    return theorem
 
 
 @cache
@@ -46,14 +50,14 @@ def _triangle_law(vectors: bool) -> Theorem:
     term = within.body
     if vectors:
         each = inner(total, term) <= norm(total) * norm(term)
-        bounds = [smt(each, "linear", _PATIENCE, instance("vectors.cauchy_schwarz", u=total, v=term))]
-        bounds.append(smt(norm(term) >= 0, "linear", _PATIENCE))
+        bounds = [smt(each, "linear", PATIENCE, instance("vectors.cauchy_schwarz", u=total, v=term))]
+        bounds.append(smt(norm(term) >= 0, "linear", PATIENCE))
         facts = [instance("sums.inner", v=total, f=f, a=a, b=b)]
     else:
-        bounds, facts = [smt(each <= absolute(term), "linear", _PATIENCE) for each in (term, -term)], []
+        bounds, facts = [smt(each <= absolute(term), "linear", PATIENCE) for each in (term, -term)], []
     facts += [_summed(within, each, a, b) for each in bounds]
     goal = size(total) <= ranged("sum", size(f(k)), k, a, b)
-    return _generalized(smt(goal, "real", _PATIENCE, *facts), f, a, b)
+    return generalized(smt(goal, "real", PATIENCE, *facts), f, a, b)
 
 
 def by_triangle(goal: Term, context: Context) -> Theorem | None:
@@ -70,7 +74,7 @@ def by_triangle(goal: Term, context: Context) -> Theorem | None:
             whole, rest = left(bound).args[0], sum_of(others, size.args[0])
             facts = [instance("vectors.triangle", u=whole, v=rest)] if size.op == "norm" else []
             split = smt(
-                make(size.op, whole + rest) <= right(bound) + make(size.op, rest), "linear", _PATIENCE, bound, *facts
+                make(size.op, whole + rest) <= right(bound) + make(size.op, rest), "linear", PATIENCE, bound, *facts
             )
             bound = split
         if (proof := attempt(by_estimate, goal, size, restate(bound, size <= right(bound)), context)) is not None:
@@ -92,14 +96,14 @@ def _cauchy_schwarz_law() -> Theorem:
     premise = within.everywhere(assume(within.condition)).conclusion
     premise = make("forall", lam(i, make("implies", within.condition, _dominated(m(i), p(i), q(i)))))
     at_index = modus_ponens(instantiate(assume(premise), i), assume(within.condition))
-    form = smt(2 * s * t * m(i) <= s**2 * p(i) + t**2 * q(i), "real", _PATIENCE, at_index)
-    summed = _generalized(_summed(within, form, a, b), s, t)
+    form = smt(2 * s * t * m(i) <= s**2 * p(i) + t**2 * q(i), "real", PATIENCE, at_index)
+    summed = generalized(_summed(within, form, a, b), s, t)
     cases = [
         instantiate(summed, *pair)
         for pair in ((second, middle), (middle, first), (ONE, ONE), (ONE, -ONE), (ONE, ZERO), (ZERO, ONE))
     ]
-    proof = smt(middle**2 <= first * second, "real", _PATIENCE, *cases)
-    return _generalized(discharge(proof, premise), m, p, q, a, b)
+    proof = smt(middle**2 <= first * second, "real", PATIENCE, *cases)
+    return generalized(discharge(proof, premise), m, p, q, a, b)
 
 
 def inequalities(goal: Term, sums: Sequence[Term], context: Context) -> list[Theorem]:
@@ -168,5 +172,5 @@ def _tangent(outer: Term, x: Term, mean: Term, context: Context) -> Theorem:
         touching = v**p + p * v**p * (u - v) / v
         claim = u**p <= touching if context.quick(all_of(p >= 0, p <= 1)) else touching <= u**p
     general = discharge(need(context.assuming(domain).changed(effort=Effort.FULL), claim, Effort.FULL), domain)
-    law = instantiate(_generalized(general, u, v), x, mean)
+    law = instantiate(generalized(general, u, v), x, mean)
     return modus_ponens(law, need(context, left(law)))

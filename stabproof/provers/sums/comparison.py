@@ -21,9 +21,11 @@ from stabproof.provers.ranged.combining import itself, ordered
 from stabproof.provers.ranged.convergence import existence_of
 from stabproof.provers.ranged.estimates import by_estimate, directions, promising
 from stabproof.provers.ranged.steps import (
+    PATIENCE,
     decided,
     ending,
     first,
+    generalized,
     in_cases,
     inside,
     is_finite_sum,
@@ -46,12 +48,11 @@ from stabproof.terms.substitution import replace
 from stabproof.terms.tree import Term, lam, make
 
 _KEPT = (0, 1, 2, 3, 8)
-_PATIENCE = 60_000
 
 
 @cache
 def _law() -> Theorem:
-    """forall F, f, d, x: if F' = f and f' = d <= 0 on [x, x + 1], then F(x + 1) - F(x) lies between f(x + 1) and f(x)."""
+    """forall F, f, d, x: if F' = f and f' = d <= 0 on [x, x + 1], then f(x + 1) <= F(x + 1) - F(x) <= f(x)."""
     (big, f, d), (x, t, c) = declare("F f d", function(REAL, REAL)), declare("x t c")
     slopes = (make("has_derivative", big, t, f(t)), make("has_derivative", f, t, d(t)), d(t) <= 0)
     premise = forall(t, implies(all_of(x <= t, t <= x + 1), all_of(*slopes)))
@@ -59,9 +60,9 @@ def _law() -> Theorem:
     def conclusion(law: Theorem, *facts: Theorem) -> Theorem:
         order, throughout = left(law).args
         everywhere = generalize(
-            smt(throughout.args[0](t), "linear", _PATIENCE, instantiate(assume(premise), t), *facts), t
+            smt(throughout.args[0](t), "linear", PATIENCE, instantiate(assume(premise), t), *facts), t
         )
-        return tautology(right(law), law, smt(order, "linear", _PATIENCE, *facts), everywhere)
+        return tautology(right(law), law, smt(order, "linear", PATIENCE, *facts), everywhere)
 
     existence = conclusion(instance("calculus.mean_value", f=big, df=f, x=x, y=x + 1))
     middle = assume(existence.conclusion.args[0](c))
@@ -70,11 +71,9 @@ def _law() -> Theorem:
     ]
     step = big(x + 1) - big(x)
     theorem = discharge(
-        obtain(existence, c, smt(all_of(f(x + 1) <= step, step <= f(x)), "linear", _PATIENCE, middle, *falls)), premise
+        obtain(existence, c, smt(all_of(f(x + 1) <= step, step <= f(x)), "linear", PATIENCE, middle, *falls)), premise
     )
-    for variable in (x, d, f, big):
-        theorem = generalize(theorem, variable)
-    return theorem
+    return generalized(theorem, big, f, d, x)
 
 
 class _Curves(NamedTuple):
@@ -160,7 +159,7 @@ def _tested(kept: int, term: Term, curves: _Curves, context: Context) -> Theorem
     bound = within.at(_each_term(tail, curves, upper.equation is not None, context))
     smaller, larger = bound.conclusion.args
     positive = required(decided(smaller >= 0, within.context, Effort.FULL))
-    size = within.everywhere(smt(absolute(smaller) <= larger, "linear", _PATIENCE, bound, positive))
+    size = within.everywhere(smt(absolute(smaller) <= larger, "linear", PATIENCE, bound, positive))
     test = instance("sums.dominated", f=within.function(smaller), g=within.function(larger), a=tail.args[1])
     point = tail.args[1].args[0]
     facts = [
@@ -211,11 +210,11 @@ def _series_bound(term: Term, curves: _Curves, upper: bool, kept: int, goal: Ter
 
 
 def _estimate(term: Term, bound: Term, upper: bool, compared: Theorem, equations: list[Theorem]) -> Theorem:
-    return smt(term <= bound if upper else bound <= term, "linear", _PATIENCE, compared, *equations)
+    return smt(term <= bound if upper else bound <= term, "linear", PATIENCE, compared, *equations)
 
 
 def _finite_bound(term: Term, curves: _Curves, upper: bool, kept: int, goal: Term, context: Context) -> Theorem | None:
-    tail, (_, low, high) = _tail(term, kept), term.args
+    tail, high = _tail(term, kept), term.args[2]
     start, k = tail.args[1], context.fresh("#k", INT, term)
     bound = normal_form(_head(term, kept) + curves.potential(high + 1, upper) - curves.potential(start, upper))
     long_enough = start <= high + 1
@@ -255,7 +254,7 @@ def _when_short(term: Term, count: int, goal: Term, context: Context) -> Theorem
 
 def _without_last(term: Term, goal: Term, context: Context) -> Theorem | None:
     """A body such as 1/sqrt(n + 1 - k) has no integral past its last term, so the sum is turned round."""
-    k, body = context.opened(term.args[0], term)
+    _, body = context.opened(term.args[0], term)
     if not (term.args[2].free & body.free):
         return None
     turned = ranges.turned(term, term.args[1], context)
@@ -276,7 +275,7 @@ def _by_whole_series(term: Term, goal: Term, context: Context) -> Theorem | None
     positive = within.everywhere(required(decided(within.body >= 0, within.context, Effort.FULL)))
     extension = extended(make("sum_ext", *whole.args), existence, context.knowing(positive))
     least = use("sums.supremum", context, positive, f=function, a=low, bound=whole)
-    every = tautology(right(least), least, smt(left(least), "linear", _PATIENCE, extension))
+    every = tautology(right(least), least, smt(left(least), "linear", PATIENCE, extension))
     first_term, empty = instantiate(positive, low), instance("sums.empty", f=function, a=low, b=high)
     facts = [
         instantiate(every, high),
@@ -285,4 +284,4 @@ def _by_whole_series(term: Term, goal: Term, context: Context) -> Theorem | None
         empty,
         instance("sums.single", f=function, a=low),
     ]
-    return by_estimate(goal, term, smt(term <= whole, "linear", _PATIENCE, *facts), context)
+    return by_estimate(goal, term, smt(term <= whole, "linear", PATIENCE, *facts), context)

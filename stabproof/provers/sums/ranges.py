@@ -65,7 +65,7 @@ def written_out(term: Term, context: Context) -> Theorem:
 
 
 def cut(term: Term, starts: Iterable[Term], context: Context) -> Theorem:
-    """The sum in segments, a new one at each of the starts that is seen to lie in its range. Short ones are written out."""
+    """The sum in segments, a new one at each start that is seen to lie in its range. Short ones are written out."""
     _, low, high = term.args
     count = length(term)
     if count is not None and count <= SHORT:

@@ -16,7 +16,7 @@ from stabproof.provers.ranged.analysis import limit_at, limit_being, limit_value
 from stabproof.provers.ranged.combining import combination, joined
 from stabproof.provers.ranged.linear import by_monomial, line, numeral
 from stabproof.provers.ranged.products import tidy
-from stabproof.provers.ranged.steps import decided, first, inside, outermost, required, use
+from stabproof.provers.ranged.steps import PATIENCE, decided, first, inside, outermost, required, use
 from stabproof.provers.ranged.values import Value, exists, stated, value_of
 from stabproof.provers.sums.closed import geometric, same_terms
 from stabproof.provers.tactics import (
@@ -34,8 +34,6 @@ from stabproof.terms.build import MINUS_OO, ONE, OO, ZERO, absolute, declare, eq
 from stabproof.terms.sorts import EXT, INT, REAL
 from stabproof.terms.substitution import replace, substitute
 from stabproof.terms.tree import Term, lam, make, var
-
-_PATIENCE = 60_000
 
 
 def series_value(term: Term, context: Context) -> Value | None:
@@ -111,10 +109,10 @@ def _majorised(closed: Term, signed: Sequence[Term], context: Context) -> tuple[
     larger, hole = (1 + absolute(base)) / 2, var("#y")
     value, factor = required(line(replace(closed, {signed[0]: hole}), hole))
     grows = required(context.discharged(law("power_base", a=absolute(base), b=larger, c=exponent)))
-    a, b, u, v = declare("a b u v")
-    product = smt(make("implies", absolute(u) <= v, absolute(a * u) <= absolute(a * v)), "real", _PATIENCE)
+    a, u, v = declare("a u v")
+    product = smt(make("implies", absolute(u) <= v, absolute(a * u) <= absolute(a * v)), "real", PATIENCE)
     product = instantiate(generalize(generalize(generalize(product, v), u), a), factor, signed[0], larger**exponent)
-    smaller = smt(left(product), "linear", _PATIENCE, grows, size_of_power(signed[0], context))
+    smaller = smt(left(product), "linear", PATIENCE, grows, size_of_power(signed[0], context))
     distance = by_algebra(absolute(closed - value), absolute(factor * signed[0]))
     return value, factor * larger**exponent, [modus_ponens(product, smaller), distance]
 
@@ -124,7 +122,7 @@ def _size_law() -> Theorem:
     q, n = var("q"), var("n", INT)
     claim = eq(absolute(q**n), absolute(q) ** n)
     steps = [instance("numbers.power_add", a=base, m=n, n=1) for base in (q, absolute(q))]
-    step = smt(substitute(claim, {n: n + 1}), "real", _PATIENCE, assume(claim), assume(n >= 0), *steps)
+    step = smt(substitute(claim, {n: n + 1}), "real", PATIENCE, assume(claim), assume(n >= 0), *steps)
     return generalize(
         generalize(by_induction(n, claim, ZERO, by_algebra(absolute(q**0), absolute(q) ** 0), step), n), q
     )
