@@ -52,6 +52,10 @@ def _noun(sort: Sort) -> str:
     return _NOUNS.get(sort) or f"{'a function' if sort.kind == 'function' else 'a point of'} `{sort}`"
 
 
+def _sources(sort: Sort) -> list[Sort]:
+    return [sort.parts[0], *_sources(sort.parts[1])] if sort.kind == "function" else []
+
+
 def _as_function(definition: Definition) -> Term:
     value = definition(*definition.parameters)
     for parameter in reversed(definition.parameters):
@@ -81,6 +85,8 @@ class Application(Declarations):
     def converted(self, term: Term, sort: Sort) -> Term:
         if sort == VEC and term == ZERO:
             return make("origin", hint="0")
+        if sort == VEC and term == -ZERO:
+            return -self.converted(ZERO, VEC)
         if sort.kind == "points" and term.op == "num" and term.data in range(len(sort.weights)):
             return point(sort, int(term.data))
         return make("real", term, hint="implicit") if (term.sort, sort) == (EXT, REAL) else term
@@ -188,6 +194,11 @@ class Application(Declarations):
             return self.at_sort(node, scope, replace_spaces(pattern, spaces))
         known = {**dict.fromkeys(spaces_in(pattern) - {OUTCOME.sort}, UNDECIDED), **spaces}
         value = self.toward(node, scope, replace_spaces(pattern, known))
+        # A random expression is a function of the outcome, where nothing else would make it one.
+        undecided = [source for source in _sources(pattern) if known.get(source) == UNDECIDED]
+        if OUTCOME in value.free and undecided and len(_sources(value.sort)) < len(_sources(pattern)):
+            spaces[undecided[0]] = OUTCOME.sort
+            return self.at_pattern(node, scope, pattern, spaces)
         match_spaces(pattern, value.sort, spaces)
         return self.fitted(node, value, replace_spaces(pattern, spaces))
 

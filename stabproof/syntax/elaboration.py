@@ -121,7 +121,7 @@ class Elaborator(Application):
 
     def alike(self, nodes: Sequence[Node], terms: Sequence[Term], wanted: Sort | None = None) -> list[Term]:
         """Terms that must be of one kind, such as the sides of an equation."""
-        first = next((term.sort for term in terms if term != ZERO), wanted or INT)
+        first = next((term.sort for term in terms if term not in (ZERO, -ZERO)), wanted or INT)
         if first.kind in ("function", "product"):
             return list(terms)
         sort = EXT if is_number(first) else first
