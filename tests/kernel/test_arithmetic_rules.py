@@ -8,10 +8,13 @@ from stabproof.kernel.signs import sign, weighted_sum
 from stabproof.kernel.smt import MODES, smt
 from stabproof.kernel.theorem import Rejected
 from stabproof.syntax.claims import parse_given
-from stabproof.terms.build import conjuncts, eq
+from stabproof.terms.build import conjuncts, eq, total
+from stabproof.terms.sorts import REAL, VEC
+from stabproof.terms.tree import make, var
 
 SETTING = parse_given(
-    ["real x, y, z", "integer n, m", "vector u, v", "sequence a, b", "function f"], about=["sum(a(k), k, 1, n)"]
+    ["real x, y, z", "integer n, m", "vector u, v", "sequence a, b", "function f", "h : real, real -> real"],
+    about=["sum(a(k), k, 1, n)"],
 )
 read = SETTING.term
 
@@ -44,12 +47,25 @@ def given(*texts):
         ("floor(n + 1) + ceil(5/2) + max(1, 2)", "n + 6"),
         ("if 1 < 2 then x else y", "x"),
         ("2*x <= 2*y", "not y < x"),
+        ("fun t: f(t + 0)", "f"),
+        ("sqrt(1/4) + sqrt(0) + 0^(1/2)", "1/2"),
+        ("log(3/4) + log(1/(2^64 + 1))", "log(3) - 2*log(2) - log(2^64 + 1)"),
+        ("log(4*(2^61 - 1))", "2*log(2) + log(2^61 - 1)"),
+        ("first((x + x, y))", "2*x"),
+        ("if x < y then z + z else 2*z", "2*z"),
+        ("(if 2 < 1 then x + 1 else y + 1)*z", "y*z + z"),
+        ("forall t: x < y", "x < y"),
+        ("exists t: x < y", "x < y"),
+        ("1 <= 1/2", "1 < 0"),
+        ("oo < oo", "1 < 0"),
+        ("oo <= oo", "0 < 1"),
+        ("(3*x + y)/sup(f(t), t)", "3*x*(1/sup(f(t), t)) + y/sup(f(t), t)"),
+        ("x/(if 1 < 2 then y else oo)", "x/y"),
+        ("(x + 1)^3*x^1000*3^1000", "(x^3 + 3*x^2 + 3*x + 1)*(3*x)^1000"),
     ],
 )
 def test_the_normal_form_identifies(left, right):
-    assert normalize(eq(read(left), read(right))).conclusion.args[1].op == "true" or normal_form(
-        read(left)
-    ) == normal_form(read(right))
+    assert normalize(read(left)).conclusion == eq(read(left), normal_form(read(right)))
 
 
 @pytest.mark.parametrize(
@@ -76,10 +92,50 @@ def test_the_normal_form_identifies(left, right):
         ("sum(sum(a(j)*b(k), j, 1, k), k, 1, n)", "sum(sum(a(k)*b(k), j, 1, k), k, 1, n)"),
         ("-x <= 0", "x <= 0"),
         ("x < y", "x <= y"),
+        ("fun t: f(2*t)", "f"),
+        ("fun t: f(x)", "f"),
+        ("fun t: h(t, t)", "h(x)"),
+        ("fun integer k: f(k)", "f"),
+        ("forall t: t < y", "x < y"),
+        ("if x < y then z else 2*z", "z"),
+        ("sqrt(-1)^2", "-1"),
+        ("1/(1/sup(f(t), t))", "sup(f(t), t)"),
+        ("sum(a(k) - b(k), k, -oo, 1)", "sum(a(k), k, -oo, 1) - sum(b(k), k, -oo, 1)"),
     ],
 )
 def test_the_normal_form_keeps_apart(left, right):
     assert normal_form(read(left)) != normal_form(read(right))
+    assert normal_form(read(left)).free == read(left).free
+
+
+@pytest.mark.parametrize(
+    "text, expanded",
+    [
+        ("(x + 1)^200", True),
+        ("(x + 1)^201", False),
+        ("abs(x + 1)^201", False),
+        ("(1/(x + 1))^(-201)", False),
+        ("(x + y + z + n + m)^17", False),
+        ("2^100000", True),
+        ("2^100001", False),
+        ("(-1)^100001", True),
+    ],
+)
+def test_a_power_is_expanded_only_while_that_stays_short(text, expanded):
+    assert (normal_form(read(text)).op != "pow") == expanded
+
+
+def test_a_product_that_is_too_long_is_refused():
+    for sort, op in ((REAL, "mul"), (VEC, "inner")):
+        long = total(var(f"x{number}", sort) for number in range(700))
+        with pytest.raises(Rejected, match="too long"):
+            normalize(make(op, long, long))
+
+
+@pytest.mark.parametrize("attempt", [lambda K: field(K, K), lambda K: weighted_sum(K < K + 1, ())])
+def test_algebra_does_not_cancel_what_may_be_infinite(attempt):
+    with pytest.raises(Rejected):
+        attempt(read("sup(f(t), t)"))
 
 
 @pytest.mark.parametrize(
@@ -99,7 +155,15 @@ def test_a_field_identity_carries_its_conditions(left, right, conditions):
 
 
 @pytest.mark.parametrize(
-    "left, right", [("x/y", "1"), ("sqrt(x^2)", "x"), ("sqrt(x)", "x"), ("(x^(2/3))^3", "x"), ("(x^(1/3))^2", "x")]
+    "left, right",
+    [
+        ("x/y", "1"),
+        ("(1/sup(f(t), t))*x", "0"),
+        ("sqrt(x^2)", "x"),
+        ("sqrt(x)", "x"),
+        ("(x^(2/3))^3", "x"),
+        ("(x^(1/3))^2", "x"),
+    ],
 )
 def test_field_refuses_what_is_no_identity(left, right):
     with pytest.raises(Rejected):

@@ -6,11 +6,11 @@ from stabproof.kernel import logic
 from stabproof.kernel.axioms import Axiom, axiom
 from stabproof.kernel.logic import assume, cite, congruence, discharge, generalize, instantiate, modus_ponens, tautology
 from stabproof.kernel.theorem import Lemma, Rejected, Sequent, Theorem, rule
-from stabproof.terms.build import FALSE, OO, TRUE, all_of, any_of, declare, eq, exp, forall, implies, log
+from stabproof.terms.build import FALSE, OO, TRUE, all_of, any_of, declare, eq, exp, forall, implies, integ, log
 from stabproof.terms.claims import Claim
 from stabproof.terms.definedness import define
 from stabproof.terms.sorts import BOOL, INT, REAL, VEC, function, space
-from stabproof.terms.tree import bound, lam, make, num, var
+from stabproof.terms.tree import bound, call, lam, make, num, var
 
 x, y, z = declare("x y z")
 n = var("n", INT)
@@ -135,6 +135,7 @@ def test_congruence_uses_an_equation_in_either_direction():
         (make("integ", lam(x, 1)), make("integ", lam(n, 1))),
         (lam(x, x), lam(x, y)),
         (define("d", [z], z)(x), define("d", [z], -z)(y)),
+        tuple(call(define("mass", [], integ(var("p", space("S")), 1)), (sort,), ()) for sort in (INT, REAL)),
     ],
 )
 def test_congruence_refuses_any_other_difference(left, right):
@@ -162,8 +163,8 @@ def test_extensionality_needs_an_equation_for_all_values():
 
 
 def test_unfolding_puts_the_arguments_in_at_once():
-    call = define("gap", [x, y], x - y)(y, x)
-    assert logic.unfold(call).conclusion == eq(call, y - x)
+    gap = define("gap", [x, y], x - y)(y, x)
+    assert logic.unfold(gap).conclusion == eq(gap, y - x)
     with pytest.raises(Rejected):
         logic.unfold(x + y)
 

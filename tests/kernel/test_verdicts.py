@@ -2,18 +2,20 @@ import json
 
 import pytest
 
+from stabproof.kernel import certificates
 from stabproof.kernel.certificates import certificate_of, replay
 from stabproof.kernel.evaluation import evaluate
 from stabproof.kernel.logic import assume, cite, instantiate, tautology
 from stabproof.kernel.smt import smt
-from stabproof.kernel.theorem import Lemma, Rejected
+from stabproof.kernel.theorem import RULES, Lemma, Rejected
 from stabproof.kernel.verdicts import Ledger, Verdict, at_witness, dimension_of, judge, satisfies
 from stabproof.provers.decide import decide
 from stabproof.provers.task import Task
 from stabproof.syntax.claims import parse_claim
-from stabproof.terms.build import FALSE, TRUE, declare
+from stabproof.terms.build import DIM, FALSE, TRUE, declare
 from stabproof.terms.claims import Claim, Witness
-from stabproof.terms.tree import num
+from stabproof.terms.sorts import REAL, points, space
+from stabproof.terms.tree import lam, num, point, var
 
 x, y = declare("x y")
 POSITIVE = Claim((x > 1,), x > 0)
@@ -74,6 +76,36 @@ def test_a_witness_must_have_a_value_meet_the_hypotheses_and_fail_as_it_says(val
 def test_a_witness_gives_each_variable_a_closed_value_of_its_sort(values):
     with pytest.raises(Rejected):
         at_witness(POSITIVE, Witness(values), Verdict.REFUTED)
+
+
+@pytest.mark.parametrize(
+    "claim, values", [(Claim((), x > 0, (y,)), {x: num(0)}), (Claim((), x > 0, (y,)), {x: num(0), y: x})]
+)
+def test_a_variable_that_is_only_declared_needs_an_exact_value_too(claim, values):
+    with pytest.raises(Rejected):
+        at_witness(claim, Witness(values), Verdict.REFUTED)
+
+
+def test_two_variables_do_not_become_one_at_a_witness():
+    other = var("x", space("S"))
+    with pytest.raises(Rejected):
+        at_witness(Claim((), x > 0, (other,)), Witness({x: num(0), other: num(1)}, {space("S"): REAL}), Verdict.REFUTED)
+
+
+def test_a_proof_need_not_use_every_hypothesis_and_may_use_no_other():
+    assert judge(Claim((x > 1, y > 0), x > 0), proof(POSITIVE)) == Verdict.PROVED
+    with pytest.raises(Rejected):
+        judge(POSITIVE, proof(POSITIVE, assume(y > 0)))
+
+
+def test_a_witness_holds_in_its_own_dimension():
+    claim, witness = Claim((DIM > 1,), DIM > 2), Witness({}, dimension=2)
+    refutation, example = (evaluate(at_witness(claim, witness, each), 2) for each in (Verdict.REFUTED, None))
+    assert judge(claim, refutation, witness) == Verdict.REFUTED
+    assert satisfies(claim, example, witness)
+    assert not satisfies(claim, example, Witness({}, dimension=1))
+    with pytest.raises(Rejected):
+        judge(claim, refutation, Witness({}, dimension=3))
 
 
 def test_a_refutation_may_assume_only_the_dimension():
@@ -144,6 +176,22 @@ def test_a_certificate_replays_to_the_same_theorem(claim, given):
     assert (copy.hypotheses, copy.conclusion, copy.lemmas) == (theorem.hypotheses, theorem.conclusion, theorem.lemmas)
 
 
+def test_a_certificate_holds_terms_and_plain_values_and_nothing_else():
+    content = (point(points([1, 2]), 1), lam(y, y), None, "text", -3)
+    copy = replay(json.loads(json.dumps(certificate_of(content))))
+    assert (copy, copy[1].hint) == (content, "y")
+    with pytest.raises(Rejected):
+        certificate_of(0.5)
+
+
+def test_replay_loads_the_module_of_a_rule(monkeypatch):
+    certificate, rule = certificate_of(assume(TRUE)), RULES["logic.assume"]
+    monkeypatch.delitem(RULES, "logic.assume")
+    modules = {"stabproof.kernel.logic": {"logic.assume": rule}}
+    monkeypatch.setattr(certificates, "import_module", lambda name: RULES.update(modules[name]))
+    assert replay(certificate).conclusion == TRUE
+
+
 def test_a_certificate_with_a_changed_numeral_is_refused():
     text = json.dumps(certificate_of(proof(Claim((x > 7,), x > 5))))
     with pytest.raises(Rejected):
@@ -152,7 +200,18 @@ def test_a_certificate_with_a_changed_numeral_is_refused():
 
 @pytest.mark.parametrize(
     "junk",
-    [[], None, [[]], [["rule", "received"]], [["rule", "os.system"]], [["op", "add"]], [["var", 1]], [["tuple", 0, 5]]],
+    [
+        [],
+        None,
+        [[]],
+        [["rule", "received"]],
+        [["rule", "os.system"]],
+        [["op", "add"]],
+        [["var", 1]],
+        [["tuple", 0, 5]],
+        [["text", 1]],
+        [["text", "a"], ["op"]],
+    ],
 )
 def test_junk_is_no_certificate(junk):
     with pytest.raises(Rejected):

@@ -1,8 +1,8 @@
 """Generators of well-sorted claims, as text. Each takes a `Random`, so that hypothesis or a seed can drive it.
 
-Most claims start from a true schema whose holes are filled with random terms, and are then nudged: a constant, an end of
-a range, a strictness or a hypothesis changes. That puts many of them close to the line between true and false, where a
-missing side condition would show. The others compare random terms. No generator knows whether its claim is true.
+Most claims start from a true schema whose holes are filled with random terms, and are then nudged: a constant, an end
+of a range, a strictness or a hypothesis changes. That puts many of them close to the line between true and false, where
+a missing side condition would show. The others compare random terms. No generator knows whether its claim is true.
 """
 
 import re
@@ -28,7 +28,8 @@ class Posed(NamedTuple):
 
 # Holes, by their first letter: t any real term, p a positive one, c a positive numeral, r any numeral, k a small
 # positive integer, w a weight in (0, 1), u a vector, P a distribution, f an increasing function, a a summand in k,
-# g an integrand in s, z a closed term, R a relation, B a range of x, C a range of y. Holes of one name are filled alike.
+# g an integrand in s, z a closed term, R a relation, B a range of x, C a range of y.
+# Holes of one name are filled alike.
 SCHEMATA = {
     "algebraic": """
         2*{t}*{t2} <= {t}^2 + {t2}^2 |

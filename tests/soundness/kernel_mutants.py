@@ -1,8 +1,8 @@
 """Mutation testing of the trusted code: python -m tests.soundness.kernel_mutants LOG [FILE ...]   (needs cosmic-ray)
 
 cosmic-ray's operators change the body of each function. Its own runner would start the whole suite for each mutant.
-This one collects the tests once and notes the lines that each reaches. Then, in a fork, it swaps the function's code and
-runs the tests that reach the changed line, the quickest first, up to the first failure.
+This one collects the tests once and notes the lines that each reaches. Then, in a fork, it swaps the function's code
+and runs the tests that reach the changed line, the quickest first, up to the first failure.
 """
 
 import argparse
@@ -27,6 +27,7 @@ from cosmic_ray.ast import ast_nodes, get_ast
 from cosmic_ray.mutating import mutate_code
 from cosmic_ray.operators.provider import OperatorProvider
 
+from stabproof.terms import tree
 from tests.soundness import batches
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -113,11 +114,9 @@ class Run:
         self.caches = [
             each for each in everything if type(each) is _lru_cache_wrapper and "stabproof" in each.__module__
         ]
-        self.functions = {
-            (each.__code__.co_filename, each.__code__.co_qualname): each
-            for each in everything
-            if type(each) is FunctionType
-        }
+        self.functions = defaultdict(list)
+        for each in (each for each in everything if type(each) is FunctionType):
+            self.functions[each.__code__.co_filename, each.__code__.co_qualname].append(each)
         for item in session.items:
             self._trace(item)
         gc.freeze()
@@ -125,6 +124,7 @@ class Run:
         return True
 
     def _forget(self):
+        tree._made.clear()
         for cache in self.caches:
             cache.cache_clear()
 
@@ -148,6 +148,13 @@ class Run:
         for path, line in reached:
             self.reaching[files[path], line].add(item)
 
+    def _swap(self, path, name, code):
+        for function in self.functions[path, name]:
+            function.__code__ = code
+        # A decorator has made its inner functions already.
+        for inner in (each for each in code.co_consts if isinstance(each, CodeType) and each.co_name.isidentifier()):
+            self._swap(path, f"{name}.<locals>.{inner.co_name}", inner)
+
     def _examine(self, name):
         mutant = self.mutants[name]
         after = mutant.after()
@@ -155,7 +162,7 @@ class Run:
         record = {"change": next(f"{line}: {new.strip()}" for line, (old, new) in pairs if old != new)}
         module = compile(f"from __future__ import annotations\n{after}", mutant.file, "exec")
         (code,) = (each for each in module.co_consts if isinstance(each, CodeType))
-        self.functions[str(ROOT / mutant.file), mutant.function].__code__ = code
+        self._swap(str(ROOT / mutant.file), mutant.function, code)
         self._forget()
         items = set().union(*(self.reaching[mutant.file, line] for line in mutant.lines))
         for item in sorted(items, key=self.seconds.get):

@@ -9,15 +9,50 @@ from stabproof.terms.substitution import unfolded
 from stabproof.terms.tree import lam, make
 
 WITH_VALUES = [
-    "0^0", "0^(1/2)", "(-8)^(6/2)", "(-2)^(-1)", "sqrt(0)", "Gamma(-1/2)", "factorial(0)", "binomial(2, -1)", "atanh(1/2)",
-    "sum(1/k, k, 1, 3)", "sum(1/k, k, 1, 0)", "integral(1/x, x, 1, 2)", "integral(1/x, x, -1, -2)", "if 1 < 2 then 1 else 1/0",
-    "integral(log(x), x, 0, 1)", "(1 - 1)^(2 - 2)", "oo + oo", "0*oo",
-]  # fmt: skip
+    "0^0",
+    "0^(1/2)",
+    "(-8)^(6/2)",
+    "(-2)^(-1)",
+    "sqrt(0)",
+    "Gamma(-1/2)",
+    "factorial(0)",
+    "binomial(2, -1)",
+    "atanh(1/2)",
+    "sum(1/k, k, 1, 3)",
+    "sum(1/k, k, 1, 0)",
+    "integral(1/x, x, 1, 2)",
+    "integral(1/x, x, -1, -2)",
+    "if 1 < 2 then 1 else 1/0",
+    "integral(log(x), x, 0, 1)",
+    "(1 - 1)^(2 - 2)",
+    "oo + oo",
+    "0*oo",
+]
 WITHOUT = [
-    "1/0", "0*log(0)", "0^(-1)", "0^(-1/2)", "(-8)^(1/3)", "sqrt(-1)", "Gamma(0)", "Gamma(-2)", "factorial(1/2)", "factorial(-1)",
-    "binomial(-1, 0)", "binomial(2, 1/2)", "atanh(1)", "atanh(-1)", "sum(1/k, k, 0, 3)", "sum(k, k, 1, 5/2)", "(1/0)^0",
-    "integral(sqrt(x), x, 1, -1)", "if 1/0 < 2 then 1 else 1", "if 2 < 1 then 1 else 1/0", "oo - oo", "oo/oo", "sum_ext(-1, k, 1, 2)",
-]  # fmt: skip
+    "1/0",
+    "0*log(0)",
+    "0^(-1)",
+    "0^(-1/2)",
+    "(-8)^(1/3)",
+    "sqrt(-1)",
+    "Gamma(0)",
+    "Gamma(-2)",
+    "factorial(1/2)",
+    "factorial(-1)",
+    "binomial(-1, 0)",
+    "binomial(2, 1/2)",
+    "atanh(1)",
+    "atanh(-1)",
+    "sum(1/k, k, 0, 3)",
+    "sum(k, k, 1, 5/2)",
+    "(1/0)^0",
+    "integral(sqrt(x), x, 1, -1)",
+    "if 1/0 < 2 then 1 else 1",
+    "if 2 < 1 then 1 else 1/0",
+    "oo - oo",
+    "oo/oo",
+    "sum_ext(-1, k, 1, 2)",
+]
 
 
 @pytest.mark.parametrize("text", WITH_VALUES)

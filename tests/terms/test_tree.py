@@ -1,12 +1,13 @@
 import pickle
+from fractions import Fraction
 
 import pytest
 
-from stabproof.terms.build import OO, declare, eq, exp, forall, ranged
+from stabproof.terms.build import OO, declare, eq, exp, forall, ranged, rational
 from stabproof.terms.definedness import define
 from stabproof.terms.sorts import EXT, INT, REAL, VEC, SortError, function, points, space
-from stabproof.terms.substitution import opened, substitute, unfolded
-from stabproof.terms.tree import abstraction, bound, lam, make, num, point, var
+from stabproof.terms.substitution import opened, replace, substitute, subterms, unfolded
+from stabproof.terms.tree import abstraction, bound, instantiated, lam, make, num, point, var
 
 x, y = declare("x y")
 k, n = declare("k n", INT)
@@ -42,6 +43,11 @@ def test_a_function_put_in_under_binders_is_reduced_there():
         (k**2, INT),
         (k**n, REAL),
         (k**-1, REAL),
+        (k**0, INT),
+        (x**2, REAL),
+        (k ** num(Fraction(1, 2)), REAL),
+        (OO**x, EXT),
+        (x**OO, REAL),
         (x + OO, EXT),
         (x / OO, REAL),
         (x * u, VEC),
@@ -68,7 +74,18 @@ def test_a_term_has_the_least_sort_that_is_evident(term, sort):
         lambda: substitute(k, {k: x}),
         lambda: abstraction(INT, bound(0, REAL), "k"),
         lambda: point(points([1, 1]), 2),
+        lambda: point(points([1, 1]), -1),
         lambda: points([1, 0]),
+        lambda: u / u,
+        lambda: u / OO,
+        lambda: bound(-1, REAL),
+        lambda: lam(x + 1, x),
+        lambda: lam(x, bound(0, REAL)),
+        lambda: replace(x, {x: bound(0, REAL)}),
+        lambda: replace(x, {bound(0, REAL): x}),
+        lambda: substitute(x, {x: bound(0, REAL)}),
+        lambda: substitute(x + 1, {x + 1: y}),
+        lambda: define("one", [x], x)(x, y),
         lambda: define("open", [x], x + y),
         lambda: define("twice", [x, x], x),
         lambda: define("whole", [k], k)(x),
@@ -85,8 +102,57 @@ def test_a_narrower_argument_does_not_change_what_a_definition_ranges_over():
     assert unfolded(substitute(call, {x: k})) == forall(y, eq(y, k))
 
 
+def test_a_definition_takes_its_spaces_from_its_functions_first():
+    p, h = var("p", space("S")), var("h", function(space("S"), REAL))
+    f = var("f", function(REAL, REAL))
+    assert unfolded(define("at", [p, h], h(p))(k, f)) == f(k)
+
+
+def test_an_argument_leaves_the_variables_bound_further_out_as_they_are():
+    table, z = var("table", function(REAL, REAL, REAL)), var("z")
+    assert substitute(lam(z, lam(y, table(z, y))), {table: lam(x, lam(y, x - y))}) == lam(x, lam(y, x - y))
+    inside = abstraction(REAL, make("add", bound(0, REAL), bound(1, REAL), bound(2, REAL)), None)
+    assert inside(x) == make("add", x, bound(0, REAL), bound(1, REAL))
+    assert instantiated(bound(0, REAL) - bound(1, REAL), [x, y]) == y - x
+    assert instantiated(bound(2, REAL), [x, y, z]) == x
+
+
+def test_a_function_that_is_bound_further_out_can_be_summed():
+    assert make("sum", bound(0, a.sort), 1, 2) == lam(a, ranged("sum", a(k), k, 1, 2)).args[0]
+
+
+def test_subterms_come_once_each_and_none_holds_a_bound_variable():
+    f = lam(y, y * x)
+    term = make("integral", f, 1, 1)
+    assert list(subterms(term)) == [term, f, x, num(1)]
+    assert list(subterms(term, under_binders=False)) == [term, f, num(1)]
+
+
+@pytest.mark.parametrize(
+    "term, value",
+    [
+        (make("add", 1, 2, 4), 7),
+        (make("mul", 2, 3, 5), 30),
+        (-num(2) / 4, Fraction(-1, 2)),
+        (num(2) ** -3, Fraction(1, 8)),
+        (num(0) ** 0, 1),
+        (num(0) ** 2, 0),
+        (num(1) ** 100_000, 1),
+        (num(1) ** 100_001, None),
+        (num(0) ** -1, None),
+        (num(4) ** Fraction(1, 2), None),
+        (num(1) / 0, None),
+        (0 * x, None),
+        (1 + exp(0), None),
+    ],
+    ids=repr,
+)
+def test_arithmetic_on_numerals_has_a_rational_value_where_it_is_defined_and_short(term, value):
+    assert rational(term) == value
+
+
 def test_a_chained_comparison_in_python_is_an_error():
-    with pytest.raises(TypeError):
+    with pytest.raises(TypeError, match="no truth value"):
         assert 0 <= x <= 1
 
 
