@@ -40,6 +40,7 @@ class _Opened(NamedTuple):
 class _Applied(NamedTuple):
     theorem: Theorem
     anchored: bool
+    missing: Term | None  # a hypothesis that kept a better match from applying
 
 
 def prove_citing(goal: Term, context: Context, citations: Sequence[Citation]) -> Theorem | None:
@@ -73,7 +74,14 @@ def prove_citing(goal: Term, context: Context, citations: Sequence[Citation]) ->
     for current, effort, seconds in attempts():
         if (proof := current.prove_within(seconds, goal, effort)) is not None:
             return _using_all(proof, options, current)
+    for citation, (best, *_) in options:
+        if best.missing is not None and not best.anchored:
+            raise _needs(citation, best.missing)
     return None
+
+
+def _needs(citation: Citation, hypothesis: Term) -> NotApplied:
+    return NotApplied(f"`{citation.name}` needs {to_text(hypothesis)}, which does not follow from the hypotheses")
 
 
 def _as_cited(context: Context) -> Context | None:
@@ -128,6 +136,8 @@ def _using_all(proof: Theorem, options: list[tuple[Citation, list[_Applied]]], c
         if lemma in applied[0].theorem.lemmas and not any(each.anchored for each in applied):
             bare = context.only(fact for fact in context.facts if lemma not in fact.lemmas)
             if lemma not in proof.lemmas or bare.prove_within(0.3, proof.conclusion, Effort.STANDARD):
+                if applied[0].missing is not None:
+                    raise _needs(citation, applied[0].missing)
                 raise NotApplied(f"the step holds, but does not use `{citation.name}`")
     return tautology(proof.conclusion, proof, *(applied[0].theorem for _, applied in options))
 
@@ -157,13 +167,13 @@ def _applications(citation: Citation, source: Theorem, goal: Term, context: Cont
             best = max(best, found.score)
             if result.conclusion not in applied:
                 applied.add(result.conclusion)
-                yield _Applied(result, found.anchored)
+                yield _Applied(result, found.anchored, missing)
         elif missing is None:
             missing = result
     if applied:
         return
     if missing is not None:
-        raise NotApplied(f"`{citation.name}` needs {to_text(missing)}, which does not follow from the hypotheses")
+        raise _needs(citation, missing)
     raise NotApplied(f"`{citation.name}` does not match this step; give its variables with `with x := …`")
 
 

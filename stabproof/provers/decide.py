@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from stabproof.kernel.theorem import Rejected, Theorem
@@ -47,6 +48,8 @@ def decide(task: Task) -> Attempt:
         except Rejected as refusal:
             reasons.append(str(refusal))
         else:
+            if attempt is not None and attempt.witness is not None:
+                return replace(attempt, blocked=reasons[0] if reasons else "")
             if attempt is not None:
                 return _with_cases(task, attempt, context)
     seems = plausible(task.claim, context) if task.refute else None
@@ -78,7 +81,7 @@ def _look(task: Task, thorough: bool, context: Context) -> Attempt | None:
 
 def _with_cases(task: Task, attempt: Attempt, context: Context) -> Attempt:
     """A proved claim may be true for want of cases."""
-    if attempt.witness is not None or not task.satisfy or not task.claim.facts:
+    if not task.satisfy or not task.claim.facts:
         return attempt
     # A proof that came at the last moment still gets this check.
     context = context.changed(deadline=context.deadline + 0.1 * task.seconds)
