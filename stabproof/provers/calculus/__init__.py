@@ -5,18 +5,34 @@ Most goals that mention exp or log never get this far, so the methods are import
 
 from __future__ import annotations
 
+from functools import partial
+
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.context import Context, Effort, Prover
 from stabproof.provers.tactics import carry
 from stabproof.terms.build import eq
-from stabproof.terms.substitution import operations
+from stabproof.terms.signature import ELEMENTARY
+from stabproof.terms.substitution import operations, subterms
 from stabproof.terms.tree import Term
+
+_HARD = ELEMENTARY - {"sqrt", "abs"} | {"pow"}
+_PURE = ELEMENTARY | frozenset("var num pi e add mul neg div pow min max le lt".split())
+_EARLY_SECONDS = 0.5
 
 
 def _inequality(goal: Term, context: Context) -> Theorem | None:
     from stabproof.provers.calculus.inequalities import by_calculus
 
     return by_calculus(goal, context)
+
+
+def _early(goal: Term, context: Context) -> Theorem | None:
+    """A short try on a claim of pure analysis, where rewriting would take longer to fail than calculus to succeed."""
+    if context.depth > 1 or context.focus or goal.op not in ("le", "lt") or not 1 <= len(goal.free) <= 3:
+        return None
+    if not operations(goal) <= _PURE or not any(part.args[-1].free for part in subterms(goal) if part.op in _HARD):
+        return None
+    return context.limited(_EARLY_SECONDS, partial(_inequality, goal))
 
 
 def _angles(goal: Term, context: Context) -> Theorem | None:
@@ -52,6 +68,7 @@ def _with_value(goal: Term, found: Theorem | None, context: Context) -> Theorem 
 PROVERS = [
     Prover("differentiation", _derivative, Effort.STANDARD, 25, share=0.9),
     Prover("limits", _limit, Effort.STANDARD, 25, share=0.9),
+    Prover("calculus", _early, Effort.STANDARD, 34, again=False),
     Prover("addition formulas", _angles, Effort.FULL, 54, share=0.2),
     Prover("calculus", _inequality, Effort.FULL, 55, share=0.8),
 ]

@@ -25,7 +25,7 @@ from stabproof.provers.tactics import by_algebra, right
 from stabproof.terms.build import ONE, ZERO, absolute, exp, log, product_of, sqrt, total
 from stabproof.terms.sorts import EXT
 from stabproof.terms.substitution import substitute, subterms
-from stabproof.terms.tree import Term, num, rebuild
+from stabproof.terms.tree import Term, make, num, rebuild
 
 _DEEPEST = 14
 _HIGHEST_ORDER = 10
@@ -87,6 +87,8 @@ class _FromAbove(Approach):
         """An equal term, with the leading scales taken out of the arguments of log, Gamma and polygamma."""
         if self.t not in term.free or term == self.t:
             return term
+        if (term.op, term.args[0].op) == ("log", "Gamma") and value(self.find(small := term.args[0].args[0])) == ZERO:
+            return log(make("Gamma", small + 1)) - self._regular(log(small))
         term = rebuild(term, [self._regular(arg) for arg in term.args])
         if term.op not in ("log", "Gamma", "polygamma"):
             return term

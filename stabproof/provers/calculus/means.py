@@ -1,7 +1,8 @@
 """A sum of products against one product, by the weighted means: Young's inequality, and the convexity of exp.
 
 With weights w that add up to 1, each T is at least w*P*(1 + log(T/(w*P))). So the sum of the T is at least P if the sum
-of the w*log(T/(w*P)) is not negative. The weights are chosen so that as many variables as possible cancel from that.
+of the w*log(T/(w*P)) is not negative. The weights are chosen so that as many variables as possible cancel from that,
+or, where P is a power of a sum, as the shares of that sum.
 """
 
 from __future__ import annotations
@@ -18,7 +19,7 @@ from stabproof.provers.calculus.quotients import factored, grouped, is_algebraic
 from stabproof.provers.calculus.regions import Region
 from stabproof.provers.calculus.samples import gap_of
 from stabproof.provers.tactics import carry, parts_of, restate, right
-from stabproof.terms.build import ONE, ZERO, log, total
+from stabproof.terms.build import ONE, ZERO, log, product_of, total
 from stabproof.terms.substitution import operations, variables
 from stabproof.terms.tree import Term
 
@@ -29,7 +30,10 @@ _POWERS = frozenset("var num e pi add mul neg div pow sqrt exp le".split())
 def by_means(region: Region, goal: Term) -> Theorem | None:
     if goal.op != "le" or len(goal.free) < 3 or is_algebraic(goal) or not operations(goal) <= _POWERS:
         return None
-    product, terms = goal.args[0], list(_summands(goal.args[1]))
+    product, large = goal.args
+    terms = list(_summands(large))
+    if large.op == "mul" and large.args[-1].op == "add":
+        terms = [product_of([*large.args[:-1], term]) for term in _summands(large.args[-1])]
     if product.op == "add" or not 2 <= len(terms) <= _MOST_TERMS:
         return None
     if all(region.samples.sign(term) == 1 for term in (product, *terms)):
@@ -47,7 +51,11 @@ def _summands(term: Term) -> Iterator[Term]:
 
 
 def _by_means(region: Region, goal: Term, product: Term, terms: list[Term]) -> Theorem:
-    weights = _weights([right(expanded(region, log(term / product))) for term in terms])
+    base = product.args[0] if product.op == "pow" else ONE
+    if len(shares := list(_summands(base))) == len(terms):
+        weights = [share / base for share in shares]
+    else:
+        weights = _weights([right(expanded(region, log(term / product))) for term in terms])
     ratios = [term / (weight * product) for term, weight in zip(terms, weights, strict=True)]
     rest = total(weight * log(ratio) for weight, ratio in zip(weights, ratios, strict=True))
     if any(region.samples.sign(weight) != 1 for weight in weights) or region.samples.sign(rest) not in (0, 1):

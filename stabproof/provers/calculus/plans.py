@@ -31,10 +31,11 @@ from stabproof.provers.calculus.quotients import (
 from stabproof.provers.calculus.ranges import end
 from stabproof.provers.calculus.regions import Region, Split
 from stabproof.provers.calculus.roots import roots
+from stabproof.provers.calculus.samples import gap_of
 from stabproof.terms.build import ONE, total
 from stabproof.terms.sorts import EXT
 from stabproof.terms.substitution import subterms, variables
-from stabproof.terms.tree import Term, make
+from stabproof.terms.tree import Term
 
 _NO_PROGRESS = 1.5
 
@@ -159,9 +160,11 @@ def _along(region: Region, term: Term, strict: bool, x: Term, scale: Term) -> It
         dividers += list(mixed.factors)
     if dividers and _settle(region, dividers, change) and _settle(region, dividers, scale):
         tight = any(samples.only([0, samples.count - 1]).moved(x, root).vanishes(term) for root in inner)
-        cost += 0.2 * len(dividers) + (0 if tight else 1.5)
+        cost += 0.1 * len(dividers) + 0.02 * sum(map(size, dividers)) + (0 if tight else 1.5)
         yield Plan(cost, partial(splitting, min(dividers, key=size), False, True))
         return
+    if not inner and len(term.free) > 1 and (edge := _edge(region, mixed.term, x)) is not None:
+        yield Plan(cost + 1, partial(splitting, edge))
     if arched and len(mixed.factors) == 1 and is_algebraic(mixed.term):
         yield Plan(cost + 2, partial(splitting, mixed.term, True, True))
     for side in difficult_ends(region, term, x) if len(term.free) == 1 else []:
@@ -205,12 +208,23 @@ def _base_cost(region: Region, form: Term, x: Term, anchor: Term, side: int) -> 
     if any(value < -1e-6 for value in close):
         raise Rejected("the end lies outside the region")
     tight = all(not abs(value) > 1e-6 for value in close)
-    stated = (
-        is_algebraic(anchor)
-        or anchor.sort == EXT
-        or any(normal_form(make(op, 0, side * (anchor - x))) in region.facts for op in ("le", "lt"))
-    )
+    given = {factor for fact in region.facts for factor in factored(gap_of(fact)).factors}
+    stated = is_algebraic(anchor) or anchor.sort == EXT or not given.isdisjoint(_unsigned(x - anchor))
     return (0 if plain else 0.6) + (0 if stated else 1.5) + (0 if tight or form.free == {x} else 2.5)
+
+
+def _unsigned(term: Term) -> set[Term]:
+    return {factor for factor, times in factored(term).factors.items() if times > 0}
+
+
+def _edge(region: Region, mixed: Term, x: Term) -> Term | None:
+    """The gap of a weak fact, if it is only where that is zero that a root of the term has no value."""
+    for fact in region.facts:
+        if fact.op == "le" and 0 in (signs := region.samples.signs(gap_of(fact))):
+            inside = region.samples.only([row for row, sign in enumerate(signs) if sign][::8])
+            if len(roots(mixed, x, inside)) > len(roots(mixed, x, region.samples)):
+                return gap_of(fact)
+    return None
 
 
 def _settle(region: Region, dividers: list[Term], term: Term) -> bool:

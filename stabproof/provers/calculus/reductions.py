@@ -1,39 +1,35 @@
 """Ways to trade an inequality for another without differentiating, each with a cost.
 
-Logarithms or exponentials of both sides; one variable for two that enter only together; Stirling's bounds in
-place of Gamma; a split at a point of equality; and a far tail, where crude bounds are enough.
+Logarithms or exponentials of both sides; a split at a point of equality; and a far tail, where crude bounds are enough.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from fractions import Fraction
 from functools import partial
-from itertools import permutations
 
 from stabproof.kernel.algebra import normal_form
-from stabproof.kernel.logic import discharge, generalize, instantiate, tautology
 from stabproof.kernel.signs import POSITIVE, possible_signs
-from stabproof.kernel.signs import sign as by_signs
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.algebra.laws import law
-from stabproof.provers.calculus.cases import solving
 from stabproof.provers.calculus.monotone import nonnegative
 from stabproof.provers.calculus.plans import Plan, splitting
 from stabproof.provers.calculus.quotients import atoms, factored, grouped, is_algebraic
-from stabproof.provers.calculus.ranges import bounds, substituting
+from stabproof.provers.calculus.ranges import bounds
 from stabproof.provers.calculus.regions import Region
 from stabproof.provers.calculus.roots import roots
 from stabproof.provers.calculus.routine import linear
 from stabproof.provers.calculus.samples import gap_of
-from stabproof.provers.tactics import assume, instance, normalized, restate
-from stabproof.terms.build import ONE, eq, exp, log, product_of, rational, total
+from stabproof.provers.calculus.stirling import by_stirling
+from stabproof.provers.calculus.substitutions import substitutions
+from stabproof.provers.tactics import normalized
+from stabproof.terms.build import exp, log, product_of, rational, total
 from stabproof.terms.substitution import operations, variables
 from stabproof.terms.tree import Term
 
 
 def reductions(region: Region, term: Term, strict: bool) -> Iterator[Plan]:
-    for method in (_logarithms, _exponentials, _substitutions, _stirling, _points):
+    for method in (_logarithms, _exponentials, substitutions, by_stirling, _points):
         yield from method(region, term, strict)
 
 
@@ -86,71 +82,6 @@ def _by_exponentials(region: Region, term: Term, strict: bool) -> Theorem:
     return linear(nonnegative(term, strict), powers, normalized(law("exp_increasing", a=term, b=0)), normalized(powers))
 
 
-def _substitutions(region: Region, term: Term, strict: bool) -> Iterator[Plan]:
-    """If moving two variables together only rescales the term, their quotient, product, sum or difference will do."""
-    few = region.samples.few(5)
-    t, step = region.fresh("u"), Fraction(1001, 1000)
-    for y, x in permutations(variables(term), 2):
-        flows = [(x * step**k, y * step, t * y**k, x / y**k) for k in (1, -1, 2, -2)]
-        flows += [(x + k * (step - 1), y + (step - 1), t + k * y, x - k * y) for k in (1, -1)]
-        for moved_x, moved_y, value, meaning in flows:
-            after = few.moved(x, moved_x).moved(y, moved_y).values(term)
-            ratios = [a / b for a, b in zip(after, few.values(term), strict=True) if (a / b).rad() < 1e-12]
-            if len(ratios) > 2 and all(abs(ratio - ratios[0]) < 1e-10 for ratio in ratios):
-                yield Plan(-0.5, partial(_by_substitution, region, nonnegative(term, strict), eq(x, value), t, meaning))
-                return
-
-
-def _by_substitution(region: Region, goal: Term, equation: Term, t: Term, meaning: Term) -> Theorem:
-    if meaning.op == "div":
-        region.strict_sign(meaning.args[1].args[0])
-    proof = instantiate(
-        generalize(discharge(substituting(region, goal, assume(equation), solving), equation), t), meaning
-    )
-    return region.discharged(proof, region.identity(*proof.conclusion.args[0].args))
-
-
-def _stirling(region: Region, term: Term, strict: bool) -> Iterator[Plan]:
-    """Each log(Gamma) and polygamma gives way to a partial sum of its series, some whole steps further out."""
-    groups = grouped(term, lambda atom: bool(atom.free and operations(atom) & {"Gamma", "polygamma"}))
-    groups.pop(ONE, None)
-    if not groups or not all(
-        atom.op == "polygamma" or (atom.op, atom.args[0].op) == ("log", "Gamma") for atom in groups
-    ):
-        return
-    ends = [(x, place) for x in variables(term) for side in (-1, 1) for place in bounds(region, x, side)]
-    if region.touches_zero(term) or any(region.samples.moved(*each).vanishes(term) for each in ends):
-        return
-    for terms, shift in ((0, 0), (2, 0), (0, 1), (2, 1), (2, 2)):
-        gaps = []
-        for atom, coefficient in groups.items():
-            order, x = (0, atom.args[0].args[0]) if atom.op == "log" else (int(atom.args[0].data) + 1, atom.args[1])
-            sign = region.samples.sign(coefficient)
-            if not sign or order > 3:
-                return
-            # The axiom bounds -polygamma for odd orders, and its bounds are lower and upper in turn.
-            upper = (sign < 0) != (order % 2 == 1)
-            step = instance(f"special.stirling_{order}", x=x + shift)
-            gaps.append((sign * coefficient, step, step.conclusion.args[1].args[terms + upper]))
-        rest = term - total(weight * gap_of(bound) for weight, _, bound in gaps)
-        if region.samples.sign(rest) in (0, 1):
-            yield Plan(
-                1.5 + (terms + shift) * (len(term.free) - 1), partial(_by_bounds, region, term, strict, rest, gaps)
-            )
-            return
-
-
-def _by_bounds(region: Region, term: Term, strict: bool, rest: Term, gaps: list[tuple[Term, Theorem, Term]]) -> Theorem:
-    known = [region.need(rest >= 0)]
-    for weight, step, bound in gaps:
-        known += [
-            restate(tautology(bound, region.discharged(step)), gap_of(bound) > 0),
-            region.need(nonnegative(weight, strict)),
-        ]
-    whole = rest + total(weight * gap_of(bound) for weight, _, bound in gaps)
-    return restate(by_signs(nonnegative(whole, strict), *known), nonnegative(term, strict))
-
-
 def _points(region: Region, term: Term, strict: bool) -> Iterator[Plan]:
     samples = region.samples
     for x in variables(term):
@@ -162,4 +93,6 @@ def _points(region: Region, term: Term, strict: bool) -> Iterator[Plan]:
             for side in (1, -1):
                 far = next((far for far in (4, 16) if samples.sign(x - side * far) is None), None)
                 if far and not bounds(region, x, side):
-                    yield Plan(2.9 + far / 40, partial(splitting, x - side * far, True, True))
+                    yield Plan(
+                        (2.9 if len(term.free) == 1 else 7) + far / 40, partial(splitting, x - side * far, True, True)
+                    )

@@ -41,7 +41,7 @@ class Atlas:
     def __init__(self, context: Context, decide: Callable[[Region, Term], Theorem]) -> None:
         self.context, self.decide = context, decide
         self._regions: dict[tuple[frozenset[Term], frozenset[Term]], Region] = {}
-        self.proved: dict[object, list[Theorem]] = {}
+        self.proved: dict[object, list[Theorem]] = context.kept("calculus", dict)
 
     def region(self, facts: Iterable[Term], names: Iterable[Term]) -> Region:
         kept = tuple(fact for fact in dict.fromkeys(facts) if fact != TRUE)

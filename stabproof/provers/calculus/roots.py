@@ -12,8 +12,8 @@ from functools import lru_cache
 from stabproof.kernel.algebra import normal_form
 from stabproof.provers.calculus.quotients import atoms, factored, grouped, is_algebraic
 from stabproof.provers.calculus.samples import Samples
-from stabproof.terms.build import EULER, ONE, PI, ZERO, exp, log, sqrt
-from stabproof.terms.substitution import variables
+from stabproof.terms.build import EULER, ONE, PI, ZERO, exp, log, product_of, sqrt, total
+from stabproof.terms.substitution import subterms, variables
 from stabproof.terms.tree import Term, num
 
 _USUAL = [ZERO, ONE, num(-1), num(Fraction(1, 2)), num(2), EULER, 1 / EULER, PI / 2, -PI / 2, PI, -PI]
@@ -57,8 +57,25 @@ def _solved(term: Term, x: Term) -> tuple[Term, ...]:
     if all(product.op == "log" for product in groups) and len(groups) == 2:
         (first, a), (second, b) = groups.items()
         if not factored(a + b).coefficient:
-            return _solved(normal_form(first.args[0] - exp(-constant / a) * second.args[0]), x)
+            return _solved(normal_form(first.args[0] - _exponential(-constant / a) * second.args[0]), x)
+    powers = grouped(term, lambda atom: atom.op == "exp" and x in atom.free)
+    if len(powers) == 2 and any(x in part.free for part in subterms(*powers) if part.op == "log"):
+        # Two powers with one exponent: compare their logarithms.
+        (first, a), (second, b) = powers.items()
+        ratio = factored(-first * a / (second * b))
+        logs = [times * log(factor) for factor, times in ratio.factors.items()]
+        return _solved(normal_form(total([log(abs(ratio.coefficient)), *logs])), x)
     return ()
+
+
+def _exponential(term: Term) -> Term:
+    """exp of the term, with whole multiples of logarithms taken out as powers."""
+    rest, powers = normal_form(factored(term).term), []
+    for product, coefficient in grouped(rest, lambda _: True).items():
+        if product.op == "log" and coefficient.data.denominator == 1:
+            powers.append(product.args[0] ** coefficient)
+            rest = rest - coefficient * product
+    return normal_form(product_of([exp(rest), *powers]))
 
 
 def _inverted(term: Term, value: Term, x: Term) -> tuple[Term, ...]:
@@ -68,7 +85,7 @@ def _inverted(term: Term, value: Term, x: Term) -> tuple[Term, ...]:
     if term.op == "pow" and term.args[1] == num(2):
         insides = [sqrt(value), -sqrt(value)]
     elif term.op in ("exp", "log", "sqrt"):
-        insides = [{"exp": log(value), "log": exp(value), "sqrt": value**2}[term.op]]
+        insides = [{"exp": log(value), "log": _exponential(value), "sqrt": value**2}[term.op]]
     else:
         return ()
     return tuple(root for inside in insides for root in _solved(normal_form(term.args[0] - inside), x))

@@ -32,6 +32,7 @@ from stabproof.provers.calculus.roots import roots
 from stabproof.provers.calculus.routine import evident, linear
 from stabproof.provers.calculus.samples import gap_of
 from stabproof.provers.calculus.squaring import by_squaring
+from stabproof.provers.calculus.symmetry import mirrored
 from stabproof.provers.calculus.tangencies import tangencies
 from stabproof.provers.calculus.taylor import by_taylor
 from stabproof.provers.context import Context, Effort
@@ -160,9 +161,12 @@ class Search:
             if strict and 0 in region.samples.signs(term):
                 raise Rejected("the goal is false")
             with suppress(Rejected):
-                return by_polynomials(region, goal, 0.3)
+                return by_polynomials(region, goal, 0.8 if self._plans else 0.3)
             if len(term.free) > 1:
                 raise Rejected("z3 does not find it")
+        if self._cases:
+            with suppress(Rejected):
+                return mirrored(region, goal)
         if len(region.variables) > len(term.free):
             smaller = without(region, [x for x in region.variables if x not in term.free])
             if smaller.samples.sign(term) in (0, 1):
