@@ -75,6 +75,8 @@ def _by_any_method(goal: Term, table: Table) -> Theorem | None:
 
 
 def _by_comparison(goal: Term, table: Table) -> Theorem | None:
+    if goal.op == "le" and (goal.args[0].op == "max" or goal.args[1].op == "min") and (found := _compared(goal, table)):
+        return found
     nonlinear = [atom for atom in nonlinear_integrals(goal) if atom in table.open]
     return _by_cases(goal, table, nonlinear, _by_schwarz_or_comparison)
 
@@ -125,6 +127,8 @@ def _compared(goal: Term, table: Table) -> Theorem | None:
     elif small.op in ("abs", "max") and mentions(small):
         sides = [small.args[0], -small.args[0]] if small.op == "abs" else small.args
         parts = [make(goal.op, side, large) for side in sides]
+    elif large.op == "min" and mentions(large):
+        parts = [make(goal.op, small, side) for side in large.args]
     if parts:
         proofs = list(takewhile(bool, (table.algebra.quick(part) or _compared(part, table) for part in parts)))
         return follows(goal, *filter(None, proofs)) if len(proofs) == len(parts) else None

@@ -16,7 +16,7 @@ from stabproof.provers.tactics import across, assume, replacing, right, transiti
 from stabproof.terms.build import FALSE, conjuncts, eq, negation
 from stabproof.terms.claims import Claim, Witness
 from stabproof.terms.sorts import is_number
-from stabproof.terms.substitution import subterms
+from stabproof.terms.substitution import operations, subterms
 from stabproof.terms.tree import Term, num
 
 _BITS, _WORK = 4096, 100_000
@@ -36,6 +36,8 @@ def confirm(
         except Rejected:
             return None, False
         for part in (parts := conjuncts(formula)):
+            if part not in known and (found := _by_closed_forms(part, context, witness, seconds)):
+                known[part] = found
             if part not in known:
                 try:
                     known[part] = evaluate(
@@ -53,6 +55,14 @@ def confirm(
             if all(proofs := [known[part] for part in parts]):
                 return tautology(formula, *filter(None, proofs)), False
     return None, is_open
+
+
+def _by_closed_forms(part: Term, context: Context, witness: Witness, seconds: float) -> Theorem | None:
+    """On Gaussians, the provers are mostly much faster than quadrature."""
+    if seconds <= 0 or "Normal" not in operations(part):
+        return None
+    closed = context.only([assume(dimension_of(witness))]).changed(effort=Effort.STANDARD)
+    return closed.limited(min(seconds, 1), lambda limited: _proof(part, limited, witness.dimension))
 
 
 def _prove(parts: list[Term], known: dict[Term, Theorem | None], context: Context, dimension: int) -> None:
