@@ -1,9 +1,11 @@
 """Time and memory of whole runs, against `python -c "import sympy"` on the same machine. Needs Linux or macOS.
 
-    python tests/benchmarks/running.py [start] [bundled] [steps] [jobs]
+    python tests/benchmarks/running.py [start] [core] [bundled] [scale] [jobs]
+    python tests/benchmarks/running.py paper FILE.tex [MACROS ...]
 
-With no argument, all are measured. Each figure is a median. CPU time includes the workers', and memory is that of the
-largest process. The exit status is 1 if a target is missed.
+With no argument, all but `paper` are measured. Short runs are repeated, and give their median. CPU time includes the
+workers', and memory is that of the largest process.
+The exit status is 1 if a target is missed.
 """
 
 import os
@@ -13,10 +15,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[2]
+CORE = """kl_nonnegative kl_chain_rule gaussian_kl pinsker topsoe_series topsoe_bound radial_integral radial_bound
+printed_closed_form_bound lmc_gap equation_3_as_printed topsoe_as_printed""".split()
 
 
 class Cost(NamedTuple):
@@ -64,10 +69,34 @@ def start(folder):
     return row('`prove "x^2 >= 0"`', ours, "`import sympy`", sympy, 1)
 
 
+def core(folder):
+    """A copy of the derivations that holds only the ten core results, the two errata, and what they cite."""
+    sys.path.insert(0, str(ROOT))
+    from stabproof.checking.imports import Loader
+
+    copy, loader = shutil.copytree(ROOT / "derivations", folder / "derivations"), Loader()
+    files = {path: loader.load(path, copy) for path in sorted(copy.rglob("*.proof"))}
+    blocks = {block.name: block for file in files.values() for block in file.blocks}
+    kept = [blocks[name] for name in CORE]
+    for block in kept:
+        kept += [cited for cited in block.cited if cited not in kept]
+    for path, file in files.items():
+        lines = path.read_text("utf-8").split("\n")
+        for entry, following in zip_longest(file.entries, file.entries[1:]):
+            if entry in file.blocks and entry not in kept:
+                span = slice(entry.place.line - 1, following and following.place.line - 1)
+                lines[span] = [line if line.startswith("import") else "" for line in lines[span]]
+        path.write_text("\n".join(lines), "utf-8")
+    sympy = median(sympy_import(folder) for _ in range(5))
+    name = f"the core results and errata ({len(kept)} with what they cite), empty cache"
+    return row(name, stabproof(folder, "check", copy), "`import sympy`", sympy, 25)
+
+
 def bundled(folder):
     sympy = median(sympy_import(folder) for _ in range(5))
     copy = shutil.copytree(ROOT / "derivations", folder / "derivations")
     cold, warm = stabproof(folder, "check", copy), stabproof(folder, "check", copy)
+    report = stabproof(folder / "report", "report", "--out", folder / "report")
     with max(copy.rglob("*.proof"), key=lambda path: path.stat().st_size).open("a") as file:
         file.write("\nlemma one_edit\n  given x >= 0\n  show x/(1 + x) <= log(1 + x)\n")
     edited = stabproof(folder, "check", copy)
@@ -76,11 +105,25 @@ def bundled(folder):
             row("the bundled derivations, empty cache", cold, "`import sympy`", sympy, 75),
             row("the same, unchanged", warm, "the cold run", cold, 0.5),
             row("the same, after one edit", edited, "the cold run", cold, 0.5),
+            row("`report` on them, empty cache", report, "`import sympy`", sympy, None),
         ]
     )
 
 
-def steps(folder):
+def paper(folder, path, *macros):
+    source = Path(path).resolve()
+    copy = shutil.copytree(source.parent, folder / "paper") / source.name
+    arguments = "check", copy, *(word for each in macros for word in ("--macros", each))
+    cold = stabproof(folder, *arguments, statuses=(0, 1, 3))
+    # A new display in the middle, so that every later one moves.
+    text = copy.read_bytes()
+    middle = text.index(b"\n\n", len(text) // 2)
+    copy.write_bytes(text[:middle] + b"\n\n\\[ (q + 1)^2 \\le 2q^2 + 2 \\]" + text[middle:])
+    row(f"{source.name}, empty cache", cold, "itself", cold, None)
+    return row("the same, after one edit", stabproof(folder, *arguments, statuses=(0, 1, 3)), "the cold run", cold, 0.2)
+
+
+def scale(folder):
     def one_chain(count):
         lines = "".join(f"      <= {n + 1}*x + log(1 + x)\n" for n in range(count))
         return f"lemma chain\n  given x >= 0\n  show 0 <= {count}*x + log(1 + x)\n  proof\n    0\n{lines}"
@@ -88,18 +131,36 @@ def steps(folder):
     def many_lemmas(count):
         return "".join(f"lemma l{n}\n  given x > 0\n  show 2*{n} <= x + {n}^2/x\n" for n in range(count))
 
+    def one_sum(count):
+        terms = [f"{n + 1}*x{n}^2" for n in range(count)]
+        return f"lemma long\n  show {' + '.join(terms)} >= {' + '.join(terms[::2])}\n"
+
+    def displays(count):
+        return "".join(f"Hence \\[ (x + {n})^2 \\le 2x^2 + {2 * n * n}. \\]\n\n" for n in range(count))
+
+    def macros(count):
+        names = ["\\m" + "".join("abcdefghij"[int(digit)] for digit in str(n)) for n in range(count)]
+        defined = "".join(f"\\newcommand{{{name}}}[1]{{(#1 + {n})^2}}\n" for n, name in enumerate(names))
+        return defined + "".join(f"Hence \\[ {name}{{x}} \\ge 0. \\]\n\n" for name in names[::100])
+
     met = []
-    for name, text in (("steps in one chain", one_chain), ("lemmas", many_lemmas)):
-        costs = {}
-        for count in (200, 2000):
-            (folder / "steps.proof").write_text(text(count))
-            costs[count] = stabproof(folder, "check", folder / "steps.proof", "--no-cache")
-        met.append(row(f"2,000 {name}", costs[2000], "200", costs[200], 12))
+    for name, text, usual, suffix in (
+        ("steps in one chain", one_chain, 200, "proof"),
+        ("lemmas", many_lemmas, 200, "proof"),
+        ("terms in a sum", one_sum, 50, "proof"),
+        ("displays", displays, 100, "tex"),
+        ("macros", macros, 500, "tex"),
+    ):
+        costs, path = [], folder / f"scale.{suffix}"
+        for count in (usual, 10 * usual):
+            path.write_text(text(count))
+            costs.append(stabproof(folder, "check", path, "--no-cache"))
+        met.append(row(f"{10 * usual:,} {name}", costs[1], str(usual), costs[0], 12))
     return all(met)
 
 
 def jobs(folder):
-    claims = next(ROOT.glob("tests/**/claims.jsonl"))
+    claims = Path(__file__).parent / "data" / "claims.jsonl"
     arguments = ("prove", "--batch", claims, "--no-cache", "--timeout", 5, "--jobs")
     one, two = (stabproof(folder, *arguments, count, statuses=(0, 1, 3)) for count in (1, 2))
     count = len(claims.read_text().splitlines())
@@ -107,7 +168,10 @@ def jobs(folder):
 
 
 def main(names):
-    measures = {measure.__name__: measure for measure in (start, bundled, steps, jobs)}
+    measures = {measure.__name__: measure for measure in (start, core, bundled, scale, jobs)}
+    if names[:1] == ["paper"] and names[1:]:
+        files = names[1:]
+        names, measures = ["paper"], {"paper": lambda folder: paper(folder, *files)}
     if not set(names) <= set(measures):
         sys.exit(__doc__)
     print("| run | wall (s) | CPU (s) | memory (MB) | wall time is | target: at most |\n|---|--:|--:|--:|---|--:|")
