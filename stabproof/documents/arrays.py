@@ -1,7 +1,7 @@
 """Matrices and row vectors, for which the kernel has no sort.
 
 A matrix is read as the linear map that it stands for, and its transpose as another. So `A(u + 2v)` is read as
-`A(u) + 2*A(v)`, and `A = B` as `A(v) = B(v)` for every v. Matrices don't commute, and nothing is known of an inverse.
+`A(u) + 2*A(v)`, and `A = B` as `A(v) = B(v)` for every v. Matrices don't commute.
 In an inner product the matrices are shared out between the two sides in one fixed way, so that `u^T A^T A u`
 and `|Au|^2` are the same.
 """
@@ -19,6 +19,7 @@ from stabproof.terms.tree import Term, lam, make, var
 
 MAP = function(VEC, VEC)
 _MAX_PRODUCTS = 2000
+_MINUS = make("neg", 1)
 
 
 class Row(NamedTuple):
@@ -35,7 +36,7 @@ IDENTITY = Matrix(lambda vector: vector, lambda vector: vector)
 
 
 class Algebra:
-    """The products of one formula. It remembers which terms are matrices, and their transposes."""
+    """The products of one step and its facts. It remembers which terms are matrices, and their transposes."""
 
     def __init__(self) -> None:
         self._transposes: dict[Term, Term] = {}
@@ -48,23 +49,25 @@ class Algebra:
         return Matrix(lambda vector: self._apply(plain, vector), lambda vector: self._apply(transposed, vector))
 
     def _apply(self, head: Term, vector: Term) -> Term:
-        self._spend()
-        if vector.op in ("add", "neg", "mul", "div"):
-            return make(vector.op, *(self._apply(head, arg) if arg.sort == VEC else arg for arg in vector.args))
-        return vector if vector == ORIGIN else head(vector)
+        self._spend(len(summands(vector)))
+        return through(head, vector)
 
-    def _spend(self) -> None:
-        self._products += 1
+    def start(self) -> None:
+        """Begin another formula."""
+        self._products = 0
+
+    def _spend(self, products: int = 1) -> None:
+        self._products += products
         if self._products > _MAX_PRODUCTS:
             raise Unreadable("its products of matrices are too long to multiply out")
 
     def inner(self, left: Term, right: Term) -> Term:
-        if not any(self._is_product(atom) for vector in (left, right) for _, atom in _summands(vector)):
+        if not any(self._is_product(atom) for vector in (left, right) for _, atom in summands(vector)):
             return inner(left, right)
         return total(
-            product_of([*first, *second, self._balanced(u, v)])
-            for first, u in _summands(left)
-            for second, v in _summands(right)
+            _signed([*first, *second], self._balanced(u, v))
+            for first, u in summands(left)
+            for second, v in summands(right)
         )
 
     def _is_product(self, vector: Term) -> bool:
@@ -110,15 +113,27 @@ class Algebra:
         raise Unreadable("the shapes of its vectors and matrices do not fit")
 
 
-def _summands(vector: Term) -> list[tuple[list[Term], Term]]:
+def through(linear: Term, vector: Term) -> Term:
+    """A linear map at a vector, multiplied out."""
+    if vector.op in ("add", "neg", "mul", "div"):
+        return make(vector.op, *(through(linear, arg) if arg.sort == VEC else arg for arg in vector.args))
+    return vector if vector == ORIGIN else linear(vector)
+
+
+def summands(vector: Term) -> list[tuple[list[Term], Term]]:
     """The vector as a sum: the numerical factors and the vector of each term."""
     if vector.op == "add":
-        return [summand for arg in vector.args for summand in _summands(arg)]
+        return [summand for arg in vector.args for summand in summands(arg)]
     if vector.op not in ("neg", "mul", "div"):
         return [([], vector)]
-    numbers = [arg if vector.op == "mul" else 1 / arg for arg in vector.args if arg.sort != VEC] or [make("neg", 1)]
+    numbers = [arg if vector.op == "mul" else 1 / arg for arg in vector.args if arg.sort != VEC] or [_MINUS]
     inside = next(arg for arg in vector.args if arg.sort == VEC)
-    return [([*numbers, *factors], atom) for factors, atom in _summands(inside)]
+    return [([*numbers, *factors], atom) for factors, atom in summands(inside)]
+
+
+def _signed(factors: list[Term], term: Term) -> Term:
+    size = product_of([*(factor for factor in factors if factor != _MINUS), term])
+    return -size if factors.count(_MINUS) % 2 else size
 
 
 def scaled(value: Value, scale: Callable[[Term], Term]) -> Value:

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 
 from stabproof.documents.arrays import Row, Value, as_term
 from stabproof.documents.kinds import Kind
-from stabproof.documents.nodes import Node, free_symbols, number, walk
+from stabproof.documents.nodes import HIDDEN, Node, free_symbols, number, walk
 from stabproof.terms import build
 from stabproof.terms.build import ONE, all_of, eq, forall, implies, integ, ranged, real
-from stabproof.terms.sorts import EXT, INT, OMEGA, REAL, VEC, Sort, space
+from stabproof.terms.sorts import EXT, INT, OMEGA, REAL, VEC, space
 from stabproof.terms.tree import Term, lam, make, var
 from stabproof.terms.vocabulary import OUTCOME, PR
 
@@ -29,15 +29,20 @@ def bind(meaning: Meaning, node: Node, context: Context) -> Value:
         return _over_set(meaning, node, context)
     variable = variable_of(meaning, node)
     inner = _with(context, node.args[0].text, variable)
-    if node.op in ("sup", "inf"):
+    if node.op in ("sup", "inf", "argmin"):
         body, within = meaning.number(node.args[1], inner), meaning.formula(node.args[2], inner)
-        return make(node.op, lam(variable, body), lam(variable, within))
+        functions = [lam(variable, body), lam(variable, within)]
+        return (
+            meaning.variable("argmin", functions, variable.sort) if node.op == "argmin" else make(node.op, *functions)
+        )
     limits = [meaning.number(limit, context) for limit in node.args[2:]]
     return _accumulated(meaning, node.op, meaning.value(node.args[1], inner), variable, limits)
 
 
 def variable_of(meaning: Meaning, binder: Node) -> Term:
     name = binder.args[0]
+    if name.text.startswith(HIDDEN):
+        return var(name.text, space(name.text))
     whole = binder.op in ("sum", "prod") or Node("is", (name,), "integer") in walk(*binder.args[2:])
     is_vector = binder.op != "integral" and meaning.kinds.of(name) == Kind.VECTOR
     return var(name.text, INT if whole else VEC if is_vector else REAL)
@@ -93,7 +98,7 @@ def _average(meaning: Meaning, node: Node, context: Context) -> Value:
     # A measure that names a bound variable may change with it, and so may whatever is random under it.
     changes = [context.bound[symbol.text] for symbol in named if symbol.text in context.bound]
     outcomes = (OUTCOME,) if sort == OMEGA and not node.text else (*changes, *context.outcomes, outcome)
-    inner = context._replace(outcomes=tuple(dict.fromkeys(outcomes)))
+    inner = context._replace(outcomes=tuple(dict.fromkeys(outcomes)), averaged=True)
     if changes:
         # In `\sum_x f(x) E_{x ~ P}[x]` the inner x is another one.
         drawn = node.text.partition(r"\sim")[0].split() if r"\sim" in node.text else []
@@ -103,7 +108,8 @@ def _average(meaning: Meaning, node: Node, context: Context) -> Value:
         return PR(lam(outcome, meaning.formula(body, inner)))
     value = meaning.value(body, inner)
     if _kind(value) == Kind.NUMBER:
-        return integ(outcome, as_term(value))
+        mean = integ(outcome, as_term(value))
+        return real(mean) if context.averaged else mean
     return meaning.unknown("⟦E⟧", [lam(outcome, as_term(value))], _kind(value))
 
 
@@ -119,19 +125,6 @@ def quantified(meaning: Meaning, node: Node, context: Context) -> Term:
     return (
         build.exists(variable, all_of(within, body)) if node.op == "exists" else forall(variable, implies(within, body))
     )
-
-
-def norm_axioms(length: Term, is_norm: bool, context: Context) -> list[Term]:
-    """What is true of any norm. Plain bars may be a determinant, of which nothing is."""
-    sort: Sort = length.sort.parts[0]
-    if not is_norm or any(term.free & length.free for term in context.bound.values()):
-        return []
-    u, v = var("u", sort), var("v", sort)
-    axioms = [forall(v, length(v) >= 0)]
-    if sort == VEC:
-        axioms += [forall([u, v], length(u + v) <= length(u) + length(v))]
-        axioms += [forall([c := var("c"), v], eq(length(c * v), build.absolute(c) * length(v)))]
-    return axioms
 
 
 def ranges_in(formula: Node) -> dict[str, Node]:

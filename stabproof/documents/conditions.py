@@ -155,7 +155,7 @@ def variables_of(parser: Parser, below: Sequence[Item]) -> tuple[list[Node], Seq
 
 
 def condition(parser: Parser, below: Sequence[Item], variables: Sequence[Node]) -> Node:
-    """The range under a supremum or a quantifier. With none written, it is some set that is known only by its letter."""
+    """The range under a supremum or a quantifier. With none written, it is a set known only by its letter."""
     parts = []
     for part in split(below, (":",)):
         if has(part, RELATIONS):

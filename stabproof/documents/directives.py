@@ -49,7 +49,7 @@ def node_of(name: str, names: Collection[str]) -> Node:
     stem = name.rstrip("'")
     primes = name[len(stem) :]
     head, *parts = re.sub(r"^([A-Za-z]+?)(\d+|hat|bar|tilde|star)$", r"\1_\2", stem).split("_")
-    if name in names or not is_letter(head) and head != "eps":
+    if name in names or (not is_letter(head) and head != "eps"):
         return symbol(name)
     spellings = [head, "var" + head, *("epsilon", "varepsilon") * (head == "eps")]
     marks = "".join(f"_{part}" for part in parts if part in _STYLES or (len(part) > 1 and not _is_index(part)))

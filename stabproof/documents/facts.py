@@ -38,6 +38,8 @@ class Fact:
     sentence: Sentence | None = None  # None for a directive
     cue: str = ""  # the kind of word that leads into it; see `sentences`
     trailing: bool = False  # it follows a display of its sentence, or the sentence starts with "Here"
+    explains: bool = False  # it is given as the reason for the display before it
+    qualifies: bool = False  # it follows another formula, as in "x_i > 0 for i < n"
     number: int = 0  # its place among all the facts
     step: Relation | None = None
     only_for: tuple[Relation, ...] = ()  # a condition inside a display holds for these alone

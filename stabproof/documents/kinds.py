@@ -58,7 +58,8 @@ class Kinds:
         base, kind = node.args[0], self.of(node.args[0])
         if kind != Kind.UNKNOWN:
             return kind != Kind.NUMBER and not (base.text in self._usage.iterates and self._t_is_a_number)
-        return not self._t_is_a_number and stem_of(base.text) not in (*_SCALAR_LETTERS, "e")
+        is_scalar = base.text == "e" or (stem_of(base.text) in _SCALAR_LETTERS and not self._usage.has_matrices)
+        return not (self._t_is_a_number or is_scalar)
 
     def of(self, node: Node) -> Kind:
         op, args = node.op, node.args
@@ -74,7 +75,7 @@ class Kinds:
         if op in ("transpose", "pow"):
             base = self.of(args[0])
             return _TRANSPOSED.get(base, base) if op == "transpose" or args[1] == POWER_T else base
-        if op in ("div", "expect") or op in _THROUGH:
+        if op in ("div", "expect", "argmin") or op in _THROUGH:
             return self.of(args[op in _THROUGH])
         return Kind.UNKNOWN if node == Node("num", (), "0") else Kind.NUMBER
 
@@ -105,7 +106,8 @@ class Kinds:
             numbers = args[1:] if op == "div" else args[2:] if op not in ("over", "expect") else ()
         elif op in ("rel", "fn", "abs"):
             numbers = args
-        elif op in ("sup", "inf"):
+        elif op in ("sup", "inf", "argmin"):
+            self._visit(args[0], wanted if op == "argmin" else Kind.UNKNOWN)
             numbers, rest = args[1:2], args[2:]
         elif op == "is":
             self._note(args[0], Kind.__members__.get(node.text.upper(), Kind.UNKNOWN))

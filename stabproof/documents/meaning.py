@@ -20,7 +20,7 @@ from stabproof.documents import binding
 from stabproof.documents.arrays import IDENTITY, Algebra, Matrix, Row, Value, added, as_term, scaled, transposed
 from stabproof.documents.cleaning import Unreadable
 from stabproof.documents.kinds import Kind, Kinds
-from stabproof.documents.nodes import BINDERS, Node, family_of, is_letter, label_of, stem_of
+from stabproof.documents.nodes import BINDERS, HIDDEN, Node, family_of, is_letter, label_of, stem_of
 from stabproof.documents.usage import Usage
 from stabproof.terms import build
 from stabproof.terms.build import EULER, ONE, OO, ORIGIN, PI, TRUE, ZERO, all_of, eq, forall, ite, product_of, real
@@ -42,6 +42,7 @@ class Symbols:
     random: set[str] = field(default_factory=set)
     likely_constant: set[str] = field(default_factory=set)
     depends: dict[str, frozenset[str]] = field(default_factory=dict)  # the symbols in its definition
+    unhidden: set[str] = field(default_factory=set)  # probably fixed under a supremum that hides its variable
     measure: str = ""  # the expectation whose variable is `OUTCOME`
 
 
@@ -50,13 +51,14 @@ class Context(NamedTuple):
 
     bound: Mapping[str, Term]
     outcomes: tuple[Term, ...] = (OUTCOME,)
+    averaged: bool = False  # inside an expectation, where another one has to be finite
 
 
 class Read(NamedTuple):
     term: Term
     granted: tuple[str, ...]  # what the generous reading took for granted
     opaque: tuple[str, ...]  # the terms in it to which no witness may give a value
-    axioms: tuple[Term, ...]  # what is true of its opaque terms and its measures, by their meaning
+    axioms: tuple[Term, ...]  # that each of its measures is a probability
 
 
 class Meaning:
@@ -68,7 +70,8 @@ class Meaning:
         self.axioms: list[Term] = []
 
     def read(self, node: Node, bound: Mapping[str, Term] | None = None, is_formula: bool = True) -> Read:
-        self.granted, self.opaque, self.axioms, self.algebra = [], [], [], Algebra()
+        self.granted, self.opaque, self.axioms = [], [], []
+        self.algebra.start()
         context = Context(bound or {})
         try:
             term = self.formula(node, context) if is_formula else as_term(self.value(node, context))
@@ -93,14 +96,19 @@ class Meaning:
         if op in ("exists", "forall"):
             return binding.quantified(self, node, context)
         if op == "in":
-            within = self.parameters(args[1], context, mentioned_only=True)
+            around = {name: term for name, term in context.bound.items() if name != args[0].text or args[0].args}
+            within = self.parameters(args[1], context._replace(bound=around), mentioned_only=True)
             return self.variable(f"in⟦{args[1].text}⟧", [as_term(self.value(args[0], context)), *within], BOOL)
         name = node.text if op == "opaque" else label_of(args[0] if op == "call" else node)
         indices = [] if op == "opaque" else [*args[0].args, *args[1:]] if op == "call" else list(args)
         if op == "sym" and family_of(node) in self.symbols.indexed:
             name = node.text
         given = [self.argument(index, context) for index in indices]
-        outcomes = [*context.outcomes] if op != "opaque" else self.parameters(node, context, always_random=True)
+        outcomes = (
+            [*self._hidden(node, context), *context.outcomes]
+            if op != "opaque"
+            else self.parameters(node, context, always_random=True)
+        )
         return self.variable(name if op != "opaque" else f"⟦{name}⟧", [*given, *outcomes], BOOL)
 
     def _relation(self, sign: str, left: Value, right: Value) -> Term:
@@ -195,12 +203,17 @@ class Meaning:
             if (base.text in self.symbols.usage.iterates and not base.args) or self.kinds.of(base) == Kind.VECTOR:
                 given = [self.argument(index, context) for index in (*base.args, exponent)]
                 outcomes = self._outcomes(family_of(base), context)
-                return self.unknown(base.text + "_up", [*given, *outcomes], self.kinds.of(base))
+                return self.unknown(
+                    base.text + "_up", [*given, *self._hidden(base, context), *outcomes], self.kinds.of(base)
+                )
         value, power = self.value(base, context), self.number(exponent, context)
         if isinstance(value, Term) and value.sort != VEC:
             return build.exp(power) if value == EULER else value**power
         if isinstance(value, Matrix) and power in (num(2), num(3)):
             return self._product([value] * int(power.data))
+        if isinstance(value, Matrix) and build.rational(power) in (-1, -2):
+            inverse = self.unknown("inverse", [as_term(value)], Kind.MATRIX)
+            return inverse if build.rational(power) == -1 else self._product([inverse, inverse])
         return self.unknown("power", [as_term(value), finite(power)], self.kinds.of(base))
 
     def _norm(self, node: Node, context: Context) -> Value:
@@ -217,9 +230,7 @@ class Meaning:
                 return build.norm(term)
         name = "norm_" + (which.replace(" ", "").replace(r"\infty", "oo") or ("any" if node.op == "norm" else "bars"))
         given = self.parameters(Node("opaque", node.args[1:]), context, mentioned_only=True)
-        length = self.variable(name, [*given, finite(term)], REAL)
-        self.axioms += binding.norm_axioms(length.args[0], node.op == "norm" and which != "0", context)
-        return length
+        return self.variable(name, [*given, finite(term)], REAL)
 
     def _symbol(self, node: Node, context: Context) -> Value:
         head = node.args[0] if node.op == "call" else node
@@ -235,7 +246,7 @@ class Meaning:
             return binding.variance(self, node.args[1], context)
         if (constant := self._constant(node, context)) is not None:
             return constant
-        if head.args and family not in symbols.indexed:
+        if head.args and family not in symbols.indexed and all(index.text not in context.bound for index in head.args):
             name, head = label_of(head), head._replace(args=())
         given = [self.argument(arg, context) for arg in (*head.args, *node.args[1:] * (node.op == "call"))]
         # A bound function, or a symbol defined from a bound variable, changes with that variable.
@@ -245,7 +256,7 @@ class Meaning:
             for other in sorted(needs)
             if other in context.bound and context.bound[other] not in given
         ]
-        given += self._outcomes(family, context)
+        given += [*self._hidden(head, context), *self._outcomes(family, context)]
         kind = self.kinds.of(node)
         if kind == Kind.MATRIX and name.partition("_")[0] == "I" and node.op == "sym":
             return IDENTITY
@@ -269,6 +280,16 @@ class Meaning:
             return make("Gamma", self.number(node.args[1], context))
         return EULER if head.text[0] == "e" else PI
 
+    def _hidden(self, head: Node, context: Context) -> list[Term]:
+        """The variables of the suprema around a symbol that don't show what depends on them."""
+        return [
+            variable
+            for name, variable in context.bound.items()
+            if name.startswith(HIDDEN)
+            if family_of(head) not in self.symbols.unhidden
+            or not self.grants(f"{head.text} does not depend on {name[1:-1] or 'the variable of the supremum'}")
+        ]
+
     def _outcomes(self, family: str, context: Context) -> list[Term]:
         if family not in self.symbols.random:
             return []
@@ -285,7 +306,9 @@ class Meaning:
         given = [
             variable
             for name, variable in sorted(context.bound.items())
-            if name in names or not (mentioned_only or self.grants(f"`{node.text}` does not depend on {name}"))
+            if name in names
+            or name.startswith(HIDDEN)
+            or not (mentioned_only or self.grants(f"`{node.text}` does not depend on {name}"))
         ]
         random = [self._outcomes(family, context) for name in sorted(names) for family in (name, name + "_")]
         return [*given, *context.outcomes] if always_random or any(random) else given

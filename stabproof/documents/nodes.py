@@ -5,9 +5,11 @@ call                a symbol, then arguments     fn       `text` names a standar
 add, neg, mul, div, pow, abs, inner, transpose   norm     `text` is its subscript
 sum, prod, integral      variable, body, lower limit, upper limit
 over                variable, body, range: a sum, product or integral (`text`) over a set that isn't an interval
-sup, inf            variable, body, condition    expect, prob    body; `text` says which measure, if it is named
+sup, inf, argmin    variable, body, condition    expect, prob    body; `text` says which measure, if it is named
 rel (`text`), and, or, not, exists, forall, indicator, integer, cases
-opaque              `text` is its spelling; the arguments are the symbols in it
+opaque, order       `text` is its spelling; the arguments are the symbols in it
+
+A supremum whose body doesn't show its variable, as in `\\sup_\\theta w^T u`, binds one whose name starts with `HIDDEN`.
 """
 
 from __future__ import annotations
@@ -18,9 +20,8 @@ from typing import NamedTuple
 from stabproof.documents.cleaning import Item, spelling
 from stabproof.documents.tokens import GREEK
 
-BINDERS = frozenset(("sum", "prod", "integral", "over", "sup", "inf", "exists", "forall"))
-
-
+BINDERS = frozenset(("sum", "prod", "integral", "over", "sup", "inf", "argmin", "exists", "forall"))
+HIDDEN = "⟦"
 _BINDING = frozenset((r"\sum", r"\prod", "@sup", "@inf", "@max", "@min", "@argmin", "@argmax"))
 
 
@@ -78,6 +79,11 @@ def is_letter(name: str) -> bool:
     return (len(stem) == 1 and stem.isalpha()) or stem in GREEK
 
 
+def plain_name(name: str) -> str:
+    """An opaque term's name, for a message."""
+    return name.removeprefix("member").removeprefix("count").replace("⟦", " ").replace("⟧", "").strip()
+
+
 def stem_of(name: str) -> str:
     return name.rstrip("'").partition("_")[0].partition("^")[0]
 
@@ -113,6 +119,10 @@ def free_symbols(node: Node, bound: frozenset[str] = frozenset()) -> Iterator[No
     else:
         for arg in node.args:
             yield from free_symbols(arg, bound)
+
+
+def replaced(node: Node, old: Node, new: Node) -> Node:
+    return new if node == old else node._replace(args=tuple(replaced(arg, old, new) for arg in node.args))
 
 
 def mentions(node: Node, variable: Node) -> bool:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from stabproof.documents.brackets import has, paired, split
 from stabproof.documents.cleaning import CHECKED, RELATIONS, Item, Unreadable, clean, spelling
 from stabproof.documents.conditions import condition, event, variables_of
-from stabproof.documents.nodes import TRUTH, Node, free_symbols, mentions, number, opaque, product, walk
+from stabproof.documents.nodes import HIDDEN, TRUTH, Node, free_symbols, mentions, number, opaque, product, symbol, walk
 from stabproof.documents.tokens import text_of
 
 if TYPE_CHECKING:
@@ -55,8 +55,10 @@ def operator(parser: Parser) -> Node | None:
         node = None if below and bracket and not has(below, RELATIONS) else Node("indicator", (_event(parser, below),))
     elif text in _UNREAD or (text == r"\frac" and _is_derivative(parser.items[start + 1 : start + 3])):
         parser.at += 3 if text == r"\frac" else 2 if text == "@arg" and parser.peek(1) in _EXTREMA else 1
-        parser.scripts()
+        name = spelling(parser.items[start : parser.at])
+        below, _ = parser.scripts()
         if "arg" in text or text in (r"\iint", r"\oint"):
+            node = _optimum(parser, name, below) if start == 0 and name.endswith(("min", "max")) else None
             parser.at = len(parser.items)
         elif parser.peek() not in ("", "+", "-"):
             parser.term(in_operator=True)
@@ -176,9 +178,14 @@ def _extremum(parser: Parser) -> Node | None:
     variables, _ = variables_of(parser, below)
     # A body that doesn't show its variable depends on it in some way that isn't written.
     if not variables or not all(mentions(body, variable) for variable in variables):
+        end = parser.at
         while parser.peek() in ("+", "-") and not starts_operator(parser.peek(1)):
             parser.signed()
-        return None
+        within = opaque(below)
+        hidden = symbol(f"{HIDDEN}{within.text}⟧")
+        return (
+            Node(_EXTREMA[name], (hidden, body, Node("in", (hidden, within))), name[1:]) if end == parser.at else None
+        )
     factors = list(body.args) if body.op == "mul" else [body]
     outside: list[Node] = []
     while factors[-1].op in ("sup", "inf") and not any(mentions(factors[-1], variable) for variable in variables):
@@ -187,6 +194,18 @@ def _extremum(parser: Parser) -> Node | None:
     for variable in reversed(variables):
         node, within = Node(_EXTREMA[name], (variable, node, within), name[1:]), TRUTH
     return product([node, *outside])
+
+
+def _optimum(parser: Parser, name: str, below: Sequence[Item]) -> Node | None:
+    variables, _ = variables_of(parser, below)
+    try:
+        body = parser.read(parser.items[parser.at :])
+    except Unreadable:
+        return None
+    if len(variables) != 1 or not mentions(body, variables[0]):
+        return None
+    objective = body if name.endswith("min") else Node("neg", (body,))
+    return Node("argmin", (variables[0], objective, condition(parser, below, variables)))
 
 
 def _expectation(parser: Parser) -> Node:

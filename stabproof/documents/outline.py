@@ -17,6 +17,7 @@ _DISPLAYS = frozenset(
 )
 _PICTURES = frozenset("tikzpicture picture tikzcd thebibliography tabular tabularx figure table axis".split())
 _SECTIONS = frozenset(r"\part \chapter \section \subsection \subsubsection".split())
+_OWN_SECTION = re.compile(r"\\(my|sub)*(sec|sect|section|lecture)")  # a fragment's macros may be missing
 _SILENT = frozenset(r"\cite \citep \citet \index \footnote \caption \includegraphics \vspace \hspace \color".split())
 _REFERENCES = frozenset(r"\ref \eqref \cref \Cref \autoref \hyperref".split())
 _KINDS = {
@@ -117,7 +118,7 @@ class Outline:
             self._begin(token, text[7:-1], stream)
         elif text.startswith(r"\end{"):
             self._end(text[5:-1], stream)
-        elif text in _SECTIONS:
+        elif text in _SECTIONS or (stream.peek() == "{" and _OWN_SECTION.fullmatch(text)):
             self._close_heading()
             stream.accept("*")
             stream.option()
@@ -300,7 +301,9 @@ class Outline:
 
     def _end_sentence(self) -> None:
         if self._parts:
-            self.entries.append(Sentence(self._parts, self._scope, self._section, self._paragraph, self._shown, self._cites))
+            self.entries.append(
+                Sentence(self._parts, self._scope, self._section, self._paragraph, self._shown, self._cites)
+            )
             self._shown += sum(isinstance(part, Maths) and bool(part.environment) for part in self._parts)
             self._parts, self._cites = [], []
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -12,6 +13,7 @@ from pathlib import Path
 
 from stabproof.documents import directives
 from stabproof.documents.brackets import has, split
+from stabproof.documents.classes import KINDS, Membership, classes_in
 from stabproof.documents.cleaning import CHECKED, UNCHECKED, Item, Unreadable
 from stabproof.documents.conditions import chain
 from stabproof.documents.facts import Display, Fact, Relation, Role, Standing, families, head_of, is_name, root_of
@@ -44,6 +46,7 @@ class Paper:
         self.directives: dict[Scope, list[Fact]] = defaultdict(list)
         self.explained: dict[str, list[Place]] = defaultdict(list)  # where the text defines a standard function
         self.labelled: dict[str, list[Fact]] = defaultdict(list)  # the relations of a display, or of a statement
+        self._classes: dict[tuple[str, str], list[Membership]] = defaultdict(list)  # by function and kind
         self._clauses: dict[Maths, list[Clause]] = {}
         self._sides: dict[Maths, list[Node]] = {}
         self._declared: dict[tuple[Scope, str], str] = {}
@@ -65,6 +68,23 @@ class Paper:
                     self._display(found, entry, order, [*caveats, *earlier])
                 else:
                     self._inline(found, entry, order)
+            for said in classes_in(entry.parts):
+                self._classify(*said, order)
+
+    def classes_of(self, name: str, order: int) -> Iterator[Membership]:
+        """The last that the text has said, by this sentence, of each class that the function is in."""
+        for kind in KINDS:
+            said = self._classes.get((name, kind), [])
+            yield from said[: bisect_right(said, order, key=lambda member: member.order)][-1:]
+
+    def _classify(self, subject: Maths, kind: str, constant: Maths | None, order: int) -> None:
+        named = [side for clause in self._clauses_of(subject)[:1] for side in split(clause.sides[0], (":",))[:1]]
+        values: list[Node | None] = [*self._sides[constant][-1:]] if constant else [None]
+        for head in (head_of(node) for side in named for part in split(side, (",",)) for node in _parsed(part)):
+            is_gradient = head.text.startswith("grad_")
+            if head.op == "sym" and values and (kind == "lipschitz" or not is_gradient):
+                member = Membership("smooth" if is_gradient else kind, values[0], subject.start.place, order)
+                self._classes[head.text.removeprefix("grad_"), member.kind].append(member)
 
     def _count(self, sentence: Sentence) -> None:
         usage = self.usage
@@ -72,6 +92,7 @@ class Paper:
         usage.has_matrices |= bool(re.search(r"\bmatri(x|ces)\b", text))
         usage.has_other_norms |= bool(re.search(r"\b(dual|any|arbitrary|some|general|operator|be a) norm|normed", text))
         usage.has_other_logarithms |= bool(re.search(r"\blog.*\bbase\b|\bbase\b.*\blog|\bbits\b", text))
+        usage.has_independence |= bool(re.search(r"\b(independen|i ?i ?d\b)", text))
         for found in cued(sentence.parts):
             sides = self._sides[found.maths] = []
             if found.cue in ("define", "let"):
@@ -163,7 +184,9 @@ class Paper:
         if not items or found.maths.problem:
             return
         blank = Fact(Standing.UNREAD, items[0].token.place, sentence.scope, order, sentence=sentence, cue=found.cue)
-        blank = replace(blank, trailing=found.trailing, only_for=only)
+        blank = replace(
+            blank, trailing=found.trailing, only_for=only, explains=found.explains, qualifies=found.qualifies
+        )
         listed = [node for part in split(clause.sides[0], (",",)) for node in _parsed(part, is_call)]
         names = tuple(node for node in listed if is_name(node) and head_of(node).op == "sym")
         parts = self._formula(clause, is_call, []) if clause.relations else []
@@ -206,7 +229,9 @@ class Paper:
         for clause, following in pairwise([*clauses, Clause()]):
             parts = [*_remark(clause.lead), maths]
             remarks = list(cued([*parts[:-1], Maths([], maths.start)], cue if clause.beside and cue else "claim"))
-            aside += [(other, each) for each in remarks[:-1] for other in self._clauses_of(each.maths)]
+            aside += [
+                (other, each._replace(explains=True)) for each in remarks[:-1] for other in self._clauses_of(each.maths)
+            ]
             for step in rows[clause.row] or display.relations[-1:]:
                 step.caveats += caveats_in(parts) if clause.lead else []
             cue = remarks[-1].cue if remarks[-1].cue in HYPOTHETICAL else ""

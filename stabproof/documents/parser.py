@@ -12,6 +12,7 @@ from collections.abc import Callable, Sequence
 from stabproof.documents import operators
 from stabproof.documents.brackets import has, split
 from stabproof.documents.cleaning import FUNCTIONS, RELATIONS, Item, Unreadable, spelling
+from stabproof.documents.ellipsis import with_sum
 from stabproof.documents.nodes import Node, is_letter, number, opaque, product, stem_of, symbol
 from stabproof.documents.tokens import MAX_DEPTH, text_of
 from stabproof.errors import InputError
@@ -65,14 +66,28 @@ class Parser:
             if item.text == r"\error":
                 raise Unreadable(text_of(item.raw))
         if has(self.items, _NO_ARITHMETIC) or [item.text for item in self.items] == [r"\cdot"]:
-            return opaque(self.items)
-        terms = []
+            terms = self._dotted()
+        else:
+            terms = operators.extend_bodies(self._terms(), self.doubts)
+        return terms[0] if len(terms) == 1 else Node("add", tuple(terms))
+
+    def _dotted(self) -> list[Node]:
+        before, *others = split(self.items, (r"\dots",))
+        if len(others) == 1 and has(before[-1:], ("+",)) and has(others[0][:1], ("+",)):
+            if not has([*before, *others[0]], _NO_ARITHMETIC):
+                ends = (Parser(part, self.is_call, self.doubts, self.depth + 1) for part in (before[:-1], others[0]))
+                if terms := with_sum(*(end._terms() for end in ends)):
+                    self.doubts.append("the dots were read as a sum")
+                    return terms
+        return [opaque(self.items)]
+
+    def _terms(self) -> list[Node]:
+        terms: list[Node] = []
         while self.peek():
             if terms and self.peek() not in ("+", "-"):
                 raise Unreadable(f"`{self.peek()}` is not understood here")
             terms.append(self.signed())
-        terms = operators.extend_bodies(terms, self.doubts)
-        return terms[0] if len(terms) == 1 else Node("add", tuple(terms))
+        return terms
 
     def signed(self) -> Node:
         negative = False
@@ -301,7 +316,11 @@ class Parser:
                     return Node("call", (head, self.term(in_operator=True)))
             return head
         bracket = self.items[self.at + skip]
-        if not head.args and head.text in _ORDERS and (stem_of(head.text) in ("O", "poly") or self.is_call(head, head) is not False):
+        if (
+            not head.args
+            and head.text in _ORDERS
+            and (stem_of(head.text) in ("O", "poly") or self.is_call(head, head) is not False)
+        ):
             self.at += skip + 1
             token = bracket.token
             whole = opaque(self.items[start : self.at])

@@ -4,7 +4,7 @@ The words set a cue, which holds until other words change it:
 
     let, for    introduce a symbol afresh         assume, if, since    put a condition
     define      "set", "choose", "where", "with": a hypothesis only if the formula is a definition or a plain bound
-    claim       the main clause, "we have"        goal    "it remains to show"        doubt   after "not", "or", "unless"
+    claim       the main clause, "we have"     goal    "it remains to show"     doubt   after "not", "or", "unless"
 
 An unknown turn of phrase gives `claim`, so that it can make a step `assumed` but never `proved`.
 """
@@ -68,6 +68,9 @@ _HARMLESS = frozenset(_PROPERTIES) | set(
 _PREPOSITIONS = frozenset("of in on over to by for with at from that , ( variance mean".split())
 _COPULAS = frozenset("is are be denote denotes stands represents equals satisfies satisfy has have as lies".split())
 _INTRODUCING = frozenset("let define denote write call choose pick set take some exists exist where".split())
+_REASONS = frozenset("since because using used use uses follows due".split())
+_CONSEQUENCES = frozenset("so hence thus therefore then get obtain gives yields".split())
+_LOOKING_BACK = frozenset("here used last inequality inequalities equality step line".split())
 _DESCRIPTION_ENDS = frozenset(", ; : ( ) and such with satisfying then so".split())
 
 
@@ -78,6 +81,8 @@ class Cued(NamedTuple):
     properties: frozenset[str]  # such as "positive", from the words beside it
     described: bool  # the words say something more of it, which is not understood
     labelled: bool  # it follows a noun that may say something of it, as in "the smallest eigenvalue"
+    explains: bool  # it is given as the reason for a display
+    qualifies: bool  # it is a range that follows its formula
 
 
 def caveats_in(parts: Sequence[str | Maths]) -> list[str]:
@@ -88,16 +93,21 @@ def caveats_in(parts: Sequence[str | Maths]) -> list[str]:
 def cued(parts: Sequence[str | Maths], cue: str = "claim") -> Iterator[Cued]:
     words = _words(parts)
     main_clause = max((at for at, word in enumerate(words) if word in ("then", "we", "it", "and", "$$")), default=-1)
-    is_goal, trailing, taken = False, words[:1] == ["here"], False
+    is_goal, trailing, taken, explains, qualifies = False, words[:1] == ["here"], False, False, False
+    looks_back = not _LOOKING_BACK.isdisjoint(words[:6])
     for at, (part, word) in enumerate(zip(parts, words, strict=True)):
         before, after = words[max(at - 1, 0)], words[at + 1 : at + 4]
         if isinstance(part, Maths):
             if word == "$$" and cue in ("for", "if", "since") and before not in _CONNECTORS:
                 cue = "claim"
             own = "doubt" if after[:1] == ["or"] or after[:2] == [",", "or"] else cue
-            yield Cued(part, "goal" if is_goal and own == "claim" else own, trailing, *_description(words, at))
+            own = "goal" if is_goal and own == "claim" else own
+            yield Cued(part, own, trailing, *_description(words, at), explains, qualifies and cue == "for")
             trailing, taken = trailing or word == "$$", True
-        elif word in (",", ":", ";"):
+            continue
+        explains = (explains or (word in _REASONS and (trailing or looks_back))) and word not in _CONSEQUENCES
+        qualifies = before == "$" if word == "for" else qualifies
+        if word in (",", ":", ";"):
             listing = after[:1] == ["and"] or (after[:1] == ["$"] and (cue == "define" or at < main_clause or trailing))
             if cue not in ("let", "assume", "doubt") or after[:1] == ["$$"] or word == ";":
                 cue = cue if listing and taken else "claim"

@@ -2,7 +2,8 @@
 
 A hypothesis holds in its environment and, if that is a statement, in its proof. It weakens to a fact that is only
 leaned on, and so makes a step `assumed`, once its paragraph ("for", "if", "since") or its section is over,
-or once its symbol is introduced afresh. A result's conclusion is never a fact for its own proof.
+once many displays have gone by outside any environment, or once its symbol is introduced afresh.
+ A result's conclusion is never a fact for its own proof.
 """
 
 from __future__ import annotations
@@ -16,6 +17,7 @@ from stabproof.documents.paper import Paper
 
 MAX_HYPOTHESES, MAX_FACTS = 40, 20
 _LOOK_BACK, _LOOK_AHEAD = 120, 40  # facts about one symbol: this bounds the work for a step
+_LASTS = 12  # displays, for a hypothesis that stands in no environment
 _BRIEF = ("for", "if", "since")
 
 
@@ -151,12 +153,19 @@ class _View:
             return fact.standing if fact.sentence.section == step.sentence.section or fact.subjects else None
         is_declaration = fact.formula is not None and fact.formula.op == "is"
         if fact.sentence.section != step.sentence.section and home.kind == "document":
-            lasting = fact.standing == Standing.HYPOTHESIS and fact.cue not in _BRIEF
+            # "Take a = 1" was an example, but "let a = b + c" may have brought in a name.
+            is_example = fact.is_equation and fact.formula is not None and not families(fact.formula.args[1])
+            is_definition = fact.step is not None and fact.step.role == "definition"
+            lasting = (
+                (fact.standing == Standing.HYPOTHESIS or is_definition) and fact.cue not in _BRIEF and not is_example
+            )
             return Standing.CLAIMED if lasting else None
         is_over = fact.sentence.paragraph != step.sentence.paragraph or fact.scope not in self.outer
-        if fact.cue == "if":
+        if fact.cue == "if" or fact.qualifies:
             is_over = fact.order != step.order
         if fact.cue in _BRIEF and is_over and home.kind != "statement" and not is_declaration:
+            return Standing.CLAIMED
+        if home.kind == "document" and step.sentence.shown - fact.sentence.shown > _LASTS and not is_declaration:
             return Standing.CLAIMED
         return fact.standing
 
@@ -172,11 +181,12 @@ class _View:
             return fact.number < step.fact.number or (fact.trailing and fact.standing == Standing.HYPOTHESIS)
         if fact.order == step.order:
             # "..., where c = 2" belongs to the display. "..., and so a < b" is drawn from it.
-            return fact.standing not in (Standing.CLAIMED, Standing.CONCLUSION) or (
-                step.fact is not None and fact.number < step.fact.number
-            )
+            is_drawn = fact.standing in (Standing.CLAIMED, Standing.CONCLUSION) and not fact.explains
+            return not is_drawn or (step.fact is not None and fact.number < step.fact.number)
+        if fact.order == step.order + 1 and fact.explains and fact.sentence and not fact.trailing:
+            return fact.standing == Standing.CLAIMED and fact.scope is step.sentence.scope
         if fact.order == step.order + 1 and fact.trailing and fact.sentence:
-            return fact.sentence.opens_with("here") and fact.standing != Standing.CLAIMED
+            return fact.sentence.opens_with("here") and (fact.explains or fact.standing != Standing.CLAIMED)
         return fact.order < step.order
 
     def _from_outside(self, fact: Fact, home: Scope) -> Standing | None:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from stabproof.documents.facts import Fact, families, has_randomness, head_of
 from stabproof.documents.kinds import POWER_T, Evidence, Kind, Kinds
 from stabproof.documents.meaning import Symbols
-from stabproof.documents.nodes import BINDERS, Node, family_of, free_symbols, label_of, stem_of, walk
+from stabproof.documents.nodes import BINDERS, HIDDEN, Node, family_of, free_symbols, label_of, replaced, stem_of, walk
 from stabproof.documents.usage import Usage, is_capital, shape_key
 
 COUNTS = frozenset("nmNKTdk")
@@ -55,6 +55,7 @@ def settle(goal: Node, hypotheses: Sequence[Fact], others: Sequence[Fact], usage
         if fact.is_equation and fact.formula and fact.formula.args[0].op == "sym" and not fact.formula.args[0].args:
             if fact.step is None or fact.step.role == "definition":
                 symbols.depends[fact.formula.args[0].text] = families(fact.formula.args[1])
+    symbols.unhidden = _unhidden(goal)
     if has_randomness(goal):
         _settle_randomness(symbols, goal, formulas, said, [f for f in hypotheses if f.sentence is None])
     return symbols
@@ -70,17 +71,40 @@ def _indexed(formulas: Sequence[Node]) -> set[str]:
     varying |= {node.args[0] for node in nodes if node.op in BINDERS and node.op not in ("sup", "inf")}
     # Under a supremum over w, `f_w` changes with w. But `|w| <= B_w` in its range names a constant.
     extrema = [node for node in nodes if node.op in ("sup", "inf")]
-    bounds = {part for node in extrema for part in walk(node.args[2]) if part.args == node.args[:1] and is_capital(part)}
+    bounds = {
+        part for node in extrema for part in walk(node.args[2]) if part.args == node.args[:1] and is_capital(part)
+    }
     varying |= {node.args[0] for node in extrema}
+    # Beside `x_1` or `x_{t+1}`, the t of `x_t` is an index, and so it is in `y_t`.
+    subscripts = defaultdict(set)
+    for node in nodes:
+        subscripts[node.text].update([node.args] if node.op == "sym" and node.args else [])
+    varying |= {
+        index
+        for seen in subscripts.values()
+        if len(seen) > 1
+        for args in seen
+        for index in args
+        if index.text in "ijkst"
+    } - {index for seen in subscripts.values() for args in seen for index in args if index.op != "sym"}
     return {
         family_of(node)
         for node in nodes
         if node.op == "sym" and node not in bounds
         for index in node.args
-        if index.args
-        or index.op not in ("sym", "num")
-        or index in varying
+        if index.args or index.op not in ("sym", "num") or index in varying
     }
+
+
+def _unhidden(goal: Node) -> set[str]:
+    """The limits of sums, and the symbols that also stand outside every supremum that hides its variable."""
+    hiding = [node for node in walk(goal) if node.op in ("sup", "inf") and node.args[0].text.startswith(HIDDEN)]
+    outside = goal
+    for node in hiding:
+        outside = replaced(outside, node, Node("num"))
+    limits = [limit for node in walk(*hiding) if node.op in ("sum", "prod") for limit in node.args[2:]]
+    named = {name + mark for node in hiding for name in families(node.args[2]) for mark in ("", "_")}
+    return set(families(outside, *limits)) - named
 
 
 def _whole_by_use(goal: Node) -> set[str]:

@@ -73,19 +73,16 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 DIRECTIVE_START = re.compile(r"\s*stabproof\s*:\s*", re.IGNORECASE)
-_SYMBOLS = {
-    symbol: spelling
-    for symbol, spelling in (
-        pair.split(":", 1)
-        for pair in r"""≤:\le ⩽:\le ≦:\le ≥:\ge ⩾:\ge ≧:\ge ≠:\ne ≔::= ≜:\triangleq ≡:\equiv ≈:\approx ∼:\sim ≲:\lesssim
+_SYMBOLS = dict(
+    pair.split(":", 1)
+    for pair in r"""≤:\le ⩽:\le ≦:\le ≥:\ge ⩾:\ge ≧:\ge ≠:\ne ≔::= ≜:\triangleq ≡:\equiv ≈:\approx ∼:\sim ≲:\lesssim
         ≳:\gtrsim ≪:\ll ≫:\gg ⪯:\preceq ⪰:\succeq ∝:\propto ∈:\in ∉:\notin ⊂:\subset ⊆:\subseteq ∪:\cup ∩:\cap
         −:- –:- —:- ·:\cdot ⋅:\cdot ∙:\cdot ×:\times ÷:/ ∕:/ ∗:* ⋆:* ±:\pm √:\surd ∞:\infty ∑:\sum ∏:\prod ∫:\int
         ∇:\nabla ∂:\partial ∀:\forall ∃:\exists →:\to ←:\leftarrow ↦:\mapsto ⇒:\implies ⟹:\implies ⇔:\iff ‖:\| ∥:\|
         ∣:| ⟨:\langle ⟩:\rangle ⌊:\lfloor ⌋:\rfloor ⌈:\lceil ⌉:\rceil …:\dots ⋯:\dots ′:' ’:' ⊤:\top ᵀ:^\top ℓ:\ell
         ϵ:\epsilon ε:\epsilon ϕ:\phi φ:\phi λ:\lambda Λ:\Lambda µ:\mu ∆:\Delta ½:\frac12 ¼:\frac14 ∎:\qed □:\qed
         ℝ:\mathbb{R} ℕ:\mathbb{N} ℤ:\mathbb{Z} 𝔼:\mathbb{E} ℙ:\mathbb{P}""".split()
-    )
-}
+)
 _INVISIBLE = frozenset("\u200b\u200c\u200d\u2060\ufeff\u00ad")
 
 
@@ -175,7 +172,9 @@ class Stream:
                     self.pending.pop()
                 break
             level += (text == "{") - (text == "}")
-            if closer == "]" and self.pending[-1].depth > 0:  # TeX finds an option's end before it expands what is in it
+            if (
+                closer == "]" and self.pending[-1].depth > 0
+            ):  # TeX finds an option's end before it expands what is in it
                 level += (text == "[") - (text == "]")
             taken.append(self.pending.pop())
         return taken

@@ -25,7 +25,7 @@ class Usage:
         self.iterates: set[str] = set()  # symbols that have a superscript 0, and so may be indexed from above
         self.variables: set[str] = set()  # those of `CONSTANTS` that the document indexes, defines or binds
         self.names: set[str] = set()
-        self.has_matrices = self.has_other_norms = self.has_other_logarithms = False
+        self.has_matrices = self.has_other_norms = self.has_other_logarithms = self.has_independence = False
 
     def count(self, side: Node) -> None:
         self.functions |= called_in([side])
@@ -110,4 +110,6 @@ def shape_key(node: Node) -> str:
         return node.text
     if not node.text[0].isupper() or not node.args:
         return family_of(node)
-    return node.text + "".join("_S" if (is_capital(index) and index.text != "T") or index.op == "neg" else "_i" for index in node.args)
+    return node.text + "".join(
+        "_S" if (is_capital(index) and index.text != "T") or index.op == "neg" else "_i" for index in node.args
+    )

@@ -1,10 +1,12 @@
 """Checking a document: its steps run side by side, and their results come out in the document's order.
 
-    posing      a step and its facts as terms          guesses     what authors leave unsaid
-    deciding    the tasks that settle one step         obstacles   why a failing step may still be right
-    findings    results, and the notes of `--explain`
+    posing, laws            a step and its facts as terms, and what is true of the opaque ones
+    guesses, conventions    what authors leave unsaid, and what their words usually mean
+    relevance, deciding     which premises to try, and the tasks that settle one step
+    obstacles               why a failing step may still be right
+    findings                results, and the notes of `--explain`
 
-A step starts before the earlier ones are settled, and leans on them. If one is then refuted, it starts again without it.
+A step starts before the earlier ones are settled, and leans on them. If one is then refuted, it starts again.
 """
 
 from __future__ import annotations
@@ -26,8 +28,8 @@ from stabproof.documents.paper import Paper
 from stabproof.kernel.verdicts import Verdict
 
 # A document gets the time of this many steps, so that a long one takes minutes and not hours.
-_STEPS_IN_FULL = 20
-_LEAST_SHARE = 1 / 16
+_STEPS_IN_FULL = 30
+_LEAST_SHARE = 1 / 12
 
 
 def check_document(path: Path, checker: Checker, macros: Sequence[Path] = ()) -> Iterator[Result | Notice]:
@@ -36,11 +38,19 @@ def check_document(path: Path, checker: Checker, macros: Sequence[Path] = ()) ->
     yield from (Notice(*warning) for warning in paper.warnings)
     relations = [relation for display in paper.displays if not display.skipped for relation in display.relations]
     count = sum(relation.role == "step" for relation in relations)
-    seconds = checker.timeout * max(min(1, _STEPS_IN_FULL / max(count, 1)), _LEAST_SHARE)
+    seconds = checker.timeout * _share(count)
     steps = _Schedule(paper, checker, seconds).steps(relations)
     for display in paper.displays:
         found = [findings.passed_over(relation) if display.skipped else next(steps) for relation in display.relations]
         yield findings.result_of(display, found)
+
+
+def _share(steps: int) -> float:
+    """Of the timeout, for each step. It goes down in jumps, so that one more step seldom changes every budget."""
+    share = 1.0
+    while share * steps > _STEPS_IN_FULL and share > _LEAST_SHARE:
+        share = max(share * 2 / 3, _LEAST_SHARE)
+    return share
 
 
 class _Work:

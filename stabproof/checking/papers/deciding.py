@@ -9,20 +9,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from math import inf
 from typing import NamedTuple, TypeAlias
 
 from stabproof.checking.papers import obstacles
+from stabproof.checking.papers.conventions import conventions
 from stabproof.checking.papers.guesses import moments_finite, signs_unsaid
 from stabproof.checking.papers.posing import Premise, Problem, Reading
-from stabproof.checking.papers.relevance import connected, relevant, unexplained
+from stabproof.checking.papers.relevance import closest, connected, hypotheses_for, linked, unexplained
 from stabproof.checking.results import Outcome
 from stabproof.documents.facts import Fact, Relation
-from stabproof.documents.nodes import Node, walk
+from stabproof.documents.meaning import Read
+from stabproof.documents.nodes import Node, plain_name, walk
 from stabproof.documents.usage import is_capital, shape_key
 from stabproof.kernel.verdicts import Verdict
 from stabproof.provers.task import Task
+from stabproof.terms.build import FALSE
 from stabproof.terms.claims import Claim
 from stabproof.terms.sorts import INT, REAL
 from stabproof.terms.substitution import substitute
@@ -51,7 +55,9 @@ class Finding:
 # None asks to wait until every earlier step has its verdict.
 Search: TypeAlias = Generator[Request | None, Reply, Finding]
 _HOLDS = (Verdict.PROVED, Verdict.ASSUMED)
-_MAX_TRIALS = 6
+_MAX_TRIALS = 5
+_BRIEF = 0.4  # seconds for a side question
+_NO_POINT = "no point was found at which the hypotheses hold"
 _AMPLE = 2  # seconds for a step, with which even an unlikely proof is worth a full try
 
 
@@ -60,82 +66,99 @@ class Decider:
         """`verdicts` holds those of the earlier steps, as they become known."""
         self.problem, self.seconds, self.verdicts = problem, seconds, verdicts
         self.reading = problem.generous
-        premises = [p for p in self.reading.premises if self._verdict_of(p) != Verdict.REFUTED]
-        self.premises = premises
-        firm, leaned = ([premise for premise in premises if premise.firm == kind] for kind in (True, False))
-        self.firm, self.leaned = relevant(self.reading.goal.term, firm, leaned)
+        self.premises = [p for p in self.reading.premises if self._verdict_of(p) != Verdict.REFUTED]
+        self.firm, self.leaned = ([p for p in self.premises if p.firm == kind] for kind in (True, False))
         self.signs = signs_unsaid(problem)
 
     def _verdict_of(self, premise: Premise) -> Verdict | None:
         return self.verdicts.get(premise.fact.step) if premise.fact and premise.fact.step else None
 
-    def _task(self, premises: Sequence[Premise], share: float = 0.5, refute: bool = True) -> Request:
-        return Request(Task(self.reading.claim(premises), share * self.seconds, refute=refute, satisfy=False))
+    def _task(self, premises: Sequence[Premise], share: float) -> Request:
+        """A budget never depends on a time that was measured, or a second run would miss the cache."""
+        return Request(Task(self.reading.claim(premises), share * self.seconds, satisfy=False))
 
     def search(self) -> Search:
-        step, goal = self.problem.step, self.reading.goal
+        step, goal = self.problem.step, self.reading.goal.term
         if step.sign in (":=", "=:") or (step.role == "definition" and step.first):
             return Finding(Outcome(verdict=Verdict.SKIPPED))
-        repeated = [p for p in self.premises if p.term == goal.term and not p.firm and step.role == "step"]
-        unlikely = repeated or step.role != "step" or (unexplained(goal.term, self.firm) and self.seconds < _AMPLE)
-        first = yield self._task(self.firm, 0.1 if unlikely else 0.5)
+        bare = hypotheses_for(goal, self.firm)
+        may_lean = step.role == "step" or (step.role == "statement" and not step.first)
+        trials = list(self._trials(bare)) if may_lean else []
+        repeats = any(premise.term == goal for premise in self.leaned)
+        is_unlikely = repeats or not may_lean or (unexplained(goal, bare) and self.seconds < _AMPLE)
+        first = yield self._task(bare, 0.1 if is_unlikely else 0.5 if trials else 1)
         if first.outcome.verdict in _HOLDS:
-            return (yield from self._confirmed(_used(self.firm, first), first.outcome))
-        if step.role != "step" and (step.first or step.role != "statement"):
-            return Finding(replace(first.outcome, verdict=Verdict.SKIPPED, point=None))
-        extra = repeated[:1] or [*self.leaned, *self.signs, *moments_finite(self.problem, self.leaned)]
-        for _ in range(2 if extra else 0):
-            premises = [*self.firm, *extra]
-            hopeless = step.sign == "=" and unexplained(goal.term, [*self.firm, *self.leaned])
-            reply = yield self._task(premises, 0.1 if hopeless else 0.5)
-            if reply.outcome.verdict not in _HOLDS:
-                break
-            needed, outcome = yield from self._needed(_used(premises, reply), reply.outcome)
-            finding = yield from self._confirmed(needed, outcome)
-            stale = [premise for premise in finding.used if not premise.firm]
-            if finding.outcome.verdict in _HOLDS or not stale:
-                return finding
-            # They contradict each other, so one was meant for other values of its symbols.
-            extra.remove(min(stale, key=lambda premise: premise.fact.number if premise.fact else 0))
+            return (yield from self._confirmed(_used(bare, first), first.outcome))
+        for premises, share in zip(trials, (0.6, 0.4), strict=False):
+            for _ in range(2):
+                hopeless = step.sign == "=" and unexplained(goal, [p for p in premises if p not in self.signs])
+                reply = yield self._task(premises, 0.1 if hopeless else share)
+                if reply.outcome.verdict not in _HOLDS:
+                    break
+                needed, outcome = yield from self._needed(_used(premises, reply), reply.outcome)
+                finding = yield from self._confirmed(needed, outcome)
+                stale = [premise for premise in finding.used if not premise.firm]
+                if finding.outcome.verdict in _HOLDS or not stale:
+                    return finding
+                # They contradict each other, so one was meant for other values of its symbols.
+                premises.remove(min(stale, key=lambda premise: premise.fact.number if premise.fact else 0))
         if step.role != "step":
             return Finding(replace(first.outcome, verdict=Verdict.SKIPPED, point=None))
         return (yield from self._refuted(first.outcome))
 
+    def _trials(self, bare: list[Premise]) -> Iterator[list[Premise]]:
+        """Wider sets of premises than the hypotheses alone."""
+        goal, step = self.reading.goal.term, self.problem.step
+        if repeated := [premise for premise in self.leaned if premise.term == goal]:
+            yield repeated[:1]
+            return
+        # The link before this one in its chain nearly never helps, though it speaks of the same things.
+        apart = [p for p in self.leaned if not (p.fact and step.fact and p.fact.step and _is_link(p.fact, step.fact))]
+        tried = {frozenset(premise.term for premise in bare)}
+        for choose, leaned in ((closest, apart), (linked, self.leaned)):
+            chosen = choose(goal, self.firm, leaned)
+            chosen += conventions(self.problem, [*hypotheses_for(goal, self.firm, chosen), *chosen], self.premises)
+            firm = hypotheses_for(goal, self.firm, chosen)
+            premises = [*firm, *chosen, *self.signs, *moments_finite(self.problem, chosen)]
+            if (terms := frozenset(premise.term for premise in premises)) not in tried:
+                tried.add(terms)
+                yield premises
+
     def _needed(
         self, used: list[Premise], outcome: Outcome
     ) -> Generator[Request, Reply, tuple[list[Premise], Outcome]]:
-        """Leave out each unproved premise in turn, guesses first."""
-        for premise in [premise for premise in reversed(used) if not premise.firm][:_MAX_TRIALS]:
+        """Leave out each unproved premise in turn, the furthest first. The first try showed that one is needed."""
+        unproved = [premise for premise in used if not premise.firm]
+        for premise in sorted(unproved, key=lambda premise: premise.fact.number if premise.fact else inf)[:_MAX_TRIALS]:
             rest = [other for other in used if other is not premise]
             if premise in used and not all(other.firm for other in rest):
-                budget = min(0.3 * self.seconds, 0.1 + 3 * outcome.seconds) / self.seconds
-                reply = yield self._task(rest, round(budget, 1) or 0.05)
+                reply = yield self._task(rest, min(0.3, _BRIEF / self.seconds))
                 if reply.outcome.verdict in _HOLDS:
                     used, outcome = _used(rest, reply), reply.outcome
         return used, outcome
 
     def _confirmed(self, used: list[Premise], outcome: Outcome) -> Search:
-        """Check a proved step for hypotheses that contradict each other, and in the strict reading."""
+        """Check a proved step in the strict reading, and for hypotheses that contradict each other."""
         reading: Reading = self.reading
         granted = tuple(
             dict.fromkeys(text for read in (reading.goal, *(p.read for p in used)) for text in read.granted)
         )
-        strict = self.problem.strict if granted else None
+        strict = self.problem.strict if granted and all(premise.fact for premise in used) else None
         if strict:
             forms = {(premise.fact, premise.form) for premise in used}
-            again = [premise for premise in strict.premises if (premise.fact, premise.form) in forms or premise.firm]
-            again += [
-                premise for premise in used if premise.fact is None and premise.term.free <= strict.goal.term.free
-            ]
-            reply = yield Request(Task(strict.claim(again), 0.3 * self.seconds, satisfy=False))
+            again = [premise for premise in strict.premises if (premise.fact, premise.form) in forms]
+            again += hypotheses_for(strict.goal.term, [p for p in strict.premises if p.firm and p not in again])
+            reply = yield Request(Task(strict.claim(again), 0.5 * self.seconds, satisfy=False))
             if reply.outcome.verdict in _HOLDS:
                 reading, used, granted, outcome = strict, _used(again, reply), (), reply.outcome
         claim = reading.claim(used)
         if claim.facts:
-            reply = yield Request(Task(claim, self.seconds, refute=False))
-            outcome = reply.outcome if reply.outcome.verdict != Verdict.UNKNOWN else outcome
-        if outcome.verdict == Verdict.VACUOUS:
-            outcome = yield from self._without_cases(used, outcome)
+            absurd = Claim(claim.hypotheses, FALSE)
+            reply = yield Request(Task(absurd, min(self.seconds / 2, _BRIEF), satisfy=False))
+            if reply.outcome.verdict in (*_HOLDS, Verdict.VACUOUS):
+                outcome = yield from self._without_cases(used, replace(outcome, verdict=Verdict.VACUOUS))
+            elif reply.outcome.verdict == Verdict.UNKNOWN and any(premise.firm for premise in used):
+                outcome = replace(outcome, warnings=(*outcome.warnings, _NO_POINT))
         return Finding(outcome, tuple(used), (*granted, *_commuting(self.problem)), conditions=reading.conditions)
 
     def _without_cases(self, used: list[Premise], outcome: Outcome) -> Generator[Request, Reply, Outcome]:
@@ -153,19 +176,24 @@ class Decider:
     def _refuted(self, first: Outcome) -> Search:
         goal = self.reading.goal
         unknown = replace(first, verdict=Verdict.UNKNOWN, point=None, values=None)
-        if goal.opaque:
-            names = ", ".join(name.strip("⟦⟧") for name in goal.opaque[:4])
+        if opaque := _valueless(goal):
+            names = ", ".join(map(plain_name, opaque[:4]))
             return Finding(replace(unknown, plausible=None, reason=f"no proof was found from what is known of {names}"))
-        if first.verdict != Verdict.REFUTED and not any(premise.read.opaque for premise in self.firm):
+        is_doubtful = first.verdict == Verdict.REFUTED or first.plausible is False
+        if not is_doubtful and not any(premise.read.opaque for premise in self.firm):
             return Finding(unknown)
         reasons = list(obstacles.of_the_step(self.problem))
-        met, listed = [premise for premise in self.firm if not premise.read.opaque], list[Fact]()
+        met, listed = [premise for premise in self.firm if not _valueless(premise.read)], list[Fact]()
         if not reasons:
             yield None
             checkable, settled = self._for_a_witness()
             reasons, listed = obstacles.in_the_text(self.problem, settled)
             met = met if reasons else checkable
         claim = _with_counts(self.reading.claim([*connected(goal.term, met), *self.signs]), self.problem)
+        names = {variable.data for variable in claim.variables}
+        reasons += [
+            f"{name} and its gradient got unrelated values" for name in sorted(names) if f"grad_{name}" in names
+        ]
         is_small = len(claim.variables) <= 4 or self.seconds >= _AMPLE
         reply = yield Request(Task(claim, self.seconds / (4 if reasons else 1), prove=False), is_small or not reasons)
         outcome = reply.outcome
@@ -184,10 +212,19 @@ class Decider:
         """
         around, decided = self.problem.around, (Verdict.PROVED, Verdict.REFUTED)
         settled = {f for f in (*around.leaned, *around.unused) if f.step and self.verdicts.get(f.step) in decided}
-        spoilt = {premise.fact for premise in self.premises if premise.read.opaque}
+        spoilt = {premise.fact for premise in self.premises if _valueless(premise.read)}
         checkable = [premise for premise in self.premises if premise.fact not in spoilt | settled]
         met = connected(self.reading.goal.term, checkable)
         return met, settled | {premise.fact for premise in met if premise.fact}
+
+
+def _is_link(fact: Fact, own: Fact) -> bool:
+    return own.step is not None and not own.step.first and fact.number == own.number - 1
+
+
+def _valueless(read: Read) -> list[str]:
+    """The terms to which no witness may give a value. A gradient may take any, as far as finitely many points tell."""
+    return [name for name in read.opaque if not name.startswith("grad_")]
 
 
 def _with_counts(claim: Claim, problem: Problem) -> Claim:

@@ -11,7 +11,7 @@ from stabproof.checking.papers.obstacles import where
 from stabproof.checking.papers.posing import Premise, Problem
 from stabproof.checking.results import FALSE_VERDICTS, Result, Step
 from stabproof.documents.facts import Display, Relation
-from stabproof.documents.nodes import walk
+from stabproof.documents.nodes import plain_name, walk
 from stabproof.kernel.verdicts import Verdict
 from stabproof.terms.build import conjuncts
 from stabproof.terms.definedness import defined
@@ -71,7 +71,7 @@ def _unproved(premise: Premise, problem: Problem, earlier: Mapping[Relation, Ste
     if premise.firm:
         return []
     if premise.fact is None:
-        return [to_text(premise.term)]
+        return [premise.says or _shown(premise.term)]
     # An earlier step is as good as a hypothesis if this very formula was proved, from hypotheses that still hold.
     before = earlier.get(premise.fact.step) if premise.fact.step else None
     if before is not None and before.claim and before.claim.conclusion == premise.term:
@@ -88,7 +88,7 @@ def _notes(problem: Problem, finding: Finding, verdict: Verdict) -> Iterator[str
     refuted = verdict in FALSE_VERDICTS
     yield from problem.step.doubts
     if reading.goal.opaque:
-        yield f"opaque: {', '.join(name.strip('⟦⟧') for name in reading.goal.opaque)}"
+        yield f"opaque: {', '.join(dict.fromkeys(map(plain_name, reading.goal.opaque)))}"
     if verdict == Verdict.SKIPPED:
         return
     for premise in finding.used if refuted else reading.premises:

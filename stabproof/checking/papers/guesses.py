@@ -8,12 +8,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from stabproof.checking.papers.posing import Premise, Problem
-from stabproof.documents.meaning import Read
+from stabproof.checking.papers.parts import applied, core_of
+from stabproof.checking.papers.posing import Premise, Problem, guess
 from stabproof.documents.nodes import is_letter, stem_of
-
 from stabproof.terms.build import conjuncts, finite, forall, rational
-from stabproof.terms.sorts import EXT, INT, OMEGA, REAL
+from stabproof.terms.printing import to_text
+from stabproof.terms.sorts import INT, OMEGA, REAL
 from stabproof.terms.substitution import fresh, subterms, variables
 from stabproof.terms.tree import Term
 
@@ -22,23 +22,21 @@ _UNSIGNED = frozenset("abcuvwxyz")
 
 
 def signs_unsaid(problem: Problem) -> list[Premise]:
-    return _premises(_signs(problem))
+    return list(map(guess, dict.fromkeys(_signs(problem))))
 
 
 def moments_finite(problem: Problem, premises: list[Premise]) -> list[Premise]:
-    terms = subterms(problem.generous.goal.term, *(premise.term for premise in premises))
-    return _premises(finite(term) for term in terms if term.sort == EXT and term.op in ("integ", "sup", "inf"))
-
-
-def _premises(terms: Iterator[Term]) -> list[Premise]:
-    return [Premise(Read(term, (), (), ()), None, False) for term in terms]
+    goal = problem.generous.goal.term
+    terms = subterms(goal, *(premise.term for premise in premises))
+    infinite = (term for term in terms if term.op in ("integ", "sup", "inf") and term.free <= goal.free)
+    return [guess(finite(term), f"{to_text(term)} is finite") for term in infinite]
 
 
 def _signs(problem: Problem) -> Iterator[Term]:
     goal = problem.generous.goal
     given = [part for premise in problem.generous.premises if premise.firm for part in conjuncts(premise.term)]
     mentioned = {variable for term in given for variable in term.free}
-    bounded = {_head(side) for term in map(_core, given) for side in _bounded_below(term)}
+    bounded = {applied(side)[0] for term in map(core_of, given) for side in _bounded_below(term)}
     declared = {
         name.rstrip("_")
         for fact in problem.around.hypotheses
@@ -66,15 +64,9 @@ def _positive_values(function: Term, goal: Term) -> Iterator[Term]:
         value = value(arguments[-1])
     if value.sort not in (INT, REAL) or any(argument.sort == OMEGA for argument in arguments):
         return
-    closed = [term for term in subterms(goal) if term.sort == value.sort and _head(term) == function]
+    closed = [term for term in subterms(goal) if term.sort == value.sort and applied(term)[0] == function]
     under_binder = any(term.op == "lam" and function in term.free for term in subterms(goal))
     yield from [forall(arguments, value > 0)] if under_binder else (term > 0 for term in closed)
-
-
-def _core(formula: Term) -> Term:
-    while formula.op in ("forall", "lam", "implies"):
-        formula = formula.args[-1]
-    return formula
 
 
 def _bounded_below(formula: Term) -> tuple[Term, ...]:
@@ -85,9 +77,3 @@ def _bounded_below(formula: Term) -> tuple[Term, ...]:
         return ()
     limit = rational(formula.args[1])
     return formula.args if limit is not None and limit <= 0 else formula.args[1:]
-
-
-def _head(term: Term) -> Term:
-    while term.op == "apply":
-        term = term.args[0]
-    return term

@@ -62,7 +62,7 @@ def _quantities(side: Node) -> set[tuple[str, Node | None]]:
 def in_the_text(problem: Problem, met: Collection[Fact]) -> tuple[list[str], list[Fact]]:
     """The obstacles among the facts that the witness was not checked against, and those of the facts that are none."""
     step, around = problem.step, problem.around
-    own = families(problem.node) - (_CONSTANTS - problem.symbols.usage.variables)
+    own = _without_labels(problem) - (_CONSTANTS - problem.symbols.usage.variables)
     linked = own.union(*(fact.symbols for fact in met if fact.is_equation and fact.subjects & own))
     roots = set(map(root_of, linked))
     heads = {root_of(family_of(node.args[0])) for node in walk(problem.node) if node.op == "call"}
@@ -87,11 +87,8 @@ def in_the_text(problem: Problem, met: Collection[Fact]) -> tuple[list[str], lis
             continue
         if fact.standing == Standing.MENTION:
             bounded = any(
-                other.subjects & shared
-                and other.formula
-                and other.formula.op == "rel"
-                or other.directive
-                and other.symbols & shared
+                (other.subjects & shared and other.formula and other.formula.op == "rel")
+                or (other.directive and other.symbols & shared)
                 for other in introduced
             )
             is_about = fact.cue == "labelled" or fact.order in crowded
@@ -113,6 +110,17 @@ def in_the_text(problem: Problem, met: Collection[Fact]) -> tuple[list[str], lis
     return list(dict.fromkeys(obstacles)), listed
 
 
+def _without_labels(problem: Problem) -> frozenset[str]:
+    """The step's symbols. The W of `\\sigma_W` is a part of a name."""
+
+    def bare(node: Node) -> Node:
+        if node.op == "sym" and node.args and family_of(node) not in problem.symbols.indexed:
+            return node._replace(args=(Node("num"),))
+        return node._replace(args=tuple(map(bare, node.args)))
+
+    return families(bare(problem.node))
+
+
 def _is_about(fact: Fact, shared: set[str], delicate: set[str]) -> bool:
     if shared == fact.symbols or delicate & set(map(root_of, shared)):
         return True
@@ -125,9 +133,7 @@ def _is_about(fact: Fact, shared: set[str], delicate: set[str]) -> bool:
     )
     # `KL(P, Q) <= c` bounds the divergence, but `c >= KL(P, Q)` and `f(x) = c` may well be about c.
     return (
-        bool(left)
-        and left <= shared
-        and not opaque
+        (bool(left) and left <= shared and not opaque)
         or (fact.is_equation and bool(fact.subjects & shared))
         or (fact.formula.args[1].op == "sym" and right <= shared and not (fact.step and not fact.step.first))
     )

@@ -11,12 +11,13 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from stabproof.checking.papers.laws import laws_of, optimality
 from stabproof.documents import binding
 from stabproof.documents.cleaning import Unreadable
 from stabproof.documents.facts import Fact, Relation, families, has_randomness, is_name
 from stabproof.documents.kinds import Kind
 from stabproof.documents.meaning import Meaning, Read, Symbols
-from stabproof.documents.nodes import Node, conjunction, free_symbols, relation, walk
+from stabproof.documents.nodes import BINDERS, Node, conjunction, free_symbols, relation, replaced, walk
 from stabproof.documents.paper import Paper
 from stabproof.documents.surroundings import Surroundings, surroundings_of
 from stabproof.documents.symbols import settle
@@ -39,6 +40,7 @@ class Premise:
     fact: Fact | None  # None for a guess, such as a sign left unsaid
     firm: bool
     form: int = 0  # which of the forms of its fact
+    says: str = ""  # a guess in words, where its formula would not do
 
     @property
     def term(self) -> Term:
@@ -47,6 +49,10 @@ class Premise:
     @cached_property
     def parts(self) -> frozenset[Term]:
         return frozenset(conjuncts(holds(self.term)))
+
+
+def guess(term: Term, says: str = "") -> Premise:
+    return Premise(Read(term, (), (), ()), None, False, says=says)
 
 
 @dataclass(frozen=True)
@@ -61,7 +67,8 @@ class Reading:
 
     def claim(self, premises: Sequence[Premise]) -> Claim:
         axioms = (axiom for read in (self.goal, *(premise.read for premise in premises)) for axiom in read.axioms)
-        hypotheses = (*(premise.term for premise in premises), *self.conditions, *axioms)
+        given = [premise.term for premise in premises]
+        hypotheses = (*given, *self.conditions, *axioms, *laws_of(self.goal.term, *given))
         return Claim(tuple(dict.fromkeys(hypotheses)), self.goal.term)
 
 
@@ -79,8 +86,10 @@ class Problem:
         # An old fact may use a letter for something of another shape, and must not make the step unreadable.
         for tried in ((firm, leaned), (firm, []), ([fact for fact in firm if not fact.sentence], [])):
             self.symbols: Symbols = settle(goal, *tried, paper.usage)
+            self._meaning = Meaning(self.symbols, generous=True)
+            self.algebra = self._meaning.algebra
             try:
-                self.generous = self._reading(True)
+                self.generous = self._reading(self._meaning)
                 break
             except Unreadable as error:
                 failure = error
@@ -90,17 +99,24 @@ class Problem:
     @cached_property
     def strict(self) -> Reading | None:
         try:
-            return self._reading(False)
+            return self._reading(Meaning(self.symbols, generous=False))
         except Unreadable:
             return None
 
-    def _reading(self, generous: bool) -> Reading:
-        meaning = Meaning(self.symbols, generous)
+    def term_of(self, node: Node) -> Term:
+        """A formula or a number in the step's symbols, in the generous reading."""
+        term = self._meaning.read(node, is_formula=node.op == "rel").term
+        if node.op != "rel" and term.sort not in (INT, REAL):
+            raise Unreadable("it is not a number")
+        return term
+
+    def _reading(self, meaning: Meaning) -> Reading:
         goal = meaning.read(self.node)
         premises: list[Premise] = []
         for fact, firm in self._facts:
             with suppress(Unreadable, InputError, SortError):
-                for premise in self._forms(fact, firm, meaning):
+                forms = [*self._forms(fact, firm, meaning), *self._put_in(fact, firm, meaning)]
+                for premise in (*forms, *_optima(forms)):
                     pointwise = OUTCOME in premise.term.free and not (fact.cue == "if" and self._is_an_event(fact))
                     term = forall(OUTCOME, premise.term) if pointwise else premise.term
                     # Never assume the conclusion: "since a < b, we have a < b" proves nothing.
@@ -110,6 +126,23 @@ class Problem:
                             replace(premise, read=premise.read._replace(term=term), firm=premise.firm and not circular)
                         )
         return Reading(goal, tuple(premises))
+
+    def _put_in(self, fact: Fact, firm: bool, meaning: Meaning) -> Iterator[Premise]:
+        """Each side with an array's definition put in. The provers don't know that a matrix is linear."""
+        if not (fact.is_equation and fact.formula and self.symbols.usage.has_matrices):
+            return
+        name, value = fact.formula.args
+        bound = {node.args[0].text for node in walk(self.node) if node.op in BINDERS}
+        kinds = self.symbols.kinds
+        if name.op != "sym" or kinds.of(name) <= Kind.NUMBER or not bound.isdisjoint(fact.symbols):
+            return
+        if any(kinds.of(node) == Kind.MATRIX for node in walk(self.node, value)):
+            for at, side in enumerate(self.node.args):
+                if name in walk(side) and name != side:
+                    with suppress(Unreadable):
+                        yield Premise(
+                            meaning.read(relation(side, "=", replaced(side, name, value))), fact, firm, 2 + at
+                        )
 
     def _is_an_event(self, fact: Fact) -> bool:
         return not fact.symbols.isdisjoint(self.symbols.random - self.symbols.likely_constant)
@@ -201,6 +234,12 @@ class Problem:
         setting = parse_given([fact.directive], [fact.place], variables=values)
         term = substitute(all_of(*setting.hypotheses), values)
         return Read(term, tuple(granted), (), (TOTAL_PROBABILITY,) * fact.is_random)
+
+
+def _optima(premises: Sequence[Premise]) -> Iterator[Premise]:
+    for premise in premises:
+        if (said := optimality(premise.term)) is not None:
+            yield replace(premise, read=premise.read._replace(term=said), form=premise.form + 4)
 
 
 def _arguments_in(fact: Fact) -> frozenset[str]:
