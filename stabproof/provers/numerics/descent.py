@@ -10,7 +10,7 @@ from random import Random
 from flint import arb, fmpq
 
 from stabproof.kernel.evaluation import value_of
-from stabproof.provers.numerics.balls import TIE, Meter
+from stabproof.provers.numerics.balls import TIE, Meter, size
 from stabproof.provers.numerics.models import tidy
 from stabproof.provers.numerics.quadrature import nearest
 from stabproof.provers.numerics.sampling import Choice, Sample, Space
@@ -126,7 +126,22 @@ def simplest(
                         break
         if len(space.axes) < 2 or sample.choices == before.choices:
             break
+    for choices in () if nearby else _plainer(space, sample):
+        moved = [choices.get(k, choice) for k, choice in enumerate(sample.choices)]
+        if (found := space.follow(moved, meter)) and wanted(found.score):
+            return found
     return sample
+
+
+def _plainer(space: Space, sample: Sample) -> Iterator[dict[int, Choice]]:
+    """What one variable at a time can't reach: 1 for several that are equal, or a short landmark for a long numeral."""
+    for k, axis in space.movable:
+        choice = sample.choices[k]
+        equal = [other for other, _ in space.movable if sample.choices[other] == choice]
+        if choice.start is None and len(equal) > 1 and equal[0] == k and choice.step not in (0, 1):
+            yield dict.fromkeys(equal, Choice(fmpq(1)))
+        if choice.start is None and choice.step.q > 100:
+            yield from ({k: Choice(fmpq(0), n)} for n, each in enumerate(axis.landmarks) if size(each) <= 4)
 
 
 def exact_values(space: Space, sample: Sample) -> dict[Term, Term]:

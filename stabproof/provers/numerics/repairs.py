@@ -8,39 +8,30 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from decimal import Decimal
 from fractions import Fraction
 from itertools import islice
-from math import log
-from typing import NamedTuple
 
 from stabproof.kernel.evaluation import truth_of, value_of
 from stabproof.provers.context import Context, OutOfTime
 from stabproof.provers.numerics.balls import Meter, size
 from stabproof.provers.numerics.landmarks import solutions
 from stabproof.provers.numerics.models import tidy
+from stabproof.provers.numerics.numerals import Repair, decimal, other_constants
 from stabproof.provers.numerics.searching import searches
-from stabproof.provers.numerics.thresholds import Threshold, fixed, rounded, simple_value
+from stabproof.provers.numerics.thresholds import Threshold, rounded, simple_value
 from stabproof.provers.tactics import assume
 from stabproof.provers.task import Attempt, Task
 from stabproof.terms.build import ONE, conjuncts, ne, rational
 from stabproof.terms.claims import Claim, Witness
 from stabproof.terms.definedness import defined
 from stabproof.terms.printing import to_text
-from stabproof.terms.signature import BINDERS, RELATIONS
-from stabproof.terms.sorts import INT, REAL, SortError, is_number
-from stabproof.terms.substitution import fresh, substitute, subterms, variables
-from stabproof.terms.tree import Term, make, num, rebuild
+from stabproof.terms.signature import RELATIONS
+from stabproof.terms.sorts import INT, REAL, is_number
+from stabproof.terms.substitution import fresh, substitute, variables
+from stabproof.terms.tree import Term, make, num
 
 _SECONDS = 2.0
 _PRIMES = ((2, 3, 5, 7, 11), (29, 13, 23, 17, 19))
-_FACTORS = [Fraction(1), Fraction(2), Fraction(1, 2), Fraction(16), Fraction(1, 16)]
-
-
-class Repair(NamedTuple):
-    words: str
-    claim: Claim
-    distance: float = 0.0  # how large a change it is
 
 
 def mended(task: Task, witness: Witness) -> tuple[str, Claim, Attempt] | None:
@@ -82,7 +73,7 @@ def _candidates(claim: Claim, witness: Witness, context: Context) -> Iterator[Re
     if goal.op == "lt":
         yield weaker
     constants: list[Repair] = []
-    context.limited(0.5 * context.remaining, lambda inner: constants.extend(_constants(claim, witness, inner)))
+    context.limited(0.4 * context.remaining, lambda inner: constants.extend(other_constants(claim, witness, inner)))
     constants.sort(key=lambda repair: repair.distance)
     yield from (repair for repair in constants if repair.distance < 1)
     yield from (weaker, turned) if goal.op == "eq" else (turned,)
@@ -97,92 +88,6 @@ def _assuming(claim: Claim, hypothesis: Term) -> Repair:
     elif hypothesis.op == "not" and hypothesis.args[0].op == "eq":
         hypothesis = ne(*hypothesis.args[0].args)
     return Repair(f"it holds if {to_text(hypothesis)}", replace(claim, hypotheses=(*claim.hypotheses, hypothesis)))
-
-
-def _openings(term: Term, constant: Term) -> Iterator[tuple[Term, Term]]:
-    """Each numeral but for zeros, exponents and limits, from the right, and the term with the constant in its place."""
-    if term.op in ("num", "div") and (value := rational(term)) is not None:
-        if value:
-            yield term, constant
-        return
-    for place in reversed(range(1 if term.op in BINDERS or term.op == "pow" else len(term.args))):
-        for numeral, opened in _openings(term.args[place], constant):
-            with suppress(SortError):
-                yield numeral, rebuild(term, [*term.args[:place], opened, *term.args[place + 1 :]])
-
-
-def _constants(claim: Claim, witness: Witness, context: Context) -> Iterator[Repair]:
-    goal, c = claim.conclusion, fresh("c", REAL, claim.variables)
-    options = [(numeral, replace(claim, conclusion=opened), -1) for numeral, opened in islice(_openings(goal, c), 5)]
-    for place, given in enumerate(claim.hypotheses if goal.op != "eq" else ()):
-        for numeral, opened in islice(_openings(given, c), 2):
-            hypotheses = (*claim.hypotheses[:place], opened, *claim.hypotheses[place + 1 :])
-            options.append((numeral, replace(claim, hypotheses=hypotheses), place))
-    options.sort(key=lambda option: _is_round(option[0]))
-    # Last, a factor that was never written, on what the author has on the right.
-    sides = list(goal.args)
-    sides[goal.hint != ">"] = c * sides[goal.hint != ">"]
-    for numeral, opened_claim, place in [*options[:8], (ONE, replace(claim, conclusion=rebuild(goal, sides)), -2)]:
-        old = rational(numeral) or Fraction(1)
-        for new, exact in _new_values(opened_claim, c, old, witness, context):
-            changed = fixed(opened_claim, c, new)
-            if place >= 0:
-                words = f"it holds if {to_text(changed.hypotheses[place])}"
-            elif place == -2:
-                words = f"it holds with the right side multiplied by {to_text(new)}"
-            elif sum(each == numeral for each, _ in _openings(goal, c)) == 1 and not _is_exponent(numeral, goal):
-                words = f"it holds with {to_text(new)} in place of {to_text(numeral)}"
-            else:
-                words = f"it holds as {to_text(changed.conclusion)}"
-            ratio = (rational(new) or 0) / old
-            change = round(abs(log(ratio)), 9) if ratio > 0 else 9.0
-            # A slip turns a round number into another, or gets the last digits of a measured one wrong.
-            is_round = _is_round(numeral)
-            penalty = (1.0 if is_round and not exact else 0.0) + (0.5 if place == -2 else 0.6 if old == 1 else 0.0)
-            yield Repair(words, changed, penalty + change / (1 + change) / 2)
-            if not is_round:
-                return
-
-
-def _is_round(numeral: Term) -> bool:
-    value = rational(numeral) or Fraction(0)
-    return max(abs(value.numerator), value.denominator) <= 12 and "." not in (numeral.hint or "")
-
-
-def _is_exponent(numeral: Term, goal: Term) -> bool:
-    return any(part.op == "pow" and part.args[1] == numeral for part in subterms(goal))
-
-
-def _new_values(
-    claim: Claim, c: Term, old: Fraction, witness: Witness, context: Context
-) -> Iterator[tuple[Term, bool]]:
-    """What the constant might be, and whether that seems to be its exact value."""
-    if claim.conclusion.op == "eq":
-        for solution in solutions(*claim.conclusion.args, c):
-            span = value_of(witness.at(solution), witness.dimension, 128, 5_000)
-            if span and span.bounded and abs(span.ball) < 10**9:
-                near = Fraction(float(span.ball.mid()))
-                if (simple := near.limit_denominator(100)) and abs(simple - near) < 1e-9:
-                    yield num(simple), True
-        return
-    digits = 6 if len(claim.variables) > 1 else 16
-    bracket = Threshold(claim, c, context, 1).bracket([old * factor for factor in _FACTORS], digits)
-    if bracket is None:
-        return
-    if (exact := simple_value(bracket, 12)) is not None and abs(exact.numerator) < 1000:
-        yield num(exact), True
-        return
-    values = (rounded(bracket.holds, shown, bracket.side) for shown in range(2, digits))
-    # Enough digits that most of the change is needed.
-    value = next((each for each in values if abs(each - bracket.holds) <= abs(old - bracket.holds)), None)
-    yield _decimal(value or rounded(bracket.holds, digits, bracket.side)), False
-
-
-def _decimal(value: Fraction) -> Term:
-    return num(
-        value,
-        hint=f"{Decimal(value.numerator) / value.denominator:f}" if 0 < value < 10**9 and value * 10**4 >= 1 else None,
-    )
 
 
 def _bounds(claim: Claim, witness: Witness) -> Iterator[Term]:
@@ -231,6 +136,6 @@ def _ranges(claim: Claim, witness: Witness, context: Context) -> Iterator[Repair
             trials, 5
         ):
             value = bracket.holds if x.sort == INT else simple_value(bracket, 12)
-            limit = _decimal(rounded(bracket.holds, 3, side)) if value is None else num(value)
+            limit = decimal(rounded(bracket.holds, 3, side)) if value is None else num(value)
             if _leaves_room(claim, narrowed := substitute(bound, {end: limit})):
                 yield _assuming(claim, narrowed)

@@ -16,12 +16,14 @@ from stabproof.provers.numerics.quadrature import Unknown
 from stabproof.provers.numerics.searching import Search, kind_of, searches
 from stabproof.terms.build import FALSE
 from stabproof.terms.claims import Claim, Witness
-from stabproof.terms.signature import BINDERS
+from stabproof.terms.signature import BINDERS, ELEMENTARY
 from stabproof.terms.sorts import SortError
+from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term
 
 Found: TypeAlias = tuple[Witness, Theorem]
 _TURNS = 12
+_TRANSCENDENTAL = ELEMENTARY - {"sqrt", "abs"}
 
 
 class _Hunt:
@@ -94,8 +96,17 @@ def _quickly(hunt: _Hunt, context: Context) -> Found | None:
     for search in hunt.models(1):
         if not search.model.parameters and search.operations.isdisjoint(BINDERS):
             return hunt.confirmed(search.model.at({}), context, 0, "tie")
-        return hunt.run(search, context, 30, Meter(4_000, 100), {"false": context.remaining / 2})
+        found = hunt.run(search, context, 30, Meter(4_000, 100), {"false": context.remaining / 2})
+        if not found and len(search.model.parameters) <= 3 and _is_analysis(search):
+            # A proof would take long to fail, so a descent is worth its few milliseconds.
+            hunt.turn = 1
+            found = hunt.run(search, context, 40, Meter(9_000, 100), {"false": context.remaining / 2})
+        return found
     return None
+
+
+def _is_analysis(search: Search) -> bool:
+    return search.operations.isdisjoint(BINDERS) and not operations(search.goal).isdisjoint(_TRANSCENDENTAL)
 
 
 def _thoroughly(hunt: _Hunt, context: Context) -> Found | None:
