@@ -11,7 +11,7 @@ from stabproof.syntax.blocks import Let
 from stabproof.syntax.claims import scope_for
 from stabproof.syntax.elaboration import Elaborator
 from stabproof.syntax.grammar import Grammar
-from stabproof.syntax.nodes import Node
+from stabproof.syntax.nodes import Node, first_use
 from stabproof.syntax.scope import Scope
 from stabproof.syntax.situation import Situation
 from stabproof.syntax.tokens import Token
@@ -25,11 +25,11 @@ def read_definition(grammar: Grammar, definitions: Mapping[str, Definition]) -> 
     name, binders, body, title = _equation(grammar)
     elaborator = Elaborator(grammar.source)
     own = {binder.text for binder in binders}
-    if name.text not in own and (use := _first_use(body, {name.text})):
+    if name.text not in own and (use := first_use(body, {name.text})):
         raise elaborator.error(f"`{name.text}` is defined by itself: a definition can't be circular", use)
     parameters, value = _function(elaborator, binders, body, scope_for(grammar.tokens, definitions))
     if strangers := value.free - set(parameters):
-        use = _first_use(body, {variable.data for variable in strangers})
+        use = first_use(body, {variable.data for variable in strangers})
         if use is None:
             raise elaborator.error("the body of a `define` can't be random: put it under `E[…]`, or use `let`", body)
         raise elaborator.error(f"`{use.text}` is not a parameter: the body of a `define` uses only its parameters", use)
@@ -42,7 +42,7 @@ def read_let(grammar: Grammar, situation: Situation) -> tuple[Let, Situation]:
     elaborator.require_free_name(Node("name", name.text, (), name.start, name.end))
     if name.text in situation.scope.variables:
         raise grammar.error(f"`{name.text}` is in use already: choose another name", name)
-    if use := _first_use(body, {name.text} - {binder.text for binder in binders}):
+    if use := first_use(body, {name.text} - {binder.text for binder in binders}):
         raise elaborator.error(f"`{name.text}` is defined by itself: a `let` can't be circular", use)
     # The parameters are bound at once, so that they hide any variable of the same name.
     parameters, value = _function(elaborator, binders, body, situation.scope)
@@ -72,10 +72,3 @@ def _function(elaborator: Elaborator, binders: list[Node], body: Node, scope: Sc
             raise elaborator.error("a parameter has a sort, but no condition", binder)
     bound, inner = elaborator.bind(binders, [body], scope)
     return [variable for variable, _ in bound], elaborator.term(body, inner)
-
-
-def _first_use(node: Node, names: set[str]) -> Node | None:
-    if node.kind == "name" and node.text in names:
-        return node
-    names = names - {part.text for part in node.args if part.kind == "binder"}
-    return next(filter(None, (_first_use(part, names) for part in node.args)), None)

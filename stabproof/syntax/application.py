@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 from abc import abstractmethod
 from collections.abc import Sequence
+from functools import lru_cache
 
 from stabproof.errors import InputError
 from stabproof.syntax.declarations import UNDECIDED, Declarations
@@ -52,8 +53,16 @@ def _noun(sort: Sort) -> str:
     return _NOUNS.get(sort) or f"{'a function' if sort.kind == 'function' else 'a point of'} `{sort}`"
 
 
-def _sources(sort: Sort) -> list[Sort]:
-    return [sort.parts[0], *_sources(sort.parts[1])] if sort.kind == "function" else []
+@lru_cache(maxsize=5_000)
+def _averaged(term: Term) -> frozenset[Term]:
+    """The free variables that stand under an expectation, here or in a definition."""
+    if term.op == "lam" and term.data == OUTCOME.sort:
+        return term.free
+    found = frozenset[Term]().union(*map(_averaged, term.args))
+    if term.op == "call":
+        pairs = zip(term.data[0].parameters, term.args, strict=True)
+        found = found.union(*(arg.free for parameter, arg in pairs if parameter in _averaged(term.data[0].meaning)))
+    return found
 
 
 def _as_function(definition: Definition) -> Term:
@@ -129,6 +138,17 @@ class Application(Declarations):
         return var(name)
 
     def application(self, node: Node, scope: Scope) -> Term:
+        value = self._application(node, scope)
+        # Read as it stands, `Var(Y)` would be 0 after `define Var(X) = E[(X - E[X])^2]`.
+        if OUTCOME in value.free and OUTCOME in _averaged(scope.expanded(value)):
+            raise self.error(
+                f"`{self.typed(node.args[0])}` takes an expectation that would hold this random argument fixed: "
+                "declare its parameter `random`",
+                node,
+            )
+        return value
+
+    def _application(self, node: Node, scope: Scope) -> Term:
         head, *arguments = node.args
         if head.kind == "name" and not scope.is_function(head.text):
             name = ALIASES.get(head.text, head.text)
@@ -194,11 +214,6 @@ class Application(Declarations):
             return self.at_sort(node, scope, replace_spaces(pattern, spaces))
         known = {**dict.fromkeys(spaces_in(pattern) - {OUTCOME.sort}, UNDECIDED), **spaces}
         value = self.toward(node, scope, replace_spaces(pattern, known))
-        # A random expression is a function of the outcome, where nothing else would make it one.
-        undecided = [source for source in _sources(pattern) if known.get(source) == UNDECIDED]
-        if OUTCOME in value.free and undecided and len(_sources(value.sort)) < len(_sources(pattern)):
-            spaces[undecided[0]] = OUTCOME.sort
-            return self.at_pattern(node, scope, pattern, spaces)
         match_spaces(pattern, value.sort, spaces)
         return self.fitted(node, value, replace_spaces(pattern, spaces))
 

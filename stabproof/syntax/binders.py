@@ -11,7 +11,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 
 from stabproof.syntax.cursor import Cursor
-from stabproof.syntax.nodes import Node
+from stabproof.syntax.nodes import Node, first_use
 
 SORT_WORDS = frozenset("integer real extended vector truth distribution function sequence set space random".split())
 _COMPARISONS = ("<=", "<", ">=", ">", "!=")
@@ -76,13 +76,13 @@ class BinderGrammar(Cursor, ABC):
         return found
 
     def _share_condition(self, found: list[Node], first: int) -> None:
-        """In `forall v, w in Omega` and `forall x, y > 0` the condition is on both."""
+        """In `forall v, w in Omega` and `forall x, y > 0` the condition is on both. In `x, y > x` it is on y."""
         if len(found[-1].args) == 1:
             return
         condition = found[-1].args[1]
         for number in reversed(range(first, len(found) - 1)):
             binder = found[number]
-            if len(binder.args) > 1:
+            if len(binder.args) > 1 or first_use(condition.args[1], {binder.text}):
                 break
             subject = binder._replace(kind="name", args=())
             own = condition._replace(args=(subject, *condition.args[1:]))

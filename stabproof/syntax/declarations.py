@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from stabproof.errors import InputError
 from stabproof.syntax.inference import infer_sort
-from stabproof.syntax.nodes import Node
+from stabproof.syntax.nodes import Node, first_use
 from stabproof.syntax.scope import CONSTANTS, RESERVED, Scope, written_sort
 from stabproof.syntax.source import Source
 from stabproof.terms.build import TRUE, all_of, forall, rational
@@ -79,10 +79,17 @@ class Declarations(ABC):
             self.require_free_name(binder)
             if any(binder.text == other.text for other in binders[:number]):
                 raise self.error(f"`{binder.text}` is named twice", binder)
+            later = {other.text for other in binders[number:]}
+            if len(binder.args) > 1 and (use := first_use(binder.args[1].args[1], later)):
+                raise self.error(
+                    f"`{use.text}` is bound here, so it can't also set the range of `{binder.text}`: rename it", use
+                )
             given, wanted = wanted.parts if wanted and wanted.kind == "function" else (None, None)
             given = None if given is None or UNDECIDED in spaces_in(given) else given
             sort, conditions = self._sort_of_binder(binder, scope)
-            variable = var(binder.text, sort or given or infer_sort(binder.text, [*conditions, *uses], scope))
+            variable = var(
+                binder.text, sort or given or infer_sort(binder.text, [*conditions, *uses], scope.without(later))
+            )
             scope = scope.with_variables([variable])
             meanings = [self.term(condition, scope) for condition in conditions]
             found.append(Bound(variable, all_of(self.sort_condition(variable, binder.args[0]), *meanings)))

@@ -27,10 +27,18 @@ class Grammar(BinderGrammar):
 
     def formula(self) -> Node:
         """Any expression, true or false or not."""
+        left = self._implication()
+        if not self.accept("iff"):
+            return left
+        right = self._nested(self._implication)
+        if self.next.kind == "iff":
+            raise self.error("a second `iff` is ambiguous: write `(a iff b) and (b iff c)`, or use brackets", self.next)
+        return self.node("iff", left.start, left, right)
+
+    def _implication(self) -> Node:
         left = self._flat("or", self._conjunction)
-        if self.next.kind in ("implies", "iff"):
-            kind = self.take().kind
-            return self.node(kind, left.start, left, self._nested(self.formula))
+        if self.accept("implies"):
+            return self.node("implies", left.start, left, self._nested(self._implication))
         return left
 
     def _nested(self, read: Callable[[], Node], bars: str | None = None) -> Node:
@@ -98,6 +106,8 @@ class Grammar(BinderGrammar):
 
     def _refuse_two_words(self) -> None:
         before, after = self.last, self.next
+        if "\n" in self.source.text[before.end : after.start]:
+            raise self.error("an operator is missing: this line goes on with the formula above it", after)
         if before.kind == after.kind == "name" and before.end < after.start:
             first, second = self.typed(before), self.typed(after)
             raise self.error(f"an operator is missing: write `{first}*{second}` or `{first}({second})`", after)

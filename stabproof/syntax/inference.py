@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from stabproof.syntax.grammar import BINDING_WORDS
 from stabproof.syntax.nodes import Node
 from stabproof.syntax.scope import Scope, written_sort
 from stabproof.terms.sorts import EXT, INT, REAL, SPACE, VEC, Sort, function, match_spaces, replace_spaces
@@ -29,13 +28,13 @@ def _clues(name: str, node: Node, wanted: Sort | None, scope: Scope) -> Iterator
             yield wanted
         return
     parts = node.args
-    if node.kind == "apply" and parts[0].text in BINDING_WORDS and len(parts) > 2 and parts[2].text == name:
-        parts = parts[3:]
-    elif node.kind in ("forall", "exists", "fun") and any(binder.text == name for binder in parts[:-1]):
-        return
+    if bound := {part.text for part in parts if part.kind == "binder"}:
+        if name in bound:
+            parts = parts[3:] if node.kind == "apply" and len(parts) == 5 else ()
+        scope = scope.without(bound)
     elif node.kind == "apply" and parts[0][:2] == ("name", name):
         yield _APPLIED
-    passed = _wanted_of_parts(node, wanted, scope, name) if parts is node.args else []
+    passed = [] if bound else _wanted_of_parts(node, wanted, scope, name)
     for number, part in enumerate(parts):
         yield from _clues(name, part, passed[number] if number < len(passed) else None, scope)
 

@@ -32,3 +32,14 @@ def ungrouped(node: Node) -> Node:
     while node.kind == "group":
         node = node.args[0]
     return node
+
+
+def first_use(node: Node, names: set[str]) -> Node | None:
+    """Where one of the names first occurs free."""
+    if node.kind == "name":
+        return node if node.text in names else None
+    inside = names - {part.text for part in node.args if part.kind == "binder"}
+    # The limits of a sum or an integral lie outside its variable's scope.
+    limits = 3 if node.kind == "apply" and len(node.args) == 5 else len(node.args)
+    uses = (first_use(part, inside if number < limits else names) for number, part in enumerate(node.args))
+    return next(filter(None, uses), None)

@@ -225,7 +225,7 @@ class ProofReader:
     def _induction(self, goal: Goal, grammar: Grammar, item: Item) -> Induction:
         token, situation = grammar.expect("name", "an integer variable"), goal.situation
         variable = situation.scope.variables.get(token.text)
-        if variable is None or variable.sort != INT or variable in situation.lets:
+        if variable is None or variable.sort != INT or variable in situation.scope.lets:
             raise grammar.error(f"induction is on an integer variable, and `{token.text}` is not one", token)
         if not grammar.accept_word("from"):
             raise grammar.unexpected(f"`from` and the first value of `{token.text}`")
@@ -240,7 +240,7 @@ class ProofReader:
             situation, facts={name: fact for name, fact in situation.facts.items() if name not in stale}
         )
         formula = substitute(
-            goal.formula, {name: value for name, value in situation.lets.items() if variable in value.free}
+            goal.formula, {name: value for name, value in situation.scope.lets.items() if variable in value.free}
         )
         parts = {part.head.keyword: part for part in items_of(item.body)}
         for part in items_of(item.body):

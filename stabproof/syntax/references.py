@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import difflib
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
+from stabproof.errors import InputError
 from stabproof.syntax.blocks import Block, Define, Reference
 from stabproof.syntax.elaboration import Elaborator
 from stabproof.syntax.grammar import Grammar
 from stabproof.syntax.nodes import Node
-from stabproof.syntax.scope import VOCABULARY
+from stabproof.syntax.scope import VOCABULARY, Scope
 from stabproof.syntax.situation import Situation
 from stabproof.syntax.tokens import Token
 from stabproof.terms.sorts import BOOL, OMEGA, Sort, spaces_in
 from stabproof.terms.substitution import opened, unfolded
 from stabproof.terms.tree import Term
+from stabproof.terms.vocabulary import OUTCOME
 
 
 class Cited(NamedTuple):
@@ -66,7 +69,7 @@ class Library:
             return Reference(name, "fact", place, values)
         if "." in name and (rule := self.axiom(name)) is not None:
             return Reference(name, "rule", place, self._values(cited, rule, situation), rule)
-        is_let = situation.scope.variables.get(name) in situation.lets
+        is_let = situation.scope.variables.get(name) in situation.scope.lets
         if (is_let or name in VOCABULARY or isinstance(self.names.get(name), Define)) and not cited.values:
             return Reference(name, "definition", place)
         block = self.result(cited.name, situation)
@@ -114,8 +117,22 @@ class Library:
                 raise self.elaborator.error(f"{fault}: the variables of `{cited.name.text}` are {listed}", node)
             nodes[name] = node
         order = sorted(nodes, key=lambda name: (sorts[name].kind != "function", nodes[name].kind == "fun"))
-        values = {name: self.elaborator.at_pattern(nodes[name], situation.scope, sorts[name], spaces) for name in order}
+        values = {name: self._value(nodes[name], situation.scope, sorts[name], spaces) for name in order}
         return tuple((name, values[name]) for name in nodes)
+
+    def _value(self, node: Node, scope: Scope, sort: Sort, spaces: dict[Sort, Sort]) -> Term:
+        """A random expression is a function of the outcome, where nothing else would make it a function."""
+        unset = [source for source in _sources(sort) if source.kind == "space" and source not in spaces]
+        if unset and OMEGA not in (spaces.get(source, source) for source in _sources(sort)):
+            with suppress(InputError):  # it comes again below, unless the sort that is wanted mends it
+                value = self.elaborator.term(node, scope)
+                if OUTCOME in value.free and len(_sources(value.sort)) < len(_sources(sort)):
+                    spaces[unset[0]] = OMEGA
+        return self.elaborator.at_pattern(node, scope, sort, spaces)
+
+
+def _sources(sort: Sort) -> list[Sort]:
+    return [sort.parts[0], *_sources(sort.parts[1])] if sort.kind == "function" else []
 
 
 def _quantified(formula: Term) -> Iterator[tuple[str, Sort]]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from stabproof.terms.build import EULER, OO, PI
 from stabproof.terms.signature import ELEMENTARY
 from stabproof.terms.sorts import OMEGA, SPACE, Sort
+from stabproof.terms.substitution import substitute
 from stabproof.terms.tree import Definition, Term
 from stabproof.terms.vocabulary import DISTRIBUTION, DIVERGENCES, NORMAL, PR
 
@@ -33,11 +34,27 @@ class Scope:
     variables: Mapping[str, Term] = field(default_factory=dict)
     definitions: Mapping[str, Definition] = field(default_factory=dict)
     spaces: Mapping[str, Sort] = field(default_factory=dict)
+    lets: Mapping[Term, Term] = field(default_factory=dict)  # what each name that `let` gave stands for
     home: Sort = SPACE  # where a `distribution` lives, unless it is declared `on` another space
     has_vectors: bool = False  # whether `dim` is their dimension, or an ordinary name
 
     def with_variables(self, variables: Iterable[Term]) -> Scope:
-        return replace(self, variables={**self.variables, **{variable.data: variable for variable in variables}})
+        named = {variable.data: variable for variable in variables}
+        hidden = [variable for variable in named.values() if variable in self.lets]
+        lets = {name: value for name, value in self.lets.items() if name not in hidden} if hidden else self.lets
+        return replace(self, variables={**self.variables, **named}, lets=lets)
+
+    def expanded(self, term: Term) -> Term:
+        used = {variable: self.lets[variable] for variable in term.free if variable in self.lets}
+        return substitute(term, used) if used else term
+
+    def without(self, names: set[str]) -> Scope:
+        """Inside binders that hide these names."""
+        if not any(name in self.variables or name in self.definitions for name in names):
+            return self
+        variables = {name: value for name, value in self.variables.items() if name not in names}
+        definitions = {name: value for name, value in self.definitions.items() if name not in names}
+        return replace(self, variables=variables, definitions=definitions)
 
     def is_function(self, name: str) -> bool:
         """Whether the name is a variable that takes arguments, and so hides any other function of that name."""

@@ -9,7 +9,6 @@ from stabproof.syntax.blocks import Let
 from stabproof.syntax.claims import at_every_outcome
 from stabproof.syntax.scope import Scope
 from stabproof.terms.sorts import Sort
-from stabproof.terms.substitution import substitute
 from stabproof.terms.tree import Term, var
 from stabproof.terms.vocabulary import OUTCOME
 
@@ -19,12 +18,11 @@ class Situation:
     scope: Scope
     facts: Mapping[str, Term] = field(default_factory=dict)
     derived: frozenset[str] = frozenset()  # the facts that were proved, not assumed
-    lets: Mapping[Term, Term] = field(default_factory=dict)
     taken: frozenset[str] = frozenset()  # the name of every variable so far, hidden ones included
     at_outcome: bool = False  # whether random symbols are read at one fixed outcome
 
     def expanded(self, term: Term) -> Term:
-        return substitute(term, self.lets) if self.lets else term
+        return self.scope.expanded(term)
 
     def closed(self, formula: Term) -> Term:
         return formula if self.at_outcome else at_every_outcome(formula)
@@ -56,4 +54,6 @@ class Situation:
         )
 
     def with_let(self, let: Let) -> Situation:
-        return replace(self.mentioning([let.value]), lets={**self.lets, let.variable: self.expanded(let.value)})
+        result = self.mentioning([let.value])
+        lets = {**self.scope.lets, let.variable: self.expanded(let.value)}
+        return replace(result, scope=replace(result.scope, lets=lets))

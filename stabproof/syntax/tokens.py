@@ -32,12 +32,14 @@ _SYMBOLS = {
     for spelling in [symbol, *spellings.split()]
     if spelling not in KEYWORDS
 }  # fmt: skip
-_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱᵏᵗᵖᵐʲᵈˣ"
-_LOWERED = "₀₁₂₃₄₅₆₇₈₉ₐₑₒₓₕₖₗₘₙₚₛₜᵢⱼ"
+# Every raised and lowered letter is listed: Unicode would otherwise turn `2ᵀ` into `2T`.
+_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱªºʰ-ʸˠ-ˤᴬ-ᵡᵸᶛ-ᶿⱽꟲ-ꟴ\U00010780-\U000107ba"
+_LOWERED = "₀-₉ₐ-ₜᵢ-ᵪⱼ"
 _FRACTIONS = "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
-_GREEK = "Α-ΡΣ-Ωα-ωϑϕϖϱϵµ\u2126∆"
+_GREEK = "Α-ΡΣ-Ωα-ωϑϕϖϱϵµ\u2126∆\U0001d6a8-\U0001d7c9"
 _LATIN = rf"[^\W\d_{_GREEK}{_RAISED}{_LOWERED}{_FRACTIONS}]"
-_PRIMES = {"′": "'", "’": "'", "″": "''", "‴": "'''"}
+_WHOLE_NAMES = {"∞": "oo", "ℝ": "real", "ℤ": "integer"}
+_LETTERS = {"′": "'", "’": "'", "″": "''", "‴": "'''", "∆": "Δ", "ℓ": "ell", "ϖ": "varpi"}
 # A Greek letter is a whole name, so that `γL` is a product, as it is on paper.
 _NAME = (
     rf"(?:[{_GREEK}][0-9]*|{_LATIN}(?:{_LATIN}|[0-9])*)"
@@ -70,6 +72,9 @@ def tokenize(source: Source) -> list[Token]:
         if kind == "name":
             text = text if text.isascii() else _plain_name(text)
             kind = text if text in KEYWORDS else kind
+            # Unicode counts signs such as `⑴` and `ⅷ` as letters.
+            if not match.group().isascii() and (odd := next(filter(_is_odd, match.group()), None)):
+                kind, text = "stray", odd
         elif kind == "symbol":
             kind = text = _SYMBOLS[text]
         elif kind == "string":
@@ -86,15 +91,19 @@ def stray_message(character: str) -> str:
     return _ADVICE.get(character, f"`{shown}` has no meaning here")
 
 
+def _is_odd(character: str) -> bool:
+    if re.match(f"[{_LOWERED}_0-9.'∞]", character) or character in _LETTERS:
+        return False
+    return unicodedata.category(character) not in ("Lu", "Ll", "Lo") or not _plain_letter(character).isalpha()
+
+
 def _plain_name(text: str) -> str:
-    if text == "∞":
-        return "oo"
-    return "".join(map(_plain_letter, re.sub(f"[{_LOWERED}]+", r"_\g<0>", text)))
+    return _WHOLE_NAMES.get(text) or "".join(map(_plain_letter, re.sub(f"[{_LOWERED}]+", r"_\g<0>", text)))
 
 
 @cache
 def _plain_letter(letter: str) -> str:
-    letter = _PRIMES.get(letter) or unicodedata.normalize("NFKC", letter.replace("∆", "Δ").replace("ℓ", "ell"))
+    letter = _LETTERS.get(letter) or unicodedata.normalize("NFKC", letter)
     words = unicodedata.name(letter[0], "").replace("LAMDA", "LAMBDA").split()
     if words[:1] == ["GREEK"] and "WITH" not in words:
         return words[-1].capitalize() if "CAPITAL" in words else words[-1].lower()

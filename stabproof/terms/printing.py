@@ -177,6 +177,12 @@ def _conditional(term: Term) -> _Printed:
     return f"if {_at(test, IMPLIES)} then {_at(then, SUM)} else {last}", BINDER
 
 
+def _implication(term: Term) -> _Printed:
+    premise, conclusion = term.args
+    is_iff = conclusion.op == "eq" and conclusion.args[0].sort == BOOL
+    return f"{_at(premise, OR)} implies {_at(conclusion, OR if is_iff else BINDER)}", BINDER
+
+
 def _negation(term: Term) -> _Printed:
     return f"not {_at(term.args[0], NOT)}", NOT
 
@@ -197,7 +203,7 @@ _SPECIAL: dict[str, Callable[[Term], _Printed]] = {
     "and": _conjunction,
     "or": lambda term: (" or ".join(_at(part, AND) for part in term.args), OR),
     "not": _negation,
-    "implies": lambda term: (f"{_at(term.args[0], OR)} implies {_at(term.args[1], BINDER)}", BINDER),
+    "implies": _implication,
     "eq": lambda term: (f"{_at(term.args[0], OR)} iff {_at(term.args[1], OR)}", IMPLIES),
     "ite": _conditional,
     "apply": _application,
