@@ -95,7 +95,7 @@ EXACT = [
     *(make(op, x) for op in "neg abs exp cosh erfc atan sinh tanh erf".split()),
     *(make(op, x, y) for op in "add mul div min max".split()),
     *(x**power for power in (0, 1, 2, 3, -1, -2)),
-    *(ite(n < 1, x, y), PI * x, num(-2), num(0), num(Fraction(1, 2)), norm(n * u), inner(n * u, n * u)),
+    *(ite(n < 1, x, y), PI * x, num(Fraction(-1, 2)), num(0), num(Fraction(1, 2)), norm(n * u), inner(n * u, n * u)),
 ]
 SAFE = [*(make(op, x) for op in "sqrt log sin floor Gamma factorial".split()), x**y, x**n, x ** Fraction(1, 2)]
 

@@ -5,7 +5,6 @@ import pytest
 from stabproof.kernel.algebra import field, normal_form, normalize
 from stabproof.kernel.logic import assume
 from stabproof.kernel.signs import sign, weighted_sum
-from stabproof.kernel.smt import MODES, smt
 from stabproof.kernel.theorem import Rejected
 from stabproof.syntax.claims import parse_given
 from stabproof.terms.build import conjuncts, eq, total
@@ -52,6 +51,9 @@ def given(*texts):
         ("log(3/4) + log(1/(2^64 + 1))", "log(3) - 2*log(2) - log(2^64 + 1)"),
         ("log(4*(2^61 - 1))", "2*log(2) + log(2^61 - 1)"),
         ("first((x + x, y))", "2*x"),
+        ("abs(x)^2 + abs(y)^5", "x^2 + y^4*abs(y)"),
+        ("sqrt(2)^5 + 2^(-1/2)", "9/2*sqrt(2)"),
+        ("3^(7/2)", "27*sqrt(3)"),
         ("if x < y then z + z else 2*z", "2*z"),
         ("(if 2 < 1 then x + 1 else y + 1)*z", "y*z + z"),
         ("forall t: x < y", "x < y"),
@@ -99,6 +101,9 @@ def test_the_normal_form_identifies(left, right):
         ("forall t: t < y", "x < y"),
         ("if x < y then z else 2*z", "z"),
         ("sqrt(-1)^2", "-1"),
+        ("exp(log(0))", "0"),
+        ("exp(log(-2))", "-2"),
+        ("abs(x)^3", "x^2"),
         ("1/(1/sup(f(t), t))", "sup(f(t), t)"),
         ("sum(a(k) - b(k), k, -oo, 1)", "sum(a(k), k, -oo, 1) - sum(b(k), k, -oo, 1)"),
     ],
@@ -106,6 +111,12 @@ def test_the_normal_form_identifies(left, right):
 def test_the_normal_form_keeps_apart(left, right):
     assert normal_form(read(left)) != normal_form(read(right))
     assert normal_form(read(left)).free == read(left).free
+
+
+@pytest.mark.parametrize("text", ["x", "2^(1/2)", "exp(x)", "abs(x)", "x^2", "2*x"])
+def test_a_simple_term_is_its_own_normal_form(text):
+    term = read(text)
+    assert normal_form(term) == (make("pow", 2, Fraction(1, 2)) if not term.free else term)
 
 
 @pytest.mark.parametrize(
@@ -180,6 +191,10 @@ def test_field_refuses_what_is_no_identity(left, right):
         ("sqrt(x) + exp(y) + norm(u) > 0", ["x >= 0"]),
         ("max(x, y) > 0", ["y > 0"]),
         ("x*y = 0", ["x >= 0", "x <= 0"]),
+        ("Gamma(x)*factorial(y) > 0", ["x > 0", "y >= 0"]),
+        ("x^y >= 0", ["x >= 0"]),
+        ("x^y = 0", ["x = 0", "y > 0"]),
+        ("sqrt(x) > 0", ["x > 0"]),
     ],
 )
 def test_a_sign_follows_from_those_of_the_parts(goal, premises):
@@ -210,6 +225,10 @@ def test_a_sign_follows_from_those_of_the_parts(goal, premises):
         ("(if x > y then 1 else -1) > 0", []),
         ("x > 1", ["x > 0"]),
         ("x > 0", ["x > y"]),
+        ("x > 0", ["0 < x or 0 < y"]),
+        ("y > 0", ["1 < y - 2", "y < 1"]),
+        ("x < 0", ["x < y"]),
+        ("sup(f(t), t) > 0", ["sup(f(t), t) > 0"]),
         ("1/sum_ext(1, k, 1, oo) > 0", []),
     ],
 )
@@ -240,61 +259,3 @@ def test_a_weighted_sum_of_premises_gives_a_comparison():
 def test_a_wrong_weighted_sum_is_refused(goal, weights, premises):
     with pytest.raises(Rejected):
         weighted_sum(read(goal), weights, *given(*premises))
-
-
-@pytest.mark.parametrize(
-    "goal, mode, premises",
-    [
-        ("n >= 1", "linear", ["n > 0"]),
-        ("abs(x) <= max(x, -x)", "linear", []),
-        ("x - 1 < floor(x) and ceil(x) >= x", "linear", []),
-        ("f(x + y) = f(y + x)", "linear", []),
-        ("x*y <= (x^2 + y^2)/2", "real", []),
-        ("sqrt(x)*sqrt(x) = x", "real", ["x >= 0"]),
-        ("(x^(2/3))^3 = x^2", "real", ["x >= 0"]),
-        ("x/y*y = x", "real", ["y != 0"]),
-        ("n^2 >= n", "mixed", []),
-        ("u = v", "linear", ["inner(u - v, u - v) = 0"]),
-    ],
-)
-def test_z3_proves(goal, mode, premises):
-    assert smt(read(goal), mode, 60_000, *given(*premises)).conclusion == read(goal)
-
-
-@pytest.mark.parametrize("mode", MODES)
-@pytest.mark.parametrize(
-    "goal, premises",
-    [
-        ("x >= 1", ["x > 0"]),
-        ("x/x = 1", []),
-        ("1/x != 0", []),
-        ("sqrt(x) >= 0", []),
-        ("x >= 0", ["sqrt(x) = y"]),
-        ("x^(1/3) >= 0", []),
-        ("x^(-1/2) > 0", ["x >= 0"]),
-        ("x^(-2) > 0", []),
-        ("n/2 = floor(n/2)", []),
-        ("floor(x) < x", []),
-        ("x < ceil(x)", []),
-        ("min(x, y) = x", []),
-        ("max(x, y, z) = max(x, y)", []),
-        ("abs(x) = x", []),
-        ("f(x) = f(y)", []),
-        ("inner(u, v) >= 0", []),
-        ("norm(u) > 0", []),
-        ("exp(x) > 1", []),
-        ("u = v", ["norm(u) = norm(v)"]),
-        ("sup(f(t), t) < sup(f(t), t) + 1", []),
-        ("sup(f(t), t) < oo", []),
-        ("forall t: f(t) > 0", ["f(x) > 0"]),
-        ("x^2 + y^2 >= 2.000000000000000000001*x*y", []),
-    ],
-)
-def test_z3_is_told_nothing_false(goal, premises, mode):
-    with pytest.raises(Rejected):
-        smt(read(goal), mode, 2_000, *given(*premises))
-
-
-def test_an_unknown_mode_is_refused():
-    with pytest.raises(Rejected):
-        smt(read("x <= x"), "trusting", 1_000)

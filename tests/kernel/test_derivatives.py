@@ -81,6 +81,8 @@ def test_derivative_agrees_with_a_numerical_one(body):
         (make("max", x, 1), ne(y, 1)),
         (make("tan", x), ne(make("cos", y), 0)),
         (make("atanh", x), y < 1),
+        (make("atanh", x), y > -1),
+        (make("polygamma", n, x), y > 0),
         (make("Gamma", x), y > 0),
         (make("polygamma", n, x), n >= 0),
         (norm(x * u), norm(y * u) > 0),
@@ -98,6 +100,25 @@ def test_what_is_not_known_to_be_smooth_is_refused(body):
         derivative(lam(x, body), y)
     with pytest.raises(Rejected):
         continuity("limit_left", lam(x, body), y)
+
+
+@pytest.mark.parametrize(
+    ("body", "slope"),
+    [
+        (x**n, n * y ** (n - 1)),
+        (make("polygamma", n, x), make("polygamma", n + 1, y)),
+        (norm(x * u), inner(y * u / norm(y * u), u)),
+    ],
+    ids=repr,
+)
+def test_derivative_with_a_parameter(body, slope):
+    assert found(derivative(lam(x, body), y)) == slope
+
+
+def test_a_constant_power_is_smooth_at_zero():
+    assert (
+        conditions(derivative(lam(x, x**0), y)) == conditions(continuity("limit_left", lam(x, x**2 + x / 2), y)) == []
+    )
 
 
 def test_squared_norm_is_smooth_at_the_origin():
@@ -126,7 +147,7 @@ def test_premise_about_a_constant_of_the_same_name_is_not_about_the_variable():
 def test_infinite_limits_are_not_put_into_continuous_functions():
     with pytest.raises(Rejected):
         continuity("limit_left", lam(x, make("sin", x)), OO)
-    with pytest.raises(Rejected):
+    with pytest.raises(Rejected, match="must be finite"):
         continuity("limit_left", lam(x, 0 * f(x)), y, assume(make("limit_left", f, y, OO)))
 
 
@@ -142,5 +163,5 @@ def test_corners_are_continuous():
 def test_only_limits_and_real_curves_are_accepted():
     with pytest.raises(Rejected):
         continuity("has_derivative", lam(x, x), y)
-    with pytest.raises(Rejected):
+    with pytest.raises(Rejected, match="real function"):
         derivative(lam(n, n), y)

@@ -6,11 +6,11 @@ import pytest
 
 from stabproof.kernel.algebra import normal_form
 from stabproof.kernel.infinity import lower
-from stabproof.terms.build import MINUS_OO, OO, TRUE, eq, ite, real
+from stabproof.terms.build import MINUS_OO, OO, TRUE, eq, ite, provided, real
 from stabproof.terms.definedness import defined
-from stabproof.terms.sorts import EXT
+from stabproof.terms.sorts import EXT, INT, REAL, function
 from stabproof.terms.substitution import substitute
-from stabproof.terms.tree import make, num, var
+from stabproof.terms.tree import lam, make, num, var
 
 VALUES = [-inf, -2, 0, 4, inf]
 a, b = var("a", EXT), var("b", EXT)
@@ -49,6 +49,12 @@ def test_arithmetic_at_infinity_has_the_usual_values_and_domain(op):
             assert truths(eq(make(op, a, b), term(other)), x, y) == (other == value), (x, y, other)
 
 
+def test_lowering_leaves_alone_what_it_cannot_look_into():
+    x, f = var("x"), var("f", function(EXT, REAL))
+    for kept in (a + 1, f(a + 1), make("forall", lam(x, x < a)), make("sum", lam(var("k", INT), x), 0, a + 1), real(a)):
+        assert lower(kept).conclusion == eq(kept, kept)
+
+
 def test_order_at_infinity():
     for x, y in product(VALUES, repeat=2):
         assert [truths(formula, x, y) for formula in (a < b, a <= b, eq(a, b))] == [x < y, x <= y, x == y]
@@ -70,6 +76,10 @@ def test_order_at_infinity():
         (a**2, -2, 4),
         (a**0, inf, 1),
         (1 / a, inf, 0),
+        (8 / a, 4, 2),
+        (a * Fraction(1, 2), inf, inf),
+        (a * Fraction(-1, 2), inf, -inf),
+        (provided(a + 1, TRUE), inf, inf),
         (real(a + 1), inf, 0),
         (real(a + 1), 4, 5),
         (make("floor", a / 3), 4, 1),

@@ -2,7 +2,7 @@
 
 cosmic-ray's operators change the body of each function. Its own runner would start the whole suite for each mutant.
 This one collects the tests once and notes the lines that each reaches. Then, in a fork, it swaps the function's code
-and runs the tests that reach the changed line, the quickest first, up to the first failure.
+and runs the tests that reach the changed line, up to the first failure.
 """
 
 import argparse
@@ -119,6 +119,8 @@ class Run:
             self.functions[each.__code__.co_filename, each.__code__.co_qualname].append(each)
         for item in session.items:
             self._trace(item)
+        # A test that has killed a mutant of a file is the likeliest to kill the next.
+        self.killers = {(case.split()[0], each.get("killed")) for case, each in batches.read_log(self.log).items()}
         gc.freeze()
         self.records = batches.run(self.mutants, self._examine, self.log, 60)
         return True
@@ -165,7 +167,9 @@ class Run:
         self._swap(str(ROOT / mutant.file), mutant.function, code)
         self._forget()
         items = set().union(*(self.reaching[mutant.file, line] for line in mutant.lines))
-        for item in sorted(items, key=self.seconds.get):
+        for item in sorted(
+            items, key=lambda item: ((mutant.file, item.nodeid) not in self.killers, self.seconds[item])
+        ):
             if time.process_time() > self.patience:
                 break
             signal.setitimer(signal.ITIMER_PROF, 1 + 3 * self.seconds[item])
