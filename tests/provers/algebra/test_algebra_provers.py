@@ -93,3 +93,9 @@ def test_a_step_that_does_not_use_its_citation_is_not_proved():
     _, attempt = citing("x^2 + 1 >= x | x > 0")
     assert attempt.theorem is None
     assert "does not use `tangent`" in attempt.blocked
+
+
+@pytest.mark.parametrize(("conclusion", "statement"), [("0 <= y^2", "0 <= x^2"), ("y <= y^2", "x <= x^2")])
+def test_the_missing_hypothesis_is_named_whether_the_step_is_true_or_false(conclusion, statement):
+    cited = Citation("large", parse_claim(statement, ["x >= 1"]).statement)
+    assert "needs y >= 1" in decide(Task(parse_claim(conclusion, []), 2, (cited,))).blocked
