@@ -128,7 +128,7 @@ class Encoding:
         parts = ["0.0"]
         for monomial, coefficient in polynomial(term).items():
             product = poly.monomial_term(monomial)
-            if product == term or (self.mode == "linear" and product.op in ("mul", "pow")):
+            if term in (product, lowered(product)) or (self.mode == "linear" and product.op in ("mul", "pow")):
                 text = self._opaque(product) if monomial else "1.0"
             else:
                 text = self._text(lowered(product))

@@ -55,7 +55,7 @@ class Notes:
     """What one search has noticed, for its messages."""
 
     methods: dict[Theorem, str] = field(default_factory=dict)
-    tried: dict[str, None] = field(default_factory=dict)
+    tried: dict[str, float] = field(default_factory=dict)  # the seconds that each prover took
     stuck: Term | None = None  # the outermost part of the goal that no prover settled
     cut_short: bool = False  # whether the last pass on that part ran out of time
     crashes: list[str] = field(default_factory=list)

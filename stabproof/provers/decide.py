@@ -113,4 +113,5 @@ def _blocked(task: Task, context: Context) -> str:
     subject = "it" if stuck == task.claim.conclusion else to_text(stuck)
     cause = "the time ran out before a proof of" if notes.cut_short or notes.stuck is None else "no method proves"
     faults = f"; internal error in {notes.crashes[0]}" if notes.crashes else ""
-    return f"{cause} {subject} (tried: {', '.join(notes.tried) or 'algebra'}){faults}"
+    tried = ", ".join(sorted(notes.tried, key=notes.tried.__getitem__))
+    return f"{cause} {subject} (tried: {tried or 'algebra'}){faults}"

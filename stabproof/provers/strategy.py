@@ -134,11 +134,9 @@ def _by_provers(goal: Term, context: Context) -> Theorem | None:
 def _run(prover: Prover, goal: Term, context: Context) -> tuple[Theorem | None, bool]:
     """The prover's answer, and whether it ended within its time."""
     context.check_time()
-    if context.effort > Effort.QUICK and context.depth <= 1:
-        context.notes.tried[prover.name] = None
+    had = context.remaining
     try:
-        share = 1 if prover.effort == Effort.QUICK else prover.share
-        proof = prover.attempt(goal, context.within(share * context.remaining))
+        proof = prover.attempt(goal, context.within(had * (1 if prover.effort == Effort.QUICK else prover.share)))
     except OutOfTime:
         return None, False
     except (Rejected, RecursionError, SortError):
@@ -150,6 +148,9 @@ def _run(prover: Prover, goal: Term, context: Context) -> tuple[Theorem | None, 
         where = traceback.extract_tb(error.__traceback__)[-1]
         context.notes.crashes.append(f"{prover.name}: {type(error).__name__} in {where.name}")
         return None, True
+    finally:
+        if context.effort > Effort.QUICK and context.depth <= 1:
+            context.notes.tried[prover.name] = context.notes.tried.get(prover.name, 0) + had - context.remaining
     if proof is None or proof.conclusion != goal:
         return None, True
     context.notes.methods.setdefault(proof, prover.name)

@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import partial
 
 from stabproof.terms.sorts import EXT, INT, REAL, Sort
-from stabproof.terms.tree import Operand, Term, as_term, lam, make, num, var
+from stabproof.terms.tree import Operand, Term, abstraction, as_term, bound_in, lam, make, num, var
 
 TRUE, FALSE, PI, EULER, OO, DIM, ORIGIN = map(make, ("true", "false", "pi", "e", "oo", "dim", "origin"))
 ZERO, ONE = num(0), num(1)
@@ -83,8 +83,10 @@ def conjuncts(formula: Term) -> list[Term]:
 
 
 def forall(bound: Term | Sequence[Term], body: Term) -> Term:
-    for variable in reversed([bound] if isinstance(bound, Term) else bound):
-        body = make("forall", lam(variable, body))
+    variables = [bound] if isinstance(bound, Term) else bound
+    body = bound_in(variables, body)
+    for variable in reversed(variables):
+        body = make("forall", abstraction(variable.sort, body, variable.data))
     return body
 
 

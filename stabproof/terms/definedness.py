@@ -21,6 +21,7 @@ from stabproof.terms.build import (
     forall,
     implies,
     is_integer,
+    ite,
     negation,
     rational,
     real,
@@ -73,8 +74,8 @@ def defined(term: Term) -> Term:
     if op in ("sup", "inf"):
         variable, body = opened(args[0], args)
         return all_of(defined(args[1]), _everywhere(variable, args[1](variable), defined(body)))
-    if op == "has_derivative":
-        return all_of(defined(args[1]), defined(args[2]), _near(args[0], args[1]))
+    if op in ("has_derivative", "limit_left", "limit_right"):
+        return all_of(defined(args[1]), defined(args[2]), _near(op, args[0], args[1]))
     return all_of(*map(defined, args), _at_infinity(term), _domain(term))
 
 
@@ -153,10 +154,17 @@ def _over_range(term: Term) -> Term:
     return all_of(limits, _everywhere(variable, inside, pointwise), converges)
 
 
-def _near(function: Term, centre: Term) -> Term:
+def _near(op: str, function: Term, centre: Term) -> Term:
+    """The function is defined around the centre; for a limit, on that side of it."""
     variable, body = opened(function, [centre])
     radius = fresh("delta", REAL, [function, centre, variable])
-    nearby = _everywhere(variable, absolute(variable - centre) < radius, defined(body))
+    if op == "has_derivative":
+        inside = absolute(variable - centre) < radius
+    else:
+        at, end = (variable, centre) if op == "limit_left" else (-variable, -centre)
+        beyond = ite(eq(end, OO), 1 / radius, real(end) - radius) if end.sort == EXT else end - radius
+        inside = all_of(beyond < at, at < end)
+    nearby = _everywhere(variable, inside, defined(body))
     return TRUE if nearby == TRUE else exists(radius, all_of(radius > 0, nearby))
 
 

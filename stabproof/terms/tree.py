@@ -258,16 +258,22 @@ def abstraction(sort: Sort, body: Term, hint: str | None) -> Term:
 
 def lam(variable: Term, body: Operand) -> Term:
     """The function that takes `variable` to `body`."""
-    body = as_term(body)
-    if variable.op != "var" or body.loose:
+    return abstraction(variable.sort, bound_in([variable], as_term(body)), variable.data)
+
+
+def bound_in(variables: Sequence[Term], body: Term) -> Term:
+    """The body as it stands under one `lam` for each variable, the outermost first."""
+    if body.loose or any(variable.op != "var" for variable in variables):
         raise SortError("only a variable can be bound, and only in a whole term")
+    outward = {variable: len(variables) - 1 - place for place, variable in enumerate(variables)}
+    names = frozenset(outward)
 
     def bind(term: Term, depth: int) -> Term | None:
-        if variable not in term.free:
+        if names.isdisjoint(term.free):
             return term
-        return bound(depth, variable.sort) if term.op == "var" else None
+        return bound(depth + outward[term], term.sort) if term.op == "var" else None
 
-    return abstraction(variable.sort, transform(body, bind), variable.data)
+    return transform(body, bind)
 
 
 def rebuild(term: Term, args: Sequence[Term]) -> Term:

@@ -31,6 +31,8 @@ Normal(a)(x) = exp(-norm(x - a)^2/2)/(2*pi) | vector a, x; dim = 2
 v in A | vector u, v; set A; u in A; u = v
 (-1)^n + (-1)^(n + 1) = 0 | integer n
 floor(x) + floor(x + 1/2) = floor(2*x) | real x
+limit_right(fun s: sin(s)/s, 0, 1) and limit_left(fun s: 1/s, oo, 0) and limit_right(fun s: 1/s, -oo, 0) | real x
+x/(KL(P, Q) + 1) <= x | distribution P, Q; x >= 0
 exists t: t > x and f(t) >= 0 | function f; f(x + 1) >= 0
 sqrt(sup(f(t), t)) <= 2*c | function f; c >= 0; 0 <= sup(f(t), t) <= 4*c^2
 """
@@ -99,3 +101,7 @@ def test_a_step_that_does_not_use_its_citation_is_not_proved():
 def test_the_missing_hypothesis_is_named_whether_the_step_is_true_or_false(conclusion, statement):
     cited = Citation("large", parse_claim(statement, ["x >= 1"]).statement)
     assert "needs y >= 1" in decide(Task(parse_claim(conclusion, []), 2, (cited,))).blocked
+
+
+def test_a_limit_needs_the_function_on_its_own_side():
+    assert decide(Task(parse_claim("limit_left(fun s: 0*sqrt(s), 0, 0)", []), 0.5, refute=False)).theorem is None
