@@ -146,6 +146,14 @@ def dominated(integrand: Term, table: Table, upward: bool) -> list[Theorem]:
     return [] if found is None else parts_of(found)
 
 
+def from_size(size: Integrable, body: Term, variable: Term) -> Integrable:
+    """A function is integrable if its absolute value is."""
+    atom, opposite = integ(variable, body), combination(variable.sort, [(num(-1), size)])
+    above = _bounded(size, follows(body <= size.function(variable)), variable, True)
+    below = _bounded(opposite, follows(opposite.function(variable) <= body), variable, False)
+    return Integrable(follows(eq(atom, real(atom)), *above, *below))
+
+
 def _comparisons(body: Term, table: Table, x: Term, upward: bool) -> Iterator[tuple[Integrable, Theorem | None]]:
     at = table.at(x)
 

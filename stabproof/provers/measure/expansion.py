@@ -175,3 +175,15 @@ def by_variable(part: Expansion, variable: Term) -> dict[Monomial, Expansion]:
                 varying, fixed = (varying - {factor}) | moving, times(fixed, _exponential(steady))
         result[varying] = plus(result.get(varying, {}), fixed)
     return {monomial: coefficient for monomial, coefficient in result.items() if coefficient}
+
+
+def direction(monomial: Monomial, variable: Term) -> Term | None:
+    """The v for which the monomial is <v, variable>, or 1 if it is the real variable itself."""
+    if len(monomial) == 1:
+        [(atom, power)] = monomial
+        if power == 1 and atom == variable:
+            return num(1)
+        if power == 1 and atom.op == "inner" and variable in atom.args:
+            other = atom.args[atom.args[0] == variable]
+            return None if variable in other.free else other
+    return None

@@ -9,7 +9,7 @@ from fractions import Fraction
 
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.context import Context
-from stabproof.provers.measure.expansion import Expansion, Monomial, as_sum, by_variable, expand, plus, times
+from stabproof.provers.measure.expansion import Expansion, Monomial, as_sum, by_variable, direction, expand, plus, times
 from stabproof.provers.measure.integrable import Integrable
 from stabproof.provers.tactics import instance
 from stabproof.terms.build import ORIGIN, inner
@@ -28,25 +28,15 @@ def gaussian_integrals(monomial: Monomial, variable: Term) -> list[Integrable]:
         return []
     centre: Expansion = {}
     for part, coefficient in exponent.items():
-        if (direction := _direction(part, variable)) is None:
+        if (vector := direction(part, variable)) is None:
             return []
-        centre = plus(centre, times(coefficient, expand(direction)))
+        centre = plus(centre, times(coefficient, expand(vector)))
     mean = as_sum(centre) if centre else ORIGIN
     mass = Integrable(instance("measure.gaussian_mass", mu=mean))
     if not others:
         return [mass]
-    direction = _direction(frozenset(others), variable)
-    return [] if direction is None else [mass, Integrable(instance("measure.gaussian_mean", mu=mean, v=direction))]
-
-
-def _direction(monomial: Monomial, variable: Term) -> Term | None:
-    """The v for which the monomial is <v, variable>."""
-    if len(monomial) == 1:
-        [(atom, power)] = monomial
-        if power == 1 and atom.op == "inner" and variable in atom.args:
-            other = atom.args[atom.args[0] == variable]
-            return None if variable in other.free else other
-    return None
+    vector = direction(frozenset(others), variable)
+    return [] if vector is None else [mass, Integrable(instance("measure.gaussian_mean", mu=mean, v=vector))]
 
 
 def closed_form(context: Context, term: Term) -> Theorem | None:

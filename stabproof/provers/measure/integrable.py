@@ -11,7 +11,7 @@ from stabproof.kernel.logic import extensionality, generalize, instantiate_space
 from stabproof.kernel.smt import smt
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.tactics import carry, instance, left, right, specialize
-from stabproof.terms.build import eq, implies, integ
+from stabproof.terms.build import ONE, eq, implies, integ
 from stabproof.terms.sorts import EXT, Sort, function, space
 from stabproof.terms.tree import Term, lam, make, var
 
@@ -51,7 +51,10 @@ def zero(sort: Sort) -> Integrable:
 def combination(sort: Sort, parts: Iterable[tuple[Term, Integrable]]) -> Integrable:
     """The sum of the functions, each times its coefficient."""
     result = zero(sort)
-    for coefficient, part in parts:
+    for number, (coefficient, part) in enumerate(parts):
+        if number == 0 and coefficient == ONE:
+            result = part
+            continue
         step = instance(
             "measure.linear", a=result.value, b=part.value, c=coefficient, f=result.function, g=part.function
         )

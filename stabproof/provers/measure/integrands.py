@@ -8,9 +8,9 @@ from __future__ import annotations
 from stabproof.kernel.logic import congruence, extensionality, generalize, unfold
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.context import Context, Effort
-from stabproof.provers.measure.integrable import integrated
+from stabproof.provers.measure.integrable import follows, integrated
 from stabproof.provers.measure.pointwise import Pointwise
-from stabproof.provers.measure.reading import exposed, mentions
+from stabproof.provers.measure.reading import EXTREMA, INTEGRALS, exposed, mentions
 from stabproof.provers.tactics import across, reflexive, replacing, right, transitive
 from stabproof.terms.tree import Term, make
 
@@ -35,6 +35,24 @@ def by_integrands(goal: Term, context: Context) -> Theorem | None:
             return None
         proofs.append(found)
     return across(start, congruence(small, large, *proofs) if goal.op == "eq" else proofs[0])
+
+
+def by_common_factor(goal: Term, context: Context) -> Theorem | None:
+    """c*A <= c*B from A <= B, for a non-negative c that holds no integral. A or B may be infinite."""
+    if goal.op != "le" or not mentions(goal, INTEGRALS | EXTREMA):
+        return None
+    small, large = goal.args
+    if small.op not in ("mul", "div") or _shape(small) != _shape(large):
+        return None
+    places = [place for place, part in enumerate(small.args) if part != large.args[place]]
+    if len(places) != 1 or (small.op == "div" and places != [0]):
+        return None
+    [place] = places
+    others = [*small.args[:place], *small.args[place + 1 :]]
+    signs = [] if any(map(mentions, others)) else [context.quick(part >= 0) for part in others]
+    if not signs or not all(signs) or (found := context.prove(small.args[place] <= large.args[place])) is None:
+        return None
+    return follows(goal, found, *filter(None, signs), mode="real")
 
 
 def _differing(first: Term, second: Term) -> list[tuple[Term, Term]] | None:

@@ -35,14 +35,18 @@ def remembered(key: Hashable, context: Context, search: Callable[[], Theorem | N
         return found
     lemmas = context.kept("lemmas", lambda: frozenset[Lemma]().union(*(fact.lemmas for fact in context.facts)))
     attempt = (key, stage, context.effort, _assumed(context), lemmas, context.notes.started)
-    if attempt not in _attempts:
-        found = search()
+    if attempt in _attempts:
+        return _attempts[attempt]
+    before = context.remaining
+    found = search()
+    if found is not None:
+        remember(key, found)
+    # A search that took much of its time may have failed for want of more.
+    if found is not None or context.remaining > 0.8 * before:
         if len(_attempts) >= _MOST:
             _attempts.clear()
         _attempts[attempt] = found
-        if found is not None:
-            remember(key, found)
-    return _attempts[attempt]
+    return found
 
 
 def _assumed(context: Context) -> frozenset[Term]:

@@ -5,13 +5,14 @@ from __future__ import annotations
 from stabproof.kernel.logic import generalize, instantiate
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.context import Context, Effort
+from stabproof.provers.measure.reading import divergence_of, mentions
 from stabproof.provers.measure.table import evaluated
 from stabproof.provers.tactics import across, replacing, right, transitive
 from stabproof.terms.build import declare, eq, exp, norm
 from stabproof.terms.sorts import VEC
 from stabproof.terms.substitution import operations, substitute, subterms
 from stabproof.terms.tree import Definition, Term
-from stabproof.terms.vocabulary import CHI2, HELLINGER2, KL, NORMAL
+from stabproof.terms.vocabulary import CHI2, DIVERGENCES, HELLINGER2, KL, NORMAL
 
 NAME = "divergences between Gaussians"
 _u, _v = declare("u v", VEC)
@@ -27,14 +28,14 @@ def is_normal(term: Term) -> bool:
 def closed_forms(*terms: Term) -> dict[Term, Term]:
     """The value, not yet proved, of each divergence between Gaussians in the terms."""
     return {
-        part: substitute(FORMS[part.data[0]], {_u: part.args[0].args[0], _v: part.args[1].args[0]})
+        part: substitute(FORMS[found], {_u: part.args[0].args[0], _v: part.args[1].args[0]})
         for part in subterms(*terms)
-        if part.op == "call" and part.data[0] in FORMS and all(map(is_normal, part.args))
+        if (found := divergence_of(part)) and found in FORMS and all(map(is_normal, part.args))
     }
 
 
 def _equation(call: Term, context: Context) -> Theorem | None:
-    definition = call.data[0]
+    definition = DIVERGENCES[call.data[0].name]
     if definition not in _derived:
         plain = Context(seconds=context.remaining)
         value = evaluated(definition(NORMAL(_u), NORMAL(_v)), plain)
@@ -51,5 +52,7 @@ def by_closed_forms(goal: Term, context: Context) -> Theorem | None:
     equations = [found for call in closed_forms(goal, *context.formulas) if (found := _equation(call, context))]
     change = replacing(goal, *equations)
     inner = context.only(across(replacing(fact.conclusion, *equations), fact) for fact in context.facts)
+    if not mentions(right(change)):
+        inner = inner.changed(effort=Effort.FULL)  # no other method on integrals has anything to add
     found = inner.without(NAME).prove(right(change))
     return None if found is None else across(change, found)

@@ -64,7 +64,11 @@ class Pointwise:
         if context.effort == Effort.QUICK:
             return context.quick(goal)
         context = context.changed(effort=effort)
-        if effort == Effort.FULL and not nested and not self.is_opaque(goal):
+        if not nested and self.is_opaque(goal):
+            # Methods that look inside a sum or the like come early, and mostly it is enough to take it for a number.
+            if found := context.quick(goal) or arithmetic.nonlinear(goal, context, 0.03):
+                return found
+        elif effort == Effort.FULL and not nested:
             if found := context.quick(goal) or context.limited(share * context.remaining, partial(_by_calculus, goal)):
                 return found
         return context.prove_within(share * context.remaining, goal)

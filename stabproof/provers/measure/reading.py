@@ -11,8 +11,8 @@ from stabproof.provers.tactics import assume, by_algebra, left, reflexive, right
 from stabproof.terms.build import MINUS_OO, OO, eq
 from stabproof.terms.sorts import BOOL, EXT
 from stabproof.terms.substitution import fresh, subterms
-from stabproof.terms.tree import Term, make, rebuild
-from stabproof.terms.vocabulary import NORMAL
+from stabproof.terms.tree import Definition, Term, make, rebuild
+from stabproof.terms.vocabulary import DIVERGENCES, NORMAL
 
 INTEGRALS = frozenset(("integ", "has_integ"))
 EXTREMA = frozenset(("sup", "inf"))
@@ -86,6 +86,12 @@ def linear_atoms(term: Term) -> Iterator[Term]:
         yield from linear_atoms(term.args[0])
     else:
         yield term
+
+
+def divergence_of(term: Term) -> Definition | None:
+    """The built-in divergence that the term calls. A term from another process carries a copy of its definition."""
+    found = DIVERGENCES.get(term.data[0].name) if term.op == "call" else None
+    return found if found is not None and found.label == term.data[0].label else None
 
 
 def is_finiteness(formula: Term) -> bool:

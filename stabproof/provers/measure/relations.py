@@ -60,6 +60,8 @@ def _decide(table: Table) -> Theorem | None:
     table.bound({*nonlinear_integrals(table.goal), *wrapped})
     table.show_existence(table.open[:])
     sums_as_columns(table)
+    if _has_squares(table.goal, table):
+        table.bound(integrals_in(table.goal))
     for method in (_by_algebra, _by_lemmas, _by_comparison, _with_all_finite, _by_any_method):
         if found := method(table.goal, table):
             return found

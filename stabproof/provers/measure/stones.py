@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice, product
 
 from stabproof.kernel.algebra import normal_form
-from stabproof.kernel.logic import instantiate
+from stabproof.kernel.logic import instantiate, tautology
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.measure import integrands, normals
@@ -18,12 +18,13 @@ from stabproof.provers.measure.elimination import eliminate
 from stabproof.provers.measure.expansion import as_sum
 from stabproof.provers.measure.memory import remembered
 from stabproof.provers.measure.pointwise import ON_INTEGRALS
-from stabproof.provers.measure.reading import exposed, is_finiteness
+from stabproof.provers.measure.reading import divergence_of, exposed, is_finiteness
 from stabproof.provers.measure.samples import Samples, leaves
 from stabproof.provers.tactics import cut, right
 from stabproof.terms.build import ONE, ZERO, absolute, all_of, eq, exp, forall, implies, log, sqrt, total
+from stabproof.terms.definedness import holds
 from stabproof.terms.signature import RELATIONS
-from stabproof.terms.substitution import fresh, replace, subterms
+from stabproof.terms.substitution import fresh, operations, replace, subterms
 from stabproof.terms.tree import Definition, Term, var
 from stabproof.terms.vocabulary import CHI2, DISTRIBUTION, DIVERGENCES, HELLINGER2, KL, TRIANGULAR, TV
 
@@ -65,20 +66,22 @@ def by_stones(goal: Term, context: Context) -> Theorem | None:
 
 def _calls(*formulas: Term) -> list[Term]:
     parts = subterms(*formulas, under_binders=False)
-    return [part for part in parts if part.op == "call" and part.data[0] in DIVERGENCES.values()]
+    return [part for part in parts if divergence_of(part)]
 
 
 def _promising(goal: Term, facts: list[Term], groups: Iterable[list[Term]]) -> Iterator[list[Term]]:
     for group in groups:
         calls = _calls(goal, *group)
         signs = [each >= 0 for each in calls]
-        ceilings = [each < _CEILINGS[each.data[0]] for each in calls if _is_bounded(each)]
+        ceilings = [each < _CEILINGS[_kind(each)] for each in calls if _is_bounded(each)]
         if _seems_enough([*signs, *ceilings, *group], goal, facts):
-            yield [*signs, *group, *([] if _seems_enough([*signs, *group], goal, facts) else ceilings)]
+            # Samples pass over the points where a logarithm has no value.
+            spare = "log" not in operations(*group) and _seems_enough([*signs, *group], goal, facts)
+            yield [*signs, *group, *([] if spare else ceilings)]
 
 
 def _is_bounded(call: Term) -> bool:
-    return call.data[0] in _CEILINGS
+    return _kind(call) in _CEILINGS
 
 
 def _groups(calls: list[Term], context: Context) -> Iterator[list[Term]]:
@@ -87,7 +90,7 @@ def _groups(calls: list[Term], context: Context) -> Iterator[list[Term]]:
         yield from ([stone] for stone in _between(a, b))
     for call in calls:
         yield from _gaussian(call)
-        if call.data[0] is TV and (group := _through_variation(call, calls, context)):
+        if _kind(call) is TV and (group := _through_variation(call, calls, context)):
             yield group
     if len(dominated := [stone for call in calls for stone in _dominated(call)]) > 1:
         yield dominated
@@ -100,28 +103,30 @@ def _between(small: Term, large: Term) -> list[Term]:
     """The bounded divergences are symmetric, and the others must agree in the order of their arguments."""
     if small.args != large.args and not (_is_bounded(small) or _is_bounded(large)):
         return []
-    return [write(small, large) for first, second, write in _CLASSICAL if (first, second) == _kinds(small, large)]
+    return [
+        write(small, large) for first, second, write in _CLASSICAL if (first, second) == (_kind(small), _kind(large))
+    ]
 
 
-def _kinds(*calls: Term) -> tuple[Definition, ...]:
-    return tuple(call.data[0] for call in calls)
+def _kind(call: Term) -> Definition:
+    return DIVERGENCES[call.data[0].name]
 
 
 def _gaussian(call: Term) -> Iterator[list[Term]]:
     """Bounds by divergences that have closed forms: another one of the same Gaussians, or those of the components."""
     if all(map(normals.is_normal, call.args)):
-        for other in (each(*call.args) for each in normals.FORMS if call.data[0] not in normals.FORMS):
+        for other in (each(*call.args) for each in normals.FORMS if _kind(call) not in normals.FORMS):
             yield from ([stone] for stone in (*_between(call, other), *_between(other, call)))
     else:
         parts = [_components(each) for each in call.args]
         if all(parts) and all(normals.is_normal(each) for part in parts for each in part):
             pairs = product(*(each.items() for each in parts))
-            yield [call <= total(u * v * call.data[0](p, q) for (p, u), (q, v) in pairs)]
+            yield [call <= total(u * v * _kind(call)(p, q) for (p, u), (q, v) in pairs)]
 
 
 def _dominated(call: Term) -> list[Term]:
     """KL of a component from its mixture is at most minus the logarithm of its weight."""
-    weight = _components(call.args[1]).get(call.args[0]) if call.data[0] is KL else None
+    weight = _components(call.args[1]).get(call.args[0]) if _kind(call) is KL else None
     return [] if weight is None else [call <= -log(weight)]
 
 
@@ -136,7 +141,7 @@ def _components(density: Term) -> dict[Term, Term]:
 
 def _through_variation(target: Term, calls: list[Term], context: Context) -> list[Term]:
     """Each other divergence is at least a TV, and TV is a norm: so these bound the target."""
-    others = [each for each in calls if each.data[0] is not TV and set(each.args) != set(target.args)]
+    others = [each for each in calls if _kind(each) is not TV and set(each.args) != set(target.args)]
     if not others or any(each.args[0].sort != target.args[0].sort for each in others):
         return []
     x = context.fresh("x", target.args[0].sort.parts[0], *calls)
@@ -164,8 +169,8 @@ def _seems_enough(group: list[Term], goal: Term, facts: list[Term]) -> bool:
     drawn = [leaf for each in (goal, *group) for leaf in leaves(each) if leaf not in defined]
     samples = Samples([*(eq(leaf, leaf) for leaf in drawn), *facts, *group])
     small, large = goal.args
-    holds = samples.allow(small, large) and (goal.op != "eq" or samples.allow(large, small))
-    return holds and len(list(samples)) > 5 and not (goal.op == "eq" and not defined)
+    agrees = samples.allow(small, large) and (goal.op != "eq" or samples.allow(large, small))
+    return agrees and len(list(samples)) > 5 and not (goal.op == "eq" and not defined)
 
 
 def _from(group: list[Term], goal: Term, context: Context) -> Theorem | None:
@@ -184,13 +189,14 @@ def _from(group: list[Term], goal: Term, context: Context) -> Theorem | None:
 
 
 def _proved(stone: Term, context: Context) -> Theorem | None:
-    """A stone on two densities is proved for any two, as their own form would only distract."""
+    """A stone is proved for any densities where it can be, as their own form would only distract."""
     densities = list(dict.fromkeys(arg for call in _calls(stone) for arg in call.args))
-    if len(densities) != 2 or len(_calls(stone)) != 2 or all(each.op == "var" for each in densities):
-        return context.prove(stone)
-    p, q = (var(name, densities[0].sort) for name in ("#P", "#Q"))
-    general = implies(
-        all_of(DISTRIBUTION(p), DISTRIBUTION(q)), replace(stone, dict(zip(densities, (p, q), strict=True)))
-    )
-    law = remembered(general, context, lambda: context.only([]).prove(forall([p, q], general)))
-    return None if law is None else context.discharged(instantiate(law, *densities))
+    if len(densities) > 2 or len(_calls(stone)) < 2:
+        densities = [part for part in subterms(stone) if normals.is_normal(part)]
+    names = [var(f"#P{number}", each.sort) for number, each in enumerate(densities)]
+    general = replace(holds(stone), dict(zip(densities, names, strict=True)))
+    general = forall(names, implies(all_of(*map(DISTRIBUTION, names)), general))
+    facts = context if general.free else context.only([])
+    law = remembered(general, facts, lambda: facts.prove(general))
+    found = context.discharged(instantiate(law, *densities)) if law and densities else law
+    return None if found is None else tautology(stone, found)

@@ -7,15 +7,18 @@ of its set. Any other is at least, or at most, its body at the points of the set
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice
 
+from stabproof.kernel.algebra import normal_form
 from stabproof.kernel.logic import modus_ponens
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.context import Context, Effort
+from stabproof.provers.measure.expansion import UNIT, as_sum, by_variable, direction, expand
 from stabproof.provers.measure.reading import EXTREMA, exposed, mentions
 from stabproof.provers.tactics import across, instance, right
-from stabproof.terms.build import ZERO, exp, log, product_of, rational, sqrt, total
+from stabproof.terms.build import ORIGIN, ZERO, conjuncts, exp, inner, log, norm, product_of, rational, sqrt, total
 from stabproof.terms.signature import RELATIONS
-from stabproof.terms.sorts import within
+from stabproof.terms.sorts import REAL, VEC, within
 from stabproof.terms.substitution import subterms
 from stabproof.terms.tree import Term
 
@@ -48,6 +51,10 @@ def _decide(goal: Term, context: Context) -> Theorem | None:
             if found := _best(atom, bound, context):
                 facts.append(found)
                 break
+        else:
+            # The other way round, the extremum must be reached, or passed, at some point.
+            for atom, _ in _isolated(large, small, context):
+                facts += _attained(atom, plain)
     return plain.knowing(*facts).prove(goal) if facts else None
 
 
@@ -72,9 +79,8 @@ def _at_points(atom: Term, goal: Term, context: Context) -> Iterator[Theorem]:
         if part.op in RELATIONS and side.free <= atom.free
     ]
     members = [part for fact in reversed(context.formulas) for part in subterms(fact) if part.op == "var"]
-    points = [
-        each for each in dict.fromkeys([*applied, *outside, *ends, *members, ZERO]) if within(each.sort, function.data)
-    ]
+    at_hand = dict.fromkeys([*applied, *outside, *ends, *members, ZERO, ORIGIN])
+    points = [each for each in at_hand if within(each.sort, function.data)]
     count = 0
     for point in points[: 4 * _MOST_POINTS]:
         if found := context.without(NAME).axiom(
@@ -83,6 +89,34 @@ def _at_points(atom: Term, goal: Term, context: Context) -> Iterator[Theorem]:
             yield found
             if (count := count + 1) == _MOST_POINTS:
                 return
+
+
+def _attained(atom: Term, context: Context) -> Iterator[Theorem]:
+    """The extremum bounds the body's value where it is likely to be reached."""
+    function, inside = atom.args
+    for point in islice(_candidates(atom, context), 1):
+        if found := context.axiom(f"suprema.{atom.op}_bound", f=function, inside=inside, x=point):
+            yield found
+
+
+def _candidates(atom: Term, context: Context) -> Iterator[Term]:
+    """Where a quadratic in the body is stationary; where a linear function is extreme on a ball."""
+    x, body = context.opened(atom.args[0], atom)
+    for part in subterms(body, under_binders=False) if x.sort in (REAL, VEC) else ():
+        if part.sort != REAL or x not in part.free:
+            continue
+        parts = by_variable(expand(part), x)
+        parts.pop(UNIT, None)
+        square = parts.pop(frozenset([(inner(x, x), 1) if x.sort == VEC else (x, 2)]), None)
+        slopes = [as_sum(w) * each for key, w in parts.items() if (each := direction(key, x)) is not None]
+        if not slopes or len(slopes) < len(parts):
+            continue
+        slope = total(slopes)
+        if square is not None:
+            yield normal_form(-1 / (2 * as_sum(square)) * slope)
+        for condition in conjuncts(atom.args[1](x)) if x.sort == VEC else ():
+            if condition.op == "le" and condition.args[0] == norm(x):
+                yield normal_form((1 if atom.op == "sup" else -1) * condition.args[1] / norm(slope) * slope)
 
 
 def _best(atom: Term, bound: Term, context: Context) -> Theorem | None:

@@ -7,6 +7,7 @@ multipliers of `comparison` may combine, and the value replaces it in the goal a
 from __future__ import annotations
 
 from collections.abc import Collection
+from fractions import Fraction
 
 from stabproof.kernel.algebra import normal_form
 from stabproof.kernel.evaluation import evaluate
@@ -32,7 +33,7 @@ from stabproof.provers.tactics import (
     symmetric,
     transitive,
 )
-from stabproof.terms.build import ONE, ZERO, eq, integ, real
+from stabproof.terms.build import ONE, ZERO, absolute, eq, integ, real
 from stabproof.terms.sorts import EXT, REAL, Sort, within
 from stabproof.terms.substitution import replace, subterms
 from stabproof.terms.tree import Term, make, num
@@ -273,6 +274,10 @@ class Table:
 
         if not monomial:
             return _volume(variable)
+        body = as_sum({monomial: Fraction(1)})
+        for each in self.columns(variable):
+            if each.function(variable) == absolute(body):
+                return [bounds.from_size(each, body, variable)]
         return gaussian_integrals(monomial, variable) or integral_of_sum(monomial, variable, self.whole)
 
 
