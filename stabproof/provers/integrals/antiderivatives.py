@@ -14,7 +14,7 @@ from stabproof.provers.context import Context, Effort
 from stabproof.provers.ranged.linear import coefficients, line, numeral
 from stabproof.provers.ranged.products import Product, natural, products, tidy
 from stabproof.provers.ranged.steps import attempt, decided
-from stabproof.terms.build import PI, ZERO, exp, log, sqrt, total
+from stabproof.terms.build import PI, ZERO, exp, log, product_of, sqrt, total
 from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term, lam, make
 
@@ -29,8 +29,8 @@ def antiderivative(body: Term, x: Term, context: Context) -> Term | None:
         degree = natural(product.powers.get(x, ZERO))
         if degree is not None and set(product.powers) <= {x} and product.exponent != ZERO:
             polynomials.setdefault(product.exponent, []).append(product.coefficient * x**degree)
-        elif (part := _of_a_line(product, x, context) or None) is not None:
-            found.append(part[0])
+        elif part := _of_a_line(product, x, context):
+            found += part
         else:
             rest.append(product)
     for exponent, terms in polynomials.items():
@@ -122,7 +122,7 @@ def _times_exponential(factors: list[Term], exponent: Term, x: Term, context: Co
 
 
 def _by_substitution(product: Product, x: Term, context: Context) -> list[Term]:
-    """u' * u^s, u' * exp(u), and (a linear term)/(a quadratic one)."""
+    """u' * u^s and u' * exp(u), and failing those, what leads to an arctangent or to the logistic function."""
     inner = [(product.exponent, exp(product.exponent))] if product.exponent != ZERO else []
     for u, s in product.powers.items():
         outer = _power_and_log(u, normal_form(s + 1), ZERO, context)
@@ -139,11 +139,34 @@ def _by_substitution(product: Product, x: Term, context: Context) -> list[Term]:
             ratios = products(tidy(rest.term / statement.args[2]), x)
             if len(ratios) == 1 and not ratios[0].powers and ratios[0].exponent == ZERO:
                 return [tidy(ratios[0].coefficient) * outer]
-    for u, s in product.powers.items():
-        shape = coefficients(u, x)
-        if len(product.powers) == 1 and product.exponent == ZERO and numeral(s) == -1 and shape and len(shape) == 3:
-            c, b, a = shape
-            if decided(4 * a * c - b**2 > 0, context):
-                root = sqrt(tidy(4 * a * c - b**2))
-                return [2 * product.coefficient / root * make("atan", (2 * a * x + b) / root)]
+    return _of_a_quadratic(product, x, context) or _logistic(product, x, context)
+
+
+def _of_a_quadratic(product: Product, x: Term, context: Context) -> list[Term]:
+    """1/u for a quadratic u without roots, and 1/sqrt(u) between the roots."""
+    if product.exponent != ZERO or len(set(product.powers.values())) != 1:
+        return []
+    u, s = product_of(list(product.powers)), numeral(next(iter(product.powers.values())))
+    if (shape := coefficients(u, x)) is None or len(shape) != 3:
+        return []
+    c, b, a = shape
+    if s == -1 and decided(4 * a * c - b**2 > 0, context):
+        root = sqrt(tidy(4 * a * c - b**2))
+        return [2 * product.coefficient / root * make("atan", (2 * a * x + b) / root)]
+    if s is not None and 2 * s == -1 and decided(a < 0, context):
+        root = sqrt(tidy(-a))
+        return [-product.coefficient / root * make("atan", (2 * a * x + b) / (2 * root * sqrt(u)))]
     return []
+
+
+def _logistic(product: Product, x: Term, context: Context) -> list[Term]:
+    """1/(c + d*exp(a*x)), in the form whose limit is plain where the exponential grows."""
+    if product.exponent != ZERO or [numeral(s) for s in product.powers.values()] != [-1]:
+        return []
+    parts = sorted(products(next(iter(product.powers)), x), key=lambda part: part.exponent != ZERO)
+    if len(parts) != 2 or any(part.powers for part in parts) or parts[0].exponent != ZERO:
+        return []
+    c, d, shape = parts[0].coefficient, parts[1].coefficient, line(parts[1].exponent, x)
+    if shape is None:
+        return []
+    return [-product.coefficient / (c * shape[1]) * _logarithm(d + c * exp(-parts[1].exponent), context)]

@@ -15,6 +15,7 @@ from stabproof.provers.ranged import combining
 from stabproof.provers.ranged.analysis import identical, limit_at, limit_value, slope_at
 from stabproof.provers.ranged.combining import combination, itself
 from stabproof.provers.ranged.linear import by_monomial, pieces
+from stabproof.provers.ranged.majorants import dominated
 from stabproof.provers.ranged.products import tidy
 from stabproof.provers.ranged.steps import (
     Inside,
@@ -36,7 +37,7 @@ from stabproof.terms.tree import Term, make
 
 def existence_of(term: Term, context: Context) -> Theorem | None:
     """That the series or the integral exists, or that it does not."""
-    plans = (_known, _by_value, _in_order, _within_known, _linear, _dominated, _continuous, _integral_test)
+    plans = (_known, _by_value, _in_order, _within_known, _linear, _dominated, _continuous, _integral_test, dominated)
     return remembered(context, ("existence", term), lambda: first(plans, term, context))
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.context import Context
 from stabproof.provers.ranged.linear import line
-from stabproof.provers.ranged.steps import added, is_comparison, need, proves, scaled
+from stabproof.provers.ranged.steps import added, instead, is_comparison, need, scaled
 from stabproof.provers.tactics import left, right
 from stabproof.terms.sorts import REAL
 from stabproof.terms.substitution import fresh, replace
@@ -48,4 +48,4 @@ def by_estimate(goal: Term, term: Term, estimate: Theorem, context: Context) -> 
         steps = [need(known, goal.args[0] <= weaker.args[0]), need(known, weaker.args[1] <= goal.args[1])]
     else:
         steps = [scaled(estimate, need(context, (-factor if upper else factor) >= 0))]
-    return added(goal, proves(weaker, context), *steps)
+    return added(goal, instead(weaker, context), *steps)

@@ -183,6 +183,20 @@ def proves(goal: Term, context: Context) -> Theorem:
     return need(context, goal, Effort.FULL)
 
 
+def instead(goal: Term, context: Context) -> Theorem:
+    """Hand on a goal that takes the place of the present one, and has fewer sums and integrals.
+
+    For the claim itself no effort is spared: else every routine method would fail on both forms before calculus ran.
+    """
+    effort = Effort.FULL if is_claim(context) else context.effort
+    return proves(goal, context.changed(effort=effort, depth=context.depth - 1))
+
+
+def is_claim(context: Context) -> bool:
+    """Whether the goal is a part of the claim, and not a subgoal of some method."""
+    return context.depth <= 1 and not context.focus
+
+
 def decided(goal: Term, context: Context, effort: Effort = Effort.STANDARD) -> Theorem | None:
     """A proof of a formula that may well be false."""
     if (proof := context.quick(goal)) is not None:

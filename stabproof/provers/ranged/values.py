@@ -14,6 +14,7 @@ from stabproof.provers.ranged.steps import (
     attempt,
     decided,
     in_cases,
+    instead,
     is_comparison,
     is_finite_sum,
     outermost,
@@ -182,7 +183,7 @@ def _without_constants(goal: Term, context: Context) -> Theorem:
         if (same := attempt(identical, *goal.args, context)) is not None:
             return same
     plain = _folded(goal)
-    return tautology(goal, proves(plain, context)) if plain != goal else proves(goal, context)
+    return tautology(goal, instead(plain, context))
 
 
 def _folded(formula: Term) -> Term:

@@ -11,8 +11,12 @@ _SUM, _ANY, _GAMMA = {"sum"}, {"sum", "summable", "sum_ext"}, {"Gamma", "factori
 PROVERS = [
     Prover("sign of a sum", when(_SUM, "sums.signs.sign_of_sum"), QUICK, 3),
     Prover("sign of a sum", when({"sum_ext"}, "ranged.extended.by_sign"), QUICK, 3),
+    Prover("signs", when({"binomial"}, "sums.binomials.sign_of_binomial"), QUICK, 3),
     Prover("comparison of series", when({"sum_ext"}, "ranged.extended.by_order"), STANDARD, 13, share=0.7),
+    Prover("termwise comparison", when(_SUM, "sums.termwise.by_terms_early"), STANDARD, 15, share=0.8, again=False),
     Prover("closed form", when(_ANY, "ranged.values.by_values"), STANDARD, 23, share=0.8),
+    Prover("comparison with an integral", when(_SUM, "sums.comparison.by_integral_early"), STANDARD, 24, again=False),
+    Prover("bounds on binomials", when({"binomial"}, "sums.binomials.by_known_bounds"), STANDARD, 22),
     Prover("factorials", when(_GAMMA, "sums.factorials.by_recurrence"), STANDARD, 23),
     Prover("linearity of sums", when(_SUM, "sums.termwise.by_inner_products"), STANDARD, 36),
     Prover("termwise comparison", when(_SUM, "sums.termwise.by_terms"), STANDARD, 29, again=False),
@@ -23,6 +27,7 @@ PROVERS = [
     Prover("comparison with an integral", when(_SUM, "sums.comparison.by_integral"), FULL, 50, share=0.6),
     Prover("comparison of series", when(_SUM, "ranged.pointwise.by_points"), FULL, 52),
     Prover("termwise comparison", when(_SUM, "sums.termwise.by_terms"), FULL, 52),
+    Prover("comparison with a simpler body", when(_SUM, "ranged.majorants.by_majorant"), FULL, 51),
     Prover("induction", when(_GAMMA | _SUM, "sums.induction.by_induction_on_count"), FULL, 53),
     Prover("induction", when({"pow", "apply"}, "sums.induction.by_induction_on_count"), FULL, 75),
 ]

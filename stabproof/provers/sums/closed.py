@@ -17,9 +17,10 @@ from stabproof.provers.context import Context, Effort
 from stabproof.provers.ranged.analysis import identical
 from stabproof.provers.ranged.linear import by_monomial, line, monomial_term, numeral
 from stabproof.provers.ranged.products import tidy
-from stabproof.provers.ranged.steps import continued, decided, inside, outermost, required, use
+from stabproof.provers.ranged.steps import attempt, continued, decided, inside, outermost, required, use
 from stabproof.provers.ranged.values import Value, either, value_of
 from stabproof.provers.sums import ranges
+from stabproof.provers.sums.binomials import whole_row
 from stabproof.provers.sums.factorials import reduced
 from stabproof.provers.sums.telescoping import differences
 from stabproof.provers.tactics import across, by_algebra, left, replacing, right, transitive
@@ -41,6 +42,8 @@ def finite_value(term: Term, context: Context) -> Value | None:
         return Value(existence, ranges.written_out(term, context) if count else ranges.law("empty", term, context))
     if count is not None and count <= 2000 and not term.free:
         return None  # evaluation is quicker
+    if "binomial" in operations(term) and (row := attempt(whole_row, term, context)) is not None:
+        return Value(existence, row)
     within = inside(term, context)
     k = within.point
     inner = [value_of(part, within.context) for part in outermost(within.body, "sum", "integral") if k in part.free]

@@ -28,6 +28,7 @@ from stabproof.provers.ranged.steps import (
     generalized,
     in_cases,
     inside,
+    is_claim,
     is_finite_sum,
     need,
     outermost,
@@ -48,6 +49,7 @@ from stabproof.terms.substitution import replace
 from stabproof.terms.tree import Term, lam, make
 
 _KEPT = (0, 1, 2, 3, 8)
+_EARLY_SECONDS = 1.5
 
 
 @cache
@@ -167,6 +169,13 @@ def _tested(kept: int, term: Term, curves: _Curves, context: Context) -> Theorem
         use("sums.finite", context, f=term.args[0], a=term.args[1], b=point),
     ]
     return tautology(exists(term) if known.equation else negation(exists(term)), test, size, known.existence, *facts)
+
+
+def by_integral_early(goal: Term, context: Context) -> Theorem | None:
+    """For a claim on one explicit sum this is the likeliest method, and termwise ones are slow to fail."""
+    if not is_claim(context) or len(outermost(goal, "sum")) != 1:
+        return None
+    return context.changed(effort=Effort.FULL).limited(_EARLY_SECONDS, partial(by_integral, goal))
 
 
 def by_integral(goal: Term, context: Context) -> Theorem | None:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import permutations
 
+from stabproof.kernel import polynomials as poly
 from stabproof.kernel.algebra import normal_form
 from stabproof.kernel.derivatives import continuity
 from stabproof.kernel.logic import discharge, generalize, instantiate, modus_ponens, tautology
@@ -13,10 +15,10 @@ from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.algebra.laws import law
 from stabproof.provers.context import Context
 from stabproof.provers.ranged.analysis import limit_at, limit_being, limit_value
-from stabproof.provers.ranged.combining import combination, joined
-from stabproof.provers.ranged.linear import by_monomial, line, numeral
+from stabproof.provers.ranged.combining import combination, halves, joined
+from stabproof.provers.ranged.linear import by_monomial, line, monomial_term, numeral
 from stabproof.provers.ranged.products import tidy
-from stabproof.provers.ranged.steps import PATIENCE, decided, first, inside, outermost, required, use
+from stabproof.provers.ranged.steps import PATIENCE, Inside, decided, first, inside, outermost, required, use
 from stabproof.provers.ranged.values import Value, exists, stated, value_of
 from stabproof.provers.sums.closed import geometric, same_terms
 from stabproof.provers.tactics import (
@@ -25,12 +27,13 @@ from stabproof.provers.tactics import (
     by_induction,
     instance,
     left,
+    replacing,
     restate,
     right,
     symmetric,
     transitive,
 )
-from stabproof.terms.build import MINUS_OO, ONE, OO, ZERO, absolute, declare, eq, negation
+from stabproof.terms.build import MINUS_OO, ONE, OO, ZERO, absolute, declare, eq, negation, total
 from stabproof.terms.sorts import EXT, INT, REAL
 from stabproof.terms.substitution import replace, substitute
 from stabproof.terms.tree import Term, lam, make, var
@@ -39,13 +42,12 @@ from stabproof.terms.tree import Term, lam, make, var
 def series_value(term: Term, context: Context) -> Value | None:
     function, low, high = term.args
     if low == MINUS_OO and high == OO:
-        halves = [required(value_of(make("sum", function, *ends), context)) for ends in ((low, ZERO), (ZERO + 1, high))]
-        return joined(term, ZERO, halves, context)
+        return joined(term, ZERO, [required(value_of(half, context)) for half in halves(term, ZERO)], context)
     if low == MINUS_OO and high.sort == INT:
         return _through(use("sums.reverse_series", context, f=function, b=high), context)
     if high != OO or low.sort != INT:
         return None
-    return first((_known_series, _by_partial_sums, _large_terms), term, context)
+    return first((_with_one_base, _known_series, _moments, _by_partial_sums, _large_terms), term, context)
 
 
 def _through(sameness: Theorem, context: Context) -> Value:
@@ -56,6 +58,49 @@ def _through(sameness: Theorem, context: Context) -> Value:
         return Value(tautology(negation(exists(equation.args[0])), sameness, other.existence))
     facts = (sameness, other.existence)
     return Value(tautology(exists(equation.args[0]), *facts), transitive(tautology(equation, *facts), other.equation))
+
+
+def _by_parts(term: Term, parts: Sequence[tuple[Term, Term]], same: Theorem, within: Inside, context: Context) -> Value:
+    """For a body that equals, as `same` says, these multiples of bodies whose series converge."""
+    values = [
+        (factor, required(value_of(make("sum", within.function(body), *term.args[1:]), context)))
+        for factor, body in parts
+    ]
+    return combination(values, same, within, context)
+
+
+def _with_one_base(term: Term, context: Context) -> Value | None:
+    """a^k * b^k as (a*b)^k, where a base may be 0 or negative."""
+    within = inside(term, context)
+    powers = [part for part in outermost(within.body, "pow") if within.point in part.args[1].free]
+    for one, other in permutations(powers, 2):
+        (a, n), b = one.args, other.args[0]
+        if n == other.args[1] and n.sort == INT and within.point not in a.free | b.free and not context.quick(a > 0):
+            law = instance("numbers.power_product", a=a, b=b, n=n)
+            rest = replace(within.body, {one: ONE, other: ONE})
+            same = transitive(by_algebra(within.body, rest * right(law)), replacing(rest * right(law), symmetric(law)))
+            return _by_parts(term, [(ONE, right(same))], same, within, context)
+    return None
+
+
+def _moments(term: Term, context: Context) -> Value | None:
+    """A polynomial in k times x^k/k!, such as a moment of Poisson's law: each factor k cancels against k!."""
+    function, low, _ = term.args
+    within = inside(term, context)
+    k, groups = within.point, by_monomial(within.body, within.point)
+    divisors = [part.args[0] for part in outermost(within.body, "factorial") if k in part.free]
+    shape = line(divisors[0], k) if len(divisors) == 1 else None
+    if shape is None or numeral(shape[1]) != 1 or not any(atom.term == k for each in groups for atom, _ in each):
+        return None
+    if shape[0] != ZERO:
+        return _through(use("sums.shift_series", context, f=function, a=low, c=normal_form(-shape[0])), context)
+    if len(groups) > 1:
+        parts = [(poly.as_term(factor), monomial_term(monomial)) for monomial, factor in groups.items()]
+        return _by_parts(term, parts, by_algebra(within.body, total(c * body for c, body in parts)), within, context)
+    if numeral(low) == 0:
+        return joined(term, ZERO, [required(value_of(half, context)) for half in halves(term, ZERO)], context)
+    lowered = tidy(replace(within.body, {make("factorial", k): make("factorial", k - 1)}) / k)
+    return _by_parts(term, [(ONE, lowered)], same_terms(within.body, lowered, within.context), within, context)
 
 
 def _by_partial_sums(term: Term, context: Context) -> Value:

@@ -13,11 +13,17 @@ from functools import partial
 from typing import NamedTuple
 
 from stabproof.kernel.algebra import normal_form
+from stabproof.kernel.logic import congruence
+from stabproof.kernel.signs import sign
 from stabproof.kernel.theorem import Theorem
-from stabproof.provers.context import Context
+from stabproof.provers.algebra.fractions import factors_of
+from stabproof.provers.context import Context, Effort
 from stabproof.provers.instances import clauses_of
+from stabproof.provers.ranged.analysis import identical
 from stabproof.provers.ranged.linear import Piece, by_monomial, line, numeral, pieces, sum_of
+from stabproof.provers.ranged.products import tidy
 from stabproof.provers.ranged.steps import (
+    Inside,
     added,
     at_value,
     attempt,
@@ -32,14 +38,15 @@ from stabproof.provers.ranged.steps import (
 )
 from stabproof.provers.sums import ranges
 from stabproof.provers.sums.telescoping import differences
-from stabproof.provers.tactics import by_algebra, left, restate, right, transitive
-from stabproof.terms.build import ONE, ZERO, eq
+from stabproof.provers.tactics import by_algebra, carry, left, restate, right, transitive
+from stabproof.terms.build import ONE, ZERO, eq, product_of, total
 from stabproof.terms.sorts import INT, REAL, VEC
-from stabproof.terms.substitution import opened, substitute, subterms
+from stabproof.terms.substitution import opened, operations, substitute, subterms
 from stabproof.terms.tree import Term, lam, make
 
 NAME = "termwise comparison"
 _LONGEST_WRITTEN_OUT = 32
+_EARLY_SECONDS = 0.5
 
 
 class _Group(NamedTuple):
@@ -49,12 +56,69 @@ class _Group(NamedTuple):
     larger: Term
 
 
-def by_terms(goal: Term, context: Context) -> Theorem | None:
+class _Share(NamedTuple):
+    """What each term may be at most, the comparison that is then left of the goal, and how the steps telescope."""
+
+    allowed: Term
+    left_over: Term
+    collapse: list[Theorem]
+
+
+def by_terms_early(goal: Term, context: Context) -> Theorem | None:
+    """A short try, before closed forms take the sums apart: sum against sum, or a hypothesis summed as it stands."""
     if not is_comparison(goal):
         return None
-    sums = [piece.term for side in goal.args for piece in pieces(side, is_finite_sum)[0]]
+    found, outside = _sides(goal)
+    if all(found) and not by_monomial(outside[1] - outside[0], ONE):
+        return context.limited(_EARLY_SECONDS, partial(by_terms, goal))
+    if any("apply" in operations(piece.term) for side in found for piece in side):
+        return context.changed(effort=Effort.QUICK).limited(_EARLY_SECONDS, partial(by_terms, goal))
+    return None
+
+
+def by_terms(goal: Term, context: Context) -> Theorem | None:
+    found = [piece for side in _sides(goal)[0] for piece in side] if is_comparison(goal) else []
+    sums = [piece.term for piece in found]
     if not sums:
         return None
+    average = attempt(_common_weight, found, context)
+    return _by_arranging(goal, sums, context) if average is None else _unweighted(goal, average, context)
+
+
+def _common_weight(found: Sequence[Piece], context: Context) -> Theorem | None:
+    """0 < w, for a factor w of every sum that depends on the limits, such as the 1/T of a mean."""
+    limits = frozenset[Term]().union(*(end.free for piece in found for end in piece.term.args[1:]))
+    if any(piece.term.sort == VEC or piece.scale(ONE).sort == VEC for piece in found):
+        return None
+    shared = set.intersection(*(set(factors_of(piece.scale(ONE)).powers) for piece in found))
+    powers = [base**times for base, times in sorted(shared, key=repr) if not base.free.isdisjoint(limits)]
+    return context.quick(product_of(powers) > 0) if powers else None
+
+
+def _unweighted(goal: Term, positive: Theorem, context: Context) -> Theorem | None:
+    weight, (found, outside) = right(positive), _sides(goal)
+    sides = [
+        total([*(_times(tidy(piece.scale(ONE) / weight), piece.term) for piece in side), tidy(rest / weight)])
+        for side, rest in zip(found, outside, strict=True)
+    ]
+    plain = make(goal.op, *sides)
+    proof = _by_arranging(plain, [piece.term for side in found for piece in side], context)
+    if proof is None:
+        return None
+    slack = sides[1] - sides[0]
+    gap = weight * slack
+    same = identical(goal.args[1] - goal.args[0], gap, context.changed(effort=Effort.STANDARD))
+    if goal.op == "eq":
+        return restate(transitive(same, congruence(gap, weight * (sides[1] - sides[1]), proof)), goal)
+    signed = sign(make(goal.op, ZERO, gap), restate(proof, make(goal.op, ZERO, slack)), positive)
+    return restate(carry(signed, make(goal.op, ZERO, left(same)), same), goal)
+
+
+def _times(factor: Term, term: Term) -> Term:
+    return term if numeral(factor) == 1 else factor * term
+
+
+def _by_arranging(goal: Term, sums: Sequence[Term], context: Context) -> Theorem | None:
     doubtful = [each for each in sums if not context.quick(each.args[1] <= each.args[2])]
     search = partial(_arranged, potentials=_potentials(goal))
     proof = search(goal, context)
@@ -101,6 +165,8 @@ def _arrangements(goal: Term, context: Context) -> Iterator[list[Theorem]]:
     alike = [each for each in sums[1:] if numeral(each.args[2] - each.args[1] - high + low) == 0]
     if moved := [each for each in alike if numeral(each.args[1] - low) != 0]:
         yield [ranges.shifted(each, each.args[1] - low, context) for each in moved]
+    if normal_form(sums[0].args[0](high)) in map(normal_form, outermost(goal, sums[0].args[0](high).op)):
+        special.append(normal_form(high))  # the last term also stands alone
     if special:
         yield cut(starts + special)
     for each in sums:
@@ -156,12 +222,13 @@ def _potentials(goal: Term) -> list[Term]:
         _, low, high = piece.term.args
         weight = piece.scale(ONE) if piece.term.sort != VEC else ONE
         weight = weight if weight.sort in (INT, REAL) and not weight.free.isdisjoint(low.free | high.free) else ONE
-        for end, index, sign in ((high, k, 1), (low, k + 1, -1)):
+        for end, index, side in ((high, k, 1), (low, k + 1, -1)):
             for n in end.free & (slack.free | weight.free):
                 if n.sort == INT and (found_line := line(end, n)) and numeral(found_line[1]) == 1:
                     moved = substitute(slack if weight == ONE else slack / weight, {n: index - found_line[0]})
-                    result[lam(k, sign * weight * moved)] = None
-        result[lam(k, k * slack / (high - low + 1))] = None
+                    result[lam(k, side * weight * moved)] = None
+        mean = slack / (high - low + 1)
+        result[lam(k, k * (mean if mean.sort == VEC else tidy(mean)))] = None
     return list(result)[:4]
 
 
@@ -186,38 +253,50 @@ def _spread(groups: Sequence[_Group], rest: Term, context: Context, potentials: 
     if not groups:
         proof = context.prove(rest)
         return None if proof is None else [proof]
-    group, op = groups[0], "eq" if rest.op == "eq" else "le"
-    _, low, high = group.smaller.args
+    group, op, last = groups[0], "eq" if rest.op == "eq" else "le", len(groups) == 1
     within = inside(group.smaller, context, group.larger, rest, *potentials)
-    k, smaller, larger = within.point, within.body, group.larger.args[0](within.point)
-    own, remainder = differences(smaller - larger, k)
-    if not any(by_monomial(remainder, k)) and remainder.sort != VEC:
-        own = own + k * remainder
-    own = substitute(own, {k: k + 1})
-    options = [own, *(own + each(k) for each in potentials), ZERO, *(each(k) for each in potentials)]
-    steps = {
-        normal_form(each - substitute(each, {k: k - 1})): each
-        for each in reversed(options)
-        if each.sort == own.sort or VEC not in (each.sort, own.sort)
-    }
-    for potential in reversed(steps.values()):
-        before = substitute(potential, {k: k - 1})
-        flat = not by_monomial(potential - before, k)
-        collapse = None if flat else attempt(ranges.telescoped, lam(k, before), low, high, context)
-        if collapse is None and not flat:
-            continue
-        left_over = rest if collapse is None else make(rest.op, rest.args[0] + right(collapse), rest.args[1])
-        allowed = larger if flat else larger + (potential - before)
-        step = make(op, smaller, allowed)
-        if within.context.hopeless(step) or (len(groups) == 1 and context.hopeless(left_over)):
+    options = list(_shares(group, rest, within, context, potentials))
+    if last:
+        # Those that leave nothing over come first.
+        options.sort(key=lambda option: not _is_evident(option.left_over, context))
+    for allowed, left_over, collapse in options:
+        step = make(op, within.body, allowed)
+        if within.context.hopeless(step) or (last and context.hopeless(left_over)):
             continue
         each_term = within.context.prove(step)
         others = None if each_term is None else _spread(groups[1:], left_over, context, potentials)
         if each_term is not None and others is not None:
             name = "monotone" if op == "le" else "termwise"
-            summed = ranges.law(name, group.smaller, context, within.everywhere(each_term), g=lam(k, allowed))
-            return [summed, *others, *([] if collapse is None else [collapse])]
+            summed = ranges.law(name, group.smaller, context, within.everywhere(each_term), g=within.function(allowed))
+            return [summed, *others, *collapse]
     return None
+
+
+def _is_evident(comparison: Term, context: Context) -> bool:
+    gap = comparison.args[1] - comparison.args[0]
+    return context.stated(comparison) is not None or (gap.sort != VEC and numeral(tidy(gap)) == 0)
+
+
+def _shares(
+    group: _Group, rest: Term, within: Inside, context: Context, potentials: Sequence[Term]
+) -> Iterator[_Share]:
+    _, low, high = group.smaller.args
+    k, larger = within.point, group.larger.args[0](within.point)
+    own, remainder = differences(within.body - larger, k)
+    if not any(by_monomial(remainder, k)) and remainder.sort != VEC:
+        own = own + k * remainder
+    own = substitute(own, {k: k + 1})
+    seen: set[Term] = set()
+    for potential in (own, *(own + each(k) for each in potentials), ZERO, *(each(k) for each in potentials)):
+        before = substitute(potential, {k: k - 1})
+        if normal_form(potential - before) in seen or (potential.sort == VEC) != (own.sort == VEC):
+            continue
+        seen.add(normal_form(potential - before))
+        if not by_monomial(potential - before, k):
+            yield _Share(larger, rest, [])
+        elif (collapse := attempt(ranges.telescoped, lam(k, before), low, high, context)) is not None:
+            left_over = make(rest.op, rest.args[0] + right(collapse), rest.args[1])
+            yield _Share(larger + (potential - before), left_over, [collapse])
 
 
 def by_inner_products(goal: Term, context: Context) -> Theorem | None:

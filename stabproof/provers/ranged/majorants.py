@@ -1,0 +1,132 @@
+"""Bounds on a sum or an integral without a closed form, from a simpler body that has one.
+
+One part of the body is changed: frozen at an end of the range, a root or a logarithm replaced by a line, a factorial
+by a power, a minimum by an argument. Samples say on which side of the old body the new one lies, if on either.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from math import ceil, floor
+
+from stabproof.kernel.algebra import normal_form
+from stabproof.kernel.logic import tautology
+from stabproof.kernel.theorem import Theorem
+from stabproof.provers.context import Context, Effort
+from stabproof.provers.ranged import combining
+from stabproof.provers.ranged.estimates import by_estimate, directions, promising, slope
+from stabproof.provers.ranged.linear import numeral
+from stabproof.provers.ranged.steps import Inside, first, inside, is_finite_sum, outermost, proves, required, use
+from stabproof.provers.ranged.values import Value, exists, value_of
+from stabproof.provers.tactics import carry
+from stabproof.terms.build import ZERO, absolute, all_of
+from stabproof.terms.definedness import defined
+from stabproof.terms.sorts import EXT, INT, REAL
+from stabproof.terms.substitution import operations, replace, substitute
+from stabproof.terms.tree import Term, make
+
+NAME = "comparison with a simpler body"
+_OPAQUE = frozenset({"apply", "call", "sum", "integral", "integ"})
+_MOST_BODIES = 16
+
+
+def _variants(part: Term, x: Term, term: Term, mean: Term | None) -> Iterator[Term]:
+    _, low, high = term.args
+    inner = part.args[0]
+    if part.op in ("min", "max"):
+        yield from part.args
+    elif part.op == "factorial":
+        yield from [make("factorial", x)] if inner != x else [make("factorial", low) * (low + 1) ** (x - low)]
+    else:
+        yield from (substitute(part, {x: end}) for end in (low, high) if end.sort != EXT)
+    if part.op == "sqrt":
+        # The tangent at the mean gives Jensen's inequality.
+        yield from [inner, (inner + 1) / 2] + ([] if mean is None else [(inner / mean + mean) / 2])
+    elif part.op == "log":
+        yield inner - 1
+    elif part.op == "pow" and (power := numeral(part.args[1])) is not None and power.denominator != 1:
+        yield from (inner ** whole(power) for whole in (ceil, floor))
+    elif part.op == "add":
+        yield from part.args
+
+
+def _bodies(term: Term, within: Inside, mean: Term | None = None) -> Iterator[Term]:
+    x, body = within.point, within.body
+    if term.sort != REAL or not operations(body).isdisjoint(_OPAQUE):
+        return
+    parts = outermost(body, "min", "max", "factorial", "sqrt", "log", "pow", "exp", "sin", "cos", "add")
+    parts += [part.args[1] for part in outermost(body, "div") if part.args[1].op == "mul"]
+    changed = (
+        replace(body, {part: variant})
+        for part in parts
+        if x in part.free
+        for variant in _variants(part, x, term, mean if part == body else None)
+    )
+    yield from list(dict.fromkeys(changed))[:_MOST_BODIES]
+
+
+def _closed(term: Term, other: Term, comparison: Term, within: Inside, context: Context) -> Value | None:
+    """The value for the other body, if the comparison with it looks true."""
+    if within.context.hopeless(all_of(defined(other), comparison)):
+        return None
+    found = value_of(make(term.op, within.function(other), *term.args[1:]), context.changed(effort=Effort.STANDARD))
+    return None if found is None or found.equation is None else found
+
+
+def dominated(term: Term, context: Context) -> Theorem | None:
+    """That a series or an integral exists."""
+    if context.effort < Effort.FULL or (term.op == "integral" and not context.quick(term.args[1] <= term.args[2])):
+        return None
+    within = inside(term, context)
+
+    def by(other: Term) -> Theorem:
+        known = required(_closed(term, other, absolute(within.body) <= other, within, context))
+        bound = within.everywhere(proves(absolute(within.body) <= other, within.context))
+        f, g = term.args[0], within.function(other)
+        return combining.law("dominated", term, context, known.existence, bound, f=f, g=g)
+
+    return first(partial(by, other) for other in _bodies(term, within))
+
+
+def by_majorant(goal: Term, context: Context) -> Theorem | None:
+    plans = (
+        partial(_bounded, term, upper)
+        for term in outermost(goal, "sum", "integral")
+        if term.op == "integral" or term.args[1].sort == INT
+        for upper in directions(goal, term, context)
+    )
+    return first(plans, goal, context.without(NAME))
+
+
+def _mean(goal: Term, term: Term) -> Term | None:
+    """The mean of the body at which the goal would be an equation."""
+    _, low, high = term.args
+    factor = slope(goal, term)
+    if factor is None or EXT in (low.sort, high.sort):
+        return None
+    rest = replace(goal.args[1] - goal.args[0], {term: ZERO})
+    return normal_form(-rest / factor / (high - low + int(term.op == "sum")))
+
+
+def _bounded(term: Term, upper: bool, goal: Term, context: Context) -> Theorem | None:
+    from stabproof.provers.ranged.convergence import existence_of
+
+    within = inside(term, context, goal)
+
+    def by(other: Term) -> Theorem | None:
+        smaller, larger = (within.body, other) if upper else (other, within.body)
+        known = required(_closed(term, other, smaller <= larger, within, context))
+        if not promising(goal, term, known.term, context):
+            return None
+        each = within.everywhere(proves(smaller <= larger, within.context))
+        if is_finite_sum(term):
+            f, g = within.function(smaller), within.function(larger)
+            summed = use("sums.monotone", context, each, f=f, g=g, a=term.args[1], b=term.args[2])
+            estimate = carry(summed, term <= known.term if upper else known.term <= term, required(known.equation))
+        else:
+            own = combining.itself(tautology(exists(term), required(existence_of(term, context))))
+            estimate = combining.ordered(*((own, known) if upper else (known, own)), each, context)
+        return by_estimate(goal, term, estimate, context)
+
+    return first(partial(by, other) for other in _bodies(term, within, _mean(goal, term)))
