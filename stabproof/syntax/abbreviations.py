@@ -6,6 +6,7 @@ A definition is closed, and can be imported. An abbreviation may use what is in 
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 from stabproof.syntax.blocks import Let
 from stabproof.syntax.claims import scope_for
@@ -14,10 +15,12 @@ from stabproof.syntax.grammar import Grammar
 from stabproof.syntax.nodes import Node, first_use
 from stabproof.syntax.scope import Scope
 from stabproof.syntax.situation import Situation
-from stabproof.syntax.tokens import Token
+from stabproof.syntax.tokens import MAX_NESTING, Token
 from stabproof.terms.definedness import define
 from stabproof.terms.tree import Definition, Term, lam
 from stabproof.terms.vocabulary import OUTCOME
+
+MAX_GROWTH = 10_000
 
 
 def read_definition(grammar: Grammar, definitions: Mapping[str, Definition]) -> tuple[Definition, str]:
@@ -33,6 +36,7 @@ def read_definition(grammar: Grammar, definitions: Mapping[str, Definition]) -> 
         if use is None:
             raise elaborator.error("the body of a `define` can't be random: put it under `E[…]`, or use `let`", body)
         raise elaborator.error(f"`{use.text}` is not a parameter: the body of a `define` uses only its parameters", use)
+    _check_size(value, name, grammar)
     return define(name.text, parameters, value), title
 
 
@@ -48,6 +52,7 @@ def read_let(grammar: Grammar, situation: Situation) -> tuple[Let, Situation]:
     parameters, value = _function(elaborator, binders, body, situation.scope)
     for parameter in reversed([*[OUTCOME] * (OUTCOME in value.free), *parameters]):
         value = lam(parameter, value)
+    _check_size(situation.expanded(value), name, grammar)
     variable, situation = situation.new_variable(name.text, value.sort)
     let = Let(variable, tuple(parameters), value, grammar.source.place(name.start, name.end))
     return let, situation.with_let(let)
@@ -72,3 +77,19 @@ def _function(elaborator: Elaborator, binders: list[Node], body: Node, scope: Sc
             raise elaborator.error("a parameter has a sort, but no condition", binder)
     bound, inner = elaborator.bind(binders, [body], scope)
     return [variable for variable, _ in bound], elaborator.term(body, inner)
+
+
+def _check_size(value: Term, name: Token, grammar: Grammar) -> None:
+    """Abbreviations that use each other can stand for far more than was typed."""
+    depth, size = _written_out(value)
+    if depth > 10 * MAX_NESTING:
+        raise grammar.error(f"written out, `{name.text}` is past the nesting limit of {MAX_NESTING} levels", name)
+    if size > MAX_GROWTH + 10 * len(grammar.tokens):
+        raise grammar.error(f"written out, `{name.text}` is past the size limit of {MAX_GROWTH:,} symbols", name)
+
+
+@lru_cache(maxsize=5_000)
+def _written_out(term: Term) -> tuple[int, int]:
+    """A term's depth and size, with those of the definitions that it calls."""
+    parts = [_written_out(part) for part in (*term.args, *([term.data[0].body] if term.op == "call" else ()))]
+    return 1 + max((depth for depth, _ in parts), default=0), 1 + sum(size for _, size in parts)

@@ -118,6 +118,7 @@ class Application(Declarations):
 
     def name(self, node: Node, scope: Scope, wanted: Sort | None) -> Term:
         name = node.text
+        self._refuse_bound_subscript(node, scope)
         if (known := scope.variables.get(name)) is not None:
             return known(OUTCOME) if is_random(known.sort) else known
         if name in CONSTANTS:
@@ -136,6 +137,16 @@ class Application(Declarations):
         if name in RESERVED:
             raise self.error(f"`{name}` is a function: its arguments go in brackets, as in `{name}(…)`", node)
         return var(name)
+
+    def _refuse_bound_subscript(self, node: Node, scope: Scope) -> None:
+        """`x_k` is one name, and so a constant in `sum(x_k, k, 1, n)`. Nobody who writes that means it."""
+        stem, _, index = node.text.rstrip("'").rpartition("_")
+        if stem and index in scope.bound and scope.variables[index].sort == INT and node.text not in scope.bound:
+            raise self.error(
+                f"`{self.typed(node)}` is one name, which would not depend on `{index}`: "
+                f"declare `sequence {stem}` and write `{stem}({index})`, or rename it",
+                node,
+            )
 
     def application(self, node: Node, scope: Scope) -> Term:
         value = self._application(node, scope)

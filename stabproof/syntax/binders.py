@@ -15,9 +15,12 @@ from stabproof.syntax.nodes import Node, first_use
 
 SORT_WORDS = frozenset("integer real extended vector truth distribution function sequence set space random".split())
 _COMPARISONS = ("<=", "<", ">=", ">", "!=")
+_MAX_RANGES = 2  # a range is read once for each name that shares it, which multiplies when one holds another
 
 
 class BinderGrammar(Cursor, ABC):
+    _open_ranges = 0
+
     @abstractmethod
     def sum(self) -> Node:
         """An expression with no relation in it."""
@@ -115,13 +118,16 @@ class BinderGrammar(Cursor, ABC):
             self.expect(")")
         if self.next.kind not in ("in", *_COMPARISONS):
             return binder
+        if self._open_ranges == _MAX_RANGES:
+            raise self.error(f"this is past the nesting limit of {_MAX_RANGES} for ranges inside ranges", self.next)
+        self._open_ranges += 1
         self.descend()
         if self.accept("in"):
             condition = self.node("in", token.start, name, self.collection())
         else:
             relation = self.take().kind
             condition = self.node("chain", token.start, name, self.sum(), text=relation)
-        self.depth -= 1
+        self.depth, self._open_ranges = self.depth - 1, self._open_ranges - 1
         return binder._replace(args=(binder.args[0], condition))
 
     def _ascribed(self, binder: Node, sort: Node) -> Node:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from stabproof.errors import Place
+from stabproof.syntax.declarations import gives_distributions
 from stabproof.syntax.elaboration import Elaborator
 from stabproof.syntax.grammar import Grammar
 from stabproof.syntax.nodes import Node
@@ -112,7 +113,7 @@ def declare(elaborator: Elaborator, nodes: Sequence[Node], scope: Scope) -> Scop
         earlier = scope.variables.get(binder.text, variable)
         if earlier != variable:
             raise elaborator.error(f"`{binder.text}` is already declared as `{earlier.sort}`", binder)
-        scope = scope.with_variables([variable])
+        scope = scope.declaring(variable, gives_distributions(binder.args[0]))
     return scope
 
 

@@ -8,9 +8,8 @@ from collections.abc import Sequence
 from stabproof.errors import InputError
 from stabproof.syntax.nodes import Node
 from stabproof.syntax.source import Source
-from stabproof.syntax.tokens import Token, stray_message
+from stabproof.syntax.tokens import MAX_NESTING, TOO_DEEP, Token, stray_message
 
-MAX_NESTING = 100
 # Each level of nesting costs some tens of frames, here and in whatever walks the term.
 _FRAMES = 12_000
 
@@ -67,7 +66,7 @@ class Cursor:
     def descend(self) -> None:
         self.depth += 1
         if self.depth > MAX_NESTING:
-            raise self.error(f"this is past the nesting limit of {MAX_NESTING} levels", self.next)
+            raise self.error(TOO_DEEP, self.next)
 
     def typed(self, part: Token | Node) -> str:
         return self.source.excerpt(part.start, part.end)

@@ -21,6 +21,12 @@ UNDECIDED = space("?")  # a part of a wanted sort that could be anything
 _BASIC = {sort.kind: sort for sort in (INT, REAL, EXT, BOOL, VEC)} | {"function": function(REAL, REAL)}
 
 
+def gives_distributions(sort: Node) -> bool:
+    """Whether it is `distribution`, or a family of them."""
+    is_family = sort.text in ("->", "sequence", "random") and bool(sort.args)
+    return gives_distributions(sort.args[-1]) if is_family else sort.text == "distribution"
+
+
 class Bound(NamedTuple):
     variable: Term
     condition: Term  # from `x > 0`, `x in Omega` or `distribution P`
@@ -81,16 +87,14 @@ class Declarations(ABC):
                 raise self.error(f"`{binder.text}` is named twice", binder)
             later = {other.text for other in binders[number:]}
             if len(binder.args) > 1 and (use := first_use(binder.args[1].args[1], later)):
-                raise self.error(
-                    f"`{use.text}` is bound here, so it can't also set the range of `{binder.text}`: rename it", use
-                )
+                message = f"`{use.text}` is bound here, so it can't also set the range of `{binder.text}`: rename it"
+                raise self.error(message, use)
             given, wanted = wanted.parts if wanted and wanted.kind == "function" else (None, None)
             given = None if given is None or UNDECIDED in spaces_in(given) else given
             sort, conditions = self._sort_of_binder(binder, scope)
-            variable = var(
-                binder.text, sort or given or infer_sort(binder.text, [*conditions, *uses], scope.without(later))
-            )
-            scope = scope.with_variables([variable])
+            sort = sort or given or infer_sort(binder.text, [*conditions, *uses], scope, later)
+            variable = var(binder.text, sort)
+            scope = scope.declaring(variable, gives_distributions(binder.args[0]), bound=True)
             meanings = [self.term(condition, scope) for condition in conditions]
             found.append(Bound(variable, all_of(self.sort_condition(variable, binder.args[0]), *meanings)))
         return found, scope

@@ -21,11 +21,23 @@ from stabproof.terms.vocabulary import OUTCOME
 _ARITHMETIC = frozenset(("add", "mul", "neg", "div"))
 
 
+def _of_densities(function: Term, scope: Scope) -> bool:
+    """Whether arithmetic on functions is a mixture. On plain function variables it is pointwise."""
+    function = scope.expanded(function)
+    others = [variable for variable in function.free - scope.plain if variable.sort.kind == "function"]
+    return bool(others) or _has_defined_function(function)
+
+
+def _has_defined_function(term: Term) -> bool:
+    """Such as `Normal(mu)`. A user's definition may be a density too."""
+    return (term.op == "call" and term.sort.kind == "function") or any(map(_has_defined_function, term.args))
+
+
 class Elaborator(Application):
     def term(self, node: Node, scope: Scope, wanted: Sort | None = None) -> Term:
         try:
             term = self._unmixed(node, scope, wanted)
-            return mixture(term) if term.op == "lam" and self._mixes(node) else term
+            return mixture(term) if term.op == "lam" and self._mixes(node) and _of_densities(term, scope) else term
         except SortError as error:
             raise self.error(str(error), node) from None
 

@@ -15,6 +15,7 @@ from stabproof.syntax.references import Library
 from stabproof.syntax.scope import ALIASES, CONSTANTS, OPERATIONS, VOCABULARY
 from stabproof.syntax.source import Source
 from stabproof.syntax.statements import BlockReader
+from stabproof.syntax.tokens import TOO_DEEP
 from stabproof.terms.sorts import SortError
 from stabproof.terms.tree import Definition, Term
 
@@ -69,6 +70,8 @@ class _FileReader:
                 entries.append(self._entry(head, body))
             except SortError as error:
                 raise self.reader.error(str(error), head) from None
+            except RecursionError:
+                raise self.reader.error(f"with its abbreviations written out, {TOO_DEEP}", head) from None
         return ProofFile(self.source.origin.file, comment, tuple(imports), tuple(entries), self.names)
 
     def _imports(self, statement: Statement) -> list[ProofFile]:

@@ -9,6 +9,7 @@ Sums and products are flat, so that a long one is not deep.
 from __future__ import annotations
 
 from collections.abc import Callable, Container
+from functools import cached_property
 
 from stabproof.errors import InputError
 from stabproof.syntax.binders import BinderGrammar
@@ -66,9 +67,20 @@ class Grammar(BinderGrammar):
         if self.accept("in"):
             return self.node("in", start, sides[0], self.collection())
         while self.next.kind in RELATIONS and self.next.start not in self.breaks:
+            self._refuse_glued_factorial()
             relations.append(self.take().kind)
             sides.append(self.sum())
         return self.node("chain", start, *sides, text=" ".join(relations)) if relations else sides[0]
+
+    def _refuse_glued_factorial(self) -> None:
+        """`x!=0` is plain enough, but not `4!=24` or `n!=n*(n - 1)!`."""
+        before, sign = self.last, self.next
+        if self.typed(sign) == "!=" and before.end == sign.start and (before.kind == "number" or self._has_factorial):
+            raise self.ambiguous(before.start, sign.end, f"{self.typed(before)}! =", f"{self.typed(before)} !=")
+
+    @cached_property
+    def _has_factorial(self) -> bool:
+        return any(token.kind == "!" for token in self.tokens)
 
     def sum(self) -> Node:
         start, terms = self.next.start, []

@@ -1,6 +1,7 @@
 """Guess the sort of a bound variable or a parameter from its uses: in `forall v: norm(v) >= 0`, v is a vector.
 
-A guess is only a default, and the elaborator checks every use afterwards. With no clue the variable is real.
+A guess is only a default, and the elaborator checks every use afterwards. With no clue the variable has the sort
+of the one that it hides, or else it is real.
 """
 
 from __future__ import annotations
@@ -14,9 +15,15 @@ from stabproof.terms.sorts import EXT, INT, REAL, SPACE, VEC, Sort, function, ma
 _TAKES = {"norm": [VEC], "inner": [VEC, VEC], "basis": [INT], "has_derivative": [function(REAL, REAL)]}
 
 
-def infer_sort(name: str, uses: Iterable[Node], scope: Scope) -> Sort:
-    found = [sort for node in uses for sort in _clues(name, node, None, scope) if sort not in (REAL, EXT)]
-    return next((sort for sort in found if sort != _APPLIED), function(REAL, REAL) if found else REAL)
+def infer_sort(name: str, uses: Iterable[Node], scope: Scope, hidden: set[str]) -> Sort:
+    """`hidden` holds the names that are bound together with this one."""
+    inside = scope.without(hidden)
+    clues = [sort for node in uses for sort in _clues(name, node, None, inside)]
+    if found := [sort for sort in clues if sort not in (REAL, EXT)]:
+        return next((sort for sort in found if sort != _APPLIED), function(REAL, REAL))
+    namesake = scope.variables.get(name)
+    outer = REAL if namesake is None or namesake in scope.lets else written_sort(namesake.sort)
+    return outer if outer == INT or not (clues or outer.kind == "function") else REAL
 
 
 _APPLIED = Sort("applied")

@@ -10,12 +10,12 @@ from stabproof.errors import InputError, Place
 from stabproof.syntax.abbreviations import read_let
 from stabproof.syntax.blocks import Case, Cases, Chain, Have, Induction, Obtain, Proof, Step, Take
 from stabproof.syntax.chains import TypedChain, elaborate_chain, read_links, read_stated_chain
-from stabproof.syntax.cursor import MAX_NESTING
 from stabproof.syntax.goals import Goal
 from stabproof.syntax.grammar import Grammar
 from stabproof.syntax.outline import MOVES, Statement
 from stabproof.syntax.references import Cited, Library, read_by
 from stabproof.syntax.situation import Situation
+from stabproof.syntax.tokens import MAX_NESTING
 from stabproof.terms.build import TRUE, all_of, any_of, exists, negation
 from stabproof.terms.printing import to_text
 from stabproof.terms.sorts import INT

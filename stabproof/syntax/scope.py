@@ -35,6 +35,8 @@ class Scope:
     definitions: Mapping[str, Definition] = field(default_factory=dict)
     spaces: Mapping[str, Sort] = field(default_factory=dict)
     lets: Mapping[Term, Term] = field(default_factory=dict)  # what each name that `let` gave stands for
+    bound: frozenset[str] = frozenset()  # the variables of the enclosing sums, quantifiers and functions
+    plain: frozenset[Term] = frozenset()  # the functions that were declared, and not as distributions
     home: Sort = SPACE  # where a `distribution` lives, unless it is declared `on` another space
     has_vectors: bool = False  # whether `dim` is their dimension, or an ordinary name
 
@@ -43,6 +45,13 @@ class Scope:
         hidden = [variable for variable in named.values() if variable in self.lets]
         lets = {name: value for name, value in self.lets.items() if name not in hidden} if hidden else self.lets
         return replace(self, variables={**self.variables, **named}, lets=lets)
+
+    def declaring(self, variable: Term, is_distribution: bool, bound: bool = False) -> Scope:
+        plain = self.plain
+        if variable.sort.kind == "function":
+            plain = plain - {variable} if is_distribution else plain | {variable}
+        names = self.bound | {variable.data} if bound else self.bound
+        return replace(self.with_variables([variable]), plain=plain, bound=names)
 
     def expanded(self, term: Term) -> Term:
         used = {variable: self.lets[variable] for variable in term.free if variable in self.lets}

@@ -19,6 +19,8 @@ class Token(NamedTuple):
     end: int
 
 
+MAX_NESTING = 100
+TOO_DEEP = f"this is past the nesting limit of {MAX_NESTING} levels"
 KEYWORDS = frozenset("forall exists fun if then else and or not implies iff in by with".split())
 
 _SYMBOLS = {
@@ -52,10 +54,10 @@ _TOKEN = re.compile(
     rf"|(?P<symbol>{'|'.join(map(re.escape, sorted(_SYMBOLS, key=len, reverse=True)))})"
     rf"|(?P<superscript>[{_RAISED}]+)|(?P<fraction>[{_FRACTIONS}])"
     r'|(?P<string>"(?:[^"\\\n]|\\.)*"|“[^”\n]*”)'
-    r"|(?P<stray>.)"
+    r'|(?P<stray>["“].*|.)'
 )
 _ADVICE = {
-    '"': "this string has no closing quote",
+    **dict.fromkeys('"“', "this string has no closing quote"),
     "\\": "`\\` has no meaning here: write plain text, such as `sqrt(x)`, not LaTeX",
     "{": "`{` has no meaning here: group with round brackets",
     "'": "a prime belongs straight after a name",
@@ -64,7 +66,7 @@ _ADVICE = {
 
 def tokenize(source: Source) -> list[Token]:
     """The tokens, and an "end" token after them. A character that has no meaning is a token of the kind "stray"."""
-    tokens = []
+    tokens, open_brackets = [], 0
     for match in _TOKEN.finditer(source.text):
         kind, text = match.lastgroup or "stray", match.group()
         if kind == "blank":
@@ -77,6 +79,12 @@ def tokenize(source: Source) -> list[Token]:
                 kind, text = "stray", odd
         elif kind == "symbol":
             kind = text = _SYMBOLS[text]
+            open_brackets = max(0, open_brackets + (kind == "(") - (kind == ")"))
+            # The grammar would find this too, but only after the whole text was split.
+            if open_brackets > 10 * MAX_NESTING:
+                raise source.error(TOO_DEEP, *match.span())
+        elif kind == "stray":
+            text = text[0]
         elif kind == "string":
             text = text[1:-1].replace('\\"', '"')
         elif kind in ("superscript", "fraction", "number"):
