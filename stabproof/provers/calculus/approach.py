@@ -124,6 +124,8 @@ class Approach:
             return self.by("identity")
         if op == "mul" and (waves := [arg for arg in args if self._oscillates(arg)]):
             return self._damped(term, product_of(arg for arg in args if arg not in waves))
+        if op == "div" and self._oscillates(args[0]):
+            return self._damped(term, 1 / args[1])
         parts = [self.find(arg) for arg in args]
         if not any(map(infinite, parts)) and (limit := self._continuous(term, *parts)):
             return limit

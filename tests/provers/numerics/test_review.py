@@ -11,6 +11,8 @@ from stabproof.provers.numerics.witnesses import refute
 from stabproof.provers.task import Task
 from stabproof.syntax.claims import parse_claim, parse_term
 from stabproof.terms.claims import Witness
+from stabproof.terms.definedness import define
+from stabproof.terms.tree import var
 
 
 def read(line):
@@ -97,6 +99,9 @@ def test_only_a_bound_in_one_variable_has_a_tightest_point():
         ("eta - L*eta^2/2 >= eta/2; L > 0; eta > 0", "it holds if eta <= 1/L"),
         ("log(1 + x) >= x; x > 0", "it holds with <= in place of >="),
         ("exp(x) > 1 + x", "it holds with >= in place of >"),
+        ("eta - L*eta^2/2 >= eta/2; L > 0; 0 < eta <= 2/L", "it holds if 0 < eta <= 1/L"),
+        ("n^2 >= 2*n + 1; integer n; n >= 2", "it holds if n >= 3"),
+        ("(a + b)^2 = a^2 + a*b + b^2", "it holds with a*b multiplied by 2"),
         ("x/x = 1", "it holds if x != 0"),
         ("(a + b)^2 = a^2 + 3*a*b + b^2", "it holds with 2 in place of 3"),
         ("Gamma(x) >= 0.8857; x > 0", "it holds with 0.8856 in place of 0.8857"),
@@ -107,3 +112,9 @@ def test_repair_is_proved(line, words):
     witness, _ = refute(claim, Context(), True)
     found, mended, attempt = repair(Task(claim), witness)
     assert (found, judge(mended, attempt.theorem)) == (words, "proved")
+
+
+def test_numeral_inside_a_definition_is_repaired():
+    rate = define("rate", [var("T")], parse_term("sqrt(7*T)"))
+    claim = parse_claim("2*sqrt(2*T) <= rate(T)", ["T >= 1"], {"rate": rate})
+    assert repair(Task(claim), at(claim, "1"))[0] == "it holds with 8 in place of 7"
