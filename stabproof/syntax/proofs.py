@@ -15,7 +15,7 @@ from stabproof.syntax.grammar import Grammar
 from stabproof.syntax.outline import MOVES, Statement
 from stabproof.syntax.references import Cited, Library, read_by
 from stabproof.syntax.situation import Situation
-from stabproof.syntax.tokens import MAX_NESTING
+from stabproof.syntax.tokens import MAX_NESTING, Token
 from stabproof.terms.build import TRUE, all_of, any_of, exists, negation
 from stabproof.terms.printing import to_text
 from stabproof.terms.sorts import INT
@@ -106,10 +106,14 @@ class ProofReader:
         if grammar.next.kind != "name" or grammar.ahead().kind != ":":
             return None
         name = grammar.take()
-        if name.text in situation.facts:
-            raise grammar.error(f"duplicate name: there is a fact called `{name.text}` already", name)
+        self.require_new_fact(name, situation)
         grammar.take()
         return name.text
+
+    def require_new_fact(self, name: Token, situation: Situation) -> None:
+        if name.text in situation.facts:
+            message = f"duplicate name: there is a fact called `{name.text}` already"
+            raise self.source.error(message, name.start, name.end)
 
     def _have(self, goal: Goal, grammar: Grammar, item: Item) -> None:
         name, place = self.label(grammar, goal.situation), self.place(item.head)

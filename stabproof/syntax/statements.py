@@ -113,8 +113,8 @@ class BlockReader(ProofReader):
                 setting.append(let)
                 continue
             name, nodes = lines[id(statement)]
-            if name in situation.facts:
-                raise self.error(f"duplicate name: there is a fact called `{name}` already", statement)
+            if name is not None:
+                self.require_new_fact(statement.tokens[1], situation)
             formulas = tuple(map(at_every_outcome, assumed(self.elaborator, nodes, situation.scope)))
             declared = tuple(
                 scope.variables[node.text] for node in nodes if node.kind == "binder" and node.text in scope.variables
