@@ -62,7 +62,7 @@ class Algebra:
             raise Unreadable("its products of matrices are too long to multiply out")
 
     def inner(self, left: Term, right: Term) -> Term:
-        if not any(self._is_product(atom) for vector in (left, right) for _, atom in summands(vector)):
+        if not any(self.is_product(atom) for vector in (left, right) for _, atom in summands(vector)):
             return inner(left, right)
         return total(
             _signed([*first, *second], self._balanced(u, v))
@@ -70,7 +70,7 @@ class Algebra:
             for second, v in summands(right)
         )
 
-    def _is_product(self, vector: Term) -> bool:
+    def is_product(self, vector: Term) -> bool:
         return vector.op == "apply" and vector.args[0] in self._transposes
 
     def _balanced(self, left: Term, right: Term) -> Term:
@@ -78,10 +78,10 @@ class Algebra:
         forms = []
         for u, v in ((left, right), (right, left)):
             count = 0
-            while self._is_product(u):
+            while self.is_product(u):
                 u, v = u.args[1], self._transposes[u.args[0]](v)
             inside = v
-            while self._is_product(inside):
+            while self.is_product(inside):
                 inside, count = inside.args[1], count + 1
             for _ in range(count // 2):
                 u, v = self._transposes[v.args[0]](u), v.args[1]

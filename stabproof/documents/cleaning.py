@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from stabproof.documents.tokens import GREEK, MAX_DEPTH, PARAGRAPH, SPACE, Stream, Token, text_of
@@ -86,6 +87,10 @@ CONNECTIVE = re.compile(
 def clean(tokens: Sequence[Token], depth: int = 0) -> list[Item]:
     if depth > MAX_DEPTH and tokens:
         raise InputError(f"this formula is nested deeper than the limit of {MAX_DEPTH}", tokens[0].place)
+    if depth == 0:  # found at once, where reading group by group would go over the tokens a hundred times
+        levels = accumulate((token.text == "{") - (token.text == "}") for token in tokens)
+        if deep := [token for token, level in zip(tokens, levels, strict=True) if level > MAX_DEPTH][:1]:
+            return clean(deep, MAX_DEPTH + 1)
     stream = Stream(list(tokens))
     items: list[Item] = []
     while stream:

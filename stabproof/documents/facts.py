@@ -13,6 +13,9 @@ from stabproof.documents.outline import Scope, Sentence
 from stabproof.errors import Place
 
 Role = Literal["step", "definition", "assumption", "statement"]
+_DENIAL = re.compile(
+    r"contra|absurd|wrong|false|incorrect|mistake|fallacy|tempting|naive|not$|cannot|fail|or$|iff|equiv"
+)
 
 
 class Standing(Enum):
@@ -42,6 +45,7 @@ class Fact:
     qualifies: bool = False  # it follows another formula, as in "x_i > 0 for i < n"
     number: int = 0  # its place among all the facts
     step: Relation | None = None
+    links: tuple[Relation, ...] = ()  # if it relates the ends of a chain: that chain
     only_for: tuple[Relation, ...] = ()  # a condition inside a display holds for these alone
 
     @cached_property
@@ -58,6 +62,11 @@ class Fact:
             sides = part.args[:1] if part.op in ("is", "in") or part.text in ("=", ":=") else part.args
             found |= {family_of(head) for head in map(head_of, sides) if head.op == "sym"}
         return frozenset(found)
+
+    @property
+    def steps(self) -> tuple[Relation, ...]:
+        """The steps that it rests on."""
+        return (self.step,) if self.step else self.links
 
     @property
     def is_equation(self) -> bool:
@@ -85,6 +94,16 @@ class Relation:
     caveats: list[str] = field(default_factory=list)  # words nearby that limit what it claims
     cites: tuple[str, ...] = ()  # the labels that its display or its sentence refers to
     fact: Fact | None = None
+
+    @property
+    def may_lean(self) -> bool:
+        """Whether it may be assumed from earlier displays. A definition, an assumption or a statement never is."""
+        return self.role == "step" or (self.role == "statement" and not self.first)
+
+    @property
+    def is_denied(self) -> bool:
+        """Whether the words beside it may say that it is false, or only one of several alternatives."""
+        return any(_DENIAL.match(words) for words in self.caveats)
 
 
 @dataclass(eq=False)

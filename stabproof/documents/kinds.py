@@ -40,16 +40,17 @@ class Kinds:
     def __init__(self, usage: Usage, declared: dict[str, Kind], t_is_a_number: bool) -> None:
         self._usage, self._table, self._t_is_a_number = usage, dict(declared), t_is_a_number
         self._evidence = Evidence.ARRAYS
+        self._worked_out: dict[int, tuple[Node, Kind]] = {}  # by the node's id, until the table grows
 
     def learn(self, formulas: Iterable[Node], *levels: Evidence) -> None:
         formulas = list(formulas)
         for self._evidence in levels:
+            visited = [-1] * len(formulas)  # the size of the table when each was last looked at
             for _ in range(3):
-                known = len(self._table)
-                for formula in formulas:
-                    self._visit(formula, Kind.UNKNOWN)
-                if len(self._table) == known:
-                    break
+                for at, formula in enumerate(formulas):
+                    if visited[at] != len(self._table):
+                        visited[at] = len(self._table)
+                        self._visit(formula, Kind.UNKNOWN)
 
     def transposes(self, node: Node) -> bool:
         """Whether the node is a transpose. `x^T` is a power of a number, or if T is a quantity and x no array."""
@@ -62,6 +63,11 @@ class Kinds:
         return not (self._t_is_a_number or is_scalar)
 
     def of(self, node: Node) -> Kind:
+        if id(node) not in self._worked_out:
+            self._worked_out[id(node)] = node, self._of(node)
+        return self._worked_out[id(node)][1]
+
+    def _of(self, node: Node) -> Kind:
         op, args = node.op, node.args
         if op in _LEAVES:
             name = args[0].text if op == "call" else node.text
@@ -123,6 +129,7 @@ class Kinds:
             usage = self._usage
             is_matrix = kind == Kind.VECTOR and usage.has_matrices and shape_key(leaf) in usage.matrices
             self._table[shape_key(leaf)] = Kind.MATRIX if is_matrix or kind == Kind.ROW else kind
+            self._worked_out.clear()
 
     def _product(self, node: Node, wanted: Kind) -> None:
         factors = node.args

@@ -251,6 +251,13 @@ class Meaning:
         given = [self.argument(arg, context) for arg in (*head.args, *node.args[1:] * (node.op == "call"))]
         # A bound function, or a symbol defined from a bound variable, changes with that variable.
         needs = symbols.depends.get(family, frozenset()) | {head.text, head.text.removeprefix("grad_")}
+        if (
+            head.args
+            and name in context.bound
+            and context.bound[name].sort == VEC
+            and self.kinds.of(node) == Kind.VECTOR
+        ):
+            needs -= {name} if self.grants(f"{label_of(head)} does not depend on {name}") else set()
         given += [
             context.bound[other]
             for other in sorted(needs)

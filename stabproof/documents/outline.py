@@ -32,6 +32,10 @@ _HEADING = re.compile(
     r"( ?of ?\w+| ?sketch)? ?((?:[A-Z]\.?)?\d+(?:\.\d+)*|[A-Z]\b)? ?(\([^()]*\))? ?(?:[.:](?!\d)|\\par)"
 )
 _ABBREVIATIONS = frozenset("e g i eq eqs cf resp w r t s p a al vs fig thm sec no wrt iid d l o".split())
+_TURN = re.compile(
+    r"\b(otherwise|conversely|in general|case|cases|instead|(now|next|finally) (, )?(we )?(assume|suppose|consider|if)|"
+    r"(assume|suppose|consider) (now|next))\b"
+)
 _RUNS_ON = re.compile(r"\d|\(|-|Then|Suppose|Assume|If|Moreover|Further|where|and|for|\$|\\\[|\\begin")
 
 
@@ -71,6 +75,7 @@ class Sentence:
     paragraph: int
     shown: int  # the number of displays before it
     cites: list[str]  # the labels that it refers to
+    turns: int  # the number of sentences, up to this one, that turn to another case
 
     def opens_with(self, word: str) -> bool:
         return isinstance(self.parts[0], str) and self.parts[0].lower() == word
@@ -91,7 +96,7 @@ class Outline:
         self._statements: list[Scope] = []
         self._proofs: list[Scope] = []
         self._parts: list[str | Maths] = []
-        self._section = self._paragraph = self._nesting = self._shown = 0
+        self._section = self._paragraph = self._nesting = self._shown = self._turns = 0
         self._cites: list[str] = []
         self._skip = False
         stream = Stream(tokens)
@@ -301,8 +306,12 @@ class Outline:
 
     def _end_sentence(self) -> None:
         if self._parts:
+            words = " ".join(part.lower() for part in self._parts if isinstance(part, str))
+            self._turns += bool(_TURN.search(re.sub(r"(this|that|which|special) case", "", words)))
             self.entries.append(
-                Sentence(self._parts, self._scope, self._section, self._paragraph, self._shown, self._cites)
+                Sentence(
+                    self._parts, self._scope, self._section, self._paragraph, self._shown, self._cites, self._turns
+                )
             )
             self._shown += sum(isinstance(part, Maths) and bool(part.environment) for part in self._parts)
             self._parts, self._cites = [], []

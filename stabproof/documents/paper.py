@@ -29,6 +29,7 @@ from stabproof.errors import Place
 from stabproof.terms.sorts import OMEGA, REAL, VEC, function
 from stabproof.terms.tree import Term, var
 
+_LONGEST_CHAIN = 50
 _SORTS = {"vector": VEC, "function": function(REAL, REAL), "random": function(OMEGA, REAL)}
 
 
@@ -52,6 +53,7 @@ class Paper:
         self._declared: dict[tuple[Scope, str], str] = {}
         self._sorted: dict[str, Term] = {}
         self._last_side: list[Item] = []
+        self._links: list[Relation] = []
         self._facts = 0
         for entry in entries:
             if isinstance(entry, Sentence):
@@ -68,22 +70,24 @@ class Paper:
                     self._display(found, entry, order, [*caveats, *earlier])
                 else:
                     self._inline(found, entry, order)
-            for said in classes_in(entry.parts):
-                self._classify(*said, order)
+            for said in classes_in(entry.parts) if entry.scope.kind != "definition" else ():
+                self._classify(*said, entry, order)
 
     def classes_of(self, name: str, order: int) -> Iterator[Membership]:
-        """The last that the text has said, by this sentence, of each class that the function is in."""
-        for kind in KINDS:
-            said = self._classes.get((name, kind), [])
-            yield from said[: bisect_right(said, order, key=lambda member: member.order)][-1:]
+        """The classes of a function in the last section that speaks of them, up to this sentence."""
+        lists = (self._classes.get((name, kind), []) for kind in KINDS)
+        last = [said[at - 1] for said in lists if (at := bisect_right(said, order, key=lambda member: member.order))]
+        return (member for member in last if member.section == max(other.section for other in last))
 
-    def _classify(self, subject: Maths, kind: str, constant: Maths | None, order: int) -> None:
+    def _classify(self, subject: Maths, kind: str, constant: Maths | None, sentence: Sentence, order: int) -> None:
         named = [side for clause in self._clauses_of(subject)[:1] for side in split(clause.sides[0], (":",))[:1]]
         values: list[Node | None] = [*self._sides[constant][-1:]] if constant else [None]
         for head in (head_of(node) for side in named for part in split(side, (",",)) for node in _parsed(part)):
             is_gradient = head.text.startswith("grad_")
             if head.op == "sym" and values and (kind == "lipschitz" or not is_gradient):
-                member = Membership("smooth" if is_gradient else kind, values[0], subject.start.place, order)
+                member = Membership(
+                    "smooth" if is_gradient else kind, values[0], subject.start.place, order, sentence.section
+                )
                 self._classes[head.text.removeprefix("grad_"), member.kind].append(member)
 
     def _count(self, sentence: Sentence) -> None:
@@ -213,7 +217,12 @@ class Paper:
                 self._add(replace(blank, standing=_standing("claim", part, sentence), formula=part, cue="claim"))
             parts = parts[:1]
         for part in parts:
-            self._add(replace(blank, standing=_standing(found.cue, part, sentence), formula=part))
+            standing = _standing(found.cue, part, sentence)
+            # In "then Z = X + Y is Gaussian" the equation only names Z.
+            names_it = (
+                found.described and part.text == "=" and standing == Standing.CONCLUSION and is_name(part.args[0])
+            )
+            self._add(replace(blank, standing=Standing.CLAIMED if names_it else standing, formula=part))
 
     def _display(self, found: Cued, sentence: Sentence, order: int, caveats: list[str]) -> None:
         maths = found.maths
@@ -287,8 +296,20 @@ class Paper:
             else:
                 fact.standing = standing
             step.fact = self._add(fact)
+            self._links = [*self._links * (not step.first), step][-_LONGEST_CHAIN:]
             if item.text in CHECKED | UNCHECKED:
                 yield step
+        self._join_ends()
+
+    def _join_ends(self) -> None:
+        """What a chain shows is the relation between its ends."""
+        links, last = self._links, self._links[-1].fact
+        formulas = [link.formula for link in links if link.formula and link.sign not in ("=:", "!=")]
+        signs = {formula.text for formula in formulas} - {"=", ":="}
+        if last and last.standing == Standing.CLAIMED and len(formulas) == len(links) > 1:
+            if signs <= {"<", "<="} or signs <= {">", ">="}:
+                ends = relation(formulas[0].args[0], min(signs, default="="), formulas[-1].args[1])
+                self._add(replace(last, formula=ends, step=None, links=tuple(links), cue="claim"))
 
     def _role(self, step: Relation, found: Cued, scope: Scope) -> tuple[Role, Standing]:
         kind = next(outer.kind for outer in scope.outwards() if outer.kind != "block")

@@ -70,6 +70,8 @@ _COPULAS = frozenset("is are be denote denotes stands represents equals satisfie
 _INTRODUCING = frozenset("let define denote write call choose pick set take some exists exist where".split())
 _REASONS = frozenset("since because using used use uses follows due".split())
 _CONSEQUENCES = frozenset("so hence thus therefore then get obtain gives yields".split())
+_HOLDING = frozenset("holds hold true trivial trivially clear obvious immediate".split())
+_BEFORE_A_GOAL = frozenset("to we it our the will now first next then also must shall us only is by , just".split())
 _LOOKING_BACK = frozenset("here used last inequality inequalities equality step line".split())
 _DESCRIPTION_ENDS = frozenset(", ; : ( ) and such with satisfying then so".split())
 
@@ -106,7 +108,10 @@ def cued(parts: Sequence[str | Maths], cue: str = "claim") -> Iterator[Cued]:
             trailing, taken = trailing or word == "$$", True
             continue
         explains = (explains or (word in _REASONS and (trailing or looks_back))) and word not in _CONSEQUENCES
-        qualifies = before == "$" if word == "for" else qualifies
+        if word == "for":
+            qualifies = before in ("$", "$$") or (
+                cue == "claim" and not _HOLDING.isdisjoint(words[max(at - 4, 0) : at])
+            )
         if word in (",", ":", ";"):
             listing = after[:1] == ["and"] or (after[:1] == ["$"] and (cue == "define" or at < main_clause or trailing))
             if cue not in ("let", "assume", "doubt") or after[:1] == ["$$"] or word == ";":
@@ -146,6 +151,8 @@ def _cue(word: str, before: str, after: Sequence[str], cue: str) -> str | None:
         return "define"
     if word in ("show", "prove", "check", "verify") and before in ("can", "also", "easily"):
         return "claim"
+    if word in ("guarantee", "claim", "check", "goal") and before not in (*_BEFORE_A_GOAL, word):
+        return None
     return _CUES.get(word)
 
 

@@ -12,12 +12,14 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 
 from stabproof.documents.facts import Fact, Relation, Standing, families, root_of
-from stabproof.documents.outline import Scope
+from stabproof.documents.outline import Scope, Sentence
 from stabproof.documents.paper import Paper
 
 MAX_HYPOTHESES, MAX_FACTS = 40, 20
 _LOOK_BACK, _LOOK_AHEAD = 120, 40  # facts about one symbol: this bounds the work for a step
 _LASTS = 12  # displays, for a hypothesis that stands in no environment
+_CASES = ("if", "assume", "let")
+_FURTHER = frozenset("also further furthermore moreover addition additionally".split())
 _BRIEF = ("for", "if", "since")
 
 
@@ -53,7 +55,7 @@ def surroundings_of(step: Relation, paper: Paper) -> Surroundings:
                 pending += sorted(new)
             elif standing == Standing.CLAIMED:
                 found.leaned.append(fact)
-            elif root in direct or fact.subjects:
+            elif (root in direct or fact.subjects) and not fact.links:
                 (found.elsewhere if standing is None else found.unused).append(fact)
     _supersede(found)
     cited = [fact for label in step.cites for fact in paper.labelled.get(label, ())[-8:] if view.may_cite(fact)]
@@ -90,7 +92,7 @@ def _supersede(found: Surroundings) -> None:
     kept: list[Fact] = []
     leaned = set(found.leaned)
     for fact in sorted([*found.hypotheses, *found.leaned], key=_position, reverse=True):
-        is_definition = fact.is_equation and fact.subjects and (not fact.step or fact.step.role == "definition")
+        is_definition = fact.is_equation and fact.subjects and all(link.role == "definition" for link in fact.steps)
         if is_definition and fact.formula:
             later = defined.get(fact.formula.args[0])
             if later and later.order != fact.order:
@@ -100,6 +102,8 @@ def _supersede(found: Surroundings) -> None:
             if fact not in leaned or (fact.step and fact.step.role == "definition"):
                 defined[fact.formula.args[0]] = fact
         if fact in leaned:
+            if fact.cue in _CASES and any(_is_other_case(fresh.get(name), fact) for name in fact.subjects):
+                leaned.discard(fact)
             continue
         is_declaration = fact.formula is not None and fact.formula.op == "is"
         later_ones = (fresh[name] for name in fact.subjects if name in fresh)
@@ -112,11 +116,23 @@ def _supersede(found: Surroundings) -> None:
     found.hypotheses, found.leaned = kept, sorted(leaned, key=_position)
 
 
+def _names_a_case(sentence: Sentence) -> bool:
+    return any(isinstance(part, str) and part.lower() == "case" for part in sentence.parts)
+
+
+def _is_other_case(later: Fact | None, earlier: Fact) -> bool:
+    if not (later and later.sentence and earlier.sentence) or later.scope is not earlier.scope:
+        return False
+    return later.sentence.turns > earlier.sentence.turns or later.cue == earlier.cue == "if"
+
+
 def _starts_afresh(later: Fact, earlier: Fact) -> bool:
     if not (later.sentence and earlier.sentence) or later.order == earlier.order:
         return False
     if later.cue in ("if", "assume"):  # one case follows another
-        return earlier.cue == "if" and later.cue == "if"
+        adds = not _FURTHER.isdisjoint(part.lower() for part in later.sentence.parts if isinstance(part, str))
+        is_next = later.scope is earlier.scope and later.sentence.shown > earlier.sentence.shown and not adds
+        return earlier.cue == later.cue == "if" or (earlier.cue == "assume" and is_next)
     is_given = earlier.scope.kind == "statement" and later.scope is not earlier.scope
     return not is_given and later.sentence.shown > earlier.sentence.shown
 
@@ -134,6 +150,8 @@ class _View:
     def standing(self, fact: Fact) -> Standing | None:
         """What the fact is to this step, or None if it is not in force there."""
         step = self.step
+        if fact.links and not step.first and fact.links[-1].fact and step.fact and fact.number + 1 == step.fact.number:
+            return None
         if fact.sentence is None:
             return Standing.HYPOTHESIS if fact.scope in self.scopes and fact.order <= step.order else None
         if fact.only_for:
@@ -147,7 +165,7 @@ class _View:
             return self._from_outside(fact, home)
         if fact.standing == Standing.CONCLUSION:
             return Standing.UNREAD if home.kind == "statement" else None
-        if fact.step and (fact.step.caveats or fact.step.problem) and fact.standing == Standing.CLAIMED:
+        if fact.standing == Standing.CLAIMED and any(link.is_denied or link.problem for link in fact.steps):
             return Standing.UNREAD
         if fact.standing not in (Standing.HYPOTHESIS, Standing.CLAIMED):
             return fact.standing if fact.sentence.section == step.sentence.section or fact.subjects else None
@@ -163,6 +181,13 @@ class _View:
         is_over = fact.sentence.paragraph != step.sentence.paragraph or fact.scope not in self.outer
         if fact.cue == "if" or fact.qualifies:
             is_over = fact.order != step.order
+        is_a_case = fact.cue == "assume" or (
+            fact.cue == "let" and not fact.is_equation and _names_a_case(fact.sentence)
+        )
+        if is_a_case and step.sentence.turns > fact.sentence.turns and home.kind != "statement":
+            return fact.standing if is_declaration else Standing.CLAIMED
+        if fact.cue in ("for", "if") and fact.is_equation and fact.order != step.order and home.kind != "statement":
+            return Standing.UNREAD if is_over else Standing.CLAIMED  # as in "it is clear for n = 1"
         if fact.cue in _BRIEF and is_over and home.kind != "statement" and not is_declaration:
             return Standing.CLAIMED
         if home.kind == "document" and step.sentence.shown - fact.sentence.shown > _LASTS and not is_declaration:
@@ -177,7 +202,7 @@ class _View:
 
     def _comes_before(self, fact: Fact) -> bool:
         step = self.step
-        if fact.order == step.order and fact.step and step.fact:
+        if fact.order == step.order and fact.steps and step.fact:
             return fact.number < step.fact.number or (fact.trailing and fact.standing == Standing.HYPOTHESIS)
         if fact.order == step.order:
             # "..., where c = 2" belongs to the display. "..., and so a < b" is drawn from it.
@@ -201,7 +226,7 @@ class _View:
             return Standing.CLAIMED
         proves_another = bool(self.proofs) and all(proof.proves for proof in self.proofs)
         usable = home.kind == "statement" and fact.standing == Standing.CONCLUSION and fact.formula is not None
-        return Standing.CLAIMED if usable and proves_another and not (fact.step and fact.step.caveats) else None
+        return Standing.CLAIMED if usable and proves_another and not (fact.step and fact.step.is_denied) else None
 
 
 def _home(scope: Scope) -> Scope:

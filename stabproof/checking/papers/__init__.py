@@ -124,6 +124,6 @@ class _Schedule:
         self.settled[relation], self.verdicts[relation] = step, step.verdict
         if step.verdict == Verdict.REFUTED:
             for at, later in enumerate(list(window)):
-                if isinstance(later, _Work) and relation.fact in later.problem.around.leaned:
+                if isinstance(later, _Work) and any(relation in fact.steps for fact in later.problem.around.leaned):
                     window[at] = self._begin(later.problem)
         return step

@@ -10,7 +10,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice, permutations, product
+from itertools import combinations, islice, permutations, product
 
 from stabproof.checking.papers.laws import norms_in
 from stabproof.checking.papers.obstacles import where
@@ -23,7 +23,7 @@ from stabproof.terms import build
 from stabproof.terms.build import all_of, eq, forall, implies, inner, integ, norm, product_of, ranged, real, total
 from stabproof.terms.printing import to_text
 from stabproof.terms.sorts import EXT, INT, REAL, VEC, SortError, function
-from stabproof.terms.substitution import opened
+from stabproof.terms.substitution import fresh, opened
 from stabproof.terms.tree import Term, lam, var
 
 _MAX_INSTANCES, _MAX_POINTS = 12, 4
@@ -36,7 +36,7 @@ def conventions(problem: Problem, chosen: Sequence[Premise], known: Sequence[Pre
     """Those that bear on the step or, for norms, on a chosen premise. A projection may be in any that is known."""
     goal = problem.generous.goal.term
     own, wider, widest = (Parts(goal, *(premise.term for premise in others)) for others in ((), chosen, known))
-    laws = [(own, law) for source in (_classes, _averages) for law in source(problem, own)]
+    laws = [(own, law) for source in (_classes, _averages, _minimisers) for law in source(problem, own)]
     laws += [(wider, law) for law in _norms(problem, wider)] + [(widest, law) for law in _projections(widest, own)]
     found = []
     for parts, (words, instances) in laws:
@@ -69,10 +69,10 @@ def _of_a_class(kind: str, c: Term, f: Term, slope: Term, points: list[Term], pa
     size = norm if points[0].sort == VEC else build.absolute
     sloped = [x for x in points if x.sort == VEC and slope(x) in parts]
     for x, y in permutations(points, 2):
-        if kind == "lipschitz" and f(x) in parts and f(y) in parts:
+        if kind == "lipschitz" and f(x) in parts and f(y) in parts and _is_measured(y - x, parts):
             yield f(y) - f(x) <= c * size(y - x)
         elif kind != "lipschitz" and x in sloped and f(y) in parts:
-            model = f(x) + inner(slope(x), y - x) + c / 2 * norm(y - x) ** 2
+            model = total([f(x), inner(slope(x), y - x), *[c / 2 * norm(y - x) ** 2] * (c != build.ZERO)])
             yield f(y) <= model if kind in ("smooth", "concave") else f(y) >= model
         if kind == "smooth" and x in sloped and y in sloped and x.key < y.key:
             yield norm(slope(x) - slope(y)) <= c * norm(x - y)
@@ -82,6 +82,10 @@ def _of_a_class(kind: str, c: Term, f: Term, slope: Term, points: list[Term], pa
         for x in points:
             if f(x) in parts and (found := _mean(x, f)):
                 yield implies(found[0], f(x) >= found[1] if kind == "concave" else f(x) <= found[1])
+
+
+def _is_measured(gap: Term, parts: Parts) -> bool:
+    return any(normal(part.args[0]) in (normal(gap), normal(-gap)) for part in parts if part.op in ("norm", "abs"))
 
 
 def _mean(point: Term, f: Term) -> tuple[Term, Term] | None:
@@ -145,6 +149,15 @@ def _projections(parts: Parts, own: Parts) -> Iterator[_Law]:
             for end in ends[:_MAX_POINTS]:
                 words = f"{head.data} projects onto a convex set that holds {to_text(end)}"
                 yield words, [norm(image - end) <= norm(source - end)]
+
+
+def _minimisers(problem: Problem, parts: Parts) -> Iterator[_Law]:
+    found = [(head, *arguments) for head, arguments in parts.calls() if name_of(head) == "argmin"]
+    for (head, f, within), (other, g, too) in combinations(found[:3], 2):
+        if (head, within) == (other, too):
+            x, y = (fresh(name, f.sort.parts[0], [f, g]) for name in "xy")
+            alike = forall([x, y], all_of(implies(f(x) <= f(y), g(x) <= g(y)), implies(g(x) <= g(y), f(x) <= f(y))))
+            yield "ties between minimisers are broken alike", [implies(alike, eq(head(f, within), head(g, within)))]
 
 
 def _averages(problem: Problem, parts: Parts) -> Iterator[_Law]:

@@ -16,7 +16,7 @@ from typing import NamedTuple, TypeAlias
 
 from stabproof.checking.papers import obstacles
 from stabproof.checking.papers.conventions import conventions
-from stabproof.checking.papers.guesses import moments_finite, signs_unsaid
+from stabproof.checking.papers.guesses import moments_finite, signs_of_use, signs_unsaid
 from stabproof.checking.papers.posing import Premise, Problem, Reading
 from stabproof.checking.papers.relevance import closest, connected, hypotheses_for, linked, unexplained
 from stabproof.checking.results import Outcome
@@ -28,6 +28,7 @@ from stabproof.kernel.verdicts import Verdict
 from stabproof.provers.task import Task
 from stabproof.terms.build import FALSE
 from stabproof.terms.claims import Claim
+from stabproof.terms.printing import to_text
 from stabproof.terms.sorts import INT, REAL
 from stabproof.terms.substitution import substitute
 from stabproof.terms.tree import Term, var
@@ -55,6 +56,7 @@ class Finding:
 # None asks to wait until every earlier step has its verdict.
 Search: TypeAlias = Generator[Request | None, Reply, Finding]
 _HOLDS = (Verdict.PROVED, Verdict.ASSUMED)
+_SHARES = ((), (0.7,), (0.6, 0.35), (0.45, 0.35, 0.25))  # of a step's time, by the number of its wider tries
 _MAX_TRIALS = 5
 _BRIEF = 0.4  # seconds for a side question
 _NO_POINT = "no point was found at which the hypotheses hold"
@@ -66,12 +68,12 @@ class Decider:
         """`verdicts` holds those of the earlier steps, as they become known."""
         self.problem, self.seconds, self.verdicts = problem, seconds, verdicts
         self.reading = problem.generous
-        self.premises = [p for p in self.reading.premises if self._verdict_of(p) != Verdict.REFUTED]
+        self.premises = [p for p in self.reading.premises if not self._is_refuted(p)]
         self.firm, self.leaned = ([p for p in self.premises if p.firm == kind] for kind in (True, False))
         self.signs = signs_unsaid(problem)
 
-    def _verdict_of(self, premise: Premise) -> Verdict | None:
-        return self.verdicts.get(premise.fact.step) if premise.fact and premise.fact.step else None
+    def _is_refuted(self, premise: Premise) -> bool:
+        return premise.fact is not None and Verdict.REFUTED in map(self.verdicts.get, premise.fact.steps)
 
     def _task(self, premises: Sequence[Premise], share: float) -> Request:
         """A budget never depends on a time that was measured, or a second run would miss the cache."""
@@ -82,14 +84,14 @@ class Decider:
         if step.sign in (":=", "=:") or (step.role == "definition" and step.first):
             return Finding(Outcome(verdict=Verdict.SKIPPED))
         bare = hypotheses_for(goal, self.firm)
-        may_lean = step.role == "step" or (step.role == "statement" and not step.first)
-        trials = list(self._trials(bare)) if may_lean else []
+        trials = list(self._trials(bare)) if step.may_lean else []
         repeats = any(premise.term == goal for premise in self.leaned)
-        is_unlikely = repeats or not may_lean or (unexplained(goal, bare) and self.seconds < _AMPLE)
+        is_unlikely = repeats or not step.may_lean or (unexplained(goal, bare) and self.seconds < _AMPLE)
         first = yield self._task(bare, 0.1 if is_unlikely else 0.5 if trials else 1)
         if first.outcome.verdict in _HOLDS:
             return (yield from self._confirmed(_used(bare, first), first.outcome))
-        for premises, share in zip(trials, (0.6, 0.4), strict=False):
+        for offered, share in zip(trials, _SHARES[len(trials)], strict=True):
+            premises = yield from self._earned(offered)
             for _ in range(2):
                 hopeless = step.sign == "=" and unexplained(goal, [p for p in premises if p not in self.signs])
                 reply = yield self._task(premises, 0.1 if hopeless else share)
@@ -115,14 +117,30 @@ class Decider:
         # The link before this one in its chain nearly never helps, though it speaks of the same things.
         apart = [p for p in self.leaned if not (p.fact and step.fact and p.fact.step and _is_link(p.fact, step.fact))]
         tried = {frozenset(premise.term for premise in bare)}
-        for choose, leaned in ((closest, apart), (linked, self.leaned)):
-            chosen = choose(goal, self.firm, leaned)
-            chosen += conventions(self.problem, [*hypotheses_for(goal, self.firm, chosen), *chosen], self.premises)
-            firm = hypotheses_for(goal, self.firm, chosen)
-            premises = [*firm, *chosen, *self.signs, *moments_finite(self.problem, chosen)]
+        near, far = closest(goal, self.firm, apart), linked(goal, self.firm, self.leaned)
+        usual = [conventions(self.problem, [*bare, *chosen], self.premises) for chosen in (near, far)]
+        for chosen in (near if near else usual[0], near + usual[0], far + usual[1]):
+            premises = [*hypotheses_for(goal, self.firm, chosen), *chosen]
+            premises += [*signs_of_use(goal, self.signs, premises), *moments_finite(goal)]
+            premises = list({premise.term: premise for premise in reversed(premises)}.values())[::-1]
             if (terms := frozenset(premise.term for premise in premises)) not in tried:
                 tried.add(terms)
                 yield premises
+
+    def _earned(self, offered: list[Premise]) -> Generator[Request, Reply, list[Premise]]:
+        """The premises, without the guesses whose conditions can't be proved."""
+        premises = []
+        for premise in offered:
+            if premise.needs is not None:
+                given = [*hypotheses_for(premise.needs, self.firm), *self.signs]
+                claim = Claim(self.reading.claim(given).hypotheses, premise.needs)
+                reply = yield Request(Task(claim, 0.3 * self.seconds, satisfy=False))
+                if reply.outcome.verdict not in _HOLDS:
+                    continue
+                signs = (to_text(other.term) for other in _used(given, reply) if not other.firm)
+                premise = replace(premise, says=", ".join([premise.says, *signs]))
+            premises.append(premise)
+        return premises
 
     def _needed(
         self, used: list[Premise], outcome: Outcome
@@ -212,6 +230,7 @@ class Decider:
         """
         around, decided = self.problem.around, (Verdict.PROVED, Verdict.REFUTED)
         settled = {f for f in (*around.leaned, *around.unused) if f.step and self.verdicts.get(f.step) in decided}
+        settled |= {fact for fact in (*around.leaned, *around.unused) if fact.links}
         spoilt = {premise.fact for premise in self.premises if _valueless(premise.read)}
         checkable = [premise for premise in self.premises if premise.fact not in spoilt | settled]
         met = connected(self.reading.goal.term, checkable)

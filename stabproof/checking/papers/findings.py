@@ -45,7 +45,7 @@ def step_of(problem: Problem, finding: Finding, earlier: Mapping[Relation, Step]
         verdict = Verdict.ASSUMED if axioms else Verdict.PROVED
         outcome = replace(outcome, verdict=verdict, axioms=axioms, method=REPEATS if repeats else outcome.method)
     if relation.role != "step" and outcome.verdict != Verdict.PROVED:
-        if not (outcome.verdict == Verdict.ASSUMED and relation.role == "statement" and not relation.first):
+        if not (outcome.verdict == Verdict.ASSUMED and relation.may_lean):
             outcome = type(outcome)(verdict=Verdict.SKIPPED, reason=f"it is {_ROLES[relation.role]}")
     elif outcome.verdict == Verdict.UNKNOWN and not outcome.point:
         outcome = replace(outcome, reason="; ".join([outcome.reason, *relation.doubts]))
@@ -79,7 +79,8 @@ def _unproved(premise: Premise, problem: Problem, earlier: Mapping[Relation, Ste
         firm |= {*conjuncts(defined(premise.term)), *premise.read.axioms}
         if before.verdict == Verdict.PROVED and firm.issuperset(before.claim.hypotheses):
             return []
-    inherited = before.axioms if before is not None and before.verdict == Verdict.ASSUMED else ()
+    links = [earlier[link] for link in premise.fact.steps if link in earlier]
+    inherited = [name for link in links if link.verdict == Verdict.ASSUMED for name in link.axioms]
     return [where(premise.fact.place, problem.step.place), *inherited]
 
 

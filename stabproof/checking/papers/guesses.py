@@ -8,10 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from stabproof.checking.papers.parts import applied, core_of
+from stabproof.checking.papers.parts import Parts, applied, core_of
 from stabproof.checking.papers.posing import Premise, Problem, guess
 from stabproof.documents.nodes import is_letter, stem_of
-from stabproof.terms.build import conjuncts, finite, forall, rational
+from stabproof.terms.build import OO, conjuncts, finite, forall, rational
 from stabproof.terms.printing import to_text
 from stabproof.terms.sorts import INT, OMEGA, REAL
 from stabproof.terms.substitution import fresh, subterms, variables
@@ -19,16 +19,30 @@ from stabproof.terms.tree import Term
 
 # A bound on one of these, such as `x <= y`, is taken as all that its author has to say of its sign.
 _UNSIGNED = frozenset("abcuvwxyz")
+_SIGNED = frozenset("sqrt log abs norm min max ite call integral".split())
 
 
 def signs_unsaid(problem: Problem) -> list[Premise]:
     return list(map(guess, dict.fromkeys(_signs(problem))))
 
 
-def moments_finite(problem: Problem, premises: list[Premise]) -> list[Premise]:
-    goal = problem.generous.goal.term
-    terms = subterms(goal, *(premise.term for premise in premises))
-    infinite = (term for term in terms if term.op in ("integ", "sup", "inf") and term.free <= goal.free)
+def signs_of_use(goal: Term, signs: list[Premise], premises: list[Premise]) -> list[Premise]:
+    """An equation between fractions holds whatever the signs are."""
+    if goal.op != "eq" or any(core_of(premise.term).op != "eq" for premise in premises if not premise.firm):
+        return signs
+    delicate: set[Term] = set()
+    for part in Parts(goal, *(premise.term for premise in premises)):
+        if part.op in ("sup", "inf"):
+            return signs
+        if part.op in _SIGNED or (part.op == "pow" and part.args[1].op != "num"):
+            delicate |= part.free
+        elif part.op == "sum":
+            delicate |= part.free if OO in part.args[1:] else part.args[1].free | part.args[2].free
+    return [sign for sign in signs if sign.term.free <= delicate]
+
+
+def moments_finite(goal: Term) -> list[Premise]:
+    infinite = (term for term in subterms(goal) if term.op in ("integ", "sup", "inf"))
     return [guess(finite(term), f"{to_text(term)} is finite") for term in infinite]
 
 
@@ -47,7 +61,7 @@ def _signs(problem: Problem) -> Iterator[Term]:
     definitions = (term.args[1] for term in given if term.op == "eq" and term.args[0] in goal.term.free)
     for variable in variables(goal.term, *definitions):
         name, sort = variable.data, variable.sort
-        if variable in bounded or name in declared or name in goal.opaque or not is_letter(name):
+        if variable in bounded or name in declared or name in goal.opaque or not is_letter(name) or "_cal" in name:
             continue
         if sort in (INT, REAL) and not (variable in mentioned and stem_of(name) in _UNSIGNED):
             yield variable >= 1 if sort == INT or name in problem.symbols.likely_integers else variable > 0

@@ -12,7 +12,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from stabproof.checking.papers.laws import laws_of, optimality
+from stabproof.checking.papers.parts import core_of
 from stabproof.documents import binding
+from stabproof.documents.arrays import Algebra, summands, through
 from stabproof.documents.cleaning import Unreadable
 from stabproof.documents.facts import Fact, Relation, families, has_randomness, is_name
 from stabproof.documents.kinds import Kind
@@ -23,11 +25,11 @@ from stabproof.documents.surroundings import Surroundings, surroundings_of
 from stabproof.documents.symbols import settle
 from stabproof.errors import InputError
 from stabproof.syntax.claims import parse_given
-from stabproof.terms.build import TRUE, all_of, conjuncts, forall, implies
+from stabproof.terms.build import TRUE, all_of, conjuncts, eq, forall, implies
 from stabproof.terms.claims import Claim
 from stabproof.terms.definedness import defined, holds
 from stabproof.terms.sorts import INT, REAL, VEC, SortError
-from stabproof.terms.substitution import substitute
+from stabproof.terms.substitution import substitute, subterms
 from stabproof.terms.tree import Term, lam, var
 from stabproof.terms.vocabulary import OUTCOME, TOTAL_PROBABILITY
 
@@ -41,6 +43,7 @@ class Premise:
     firm: bool
     form: int = 0  # which of the forms of its fact
     says: str = ""  # a guess in words, where its formula would not do
+    needs: Term | None = None  # what has to be proved before a guess may be used
 
     @property
     def term(self) -> Term:
@@ -52,7 +55,9 @@ class Premise:
 
 
 def guess(term: Term, says: str = "") -> Premise:
-    return Premise(Read(term, (), (), ()), None, False, says=says)
+    """With words, a guess `A implies B` gives B once A is proved."""
+    needs, term = term.args if says and term.op == "implies" else (None, term)
+    return Premise(Read(term, (), (), ()), None, False, says=says, needs=needs)
 
 
 @dataclass(frozen=True)
@@ -82,6 +87,8 @@ class Problem:
         firm, leaned = (
             [f for f in facts if is_random or not f.is_random] for facts in (around.hypotheses, around.leaned)
         )
+        if not step.may_lean:
+            leaned = [fact for fact in leaned if fact.is_equation][:4]  # they still tell its symbols' shapes
         self._facts = [*((fact, True) for fact in firm), *((fact, False) for fact in leaned)]
         # An old fact may use a letter for something of another shape, and must not make the step unreadable.
         for tried in ((firm, leaned), (firm, []), ([fact for fact in firm if not fact.sentence], [])):
@@ -121,10 +128,12 @@ class Problem:
                     term = forall(OUTCOME, premise.term) if pointwise else premise.term
                     # Never assume the conclusion: "since a < b, we have a < b" proves nothing.
                     circular = fact.sentence is not None and fact.cue == "since" and term == goal.term
-                    if term != TRUE:
+                    if core_of(term) != TRUE:
                         premises.append(
                             replace(premise, read=premise.read._replace(term=term), firm=premise.firm and not circular)
                         )
+        if self.symbols.usage.has_matrices:
+            premises += _multiplied(goal.term, premises, meaning.algebra)
         return Reading(goal, tuple(premises))
 
     def _put_in(self, fact: Fact, firm: bool, meaning: Meaning) -> Iterator[Premise]:
@@ -234,6 +243,20 @@ class Problem:
         setting = parse_given([fact.directive], [fact.place], variables=values)
         term = substitute(all_of(*setting.hypotheses), values)
         return Read(term, tuple(granted), (), (TOTAL_PROBABILITY,) * fact.is_random)
+
+
+def _multiplied(goal: Term, premises: Sequence[Premise], algebra: Algebra) -> list[Premise]:
+    """Each equation between vectors, times a matrix that stands before one of them in the step or in such another."""
+    equations = [premise for premise in premises if premise.term.op == "eq" and premise.term.args[0].sort == VEC]
+    products = [part for part in subterms(goal, *(premise.term for premise in equations)) if algebra.is_product(part)]
+    found = []
+    for premise in equations:
+        vectors = {vector for _, vector in summands(premise.term.args[0])}
+        matrices = dict.fromkeys(part.args[0] for part in products if part.args[1] in vectors)
+        for number, matrix in enumerate(list(matrices)[:2]):
+            term = eq(*(through(matrix, side) for side in premise.term.args))
+            found.append(replace(premise, read=premise.read._replace(term=term), form=premise.form + 8 * (number + 1)))
+    return found
 
 
 def _optima(premises: Sequence[Premise]) -> Iterator[Premise]:

@@ -10,15 +10,16 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 
-from stabproof.checking.papers.parts import applied, core_of, normal
+from stabproof.checking.papers.parts import applied, core_of, name_of, normal
 from stabproof.checking.papers.posing import Premise
 from stabproof.terms.sorts import BOOL, INT, REAL, VEC
+from stabproof.terms.substitution import subterms
 from stabproof.terms.tree import Term, var
 from stabproof.terms.vocabulary import OUTCOME
 
 _MAX_LEANED = 7
 _FEW = 4  # so few hypotheses are all passed on
-_AVERAGES = ("integ", "call", "sup", "inf")
+_BINDING = ("integ", "call", "sup", "inf", "sum", "integral")
 
 
 def hypotheses_for(goal: Term, firm: Sequence[Premise], others: Sequence[Premise] = ()) -> list[Premise]:
@@ -29,7 +30,11 @@ def hypotheses_for(goal: Term, firm: Sequence[Premise], others: Sequence[Premise
             near = [p for p in firm if len(p.term.free - reached) <= 2 and not reached.isdisjoint(p.term.free)]
             reached = reached.union(*(premise.term.free for premise in near if not _is_equation(premise.term)))
         firm = [p for p in firm if p.term.free <= reached or (_is_directive(p) and p.term.free & reached)]
-    return _without_strays(goal, firm, others) if len(firm) > _FEW else list(firm)
+    plain = [premise for premise in firm if premise.term.op != "forall"] if len(firm) <= _FEW and not others else []
+    kept = _without_strays(goal, firm, others)
+    ranges = goal.free.union(*(premise.term.free for premise in (*kept, *others) if not _is_membership(premise.term)))
+    kept = [premise for premise in firm if premise in kept or premise in plain]
+    return [premise for premise in kept if not _is_membership(premise.term) or premise.term.free <= ranges]
 
 
 def closest(goal: Term, firm: Sequence[Premise], leaned: Sequence[Premise]) -> list[Premise]:
@@ -39,6 +44,11 @@ def closest(goal: Term, firm: Sequence[Premise], leaned: Sequence[Premise]) -> l
     own = _atoms(goal)
     atoms = own.union(*(_atoms(premise.term) for premise in definitions))
     within = [p for p in leaned if p.term.free <= reached and _atoms(p.term) <= atoms and p.term.free & goal.free]
+    numbers = {_subject(premise.term) for premise in definitions if core_of(premise.term).args[0].sort != VEC}
+    tight = [p for p in within if all(atom in own or applied(atom)[0] in numbers for atom in _atoms(p.term))]
+    if any(_atoms(premise.term) & own for premise in tight):
+        within = tight
+        definitions = [p for p in definitions if _is_definition(p) and _subject(p.term) in goal.free]
     chosen = sorted(dict.fromkeys([*within, *definitions]), key=lambda premise: len(_atoms(premise.term) - own))
     return _without_strays(goal, [premise for premise in chosen if not premise.firm], firm)[:_MAX_LEANED]
 
@@ -63,7 +73,8 @@ def _without_strays(goal: Term, premises: Sequence[Premise], beside: Sequence[Pr
     """A symbol that stands in one premise alone can usually take a value that meets it, so that it says nothing."""
     kept = list(premises)
     while True:
-        uses = Counter(name for premise in dict.fromkeys([*kept, *beside]) for name in premise.term.free)
+        mentions = {(premise.fact or premise, name) for premise in (*kept, *beside) for name in premise.term.free}
+        uses = Counter(name for _, name in mentions)
         strays = {name for name, count in uses.items() if count == 1} - goal.free
         rest = [premise for premise in kept if _is_directive(premise) or not _is_idle(premise.term, strays)]
         if len(rest) == len(kept):
@@ -78,6 +89,14 @@ def _is_idle(formula: Term, strays: Collection[Term]) -> bool:
 
 def _is_directive(premise: Premise) -> bool:
     return premise.fact is not None and premise.fact.sentence is None
+
+
+def _is_definition(premise: Premise) -> bool:
+    return premise.fact is not None and all(step.role == "definition" for step in premise.fact.steps)
+
+
+def _is_membership(formula: Term) -> bool:
+    return name_of(applied(core_of(formula))[0]).startswith("in⟦")
 
 
 def _is_equation(formula: Term) -> bool:
@@ -118,10 +137,10 @@ def _subject(formula: Term) -> Term | None:
 
 @lru_cache(maxsize=2000)
 def _atoms(term: Term) -> frozenset[Term]:
-    """The values of functions, the expectations and the suprema in a term. All bound numbers count as one."""
+    """The values of functions, the sums, expectations and suprema in a term. All bound numbers count as one."""
     if term.op == "lam":
         return _atoms(term(OUTCOME if term.data == OUTCOME.sort else var("·", INT if term.data == REAL else term.data)))
     inside = frozenset[Term]().union(*map(_atoms, term.args))
-    if term.op in _AVERAGES or (term.op == "apply" and term.sort.kind != "function"):
-        return inside | {normal(term)}
-    return inside
+    if term.op in _BINDING:
+        return inside | {part for part in subterms(normal(term), under_binders=False) if part.op == term.op}
+    return inside | {normal(term)} if term.op == "apply" and term.sort.kind != "function" else inside
