@@ -15,11 +15,12 @@ from stabproof.syntax.grammar import Grammar
 from stabproof.syntax.nodes import Node, first_use
 from stabproof.syntax.scope import Scope
 from stabproof.syntax.situation import Situation
-from stabproof.syntax.tokens import MAX_NESTING, Token
+from stabproof.syntax.tokens import Token
 from stabproof.terms.definedness import define
 from stabproof.terms.tree import Definition, Term, lam
 from stabproof.terms.vocabulary import OUTCOME
 
+MAX_DEPTH = 1_000
 MAX_GROWTH = 10_000
 
 
@@ -82,8 +83,8 @@ def _function(elaborator: Elaborator, binders: list[Node], body: Node, scope: Sc
 def _check_size(value: Term, name: Token, grammar: Grammar) -> None:
     """Abbreviations that use each other can stand for far more than was typed."""
     depth, size = _written_out(value)
-    if depth > 10 * MAX_NESTING:
-        raise grammar.error(f"written out, `{name.text}` is past the nesting limit of {MAX_NESTING} levels", name)
+    if depth > MAX_DEPTH:
+        raise grammar.error(f"written out, `{name.text}` is past the nesting limit of {MAX_DEPTH:,} levels", name)
     if size > MAX_GROWTH + 10 * len(grammar.tokens):
         raise grammar.error(f"written out, `{name.text}` is past the size limit of {MAX_GROWTH:,} symbols", name)
 

@@ -29,7 +29,7 @@ from stabproof.terms.sorts import (
 )
 from stabproof.terms.substitution import fresh
 from stabproof.terms.tree import Definition, Term, lam, make, point, var
-from stabproof.terms.vocabulary import OUTCOME
+from stabproof.terms.vocabulary import OUTCOME, PR
 
 _CURVE = function(REAL, REAL)
 _TAKES: dict[str, Sequence[Sort | None]] = {
@@ -157,7 +157,15 @@ class Application(Declarations):
                 "declare its parameter `random`",
                 node,
             )
-        return value
+        return self.of_random(node, value, scope) if value.op == "call" and value.data[0] is PR else value
+
+    def of_random(self, node: Node, average: Term, scope: Scope) -> Term:
+        """An expectation or a probability. With `random X, Y` forgotten, `E[X*Y] = E[X]*E[Y]` would be true."""
+        has_random = any(is_random(variable.sort) for variable in scope.variables.values())
+        if average.free and scope.is_whole and not has_random:
+            name = min(variable.data for variable in average.free)
+            raise self.error(f"nothing here is random: declare what is, as in `random {name}`", node)
+        return average
 
     def _application(self, node: Node, scope: Scope) -> Term:
         head, *arguments = node.args

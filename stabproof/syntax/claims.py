@@ -58,12 +58,12 @@ def parse_given(
     places: Sequence[Place] = (),
     about: Sequence[str] = (),
     definitions: Mapping[str, Definition] | None = None,
-    variables: Iterable[Term] = (),
+    variables: Iterable[Term] | None = None,
 ) -> Setting:
     """Read hypotheses, each of which starts at one of `places`.
 
     `about` holds the texts that will be read under them: distributions lie on the vectors if one mentions `Normal`.
-    `variables` gives the sorts of names that the lines don't declare.
+    `variables` gives the sorts of names that the lines don't declare, where those are part of a longer text.
     """
     places = places or [Place(f"<given {number}>") for number in range(1, len(given) + 1)]
     grammars = [_grammar(text, place) for text, place in zip(given, places, strict=True)]
@@ -74,7 +74,7 @@ def parse_given(
     for elaborator, nodes in lines:
         scope = declare(elaborator, nodes, scope)
     declared = tuple(scope.variables.values())
-    scope = scope.with_variables([*variables, *declared])
+    scope = replace(scope.with_variables([*(variables or ()), *declared]), is_whole=variables is None)
     formulas = [formula for elaborator, nodes in lines for formula in assumed(elaborator, nodes, scope)]
     return Setting(scope, tuple(map(at_every_outcome, formulas)), declared)
 

@@ -90,7 +90,7 @@ class Elaborator(Application):
                 sorts = wanted.parts if wanted and wanted.kind == "product" else (None, None)
                 return make("pair", *[self.toward(part, scope, sort) for part, sort in zip(parts, sorts, strict=True)])
             case "E":
-                return integ(OUTCOME, self.at_sort(parts[0], scope, EXT))
+                return self.of_random(node, integ(OUTCOME, self.at_sort(parts[0], scope, EXT)), scope)
             case "forall" | "exists":
                 return self._quantified(node, scope)
             case "fun":

@@ -83,7 +83,7 @@ class Grammar(BinderGrammar):
         return any(token.kind == "!" for token in self.tokens)
 
     def sum(self) -> Node:
-        start, terms = self.next.start, []
+        start, terms = self.next.start, list[Node]()
         while not terms or self.next.kind in ("+", "-"):
             sign = self.take() if self.next.kind in ("+", "-") else None
             term = self._product()

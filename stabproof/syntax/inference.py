@@ -80,7 +80,7 @@ def _wanted_of_parts(node: Node, wanted: Sort | None, scope: Scope, name: str) -
 def _parameters(node: Node, scope: Scope, name: str) -> list[Sort]:
     head = node.args[0]
     if head.kind == "name" and (definition := scope.definition(head.text)):
-        spaces = {}
+        spaces: dict[Sort, Sort] = {}
         for parameter, argument in zip(definition.parameters, node.args[1:], strict=False):
             if sort := _evident(argument, scope, name):
                 match_spaces(written_sort(parameter.sort), sort, spaces)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from stabproof.terms.build import ONE, TRUE, all_of, eq, forall, implies, product_of, rational, total
 from stabproof.terms.sorts import SortError
@@ -25,9 +25,12 @@ def mixture(density: Term) -> Term:
 
 
 def _weights(body: Term, x: Term, scale: Term) -> tuple[Term, Term]:
-    """That no weight is negative, and their sum."""
+    """That no weight is negative, and their sum. In `Q + t*(P - Q)`, where Q is subtracted, its weight is 1 - t."""
     weights: dict[Term, list[Term]] = {}
-    _collect(body, x, scale, weights)
+    subtracted: set[Term] = set()
+    for component, weight, is_subtracted in _components(body, x, scale, False):
+        weights.setdefault(component, []).append(weight)
+        subtracted.update([component] * is_subtracted)
     signs, masses = [], []
     for component, parts in weights.items():
         mass = total(parts)
@@ -37,25 +40,27 @@ def _weights(body: Term, x: Term, scale: Term) -> tuple[Term, Term]:
             sign, mass = _weights(summand, x, mass)
             signs.append(TRUE if sign == TRUE else forall(index, implies(all_of(low <= index, index <= high), sign)))
             mass = make("sum", lam(index, mass), low, high)
-        elif (value := rational(mass)) is None or value < 0:
-            signs.append(mass >= 0)
+        else:
+            each = [mass] if component in subtracted else parts
+            signs += [weight >= 0 for weight in each if (value := rational(weight)) is None or value < 0]
         masses.append(mass)
     return all_of(*signs), total(masses)
 
 
-def _collect(part: Term, x: Term, scale: Term, weights: dict[Term, list[Term]]) -> None:
+def _components(part: Term, x: Term, scale: Term, subtracted: bool) -> Iterator[tuple[Term, Term, bool]]:
+    """Each density or sum of densities, its weight, and whether it stands behind a minus sign."""
     varying = [arg for arg in part.args if x in arg.free]
     if part.op == "add" and len(varying) == len(part.args):
         for arg in part.args:
-            _collect(arg, x, scale, weights)
+            yield from _components(arg, x, scale, subtracted)
     elif part.op == "neg":
-        _collect(part.args[0], x, -scale, weights)
+        yield from _components(part.args[0], x, -scale, True)
     elif part.op == "mul" and len(varying) == 1:
         factors = [factor for factor in (scale, *part.args) if x not in factor.free and factor != ONE]
-        _collect(varying[0], x, product_of(factors), weights)
+        yield from _components(varying[0], x, product_of(factors), subtracted)
     elif part.op == "div" and x not in part.args[1].free:
-        _collect(part.args[0], x, scale / part.args[1], weights)
+        yield from _components(part.args[0], x, scale / part.args[1], subtracted)
     elif part.op == "sum" or (part.op == "apply" and varying == [x]):
-        weights.setdefault(part, []).append(scale)
+        yield part, scale, subtracted
     else:
         raise SortError("a mixture is a weighted sum of distributions; for any other function write `fun x: …`")

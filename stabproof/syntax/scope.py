@@ -38,6 +38,7 @@ class Scope:
     bound: frozenset[str] = frozenset()  # the variables of the enclosing sums, quantifiers and functions
     plain: frozenset[Term] = frozenset()  # the functions that were declared, and not as distributions
     home: Sort = SPACE  # where a `distribution` lives, unless it is declared `on` another space
+    is_whole: bool = True  # false for a line of a document, which may say elsewhere what is random
     has_vectors: bool = False  # whether `dim` is their dimension, or an ordinary name
 
     def with_variables(self, variables: Iterable[Term]) -> Scope:

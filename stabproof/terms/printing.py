@@ -141,7 +141,7 @@ def _binder(variable: Term) -> str:
 
 def _binders(term: Term) -> _Printed:
     """A run of `forall`s, of `exists`s or of `fun`s."""
-    op, bound, names = term.op, list[Term](), []
+    op, bound, names = term.op, list[Term](), list[str]()
     while term.op == op:
         variable, term = _open(term if op == "lam" else term.args[0], *bound)
         repeated = bound and bound[-1].sort == variable.sort and not names[-1].startswith("(")

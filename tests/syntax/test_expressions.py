@@ -222,9 +222,10 @@ def test_a_mixture_with_wrong_weights_has_no_value(mixture):
     assert any(left != right if op == "eq" else left > right for op, left, right in conditions)
 
 
-def test_a_mixture_asks_that_its_weights_are_not_negative():
+@pytest.mark.parametrize("mixture", ["a*P + (1 - a)*Q", "a*P + (1 - a)*P", "Q + a*(P - Q)"])
+def test_a_mixture_asks_that_its_weights_are_not_negative(mixture):
     a = var("a")
-    assert {a >= 0, 1 - a >= 0} <= set(defined(read("a*P + (1 - a)*Q")).args)
+    assert {a >= 0, 1 - a >= 0} <= set(defined(read(mixture)).args)
 
 
 def test_arithmetic_on_plain_functions_is_pointwise():
@@ -235,6 +236,11 @@ def test_a_formula_on_random_symbols_is_about_every_outcome():
     claim = parse_claim("E[X] >= 0", ["random X", "X >= 0"])
     assert [hypothesis.op for hypothesis in claim.hypotheses] == ["forall", "eq"]
     assert claim.hypotheses[-1] == TOTAL_PROBABILITY
+
+
+def test_a_line_of_a_longer_text_may_leave_unsaid_what_is_random():
+    assert "nothing here is random" in error_of("E[X] = X", []).message
+    assert len(parse_given(["E[X] = 0"], variables=()).hypotheses) == 1
 
 
 def test_a_space_called_omega_is_not_taken_for_the_outcomes():

@@ -29,7 +29,7 @@ UNSOUND = {
     "inequality for an equation": "show x = x + 0\n proof\n  x <= x + 0",
     "a missing case": "show x^2 >= 0\n proof\n  case x > 0\n  case x < 0",
     "induction from too late": "given integer n >= 0\n show n^2 >= 0\n proof\n  induction n from 1",
-    "induction that loses a hypothesis": "given integer n >= 0\n given n != 3\n show n + 1 > 0\n proof\n  induction n from 0",
+    "induction over a gap": "given integer n >= 0\n given n != 3\n show n + 1 > 0\n proof\n  induction n from 0",
     "an assumption that is no premise": "show x^2 >= 0\n proof\n  assume x > 0",
     "an object that need not exist": "show y^2 >= 0\n proof\n  obtain r with r^2 = y",
 }
