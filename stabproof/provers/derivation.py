@@ -56,6 +56,11 @@ def _evaluated(parts: Sequence[Term]) -> dict[Term, Term]:
     return {part: num(Fraction(int(value.p), int(value.q))) for part, value in exact.items() if value is not None}
 
 
+def _simplified(value: Term, context: Context) -> Term:
+    value = right(reduced(value, context))
+    return right(simplify(replace(value, _evaluated(outermost(value, "factorial"))), context))
+
+
 def _values(expression: Term, context: Context) -> list[Term]:
     """Closed forms, the tidiest first."""
     value = right(unfolding(expression, context))
@@ -73,6 +78,6 @@ def _values(expression: Term, context: Context) -> list[Term]:
         value = right(found)
     if value.sort == EXT:
         return [value]
-    plain = attempt(lambda: right(simplify(right(reduced(value, context)), context)))
+    plain = attempt(_simplified, value, context)
     tidy = None if plain is None else attempt(presentable, plain, context)
     return list(dict.fromkeys(each for each in (tidy, value) if each is not None))

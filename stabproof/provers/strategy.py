@@ -13,6 +13,7 @@ from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 
+from stabproof.kernel.evaluation import evaluate
 from stabproof.kernel.logic import discharge, generalize, tautology
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.context import Context, Effort, OutOfTime, Prover
@@ -70,11 +71,21 @@ def introduce(goal: Term, context: Context, then: Callable[[Term, Context], Theo
     if (known := _known(goal, context)) is not None:
         return known
     if goal.op == "forall":
+        if goal.args[0].data.weights and not goal.free and (evaluated := _at_each_point(goal)) is not None:
+            return evaluated
         variable, body = context.opened(goal.args[0])
         proof = introduce(body, context, then)
         return None if proof is None else generalize(proof, variable)
     proof = introduce(goal.args[1], context.assuming(goal.args[0]), then)
     return None if proof is None else discharge(proof, goal.args[0])
+
+
+def _at_each_point(goal: Term) -> Theorem | None:
+    """No axiom lists the points of a finite space, so only evaluation can go through them."""
+    try:
+        return evaluate(goal, 0, 256, 5_000)
+    except Rejected:
+        return None
 
 
 def _by_parts(goal: Term, context: Context) -> Theorem | None:

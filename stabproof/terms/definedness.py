@@ -122,6 +122,8 @@ def _at_infinity(term: Term) -> Term:
     wide = [arg for arg in args if arg.sort == EXT]
     if not wide:
         return TRUE
+    if term.op == "add" and len(wide) > 8:  # the same as below, without listing each pair
+        return negation(all_of(*(any_of(*(eq(arg, end) for arg in wide)) for end in (OO, MINUS_OO))))
     if term.op == "add":
         clashes = (all_of(eq(a, OO), eq(b, MINUS_OO)) for i, a in enumerate(wide) for j, b in enumerate(wide) if i != j)
         return all_of(*map(negation, clashes))

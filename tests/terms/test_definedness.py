@@ -26,6 +26,7 @@ WITH_VALUES = [
     "integral(log(x), x, 0, 1)",
     "(1 - 1)^(2 - 2)",
     "oo + oo",
+    " + ".join(["oo"] * 12),
     "0*oo",
 ]
 WITHOUT = [
@@ -50,6 +51,7 @@ WITHOUT = [
     "if 1/0 < 2 then 1 else 1",
     "if 2 < 1 then 1 else 1/0",
     "oo - oo",
+    " + ".join(["oo"] * 12) + " - oo",
     "oo/oo",
     "sum_ext(-1, k, 1, 2)",
 ]
@@ -113,6 +115,12 @@ K, M = declare("K M", EXT)
         ("sum_ext(k, k, n, oo)", "forall integer k: n <= k and k <= oo implies 0 <= k"),
         ("integral_ext(t, t, x, y)", "x <= y and forall t: x < t and t < y implies 0 <= t"),
         ("sup(1/t, t, 1/x < t)", "x != 0 and forall t: 1/x < t implies t != 0"),
+        ("limit_left(fun t: 1/t, x, y)", "exists r: 0 < r and forall t: x - r < t and t < x implies t != 0"),
+        ("limit_right(fun t: 1/t, x, y)", "exists r: 0 < r and forall t: -x - r < -t and -t < -x implies t != 0"),
+        (
+            "limit_left(fun t: 1/t, oo, y)",
+            "exists r: 0 < r and forall t: (if oo = oo then 1/r else real(oo) - r) < t and t < oo implies t != 0",
+        ),
         ("has_derivative(f, 1/x, 1/y)", "x != 0 and y != 0"),
         ("has_derivative(fun t: 1/t, x, y)", "exists r: 0 < r and forall t: abs(t - x) < r implies t != 0"),
     ],

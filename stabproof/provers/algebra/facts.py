@@ -15,7 +15,7 @@ from stabproof.provers.algebra.fractions import common_unit
 from stabproof.provers.algebra.laws import law
 from stabproof.provers.algebra.signs import sign_fact
 from stabproof.provers.algebra.special import ranges
-from stabproof.provers.algebra.vectors import about_norms
+from stabproof.provers.algebra.vectors import about_basis, about_norms
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.matching import head, is_structure
 from stabproof.provers.tactics import assume, by_algebra, instance
@@ -52,6 +52,7 @@ def about_atoms(formulas: Sequence[Term], context: Context, nonlinear: bool) -> 
             by_op.setdefault(term.op, []).append(term)
     thorough = context.effort > Effort.QUICK
     found = [instance(f"numbers.{name}") for op, name in (("pi", "pi"), ("dim", "dimension")) if op in by_op]
+    found += about_basis(by_op.get("basis", []))
     found += _opaque_signs(terms if thorough else visible(formulas[:1]), context)
     found += _congruences(terms, formulas)
     exponents = [term.args[0] for term in by_op.get("exp", [])] + [ONE] * ("e" in by_op)

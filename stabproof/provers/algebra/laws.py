@@ -98,6 +98,7 @@ _LAWS: dict[str, Callable[[], _Proof]] = {
     ),
     "squares": lambda: ([b >= 0], all_of(implies(a**2 <= b**2, a <= b), implies(a**2 < b**2, a < b)), "real", []),
     "square_increasing": lambda: ([a >= 0, a <= b], a**2 <= b**2, "real", []),
+    "unit": lambda: ([eq(inner(u, u), 1)], eq(norm(u), 1), "real", [by_algebra(norm(u) ** 2, inner(u, u))]),
     "gram": lambda: (
         [],
         inner(u, v) ** 2 <= inner(u, u) * inner(v, v),

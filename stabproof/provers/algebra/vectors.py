@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
-from itertools import combinations, islice, product
+from itertools import combinations, combinations_with_replacement, islice, product
 from typing import Any
 
 from flint import fmpq
@@ -58,6 +58,13 @@ def about_norms(terms: Sequence[Term], own: Sequence[Term], context: Context) ->
                 base.term in products for each in polynomial(pair) for base, _ in each
             ):
                 yield instance("vectors.cauchy_schwarz", u=u, v=v)
+
+
+def about_basis(vectors: Sequence[Term]) -> Iterator[Theorem]:
+    for u, v in islice(combinations_with_replacement(vectors, 2), 15):
+        yield instance("vectors.basis", i=u.args[0], j=v.args[0])
+        if u == v:
+            yield from (law("unit", u=u), instance("numbers.dimension"))
 
 
 def squared_bounds(goal: Term, facts: Sequence[Theorem], context: Context) -> Iterator[Theorem]:

@@ -33,6 +33,8 @@ v in A | vector u, v; set A; u in A; u = v
 floor(x) + floor(x + 1/2) = floor(2*x) | real x
 limit_right(fun s: sin(s)/s, 0, 1) and limit_left(fun s: 1/s, oo, 0) and limit_right(fun s: 1/s, -oo, 0) | real x
 x/(KL(P, Q) + 1) <= x | distribution P, Q; x >= 0
+norm((if z > 0 then 1 else -1)*basis(1)) <= 1 | real z
+forall (w : points(1/2, 1/2)): abs(index(w) - 1/2) <= 1/2 | x > 0
 exists t: t > x and f(t) >= 0 | function f; f(x + 1) >= 0
 sqrt(sup(f(t), t)) <= 2*c | function f; c >= 0; 0 <= sup(f(t), t) <= 4*c^2
 """
