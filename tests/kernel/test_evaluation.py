@@ -7,7 +7,8 @@ from random import Random
 import pytest
 from flint import fmpq
 
-from stabproof.kernel.evaluation import enclose, evaluate, in_coordinates, truth_of, value_of
+from stabproof.kernel.evaluation import Scope, enclose, evaluate, in_coordinates, truth_of, value_of
+from stabproof.kernel.intervals import Interval
 from stabproof.kernel.logic import assume
 from stabproof.kernel.theorem import Rejected
 from stabproof.provers.numerics.analysis import Inconclusive, NoValue
@@ -16,7 +17,7 @@ from stabproof.syntax.claims import parse_given, parse_term
 from stabproof.terms.build import DIM, basis, declare, eq, exists, forall, inner, integ, ite, log, norm, ranged, vector
 from stabproof.terms.sorts import EXT, INT, VEC, points, product
 from stabproof.terms.substitution import substitute
-from stabproof.terms.tree import lam, make, num, var
+from stabproof.terms.tree import lam, make, num, point, var
 
 SCALE = 40 if os.environ.get("STABPROOF_LONG_TESTS") else 1
 x, y = declare("x y")
@@ -52,6 +53,26 @@ x, y = declare("x y")
         "0.564 < integral(erfc(x), x, 0, oo) < 0.565",
         "sum_ext(1/k, k, 1, oo) = oo",
         "integral_ext(1/x, x, 0, 1) = oo",
+        "sum_ext(k - 1, k, 1, 3) = 3",
+        "integral_ext(x, x, 1, 1) = 0",
+        "0.49 < integral_ext(1 - x, x, 0, 1) < 0.51",
+        "sup(k, k in 1..9) = 9",
+        "inf(k, k in 20001..20009) = 20001",
+        "sum(1, k, 10^9, 10^9 + 2) = 3",
+        "sum(k, k, 1/2, 5/2) = 3",
+        "sum(k, k, 1, min(2, oo)) = 3",
+        "0.36 < sum(1/factorial(k)*(-1)^k, k, 0, oo) < 0.37",
+        "summable(1/k, k, 1, 2)",
+        "has_integ(exp(-t^2), t)",
+        "provided(2, 1 < 0) = 2",
+        "first((1, 2)) < second((1, 2))",
+        "(1, 2) != (1, 3) and (1, 2) != (3, 2) and (1, 2) = (1, 1 + 1)",
+        "(1 < 2 iff 2 < 3) and not (1 < 2 iff 3 < 2) and not (2 < 1 iff 2 < 3)",
+        "(fun t: t + 1) != (fun t: t)",
+        "sqrt(0)^2 = 0 and sqrt(1/2)^2 = 1/2",
+        "max(1, oo) = oo and min(1, -oo) = -oo and max(1, -oo) = 1 and min(1, oo) = 1 and max(-oo, -oo) = -oo",
+        "1 + oo = oo and 1 - oo = -oo and real(oo) = 0",
+        "not exists integer k: 1 <= k and k <= 5 and k^2 = 7",
         "forall k in 1..50: k^2 >= k",
         "forall real t: t^2 + 1 > 0",
         "exists integer k: k > 0 and k^2 = 49 and k < 10",
@@ -88,6 +109,24 @@ def test_evaluation_proves_a_true_formula_and_not_its_negation(text):
         "integral(sin(log(-x)), x, 1, 2) < 2",
         "integral_ext(x, x, 1, 0) < 0",
         "integral_ext(-x, x, 0, 1) < 0",
+        "sum_ext(k - 2, k, 1, 3) = 0",
+        "sum_ext(2 - k, k, 1, 3) = 0",
+        "sqrt(-1/2)^2 < 0",
+        "x > 0 and 1 < 2",
+        "sum(k, k, x, 2) = 3",
+        "sum(k, k, 1, x) = 3",
+        "sum(k, k, oo, 2) = 0",
+        "integral(t, t, 1, -oo) < 0",
+        "integral(exp(-t), t, oo, 1) > 0",
+        "summable(1, k, x/0 - oo + oo, 2)",
+        "has_integ(t, t)",
+        "sup(k, integer k, k > 0) < 5",
+        "sup(k, integer k, k < 0) < 5",
+        "sup(k, integer k, k != 0) < 5",
+        "(if x > 0 then 1 else 3) < 2",
+        "(if x > 0 then 3 else 1) < 2",
+        "(if x > 0 then y else 1) < 2",
+        "(if x > 0 then 1 else y) < 2",
     ],
 )
 def test_evaluation_knows_nothing_of_junk_ties_or_variables(text):
@@ -133,6 +172,51 @@ def test_vectors_need_a_dimension_and_the_theorem_says_which():
     assert truth_of(eq(DIM, 1)) is None
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "norm(3*basis(1) + 4*basis(2))^3 = 125",
+        "norm(basis(1) + basis(2))^2 = 2",
+        "basis(1) + basis(2) = basis(2) + basis(1) and basis(1) != -basis(1) and basis(1) != 0",
+        "inner(sum(k*basis(k), k, 1, 2), basis(2)) = 2",
+        "norm(sum(k*basis(k), k, 1, 0)) = 0",
+        "inner(-basis(1)/2, basis(1)) = -1/2",
+    ],
+)
+def test_vectors_are_computed_in_coordinates(text):
+    assert truth_of(parse_term(text), 2) is True
+
+
+@pytest.mark.parametrize("text", ["basis(3)", "basis(-1)", "v", "v + basis(1)", "sum(basis(1), k, 1, x)"])
+def test_an_unknown_vector_has_no_coordinates(text):
+    assert value_of(parse_term(f"norm({text})", ["vector v"]), 2) is None
+
+
+def test_a_choice_that_is_not_settled_lies_between_its_branches():
+    assert value_of(ite(x > 0, 1, 3))[:2] == (1, 3)
+
+
+def test_a_chosen_function_is_applied():
+    assert value_of(ite(num(1) < 2, lam(x, x + 1), lam(x, x))(0)).exact == 1
+
+
+def test_no_integral_is_tried_over_a_range_of_a_parameter():
+    for text in ("integral(x, t, 0, 1)", "integral(t, t, x, 1)", "integral(t, t, 0, x)", "sum(x/k^2, k, 1, oo)"):
+        scope = Scope(0, 10_000).within({x: Interval(fmpq(0), fmpq(1))})
+        assert scope.number(parse_term(text)) is None
+    assert scope.number(parse_term("sum(x, k, 1, 2)"))[:2] == (0, 2)
+
+
+def test_evaluation_stops_when_its_work_is_spent():
+    formula = parse_term("sum(k, k, 1, 100) > 0")
+    assert [truth_of(formula, work=work) for work in (50, 150)] == [None, True]
+
+
+def test_a_higher_precision_is_used_only_if_it_is_allowed():
+    formula = parse_term("exp(10^(-30)) > 1 + 10^(-30)")
+    assert [truth_of(formula, bits=bits) for bits in (0, 255, 256)] == [None, None, True]
+
+
 def test_coordinates_rest_on_the_dimension():
     theorem = in_coordinates(inner(vector([x, 1]), vector([2, y])), 2)
     assert theorem.hypotheses == {eq(DIM, 2)}
@@ -148,6 +232,8 @@ def test_finite_spaces_are_summed_with_their_weights():
     number = make("index", p)
     assert value_of(integ(p, number + 1)).exact == fmpq(25, 4)
     assert value_of(integ(both, make("index", make("first", both)))).exact == fmpq(39, 4)
+    assert value_of(integ(var("w", product(space, points([5]))), 1)).exact == fmpq(65, 4)
+    assert truth_of(eq(point(space, 0), point(space, 1))) is False
     assert truth_of(exists(p, number > 0)) and not truth_of(forall(p, number > 0))
     assert truth_of(eq(make("sup", lam(p, number), lam(p, number > 5)), -make("oo")))
     assert truth_of(eq(make("inf", lam(p, number), lam(p, number > 0)), 1))
@@ -186,6 +272,10 @@ def _enclosed(goal, *given, work=20_000):
         "log(y - x) <= 0; 0 <= x <= 1; 0 <= y <= 1; y - x > 0",
         "x*y <= 0.26; x >= 0; y >= 0; x + y <= 1",
         "n^2 >= 1; integer n; n > 0",
+        "x - sin(x) != 0; 1/100 <= x <= 1",
+        "0 != x - sin(x); 1/100 <= x <= 1",
+        "x*x <= min(x, 1); 0 <= x <= 1/4",
+        "x*y <= 1; 0 <= x <= 2; 0 <= y <= 2; x*y = 1",
         "abs(exp(x) - 1 - x - x^2/2 - x^3/6) <= 4.2e-10; -0.01 <= x <= 0.01",
     ],
 )
@@ -217,6 +307,9 @@ def test_enclosure_proves_a_bound_on_a_box(line):
         "x <= 1; x*y <= 1; 0 <= x <= 2",
         "x <= 1; x <= y",
         "x^2 - x <= 0; -1 <= x <= 1; x^2 <= 1/4",
+        "abs(x - 1) <= 1/2; 0 <= x <= 1",
+        "max(x, 1 - x) <= 9/10; 0 <= x <= 1/2",
+        "1/10 <= min(1 - x, x); 0 <= x <= 1/2",
         "x = 0; 0 <= x <= 1/10^50",
     ],
 )

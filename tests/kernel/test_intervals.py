@@ -2,13 +2,14 @@
 
 import os
 from fractions import Fraction
+from itertools import product
 from random import Random
 
 import pytest
-from flint import ctx, fmpq
+from flint import arb, ctx, fmpq
 from mpmath.ctx_mp import MPContext
 
-from stabproof.kernel.intervals import INF, MINUS_INF, Interval, apply, below, exactly
+from stabproof.kernel.intervals import INF, MINUS_INF, Interval, apply, below, exactly, hull
 
 ROUNDS = 6_000 if os.environ.get("STABPROOF_LONG_TESTS") else 150
 mp = MPContext()
@@ -95,6 +96,105 @@ def test_result_holds_every_value_and_exists_only_inside_the_domain(op):
 def test_wide_intervals_keep_their_ends():
     assert apply("pow", [Interval(fmpq(1), fmpq(100)), exactly(2)]) == Interval(fmpq(1), fmpq(10_000))
     assert apply("sqrt", [Interval(fmpq(0), fmpq(4, 9))]) == Interval(fmpq(0), fmpq(2, 3))
+
+
+def _read(text):
+    """`(0,1]`, `[2,oo)` or `3`."""
+    if "," not in text:
+        return exactly(fmpq(text))
+    low, high = ({"oo": INF, "-oo": MINUS_INF}.get(end) or fmpq(end) for end in text[1:-1].split(","))
+    return Interval(low, high, text[0] == "(", text[-1] == ")")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "abs [-1,2) [0,2)",
+        "abs (-2,1] [0,2)",
+        "abs (0,1] (0,1]",
+        "abs [-1,0) (0,1]",
+        "mul (1,2] [1,2] (1,4]",
+        "mul [1,2] [1,2) [1,4)",
+        "mul (1,2] [0,1] [0,2]",
+        "mul 0 [1,oo) 0",
+        "mul [1,oo) 0 0",
+        "mul [-1,0) [1,2] [-2,0)",
+        "mul [-1,2] [1,3] [-3,6]",
+        "min [0,1] [0,1) [0,1)",
+        "min [0,1) [0,1] [0,1)",
+        "max [0,1] (0,1] (0,1]",
+        "max (0,1] [0,1] (0,1]",
+        "div 1 (0,2] [1/2,oo)",
+        "div 1 [-1,1] none",
+        "pow [-2,1] 2 [0,4]",
+        "pow [-2,1] 3 [-8,1]",
+        "pow [0,oo) 3 [0,oo)",
+        "pow 0 (0,1] 0",
+        "pow 0 [0,1] [0,1]",
+        "pow [0,1] [-1/2,1] none",
+        "pow [0,1] [1,2] [0,1]",
+        "pow 18446744073709551616 1/64 2",
+        "erfc (-oo,oo) (0,2)",
+        "tan [1,2] none",
+        "Gamma 1 1",
+        "Gamma 5 24",
+        "Gamma [-1/2,1/2] none",
+        "binomial 0 0 1",
+        "binomial 4 4 1",
+        "binomial 4 -1 0",
+        "binomial 100 3 161700",
+        "binomial 100000 99999 100000",
+        "polygamma -1 1 none",
+        "polygamma 1/2 1 none",
+        "polygamma [0,1] 1 none",
+        "polygamma 1 [0,1] none",
+    ],
+)
+def test_the_result_is_exactly_this(line):
+    op, *arguments, expected = line.split()
+    assert apply(op, list(map(_read, arguments))) == (None if expected == "none" else _read(expected))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "binomial 100000 30000",
+        "binomial 4294967296 2",
+        "pow -1/3 10001",
+        "pow -1/3 10000",
+        "pow 1/3 10001",
+        "Gamma 1000",
+        *(f"polygamma {order} [1,2]" for order in (0, 1, 2)),
+        "Gamma [3/2,2]",
+        "Gamma [1,7/5]",
+        "pow [1/4,1/2] [0,1]",
+    ],
+)
+def test_the_ends_are_close_to_the_extreme_values(line):
+    op, *arguments = line.split()
+    spans = list(map(_read, arguments))
+    values = [OPERATIONS[op](*map(_number, corner)) for corner in product(*(span[:2] for span in spans))]
+    for end, value in zip(apply(op, spans), (min(values), max(values)), strict=False):
+        assert abs(_number(end) - value) <= 1e-6 * abs(value)
+
+
+def test_gamma_is_not_taken_to_be_monotone_across_its_minimum():
+    for text in ("[1,3/2]", "[1,8/5]", "[7/5,2]"):
+        assert apply("Gamma", [_read(text)]).low <= fmpq(88561, 100000)
+
+
+def test_a_power_of_an_interval_that_reaches_zero_is_one_only_if_the_exponent_reaches_zero():
+    assert apply("pow", [_read("[0,1/2]"), _read("[1,2]")]).high < 1
+    assert apply("pow", [_read("[0,1/2]"), _read("[0,2]")]).high >= 1
+
+
+def test_ends_that_cannot_be_compared_are_rounded_outward():
+    with ctx.workprec(200):
+        near = (arb(1) / 3).upper()
+    with ctx.workprec(16):
+        both = hull(Interval(near, near), exactly(fmpq(1, 3))), hull(exactly(fmpq(1, 3)), Interval(near, near))
+    with ctx.workprec(400):
+        assert all(each.low <= fmpq(1, 3) and each.high >= near for each in both)
 
 
 def test_an_open_end_keeps_a_value_from_zero():
