@@ -54,6 +54,9 @@ def _monomial(factors: Iterable[tuple[Term, int]]) -> Monomial:
     powers: dict[Term, int] = {}
     for atom, power in factors:
         powers[atom] = powers.get(atom, 0) + power
+    for root in [atom for atom in powers if atom.op == "sqrt" and atom.args[0].op in ("var", "apply")]:
+        squares, powers[root] = divmod(powers[root], 2) if powers[root] > 1 else (0, powers[root])
+        powers[root.args[0]] = powers.get(root.args[0], 0) + squares
     growing = [atom for atom in powers if atom.op == "exp"]
     if len(growing) > 1 or any(powers[atom] != 1 for atom in growing):
         exponent = plus(*(scaled(expand(atom.args[0]), powers.pop(atom)) for atom in growing))

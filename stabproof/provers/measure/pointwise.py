@@ -56,7 +56,7 @@ class Pointwise:
         varying = (leaf for term in terms for leaf in leaves(term) if self.variable in leaf.free)
         return any(leaf.op not in ("var", "apply") for leaf in varying)
 
-    def prove(self, goal: Term, effort: Effort = Effort.FULL, share: float = 0.6) -> Theorem | None:
+    def prove(self, goal: Term, effort: Effort = Effort.FULL, share: float = 0.8) -> Theorem | None:
         """Samples have vetted most of these goals, so they get full effort even in a routine pass."""
         varying = [leaf for leaf in leaves(goal) if self.variable in leaf.free]
         nested = _is_extended(goal) or any(mentions(leaf, INTEGRALS | EXTREMA) for leaf in varying)

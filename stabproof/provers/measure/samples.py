@@ -9,13 +9,15 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable, Iterable, Iterator
+from fractions import Fraction
 from functools import lru_cache, reduce
+from itertools import product
 from random import Random
 from typing import Any
 
 from stabproof.terms.sorts import BOOL, EXT, INT, REAL, VEC
 from stabproof.terms.substitution import unfolded
-from stabproof.terms.tree import Term
+from stabproof.terms.tree import Term, num
 from stabproof.terms.vocabulary import NORMAL
 
 # The plane stands for every dimension, and a vector in it is a complex number.
@@ -43,6 +45,7 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
 }
 _CONSTANTS = {"pi": math.pi, "e": math.e, "oo": math.inf, "dim": 2, "origin": 0j, "true": True, "false": False}
 _PLAIN = (INT, REAL, EXT, VEC, BOOL)
+_MARGIN = num(Fraction(1, 10**9))
 _FAILURES = (ArithmeticError, ValueError)
 
 
@@ -158,6 +161,18 @@ class Samples:
     def allow(self, small: Term, large: Term) -> bool:
         """Whether no sample contradicts small <= large."""
         return all(a <= b + error for error, (a, b) in self.values(small, large))
+
+    def allow_on_grid(self, small: Term, large: Term, grids: dict[Term, list[float]]) -> bool:
+        """The same, with these leaves of one sample run through their values."""
+        facts = [fact for checks in self._checks.values() for fact in checks]
+        point = Point(0)
+        point.drawn = dict(next(iter(self)).drawn)
+        for values in product(*grids.values()):
+            for leaf, value in zip(grids, values, strict=True):
+                point.draw(leaf, value)
+            if all(map(point.meets, facts)) and point.meets(large + _MARGIN < small):
+                return False
+        return True
 
     def failures(self, small: Term, large: Term) -> float:
         """The share of the samples that contradict small <= large."""

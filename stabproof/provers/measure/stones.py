@@ -12,16 +12,18 @@ from itertools import islice, product
 from stabproof.kernel.algebra import normal_form
 from stabproof.kernel.logic import instantiate, tautology
 from stabproof.kernel.theorem import Theorem
-from stabproof.provers.context import Context, Effort
+from stabproof.provers.algebra.rewriting import by_finiteness
+from stabproof.provers.context import Context, Effort, OutOfTime
 from stabproof.provers.measure import integrands, normals
 from stabproof.provers.measure.elimination import eliminate
 from stabproof.provers.measure.expansion import as_sum
 from stabproof.provers.measure.memory import remembered
 from stabproof.provers.measure.pointwise import ON_INTEGRALS
 from stabproof.provers.measure.reading import divergence_of, exposed, is_finiteness
+from stabproof.provers.measure.routine import by_routine
 from stabproof.provers.measure.samples import Samples, leaves
-from stabproof.provers.tactics import cut, right
-from stabproof.terms.build import ONE, ZERO, absolute, all_of, eq, exp, forall, implies, log, sqrt, total
+from stabproof.provers.tactics import cut, normal, right
+from stabproof.terms.build import ONE, ZERO, absolute, all_of, eq, exp, forall, implies, log, total
 from stabproof.terms.definedness import holds
 from stabproof.terms.signature import RELATIONS
 from stabproof.terms.substitution import fresh, operations, replace, subterms
@@ -44,9 +46,8 @@ _CLASSICAL: list[tuple[Definition, Definition, Callable[[Term, Term], Term]]] = 
     (TRIANGULAR, HELLINGER2, lambda a, b: a <= 2 * b),
     (TRIANGULAR, TV, lambda a, b: a <= 2 * b),
     (KL, CHI2, lambda a, b: a <= log(1 + b)),
-    (HELLINGER2, KL, lambda a, b: -2 * log(1 - a / 2) <= b),
+    (HELLINGER2, KL, lambda a, b: exp(-b / 2) <= 1 - a / 2),
     (TV, HELLINGER2, lambda a, b: a**2 <= b * (1 - b / 4)),
-    (TV, KL, lambda a, b: a <= sqrt(1 - exp(-b))),
 ]
 _CEILINGS = {TV: 1, HELLINGER2: 2, TRIANGULAR: 2}  # never reached, as densities are positive
 
@@ -71,12 +72,14 @@ def _calls(*formulas: Term) -> list[Term]:
 
 def _promising(goal: Term, facts: list[Term], groups: Iterable[list[Term]]) -> Iterator[list[Term]]:
     for group in groups:
+        if len(group) == 1 and normal(group[0]) == normal(goal):
+            return  # integration is the way to prove a stone
         calls = _calls(goal, *group)
         signs = [each >= 0 for each in calls]
         ceilings = [each < _CEILINGS[_kind(each)] for each in calls if _is_bounded(each)]
         if _seems_enough([*signs, *ceilings, *group], goal, facts):
             # Samples pass over the points where a logarithm has no value.
-            spare = "log" not in operations(*group) and _seems_enough([*signs, *group], goal, facts)
+            spare = "log" not in operations(goal) and _seems_enough([*signs, *group], goal, facts)
             yield [*signs, *group, *([] if spare else ceilings)]
 
 
@@ -166,30 +169,54 @@ def _seems_enough(group: list[Term], goal: Term, facts: list[Term]) -> bool:
     goal, *group = (replace(each, values) for each in (goal, *group))
     # Leaves are drawn in this order, and one that a stone defines must come after the others.
     defined = [stone.args[0] for stone in group if stone.op == "eq"]
-    drawn = [leaf for each in (goal, *group) for leaf in leaves(each) if leaf not in defined]
+    drawn = [leaf for each in (*facts, goal, *group) for leaf in leaves(each) if leaf not in defined]
     samples = Samples([*(eq(leaf, leaf) for leaf in drawn), *facts, *group])
     small, large = goal.args
     agrees = samples.allow(small, large) and (goal.op != "eq" or samples.allow(large, small))
-    return agrees and len(list(samples)) > 5 and not (goal.op == "eq" and not defined)
+    if not agrees or len(list(samples)) < 5:
+        return False
+    # Random values seldom come near the ceilings, where the classical bounds differ most.
+    calls = _calls(goal, *group)
+    return len(calls) > 3 or samples.allow_on_grid(small, large, {each: _grid(each) for each in calls})
+
+
+def _grid(call: Term) -> list[float]:
+    if _is_bounded(call):
+        return [_CEILINGS[_kind(call)] * share for share in (0.1, 0.3, 0.5, 0.7, 0.9, 0.99)]
+    return [0.03, 0.2, 0.6, 1, 2, 4, 10]
 
 
 def _from(group: list[Term], goal: Term, context: Context) -> Theorem | None:
     values = [eq(*pair) for pair in normals.closed_forms(goal, *group).items()]
-    supposing = context.without(ON_INTEGRALS, integrands.NAME).assuming(*group, *values)
-    rest = supposing.changed(effort=Effort.FULL).prove_within(0.4 * context.remaining, goal)
+    rest = context.limited(0.4 * context.remaining, lambda inner: _by_algebra(goal, inner.assuming(*group, *values)))
     if rest is None:
         return None
     bare = context.only(fact for fact in context.facts if not _calls(fact.conclusion))
     proofs = []
     for stone in (each for each in (*group, *values) if each in rest.hypotheses):
         if (proof := bare.prove(stone) if stone in values else _proved(stone, bare.without(normals.NAME))) is None:
-            return None
+            raise OutOfTime  # the stones are true, and those already proved are kept for a later pass
         proofs.append(proof)
     return cut(rest, *proofs)
 
 
+def _by_algebra(goal: Term, context: Context) -> Theorem | None:
+    context = context.without(ON_INTEGRALS, integrands.NAME).changed(effort=Effort.FULL)
+    return by_routine(goal, context, 0.1) or by_finiteness(goal, context) or context.prove(goal)
+
+
 def _proved(stone: Term, context: Context) -> Theorem | None:
-    """A stone is proved for any densities where it can be, as their own form would only distract."""
+    small, large = stone.args
+    if small.op != "exp":
+        found = _in_general(stone, context)
+        return None if found is None else tautology(stone, found)
+    # Integration needs the form in which KL stands alone.
+    found = _in_general(-2 * log(large) <= _calls(small)[0], context)
+    return None if found is None else _by_algebra(stone, context.knowing(found))
+
+
+def _in_general(stone: Term, context: Context) -> Theorem | None:
+    """The stone with its definedness, proved for any densities: their own form would only distract."""
     densities = list(dict.fromkeys(arg for call in _calls(stone) for arg in call.args))
     if len(densities) > 2 or len(_calls(stone)) < 2:
         densities = [part for part in subterms(stone) if normals.is_normal(part)]
@@ -198,5 +225,4 @@ def _proved(stone: Term, context: Context) -> Theorem | None:
     general = forall(names, implies(all_of(*map(DISTRIBUTION, names)), general))
     facts = context if general.free else context.only([])
     law = remembered(general, facts, lambda: facts.prove(general))
-    found = context.discharged(instantiate(law, *densities)) if law and densities else law
-    return None if found is None else tautology(stone, found)
+    return context.discharged(instantiate(law, *densities)) if law and densities else law

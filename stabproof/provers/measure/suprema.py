@@ -123,7 +123,7 @@ def _best(atom: Term, bound: Term, context: Context) -> Theorem | None:
     """The supremum is at most the bound, or the infimum at least."""
     function, inside = atom.args
     step = instance(f"suprema.{atom.op}_best", bound=bound, f=function, inside=inside)
-    premise = context.prove_within(0.6 * context.remaining, step.conclusion.args[0])
+    premise = context.prove_within(0.8 * context.remaining, step.conclusion.args[0])
     return None if premise is None else modus_ponens(step, premise)
 
 
