@@ -1,7 +1,7 @@
-"""A contradiction among quantified facts.
+"""A contradiction among the facts, where `false` as a goal gives the provers nothing to work on.
 
-`false` holds no term that a fact could be matched with, so each is taken at a few values of its own: 0, 1, and a number
-beyond every constant of the facts, with both signs.
+It holds no term that a quantified fact could be matched with, so each is taken at a few values of its own: 0, 1, and a
+number beyond every constant of the facts, with both signs. A transcendental fact is denied, and that made the goal.
 """
 
 from __future__ import annotations
@@ -13,12 +13,15 @@ from stabproof.kernel.smt import smt
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.context import Context
 from stabproof.provers.instances import clauses_of
-from stabproof.terms.build import FALSE, ONE, ORIGIN, ZERO, absolute, basis, floor, total
+from stabproof.terms.build import FALSE, ONE, ORIGIN, ZERO, absolute, basis, floor, negation, total
+from stabproof.terms.signature import ELEMENTARY, RELATIONS
 from stabproof.terms.sorts import INT, REAL, VEC, Sort
-from stabproof.terms.substitution import subterms
-from stabproof.terms.tree import Term, var
+from stabproof.terms.substitution import operations, subterms
+from stabproof.terms.tree import Term, make, var
 
 _MOST_INSTANCES = 16  # of one fact
+_ALGEBRAIC = RELATIONS | frozenset("var num add mul neg div sqrt abs min max not".split())
+_ELEMENTARY = _ALGEBRAIC | ELEMENTARY | {"pow", "pi", "e"}
 
 
 def by_instances(context: Context) -> Theorem | None:
@@ -44,3 +47,18 @@ def by_instances(context: Context) -> Theorem | None:
         return None
     context.notes.methods[theorem] = "instances"
     return theorem
+
+
+def by_denial(context: Context) -> Theorem | None:
+    plain = [fact for fact in context.facts if operations(fact.conclusion) <= _ELEMENTARY]
+    for fact in reversed(plain):
+        formula = fact.conclusion
+        if formula.op in RELATIONS and (not formula.free or not operations(formula) <= _ALGEBRAIC):
+            others = context.only(each for each in plain if each is not fact)
+            turned = make("lt" if formula.op == "le" else "le", *formula.args[::-1])
+            denial = negation(formula) if formula.op == "eq" else turned
+            if not others.hopeless(denial) and (proof := others.prove_within(context.remaining * 0.7, denial)):
+                theorem = smt(FALSE, "linear", context.milliseconds(0.1), fact, proof)
+                context.notes.methods[theorem] = context.notes.methods.get(proof, "contradiction")
+                return theorem
+    return None

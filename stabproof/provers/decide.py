@@ -8,7 +8,7 @@ from functools import partial
 
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.context import Context, Effort
-from stabproof.provers.contradiction import by_instances
+from stabproof.provers.contradiction import by_denial, by_instances
 from stabproof.provers.numerics.witnesses import plausible, refute, satisfy
 from stabproof.provers.strategy import introduce
 from stabproof.provers.tactics import assume
@@ -36,6 +36,7 @@ def decide(task: Task) -> Attempt:
             (partial(look, False), 0.15),
             (partial(prove, Effort.STANDARD), 0.4),
             (partial(look, True), 0.02),
+            (partial(_deny, task), 0.3),
             (partial(prove, Effort.FULL), 0.8 if task.refute else 1),
             (partial(look, True), 1),
             (partial(prove, Effort.FULL), 1),
@@ -79,15 +80,23 @@ def _look(task: Task, thorough: bool, context: Context) -> Attempt | None:
     return None if found is None else Attempt(found[1], found[0], method="counterexample")
 
 
+def _deny(task: Task, context: Context) -> Attempt | None:
+    """Where the search met no point that satisfies the hypotheses, there may be none."""
+    if not task.satisfy or not task.refute or plausible(task.claim, context) is not None:
+        return None
+    return _proved(by_denial(context), context)
+
+
 def _with_cases(task: Task, attempt: Attempt, context: Context) -> Attempt:
     """A proved claim may be true for want of cases."""
-    if not task.satisfy or not task.claim.facts:
+    if not task.satisfy or not task.claim.facts or (attempt.theorem and attempt.theorem.conclusion == FALSE):
         return attempt
     # A proof that came at the last moment still gets this check.
     context = context.changed(deadline=context.deadline + 0.1 * task.seconds)
     if context.limited(0.15, partial(satisfy, task.claim)) is not None:
         return attempt
     contradiction = context.limited(0.2, by_instances) or context.prove_within(0.5, FALSE)
+    contradiction = contradiction or context.limited(0.5, by_denial)
     if contradiction is not None:
         return Attempt(contradiction, method=_method(contradiction, context))
     return Attempt(attempt.theorem, method=attempt.method, warnings=(NO_POINT,))

@@ -39,7 +39,7 @@ def _case(region: Region, goal: Term, case: Term) -> Theorem:
         with suppress(Rejected):
             return region.need(negation(case))
     inner = region.assuming(case)
-    return discharge(inner.importing(tidied(inner).need(goal)), case)
+    return discharge(inner.importing(tidied(inner).need(goal)) if is_algebraic(case) else solving(inner, goal), case)
 
 
 def _divider(region: Region, term: Term) -> Term:

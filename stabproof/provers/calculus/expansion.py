@@ -28,6 +28,7 @@ from stabproof.provers.tactics import (
     transitive,
 )
 from stabproof.terms.build import ONE, PI, ZERO, exp, log, ne, product_of, rational, sqrt
+from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term, num, rebuild
 
 _HALF = Fraction(1, 2)
@@ -37,7 +38,9 @@ _VALUES = {"sin": "angles", "cos": "angles", "atan": "atan_values", "Gamma": "Ga
 
 def expanded(region: Region, term: Term) -> Theorem:
     """term = its expansion."""
-    return region.remembered(("expanded", term), lambda: _expanded(region, term))
+    # How far Gamma's argument can go down depends on the region, and its atoms must agree there.
+    owner = None if operations(term).isdisjoint(("Gamma", "polygamma", "factorial")) else region
+    return region.remembered(("expanded", term, owner), lambda: _expanded(region, term))
 
 
 def equal(region: Region, first: Term, second: Term) -> Theorem:

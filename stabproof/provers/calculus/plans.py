@@ -17,7 +17,7 @@ from typing import NamedTuple, NoReturn, TypeAlias
 from stabproof.kernel.algebra import normal_form, polynomial
 from stabproof.kernel.signs import POSITIVE, possible_signs
 from stabproof.kernel.theorem import Rejected, Theorem
-from stabproof.provers.calculus.monotone import from_both_ends, from_end, slope, through, towards
+from stabproof.provers.calculus.monotone import from_both_ends, from_end, nonnegative, slope, through, towards
 from stabproof.provers.calculus.quotients import (
     Factored,
     atoms,
@@ -100,9 +100,21 @@ def along(region: Region, term: Term, strict: bool, x: Term, scale: Term) -> Ite
         for plan in _along(region, term, strict, x, scale):
             yield plan._replace(resume=resume)
     except Split as split:
+        if scale == ONE:
+            yield from _loosened(region, term, strict, x)
         yield Plan(6, partial(splitting, split.term, split.weak), resume=resume)
     except Rejected:
         return
+
+
+def _loosened(region: Region, term: Term, strict: bool, x: Term) -> Iterator[Plan]:
+    """Of two bounds on one side of x, one may be needless."""
+    for fact in region.facts:
+        if fact.free == {x}:
+            wider = region.atlas.region((each for each in region.facts if each != fact), region.variables)
+            if wider.samples.finite(term) and wider.samples.sign(term) == 1:
+                yield Plan(1, partial(wider.need, nonnegative(term, strict)))
+                return
 
 
 def _scales(term: Term, x: Term) -> list[Term]:
@@ -181,6 +193,8 @@ def _arches(region: Region, term: Term, strict: bool, x: Term, scale: Term, form
     for turning in [change, *(plain if each == ONE else _divided(plain, each, x) for each in _scales(plain, x))]:
         sign = samples.sign(change / turning)
         if sign and samples.sign(slope(turning, x)) == -sign:
+            if any(samples.sign(factor) is None for factor in factored(change / turning).factors):
+                continue
             run = partial(from_both_ends, region, form, x, strict, turning if sign > 0 else -turning)
             cost = 1.2 + ends + difficulty(region, factored(slope(turning, x))) + (0 if is_algebraic(scale) else 0.2)
             yield Plan(cost, run if scale == ONE else partial(through, region, term, strict, scale, form, run))

@@ -107,7 +107,8 @@ def series(curve: Curve, low: arb, high: arb, reach: int) -> arb:
         return head + _tail(curve, end, high, reach)
     far = [abs(curve(end + 2**power)) for power in (20, 40)]
     if not far[1].is_finite() or (far[1] > 0 and not far[1] < far[0] * 0.99):
-        raise Diverges
+        # x^k/k! grows until k is x, and x may be huge.
+        raise Unknown if abs(curve(arb(2) ** 1000)) < abs(terms[-1]) / 2**100 else Diverges
     if abs(terms[-1]) * 2**60 <= abs(head) and abs(terms[-1]) * 1.1 <= abs(terms[-2]):
         return head + arb(0, 16 * abs(terms[-1]))
     if all(a * b < 0 for a, b in pairwise(terms[-12:])):

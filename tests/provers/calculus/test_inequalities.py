@@ -2,10 +2,13 @@
 
 import pytest
 
+from stabproof.kernel.verdicts import Verdict, judge
 from stabproof.provers.calculus.inequalities import by_calculus
 from stabproof.provers.calculus.trigonometry import by_angles
 from stabproof.provers.context import Context
+from stabproof.provers.decide import decide
 from stabproof.provers.tactics import assume
+from stabproof.provers.task import Task
 from stabproof.syntax.claims import parse_claim
 
 TRUE = {
@@ -76,3 +79,9 @@ def test_claim_that_fails_in_a_sliver_is_not_proved(line):
 )
 def test_addition_formulas_prove_the_true_identities(line, is_true):
     assert attempt(by_angles, line, 30) == is_true
+
+
+@pytest.mark.parametrize("goal", ["x = 1", "x^2 >= 0"])
+def test_hypothesis_that_calculus_refutes_makes_a_claim_vacuous(goal):
+    claim = parse_claim(goal, ["x*log(x) < -1"])
+    assert judge(claim, decide(Task(claim, 30)).theorem) == Verdict.VACUOUS
