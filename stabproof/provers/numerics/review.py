@@ -103,7 +103,10 @@ def _probes(claim: Claim) -> Iterator[Witness]:
             ]
         ranked = sorted({sample.choices: sample for sample in samples}.values(), key=lambda sample: sample.score)
         for sample in ranked[:2] + ranked[2:][-1:]:
-            yield search.model.at(exact_values(space, sample))
+            values = exact_values(space, sample)
+            # A landmark such as sqrt(-10^(-100)) passes for a number at the precision of the samples.
+            if all(value.op == "num" or value_of(value, work=500) for value in values.values()):
+                yield search.model.at(values)
 
 
 def side_values(claim: Claim, witness: Witness | None) -> tuple[str, str] | None:

@@ -53,6 +53,7 @@ def test_mpmath_contradicts_a_wrong_vacuous():
         "10^500*log(1 + exp(-1000)) > 1",
         "1/(1 + exp(-10^5) - 1) > 0",
         "floor(erf(20)) = 0",
+        "x^2 - 2*x*y + y^2 + 10^(-100) > 0",
         "erfc(x) = 1 - erf(x); x >= 10",
         "exp(-x) > 0; x >= 800",
         "4*atan(1/5) - atan(1/239) >= pi/4",
