@@ -13,6 +13,7 @@ from stabproof.syntax.grammar import BINDING_WORDS
 from stabproof.syntax.nodes import Node
 from stabproof.syntax.scope import ALIASES, CONSTANTS, OPERATIONS, RESERVED, VOCABULARY, Scope, is_random
 from stabproof.terms.build import DIM, FALSE, TRUE, ZERO, all_of, ite
+from stabproof.terms.definedness import defined
 from stabproof.terms.signature import ELEMENTARY
 from stabproof.terms.sorts import (
     BOOL,
@@ -51,6 +52,10 @@ _NOUNS = {INT: "an integer", REAL: "a real number", EXT: "a number", VEC: "a vec
 
 def _noun(sort: Sort) -> str:
     return _NOUNS.get(sort) or f"{'a function' if sort.kind == 'function' else 'a point of'} `{sort}`"
+
+
+def _ignores_argument(function: Term) -> bool:
+    return function.op == "lam" and not function.args[0].loose
 
 
 @lru_cache(maxsize=5_000)
@@ -196,7 +201,10 @@ class Application(Declarations):
             source, target = value.sort.parts
             if source.kind == "product" and len(pending) == 2 and target.kind != "function":
                 pending = [Node("pair", "", tuple(pending), pending[0].start, pending[1].end)]
-            value = value(self.at_sort(pending.pop(0), scope, source))
+            argument = self.at_sort(pending[0], scope, source)
+            if _ignores_argument(scope.expanded(value)) and defined(scope.expanded(argument)) != TRUE:
+                raise self.error(f"`{self.typed(head)}` ignores this argument, which may have no value", pending[0])
+            value, pending = value(argument), pending[1:]
         return value
 
     def _count(self, name: str, node: Node, given: int, wanted: int, form: str = "") -> None:

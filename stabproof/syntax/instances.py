@@ -10,6 +10,8 @@ from stabproof.syntax.elaboration import Elaborator
 from stabproof.syntax.grammar import Grammar
 from stabproof.syntax.nodes import Node
 from stabproof.syntax.situation import Situation
+from stabproof.terms.build import TRUE, eq
+from stabproof.terms.definedness import defined
 from stabproof.terms.sorts import Sort, replace_spaces
 from stabproof.terms.substitution import substitute
 from stabproof.terms.tree import Term, spaces_of, with_spaces
@@ -52,4 +54,8 @@ def read_instance(
         else:
             raise InputError(f"`{text}` of `{result.name}` needs a value: add `with {text} := …`", place)
     instance = Instance(result, tuple(spaces.items()), tuple((old.data, new) for old, new in values.items()))
-    return instance, [substitute(with_spaces(formula, spaces), values) for formula in claim.hypotheses]
+    hypotheses = [with_spaces(formula, spaces) for formula in claim.hypotheses]
+    # A hypothesis says that its own terms have values. For any other value, `v = v` says it.
+    others = [value for variable, value in values.items() if not any(variable in each.free for each in hypotheses)]
+    exist = [eq(value, value) for value in others if defined(situation.expanded(value)) != TRUE]
+    return instance, [*(substitute(formula, values) for formula in hypotheses), *exist]

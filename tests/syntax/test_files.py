@@ -79,6 +79,11 @@ def test_an_instance_shows_the_hypotheses_at_its_values():
     assert (instance.claim.hypotheses, to_text(instance.claim.conclusion)) == ((), "2 >= 0")
 
 
+def test_an_instance_shows_that_a_value_which_no_hypothesis_holds_exists():
+    instance = read("lemma a\n  given x > 0\n  show y = y\ninstance b of a\n  with x := 1, y := 1/0").blocks[1]
+    assert to_text(instance.claim.conclusion) == "1 > 0 and 1/0 = 1/0"
+
+
 # Each text has a `@` where the error should point.
 ERRORS = [
     ("@lemme a\n  show x = x", "expected `import`, `define`, `lemma`"),
@@ -106,6 +111,7 @@ ERRORS = [
     ("define f(x) = x + @y", "`y` is not a parameter"),
     ("define @exp(x) = x", "a definition can't shadow it"),
     ("lemma a\n  let d = sum(1, d, 1, @d)\n  show d = d", "can't be circular"),
+    ("lemma a\n  let c(x) = 1\n  show c(@1/0) = 1", "ignores this argument, which may have no value"),
     ("lemma a\n  given x > 0\n  let @x = 2\n  show x = 2", "in use already"),
     ("lemma a\n  show @E[X*Y] = E[X]*E[Y]", "nothing here is random: declare what is, as in `random X`"),
     ("define p(X) = @Pr(X > 0)", "nothing here is random"),
