@@ -35,7 +35,7 @@ def nonnegative(body: Term, at: Pointwise) -> Theorem | None:
             return found
     if not at.is_opaque(body) and not at.samples(body).allow(ZERO, body):
         return None
-    return at.prove(ZERO <= body, Effort.STANDARD if at.is_opaque(body) else Effort.FULL, 0.2)
+    return at.prove(ZERO <= body, Effort.STANDARD if at.is_opaque(body) else Effort.FULL, 0.2, seconds=1.5)
 
 
 @lru_cache(maxsize=5_000)
@@ -174,7 +174,7 @@ def _comparisons(body: Term, table: Table, x: Term, upward: bool) -> Iterator[tu
             yield bound, at.context.knowing(sign).quick(against(bound))
     for parts, factor in _ceilings(body if upward else -body, table, x) if body.sort != EXT else ():
         bound = combination(x.sort, [(factor if upward else -factor, _size(each, table)) for each in parts])
-        yield bound, at.prove(against(bound), share=0.3)
+        yield bound, at.prove(against(bound), share=0.3, seconds=1)
 
 
 def _size(known: Integrable, table: Table) -> Integrable:
@@ -198,19 +198,22 @@ def _ceilings(body: Term, table: Table, variable: Term) -> Iterator[tuple[list[I
             each for each in known if each not in (*masses, *near) and varying & {*leaves(each.function(variable))}
         ]
     groups = [masses, *([each, *masses] for each in near[:4]), *([[*near, *masses]] if len(near) > 1 else [])]
-    facts = at.facts_about(body, *(each.function(variable) for each in [*near, *masses]))
-    samples = at.samples(body, *(each.function(variable) for each in [*near, *masses]))
-    terms = [body, *(each.function(variable) for each in near), *(fact for fact in facts if variable in fact.free)]
-    constants = [leaf for term in terms for leaf in leaves(term) if variable not in leaf.free]
-    reach = total([1, *(absolute(leaf) for leaf in dict.fromkeys(constants) if leaf.sort in (INT, REAL))])
-    # Samples are of moderate size, so a large factor would hide that a function grows faster than its bound.
-    numerals = [ONE, num(4)]
-    if any(len(leaves(fact)) > 1 and variable in fact.free and set(leaves(fact)) & set(constants) for fact in facts):
-        numerals = []  # a symbolic bound is seldom drawn large enough to rule these out
-    factors = [*numerals, *([reach, 4 * reach**2] if reach != ONE else [])]
     for group in filter(None, groups):
-        whole = total(absolute(each.function(variable)) for each in group)
-        for factor in factors:
+        bodies = [each.function(variable) for each in group]
+        samples, whole = at.samples(body, *bodies), total(map(absolute, bodies))
+        for factor in _factors([body, *bodies], at):
             if samples.allow(body, factor * whole):
                 yield group, factor
                 break
+
+
+def _factors(bodies: list[Term], at: Pointwise) -> list[Term]:
+    """Samples are of moderate size, so a large factor would hide that a function grows faster than its bound."""
+    x = at.variable
+    stated, own = (
+        [leaf for term in terms if x in term.free for leaf in leaves(term) if x not in leaf.free]
+        for terms in (at.facts_about(*bodies), bodies)
+    )
+    reach = total([1, *(absolute(leaf) for leaf in dict.fromkeys([*own, *stated]) if leaf.sort in (INT, REAL))])
+    # A symbolic bound in a fact is seldom drawn large enough to rule out a numeral.
+    return [*([] if stated and reach != ONE else [ONE, num(4)]), *([reach, 4 * reach**2] if reach != ONE else [])]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property, partial
+from math import inf
 
 from stabproof.kernel.logic import instantiate
 from stabproof.kernel.theorem import Rejected, Theorem
@@ -56,7 +57,9 @@ class Pointwise:
         varying = (leaf for term in terms for leaf in leaves(term) if self.variable in leaf.free)
         return any(leaf.op not in ("var", "apply") for leaf in varying)
 
-    def prove(self, goal: Term, effort: Effort = Effort.FULL, share: float = 0.8) -> Theorem | None:
+    def prove(
+        self, goal: Term, effort: Effort = Effort.FULL, share: float = 0.8, seconds: float = inf
+    ) -> Theorem | None:
         """Samples have vetted most of these goals, so they get full effort even in a routine pass."""
         varying = [leaf for leaf in leaves(goal) if self.variable in leaf.free]
         nested = _is_extended(goal) or any(mentions(leaf, INTEGRALS | EXTREMA) for leaf in varying)
@@ -69,9 +72,11 @@ class Pointwise:
             if found := context.quick(goal) or arithmetic.nonlinear(goal, context, 0.03):
                 return found
         elif effort == Effort.FULL and not nested:
-            if found := context.quick(goal) or context.limited(share * context.remaining, partial(_by_calculus, goal)):
+            if found := context.quick(goal) or context.limited(
+                min(seconds, share * context.remaining), partial(_by_calculus, goal)
+            ):
                 return found
-        return context.prove_within(share * context.remaining, goal)
+        return context.prove_within(min(seconds, share * context.remaining), goal)
 
 
 def _by_calculus(goal: Term, context: Context) -> Theorem | None:

@@ -141,6 +141,9 @@ class Table:
     def show_existence(self, atoms: Collection[Term]) -> None:
         """A bound on one side is enough for an integral to exist."""
         for atom in atoms:
+            x = self.variable(atom.args[0].data)
+            if atom in self.open and not self.exists(atom) and (known := self.integral(atom.args[0](x), x)):
+                self._settle(known)
             for upward in (False, True):
                 if atom in self.open and not self.exists(atom):
                     self.learn(*bounds.dominated(atom.args[0], self, upward))
