@@ -145,3 +145,16 @@ def test_a_process_pool_may_prove(method):
     with multiprocessing.get_context(method).Pool(1) as processes:
         assert processes.apply_async(prove, ["x^2 > 0"]).get(60).witness == {"x": 0}
     assert prove("x^4 >= 0")
+
+
+@pytest.mark.parametrize("assumption", ["complex", "extended_positive", "rational"])
+def test_a_symbol_that_is_neither_real_nor_an_integer_is_refused(assumption):
+    with pytest.raises(stabproof.InputError, match="a real number or an integer"):
+        stabproof.prove(sympy.Le(0, sympy.Symbol("z", **{assumption: True}) ** 2, evaluate=False))
+
+
+@pytest.mark.parametrize(("assumptions", "verdict"), [({"positive": True}, "proved"), ({}, "refuted")])
+def test_functions_and_indexed_symbols_bring_their_signs(assumptions, verdict):
+    k = sympy.Symbol("k", integer=True)
+    for value in (sympy.Function("f", **assumptions)(k), sympy.IndexedBase("a", **assumptions)[k]):
+        assert stabproof.prove(sympy.Le(0, sympy.Sum(value, (k, 1, 3)), evaluate=False)).verdict == verdict

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
 from stabproof.checking.checker import Checker
 from stabproof.checking.deciding import Extras
 from stabproof.checking.results import FALSE_VERDICTS
-from stabproof.checking.workers import Stopped
+from stabproof.checking.workers import Job, Stopped
 from stabproof.kernel.verdicts import Verdict
 from stabproof.provers.numerics.sharpness import DIGITS, Estimate, comparison, estimate
 from stabproof.provers.numerics.thresholds import fixed, rounded
@@ -31,9 +31,19 @@ class Enclosure(NamedTuple):
     monotone: bool = False
 
 
-def sharpest(checker: Checker, claim: Claim, constant: Term) -> Enclosure:
+Follows = Callable[[Claim, Fraction], bool]
+
+
+def begin(checker: Checker, claim: Claim, constant: Term) -> Job:
+    return checker.search(estimate, claim, constant)
+
+
+def sharpest(
+    checker: Checker, claim: Claim, constant: Term, begun: Job | None = None, follows: Follows | None = None
+) -> Enclosure:
+    """`follows` is asked before the provers: whether an author's own proof gives the claim at a value."""
     try:
-        estimated = checker.search(estimate, claim, constant).result()
+        estimated = (begun or begin(checker, claim, constant)).result()
     except Stopped:
         estimated = None
     if estimated is None:
@@ -43,7 +53,7 @@ def sharpest(checker: Checker, claim: Claim, constant: Term) -> Enclosure:
         (each, checker.search(comparison, each, each.hypotheses[-1], share=0.5))
         for each in _monotonicity(claim, constant, found.side)
     ]
-    fails, holds = _ends(checker, claim, constant, found)
+    fails, holds = _ends(checker, claim, constant, found, follows)
     try:
         monotone = all(checker.conclude(each, job.result()).verdict == Verdict.PROVED for each, job in comparisons)
     except Stopped:
@@ -51,11 +61,16 @@ def sharpest(checker: Checker, claim: Claim, constant: Term) -> Enclosure:
     return Enclosure(fails, holds, "upper", monotone) if found.side > 0 else Enclosure(holds, fails, "lower", monotone)
 
 
-def _ends(checker: Checker, claim: Claim, constant: Term, found: Estimate) -> tuple[Fraction | None, Fraction | None]:
+def _ends(
+    checker: Checker, claim: Claim, constant: Term, found: Estimate, follows: Follows | None
+) -> tuple[Fraction | None, Fraction | None]:
     """A value at which the claim is refuted, and one at which it is proved."""
 
     def verdict(value: Fraction) -> Verdict:
-        return checker.settle(checker.submit(fixed(claim, constant, value), Extras(repair=False))).verdict
+        there = fixed(claim, constant, value)
+        if follows and follows(there, value):
+            return Verdict.PROVED
+        return checker.settle(checker.submit(there, Extras(repair=False))).verdict
 
     fails = holds = None
     if found.fails is not None and found.refutation:

@@ -7,9 +7,10 @@ cites, and the kernel joins its steps' theorems into one. A block of an imported
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from stabproof.checking.deciding import Extras
 from stabproof.checking.imports import Loader
@@ -17,14 +18,16 @@ from stabproof.checking.library import BUNDLED, Library, is_library_file
 from stabproof.checking.obligations import Obligation, Plan, plan
 from stabproof.checking.results import FALSE_VERDICTS, Outcome, Result, Step
 from stabproof.checking.settings import Settings
+from stabproof.checking.variants import variant
 from stabproof.errors import InputError
-from stabproof.kernel.theorem import Rejected
+from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.kernel.verdicts import Verdict
 from stabproof.provers.task import Attempt, Task
 from stabproof.syntax.blocks import Block, ProofFile
 from stabproof.terms.build import FALSE, TRUE
 from stabproof.terms.claims import Claim
 from stabproof.terms.printing import relation_parts, to_text
+from stabproof.terms.tree import Term
 
 if TYPE_CHECKING:
     from stabproof.checking.checker import Checker, Ticket
@@ -49,6 +52,8 @@ class Proofs:
         self._started: dict[Block, _Started] = {}
         self._results: dict[Block, Result] = {}
         self._instances: dict[Block, list[Block]] = defaultdict(list)
+        # Of each block that marks a constant, the theorems of its steps.
+        self._steps: dict[Block, dict[Claim, Theorem | None]] = {}
 
     def start(self, files: Sequence[ProofFile]) -> None:
         """Set the workers on every block of these files."""
@@ -88,6 +93,27 @@ class Proofs:
         blocks = [entry for entry in entries if isinstance(entry, Block)]
         self._check(blocks)
         return all(self._results[block].verdict == Verdict.PROVED for block in blocks)
+
+    def still_proves(self, block: Block, claim: Claim, changes: Mapping[Term, Term]) -> bool:
+        """Whether the proof of a checked block, with these terms changed, proves this other claim."""
+        if not block.has_proof:
+            return False
+        planned, known = plan(variant(block, claim, changes)), dict(self._steps.get(block, {}))
+        tasks = [obligation.task for obligation in planned.obligations if obligation.task]
+        settings: dict[str, Any] = {"seconds": self._checker.timeout, "library": self.library_for(block)}
+        tickets = [
+            self._checker.submit(replace(task, satisfy=False, **settings), Extras(repair=False), urgent=True)
+            for task in tasks
+            if known.get(task.claim) is None
+        ]
+        if any(self._checker.settle(ticket).verdict not in (Verdict.PROVED, Verdict.VACUOUS) for ticket in tickets):
+            return False
+        known |= {ticket.task.claim: ticket.attempt.theorem for ticket in tickets}
+        theorems = [theorem for task in tasks if (theorem := known[task.claim]) is not None]
+        with suppress(Rejected):
+            if len(theorems) == len(planned.obligations):
+                return self._checker.conclude(claim, Attempt(planned.join(theorems))).verdict == Verdict.PROVED
+        return False
 
     def _check(self, blocks: Iterable[Block]) -> None:
         pending = _in_order(blocks, self._results)
@@ -142,6 +168,8 @@ class Proofs:
         pairs = list(zip(started.plan.obligations, started.tickets, strict=True))
         outcomes = [self._outcome(obligation, ticket) for obligation, ticket in pairs]
         tickets = [ticket for ticket in (*started.tickets, started.vacuity) if ticket]
+        if block.constants:
+            self._steps[block] = {each.task.claim: each.attempt.theorem for each in tickets if not each.attempt.witness}
         whole = len(pairs) == 1 and outcomes[0].claim == block.claim and tickets[0].task.refute
         outcome = self._vacuous(block, tickets)
         if outcome is None and whole:

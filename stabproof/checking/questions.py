@@ -14,7 +14,7 @@ from stabproof.kernel.verdicts import Verdict
 from stabproof.syntax.claims import Setting, parse_given, parse_term
 from stabproof.terms.build import eq
 from stabproof.terms.claims import Claim
-from stabproof.terms.sorts import BOOL, INT, REAL, is_number
+from stabproof.terms.sorts import BOOL, INT, REAL, SortError, is_number
 from stabproof.terms.tree import Term
 
 
@@ -40,7 +40,10 @@ def read(formula: Any, given: Any, is_claim: bool = True) -> Question:
     else:
         from stabproof.checking.from_sympy import read_mixed
 
-        question = Question(*read_mixed(formula, hypotheses, place, BOOL if is_claim else None))
+        try:
+            question = Question(*read_mixed(formula, hypotheses, place, BOOL if is_claim else None))
+        except SortError as error:
+            raise InputError(f"a SymPy symbol doesn't fit its declaration: {error}") from None
     if is_claim and question.term.sort != BOOL:
         raise InputError("a claim is a relation, such as `x**2 >= 0`")
     if not is_claim and not is_number(question.term.sort):

@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from pathlib import Path
 
+from stabproof.checking.checker import Checker
 from stabproof.checking.results import FALSE_VERDICTS, Outcome, Result, Run, Status
 from stabproof.kernel.axioms import axioms_of
 from stabproof.kernel.verdicts import Verdict
@@ -49,16 +50,17 @@ _TRUST = (
     "arithmetic; and on z3, when it finds a set of polynomial inequalities unsatisfiable. All functions and sets are "
     "taken to be measurable, and all measures to be σ-finite. A separate evaluation with mpmath gives a second "
     "opinion, and the enclosures printed here. Titles, remarks and the prose between statements are the author's, and "
-    "are not checked.",
+    "are not checked. A defined property is printed in the words that its author chose, and means what its definition "
+    "says.",
 )
 
 
-def arrange(run: Run, search: constants.Search, found: bool = False) -> Outline:
+def arrange(run: Run, checker: Checker, found: bool = False) -> Outline:
     """With `found`, each result also lists the lemmas that a prover chose for it."""
     contents = Contents(run, found)
     documents = _documents([result for result in run.results if result.kind == "display"])
     sections = [_section(chapter, contents) for chapter in contents.chapters]
-    tables = (_sources(contents), constants.table(contents, search))
+    tables = (_sources(contents), constants.table(contents, checker))
     opened = [entry for section in sections for entry in section.entries if entry.open]
     return Outline(
         summary=tuple(filter(None, (_totals(run), _open(opened), _reading(contents)))),
@@ -145,10 +147,13 @@ def _sources(contents: Contents) -> Table | None:
             remarks: dict[str, list[Result]] = {}
             for result, remark in statements[statement]:
                 remarks.setdefault(remark, []).append(result)
+            if len(remarks) > 1 and "" in remarks:
+                silent = remarks.pop("")
+                next(iter(remarks.values())).extend(silent)
             for place, (remark, results) in enumerate(remarks.items()):
                 links = contents.links(result.source for result in results if not _standing(result))
                 links += [prose(contents.link(each.source), _standing(each)) for each in results if _standing(each)]
-                said = sentence(remark)[1:] or prose("Nothing." * (len(remarks) == 1))
+                said = sentence(remark)[1:] or prose("Nothing.")
                 rows.append((() if place else marked(statement), series(links, ", "), said))
     introduction = prose("Where each statement of the sources is checked.")
     columns = ("Statement", "Checked as", "What was wrong or loose")
@@ -162,12 +167,12 @@ def _standing(result: Result) -> Prose:
     return prose(" ", Span("alert", findings.ALERTS.get(result.verdict, "NOT PROVED") if settled else "NOT REFUTED"))
 
 
-def _by_number(statement: str) -> tuple[bool, list[tuple[int, int | str]]]:
-    """Lemma 1.2 before Theorem 2 before Theorem 10 before Lemma A.1, and those with no number last."""
-    found = re.search(r"(?:\b[A-Z]\.)?[0-9]{1,9}(?:\.[0-9]{1,9})*", statement)
-    return found is None, [
-        (0, int(part)) if part.isdigit() else (1, part) for part in found[0].split(".")
-    ] if found else []
+def _by_number(statement: str) -> tuple[int, list[tuple[int, int | str]]]:
+    """Lemma 1.2 before Theorem 2 before Theorem 10 before Lemma A.1; then equations; then those with no number."""
+    found = re.search(r"(\()?((?:\b[A-Z]\.)?[0-9]{1,9}(?:\.[0-9]{1,9})*)", statement)
+    if found is None:
+        return 2, []
+    return bool(found[1]), [(0, int(part)) if part.isdigit() else (1, part) for part in found[2].split(".")]
 
 
 def _notation(contents: Contents) -> tuple[Part, ...]:

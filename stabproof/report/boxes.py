@@ -135,7 +135,9 @@ def _spaced(parts: Iterable[str]) -> str:
     """Joined, with a space wherever a letter would otherwise run into a command's name."""
     written: list[str] = []
     for part in filter(None, parts):
-        if written and part[0].isalpha() and written[-1][-1].isalpha():
+        if written and part == "-" and written[-1].startswith(r"\text{"):
+            part = "{-}"  # after a word, TeX would space it as a subtraction
+        elif written and part[0].isalpha() and written[-1][-1].isalpha():
             written.append(" ")
         written.append(part)
     return "".join(written)

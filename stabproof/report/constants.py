@@ -1,15 +1,17 @@
 """The table of constants: as printed, the sharpest that the same statement allows, and the best proved elsewhere.
 
 To find the sharpest, the marked numeral is made a variable, and the search behind `stabproof best` encloses the value
-at which the statement turns false. The kernel proves the statement at one end, and refutes it at the other.
+at which the statement turns false. The kernel refutes the statement at one end, and proves it at the other, by the
+author's own proof if that allows the value.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
+from fractions import Fraction
 
-from stabproof.checking.constants import Enclosure
+from stabproof.checking.checker import Checker
+from stabproof.checking.constants import Enclosure, begin, sharpest
 from stabproof.checking.results import Result
 from stabproof.kernel.evaluation import value_of
 from stabproof.kernel.verdicts import Verdict
@@ -23,48 +25,63 @@ from stabproof.syntax.claims import at_every_outcome
 from stabproof.terms.claims import Claim
 from stabproof.terms.sorts import REAL
 from stabproof.terms.substitution import fresh, substitute
-from stabproof.terms.tree import Term, make, rebuild
+from stabproof.terms.tree import Term, make, num, rebuild
 
 _DIGITS = 6
 
 
-Search = Callable[[Claim, Term], Enclosure]
+class _Search:
+    """The sharpest value of one marked constant. The work starts at once, so that all rows share the workers."""
+
+    def __init__(self, block: Block, mark: Constant, checker: Checker) -> None:
+        self.block, self.checker = block, checker
+        self.variable = variable = fresh("c", REAL, [block.show, *block.claim.variables])
+        printed = block.show
+        if variable not in _opened(printed, mark.value, variable).free:  # it stands in a `let`
+            printed = block.claim.conclusion
+        show = conclusion = _opened(printed, mark.value, variable)
+        for let in reversed([line for line in block.setting if isinstance(line, Let)]):
+            conclusion = substitute(conclusion, {let.variable: let.value})
+        self.claim = Claim(block.claim.hypotheses, at_every_outcome(conclusion), block.claim.declared)
+        # The side that holds the constant: as printed, and with the variable.
+        sides = [pair for pair in zip(printed.args, show.args, strict=True) if variable in pair[1].free]
+        self.printed, self.bound = sides[0] if sides and as_written(show) else (printed, show)
+        self.job = begin(checker, self.claim, variable) if variable in show.free else None
+
+    def result(self) -> Enclosure:
+        return sharpest(self.checker, self.claim, self.variable, self.job, self._follows)
+
+    def _follows(self, claim: Claim, value: Fraction) -> bool:
+        changes = {self.printed: substitute(self.bound, {self.variable: num(value)})}
+        return self.checker.proofs.still_proves(self.block, claim, changes)
 
 
-def table(contents: Contents, search: Search) -> Table | None:
+def table(contents: Contents, checker: Checker) -> Table | None:
     blocks = [item for item in contents.anchors if isinstance(item, Block) and item in contents.results]
     marks = [(contents.results[block], mark) for block in blocks for mark in block.constants]
-    rows = [
-        _row(result, mark, marks, contents, search)
+    searches = [
+        (result, mark, _Search(result.source, mark, checker))
         for result, mark in marks
         if not mark.improved and result.source not in contents.quoted
     ]
+    rows = [_row(result, mark, marks, contents, search) for result, mark, search in searches]
     introduction = prose(
         "The sharpest value is computed: the statement is proved with it, and refuted with a value that differs in "
-        "the sixth significant digit at most. The last column gives the best constant that another result proves for "
-        "the same quantity."
+        "the sixth significant digit at most. A dash says that the checker could not do both. The last column gives "
+        "the best constant that another result proves for the same quantity."
     )
     columns = ("Quantity", "Bound", "Printed", "Sharpest", "Best elsewhere")
     return Table("Constants", introduction, columns, (0.24, 0.17, 0.21, 0.12, 0.21), tuple(rows)) if rows else None
 
 
 def _row(
-    result: Result, mark: Constant, marks: list[tuple[Result, Constant]], contents: Contents, search: Search
+    result: Result, mark: Constant, marks: list[tuple[Result, Constant]], contents: Contents, search: _Search
 ) -> tuple[Prose, ...]:
-    block: Block = result.source
-    variable = fresh("c", REAL, [block.show, *block.claim.variables])
-    show = _opened(block.show, mark.value, variable)
-    if variable not in show.free:  # it stands in a `let`
-        show = _opened(block.claim.conclusion, mark.value, variable)
-    if variable not in show.free:
-        stale = prose(
-            contents.setter([mark.value]).inline(mark.value), " is marked, but is not in ", contents.link(block)
-        )
+    variable, setter = search.variable, contents.setter([search.bound, search.block.show])
+    if search.job is None:
+        stale = prose(setter.inline(mark.value), " is marked, but is not in ", contents.link(search.block))
         return marked(mark.quantity), (), stale, (), ()
-    setter, conclusion = contents.setter([show, block.show]), show
-    for let in reversed([line for line in block.setting if isinstance(line, Let)]):
-        conclusion = substitute(conclusion, {let.variable: let.value})
-    found = search(Claim(block.claim.hypotheses, at_every_outcome(conclusion), block.claim.declared), variable)
+    found = search.result()
     others = [
         (other, each)
         for other, each in marks
@@ -80,11 +97,9 @@ def _row(
         alert = () if result.verdict == Verdict.PROVED else prose(" ", Span("alert", findings.ALERTS[result.verdict]))
         return prose(setter.inline(mark.value), " (", contents.link(result.source), ")", alert)
 
-    sides = as_written(show)
-    bound = show if sides is None else sides[2] if variable in sides[2].free else sides[0]
     return (
         marked(mark.quantity),
-        setter.inline(bound),
+        setter.inline(search.bound),
         stated(result, mark),
         _sharpest(found),
         prose("none") if best is None else stated(*best),
@@ -118,7 +133,7 @@ def _size(value: Term) -> float:
 def _sharpest(found: Enclosure) -> Prose:
     """The end at which the statement holds, rounded the safe way."""
     if found.lower is None or found.upper is None or not found.monotone:
-        return prose("not established")
+        return prose("—")
     end, rounding = (found.upper, ROUND_CEILING) if found.holds_at == "upper" else (found.lower, ROUND_FLOOR)
     exact = Context(_DIGITS, rounding).divide(Decimal(end.numerator), Decimal(end.denominator)).normalize()
     box = findings.number(f"{exact:f}" if abs(exact.adjusted()) < 8 else f"{exact:e}")

@@ -64,6 +64,7 @@ class Contents:
                 anchor = f"{stem}--{len(taken)}"
             taken.add(anchor)
             self.anchors[item] = anchor
+        self._order = {item: place for place, item in enumerate(self.anchors)}
 
     def setter(self, terms: Iterable[Term]) -> Setter:
         return Setter(terms, self.phrases)
@@ -97,7 +98,8 @@ class Contents:
     def links(self, items: Iterable[Item]) -> list[Prose]:
         """With those of one kind together: "Lemmas 2.1 and 2.4"."""
         found: list[Prose] = []
-        for kind, run in groupby(dict.fromkeys(items), lambda item: heading(item) if item in self.anchors else ""):
+        items = sorted(dict.fromkeys(items), key=lambda item: self._order.get(item, -1))
+        for kind, run in groupby(items, lambda item: heading(item) if item in self.anchors else ""):
             group = list(run)
             if kind and group[1:]:
                 numbers = series([prose(Span("number", self.anchors[item])) for item in group])

@@ -3,23 +3,21 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from pathlib import PurePath
 
 from stabproof.checking.results import FALSE_VERDICTS, Result, Status, Step
 from stabproof.kernel.verdicts import Verdict
 from stabproof.report import findings
 from stabproof.report.contents import Contents, Item, heading
-from stabproof.report.operators import is_mixture
-from stabproof.report.outline import Display, Entry, Paragraph, Prose, Row, Span, prose, series
+from stabproof.report.outline import Display, Entry, Paragraph, Passage, Prose, Row, Span, prose, series
 from stabproof.report.phrases import marked, sentence
-from stabproof.report.proofs import Narrator, Passage, defining, terms_of
+from stabproof.report.proofs import Narrator, terms_of
 from stabproof.report.setting import Setter
+from stabproof.report.statements import defining, suppose, values
 from stabproof.syntax.blocks import Block, Define, Given, Let
-from stabproof.terms.build import conjuncts
-from stabproof.terms.sorts import OMEGA
-from stabproof.terms.substitution import fresh, opened
-from stabproof.terms.substitution import replace as replace_terms
-from stabproof.terms.tree import Definition, Term, make
+from stabproof.terms.sorts import BOOL
+from stabproof.terms.tree import Definition, Term
 
 _AXIOM = "It is taken without proof."
 
@@ -30,8 +28,8 @@ def of_definition(define: Define, contents: Contents, explained: set[Item]) -> E
     call, in_words = definition(*definition.parameters), definition.label in contents.phrases
     setter = contents.setter([call, definition.body])
     opening = prose("For ", setter.declared(definition.parameters), ",") if definition.parameters else ()
-    if in_words:
-        passage.say(opening, " we say that ", setter.inline(call), " if")
+    if call.sort == BOOL and opening:
+        passage.say(opening, " we say that " if in_words else " we write ", setter.inline(call), " if")
         passage.show(setter.statement(definition.body))
     else:
         passage.say(opening, " put" if opening else "Put")
@@ -50,19 +48,7 @@ def of_definition(define: Define, contents: Contents, explained: set[Item]) -> E
 
 
 def definition_row(definition: Definition, setter: Setter, end: str = ".") -> Row:
-    """A function is given by its value at a point."""
-    head, body = definition(*definition.parameters), definition.body
-    while body.op == "lam" and body.data != OMEGA and not is_mixture(body):
-        point = opened(body, [head])[0]
-        if point.sort.kind == "product":
-            x = fresh("x", point.sort.parts[0], [head])
-            y = fresh("y", point.sort.parts[1], [head, x])
-            point = make("pair", x, y)
-            body = replace_terms(body(point), {make("first", point): x, make("second", point): y})
-        else:
-            body = body(point)
-        head = head(point)
-    return setter.row(defining(setter, setter.printer.box(head), body), end)
+    return setter.row(defining(setter.printer, definition(*definition.parameters), definition.body), end)
 
 
 def of_block(block: Block, contents: Contents, explained: set[Item]) -> Entry:
@@ -106,19 +92,15 @@ def of_block(block: Block, contents: Contents, explained: set[Item]) -> Entry:
 def _state(block: Block, narrator: Narrator, passage: Passage, contents: Contents) -> list[Term]:
     """Say what the block states. The terms that this took."""
     setter = narrator.setter
-    has_setting = narrator.setting(passage)
+    has_setting = suppose(passage, setter, block, partial(narrator.label, "H"))
     if block.instance is None and setter.is_clause(block.show):
         passage.say("Then " if has_setting else "It holds that ", setter.inline(block.show), ".")
     elif block.instance is None:
         passage.say("Then" if has_setting else "It holds that")
         passage.show(setter.statement(block.show))
     else:
-        passage.say("All the hypotheses of ", contents.link(block.instance.of), " hold at")
-        values = [defining(setter, setter.names[name].box, value) for name, value in block.instance.values]
-        passage.show(
-            [setter.row(box, end="." if box is values[-1] else ",") for box in values]
-            or [setter.formula(each) for each in conjuncts(block.show)]
-        )
+        passage.say("All the hypotheses of ", contents.link(block.instance.of), " hold")
+        values(passage, setter, block.instance)
     terms = [line.value for line in block.setting if isinstance(line, Let)]
     terms += [formula for line in block.setting if isinstance(line, Given) for formula in line.formulas]
     return terms if block.instance else [*terms, block.show]

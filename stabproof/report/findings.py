@@ -19,9 +19,10 @@ from stabproof.report.symbols import digits
 from stabproof.syntax.claims import parse_term
 from stabproof.terms.claims import Witness
 from stabproof.terms.signature import ELEMENTARY
-from stabproof.terms.sorts import OMEGA
-from stabproof.terms.substitution import opened, operations
+from stabproof.terms.sorts import BOOL, OMEGA
+from stabproof.terms.substitution import opened, operations, subterms
 from stabproof.terms.tree import Term
+from stabproof.terms.vocabulary import DIVERGENCES
 
 ALERTS = {
     Verdict.REFUTED: "FALSE",
@@ -49,6 +50,9 @@ def kind_of_step(formula: Term) -> str:
     relation = as_written(formula)
     parts = _differing(relation[0], relation[2]) if relation else [formula]
     used = operations(*parts)
+    for call in (each for each in subterms(*parts) if each.op == "call" and each.sort != BOOL):
+        if "integ" not in (inside := operations(call.data[0].body)) and inside.isdisjoint(DIVERGENCES):
+            used |= inside & ELEMENTARY
     kind = next((kind for ops, kind in _KINDS if not used.isdisjoint(ops)), "algebra")
     if kind == "integration" and any(_is_expectation(part) for part in parts):
         return "expectation"

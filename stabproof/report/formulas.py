@@ -94,8 +94,13 @@ def _bound(printer: Printer, variables: list[Term], conditions: list[Term], last
     (*first, final), rest = quantifiers.ranges(printer, variables, conditions)
     boxes = [joined(quantifiers.COMMA, first), last, final] if first else [final]
     if rest:
-        boxes += [gap(r"\text{ with }", 2.7, 2), conjunction(printer, rest)]
+        link = such_that(printer, rest)
+        boxes += [gap(rf"\text{{ {link} }}", 0.7 + 0.5 * len(link), 2), conjunction(printer, rest)]
     return row(*boxes)
+
+
+def such_that(printer: Printer, conditions: Sequence[Term]) -> str:
+    return "such that" if any(each.op == "forall" or printer.phrase(each) for each in conditions) else "with"
 
 
 def conjunction(printer: Printer, parts: Sequence[Term]) -> Box:

@@ -206,8 +206,12 @@ class Printer:
             # A sum or an integral would be cramped on top of a fraction.
             if (factor := self._fraction(whole(1), self.inline.box(bottom))).level == Level.FRACTION:
                 return self.multiplied([factor, self.box(top)])
-        box = self._fraction(*map(self.inline.box, (top, bottom)))
+        box = self._fraction(*map(self._storey, (top, bottom)))
         return box if box.level == Level.FRACTION else _slashed(self.box(top), self.box(bottom))
+
+    def _storey(self, term: Term) -> Box:
+        """The top or the bottom of a fraction, which is never another stacked one."""
+        return _slashed(*map(self.inline.box, term.args)) if term.op == "div" else self.inline.box(term)
 
     def _fraction(self, top: Box, bottom: Box) -> Box:
         width = max(top.width, bottom.width) + 0.3

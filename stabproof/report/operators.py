@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from stabproof.report.boxes import Box, Level, Style, fenced, gap, piece, row
+from stabproof.report.boxes import Box, Level, Style, fenced, gap, listed, piece, row
 from stabproof.report.symbols import SCRIPT, words
 from stabproof.terms.build import ONE, TRUE, ZERO
-from stabproof.terms.sorts import INT, OMEGA
+from stabproof.terms.sorts import BOOL, INT, OMEGA
 from stabproof.terms.substitution import opened
 from stabproof.terms.tree import Term, var
 from stabproof.terms.vocabulary import OUTCOME, PR
@@ -70,9 +70,9 @@ def _integral(printer: Printer, sign: Box, variable: Term, body: Term) -> Box:
 
 
 def _on_outcomes(printer: Printer, sign: Box, function: Term) -> Box:
-    if OUTCOME not in function.free:
+    if OUTCOME not in function.free and function.sort.parts[0] == OMEGA:
         return row(sign, printer.fence("[", printer.box(function(OUTCOME)), "]"))
-    # The outcome of an enclosing expectation is in use here, so this one is shown.
+    # The outcome is shown where an enclosing one is in use too, and where an example has chosen the space.
     variable, body = opened(function, [OUTCOME, var("ω")])
     return row(sign, piece(f"_{{{printer.script(variable).tex}}}", 0.8), printer.fence("[", printer.box(body), "]"))
 
@@ -116,7 +116,16 @@ def _function(printer: Printer, term: Term) -> Box:
         return printer.box(body)
     if is_mixture(term):
         return printer.hiding(variable).box(body)
-    return row(printer.box(variable), gap(r" \mapsto ", 1.6, 3), printer.box(body), level=Level.IMPLICATION)
+    if body.sort == BOOL:
+        member = row(printer.box(variable), piece(r" \in ", 1.25), printer.names.of_sort(variable.sort))
+        return fenced(r"\{", row(member, gap(" : ", 0.85, 0), printer.box(body)), r"\}")
+    variables = [variable]
+    while body.op == "lam" and body.args[0].sort != BOOL and body.data != OMEGA and not is_mixture(body):
+        variable, body = opened(body, variables)
+        variables.append(variable)
+    head = listed(map(printer.box, variables))
+    head = fenced("(", head, ")") if variables[1:] else head
+    return row(head, gap(r" \mapsto ", 1.6, 3), printer.box(body), level=Level.IMPLICATION)
 
 
 def is_mixture(function: Term) -> bool:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from stabproof.checking.results import Outcome, Status
@@ -80,6 +81,22 @@ class Nested:
 
 
 Part = Display | Paragraph | Nested
+
+
+class Passage:
+    """Parts in the making. Sentences run on in one paragraph until a display comes between them."""
+
+    def __init__(self) -> None:
+        self.parts: list[Part] = []
+
+    def say(self, *words: Words, fresh: bool = False) -> None:
+        if not fresh and self.parts and isinstance(last := self.parts[-1], Paragraph):
+            self.parts[-1] = replace(last, words=prose(last.words, " ", *words))
+        else:
+            self.parts.append(Paragraph(prose(*words), fresh))
+
+    def show(self, rows: Sequence[Row]) -> None:
+        self.parts.append(Display(tuple(rows)))
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ _SYMBOL = re.compile(
     rf"(?:(?<![A-Za-z_\\])(?<![A-Za-z]['’.])[A-Za-z](?![A-Za-z]|\.[A-Za-z0-9])|[{_GREEK}]|(?<=[{_GREEK}])[A-Z]+)"
     rf"(?:_(?:{_LETTER}+|[0-9]+))?(?!_)(?:′|'(?![A-Za-z]))*"
 )
+_ROOT_OR_POWER = re.compile(r"√\(([0-9.]*[A-Za-z]?)\)(?<!\(\))|(?<=[A-Za-z0-9)])\^([0-9]+|[A-Za-z])\b")
 _BEFORE_A_WORD = re.compile(r"\s+(?!(?:is|are|has|and|or|in)\b)[^\s=<>≤≥≠+−*/·∈]")
 
 
@@ -29,6 +30,9 @@ def _symbols(text: str) -> list[re.Match[str]]:
         around = text[max(found.start() - 1, 0) : found.start()] + text[found.end() : found.end() + 1]
         if any(char.isalpha() and not char.isascii() and char.lower() != char.upper() for char in around):
             return not any(char in GREEK for char in around)
+        before = text[: found.start()]
+        if re.search(r"[=<>≤≥≠+−/·]\s?$", before[-2:]) or (found[0] == "A" and re.match(r"[a-z] ", before[-2:])):
+            return False
         return found[0] in "aAI" and _BEFORE_A_WORD.match(text, found.end()) is not None
 
     return [found for found in _SYMBOL.finditer(text) if not is_word(found)]
@@ -41,6 +45,9 @@ def marked(text: str) -> Prose:
 
 
 def _with_symbols(text: str) -> Prose:
+    if found := _ROOT_OR_POWER.search(text):
+        tex = rf"\sqrt{{{found[1]}}}" if found[1] else f"{{}}^{{{found[2]}}}"
+        return prose(_with_symbols(text[: found.start()]), Span("math", tex), _with_symbols(text[found.end() :]))
     spans: list[str | Span] = []
     done = 0
     for found in _symbols(text):
@@ -68,19 +75,24 @@ def phrase_of(define: Define) -> Phrase | None:
     if define.definition.body.sort != BOOL or not parameters:
         return None
     title = re.sub(r"^(?:The|An|Each|Every|All|No)\b|^A(?= (?!is|has)[a-z])", lambda found: found[0].lower(), title)
-    places = {_tex(parameter.data): place for place, parameter in enumerate(parameters)}
+    places = {_letter(parameter.data): place for place, parameter in enumerate(parameters)}
     parts: list[str | int] = []
     done = 0
     for found in _symbols(title):
-        if (place := places.get(_tex(found[0].replace("′", "'")))) is None:
+        if (place := places.get(_letter(found[0].replace("′", "'")))) is None:
             return None
         parts += [title[done : found.start()], place]
         done = found.end()
     parts.append(title[done:])
     texts = [part for part in parts if isinstance(part, str)]
-    is_plain = all(re.fullmatch(r"[A-Za-z0-9 ,'-]*", text) for text in texts) and all(texts[1:-1])
+    is_plain = all(re.fullmatch(r"[A-Za-z0-9 ,.'-]*", text) for text in texts) and all(texts[1:-1])
     names_each = sorted(part for part in parts if isinstance(part, int)) == list(range(len(parameters)))
     return tuple(part for part in parts if part != "") if is_plain and names_each and _has_verb(title) else None
+
+
+def _letter(name: str) -> str:
+    """The same for `epsilon`, `eps` and `ε`."""
+    return _tex(name).replace(r"\var", "\\")
 
 
 def _has_verb(title: str) -> bool:

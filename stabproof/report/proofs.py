@@ -1,4 +1,4 @@
-"""A block's statement and proof, as a paper would word them.
+"""A block's proof, as a paper would word it.
 
 The hypotheses that a step cites are numbered (H1), (H2), …, and the facts that one cites (F1), (F2), …. Every step
 that was checked appears, with its reason or its warning.
@@ -6,19 +6,18 @@ that was checked appears, with its reason or its warning.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
 from stabproof.checking.results import Outcome, Result
 from stabproof.kernel.verdicts import Verdict
 from stabproof.report import findings
-from stabproof.report.boxes import Box, joined, listed, piece, row
 from stabproof.report.formulas import as_written
-from stabproof.report.outline import Display, Nested, Paragraph, Part, Prose, Row, Span, Words, prose, series
+from stabproof.report.outline import Display, Nested, Part, Passage, Prose, Row, Span, prose, series
 from stabproof.report.phrases import sentence
-from stabproof.report.quantifiers import of_sort, prefix, random_sort
 from stabproof.report.setting import Setter
+from stabproof.report.statements import assigned, put
 from stabproof.syntax.blocks import (
     Block,
     Cases,
@@ -35,9 +34,8 @@ from stabproof.syntax.blocks import (
     Take,
 )
 from stabproof.terms.build import conjuncts, eq
-from stabproof.terms.sorts import BOOL
 from stabproof.terms.tree import Term
-from stabproof.terms.vocabulary import DISTRIBUTION, OUTCOME
+from stabproof.terms.vocabulary import OUTCOME
 
 _OPENINGS = ("We have", "Next,", "Moreover,", "Further,")
 
@@ -65,28 +63,6 @@ def _terms_in(proof: Proof) -> Iterator[Term]:
             yield from (step.formula for step in (end.steps if isinstance(end, Chain) else [end]))
 
 
-def defining(setter: Setter, head: Box, value: Term) -> Box:
-    """`head := value`, where the head has been given its parameters."""
-    sign = piece(r" \;:\Leftrightarrow\; ", 2.4) if value.sort == BOOL else piece(" := ", 1.65)
-    return row(head, sign, setter.printer.box(value))
-
-
-class Passage:
-    """Parts in the making. Sentences run on in one paragraph until a display comes between them."""
-
-    def __init__(self) -> None:
-        self.parts: list[Part] = []
-
-    def say(self, *words: Words, fresh: bool = False) -> None:
-        if not fresh and self.parts and isinstance(last := self.parts[-1], Paragraph):
-            self.parts[-1] = replace(last, words=prose(last.words, " ", *words))
-        else:
-            self.parts.append(Paragraph(prose(*words), fresh))
-
-    def show(self, rows: Sequence[Row]) -> None:
-        self.parts.append(Display(tuple(rows)))
-
-
 class Narrator:
     """`refer` gives the links to earlier results, definitions and axioms."""
 
@@ -98,62 +74,27 @@ class Narrator:
         self._counts = {"H": 0, "F": 0}
         self._cited = {each.name for step in self.block.proof.steps() for each in step.by if each.kind == "fact"}
 
-    def _label(self, letter: str, name: str | None) -> str:
+    def label(self, letter: str, name: str | None) -> str:
         if name is None or name not in self._cited:
             return ""
         self._counts[letter] += 1
         self._labels[name] = f"({letter}{self._counts[letter]})"
         return self._labels[name]
 
-    def setting(self, passage: Passage) -> bool:
-        """Say what the block declares, defines and supposes. Whether there was anything to say."""
-        setter, givens = self.setter, [line for line in self.block.setting if isinstance(line, Given)]
-        named = [(_law(line, each), each) for line in givens if not line.name for each in line.formulas]
-        laws = {law: formula for law, formula in named if law is not None}
-        declared = list(dict.fromkeys(variable for line in givens for variable in line.declared))
-        if clauses := _declarations(setter, declared, laws):
-            passage.say("Let ", series([clauses[0], *(prose("let ", each) for each in clauses[1:])], ", and "), ".")
-        self._lets(passage, setter, [line for line in self.block.setting if isinstance(line, Let)])
-        supposed = [(line, [each for each in line.formulas if each not in laws.values()]) for line in givens]
-        supposed = [(line, formulas) for line, formulas in supposed if formulas]
-        long = [(line, formulas) for line, formulas in supposed if not all(map(setter.is_short, formulas))]
-        short: list[Prose] = []
-        for line, formulas in supposed:
-            if (line, formulas) not in long:
-                short += map(setter.inline, formulas)
-                short[-1] = prose(short[-1], "\N{NBSP}" * bool(label := self._label("H", line.name)), label)
-        if supposed:
-            passage.say("Suppose that ", series(short), "." if not long else ", and that" if short else "")
-        rows = []
-        for line, formulas in long:
-            label = self._label("H", line.name)
-            for each in formulas:
-                is_last = line is long[-1][0] and each is formulas[-1]
-                rows.append(replace(setter.formula(each, "." if is_last else ","), label=label))
-        if rows:
-            passage.show(rows)
-        return bool(passage.parts)
-
-    def _lets(self, passage: Passage, setter: Setter, lets: Sequence[Let]) -> None:
-        boxes = []
-        for let in lets:
-            head, value = let.variable, let.value
-            is_random = value.sort.kind == "function" and value.sort.parts[0] == OUTCOME.sort
-            for parameter in dict.fromkeys([OUTCOME] * is_random + list(let.parameters)):
-                head, value = head(parameter), value(parameter)
-            boxes.append(defining(setter, setter.printer.box(head), value))
-        if boxes and max(box.width for box in boxes) < 12 and not any(box.size > 1 for box in boxes):
-            passage.say("Put ", series([setter.span(box) for box in boxes]), ".")
-        elif boxes:
-            passage.say("Put")
-            passage.show([setter.row(box, end="." if box is boxes[-1] else ",") for box in boxes])
-
     def proof(self) -> tuple[Part, ...]:
-        return self._proof(self.block.proof, self.setter, Passage())
+        proof = self.block.proof
+        if self.block.instance and self.result.verdict == Verdict.PROVED:
+            # The reader adds a fact for each hypothesis, which would only repeat the result's own statement.
+            added = [move for move in proof.moves if move.place == self.block.show_place]
+            proof = replace(proof, moves=tuple(move for move in proof.moves if move not in added))
+        return self._proof(proof, self.setter, Passage())
+
+    def _cited_in(self, step: Step) -> list[Prose]:
+        facts = [self._labels.get(each.name) or each.name for each in step.by if each.kind == "fact"]
+        return [*self.refer(each for each in step.by if each.kind != "fact"), *map(prose, dict.fromkeys(facts))]
 
     def reason(self, step: Step) -> Prose:
-        facts = [self._labels.get(each.name) or each.name for each in step.by if each.kind == "fact"]
-        cited = [*self.refer(each for each in step.by if each.kind != "fact"), *map(prose, dict.fromkeys(facts))]
+        cited = self._cited_in(step)
         return prose("by ", series(cited, ", ")) if cited else prose(findings.kind_of_step(step.formula))
 
     def _checked(self, line: Row, step: Step, setter: Setter, subject: str = "This bound") -> Row:
@@ -180,7 +121,7 @@ class Narrator:
         outer, facts = dict(self._labels), 0
         for kind, run in groupby(proof.moves, lambda move: "plain" if _is_plain(move) else type(move)):
             moves = list(run)
-            self._lets(passage, setter, [move for move in moves if isinstance(move, Let)])
+            put(passage, setter, [move for move in moves if isinstance(move, Let)])
             # An induction says itself what its variable ranges over.
             if not (
                 isinstance(proof.end, Induction) and len(moves) == len(proof.moves) and _fixes_only(moves, proof.end)
@@ -192,8 +133,7 @@ class Narrator:
                 continue
             for move in moves:
                 if isinstance(move, Take):
-                    value = row(setter.names[move.name].box, piece(" := ", 1.65), setter.in_text.box(move.value))
-                    passage.say("Take ", setter.span(value), ".")
+                    passage.say("Take ", setter.span(assigned(setter.in_text, move.name, move.value)), ".")
                 elif isinstance(move, Have | Obtain):
                     self._fact(passage, setter, move, facts)
                     facts += 1
@@ -203,14 +143,21 @@ class Narrator:
             case Induction():
                 self._induction(passage, setter, proof.end)
             case Step() if self._goes_without_display(proof.end):
-                reason = self.reason(proof.end)
-                opening = "The claim follows " if facts else "This holds "
-                passage.say(opening, "by " * (not proof.end.by), reason, ".", Span("verdict", Verdict.PROVED))
+                is_whole = proof.end is self.block.proof.end
+                passage.say(self._closing(proof.end, is_whole, bool(facts)), Span("verdict", Verdict.PROVED))
             case end:
                 passage.say("Hence" if facts else "Then" if proof.moves else "We have")
                 passage.show(self._rows(end, setter))
         self._labels = outer
         return tuple(passage.parts)
+
+    def _closing(self, end: Step, is_whole: bool, after_facts: bool) -> Prose:
+        subject = "This" if not after_facts else "The result" if is_whole else "The claim"
+        if end.by:
+            return prose(subject, " follows from ", series(self._cited_in(end)), ".")
+        if is_whole and self.block.instance:
+            return prose("Each hypothesis is ", "then " * after_facts, "checked at these values.")
+        return prose(subject, " follows." if after_facts else f" holds by {findings.kind_of_step(end.formula)}.")
 
     def _goes_without_display(self, end: Step) -> bool:
         """A last step is the goal, which the reader has seen. It is shown again only to say something about it."""
@@ -236,7 +183,7 @@ class Narrator:
             passage.say(_OPENINGS[0] if comment or not facts else _OPENINGS[1 + (facts - 1) % 3])
 
     def _labelled(self, rows: list[Row], name: str | None) -> list[Row]:
-        return [*rows[:-1], replace(rows[-1], label=self._label("F", name))]
+        return [*rows[:-1], replace(rows[-1], label=self.label("F", name))]
 
     def _plain_facts(self, passage: Passage, setter: Setter, moves: Sequence[Have], facts: int) -> None:
         """Facts that take one step each share a display, up to the next comment."""
@@ -266,8 +213,8 @@ class Narrator:
             passage.say(sentence(move.comment)[1:], " " * bool(move.comment), "We claim that")
         # The label comes into scope only after the fact's own proof.
         place, inner = len(passage.parts), Passage()
-        inner.say(Span("emphasis", "Proof of the claim."))
-        outer, label = dict(self._labels), self._label("F", move.name)
+        inner.say(Span("emphasis", "Proof of the claim." if isinstance(move, Have) else "Proof of existence."))
+        outer, label = dict(self._labels), self.label("F", move.name)
         self._labels = outer
         passage.parts.append(Nested(self._proof(move.proof, setter.nested(), inner)))
         rows = setter.statement(move.formula)
@@ -297,44 +244,6 @@ class Narrator:
         step.say("(IH), and consider ", setter.inline(variable + 1), ".")
         self._labels[induction.name] = "(IH)"
         passage.parts.append(Nested(self._proof(induction.step, setter.nested(), step)))
-
-
-def _law(line: Given, formula: Term) -> Term | None:
-    """The variable that the formula declares a distribution, or a family of them."""
-    indices, conditions, body = prefix(formula) if formula.op == "forall" else ([], [], formula)
-    if conditions or body.op != "call" or body.data[0].label != DISTRIBUTION.label:
-        return None
-    law = body.args[0]
-    for index in reversed(indices):
-        if law.op != "apply" or law.args[1] != index:
-            return None
-        law = law.args[0]
-    is_whole = body.args[0].sort.parts[1].kind != "function"
-    return law if is_whole and law in line.declared else None
-
-
-def _declarations(setter: Setter, variables: list[Term], laws: Container[Term]) -> list[Prose]:
-    """What may follow "Let": the plain variables, then the distributions, then the random symbols."""
-    plain = [each for each in variables if each not in laws and not random_sort(each.sort)]
-    clauses = [setter.declared(plain)] if plain else []
-    for sort, run in groupby((each for each in variables if each in laws), lambda each: each.sort):
-        group, spaces = list(run), []
-        while sort.kind == "function":
-            spaces.append(setter.names.of_sort(sort.parts[0]))
-            sort = sort.parts[1]
-        what = (
-            "famil" + ("ies" if group[1:] else "y") + " of distributions"
-            if spaces[1:]
-            else "distribution" + "s" * bool(group[1:])
-        )
-        index = prose(", indexed by ", setter.span(joined(piece(r" \times ", 1.25), spaces[:-1]))) if spaces[1:] else ()
-        names = series(list(map(setter.inline, group)))
-        clauses.append(prose(names, " be ", "a " * (not group[1:]), what, " on ", setter.span(spaces[-1]), index))
-    random = [
-        setter.span(row(listed(map(setter.in_text.box, run)), of_sort(setter.in_text, sort)))
-        for sort, run in groupby((each for each in variables if random_sort(each.sort)), lambda each: each.sort)
-    ]
-    return [*clauses, prose(series(random), " be random")] if random else clauses
 
 
 def _fixes_only(moves: Sequence[object], induction: Induction) -> bool:

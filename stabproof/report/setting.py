@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from stabproof.report.boxes import Box, break_lines, piece, row
-from stabproof.report.formulas import as_written, at_each_outcome, in_words, side, sign
+from stabproof.report.formulas import as_written, at_each_outcome, in_words, side, sign, such_that
 from stabproof.report.latex import Printer
 from stabproof.report.outline import WIDTH, Prose, Row, Span, prose, series
 from stabproof.report.quantifiers import ranges
@@ -43,7 +43,8 @@ class Setter:
 
     def declared(self, variables: Sequence[Term], conditions: Sequence[Term] = ()) -> Prose:
         boxes, rest = ranges(self.in_text, variables, conditions)
-        return prose(series(list(map(self.span, boxes))), " with " * bool(rest), series(list(map(self.inline, rest))))
+        link = f" {such_that(self.in_text, rest)} " * bool(rest)
+        return prose(series(list(map(self.span, boxes))), link, series(list(map(self.inline, rest))))
 
     def is_short(self, term: Term) -> bool:
         """Whether it reads well inside a sentence."""
@@ -65,7 +66,10 @@ class Setter:
     def statement(self, term: Term, end: str = ".") -> list[Row]:
         """A formula on one line or, if it is a relation too long for that, broken at its sign."""
         parts = as_written(term := at_each_outcome(term))
-        if parts is None or self.printer.box(term).width < self.width - _LABEL:
+        is_long = self.printer.box(term).width >= self.width - _LABEL
+        if is_long and term.op == "and" and term.hint != "chain":
+            return [self.formula(each, end if each is term.args[-1] else r",\quad\text{and}") for each in term.args]
+        if parts is None or not is_long:
             return [self.formula(term, end=end)]
         return self.chain([parts[0], parts[2]], [parts[1]], end)
 

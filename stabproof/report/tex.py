@@ -33,6 +33,7 @@ def _templates(outline: Outline) -> Environment:
         comment_end_string="#>",
     )
     templates.filters |= {"text": escape, "code": _code, "prose": partial(_prose, outline), "bookmark": _bookmark}
+    templates.filters["opening"] = _opening
     templates.globals["last_row"] = _last_row
     return templates
 
@@ -66,6 +67,11 @@ def _last_row(parts: tuple[Part, ...]) -> Row | None:
     if isinstance(last, Nested):
         return _last_row(last.parts)
     return last.rows[-1] if isinstance(last, Display) and not any(row.findings for row in last.rows) else None
+
+
+def _opening(line: str) -> str:
+    """After the & of a display, TeX would put space before a leading minus sign or operator."""
+    return rf"\mathopen{{}}{line}" if line.startswith(("-", r"\operatorname", r"\Pr", r"\log")) else line
 
 
 def _code(text: str) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -32,11 +31,10 @@ def require_possible(out: Path, format: str) -> None:
 
 def write_report(run: Run, out: Path, format: str, checker: Checker) -> list[Path]:
     """Write all of the format's files, or none. The checker finds the sharpest constants."""
-    from stabproof.checking.constants import sharpest
     from stabproof.report.arranging import arrange
 
     require_possible(out, format)
-    outline = arrange(run, partial(sharpest, checker), found=format == "html")
+    outline = arrange(run, checker, found=format == "html")
     if format == "html":
         from stabproof.report.page import page
 

@@ -8,7 +8,10 @@ from pathlib import Path
 import pytest
 
 import stabproof
+from stabproof.checking.checker import Checker
+from stabproof.checking.files import check_paths
 from stabproof.report import pdf
+from stabproof.syntax.claims import parse_claim
 
 SHOWCASE = Path(__file__).parent / "data" / "showcase.proof"
 needs_tex = pytest.mark.skipif(not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="needs TeX")
@@ -85,6 +88,26 @@ def test_the_constants_table_has_the_printed_the_sharpest_and_the_best_value(app
     assert re.findall(r"\\\(([\d.]+)\\\)", row) == ["3", "2", "2.5"]
 
 
+def test_the_sharpest_constant_is_proved_by_the_authors_own_proof(write, pool):
+    lemma = 'lemma a\n  constant 3 "q"\n  given 0 <= x <= 1\n  show x + x^2 <= 3*x\n'
+    path = write("a.proof", lemma + "  proof\n    x + x^2 <= 2*x <= 3*x\n")
+    with Checker(pool=pool) as checker:
+        block = check_paths(checker, [path])["a"].source
+        claims = [parse_claim(f"x + x^2 <= {c}*x", ["0 <= x <= 1"]) for c in ("2", "1.9")]
+        changed = [(claim, {block.show.args[1]: claim.conclusion.args[1]}) for claim in claims]
+        assert [checker.proofs.still_proves(block, *each) for each in changed] == [True, False]
+        assert not checker.proofs.still_proves(block, claims[1], changed[0][1])
+
+
+def test_an_example_gives_its_values_and_its_spaces(command, write):
+    lemma = "lemma a\n  given random X\n  given Pr(X > 0) = p\n  given n = 2\n  show p >= 0\n"
+    instance = "instance b of a\n  with Outcome := points(1/2, 1/2), X := fun o: index(o), p := 1/2, n := 2\n"
+    assert command("report", write("a.proof", lemma + instance)).status == 0
+    example = entry(Path("reports/appendix.tex").read_text(), "b")
+    assert r"(with the weights \(1/2\) and \(1/2\))" in example
+    assert r"\(X(o) := \operatorname{index}(o)\)" in example
+
+
 def test_the_sources_are_listed_by_number_with_their_remarks(appendix):
     table = appendix[appendix.index("A paper") : appendix.index("Constants")]
     assert re.findall(r"Lemma \d+|stabproof:[\w-]+|It prints|is loose", table) == [
@@ -129,7 +152,7 @@ def test_a_cited_axiom_of_the_kernel_is_listed(command, write):
     write("a.proof", "lemma a\n  given vector u, v\n  show norm(u + v) <= norm(u) + norm(v) by vectors.triangle\n")
     assert command("report", "a.proof").status == 0
     appendix = Path("reports/appendix.tex").read_text()
-    assert "by (A1)" in entry(appendix, "a")
+    assert "follows from (A1)" in entry(appendix, "a")
     assert re.search(r"\(A1\).*The triangle inequality.*vectors.triangle", appendix.partition("Axioms cited")[2])
 
 

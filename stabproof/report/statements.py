@@ -1,0 +1,153 @@
+"""What a block declares, abbreviates and supposes, and the values of an example, as a paper would word them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Container, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from stabproof.report.boxes import Box, joined, listed, piece, row
+from stabproof.report.latex import Printer
+from stabproof.report.operators import is_mixture
+from stabproof.report.outline import Passage, Prose, prose, series
+from stabproof.report.quantifiers import of_sort, prefix, random_sort
+from stabproof.report.setting import Setter
+from stabproof.syntax.blocks import Block, Given, Instance, Let
+from stabproof.terms import substitution
+from stabproof.terms.sorts import BOOL
+from stabproof.terms.substitution import fresh, opened
+from stabproof.terms.tree import Term, make, num, var
+from stabproof.terms.vocabulary import DISTRIBUTION, OUTCOME
+
+
+def defining(printer: Printer, head: Term, value: Term) -> Box:
+    """`head := value`. A function is given by its value at a point, unless it is a set or a mixture."""
+    while value.op == "lam" and value.args[0].sort != BOOL and not is_mixture(value):
+        point = OUTCOME if value.data == OUTCOME.sort else opened(value, [head])[0]
+        if point.sort.kind == "product":
+            x = fresh("x", point.sort.parts[0], [head, value])
+            y = fresh("y", point.sort.parts[1], [head, value, x])
+            point = make("pair", x, y)
+            value = substitution.replace(value(point), {make("first", point): x, make("second", point): y})
+        else:
+            value = value(point)
+        head = head(point)
+    sign = piece(r" \;:\Leftrightarrow\; ", 2.4) if value.sort == BOOL else piece(" := ", 1.65)
+    return row(printer.box(head), sign, printer.box(value))
+
+
+def assigned(printer: Printer, name: str, value: Term) -> Box:
+    return defining(printer, var(name, value.sort), value)
+
+
+def put(passage: Passage, setter: Setter, lets: Sequence[Let]) -> None:
+    pairs = []
+    for let in lets:
+        head, value = let.variable, let.value
+        for parameter in dict.fromkeys([OUTCOME] * (random_sort(value.sort) is not None) + list(let.parameters)):
+            head, value = head(parameter), value(parameter)
+        pairs.append((head, value))
+    boxes = [defining(setter.printer, *pair) for pair in pairs]
+    if boxes and all(map(_fits_in_text, boxes)):
+        passage.say("Put ", series([setter.span(defining(setter.in_text, *pair)) for pair in pairs]), ".")
+    elif boxes:
+        passage.say("Put")
+        passage.show([setter.row(box, end="." if box is boxes[-1] else ",") for box in boxes])
+
+
+def _fits_in_text(box: Box) -> bool:
+    return box.width < 14 and box.size < 3
+
+
+def values(passage: Passage, setter: Setter, instance: Instance) -> None:
+    """The spaces and the short values go on the sentence, and the others follow in a display."""
+    names, short, long = setter.names, [], []
+    for old, new in instance.spaces:
+        weights = [setter.inline(num(weight)) for weight in new.weights]
+        measure = prose(" (with the weight", "s " if weights[1:] else " ", series(weights), ")") if weights else ()
+        space = setter.span(row(names.of_sort(old), piece(" := ", 1.65), names.of_sort(new)))
+        short.append(
+            prose("outcomes ", setter.span(names.of_sort(new)), measure) if old == OUTCOME.sort else space + measure
+        )
+    for name, value in instance.values:
+        if value != var(name, value.sort):  # one that a `let` or a `given` has introduced already
+            box = assigned(setter.printer, name, value)
+            if _fits_in_text(box):
+                short.append(setter.span(assigned(setter.in_text, name, value)))
+            else:
+                long.append(box)
+    if short or long:
+        passage.say("with ", series(short) if not long else series([*short, ()], ", and"), "." * (not long))
+    else:
+        passage.say("for these.")
+    if long:
+        passage.show([setter.row(box, end="." if box is long[-1] else ",") for box in long])
+
+
+def suppose(passage: Passage, setter: Setter, block: Block, labelled: Callable[[str | None], str]) -> bool:
+    """Say what the block declares, defines and supposes. Whether there was anything to say."""
+    givens = [line for line in block.setting if isinstance(line, Given)]
+    named = [(_law(line, each), each) for line in givens if not line.name for each in line.formulas]
+    laws = {law: formula for law, formula in named if law is not None}
+    declared = list(dict.fromkeys(variable for line in givens for variable in line.declared))
+    if clauses := _declarations(setter, declared, laws):
+        passage.say("Let ", series([clauses[0], *(prose("let ", each) for each in clauses[1:])], ", and "), ".")
+    put(passage, setter, [line for line in block.setting if isinstance(line, Let)])
+    supposed = [(line, [each for each in line.formulas if each not in laws.values()]) for line in givens]
+    supposed = [(line, formulas) for line, formulas in supposed if formulas]
+    long = [(line, formulas) for line, formulas in supposed if not all(map(setter.is_short, formulas))]
+    short: list[Prose] = []
+    for line, formulas in supposed:
+        if (line, formulas) not in long:
+            short += map(setter.inline, formulas)
+            short[-1] = prose(short[-1], "\N{NBSP}" * bool(label := labelled(line.name)), label)
+    if supposed:
+        passage.say("Suppose that ", series(short), "." if not long else ", and that" if short else "")
+    rows = []
+    for line, formulas in long:
+        label = labelled(line.name)
+        for each in formulas:
+            is_last = line is long[-1][0] and each is formulas[-1]
+            rows.append(replace(setter.formula(each, "." if is_last else ","), label=label))
+    if rows:
+        passage.show(rows)
+    return bool(passage.parts)
+
+
+def _law(line: Given, formula: Term) -> Term | None:
+    """The variable that the formula declares a distribution, or a family of them."""
+    indices, conditions, body = prefix(formula) if formula.op == "forall" else ([], [], formula)
+    if conditions or body.op != "call" or body.data[0].label != DISTRIBUTION.label:
+        return None
+    law = body.args[0]
+    for index in reversed(indices):
+        if law.op != "apply" or law.args[1] != index:
+            return None
+        law = law.args[0]
+    is_whole = body.args[0].sort.parts[1].kind != "function"
+    return law if is_whole and law in line.declared else None
+
+
+def _declarations(setter: Setter, variables: list[Term], laws: Container[Term]) -> list[Prose]:
+    """What may follow "Let": the plain variables, then the distributions, then the random symbols."""
+    plain = [each for each in variables if each not in laws and not random_sort(each.sort)]
+    sorts = [each.sort for each in plain]
+    clauses = [setter.declared(sorted(plain, key=lambda each: sorts.index(each.sort)))] if plain else []
+    for sort, run in groupby((each for each in variables if each in laws), lambda each: each.sort):
+        group, spaces = list(run), []
+        while sort.kind == "function":
+            spaces.append(setter.names.of_sort(sort.parts[0]))
+            sort = sort.parts[1]
+        what = (
+            "famil" + ("ies" if group[1:] else "y") + " of distributions"
+            if spaces[1:]
+            else "distribution" + "s" * bool(group[1:])
+        )
+        index = prose(", indexed by ", setter.span(joined(piece(r" \times ", 1.25), spaces[:-1]))) if spaces[1:] else ()
+        names = series(list(map(setter.inline, group)))
+        clauses.append(prose(names, " be ", "a " * (not group[1:]), what, " on ", setter.span(spaces[-1]), index))
+    random = [
+        setter.span(row(listed(map(setter.in_text.box, run)), of_sort(setter.in_text, sort)))
+        for sort, run in groupby((each for each in variables if random_sort(each.sort)), lambda each: each.sort)
+    ]
+    return [*clauses, prose(series(random), " be random")] if random else clauses
