@@ -11,7 +11,7 @@ from stabproof.terms.tree import lam
 from stabproof.terms.vocabulary import KL, TV
 
 # A lemma on P and Q is tried where the second divergence occurs, at the arguments of each occurrence of the first.
-_LEMMAS = {"pinsker": (KL, TV), "bretagnolle_huber": (KL, TV)}
+_LEMMAS = {"pinsker": (KL, TV)}
 
 
 def lemma_instances(table: Table) -> Iterator[list[Theorem]]:
@@ -21,5 +21,5 @@ def lemma_instances(table: Table) -> Iterator[list[Theorem]]:
     for name, (first, second) in _LEMMAS.items():
         if name in table.context.library and any(found.definition is second for _, found in present):
             pairs = [(lam(x, found.p), lam(x, found.q)) for x, found in present if found.definition is first]
-            if found := [each for p, q in pairs[:4] if (each := table.whole.lemma(name, P=p, Q=q))]:
-                yield found
+            if proved := [each for p, q in pairs[:4] if (each := table.whole.lemma(name, P=p, Q=q))]:
+                yield proved

@@ -76,8 +76,8 @@ def _instances(goal: Term, table: Table, x: Term) -> Iterator[_Instance]:
                 *({each: Fraction(1)} for each in [*masses, *positive] if each not in (g, h)),
                 *(dict.fromkeys(pair, Fraction(size)) for size in (1, 2) for pair in combinations(masses[:3], 2)),
             ]
-            if w := next((w for w in options if w and samples.allow(square, factor * body(w))), None):
-                yield _Instance(whole({h: Fraction(1)}), g, whole(w))
+            if mix := next((each for each in options if each and samples.allow(square, factor * body(each))), None):
+                yield _Instance(whole({h: Fraction(1)}), g, whole(mix))
     for f, g, w in permutations(positive, 3):
         half = {f: Fraction(1, 2), g: Fraction(-1, 2), w: Fraction(-1, 2)}
         if positive.index(g) < positive.index(w) and samples.allow(body(half) ** 2, g.function(x) * w.function(x)):

@@ -50,7 +50,7 @@ def _after(changes: _Changes, goal: Term, context: Context) -> Theorem | None:
 
 def _exchanges(goal: Term, context: Context) -> Iterator[list[Theorem]]:
     atoms = integrals_in(goal)
-    orders = [found for atom in atoms if atom.args[0].data.kind == "product" and (found := _iterated(atom, context))]
+    orders = [both for atom in atoms if atom.args[0].data.kind == "product" and (both := _iterated(atom, context))]
     if orders:
         # The outer variable should be one over which the goal's other integrals run.
         sorts = {atom.args[0].data for atom in atoms}
