@@ -162,7 +162,10 @@ class Run:
         after = mutant.after()
         pairs = enumerate(zip(mutant.before.splitlines(), after.splitlines(), strict=False), mutant.start)
         record = {"change": next(f"{line}: {new.strip()}" for line, (old, new) in pairs if old != new)}
-        module = compile(f"from __future__ import annotations\n{after}", mutant.file, "exec")
+        try:
+            module = compile(f"from __future__ import annotations\n{after}", mutant.file, "exec")
+        except SyntaxError:  # such as `&` between two patterns
+            return {"invalid": True}
         (code,) = (each for each in module.co_consts if isinstance(each, CodeType))
         self._swap(str(ROOT / mutant.file), mutant.function, code)
         self._forget()
@@ -200,11 +203,12 @@ def main():
     counts = Counter()
     for name, mutant in run.mutants.items():
         record = run.records[name]
-        outcome = "killed" if "killed" in record else "stopped" if "stopped" in record else "survived"
+        outcome = next((each for each in ("killed", "stopped", "invalid") if each in record), "survived")
         counts.update([(FILES[mutant.file], outcome), ("all", outcome)])
         if outcome == "survived":
             print(f"{mutant.file}:{record['change']}")
-    print(f"{len(run.mutants)} of {len(every)} mutants\n| part | killed | hung or crashed | survived |")
+    print(f"{len(run.mutants)} of {len(every)} mutants, of which {counts['all', 'invalid']} are not Python")
+    print("| part | killed | hung or crashed | survived |")
     for part in (*PARTS, "all"):
         print(f"| {part} | {' | '.join(str(counts[part, each]) for each in ('killed', 'stopped', 'survived'))} |")
     return 0
