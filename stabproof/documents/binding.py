@@ -44,6 +44,8 @@ def variable_of(meaning: Meaning, binder: Node) -> Term:
     if name.text.startswith(HIDDEN):
         return var(name.text, space(name.text))
     whole = binder.op in ("sum", "prod") or Node("is", (name,), "integer") in walk(*binder.args[2:])
+    if binder.op in ("sup", "inf", "argmin") and any(part.op == "rel" for part in walk(binder.args[2])):
+        whole = whole or name.text in ("i", "j", "k")
     is_vector = binder.op != "integral" and meaning.kinds.of(name) == Kind.VECTOR
     return var(name.text, INT if whole else VEC if is_vector else REAL)
 
@@ -76,15 +78,15 @@ def _kind(value: Value) -> Kind:
 def _over_set(meaning: Meaning, node: Node, context: Context) -> Value:
     name, body, within = node.args
     outer = context._replace(bound={key: value for key, value in context.bound.items() if key != name.text})
-    given = meaning.parameters(within, outer, mentioned_only=True)
+    label, given = meaning.parameters(f"⟦{within.text}⟧", within, outer, mentioned_only=True)
     sort = VEC if meaning.kinds.of(name) == Kind.VECTOR else REAL
     index = var(name.text, space(f"⟦{within.text}⟧") if node.text == "integral" else INT)
     while any(index in term.free for term in context.bound.values()):
         index = var(index.data + "'", index.sort)
-    member = meaning.variable(f"member⟦{within.text}⟧", [*given, index], sort)
+    member = meaning.variable(f"member{label}", [*given, index], sort)
     value = meaning.value(body, _with(context, name.text, member))
     if node.text != "integral":
-        count = meaning.variable(f"count⟦{within.text}⟧", given, INT)
+        count = meaning.variable(f"count{label}", given, INT)
         return _accumulated(meaning, node.text, value, index, [ONE, count])
     if given or _kind(value) != Kind.NUMBER:  # its measure changes with a bound variable
         return meaning.unknown("⟦integral⟧", [*given, lam(index, as_term(value))], _kind(value))

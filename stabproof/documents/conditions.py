@@ -96,6 +96,8 @@ def _listed(parser: Parser, items: Sequence[Item]) -> list[Node]:
 def membership(parser: Parser, member: Node, items: Sequence[Item]) -> Node:
     """An `is` node declares a sort. A set that is not known gives an `in` node, which is an opaque property."""
     spelt = spelling(items)
+    if member.op == "sym" and not member.args and mentions(opaque(items), member):
+        raise Unreadable(f"`{member.text}` is used in its own range")
     if found := _NUMBER_SET.fullmatch(spelt):
         parts = [Node("is", (member,), "real" if found[1] == "R" else "integer")]
         strict = any(mark in found[2] for mark in ("> 0", "+ +", ">= 1")) or (found[1] != "R" and "+" in found[2])
@@ -127,7 +129,9 @@ def _enumerated(parser: Parser, member: Node, items: Sequence[Item]) -> Node:
     if not has(items, (r"\dots",)):
         return Node("or", tuple(relation(member, "=", parser.read(part)) for part in parts))
     first, second = (spelling(part) for part in [*parts, ()][:2])
-    if second != r"\dots" and not (first.isdigit() and len(first) < 9 and second == str(int(first) + 1)):
+    if ("_" in first and "_" in spelling(parts[-1])) or (
+        second != r"\dots" and not (first.isdigit() and len(first) < 9 and second == str(int(first) + 1))
+    ):
         return Node("in", (member, opaque(items)))
     endless = has(parts[-1], (r"\dots", r"\infty"))
     return _whole_between(member, parser.read(parts[0]), None if endless else parser.read(parts[-1]))

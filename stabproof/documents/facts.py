@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
 from typing import Literal
 
+from stabproof.documents.caveats import appeals_in, caveats_in, hints_in
 from stabproof.documents.nodes import Node, family_of, free_symbols, walk
-from stabproof.documents.outline import Scope, Sentence
+from stabproof.documents.outline import Maths, Scope, Sentence
 from stabproof.errors import Place
 
 Role = Literal["step", "definition", "assumption", "statement"]
@@ -43,6 +45,7 @@ class Fact:
     trailing: bool = False  # it follows a display of its sentence, or the sentence starts with "Here"
     explains: bool = False  # it is given as the reason for the display before it
     qualifies: bool = False  # it follows another formula, as in "x_i > 0 for i < n"
+    in_part: bool = False  # it is a condition of one of a statement's several claims
     number: int = 0  # its place among all the facts
     step: Relation | None = None
     links: tuple[Relation, ...] = ()  # if it relates the ends of a chain: that chain
@@ -92,6 +95,8 @@ class Relation:
     alone: bool = True  # in its chain
     doubts: list[str] = field(default_factory=list)  # about how it was read
     caveats: list[str] = field(default_factory=list)  # words nearby that limit what it claims
+    appeals: list[str] = field(default_factory=list)  # words nearby by which it rests on something said elsewhere
+    hints: list[str] = field(default_factory=list)  # words nearby that may constrain symbols which nothing declares
     cites: tuple[str, ...] = ()  # the labels that its display or its sentence refers to
     fact: Fact | None = None
 
@@ -99,6 +104,12 @@ class Relation:
     def may_lean(self) -> bool:
         """Whether it may be assumed from earlier displays. A definition, an assumption or a statement never is."""
         return self.role == "step" or (self.role == "statement" and not self.first)
+
+    def heed(self, parts: Sequence[str | Maths]) -> None:
+        """Take note of the words beside it."""
+        self.caveats += caveats_in(parts)
+        self.appeals += appeals_in(parts)
+        self.hints += hints_in(parts)
 
     @property
     def is_denied(self) -> bool:

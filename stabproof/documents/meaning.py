@@ -10,7 +10,8 @@ for granted. A step is `proved` only in the strict reading, and `refuted` only i
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
@@ -20,14 +21,22 @@ from stabproof.documents import binding
 from stabproof.documents.arrays import IDENTITY, Algebra, Matrix, Row, Value, added, as_term, scaled, transposed
 from stabproof.documents.cleaning import Unreadable
 from stabproof.documents.kinds import Kind, Kinds
-from stabproof.documents.nodes import BINDERS, HIDDEN, Node, family_of, is_letter, label_of, stem_of
+from stabproof.documents.nodes import BINDERS, CROSS, HIDDEN, Node, family_of, is_letter, label_of, marked, stem_of
+from stabproof.documents.tokens import GREEK
 from stabproof.documents.usage import Usage
 from stabproof.terms import build
 from stabproof.terms.build import EULER, ONE, OO, ORIGIN, PI, TRUE, ZERO, all_of, eq, forall, ite, product_of, real
-from stabproof.terms.sorts import BOOL, EXT, INT, REAL, VEC, Sort, SortError, function
+from stabproof.terms.sorts import BOOL, EXT, INT, REAL, VEC, Sort, SortError, function, space
 from stabproof.terms.substitution import opened
 from stabproof.terms.tree import Term, make, num, var
 from stabproof.terms.vocabulary import OUTCOME
+
+_DIVERGENCE = re.compile(r"(D_)?KL\b")
+# The parts of names that are words, so that their letters are no indices.
+_LABELS = frozenset(
+    "hat bar tilde check dot ddot vec under breve ring cal scr frak bb bold rm star sup up dagger perp min max init "
+    "opt avg new old infty".split()
+).union(GREEK)
 
 
 @dataclass
@@ -40,6 +49,7 @@ class Symbols:
     integers: set[str] = field(default_factory=set)
     likely_integers: set[str] = field(default_factory=set)
     random: set[str] = field(default_factory=set)
+    drawn: frozenset[str] = frozenset()  # named under an expectation, as x is in `E_{x ~ P}`
     likely_constant: set[str] = field(default_factory=set)
     depends: dict[str, frozenset[str]] = field(default_factory=dict)  # the symbols in its definition
     unhidden: set[str] = field(default_factory=set)  # probably fixed under a supremum that hides its variable
@@ -97,19 +107,16 @@ class Meaning:
             return binding.quantified(self, node, context)
         if op == "in":
             around = {name: term for name, term in context.bound.items() if name != args[0].text or args[0].args}
-            within = self.parameters(args[1], context._replace(bound=around), mentioned_only=True)
-            return self.variable(f"in⟦{args[1].text}⟧", [as_term(self.value(args[0], context)), *within], BOOL)
-        name = node.text if op == "opaque" else label_of(args[0] if op == "call" else node)
-        indices = [] if op == "opaque" else [*args[0].args, *args[1:]] if op == "call" else list(args)
-        if op == "sym" and family_of(node) in self.symbols.indexed:
-            name = node.text
-        given = [self.argument(index, context) for index in indices]
-        outcomes = (
-            [*self._hidden(node, context), *context.outcomes]
-            if op != "opaque"
-            else self.parameters(node, context, always_random=True)
-        )
-        return self.variable(name if op != "opaque" else f"⟦{name}⟧", [*given, *outcomes], BOOL)
+            name, within = self.parameters(f"in⟦{args[1].text}⟧", args[1], context._replace(bound=around), True)
+            return self.variable(name, [as_term(self.value(args[0], context)), *within], BOOL)
+        if op == "opaque":
+            return self.variable(*self.parameters(f"⟦{node.text}⟧", node, context, always_random=True), BOOL)
+        head, arguments = (args[0], args[1:]) if op == "call" else (node, ())
+        name = head.text if family_of(head) in self.symbols.indexed else label_of(head)
+        implied = list(self._implied(node, head, context))
+        given = [self.argument(index, context) for index in (*head.args, *arguments)]
+        given += [*(context.bound[other] for other in implied), *self._hidden(head, context), *context.outcomes]
+        return self.variable(marked(name, implied), given, BOOL)
 
     def _relation(self, sign: str, left: Value, right: Value) -> Term:
         if sign in ("=", ":=", "=:", "!="):
@@ -145,6 +152,8 @@ class Meaning:
             return self._symbol(node, context)
         if op in ("add", "mul"):
             values = [self.value(arg, context) for arg in args]
+            if node.text == CROSS and sum(isinstance(value, Term) and value.sort == VEC for value in values) > 1:
+                raise Unreadable("cross products are not read")
             return added(values) if op == "add" else self._product(values)
         if op == "neg":
             return scaled(self.value(args[0], context), lambda term: -term)
@@ -165,7 +174,7 @@ class Meaning:
             return self._cases(node, context)
         if op in BINDERS or op in ("expect", "prob"):
             return binding.bind(self, node, context)
-        return self.unknown(f"⟦{node.text}⟧", self.parameters(node, context), self.kinds.of(node))
+        return self.unknown(*self.parameters(f"⟦{node.text}⟧", node, context), self.kinds.of(node))
 
     def _product(self, values: list[Value]) -> Value:
         numbers = [value for value in values if isinstance(value, Term) and value.sort != VEC]
@@ -185,6 +194,8 @@ class Meaning:
         vectors = [term for term in terms if term.sort == VEC]
         if node.op == "inner" and len(vectors) == 2:
             return self.algebra.inner(*vectors)
+        if node.text == "log" and self.symbols.usage.has_other_logarithms and not self.grants("log is natural"):
+            raise Unreadable("the base of its logarithms is not known")
         if node.op == "fn" and len(terms) == len(values) and not vectors:
             return make(node.text, *(map(finite, terms) if node.text == "binomial" else terms))
         return self.unknown(f"⟦{node.text or 'inner'}⟧", [as_term(value) for value in values], Kind.NUMBER)
@@ -229,7 +240,7 @@ class Meaning:
             if which == "2" or (not which and (not unclear or self.grants("the norm is Euclidean"))):
                 return build.norm(term)
         name = "norm_" + (which.replace(" ", "").replace(r"\infty", "oo") or ("any" if node.op == "norm" else "bars"))
-        given = self.parameters(Node("opaque", node.args[1:]), context, mentioned_only=True)
+        name, given = self.parameters(name, Node("opaque", node.args[1:]), context, mentioned_only=True)
         return self.variable(name, [*given, finite(term)], REAL)
 
     def _symbol(self, node: Node, context: Context) -> Value:
@@ -246,33 +257,47 @@ class Meaning:
             return binding.variance(self, node.args[1], context)
         if (constant := self._constant(node, context)) is not None:
             return constant
+        if family in symbols.usage.complex and not self.grants(f"{name} is real"):
+            raise Unreadable("complex numbers are not read")
         if head.args and family not in symbols.indexed and all(index.text not in context.bound for index in head.args):
             name, head = label_of(head), head._replace(args=())
         given = [self.argument(arg, context) for arg in (*head.args, *node.args[1:] * (node.op == "call"))]
-        # A bound function, or a symbol defined from a bound variable, changes with that variable.
-        needs = symbols.depends.get(family, frozenset()) | {head.text, head.text.removeprefix("grad_")}
-        if (
-            head.args
-            and name in context.bound
-            and context.bound[name].sort == VEC
-            and self.kinds.of(node) == Kind.VECTOR
-        ):
-            needs -= {name} if self.grants(f"{label_of(head)} does not depend on {name}") else set()
-        given += [
-            context.bound[other]
-            for other in sorted(needs)
-            if other in context.bound and context.bound[other] not in given
-        ]
+        implied = [other for other in self._implied(node, head, context) if context.bound[other] not in given]
+        given += [context.bound[other] for other in implied]
         given += [*self._hidden(head, context), *self._outcomes(family, context)]
         kind = self.kinds.of(node)
         if kind == Kind.MATRIX and name.partition("_")[0] == "I" and node.op == "sym":
             return IDENTITY
-        if not is_letter(name) or stem_of(name) in ("grad", "hessian") or "|" in name or name.endswith("_bb"):
-            return self.unknown(name, given, kind)
-        if kind > Kind.VECTOR:
-            return self.unknown(name, given, kind)
+        if _DIVERGENCE.match(name) and node.op == "call":
+            return self._divergence(marked(name, implied), given)
+        is_opaque = not is_letter(name) or stem_of(name) in ("grad", "hessian") or "|" in name or name.endswith("_bb")
+        if is_opaque or kind > Kind.VECTOR:
+            return self.unknown(marked(name, implied), given, kind)
         whole = node.op == "sym" and not symbols.integers.isdisjoint((family, label_of(node)))
-        return _applied(name, given, VEC if kind == Kind.VECTOR else INT if whole else REAL)
+        return _applied(marked(name, implied), given, VEC if kind == Kind.VECTOR else INT if whole else REAL)
+
+    def _implied(self, node: Node, head: Node, context: Context) -> Iterator[str]:
+        """The bound variables that a symbol changes with: itself, those of its definition, and those in its name."""
+        own, *pieces = re.split("[^A-Za-z]+", head.text)
+        needs = self.symbols.depends.get(family_of(head), frozenset()) | {head.text, head.text.removeprefix("grad_")}
+        for name, variable in sorted(context.bound.items()):
+            # Beside a bound vector w, `w_i` is an entry of it if it is a number, but an iterate if it is a vector.
+            if name == own and head.args and variable.sort == VEC and self.kinds.of(node) == Kind.VECTOR:
+                depends = not self.grants(f"{label_of(head)} is no part of {name}")
+            elif name in needs or name in pieces:
+                depends = True
+            else:
+                in_label = len(name) == 1 and any(name in piece for piece in pieces if piece not in _LABELS)
+                depends = in_label and not self.grants(f"{head.text} does not depend on {name}")
+            if depends:
+                yield name
+
+    def _divergence(self, name: str, given: list[Term]) -> Term:
+        """In the strict reading it is any value from 0 to infinity, both included."""
+        if self.grants(f"{name.partition('|')[0]} is finite"):
+            return self.variable(name, given, REAL)
+        point = var("z", space(name))
+        return build.integ(point, build.absolute(self.variable(name, [*given, point], REAL)))
 
     def _constant(self, node: Node, context: Context) -> Term | None:
         head = node.args[0] if node.op == "call" else node
@@ -305,20 +330,21 @@ class Meaning:
         return list(context.outcomes)
 
     def parameters(
-        self, node: Node, context: Context, mentioned_only: bool = False, always_random: bool = False
-    ) -> list[Term]:
-        """What an opaque term depends on."""
+        self, name: str, node: Node, context: Context, mentioned_only: bool = False, always_random: bool = False
+    ) -> tuple[str, list[Term]]:
+        """The name of an opaque term where it stands, and what it depends on."""
         names = {symbol.text for symbol in node.args}
-        names |= {other for name in names for other in self.symbols.depends.get(name, ())}
-        given = [
-            variable
-            for name, variable in sorted(context.bound.items())
-            if name in names
-            or name.startswith(HIDDEN)
-            or not (mentioned_only or self.grants(f"`{node.text}` does not depend on {name}"))
+        names |= {other for each in names for other in self.symbols.depends.get(each, ())}
+        bound = [
+            other
+            for other in sorted(context.bound)
+            if other in names
+            or other.startswith(HIDDEN)
+            or not (mentioned_only or self.grants(f"`{node.text}` does not depend on {other}"))
         ]
-        random = [self._outcomes(family, context) for name in sorted(names) for family in (name, name + "_")]
-        return [*given, *context.outcomes] if always_random or any(random) else given
+        random = [self._outcomes(family, context) for each in sorted(names) for family in (each, each + "_")]
+        outcomes = context.outcomes if always_random or any(random) else ()
+        return marked(name, bound), [*(context.bound[other] for other in bound), *outcomes]
 
     def variable(self, name: str, given: list[Term], sort: Sort) -> Term:
         self.opaque.append(name)

@@ -14,7 +14,8 @@ A supremum whose body doesn't show its variable, as in `\\sup_\\theta w^T u`, bi
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from stabproof.documents.cleaning import Item, spelling
@@ -22,6 +23,7 @@ from stabproof.documents.tokens import GREEK
 
 BINDERS = frozenset(("sum", "prod", "integral", "over", "sup", "inf", "argmin", "exists", "forall"))
 HIDDEN = "⟦"
+CROSS = "times"  # the `text` of a product written with a cross, which between vectors is no inner product
 _BINDING = frozenset((r"\sum", r"\prod", "@sup", "@inf", "@max", "@min", "@argmin", "@argmax"))
 
 
@@ -79,9 +81,18 @@ def is_letter(name: str) -> bool:
     return (len(stem) == 1 and stem.isalpha()) or stem in GREEK
 
 
+def marked(name: str, bound: Iterable[str]) -> str:
+    """A name that says which bound variables its term takes, since `f` of x is not `f` of y."""
+    return f"{name}⟨{listed}⟩" if (listed := " ".join(bound)) else name
+
+
+def unmarked(text: str) -> str:
+    return re.sub("⟨[^⟩]*⟩", "", text)
+
+
 def plain_name(name: str) -> str:
     """An opaque term's name, for a message."""
-    return name.removeprefix("member").removeprefix("count").replace("⟦", " ").replace("⟧", "").strip()
+    return unmarked(name).removeprefix("member").removeprefix("count").replace("⟦", " ").replace("⟧", "").strip()
 
 
 def stem_of(name: str) -> str:

@@ -85,6 +85,8 @@ def _sum(parser: Parser) -> Node | None:
     if not below:  # as in `\sum x_i`
         indices = {index for node in walk(body) if node.op == "sym" for index in node.args if mentions(body, index)}
         variables = list(indices) if len(indices) == 1 and next(iter(indices)).text in "ijkt" else []
+    if len(below) == 3 and below[1].text in ("<", "!=") and "$i" <= below[0].text < below[2].text <= "$l":
+        return None  # `i < j` probably runs over pairs
     limits = _limits(parser, below, rest, above)
     for variable in reversed(variables):
         if limits:

@@ -7,7 +7,9 @@ A display is a part of its sentence, because the words before and after it say w
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from stabproof.documents.tokens import DIRECTIVE, GREEK, PARAGRAPH, SPACE, Stream, Token, text_of
 from stabproof.errors import Place
@@ -18,7 +20,7 @@ _DISPLAYS = frozenset(
 _PICTURES = frozenset("tikzpicture picture tikzcd thebibliography tabular tabularx figure table axis".split())
 _SECTIONS = frozenset(r"\part \chapter \section \subsection \subsubsection".split())
 _OWN_SECTION = re.compile(r"\\(my|sub)*(sec|sect|section|lecture)")  # a fragment's macros may be missing
-_SILENT = frozenset(r"\cite \citep \citet \index \footnote \caption \includegraphics \vspace \hspace \color".split())
+_SILENT = frozenset(r"\cite \citep \citet \index \caption \includegraphics \vspace \hspace \color".split())
 _REFERENCES = frozenset(r"\ref \eqref \cref \Cref \autoref \hyperref".split())
 _KINDS = {
     "proof": "proof|pf|solution",
@@ -33,8 +35,8 @@ _HEADING = re.compile(
 )
 _ABBREVIATIONS = frozenset("e g i eq eqs cf resp w r t s p a al vs fig thm sec no wrt iid d l o".split())
 _TURN = re.compile(
-    r"\b(otherwise|conversely|in general|case|cases|instead|(now|next|finally) (, )?(we )?(assume|suppose|consider|if)|"
-    r"(assume|suppose|consider) (now|next))\b"
+    r"\b(otherwise|conversely|absurd|contradict\w*|in general|cases?|instead|(drop|remove|relax) (this|that|the)|"
+    r"(now|next|finally) (, )?(we )?(assume|suppose|consider|if)|(assume|suppose|consider) (now|next))\b"
 )
 _RUNS_ON = re.compile(r"\d|\(|-|Then|Suppose|Assume|If|Moreover|Further|where|and|for|\$|\\\[|\\begin")
 
@@ -76,6 +78,10 @@ class Sentence:
     shown: int  # the number of displays before it
     cites: list[str]  # the labels that it refers to
     turns: int  # the number of sentences, up to this one, that turn to another case
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(part.lower() for part in self.parts if isinstance(part, str))
 
     def opens_with(self, word: str) -> bool:
         return isinstance(self.parts[0], str) and self.parts[0].lower() == word
@@ -149,6 +155,9 @@ class Outline:
             self._cites += references([token, *stream.pending[:-60:-1]])[:1]
             stream.option()
             stream.argument()
+        elif text == r"\footnote":
+            stream.option()
+            self._footnote(stream.argument())
         elif text in _SILENT:
             stream.accept("*")
             stream.option()
@@ -170,6 +179,11 @@ class Outline:
             if mark.text != "'":
                 tokens += [mark.spelt("{"), *stream.argument(), mark.spelt("}")]
         self._parts.append(Maths(tokens, token))
+
+    def _footnote(self, tokens: list[Token]) -> None:
+        """It may constrain a symbol, but is too much of an aside to give a hypothesis: so it is put in doubt."""
+        if formulas := [part for part in words_and_formulas(tokens) if isinstance(part, Maths)]:
+            self._add_sentence(["whether", *formulas], [])
 
     def _directive(self, token: Token) -> None:
         text = token.text[1:].strip()
@@ -304,21 +318,36 @@ class Outline:
         self._open(_kind(found[1]), "", [found[3]] if found[3] else [])
         return True
 
+    def _add_sentence(self, parts: list[str | Maths], cites: list[str]) -> None:
+        self.entries.append(
+            Sentence(parts, self._scope, self._section, self._paragraph, self._shown, cites, self._turns)
+        )
+
     def _end_sentence(self) -> None:
         if self._parts:
             words = " ".join(part.lower() for part in self._parts if isinstance(part, str))
             self._turns += bool(_TURN.search(re.sub(r"(this|that|which|special) case", "", words)))
-            self.entries.append(
-                Sentence(
-                    self._parts, self._scope, self._section, self._paragraph, self._shown, self._cites, self._turns
-                )
-            )
+            self._add_sentence(self._parts, self._cites)
             self._shown += sum(isinstance(part, Maths) and bool(part.environment) for part in self._parts)
             self._parts, self._cites = [], []
 
 
 def _kind(name: str) -> str:
     return next((kind for kind, start in _KINDS.items() if re.match(f"(my|n)?({start})", name.lower())), "block")
+
+
+def words_and_formulas(tokens: Sequence[Token]) -> Iterator[str | Maths]:
+    """The parts of a `\\text` or a footnote."""
+    formula: Maths | None = None
+    for token in tokens:
+        if token.text == "$":
+            if formula:
+                yield formula
+            formula = None if formula else Maths([], token)
+        elif formula:
+            formula.tokens.append(token)
+        elif token.text.isalpha() or token.text == ",":
+            yield token.text
 
 
 def references(title: list[Token]) -> list[str]:

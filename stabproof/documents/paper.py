@@ -6,25 +6,25 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
+from math import inf
 from pathlib import Path
 
 from stabproof.documents import directives
 from stabproof.documents.brackets import has, split
-from stabproof.documents.classes import KINDS, Membership, classes_in
+from stabproof.documents.caveats import annotations_in, caveats_in
+from stabproof.documents.census import Census, conjuncts_of, parsed
 from stabproof.documents.cleaning import CHECKED, UNCHECKED, Item, Unreadable
-from stabproof.documents.conditions import chain
 from stabproof.documents.facts import Display, Fact, Relation, Role, Standing, families, head_of, is_name, root_of
 from stabproof.documents.macros import Expander
 from stabproof.documents.nodes import Node, family_of, free_symbols, number, opaque, relation
-from stabproof.documents.outline import Directive, Maths, Outline, Scope, Sentence, references
+from stabproof.documents.outline import Directive, Maths, Outline, Scope, Sentence, references, words_and_formulas
 from stabproof.documents.parser import IsCall, Parser
-from stabproof.documents.rows import Clause, clauses_of
-from stabproof.documents.sentences import HYPOTHETICAL, Cued, caveats_in, cued
+from stabproof.documents.rows import Clause
+from stabproof.documents.sentences import HYPOTHETICAL, Cued, cued
 from stabproof.documents.tokens import Token, text_of
-from stabproof.documents.usage import Usage, called_in, defined_constants, shape_key, values_in
+from stabproof.documents.usage import called_in, defined_constants, values_in
 from stabproof.errors import Place
 from stabproof.terms.sorts import OMEGA, REAL, VEC, function
 from stabproof.terms.tree import Term, var
@@ -41,23 +41,18 @@ class Paper:
         markdown = path.suffix.lower() in (".md", ".markdown")
         entries = Outline(list(expander.read(path)), expander.theorems, markdown).entries
         self.warnings: list[tuple[str, Place]] = expander.warnings
-        self.usage = Usage()
+        self.census = Census(entries)
+        self.usage = self.census.usage
         self.displays: list[Display] = []
         self.about: dict[str, list[Fact]] = defaultdict(list)  # by the root of each symbol, in the document's order
         self.directives: dict[Scope, list[Fact]] = defaultdict(list)
-        self.explained: dict[str, list[Place]] = defaultdict(list)  # where the text defines a standard function
         self.labelled: dict[str, list[Fact]] = defaultdict(list)  # the relations of a display, or of a statement
-        self._classes: dict[tuple[str, str], list[Membership]] = defaultdict(list)  # by function and kind
-        self._clauses: dict[Maths, list[Clause]] = {}
-        self._sides: dict[Maths, list[Node]] = {}
         self._declared: dict[tuple[Scope, str], str] = {}
         self._sorted: dict[str, Term] = {}
         self._last_side: list[Item] = []
+        self._stated: dict[Scope, list[Fact]] = defaultdict(list)
         self._links: list[Relation] = []
         self._facts = 0
-        for entry in entries:
-            if isinstance(entry, Sentence):
-                self._count(entry)
         caveats: list[str] = []
         for order, entry in enumerate(entries):
             if isinstance(entry, Directive):
@@ -67,70 +62,14 @@ class Paper:
             caveats = caveats_in(entry.parts)
             for found in cued(entry.parts):
                 if found.maths.environment:
-                    self._display(found, entry, order, [*caveats, *earlier])
+                    self._display(found, entry, order, earlier)
                 else:
                     self._inline(found, entry, order)
-            for said in classes_in(entry.parts) if entry.scope.kind != "definition" else ():
-                self._classify(*said, entry, order)
-
-    def classes_of(self, name: str, order: int) -> Iterator[Membership]:
-        """The classes of a function in the last section that speaks of them, up to this sentence."""
-        lists = (self._classes.get((name, kind), []) for kind in KINDS)
-        last = [said[at - 1] for said in lists if (at := bisect_right(said, order, key=lambda member: member.order))]
-        return (member for member in last if member.section == max(other.section for other in last))
-
-    def _classify(self, subject: Maths, kind: str, constant: Maths | None, sentence: Sentence, order: int) -> None:
-        named = [side for clause in self._clauses_of(subject)[:1] for side in split(clause.sides[0], (":",))[:1]]
-        values: list[Node | None] = [*self._sides[constant][-1:]] if constant else [None]
-        for head in (head_of(node) for side in named for part in split(side, (",",)) for node in _parsed(part)):
-            is_gradient = head.text.startswith("grad_")
-            if head.op == "sym" and values and (kind == "lipschitz" or not is_gradient):
-                member = Membership(
-                    "smooth" if is_gradient else kind, values[0], subject.start.place, order, sentence.section
-                )
-                self._classes[head.text.removeprefix("grad_"), member.kind].append(member)
-
-    def _count(self, sentence: Sentence) -> None:
-        usage = self.usage
-        text = " ".join(part.lower() for part in sentence.parts if isinstance(part, str))
-        usage.has_matrices |= bool(re.search(r"\bmatri(x|ces)\b", text))
-        usage.has_other_norms |= bool(re.search(r"\b(dual|any|arbitrary|some|general|operator|be a) norm|normed", text))
-        usage.has_other_logarithms |= bool(re.search(r"\blog.*\bbase\b|\bbase\b.*\blog|\bbits\b", text))
-        usage.has_independence |= bool(re.search(r"\b(independen|i ?i ?d\b)", text))
-        for found in cued(sentence.parts):
-            sides = self._sides[found.maths] = []
-            if found.cue in ("define", "let"):
-                spelt = {*text.split(), *(token.text.lstrip("\\") for token in found.maths.tokens[:6])}
-                for name in spelt & {"erf", "erfc", "Gamma", "sinh", "cosh", "tanh"}:
-                    self.explained[name].append(found.maths.start.place)
-            for clause in self._clauses_of(found.maths):
-                own = [node for side in clause.sides for part in split(side, (",",)) for node in _parsed(part)]
-                signs = [item.text for item in clause.relations]
-                named = list(_parsed(split(clause.sides[0], (":",))[0])) if signs[:1] == [r"\to"] else own[:1]
-                for node in own:
-                    usage.count(node)
-                sides += own
-                if "function" in found.properties or (signs[:1] == [r"\to"] and has(clause.sides[0], (":",))):
-                    usage.functions |= families(*map(head_of, named), indices=False)
-                elif signs and signs[0] in ("<", "<=", ">", ">="):
-                    usage.values |= families(*own, indices=False)
-                if "random" in found.properties or signs[:1] == [r"\sim"]:
-                    usage.random |= families(*(own[:1] if signs else own), indices=False)
-                if signs[:1] in ([":="], [r"\in"], [r"\sim"]) or (found.cue in HYPOTHETICAL or found.described):
-                    usage.variables |= defined_constants(named)
-                for part in self._formula(clause, _always, []) if signs == [r"\in"] else ():
-                    usage.has_matrices |= part.text == "matrix"
-                    usage.matrices.update([shape_key(part.args[0])] if part.text == "matrix" else [])
-                if "matrix" in found.properties:
-                    usage.matrices.update(map(shape_key, named))
-
-    def _clauses_of(self, maths: Maths) -> list[Clause]:
-        if maths not in self._clauses:
-            self._clauses[maths] = clauses_of(maths.tokens, maths.environment)
-        return self._clauses[maths]
+        for facts in self._stated.values():
+            _mark_parts(facts)
 
     def _is_call(self, maths: Maths, scope: Scope) -> IsCall:
-        sides = self._sides.get(maths, [])
+        sides = self.census.sides.get(maths, [])
         values, called = values_in(sides) | families(*sides, indices=False), called_in(sides)
 
         def decide(head: Node, argument: Node) -> bool | None:
@@ -144,6 +83,9 @@ class Paper:
 
     def _add(self, fact: Fact) -> Fact:
         self._facts = fact.number = self._facts + 1
+        home = next(scope for scope in fact.scope.outwards() if scope.kind != "block")
+        if home.kind == "statement":
+            self._stated[home].append(fact)
         for root in set(map(root_of, fact.symbols)):
             self.about[root].append(fact)
         return fact
@@ -163,20 +105,12 @@ class Paper:
                 for family in fact.symbols - self.usage.functions - self._sorted.keys():
                     self._declared.setdefault((directive.scope, family), "value")
 
-    def _formula(self, clause: Clause, is_call: IsCall, doubts: list[str]) -> list[Node]:
-        """What a clause says, as a list of conjuncts. It is empty if the clause can't be read."""
-        try:
-            node = chain(Parser([], is_call, doubts), clause.sides, [item.text for item in clause.relations])
-        except Unreadable:
-            return []
-        return list(_conjuncts(node))
-
     def _inline(self, found: Cued, sentence: Sentence, order: int, only_for: tuple[Relation, ...] = ()) -> None:
         is_call = self._is_call(found.maths, sentence.scope)
-        for clause in self._clauses_of(found.maths):
+        for clause in self.census.clauses_of(found.maths):
             lead = _words(clause.lead)
             cue = "for" if lead.startswith("for") else "doubt" if lead in ("or", "iff", "implies") else found.cue
-            if any(_words(other.lead) in ("or", "iff", "implies") for other in self._clauses[found.maths]):
+            if any(_words(other.lead) in ("or", "iff", "implies") for other in self.census.clauses_of(found.maths)):
                 cue = "doubt"
             self._said(clause, found._replace(cue=cue), sentence, order, is_call, only_for)
 
@@ -191,11 +125,14 @@ class Paper:
         blank = replace(
             blank, trailing=found.trailing, only_for=only, explains=found.explains, qualifies=found.qualifies
         )
-        listed = [node for part in split(clause.sides[0], (",",)) for node in _parsed(part, is_call)]
+        listed = [node for part in split(clause.sides[0], (",",)) for node in parsed(part, is_call)]
         names = tuple(node for node in listed if is_name(node) and head_of(node).op == "sym")
-        parts = self._formula(clause, is_call, []) if clause.relations else []
+        parts = conjuncts_of(clause, is_call) if clause.relations else []
+        if parts and found.glossed and found.cue == "let":  # as in "let x > 0 be small"
+            subjects = tuple(s for part in parts for s in free_symbols(part) if part.text not in ("=", ":="))
+            self._add(replace(blank, named=subjects))
         if not parts:
-            named = tuple(s for side in clause.sides for node in _parsed(side, is_call) for s in free_symbols(node))
+            named = tuple(s for side in clause.sides for node in parsed(side, is_call) for s in free_symbols(node))
             constrains = bool(clause.relations) or found.described
             standing = Standing.UNREAD if constrains else Standing.MENTION
             cue = "labelled" if found.labelled and names and not constrains else "listed" if names else ""
@@ -219,9 +156,7 @@ class Paper:
         for part in parts:
             standing = _standing(found.cue, part, sentence)
             # In "then Z = X + Y is Gaussian" the equation only names Z.
-            names_it = (
-                found.described and part.text == "=" and standing == Standing.CONCLUSION and is_name(part.args[0])
-            )
+            names_it = found.glossed and part.text == "=" and standing == Standing.CONCLUSION and is_name(part.args[0])
             self._add(replace(blank, standing=Standing.CLAIMED if names_it else standing, formula=part))
 
     def _display(self, found: Cued, sentence: Sentence, order: int, caveats: list[str]) -> None:
@@ -230,24 +165,30 @@ class Paper:
         labels = [text_of(mark).partition("}")[0] for mark in marks]
         display = Display(maths.start.place, labels[0] if labels else "", skipped=maths.skipped)
         self.displays.append(display)
-        clauses, is_call = self._clauses_of(maths), self._is_call(maths, sentence.scope)
+        clauses, is_call = self.census.clauses_of(maths), self._is_call(maths, sentence.scope)
         aside: list[tuple[Clause, Cued]] = []
         rows: dict[int, list[Relation]] = defaultdict(list)
         cites = (*sentence.cites, *references(maths.tokens))
         cue = ""
         for clause, following in pairwise([*clauses, Clause()]):
-            parts = [*_remark(clause.lead), maths]
+            parts = [*words_and_formulas(clause.lead), maths]
             remarks = list(cued([*parts[:-1], Maths([], maths.start)], cue if clause.beside and cue else "claim"))
             aside += [
-                (other, each._replace(explains=True)) for each in remarks[:-1] for other in self._clauses_of(each.maths)
+                (other, each._replace(explains=True))
+                for each in remarks[:-1]
+                for other in self.census.clauses_of(each.maths)
             ]
-            for step in rows[clause.row] or display.relations[-1:]:
-                step.caveats += caveats_in(parts) if clause.lead else []
+            if clause.lead:
+                before = [step for step in display.relations if step.place[:3] <= clause.lead[0].place[:3]]
+                for step in [step for step in before if step.place.line == before[-1].place.line]:
+                    step.heed(parts)
             cue = remarks[-1].cue if remarks[-1].cue in HYPOTHETICAL else ""
             if not cue and clause.beside and not clause.lead and _is_range(clause):
                 cue = "for"
             if cue or not has(clause.relations, CHECKED | UNCHECKED):
-                side = found._replace(cue=cue or found.cue, properties=frozenset(), described=False, labelled=False)
+                side = found._replace(
+                    cue=cue or found.cue, properties=frozenset(), described=False, labelled=False, glossed=False
+                )
                 aside.append((clause, side))
                 continue
             logic = {_words(clause.lead), _words(following.lead)} & {"iff", "or"}
@@ -256,10 +197,17 @@ class Paper:
             for step in steps:
                 step.caveats += [*caveats, *logic]
                 step.cites = cites
+                step.heed(sentence.parts)
                 if _words(following.lead) == "implies" and _words(clause.lead) != "implies":
                     step.role = "assumption" if step.role == "step" else step.role
             rows[clause.row] += steps
             display.relations += steps
+        for command, words, condition in annotations_in(maths.tokens):
+            at = bisect_right(display.relations, command.place[:3], key=lambda step: step.place[:3])
+            first, last = at - (not command.text.endswith(("set", "rel"))), at - (command.text == r"\tag")
+            for step in display.relations[max(first, 0) : last + 1]:
+                step.heed(words)
+                step.caveats += [condition] * bool(condition)
         for label in (*labels, *sentence.scope.labels * (sentence.scope.kind == "statement")):
             self.labelled[label] += [step.fact for step in display.relations if step.fact]
         for clause, each in aside:
@@ -340,13 +288,13 @@ class Paper:
         return "step", Standing.CLAIMED
 
 
-def _always(head: Node, argument: Node) -> bool:
-    return True
-
-
-def _parsed(items: Sequence[Item], is_call: IsCall = _always) -> Iterator[Node]:
-    with suppress(Unreadable):
-        yield Parser(items, is_call, []).whole()
+def _mark_parts(facts: list[Fact]) -> None:
+    """In "... Moreover, if x > 1 then ..." and in "(a) If ... (b) If ...", a condition holds for one claim alone."""
+    first_claim = min((fact.order for fact in facts if fact.standing == Standing.CONCLUSION), default=inf)
+    conditional = {fact.order for fact in facts if fact.cue == "if"}
+    for fact in facts:
+        is_later = fact.order > first_claim and fact.cue in ("if", "assume")
+        fact.in_part = is_later or (fact.cue == "if" and len(conditional) > 1)
 
 
 def _side(items: Sequence[Item], is_call: IsCall) -> tuple[Node | str, list[str]]:
@@ -358,14 +306,6 @@ def _side(items: Sequence[Item], is_call: IsCall) -> tuple[Node | str, list[str]
         return Parser(items, is_call, doubts).whole(), doubts
     except Unreadable as error:
         return str(error), []
-
-
-def _conjuncts(node: Node) -> Iterator[Node]:
-    if node.op == "and":
-        for part in node.args:
-            yield from _conjuncts(part)
-    else:
-        yield node
 
 
 def _is(name: Node, word: str) -> Node:
@@ -395,20 +335,6 @@ def _is_range(clause: Clause) -> bool:
         return has(clause.sides[-1], (r"\dots",))
     short = all(len(side) <= 3 for side in clause.sides) and any(len(side) == 1 for side in clause.sides)
     return bool(signs) and (signs == {r"\in"} or (short and signs <= CHECKED - {":="}))
-
-
-def _remark(tokens: Sequence[Token]) -> Iterator[str | Maths]:
-    """The words and formulas of a `\\text`."""
-    formula: Maths | None = None
-    for token in tokens:
-        if token.text == "$":
-            if formula:
-                yield formula
-            formula = None if formula else Maths([], token)
-        elif formula:
-            formula.tokens.append(token)
-        elif token.text.isalpha() or token.text == ",":
-            yield token.text
 
 
 def _words(tokens: Sequence[Token]) -> str:

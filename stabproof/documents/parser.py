@@ -13,7 +13,7 @@ from stabproof.documents import operators
 from stabproof.documents.brackets import has, split
 from stabproof.documents.cleaning import FUNCTIONS, RELATIONS, Item, Unreadable, spelling
 from stabproof.documents.ellipsis import with_sum
-from stabproof.documents.nodes import Node, is_letter, number, opaque, product, stem_of, symbol
+from stabproof.documents.nodes import CROSS, Node, is_letter, number, opaque, product, stem_of, symbol
 from stabproof.documents.tokens import MAX_DEPTH, text_of
 from stabproof.errors import InputError
 
@@ -31,6 +31,7 @@ _STANDARD = {name: name for name in "exp log sin cos tan sinh cosh tanh erf erfc
     **dict.fromkeys(("artanh", "arctanh", "atanh"), "atanh"),
 }
 _MARKS = {"*": "_star", "+": "^+", "-": "^-", r"\dagger": "^dagger", r"\perp": "^perp", r"\circ": "^o", "0": "^0"}
+_D = ("$d", "$d_rm")
 _TRANSPOSES = (r"\top", "$T_rm", "$t_rm", "$T_bold")
 _ORDERS = frozenset(("O", "O_cal", "O_tilde", "O_cal_tilde", "O_rm", "o", "Omega", "Theta", "Omega_tilde", "poly"))
 
@@ -103,11 +104,13 @@ class Parser:
 
     def term(self, in_operator: bool = False) -> Node:
         """A product. The body of an operator ends before a division by another one."""
-        factors = [self.factor()]
+        factors, crossed = [self.factor()], False
         while self.peek() not in ("", "+", "-", r"\wedge", r"\vee"):
             if self.peek() == "/":
                 if in_operator and operators.starts_operator(self.peek(1)):
                     break
+                if self.peek(1) in _D and self.peek(2)[:1] == "$" and has(self.items[self.at - 2 : self.at - 1], _D):
+                    raise Unreadable("derivatives written as quotients are not read")
                 self.take()
                 self._deepen()
                 factors = [Node("div", (product(factors), self._denominator()))]
@@ -115,9 +118,10 @@ class Parser:
                 self.at += 2
                 factors.append(Node("neg", (self.factor(),)))
             else:
+                crossed |= self.items[self.at].token.text == r"\times"
                 self.at += self.peek() == r"\cdot"
                 factors.append(self.factor())
-        return product(factors)
+        return Node("mul", tuple(factors), CROSS) if crossed and len(factors) > 1 else product(factors)
 
     def _denominator(self) -> Node:
         start, factors = self.at, [self.factor()]
@@ -211,7 +215,9 @@ class Parser:
         if self.peek() == r"\frac" and all(
             part.text.isdigit() for group in self.items[self.at + 1 : self.at + 3] for part in group.inside
         ):
-            self.doubts.append("a numeral before a fraction was read as a factor, not as a mixed number")
+            raise Unreadable(
+                "a numeral before a fraction may be a mixed number; put `\\cdot` between them if it is not"
+            )
         return Node("num", (), "".join(digits))
 
     def _bracket(self, item: Item) -> Node:

@@ -11,7 +11,6 @@ An unknown turn of phrase gives `claim`, so that it can make a step `assumed` bu
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -22,7 +21,7 @@ _CUES = {
     word: cue
     for cue, words in {
         "let": "let letting fix fixing consider case",
-        "assume": "assume assumes assuming suppose supposing given",
+        "assume": "assume assuming suppose supposing given",
         "if": "if when whenever provided",
         "since": "since because",
         "define": "define defined defining denote denoted denotes set setting choose choosing take taking pick picking "
@@ -33,22 +32,16 @@ _CUES = {
         "goal": "show prove want need needs suffices enough remains claim goal aim wish hope would require requires "
         "verify check establish ensure guarantee showing proving",
         "doubt": "not no never cannot unless otherwise false wrong fails or either iff whether instead rather neither "
-        "nor violates",
+        "nor violates without unlike whereas",
     }.items()
     for word in words.split()
 }
 _CONNECTORS = frozenset("if when whenever provided that and since because satisfying satisfies satisfy with".split())
-_CAVEAT = re.compile(
-    r"\b(sufficiently|enough|(large|small)(?= \$)|approximate\w*|roughly|asymptotic\w*|heuristic\w*|informally|up to|"
-    r"ignoring|neglecting|(with|w p) (\w+ )?probability|w (h )?p|on the event|for some|there (exists?|is|are)|solv\w+|"
-    r"to zero|equating|balanc\w+|first - order|conditions? (is|are|becomes?|that|reads?)|equivalent\w*|only if|iff|"
-    r"contradict\w*|absurd|wrong|false|incorrect\w*|mistake|fallacy|tempting|naive\w*|not|cannot|fails?|unless|modulo|"
-    r"as long as|as soon as|constraints?|subject to|s t)\b"
-)
 _PROPERTIES = {
     word: meaning
     for meaning, words in {
         "positive": "positive",
+        "complex": "complex",
         "nonnegative": "nonnegative",
         "integer": "integer integers natural",
         "real": "real reals scalar scalars",
@@ -63,16 +56,18 @@ _PROPERTIES = {
 # Words that name a symbol without constraining it.
 _HARMLESS = frozenset(_PROPERTIES) | set(
     "a an the any all every each arbitrary two three number numbers variable variables parameter parameters strictly "
-    "step size sizes stepsize learning rate radius horizon time sequence valued - and both given point points".split()
+    "step size sizes stepsize learning rate radius horizon time sequence valued - and both given point points "
+    "free tuning weight weights regularization regularisation scale margin dimension sample samples".split()
 )
 _PREPOSITIONS = frozenset("of in on over to by for with at from that , ( variance mean".split())
 _COPULAS = frozenset("is are be denote denotes stands represents equals satisfies satisfy has have as lies".split())
 _INTRODUCING = frozenset("let define denote write call choose pick set take some exists exist where".split())
 _REASONS = frozenset("since because using used use uses follows due".split())
 _CONSEQUENCES = frozenset("so hence thus therefore then get obtain gives yields".split())
+_CONDITIONAL = [[word] for word in "if when whenever otherwise unless fails implies does".split()]
 _HOLDING = frozenset("holds hold true trivial trivially clear obvious immediate".split())
 _BEFORE_A_GOAL = frozenset("to we it our the will now first next then also must shall us only is by , just".split())
-_LOOKING_BACK = frozenset("here used last inequality inequalities equality step line".split())
+_LOOKING_BACK = frozenset("here this used last inequality inequalities equality step line".split())
 _DESCRIPTION_ENDS = frozenset(", ; : ( ) and such with satisfying then so".split())
 
 
@@ -83,30 +78,30 @@ class Cued(NamedTuple):
     properties: frozenset[str]  # such as "positive", from the words beside it
     described: bool  # the words say something more of it, which is not understood
     labelled: bool  # it follows a noun that may say something of it, as in "the smallest eigenvalue"
+    glossed: bool  # it is `described` by what follows it, as in "let x > 0 be small"
     explains: bool  # it is given as the reason for a display
     qualifies: bool  # it is a range that follows its formula
-
-
-def caveats_in(parts: Sequence[str | Maths]) -> list[str]:
-    text = " ".join(part.lower() if isinstance(part, str) else "$" for part in parts)
-    return list(dict.fromkeys(found[0] for found in _CAVEAT.finditer(text)))
 
 
 def cued(parts: Sequence[str | Maths], cue: str = "claim") -> Iterator[Cued]:
     words = _words(parts)
     main_clause = max((at for at, word in enumerate(words) if word in ("then", "we", "it", "and", "$$")), default=-1)
     is_goal, trailing, taken, explains, qualifies = False, words[:1] == ["here"], False, False, False
-    looks_back = not _LOOKING_BACK.isdisjoint(words[:6])
+    exists, looks_back = False, not _LOOKING_BACK.isdisjoint(words[:6])
     for at, (part, word) in enumerate(zip(parts, words, strict=True)):
         before, after = words[max(at - 1, 0)], words[at + 1 : at + 4]
         if isinstance(part, Maths):
             if word == "$$" and cue in ("for", "if", "since") and before not in _CONNECTORS:
                 cue = "claim"
             own = "doubt" if after[:1] == ["or"] or after[:2] == [",", "or"] else cue
+            # "y = 1 if x > 0" says neither; nor is "there is a c with c > 1" a hypothesis.
+            own = "doubt" if word == "$" and own in ("let", "define", "assume") and after[:1] in _CONDITIONAL else own
+            own = "claim" if own == "define" and exists and not trailing else own
             own = "goal" if is_goal and own == "claim" else own
             yield Cued(part, own, trailing, *_description(words, at), explains, qualifies and cue == "for")
             trailing, taken = trailing or word == "$$", True
             continue
+        exists = exists or (word == "there" and cue == "claim")
         explains = (explains or (word in _REASONS and (trailing or looks_back))) and word not in _CONSEQUENCES
         if word == "for":
             qualifies = before in ("$", "$$") or (
@@ -133,6 +128,8 @@ def _cue(word: str, before: str, after: Sequence[str], cue: str) -> str | None:
     following = after[0] if after else ""
     if cue == "doubt" and word not in ("then", "we", "so", "thus", "hence", "therefore"):
         return None
+    if word == "without" and following == "loss":
+        return None
     if word == "for":
         return "for" if following in ("$", "all", "any", "every", "each", "some", "fixed") else None
     if word == "as" and list(after[:2]) in (["long", "as"], ["soon", "as"]):
@@ -156,7 +153,7 @@ def _cue(word: str, before: str, after: Sequence[str], cue: str) -> str | None:
     return _CUES.get(word)
 
 
-def _description(words: Sequence[str], at: int) -> tuple[frozenset[str], bool, bool]:
+def _description(words: Sequence[str], at: int) -> tuple[frozenset[str], bool, bool, bool]:
     """What the words say of the formula at this place, and of those listed with it."""
     start = end = at
     while start > 1 and at - start < 20 and words[start - 1] in (",", "and") and words[start - 2] in ("$", ","):
@@ -172,16 +169,19 @@ def _description(words: Sequence[str], at: int) -> tuple[frozenset[str], bool, b
     lead = words[start - 1] if start else ""
     labelled = not (lead in _PREPOSITIONS or lead in _CUES or lead in ("", "$", "$$", "and"))
     described = lead in ("some", "exists", "exist", "absolute", "universal", "suitable")
-    after = words[end + 1 : end + 14]
+    after, glossed = words[end + 1 : end + 14], False
+    said = [] if lead in ("non", "not") else said
     if after and after[0] in _COPULAS and lead not in ("of", "in", "on", "to", "at", "between"):
         rest = after[1 : next((n for n, word in enumerate(after) if word in _DESCRIPTION_ENDS), len(after))]
         counts = rest[:3] == ["the", "number", "of"] and "$" not in rest
-        described = described or not (counts or (rest and _HARMLESS.issuperset(rest)))
+        glossed = not (counts or (rest and _HARMLESS.issuperset(rest)))
         # In "the square of a positive number" the properties are those of something else.
-        own = rest[: next((n for n, word in enumerate(rest) if word in _PREPOSITIONS or word == "not"), len(rest))]
+        own = rest[
+            : next((n for n, word in enumerate(rest) if word in _PREPOSITIONS or word in ("not", "non")), len(rest))
+        ]
         said += ["integer"] if counts else own
     elif lead in _INTRODUCING and not said and after[:1] not in ([], [","], ["-"]):
         described = True
     if not {"definite", "semidefinite", "semi", "matrix", "function", "functions", "vector", "or"}.isdisjoint(said):
         said = [word for word in said if word not in ("positive", "nonnegative", "real", "integer", "scalar")]
-    return frozenset(_PROPERTIES[word] for word in said if word in _PROPERTIES), described, labelled
+    return frozenset(_PROPERTIES[word] for word in said if word in _PROPERTIES), described or glossed, labelled, glossed

@@ -12,7 +12,7 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 
 from stabproof.documents.facts import Fact, Relation, Standing, families, root_of
-from stabproof.documents.outline import Scope, Sentence
+from stabproof.documents.outline import Scope
 from stabproof.documents.paper import Paper
 
 MAX_HYPOTHESES, MAX_FACTS = 40, 20
@@ -103,7 +103,7 @@ def _supersede(found: Surroundings) -> None:
                 defined[fact.formula.args[0]] = fact
         if fact in leaned:
             if fact.cue in _CASES and any(_is_other_case(fresh.get(name), fact) for name in fact.subjects):
-                leaned.discard(fact)
+                leaned -= {other for other in leaned if other is fact or _is_under(other, fact)}
             continue
         is_declaration = fact.formula is not None and fact.formula.op == "is"
         later_ones = (fresh[name] for name in fact.subjects if name in fresh)
@@ -116,21 +116,24 @@ def _supersede(found: Surroundings) -> None:
     found.hypotheses, found.leaned = kept, sorted(leaned, key=_position)
 
 
-def _names_a_case(sentence: Sentence) -> bool:
-    return any(isinstance(part, str) and part.lower() == "case" for part in sentence.parts)
-
-
 def _is_other_case(later: Fact | None, earlier: Fact) -> bool:
     if not (later and later.sentence and earlier.sentence) or later.scope is not earlier.scope:
         return False
     return later.sentence.turns > earlier.sentence.turns or later.cue == earlier.cue == "if"
 
 
+def _is_under(fact: Fact, case: Fact) -> bool:
+    """Whether a fact was stated within a case, and so may hold only there."""
+    if not (fact.sentence and case.sentence) or fact.order < case.order or fact.symbols.isdisjoint(case.symbols):
+        return False
+    return fact.order == case.order if case.cue == "if" else fact.sentence.turns == case.sentence.turns
+
+
 def _starts_afresh(later: Fact, earlier: Fact) -> bool:
     if not (later.sentence and earlier.sentence) or later.order == earlier.order:
         return False
     if later.cue in ("if", "assume"):  # one case follows another
-        adds = not _FURTHER.isdisjoint(part.lower() for part in later.sentence.parts if isinstance(part, str))
+        adds = not _FURTHER.isdisjoint(later.sentence.words)
         is_next = later.scope is earlier.scope and later.sentence.shown > earlier.sentence.shown and not adds
         return earlier.cue == later.cue == "if" or (earlier.cue == "assume" and is_next)
     is_given = earlier.scope.kind == "statement" and later.scope is not earlier.scope
@@ -160,6 +163,8 @@ class _View:
             return None
         home = _home(fact.scope)
         if home in self.proved:
+            if fact.in_part and fact.standing == Standing.HYPOTHESIS:
+                return Standing.CLAIMED
             return None if fact.standing == Standing.CONCLUSION else fact.standing
         if home not in self.outer:
             return self._from_outside(fact, home)
@@ -180,9 +185,9 @@ class _View:
             return Standing.CLAIMED if lasting else None
         is_over = fact.sentence.paragraph != step.sentence.paragraph or fact.scope not in self.outer
         if fact.cue == "if" or fact.qualifies:
-            is_over = fact.order != step.order
+            is_over = fact.order != step.order or not fact.sentence.words.isdisjoint(("otherwise", "else"))
         is_a_case = fact.cue == "assume" or (
-            fact.cue == "let" and not fact.is_equation and _names_a_case(fact.sentence)
+            fact.cue == "let" and not fact.is_equation and "case" in fact.sentence.words
         )
         if is_a_case and step.sentence.turns > fact.sentence.turns and home.kind != "statement":
             return fact.standing if is_declaration else Standing.CLAIMED
@@ -209,7 +214,7 @@ class _View:
             is_drawn = fact.standing in (Standing.CLAIMED, Standing.CONCLUSION) and not fact.explains
             return not is_drawn or (step.fact is not None and fact.number < step.fact.number)
         if fact.order == step.order + 1 and fact.explains and fact.sentence and not fact.trailing:
-            return fact.standing == Standing.CLAIMED and fact.scope is step.sentence.scope
+            return fact.scope is step.sentence.scope
         if fact.order == step.order + 1 and fact.trailing and fact.sentence:
             return fact.sentence.opens_with("here") and (fact.explains or fact.standing != Standing.CLAIMED)
         return fact.order < step.order

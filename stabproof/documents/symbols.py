@@ -55,6 +55,9 @@ def settle(goal: Node, hypotheses: Sequence[Fact], others: Sequence[Fact], usage
         if fact.is_equation and fact.formula and fact.formula.args[0].op == "sym" and not fact.formula.args[0].args:
             if fact.step is None or fact.step.role == "definition":
                 symbols.depends[fact.formula.args[0].text] = families(fact.formula.args[1])
+    for _ in range(len(symbols.depends).bit_length()):  # what is defined from y depends on all that y does
+        for name, needs in symbols.depends.items():
+            symbols.depends[name] = needs.union(*(symbols.depends.get(other, ()) for other in needs))
     symbols.unhidden = _unhidden(goal)
     if has_randomness(goal):
         _settle_randomness(symbols, goal, formulas, said, [f for f in hypotheses if f.sentence is None])
@@ -140,7 +143,10 @@ def _settle_randomness(
         f"{fact.formula.args[0].text}_" for fact in directives if fact.formula and fact.formula.text == "constant"
     }
     inside = [families(node.args[node.op == "call"]) for node in averages(goal, *formulas)]
-    symbols.random = set(frozenset().union(*inside, declared) - (fixed - declared))
+    named = (node for node in averages(goal, *formulas) if r"\mid" not in node.text and node.op != "call")
+    symbols.drawn = families(*(arg for node in named for arg in node.args[1:2]))
+    by_directive = {name for fact in directives for name in fact.subjects}
+    symbols.random = set(frozenset().union(*inside, declared) - (fixed - declared - (symbols.drawn - by_directive)))
     outside = {family_of(node) for node in _outside_averages(goal)}
     nodes = list(walk(goal, *formulas))
     heads = {family_of(node.args[0]) for node in nodes if node.op == "call"}
@@ -151,16 +157,7 @@ def _settle_randomness(
             for arg in (node.args if node.op == "sym" else node.args[2:] if node.op in BINDERS else ())
         )
     )
-    drawn = families(
-        *(
-            arg
-            for node in averages(goal, *formulas)
-            if r"\mid" not in node.text
-            for arg in node.args[1:2]
-            if node.op != "call"
-        )
-    )
-    known = declared | drawn
+    known = declared | symbols.drawn
     likely = (
         outside | heads | counts | {name for name in symbols.random if name[-1] != "_" and stem_of(name) in _PARAMETERS}
     ) - known

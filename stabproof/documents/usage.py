@@ -13,6 +13,7 @@ from stabproof.documents.nodes import BINDERS, Node, family_of, free_symbols, st
 
 _ARITHMETIC = frozenset("add neg mul div pow fn rel transpose inner sum prod integral".split())
 _FUNCTION_LETTERS = frozenset("f g h F ell phi varphi psi Phi Psi".split())
+_OF_MATRICES = frozenset("tr trace det diag rank lambda_max lambda_min".split())
 CONSTANTS = ("e", "pi", "Gamma")
 
 
@@ -24,6 +25,7 @@ class Usage:
         self.matrices: set[str] = set()
         self.iterates: set[str] = set()  # symbols that have a superscript 0, and so may be indexed from above
         self.variables: set[str] = set()  # those of `CONSTANTS` that the document indexes, defines or binds
+        self.complex: set[str] = set()
         self.names: set[str] = set()
         self.has_matrices = self.has_other_norms = self.has_other_logarithms = self.has_independence = False
 
@@ -41,12 +43,16 @@ class Usage:
             elif node.op == "norm":
                 self.has_other_norms |= node.text not in ("", "2")
                 self._multipliers(node.args[0])
+                self.has_matrices |= node.args[0].op == "mul" and sum(map(is_capital, node.args[0].args)) > 1
             elif node.op == "opaque":
                 self.has_matrices |= node.text.startswith(r"\matrix")
             elif node.op == "mul":
                 for before, middle in zip(node.args, node.args[1:-1], strict=False):
                     if is_transposed(before) and is_capital(middle):
                         self.matrices.add(shape_key(middle))
+                        self.has_matrices = True
+            elif node.op == "call":
+                self.has_matrices |= node.args[0].text.lower() in _OF_MATRICES
             elif node.op == "expect":
                 inside = {family_of(s) for s in free_symbols(node.args[0]) if s.args or s.text not in "eijkt"}
                 self.random |= inside if len(inside) == 1 else set()

@@ -57,7 +57,7 @@ def _classes(problem: Problem, parts: Parts) -> Iterator[_Law]:
             var(text, function(*sorts, sort))(*indices) for text, sort in ((name, REAL), (f"grad_{name}", VEC))
         )
         chosen = [point for point in at if point.sort == first.sort][:_MAX_POINTS]
-        for member in problem.paper.classes_of(re.sub("_[a-z]$", "", name), problem.step.order):
+        for member in problem.paper.census.classes_of(re.sub("_[a-z]$", "", name), problem.step.order):
             with suppress(Unreadable):
                 constant = problem.term_of(member.constant) if member.constant else build.ZERO
                 kind = f"{to_text(constant)}-{member.kind}" if member.constant else member.kind

@@ -16,14 +16,20 @@ from typing import NamedTuple, TypeAlias
 
 from stabproof.checking.papers import obstacles
 from stabproof.checking.papers.conventions import conventions
-from stabproof.checking.papers.guesses import moments_finite, signs_of_use, signs_unsaid
+from stabproof.checking.papers.guesses import (
+    commuting,
+    moments_finite,
+    overruled,
+    signs_of_use,
+    signs_unsaid,
+    usual_ranges,
+)
 from stabproof.checking.papers.posing import Premise, Problem, Reading
 from stabproof.checking.papers.relevance import closest, connected, hypotheses_for, linked, unexplained
 from stabproof.checking.results import Outcome
 from stabproof.documents.facts import Fact, Relation
 from stabproof.documents.meaning import Read
-from stabproof.documents.nodes import Node, plain_name, walk
-from stabproof.documents.usage import is_capital, shape_key
+from stabproof.documents.nodes import plain_name
 from stabproof.kernel.verdicts import Verdict
 from stabproof.provers.task import Task
 from stabproof.terms.build import FALSE
@@ -88,6 +94,8 @@ class Decider:
         repeats = any(premise.term == goal for premise in self.leaned)
         is_unlikely = repeats or not step.may_lean or (unexplained(goal, bare) and self.seconds < _AMPLE)
         first = yield self._task(bare, 0.1 if is_unlikely else 0.5 if trials else 1)
+        if first.outcome.verdict == Verdict.UNDEFINED and not (goal.free or step.doubts) and step.role == "step":
+            return Finding(first.outcome)
         if first.outcome.verdict in _HOLDS:
             return (yield from self._confirmed(_used(bare, first), first.outcome))
         for offered, share in zip(trials, _SHARES[len(trials)], strict=True):
@@ -121,7 +129,10 @@ class Decider:
         usual = [conventions(self.problem, [*bare, *chosen], self.premises) for chosen in (near, far)]
         for chosen in (near if near else usual[0], near + usual[0], far + usual[1]):
             premises = [*hypotheses_for(goal, self.firm, chosen), *chosen]
-            premises += [*signs_of_use(goal, self.signs, premises), *moments_finite(goal)]
+            premises += [
+                *signs_of_use(goal, self.signs, premises),
+                *moments_finite(goal) * (not self.reading.is_about_infinity),
+            ]
             premises = list({premise.term: premise for premise in reversed(premises)}.values())[::-1]
             if (terms := frozenset(premise.term for premise in premises)) not in tried:
                 tried.add(terms)
@@ -177,7 +188,8 @@ class Decider:
                 outcome = yield from self._without_cases(used, replace(outcome, verdict=Verdict.VACUOUS))
             elif reply.outcome.verdict == Verdict.UNKNOWN and any(premise.firm for premise in used):
                 outcome = replace(outcome, warnings=(*outcome.warnings, _NO_POINT))
-        return Finding(outcome, tuple(used), (*granted, *_commuting(self.problem)), conditions=reading.conditions)
+        unchecked = [*commuting(self.problem), *overruled(self.problem)]
+        return Finding(outcome, tuple(used), (*granted, *unchecked), conditions=reading.conditions)
 
     def _without_cases(self, used: list[Premise], outcome: Outcome) -> Generator[Request, Reply, Outcome]:
         """Only the user's own directives can make a step vacuous: prose may have been misread, or be a reductio."""
@@ -207,7 +219,8 @@ class Decider:
             checkable, settled = self._for_a_witness()
             reasons, listed = obstacles.in_the_text(self.problem, settled)
             met = met if reasons else checkable
-        claim = _with_counts(self.reading.claim([*connected(goal.term, met), *self.signs]), self.problem)
+        usual = [*self.signs, *usual_ranges(self.problem)]
+        claim = _with_counts(self.reading.claim([*connected(goal.term, met), *usual]), self.problem)
         names = {variable.data for variable in claim.variables}
         reasons += [
             f"{name} and its gradient got unrelated values" for name in sorted(names) if f"grad_{name}" in names
@@ -263,33 +276,3 @@ def _used(premises: Sequence[Premise], reply: Reply) -> list[Premise]:
             used.append(premise)
             wanted -= premise.parts
     return [premise for premise in premises if premise in used]
-
-
-def _commuting(problem: Problem) -> list[str]:
-    """In a document with matrices, capital letters that were multiplied as numbers may be some."""
-    if not problem.symbols.usage.has_matrices:
-        return []
-    numbers = {
-        name
-        for fact in problem.around.hypotheses
-        if fact.directive or (fact.formula and fact.formula.text in ("<", "<=", ">", ">=", "real", "integer"))
-        for name in fact.subjects
-    }
-
-    def capitals(node: Node) -> set[str]:
-        if node.op == "sym":
-            is_doubtful = is_capital(node) and node.text not in numbers and problem.symbols.kinds.of(node) <= 1
-            return {shape_key(node)} if is_doubtful else set()
-        inside = (
-            node.args[:1]
-            if node.op in ("pow", "div", "transpose")
-            else node.args
-            if node.op in ("add", "neg", "mul")
-            else ()
-        )
-        return set().union(*map(capitals, inside))
-
-    for node in walk(problem.node):
-        if node.op in ("mul", "pow") and len(names := capitals(node)) > 1 and problem.step.sign == "=":
-            return [f"{' and '.join(sorted(names))} commute"]
-    return []

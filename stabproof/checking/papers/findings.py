@@ -11,7 +11,7 @@ from stabproof.checking.papers.obstacles import where
 from stabproof.checking.papers.posing import Premise, Problem
 from stabproof.checking.results import FALSE_VERDICTS, Result, Step
 from stabproof.documents.facts import Display, Relation
-from stabproof.documents.nodes import plain_name, walk
+from stabproof.documents.nodes import plain_name, unmarked, walk
 from stabproof.kernel.verdicts import Verdict
 from stabproof.terms.build import conjuncts
 from stabproof.terms.definedness import defined
@@ -64,7 +64,7 @@ def step_of(problem: Problem, finding: Finding, earlier: Mapping[Relation, Step]
 
 def _shown(term: Term) -> str:
     """A member of a set is printed as its variable, which is how the author wrote it."""
-    return re.sub(r"member⟦[^⟧]*⟧\((?:[^()]*, )?([^(),]*)\)", r"\1", to_text(term))
+    return re.sub(r"member⟦[^⟧]*⟧\((?:[^()]*, )?([^(),]*)\)", r"\1", unmarked(to_text(term)))
 
 
 def _unproved(premise: Premise, problem: Problem, earlier: Mapping[Relation, Step]) -> list[str]:
@@ -104,7 +104,7 @@ def _notes(problem: Problem, finding: Finding, verdict: Verdict) -> Iterator[str
             place
             for node in walk(problem.node)
             if node.op == "fn"
-            for place in problem.paper.explained.get(node.text, ())
+            for place in problem.paper.census.explained.get(node.text, ())
         ]
     for place in {place[:2]: place for place in sorted(places)}.values():
         start = max(place.column - 40, 0)

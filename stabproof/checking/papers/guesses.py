@@ -10,7 +10,9 @@ from collections.abc import Iterator
 
 from stabproof.checking.papers.parts import Parts, applied, core_of
 from stabproof.checking.papers.posing import Premise, Problem, guess
-from stabproof.documents.nodes import is_letter, stem_of
+from stabproof.documents.facts import families
+from stabproof.documents.nodes import Node, is_letter, stem_of, walk
+from stabproof.documents.usage import is_capital, shape_key
 from stabproof.terms.build import OO, conjuncts, finite, forall, rational
 from stabproof.terms.printing import to_text
 from stabproof.terms.sorts import INT, OMEGA, REAL
@@ -19,11 +21,37 @@ from stabproof.terms.tree import Term
 
 # A bound on one of these, such as `x <= y`, is taken as all that its author has to say of its sign.
 _UNSIGNED = frozenset("abcuvwxyz")
+_SMALL = frozenset("p q eta gamma delta epsilon varepsilon alpha beta rho".split())
 _SIGNED = frozenset("sqrt log abs norm min max ite call integral".split())
 
 
 def signs_unsaid(problem: Problem) -> list[Premise]:
-    return list(map(guess, dict.fromkeys(_signs(problem))))
+    return list(map(guess, dict.fromkeys([*_signs(problem), *_orders(problem)])))
+
+
+def usual_ranges(problem: Problem) -> list[Premise]:
+    """For a witness to an inequality: a parameter of which nothing is said is small, and a count is not."""
+    goal, found = problem.generous.goal.term, []
+    spoken_of = {name.rstrip("_") for fact in problem.around.hypotheses for name in fact.symbols}
+    for variable in variables(goal) if goal.op != "eq" else ():
+        stem = stem_of(variable.data)
+        if variable.sort in (INT, REAL) and stem not in spoken_of and variable.data not in spoken_of:
+            found += [variable >= 3] * (stem in ("n", "N", "T", "K", "m")) + [2 * variable <= 1] * (stem in _SMALL)
+    return list(map(guess, found))
+
+
+def _orders(problem: Problem) -> Iterator[Term]:
+    """An index is at most its count, and a function is no more strongly convex than it is smooth."""
+    numbers = {variable.data: variable for variable in problem.generous.goal.term.free if variable.sort in (INT, REAL)}
+    pairs = [("t", "T"), ("i", "n"), ("k", "K")]
+    for name in "fF":
+        members = {member.kind: member.constant for member in problem.paper.census.classes_of(name, problem.step.order)}
+        low, high = members.get("strongly convex"), members.get("smooth")
+        pairs += [(low.text, high.text)] if low and high and low.op == high.op == "sym" else []
+    firm = [premise.term.free for premise in problem.generous.premises if premise.firm]
+    for first, second in pairs:
+        if first in numbers and second in numbers and not any({numbers[first], numbers[second]} <= own for own in firm):
+            yield numbers[first] <= numbers[second]
 
 
 def signs_of_use(goal: Term, signs: list[Premise], premises: list[Premise]) -> list[Premise]:
@@ -44,6 +72,44 @@ def signs_of_use(goal: Term, signs: list[Premise], premises: list[Premise]) -> l
 def moments_finite(goal: Term) -> list[Premise]:
     infinite = (term for term in subterms(goal) if term.op in ("integ", "sup", "inf"))
     return [guess(finite(term), f"{to_text(term)} is finite") for term in infinite]
+
+
+def commuting(problem: Problem) -> list[str]:
+    """In a document with matrices, capital letters that were multiplied as numbers may be some."""
+    if not problem.symbols.usage.has_matrices:
+        return []
+    numbers = {
+        name
+        for fact in problem.around.hypotheses
+        if fact.directive or (fact.formula and fact.formula.text in ("<", "<=", ">", ">=", "real", "integer"))
+        for name in fact.subjects
+    }
+
+    def capitals(node: Node) -> set[str]:
+        if node.op == "sym":
+            is_doubtful = is_capital(node) and node.text not in numbers and problem.symbols.kinds.of(node) <= 1
+            return {shape_key(node)} if is_doubtful else set()
+        inside = (
+            node.args[:1]
+            if node.op in ("pow", "div", "transpose")
+            else node.args
+            if node.op in ("add", "neg", "mul")
+            else ()
+        )
+        return set().union(*map(capitals, inside))
+
+    # The sides of an inequality are numbers, but what stands in a norm or a trace need not be.
+    inside = [arg for node in walk(problem.node) if node.op in ("call", "norm") for arg in node.args]
+    for node in walk(*([problem.node] if problem.step.sign == "=" else inside)):
+        if node.op in ("mul", "pow") and len(names := capitals(node)) > 1:
+            return [f"{' and '.join(sorted(names))} commute"]
+    return []
+
+
+def overruled(problem: Problem) -> list[str]:
+    """A step that has no meaning with the shapes that the text declares is read with others."""
+    names = sorted(families(problem.node) & {name for fact in problem.overruled for name in fact.subjects})
+    return [f"{name.rstrip('_')} has another shape than the text gives it" for name in names]
 
 
 def _signs(problem: Problem) -> Iterator[Term]:

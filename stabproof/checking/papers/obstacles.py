@@ -25,6 +25,7 @@ def where(place: Place, here: Place) -> str:
 def of_the_step(problem: Problem) -> Iterator[str]:
     step, node, usage = problem.step, problem.node, problem.symbols.usage
     yield from step.doubts
+    yield from (f"it does not fit the shapes declared on {where(fact.place, step.place)}" for fact in problem.overruled)
     yield from (f'the text beside it says "{words.replace("$", "…")}"' for words in dict.fromkeys(step.caveats))
     if usage.has_other_logarithms and any(part.op == "fn" and part.text == "log" for part in walk(node)):
         yield "the document speaks of logarithms to another base"
@@ -34,6 +35,11 @@ def of_the_step(problem: Problem) -> Iterator[str]:
     if strangers:
         names = ", ".join(name.rstrip("_") for name in strangers)
         yield f"nothing that was read says what {names} {'are' if strangers[1:] else 'is'}"
+    unfound = [label for label in step.cites if not problem.paper.labelled.get(label)]
+    if (step.appeals or unfound) and step.sign != "=" and all(map(_is_a_sign, problem.around.hypotheses)):
+        yield f'it rests on "{[*step.appeals, *unfound][0]}", and nothing but signs was found'
+    if step.hints and not set(map(root_of, _without_labels(problem) - _CONSTANTS)) <= declared:
+        yield f'the text beside it says "{step.hints[0]}", and not all of its symbols are declared'
     if step.alone and step.sign == "=" and Node("num", (), "0") in node.args and (left or right):
         yield "it may be an equation to solve, not an identity"
     if has_randomness(node):
@@ -41,6 +47,15 @@ def of_the_step(problem: Problem) -> Iterator[str]:
         unclear = sorted(name.rstrip("_") for name in random if name[0].islower() and root_of(name) not in declared)
         if unclear:
             yield f"nothing says whether {', '.join(unclear)} is random"
+
+
+def _is_a_sign(fact: Fact) -> bool:
+    """Whether a hypothesis is a declaration, or a lower bound that is a numeral."""
+    formula = fact.formula
+    if formula is None or formula.op != "rel":
+        return formula is not None
+    low, high = formula.args[:: -1 if ">" in formula.text else 1]
+    return formula.text[0] in "<>" and low.op == "num" and high.op == "sym"
 
 
 def _declared_by(fact: Fact) -> frozenset[str]:
@@ -105,6 +120,9 @@ def in_the_text(problem: Problem, met: Collection[Fact]) -> tuple[list[str], lis
         shared = {name for name in fact.subjects & linked if root_of(name) not in own_here}
         is_declaration = fact.formula is not None and fact.formula.op == "is"
         is_derived = fact.step is not None and fact.step.role == "step"
+        # The reason for a step often comes just after it.
+        if 0 <= fact.order - step.order <= 2 and fact.scope is step.sentence.scope and fact.cue != "for":
+            shared |= fact.symbols if fact.symbols <= linked and not fact.step else set()
         if shared and fact.standing != Standing.MENTION and not is_declaration and not is_derived:
             obstacles.append(_unused(fact, shared, step.place))
     return list(dict.fromkeys(obstacles)), listed

@@ -16,7 +16,7 @@ from stabproof.checking.papers.parts import core_of
 from stabproof.documents import binding
 from stabproof.documents.arrays import Algebra, summands, through
 from stabproof.documents.cleaning import Unreadable
-from stabproof.documents.facts import Fact, Relation, families, has_randomness, is_name
+from stabproof.documents.facts import Fact, Relation, Standing, families, has_randomness, is_name
 from stabproof.documents.kinds import Kind
 from stabproof.documents.meaning import Meaning, Read, Symbols
 from stabproof.documents.nodes import BINDERS, Node, conjunction, free_symbols, relation, replaced, walk
@@ -25,13 +25,18 @@ from stabproof.documents.surroundings import Surroundings, surroundings_of
 from stabproof.documents.symbols import settle
 from stabproof.errors import InputError
 from stabproof.syntax.claims import parse_given
-from stabproof.terms.build import TRUE, all_of, conjuncts, eq, forall, implies
+from stabproof.terms.build import MINUS_OO, OO, TRUE, all_of, conjuncts, eq, forall, implies
 from stabproof.terms.claims import Claim
 from stabproof.terms.definedness import defined, holds
 from stabproof.terms.sorts import INT, REAL, VEC, SortError
-from stabproof.terms.substitution import substitute, subterms
+from stabproof.terms.substitution import operations, substitute, subterms
 from stabproof.terms.tree import Term, lam, var
 from stabproof.terms.vocabulary import OUTCOME, TOTAL_PROBABILITY
+
+_CONVERGENCE = frozenset(("summable", "integrable", "integ"))
+_ARRAYS = ("vector", "matrix")
+_OF_EVENTS = frozenset("probability event events given conditioned conditional conditioning".split())
+_QUALIFIERS = frozenset("some exists exist there even odd except but large small enough most many almost".split())
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,8 +72,13 @@ class Reading:
 
     @cached_property
     def conditions(self) -> tuple[Term, ...]:
-        """Where both sides are defined."""
-        return tuple(conjuncts(defined(self.goal.term)))
+        """Where both sides are defined. One with no variable is not taken, and no more is the convergence at issue."""
+        parts = (part for part in conjuncts(defined(self.goal.term)) if part.free)
+        return tuple(part for part in parts if not (self.is_about_infinity and operations(part) & _CONVERGENCE))
+
+    @property
+    def is_about_infinity(self) -> bool:
+        return any(side in (OO, MINUS_OO) for side in self.goal.term.args)
 
     def claim(self, premises: Sequence[Premise]) -> Claim:
         axioms = (axiom for read in (self.goal, *(premise.read for premise in premises)) for axiom in read.axioms)
@@ -97,6 +107,7 @@ class Problem:
             self.algebra = self._meaning.algebra
             try:
                 self.generous = self._reading(self._meaning)
+                self.overruled = [f for f in firm if f not in tried[0] and f.formula and f.formula.text in _ARRAYS]
                 break
             except Unreadable as error:
                 failure = error
@@ -119,18 +130,27 @@ class Problem:
 
     def _reading(self, meaning: Meaning) -> Reading:
         goal = meaning.read(self.node)
+        if goal.opaque and Reading(goal, ()).is_about_infinity:
+            raise Unreadable("it asks whether an opaque term is finite")
         premises: list[Premise] = []
         for fact, firm in self._facts:
             with suppress(Unreadable, InputError, SortError):
                 forms = [*self._forms(fact, firm, meaning), *self._put_in(fact, firm, meaning)]
                 for premise in (*forms, *_optima(forms)):
-                    pointwise = OUTCOME in premise.term.free and not (fact.cue == "if" and self._is_an_event(fact))
-                    term = forall(OUTCOME, premise.term) if pointwise else premise.term
+                    term = premise.term
+                    if OUTCOME in term.free and self._is_an_event(fact):
+                        continue
+                    is_shadowed = OUTCOME in term.free and fact.sentence and fact.symbols & self.symbols.drawn
+                    term = forall(OUTCOME, term) if OUTCOME in term.free else term
                     # Never assume the conclusion: "since a < b, we have a < b" proves nothing.
                     circular = fact.sentence is not None and fact.cue == "since" and term == goal.term
                     if core_of(term) != TRUE:
                         premises.append(
-                            replace(premise, read=premise.read._replace(term=term), firm=premise.firm and not circular)
+                            replace(
+                                premise,
+                                read=premise.read._replace(term=term),
+                                firm=premise.firm and not (circular or is_shadowed),
+                            )
                         )
         if self.symbols.usage.has_matrices:
             premises += _multiplied(goal.term, premises, meaning.algebra)
@@ -154,22 +174,29 @@ class Problem:
                         )
 
     def _is_an_event(self, fact: Fact) -> bool:
-        return not fact.symbols.isdisjoint(self.symbols.random - self.symbols.likely_constant)
+        """Whether a fact about random symbols may hold only at some outcomes."""
+        if fact.sentence is None or fact.symbols.isdisjoint(self.symbols.random - self.symbols.likely_constant):
+            return False
+        defines = fact.is_equation and fact.cue in ("let", "define")
+        return fact.cue == "if" or not (defines or fact.sentence.words.isdisjoint(_OF_EVENTS))
 
     def _forms(self, fact: Fact, firm: bool, meaning: Meaning) -> Iterator[Premise]:
         ranges = binding.ranges_in(self.node)
         own = families(self.node)
         arguments = _arguments_in(fact)
         as_written = self._read(fact, meaning, {})
-        if fact.symbols.isdisjoint(ranges.keys() - own):
-            yield Premise(as_written, fact, firm)
-        if fact.formula is not None and fact.formula.op in ("is", "in") and not arguments:
-            return
         beside = [
             other
             for other in (*self.around.hypotheses, *self.around.leaned, *self.around.unused)
             if other.order == fact.order and other.cue == "for"
         ]
+        if fact.symbols.isdisjoint(ranges.keys() - own):
+            # "f(x) = 1 for x > 0" says nothing of an x that is no longer known to be positive.
+            lapsed = [other for other in beside if other.qualifies and other not in self.around.hypotheses]
+            is_sure = all(other.subjects <= set("ijkst") or other.subjects.isdisjoint(fact.symbols) for other in lapsed)
+            yield Premise(as_written, fact, firm and is_sure)
+        if fact.formula is not None and fact.formula.op in ("is", "in") and not arguments:
+            return
         quantified = arguments & {name for other in beside for name in other.subjects}
         defines = fact.is_equation and fact.formula is not None and is_name(fact.formula.args[0])
         if defines and fact.formula:
@@ -188,7 +215,7 @@ class Problem:
             ]
         read, guard = self._read(fact, meaning, bound), meaning.read(conjunction(guards), bound)
         term = forall(list(bound.values()), implies(guard.term, read.term))
-        # A hypothesis about `x_k` holds for all k only if the text says so, or has no k of its own.
+        # A hypothesis about `x_k` holds for all k only if the text says so, or defines it and has no k of its own.
         fixed = {
             name
             for other in self.around.hypotheses
@@ -196,8 +223,11 @@ class Problem:
             for name in other.subjects
         }
         is_function = defines and fact.formula is not None and fact.formula.args[0].op == "call"
-        said = all(
-            any(name in other.subjects for other in beside) or (name in ranges and name not in own | fixed)
+        is_qualified = fact.sentence is not None and not fact.sentence.words.isdisjoint(_QUALIFIERS)
+        is_qualified = is_qualified or any(other.standing == Standing.UNREAD for other in beside)
+        said = not is_qualified and all(
+            any(name in other.subjects for other in beside)
+            or (name in ranges and name not in own | fixed and (defines or fact.sentence is None))
             for name in general
         )
         certain = firm and (said or (is_function and fact.cue in ("let", "define") and fixed.isdisjoint(general)))

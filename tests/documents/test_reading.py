@@ -1,0 +1,130 @@
+"""How relations are read, and where they are said to stand. No prover runs here."""
+
+import pytest
+
+from stabproof.documents.paper import Paper
+from stabproof.errors import InputError
+
+SAMPLE = "Soit $\\eta > 0$, d\u00e9j\u00e0.\n\\begin{align}\n  a + b &\\le 2 \\eta \\\\\n  &= c\n\\end{align}\n"
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        (r"\frac12 x^2 \leqslant {a \over b}", "1/2*x^2 <= a/b"),
+        (r"\sqrt[3]{x} \overset{(a)}{\ge} \log^2 x", "x^(1/3) >= log(x)^2"),
+        (r"\log_2 n = \ln 2 \cdot x", "log(n)/log(2) = log(2)*x"),
+        (r"\hat x + x' + x^* + \mathbf{x} = X", "x_hat + x' + x_star + x_bold = X"),
+        (r"\sum_{i=1}^n x_i = x_{n+1}", "sum(x(i), i, 1, n) = x(n + 1)"),
+        (r"x_1 + x_2 + \dots + x_n = 0", "sum(x(ι), ι, 1, n) = 0"),
+        (r"\int_0^1 d \, s \, ds = d", "integral(d*s, s, 0, 1) = d"),
+        (r"||u||^2 = u^\top u", "norm(u)^2 = inner(u, u)"),
+        (r"\bigl| |a| - |b| \bigr| \le 1", "abs(abs(a) - abs(b)) <= 1"),
+        (r"\mathbb{E}[X^2] \ge \Pr(X > 1)", "E[X^2] >= Pr(X > 1)"),
+        (r"\max\{a, b\} \ge (a)_+ \quad \text{(trivially)}.", "max(a, b) >= max(a, 0)"),
+        ("η² ≤ α·β − 1", "eta^2 <= alpha*beta - 1"),
+    ],
+)
+def test_a_formula_is_read_as_its_author_meant(typed, meant, read):
+    assert [text for *_, text in read(rf"\[ {typed} \]")] == [meant]
+
+
+@pytest.mark.parametrize("name", ["align", "align*", "eqnarray", "multline", "gather", "flalign", "equation"])
+def test_a_row_that_starts_with_a_relation_continues_the_chain(name, read):
+    found = read(f"\\begin{{{name}}}\na + 1 &\\le& b \\\\\n &+ 2 \\\\\n &<& 3c\n\\end{{{name}}}")
+    assert found == [(2, "step", "a + 1 <= b + 2"), (4, "step", "b + 2 < 3*c")]
+
+
+def test_a_display_that_starts_with_a_relation_continues_the_one_before(read):
+    assert read("$$2a \\le b$$\n\n$$\\le 3c.$$", "note.md")[1] == (3, "step", "b <= 3*c")
+
+
+def test_the_whole_document_tells_a_call_from_a_product(read):
+    assert read(r"Take $g(0)$ and $2h$. \[ g(x + 1) \le 2 \] \[ c(x + 1) \le 2c \]")[:2] == [
+        (1, "step", "g(x + 1) <= 2"),
+        (1, "step", "c*(x + 1) <= 2*c"),
+    ]
+
+
+def test_an_undecided_bracket_offers_the_directive(write):
+    (display,) = Paper(write("a.tex", r"\[ q(x + 1) \le 2 \]")).displays
+    assert "% stabproof: function q" in display.relations[0].doubts[0]
+
+
+@pytest.mark.parametrize(
+    ("definition", "use"),
+    [
+        (r"\newcommand{\sq}[1]{#1^2}", r"\[ \sq{x} \le 1 \]"),
+        (r"\newcommand{\sq}[2][2]{#2^#1}", r"\[ \sq x \le 1 \]"),
+        (r"\def\sq(#1){#1^2}", r"\[ \sq(x) \le 1 \]"),
+        (r"\let\below\le \renewcommand{\le}{\ge}", r"\[ x^2 \below 1 \]"),
+        (r"\newcommand{\al}[1]{\begin{align}#1\end{align}}", r"\al{ x^2 &\le 1 }"),
+        (r"\newenvironment{eq}{\[}{\]}", r"\begin{eq} x^2 \le 1 \end{eq}"),
+        (r"\DeclarePairedDelimiter\p{(}{)}", r"\[ \p*{x}^2 \le 1 \]"),
+        (r"\iffalse \[ 1 = 2 \] \fi", r"\[ x^2 \le 1 \] % \[ 1 = 2 \]"),
+    ],
+)
+def test_macros_are_expanded_and_lines_are_those_typed(definition, use, read):
+    assert read(f"{definition}\n\n{use}") == [(3, "step", "x^2 <= 1")]
+
+
+def test_macros_come_from_a_local_style_file_or_from_the_option(read, write):
+    style = write("mine.sty", r"\newcommand{\half}{\frac12}")
+    assert read("\\usepackage{amsmath,mine}\\[ \\half < 1 \\]") == read(r"\[ \half < 1 \]", macros=[style])
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        SAMPLE.replace("\n", "\r\n").encode(),
+        SAMPLE.encode("utf-8-sig"),
+        SAMPLE.encode("utf-16"),
+        SAMPLE.encode("latin-1"),
+        SAMPLE.replace(" ", "\t").encode(),
+        SAMPLE.replace(" ", "\u00a0").encode(),
+        SAMPLE.replace("\\le", "\u2264").replace("\\eta", "\u03b7").encode(),
+    ],
+    ids=["crlf", "bom", "utf-16", "latin-1", "tabs", "no-break spaces", "unicode"],
+)
+def test_a_file_reads_the_same_however_it_was_saved(saved, read):
+    assert read(saved, "PAPER.TEX") == [(3, "step", "a + b <= 2*eta"), (4, "step", "2*eta = c")]
+
+
+def test_code_in_markdown_is_not_read(read):
+    assert read("It costs $5 or $6.\n\n```\n$$1 = 2$$\n```\n\n$$2 > 1$$\n", "note.md") == [(7, "step", "2 > 1")]
+
+
+def test_a_missing_input_is_a_warning_and_the_rest_is_read(write):
+    write("there.tex", "\n\\[ 1 < 2 \\]")
+    paper = Paper(write("main.tex", r"\input{gone} \include{there}"))
+    assert ["gone" in message for message, _ in paper.warnings] == [True]
+    assert [display.place.file for display in paper.displays] == ["there.tex"]
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        (r"\input{main}", "main.tex"),
+        (r"\def\again{\again}\again", r"\again"),
+        (r"\def\grow{\grow\grow x}\[ \grow \]", r"\grow"),
+        (r"\def\a{\b\b\b\b\b\b\b\b}\def\b{\c\c\c\c\c\c\c\c}\def\c{" + "x " * 3000 + r"}\a", r"\a"),
+        ("\\[" + "{" * 5000 + "x" + "}" * 5000 + "< 1\\]", "limit of 100"),
+        ("\\[" + "9" * 10_001 + "> 1\\]", "10,000 digits"),
+        ("% stabproof: suppose x > 0", "not a directive"),
+    ],
+    ids=["input", "macro", "doubling", "size", "nesting", "numeral", "directive"],
+)
+def test_a_loop_or_a_limit_is_refused_by_name(text, named, write):
+    with pytest.raises(InputError) as refusal:
+        Paper(write("main.tex", text))
+    assert named in str(refusal.value)
+    assert refusal.value.place.line == 1
+
+
+@pytest.mark.parametrize(
+    ("typed", "why"),
+    [(r"(1 + x = 1", "unclosed bracket"), (r"\mystery + 1 = 1", "--macros"), (r"x \lesssim 1", r"\lesssim")],
+)
+def test_what_is_not_read_says_why(typed, why, write):
+    (display,) = Paper(write("a.tex", rf"\[ {typed} \]")).displays
+    assert why in display.relations[0].problem
