@@ -52,13 +52,14 @@ def _paired(items: Sequence[Item]) -> list[Item]:
         inside = levels.pop()
         levels[-1] += [openers.pop()._replace(text=r"\mid", closer=""), *inside]
 
-    for item in items:
+    for at, item in enumerate(items):
         text, top = item.text, openers[-1].text if openers else ""
+        restricts = text == "|" != top and has(items[at + 1 : at + 2], ("_",))  # as in `f|_S`
         if text in ("{", r"\accent"):
             levels[-1].append(item._replace(inside=tuple(i for i in _argument(item.inside) if i.text not in LAYOUT)))
         elif text in _BARS and top == _BARS[text] and _closes(text, openers[-1], levels[-1]):
             close(top)
-        elif text in _BARS and text[1:2] == "r":
+        elif restricts or (text in _BARS and text[1:2] == "r"):
             levels[-1].append(item._replace(text=r"\mid"))
         elif text in _BARS or text in _CLOSERS:
             if len(openers) >= MAX_DEPTH:

@@ -54,7 +54,8 @@ _SPELLINGS = _table(
     \to rightarrow longrightarrow downarrow uparrow; \leftarrow gets longleftarrow; \mapsto longmapsto; \pm mp;
     \implies Rightarrow Longrightarrow therefore; \iff Leftrightarrow Longleftrightarrow impliedby Leftarrow;
     \subset subseteq subsetneq; \supset supseteq; \preceq preccurlyeq; \succeq succcurlyeq; \wedge land; \vee lor;
-    \quad qquad hfill; \\ cr newline; \nleq ngeq nless ngtr; \setminus backslash; \emptyset varnothing; \neg lnot"""
+    \quad qquad hfill; \\ cr newline; \nleq ngeq nless ngtr; \setminus backslash; \emptyset varnothing; \neg lnot;
+    \dagger dag"""
 )
 _STYLES = _table(
     """hat hat widehat; bar bar overline widebar; tilde tilde widetilde; check check widecheck; dot dot; ddot ddot;
@@ -65,7 +66,7 @@ _STYLES = _table(
 _TEXTS = _commands("text textrm textup textit textnormal mbox hbox emph intertext shortintertext")
 _IGNORED = _commands(
     "displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag qedhere qed mathstrut strut "
-    "allowbreak displaybreak relax small tiny footnotesize scriptsize normalsize large Large ! / - middle mathop "
+    "allowbreak relax small tiny footnotesize scriptsize normalsize large Large ! / - middle mathop "
     "mathrel mathbin mathord mathopen mathclose mathinner mathclap mathllap mathrlap smash boxed lefteqn shoveleft "
     "shoveright MoveEqLeft hline nobreak noindent centering numberthis blacksquare square Box bigm Bigm biggm Biggm"
 ) | {SPACE, PARAGRAPH, "$"}
@@ -75,7 +76,8 @@ _TYPED_IN_TWO = {":=": ":=", "=:": "=:", "<=": "<=", ">=": ">=", "<<": r"\ll", "
 _ABBREVIATION = re.compile(r"(w\.(h\.)?p|a\.[se]|s\.t|i\.e)\.")
 _SIZE = re.compile(r"\\(?:left|right|[bB]igg?[lr]?)")
 _ROWS = frozenset("aligned split gathered alignedat multlined".split())
-_BARE_NAMES = frozenset("log exp ln max min sup inf KL TV Var Cov argmin argmax".split())
+_NAMED_SIGNS = frozenset("angle aleph hbar Re Im wp".split())
+_BARE_NAMES = frozenset("Tr log exp ln max min sup inf KL TV Var Cov argmin argmax".split())
 CONNECTIVE = re.compile(
     r"\W*(for|if|and|or|where|with|when|whenever|since|because|by|as|so|then|hence|thus|otherwise|else|such|subject|"
     r"provided|using|from|on|in|is|are|a\.s|a\.e|w\.p|w\.h\.p|s\.t|i\.e|vs|almost|which|while|but|whereas|iff|"
@@ -124,7 +126,11 @@ def _read(token: Token, stream: Stream, items: list[Item], depth: int) -> None:
 
     if text in _IGNORED:
         return
-    if text in _DROPPED_WITH_ARGUMENT or text == r"\hspace":
+    if text in (r"\displaybreak", r"\pagebreak", r"\linebreak"):
+        stream.option()
+    elif text[1:] in _NAMED_SIGNS:
+        items.append(Item("@" + text[1:], token))
+    elif text in _DROPPED_WITH_ARGUMENT or text == r"\hspace":
         stream.accept("*")
         stream.argument()
         items += [Item(r"\quad", token)] * (text == r"\hspace")

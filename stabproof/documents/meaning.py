@@ -52,6 +52,7 @@ class Symbols:
     drawn: frozenset[str] = frozenset()  # named under an expectation, as x is in `E_{x ~ P}`
     likely_constant: set[str] = field(default_factory=set)
     depends: dict[str, frozenset[str]] = field(default_factory=dict)  # the symbols in its definition
+    all_square: bool = False  # every array is taken for a square matrix, since no other shapes were found to fit
     unhidden: set[str] = field(default_factory=set)  # probably fixed under a supremum that hides its variable
     measure: str = ""  # the expectation whose variable is `OUTCOME`
 
@@ -87,7 +88,7 @@ class Meaning:
             term = self.formula(node, context) if is_formula else as_term(self.value(node, context))
         except SortError as error:
             raise Unreadable(f"its numbers and vectors do not fit: {error}") from error
-        return Read(term, *(tuple(dict.fromkeys(notes)) for notes in (self.granted, self.opaque)), tuple(self.axioms))
+        return Read(term, tuple(dict.fromkeys(self.granted)), tuple(dict.fromkeys(self.opaque)), tuple(self.axioms))
 
     def grants(self, assumption: str) -> bool:
         self.granted += [assumption] * self.generous
@@ -96,7 +97,8 @@ class Meaning:
     def formula(self, node: Node, context: Context) -> Term:
         op, args = node.op, node.args
         if op == "rel":
-            return self._relation(node.text, self.value(args[0], context), self.value(args[1], context))
+            sides = [self.value(arg, context) for arg in args]
+            return self._relation(node.text, *self._alike(sides, node.text[0] in "<>"))
         if op in ("and", "or"):
             return (all_of if op == "and" else build.any_of)(*(self.formula(arg, context) for arg in args))
         if op == "not":
@@ -118,6 +120,16 @@ class Meaning:
         given += [*(context.bound[other] for other in implied), *self._hidden(head, context), *context.outcomes]
         return self.variable(marked(name, implied), given, BOOL)
 
+    def _alike(self, values: list[Value], as_numbers: bool = False) -> list[Value]:
+        """With all arrays square, a matrix where a number belongs has one entry, which is read off with a vector."""
+        matrices = [isinstance(value, Matrix) for value in values]
+        if not (self.symbols.all_square and any(matrices) and (as_numbers or not all(matrices))):
+            return values
+        if not self.grants("the matrices that stand for numbers have one entry"):
+            raise Unreadable("a matrix stands where a number belongs")
+        entry = self.variable("entry", [], VEC)
+        return [self.algebra.inner(entry, each.times(entry)) if isinstance(each, Matrix) else each for each in values]
+
     def _relation(self, sign: str, left: Value, right: Value) -> Term:
         if sign in ("=", ":=", "=:", "!="):
             first, second = (_as_zero_like(left, right), _as_zero_like(right, left))
@@ -134,7 +146,7 @@ class Meaning:
         return a <= b if sign == "<=" else a < b if sign == "<" else a >= b if sign == ">=" else a > b
 
     def number(self, node: Node, context: Context) -> Term:
-        value = self.value(node, context)
+        (value,) = self._alike([self.value(node, context)], as_numbers=True)
         if not isinstance(value, Term) or value.sort == VEC:
             raise Unreadable("a vector or a matrix stands where a number belongs")
         return value
@@ -154,7 +166,7 @@ class Meaning:
             values = [self.value(arg, context) for arg in args]
             if node.text == CROSS and sum(isinstance(value, Term) and value.sort == VEC for value in values) > 1:
                 raise Unreadable("cross products are not read")
-            return added(values) if op == "add" else self._product(values)
+            return added(self._alike(values)) if op == "add" else self._product(values)
         if op == "neg":
             return scaled(self.value(args[0], context), lambda term: -term)
         if op == "div":
@@ -303,7 +315,7 @@ class Meaning:
         head = node.args[0] if node.op == "call" else node
         if head.args or head.text not in ("e", "e_rm", "pi", "pi_rm", "Gamma"):
             return None
-        if (head.text == "Gamma") != (node.op == "call" and len(node.args) == 2):
+        if self.kinds.of(node) > Kind.NUMBER or (head.text == "Gamma") != (node.op == "call" and len(node.args) == 2):
             return None
         if head.text in self.symbols.usage.variables:
             if head.text in self.symbols.depends or not self.grants(f"{head.text} has its usual meaning"):

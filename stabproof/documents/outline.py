@@ -305,7 +305,7 @@ class Outline:
 
     def _heading(self, stream: Stream) -> bool:
         """Open the scope of a paragraph such as "Lemma 3.1. Let ..."."""
-        text, ends = "", {}
+        text, ends = "", dict[int, int]()
         for count, token in enumerate(reversed(stream.pending[-40:]), 1):
             if token.text == PARAGRAPH or (token.text[0] not in "\\{}" and (text or token.text != SPACE)):
                 text += token.text

@@ -223,6 +223,8 @@ class Paper:
         sides = [clause.sides[0] or self._last_side, *clause.sides[1:]]
         self._last_side = sides[-1]
         read = [_side(side, is_call) for side in sides]
+        if clause.relations[0].text in ("<", "<=", ">", ">=") and has(sides[0], (",",)):
+            read[0] = _extreme(sides[0], "max" if "<" in clause.relations[0].text else "min", is_call)
         for at, item in enumerate(clause.relations):
             (left, left_doubts), (right, right_doubts) = read[at : at + 2]
             step = Relation(item.token.place, item.text, sentence, order, first=at == 0 and bool(clause.sides[0]))
@@ -306,6 +308,14 @@ def _side(items: Sequence[Item], is_call: IsCall) -> tuple[Node | str, list[str]
         return Parser(items, is_call, doubts).whole(), doubts
     except Unreadable as error:
         return str(error), []
+
+
+def _extreme(items: Sequence[Item], name: str, is_call: IsCall) -> tuple[Node | str, list[str]]:
+    """`a, b < c` says that the larger of the two is less than c."""
+    read = [_side(part, is_call) for part in split(items, (",",))]
+    nodes = tuple(node for node, _ in read if not isinstance(node, str))
+    doubts = [f"a list was read as its {name}imum", *(doubt for _, own in read for doubt in own)]
+    return (Node("fn", nodes, name), doubts) if len(nodes) == len(read) else _side(items, is_call)
 
 
 def _is(name: Node, word: str) -> Node:

@@ -13,7 +13,7 @@ from stabproof.documents import operators
 from stabproof.documents.brackets import has, split
 from stabproof.documents.cleaning import FUNCTIONS, RELATIONS, Item, Unreadable, spelling
 from stabproof.documents.ellipsis import with_sum
-from stabproof.documents.nodes import CROSS, Node, is_letter, number, opaque, product, stem_of, symbol
+from stabproof.documents.nodes import CROSS, Node, family_of, is_letter, number, opaque, product, stem_of, symbol
 from stabproof.documents.tokens import MAX_DEPTH, text_of
 from stabproof.errors import InputError
 
@@ -314,6 +314,12 @@ class Parser:
 
     def _applied(self, head: Node, start: int) -> Node:
         power = self.items[self.at + 1].inside if self.peek() == "^" and self.peek(2) == "(" else None
+        if power and power[0].text in _TRANSPOSES:  # `g^T(x)` or `u^T(v + w)`
+            inside = self.read(self.items[self.at + 2].inside)
+            if family_of(head) == family_of(inside) or not self.is_call(head, Node("add", (inside,))):
+                return head
+            self.at += 3
+            return Node("transpose", (Node("call", (head, inside)),))
         skip = 2 if power else 0
         named = not is_letter(head.text)
         if self.peek(skip) not in ("(", "[") and not (named and self.peek(skip) in (r"\{", "{")):
@@ -337,7 +343,7 @@ class Parser:
         if has(bracket.inside, (r"\dots",)) and len(parts) > 1:
             arguments = (opaque(bracket.inside),)
         elif not named and len(parts) == 1:
-            is_call = self.is_call(head, arguments[0])
+            is_call = arguments[0] != head and self.is_call(head, arguments[0])
             if is_call is False or (power and not is_call):
                 return head
             if is_call is None:

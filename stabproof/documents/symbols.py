@@ -17,7 +17,7 @@ _PARAMETERS = frozenset("alpha beta gamma delta eta lambda mu rho tau theta a b 
 _KINDS = {"real": Kind.NUMBER, "integer": Kind.NUMBER, "vector": Kind.VECTOR, "matrix": Kind.MATRIX}
 
 
-def settle(goal: Node, hypotheses: Sequence[Fact], others: Sequence[Fact], usage: Usage) -> Symbols:
+def settle(goal: Node, hypotheses: Sequence[Fact], others: Sequence[Fact], usage: Usage, all_square: bool) -> Symbols:
     facts = [*hypotheses, *others]
     formulas = [fact.formula for fact in facts if fact.formula]
     named = [node for fact in facts if fact.directive for node in fact.named]
@@ -34,7 +34,8 @@ def settle(goal: Node, hypotheses: Sequence[Fact], others: Sequence[Fact], usage
     operands = [arg for node in walk(goal) for arg in (node.args[:1] if node.op == "pow" else node.args)]
     t_is_a_number = POWER_T in operands or POWER_T in named or "T" in kinds
     t_is_a_number = t_is_a_number or any("T" in fact.subjects for fact in hypotheses)
-    symbols = Symbols(usage, Kinds(usage, kinds, t_is_a_number))
+    kinds |= _squares([goal, *formulas], kinds, usage) if all_square else {}
+    symbols = Symbols(usage, Kinds(usage, kinds, t_is_a_number), all_square=all_square)
     symbols.kinds.learn([goal], Evidence.ARRAYS)
     symbols.kinds.learn([goal], Evidence.NUMBERS)
     symbols.kinds.learn([*formulas, goal], Evidence.ARRAYS, Evidence.NUMBERS)
@@ -62,6 +63,19 @@ def settle(goal: Node, hypotheses: Sequence[Fact], others: Sequence[Fact], usage
     if has_randomness(goal):
         _settle_randomness(symbols, goal, formulas, said, [f for f in hypotheses if f.sentence is None])
     return symbols
+
+
+def _squares(formulas: Sequence[Node], declared: dict[str, Kind], usage: Usage) -> dict[str, Kind]:
+    """Shapes in which any product fits: whatever looks like an array is a square matrix, and the rest are numbers."""
+    nodes = list(walk(*formulas))
+    arrays = {shape_key(node.args[0]) for node in nodes if node.op == "transpose"} | usage.matrices
+    arrays |= {key for key, kind in declared.items() if kind > Kind.NUMBER}
+    leaves = (node for node in nodes if node.op in ("sym", "call"))
+    return {
+        key: Kind.MATRIX if key in arrays or "_bold" in key else Kind.NUMBER
+        for key in map(shape_key, leaves)
+        if key in arrays or "_bold" in key or key.startswith("grad_")
+    }
 
 
 def _indexed(formulas: Sequence[Node]) -> set[str]:

@@ -15,7 +15,7 @@ ALLOWED = {
     "proved": {"proved"},
     "follows": {"proved", "assumed"},
     "refuted": {"refuted"},
-    "not_proved": {"assumed", "refuted", "unknown", "skipped"},
+    "not_proved": {"assumed", "refuted", "undefined", "unknown", "skipped"},
     "not_refuted": {"proved", "assumed", "unknown", "skipped"},
     "neither": {"assumed", "unknown", "skipped"},
 }

@@ -80,8 +80,8 @@ class _Schedule:
                 head = window[0] if window else None
                 if isinstance(head, Step) or (head and head.finding):
                     break
-                if ready or (head and not head.ticket):
-                    self._advance(ready or head)
+                if due := ready or (head if head and not head.ticket else None):
+                    self._advance(due)
                 elif waiting and len(busy) <= size and len(window) < 20 * size:
                     window.append(self._start(waiting.popleft()))
                 elif busy[0].ticket:
@@ -120,7 +120,11 @@ class _Schedule:
 
     def _finish(self, relation: Relation, window: deque[_Work | Step]) -> Step:
         work = window.popleft()
-        step = work if isinstance(work, Step) else findings.step_of(work.problem, work.finding, self.settled)
+        if isinstance(work, Step):
+            step = work
+        else:
+            assert work.finding is not None
+            step = findings.step_of(work.problem, work.finding, self.settled)
         self.settled[relation], self.verdicts[relation] = step, step.verdict
         if step.verdict == Verdict.REFUTED:
             for at, later in enumerate(list(window)):

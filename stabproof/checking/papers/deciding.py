@@ -221,9 +221,9 @@ class Decider:
             met = met if reasons else checkable
         usual = [*self.signs, *usual_ranges(self.problem)]
         claim = _with_counts(self.reading.claim([*connected(goal.term, met), *usual]), self.problem)
-        names = {variable.data for variable in claim.variables}
+        given = {variable.data for variable in claim.variables}
         reasons += [
-            f"{name} and its gradient got unrelated values" for name in sorted(names) if f"grad_{name}" in names
+            f"{name} and its gradient got unrelated values" for name in sorted(given) if f"grad_{name}" in given
         ]
         is_small = len(claim.variables) <= 4 or self.seconds >= _AMPLE
         reply = yield Request(Task(claim, self.seconds / (4 if reasons else 1), prove=False), is_small or not reasons)

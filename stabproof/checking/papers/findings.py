@@ -51,7 +51,7 @@ def step_of(problem: Problem, finding: Finding, earlier: Mapping[Relation, Step]
         outcome = replace(outcome, reason="; ".join([outcome.reason, *relation.doubts]))
     parts = relation_parts(goal)
     return Step(
-        **(outcome.findings() | {"claim": outcome.claim or problem.generous.claim([])}),
+        **replace(outcome, claim=outcome.claim or problem.generous.claim([])).findings(),
         place=relation.place,
         relation=parts[1] if parts and parts[1] != "!=" else "",
         terms=(parts[0], parts[2]) if parts else None,

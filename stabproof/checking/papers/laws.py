@@ -39,7 +39,7 @@ def laws_of(*terms: Term) -> Iterator[Term]:
             yield from parts.closed(_of_a_norm(length, points))
     for head, arguments in parts.calls():
         if name_of(head) == "inverse" and len(arguments) == 2:
-            yield from parts.closed(_of_an_inverse(head, *arguments, parts))
+            yield from parts.closed(_of_an_inverse(head, arguments[0], arguments[1], parts))
 
 
 def _of_a_norm(length: Term, points: list[Term]) -> Iterator[Term]:

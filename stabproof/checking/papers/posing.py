@@ -23,6 +23,7 @@ from stabproof.documents.nodes import BINDERS, Node, conjunction, free_symbols, 
 from stabproof.documents.paper import Paper
 from stabproof.documents.surroundings import Surroundings, surroundings_of
 from stabproof.documents.symbols import settle
+from stabproof.documents.usage import is_capital
 from stabproof.errors import InputError
 from stabproof.syntax.claims import parse_given
 from stabproof.terms.build import MINUS_OO, OO, TRUE, all_of, conjuncts, eq, forall, implies
@@ -101,18 +102,21 @@ class Problem:
             leaned = [fact for fact in leaned if fact.is_equation][:4]  # they still tell its symbols' shapes
         self._facts = [*((fact, True) for fact in firm), *((fact, False) for fact in leaned)]
         # An old fact may use a letter for something of another shape, and must not make the step unreadable.
-        for tried in ((firm, leaned), (firm, []), ([fact for fact in firm if not fact.sentence], [])):
-            self.symbols: Symbols = settle(goal, *tried, paper.usage)
+        directives = [fact for fact in firm if not fact.sentence]
+        failures = []
+        squares = [(firm, list[Fact](), True)] * any(map(is_capital, walk(goal)))
+        for given, others, all_square in [(firm, leaned, False), (firm, [], False), *squares, (directives, [], False)]:
+            self.symbols: Symbols = settle(goal, given, others, paper.usage, all_square)
             self._meaning = Meaning(self.symbols, generous=True)
             self.algebra = self._meaning.algebra
             try:
                 self.generous = self._reading(self._meaning)
-                self.overruled = [f for f in firm if f not in tried[0] and f.formula and f.formula.text in _ARRAYS]
+                self.overruled = [f for f in firm if f not in given and f.formula and f.formula.text in _ARRAYS]
                 break
             except Unreadable as error:
-                failure = error
+                failures.append(error)
         else:
-            raise failure
+            raise failures[0]
 
     @cached_property
     def strict(self) -> Reading | None:
