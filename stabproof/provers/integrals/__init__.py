@@ -14,5 +14,6 @@ PROVERS = [
     Prover("antiderivative", when(_ANY, "ranged.values.by_values"), STANDARD, 17, share=0.8),
     Prover("convergence", when({"integrable", "integral_ext"}, "ranged.values.by_existence"), STANDARD, 27, share=0.8),
     Prover("pointwise comparison", when({"integral"}, "ranged.pointwise.by_points"), STANDARD, 28),
+    Prover("scaling", when({"integral"}, "ranged.scaling.by_scaling"), FULL, 16),
     Prover("comparison with a simpler body", when({"integral"}, "ranged.majorants.by_majorant"), FULL, 51),
 ]

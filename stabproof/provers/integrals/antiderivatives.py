@@ -12,7 +12,7 @@ from stabproof.kernel.algebra import normal_form
 from stabproof.kernel.derivatives import derivative
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.ranged.linear import coefficients, line, numeral
-from stabproof.provers.ranged.products import Product, natural, products, tidy
+from stabproof.provers.ranged.products import Product, natural, partial_fractions, products, tidy
 from stabproof.provers.ranged.steps import attempt, decided
 from stabproof.terms.build import PI, ZERO, exp, log, product_of, sqrt, total
 from stabproof.terms.substitution import operations
@@ -25,7 +25,7 @@ def antiderivative(body: Term, x: Term, context: Context) -> Term | None:
     """A guess, for the range in which the context puts x."""
     found, rest = [], []
     polynomials: dict[Term, list[Term]] = {}
-    for product in products(body, x):
+    for product in products(partial_fractions(body, x), x):
         degree = natural(product.powers.get(x, ZERO))
         if degree is not None and set(product.powers) <= {x} and product.exponent != ZERO:
             polynomials.setdefault(product.exponent, []).append(product.coefficient * x**degree)

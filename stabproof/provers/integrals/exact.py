@@ -10,9 +10,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from stabproof.kernel.algebra import normal_form
-from stabproof.kernel.logic import tautology
+from stabproof.kernel.logic import congruence, tautology
 from stabproof.kernel.smt import smt
 from stabproof.kernel.theorem import Theorem
+from stabproof.provers.algebra.fractions import factors_of
 from stabproof.provers.algebra.simplifier import simplify
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.integrals.antiderivatives import antiderivative
@@ -20,21 +21,22 @@ from stabproof.provers.integrals.euler import by_gamma
 from stabproof.provers.ranged.analysis import has_slope, limit_at, limit_value
 from stabproof.provers.ranged.combining import halves, joined
 from stabproof.provers.ranged.linear import line, numeral
-from stabproof.provers.ranged.products import products, tidy
+from stabproof.provers.ranged.products import Product, products, tidy
 from stabproof.provers.ranged.steps import (
     Inside,
     attempt,
     continued,
     decided,
     inside,
+    need,
     outermost,
     required,
     use,
 )
 from stabproof.provers.ranged.values import Value, either, exists, stated, value_of
-from stabproof.provers.tactics import carry, instance, reflexive, right, transitive
-from stabproof.terms.build import ZERO, eq, log, negation, sqrt
-from stabproof.terms.sorts import EXT
+from stabproof.provers.tactics import carry, instance, left, replacing, restate, right, symmetric, transitive
+from stabproof.terms.build import ZERO, absolute, eq, log, negation, sqrt
+from stabproof.terms.sorts import EXT, INT
 from stabproof.terms.tree import Term, make
 
 _CORNERS = ("abs", "min", "max", "ite")
@@ -62,13 +64,15 @@ def integral_value(term: Term, context: Context) -> Value | None:
 
 
 def _forward(term: Term, context: Context) -> Value | None:
-    _function, _low, _high = term.args
+    _, low, high = term.args
     within = inside(term, context)
     smooth = smoothed(within)
     corners = [part for part in outermost(right(smooth), *_CORNERS) if within.point in part.free]
     if corners:
         return _around(term, list(roots(corners[-1], within)), context)
     plain = transitive(smooth, simplify(right(smooth), within.context))
+    if poles := _poles(right(plain), within, low, high, context):
+        return _around(term, poles, context)
     cheap = within.context.changed(effort=Effort.STANDARD)
     primitive = antiderivative(right(plain), within.point, cheap)
     if primitive is None:
@@ -79,6 +83,13 @@ def _forward(term: Term, context: Context) -> Value | None:
     slope = has_slope(curve, within.point, right(plain), within.context)
     slope = carry(slope, make("has_derivative", curve, within.point, within.body), plain)
     return from_antiderivative(term, curve, within.everywhere(slope), context)
+
+
+def _poles(body: Term, within: Inside, low: Term, high: Term, context: Context) -> list[Term]:
+    """The zeros of linear divisors that are seen to lie inside the range."""
+    divisors = (u for each in products(body, within.point) for u, s in each.powers.items() if (numeral(s) or 0) < 0)
+    zeros = (normal_form(tidy(-shape[0] / shape[1])) for u in divisors if (shape := line(u, within.point)))
+    return [zero for zero in zeros if context.quick(low < zero) and context.quick(zero < high)]
 
 
 def from_antiderivative(term: Term, curve: Term, slopes: Theorem, context: Context) -> Value:
@@ -94,7 +105,7 @@ def from_antiderivative(term: Term, curve: Term, slopes: Theorem, context: Conte
 
 def smoothed(within: Inside) -> Theorem:
     """The body, without those corners at which the range lies on one side."""
-    equation = reflexive(within.body)
+    equation = replacing(within.body, *_even_powers(within))
     for _ in range(8):
         corners = (part for part in reversed(outermost(right(equation), *_CORNERS)) if within.point in part.free)
         side = next((found for part in corners if (found := _one_side(part, within.context)) is not None), None)
@@ -102,6 +113,18 @@ def smoothed(within: Inside) -> Theorem:
             break
         equation = continued(equation, side)
     return equation
+
+
+def _even_powers(within: Inside) -> Iterator[Theorem]:
+    """u^(2k) = |u|^(2k), so that the laws of powers apply where u is negative."""
+    for base, exponent in (part.args for part in outermost(within.body, "pow")):
+        if exponent.sort == INT and exponent.free and within.point in base.free and not within.context.quick(base >= 0):
+            if (half := normal_form(exponent / 2)).sort == INT:
+                laws = [instance("numbers.power_power", a=each, m=2, n=half) for each in (base, absolute(base))]
+                same = congruence(left(laws[0]), left(laws[1]), need(within.context, eq(base**2, absolute(base) ** 2)))
+                yield restate(
+                    transitive(symmetric(laws[0]), same, laws[1]), eq(base**exponent, absolute(base) ** exponent)
+                )
 
 
 def _one_side(corner: Term, context: Context) -> Theorem | None:
@@ -135,30 +158,25 @@ def roots(corner: Term, within: Inside) -> Iterator[Term]:
             if (found := line(gap, x)) is not None:
                 yield normal_form(tidy(-found[0] / found[1]))
             elif len(parts) == 2:
-                one, other = parts
-                logs = [
-                    sign * times * log(base)
-                    for sign, part in ((1, one), (-1, other))
-                    for base, times in part.powers.items()
-                ]
-                moving, ratio = sum(logs, one.exponent - other.exponent), tidy(-other.coefficient / one.coefficient)
-                for feature in (x, x**2, log(x)):
-                    if x not in (times := tidy(moving / feature)).free and numeral(times) != 0:
-                        value = log(ratio) / times
-                        power = (
-                            sqrt(ratio)
-                            if numeral(times) == 2
-                            else sqrt(tidy(1 / ratio))
-                            if numeral(times) == -2
-                            else ratio ** (1 / times)
-                        )
-                        yield from (
-                            [value]
-                            if feature == x
-                            else [sqrt(value), -sqrt(value)]
-                            if feature.op == "pow"
-                            else [power, -power]
-                        )
+                yield from _crossings(parts[0], parts[1], x)
+
+
+def _crossings(one: Product, other: Product, x: Term) -> list[Term]:
+    """Where the two cancel, if the logarithm of their ratio is linear in x, in x^2 or in log(x)."""
+    logs = (sign * times * log(base) for sign, part in ((1, one), (-1, other)) for base, times in part.powers.items())
+    moving = sum(logs, one.exponent - other.exponent)
+    for feature in (x, x**2, log(x)):
+        times, ratio = tidy(moving / feature), tidy(-other.coefficient / one.coefficient)
+        if x in times.free or numeral(times) == 0:
+            continue
+        if factors_of(times).coefficient < 0:
+            times, ratio = tidy(-times), tidy(1 / ratio)
+        value = tidy(1 / times) * log(ratio)
+        if feature == x:
+            return [value]
+        root = sqrt(value) if feature.op == "pow" else sqrt(ratio) if numeral(times) == 2 else ratio ** (1 / times)
+        return [root, -root]
+    return []
 
 
 def _around(term: Term, points: list[Term], context: Context) -> Value | None:

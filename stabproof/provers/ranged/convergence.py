@@ -37,8 +37,9 @@ from stabproof.terms.tree import Term, make
 
 def existence_of(term: Term, context: Context) -> Theorem | None:
     """That the series or the integral exists, or that it does not."""
-    plans = (_known, _by_value, _in_order, _within_known, _linear, _dominated, _continuous, _integral_test, dominated)
-    return remembered(context, ("existence", term), lambda: first(plans, term, context))
+    cheap = (_known, _by_routine_value, _in_order, _within_known, _linear, _dominated)
+    costly = (_continuous, _integral_test, dominated, _by_value)
+    return remembered(context, ("existence", term), lambda: first((*cheap, *costly), term, context))
 
 
 def _known(term: Term, context: Context) -> Theorem | None:
@@ -52,6 +53,11 @@ def _known(term: Term, context: Context) -> Theorem | None:
 
 def _by_value(term: Term, context: Context) -> Theorem:
     return required(value_of(term, context)).existence
+
+
+def _by_routine_value(term: Term, context: Context) -> Theorem:
+    """Without SymPy, which is slower than any comparison."""
+    return _by_value(term, context.changed(effort=min(context.effort, Effort.STANDARD)))
 
 
 def _converging(term: Term, context: Context) -> Theorem:

@@ -76,7 +76,7 @@ def _law(side: str, gaussian: bool) -> Theorem:
             "f": lam(t, body),
             "g": lam(t, -edge),
             "h": lam(t, edge),
-            "L": 0,
+            "L": ZERO,
             "a": point,
             "b": start if sign > 0 else -start,
         }

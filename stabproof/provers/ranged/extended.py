@@ -80,7 +80,7 @@ def _law(name: str, op: str) -> Theorem:
     bodies = [right(each).args[0](x) for each in equations]
     zero = instantiate_spaces(axiom("measure.zero"), ((space("S"), x.sort),))
     if name == "order":
-        proof = _follows(span.over(f(x)) <= span.over(g(x)), *equations, _integrated(*bodies, x, *facts))
+        proof = _follows(span.over(f(x)) <= span.over(g(x)), *equations, _integrated(bodies[0], bodies[1], x, *facts))
     elif name == "sign":
         proof = _follows(span.over(f(x)) >= 0, *equations, zero, _integrated(ZERO, bodies[0], x, *facts))
     else:

@@ -81,5 +81,10 @@ def numeral(term: Term) -> Fraction | None:
     return poly.value_of(polynomial(term))
 
 
+def integer(term: Term) -> int | None:
+    value = numeral(term)
+    return int(value) if value is not None and value.denominator == 1 else None
+
+
 def monomial_term(monomial: Monomial) -> Term:
     return normal_form(poly.as_term({monomial: fmpq(1)}))

@@ -8,62 +8,67 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain, product
 from math import ceil, floor
 
-from stabproof.kernel.algebra import normal_form
 from stabproof.kernel.logic import tautology
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.ranged import combining
 from stabproof.provers.ranged.estimates import by_estimate, directions, promising, slope
 from stabproof.provers.ranged.linear import numeral
+from stabproof.provers.ranged.products import tidy
 from stabproof.provers.ranged.steps import Inside, first, inside, is_finite_sum, outermost, proves, required, use
 from stabproof.provers.ranged.values import Value, exists, value_of
 from stabproof.provers.tactics import carry
-from stabproof.terms.build import ZERO, absolute, all_of
+from stabproof.terms.build import ONE, ZERO, absolute, all_of
 from stabproof.terms.definedness import defined
 from stabproof.terms.sorts import EXT, INT, REAL
-from stabproof.terms.substitution import operations, replace, substitute
+from stabproof.terms.substitution import operations, replace
 from stabproof.terms.tree import Term, make
 
 NAME = "comparison with a simpler body"
 _OPAQUE = frozenset({"apply", "call", "sum", "integral", "integ"})
-_MOST_BODIES = 16
+_CHANGED = ("min", "max", "factorial", "div", "mul", "sqrt", "log", "pow", "add")
+_MOST_BODIES = 24
 
 
-def _variants(part: Term, x: Term, term: Term, mean: Term | None) -> Iterator[Term]:
+def _variants(part: Term, x: Term, term: Term) -> Iterator[Term]:
     _, low, high = term.args
-    inner = part.args[0]
-    if part.op in ("min", "max"):
+    inner, ends = part.args[0], [end for end in (low, high) if end.sort != EXT]
+    if part.op in ("min", "max", "add"):
         yield from part.args
     elif part.op == "factorial":
-        yield from [make("factorial", x)] if inner != x else [make("factorial", low) * (low + 1) ** (x - low)]
-    else:
-        yield from (substitute(part, {x: end}) for end in (low, high) if end.sort != EXT)
-    if part.op == "sqrt":
-        # The tangent at the mean gives Jensen's inequality.
-        yield from [inner, (inner + 1) / 2] + ([] if mean is None else [(inner / mean + mean) / 2])
+        yield make("factorial", x) if inner != x else make("factorial", low) * (low + 1) ** (x - low)
+    elif part.op in ("mul", "div"):
+        for place, end in product(range(len(part.args)), ends):
+            yield make(part.op, *part.args[:place], replace(part.args[place], {x: end}), *part.args[place + 1 :])
+    elif part.op == "sqrt":
+        yield from (inner, (inner + 1) / 2)
     elif part.op == "log":
         yield inner - 1
-    elif part.op == "pow" and (power := numeral(part.args[1])) is not None and power.denominator != 1:
+    elif (power := numeral(part.args[1])) is not None and power.denominator != 1:
         yield from (inner ** whole(power) for whole in (ceil, floor))
-    elif part.op == "add":
-        yield from part.args
 
 
-def _bodies(term: Term, within: Inside, mean: Term | None = None) -> Iterator[Term]:
+def _bodies(term: Term, within: Inside) -> list[Term]:
     x, body = within.point, within.body
     if term.sort != REAL or not operations(body).isdisjoint(_OPAQUE):
-        return
-    parts = outermost(body, "min", "max", "factorial", "sqrt", "log", "pow", "exp", "sin", "cos", "add")
-    parts += [part.args[1] for part in outermost(body, "div") if part.args[1].op == "mul"]
-    changed = (
-        replace(body, {part: variant})
-        for part in parts
-        if x in part.free
-        for variant in _variants(part, x, term, mean if part == body else None)
-    )
-    yield from list(dict.fromkeys(changed))[:_MOST_BODIES]
+        return []
+    parts = (part for op in _CHANGED for part in reversed(outermost(body, op)) if x in part.free)
+    changed = dict.fromkeys(replace(body, {part: each}) for part in parts for each in _variants(part, x, term))
+    return [each for each in changed if each != body][:_MOST_BODIES]
+
+
+def _tangents(goal: Term, term: Term, within: Inside, context: Context) -> Iterator[Term]:
+    """Jensen's inequality for a root in the body: its tangent at the value for which the goal would be an equation."""
+    factor = slope(goal, term)
+    for root in outermost(within.body, "sqrt")[-1:] if factor is not None else ():
+        weight = make(term.op, within.function(replace(within.body, {root: ONE})), *term.args[1:])
+        mass = value_of(weight, context.changed(effort=Effort.STANDARD)) if within.point in root.free else None
+        if mass is not None and mass.equation is not None:
+            mean = tidy(replace(goal.args[0] - goal.args[1], {term: ZERO}) / required(factor) / mass.term)
+            yield replace(within.body, {root: (root.args[0] / mean + mean) / 2})
 
 
 def _closed(term: Term, other: Term, comparison: Term, within: Inside, context: Context) -> Value | None:
@@ -99,16 +104,6 @@ def by_majorant(goal: Term, context: Context) -> Theorem | None:
     return first(plans, goal, context.without(NAME))
 
 
-def _mean(goal: Term, term: Term) -> Term | None:
-    """The mean of the body at which the goal would be an equation."""
-    _, low, high = term.args
-    factor = slope(goal, term)
-    if factor is None or EXT in (low.sort, high.sort):
-        return None
-    rest = replace(goal.args[1] - goal.args[0], {term: ZERO})
-    return normal_form(-rest / factor / (high - low + int(term.op == "sum")))
-
-
 def _bounded(term: Term, upper: bool, goal: Term, context: Context) -> Theorem | None:
     from stabproof.provers.ranged.convergence import existence_of
 
@@ -129,4 +124,4 @@ def _bounded(term: Term, upper: bool, goal: Term, context: Context) -> Theorem |
             estimate = combining.ordered(*((own, known) if upper else (known, own)), each, context)
         return by_estimate(goal, term, estimate, context)
 
-    return first(partial(by, other) for other in _bodies(term, within, _mean(goal, term)))
+    return first(partial(by, other) for other in chain(_tangents(goal, term, within, context), _bodies(term, within)))

@@ -8,22 +8,28 @@ from __future__ import annotations
 
 from fractions import Fraction
 
+from flint import fmpq
+
 from stabproof.kernel import polynomials as poly
 from stabproof.kernel.algebra import polynomial
 from stabproof.kernel.polynomials import Polynomial
 from stabproof.provers.algebra.fractions import factors_of
 from stabproof.provers.context import Context
-from stabproof.provers.ranged.linear import numeral
-from stabproof.terms.build import EULER, ONE, ZERO, exp, product_of, sqrt, total
+from stabproof.provers.ranged.linear import line, numeral
+from stabproof.terms.build import EULER, ONE, ZERO, eq, exp, inner, negation, norm, product_of, sqrt, total
 from stabproof.terms.sorts import INT, REAL
-from stabproof.terms.tree import Term, num, rebuild
+from stabproof.terms.tree import Term, make, num, rebuild, var
 
 _HALF = Fraction(1, 2)
 
 
 def presentable(term: Term, context: Context) -> Term:
+    if term.op == "ite":
+        return make("ite", _condition(term.args[0], context), *(presentable(arg, context) for arg in term.args[1:]))
     if term.sort not in (INT, REAL):
         return term
+    if (product := _inner_product(term)) is not None:
+        return product
     groups: dict[tuple[object, ...], Polynomial] = {}
     for monomial, coefficient in polynomial(term).items():
         waves = tuple(item for item in monomial if item[0].term.op in ("exp", "log") and item[0].radicand is None)
@@ -33,12 +39,53 @@ def presentable(term: Term, context: Context) -> Term:
     return min(_factored(term, context), gathered, key=_size) if len(groups) > 1 else gathered
 
 
+def _condition(formula: Term, context: Context) -> Term:
+    """A comparison with its numeral alone on the right."""
+    if formula.op == "not":
+        return negation(_condition(formula.args[0], context))
+    if formula.op != "eq" or formula.args[0].sort not in (INT, REAL):
+        return formula
+    gap = formula.args[0] - formula.args[1]
+    gap = -gap if _reads_backwards(gap, context) else gap
+    constant = num(poly.exact(polynomial(gap).get((), fmpq(0))))
+    return eq(presentable(gap - constant, context), presentable(-constant, context))
+
+
+def _inner_product(term: Term) -> Term | None:
+    """A combination of inner products as c*norm(u)^2 or c*inner(u, v), by factoring it with numbers for the vectors."""
+    summands = polynomial(term)
+    if any(len(monomial) != 1 or monomial[0][0].term.op != "inner" or monomial[0][1] != 1 for monomial in summands):
+        return None
+    pairs = {monomial[0][0].term: poly.exact(coefficient) for monomial, coefficient in summands.items()}
+    vectors = sorted({vector for pair in pairs for vector in pair.args}, key=repr)
+    numbers = {vector: var(f"#{place}") for place, vector in enumerate(vectors)}
+    coefficient, powers = factors_of(total(c * numbers[p.args[0]] * numbers[p.args[1]] for p, c in pairs.items()))
+    if sum(times for _, times in powers) != 2:
+        return None
+    sides = []
+    for base, times in powers:
+        weights = {v: c for v, number in numbers.items() if (shape := line(base, number)) and (c := numeral(shape[1]))}
+        turn = 1 if next(iter(weights.values())) > 0 else -1
+        sides.append({vector: turn * weight for vector, weight in weights.items()})
+        coefficient *= turn**times
+    if coefficient < 0 and len(sides) == 2 and len(sides[0]) > 1:
+        coefficient, sides[0] = -coefficient, {vector: -weight for vector, weight in sides[0].items()}
+    written = [_added([_multiple(weight, vector) for vector, weight in side.items()]) for side in sides]
+    return _multiple(coefficient, norm(written[0]) ** 2 if len(written) == 1 else inner(*written))
+
+
+def _multiple(coefficient: Fraction, term: Term) -> Term:
+    size = term if abs(coefficient.numerator) == 1 else abs(coefficient.numerator) * term
+    size = size if coefficient.denominator == 1 else size / coefficient.denominator
+    return -size if coefficient < 0 else size
+
+
 def _size(term: Term) -> int:
     return 1 + sum(map(_size, term.args))
 
 
 def _added(terms: list[Term]) -> Term:
-    return total(sorted(terms, key=lambda term: (term.op == "neg", -_size(term))))
+    return total(sorted(terms, key=lambda term: (term.op == "neg", not term.free, -_size(term))))
 
 
 def _factored(term: Term, context: Context) -> Term:
@@ -48,7 +95,15 @@ def _factored(term: Term, context: Context) -> Term:
         if base.op == "add" and _reads_backwards(base, context):
             base, coefficient = -base, coefficient * (-1) ** abs(times)
         factors.append((base, Fraction(times)))
+    # A minus sign goes into a difference whose own sign is not known.
+    for place, (base, count) in enumerate(factors):
+        if coefficient < 0 and count == 1 and _is_difference(base) and not context.quick(base >= 0):
+            coefficient, factors[place] = -coefficient, (-base, count)
     return _product(coefficient, factors, context)
+
+
+def _is_difference(term: Term) -> bool:
+    return len({coefficient > 0 for coefficient in polynomial(term).values()}) == 2
 
 
 def _reads_backwards(base: Term, context: Context) -> bool:
@@ -116,6 +171,8 @@ def _number(value: Fraction) -> Term:
 
 
 def _inner(base: Term, context: Context) -> Term:
+    if base.op == "ite":
+        return presentable(base, context)
     if base.op in ("add", "neg", "mul"):
         return _expanded(base, context)
     if base.op == "num":

@@ -66,15 +66,20 @@ def generalized(theorem: Theorem, *variables: Term) -> Theorem:
 
 def remembered(context: Context, key: Any, compute: Callable[[], Found | None]) -> Found | None:
     """Compute once. What was found from fewer facts still holds."""
+    found: Found | None
     earlier: Context | None = context
     while earlier is not None:
-        found: Found | None = earlier.kept("ranged", dict).get(key)
+        found = _memory(earlier).get(key)
         if found is not None:
             return found
         earlier = earlier.parent
     found = context.kept((key, context.effort, context.excluded), lambda: attempt(compute))
-    context.kept("ranged", dict)[key] = found
+    _memory(context)[key] = found
     return found
+
+
+def _memory(context: Context) -> dict[Any, Any]:
+    return context.kept("ranged", dict)
 
 
 def use(name: str, context: Context, /, *known: Theorem, **values: Operand) -> Theorem:
@@ -186,9 +191,9 @@ def proves(goal: Term, context: Context) -> Theorem:
 def instead(goal: Term, context: Context) -> Theorem:
     """Hand on a goal that takes the place of the present one, and has fewer sums and integrals.
 
-    For the claim itself no effort is spared: else every routine method would fail on both forms before calculus ran.
+    Once the claim itself has none left, no effort is spared: else every routine method would fail on both forms first.
     """
-    effort = Effort.FULL if is_claim(context) else context.effort
+    effort = Effort.FULL if is_claim(context) and operations(goal).isdisjoint(_RANGED) else context.effort
     return proves(goal, context.changed(effort=effort, depth=context.depth - 1))
 
 

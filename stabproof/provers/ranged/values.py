@@ -8,7 +8,7 @@ from stabproof.kernel.algebra import normal_form
 from stabproof.kernel.axioms import axiom
 from stabproof.kernel.logic import tautology
 from stabproof.kernel.theorem import Rejected, Theorem
-from stabproof.provers.context import Context
+from stabproof.provers.context import Context, Effort
 from stabproof.provers.ranged.linear import line, numeral
 from stabproof.provers.ranged.steps import (
     attempt,
@@ -170,7 +170,12 @@ def equation_for(term: Term, context: Context) -> Theorem | None:
 
 
 def by_values(goal: Term, context: Context) -> Theorem | None:
-    found = (attempt(equation_for, term, context) for term in outermost(goal, *_EXISTENCE, *_ORDINARY))
+    # For mere existence, `by_existence` has cheaper methods than a thorough search for the value.
+    routine = context.changed(effort=min(context.effort, Effort.STANDARD))
+    found = (
+        attempt(equation_for, term, routine if term.op in _EXISTENCE.values() else context)
+        for term in outermost(goal, *_EXISTENCE, *_ORDINARY)
+    )
     equations = [each for each in found if each is not None]
     return rewritten(goal, equations, context, _without_constants) if equations else None
 

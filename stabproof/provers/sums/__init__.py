@@ -15,6 +15,7 @@ PROVERS = [
     Prover("comparison of series", when({"sum_ext"}, "ranged.extended.by_order"), STANDARD, 13, share=0.7),
     Prover("termwise comparison", when(_SUM, "sums.termwise.by_terms_early"), STANDARD, 15, share=0.8, again=False),
     Prover("closed form", when(_ANY, "ranged.values.by_values"), STANDARD, 23, share=0.8),
+    Prover("closed form", when(_SUM, "sums.closed.by_inner_values"), STANDARD, 24, share=0.8, again=False),
     Prover("comparison with an integral", when(_SUM, "sums.comparison.by_integral_early"), STANDARD, 24, again=False),
     Prover("bounds on binomials", when({"binomial"}, "sums.binomials.by_known_bounds"), STANDARD, 22),
     Prover("factorials", when(_GAMMA, "sums.factorials.by_recurrence"), STANDARD, 23),
@@ -27,7 +28,8 @@ PROVERS = [
     Prover("comparison with an integral", when(_SUM, "sums.comparison.by_integral"), FULL, 50, share=0.6),
     Prover("comparison of series", when(_SUM, "ranged.pointwise.by_points"), FULL, 52),
     Prover("termwise comparison", when(_SUM, "sums.termwise.by_terms"), FULL, 52),
+    Prover("scaling", when(_SUM, "ranged.scaling.by_scaling"), FULL, 16),
     Prover("comparison with a simpler body", when(_SUM, "ranged.majorants.by_majorant"), FULL, 51),
-    Prover("induction", when(_GAMMA | _SUM, "sums.induction.by_induction_on_count"), FULL, 53),
-    Prover("induction", when({"pow", "apply"}, "sums.induction.by_induction_on_count"), FULL, 75),
+    Prover("induction", when(_GAMMA | _SUM, "sums.induction.by_induction_early"), FULL, 53),
+    Prover("induction", when({"pow", "apply", *_GAMMA}, "sums.induction.by_induction_on_count"), FULL, 75),
 ]

@@ -94,6 +94,7 @@ def _bounds(term: Term, context: Context) -> Iterator[tuple[str, bool, Term, Ter
         n, k = term.args
         if n.sort == k.sort == INT:
             yield "binomial_lower", False, (n / k) ** k, n, k
+            yield "binomial_upper", True, (EULER * n / k) ** k, n, k
             yield "binomial_below_row", True, 2**n, n, k
     elif is_finite_sum(term) and numeral(term.args[1]) == 0:
         within, k = inside(term, context), term.args[2]

@@ -16,9 +16,19 @@ from stabproof.provers.algebra.simplifier import simplify
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.ranged.analysis import identical
 from stabproof.provers.ranged.linear import by_monomial, line, monomial_term, numeral
-from stabproof.provers.ranged.products import tidy
-from stabproof.provers.ranged.steps import attempt, continued, decided, inside, outermost, required, use
-from stabproof.provers.ranged.values import Value, either, value_of
+from stabproof.provers.ranged.products import partial_fractions, tidy
+from stabproof.provers.ranged.steps import (
+    attempt,
+    continued,
+    decided,
+    inside,
+    instead,
+    is_finite_sum,
+    outermost,
+    rewritten,
+    use,
+)
+from stabproof.provers.ranged.values import Value, either, equation_for
 from stabproof.provers.sums import ranges
 from stabproof.provers.sums.binomials import whole_row
 from stabproof.provers.sums.factorials import reduced
@@ -46,8 +56,7 @@ def finite_value(term: Term, context: Context) -> Value | None:
         return Value(existence, row)
     within = inside(term, context)
     k = within.point
-    inner = [value_of(part, within.context) for part in outermost(within.body, "sum", "integral") if k in part.free]
-    plain = replacing(within.body, *(required(required(each).equation) for each in inner))
+    plain = _with_inner_values(within.body, within.context)
     potential = antidifference(right(plain), k, within.context)
     if potential is None:
         return None
@@ -62,10 +71,24 @@ def finite_value(term: Term, context: Context) -> Value | None:
     return Value(existence, transitive(summed, ranges.telescoped(within.function(potential), low, high, context)))
 
 
+def _with_inner_values(body: Term, context: Context) -> Theorem:
+    inner = (attempt(equation_for, part, context) for part in outermost(body, "sum", "integral"))
+    return replacing(body, *filter(None, inner))
+
+
+def by_inner_values(goal: Term, context: Context) -> Theorem | None:
+    """Put closed forms for the sums and integrals inside a sum that has none itself."""
+    nested = [each for each in outermost(goal, "sum") if is_finite_sum(each) and "sum" in operations(each.args[0])]
+    equations = [ranges.with_body(each, context, _with_inner_values) for each in nested]
+    return (
+        rewritten(goal, equations, context, instead) if any(left(each) != right(each) for each in equations) else None
+    )
+
+
 def same_terms(first: Term, second: Term, context: Context) -> Theorem:
     """first = second, for terms that hold factorials and whole powers at neighbouring indices."""
     change = stepped(eq(first, second), context)
-    return across(change, identical(*right(change).args, context))
+    return across(change, identical(right(change).args[0], right(change).args[1], context))
 
 
 def stepped(term: Term, context: Context) -> Theorem:
@@ -100,9 +123,11 @@ def antidifference(body: Term, k: Term, context: Context) -> Term | None:
                 *(part for part in parts if part is not None),
             ]
         )
-    if "log" in operations(body) and (plain := right(simplify(body, context))) != body:
+    plain = right(simplify(body, context)) if "log" in operations(body) else partial_fractions(body, k)
+    if plain != body:
         potential, remainder = differences(plain, k)
-        return None if any(by_monomial(remainder, k)) else potential + k * remainder
+        if not any(by_monomial(remainder, k)):
+            return potential + k * remainder
     if context.effort == Effort.FULL and _may_telescope(body, k):
         from stabproof.provers.symbolic.proposals import antidifference as gosper
 

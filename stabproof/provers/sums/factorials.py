@@ -18,6 +18,7 @@ from stabproof.provers.ranged.steps import (
     continued,
     ending,
     in_cases,
+    instead,
     outermost,
     proves,
     use,
@@ -100,7 +101,7 @@ def by_recurrence(goal: Term, context: Context) -> Theorem | None:
     before, after = (outermost(each, *OPERATIONS) for each in change.conclusion.args)
     count = len(set(map(normal_form, after)))
     if count < sum(3 if part.op == "binomial" else 1 for part in set(map(normal_form, before))):
-        return across(change, proves(right(change), context))
+        return across(change, instead(right(change), context))
     for n, k in (
         part.args for part in after if part.op == "binomial" and part.args[0].sort == part.args[1].sort == INT
     ):

@@ -6,6 +6,7 @@ Between two products it is enough to compare the ratios of successive values, wh
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 
 from stabproof.kernel.algebra import normal_form
@@ -13,7 +14,6 @@ from stabproof.kernel.logic import discharge, generalize, instantiate, modus_pon
 from stabproof.kernel.smt import smt
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.context import Context, Effort
-from stabproof.provers.ranged.analysis import identical
 from stabproof.provers.ranged.linear import line, numeral
 from stabproof.provers.ranged.products import tidy
 from stabproof.provers.ranged.steps import (
@@ -28,7 +28,7 @@ from stabproof.provers.ranged.steps import (
     required,
 )
 from stabproof.provers.sums import ranges
-from stabproof.provers.sums.closed import stepped
+from stabproof.provers.sums.closed import same_terms, stepped
 from stabproof.provers.tactics import (
     across,
     assume,
@@ -47,12 +47,22 @@ from stabproof.terms.substitution import operations, substitute, variables
 from stabproof.terms.tree import Term, make
 
 NAME = "induction"
+_Step = Callable[[Term, Term, Context], Theorem | None]
+
+
+def by_induction_early(goal: Term, context: Context) -> Theorem | None:
+    """Without sums, only by ratios: for the other steps on factorials, Stirling's series is the quicker way."""
+    return _induction(_by_unfolding if outermost(goal, "sum") else _by_ratios, goal, context)
 
 
 def by_induction_on_count(goal: Term, context: Context) -> Theorem | None:
+    return _induction(_by_unfolding, goal, context)
+
+
+def _induction(method: _Step, goal: Term, context: Context) -> Theorem | None:
     if not is_comparison(goal):
         return None
-    plans = [partial(_from, n, start) for n in _counters(goal) for start in _starts(n, context)]
+    plans = [partial(_from, method, n, start) for n in _counters(goal) for start in _starts(n, context)]
     return first(plans, goal, context.without(NAME))
 
 
@@ -84,7 +94,7 @@ def _starts(n: Term, context: Context) -> list[Term]:
     return [*dict.fromkeys(others), *([max(numerals, key=lambda each: numeral(each) or 0)] if numerals else [])][:2]
 
 
-def _from(n: Term, start: Term, goal: Term, context: Context) -> Theorem | None:
+def _from(method: _Step, n: Term, start: Term, goal: Term, context: Context) -> Theorem | None:
     """Induction on a new variable that runs from the start up to n, so that the facts about n stay in force."""
     m = context.fresh("#m", INT, goal, start)
     bounded = any(n in fact.free and (fact.op == "forall" or not _is_lower_bound(fact, n)) for fact in context.formulas)
@@ -94,7 +104,7 @@ def _from(n: Term, start: Term, goal: Term, context: Context) -> Theorem | None:
     base = attempt(proves, substitute(goal, {n: start}), context)
     if base is None:
         return None
-    step = first((_by_ratios, _by_unfolding), claim, m, stepping)
+    step = attempt(method, claim, m, stepping)
     if step is None:
         return None
     formula = implies(m <= n, claim)
@@ -128,8 +138,7 @@ def _by_ratios(claim: Term, m: Term, context: Context) -> Theorem | None:
         return None
     equations = []
     for following, ratio, side in steps:
-        change = stepped(eq(following, ratio * side), context)
-        equations.append(across(change, identical(*right(change).args, context)))
+        equations.append(same_terms(following, ratio * side, context))
     a, b, r, s = declare("a b r s")
     general = smt(
         implies(all_of(make(claim.op, a, b), b >= 0, r > 0, r <= s), make(claim.op, r * a, s * b)), "real", 60_000

@@ -73,7 +73,7 @@ def cut(term: Term, starts: Iterable[Term], context: Context) -> Theorem:
     remaining = list(starts)
     while remaining:
         start = remaining.pop()
-        if all(numeral(gap) is None or numeral(gap) > 0 for gap in (start - low, high + 1 - start)):  # type: ignore[operator]
+        if all(gap is None or gap > 0 for gap in map(numeral, (start - low, high + 1 - start))):
             if context.quick(low <= start) and context.quick(start <= high + 1):
                 halves = split(term, start, context)
                 return continued(halves, *(cut(half, remaining, context) for half in right(halves).args))

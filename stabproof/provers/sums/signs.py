@@ -30,8 +30,8 @@ def sign_of_sum(goal: Term, context: Context) -> Theorem | None:
         return None
     if goal.op == "le":
         return _weakly(term, upward, context)
-    plans = [partial(_by_weights, each) for each in _totals(term, context)] if upward else []
-    return first([*plans, _by_first_term], term, upward, context)
+    weighted = first([partial(_by_weights, each) for each in _totals(term, context) if upward], term, context)
+    return weighted or _by_first_term(term, upward, context)
 
 
 def _signed(op: str, value: Term, upward: bool) -> Term:
@@ -67,7 +67,7 @@ def _totals(term: Term, context: Context) -> list[Term]:
     ]
 
 
-def _by_weights(total: Term, term: Term, _: bool, context: Context) -> Theorem:
+def _by_weights(total: Term, term: Term, context: Context) -> Theorem:
     within = inside(term, context)
     value = tidy(within.body / total.args[0](within.point))
     law = instantiate(_weighted_law(), total.args[0], within.function(value), *term.args[1:])

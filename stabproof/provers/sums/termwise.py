@@ -46,7 +46,7 @@ from stabproof.terms.tree import Term, lam, make
 
 NAME = "termwise comparison"
 _LONGEST_WRITTEN_OUT = 32
-_EARLY_SECONDS = 0.5
+_EARLY_SECONDS = 1
 
 
 class _Group(NamedTuple):
@@ -71,7 +71,8 @@ def by_terms_early(goal: Term, context: Context) -> Theorem | None:
     found, outside = _sides(goal)
     if all(found) and not by_monomial(outside[1] - outside[0], ONE):
         return context.limited(_EARLY_SECONDS, partial(by_terms, goal))
-    if any("apply" in operations(piece.term) for side in found for piece in side):
+    opaque = any("apply" in operations(piece.term) for side in found for piece in side)
+    if opaque and "call" not in operations(*outside):  # a definition may hide another sum
         return context.changed(effort=Effort.QUICK).limited(_EARLY_SECONDS, partial(by_terms, goal))
     return None
 
@@ -214,7 +215,7 @@ def _sides(goal: Term) -> tuple[list[list[Piece]], list[Term]]:
 def _potentials(goal: Term) -> list[Term]:
     """What stands outside the sums, as a function of where a range ends."""
     found, (smaller, larger) = _sides(goal)
-    slack, result = larger - smaller, {}
+    slack, result = larger - smaller, dict[Term, None]()
     if not by_monomial(slack, ONE):
         return []
     for piece in (*found[0], *found[1]):
