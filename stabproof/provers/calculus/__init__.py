@@ -10,13 +10,13 @@ from functools import partial
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.context import Context, Effort, Prover
 from stabproof.provers.tactics import carry
-from stabproof.terms.build import eq
+from stabproof.terms.build import all_of, eq
 from stabproof.terms.signature import ELEMENTARY
 from stabproof.terms.substitution import operations, subterms
 from stabproof.terms.tree import Term
 
 _HARD = ELEMENTARY - {"sqrt", "abs"} | {"pow"}
-_PURE = ELEMENTARY | frozenset("var num pi e add mul neg div pow min max le lt".split())
+_PURE = ELEMENTARY | frozenset("var num pi e add mul neg div pow min max le lt eq not and".split())
 _EARLY_SECONDS = 0.5
 
 
@@ -30,7 +30,12 @@ def _early(goal: Term, context: Context) -> Theorem | None:
     """A short try on a claim of pure analysis, where rewriting would take longer to fail than calculus to succeed."""
     if context.depth > 1 or context.focus or goal.op not in ("le", "lt") or not 1 <= len(goal.free) <= 3:
         return None
-    if not operations(goal) <= _PURE or not any(part.args[-1].free for part in subterms(goal) if part.op in _HARD):
+    # Where the facts are few and pure too, the analysis may be in them.
+    whole = all_of(goal, *context.formulas)
+    formula = whole if len(whole.free) <= 3 and operations(whole) <= _PURE else goal
+    if not operations(formula) <= _PURE or not any(
+        part.args[-1].free for part in subterms(formula) if part.op in _HARD
+    ):
         return None
     return context.limited(_EARLY_SECONDS, partial(_inequality, goal))
 

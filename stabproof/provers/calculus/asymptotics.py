@@ -108,7 +108,7 @@ class _FromAbove(Approach):
         if term.op == "Gamma":
             return shifted / inside
         order = int(term.args[0].data)
-        return shifted - (-1) ** order * factorial(order) / inside ** (order + 1)
+        return shifted - num((-1) ** order * factorial(order)) / inside ** (order + 1)
 
     def _is_scale(self, atom: Term) -> bool:
         if atom in (self.t, sqrt(self.t)):

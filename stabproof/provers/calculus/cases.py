@@ -144,3 +144,18 @@ def by_branches(region: Region, goal: Term) -> Theorem | None:
         raise Split(right(expanded(region, lead)), weak=True)
     order = region.need(lead >= 0 if sign >= 0 else lead <= 0)
     return carry(region.need(goals[sign < 0]), goal, linear(eq(corner, (first, second)[sign < 0]), order))
+
+
+def by_contraposition(region: Region, goal: Term) -> Theorem | None:
+    """An algebraic goal that needs a transcendental fact: where the goal fails, so does the fact."""
+    hard = [fact for fact in region.facts if fact.op in ("le", "lt") and not is_algebraic(fact)]
+    if not hard or goal.op not in ("le", "lt") or not is_algebraic(goal):
+        return None
+    denial = normal_form(negation(goal))
+    for fact in hard[:3]:
+        rest = region.atlas.region((*(each for each in region.facts if each != fact), denial), region.variables)
+        if rest.samples.sign(gap_of(fact)) == -1:
+            with suppress(Rejected):
+                opposite = solving(rest, normal_form(negation(fact)))
+                return linear(goal, discharge(opposite, denial), assume(fact))
+    return None

@@ -18,7 +18,7 @@ from stabproof.provers.instances import relevant
 from stabproof.provers.tactics import parts_of, restate
 from stabproof.terms.build import all_of, eq
 from stabproof.terms.sorts import INT, REAL
-from stabproof.terms.substitution import replace
+from stabproof.terms.substitution import replace, subterms
 from stabproof.terms.tree import Term, make
 
 _MOST_VARIABLES = 9
@@ -45,12 +45,13 @@ class Generalisation:
         own = {leaf: None for term in about for leaf in leaves(term)}
         known = relevant(all_of(*(eq(leaf, leaf) for leaf in own)), context)
         candidates = [part for fact in known for part in _comparisons(fact)]
+        candidates += _roundings([*about, *(fact.conclusion for fact in candidates)])
         for _ in range(2):
             for fact in sorted(candidates, key=lambda fact: len(leaves(fact.conclusion))):
                 others = leaves(fact.conclusion)
                 if not own.keys().isdisjoint(others) and len(own | others) <= _MOST_VARIABLES:
                     own |= others
-        signs = [fact for leaf in own if leaf.args and (fact := sign_fact(leaf, context))]
+        signs = [sign for leaf in own if leaf.args and (sign := sign_fact(leaf, context))]
         chosen = [
             fact for fact in (*candidates, *signs) if (used := leaves(fact.conclusion)) and used.keys() <= own.keys()
         ]
@@ -73,6 +74,14 @@ class Generalisation:
             theorem = generalize(theorem, name)
         theorem = instantiate(theorem, *self.names)
         return modus_ponens(theorem, tautology(theorem.conclusion.args[0], *(self._proofs[fact] for fact in used)))
+
+
+def _roundings(terms: Sequence[Term]) -> Iterator[Theorem]:
+    for term in subterms(*terms, under_binders=False):
+        if term.op in ("floor", "ceil") and term.args[0].sort == REAL:
+            (inside,) = term.args
+            bounds = (inside - 1 < term, term <= inside) if term.op == "floor" else (inside <= term, term < inside + 1)
+            yield from parts_of(linear(all_of(*bounds)))
 
 
 def _comparisons(fact: Theorem) -> Iterator[Theorem]:

@@ -54,8 +54,8 @@ def _circle(goal: Term) -> Iterator[Theorem]:
 def _cosine_positive(x: Term) -> Theorem:
     """cos(x) is sin(pi/2 + x)."""
     facts = instance("special.sin_positive", x=PI / 2 + x), instance("special.sin_sum", x=PI / 2, y=x)
-    facts = tuple(rewrite(fact, *parts_of(instance("special.angles"))) for fact in facts)
-    return linear(implies(all_of(-PI / 2 < x, x < PI / 2), make("cos", x) > 0), *facts)
+    plain = [rewrite(fact, *parts_of(instance("special.angles"))) for fact in facts]
+    return linear(implies(all_of(-PI / 2 < x, x < PI / 2), make("cos", x) > 0), *plain)
 
 
 def by_intervals(region: Region, goal: Term, work: int) -> Theorem:

@@ -12,7 +12,7 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache, partial
 from itertools import pairwise
-from typing import NamedTuple, NoReturn, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from stabproof.kernel.algebra import normal_form, polynomial
 from stabproof.kernel.signs import POSITIVE, possible_signs
@@ -50,7 +50,7 @@ class Plan(NamedTuple):
     resume: Resume | None = None  # how to go on in each case, should it call for cases
 
 
-def splitting(term: Term, weak: bool = False, whole: bool = False) -> NoReturn:
+def splitting(term: Term, weak: bool = False, whole: bool = False) -> Theorem:
     raise Split(term, weak, whole)
 
 
@@ -81,7 +81,9 @@ def _height(term: Term, x: Term) -> float:
         if all(x not in factored(each / coefficients[0]).term.free for each in coefficients[1:]):
             return 1.2 + others + (2 if not own else 0)
     degrees = [
-        max(dict(monomial).get(atom.key, 0) for monomial in polynomial(term)) for atom in own if atom.op != "exp"
+        max(n for monomial in polynomial(term) for base, n in monomial if base.term == atom)
+        for atom in own
+        if atom.op != "exp"
     ]
     return len(groups) - 1 + 1.2 * float(sum(degrees)) + 1.5 * nested + others + 0.5
 
@@ -166,6 +168,7 @@ def _along(region: Region, term: Term, strict: bool, x: Term, scale: Term) -> It
         with suppress(Rejected, Split):
             yield from _arches(region, term, strict, x, scale, form, mixed.term)
     inner = [root for root in roots(scale * mixed.term, x, samples) if samples.sign(x - root) is None]
+    inner = [root for root in inner if region.holds(x, root)]
     dividers = [x - root for root in inner]
     dividers += [factor for factor in mixed.factors if x not in factor.free]
     if len(term.free) > 1 and all(map(is_algebraic, mixed.factors)) and not dividers:

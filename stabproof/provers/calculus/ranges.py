@@ -67,7 +67,7 @@ def _simplest(region: Region, facts: Iterable[Term], names: Iterable[Term]) -> R
     kept = list(dict.fromkeys(normal_form(part) for fact in facts for part in _by_factors(region, fact)))
     for first, second in combinations([fact for fact in kept if fact.op in ("le", "lt")], 2):
         excess = rational(normal_form(gap_of(first) - gap_of(second)))
-        weaker = first if excess is not None and (excess, first.op == "le") > (0, False) else second
+        weaker = first if excess is not None and (excess > 0 or (excess == 0 and first.op == "le")) else second
         if excess is not None and weaker in kept:
             kept.remove(weaker)
     return region.atlas.region(kept, names)

@@ -133,10 +133,22 @@ class Region:
         if not term.free:
             return False
         gaps = [term] if is_algebraic(term) else [factor for factor in factored(term).factors if is_algebraic(factor)]
-        for factor in () if is_algebraic(term) else factored(term).factors:
-            if not is_algebraic(factor) and possible_signs(factor, {}) != POSITIVE:
-                gaps += [x - root for x in variables(factor) for root in roots(factor, x, self.samples)]
-        return any(self.samples.sign(gap) is None or 0 in self.samples.signs(gap) for gap in gaps)
+        if any(self.samples.sign(gap) is None or 0 in self.samples.signs(gap) for gap in gaps):
+            return True
+        factors = () if is_algebraic(term) else factored(term).factors
+        hard = [each for each in factors if not is_algebraic(each) and possible_signs(each, {}) != POSITIVE]
+        return any(
+            self.holds(x, root) for each in hard for x in variables(each) for root in roots(each, x, self.samples)
+        )
+
+    def holds(self, x: Term, place: Term) -> bool:
+        """Whether x can have this value. A place with a pole can lie on both sides of x, and never in its range."""
+        if self.samples.sign(x - place) is not None and 0 not in self.samples.signs(x - place):
+            return False
+        moved = self.samples.moved(x, place)
+        return any(
+            map(all, zip([True] * moved.count, *(moved.meets(f) for f in self.facts if x in f.free), strict=True))
+        )
 
     def importing(self, theorem: Theorem) -> Theorem:
         """A theorem of another region, whose facts follow from these."""

@@ -17,7 +17,7 @@ from stabproof.kernel.logic import tautology
 from stabproof.kernel.signs import sign as by_signs
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.calculus.arctangents import by_arctangents
-from stabproof.provers.calculus.cases import by_branches, by_sign_of, on_boundary
+from stabproof.provers.calculus.cases import by_branches, by_contraposition, by_sign_of, on_boundary
 from stabproof.provers.calculus.expansion import expanded
 from stabproof.provers.calculus.generalising import is_comparison
 from stabproof.provers.calculus.leaves import by_intervals, by_polynomials
@@ -32,6 +32,7 @@ from stabproof.provers.calculus.roots import roots
 from stabproof.provers.calculus.routine import evident, linear
 from stabproof.provers.calculus.samples import gap_of
 from stabproof.provers.calculus.squaring import by_squaring
+from stabproof.provers.calculus.substitutions import by_cancellation
 from stabproof.provers.calculus.symmetry import mirrored
 from stabproof.provers.calculus.tangencies import tangencies
 from stabproof.provers.calculus.taylor import by_taylor
@@ -106,8 +107,9 @@ class Search:
             return evaluate(goal)
         if goal.op != "eq" and _is_linear(gap) and (proof := region.routine(goal)):
             return proof
-        if proof := by_branches(region, goal) or by_squaring(region, goal) or by_means(region, goal):
-            return proof
+        for method in (by_branches, by_squaring, by_means, by_cancellation, by_contraposition):
+            if proof := method(region, goal):
+                return proof
         plain = expanded(region, gap)
         parts = factored(right(plain))
         if not parts.coefficient:

@@ -8,7 +8,7 @@ from stabproof.kernel.signs import sign as by_signs
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.algebra.laws import law
 from stabproof.provers.calculus.monotone import nonnegative
-from stabproof.provers.calculus.quotients import atoms, factored, grouped, is_algebraic
+from stabproof.provers.calculus.quotients import atoms, factored, grouped, is_algebraic, linear_in
 from stabproof.provers.calculus.regions import Region, Split
 from stabproof.provers.calculus.routine import linear
 from stabproof.provers.calculus.samples import gap_of
@@ -23,9 +23,7 @@ def by_squaring(region: Region, goal: Term) -> Theorem | None:
         return None
     gap = gap_of(goal)
     for root in atoms(gap):
-        if root.op == "sqrt" and not is_algebraic(root) and set(parts := grouped(gap, root.__eq__)) == {root, ONE}:
-            if all(factor.op == "exp" or is_algebraic(factor) for factor in factored(root.args[0]).factors):
-                continue
+        if root.op == "sqrt" and _is_hard(region, root) and set(parts := grouped(gap, root.__eq__)) == {root, ONE}:
             weight, rest = parts[root], parts[ONE]
             sign, other = region.samples.sign(weight), region.samples.sign(rest)
             if sign is None or (other is None and region.samples.sign(weight**2 * root.args[0] - rest**2) != 1):
@@ -33,6 +31,15 @@ def by_squaring(region: Region, goal: Term) -> Theorem | None:
             if sign and other != sign:
                 return _squared(region, goal, root, weight, rest, sign)
     return None
+
+
+def _is_hard(region: Region, root: Term) -> bool:
+    """Whether the radicand is transcendental, or a multiple of a variable that a transcendental fact bounds."""
+    factors = factored(root.args[0]).factors
+    bounding = [gap_of(fact) for fact in region.facts if not is_algebraic(fact)]
+    if any(x.op == "var" and linear_in(gap, x) for x in factors for gap in bounding):
+        return True
+    return not all(factor.op == "exp" or is_algebraic(factor) for factor in factors)
 
 
 def _squared(region: Region, goal: Term, root: Term, weight: Term, rest: Term, sign: int) -> Theorem:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from itertools import permutations
@@ -10,7 +11,7 @@ from itertools import permutations
 from stabproof.kernel.algebra import normal_form
 from stabproof.kernel.logic import discharge, generalize, instantiate
 from stabproof.kernel.signs import sign as by_signs
-from stabproof.kernel.theorem import Theorem
+from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.calculus.cases import solving
 from stabproof.provers.calculus.monotone import nonnegative
 from stabproof.provers.calculus.plans import Plan
@@ -78,6 +79,15 @@ def _by_name(region: Region, named: Region, goal: Term, v: Term, atom: Term) -> 
     proof = named.need(goal)
     used = [fact for fact in named.facts if fact in proof.hypotheses]
     return region.discharged(instantiate(generalize(discharge(proof, all_of(*used)), v), atom))
+
+
+def by_cancellation(region: Region, goal: Term) -> Theorem | None:
+    """No plans are made for an algebraic goal, but a fact may cancel one of its variables too."""
+    if goal.op in ("le", "lt") and len(goal.free) > 1 and is_algebraic(goal):
+        for plan in _cancellations(region, normal_form(gap_of(goal)), goal.op == "lt"):
+            with suppress(Rejected):
+                return restate(plan.run(), goal)
+    return None
 
 
 def _cancellations(region: Region, term: Term, strict: bool) -> Iterator[Plan]:

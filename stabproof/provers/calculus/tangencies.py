@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import lru_cache
 from itertools import pairwise
@@ -42,6 +42,7 @@ def _zero(term: Term, x: Term, low: float, high: float) -> float:
 def _names(number: float) -> Iterator[Term]:
     """Rationals, their exponentials, logarithms and roots, and multiples of pi, that are close to the number."""
     sign, extent = (1 if number > 0 else -1), min(abs(number), 1e100)
+    forms: list[tuple[float, Callable[[Fraction], Term]]]
     forms = [(extent, num), (extent / pi, lambda q: q * PI), (extent**2, sqrt), (float_exp(min(extent, 30)), log)]
     for value, name in [*forms, (float_log(extent or 1), exp)]:
         near = Fraction(value).limit_denominator(100)

@@ -149,11 +149,12 @@ def rounded(value: Fraction, digits: int, side: int) -> Fraction:
     """Up or down, to this many significant digits."""
     if not value:
         return value
-    unit = Fraction(10) ** (len(str(abs(value.numerator))) - len(str(value.denominator)) + 1)
+    unit: Fraction = Fraction(10) ** (len(str(abs(value.numerator))) - len(str(value.denominator)) + 1)
     while unit > abs(value):
         unit /= 10
     unit /= 10 ** (digits - 1)
-    return (ceil(value / unit) if side > 0 else floor(value / unit)) * unit
+    count: int = ceil(value / unit) if side > 0 else floor(value / unit)
+    return count * unit
 
 
 def simple_value(bracket: Bracket, most: int) -> Fraction | None:
