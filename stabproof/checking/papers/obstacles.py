@@ -12,7 +12,7 @@ from collections.abc import Collection, Iterator
 
 from stabproof.checking.papers.posing import Problem
 from stabproof.documents.facts import Fact, Standing, families, has_randomness, root_of
-from stabproof.documents.nodes import Node, family_of, walk
+from stabproof.documents.nodes import Node, family_of, symbol, walk
 from stabproof.errors import Place
 
 _CONSTANTS = frozenset(("e", "e_rm", "pi"))
@@ -129,9 +129,11 @@ def in_the_text(problem: Problem, met: Collection[Fact]) -> tuple[list[str], lis
 
 
 def _without_labels(problem: Problem) -> frozenset[str]:
-    """The step's symbols. The W of `\\sigma_W` is a part of a name."""
+    """The step's symbols. The W of `\\sigma_W` is a part of a name, and `e^{-x}` is Euler's whatever else e names."""
 
     def bare(node: Node) -> Node:
+        if node.op == "pow" and node.args[0] == symbol("e") and node.args[1].op != "num":
+            return bare(node.args[1])
         if node.op == "sym" and node.args and family_of(node) not in problem.symbols.indexed:
             return node._replace(args=(Node("num"),))
         return node._replace(args=tuple(map(bare, node.args)))
