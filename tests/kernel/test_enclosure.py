@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import mpmath
 import pytest
-from flint import arb, ctx, fmpq
+from flint import arb, arb_series, ctx, fmpq
 
 from stabproof.kernel import enclosure
 from stabproof.kernel.evaluation import Scope, truth_of, value_of
@@ -81,13 +81,39 @@ def test_taylor_forms_lie_just_below_the_least_value(text, box, least, slack):
     assert least - slack <= best <= least + 1e-14
 
 
+def test_a_polynomial_is_smooth_at_zero():
+    assert coefficients(read("x^0 + 2*x^1 + x^50"), exactly(0), 2) == [1, 2]
+
+
+def test_a_taylor_form_takes_work():
+    with pytest.raises(enclosure._Rough):
+        enclosure._coefficients(Scope(0, 2).within({x: exactly(1)}), read("exp(exp(exp(x)))"), x, 2)
+
+
+def test_a_series_that_lost_precision_gives_no_coefficients(monkeypatch):
+    monkeypatch.setitem(enclosure._SMOOTH, "exp", lambda _: arb_series([1], prec=1))
+    with pytest.raises(enclosure._Rough):
+        coefficients(read("exp(x)"), exactly(0), 2)
+
+
+@pytest.mark.parametrize(
+    "text, low, high, area",
+    [("1/sqrt(x)", "0", "1/4", 1), ("1/sqrt(1 - x)", "255/256", "1", fmpq(1, 8)), ("x^16", "1/2", "1", None)],
+)
+def test_one_piece_of_an_integral_is_enclosed_closely(text, low, high, area):
+    with ctx.workprec(64):
+        found = enclosure._area(Scope(0, 10_000), read(text), x, fmpq(low), fmpq(high))
+    expected = arb(area or fmpq(2**17 - 1, 17 * 2**17))
+    assert found.overlaps(expected) and found.rad() < 1e-9
+
+
 def test_an_unbounded_box_has_no_taylor_form():
     assert not list(enclosure.lower_bounds(Scope(0, 100), x * x, {x: Interval(fmpq(0), INF, False, True)}))
 
 
 def test_a_taylor_form_is_not_closed_over_a_jump_at_an_open_end():
-    term, box = read("x - floor(x)"), {x: Interval(fmpq(0), fmpq(1), False, True)}
-    assert not list(enclosure.lower_bounds(Scope(0, 100), term, box))
+    for text in ("x - floor(x)", "if x < 1 then -x else 5"):
+        assert not list(enclosure.lower_bounds(Scope(0, 100), read(text), {x: Interval(fmpq(0), fmpq(1), False, True)}))
 
 
 @pytest.mark.parametrize(
@@ -99,6 +125,7 @@ def test_a_taylor_form_is_not_closed_over_a_jump_at_an_open_end():
         ("1 <= x", Interval(fmpq(1), INF, False, True)),
         ("x = 2", exactly(2)),
         ("x <= y", None),
+        ("1 <= 2", None),
         ("x <= 2*x", None),
         ("x != 2", None),
         ("x < 1 or x < 2", None),
@@ -126,6 +153,10 @@ def test_bisection_visits_each_integer_of_a_range_and_no_other(low, high):
         ("forall t: 0 <= t <= 2 implies t != 1/2", False),
         ("forall t: 0 <= t <= 2 implies t != 3/2", False),
         ("forall t: t != 0", False),
+        ("forall t: t > 1 implies (t < 1 + 10^(-30) implies t*t < 1 + 10^(-29))", True),
+        ("forall integer j: -1 <= j <= 0 implies j*j = -j", True),
+        ("forall integer j: 0 < j < 2 implies 1/(j*j - 2*j + 2) = 1", True),
+        ("forall t: log(2) <= t <= 1 implies t > 0.69", True),
         ("forall t: t < 10^9", False),
         ("forall t: t > -10^9", False),
         ("forall integer j: j != -37", False),
@@ -199,6 +230,14 @@ def test_a_tail_diverges_if_it_keeps_its_sign_and_falls_no_faster_than_a_recipro
 )
 def test_a_tail_of_unknown_size_is_not_enclosed(text):
     assert _tail(text, x, 4) is None
+
+
+def test_an_integral_stops_once_it_is_accurate_or_hopeless():
+    for text in ("integral(exp(x), x, 0, 1)", "integral(1/(x - 1/3), x, 0, 1)", "sum(2^(-k), k, 0, oo)"):
+        scope = Scope(0, 20_000)
+        with ctx.workprec(64):
+            scope.number(read(text))
+        assert not scope.nearly_spent
 
 
 @pytest.mark.parametrize(

@@ -170,6 +170,8 @@ def test_vectors_need_a_dimension_and_the_theorem_says_which():
             evaluate(formula, dimension)
     assert truth_of(eq(inner(basis(0), basis(1)), 0), 2) is None
     assert truth_of(eq(DIM, 1)) is None
+    with pytest.raises(Rejected):
+        evaluate(DIM < 0, -1)
 
 
 @pytest.mark.parametrize(
@@ -221,6 +223,7 @@ def test_coordinates_rest_on_the_dimension():
     theorem = in_coordinates(inner(vector([x, 1]), vector([2, y])), 2)
     assert theorem.hypotheses == {eq(DIM, 2)}
     assert value_of(substitute(theorem.conclusion.args[1], {x: num(5), y: num(7)})).exact == 17
+    assert in_coordinates(norm(basis(1)), 1).hypotheses == {eq(DIM, 1)}
     for term, dimension in ((x + y, 2), (norm(basis(1)), 0)):
         with pytest.raises(Rejected):
             in_coordinates(term, dimension)
@@ -316,6 +319,16 @@ def test_enclosure_proves_a_bound_on_a_box(line):
 def test_enclosure_refuses_what_fails_somewhere(line):
     with pytest.raises(Rejected):
         _enclosed(*line.split("; "), work=3_000)
+
+
+def test_enclosure_assumes_no_dimension():
+    for goal in (DIM <= 1, DIM < 0):
+        with pytest.raises(Rejected):
+            enclose(goal, 100)
+
+
+def test_a_term_with_bounds_is_a_side_of_the_box():
+    assert _enclosed("f(0) - sin(f(0)) >= 10^(-7)", "function f", "1/100 <= f(0) <= 1")
 
 
 def test_enclosure_does_not_take_an_extended_term_for_a_real():

@@ -111,11 +111,18 @@ def _truth(formula, at, digits, work):
 
 
 def _has_gap(formula, digits):
-    """Whether a sum has a limit that is no integer, or an integrand a hole, which an estimate would step over."""
+    """What an estimate would step over: a hole in an integrand, or a limit or an exponent that is nearly an integer."""
     reference, parts = Reference(digits), list(subterms(formula))
     marks = {rational(part) for part in parts} - {None} | set(_EDGES)
-    for part in (part for part in parts if part.op.removesuffix("_ext") in ("sum", "integral")):
+    if operations(formula) & {"ite", "implies", "or", "and"}:
+        return False  # not every subterm needs a value
+    for part in (part for part in parts if part.op.removesuffix("_ext") in ("sum", "integral", "pow")):
         try:
+            if part.op == "pow":
+                base, exponent = map(rational, part.args)
+                if base is not None and exponent is not None and base < 0 and exponent.denominator > 1:
+                    return True
+                continue
             if part.op.startswith("sum"):
                 if any(end is not None and end.denominator > 1 for end in map(rational, part.args[1:])):
                     return True
