@@ -66,12 +66,11 @@ def generalized(theorem: Theorem, *variables: Term) -> Theorem:
 
 def remembered(context: Context, key: Any, compute: Callable[[], Found | None]) -> Found | None:
     """Compute once. What was found from fewer facts still holds."""
-    found: Found | None
     earlier: Context | None = context
     while earlier is not None:
-        found = _memory(earlier).get(key)
-        if found is not None:
-            return found
+        known: Found | None = _memory(earlier).get(key)
+        if known is not None:
+            return known
         earlier = earlier.parent
     found = context.kept((key, context.effort, context.excluded), lambda: attempt(compute))
     _memory(context)[key] = found
