@@ -147,4 +147,4 @@ def enclosure(outcome: Outcome, setter: Setter, subject: str = "The bound") -> P
 
 
 def _interval(low: str, high: str) -> Prose:
-    return prose("[", _decimal(low), ", ", _decimal(high), "]")
+    return prose("[", _decimal(low), ",\N{NBSP}", _decimal(high), "]")

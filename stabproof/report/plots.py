@@ -1,28 +1,33 @@
 """Plots of a step in one variable: its two sides, and their difference, which shows what the first can't resolve.
 
 The window is the range that the hypotheses allow, cut off where it is unbounded and widened to hold the witness.
-Values are the midpoints of Arb's enclosures. A curve has a gap where a side has no value or a hypothesis fails.
+Values are the midpoints of Arb's enclosures, or mpmath's estimates of integrals and series, which are far quicker.
+A curve has a gap where a side has no value or a hypothesis fails.
 """
 
 from __future__ import annotations
 
 import math
 from fractions import Fraction
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
 from stabproof.checking.results import Outcome
 from stabproof.kernel.evaluation import truth_of, value_of
 from stabproof.kernel.theorem import Rejected
+from stabproof.kernel.verdicts import Verdict
+from stabproof.provers.numerics.analysis import Inconclusive, NoValue
+from stabproof.provers.numerics.reference import Reference
 from stabproof.report.formulas import as_written
-from stabproof.terms.build import conjuncts, rational
+from stabproof.terms.build import OO, conjuncts, rational
 from stabproof.terms.definedness import defined
 from stabproof.terms.sorts import INT, REAL
 from stabproof.terms.substitution import substitute
 from stabproof.terms.tree import Term, num
 
 LEFT, RIGHT, TOP, BOTTOM = 52, 330, 10, 160  # the frame, in the picture's own units
-_SAMPLES = 64
+_SAMPLES, _FEW_SAMPLES = 64, 12
 _SPAN = {REAL: 4, INT: 16}  # shown of a range with no end
 _WORK = 5_000  # for one value
 _LARGEST = 1e200
@@ -66,21 +71,49 @@ def plot(outcome: Outcome) -> Plot | None:
     low, high = _window(variable, conditions, witness)
     if not -_LARGEST < low < high < _LARGEST or float(high) - float(low) < 1e-9 * float(abs(high)) + 1 / _LARGEST:
         return None
-    places = {low + (high - low) * Fraction(step, _SAMPLES) for step in range(_SAMPLES + 1)}
+    is_costly = _is_costly(claim.conclusion)
+    if is_costly and relation[1] == "=" and outcome.verdict == Verdict.PROVED:
+        return None  # one curve twice is not worth the quadrature
+    samples = _FEW_SAMPLES if is_costly else _SAMPLES
+    places = {low + (high - low) * Fraction(step, samples) for step in range(samples + 1)}
     places = {Fraction(round(x)) for x in places} if variable.sort == INT else places
-    domain = [part for part in conjuncts(defined(claim.conclusion)) if part.op not in ("forall", "integrable")]
+    domain = [] if is_costly else [part for part in conjuncts(defined(claim.conclusion)) if part.op != "forall"]
     left: list[Point] = []
     right: list[Point] = []
     gaps: list[Point] = []
     for x in sorted(places if witness is None else {*places, witness}):
         at = {variable: num(x)}
         inside = all(truth_of(substitute(part, at), 0, 64, _WORK) is not False for part in [*conditions, *domain])
-        for curve, term in ((left, relation[0]), (right, relation[2]), (gaps, relation[2] - relation[0])):
-            curve.append((float(x), _value(substitute(term, at)) if inside else None))
+        a, b, gap = _heights(substitute(relation[0], at), substitute(relation[2], at)) if inside else [None] * 3
+        for curve, height in ((left, a), (right, b), (gaps, gap)):
+            curve.append((float(x), height))
     if sum(y is not None for _, y in gaps) < 2:
         return None
     mark = None if witness is None else float(witness)
     return Plot(variable, _panel([left, right], mark, from_zero=False), _panel([gaps], mark, from_zero=True))
+
+
+@lru_cache(maxsize=10_000)
+def _is_costly(term: Term) -> bool:
+    if term.op in ("integral", "integral_ext", "integ", "sum_ext") or (term.op == "sum" and OO in term.args):
+        return True
+    return any(map(_is_costly, term.args)) or (term.op == "call" and _is_costly(term.data[0].body))
+
+
+def _heights(left: Term, right: Term) -> list[float | None]:
+    """Each side, and their difference."""
+    if not _is_costly(right - left):
+        return [_value(left), _value(right), _value(right - left)]
+    a, b = _estimate(left), _estimate(right)
+    return [a, b, None if a is None or b is None else 0.0 if abs(b - a) < 1e-9 * abs(b) else b - a]
+
+
+def _estimate(term: Term) -> float | None:
+    try:
+        value = float(Reference(15, work=20 * _WORK).value(term))
+    except (Inconclusive, NoValue, ArithmeticError):
+        return None
+    return value if abs(value) < _LARGEST else None
 
 
 def _value(term: Term) -> float | None:

@@ -110,3 +110,9 @@ def test_a_papers_steps_are_listed_by_file_and_line(command, write):
     assert re.findall(r"line (\d+): .*?\s*<(?:span class=\"verdict \w+\"|strong class=\"alert\")>(\w+)", page) == [
         *(("3", "proved"), ("4", "FALSE"), ("4", "proved"))
     ]
+
+
+def test_an_integral_is_plotted_with_its_witness():
+    found = plots.plot(stabproof.prove("integral(exp(-t^2), t, 0, x) <= x/2", given=["0 <= x <= 2"]))
+    assert found.sides.curves[0].count("L") >= 12
+    assert found.sides.dots[0] < found.sides.dots[1]  # the left side is the higher
