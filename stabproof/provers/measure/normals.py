@@ -51,8 +51,10 @@ def by_closed_forms(goal: Term, context: Context) -> Theorem | None:
         return None
     equations = [found for call in closed_forms(goal, *context.formulas) if (found := _equation(call, context))]
     change = replacing(goal, *equations)
+    if closed_forms(right(change)):
+        return None
     inner = context.only(across(replacing(fact.conclusion, *equations), fact) for fact in context.facts)
     if not mentions(right(change)):
         inner = inner.changed(effort=Effort.FULL)  # no other method on integrals has anything to add
-    found = inner.without(NAME).prove(right(change))
+    found = inner.prove(right(change))
     return None if found is None else across(change, found)

@@ -7,7 +7,7 @@ a time, samples pick out those that seem to imply the goal, and only a group tha
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice, product
+from itertools import chain, islice, product
 
 from stabproof.kernel.algebra import normal_form
 from stabproof.kernel.logic import instantiate, tautology
@@ -59,7 +59,11 @@ def by_stones(goal: Term, context: Context) -> Theorem | None:
     calls = _calls(goal, *(fact for fact in facts if not is_finiteness(fact)))
     if len(calls) > 4:
         return None
-    for group in islice(_promising(goal, facts, _groups(calls, context)), _MOST_TRIES):
+    # The facts may be enough as they stand.
+    groups: Iterable[list[Term]] = chain(
+        [[]] if any(len(_calls(fact)) > 1 for fact in facts) else [], _groups(calls, context)
+    )
+    for group in islice(_promising(goal, facts, groups), _MOST_TRIES):
         if found := _from(group, goal, context.without(NAME)):
             return found
     return None
