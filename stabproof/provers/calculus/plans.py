@@ -38,6 +38,7 @@ from stabproof.terms.substitution import subterms, variables
 from stabproof.terms.tree import Term
 
 _NO_PROGRESS = 1.5
+_PRIMITIVES = ("log", "atan", "erf", "erfc", "polygamma")  # about one step from being algebraic
 
 
 Resume: TypeAlias = "Callable[[Region], Iterator[Plan]]"
@@ -77,7 +78,7 @@ def _height(term: Term, x: Term) -> float:
     others = 0.5 * len(hard) if not own else 0.2 * (len(hard) - len(own))
     coefficients = [each for product, each in groups.items() if product != ONE]
     nested = sum(not is_algebraic(part) for atom in own for part in atom.args[-1:] if atom.op != "exp")
-    if all(product == ONE or product.op in ("log", "atan", "erf", "erfc") for product in groups) and not nested:
+    if all(product == ONE or product.op in _PRIMITIVES for product in groups) and not nested:
         if all(x not in factored(each / coefficients[0]).term.free for each in coefficients[1:]):
             return 1.2 + others + (2 if not own else 0)
     degrees = [

@@ -15,19 +15,19 @@ from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.calculus.cases import solving
 from stabproof.provers.calculus.monotone import nonnegative
 from stabproof.provers.calculus.plans import Plan
-from stabproof.provers.calculus.quotients import factored, is_algebraic, linear_in
+from stabproof.provers.calculus.quotients import atoms, factored, is_algebraic, linear_in
 from stabproof.provers.calculus.ranges import substituting
 from stabproof.provers.calculus.regions import Region
 from stabproof.provers.calculus.samples import gap_of
 from stabproof.provers.tactics import assume, carry, restate
 from stabproof.terms.build import all_of, eq
-from stabproof.terms.substitution import replace, subterms, variables
-from stabproof.terms.tree import Term
+from stabproof.terms.substitution import replace, substitute, subterms, variables
+from stabproof.terms.tree import Term, rebuild
 
 
 def substitutions(region: Region, term: Term, strict: bool) -> Iterator[Plan]:
     if len(term.free) > 1:
-        for method in (_pairs, _names, _cancellations):
+        for method in (_pairs, _names, _arguments, _cancellations):
             yield from method(region, term, strict)
 
 
@@ -71,14 +71,33 @@ def _names(region: Region, term: Term, strict: bool) -> Iterator[Plan]:
                 facts.append(normal_form(nonnegative(sign * v, 0 not in region.samples.signs(atom))))
             named = region.atlas.region(facts, [plain])
             if named.samples.sign(plain) == 1:
-                yield Plan(0.2, partial(_by_name, region, named, nonnegative(plain, strict), v, atom))
+                yield Plan(0.2, partial(_by_names, region, named, nonnegative(plain, strict), {v: atom}))
                 return
 
 
-def _by_name(region: Region, named: Region, goal: Term, v: Term, atom: Term) -> Theorem:
+def _arguments(region: Region, term: Term, strict: bool) -> Iterator[Plan]:
+    """One function at two places: each place is a variable, and only their order and signs matter."""
+    calls = atoms(term)
+    if len(calls) == 2 and calls[0].op == calls[1].op and calls[0].op in ("polygamma", "erf", "erfc", "atan"):
+        meanings = {region.fresh(name): call.args[-1] for name, call in zip("uv", calls, strict=True)}
+        u, v = meanings
+        if any(place.op != "var" for place in meanings.values()):
+            plain = replace(
+                term, {call: rebuild(call, [*call.args[:-1], x]) for call, x in zip(calls, (u, v), strict=True)}
+            )
+            signs = {gap: region.samples.signs(substitute(gap, meanings)) for gap in (u, v, u - v, -u, -v, v - u)}
+            facts = [normal_form(nonnegative(gap, 0 not in seen)) for gap, seen in signs.items() if -1 not in seen]
+            named = region.atlas.region(facts, [u, v])
+            if named.samples.sign(plain) == 1:
+                yield Plan(0.2, partial(_by_names, region, named, nonnegative(plain, strict), meanings))
+
+
+def _by_names(region: Region, named: Region, goal: Term, meanings: dict[Term, Term]) -> Theorem:
     proof = named.need(goal)
-    used = [fact for fact in named.facts if fact in proof.hypotheses]
-    return region.discharged(instantiate(generalize(discharge(proof, all_of(*used)), v), atom))
+    proof = discharge(proof, all_of(*(fact for fact in named.facts if fact in proof.hypotheses)))
+    for name in reversed(meanings):
+        proof = generalize(proof, name)
+    return region.discharged(instantiate(proof, *meanings.values()))
 
 
 def by_cancellation(region: Region, goal: Term) -> Theorem | None:

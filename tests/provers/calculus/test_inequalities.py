@@ -38,6 +38,7 @@ TRUE = {
     "contraposition": "x <= 0.57; x*exp(x) <= 1",
     "inverting a bound": "abs(p - q) <= sqrt(c/2); c >= 0; 0<p<1; 0<q<1; p*log(p/q) + (1-p)*log((1-p)/(1-q)) <= c",
     "a ceiling": "(1 - 1/k)^t <= eps; k > 1; 0 < eps < 1; integer t; t = ceil(k*log(1/eps))",
+    "one function at two places": "Gamma(x + a)^2 <= Gamma(x)*Gamma(x + 2*a); x > 0; a >= 0",
     "arctangents": "4*atan(1/5) - atan(1/239) = pi/4",
 }
 # Each is false only where the samples that steer the search are unlikely to fall, so the kernel must stop it.
