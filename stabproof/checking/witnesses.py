@@ -36,7 +36,7 @@ def arguments_and_body(function: Term) -> tuple[list[Term], Term]:
     while function.op == "lam":
         argument, function = opened(function, arguments)
         arguments.append(argument)
-    return arguments, function
+    return arguments, _folded(function)
 
 
 def _value(term: Term, witness: Witness) -> Value:

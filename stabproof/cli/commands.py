@@ -114,7 +114,8 @@ def _checked(options: Namespace, checker: Checker, console: Console) -> Run:
             console.complain(finding)
 
     found = check_paths(checker, options.paths, options.macros or (), tell)
-    console.say(messages.totals(found))
+    for line in filter(None, (messages.wrong_places(found), messages.totals(found))):
+        console.say(line)
     return found
 
 

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+import textwrap
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from stabproof.checking.results import FALSE_VERDICTS, Outcome, Result, Run, Status, Step
@@ -15,6 +17,8 @@ from stabproof.terms.printing import to_text
 
 # A step that is placed at one of these words has a goal that its line doesn't show.
 _IMPLICIT = re.compile(r"(?:instance|case|otherwise|base|step|induction|proof|by|fix|take|assume|let)\b")
+_BRIEF = 80  # of what is said about a step that is fine, so that the others stand out
+_LONG_RUN, _MOST_PLACES = 10, 8
 _OF_A_STEP = {
     Verdict.REFUTED: "this step is false",
     Verdict.UNDEFINED: "a term of this step has no value",
@@ -65,12 +69,13 @@ def about_result(result: Result, explain: bool) -> Iterator[Message]:
 def _about_step(step: Step, explain: bool) -> Message:
     lines = list(details(step, explain))
     plain = step.status == Status.FINE
+    brief = str if explain else partial(textwrap.shorten, width=_BRIEF, placeholder=" ...")
     if step.read_as and not plain:
         lines.insert(0, f"read as {step.read_as}")
     elif step.claim and not plain and _IMPLICIT.match(step.place.text, step.place.column - 1):
         lines.insert(0, f"to show: {to_text(step.claim.conclusion)}")
     if step.conditions and (explain or step.verdict in (Verdict.PROVED, Verdict.ASSUMED)):
-        lines.append(f"where {', '.join(map(to_text, step.conditions))}")
+        lines.append(brief(f"where {', '.join(map(to_text, step.conditions))}"))
     if explain and step.verdict == Verdict.PROVED and step.method:
         lines.append(f"by {step.method}")
     if explain or step.verdict in FALSE_VERDICTS:
@@ -79,8 +84,21 @@ def _about_step(step: Step, explain: bool) -> Message:
         lines += [f"given {to_text(given)}" for given in step.claim.hypotheses]
     summary = _OF_A_STEP.get(step.verdict, "")
     if plain:
-        summary = step.read_as or (to_text(step.claim.conclusion) if step.claim else summary)
+        summary = brief(step.read_as or (to_text(step.claim.conclusion) if step.claim else summary))
     return Message(step.place, step.verdict, summary, step.status, tuple(lines), quote=not plain)
+
+
+def wrong_places(run: Run) -> str:
+    """After a long run, whose first messages have scrolled away."""
+    wrong = [result for result in run.results if result.status == Status.WRONG]
+    places = [
+        f"{each.place.file}:{each.place.line}"
+        for result in wrong
+        for each in [step for step in result.steps if step.status == Status.WRONG] or [result]
+    ]
+    places = list(dict.fromkeys(places))
+    more = f" and {len(places) - _MOST_PLACES} more" * (len(places) > _MOST_PLACES)
+    return f"wrong at {', '.join(places[:_MOST_PLACES])}{more}" if places and run.totals.total() > _LONG_RUN else ""
 
 
 def totals(run: Run) -> str:

@@ -223,3 +223,8 @@ def test_a_folder_that_cannot_be_written_is_refused_before_the_check(command, wr
     printed = command("report", write("a.proof", "lemma a\n  show x^2 >= 0\n"))
     assert (printed.status, printed.out) == (2, "")
     assert "permission denied" in printed.err
+
+
+def test_a_long_run_ends_with_the_places_that_are_wrong(command, write):
+    text = "".join(f"lemma a{n}\n  show x^2 + {n} >= 2\n" for n in range(11))
+    assert command("check", write("a.proof", text)).out.splitlines()[-2] == "wrong at a.proof:2, a.proof:4"
