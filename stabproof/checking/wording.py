@@ -8,10 +8,13 @@ from typing import TYPE_CHECKING
 
 from stabproof.checking.witnesses import Value, arguments_and_body, plain, written
 from stabproof.kernel.verdicts import Verdict
+from stabproof.terms.build import all_of, conjuncts, forall, implies
 from stabproof.terms.claims import Witness
+from stabproof.terms.substitution import opened
+from stabproof.terms.tree import Term
 
 if TYPE_CHECKING:
-    from stabproof.checking.results import Outcome, SharpConstant
+    from stabproof.checking.results import Outcome, SharpConstant, Step
 
 TRIED = re.compile(r" \(tried: ([^()]*)\)")
 _MOST_TRIED = 5
@@ -39,6 +42,22 @@ def _last_tried(found: re.Match[str]) -> str:
     methods = found[1].split(", ")
     others = len(methods) - _MOST_TRIED
     return found[0] if others < 2 else f" (tried: {', '.join(methods[others:])}, and {others} simpler methods)"
+
+
+def conditions(step: Step) -> list[Term]:
+    """Each once. One that a sum asks of every index, but that doesn't depend on the index, is asked outright."""
+    found: list[Term] = []
+    for condition in step.conditions:
+        if condition.op == "forall":
+            index, body = opened(condition.args[0])
+            if body.op == "implies":
+                parts = conjuncts(body.args[1])
+                found += [part for part in parts if index not in part.free]
+                if rest := [part for part in parts if index in part.free]:
+                    found.append(forall(index, implies(body.args[0], all_of(*rest))))
+                continue
+        found.append(condition)
+    return list(dict.fromkeys(found))
 
 
 def described(witness: Witness) -> str:

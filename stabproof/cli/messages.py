@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import textwrap
 from collections import Counter
@@ -9,8 +10,9 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
+from stabproof.checking.library import BUNDLED
 from stabproof.checking.results import FALSE_VERDICTS, Outcome, Result, Run, Status, Step
-from stabproof.checking.wording import details
+from stabproof.checking.wording import conditions, details
 from stabproof.errors import Place
 from stabproof.kernel.verdicts import Verdict
 from stabproof.terms.printing import to_text
@@ -63,7 +65,10 @@ def about_result(result: Result, explain: bool) -> Iterator[Message]:
     lines = () if result.kind == "axiom" and result.verdict == Verdict.ASSUMED else details(result, explain)
     if explain and result.method:
         lines = (*lines, f"by {result.method}")
-    yield Message(place, result.verdict, summary, result.status, lines, quote=place != result.place)
+    quote = place != result.place
+    if result.status == Status.FINE and place.file.startswith(f"{BUNDLED}{os.sep}"):
+        place = place._replace(file=os.path.relpath(place.file, BUNDLED.parent))  # nobody needs to go there
+    yield Message(place, result.verdict, summary, result.status, lines, quote)
 
 
 def _about_step(step: Step, explain: bool) -> Message:
@@ -75,7 +80,7 @@ def _about_step(step: Step, explain: bool) -> Message:
     elif step.claim and not plain and _IMPLICIT.match(step.place.text, step.place.column - 1):
         lines.insert(0, f"to show: {to_text(step.claim.conclusion)}")
     if step.conditions and (explain or step.verdict in (Verdict.PROVED, Verdict.ASSUMED)):
-        lines.append(brief(f"where {', '.join(map(to_text, step.conditions))}"))
+        lines.append(brief(f"where {', '.join(map(to_text, conditions(step)))}"))
     if explain and step.verdict == Verdict.PROVED and step.method:
         lines.append(f"by {step.method}")
     if explain or step.verdict in FALSE_VERDICTS:

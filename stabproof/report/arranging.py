@@ -61,7 +61,7 @@ def arrange(run: Run, checker: Checker, found: bool = False) -> Outline:
     documents = _documents([result for result in run.results if result.kind == "display"])
     sections = [_section(chapter, contents) for chapter in contents.chapters]
     tables = (_sources(contents), constants.table(contents, checker))
-    opened = [entry for section in sections for entry in section.entries if entry.open]
+    opened = [entry for section in (*documents, *sections) for entry in section.entries if entry.open]
     return Outline(
         summary=tuple(filter(None, (_totals(run), _open(opened), _reading(contents)))),
         tables=tuple(table for table in tables if table is not None),

@@ -7,9 +7,11 @@ from functools import partial
 from pathlib import PurePath
 
 from stabproof.checking.results import FALSE_VERDICTS, Result, Status, Step
+from stabproof.checking.wording import conditions
 from stabproof.kernel.verdicts import Verdict
 from stabproof.report import findings
 from stabproof.report.contents import Contents, Item, heading
+from stabproof.report.formulas import in_words
 from stabproof.report.outline import Display, Entry, Paragraph, Passage, Prose, Row, Span, prose, series
 from stabproof.report.phrases import marked, sentence
 from stabproof.report.proofs import Narrator, terms_of
@@ -25,11 +27,11 @@ _AXIOM = "It is taken without proof."
 def of_definition(define: Define, contents: Contents, explained: set[Item]) -> Entry:
     """`explained` holds the definitions that the section has given or pointed to so far."""
     definition, passage = define.definition, Passage()
-    call, in_words = definition(*definition.parameters), definition.label in contents.phrases
+    call, has_words = definition(*definition.parameters), definition.label in contents.phrases
     setter = contents.setter([call, definition.body])
     opening = prose("For ", setter.declared(definition.parameters), ",") if definition.parameters else ()
     if call.sort == BOOL and opening:
-        passage.say(opening, " we say that " if in_words else " we write ", setter.inline(call), " if")
+        passage.say(opening, " we say that " if has_words else " we write ", setter.inline(call), " if")
         passage.show(setter.statement(definition.body))
     else:
         passage.say(opening, " put" if opening else "Put")
@@ -40,7 +42,7 @@ def of_definition(define: Define, contents: Contents, explained: set[Item]) -> E
         anchor=contents.anchors[define],
         heading="Definition",
         name=define.name,
-        title=() if in_words else marked(define.title),
+        title=() if has_words else marked(define.title),
         lead=marked(define.comment),
         statement=tuple(passage.parts),
         place=f"{PurePath(define.place.file).name}:{define.place.line}",
@@ -175,10 +177,15 @@ def _reason(step: Step) -> Prose:
     return prose(line, findings.kind_of_step(step.claim.conclusion))
 
 
+def _is_general(condition: Term) -> bool:
+    return condition.op == "forall"
+
+
 def _about(step: Step, setter: Setter) -> Prose:
     words = findings.explained(step, setter) if step.status != Status.FINE else ()
     if step.verdict == Verdict.ASSUMED and step.axioms:
         words = prose(words, " It rests on ", series([marked(each) for each in step.axioms]), ".")
     if step.conditions and step.verdict in (Verdict.PROVED, Verdict.ASSUMED):
-        words = prose(words, " It is checked where ", series([setter.inline(each) for each in step.conditions]), ".")
+        where = [setter.span(in_words(setter.in_text, each)) for each in sorted(conditions(step), key=_is_general)]
+        words = prose(words, " It is checked where ", series(where), ".")
     return prose(f"Line {step.line}.", words) if words else ()

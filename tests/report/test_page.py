@@ -116,3 +116,11 @@ def test_an_integral_is_plotted_with_its_witness():
     found = plots.plot(stabproof.prove("integral(exp(-t^2), t, 0, x) <= x/2", given=["0 <= x <= 2"]))
     assert found.sides.curves[0].count("L") >= 12
     assert found.sides.dots[0] < found.sides.dots[1]  # the left side is the higher
+
+
+def test_a_papers_summary_leads_to_its_false_step_and_a_condition_is_said_once(command, write):
+    sums = r"Let $n$ be an integer. \[ \sum_{i=1}^n \frac{i}{c} = \frac{1}{c} \sum_{i=1}^n i \]"
+    assert command("report", write("a.tex", sums + "\n\nHence \\[ 2 \\le 1 \\]\n")).status == 1
+    appendix = Path("reports/appendix.tex").read_text()
+    assert r"\stabproofalert{NOT ALL IS PROVED} See the warnings at Display" in appendix
+    assert r"It is checked where \(c \ne 0\)." in appendix
