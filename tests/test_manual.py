@@ -23,7 +23,7 @@ FENCE = re.compile(r"^( *)(`{3,})(\w*) *(\S*)\n(.*?)^\1\2 *$", re.MULTILINE | re
 
 
 def run_console(text, command):
-    for example in re.split(r"^\$ ", text.replace("\\\n", ""), flags=re.MULTILINE)[1:]:
+    for example in re.split(r"^\$ ", re.sub(r" \\\n", " ", text), flags=re.MULTILINE)[1:]:
         line, *expected = example.splitlines()
         program, *arguments = shlex.split(line, comments=True)
         if program != "stabproof":
