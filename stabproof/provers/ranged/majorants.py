@@ -18,7 +18,16 @@ from stabproof.provers.ranged import combining
 from stabproof.provers.ranged.estimates import by_estimate, directions, promising, slope
 from stabproof.provers.ranged.linear import numeral
 from stabproof.provers.ranged.products import tidy
-from stabproof.provers.ranged.steps import Inside, first, inside, is_finite_sum, outermost, proves, required, use
+from stabproof.provers.ranged.steps import (
+    Inside,
+    first,
+    inside,
+    is_finite_sum,
+    looks_false,
+    outermost,
+    required,
+    use,
+)
 from stabproof.provers.ranged.values import Value, exists, value_of
 from stabproof.provers.tactics import carry
 from stabproof.terms.build import ONE, ZERO, absolute, all_of
@@ -31,6 +40,7 @@ NAME = "comparison with a simpler body"
 _OPAQUE = frozenset({"apply", "call", "sum", "integral", "integ"})
 _CHANGED = ("min", "max", "factorial", "div", "mul", "sqrt", "log", "pow", "add")
 _MOST_BODIES = 24
+_SECONDS_EACH = 2
 
 
 def _variants(part: Term, x: Term, term: Term) -> Iterator[Term]:
@@ -73,10 +83,15 @@ def _tangents(goal: Term, term: Term, within: Inside, context: Context) -> Itera
 
 def _closed(term: Term, other: Term, comparison: Term, within: Inside, context: Context) -> Value | None:
     """The value for the other body, if the comparison with it looks true."""
-    if within.context.hopeless(all_of(defined(other), comparison)):
+    if looks_false(all_of(defined(other), comparison), within.context):
         return None
     found = value_of(make(term.op, within.function(other), *term.args[1:]), context.changed(effort=Effort.STANDARD))
     return None if found is None or found.equation is None else found
+
+
+def _throughout(comparison: Term, within: Inside) -> Theorem:
+    """One hard comparison must leave time for the other bodies."""
+    return within.everywhere(required(within.context.prove_within(_SECONDS_EACH, comparison)))
 
 
 def dominated(term: Term, context: Context) -> Theorem | None:
@@ -87,7 +102,7 @@ def dominated(term: Term, context: Context) -> Theorem | None:
 
     def by(other: Term) -> Theorem:
         known = required(_closed(term, other, absolute(within.body) <= other, within, context))
-        bound = within.everywhere(proves(absolute(within.body) <= other, within.context))
+        bound = _throughout(absolute(within.body) <= other, within)
         f, g = term.args[0], within.function(other)
         return combining.law("dominated", term, context, known.existence, bound, f=f, g=g)
 
@@ -114,7 +129,7 @@ def _bounded(term: Term, upper: bool, goal: Term, context: Context) -> Theorem |
         known = required(_closed(term, other, smaller <= larger, within, context))
         if not promising(goal, term, known.term, context):
             return None
-        each = within.everywhere(proves(smaller <= larger, within.context))
+        each = _throughout(smaller <= larger, within)
         if is_finite_sum(term):
             f, g = within.function(smaller), within.function(larger)
             summed = use("sums.monotone", context, each, f=f, g=g, a=term.args[1], b=term.args[2])

@@ -25,6 +25,7 @@ from stabproof.provers.ranged.steps import (
     ending,
     inside,
     is_comparison,
+    looks_false,
     proves,
     required,
     rewritten,
@@ -105,7 +106,7 @@ def _bounds(
     body = total(factor * body_of(value, within.point) for factor, value in parts)
     for model, curve in _models(like, rest, within):
         step = make("eq" if op == "eq" else "le", model, body)
-        if within.context.hopeless(step):
+        if looks_false(step, within.context):
             continue
         known = attempt(_model_value, like, model, curve, within, context)
         if known is None or known.equation is None:

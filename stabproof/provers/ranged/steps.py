@@ -201,17 +201,15 @@ def is_claim(context: Context) -> bool:
     return context.depth <= 1 and not context.focus
 
 
+def looks_false(goal: Term, context: Context) -> bool:
+    """No sample point is found for facts about sums and integrals, and they seldom bear on a goal that has none."""
+    if not operations(goal).isdisjoint(_RANGED):
+        return context.hopeless(goal)
+    simple = (fact for fact in context.facts if operations(fact.conclusion).isdisjoint(_RANGED))
+    plain = context.kept("without ranges", lambda: context.only(simple))
+    return plain.changed(effort=context.effort, deadline=context.deadline).hopeless(goal)
+
+
 def decided(goal: Term, context: Context, effort: Effort = Effort.STANDARD) -> Theorem | None:
     """A proof of a formula that may well be false."""
-    if (proof := context.quick(goal)) is not None:
-        return proof
-    # No sample point is found for facts about sums and integrals, and they seldom bear on a goal that has none.
-    plain = context
-    if operations(goal).isdisjoint(_RANGED):
-        simple = (fact for fact in context.facts if operations(fact.conclusion).isdisjoint(_RANGED))
-        plain = context.kept("without ranges", lambda: context.only(simple))
-    return (
-        None
-        if plain.changed(effort=context.effort, deadline=context.deadline).hopeless(goal)
-        else context.prove(goal, effort)
-    )
+    return context.quick(goal) or (None if looks_false(goal, context) else context.prove(goal, effort))
