@@ -34,6 +34,8 @@ def removals(block, log, seconds):
 
     def examine(case):
         claim = replace(block.claim, hypotheses=tuple(part for part in parts if part != cases[case]))
+        if set(claim.facts) == set(block.claim.facts):
+            return {"verdict": "repeated"}  # as `distribution(P)` is by a bound on `KL(P, Q)`, which has a value
         found = original.recheck(replace(block, claim=claim), seconds)
         return {"verdict": found.verdict, "line": found.line}
 
