@@ -96,12 +96,8 @@ def _about_step(step: Step, explain: bool) -> Message:
 def wrong_places(run: Run) -> str:
     """After a long run, whose first messages have scrolled away."""
     wrong = [result for result in run.results if result.status == Status.WRONG]
-    places = [
-        f"{each.place.file}:{each.place.line}"
-        for result in wrong
-        for each in [step for step in result.steps if step.status == Status.WRONG] or [result]
-    ]
-    places = list(dict.fromkeys(places))
+    marked = [[step.place for step in each.steps if step.status == Status.WRONG] or [each.place] for each in wrong]
+    places = list(dict.fromkeys(f"{place.file}:{place.line}" for group in marked for place in group))
     more = f" and {len(places) - _MOST_PLACES} more" * (len(places) > _MOST_PLACES)
     return f"wrong at {', '.join(places[:_MOST_PLACES])}{more}" if places and run.totals.total() > _LONG_RUN else ""
 

@@ -103,3 +103,11 @@ def test_watch_checks_again_when_an_import_appears_or_changes(python, write):
 def test_closed_streams_leave_the_exit_status(python):
     script = "import sys; from stabproof.cli.main import main; sys.stdout = sys.stderr = None; sys.exit(main())"
     assert python("-c", script, "prove", "x^2 >= 0").wait() == 0
+
+
+def test_two_runs_at_once_may_share_an_empty_cache(python, write, tmp_path):
+    write("a.proof", "".join(f"lemma a{n}\n  show x^2 + {n} >= 2*x\n" for n in range(6)))
+    arguments, cache = ("-m", "stabproof", "check", "a.proof", "--jobs", "1"), {"STABPROOF_CACHE_DIR": str(tmp_path)}
+    together = [python(*arguments, env=cache) for _ in range(2)]
+    outputs = {run.communicate()[0] for run in together} | {python(*arguments, env=cache).communicate()[0]}
+    assert [output.splitlines()[-1] for output in outputs] == ["6 results: 5 proved, 1 refuted"]
