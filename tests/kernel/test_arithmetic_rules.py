@@ -54,6 +54,11 @@ def given(*texts):
         ("abs(x)^2 + abs(y)^5", "x^2 + y^4*abs(y)"),
         ("sqrt(2)^5 + 2^(-1/2)", "9/2*sqrt(2)"),
         ("3^(7/2)", "27*sqrt(3)"),
+        ("exp(log(1/2))", "1/2"),
+        ("first(provided((x + x, y), x > 0))", "2*x"),
+        ("x*(if 1 < 2 then y + z else oo)", "x*y + x*z"),
+        ("real(if 1 < 2 then x + x else oo)", "2*x"),
+        ("fun integer k: a(k + 0)", "a"),
         ("if x < y then z + z else 2*z", "2*z"),
         ("(if 2 < 1 then x + 1 else y + 1)*z", "y*z + z"),
         ("forall t: x < y", "x < y"),
@@ -134,6 +139,11 @@ def test_a_simple_term_is_its_own_normal_form(text):
 )
 def test_a_power_is_expanded_only_while_that_stays_short(text, expanded):
     assert (normal_form(read(text)).op != "pow") == expanded
+
+
+def test_the_logarithm_of_a_long_numeral_is_not_split():
+    long = make("log", 2**65)
+    assert normal_form(long) == long
 
 
 def test_a_product_that_is_too_long_is_refused():

@@ -9,7 +9,7 @@ from flint import arb, arb_series, ctx, fmpq
 from stabproof.kernel import enclosure
 from stabproof.kernel.evaluation import Scope, truth_of, value_of
 from stabproof.kernel.intervals import INF, MINUS_INF, PLUS_OO, Interval, exactly
-from stabproof.kernel.tails import tail
+from stabproof.kernel.tails import _Growth, tail
 from stabproof.provers.numerics.reference import Reference
 from stabproof.syntax.claims import parse_given
 from stabproof.terms.build import declare
@@ -230,6 +230,34 @@ def test_a_tail_diverges_if_it_keeps_its_sign_and_falls_no_faster_than_a_recipro
 )
 def test_a_tail_of_unknown_size_is_not_enclosed(text):
     assert _tail(text, x, 4) is None
+
+
+def test_stirlings_constant_lies_between_its_limit_and_its_first_value():
+    scope = Scope(0, 1_000).within({k: Interval(fmpq(1), INF, False, True)})
+    low, high, *_ = _Growth(scope, k, fmpq(1), fmpq(0)).form(make("factorial", k)).factor
+    assert 2.4 < float(low) <= mpmath.sqrt(2 * mpmath.pi) and mpmath.e <= float(high) < 2.8
+
+
+@pytest.mark.parametrize(
+    "text, start", [("erfc(x - 5)", 4), ("erfc(-1/2 + 0*x)*exp(1/4)/x^2", 1), ("1/factorial(x)", "1/2")]
+)
+def test_an_estimate_for_large_arguments_is_not_used_for_small_ones(text, start):
+    found = _tail(text, x, start)
+    assert found is None or float(found.high) >= 1.95
+
+
+@pytest.mark.parametrize("rate", [100, 10**10])
+def test_a_steep_tail_is_not_made_steeper(rate):
+    assert _tail(f"exp(-{rate}*x)", x, 1).high >= arb(-rate).exp() / rate
+
+
+@pytest.mark.parametrize("text", ["exp(x/8)/x", "exp(x/2^50)", "exp(1 + 0*x)/x"])
+def test_slow_growth_is_not_taken_for_decay(text):
+    assert _tail(text, x, 4) is PLUS_OO
+
+
+def test_a_tail_takes_work():
+    assert tail(Scope(0, 2), read("1/(x*x*x)"), x, fmpq(1)) is None
 
 
 def test_an_integral_stops_once_it_is_accurate_or_hopeless():

@@ -55,6 +55,11 @@ def test_lowering_leaves_alone_what_it_cannot_look_into():
         assert lower(kept).conclusion == eq(kept, kept)
 
 
+def test_a_long_sum_has_a_value_unless_it_holds_both_infinities():
+    for x, y in product(VALUES[::2], repeat=2):
+        assert truths(defined(make("add", *[a] * 9, b)), x, y) == ({x, y} != {inf, -inf})
+
+
 def test_order_at_infinity():
     for x, y in product(VALUES, repeat=2):
         assert [truths(formula, x, y) for formula in (a < b, a <= b, eq(a, b))] == [x < y, x <= y, x == y]

@@ -35,8 +35,10 @@ def given(*texts):
         ("2*n != 2*m + 1", "linear", []),
         ("exp(x) > 0 and norm(u) >= 0 and inner(u, u) >= 0", "linear", []),
         ("sqrt(x) >= 0 and x^(1/3) >= 0", "linear", ["x >= 0"]),
+        ("x/y = (2*x)/(2*y)", "linear", []),
         ("(x + y)*z = x*z + z*y", "linear", []),
         ("x^1 + x^0 = x + 1", "real", []),
+        ("(x^(1/64))^64 = x", "real", ["x = 1"]),
         ("x^64 >= 0", "real", []),
         ("h(x + y) implies h(y + x)", "linear", []),
         ("(forall t: x < y) implies x <= y", "linear", []),
@@ -59,6 +61,7 @@ def test_z3_proves(goal, mode, premises):
     "goal, premises",
     [
         ("x >= 1", ["x > 0"]),
+        ("x + 1 <= y", ["x < y"]),
         ("x/x = 1", []),
         ("1/x != 0", []),
         ("sqrt(x) >= 0", []),
