@@ -58,6 +58,6 @@ def _subject(words: Sequence[str], at: int) -> int | None:
     while is_filler(end + 1):
         end += 1
     if start > 1 and words[start - 1] in ("is", "are", "be") and words[start - 2] == "$":
-        return None if words[end + 1 : end + 2] == ["if"] else start - 2
+        return None if "if" in words[end : end + 12] else start - 2  # with an "if" it defines the class
     denied = start > 0 and words[start - 1] in ("non", "not", "quasi", "log")
     return end + 1 if words[end] in _NOUNS and words[end + 1 : end + 2] == ["$"] and not denied else None

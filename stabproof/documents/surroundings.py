@@ -172,6 +172,9 @@ class _View:
             return Standing.UNREAD if home.kind == "statement" else None
         if fact.standing == Standing.CLAIMED and any(link.is_denied or link.problem for link in fact.steps):
             return Standing.UNREAD
+        is_conditional = not (fact.steps or fact.explains or fact.sentence.words.isdisjoint(("if", "when")))
+        if fact.standing == Standing.CLAIMED and is_conditional and fact.order != step.order:
+            return Standing.UNREAD  # as in "when r = 0, we have n = 0"
         if fact.standing not in (Standing.HYPOTHESIS, Standing.CLAIMED):
             return fact.standing if fact.sentence.section == step.sentence.section or fact.subjects else None
         is_declaration = fact.formula is not None and fact.formula.op == "is"

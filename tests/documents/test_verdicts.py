@@ -149,3 +149,13 @@ def test_explain_shows_the_reading_and_where_each_hypothesis_is_from(command, wr
     assert printed.status == 0
     assert "eta^2 <= eta" in printed.out
     assert "given eta <= 1 (line 1)" in printed.out
+
+
+def test_the_consequence_of_a_condition_is_no_fact_later(steps):
+    (step,) = steps(r"When $r = 0$, we have $u = 0$. In all, \[ u \le v^2 \]", timeout=1)
+    assert step.verdict == "unknown"
+
+
+def test_a_relation_that_was_shown_before_is_marked_as_a_repetition(steps):
+    *_, last = steps(r"We know \[ f(x) + 1 = 2 g(x). \] Again, \[ 2 g(x) = f(x) + 1 \]", timeout=1)
+    assert (last.verdict, last.method) == ("assumed", "repetition")

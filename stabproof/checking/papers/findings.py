@@ -41,7 +41,8 @@ def step_of(problem: Problem, finding: Finding, earlier: Mapping[Relation, Step]
             conditions += conjuncts(defined(premise.term)) if premise.fact and premise.fact.step else []
             rests_on += _unproved(premise, problem, earlier)
         axioms = tuple(dict.fromkeys([*rests_on, *finding.granted]))
-        repeats = any(premise.term == goal and premise.fact for premise in finding.used)
+        said = (premise.term for premise in finding.used if premise.fact and premise.form <= 1)
+        repeats = any(term == goal or (term.op == goal.op == "eq" and term.args == goal.args[::-1]) for term in said)
         verdict = Verdict.ASSUMED if axioms else Verdict.PROVED
         outcome = replace(outcome, verdict=verdict, axioms=axioms, method=REPEATS if repeats else outcome.method)
     if relation.role != "step" and outcome.verdict != Verdict.PROVED:
