@@ -9,6 +9,7 @@ from stabproof.kernel.logic import rewrite
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.algebra.arithmetic import ask, nonlinear
 from stabproof.provers.calculus.quotients import is_algebraic, linear_in
+from stabproof.provers.calculus.ranges import bounds
 from stabproof.provers.calculus.regions import Region
 from stabproof.provers.calculus.routine import linear
 from stabproof.provers.calculus.samples import gap_of
@@ -60,6 +61,8 @@ def _cosine_positive(x: Term) -> Theorem:
 
 def by_intervals(region: Region, goal: Term, work: int) -> Theorem:
     region.atlas.context.check_time()
+    if "polygamma" in operations(goal) and not all(bounds(region, x, 1) for x in goal.free):
+        raise Rejected("Arb's polygamma is slow on wide balls, and Stirling's bounds do better")
     box = [_as_bound(fact) for fact in region.facts if fact.op != "not"]
     return region.once(("intervals", goal, work), lambda: enclose(goal, work, *box))
 

@@ -21,6 +21,7 @@ TRUE = {
     "a margin on an unbounded range": "abs((1 + erf(x/sqrt(2)))/2 - 1/(1 + exp(-1.702*x))) <= 0.01",
     "a minimum that is tight at an end": "x - log(1 + x) >= (1 - log(2))*min(x, x^2); x >= 0",
     "Stirling's bounds": "Gamma(x + 1) >= sqrt(2*pi*x)*(x/e)^x; x > 0",
+    "polygamma on an unbounded range": "log(Gamma(x)) <= x*log(x); x >= 1",
     "Gamma near its pole": "Gamma(x) <= 1/x; 0 < x <= 1",
     "concavity": "Gamma(x + s) <= x^s*Gamma(x); x > 0; 0 <= s <= 1",
     "a split where two variables meet": "p*log(p/q) + (1 - p)*log((1 - p)/(1 - q)) >= 2*(p - q)^2; 0<p<1; 0<q<1",
