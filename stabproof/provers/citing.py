@@ -21,7 +21,7 @@ from stabproof.terms.sorts import Sort, match_spaces, replace_spaces, space, wit
 from stabproof.terms.substitution import fresh, operations, substitute, subterms, variables
 from stabproof.terms.tree import Term, spaces_of, var
 
-_NARROW_SECONDS = 0.4
+_NARROW_SECONDS = 1.0
 
 
 class NotApplied(Exception):

@@ -20,7 +20,7 @@ from stabproof.provers.context import Context, Effort, OutOfTime, Prover
 from stabproof.provers.tactics import TRUTH
 from stabproof.terms.build import FALSE, TRUE
 from stabproof.terms.signature import ELEMENTARY
-from stabproof.terms.sorts import SortError
+from stabproof.terms.sorts import INT, Sort, SortError
 from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term
 
@@ -71,7 +71,7 @@ def introduce(goal: Term, context: Context, then: Callable[[Term, Context], Theo
     if (known := _known(goal, context)) is not None:
         return known
     if goal.op == "forall":
-        if goal.args[0].data.weights and not goal.free and (evaluated := _at_each_point(goal)) is not None:
+        if not goal.free and _is_discrete(goal.args[0].data) and (evaluated := _at_each_point(goal)) is not None:
             return evaluated
         variable, body = context.opened(goal.args[0])
         proof = introduce(body, context, then)
@@ -80,10 +80,14 @@ def introduce(goal: Term, context: Context, then: Callable[[Term, Context], Theo
     return None if proof is None else discharge(proof, goal.args[0])
 
 
+def _is_discrete(sort: Sort) -> bool:
+    return sort == INT or bool(sort.weights)
+
+
 def _at_each_point(goal: Term) -> Theorem | None:
     """No axiom lists the points of a finite space, so only evaluation can go through them."""
     try:
-        return evaluate(goal, 0, 256, 5_000)
+        return evaluate(goal, 0, 64, 2_000)
     except Rejected:
         return None
 

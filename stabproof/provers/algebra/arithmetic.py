@@ -61,7 +61,11 @@ def _linear(goal: Term, facts: list[Theorem], context: Context) -> Theorem | Non
     if context.effort > Effort.QUICK:
         facts = [*facts, *squared_bounds(goal, facts, context)]
         extra += multiples(goal, [*facts, *(each for each in extra if "norm" in operations(each.conclusion))], context)
-    signs = [found for product in _products(formulas)[:30] if (found := sign_fact(product, context)) is not None]
+    # The sign of each factor could come back here, and ask for the signs of all the others in turn.
+    inner = (
+        context.without("linear arithmetic") if context.effort == Effort.QUICK and len(atoms(goal)) == 1 else context
+    )
+    signs = [found for product in _products(formulas)[:30] if (found := sign_fact(product, inner)) is not None]
     return ask(goal, [*facts, *extra, *signs], "linear", 0.5, context)
 
 

@@ -12,7 +12,8 @@ from stabproof.provers.context import Context, Effort
 from stabproof.provers.instances import facts_on
 from stabproof.provers.tactics import restate
 from stabproof.terms.build import ne
-from stabproof.terms.sorts import INT, REAL
+from stabproof.terms.sorts import INT, REAL, is_number
+from stabproof.terms.substitution import variables
 from stabproof.terms.tree import Term
 
 _THROUGH = frozenset("mul div neg pow abs sqrt atan sinh tanh erf Gamma factorial".split())
@@ -28,7 +29,9 @@ class Signed(NamedTuple):
 def signs_of(term: Term, context: Context, effort: Effort = Effort.QUICK) -> Signed:
     """What can be proved of a real term's sign, with this effort for each factor."""
     effort = min(effort, context.effort)
-    return context.kept(("signs", term, effort), lambda: _signs_of(term, context, effort))
+    return context.kept(
+        ("signs", term, effort, "linear arithmetic" in context.excluded), lambda: _signs_of(term, context, effort)
+    )
 
 
 def _signs_of(term: Term, context: Context, effort: Effort) -> Signed:
@@ -54,6 +57,9 @@ def _signs_of(term: Term, context: Context, effort: Effort) -> Signed:
         effort == Effort.QUICK and (facts is not None or (term.op == "add" and not _is_linear(term)))
     ):
         return found
+    if effort > Effort.QUICK and all(is_number(name.sort) for name in term.free):
+        found = _from(term, [*found.premises, *signs_of(term, context).premises])
+        context = _among_numbers(context)
     # The other provers are asked for the weak comparison first: where that fails, so does the strict one.
     for weak, strict in ((term >= 0, term > 0), (term <= 0, term < 0)):
         if _narrows(weak, found) and (proof := context.prove(weak, effort)) is not None:
@@ -67,6 +73,26 @@ def _signs_of(term: Term, context: Context, effort: Effort) -> Signed:
     if found.signs == ANY and term.op != "add" and (proof := context.quick(ne(term, 0))) is not None:
         return _from(term, [proof])
     return found
+
+
+def _among_numbers(context: Context) -> Context:
+    """Without the facts on vectors and functions, but with the signs that they give to numbers.
+
+    Sample points can then show that most questions about a sign are in vain.
+    """
+
+    def reduced() -> Context:
+        facts = [fact for fact in context.facts if all(is_number(name.sort) for name in fact.conclusion.free)]
+        if len(facts) == len(context.facts):
+            return context
+        others = [fact.conclusion for fact in context.facts if fact not in facts]
+        signs = [sign_fact(name, context) for name in variables(*others) if name.sort in (INT, REAL)]
+        return context.only([*facts, *filter(None, signs)])
+
+    narrow = context.kept("among numbers", reduced)
+    return narrow.changed(
+        deadline=context.deadline, effort=context.effort, depth=context.depth, excluded=context.excluded
+    )
 
 
 def _narrows(formula: Term, found: Signed) -> bool:
