@@ -42,8 +42,8 @@ def test_a_function_put_in_under_binders_is_reduced_there():
         (k / n, REAL),
         (k**2, INT),
         (k**n, REAL),
-        (k**-1, REAL),
         (k**0, INT),
+        (k ** num(-1), REAL),
         (x**2, REAL),
         (k ** num(Fraction(1, 2)), REAL),
         (OO**x, EXT),
@@ -54,7 +54,7 @@ def test_a_function_put_in_under_binders_is_reduced_there():
     ],
 )
 def test_a_term_has_the_least_sort_that_is_evident(term, sort):
-    assert term.sort == sort
+    assert make(term.op, *term.args).sort == sort
 
 
 @pytest.mark.parametrize(
