@@ -17,7 +17,7 @@ from stabproof.terms.tree import Term
 
 _HARD = ELEMENTARY - {"sqrt", "abs"} | {"pow"}
 _PURE = ELEMENTARY | frozenset("var num pi e add mul neg div pow min max le lt eq not and".split())
-_EARLY_SECONDS = 0.5
+_EARLY_SECONDS = 1.0
 
 
 def _inequality(goal: Term, context: Context) -> Theorem | None:
@@ -73,7 +73,7 @@ def _with_value(goal: Term, found: Theorem | None, context: Context) -> Theorem 
 PROVERS = [
     Prover("differentiation", _derivative, Effort.STANDARD, 25, share=0.9),
     Prover("limits", _limit, Effort.STANDARD, 25, share=0.9),
-    Prover("calculus", _early, Effort.STANDARD, 34, again=False),
+    Prover("calculus", _early, Effort.STANDARD, 34, share=0.7, again=False),
     Prover("addition formulas", _angles, Effort.FULL, 54, share=0.2),
     Prover("calculus", _inequality, Effort.FULL, 55, share=0.8),
 ]
