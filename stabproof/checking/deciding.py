@@ -91,7 +91,7 @@ def _reviewed(task: Task, attempt: Attempt, verdict: Verdict, extras: Extras) ->
     objection, warnings = review.second_opinion(task.claim, verdict, attempt.witness)
     return Answer(
         replace(attempt, warnings=(*attempt.warnings, *warnings)),
-        values=review.side_values(task.claim, attempt.witness) if attempt.witness else None,
+        values=review.side_values(task.claim, attempt.witness, verdict == Verdict.REFUTED),
         tightest=review.tightest(task.claim) if verdict == Verdict.PROVED and extras.tightest else None,
         objection=objection,
         culprit=_culprit(task, attempt.witness) if attempt.witness and verdict == Verdict.UNDEFINED else "",

@@ -155,9 +155,17 @@ def exact_values(space: Space, sample: Sample) -> dict[Term, Term]:
         elif choice.start is not None and ball != 0 and abs(abs(ball).log()) > _LONGEST:
             value = folded(substitute(_symbolic(axis.landmarks, choice.start, choice), values))
         else:
-            value = _numeral(choice.step if choice.start is None else ball.mid().fmpq())
+            value = _numeral(choice.step if choice.start is None else _within(ball))
         values[axis.variable] = value
     return values | {x: folded(substitute(value, values)) for x, value in space.solved.items()}
+
+
+def _within(ball: arb) -> fmpq:
+    """A short fraction in the ball, such as 6/5, before its midpoint."""
+    middle = ball.mid().fmpq()
+    near = Fraction(int(middle.p), int(middle.q)).limit_denominator(10**12)
+    short = fmpq(near.numerator, near.denominator)
+    return short if ball.overlaps(arb(short)) else middle
 
 
 def _symbolic(landmarks: list[Term], start: int, choice: Choice) -> Term:

@@ -109,8 +109,11 @@ def _probes(claim: Claim) -> Iterator[Witness]:
                 yield search.model.at(values)
 
 
-def side_values(claim: Claim, witness: Witness | None) -> tuple[str, str] | None:
-    """Each side of a relation at the witness, in the author's order, with enough digits to tell them apart."""
+def side_values(claim: Claim, witness: Witness | None, defined: bool = False) -> tuple[str, str] | None:
+    """Each side of a relation at the witness, in the author's order, with enough digits to tell them apart.
+
+    If the kernel found them `defined`, an estimate that has no value is mistaken, and nothing is shown.
+    """
     conclusion = claim.conclusion
     if witness is None or conclusion.op not in RELATIONS or not is_number(conclusion.args[0].sort):
         return None
@@ -120,6 +123,8 @@ def side_values(claim: Claim, witness: Witness | None) -> tuple[str, str] | None
         try:
             values = [_side(side, reference) for side, reference in zip(sides, references, strict=True)]
         except Inconclusive:
+            return None
+        if defined and None in values:
             return None
         mp, estimated = references[0].mp, any(reference.estimated for reference in references)
         for shown in range(6, 10 if estimated else digits - 15):

@@ -153,8 +153,7 @@ def rounded(value: Fraction, digits: int, side: int) -> Fraction:
     while unit > abs(value):
         unit /= 10
     unit /= 10 ** (digits - 1)
-    count: int = ceil(value / unit) if side > 0 else floor(value / unit)
-    return count * unit
+    return Fraction((ceil(value / unit) if side > 0 else floor(value / unit)) * unit)
 
 
 def simple_value(bracket: Bracket, most: int) -> Fraction | None:

@@ -119,3 +119,9 @@ def test_numeral_inside_a_definition_is_repaired():
     rate = define("rate", [var("T")], parse_term("sqrt(7*T)"))
     claim = parse_claim("2*sqrt(2*T) <= rate(T)", ["T >= 1"], {"rate": rate})
     assert repair(Task(claim), at(claim, "1"))[0] == "it holds with 8 in place of 7"
+
+
+def test_side_that_the_kernel_found_defined_is_never_shown_as_undefined():
+    claim = read("integral(s^(-x), s, 1, oo) = 1")
+    sides = side_values(claim, at(claim, "1 + 10^(-25)"), defined=True)
+    assert sides is None or "undefined" not in sides
