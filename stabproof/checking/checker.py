@@ -126,7 +126,7 @@ class Checker:
         if self._cache:
             entry = cache.Entry(self._cache, searching.key_of(function, arguments, seconds, self.library))
         arguments = *arguments, seconds, self.library
-        return self.pool.submit(searching.answer, function, arguments, entry, seconds=self.timeout)
+        return self.pool.submit(searching.answer, function, arguments, entry, seconds=max(seconds, self.timeout))
 
     def decide(self, task: Task | Claim) -> Outcome:
         return self.settle(self.submit(task))

@@ -34,8 +34,8 @@ class Enclosure(NamedTuple):
 Follows = Callable[[Claim, Fraction], bool]
 
 
-def begin(checker: Checker, claim: Claim, constant: Term) -> Job:
-    return checker.search(estimate, claim, constant)
+def begin(checker: Checker, claim: Claim, constant: Term, share: float = 1) -> Job:
+    return checker.search(estimate, claim, constant, share=share)
 
 
 def sharpest(

@@ -28,6 +28,7 @@ from stabproof.terms.substitution import fresh, substitute
 from stabproof.terms.tree import Term, make, num, rebuild
 
 _DIGITS = 6
+_SHARE = 3  # timeouts for a search, which is several steps' work: a slower machine must fill in the same table
 
 
 class _Search:
@@ -46,7 +47,7 @@ class _Search:
         # The side that holds the constant: as printed, and with the variable.
         sides = [pair for pair in zip(printed.args, show.args, strict=True) if variable in pair[1].free]
         self.printed, self.bound = sides[0] if sides and as_written(show) else (printed, show)
-        self.job = begin(checker, self.claim, variable) if variable in show.free else None
+        self.job = begin(checker, self.claim, variable, _SHARE) if variable in show.free else None
 
     def result(self) -> Enclosure:
         return sharpest(self.checker, self.claim, self.variable, self.job, self._follows)

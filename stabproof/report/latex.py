@@ -308,6 +308,12 @@ def _times(left: Box, right: Box) -> Box:
         return gap(r" \cdot ", 0.75, 7, _TIMES)
     wordy = any(part.startswith((r"\mathit", r"\text")) for part in (end, start)) or start == r"\mathbb{E}"
     bracket = start.endswith("(") and not numeral_before and not end.endswith(")")
-    if wordy or bracket or end.startswith(r"\sqrt") or (end.endswith(")") and not start.endswith("(")):
+    if (
+        wordy
+        or bracket
+        or (end.endswith("Vert") and start.endswith("Vert"))
+        or end.startswith(r"\sqrt")
+        or (end.endswith(")") and not start.endswith("("))
+    ):
         return gap(r"\,", 0.17, 7, _TIMES)
     return gap("", 0.05, 7 if max(left.width, right.width) > 3 else 16, _TIMES)
