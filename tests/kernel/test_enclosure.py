@@ -107,6 +107,11 @@ def test_one_piece_of_an_integral_is_enclosed_closely(text, low, high, area):
     assert found.overlaps(expected) and found.rad() < 1e-9
 
 
+def test_the_last_piece_of_an_integral_is_a_tail_from_its_own_start():
+    found = enclosure._end(Scope(0, 10_000), read("1"), x, fmpq(3, 4), fmpq(1))
+    assert found.overlaps(arb(1) / 4)
+
+
 def test_an_unbounded_box_has_no_taylor_form():
     assert not list(enclosure.lower_bounds(Scope(0, 100), x * x, {x: Interval(fmpq(0), INF, False, True)}))
 
@@ -246,7 +251,7 @@ def test_an_estimate_for_large_arguments_is_not_used_for_small_ones(text, start)
     assert found is None or float(found.high) >= 1.95
 
 
-@pytest.mark.parametrize("rate", [100, 10**10])
+@pytest.mark.parametrize("rate", [100, 2 * 10**9])
 def test_a_steep_tail_is_not_made_steeper(rate):
     assert _tail(f"exp(-{rate}*x)", x, 1).high >= arb(-rate).exp() / rate
 
@@ -254,6 +259,26 @@ def test_a_steep_tail_is_not_made_steeper(rate):
 @pytest.mark.parametrize("text", ["exp(x/8)/x", "exp(x/2^50)", "exp(1 + 0*x)/x"])
 def test_slow_growth_is_not_taken_for_decay(text):
     assert _tail(text, x, 4) is PLUS_OO
+
+
+def test_a_tail_starts_with_its_first_term():
+    assert _tail("if k <= 4 then 1 else 0", k, 4) is None
+    assert _tail("(-1/2)^k", k, 5).low <= fmpq(-1, 48)
+
+
+def test_a_tail_that_may_be_zero_or_grows_too_slowly_does_not_diverge():
+    for text in ("-abs(sin(x^2))/x", "exp(x)/exp(x)/x^2", "0*x"):
+        assert _tail(text, x, 1) is not PLUS_OO
+    assert _Growth(Scope(0, 100), x, fmpq(1), fmpq(0)).plain(read("exp(x)")).power == 1
+
+
+def test_stirlings_formula_is_not_used_below_one():
+    assert not _Growth(Scope(0, 100), x, fmpq(1, 2), fmpq(0)).form(read("factorial(x)")).exponents
+
+
+def test_a_corner_has_no_taylor_form():
+    with pytest.raises(enclosure._Rough):
+        coefficients(read("abs(x)"), exactly(0), 2)
 
 
 def test_a_tail_takes_work():

@@ -163,6 +163,7 @@ def test_the_result_is_exactly_this(line):
         "binomial 100000 30000",
         "binomial 4294967296 2",
         "pow -1/3 10001",
+        "pow -1/3 9999",
         "pow -1/3 10000",
         "pow 1/3 10001",
         "pow 1001/1000 10001",

@@ -82,20 +82,20 @@ def test_z3_proves(goal, mode, premises):
         ("u = v", ["norm(u) = norm(v)"]),
         ("sup(f(t), t) < sup(f(t), t) + 1", []),
         ("sup(f(t), t) < oo", []),
-        ("false", ["K = oo"]),
-        ("false", ["K = -oo"]),
-        ("false", ["K = oo", "M = -oo", "K > M"]),
+        ("1 < 0", ["K = oo"]),
+        ("1 < 0", ["K = -oo"]),
+        ("1 < 0", ["K = oo", "M = -oo", "K > M"]),
         ("K = oo", ["real(K) = 0", "K != -oo"]),
-        ("false", ["exp(x) = 1/2", "norm(u) = 0", "inner(u, u) = 0", "inner(v, v) = 1/2"]),
-        ("false", ["x = -1/2", "sqrt(x) = -3"]),
-        ("false", ["x = 0", "x^(-1/2) = 0"]),
-        ("false", ["h(x) = h(y)"]),
+        ("1 < 0", ["exp(x) = 1/2", "norm(u) = 0", "inner(u, u) = 0", "inner(v, v) = 1/2"]),
+        ("1 < 0", ["x = -1/2", "sqrt(x) = -3"]),
+        ("1 < 0", ["x = 0", "x^(-1/2) = 0"]),
+        ("1 < 0", ["h(x) = h(y)"]),
         ("forall t: f(t) > 0", ["f(x) > 0"]),
         ("x^2 + y^2 >= 2.000000000000000000001*x*y", []),
     ],
 )
 def test_z3_is_told_nothing_false(goal, premises, mode):
-    with pytest.raises(Rejected):
+    with pytest.raises(Rejected, match="z3 answers"):
         smt(read(goal), mode, 2_000, *given(*premises))
 
 
