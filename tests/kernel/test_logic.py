@@ -16,7 +16,7 @@ x, y, z = declare("x y z")
 n = var("n", INT)
 A, B, C = declare("A B C", BOOL)
 f, g = declare("f g", function(REAL, REAL))
-MASS = define("mass", [], integ(var("p", space("S")), 1))
+MASS = define("mass", [z], integ(var("p", space("S")), z))
 
 
 def test_an_assumption_rests_on_itself():
@@ -136,7 +136,7 @@ def test_congruence_uses_an_equation_in_either_direction():
         (make("integ", lam(x, 1)), make("integ", lam(n, 1))),
         (lam(x, x), lam(x, y)),
         (define("d", [z], z)(x), define("d", [z], -z)(y)),
-        tuple(call(MASS, (sort,), ()) for sort in (INT, REAL)),
+        tuple(call(MASS, (sort,), (x,)) for sort in (INT, REAL)),
     ],
 )
 def test_congruence_refuses_any_other_difference(left, right):
