@@ -117,7 +117,7 @@ def _source(citation: Citation) -> Theorem:
 
 def _at_values(citation: Citation, source: Theorem, goal: Term, context: Context) -> list[_Applied]:
     """Each part of a fact that speaks of the named variables, at their values."""
-    names, applied, refusals = {f"?{name}" for name, _ in citation.values}, [], []
+    names, applied, refusals = {f"?{name}" for name, _ in citation.values}, list[_Applied](), []
     for clause in clauses_of(source):
         if not names.isdisjoint(variable.data for variable in clause.variables):
             try:
@@ -179,7 +179,7 @@ def _applications(citation: Citation, source: Theorem, goal: Term, context: Cont
 
 def _bodies(goal: Term, context: Context) -> tuple[list[Term], set[Term]]:
     """The bodies of the goal's sums, integrals and quantifiers, each at a fresh variable, and those variables."""
-    bodies, inner, pending = [], set[Term](), [goal]
+    bodies, inner, pending = list[Term](), set[Term](), [goal]
     while pending and len(bodies) < 30:
         for part in subterms(pending.pop(), under_binders=False):
             if part.op == "lam":

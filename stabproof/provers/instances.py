@@ -118,7 +118,7 @@ def instances(terms: Sequence[Term], context: Context, others: Sequence[Term] = 
         return []
     pool, quick = Pool(terms, others), context.effort == Effort.QUICK
     cited = {clause.theorem for fact in context.focus for clause in clauses_of(fact)}
-    ranked = []
+    ranked: list[tuple[bool, int, float, int, Clause, Found]] = []
     for clause in quantified:
         unknowns = frozenset(clause.variables)
         patterns = [pattern for pattern in clause.patterns if pool.may_match(pattern, unknowns)]

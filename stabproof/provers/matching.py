@@ -135,9 +135,8 @@ def match(
         if within(term.sort, pattern.sort) and term.free.isdisjoint(bound):
             yield {**values, pattern: term}
     elif "provided" in (pattern.op, term.op):
-        yield from match(
-            *(each.args[0] if each.op == "provided" else each for each in (pattern, term)), unknowns, values, bound
-        )
+        pattern, term = (each.args[0] if each.op == "provided" else each for each in (pattern, term))
+        yield from match(pattern, term, unknowns, values, bound)
     elif pattern.op == "lam":
         if term.sort.kind == "function" and term.sort.parts[0] == pattern.data:
             variable = fresh(term.hint or pattern.hint or "x", pattern.data, [pattern, term, *bound, *values.values()])

@@ -78,7 +78,7 @@ def _finite_sums(sort: Sort, zero: Term, suffix: str, of: str) -> dict[str, Axio
         "swap": ("Swapping two finite sums", [], eq(by_rows, by_columns)),
         "triangle": ("Swapping two sums over a triangle", [a + c <= d], eq(below, beside)),
     }
-    return {name + suffix: Axiom(title + of, *statement) for name, (title, *statement) in axioms.items()}
+    return {name + suffix: Axiom(title + of, given, then) for name, (title, given, then) in axioms.items()}
 
 
 _extended = ranged("sum_ext", f(k), k, low, high)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
+from typing import Any
 
 from stabproof.kernel.signs import POSITIVE, sign, weighted_sum
 from stabproof.kernel.theorem import Theorem
@@ -48,7 +49,7 @@ def _choices(goal: Term, context: Context) -> Iterator[tuple[Theorem, Theorem, T
     own = atoms(goal)
     present = {atom.term for monomial in gap_of(goal) or () for atom, _ in monomial}
     cited = {fact.conclusion for fact in context.focus}
-    ranked = []
+    ranked: list[tuple[tuple[int, ...], Theorem, Term, Field, Any, Any]] = []
     facts = relevant(goal, context)[:30]
     for fact in (*facts, *squared_bounds(goal, facts, context)):
         other = gap_of(fact.conclusion)

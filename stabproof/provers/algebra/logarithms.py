@@ -36,7 +36,7 @@ def by_logarithms(goal: Term, context: Context) -> Theorem | None:
         return None
     lows, highs = (_terms(side) for side in goal.args)
     pairs = [*product(lows, [each for high in highs for each in _shares(high)])]
-    pairs += [pair for fact in facts for pair in product(*map(_options, fact.conclusion.args)) if ZERO not in pair]
+    pairs += [(a, b) for fact in facts for a, b in product(*map(_options, fact.conclusion.args)) if ZERO not in (a, b)]
     pairs += [(a, b) for term in terms if term.op in ("min", "max") for a, b in product([term], term.args)]
     if len(pairs) > _MOST_PAIRS or not all(_is_positive(term, context) for term in (*lows, *highs)):
         return None

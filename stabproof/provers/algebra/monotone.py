@@ -39,7 +39,7 @@ def by_factors(goal: Term, context: Context) -> Theorem | None:
     same = equal(gap, found.term, context)
     if same is None:
         return None
-    direction, premises, open_ = 1 if found.coefficient > 0 else -1, [], []
+    direction, premises, open_ = 1 if found.coefficient > 0 else -1, list[Theorem](), list[tuple[Term, int]]()
     ordered = sorted(found.powers, key=lambda power: size(power[0]))
     for base, exponent in ordered:
         if exponent % 2 == 0 and goal.op == "le":
@@ -133,7 +133,8 @@ def _reductions(op: str, low: Term, high: Term, context: Context) -> Iterator[li
     if op == "lt" or not any(map(_is_hard, (low, high))):
         return
     if low.op in ("add", "min", "max") and low.op == high.op:
-        yield from ([a <= b for a, b in pairs] for pairs in _pairings(summands(low), summands(high)))
+        for pairs in _pairings(summands(low), summands(high)):
+            yield [a <= b for a, b in pairs]
     if {low.op, high.op} & {"mul", "div"}:
         yield from _products(low, high)
 

@@ -102,7 +102,7 @@ def _narrows(formula: Term, found: Signed) -> bool:
 
 
 def _is_linear(term: Term) -> bool:
-    return all(sum(abs(n) for atom, n in monomial if atom.term.free) <= 1 for monomial in polynomial(term))
+    return all(sum(abs(float(n)) for atom, n in monomial if atom.term.free) <= 1 for monomial in polynomial(term))
 
 
 def _from(term: Term, premises: list[Theorem]) -> Signed:

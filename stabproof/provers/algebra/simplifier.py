@@ -186,7 +186,7 @@ def _exponential(term: Term, context: Context) -> Theorem | None:
         single = monomial[0][0].term if len(monomial) == 1 and monomial[0][1] == 1 else None
         power = poly.exact(times)
         inverse = None
-        if single is not None and single.op == "log" and single.free and max(abs(power), power.denominator) <= 24:
+        if single is not None and single.op == "log" and single.free and abs(power) <= 24 >= power.denominator:
             inverse = context.axiom("numbers.exp_log", _SIDE, x=single.args[0])
         if single is None or inverse is None:
             rest[monomial] = times
