@@ -142,7 +142,7 @@ class Trial:
                 outcome = self.truth(instance, dimension, 300)
             if outcome:
                 self.confirmed.add((instance, dimension))
-            elif outcome is False:
+            elif outcome is False and conclusion.op != "exists":  # a few samples may miss the point that exists
                 self.violations.append((values, dimension, self.junk))
 
 

@@ -262,7 +262,7 @@ def test_slow_growth_is_not_taken_for_decay(text):
 
 
 def test_a_tail_starts_with_its_first_term():
-    assert _tail("if k <= 4 then 1 else 0", k, 4) is None
+    assert _tail("if k <= 4 then 1 else 1/k^2", k, 4) is None
     assert _tail("(-1/2)^k", k, 5).low <= fmpq(-1, 48)
 
 
