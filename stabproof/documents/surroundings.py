@@ -18,6 +18,8 @@ from stabproof.documents.paper import Paper
 MAX_HYPOTHESES, MAX_FACTS = 40, 20
 _LOOK_BACK, _LOOK_AHEAD = 120, 40  # facts about one symbol: this bounds the work for a step
 _LASTS = 12  # displays, for a hypothesis that stands in no environment
+_PUTTING_IN = frozenset("taking setting putting picking plugging substituting substitute letting".split())
+_TRYING = frozenset("take pick put consider example".split())
 _CASES = ("if", "assume", "let")
 _FURTHER = frozenset("also further furthermore moreover addition additionally".split())
 _BRIEF = ("for", "if", "since")
@@ -122,6 +124,13 @@ def _is_other_case(later: Fact | None, earlier: Fact) -> bool:
     return later.sentence.turns > earlier.sentence.turns or later.cue == earlier.cue == "if"
 
 
+def _is_a_trial(fact: Fact, words: frozenset[str]) -> bool:
+    """Whether a value is put in for one display, as by "taking y = 0", and not for good."""
+    if not (fact.is_equation and fact.formula) or fact.step or fact.cue not in ("define", "let"):
+        return False
+    return bool(words & _PUTTING_IN) or (not families(fact.formula.args[1]) and bool(words & _TRYING))
+
+
 def _is_under(fact: Fact, case: Fact) -> bool:
     """Whether a fact was stated within a case, and so may hold only there."""
     if not (fact.sentence and case.sentence) or fact.order < case.order or fact.symbols.isdisjoint(case.symbols):
@@ -196,6 +205,8 @@ class _View:
             return fact.standing if is_declaration else Standing.CLAIMED
         if fact.cue in ("for", "if") and fact.is_equation and fact.order != step.order and home.kind != "statement":
             return Standing.UNREAD if is_over else Standing.CLAIMED  # as in "it is clear for n = 1"
+        if _is_a_trial(fact, fact.sentence.words) and step.sentence.shown > fact.sentence.shown:
+            return Standing.CLAIMED
         if fact.cue in _BRIEF and is_over and home.kind != "statement" and not is_declaration:
             return Standing.CLAIMED
         if home.kind == "document" and step.sentence.shown - fact.sentence.shown > _LASTS and not is_declaration:
