@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
 
 from flint import arb, ctx, fmpq
 
@@ -23,7 +22,6 @@ from stabproof.terms.substitution import fresh, opened, replace, unfolded, varia
 from stabproof.terms.tree import Term, lam, make, num, point
 
 _MOST_DIMENSIONS = 10_000
-_unfolded = lru_cache(maxsize=1_000)(unfolded)
 _REDUCIBLE = frozenset(("call", "provided", "ite", "first", "second", "apply", "index", "pow", "inner", "norm"))
 
 
@@ -94,7 +92,7 @@ class Scope:
         """An equal term, one step nearer to arithmetic, or the term itself."""
         op, args = term.op, term.args
         if op == "call":
-            return _unfolded(term)
+            return unfolded(term)
         if op == "provided":
             return args[0]
         if op == "ite" and (test := self.truth(args[0])) is not None:

@@ -15,6 +15,7 @@ from stabproof.provers.tactics import assume
 from stabproof.provers.task import Attempt, Task
 from stabproof.terms.build import FALSE
 from stabproof.terms.printing import to_text
+from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term
 
 NO_POINT = "no point was found at which the hypotheses hold"
@@ -43,6 +44,8 @@ def decide(task: Task) -> Attempt:
         ]
         if task.doubted:
             stages.insert(2, (partial(look, True), 0.6))
+        elif "forall" in operations(*task.claim.facts):  # making up functions costs more than most routine proofs
+            stages.insert(1, (partial(prove, Effort.STANDARD), min(0.1, 0.5 / task.seconds)))
     for stage, share in stages:
         try:
             attempt = context.limited(share * context.remaining, stage)

@@ -23,6 +23,9 @@ from stabproof.terms.tree import Term
 
 _OPAQUE = BINDERS | {"var", "lam", "apply", "call", "first", "second", "index", "basis", "dim", "pi"}
 
+# Sampling these costs more than the cheap provers that it would spare.
+_COSTLY = BINDERS | {"call", "apply"}
+
 
 class Clause(NamedTuple):
     theorem: Theorem
@@ -195,6 +198,12 @@ def facts_on(atom: Term, context: Context) -> list[Theorem]:
 
 def sampled(goal: Term, context: Context) -> list[Theorem] | None:
     """The facts that a point must satisfy to show that the goal is not worth trying. None if no point could show it."""
+    if context.effort < Effort.FULL and not _COSTLY.isdisjoint(operations(goal)):
+        if context.effort == Effort.QUICK or context.depth <= 1 or "call" in operations(goal):
+            return None
+    if context.effort == Effort.QUICK and not _COSTLY.isdisjoint(operations(*context.formulas)):
+        facts = relevant(goal, context)
+        return facts if _COSTLY.isdisjoint(operations(*(fact.conclusion for fact in facts))) else None
     quantified = [variable for clause in _clauses(context) for variable in clause.variables]
     simple = context.effort == Effort.QUICK or all(atom.op == "var" for atom in atoms(goal))
     if simple and context.effort < Effort.FULL and quantified:

@@ -80,6 +80,7 @@ def at_call(call: Term, part: Term) -> Term:
     return substitute(renamed, {with_spaces(name, spaces): arg for name, arg in zip(names, call.args, strict=True)})
 
 
+@lru_cache(maxsize=2_000)
 def unfolded(call: Term) -> Term:
     """What a call of a definition equals."""
     return at_call(call, call.data[0].meaning)

@@ -42,7 +42,7 @@ OPERATIONS = ("Gamma", "factorial", "binomial")
 _FARTHEST = 24
 
 
-def reduced(term: Term, context: Context, keep: bool = True) -> Theorem:
+def reduced(term: Term, context: Context) -> Theorem:
     """The term or formula with as few different values of Gamma as the recurrence allows."""
     equation = replacing(
         term, *filter(None, (attempt(_binomial, part, context) for part in outermost(term, "binomial")))
