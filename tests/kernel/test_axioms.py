@@ -81,6 +81,13 @@ def draw(sort, random, dimension, depth=0):
     return lam(x, body)
 
 
+class _Closer(Reference):
+    """Tries a quantifier at many more points, since a premise may hold at the usual few and still be false."""
+
+    def _points(self, sort):
+        return super()._points(sort) + [self.mp.mpf(n) / 64 for n in range(-200, 200) if sort == REAL]
+
+
 class Trial:
     """The instances of one axiom, within a budget of evaluation."""
 
@@ -90,9 +97,9 @@ class Trial:
         self.integrates = "integ" in operations(axiom.formula)
         self.work, self.confirmed, self.violations = 0, set(), []
 
-    def truth(self, formula, dimension, digits=20):
+    def truth(self, formula, dimension, digits=20, evaluator=Reference):
         # Whatever an operation gives outside its domain, the axiom has to hold.
-        reference = Reference(digits, dimension, junk=self.junk, work=150_000)
+        reference = evaluator(digits, dimension, junk=self.junk, work=150_000)
         try:
             return bool(reference.value(formula))
         except (Inconclusive, NoValue):
@@ -143,7 +150,8 @@ class Trial:
             if outcome:
                 self.confirmed.add((instance, dimension))
             elif outcome is False and conclusion.op != "exists":  # a few samples may miss the point that exists
-                self.violations.append((values, dimension, self.junk))
+                if all(self.truth(substitute(each, values), dimension, evaluator=_Closer) for each in premises):
+                    self.violations.append((values, dimension, self.junk))
 
 
 def _read(text, sort):

@@ -42,7 +42,7 @@ def _falls(mp: Any, sizes: list[Any]) -> bool:
 
 
 def series(mp: Any, f: Function, low: Any, high: Any) -> Any:
-    if low == high:
+    if low == high and mp.isinf(low):
         return mp.zero
     if low == -mp.inf:
         end = min(mp.floor(high), 0) if mp.isfinite(high) else mp.zero
@@ -74,7 +74,8 @@ def integral(mp: Any, f: Function, low: Any, high: Any) -> Any:
     if low >= high:
         value = integral(mp, f, high, low) if low > high else mp.zero
         return None if value is None else -value
-    for end, inward in ((low, 1), (high, -1)):
+    cuts = [low, *(mp.mpf(x) for x in (-1, 0, 1) if low < x < high), high]
+    for end, inward in ((low, 1), (high, -1), *([(0, 1), (0, -1)] if low < 0 < high else [])):
         distances = [mp.mpf(10) ** -power for power in (4, 14)]
         if mp.isinf(end):
             sizes = [abs(f(-inward / d)) / d for d in distances]
@@ -82,7 +83,6 @@ def integral(mp: Any, f: Function, low: Any, high: Any) -> Any:
             sizes = [abs(f(end + inward * d * min(high - low, 1))) * d for d in distances]
         if not _falls(mp, sizes):
             return None
-    cuts = [low, *(mp.mpf(x) for x in (-1, 0, 1) if low < x < high), high]
     digits = mp.dps
 
     def precise(x: Any) -> Any:
