@@ -52,7 +52,7 @@ def about_norms(terms: Sequence[Term], own: Sequence[Term], context: Context) ->
     if any(term.op == "inner" for term in terms):
         mentioned = {normal_form(term) for term in terms}
         products = {base.term for term in terms if term.op == "inner" for each in polynomial(term) for base, _ in each}
-        for u, v in islice(combinations(normed, 2), 15):
+        for u, v in islice(combinations([*normed, *(term for term in terms if term.op == "basis")], 2), 15):
             pair = inner(u, v)
             if normal_form(pair) not in mentioned and any(
                 base.term in products for each in polynomial(pair) for base, _ in each

@@ -74,7 +74,7 @@ def shapes(variables: Sequence[Term], formulas: Sequence[Term]) -> list[Shape]:
         for arg in part.args
         if (size := rational(arg)) and 3 < size <= 12
     ]
-    dimensions = [1, 2, 3, *stated] if has_vectors and "Normal" not in used else [1]
+    dimensions = [1, 2, 3, *stated] if "dim" in used or (has_vectors and "Normal" not in used) else [1]
     weights = [(1, 1), (1, 1, 1)] if spaces else [(1, 1)]
     if OMEGA in spaces:
         weights += [(1, 3), (1, 9), (1, 1, 1, 1), (1, 99), (1, 8, 1), (1, 9999)]

@@ -35,6 +35,7 @@ limit_right(fun s: sin(s)/s, 0, 1) and limit_left(fun s: 1/s, oo, 0) and limit_r
 x/(KL(P, Q) + 1) <= x | distribution P, Q; x >= 0
 norm((if z > 0 then 1 else -1)*basis(1)) <= 1 | real z
 forall (w : points(1/2, 1/2)): abs(index(w) - 1/2) <= 1/2 | x > 0
+abs(inner(basis(1), v) - inner(basis(1), w)) <= norm(v - w) | vector v, w
 exists t: t > x and f(t) >= 0 | function f; f(x + 1) >= 0
 sqrt(sup(f(t), t)) <= 2*c | function f; c >= 0; 0 <= sup(f(t), t) <= 4*c^2
 """
