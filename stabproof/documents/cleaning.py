@@ -252,7 +252,10 @@ def _styled(style: str, inside: list[Item], token: Token) -> list[Item]:
     plain = [item for item in inside if item.text != r"\quad"]
     if style in ("rm", "it", "bold", "cal") and len(plain) > 1:
         if all(re.fullmatch(r"[$@][A-Za-z]+(_bb)?|[\d-]", item.text) and item.text[1:] not in GREEK for item in plain):
-            return [Item("@" + "".join(item.text.lstrip("$@").removesuffix("_bb") for item in plain), token)]
+            word = "".join(item.text.lstrip("$@").removesuffix("_bb") for item in plain)
+            # A word such as Var is the same in any font, but a run of capitals may be a product.
+            apart = style in ("bold", "cal") and word.isupper() and word not in ("KL", "TV")
+            return [Item(f"@{word}_{style}" if apart else f"@{word}", token)]
     if len(plain) == 1 and plain[0].text == "1" and style in ("bb", "bold"):
         return [Item("$1_bb", token)]
     if style in ("rm", "it", "bold", "cal", "bb", "scr", "frak"):

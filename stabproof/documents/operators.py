@@ -146,8 +146,16 @@ def _integral(parser: Parser) -> Node | None:
         return None
     if below and above and not measure:
         return Node("integral", (variable, body, parser.read(below), parser.read(above)))
+    if below and above and not _is_upward(parser.read(below), parser.read(above)):
+        return None  # over a set it would keep its sign, which reversed limits change
     within = opaque([*below, *above, *measure])
     return Node("over", (variable, body, within._replace(text=within.text or variable.text)), "integral")
+
+
+def _is_upward(low: Node, high: Node) -> bool:
+    if low.op == high.op == "num":
+        return float(low.text) <= float(high.text)
+    return high.op == "const" or (low.op == "neg" and low.args[0].op == "const")
 
 
 def _differential(items: Sequence[Item], start: int) -> int | None:

@@ -13,7 +13,19 @@ from stabproof.documents import operators
 from stabproof.documents.brackets import has, split
 from stabproof.documents.cleaning import FUNCTIONS, RELATIONS, Item, Unreadable, spelling
 from stabproof.documents.ellipsis import with_sum
-from stabproof.documents.nodes import CROSS, Node, family_of, is_letter, number, opaque, product, stem_of, symbol
+from stabproof.documents.nodes import (
+    CROSS,
+    TRUTH,
+    Node,
+    family_of,
+    is_letter,
+    number,
+    opaque,
+    product,
+    relation,
+    stem_of,
+    symbol,
+)
 from stabproof.documents.tokens import MAX_DEPTH, text_of
 from stabproof.errors import InputError
 
@@ -186,8 +198,7 @@ class Parser:
             return Node("div", (top, bottom)) if text == r"\frac" else Node("fn", (top, bottom), "binomial")
         if text == r"\sqrt":
             degree, radicand = self.take().inside, self.read(self.take().inside)
-            root = Node("div", (number(1), self.read(degree))) if degree else None
-            return Node("pow", (radicand, root)) if root else Node("fn", (radicand,), "sqrt")
+            return _root(radicand, self.read(degree)) if degree else Node("fn", (radicand,), "sqrt")
         if text == r"\surd":
             return Node("fn", (self.tight("√"),), "sqrt")
         if text == r"\infty":
@@ -374,6 +385,16 @@ class Parser:
 
 
 _PARTS = (",", ";", r"\mid")
+
+
+def _root(radicand: Node, degree: Node) -> Node:
+    """An odd root has a value at a negative number too, which a power has not."""
+    exponent = Node("div", (number(1), degree))
+    power = Node("pow", (radicand, exponent))
+    if degree.op != "num" or not degree.text.endswith(tuple("13579")) or "." in degree.text:
+        return power
+    mirrored = Node("neg", (Node("pow", (Node("neg", (radicand,)), exponent)),))
+    return Node("cases", (relation(radicand, ">=", number(0)), power, TRUTH, mirrored))
 
 
 def _is_word(texts: list[str]) -> bool:
