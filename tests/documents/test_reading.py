@@ -12,7 +12,7 @@ SAMPLE = "Soit $\\eta > 0$, d\u00e9j\u00e0.\n\\begin{align}\n  a + b &\\le 2 \\e
     ("typed", "meant"),
     [
         (r"\frac12 x^2 \leqslant {a \over b}", "1/2*x^2 <= a/b"),
-        (r"\sqrt[3]{x} \overset{(a)}{\ge} \log^2 x", "x^(1/3) >= log(x)^2"),
+        (r"\sqrt[3]{x} \overset{(a)}{\ge} \log^2 x", "(if x >= 0 then x^(1/3) else -(-x)^(1/3)) >= log(x)^2"),
         (r"\log_2 n = \ln 2 \cdot x", "log(n)/log(2) = log(2)*x"),
         (r"\hat x + x' + x^* + \mathbf{x} = X", "x_hat + x' + x_star + x_bold = X"),
         (r"\sum_{i=1}^n x_i = x_{n+1}", "sum(x(i), i, 1, n) = x(n + 1)"),
