@@ -23,6 +23,9 @@ from stabproof.errors import Place
 
 _COMPLEX = re.compile(r"C_bb|\\sqrt \{\} \{- 1\}$")
 
+_OF_OPERATORS = re.compile(r"definite\b|\b(hermitian|unitary|invertible|operators|operator on|a group|commut)")
+_MATRIX_SET = re.compile(r"(M|S_bb|S_cal|G ?L|S ?O|S ?L|Mat|Sym)(_\w+)? ?[_^(]")
+
 
 class Census:
     def __init__(self, entries: Sequence[Sentence | Directive]) -> None:
@@ -60,6 +63,7 @@ class Census:
         usage.has_matrices |= bool(re.search(r"\bmatri(x|ces)\b", text))
         usage.has_other_norms |= bool(re.search(r"\b(dual|any|arbitrary|some|general|operator|be a) norm|normed", text))
         usage.has_other_logarithms |= bool(re.search(r"\blog.*\bbase\b|\bbase\b.*\blog|\bbits\b", text))
+        usage.has_bracket_functions |= bool(re.search(r"\b(fractional|integer|integral) part", text))
         usage.has_independence |= bool(re.search(r"\b(independen|i ?i ?d\b)", text))
         for found in cued(sentence.parts):
             sides = self.sides[found.maths] = []
@@ -87,6 +91,9 @@ class Census:
                     usage.matrices.update([shape_key(part.args[0])] if part.text == "matrix" else [])
                 if "complex" in found.properties or _COMPLEX.match(spelling(clause.sides[-1])):
                     usage.complex |= families(*(own[:-1] if signs else own), indices=False)
+                if not found.maths.environment and (_OF_OPERATORS.search(text) or _is_about_operators(clause)):
+                    subjects = families(*(own[:-1] if signs else own), indices=False)
+                    usage.operators |= {name for name in subjects if name[0].isupper() or "group" in text}
                 if "matrix" in found.properties:
                     usage.matrices.update(map(shape_key, named))
 
@@ -103,6 +110,12 @@ def conjuncts_of(clause: Clause, is_call: IsCall) -> list[Node]:
     except Unreadable:
         return []
     return list(_conjuncts(node))
+
+
+def _is_about_operators(clause: Clause) -> bool:
+    signs = {item.text for item in clause.relations}
+    is_member = signs == {r"\in"} and bool(_MATRIX_SET.match(spelling(clause.sides[-1])))
+    return is_member or any(sign.startswith((r"\succ", r"\prec")) for sign in signs)
 
 
 def _always(head: Node, argument: Node) -> bool:

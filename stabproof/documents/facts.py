@@ -45,6 +45,7 @@ class Fact:
     trailing: bool = False  # it follows a display of its sentence, or the sentence starts with "Here"
     explains: bool = False  # it is given as the reason for the display before it
     qualifies: bool = False  # it follows another formula, as in "x_i > 0 for i < n"
+    introduces: bool = False  # it brings in its symbols with no bound, as "let x be any number" does
     in_part: bool = False  # it is a condition of one of a statement's several claims
     number: int = 0  # its place among all the facts
     step: Relation | None = None

@@ -1,6 +1,6 @@
 """Markdown as TeX's tokens, so that one reader serves both.
 
-Maths and commands are tokenized as they are. Code is dropped, a heading becomes a `\\section`,
+Maths and commands are tokenized as they are. Code is dropped, a heading becomes a `\\section`, a bullet an `\\item`,
 and the characters that only TeX treats specially (`%`, braces, a lone `$`) lose their meaning.
 """
 
@@ -19,6 +19,7 @@ _PIECE = re.compile(
     r"|\\(?:(?:re)?newcommand|def|DeclareMathOperator)\b[^\n]*)"
     r"|`[^`\n]+`"
     r"|^(?P<heading>\#{1,6} |(?<=\n\n)(?:\d+(?:\.\d+)*|[A-Z]) (?=[A-Z][^\n.$:,]{1,100}\n\n))"
+    r"|^(?P<rule>(?:={3,}|-{3,})[ \t]*$)|^[ \t]{0,8}(?P<item>\d{1,3}[.)]|[-+*])[ \t]"
     r"|\\[$%]|[%${}*#]|^[ \t]*>",
     re.DOTALL | re.MULTILINE,
 )
@@ -39,6 +40,10 @@ def markdown_tokens(source: Source) -> Iterator[Token]:
         elif match["comment"] and (found := DIRECTIVE_START.match(match["comment"])):
             text = match["comment"][found.end() :].replace("\n", " ")
             yield Token(DIRECTIVE + text, source, match.start("comment") + found.end())
+        elif match["item"]:
+            yield Token("\\item", source, match.start())
+        elif match["rule"]:
+            yield from (Token(part, source, match.start()) for part in ("\\section", "{", "}"))
         elif match["heading"]:
             parts = [PARAGRAPH] if _STATEMENT.match(source.text, done) else ["\\section", "{", "}"]
             yield from (Token(part, source, match.start()) for part in parts)

@@ -84,6 +84,8 @@ class Meaning:
         self.granted, self.opaque, self.axioms = [], [], []
         self.algebra.start()
         context = Context(bound or {})
+        if self.symbols.usage.has_bracket_functions and not self.grants("its brackets only group"):
+            raise Unreadable("its brackets may stand for the integer or the fractional part")
         try:
             term = self.formula(node, context) if is_formula else as_term(self.value(node, context))
         except SortError as error:
@@ -271,6 +273,9 @@ class Meaning:
             return constant
         if family in symbols.usage.complex and not self.grants(f"{name} is real"):
             raise Unreadable("complex numbers are not read")
+        if family in symbols.usage.operators and self.kinds.of(node) <= Kind.NUMBER and node.op == "sym":
+            if not self.grants(f"{name} is a number"):
+                raise Unreadable(f"{name} may be a matrix or an operator")
         if head.args and family not in symbols.indexed and all(index.text not in context.bound for index in head.args):
             name, head = label_of(head), head._replace(args=())
         given = [self.argument(arg, context) for arg in (*head.args, *node.args[1:] * (node.op == "call"))]

@@ -35,7 +35,8 @@ _HEADING = re.compile(
 )
 _ABBREVIATIONS = frozenset("e g i eq eqs cf resp w r t s p a al vs fig thm sec no wrt iid d l o".split())
 _TURN = re.compile(
-    r"\b(otherwise|conversely|absurd|contradict\w*|in general|cases?|instead|(drop|remove|relax) (this|that|the)|"
+    r"\b(otherwise|conversely|absurd|contradict\w*|in general|cases?|instead|inducti\w+ step|"
+    r"(drop|remove|relax) (this|that|the)|"
     r"(now|next|finally) (, )?(we )?(assume|suppose|consider|if)|(assume|suppose|consider) (now|next))\b"
 )
 _RUNS_ON = re.compile(r"\d|\(|-|Then|Suppose|Assume|If|Moreover|Further|where|and|for|\$|\\\[|\\begin")
@@ -49,6 +50,7 @@ class Scope:
     name: str = ""
     parent: Scope | None = None
     proves: Scope | None = None
+    item: int = 0  # the number of its current `\item` or `\paragraph`, among all in the document
     labels: list[str] = field(default_factory=list)  # of a statement: its own; of a proof: those that its title names
 
     def outwards(self) -> list[Scope]:
@@ -78,6 +80,7 @@ class Sentence:
     shown: int  # the number of displays before it
     cites: list[str]  # the labels that it refers to
     turns: int  # the number of sentences, up to this one, that turn to another case
+    items: frozenset[int]  # the items of lists, and the titled paragraphs, that it stands in
 
     @cached_property
     def words(self) -> frozenset[str]:
@@ -102,7 +105,7 @@ class Outline:
         self._statements: list[Scope] = []
         self._proofs: list[Scope] = []
         self._parts: list[str | Maths] = []
-        self._section = self._paragraph = self._nesting = self._shown = self._turns = 0
+        self._section = self._paragraph = self._nesting = self._shown = self._turns = self._items = 0
         self._cites: list[str] = []
         self._skip = False
         stream = Stream(tokens)
@@ -134,15 +137,17 @@ class Outline:
             stream.accept("*")
             stream.option()
             self._section += 1
+            self._scope.item = 0
             self._title(stream.argument(), stream)
         elif text == r"\paragraph":
             stream.accept("*")
             self._new_paragraph(stream)
             self._title(stream.argument(), stream)
+            self._next_item()
         elif text == PARAGRAPH:
             self._new_paragraph(stream)
         elif text == r"\item":
-            self._end_sentence()
+            self._next_item()
             stream.option()
         elif text in (r"\qed", r"\blacksquare") and self._scope.kind == "proof":
             self._close_heading()
@@ -170,6 +175,10 @@ class Outline:
             last = self._parts[-1] if self._parts else ""
             if not (isinstance(last, str) and (last.lower() in _ABBREVIATIONS or stream.peek().isdigit())):
                 self._end_sentence()
+
+    def _next_item(self) -> None:
+        self._end_sentence()
+        self._scope.item = self._items = self._items + 1
 
     def _bare_symbol(self, token: Token, stream: Stream) -> None:
         """Markdown's authors often leave out the dollars around a lone symbol."""
@@ -319,8 +328,9 @@ class Outline:
         return True
 
     def _add_sentence(self, parts: list[str | Maths], cites: list[str]) -> None:
+        items = frozenset(scope.item for scope in self._scope.outwards() if scope.item)
         self.entries.append(
-            Sentence(parts, self._scope, self._section, self._paragraph, self._shown, cites, self._turns)
+            Sentence(parts, self._scope, self._section, self._paragraph, self._shown, cites, self._turns, items)
         )
 
     def _end_sentence(self) -> None:

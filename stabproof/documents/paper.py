@@ -18,7 +18,7 @@ from stabproof.documents.census import Census, conjuncts_of, parsed
 from stabproof.documents.cleaning import CHECKED, UNCHECKED, Item, Unreadable
 from stabproof.documents.facts import Display, Fact, Relation, Role, Standing, families, head_of, is_name, root_of
 from stabproof.documents.macros import Expander
-from stabproof.documents.nodes import Node, family_of, free_symbols, number, opaque, relation
+from stabproof.documents.nodes import Node, family_of, free_symbols, number, opaque, relation, symbol
 from stabproof.documents.outline import Directive, Maths, Outline, Scope, Sentence, references, words_and_formulas
 from stabproof.documents.parser import IsCall, Parser
 from stabproof.documents.rows import Clause
@@ -128,6 +128,8 @@ class Paper:
         listed = [node for part in split(clause.sides[0], (",",)) for node in parsed(part, is_call)]
         names = tuple(node for node in listed if is_name(node) and head_of(node).op == "sym")
         parts = conjuncts_of(clause, is_call) if clause.relations else []
+        is_opening = found.cue == "let" or (found.cue == "for" and (bool(parts) or "arbitrary" in sentence.words))
+        is_opening = is_opening or (found.cue == "for" and not sentence.words.isdisjoint(("all", "any", "every")))
         if parts and found.glossed and found.cue == "let":  # as in "let x > 0 be small"
             subjects = tuple(s for part in parts for s in free_symbols(part) if part.text not in ("=", ":="))
             self._add(replace(blank, named=subjects))
@@ -137,7 +139,8 @@ class Paper:
             standing = Standing.UNREAD if constrains else Standing.MENTION
             cue = "labelled" if found.labelled and names and not constrains else "listed" if names else ""
             subjects = names or (*named, *opaque(items).args)
-            self._add(replace(blank, standing=standing, named=subjects, cue=found.cue if constrains else cue))
+            fact = replace(blank, standing=standing, named=subjects, cue=found.cue if constrains else cue)
+            self._add(replace(fact, introduces=is_opening and bool(names)))
         if found.cue in ("let", "for") and (found.cue == "for" or parts) and not any(p.text == "=" for p in parts):
             for name in families(*(s for part in parts or names for s in free_symbols(part)), indices=False):
                 if name[0].islower() and name[-1] != "_" and name not in self.usage.random:
@@ -157,7 +160,8 @@ class Paper:
             standing = _standing(found.cue, part, sentence)
             # In "then Z = X + Y is Gaussian" the equation only names Z.
             names_it = found.glossed and part.text == "=" and standing == Standing.CONCLUSION and is_name(part.args[0])
-            self._add(replace(blank, standing=Standing.CLAIMED if names_it else standing, formula=part))
+            fact = replace(blank, standing=Standing.CLAIMED if names_it else standing, formula=part)
+            self._add(replace(fact, introduces=is_opening and part.op == "is"))
 
     def _display(self, found: Cued, sentence: Sentence, order: int, caveats: list[str]) -> None:
         maths = found.maths
@@ -240,6 +244,8 @@ class Paper:
                 step.formula = fact.formula = relation(
                     *((right, ":=", left) if item.text == "=:" else (left, item.text, right))
                 )
+            if step.formula and _may_be_imaginary(step.formula) and not self._bounds("i"):
+                step.doubts.append("`i` was read as a real number")
             step.role, standing = self._role(step, found, sentence.scope)
             if step.formula is None:
                 fact.named = opaque(sides[at]).args or opaque(sides[at + 1]).args
@@ -250,6 +256,9 @@ class Paper:
             if item.text in CHECKED | UNCHECKED:
                 yield step
         self._join_ends()
+
+    def _bounds(self, name: str) -> bool:
+        return any(fact.standing == Standing.HYPOTHESIS and name in fact.subjects for fact in self.about[name][-30:])
 
     def _join_ends(self) -> None:
         """What a chain shows is the relation between its ends."""
@@ -292,11 +301,17 @@ class Paper:
 
 def _mark_parts(facts: list[Fact]) -> None:
     """In "... Moreover, if x > 1 then ..." and in "(a) If ... (b) If ...", a condition holds for one claim alone."""
-    first_claim = min((fact.order for fact in facts if fact.standing == Standing.CONCLUSION), default=inf)
-    conditional = {fact.order for fact in facts if fact.cue == "if"}
+    claims = {fact.order for fact in facts if fact.standing == Standing.CONCLUSION}
+    first_claim = min(claims, default=inf)
+    conditional = claims | {fact.order for fact in facts if fact.cue == "if"}
     for fact in facts:
         is_later = fact.order > first_claim and fact.cue in ("if", "assume")
         fact.in_part = is_later or (fact.cue == "if" and len(conditional) > 1)
+
+
+def _may_be_imaginary(formula: Node) -> bool:
+    free = list(free_symbols(formula))
+    return symbol("i") in free and not any(symbol("i") in each.args for each in free)
 
 
 def _side(items: Sequence[Item], is_call: IsCall) -> tuple[Node | str, list[str]]:

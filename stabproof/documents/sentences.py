@@ -70,6 +70,11 @@ _BEFORE_A_GOAL = frozenset("to we it our the will now first next then also must 
 _LOOKING_BACK = frozenset("here this used last inequality inequalities equality step line".split())
 _DESCRIPTION_ENDS = frozenset(", ; : ( ) and such with satisfying then so".split())
 
+_EVERY = ("all", "any", "every", "each")
+_IN_A_RANGE = frozenset((*_EVERY, *"$ , and fixed real integer integers number numbers vector vectors points".split()))
+_AFTER_A_RANGE = frozenset(("", *"$$ ; : ) then we it let define set for that the assume suppose".split()))
+_LIMITING = frozenset("if when whenever provided such satisfying".split())
+
 
 class Cued(NamedTuple):
     maths: Maths
@@ -116,6 +121,16 @@ def cued(parts: Sequence[str | Maths], cue: str = "claim") -> Iterator[Cued]:
             cue, taken = "claim" if found == "goal" else found, False
 
 
+def has_range_in_words(parts: Sequence[str | Maths]) -> bool:
+    """Whether a "for all x" says more of x than its formulas do, as "for all positive x" and "for x near 0" do."""
+    words = [*_words(parts), "", ""]
+    for start in (at for at, word in enumerate(words) if word == "for" and words[at + 1] in (*_EVERY, "$")):
+        at = next(at for at in range(start + 1, len(words)) if words[at] not in _IN_A_RANGE)
+        if "$" not in words[start:at] or words[at] not in _AFTER_A_RANGE or not _LIMITING.isdisjoint(words[at:]):
+            return True
+    return False
+
+
 def _words(parts: Sequence[str | Maths]) -> list[str]:
     words = [part.lower() if isinstance(part, str) else "$$" if part.environment else "$" for part in parts]
     for at in range(len(words) - 2):
@@ -136,7 +151,7 @@ def _cue(word: str, before: str, after: Sequence[str], cue: str) -> str | None:
         return "if"
     if word == "with" and "probability" in after:
         return "claim"
-    if word == "if" and before == "only":
+    if word == "if" and before in ("only", "even"):
         return "doubt"
     if word in ("we", "it", "this", "one"):
         return None if before in ("if", "when", "since", "suppose", "assume", "that") or word == "one" else "claim"

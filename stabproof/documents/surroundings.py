@@ -2,8 +2,8 @@
 
 A hypothesis holds in its environment and, if that is a statement, in its proof. It weakens to a fact that is only
 leaned on, and so makes a step `assumed`, once its paragraph ("for", "if", "since") or its section is over,
-once many displays have gone by outside any environment, or once its symbol is introduced afresh.
- A result's conclusion is never a fact for its own proof.
+once many displays have gone by outside any environment, once its item of a list is over, or once its symbol is
+introduced afresh. A result's conclusion is never a fact for its own proof.
 """
 
 from __future__ import annotations
@@ -93,7 +93,11 @@ def _supersede(found: Surroundings) -> None:
     defined: dict[object, Fact] = {}
     kept: list[Fact] = []
     leaned = set(found.leaned)
-    for fact in sorted([*found.hypotheses, *found.leaned], key=_position, reverse=True):
+    mentions = {fact for fact in found.unused if fact.introduces}
+    for fact in sorted([*found.hypotheses, *found.leaned, *mentions], key=_position, reverse=True):
+        if fact in mentions:
+            fresh |= dict.fromkeys(fact.subjects, fact)
+            continue
         is_definition = fact.is_equation and fact.subjects and all(link.role == "definition" for link in fact.steps)
         if is_definition and fact.formula:
             later = defined.get(fact.formula.args[0])
@@ -108,14 +112,20 @@ def _supersede(found: Surroundings) -> None:
                 leaned -= {other for other in leaned if other is fact or _is_under(other, fact)}
             continue
         is_declaration = fact.formula is not None and fact.formula.op == "is"
-        later_ones = (fresh[name] for name in fact.subjects if name in fresh)
-        if fact.sentence and not is_declaration and any(_starts_afresh(later, fact) for later in later_ones):
+        later_ones = [fresh[name] for name in fact.subjects if name in fresh]
+        if is_declaration:  # only "now let n be real" ends "let n be an integer"
+            later_ones = [later for later in later_ones if (_declares(fact), _declares(later)) == ("integer", "real")]
+        if fact.sentence and any(_starts_afresh(later, fact) for later in later_ones):
             leaned.add(fact)
         else:
             kept.append(fact)
-        if fact.cue in ("let", "for", "if", "assume") and not is_declaration:
+        if fact.introduces or (fact.cue in ("let", "for", "if", "assume") and not is_declaration):
             fresh |= dict.fromkeys(fact.subjects, fact)
     found.hypotheses, found.leaned = kept, sorted(leaned, key=_position)
+
+
+def _declares(fact: Fact) -> str:
+    return fact.formula.text if fact.formula and fact.formula.op == "is" else ""
 
 
 def _is_other_case(later: Fact | None, earlier: Fact) -> bool:
@@ -198,9 +208,10 @@ class _View:
         is_over = fact.sentence.paragraph != step.sentence.paragraph or fact.scope not in self.outer
         if fact.cue == "if" or fact.qualifies:
             is_over = fact.order != step.order or not fact.sentence.words.isdisjoint(("otherwise", "else"))
-        is_a_case = fact.cue == "assume" or (
-            fact.cue == "let" and not fact.is_equation and "case" in fact.sentence.words
-        )
+        defines = fact.is_equation and fact.formula is not None and bool(families(fact.formula.args[1]))
+        is_a_case = fact.cue == "assume" or (fact.cue == "let" and not defines and "case" in fact.sentence.words)
+        if not (fact.sentence.items <= step.sentence.items or defines or is_declaration or home.kind == "statement"):
+            return Standing.CLAIMED
         if is_a_case and step.sentence.turns > fact.sentence.turns and home.kind != "statement":
             return fact.standing if is_declaration else Standing.CLAIMED
         if fact.cue in ("for", "if") and fact.is_equation and fact.order != step.order and home.kind != "statement":

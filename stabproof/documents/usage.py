@@ -26,8 +26,10 @@ class Usage:
         self.iterates: set[str] = set()  # symbols that have a superscript 0, and so may be indexed from above
         self.variables: set[str] = set()  # those of `CONSTANTS` that the document indexes, defines or binds
         self.complex: set[str] = set()
+        self.operators: set[str] = set()  # spoken of as matrices, operators or elements of a group are
         self.names: set[str] = set()
         self.has_matrices = self.has_other_norms = self.has_other_logarithms = self.has_independence = False
+        self.has_bracket_functions = False  # `[x]` or `{x}` may be a part of a number
 
     def count(self, side: Node) -> None:
         self.functions |= called_in([side])

@@ -21,6 +21,7 @@ from stabproof.documents.kinds import Kind
 from stabproof.documents.meaning import Meaning, Read, Symbols
 from stabproof.documents.nodes import BINDERS, Node, conjunction, free_symbols, relation, replaced, walk
 from stabproof.documents.paper import Paper
+from stabproof.documents.sentences import has_range_in_words
 from stabproof.documents.surroundings import Surroundings, surroundings_of
 from stabproof.documents.symbols import settle
 from stabproof.documents.usage import is_capital
@@ -235,6 +236,7 @@ class Problem:
             for name in general
         )
         certain = firm and (said or (is_function and fact.cue in ("let", "define") and fixed.isdisjoint(general)))
+        certain = certain and not (fact.sentence and has_range_in_words(fact.sentence.parts))
         yield Premise(read._replace(term=term, granted=(*read.granted, *guard.granted)), fact, certain, 1)
 
     def _is_needed(self, fact: Fact, general: Sequence[str]) -> bool:
