@@ -23,7 +23,9 @@ from stabproof.errors import Place
 
 _COMPLEX = re.compile(r"C_bb|\\sqrt \{\} \{- 1\}$")
 
-_OF_OPERATORS = re.compile(r"definite\b|\b(hermitian|unitary|invertible|operators|operator on|a group|commut)")
+_OF_OPERATORS = re.compile(
+    r"definite\b|\b(hermitian|unitary|invertible|operators|operator on|a group|commut|be (\w+ )?(sub)?sets)"
+)
 _MATRIX_SET = re.compile(r"(M|S_bb|S_cal|G ?L|S ?O|S ?L|Mat|Sym)(_\w+)? ?[_^(]")
 
 

@@ -1,6 +1,6 @@
 """Markdown as TeX's tokens, so that one reader serves both.
 
-Maths and commands are tokenized as they are. Code is dropped, a heading becomes a `\\section`, a bullet an `\\item`,
+Maths and commands are tokenized as they are. Code and struck text are dropped, a heading becomes a `\\section`, a bullet an `\\item`,
 and the characters that only TeX treats specially (`%`, braces, a lone `$`) lose their meaning.
 """
 
@@ -13,7 +13,7 @@ from stabproof.documents.tokens import DIRECTIVE, DIRECTIVE_START, PARAGRAPH, SP
 
 _PIECE = re.compile(
     r"^[ \t]*(?P<fence>```+|~~~+)[ \t]*(?P<language>\w*)[^\n]*\n(?P<code>.*?)(?:^[ \t]*(?P=fence)|\Z)"
-    r"|<!--(?P<comment>.*?)(?:-->|\Z)"
+    r"|~~[^~\n]+~~|<!--(?P<comment>.*?)(?:-->|\Z)"
     r"|(?P<maths>\$\$.+?(?:\$\$|\Z)|\\\[.+?(?:\\\]|\Z)|\\begin\{(?P<name>[A-Za-z*]+)\}.*?(?:\\end\{(?P=name)\}|\Z)"
     r"|\$(?=\S)(?:[^$\n]|\n(?!\s*\n)){1,2000}?(?<=\S)\$(?!\d)"
     r"|\\(?:(?:re)?newcommand|def|DeclareMathOperator)\b[^\n]*)"

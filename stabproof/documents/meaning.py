@@ -224,6 +224,9 @@ class Meaning:
 
     def _power(self, node: Node, context: Context) -> Value:
         base, exponent = node.args
+        if base.op == "sym" and base.text in self.symbols.usage.numbered:
+            if not self.grants(f"the superscripts of {base.text} are powers"):
+                raise Unreadable(f"the superscripts of {base.text} may be indices")
         if base.op == "sym" and exponent.op != "num" and exponent.op != "neg":
             if (base.text in self.symbols.usage.iterates and not base.args) or self.kinds.of(base) == Kind.VECTOR:
                 given = [self.argument(index, context) for index in (*base.args, exponent)]

@@ -24,9 +24,10 @@ class Usage:
         self.random: set[str] = set()
         self.matrices: set[str] = set()
         self.iterates: set[str] = set()  # symbols that have a superscript 0, and so may be indexed from above
+        self.numbered: set[str] = set()  # those that have a superscript 1, which nobody writes as a power
         self.variables: set[str] = set()  # those of `CONSTANTS` that the document indexes, defines or binds
         self.complex: set[str] = set()
-        self.operators: set[str] = set()  # spoken of as matrices, operators or elements of a group are
+        self.operators: set[str] = set()  # spoken of as matrices, operators, sets or elements of a group are
         self.names: set[str] = set()
         self.has_matrices = self.has_other_norms = self.has_other_logarithms = self.has_independence = False
         self.has_bracket_functions = False  # `[x]` or `{x}` may be a part of a number
@@ -40,6 +41,8 @@ class Usage:
                 self.iterates.update([node.text[:-2]] * node.text.endswith("^0"))
                 self.variables.update([node.text] * (node.text in CONSTANTS and bool(node.args)))
                 self.functions.update([family_of(node)[5:]] * node.text.startswith("grad_"))
+            elif node.op == "pow" and node.args[0].op == "sym" and node.args[1] == Node("num", (), "1"):
+                self.numbered.add(node.args[0].text)
             elif node.op in BINDERS and node.args[0].text in CONSTANTS:
                 self.variables.add(node.args[0].text)
             elif node.op == "norm":

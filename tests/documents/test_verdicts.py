@@ -159,3 +159,11 @@ def test_the_consequence_of_a_condition_is_no_fact_later(steps):
 def test_a_relation_that_was_shown_before_is_marked_as_a_repetition(steps):
     *_, last = steps(r"We know \[ f(x) + 1 = 2 g(x). \] Again, \[ 2 g(x) = f(x) + 1 \]", timeout=1)
     assert (last.verdict, last.method) == ("assumed", "repetition")
+
+
+@pytest.mark.parametrize(
+    "before",
+    ["~~Let $x \\ge 1$.~~\n", "1. Let $x \\ge 1$.\n\n2. We have\n", "A\n===\n\nLet $x \\ge 1$.\n\nB\n===\n"],
+)
+def test_a_hypothesis_in_markdown_ends_with_its_item_or_section_and_is_not_struck(before, steps):
+    assert steps(before + "\n$$x^3 \\ge x$$\n", "note.md", timeout=0.4)[-1].verdict != "proved"
