@@ -1,7 +1,7 @@
 """Markdown as TeX's tokens, so that one reader serves both.
 
-Maths and commands are tokenized as they are. Code and struck text are dropped, a heading becomes a `\\section`, a bullet an `\\item`,
-and the characters that only TeX treats specially (`%`, braces, a lone `$`) lose their meaning.
+Maths and commands are tokenized as they are. Code and struck text are dropped, a heading becomes a `\\section`, a
+bullet an `\\item`, and the characters that only TeX treats specially (`%`, braces, a lone `$`) lose their meaning.
 """
 
 from __future__ import annotations
