@@ -12,8 +12,8 @@ from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
 from stabproof.documents.cleaning import Unreadable
-from stabproof.terms.build import ORIGIN, inner, product_of, total
-from stabproof.terms.sorts import VEC, function
+from stabproof.terms.build import ORIGIN, inner, product_of, real, total
+from stabproof.terms.sorts import EXT, VEC, function
 from stabproof.terms.substitution import fresh
 from stabproof.terms.tree import Term, lam, make, var
 
@@ -161,6 +161,11 @@ def transposed(value: Value) -> Value:
     if isinstance(value, Matrix):
         return Matrix(value.transposed_times, value.times)
     return value.column if isinstance(value, Row) else Row(value) if value.sort == VEC else value
+
+
+def finite(term: Term) -> Term:
+    """A term that may be infinite, where only a real number has a meaning."""
+    return real(term) if term.sort == EXT else term
 
 
 def as_term(value: Value) -> Term:

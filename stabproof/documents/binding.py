@@ -9,12 +9,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from stabproof.documents.arrays import Row, Value, as_term
+from stabproof.documents.arrays import Row, Value, as_term, finite
 from stabproof.documents.kinds import Kind
 from stabproof.documents.nodes import HIDDEN, Node, free_symbols, number, walk
 from stabproof.terms import build
 from stabproof.terms.build import ONE, all_of, eq, forall, implies, integ, ranged, real
-from stabproof.terms.sorts import EXT, INT, OMEGA, REAL, VEC, space
+from stabproof.terms.sorts import INT, OMEGA, REAL, VEC, space
 from stabproof.terms.tree import Term, lam, make, var
 from stabproof.terms.vocabulary import OUTCOME, PR
 
@@ -54,16 +54,12 @@ def _with(context: Context, name: str, value: Term) -> Context:
     return context._replace(bound={**context.bound, name: value})
 
 
-def _real(term: Term) -> Term:
-    return real(term) if term.sort == EXT else term
-
-
 def _accumulated(meaning: Meaning, op: str, value: Value, variable: Term, limits: list[Term]) -> Value:
     if isinstance(value, Row) and op == "sum":
         return Row(ranged(op, value.column, variable, *limits))
-    body = _real(as_term(value))
+    body = finite(as_term(value))
     if op == "prod" and body.op == "exp":
-        return build.exp(ranged("sum", _real(body.args[0]), variable, *limits))
+        return build.exp(ranged("sum", finite(body.args[0]), variable, *limits))
     if op != "prod" and (body.sort in (INT, REAL) or (body.sort == VEC and op == "sum")):
         return ranged(op, body, variable, *limits)
     return meaning.unknown("product" if op == "prod" else f"⟦{op}⟧", [lam(variable, body), *limits], _kind(value))

@@ -18,14 +18,14 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from stabproof.documents import binding
-from stabproof.documents.arrays import IDENTITY, Algebra, Matrix, Row, Value, added, as_term, scaled, transposed
+from stabproof.documents.arrays import IDENTITY, Algebra, Matrix, Row, Value, added, as_term, finite, scaled, transposed
 from stabproof.documents.cleaning import Unreadable
 from stabproof.documents.kinds import Kind, Kinds
 from stabproof.documents.nodes import BINDERS, CROSS, HIDDEN, Node, family_of, is_letter, label_of, marked, stem_of
 from stabproof.documents.tokens import GREEK
 from stabproof.documents.usage import Usage
 from stabproof.terms import build
-from stabproof.terms.build import EULER, ONE, OO, ORIGIN, PI, TRUE, ZERO, all_of, eq, forall, ite, product_of, real
+from stabproof.terms.build import EULER, ONE, OO, ORIGIN, PI, TRUE, ZERO, all_of, eq, forall, ite, product_of
 from stabproof.terms.sorts import BOOL, EXT, INT, REAL, VEC, Sort, SortError, function, space
 from stabproof.terms.substitution import opened
 from stabproof.terms.tree import Term, make, num, var
@@ -380,11 +380,6 @@ class Meaning:
 
 def _applied(name: str, given: list[Term], sort: Sort) -> Term:
     return var(name, function(*(REAL if term.sort == INT else term.sort for term in given), sort))(*given)
-
-
-def finite(term: Term) -> Term:
-    """A term that may be infinite, where only a real number has a meaning."""
-    return real(term) if term.sort == EXT else term
 
 
 def _as_zero_like(value: Value, other: Value) -> Value:

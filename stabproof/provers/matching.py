@@ -49,6 +49,11 @@ def is_structure(term: Term) -> bool:
     return term.op in ARITHMETIC | RELATIONS | CONNECTIVES | {"provided", "num"}
 
 
+def summands(term: Term) -> list[Term]:
+    """The terms of a sum, however it is bracketed. Any other term is its own."""
+    return _flat(term) if term.op == "add" else [term]
+
+
 def triggers(formula: Term, unknowns: frozenset[Term]) -> list[Term]:
     """The parts of a formula that hold unknowns and that algebra leaves standing, the longest first."""
     parts = (part for part in subterms(formula) if part.args and part.free & unknowns and not is_structure(part))

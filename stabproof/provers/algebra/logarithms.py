@@ -13,11 +13,12 @@ from stabproof.kernel.theorem import Theorem
 from stabproof.provers.algebra.arithmetic import ask
 from stabproof.provers.algebra.facts import bounds_of_constants, visible
 from stabproof.provers.algebra.laws import law
-from stabproof.provers.algebra.monotone import is_comparison, summands
+from stabproof.provers.algebra.monotone import is_comparison
 from stabproof.provers.algebra.signs import sign_fact
 from stabproof.provers.algebra.simplifier import simplify
 from stabproof.provers.context import Context
 from stabproof.provers.instances import relevant
+from stabproof.provers.matching import summands
 from stabproof.terms.build import ZERO, log, product_of, rational
 from stabproof.terms.sorts import INT, REAL
 from stabproof.terms.tree import Term
@@ -60,7 +61,7 @@ def _is_positive(term: Term, context: Context) -> bool:
 
 
 def _terms(side: Term) -> list[Term]:
-    return [each for term in (summands(side) if side.op == "add" else [side]) for each in _options(term)]
+    return [each for term in summands(side) for each in _options(term)]
 
 
 def _options(term: Term) -> list[Term]:

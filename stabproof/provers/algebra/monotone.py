@@ -133,7 +133,7 @@ def _reductions(op: str, low: Term, high: Term, context: Context) -> Iterator[li
     if op == "lt" or not any(map(_is_hard, (low, high))):
         return
     if low.op in ("add", "min", "max") and low.op == high.op:
-        for pairs in _pairings(summands(low), summands(high)):
+        for pairs in _pairings(_operands(low), _operands(high)):
             yield [a <= b for a, b in pairs]
     if {low.op, high.op} & {"mul", "div"}:
         yield from _products(low, high)
@@ -156,8 +156,8 @@ def _powers(low: Term, high: Term) -> Iterator[list[Term | Theorem]]:
         yield [all_of(a <= 1, n >= 0), *_needing(law("power_exponent", a=a, b=n, c=m))]
 
 
-def summands(term: Term) -> list[Term]:
-    return [part for arg in term.args for part in (summands(arg) if arg.op == term.op else [arg])]
+def _operands(term: Term) -> list[Term]:
+    return [part for arg in term.args for part in (_operands(arg) if arg.op == term.op else [arg])]
 
 
 def _factors(term: Term) -> list[Term]:

@@ -7,7 +7,6 @@ or, where P is a power of a sum, as the shares of that sum.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from contextlib import suppress
 
 from stabproof.kernel.algebra import normal_form
@@ -18,6 +17,7 @@ from stabproof.provers.calculus.expansion import expanded
 from stabproof.provers.calculus.quotients import factored, grouped, is_algebraic
 from stabproof.provers.calculus.regions import Region
 from stabproof.provers.calculus.samples import gap_of
+from stabproof.provers.matching import summands
 from stabproof.provers.tactics import carry, parts_of, restate, right
 from stabproof.terms.build import ONE, ZERO, log, product_of, total
 from stabproof.terms.substitution import operations, variables
@@ -31,9 +31,9 @@ def by_means(region: Region, goal: Term) -> Theorem | None:
     if goal.op != "le" or len(goal.free) < 3 or is_algebraic(goal) or not operations(goal) <= _POWERS:
         return None
     product, large = goal.args
-    terms = list(_summands(large))
+    terms = summands(large)
     if large.op == "mul" and large.args[-1].op == "add":
-        terms = [product_of([*large.args[:-1], term]) for term in _summands(large.args[-1])]
+        terms = [product_of([*large.args[:-1], term]) for term in summands(large.args[-1])]
     if product.op == "add" or not 2 <= len(terms) <= _MOST_TERMS:
         return None
     if all(region.samples.sign(term) == 1 for term in (product, *terms)):
@@ -42,17 +42,9 @@ def by_means(region: Region, goal: Term) -> Theorem | None:
     return None
 
 
-def _summands(term: Term) -> Iterator[Term]:
-    if term.op == "add":
-        for arg in term.args:
-            yield from _summands(arg)
-    else:
-        yield term
-
-
 def _by_means(region: Region, goal: Term, product: Term, terms: list[Term]) -> Theorem:
     base = product.args[0] if product.op == "pow" else ONE
-    if len(shares := list(_summands(base))) == len(terms):
+    if len(shares := summands(base)) == len(terms):
         weights = [share / base for share in shares]
     else:
         weights = _weights([right(expanded(region, log(term / product))) for term in terms])
