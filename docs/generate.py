@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 
-from stabproof.checking.imports import Loader
-from stabproof.checking.library import BUNDLED
+from stabproof.checking.proofs.imports import Loader
+from stabproof.checking.proofs.library import BUNDLED
 from stabproof.kernel import axioms
 from stabproof.syntax.blocks import Block, Define, ProofFile
 from stabproof.terms.printing import to_text

@@ -27,7 +27,8 @@ __all__ = [
 
 if TYPE_CHECKING:
     from stabproof.api import best_constant, check, derive, prove, report
-    from stabproof.checking.results import ClosedForm, Outcome, Result, Run, SharpConstant, Step
+    from stabproof.checking.questions.answers import ClosedForm, SharpConstant
+    from stabproof.checking.results import Outcome, Result, Run, Step
     from stabproof.errors import InputError
     from stabproof.kernel.verdicts import Verdict
 else:

@@ -11,13 +11,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from stabproof.checking import questions
 from stabproof.checking.checker import Checker
-from stabproof.checking.results import ClosedForm, Outcome, Result, Run, SharpConstant, Step
+from stabproof.checking.questions import asking
+from stabproof.checking.questions.answers import ClosedForm, SharpConstant
+from stabproof.checking.results import Outcome, Result, Run, Step
 from stabproof.checking.settings import FORMATS, Settings
-from stabproof.checking.workers import Pool
 from stabproof.errors import InputError
 from stabproof.kernel.verdicts import Verdict
+from stabproof.workers.pool import Pool
 
 __all__ = ["InputError", "Result", "Step", "Verdict"]  # the package takes its whole API from here
 
@@ -31,7 +32,7 @@ def prove(claim: Formula, given: Iterable[Formula] = (), *, timeout: float = 10,
     The assumptions of SymPy symbols count as hypotheses. Raises `InputError` if a formula can't be read.
     """
     with _checker(timeout, None, cache) as checker:
-        question = questions.read(claim, given)
+        question = asking.read(claim, given)
         return replace(checker.decide(question.claim), symbols=question.symbols)
 
 
@@ -40,7 +41,7 @@ def best_constant(
 ) -> SharpConstant:
     """Enclose the sharpest value of the constant `name` (a string or a SymPy symbol) for which the claim holds."""
     with _checker(timeout, None, cache) as checker:
-        return questions.best(checker, questions.read(claim, given).claim, str(name))
+        return asking.best(checker, asking.read(claim, given).claim, str(name))
 
 
 def derive(
@@ -48,8 +49,8 @@ def derive(
 ) -> ClosedForm:
     """Find and prove a closed form of a sum, an integral or a divergence."""
     with _checker(timeout, None, cache) as checker:
-        question = questions.read(expression, given, is_claim=False)
-        return replace(questions.derive(checker, question), symbols=question.symbols)
+        question = asking.read(expression, given, is_claim=False)
+        return replace(asking.derive(checker, question), symbols=question.symbols)
 
 
 def check(*paths: Paths, macros: Paths = (), timeout: float = 10, jobs: int | None = None, cache: bool = True) -> Run:

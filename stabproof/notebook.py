@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator
 
 from stabproof.checking import wording
-from stabproof.checking.results import Outcome, Result, Run, SharpConstant, Step
+from stabproof.checking.questions.answers import SharpConstant
+from stabproof.checking.results import Outcome, Result, Run, Step
 from stabproof.report.latex import latex
 
 

@@ -39,7 +39,7 @@ class Printed(NamedTuple):
 
 @pytest.fixture(scope="session")
 def pool():
-    from stabproof.checking.workers import Pool
+    from stabproof.workers.pool import Pool
 
     with Pool(2) as shared:
         yield shared

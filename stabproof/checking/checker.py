@@ -13,20 +13,21 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
-from stabproof.checking import cache, deciding
+from stabproof.checking import deciding
 from stabproof.checking.deciding import Answer, Extras
-from stabproof.checking.library import Library
+from stabproof.checking.proofs.library import Library
 from stabproof.checking.results import FALSE_VERDICTS, Outcome
-from stabproof.checking.serving import RECURSION
 from stabproof.checking.settings import Settings
-from stabproof.checking.workers import Job, Pool, Stopped
 from stabproof.kernel.theorem import Rejected
 from stabproof.kernel.verdicts import Ledger, Verdict
 from stabproof.provers.task import Attempt, Task
 from stabproof.terms.claims import Claim
+from stabproof.workers import cache
+from stabproof.workers.pool import Job, Pool, Stopped
+from stabproof.workers.worker_main import RECURSION
 
 if TYPE_CHECKING:
-    from stabproof.checking.proofs import Proofs
+    from stabproof.checking.proofs.blocks import Proofs
 
 
 class _Limits:
@@ -103,7 +104,7 @@ class Checker:
 
     @cached_property
     def proofs(self) -> Proofs:
-        from stabproof.checking.proofs import Proofs
+        from stabproof.checking.proofs.blocks import Proofs
 
         return Proofs(self)
 
@@ -120,13 +121,13 @@ class Checker:
 
     def search(self, function: Callable[..., Any], *arguments: Any, share: float = 1) -> Job:
         """Start on `function(*arguments, seconds, library)`, with this share of the timeout."""
-        from stabproof.checking import searching
+        from stabproof.checking.questions import search_jobs
 
         seconds, entry = share * self.timeout, None
         if self._cache:
-            entry = cache.Entry(self._cache, searching.key_of(function, arguments, seconds, self.library))
+            entry = cache.Entry(self._cache, search_jobs.key_of(function, arguments, seconds, self.library))
         arguments = *arguments, seconds, self.library
-        return self.pool.submit(searching.answer, function, arguments, entry, seconds=max(seconds, self.timeout))
+        return self.pool.submit(search_jobs.answer, function, arguments, entry, seconds=max(seconds, self.timeout))
 
     def decide(self, task: Task | Claim) -> Outcome:
         return self.settle(self.submit(task))

@@ -11,9 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from stabproof.checking import serving
-from stabproof.checking.cache import Entry, digest, fingerprint
-from stabproof.checking.library import Library
+from stabproof.checking.proofs.library import Library
 from stabproof.kernel.theorem import Lemma, Rejected
 from stabproof.kernel.verdicts import Verdict, judge
 from stabproof.provers.task import Attempt, Task
@@ -21,6 +19,8 @@ from stabproof.terms.claims import Witness
 from stabproof.terms.printing import to_text
 from stabproof.terms.sorts import SortError, is_number
 from stabproof.terms.tree import Term
+from stabproof.workers import worker_main
+from stabproof.workers.cache import Entry, digest, fingerprint
 
 if TYPE_CHECKING:
     from stabproof.provers.numerics.review import Tightest
@@ -66,19 +66,19 @@ def answer(task: Task, extras: Extras, entry: Entry | None) -> Iterator[Answer]:
         return
     from stabproof.provers.decide import decide
 
-    serving.allow(task.seconds)
+    worker_main.allow(task.seconds)
     started = time.process_time()
     attempt = decide(task)
     found = Answer(attempt)
     if attempt.theorem and extras.review:
         verdict = judge(task.claim, attempt.theorem, attempt.witness)
         yield replace(found, seconds=time.process_time() - started, reviewed=False)
-        serving.allow(task.seconds)
+        worker_main.allow(task.seconds)
         found = _reviewed(task, attempt, verdict, extras)
     found = replace(found, seconds=time.process_time() - started)
     if attempt.theorem and attempt.witness and extras.repair:
         yield found
-        serving.allow(task.seconds)
+        worker_main.allow(task.seconds)
         found = _repaired(task, attempt.witness, found)
     if entry:
         remember(task, found, entry)

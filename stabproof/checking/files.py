@@ -9,7 +9,7 @@ from itertools import chain
 from pathlib import Path
 
 from stabproof.checking.checker import Checker
-from stabproof.checking.library import BUNDLED
+from stabproof.checking.proofs.library import BUNDLED
 from stabproof.checking.results import Notice, Result, Run
 from stabproof.errors import InputError, Place
 from stabproof.reading import MAX_BYTES, is_file, noting

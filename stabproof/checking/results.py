@@ -9,11 +9,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from enum import IntEnum
-from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from stabproof.checking import witnesses, wording
+from stabproof.checking.reviews import Finding, Premise, Review
 from stabproof.errors import InputError, Place
 from stabproof.kernel.verdicts import Verdict
 from stabproof.terms.claims import Claim, Witness
@@ -46,6 +46,7 @@ class Notice(NamedTuple):
 
     message: str
     place: Place | None = None
+    unchecked: bool = False  # some of the input went unchecked, so the run is no pass
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -59,6 +60,7 @@ class Outcome:
     values: tuple[str, str] | None = None  # each side at the witness, in the author's order, as decimals
     uses: tuple[str, ...] = ()  # results used directly, cited or found by a prover
     axioms: tuple[str, ...] = ()  # all that it rests on unproved
+    uses_z3: bool = False  # whether its proof, or that of a lemma behind it, takes z3's word for `unsat`
     warnings: tuple[str, ...] = ()
     reason: str = ""  # why it is unknown or skipped
     plausible: bool | None = None  # if unknown: whether a numerical search found it to hold
@@ -113,7 +115,7 @@ class Outcome:
         return f"<{'; '.join(filter(None, (f'{self.verdict}: {subject}', *wording.details(self))))}>"
 
     def _repr_markdown_(self) -> str:
-        return _typeset(self)
+        return typeset(self)
 
     def _repr_latex_(self) -> str | None:
         from stabproof.notebook import display_latex
@@ -126,7 +128,7 @@ class Outcome:
             return Status.WRONG
         return Status.FINE if self.verdict == Verdict.PROVED else Status.OPEN
 
-    def findings(self) -> dict[str, Any]:
+    def as_fields(self) -> dict[str, Any]:
         """The fields of `Outcome`, from which to make a `Step` or a `Result`."""
         return {each.name: getattr(self, each.name) for each in fields(Outcome)}
 
@@ -146,6 +148,16 @@ class Step(Outcome):
     unread: bool = False  # skipped because it could not be read
     conditions: tuple[Term, ...] = ()  # where its sides are defined
     notes: tuple[str, ...] = ()  # for `--explain`: how it was read, and where each hypothesis came from
+    rests_on: tuple[Premise, ...] = ()  # if assumed
+    needs: str | None = None  # if unknown: the simplest relation that would make it follow
+    inline: bool = False  # in running text
+    where: str = ""  # such as "Lemma 2 (Descent), equation (7)"
+
+    @property
+    def followed(self) -> bool:
+        """Proved, or assumed with no guess."""
+        guessed = any(premise.kind == "guess" for premise in self.rests_on)
+        return self.verdict == Verdict.PROVED or (self.verdict == Verdict.ASSUMED and not guessed)
 
     @property
     def line(self) -> int:
@@ -164,7 +176,7 @@ class Result(Outcome):
     """One block of a proof file, or one display of a document. `place` is where it starts."""
 
     name: str
-    kind: str  # lemma, theorem, erratum, axiom or display
+    kind: str  # lemma, theorem, erratum, axiom, display or inline
     place: Place
     statement: str = ""  # in plain text
     title: str = ""
@@ -180,8 +192,14 @@ class Result(Outcome):
         return self.place.line
 
     @property
+    def in_document(self) -> bool:
+        return self.kind in ("display", "inline")
+
+    @property
     def status(self) -> Status:
         of_steps = [step.status for step in self.steps]
+        if self.kind == "inline":
+            return Status.WRONG if Status.WRONG in of_steps else Status.FINE
         if self.kind == "display":
             return Status.worst(of_steps)
         if self.kind != "erratum":
@@ -189,54 +207,6 @@ class Result(Outcome):
         if self.verdict in FALSE_VERDICTS:
             return Status.FINE
         return Status.WRONG if self.verdict in (Verdict.PROVED, Verdict.VACUOUS) else Status.OPEN
-
-
-@dataclass(frozen=True, kw_only=True, repr=False)
-class ClosedForm(Outcome):
-    """What `derive` found. Its claim is the equation that was proved."""
-
-    term: Term | None = None
-
-    @property
-    def value(self) -> Any:
-        """The closed form as a SymPy expression; None unless it is proved."""
-        return self._as_sympy(self.term)
-
-
-@dataclass(frozen=True, repr=False)
-class SharpConstant:
-    """The claim is proved at the end that `holds_at` names, and refuted at the other.
-
-    If `monotone`, the kernel proved the claim monotone in the constant, so the sharpest value lies between the ends.
-    """
-
-    name: str
-    ends: tuple[Fraction | None, Fraction | None]
-    holds_at: str | None  # lower or upper
-    monotone: bool
-
-    @property
-    def lower(self) -> Any:
-        """A SymPy rational; None if it was not established."""
-        return _rational(self.ends[0])
-
-    @property
-    def upper(self) -> Any:
-        """A SymPy rational; None if it was not established."""
-        return _rational(self.ends[1])
-
-    @property
-    def status(self) -> Status:
-        return Status.OPEN if None in self.ends else Status.FINE
-
-    def __str__(self) -> str:
-        return "\n".join(wording.enclosure(self))
-
-    def __repr__(self) -> str:
-        return f"<{'; '.join(line.strip() for line in wording.enclosure(self))}>"
-
-    def _repr_markdown_(self) -> str:
-        return _typeset(self)
 
 
 @dataclass(frozen=True, repr=False)
@@ -249,18 +219,32 @@ class Run:
     files: tuple[Any, ...] = ()  # the parsed proof files among the paths, in the order of their results
     supporting: tuple[Result, ...] = ()  # results of other files that these use, each after those that it uses
     written: tuple[Path, ...] = ()  # the files of the report
+    reviews: tuple[Review, ...] = ()  # one for each document
+    strict: bool = False  # whether a warning counts as wrong
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        """What the author should look at, most certain first."""
+        return tuple(sorted((each for review in self.reviews for each in review.findings), key=Finding.rank))
 
     @property
     def status(self) -> Status:
-        return Status.BAD_INPUT if self.errors else Status.worst(result.status for result in self.results)
+        if self.errors:
+            return Status.BAD_INPUT
+        weight = {"error": Status.WRONG, "warning": Status.WRONG if self.strict else Status.OPEN, "note": Status.FINE}
+        return Status.worst(
+            [
+                *(result.status for result in self.results),
+                *(weight[finding.severity] for finding in self.findings),
+                *(Status.OPEN for notice in self.notices if notice.unchecked),
+            ]
+        )
 
     @property
     def totals(self) -> Counter[Verdict]:
         """The verdicts of the blocks of proof files, and of the steps of documents."""
         return Counter(
-            outcome.verdict
-            for result in self.results
-            for outcome in (result.steps if result.kind == "display" else [result])
+            outcome.verdict for result in self.results for outcome in (result.steps if result.in_document else [result])
         )
 
     def __iter__(self) -> Iterator[Result]:
@@ -282,16 +266,10 @@ class Run:
         return f"<{'; '.join([', '.join(counts) or 'no results', *map(str, self.errors)])}>"
 
     def _repr_markdown_(self) -> str:
-        return _typeset(self)
+        return typeset(self)
 
 
-def _rational(value: Fraction | None) -> Any:
-    import sympy
-
-    return None if value is None else sympy.Rational(value.numerator, value.denominator)
-
-
-def _typeset(result: object) -> str:
+def typeset(result: object) -> str:
     # Jupyter asks the result itself, so this one call has to reach up to the LaTeX printer.
     from stabproof.notebook import markdown
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from stabproof.checking.workers import cores
 from stabproof.errors import InputError, Place
 from stabproof.reading import read_text
+from stabproof.workers.pool import cores
 
 FORMATS = ("tex", "pdf", "html")
 _LONGEST = 1_000_000

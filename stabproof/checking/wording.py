@@ -14,7 +14,8 @@ from stabproof.terms.substitution import opened
 from stabproof.terms.tree import Term
 
 if TYPE_CHECKING:
-    from stabproof.checking.results import Outcome, SharpConstant, Step
+    from stabproof.checking.questions.answers import SharpConstant
+    from stabproof.checking.results import Outcome, Step
 
 TRIED = re.compile(r" \(tried: ([^()]*)\)")
 _MOST_TRIED = 5

@@ -48,9 +48,13 @@ _COMMANDS = {
         '  stabproof best "exp(x) <= 1 + 2*x" --for r --given "0 <= x <= r"',
     ),
     "derive": (
-        "find and prove a closed form of a sum, an integral or a divergence",
+        "find and prove a closed form, an optimum, or the solution of a recurrence",
         '  stabproof derive "integral(exp(-a*x), x, 0, oo)" --given "a > 0"\n'
         '  stabproof derive "KL(Normal(u), Normal(v))" --given "vector u, v"',
+    ),
+    "solve": (
+        "find and prove a condition on one variable under which a claim holds",
+        '  stabproof solve "2*exp(-2*n*epsilon^2) <= delta" --for n --given "epsilon > 0, delta > 0"',
     ),
 }
 # No argument can hold a NUL, so one in front hides a formula's minus sign from argparse, and can be taken off again.
@@ -132,14 +136,15 @@ def _add_file_options(name: str, parser: argparse.ArgumentParser) -> None:
 def _add_claim_options(name: str, parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     if name == "derive":
-        add("expression", type=_unshielded, metavar="EXPR", help="a sum, an integral or a divergence")
+        add("expression", type=_unshielded, metavar="EXPR", help="a sum, an inf, a term of a recurrence, …")
     else:
         add("claim", type=_unshielded, metavar="CLAIM", nargs="?" if name == "prove" else None, help="one relation")
     add("--given", action="append", default=[], type=_unshielded, metavar="H", help="a hypothesis; repeatable")
     if name == "prove":
         add("--batch", type=_unshielded, metavar="FILE", help="JSON Lines with id, claim and given; - for stdin")
-    if name == "best":
-        add("--for", dest="name", required=True, type=_unshielded, metavar="NAME", help="the constant to find")
+    add("--latex", action="store_true", help="read and write the formulas as LaTeX")
+    if name in ("best", "solve"):
+        add("--for", dest="name", required=True, type=_unshielded, metavar="NAME", help="the variable to find")
 
 
 def _add_common_options(parser: argparse.ArgumentParser) -> None:

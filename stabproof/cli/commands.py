@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 from argparse import Namespace
-from collections import Counter
 from pathlib import Path
 
-from stabproof.checking import questions, wording
 from stabproof.checking.checker import Checker
-from stabproof.checking.deciding import Extras
 from stabproof.checking.results import Notice, Result, Run, Status
 from stabproof.checking.settings import Settings
-from stabproof.checking.workers import Pool
-from stabproof.cli import messages, records
+from stabproof.cli import messages, questions, records
 from stabproof.cli.console import Console
 from stabproof.errors import InputError
-from stabproof.terms.printing import to_text
+from stabproof.workers.pool import Pool
 
 
 def run(options: Namespace, settings: Settings, pool: Pool) -> Status:
@@ -40,66 +36,6 @@ def refuse(options: Namespace, error: InputError) -> Status:
         of_files = options.command in ("check", "report")
         console.record(records.of_run(Run(errors=(error,))) if of_files else records.of_error(error))
     return Status.BAD_INPUT
-
-
-def _prove(options: Namespace, checker: Checker, console: Console) -> Status:
-    outcome = checker.decide(questions.read(options.claim, options.given).claim)
-    if console.as_json:
-        console.record(records.of_outcome(outcome))
-    else:
-        console.tell(messages.about_claim(outcome))
-    return outcome.status
-
-
-def _batch(options: Namespace, checker: Checker, console: Console) -> Status:
-    from stabproof.cli.batch import read_batch
-
-    if options.given:
-        raise InputError("--given can't be used with --batch: each line has its own `given`")
-    extras = Extras(repair=False)
-    pending = [
-        (line, line.claim if isinstance(line.claim, InputError) else checker.submit(line.claim, extras))
-        for line in read_batch(options.batch)
-    ][::-1]
-    counts: Counter[str] = Counter()
-    statuses = set()
-    while pending:
-        line, ticket = pending.pop()
-        if isinstance(ticket, InputError):
-            console.complain(ticket)
-            record, status = records.of_error(ticket), Status.BAD_INPUT
-        else:
-            outcome = checker.settle(ticket)
-            console.tell(messages.about_claim(outcome, line.place, "" if line.id is None else str(line.id)))
-            record, status = records.of_outcome(outcome), outcome.status
-        if console.as_json:
-            console.record({"id": line.id, **record})
-        counts[record["verdict"]] += 1
-        statuses.add(status)
-    console.say(messages.tally(counts, "claim") if counts else "nothing to check")
-    return Status.worst(statuses)
-
-
-def _best(options: Namespace, checker: Checker, console: Console) -> Status:
-    found = questions.best(checker, questions.read(options.claim, options.given).claim, options.name)
-    if console.as_json:
-        ends = {
-            name: None if end is None else str(end) for name, end in zip(("lower", "upper"), found.ends, strict=True)
-        }
-        console.record({**ends, "holds_at": found.holds_at, "monotone": found.monotone})
-    for line in wording.enclosure(found):
-        console.say(line)
-    return found.status
-
-
-def _derive(options: Namespace, checker: Checker, console: Console) -> Status:
-    found = questions.derive(checker, questions.read(options.expression, options.given, is_claim=False))
-    value = None if found.term is None else to_text(found.term)
-    if console.as_json:
-        console.record({**records.of_outcome(found), "value": value})
-    else:
-        console.tell(messages.about_claim(found, name=value or ""))
-    return found.status
 
 
 def _checked(options: Namespace, checker: Checker, console: Console) -> Run:
@@ -147,4 +83,4 @@ def _report(options: Namespace, checker: Checker, console: Console) -> Status:
     return found.status
 
 
-_COMMANDS = {"prove": _prove, "batch": _batch, "best": _best, "derive": _derive, "check": _check, "report": _report}
+_COMMANDS = {**questions.COMMANDS, "check": _check, "report": _report}

@@ -13,9 +13,9 @@ from contextlib import contextmanager
 from typing import Any, TextIO
 
 from stabproof.checking.results import Notice, Status
-from stabproof.checking.workers import Pool
 from stabproof.cli.messages import Message
 from stabproof.errors import InputError, Place
+from stabproof.workers.pool import Pool
 
 _COLOURS = {Status.FINE: "1;32", Status.WRONG: "1;31", Status.BAD_INPUT: "1;31", Status.OPEN: "1;33"}
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")  # a user's text must not steer the terminal

@@ -11,9 +11,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from stabproof.checking.workers import Pool
 from stabproof.cli.arguments import parse
 from stabproof.errors import InputError
+from stabproof.workers.pool import Pool
 
 _BAD_INPUT, _OPEN, _INTERRUPTED, _PIPE_CLOSED = 2, 3, 130, 141
 

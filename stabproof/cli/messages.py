@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from stabproof.checking.library import BUNDLED
+from stabproof.checking.proofs.library import BUNDLED
 from stabproof.checking.results import FALSE_VERDICTS, Outcome, Result, Run, Status, Step
 from stabproof.checking.wording import conditions, details
 from stabproof.errors import Place

@@ -15,7 +15,7 @@ from typing import NoReturn
 
 from stabproof import reading
 from stabproof.checking.files import files_in
-from stabproof.checking.library import BUNDLED
+from stabproof.checking.proofs.library import BUNDLED
 from stabproof.errors import InputError
 
 _INTERVAL = 0.2

@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
-from stabproof.documents.cleaning import Unreadable
+from stabproof.documents.formulas.items import Unreadable
 from stabproof.terms.build import ORIGIN, inner, product_of, real, total
 from stabproof.terms.sorts import EXT, VEC, function
 from stabproof.terms.substitution import fresh

@@ -10,8 +10,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from stabproof.documents.arrays import Row, Value, as_term, finite
+from stabproof.documents.formulas.nodes import HIDDEN, Node, free_symbols, number, walk
 from stabproof.documents.kinds import Kind
-from stabproof.documents.nodes import HIDDEN, Node, free_symbols, number, walk
 from stabproof.terms import build
 from stabproof.terms.build import ONE, all_of, eq, forall, implies, integ, ranged, real
 from stabproof.terms.sorts import INT, OMEGA, REAL, VEC, space

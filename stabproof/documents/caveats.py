@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from stabproof.documents.outline import Maths
-from stabproof.documents.tokens import Stream, Token, text_of
+from stabproof.documents.tex.tokens import Stream, Token, text_of
 
 _CAVEAT = re.compile(
     r"\b(sufficiently|enough|(large|small)(?= \$)|approximate\w*|roughly|asymptotic\w*|heuristic\w*|informally|up to|"

@@ -8,15 +8,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from stabproof.documents.brackets import has, split
 from stabproof.documents.classes import KINDS, Membership, classes_in
-from stabproof.documents.cleaning import Item, Unreadable, spelling
-from stabproof.documents.conditions import chain
 from stabproof.documents.facts import families, head_of
-from stabproof.documents.nodes import Node
+from stabproof.documents.formulas.brackets import has, split
+from stabproof.documents.formulas.conditions import chain
+from stabproof.documents.formulas.items import Item, Unreadable, spelling
+from stabproof.documents.formulas.nodes import Node
+from stabproof.documents.formulas.parser import IsCall, Parser
+from stabproof.documents.formulas.rows import Clause, clauses_of
 from stabproof.documents.outline import Directive, Maths, Sentence
-from stabproof.documents.parser import IsCall, Parser
-from stabproof.documents.rows import Clause, clauses_of
 from stabproof.documents.sentences import HYPOTHETICAL, cued
 from stabproof.documents.usage import Usage, defined_constants, shape_key
 from stabproof.errors import Place

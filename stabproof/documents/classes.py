@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from stabproof.documents.nodes import Node
+from stabproof.documents.formulas.nodes import Node
 from stabproof.documents.outline import Maths
 from stabproof.errors import Place
 

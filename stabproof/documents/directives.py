@@ -9,7 +9,7 @@ import re
 from collections.abc import Collection, Iterator
 
 from stabproof.documents.facts import Fact, Standing
-from stabproof.documents.nodes import Node, is_letter, symbol
+from stabproof.documents.formulas.nodes import Node, is_letter, symbol
 from stabproof.documents.outline import Directive
 from stabproof.errors import InputError
 from stabproof.syntax.claims import parse_given

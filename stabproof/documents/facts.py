@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Literal
 
 from stabproof.documents.caveats import appeals_in, caveats_in, hints_in
-from stabproof.documents.nodes import Node, family_of, free_symbols, walk
+from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, walk
 from stabproof.documents.outline import Maths, Scope, Sentence
 from stabproof.errors import Place
 

@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from enum import IntEnum
 
-from stabproof.documents.nodes import BINDERS, Node, stem_of
+from stabproof.documents.formulas.nodes import BINDERS, Node, stem_of
 from stabproof.documents.usage import Usage, is_capital, shape_key
 
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from stabproof.documents.tokens import DIRECTIVE, DIRECTIVE_START, PARAGRAPH, SPACE, Source, Token, tokenize
+from stabproof.documents.tex.tokens import DIRECTIVE, DIRECTIVE_START, PARAGRAPH, SPACE, Source, Token, tokenize
 
 _PIECE = re.compile(
     r"^[ \t]*(?P<fence>```+|~~~+)[ \t]*(?P<language>\w*)[^\n]*\n(?P<code>.*?)(?:^[ \t]*(?P=fence)|\Z)"

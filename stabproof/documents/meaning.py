@@ -19,10 +19,20 @@ from typing import NamedTuple
 
 from stabproof.documents import binding
 from stabproof.documents.arrays import IDENTITY, Algebra, Matrix, Row, Value, added, as_term, finite, scaled, transposed
-from stabproof.documents.cleaning import Unreadable
+from stabproof.documents.formulas.items import Unreadable
+from stabproof.documents.formulas.nodes import (
+    BINDERS,
+    CROSS,
+    HIDDEN,
+    Node,
+    family_of,
+    is_letter,
+    label_of,
+    marked,
+    stem_of,
+)
 from stabproof.documents.kinds import Kind, Kinds
-from stabproof.documents.nodes import BINDERS, CROSS, HIDDEN, Node, family_of, is_letter, label_of, marked, stem_of
-from stabproof.documents.tokens import GREEK
+from stabproof.documents.tex.tokens import GREEK
 from stabproof.documents.usage import Usage
 from stabproof.terms import build
 from stabproof.terms.build import EULER, ONE, OO, ORIGIN, PI, TRUE, ZERO, all_of, eq, forall, ite, product_of

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from stabproof.documents.tokens import DIRECTIVE, GREEK, PARAGRAPH, SPACE, Stream, Token, text_of
+from stabproof.documents.tex.tokens import DIRECTIVE, GREEK, PARAGRAPH, SPACE, Stream, Token, text_of
 from stabproof.errors import Place
 
 _DISPLAYS = frozenset(

@@ -12,18 +12,18 @@ from math import inf
 from pathlib import Path
 
 from stabproof.documents import directives
-from stabproof.documents.brackets import has, split
 from stabproof.documents.caveats import annotations_in, caveats_in
 from stabproof.documents.census import Census, conjuncts_of, parsed
-from stabproof.documents.cleaning import CHECKED, UNCHECKED, Item, Unreadable
 from stabproof.documents.facts import Display, Fact, Relation, Role, Standing, families, head_of, is_name, root_of
-from stabproof.documents.macros import Expander
-from stabproof.documents.nodes import Node, family_of, free_symbols, number, opaque, relation, symbol
+from stabproof.documents.formulas.brackets import has, split
+from stabproof.documents.formulas.items import CHECKED, UNCHECKED, Item, Unreadable
+from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, number, opaque, relation, symbol
+from stabproof.documents.formulas.parser import IsCall, Parser
+from stabproof.documents.formulas.rows import Clause
 from stabproof.documents.outline import Directive, Maths, Outline, Scope, Sentence, references, words_and_formulas
-from stabproof.documents.parser import IsCall, Parser
-from stabproof.documents.rows import Clause
 from stabproof.documents.sentences import HYPOTHETICAL, Cued, cued
-from stabproof.documents.tokens import Token, text_of
+from stabproof.documents.tex.macros import Expander
+from stabproof.documents.tex.tokens import Token, text_of
 from stabproof.documents.usage import called_in, defined_constants, values_in
 from stabproof.errors import Place
 from stabproof.terms.sorts import OMEGA, REAL, VEC, function

@@ -6,9 +6,19 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from stabproof.documents.facts import Fact, families, has_randomness, head_of
+from stabproof.documents.formulas.nodes import (
+    BINDERS,
+    HIDDEN,
+    Node,
+    family_of,
+    free_symbols,
+    label_of,
+    replaced,
+    stem_of,
+    walk,
+)
 from stabproof.documents.kinds import POWER_T, Evidence, Kind, Kinds
 from stabproof.documents.meaning import Symbols
-from stabproof.documents.nodes import BINDERS, HIDDEN, Node, family_of, free_symbols, label_of, replaced, stem_of, walk
 from stabproof.documents.usage import Usage, is_capital, shape_key
 
 COUNTS = frozenset("nmNKTdk")

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from stabproof.documents.facts import families, head_of
-from stabproof.documents.nodes import BINDERS, Node, family_of, free_symbols, stem_of, walk
+from stabproof.documents.formulas.nodes import BINDERS, Node, family_of, free_symbols, stem_of, walk
 
 _ARITHMETIC = frozenset("add neg mul div pow fn rel transpose inner sum prod integral".split())
 _FUNCTION_LETTERS = frozenset("f g h F ell phi varphi psi Phi Psi".split())

@@ -8,14 +8,14 @@ from fractions import Fraction
 from stabproof.kernel.evaluation import value_of
 from stabproof.kernel.theorem import Lemma
 from stabproof.kernel.verdicts import Verdict, judge
+from stabproof.provers.accumulation.presenting import presentable
+from stabproof.provers.accumulation.sums.factorials import reduced
+from stabproof.provers.accumulation.values import equation_for
 from stabproof.provers.algebra.rewriting import unfolding
 from stabproof.provers.algebra.simplifier import simplify
 from stabproof.provers.context import Context
 from stabproof.provers.decide import decide
-from stabproof.provers.ranged.presenting import presentable
-from stabproof.provers.ranged.steps import attempt, outermost
-from stabproof.provers.ranged.values import equation_for
-from stabproof.provers.sums.factorials import reduced
+from stabproof.provers.steps import attempt, outermost
 from stabproof.provers.tactics import assume, right
 from stabproof.provers.task import Attempt, Task
 from stabproof.terms.build import eq

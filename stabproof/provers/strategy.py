@@ -33,8 +33,8 @@ _PACKAGES: dict[str, frozenset[str] | None] = {
     "algebra": None,
     "numerics": None,
     "calculus": ELEMENTARY | {"pow", "binomial", "polygamma", "has_derivative", "limit_left", "limit_right"},
-    "sums": frozenset({"sum", "summable", "sum_ext", "factorial", "binomial", "pow"}),
-    "integrals": frozenset({"integral", "integrable", "integral_ext"}),
+    "accumulation.sums": frozenset({"sum", "summable", "sum_ext", "factorial", "binomial", "pow"}),
+    "accumulation.integrals": frozenset({"integral", "integrable", "integral_ext"}),
     "measure": frozenset(
         {"integ", "has_integ", "sup", "inf", "distribution", "KL", "TV", "chi2", "hellinger2", "triangular", "Pr"}
     ),

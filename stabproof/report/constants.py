@@ -11,7 +11,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
 
 from stabproof.checking.checker import Checker
-from stabproof.checking.constants import Enclosure, begin, sharpest
+from stabproof.checking.questions.constants import Enclosure, begin, sharpest
 from stabproof.checking.results import Result
 from stabproof.kernel.evaluation import value_of
 from stabproof.kernel.verdicts import Verdict

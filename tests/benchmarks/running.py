@@ -72,7 +72,7 @@ def start(folder):
 def core(folder):
     """A copy of the derivations that holds only the ten core results, the two errata, and what they cite."""
     sys.path.insert(0, str(ROOT))
-    from stabproof.checking.imports import Loader
+    from stabproof.checking.proofs.imports import Loader
 
     copy, loader = shutil.copytree(ROOT / "derivations", folder / "derivations"), Loader()
     files = {path: loader.load(path, copy) for path in sorted(copy.rglob("*.proof"))}

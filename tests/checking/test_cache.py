@@ -8,12 +8,14 @@ from fractions import Fraction
 
 import pytest
 
-from stabproof.checking import cache, deciding, searching
+from stabproof.checking import deciding
 from stabproof.checking.deciding import Extras
+from stabproof.checking.questions import search_jobs
 from stabproof.kernel.verdicts import judge
 from stabproof.provers import decide as provers
 from stabproof.provers.task import Attempt, Task
 from stabproof.syntax.claims import parse_claim
+from stabproof.workers import cache
 
 TRUE = Task(parse_claim("2*x*y <= x^2 + y^2"))
 FALSE = Task(parse_claim("inner(u, v) >= x", ["vector u, v", "x >= 0"]))
@@ -116,7 +118,7 @@ def test_a_search_is_replayed_with_its_theorems_and_witnesses(tmp_path):
         yield [Fraction(1, 3), task.claim, provers.decide(task)]
 
     for _ in range(2):
-        *_, (number, claim, attempt) = searching.answer(search, (FALSE,), cache.Entry(tmp_path, "key"))
+        *_, (number, claim, attempt) = search_jobs.answer(search, (FALSE,), cache.Entry(tmp_path, "key"))
         assert (number, judge(claim, attempt.theorem, attempt.witness)) == (Fraction(1, 3), "refuted")
     assert len(searches) == 1
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 from stabproof.checking.checker import Checker
-from stabproof.checking.constants import Enclosure, sharpest
+from stabproof.checking.questions.constants import Enclosure, sharpest
 from stabproof.checking.settings import Settings
 from stabproof.syntax.claims import parse_claim
 

@@ -3,7 +3,7 @@
 import pytest
 
 import stabproof
-from stabproof.checking import library
+from stabproof.checking.proofs import library
 
 SQUARE = "lemma square\n  show 2*x*y <= x^2 + y^2\n"
 CITES_SQUARE = (
@@ -129,7 +129,7 @@ def test_a_folder_is_walked_without_its_hidden_parts(write):
 
 
 def test_the_index_of_the_library_names_each_lemma_once():
-    from stabproof.checking.imports import Loader
+    from stabproof.checking.proofs.imports import Loader
 
     loader, bundled = Loader(), library.Library.bundled()
     files = sorted((library.BUNDLED / "library").glob("*.proof"))

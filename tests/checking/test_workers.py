@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from stabproof.checking import serving
-from stabproof.checking.workers import Pool, Stopped
+from stabproof.workers import worker_main
+from stabproof.workers.pool import Pool, Stopped
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc, or needs RLIMIT_AS")
 SPIN = "while True: pass"
@@ -56,7 +56,7 @@ def test_native_code_that_keeps_the_interpreter_is_killed_too(single):
 
 def test_a_job_that_hangs_idle_is_killed(single, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(serving, "allowance", lambda _: -3.3)
+        patch.setattr(worker_main, "allowance", lambda _: -3.3)
         job = single.submit(time.sleep, 1000, seconds=10)
         with pytest.raises(Stopped, match="stopped answering") as caught:
             job.result()
@@ -124,7 +124,7 @@ def test_closing_ends_busy_workers_and_waiting_jobs():
 @on_linux
 def test_a_killed_parent_leaves_no_worker(python):
     script = (
-        "import os; from stabproof.checking.workers import Pool; pool = Pool(1)\n"
+        "import os; from stabproof.workers.pool import Pool; pool = Pool(1)\n"
         "pid = pool.submit(os.getpid, seconds=10).result()\n"
         "job = pool.submit(exec, 'sum(range(10**15))', seconds=100); print(pid, flush=True); job.result()"
     )

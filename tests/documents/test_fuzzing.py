@@ -11,7 +11,7 @@ import pytest
 
 from stabproof.checking.papers.deciding import Decider
 from stabproof.checking.papers.posing import Problem
-from stabproof.documents.cleaning import Unreadable
+from stabproof.documents.formulas.items import Unreadable
 from stabproof.documents.paper import Paper
 from stabproof.errors import InputError
 

@@ -12,7 +12,7 @@ from itertools import takewhile
 from pathlib import Path
 from random import Random
 
-from stabproof.checking.obligations import Exact, built_in_axiom
+from stabproof.checking.proofs.obligations import Exact, built_in_axiom
 from stabproof.errors import InputError
 from stabproof.kernel.verdicts import Verdict
 from stabproof.syntax.files import parse_file

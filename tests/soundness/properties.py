@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
-from stabproof.checking.library import Library
+from stabproof.checking.proofs.library import Library
 from stabproof.kernel.verdicts import Verdict, judge
 from stabproof.provers.decide import decide
 from stabproof.provers.task import Task

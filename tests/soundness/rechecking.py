@@ -9,8 +9,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from stabproof.checking.checker import Checker
-from stabproof.checking.library import BUNDLED
-from stabproof.checking.obligations import plan
+from stabproof.checking.proofs.library import BUNDLED
+from stabproof.checking.proofs.obligations import plan
 from stabproof.kernel.theorem import Rejected
 from stabproof.kernel.verdicts import Verdict, judge
 from stabproof.provers.decide import decide

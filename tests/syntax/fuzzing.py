@@ -11,9 +11,9 @@ from functools import cache
 from pathlib import Path
 from random import Random
 
-from stabproof.checking.imports import Loader
-from stabproof.checking.library import BUNDLED
-from stabproof.checking.obligations import built_in_axiom, plan
+from stabproof.checking.proofs.imports import Loader
+from stabproof.checking.proofs.library import BUNDLED
+from stabproof.checking.proofs.obligations import built_in_axiom, plan
 from stabproof.errors import InputError
 from stabproof.syntax.blocks import ProofFile
 from stabproof.syntax.claims import parse_claim

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from stabproof.checking.imports import Loader
-from stabproof.checking.obligations import built_in_axiom
+from stabproof.checking.proofs.imports import Loader
+from stabproof.checking.proofs.obligations import built_in_axiom
 from stabproof.errors import InputError
 from stabproof.syntax.claims import parse_claim
 from stabproof.syntax.files import parse_file

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from stabproof.checking.imports import Loader
-from stabproof.checking.obligations import plan
+from stabproof.checking.proofs.imports import Loader
+from stabproof.checking.proofs.obligations import plan
 from stabproof.errors import InputError
 from stabproof.syntax.claims import parse_claim
 from stabproof.syntax.files import parse_file

@@ -18,12 +18,12 @@ from pathlib import Path
 
 from stabproof.checking.checker import Checker, Ticket
 from stabproof.checking.deciding import Extras
-from stabproof.checking.papers import findings
+from stabproof.checking.papers import steps as findings
 from stabproof.checking.papers.deciding import Decider, Finding, Reply, Search
 from stabproof.checking.papers.posing import Problem
 from stabproof.checking.results import Notice, Result, Step
-from stabproof.documents.cleaning import Unreadable
 from stabproof.documents.facts import Relation
+from stabproof.documents.formulas.items import Unreadable
 from stabproof.documents.paper import Paper
 from stabproof.kernel.verdicts import Verdict
 

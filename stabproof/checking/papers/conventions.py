@@ -17,8 +17,8 @@ from stabproof.checking.papers.obstacles import where
 from stabproof.checking.papers.parts import Parts, applied, name_of, normal
 from stabproof.checking.papers.posing import Premise, Problem, guess
 from stabproof.documents.arrays import summands
-from stabproof.documents.cleaning import Unreadable
-from stabproof.documents.nodes import Node, relation, walk
+from stabproof.documents.formulas.items import Unreadable
+from stabproof.documents.formulas.nodes import Node, relation, walk
 from stabproof.terms import build
 from stabproof.terms.build import all_of, eq, forall, implies, inner, integ, norm, product_of, ranged, real, total
 from stabproof.terms.printing import to_text

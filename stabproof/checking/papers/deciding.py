@@ -28,8 +28,8 @@ from stabproof.checking.papers.posing import Premise, Problem, Reading
 from stabproof.checking.papers.relevance import closest, connected, hypotheses_for, linked, unexplained
 from stabproof.checking.results import Outcome
 from stabproof.documents.facts import Fact, Relation
+from stabproof.documents.formulas.nodes import plain_name
 from stabproof.documents.meaning import Read
-from stabproof.documents.nodes import plain_name
 from stabproof.kernel.verdicts import Verdict
 from stabproof.provers.task import Task
 from stabproof.terms.build import FALSE

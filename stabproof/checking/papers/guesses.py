@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from stabproof.checking.papers.parts import Parts, applied, core_of
 from stabproof.checking.papers.posing import Premise, Problem, guess
 from stabproof.documents.facts import families
-from stabproof.documents.nodes import Node, is_letter, stem_of, walk
+from stabproof.documents.formulas.nodes import Node, is_letter, stem_of, walk
 from stabproof.documents.usage import is_capital, shape_key
 from stabproof.terms.build import OO, conjuncts, finite, forall, rational
 from stabproof.terms.printing import to_text

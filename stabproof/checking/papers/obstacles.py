@@ -12,7 +12,7 @@ from collections.abc import Collection, Iterator
 
 from stabproof.checking.papers.posing import Problem
 from stabproof.documents.facts import Fact, Standing, families, has_randomness, root_of
-from stabproof.documents.nodes import Node, family_of, symbol, walk
+from stabproof.documents.formulas.nodes import Node, family_of, symbol, walk
 from stabproof.errors import Place
 
 _CONSTANTS = frozenset(("e", "e_rm", "pi"))

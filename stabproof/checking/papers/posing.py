@@ -15,11 +15,11 @@ from stabproof.checking.papers.laws import laws_of, optimality
 from stabproof.checking.papers.parts import core_of
 from stabproof.documents import binding
 from stabproof.documents.arrays import Algebra, summands, through
-from stabproof.documents.cleaning import Unreadable
 from stabproof.documents.facts import Fact, Relation, Standing, families, has_randomness, is_name
+from stabproof.documents.formulas.items import Unreadable
+from stabproof.documents.formulas.nodes import BINDERS, Node, conjunction, free_symbols, relation, replaced, walk
 from stabproof.documents.kinds import Kind
 from stabproof.documents.meaning import Meaning, Read, Symbols
-from stabproof.documents.nodes import BINDERS, Node, conjunction, free_symbols, relation, replaced, walk
 from stabproof.documents.paper import Paper
 from stabproof.documents.sentences import has_range_in_words
 from stabproof.documents.surroundings import Surroundings, surroundings_of

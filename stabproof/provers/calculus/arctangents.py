@@ -10,7 +10,7 @@ from fractions import Fraction
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.calculus.quotients import grouped
 from stabproof.provers.calculus.regions import Region
-from stabproof.provers.calculus.routine import linear
+from stabproof.provers.calculus.side_conditions import linear
 from stabproof.provers.tactics import instance
 from stabproof.terms.build import PI, rational
 from stabproof.terms.tree import Term

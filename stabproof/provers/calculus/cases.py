@@ -13,8 +13,8 @@ from stabproof.provers.calculus.quotients import factored, is_algebraic, linear_
 from stabproof.provers.calculus.ranges import substituting, tidied
 from stabproof.provers.calculus.regions import Region, Split
 from stabproof.provers.calculus.roots import roots
-from stabproof.provers.calculus.routine import linear, routine
 from stabproof.provers.calculus.samples import gap_of
+from stabproof.provers.calculus.side_conditions import linear, routine
 from stabproof.provers.context import Effort
 from stabproof.provers.tactics import assume, carry, cut, right
 from stabproof.terms.build import any_of, eq, ne, negation, rational

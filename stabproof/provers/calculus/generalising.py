@@ -11,8 +11,8 @@ from collections.abc import Iterator, Sequence
 from stabproof.kernel.logic import discharge, generalize, instantiate, modus_ponens, tautology
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.algebra.signs import sign_fact
-from stabproof.provers.calculus.routine import linear
 from stabproof.provers.calculus.samples import EVALUATED
+from stabproof.provers.calculus.side_conditions import linear
 from stabproof.provers.context import Context
 from stabproof.provers.instances import relevant
 from stabproof.provers.tactics import parts_of, restate

@@ -11,8 +11,8 @@ from stabproof.provers.algebra.arithmetic import ask, nonlinear
 from stabproof.provers.calculus.quotients import is_algebraic, linear_in
 from stabproof.provers.calculus.ranges import bounds
 from stabproof.provers.calculus.regions import Region
-from stabproof.provers.calculus.routine import linear
 from stabproof.provers.calculus.samples import gap_of
+from stabproof.provers.calculus.side_conditions import linear
 from stabproof.provers.context import Effort
 from stabproof.provers.tactics import assume, instance, parts_of, restate
 from stabproof.terms.build import PI, all_of, implies, rational

@@ -16,8 +16,8 @@ from stabproof.provers.calculus.approach import Approach
 from stabproof.provers.calculus.quotients import factored, is_algebraic
 from stabproof.provers.calculus.ranges import bounds, end, tidied, without
 from stabproof.provers.calculus.regions import Region
-from stabproof.provers.calculus.routine import linear
 from stabproof.provers.calculus.samples import gap_of
+from stabproof.provers.calculus.side_conditions import linear
 from stabproof.provers.tactics import assume, both, by_cases, carry, instance, restate
 from stabproof.terms.build import ZERO, absolute, all_of, any_of, eq, negation
 from stabproof.terms.sorts import EXT

@@ -18,8 +18,8 @@ from stabproof.provers.calculus.quotients import atoms, factored, grouped, is_al
 from stabproof.provers.calculus.ranges import bounds
 from stabproof.provers.calculus.regions import Region
 from stabproof.provers.calculus.roots import roots
-from stabproof.provers.calculus.routine import linear
 from stabproof.provers.calculus.samples import gap_of
+from stabproof.provers.calculus.side_conditions import linear
 from stabproof.provers.calculus.stirling import by_stirling
 from stabproof.provers.calculus.substitutions import substitutions
 from stabproof.provers.tactics import normalized

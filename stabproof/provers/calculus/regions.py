@@ -15,8 +15,8 @@ from stabproof.kernel.signs import POSITIVE, possible_signs
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.calculus.quotients import factored, is_algebraic
 from stabproof.provers.calculus.roots import roots
-from stabproof.provers.calculus.routine import evident, routine
 from stabproof.provers.calculus.samples import Samples, drawn
+from stabproof.provers.calculus.side_conditions import evident, routine
 from stabproof.provers.context import Context
 from stabproof.provers.tactics import assume, by_algebra, cut, instance
 from stabproof.terms.build import TRUE, conjuncts

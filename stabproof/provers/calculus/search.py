@@ -29,8 +29,8 @@ from stabproof.provers.calculus.ranges import bounds, without
 from stabproof.provers.calculus.reductions import reductions
 from stabproof.provers.calculus.regions import Atlas, Region, Split
 from stabproof.provers.calculus.roots import roots
-from stabproof.provers.calculus.routine import evident, linear
 from stabproof.provers.calculus.samples import gap_of
+from stabproof.provers.calculus.side_conditions import evident, linear
 from stabproof.provers.calculus.squaring import by_squaring
 from stabproof.provers.calculus.substitutions import by_cancellation
 from stabproof.provers.calculus.symmetry import mirrored

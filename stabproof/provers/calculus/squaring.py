@@ -10,8 +10,8 @@ from stabproof.provers.algebra.laws import law
 from stabproof.provers.calculus.monotone import nonnegative
 from stabproof.provers.calculus.quotients import atoms, factored, grouped, is_algebraic, linear_in
 from stabproof.provers.calculus.regions import Region, Split
-from stabproof.provers.calculus.routine import linear
 from stabproof.provers.calculus.samples import gap_of
+from stabproof.provers.calculus.side_conditions import linear
 from stabproof.provers.tactics import carry, parts_of, restate
 from stabproof.terms.build import ONE
 from stabproof.terms.tree import Term

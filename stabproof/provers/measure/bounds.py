@@ -11,7 +11,7 @@ from stabproof.kernel.theorem import Theorem
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.measure import divergences
 from stabproof.provers.measure.integrable import Integrable, applied, combination, follows, integrated, zero
-from stabproof.provers.measure.memory import remembered
+from stabproof.provers.measure.memo import remembered
 from stabproof.provers.measure.pointwise import Pointwise
 from stabproof.provers.measure.reading import mentions
 from stabproof.provers.measure.samples import leaves
@@ -21,7 +21,7 @@ from stabproof.terms.sorts import EXT, INT, REAL, Sort, function, space
 from stabproof.terms.tree import Term, lam, make, num, var
 
 if TYPE_CHECKING:
-    from stabproof.provers.measure.table import Table
+    from stabproof.provers.measure.known_integrals import Table
 
 _S = space("S")
 _POSITIVE_OPERATIONS = ("add", "mul", "div")

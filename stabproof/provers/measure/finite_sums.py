@@ -6,9 +6,9 @@ from stabproof.kernel.logic import discharge, generalize, modus_ponens
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.measure.expansion import Monomial, as_sum, constant, expand, plus, scaled, times
 from stabproof.provers.measure.integrable import Integrable, combination, with_value
+from stabproof.provers.measure.known_integrals import Table
 from stabproof.provers.measure.multipliers import slope
 from stabproof.provers.measure.reading import integrals_in, mentions
-from stabproof.provers.measure.table import Table
 from stabproof.provers.tactics import instance, symmetric, transitive
 from stabproof.terms.build import all_of, eq, integ
 from stabproof.terms.sorts import INT, REAL

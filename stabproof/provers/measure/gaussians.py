@@ -41,6 +41,6 @@ def gaussian_integrals(monomial: Monomial, variable: Term) -> list[Integrable]:
 
 def closed_form(context: Context, term: Term) -> Theorem | None:
     """term = a term without integrals, where its integrals are combinations of Gaussian or otherwise known ones."""
-    from stabproof.provers.measure.table import evaluated
+    from stabproof.provers.measure.known_integrals import evaluated
 
     return evaluated(term, context)

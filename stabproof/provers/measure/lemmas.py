@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.measure.divergences import recognised
-from stabproof.provers.measure.table import Table
+from stabproof.provers.measure.known_integrals import Table
 from stabproof.terms.tree import lam
 from stabproof.terms.vocabulary import KL, TV
 

@@ -32,8 +32,8 @@ from stabproof.provers.measure.expansion import (
     times,
 )
 from stabproof.provers.measure.integrable import Integrable
+from stabproof.provers.measure.known_integrals import Table
 from stabproof.provers.measure.samples import Samples, leaves
-from stabproof.provers.measure.table import Table
 from stabproof.terms.build import ZERO, rational, total
 from stabproof.terms.sorts import INT, REAL
 from stabproof.terms.substitution import replace, subterms

@@ -5,8 +5,8 @@ from __future__ import annotations
 from stabproof.kernel.logic import generalize, instantiate
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.context import Context, Effort
+from stabproof.provers.measure.known_integrals import evaluated
 from stabproof.provers.measure.reading import divergence_of, mentions
-from stabproof.provers.measure.table import evaluated
 from stabproof.provers.tactics import across, replacing, right, transitive
 from stabproof.terms.build import declare, eq, exp, norm
 from stabproof.terms.sorts import VEC

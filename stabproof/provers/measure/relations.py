@@ -14,14 +14,14 @@ from stabproof.kernel.logic import discharge
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.algebra import arithmetic
 from stabproof.provers.context import Context
+from stabproof.provers.measure.arithmetic import by_routine
 from stabproof.provers.measure.comparison import compare
 from stabproof.provers.measure.finite_sums import sums_as_columns
 from stabproof.provers.measure.integrable import follows
+from stabproof.provers.measure.known_integrals import Table
 from stabproof.provers.measure.lemmas import lemma_instances
 from stabproof.provers.measure.reading import integrals_in, linear_atoms, mentions, nonlinear_integrals
-from stabproof.provers.measure.routine import by_routine
 from stabproof.provers.measure.schwarz import by_schwarz
-from stabproof.provers.measure.table import Table
 from stabproof.provers.tactics import across
 from stabproof.terms.build import all_of, eq, real
 from stabproof.terms.signature import RELATIONS

@@ -6,7 +6,7 @@ from stabproof.kernel.theorem import Theorem
 from stabproof.provers.context import Context
 from stabproof.provers.measure import bounds
 from stabproof.provers.measure.integrable import Integrable, existence, follows
-from stabproof.provers.measure.memory import recalled
+from stabproof.provers.measure.memo import recalled
 from stabproof.provers.measure.reading import exposed, integrals_in, is_finiteness, mentions
 from stabproof.provers.tactics import across, parts_of, right
 from stabproof.terms.build import ZERO

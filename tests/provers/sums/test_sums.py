@@ -2,7 +2,7 @@
 
 import pytest
 
-from stabproof.checking.library import Library
+from stabproof.checking.proofs.library import Library
 from stabproof.kernel.verdicts import Verdict, judge
 from stabproof.provers.context import Context
 from stabproof.provers.decide import decide

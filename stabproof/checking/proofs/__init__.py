@@ -1,0 +1,1 @@
+"""Checking `.proof` files, and the library of lemmas."""

@@ -1,0 +1,1 @@
+"""Single questions: `prove`, `best`, `derive` and `solve`."""

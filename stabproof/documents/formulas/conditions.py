@@ -1,0 +1,176 @@
+"""Parsing what is true or false: an event, the range under an operator, and membership of a set."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from stabproof.documents.formulas.brackets import has, split
+from stabproof.documents.formulas.items import CHECKED, RELATIONS, Item, Unreadable, spelling
+from stabproof.documents.formulas.nodes import Node, conjunction, free_symbols, mentions, number, opaque, relation
+from stabproof.documents.tex.tokens import text_of
+
+if TYPE_CHECKING:
+    from stabproof.documents.formulas.parser import Parser
+
+_NUMBER_SET = re.compile(r"([RNZ])_b(?:b|old)((?:[_^]\{(?:[+*]|\+ \+|>=? 0|>= 1|\+ \*)\})*)")
+_SPACE = re.compile(r"R_b(?:b|old)\^\{(.+)\}")
+
+
+def event(parser: Parser, items: Sequence[Item]) -> Node:
+    """A formula. What can't be read as one is an opaque event."""
+    items = [_connective(item) for item in items]
+    try:
+        if has(items[:1], (r"\exists", r"\forall", r"\bigcup", r"\bigcap")):
+            return _quantified(parser, items)
+        for op, signs in (("or", (r"\cup", r"\vee")), ("and", (r"\cap", r"\wedge", ","))):
+            parts = split(items, signs)
+            if len(parts) > 1 and not has(items, (":", r"\forall", r"\exists", r"\text", r"\dots")):
+                if has(items, RELATIONS) and not all(has(part, RELATIONS) for part in parts):
+                    return opaque(items)
+                if op == "or" and has(items, (r"\cap", r"\wedge", ",")):
+                    return opaque(items)
+                return Node(op, tuple(event(parser, part) for part in parts))
+        if items and items[0].text in (r"\{", "(") and len(items) == 1:
+            return event(parser, items[0].inside)
+        if len(items) > 2 and items[-2].text == "^" and spelling(items[-1].inside) in ("c", "c_rm", r"\complement"):
+            if not has(items, RELATIONS):
+                return Node("not", (event(parser, items[:-2]),))
+        if has(items, RELATIONS) and not has(items, (":", r"\forall", r"\exists", r"\text", r"\dots")):
+            return chain(parser, split(items, RELATIONS), [item.text for item in items if item.text in RELATIONS])
+        if not has(items, RELATIONS) and (node := parser.read(items)).op in ("sym", "call"):
+            return node
+    except Unreadable:
+        pass
+    return opaque(items)
+
+
+def _connective(item: Item) -> Item:
+    word = text_of(item.raw) if item.text == r"\text" else ""
+    return Item({"and": r"\cap", "or": r"\cup"}[word], item.token) if word in ("and", "or") else item
+
+
+def _quantified(parser: Parser, items: Sequence[Item]) -> Node:
+    op = "exists" if items[0].text in (r"\exists", r"\bigcup") else "forall"
+    if items[0].text in (r"\exists", r"\forall"):
+        below = split(items[1:], (":", ","))[0]
+        above, body = (), items[len(below) + 2 :]
+    else:
+        inner = type(parser)(items[1:], parser.is_call, parser.doubts, parser.depth + 1)
+        below, above = inner.scripts()  # type: ignore[assignment]
+        body = inner.items[inner.at :]
+    variables, rest = variables_of(parser, below)
+    if len(variables) != 1 or not body:
+        raise Unreadable("a quantifier has no variable")
+    if above and has(rest[:1], ("=",)):
+        within = _whole_between(variables[0], parser.read(rest[1:]), parser.read(above))
+    else:
+        within = condition(parser, below, variables)
+    return Node(op, (variables[0], event(parser, body), within))
+
+
+def chain(parser: Parser, sides: Sequence[Sequence[Item]], signs: Sequence[str]) -> Node:
+    """`a < x, y <= b` and `x, y \\in S` say the same of each item of the list."""
+    parts = []
+    for at, sign in enumerate(signs):
+        for left in _listed(parser, sides[at]):
+            if sign == r"\in":
+                parts.append(membership(parser, left, sides[at + 1]))
+            elif sign == "=" and has(sides[at + 1], (r"\dots",)) and has(sides[at + 1], (",",)):
+                parts.append(_enumerated(parser, left, sides[at + 1]))
+            elif sign in CHECKED and not (has(sides[at + 1], (",",)) and at + 1 == len(signs)):
+                parts += [relation(left, sign, right) for right in _listed(parser, sides[at + 1])]
+            else:
+                raise Unreadable(f"`{sign}` is not a relation between numbers")
+    return conjunction(parts)
+
+
+def _listed(parser: Parser, items: Sequence[Item]) -> list[Node]:
+    parts = [part for part in split(items, (",",)) if [item.text for item in part] != [r"\dots"]]
+    if len(parts) > 20:
+        raise Unreadable("a list is too long")
+    return [parser.read(part) for part in parts]
+
+
+def membership(parser: Parser, member: Node, items: Sequence[Item]) -> Node:
+    """An `is` node declares a sort. A set that is not known gives an `in` node, which is an opaque property."""
+    spelt = spelling(items)
+    if member.op == "sym" and not member.args and mentions(opaque(items), member):
+        raise Unreadable(f"`{member.text}` is used in its own range")
+    if found := _NUMBER_SET.fullmatch(spelt):
+        parts = [Node("is", (member,), "real" if found[1] == "R" else "integer")]
+        strict = any(mark in found[2] for mark in ("> 0", "+ +", ">= 1")) or (found[1] != "R" and "+" in found[2])
+        if "*" in found[2] and found[1] != "N" and "+" not in found[2]:
+            parts.append(relation(member, "!=", number(0)))
+        elif found[2] or found[1] == "N":
+            parts.append(relation(member, ">" if strict or "*" in found[2] else ">=", number(0)))
+        return conjunction(parts)
+    if found := _SPACE.fullmatch(spelt):
+        return Node("is", (member,), "matrix" if r"\cdot" in found[1] else "vector")
+    if len(items) == 1 and items[0].text in ("(", "[", r"\{") and not has(items[0].inside, (":", r"\mid")):
+        bracket = items[0]
+        ends = split(bracket.inside, (",", ";"))
+        if bracket.text == r"\{":
+            return _enumerated(parser, member, bracket.inside)
+        if len(ends) == 1 and bracket.text == "[":
+            return _whole_between(member, number(1), parser.read(ends[0]))
+        if len(ends) == 2:
+            low, high = map(parser.read, ends)
+            parts = [relation(low, "<=" if bracket.text == "[" else "<", member)] * (r"\infty" not in spelling(ends[0]))
+            if high.op != "const":
+                parts.append(relation(member, "<=" if bracket.closer == "]" else "<", high))
+            return conjunction([Node("is", (member,), "real"), *parts])
+    return Node("in", (member, opaque(items)))
+
+
+def _enumerated(parser: Parser, member: Node, items: Sequence[Item]) -> Node:
+    parts = split(items, (",",))
+    if not has(items, (r"\dots",)):
+        return Node("or", tuple(relation(member, "=", parser.read(part)) for part in parts))
+    first, second = (spelling(part) for part in [*parts, ()][:2])
+    if ("_" in first and "_" in spelling(parts[-1])) or (
+        second != r"\dots" and not (first.isdigit() and len(first) < 9 and second == str(int(first) + 1))
+    ):
+        return Node("in", (member, opaque(items)))
+    endless = has(parts[-1], (r"\dots", r"\infty"))
+    return _whole_between(member, parser.read(parts[0]), None if endless else parser.read(parts[-1]))
+
+
+def _whole_between(member: Node, low: Node, high: Node | None) -> Node:
+    above = [relation(member, "<=", high)] if high and high.op != "const" else []
+    return conjunction([Node("is", (member,), "integer"), relation(low, "<=", member), *above])
+
+
+def variables_of(parser: Parser, below: Sequence[Item]) -> tuple[list[Node], Sequence[Item]]:
+    """The variables that the subscript of an operator binds, and what follows them there."""
+    sides = split(below, RELATIONS | {":"})
+    signs = [item.text for item in below if item.text in RELATIONS]
+    between = len(sides) == 3 and set(signs) <= {"<", "<="} and len(signs) == 2 and not has(below, (",",))
+    try:
+        nodes = [parser.read(part) for part in split(sides[between], (",",))] if below else []
+    except Unreadable:
+        return [], ()
+    if len(nodes) == 1 and nodes[0].op in ("norm", "abs") and signs:
+        nodes = list(dict.fromkeys(free_symbols(nodes[0].args[0])))[:1]
+    if not all(node.op == "sym" and not node.args for node in nodes):
+        return [], ()
+    return nodes, () if between else below[len(sides[0]) :]
+
+
+def condition(parser: Parser, below: Sequence[Item], variables: Sequence[Node]) -> Node:
+    """The range under a supremum or a quantifier. With none written, it is a set known only by its letter."""
+    parts = []
+    for part in split(below, (":",)):
+        if has(part, RELATIONS):
+            sides = split(part, RELATIONS)
+            try:
+                listing = len(sides) == 2 and not has(part, (r"\text",))
+                signs = [item.text for item in part if item.text in RELATIONS]
+                parts.append(chain(parser, sides, signs) if listing else event(parser, part))
+            except Unreadable:
+                parts.append(opaque(part))
+    unnamed = [Node("in", (variable, Node("opaque", (), f"the range of {variable.text}"))) for variable in variables]
+    if parts and not any(mentions(part, variable) for part in parts for variable in variables):
+        return Node("in", (variables[0], opaque(below)))  # it bounds the variable in a way that isn't written
+    return conjunction(parts or unnamed)

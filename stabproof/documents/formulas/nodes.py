@@ -1,0 +1,140 @@
+"""A formula as it was written, before its symbols have sorts.
+
+num, const (oo)     `text` is the value          sym      `text` is the name; the arguments are its indices
+call                a symbol, then arguments     fn       `text` names a standard function
+add, neg, mul, div, pow, abs, inner, transpose   norm     `text` is its subscript
+sum, prod, integral      variable, body, lower limit, upper limit
+over                variable, body, range: a sum, product or integral (`text`) over a set that isn't an interval
+sup, inf, argmin    variable, body, condition    expect, prob    body; `text` says which measure, if it is named
+rel (`text`), and, or, not, exists, forall, indicator, integer, cases
+opaque, order       `text` is its spelling; the arguments are the symbols in it
+
+A supremum whose body doesn't show its variable, as in `\\sup_\\theta w^T u`, binds one whose name starts with `HIDDEN`.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from stabproof.documents.formulas.items import Item, spelling
+from stabproof.documents.tex.tokens import GREEK
+
+BINDERS = frozenset(("sum", "prod", "integral", "over", "sup", "inf", "argmin", "exists", "forall"))
+HIDDEN = "⟦"
+CROSS = "times"  # the `text` of a product written with a cross, which between vectors is no inner product
+_BINDING = frozenset((r"\sum", r"\prod", "@sup", "@inf", "@max", "@min", "@argmin", "@argmax"))
+
+
+class Node(NamedTuple):
+    op: str
+    args: tuple[Node, ...] = ()
+    text: str = ""
+
+
+TRUTH = Node("and")
+
+
+def number(value: int) -> Node:
+    return Node("num", (), str(value))
+
+
+def symbol(name: str) -> Node:
+    return Node("sym", (), name)
+
+
+def relation(left: Node, sign: str, right: Node) -> Node:
+    return Node("rel", (left, right), sign)
+
+
+def conjunction(parts: Sequence[Node]) -> Node:
+    return parts[0] if len(parts) == 1 else Node("and", tuple(parts))
+
+
+def product(factors: Sequence[Node]) -> Node:
+    return factors[0] if len(factors) == 1 else Node("mul", tuple(factors))
+
+
+def opaque(items: Sequence[Item]) -> Node:
+    return Node("opaque", tuple(map(symbol, dict.fromkeys(names_in(items)))), spelling(items))
+
+
+def names_in(items: Sequence[Item]) -> Iterator[str]:
+    """The symbols among the items, but for those that an operator among them binds."""
+    bound = set()
+    for at, item in enumerate(items):
+        if item.text in _BINDING and [other.text for other in items[at + 1 : at + 2]] == ["_"]:
+            below = items[at + 2].inside
+            if below and [other.text for other in below[1:2]] in ([], ["="], [r"\in"]):
+                bound.add(below[0].text[1:])
+        if item.text[0] == "$" and item.text[1:] not in bound:
+            yield item.text[1:]
+        yield from (name for name in names_in(item.inside) if name not in bound)
+        if item.text in (r"\cases", r"\matrix"):
+            yield from (token.text.lstrip("\\") for token in item.raw if is_letter(token.text.lstrip("\\")))
+
+
+def is_letter(name: str) -> bool:
+    """Whether a name is one letter, with any accents, and not a word."""
+    stem = stem_of(name)
+    return (len(stem) == 1 and stem.isalpha()) or stem in GREEK
+
+
+def marked(name: str, bound: Iterable[str]) -> str:
+    """A name that says which bound variables its term takes, since `f` of x is not `f` of y."""
+    return f"{name}⟨{listed}⟩" if (listed := " ".join(bound)) else name
+
+
+def unmarked(text: str) -> str:
+    return re.sub("⟨[^⟩]*⟩", "", text)
+
+
+def plain_name(name: str) -> str:
+    """An opaque term's name, for a message."""
+    return unmarked(name).removeprefix("member").removeprefix("count").replace("⟦", " ").replace("⟧", "").strip()
+
+
+def stem_of(name: str) -> str:
+    return name.rstrip("'").partition("_")[0].partition("^")[0]
+
+
+def walk(*nodes: Node) -> Iterator[Node]:
+    pending = list(reversed(nodes))
+    while pending:
+        node = pending.pop()
+        yield node
+        pending += reversed(node.args)
+
+
+def label_of(node: Node) -> str:
+    """A symbol's name with a plain subscript, such as `sigma_W`. Any other subscript is left out."""
+    plain = all(index.op in ("num", "sym") and not index.args for index in node.args)
+    stem = node.text.rstrip("'")
+    return "_".join([stem, *(index.text for index in node.args)]) + node.text[len(stem) :] if plain else node.text
+
+
+def family_of(node: Node) -> str:
+    """What `x_1`, `x_t` and `x_{t+1}` have in common, and `x` has not."""
+    return node.text + "_" * bool(node.args)
+
+
+def free_symbols(node: Node, bound: frozenset[str] = frozenset()) -> Iterator[Node]:
+    """The symbols that no operator around them binds, those in subscripts included."""
+    if node.op == "sym" and (node.args or node.text not in bound):
+        yield node
+    if node.op in BINDERS:
+        inner = bound | {node.args[0].text}
+        for at, arg in enumerate(node.args[1:]):
+            yield from free_symbols(arg, inner if at == 0 or node.op not in ("sum", "prod", "integral") else bound)
+    else:
+        for arg in node.args:
+            yield from free_symbols(arg, bound)
+
+
+def replaced(node: Node, old: Node, new: Node) -> Node:
+    return new if node == old else node._replace(args=tuple(replaced(arg, old, new) for arg in node.args))
+
+
+def mentions(node: Node, variable: Node) -> bool:
+    return variable in free_symbols(node)

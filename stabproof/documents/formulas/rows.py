@@ -1,0 +1,179 @@
+"""A formula as clauses: chains of relations, each with the words that lead into it.
+
+Rows are joined first: one that starts with a relation or an operator continues the row before. The result is then cut
+at punctuation, at remarks, and at a wide space if another relation follows it. Nothing is cut off a side silently:
+whatever is neither a clause nor a remark stays in it, for the parser to read or to refuse.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from stabproof.documents.formulas.brackets import LAYOUT, has, paired, split
+from stabproof.documents.formulas.items import OPERATORS, RELATIONS, Item, Unreadable, clean, ends_operand, spelling
+from stabproof.documents.tex.tokens import Token
+
+_PUNCTUATION = (",", ";", ".")
+_LOGIC = {r"\forall": "for all", r"\exists": "for some", r"\implies": "implies", r"\iff": "iff", ":": "then"}
+
+
+@dataclass(eq=False)
+class Clause:
+    """`sides` has one more entry than `relations`. The first is empty if the clause continues an earlier display."""
+
+    lead: list[Token] = field(default_factory=list)  # the remark or the logical sign before it
+    sides: list[list[Item]] = field(default_factory=lambda: [[]])
+    relations: list[Item] = field(default_factory=list)
+    row: int = 0
+    beside: bool = False  # it stands after another clause in the same row
+    doubt: str = ""
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.relations or self.sides[0])
+
+
+def clauses_of(tokens: Sequence[Token], environment: str = "") -> list[Clause]:
+    items = clean(tokens)
+    try:
+        items = paired(items)
+    except Unreadable:
+        items = [item for row in split(items, ("\\\\",)) if row for item in (*_salvaged(row), _row_end(row))]
+    clauses = [Clause()]
+    rows = [row for row in split(items, ("\\\\",)) if any(item.text not in LAYOUT for item in row)]
+    chain: Clause | None = None
+    stopped = False
+    for number, row in enumerate(rows):
+        content = [item for item in row if item.text not in LAYOUT]
+        if all(item.text == r"\dots" for item in content):
+            if chain:
+                chain.doubt = "rows are left out of this chain"
+            continue
+        if chain and _continues(row, chain, stopped, environment):
+            if content[0].text not in RELATIONS | OPERATORS and chain.relations and ends_operand(chain.sides[-1]):
+                chain.doubt = "a row that starts with no operator was read as a factor of the row before"
+            current = chain
+        else:
+            clauses.append(current := Clause(row=number))
+        chain = _cut(row, current, clauses, number) or chain
+        stopped = content[-1].text in _PUNCTUATION or content[-1].text == r"\text"
+    return [clause for clause in clauses if clause.lead or not clause.is_empty]
+
+
+def _row_end(row: list[Item]) -> Item:
+    return Item("\\\\", row[-1].token)
+
+
+def _salvaged(row: list[Item]) -> list[Item]:
+    """A row in which a bad bracket spoils only the side that holds it."""
+    try:
+        return paired(row)
+    except Unreadable:
+        pass
+    cuts = [at for at, item in enumerate(row) if item.text in RELATIONS]
+    aligned = [at for at in cuts if has(row[max(at - 1, 0) : at + 2], ("&",))]
+    result: list[Item] = []
+    for start, end in pairwise([-1, *(aligned or cuts), len(row)]):
+        result += [row[start]] if start >= 0 else []
+        try:
+            result += paired(row[start + 1 : end])
+        except Unreadable as error:
+            first = next(item for item in row[start + 1 : end] if item.text not in LAYOUT)
+            result += [first] if first.text in OPERATORS else []
+            result.append(Item(r"\error", first.token, raw=(first.token.spelt(str(error)),)))
+    return result
+
+
+def _continues(row: list[Item], chain: Clause, stopped: bool, environment: str) -> bool:
+    first = next(item.text for item in row if item.text not in LAYOUT)
+    if first in RELATIONS:
+        return True
+    if first in (r"\text", *_LOGIC) or not (chain.relations or chain.sides[0]):
+        return False
+    if not ends_operand(chain.sides[-1]) and not stopped:
+        return True
+    if first not in OPERATORS:
+        return not stopped and not has(row, RELATIONS) and environment != "gather"
+    if not (chain.relations and has(row, RELATIONS)):
+        return True
+    # `-x &\le y` has a left side of its own.
+    aligned = any(a.text == "&" and b.text in RELATIONS for a, b in pairwise(row)) and row[0].text not in LAYOUT
+    return not (aligned or stopped or environment == "gather")
+
+
+def _cut(row: list[Item], current: Clause, clauses: list[Clause], number: int) -> Clause | None:
+    """Add the row's items to the current clause and to new ones. Gives the clause that a later row would continue."""
+    main = None
+    ahead = _relation_ahead(row)
+    for at, item in enumerate(row):
+        text, side = item.text, current.sides[-1]
+        following = next((other for other in row[at + 1 : at + 9] if other.text not in LAYOUT), None)
+        after_gap = at > 0 and row[at - 1].text in LAYOUT and current.relations and ends_operand(side)
+        lead: list[Token] | None = None
+        if text == r"\text":
+            lead = list(item.raw)
+        elif text in _LOGIC and (text != ":" or current.lead):
+            lead = [item.token.spelt(word) for word in _LOGIC[text].split()]
+        elif after_gap and _is_reason(item, following):
+            lead = [item.token.spelt("by")]
+            if has(item.inside, RELATIONS) and not has(item.inside, (r"\text",)):
+                _cut(list(item.inside), _next(clauses, [item.token.spelt("for")], number), clauses, number)
+                lead = []
+        elif text in _PUNCTUATION and not _is_decimal(row, at):
+            # In `x, y \in S` and `i = 1, \dots, n` the comma belongs to the clause.
+            listing = not current.relations or not ahead[at]
+            if following and text == "," and side and listing and following.text not in (r"\text", *_LOGIC):
+                side.append(item)
+            elif not following or following.text not in RELATIONS:
+                lead = []
+        elif text in RELATIONS:
+            if current.is_empty and main and at:  # a remark stood inside the chain
+                current = main
+            current.relations.append(item)
+            current.sides.append([])
+        elif text not in LAYOUT:
+            if after_gap and text not in OPERATORS and ahead[at]:
+                main, current = main or current, _next(clauses, [], number)
+            current.sides[-1].append(item)
+        if lead is not None:
+            main = main or (None if current.is_empty else current)
+            if current.is_empty:
+                current.lead += lead
+            else:
+                current = _next(clauses, lead, number)
+    return main or (None if current.is_empty else current)
+
+
+def _next(clauses: list[Clause], lead: list[Token], row: int) -> Clause:
+    clauses.append(Clause(lead, row=row, beside=True))
+    return clauses[-1]
+
+
+def _relation_ahead(row: list[Item]) -> list[bool]:
+    """For each item, whether a relation comes after it and before the next remark or the next wide space."""
+    ahead, found = [], False
+    for at in reversed(range(len(row))):
+        ahead.append(found)
+        text = row[at].text
+        if text in RELATIONS:
+            found = True
+        elif text == r"\text" or text in _LOGIC:
+            found = False
+    return ahead[::-1]
+
+
+def _is_decimal(row: list[Item], at: int) -> bool:
+    digit_follows = at + 1 < len(row) and row[at + 1].text.isdigit()
+    return digit_follows and row[at].text == "."
+
+
+def _is_reason(item: Item, following: Item | None) -> bool:
+    """Whether a bracket after a wide space is a tag, a reason or a condition, and so no factor."""
+    if item.text not in ("(", "[") or (following and following.text not in _PUNCTUATION):
+        return False
+    wordy = any(part.text == r"\text" or (part.text[0] == "@" and len(part.text) > 4) for part in item.inside)
+    tag = re.fullmatch(r"[\d .*]+|[ivx ]+|\\dagger", spelling(item.inside))
+    return wordy or bool(tag) or has(item.inside, RELATIONS)
