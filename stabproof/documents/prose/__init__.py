@@ -1,0 +1,1 @@
+"""What the words of a paper make of its formulas. No other package sees words."""
