@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import os
 import unicodedata
 from collections.abc import Iterator
@@ -10,17 +9,12 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 
+from charset_normalizer import from_bytes
+
 from stabproof.errors import InputError, Place
 
 MAX_BYTES = 10 * 1024**2
-# UTF-32's little-endian mark starts with UTF-16's, so it is tried first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
+_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252", "utf_16_le", "utf_16_be"]
 Version = tuple[int, int, int] | None
 _noted: ContextVar[dict[Path, Version] | None] = ContextVar("noted", default=None)
 
@@ -72,28 +66,16 @@ def decode(data: bytes, name: str) -> str:
     """Unicode with or without a byte-order mark, or else a Western Windows or Latin-1 file."""
     if len(data) > MAX_BYTES:
         raise InputError("the file is larger than the limit of 10 MB", Place(name))
-    encoding = next((encoding for mark, encoding in _MARKS if data.startswith(mark)), None) or _unmarked(data)
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as error:
-        # Read as Latin-1, the `≤` of a UTF-8 file with one stray byte would turn into three other symbols.
-        if encoding != "utf-8" or not data.decode(errors="ignore").isascii():
-            line = data[: error.start].decode(encoding, errors="ignore").count("\n") + 1
-            raise InputError(f"this line is not valid {encoding.upper()}; save it again", Place(name, line)) from None
-        text = data.decode("latin-1").translate(_WINDOWS)
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False)
+    # The library ranks by likeness to a human language, and so takes `x≤y` for `xâ‰¤y`; sources are mostly ASCII.
+    # A stray byte in UTF-8 becomes U+FFFD, which no reader accepts in a formula, and leaves the other symbols whole.
+    text = max([*map(str, matches), data.decode(errors="replace")], key=_ascii_share)
     if "\0" in text:
-        raise InputError("this is not a text file", Place(name))
+        raise InputError("this is not a text file in UTF-8, UTF-16, UTF-32 or Windows-1252", Place(name))
     # Joining files that each have a mark leaves marks in the middle.
     text = text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
     return unicodedata.normalize("NFC", text)  # some systems save `≠` as `=` and a stroke
 
 
-def _unmarked(data: bytes) -> str:
-    """In UTF-16, every other byte of ASCII text is zero."""
-    even, odd = data[0:2000:2], data[1:2000:2]
-    if 2 * odd.count(0) > len(odd):
-        return "utf-16-le"
-    return "utf-16-be" if 2 * even.count(0) > len(even) else "utf-8"
-
-
-_WINDOWS = {code: bytes([code]).decode("cp1252", errors="replace") for code in range(0x80, 0xA0)}
+def _ascii_share(text: str) -> float:
+    return (len(text.encode("ascii", errors="ignore")) - text.count("\0") + 0.1) / (len(text) + 1)

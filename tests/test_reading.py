@@ -22,10 +22,14 @@ def test_a_mark_left_by_joining_files_is_dropped():
     assert decode(2 * (codecs.BOM_UTF8 + b"x\n"), "a") == "x\nx\n"
 
 
-def test_a_stray_byte_in_utf8_is_refused_at_its_line():
-    with pytest.raises(InputError, match="not valid UTF-8") as caught:
-        decode(TEXT.encode() + b"# \xf8\n", "a")
-    assert caught.value.place.line == 3
+def test_a_stray_byte_in_utf8_spoils_only_itself():
+    assert decode(TEXT.encode() + b"# \xf8\n", "a") == TEXT + "# \ufffd\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("text", ["x≤y", "$x²$ ", "Hölder $x$\n", ""])
+def test_a_short_file_is_not_taken_for_another_language(text, encoding):
+    assert decode(text.encode(encoding), "a") == text
 
 
 @pytest.mark.parametrize(

@@ -11,11 +11,13 @@ import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from stabproof.errors import Place
 
 SPACE, PARAGRAPH, DIRECTIVE = " ", "\\par", "%"
+UNREAD = "\\unread"  # what TeX prints here is not known; the token's note says why
+RESTATED = "\\restated"  # a `restatable` statement is printed again; the note is its key in `Manuscript.restatable`
 MAX_DEPTH = 100
 GREEK = frozenset(
     "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa varkappa lambda mu nu xi pi varpi "
@@ -44,13 +46,31 @@ class Source:
 class Token(NamedTuple):
     """What a macro's body gives has the place of the macro's use, and counts the expansions above it in `depth`.
 
-    A directive's text is `%` and then the directive.
+    A directive's text is `%` and then the directive. `note` is the number that TeX prints for the token: for a
+    statement's `\\begin`, a heading, an `\\item`, a `\\ref`, or the token that ends a numbered row of a display.
     """
 
     text: str
     source: Source
     offset: int
     depth: int = 0
+    until: int = 0  # where the use of the macro ends, if a macro gave this token
+    note: str = ""
+
+    @property
+    def end(self) -> int:
+        """The offset after the token as typed or, if a macro gave it, after that macro's last argument."""
+        if self.until:
+            return self.until
+        if self.is_typed:
+            return self.offset + len(self.text)
+        typed = _TOKEN.match(self.source.text, self.offset)
+        return self.offset + (len(typed[0].rstrip()) or 1 if typed else 1)
+
+    @property
+    def is_typed(self) -> bool:
+        """Whether the source has this very text here, so that an edit there changes this token."""
+        return self.depth == 0 and self.source.text.startswith(self.text, self.offset)
 
     @property
     def place(self) -> Place:
@@ -58,12 +78,26 @@ class Token(NamedTuple):
         return self.source.place(self.offset, len(typed[0].rstrip()) or 1 if typed else 1)
 
     def spelt(self, text: str) -> Token:
-        return Token(text, self.source, self.offset, self.depth)
+        return Token(text, self.source, self.offset, self.depth, self.until)
 
     def split(self, at: int) -> tuple[Token, Token]:
         """A word in two parts."""
         moved = at if self.source.text.startswith(self.text[: at + 1], self.offset) else 0
-        return self.spelt(self.text[:at]), Token(self.text[at:], self.source, self.offset + moved, self.depth)
+        return self.spelt(self.text[:at]), self._replace(text=self.text[at:], offset=self.offset + moved)
+
+
+class Label(NamedTuple):
+    number: str  # as `\ref` prints it; empty if it can't be known
+    kind: str  # "equation", "section", "item", or the name of the environment
+    token: Token  # the `\label`
+
+
+class Problem(NamedTuple):
+    """Something that was not read. The rest of the document is."""
+
+    message: str
+    place: Place
+    kind: Literal["include", "macro", "conditional", "directive"]
 
 
 _TOKEN = re.compile(
