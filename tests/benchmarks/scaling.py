@@ -1,10 +1,8 @@
-"""How much of real papers is read and proved, and how the time grows with a document. Needs Linux or macOS.
+"""How the time of checking a document grows with it. Needs Linux or macOS.
 
-    python tests/benchmarks/papers.py coverage PAPER[,MACROS...]... [--jobs N] [--list FILE]
-    python tests/benchmarks/papers.py speed     300 steps: cold, and again after one edit
-    python tests/benchmarks/papers.py growth    reading alone, at the usual size and at ten times that
+    python tests/benchmarks/scaling.py speed     300 steps: cold, and again after one edit
+    python tests/benchmarks/scaling.py growth    reading alone, at the usual size and at ten times that
 
-`coverage` prints each refutation, to be checked by hand; `--list` writes every relation's result as JSON Lines.
 The exit status is 1 if a target is missed.
 """
 
@@ -21,7 +19,6 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT))
-COLUMNS = ("relations", "read", "proved", "assumed", "repeats", "refuted", "CPU s")
 # Twelve steps: ten are true, one is false, and one is beyond any prover.
 SECTION = r"""\section{Part @}
 \begin{lemma} Let $0 < \eta \le 1/L$, $L \ge @$, $u, v \in \R^d$ and $T \in \N$ with $T \ge 1$. \end{lemma}
@@ -63,28 +60,6 @@ def check(arguments, cache):
 
 def row(*cells):
     print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
-def coverage(options, folder):
-    total, everything = Counter(), []
-    row("document", *COLUMNS)
-    for given in options.papers:
-        paper, *macros = given.split(",")
-        steps, _, seconds = check([paper, "--jobs", options.jobs, *(f"--macros={file}" for file in macros)], folder)
-        counts = Counter("repeats" if step["method"] == "repetition" else step["verdict"] for step in steps)
-        counts.update({"relations": len(steps), "read": sum(bool(step["read_as"]) for step in steps), "CPU s": seconds})
-        row(Path(paper).name, *(round(counts[name]) for name in COLUMNS))
-        total += counts
-        everything += steps
-    row("all", *(round(total[name]) for name in COLUMNS))
-    read, held = total["read"] / total["relations"], (total["proved"] + total["assumed"]) / total["relations"]
-    print(f"read: {read:.1%} (target 80%); proved or assumed: {held:.1%} (target 15%)")
-    for step in everything:
-        if step["verdict"] in ("refuted", "undefined", "vacuous"):
-            print(f"{step['file']}:{step['line']}: {step['verdict']}: {step['read_as']} at {step['witness']}")
-    if options.list:
-        options.list.write_text("".join(json.dumps(step) + "\n" for step in everything))
-    return read >= 0.8 and held >= 0.15
 
 
 def speed(options, folder):
@@ -137,12 +112,8 @@ def growth(options, folder):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("what", choices=("coverage", "speed", "growth"))
-    parser.add_argument("papers", nargs="*")
+    parser.add_argument("what", choices=("speed", "growth"))
     parser.add_argument("--jobs", type=int, default=2)
-    parser.add_argument("--list", type=Path)
     chosen = parser.parse_args()
-    if chosen.what == "coverage" and not chosen.papers:
-        parser.error("coverage needs the papers' paths")
     with tempfile.TemporaryDirectory() as scratch:
-        sys.exit(not {"coverage": coverage, "speed": speed, "growth": growth}[chosen.what](chosen, Path(scratch)))
+        sys.exit(not {"speed": speed, "growth": growth}[chosen.what](chosen, Path(scratch)))
