@@ -7,8 +7,8 @@
   require_serial: true
 - id: stabproof-paper
   name: stabproof (paper)
-  description: Check the displays of LaTeX files. Fails on a wrong step, and lets an unknown one pass.
+  description: Check LaTeX files, each within its paper. Fails on an error or a warning, and lets an unknown step pass.
   language: python
-  entry: stabproof check --allow-unknown
+  entry: stabproof check --allow-unknown --strict
   files: (?i)\.tex$
   require_serial: true

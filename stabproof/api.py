@@ -53,15 +53,22 @@ def derive(
         return replace(asking.derive(checker, question), symbols=question.symbols)
 
 
-def check(*paths: Paths, macros: Paths = (), timeout: float = 10, jobs: int | None = None, cache: bool = True) -> Run:
-    """Check `.proof`, `.tex` and `.md` files, or folders of them; with no path, the bundled derivations.
+def check(
+    *paths: Paths,
+    macros: Paths = (),
+    only: str | Iterable[str] = (),
+    strict: bool = False,
+    root: str | os.PathLike[str] | None = None,
+    timeout: float = 10,
+    jobs: int | None = None,
+    cache: bool = True,
+) -> Run:
+    """Check papers, archives and `.proof` files, or folders of them; with no path, the bundled derivations.
 
     A file that can't be read doesn't stop the others: its `InputError` is among the run's `errors`.
     """
-    from stabproof.checking.files import check_paths
-
     with _checker(timeout, jobs, cache) as checker:
-        return check_paths(checker, _listed(*paths), _listed(macros))
+        return _run(checker, paths, macros, only, strict, root)
 
 
 def report(
@@ -69,25 +76,43 @@ def report(
     out: str | os.PathLike[str] = "reports",
     format: str = "tex",
     macros: Paths = (),
+    only: str | Iterable[str] = (),
+    strict: bool = False,
+    root: str | os.PathLike[str] | None = None,
     timeout: float = 10,
     jobs: int | None = None,
     cache: bool = True,
 ) -> Run:
     """Check the paths, then write the appendix into the folder `out`. The run's `written` lists the files.
 
-    If a file can't be read, its `InputError` is raised and nothing is written.
+    If a file can't be read, its `InputError` is raised and nothing is written. Nor is a report that would be empty.
     """
-    from stabproof.checking.files import check_paths
     from stabproof.report.writing import require_possible, write_report
 
     if format not in FORMATS:
         raise InputError(f"`format` must be one of {', '.join(FORMATS)}, not {format!r}")
     require_possible(Path(out), format)
     with _checker(timeout, jobs, cache) as checker:
-        run = check_paths(checker, _listed(*paths), _listed(macros))
+        run = _run(checker, paths, macros, only, strict, root)
         if run.errors:
             raise run.errors[0]
-        return replace(run, written=tuple(write_report(run, Path(out), format, checker)))
+        return run if run.is_empty else replace(run, written=tuple(write_report(run, Path(out), format, checker)))
+
+
+def _run(
+    checker: Checker,
+    paths: Iterable[Paths],
+    macros: Paths,
+    only: str | Iterable[str],
+    strict: bool,
+    root: str | os.PathLike[str] | None,
+) -> Run:
+    from stabproof.checking.files import Request, check_paths
+    from stabproof.checking.selecting import selection
+
+    chosen = [selection(text) for text in ([only] if isinstance(only, str) else only)]
+    project = None if root is None else Path(root)
+    return check_paths(checker, Request(_listed(*paths), _listed(macros), chosen, project, strict))
 
 
 def _listed(*groups: Paths) -> list[Path]:

@@ -2,118 +2,120 @@
 
 from __future__ import annotations
 
-import os
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
 from stabproof.checking.checker import Checker
+from stabproof.checking.folders import files_in, is_whole_paper
 from stabproof.checking.proofs.library import BUNDLED
 from stabproof.checking.results import Notice, Result, Run
+from stabproof.checking.reviews import Review, Selection
+from stabproof.checking.selecting import chosen_blocks, cut_down
 from stabproof.errors import InputError, Place
-from stabproof.reading import MAX_BYTES, is_file, noting
+from stabproof.reading import is_file, noting
 from stabproof.syntax.blocks import ProofFile
 
-Finding = Result | Notice | InputError
-SUFFIXES = (".proof", ".tex", ".md", ".markdown")
-_NOT_THE_AUTHORS = ("node_modules", "site-packages", "__pycache__")
-_WHOLE_PAPER = re.compile(rb"^[^%\n]*\\documentclass(?![^\n]*subfiles)", re.MULTILINE)
-_OUR_REPORT = re.compile(rb"^% stabproof report [0-9a-f]{32}\s*\Z", re.MULTILINE)  # see `report/files.py`
+Event = Result | Notice | InputError | Review
 
 
-def check_paths(
-    checker: Checker,
-    paths: Sequence[Path],
-    macros: Sequence[Path] = (),
-    tell: Callable[[Finding], None] = lambda _: None,
-) -> Run:
-    """`tell` hears of each finding as it comes. A bad file is an error of the run, and the others are still checked."""
+@dataclass(frozen=True)
+class Request:
+    """What to check. With no path, it is the bundled derivations."""
+
+    paths: Sequence[Path] = ()
+    macros: Sequence[Path] = ()
+    only: Sequence[Selection] = ()
+    root: Path | None = None
+    strict: bool = False
+
+
+def check_paths(checker: Checker, request: Request, tell: Callable[[Event], None] = lambda _: None) -> Run:
+    """`tell` hears of each event as it comes. A bad file is an error of the run, and the others are still checked."""
     results: list[Result] = []
     notices: list[Notice] = []
+    reviews: list[Review] = []
     errors: dict[str, InputError] = {}  # by text: several files may import the same bad one
 
-    def record(finding: Finding) -> None:
-        if isinstance(finding, Result):
-            results.append(finding)
-        elif isinstance(finding, Notice):
-            notices.append(finding)
-        elif errors.setdefault(str(finding), finding) is not finding:
+    def record(event: Event) -> None:
+        if isinstance(event, Result):
+            results.append(event)
+        elif isinstance(event, Notice):
+            notices.append(event)
+        elif isinstance(event, Review):
+            reviews.append(event)
+        elif errors.setdefault(str(event), event) is not event:
             return
-        tell(finding)
+        tell(event)
 
-    for path in macros:
+    for path in request.macros:
         if not is_file(path):
             record(InputError("no such file of macros", Place(str(path))))
-    macros = list(filter(is_file, macros))
     parsed: dict[ProofFile, None] = {}
     documents: list[Path] = []
-    for path, root in _all_files(paths or [BUNDLED], record):
+    for path, folder in _all_files(request.paths or [BUNDLED], record):
         try:
             if path.suffix.lower() == ".proof":
-                parsed[checker.proofs.loader.load(path, root)] = None
+                parsed[checker.proofs.loader.load(path, folder)] = None
             else:
                 documents.append(path)
         except InputError as error:
             record(error)
-    checker.proofs.start(list(parsed))
-    findings = [map(checker.proofs.result, file.blocks) for file in parsed]
-    for finding in chain(*findings, _documents(documents, checker, macros)):
-        record(finding)
-    return Run(tuple(results), tuple(errors.values()), tuple(notices), tuple(parsed), checker.proofs.supporting())
+    files = list(parsed)
+    if request.only:
+        files = [cut for file in parsed if (cut := cut_down(file, request.only)).entries]
+    checker.proofs.start(files)
+    of_proofs = [map(checker.proofs.result, file.blocks) for file in files]
+    for event in chain(*of_proofs, _documents(documents, checker, request)):
+        record(event)
+    for event in () if errors else _unmatched(request.only, parsed, reviews):
+        record(event)
+    supporting = checker.proofs.supporting()
+    return Run(
+        tuple(results),
+        tuple(errors.values()),
+        tuple(notices),
+        tuple(files),
+        supporting,
+        reviews=tuple(reviews),
+        strict=request.strict,
+    )
 
 
-def _documents(paths: Iterable[Path], checker: Checker, macros: Sequence[Path]) -> Iterator[Finding]:
+def _documents(paths: Iterable[Path], checker: Checker, request: Request) -> Iterator[Event]:
     """Whole papers go first. A file that one includes is checked there, with its macros, and not again alone."""
     done: set[Path] = set()
-    for path in sorted(paths, key=lambda path: not _WHOLE_PAPER.search(_peek(path))):
+    for path in sorted(paths, key=lambda path: not is_whole_paper(path)):
         if path.resolve() in done:
             continue
         from stabproof.checking.papers import check_document
 
+        macros = [each for each in request.macros if is_file(each) and each.resolve() != path.resolve()]
         with noting() as read:
             try:
                 yield from check_document(path, checker, macros)
             except InputError as error:
                 yield error
-        done.update(each.resolve() for each in (path, *read))
+        done |= {each.resolve() for each in (path, *read)} - {each.resolve() for each in macros}
 
 
-def _peek(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            return file.read(MAX_BYTES)
-    except OSError:  # reading it in earnest reports this
-        return b""
+def _unmatched(only: Sequence[Selection], files: Iterable[ProofFile], reviews: list[Review]) -> Iterator[InputError]:
+    """A mistyped `--only` would check nothing. Lines of a file of the run may well hold no relation."""
+    read = {path for review in reviews for path in review.files} | {Path(file.file).resolve() for file in files}
+    for each in only:
+        if any(each in review.selected for review in reviews) or any(chosen_blocks(file, each) for file in files):
+            continue
+        if each.lines is None:
+            yield InputError(f"--only {each.name}: no result or display has this label or name")
+        elif Path(each.name).resolve() not in read and not is_file(Path(each.name)):
+            yield InputError(f"--only {each.name}: no such file")
 
 
-def _all_files(paths: Sequence[Path], record: Callable[[Finding], None]) -> Iterator[tuple[Path, Path]]:
+def _all_files(paths: Sequence[Path], record: Callable[[Event], None]) -> Iterator[tuple[Path, Path]]:
     """Each file, with the folder that it is checked in."""
     for path in paths:
         try:
             yield from ((file, path if file != path else path.parent) for file in files_in(path))
         except InputError as error:
             record(error)
-
-
-def files_in(path: Path) -> list[Path]:
-    """A file itself, or those of a folder in a fixed order: `library/` first, and no hidden file or report."""
-    if not os.path.exists(path):
-        raise InputError("no such file or folder", Place(str(path)))
-    if not path.is_dir():
-        if path.suffix.lower() not in SUFFIXES:
-            hint = "; for claims in JSON Lines, use `prove --batch`" if "json" in path.suffix.lower() else ""
-            raise InputError(f"only .proof, .tex and .md files can be checked{hint}", Place(str(path)))
-        return [path]
-
-    def refuse(error: OSError) -> None:
-        raise InputError(f"can't read this folder: {str(error.strerror).lower()}", Place(str(error.filename)))
-
-    found = []
-    for folder, inner, names in os.walk(path, onerror=refuse):
-        inner[:] = [name for name in inner if not name.startswith(".") and name not in _NOT_THE_AUTHORS]
-        found += [Path(folder, name) for name in names if name.lower().endswith(SUFFIXES) and not name.startswith(".")]
-    found = [file for file in found if os.path.isfile(file) and not _OUR_REPORT.search(_peek(file)[-200:])]
-    if not found:
-        raise InputError("this folder holds no .proof, .tex or .md file", Place(str(path)))
-    return sorted(found, key=lambda file: [(part != "library", part) for part in file.parts])

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from enum import IntEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
@@ -225,7 +225,30 @@ class Run:
     @property
     def findings(self) -> tuple[Finding, ...]:
         """What the author should look at, most certain first."""
-        return tuple(sorted((each for review in self.reviews for each in review.findings), key=Finding.rank))
+        of_proofs = (each for result in self.results if not result.in_document for each in _faults(result))
+        of_documents = (each for review in self.reviews for each in review.findings)
+        return tuple(sorted((*of_proofs, *of_documents), key=Finding.rank))
+
+    @property
+    def displayed(self) -> tuple[Step, ...]:
+        """The displayed relations of the documents."""
+        return tuple(step for result in self.results if result.kind == "display" for step in result.steps)
+
+    @property
+    def followed(self) -> tuple[int, int]:
+        """How many displayed steps were followed, and of how many."""
+        steps = [step for step in self.displayed if step.role in ("step", None)]
+        return sum(step.followed for step in steps), len(steps)
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether there is nothing to write a report of."""
+        return not any(file.entries for file in self.files) and not any(each.steps for each in self.results)
+
+    @property
+    def checked_something(self) -> bool:
+        blocks = any(not result.in_document for result in self.results)
+        return blocks or any(step.verdict != Verdict.SKIPPED for step in self.displayed)
 
     @property
     def status(self) -> Status:
@@ -234,6 +257,7 @@ class Run:
         weight = {"error": Status.WRONG, "warning": Status.WRONG if self.strict else Status.OPEN, "note": Status.FINE}
         return Status.worst(
             [
+                Status.FINE if self.checked_something else Status.OPEN,
                 *(result.status for result in self.results),
                 *(weight[finding.severity] for finding in self.findings),
                 *(Status.OPEN for notice in self.notices if notice.unchecked),
@@ -267,6 +291,24 @@ class Run:
 
     def _repr_markdown_(self) -> str:
         return typeset(self)
+
+
+def _faults(block: Result) -> Iterator[Finding]:
+    """What is wrong in a block of a proof file: its false steps, or else the block itself."""
+    if block.status != Status.WRONG:
+        return
+    where = f"{block.kind} {block.name}"
+    if block.kind == "erratum":
+        message = f"it is {block.verdict}, but was expected to be false"
+        yield Finding(code="true-erratum", severity="warning", place=block.place, where=where, message=message)
+        return
+    wrong: list[Step | Result] = [step for step in block.steps if step.status == Status.WRONG]
+    for each in wrong or [block]:
+        message = "\n".join(wording.details(replace(each, point=None))) or f"it is {each.verdict}"
+        witness = each.witness_text
+        yield Finding(
+            code="false-step", severity="error", place=each.place, where=where, message=message, witness=witness
+        )
 
 
 def typeset(result: object) -> str:

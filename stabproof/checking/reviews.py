@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from stabproof.errors import Place
@@ -56,7 +57,7 @@ class Finding:
     where: str  # such as "Lemma 2 (Descent), equation (7)"; empty if the place has no name
     message: str  # one sentence a line
     certainty: float = 0.5  # from 0 to 1; it orders the findings of one severity
-    witness: Mapping[str, str] | None = None
+    witness: Mapping[str, Any] | None = None  # a text for each name, or a list for a vector
     fix: Fix | None = None
     related: tuple[Related, ...] = ()
     affects: tuple[Affected, ...] = ()
@@ -84,6 +85,8 @@ class Review:
     file: str
     findings: tuple[Finding, ...] = ()
     coverage: tuple[Coverage, ...] = ()
+    files: frozenset[Path] = frozenset()  # those whose text was checked as part of it, resolved
+    selected: frozenset[Selection] = frozenset()  # each `--only` that names something in it
     paper: Any = field(default=None, compare=False, repr=False)  # its model, from which the page is set
 
 

@@ -11,17 +11,18 @@ from stabproof import __version__
 
 _OVERVIEW = """\
 examples:
+  stabproof check paper.tex
+  stabproof report paper.tex --format html
   stabproof prove "log(1 + x) <= x" --given "x > -1"
-  stabproof check paper.tex proofs/
   stabproof report proofs/ --format pdf
   stabproof best "x - log(1 + x) <= c*x^2" --for c --given "x >= 0"
   stabproof derive "sum(k^2, k, 1, n)" --given "integer n" --given "n >= 0"
 
 exit status:
   0  everything is proved, and every erratum is refuted
-  1  something is refuted, undefined or vacuous, or an erratum is true
+  1  something is refuted, undefined or vacuous, or an erratum is true; with --strict, also a warning
   2  bad input or usage
-  3  nothing is wrong, but something is unknown, assumed or could not be read"""
+  3  there is a warning, something is unknown, assumed or unread, or nothing was checked"""
 
 _COMMANDS = {
     "report": (
@@ -31,10 +32,11 @@ _COMMANDS = {
         "  stabproof report paper.tex --format html",
     ),
     "check": (
-        "check .proof, .tex and .md files, or folders of them",
-        "  stabproof check proofs/\n"
-        "  stabproof check appendix.tex --macros macros.tex --explain\n"
-        "  stabproof check lemma.proof --watch",
+        "check papers (.tex, .md, .zip, .tar.gz) and .proof files, or folders of them",
+        "  stabproof check paper.tex\n"
+        "  stabproof check overleaf.zip --strict\n"
+        "  stabproof check paper.tex --only lem:descent --explain\n"
+        "  stabproof check proofs/ --watch",
     ),
     "prove": (
         "decide one claim, or each line of a JSON Lines file",
@@ -125,8 +127,13 @@ def _add_file_options(name: str, parser: argparse.ArgumentParser) -> None:
     add("paths", nargs="*", type=Path, metavar="PATH", help="files or folders (default: the bundled derivations)")
     add("--macros", action="append", type=Path, metavar="FILE", help="LaTeX definitions for a fragment; repeatable")
     add("--explain", action="store_true", help="show every step, how it was read and which hypotheses it got")
-    add("--github", action="store_true", help="add GitHub annotations (the default in GitHub Actions)")
+    add("--all", action="store_true", help="show a line for every relation of a document, and the notes")
+    add("--only", action="append", default=[], metavar="WHAT", help="FILE:FROM-TO, a label or a name; repeatable")
+    add("--strict", action="store_true", default=None, help="exit with 1 on a warning")
+    add("--root", type=Path, metavar="DIR", help="the folder in which a document may read (default: its project)")
+    add("--github", action="store_true", help="annotate the findings for GitHub (the default in GitHub Actions)")
     if name == "check":
+        add("--sarif", type=Path, metavar="FILE", help="also write the findings as SARIF 2.1.0")
         add("--watch", action="store_true", help="check again whenever a file changes")
     else:
         add("--out", type=Path, metavar="DIR", help="where to write (default: reports)")

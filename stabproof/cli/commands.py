@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from stabproof.checking.checker import Checker
 from stabproof.checking.results import Notice, Result, Run, Status
 from stabproof.checking.settings import Settings
-from stabproof.cli import messages, questions, records
+from stabproof.cli import questions
 from stabproof.cli.console import Console
 from stabproof.errors import InputError
+from stabproof.output import messages, records, reviews, sarif, totals
 from stabproof.workers.pool import Pool
 
 
@@ -39,24 +41,41 @@ def refuse(options: Namespace, error: InputError) -> Status:
 
 
 def _checked(options: Namespace, checker: Checker, console: Console) -> Run:
-    """Check the files, and tell of each result as it comes."""
-    from stabproof.checking.files import check_paths
+    """Check the files. The blocks of proof files are told as they come, and a document's findings at the end."""
+    from stabproof.checking.files import Event, Request, check_paths
+    from stabproof.checking.selecting import selection
 
-    def tell(finding: Result | InputError | Notice) -> None:
-        if isinstance(finding, Result):
-            for message in messages.about_result(finding, options.explain):
+    every_step = options.all or options.explain
+
+    def tell(event: Event) -> None:
+        if isinstance(event, InputError | Notice):
+            console.complain(event)
+        elif isinstance(event, Result) and (every_step or not event.in_document):
+            for message in messages.about_result(event, options.explain):
                 console.tell(message)
-        else:
-            console.complain(finding)
 
-    found = check_paths(checker, options.paths, options.macros or (), tell)
-    for line in filter(None, (messages.wrong_places(found), messages.totals(found))):
+    only = [selection(text) for text in options.only]
+    request = Request(options.paths, options.macros or (), only, options.root, bool(options.strict))
+    found = check_paths(checker, request, tell)
+    of_documents = {id(finding) for review in found.reviews for finding in review.findings}
+    for finding, message in reviews.about_findings(found, notes=every_step):
+        if id(finding) in of_documents:
+            console.tell(message)
+        if finding.severity != "note":
+            console.annotate(message)
+    for message in (message for review in found.reviews for message in reviews.about_coverage(review)):
+        console.tell(message)
+    for line in totals.closing_lines(found):
         console.say(line)
     return found
 
 
 def _check(options: Namespace, checker: Checker, console: Console) -> Status:
+    if options.sarif:
+        sarif.require_replaceable(options.sarif)
     found = _checked(options, checker, console)
+    if options.sarif:
+        sarif.write(found, options.sarif)
     if console.as_json:
         console.record(records.of_run(found))
     return found.status
@@ -71,11 +90,13 @@ def _report(options: Namespace, checker: Checker, console: Console) -> Status:
     try:
         if found.errors:
             console.say("no report was written, as it would lack what could not be read")
+        elif found.is_empty:
+            console.say("no report was written, as it would hold nothing")
         else:
             written = write_report(found, out, kind, checker)
     except InputError as error:
         console.complain(error)
-        found = Run(found.results, (error,), found.notices)
+        found = replace(found, errors=(error,))
     for path in written:
         console.say(f"wrote {path}")
     if console.as_json:

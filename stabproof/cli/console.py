@@ -4,22 +4,19 @@ from __future__ import annotations
 
 import json
 import os
-import re
 import sys
 import threading
-import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TextIO
 
 from stabproof.checking.results import Notice, Status
-from stabproof.cli.messages import Message
-from stabproof.errors import InputError, Place
+from stabproof.errors import InputError
+from stabproof.output.github import annotation
+from stabproof.output.messages import Message
+from stabproof.output.text import inert, rendered
 from stabproof.workers.pool import Pool
 
-_COLOURS = {Status.FINE: "1;32", Status.WRONG: "1;31", Status.BAD_INPUT: "1;31", Status.OPEN: "1;33"}
-_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")  # a user's text must not steer the terminal
-_WIDEST = 160
 _QUIET_SECONDS = 0.5  # a run shorter than this needs no bar, and shouldn't pay for importing one
 
 
@@ -33,25 +30,26 @@ class Console:
         self._bar: Any = None
 
     def record(self, record: dict[str, Any]) -> None:
-        self._write(json.dumps(record), sys.stdout)
+        self._write(json.dumps(record).replace("##[", "#\\u0023["), sys.stdout)  # see `inert`
 
     def say(self, line: str) -> None:
         if not self.as_json:
-            self._write(_CONTROL.sub(" ", line), sys.stdout)
+            self._write(inert(line), sys.stdout)
 
     def tell(self, message: Message) -> None:
         if not self.as_json:
             self._write(rendered(message, _in_colour(sys.stdout)), sys.stdout)
-        self._annotate(message)
 
     def complain(self, problem: InputError | Notice) -> None:
         label, status = ("error", Status.BAD_INPUT) if isinstance(problem, InputError) else ("warning", Status.OPEN)
         message = Message(problem.place, label, problem.message, status)
         self._write(("" if problem.place else "stabproof: ") + rendered(message, _in_colour(sys.stderr)), sys.stderr)
-        self._annotate(message)
+        if status == Status.BAD_INPUT:
+            self.annotate(message)
 
-    def _annotate(self, message: Message) -> None:
-        if self._github and message.place and message.status != Status.FINE:
+    def annotate(self, message: Message) -> None:
+        """GitHub shows ten annotations of each level, so they are kept for what the author must look at."""
+        if self._github and message.place:
             self._write(annotation(message, message.place), sys.stderr if self.as_json else sys.stdout)
 
     def _write(self, text: str, stream: TextIO) -> None:
@@ -110,47 +108,3 @@ def _in_colour(stream: TextIO) -> bool:
     if os.environ.get("NO_COLOR"):
         return False
     return stream.isatty() and os.environ.get("TERM") != "dumb"
-
-
-def rendered(message: Message, colour: bool = False) -> str:
-    """As a compiler writes it, so that an editor can jump to the place."""
-
-    def painted(text: str) -> str:
-        return f"\x1b[{_COLOURS[message.status]}m{text}\x1b[0m" if colour else text
-
-    def safe(text: object) -> str:
-        return _CONTROL.sub(" ", str(text))
-
-    parts = [safe(message.place or ""), painted(message.label), safe(message.summary)]
-    lines = [": ".join(filter(None, parts))]
-    if message.quote and message.place and message.place.text.strip():
-        source, marker = _quotation(message.place)
-        number = f"{message.place.line:5}"
-        lines += [f"{number} | {safe(source)}", f"{' ' * len(number)} | {painted(marker)}"]
-    return "\n".join([*lines, *(f"  {safe(line)}" for line in message.details)])
-
-
-def _quotation(place: Place) -> tuple[str, str]:
-    """The source line, cut to the part around the place, and the marker to put under it."""
-    line, column = place.text.rstrip(), max(place.column - 1, 0)
-    start = 0 if len(line) <= _WIDEST else max(column - _WIDEST // 2, 0)
-    before = ("..." if start else "") + line[start:column].ljust(column - start)
-    rest = line[column : start + _WIDEST]
-    marker = " " * _width(before) + "^" * max(_width(rest[: place.width]), 1)
-    return before + rest + ("..." if start + _WIDEST < len(line) else ""), marker
-
-
-def _width(text: str) -> int:
-    return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
-
-
-def annotation(message: Message, place: Place) -> str:
-    """The workflow command that makes GitHub show the message beside its line."""
-
-    def escaped(text: str, characters: str) -> str:
-        return "".join(f"%{ord(c):02X}" if c in characters else c for c in text)
-
-    level = "warning" if message.status == Status.OPEN else "error"
-    file = escaped(place.file, "%\r\n:,")
-    body = escaped("\n".join([message.summary, *message.details]), "%\r\n")
-    return f"::{level} file={file},line={place.line},col={place.column},title={message.label}::{body}"

@@ -56,9 +56,8 @@ def _run(argv: Sequence[str]) -> int:
         from stabproof.cli import commands
 
         try:
-            for name, value in configured(here).items():
-                if getattr(options, name, True) in (None, []):
-                    setattr(options, name, value)
+            unset = [name for name, value in vars(options).items() if value in (None, [])]
+            vars(options).update(configured(here, unset, getattr(options, "root", None)))
             given = {name: getattr(options, name) for name in ("timeout", "jobs", "cache")}
             settings = Settings(**{name: value for name, value in given.items() if value is not None})
             pool.size = settings.jobs
@@ -71,7 +70,8 @@ def _run(argv: Sequence[str]) -> int:
 def _give_up(message: str, status: int) -> int:
     with suppress(OSError):
         if message:
-            print(f"stabproof: {message}", file=sys.stderr, flush=True)
+            printable = "".join(c if c.isprintable() else " " for c in message)  # it may quote a file's name
+            print(f"stabproof: {printable}", file=sys.stderr, flush=True)
     try:
         sys.stdout.flush()
     except OSError:

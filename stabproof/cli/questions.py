@@ -10,9 +10,9 @@ from stabproof.checking.checker import Checker
 from stabproof.checking.deciding import Extras
 from stabproof.checking.questions import asking
 from stabproof.checking.results import Status
-from stabproof.cli import messages, records
 from stabproof.cli.console import Console
 from stabproof.errors import InputError
+from stabproof.output import messages, records, totals
 from stabproof.terms.printing import to_text
 
 
@@ -44,14 +44,17 @@ def batch(options: Namespace, checker: Checker, console: Console) -> Status:
             record, status = records.of_error(ticket), Status.BAD_INPUT
         else:
             outcome = checker.settle(ticket)
-            console.tell(messages.about_claim(outcome, line.place, "" if line.id is None else str(line.id)))
+            message = messages.about_claim(outcome, line.place, "" if line.id is None else str(line.id))
+            console.tell(message)
+            if outcome.status == Status.WRONG:
+                console.annotate(message)
             record, status = records.of_outcome(outcome), outcome.status
         if console.as_json:
             console.record({"id": line.id, **record})
         counts[record["verdict"]] += 1
         statuses.add(status)
-    console.say(messages.tally(counts, "claim") if counts else "nothing to check")
-    return Status.worst(statuses)
+    console.say(totals.tally(counts, "claim") if counts else "nothing to check")
+    return Status.worst(statuses or {Status.OPEN})
 
 
 def best(options: Namespace, checker: Checker, console: Console) -> Status:

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from stabproof import reading
-from stabproof.checking.files import files_in
+from stabproof.checking.folders import files_in
 from stabproof.checking.proofs.library import BUNDLED
 from stabproof.errors import InputError
 

@@ -1,7 +1,7 @@
 import pytest
 
 from stabproof.checking.checker import Checker
-from stabproof.checking.files import check_paths
+from stabproof.checking.files import Request, check_paths
 from stabproof.checking.papers.posing import Problem
 from stabproof.checking.settings import Settings
 from stabproof.documents.paper import Paper
@@ -14,7 +14,7 @@ def steps(pool, write):
 
     def check(text, name="paper.tex", timeout=5):
         with Checker(Settings(timeout), pool) as checker:
-            run = check_paths(checker, [write(name, text)])
+            run = check_paths(checker, Request([write(name, text)]))
         assert not run.errors
         return [step for result in run for step in result.steps]
 

@@ -9,7 +9,7 @@ import pytest
 
 import stabproof
 from stabproof.checking.checker import Checker
-from stabproof.checking.files import check_paths
+from stabproof.checking.files import Request, check_paths
 from stabproof.report import pdf
 from stabproof.syntax.claims import parse_claim
 
@@ -92,7 +92,7 @@ def test_the_sharpest_constant_is_proved_by_the_authors_own_proof(write, pool):
     lemma = 'lemma a\n  constant 3 "q"\n  given 0 <= x <= 1\n  show x + x^2 <= 3*x\n'
     path = write("a.proof", lemma + "  proof\n    x + x^2 <= 2*x <= 3*x\n")
     with Checker(pool=pool) as checker:
-        block = check_paths(checker, [path])["a"].source
+        block = check_paths(checker, Request([path]))["a"].source
         claims = [parse_claim(f"x + x^2 <= {c}*x", ["0 <= x <= 1"]) for c in ("2", "1.9")]
         changed = [(claim, {block.show.args[1]: claim.conclusion.args[1]}) for claim in claims]
         assert [checker.proofs.still_proves(block, *each) for each in changed] == [True, False]

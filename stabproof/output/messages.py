@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 import re
 import textwrap
-from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 from stabproof.checking.proofs.library import BUNDLED
-from stabproof.checking.results import FALSE_VERDICTS, Outcome, Result, Run, Status, Step
+from stabproof.checking.results import FALSE_VERDICTS, Outcome, Result, Status, Step
+from stabproof.checking.reviews import Premise
 from stabproof.checking.wording import conditions, details
 from stabproof.errors import Place
 from stabproof.kernel.verdicts import Verdict
@@ -20,8 +21,7 @@ from stabproof.terms.printing import to_text
 # A step that is placed at one of these words has a goal that its line doesn't show.
 _IMPLICIT = re.compile(r"(?:instance|case|otherwise|base|step|induction|proof|by|fix|take|assume|let)\b")
 _BRIEF = 80  # of what is said about a step that is fine, so that the others stand out
-_LONG_RUN, _MOST_PLACES = 10, 8
-_OF_A_STEP = {
+OF_A_STEP = {
     Verdict.REFUTED: "this step is false",
     Verdict.UNDEFINED: "a term of this step has no value",
     Verdict.VACUOUS: "the hypotheses of this step contradict each other",
@@ -38,6 +38,7 @@ class Message(NamedTuple):
     status: Status
     details: tuple[str, ...] = ()
     quote: bool = True  # whether to show the source line
+    marked: Place | None = None  # what to underline, if not the place itself
 
 
 def about_claim(outcome: Outcome, place: Place | None = None, name: str = "") -> Message:
@@ -46,17 +47,15 @@ def about_claim(outcome: Outcome, place: Place | None = None, name: str = "") ->
 
 
 def about_result(result: Result, explain: bool) -> Iterator[Message]:
-    if result.kind == "display":
-        for step in result.steps:
-            if explain or step.verdict != Verdict.SKIPPED or step.unread:
-                yield _about_step(step, explain)
+    if result.in_document:
+        yield from (about_step(step, explain) if explain else in_one_line(step) for step in result.steps)
         return
     # A block with no proof is its own only step, and is told once.
     steps = [step for step in result.steps if step.claim != result.claim or len(result.steps) > 1]
     expected = result.kind == "erratum" and result.verdict in FALSE_VERDICTS
     for step in steps:
         if explain or not (expected or step.verdict in (Verdict.PROVED, Verdict.ASSUMED)):
-            yield _about_step(step, explain)
+            yield about_step(step, explain)
     summary, place = f"{result.kind} {result.name}", result.place
     if result.kind == "erratum":
         summary += ", as expected" if expected else ", which was expected to be false"
@@ -71,8 +70,26 @@ def about_result(result: Result, explain: bool) -> Iterator[Message]:
     yield Message(place, result.verdict, summary, result.status, lines, quote)
 
 
-def _about_step(step: Step, explain: bool) -> Message:
-    lines = list(details(step, explain))
+def in_one_line(step: Step) -> Message:
+    """A relation of a document, with the one thing that says most of its verdict."""
+    if step.verdict == Verdict.SKIPPED:
+        more = step.reason if step.unread else step.role or ""
+    elif step.verdict == Verdict.ASSUMED:
+        guesses = [premise.text for premise in step.rests_on if premise.kind == "guess"]
+        more = "followed" if step.followed else f"not followed: it guesses {', '.join(guesses)}"
+    else:
+        more = f"it would follow from {step.needs}" if step.needs else ""
+    parts = (textwrap.shorten(text, _BRIEF, placeholder=" ...") for text in (step.read_as or "", more) if text)
+    status = Status.OPEN if step.verdict == Verdict.SKIPPED else step.status
+    return Message(step.place, step.verdict, "; ".join(parts), status, quote=False)
+
+
+def premise_text(premise: Premise) -> str:
+    return f"{premise.text} ({premise.kind}, {premise.place.file}:{premise.place.line})"
+
+
+def about_step(step: Step, explain: bool) -> Message:
+    lines = list(details(replace(step, axioms=()) if step.rests_on else step, explain))
     plain = step.status == Status.FINE
     brief = str if explain else partial(textwrap.shorten, width=_BRIEF, placeholder=" ...")
     if step.read_as and not plain:
@@ -83,52 +100,14 @@ def _about_step(step: Step, explain: bool) -> Message:
         lines.append(brief(f"where {', '.join(map(to_text, conditions(step)))}"))
     if explain and step.verdict == Verdict.PROVED and step.method:
         lines.append(f"by {step.method}")
+    if step.needs:
+        lines.append(f"it would follow from {step.needs}")
+    lines += [f"it rests on {premise_text(premise)}" for premise in step.rests_on]
     if explain or step.verdict in FALSE_VERDICTS:
         lines += step.notes
     if explain and step.claim and not step.notes:
         lines += [f"given {to_text(given)}" for given in step.claim.hypotheses]
-    summary = _OF_A_STEP.get(step.verdict, "")
+    summary = OF_A_STEP.get(step.verdict, "")
     if plain:
         summary = brief(step.read_as or (to_text(step.claim.conclusion) if step.claim else summary))
     return Message(step.place, step.verdict, summary, step.status, tuple(lines), quote=not plain)
-
-
-def wrong_places(run: Run) -> str:
-    """After a long run, whose first messages have scrolled away."""
-    wrong = [result for result in run.results if result.status == Status.WRONG]
-    marked = [[step.place for step in each.steps if step.status == Status.WRONG] or [each.place] for each in wrong]
-    places = list(dict.fromkeys(f"{place.file}:{place.line}" for group in marked for place in group))
-    more = f" and {len(places) - _MOST_PLACES} more" * (len(places) > _MOST_PLACES)
-    return f"wrong at {', '.join(places[:_MOST_PLACES])}{more}" if places and run.totals.total() > _LONG_RUN else ""
-
-
-def totals(run: Run) -> str:
-    """Blocks and the relations of documents are counted apart, and a skipped relation is never counted as checked."""
-    blocks: Counter[str] = Counter()
-    relations: Counter[str] = Counter()
-    for result in run.results:
-        if result.kind == "display":
-            relations.update(map(_counted_as, result.steps))
-        else:
-            expected = result.kind == "erratum" and result.status == Status.FINE
-            blocks[f"{result.verdict} as expected" if expected else result.verdict] += 1
-    parts = [tally(counts, noun) for counts, noun in ((blocks, "result"), (relations, "relation")) if counts]
-    if run.errors:
-        parts.append(counted(len(run.errors), "error") + " in the input")
-    return "; ".join(parts) or "nothing to check"
-
-
-def _counted_as(step: Step) -> str:
-    if step.verdict != Verdict.SKIPPED:
-        return step.verdict
-    return "skipped as unreadable" if step.unread else "skipped as not steps"
-
-
-def tally(counts: Counter[str], noun: str) -> str:
-    order = [*Verdict, "error"]
-    labels = sorted(counts, key=lambda label: (order.index(label.split()[0]), label))
-    return f"{counted(counts.total(), noun)}: " + ", ".join(f"{counts[label]} {label}" for label in labels)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from stabproof.checking.results import Notice, Outcome, Result, Run, Step
+from stabproof.checking.reviews import Finding, Premise
 from stabproof.errors import InputError, Place
 from stabproof.terms.printing import to_text
 
@@ -20,6 +21,7 @@ def of_outcome(outcome: Outcome) -> Record:
         "seconds": round(outcome.seconds, 4),
         "uses": list(outcome.uses),
         "axioms": list(outcome.axioms),
+        "uses_z3": outcome.uses_z3,
         "warnings": list(outcome.warnings),
     }
     if outcome.values:
@@ -41,6 +43,10 @@ def of_step(step: Step, in_document: bool) -> Record:
             "read_as": step.read_as,
             "conditions": [to_text(condition) for condition in step.conditions],
             "notes": list(step.notes),
+            "rests_on": [_of_premise(premise) for premise in step.rests_on],
+            "needs": step.needs,
+            "inline": step.inline,
+            "where": step.where,
         }
     return record
 
@@ -53,7 +59,7 @@ def of_result(result: Result) -> Record:
         "title": result.title,
         "statement": result.statement,
         **of_outcome(result),
-        "steps": [of_step(step, result.kind == "display") for step in result.steps],
+        "steps": [of_step(step, result.in_document) for step in result.steps],
     }
 
 
@@ -64,7 +70,33 @@ def of_run(run: Run) -> Record:
         "errors": [_of_message(error) for error in run.errors],
         "warnings": [_of_message(notice) for notice in run.notices],
         "totals": {verdict.value: count for verdict, count in sorted(run.totals.items())},
+        "findings": [of_finding(finding) for finding in run.findings],
+        "followed": dict(zip(("steps", "of"), run.followed, strict=True)),
     }
+
+
+def of_finding(finding: Finding) -> Record:
+    place, fix = finding.place, finding.fix
+    return {
+        "code": finding.code,
+        "severity": finding.severity,
+        **_of_place(place),
+        "end_line": place.line,
+        "end_column": place.column + place.width,
+        "where": finding.where,
+        "message": finding.message,
+        "witness": None if finding.witness is None else dict(finding.witness),
+        "fix": fix and {**_of_place(fix.place), "old": fix.old, "new": fix.new},
+        "related": [{**_of_place(each.place), "message": each.message} for each in finding.related],
+        "affects": [
+            {"where": each.where, "file": each.place.file, "line": each.place.line, "becomes": each.becomes}
+            for each in finding.affects
+        ],
+    }
+
+
+def _of_premise(premise: Premise) -> Record:
+    return {"kind": premise.kind, "text": premise.text, "file": premise.place.file, "line": premise.place.line}
 
 
 def of_error(error: InputError) -> Record:
