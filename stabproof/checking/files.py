@@ -90,11 +90,12 @@ def _documents(paths: Iterable[Path], checker: Checker, request: Request) -> Ite
         if path.resolve() in done:
             continue
         from stabproof.checking.papers import check_document
+        from stabproof.documents.sources import Sources
 
         macros = [each for each in request.macros if is_file(each) and each.resolve() != path.resolve()]
         with noting() as read:
             try:
-                yield from check_document(path, checker, macros)
+                yield from check_document(path, checker, macros, only=request.only, sources=Sources(root=request.root))
             except InputError as error:
                 yield error
         done |= {each.resolve() for each in (path, *read)} - {each.resolve() for each in macros}

@@ -22,9 +22,12 @@ from stabproof.checking.papers import steps as findings
 from stabproof.checking.papers.deciding import Decider, Finding, Reply, Search
 from stabproof.checking.papers.posing import Problem
 from stabproof.checking.results import Notice, Result, Step
+from stabproof.checking.reviews import Review, Selection
 from stabproof.documents.facts import Relation
 from stabproof.documents.formulas.items import Unreadable
 from stabproof.documents.paper import Paper
+from stabproof.documents.sources import Sources
+from stabproof.errors import InputError
 from stabproof.kernel.verdicts import Verdict
 
 # A document gets the time of this many steps, so that a long one takes minutes and not hours.
@@ -32,7 +35,14 @@ _STEPS_IN_FULL = 30
 _LEAST_SHARE = 1 / 12
 
 
-def check_document(path: Path, checker: Checker, macros: Sequence[Path] = ()) -> Iterator[Result | Notice]:
+def check_document(
+    path: Path,
+    checker: Checker,
+    macros: Sequence[Path] = (),
+    *,
+    only: Sequence[Selection] = (),
+    sources: Sources | None = None,
+) -> Iterator[Result | Notice | InputError | Review]:
     """Raises `InputError` for a file that can't be read at all."""
     paper = Paper(path, macros)
     yield from (Notice(*warning) for warning in paper.warnings)
@@ -42,7 +52,10 @@ def check_document(path: Path, checker: Checker, macros: Sequence[Path] = ()) ->
     steps = _Schedule(paper, checker, seconds).steps(relations)
     for display in paper.displays:
         found = [findings.passed_over(relation) if display.skipped else next(steps) for relation in display.relations]
-        yield findings.result_of(display, found)
+        if not only or any(each.name == display.label or each.holds(step.place) for each in only for step in found):
+            yield findings.result_of(display, found)
+    selected = frozenset(each for each in only if any(each.name == display.label for display in paper.displays))
+    yield Review(file=str(path), files=frozenset([path.resolve()]), selected=selected)
 
 
 def _share(steps: int) -> float:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 
-from stabproof.documents.formulas.items import Item, Unreadable, ends_operand
+from stabproof.documents.formulas.items import Item, Unreadable, ends_operand, extent
 from stabproof.documents.tex.tokens import MAX_DEPTH
 from stabproof.errors import InputError
 
@@ -29,7 +29,8 @@ def paired(items: Sequence[Item]) -> list[Item]:
     doubled: list[Item] = []
     for item in items:
         if doubled and _BARS.get(item.text) == "|" and item.text == doubled[-1].text:
-            doubled[-1] = item._replace(text={"|": r"\|"}.get(item.text, item.text.replace("v", "V")))
+            text = {"|": r"\|"}.get(item.text, item.text.replace("v", "V"))
+            doubled[-1] = item._replace(text=text, reach=extent((doubled[-1], item)))
         else:
             doubled.append(item)
     if len(doubled) < len(items):
@@ -44,9 +45,10 @@ def _paired(items: Sequence[Item]) -> list[Item]:
     openers: list[Item] = []
     levels: list[list[Item]] = [[]]
 
-    def close(closer: str) -> None:
+    def close(closer: str, last: Item) -> None:
         inside = tuple(item for item in levels.pop() if item.text not in LAYOUT)
-        levels[-1].append(openers.pop()._replace(inside=inside, closer=closer))
+        opener = openers.pop()
+        levels[-1].append(opener._replace(inside=inside, closer=closer, reach=extent((opener, last))))
 
     def give_up_bar() -> None:
         inside = levels.pop()
@@ -58,7 +60,7 @@ def _paired(items: Sequence[Item]) -> list[Item]:
         if text in ("{", r"\accent"):
             levels[-1].append(item._replace(inside=tuple(i for i in _argument(item.inside) if i.text not in LAYOUT)))
         elif text in _BARS and top == _BARS[text] and _closes(text, openers[-1], levels[-1]):
-            close(top)
+            close(top, item)
         elif restricts or (text in _BARS and text[1:2] == "r"):
             levels[-1].append(item._replace(text=r"\mid"))
         elif text in _BARS or text in _CLOSERS:
@@ -73,7 +75,7 @@ def _paired(items: Sequence[Item]) -> list[Item]:
                 raise Unreadable(f"the bracket `{text}` closes nothing")
             if text != _CLOSERS[openers[-1].text][0] and not has(levels[-1], (",", ";")):
                 raise Unreadable(f"the bracket `{openers[-1].text}` is closed by `{text}`")
-            close(text)
+            close(text, item)
         else:
             levels[-1].append(item)
     if openers:

@@ -13,6 +13,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from stabproof.documents.formulas.spans import Span, covering, span_of
 from stabproof.documents.tex.tokens import GREEK, MAX_DEPTH, PARAGRAPH, SPACE, Stream, Token, text_of
 from stabproof.errors import InputError
 
@@ -27,6 +28,15 @@ class Item(NamedTuple):
     inside: tuple[Item, ...] = ()
     closer: str = ""
     raw: tuple[Token, ...] = ()
+    reach: Span | None = None  # all that was typed for it, if that is more than its token
+
+    @property
+    def span(self) -> Span:
+        return self.reach or span_of(self.token)
+
+
+def extent(items: Sequence[Item]) -> Span | None:
+    return covering(item.span for item in items)
 
 
 def _commands(names: str) -> frozenset[str]:
@@ -75,6 +85,7 @@ _THIN_SPACES = _commands(", ; : > enspace thinspace enskip") | {"\\ ", "~"}
 _TYPED_IN_TWO = {":=": ":=", "=:": "=:", "<=": "<=", ">=": ">=", "<<": r"\ll", ">>": r"\gg"}
 _ABBREVIATION = re.compile(r"(w\.(h\.)?p|a\.[se]|s\.t|i\.e)\.")
 _SIZE = re.compile(r"\\(?:left|right|[bB]igg?[lr]?)")
+_PLAIN_DELIMITERS = _commands("{ } langle rangle lfloor rfloor lceil rceil") | set("()[]")
 _ROWS = frozenset("aligned split gathered alignedat multlined".split())
 _NAMED_SIGNS = frozenset("angle aleph hbar Re Im wp".split())
 _BARE_NAMES = frozenset("Tr log exp ln max min sup inf KL TV Var Cov argmin argmax".split())
@@ -96,12 +107,26 @@ def clean(tokens: Sequence[Token], depth: int = 0) -> list[Item]:
     stream = Stream(list(tokens))
     items: list[Item] = []
     while stream:
-        _read(stream.take(), stream, items, depth)
+        first, count = stream.take(), len(items)
+        _read(first, stream, items, depth)
+        if len(items) == count + 1 and first.text[0] == "\\":
+            items[-1] = items[-1]._replace(reach=_since(first, stream, tokens))
+        elif len(items) > count + 1 and items[-1].text == "{" and first.text != "{":
+            items[-1] = items[-1]._replace(reach=_since(items[-1].token, stream, tokens))
     for at, item in enumerate(items):
         if item.text in (r"\over", r"\choose"):
             above, below = Item("{", item.token, tuple(items[:at])), Item("{", item.token, tuple(items[at + 1 :]))
             return [item._replace(text=r"\frac" if item.text == r"\over" else r"\binom"), above, below]
     return items
+
+
+def _since(first: Token, stream: Stream, tokens: Sequence[Token]) -> Span | None:
+    """From a token to the last that the stream has given up."""
+    following = len(tokens) - len(stream.pending)
+    last = tokens[following - 1]
+    if stream and stream.pending[-1] is not tokens[following]:  # a word was split, as in `\\hat xy`
+        last = tokens[following].split(len(tokens[following].text) - len(stream.peek()))[0]
+    return covering((span_of(first), span_of(last)))
 
 
 def ends_operand(items: Sequence[Item]) -> bool:
@@ -177,7 +202,9 @@ def _read(token: Token, stream: Stream, items: list[Item], depth: int) -> None:
             stream.option()
         items.append(Item(text, token))
     elif last and last + text in _TYPED_IN_TWO:
-        items[-1] = items[-1]._replace(text=_TYPED_IN_TWO[last + text])
+        items[-1] = items[-1]._replace(
+            text=_TYPED_IN_TWO[last + text], reach=covering((items[-1].span, span_of(token)))
+        )
     elif last == r"\not":
         items[-1] = items[-1]._replace(text={"=": "!=", r"\in": r"\notin"}.get(text, r"\nleq"))
     elif text == "." and last in (".", r"\dots"):
@@ -198,7 +225,10 @@ def _letters(token: Token) -> Iterator[Item]:
     if word in _BARE_NAMES or (len(word) > 3 and word[1:].islower() and re.search("[aeou]", word)):
         yield Item("@" + word, token)
     else:
-        yield from (Item("$" + letter, token) for letter in word)
+        while len(token.text) > 1:
+            letter, token = token.split(1)
+            yield Item("$" + letter.text, letter)
+        yield Item("$" + token.text, token)
 
 
 def _sized(token: Token, stream: Stream, items: list[Item]) -> None:
@@ -212,6 +242,8 @@ def _sized(token: Token, stream: Stream, items: list[Item]) -> None:
         items.append(Item(r"\langle" if delimiter == "<" else r"\rangle", stream.take()))
     elif side and delimiter in ("|", r"\|"):
         items.append(Item(rf"\{side}{'v' if delimiter == '|' else 'V'}ert", stream.take()))
+    elif delimiter in _PLAIN_DELIMITERS:
+        items.append(Item(delimiter, stream.take()))
 
 
 def _stacked(command: str, note: Item, base: Sequence[Item]) -> list[Item]:

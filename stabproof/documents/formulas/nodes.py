@@ -16,9 +16,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
 
-from stabproof.documents.formulas.items import Item, spelling
+from stabproof.documents.formulas.items import Item, extent, spelling
+from stabproof.documents.formulas.spans import Span, covering
 from stabproof.documents.tex.tokens import GREEK
 
 BINDERS = frozenset(("sum", "prod", "integral", "over", "sup", "inf", "argmin", "exists", "forall"))
@@ -27,10 +27,46 @@ CROSS = "times"  # the `text` of a product written with a cross, which between v
 _BINDING = frozenset((r"\sum", r"\prod", "@sup", "@inf", "@max", "@min", "@argmin", "@argmax"))
 
 
-class Node(NamedTuple):
-    op: str
-    args: tuple[Node, ...] = ()
-    text: str = ""
+class Node:
+    """Never changed once made. Two nodes are equal if they say the same, wherever they stand.
+
+    `span` is None for a node that nobody typed, such as the 1 of `\\sum_{i \\in [n]}`. It includes the brackets round a
+    compound node. `sign` is the span of the `+` or `-` before a term of a sum.
+    """
+
+    __slots__ = ("_hash", "args", "op", "sign", "span", "text")
+
+    def __init__(
+        self, op: str, args: tuple[Node, ...] = (), text: str = "", span: Span | None = None, sign: Span | None = None
+    ) -> None:
+        self.op, self.args, self.text, self.span, self.sign = op, args, text, span, sign
+        self._hash = hash((op, args, text))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Node) or self._hash != other._hash:
+            return False
+        return self is other or (self.op, self.text, self.args) == (other.op, other.text, other.args)
+
+    def __reduce__(self) -> tuple[type[Node], tuple[object, ...]]:
+        return Node, (self.op, self.args, self.text, self.span, self.sign)  # a string's hash is its process's own
+
+    def __repr__(self) -> str:
+        return f"Node({self.op!r}, {self.args!r}, {self.text!r})"
+
+    def _replace(self, *, op: str | None = None, args: tuple[Node, ...] | None = None, text: str | None = None) -> Node:
+        args, text = self.args if args is None else args, self.text if text is None else text
+        return Node(op or self.op, args, text, self.span, self.sign)
+
+    def at(self, span: Span | None, sign: Span | None = None) -> Node:
+        return Node(self.op, self.args, self.text, span, sign or self.sign)
+
+
+def spanning(op: str, args: Sequence[Node], text: str = "") -> Node:
+    """A node that reaches from its first argument to its last."""
+    return Node(op, tuple(args), text, covering(arg.span for arg in args if arg.span))
 
 
 TRUTH = Node("and")
@@ -45,7 +81,7 @@ def symbol(name: str) -> Node:
 
 
 def relation(left: Node, sign: str, right: Node) -> Node:
-    return Node("rel", (left, right), sign)
+    return spanning("rel", (left, right), sign)
 
 
 def conjunction(parts: Sequence[Node]) -> Node:
@@ -53,11 +89,11 @@ def conjunction(parts: Sequence[Node]) -> Node:
 
 
 def product(factors: Sequence[Node]) -> Node:
-    return factors[0] if len(factors) == 1 else Node("mul", tuple(factors))
+    return factors[0] if len(factors) == 1 else spanning("mul", factors)
 
 
 def opaque(items: Sequence[Item]) -> Node:
-    return Node("opaque", tuple(map(symbol, dict.fromkeys(names_in(items)))), spelling(items))
+    return Node("opaque", tuple(map(symbol, dict.fromkeys(names_in(items)))), spelling(items), extent(items))
 
 
 def names_in(items: Sequence[Item]) -> Iterator[str]:

@@ -21,6 +21,7 @@ from stabproof.documents.formulas.nodes import (
     number,
     opaque,
     product,
+    spanning,
     symbol,
     walk,
 )
@@ -305,9 +306,11 @@ def extend_bodies(terms: list[Node], doubts: list[str]) -> list[Node]:
             if term.op == "neg":
                 raise Unreadable(f"`{ending.args[0].text}` is used after its operator; put brackets round the body")
             doubts.append(f"the terms that use `{ending.args[0].text}` were read as inside the operator that binds it")
-            body = Node("add", tuple(extend_bodies([ending.args[1], *terms[at + 1 : end + 1]], doubts)))
+            body = spanning("add", extend_bodies([ending.args[1], *terms[at + 1 : end + 1]], doubts))
             longer = ending._replace(args=(ending.args[0], body, *ending.args[2:]))
+            longer = longer.at(spanning("add", (ending, body)).span)
             term = longer if term is ending else product([*term.args[:-1], longer])
+            term = term.at(term.span, terms[at].sign)
         result.append(term)
         at = end + 1
     return result

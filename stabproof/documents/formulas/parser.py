@@ -12,7 +12,7 @@ from collections.abc import Callable, Sequence
 from stabproof.documents.formulas import operators
 from stabproof.documents.formulas.brackets import has, split
 from stabproof.documents.formulas.ellipsis import with_sum
-from stabproof.documents.formulas.items import FUNCTIONS, RELATIONS, Item, Unreadable, spelling
+from stabproof.documents.formulas.items import FUNCTIONS, RELATIONS, Item, Unreadable, extent, spelling
 from stabproof.documents.formulas.nodes import (
     CROSS,
     TRUTH,
@@ -23,6 +23,7 @@ from stabproof.documents.formulas.nodes import (
     opaque,
     product,
     relation,
+    spanning,
     stem_of,
     symbol,
 )
@@ -68,6 +69,10 @@ class Parser:
         self.at += 1
         return self.items[self.at - 1]
 
+    def since(self, start: int, node: Node) -> Node:
+        """The node, with the span of the items that were taken from `start` on."""
+        return node.at(extent(self.items[start : self.at]))
+
     def read(self, items: Sequence[Item]) -> Node:
         """Other items, as a whole expression."""
         return Parser(items, self.is_call, self.doubts, self.depth + 1).whole()
@@ -82,7 +87,7 @@ class Parser:
             terms = self._dotted()
         else:
             terms = operators.extend_bodies(self._terms(), self.doubts)
-        return terms[0] if len(terms) == 1 else Node("add", tuple(terms))
+        return terms[0] if len(terms) == 1 else Node("add", tuple(terms), span=extent(self.items))
 
     def _dotted(self) -> list[Node]:
         before, *others = split(self.items, (r"\dots",))
@@ -103,16 +108,18 @@ class Parser:
         return terms
 
     def signed(self) -> Node:
-        negative = False
+        negative, start = False, self.at
         while self.peek() in ("+", "-"):
             negative ^= self.take().text == "-"
+        sign = extent(self.items[start : self.at])
         term = self.term()
         while self.peek() in (r"\wedge", r"\vee"):
             self.doubts.append("∧ and ∨ were read as the minimum and the maximum of the terms beside them")
             self._deepen()
             name = "min" if self.take().text == r"\wedge" else "max"
-            term = Node("fn", (term, self.term()), name)
-        return Node("neg", (term,)) if negative else term
+            term = spanning("fn", (term, self.term()), name)
+        node = self.since(start, Node("neg", (term,))) if negative else term
+        return node.at(node.span, sign) if sign else node
 
     def term(self, in_operator: bool = False) -> Node:
         """A product. The body of an operator ends before a division by another one."""
@@ -125,15 +132,15 @@ class Parser:
                     raise Unreadable("derivatives written as quotients are not read")
                 self.take()
                 self._deepen()
-                factors = [Node("div", (product(factors), self._denominator()))]
+                factors = [spanning("div", (product(factors), self._denominator()))]
             elif self.peek() == r"\cdot" and self.peek(1) == "-":
                 self.at += 2
-                factors.append(Node("neg", (self.factor(),)))
+                factors.append(self.since(self.at - 1, Node("neg", (self.factor(),))))
             else:
                 crossed |= self.items[self.at].token.text == r"\times"
                 self.at += self.peek() == r"\cdot"
                 factors.append(self.factor())
-        return Node("mul", tuple(factors), CROSS) if crossed and len(factors) > 1 else product(factors)
+        return spanning("mul", factors, CROSS) if crossed and len(factors) > 1 else product(factors)
 
     def _denominator(self) -> Node:
         start, factors = self.at, [self.factor()]
@@ -148,7 +155,12 @@ class Parser:
     def factor(self) -> Node:
         self._deepen()
         depth, start = self.depth, self.at
-        node = self.powers(self._primary(), start)
+        node = self._primary()
+        if node.args or not (
+            node.span and self.items[start].closer
+        ):  # a lone numeral or letter leaves its brackets out
+            node = self.since(start, node)
+        node = self.powers(node, start)
         self.depth = depth - 1
         return node
 
@@ -170,6 +182,7 @@ class Parser:
                 node = Node("pow", (node, self.read(script)))
             else:  # an entry, a derivative or an adjoint of what stands before it
                 node = opaque(self.items[start : self.at])
+            node = self.since(start, node)
         return node
 
     def scripts(self) -> tuple[Sequence[Item], Sequence[Item]]:
@@ -190,7 +203,8 @@ class Parser:
         if text[0] == "@" and text[1:] in _STANDARD:
             return self._standard(_STANDARD[text[1:]])
         if text[0] in "$@":
-            return self._applied(self._symbol(text[1:]), self.at - 1)
+            start = self.at - 1
+            return self._applied(self._symbol(text[1:]), start)
         if text == r"\nabla":
             return self._gradient()
         if text in (r"\frac", r"\binom"):
@@ -243,7 +257,7 @@ class Parser:
             return opaque([item])
         if item.text == r"\|" or (item.text == "|" and self.peek() == "_"):
             below, above = self.scripts()
-            node = Node("norm", (inside, *opaque(below).args), spelling(below))
+            node = Node("norm", (inside, *opaque(below).args), spelling(below), item.span)
             if [part.text for part in above] == ["*"]:
                 return node._replace(text=node.text + "*")
             return Node("pow", (node, self.read(above))) if above else node
@@ -286,7 +300,7 @@ class Parser:
     def _symbol(self, name: str) -> Node:
         """The name with its primes, labels and indices. A power is left for later."""
         indices: list[Node] = []
-        primes = ""
+        primes, start = "", self.at - 1
         while self.peek() in ("'", "_", "^"):
             script = self.items[self.at + 1].inside if self.peek() != "'" else ()
             texts = [item.text for item in script]
@@ -312,11 +326,11 @@ class Parser:
             else:
                 break
             self.at += 1 if self.peek() == "'" else 2
-        return Node("sym", tuple(indices), name + primes)
+        return self.since(start, Node("sym", tuple(indices), name + primes))
 
     def _indices(self, script: Sequence[Item]) -> list[Node]:
         if len(script) in (2, 3) and all(item.text[0] == "$" for item in script):
-            return [symbol(item.text[1:]) for item in script]
+            return [symbol(item.text[1:]).at(item.span) for item in script]
         try:
             parts = [self.read(part) for part in split(script, (",",))]
         except Unreadable:
@@ -367,7 +381,7 @@ class Parser:
             head = head._replace(text=f"{head.text}|{''.join(i.text[-1] for i in bracket.inside if i.text in _PARTS)}")
         if power and [item.text for item in power] != ["2"]:  # an inverse, an iterate or a label
             return Node("call", (Node("sym", (*head.args, self.read(power)), head.text + "^"), *arguments))
-        call = Node("call", (head, *arguments))
+        call = self.since(start, Node("call", (head, *arguments)))
         if stem_of(head.text).lower() == "var" or head == symbol("V_bb"):
             call = call._replace(text="variance")
         return Node("pow", (call, number(2))) if power else call
@@ -381,7 +395,7 @@ class Parser:
             return opaque(self.items[start : self.at])
         function = self._symbol(self.take().text[1:])
         name = ("hessian_" if above else "grad_") + (f"[{spelling(below)}]" if below else "") + function.text
-        return self._applied(Node("sym", function.args, name), start)
+        return self._applied(self.since(start, Node("sym", function.args, name)), start)
 
 
 _PARTS = (",", ";", r"\mid")
