@@ -13,6 +13,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from stabproof.documents.formulas.numerals import without_separators
 from stabproof.documents.formulas.spans import Span, covering, span_of
 from stabproof.documents.tex.tokens import GREEK, MAX_DEPTH, PARAGRAPH, SPACE, Stream, Token, text_of
 from stabproof.errors import InputError
@@ -88,11 +89,13 @@ _SIZE = re.compile(r"\\(?:left|right|[bB]igg?[lr]?)")
 _PLAIN_DELIMITERS = _commands("{ } langle rangle lfloor rfloor lceil rceil") | set("()[]")
 _ROWS = frozenset("aligned split gathered alignedat multlined".split())
 _NAMED_SIGNS = frozenset("angle aleph hbar Re Im wp".split())
-_BARE_NAMES = frozenset("Tr log exp ln max min sup inf KL TV Var Cov argmin argmax".split())
+_BARE_NAMES = frozenset("Tr log exp ln max min sup inf KL TV Var Cov argmin argmax det sgn sin cos Pr".split())
+_MATRIX_AHEAD = re.compile(r"(\\left|\\[bB]igg?l?)?[(\[]? ?(\\?[A-Z]|\\(math|b[om]|hat|tilde|nabla))")
 CONNECTIVE = re.compile(
     r"\W*(for|if|and|or|where|with|when|whenever|since|because|by|as|so|then|hence|thus|otherwise|else|such|subject|"
     r"provided|using|from|on|in|is|are|a\.s|a\.e|w\.p|w\.h\.p|s\.t|i\.e|vs|almost|which|while|but|whereas|iff|"
-    r"m(in|ax)imi[sz]e)\b",
+    r"m(in|ax)imi[sz]e|always|holds?|at|under|whenever|unless|until|that|therefore|we|it|to|due|via|given|over|"
+    r"implies|uniformly|surely|eventually|respectively|resp|e\.g|cf|see|also|not|whp|wlog|i\.i\.d|iid)\b",
     re.IGNORECASE,
 )
 
@@ -104,6 +107,7 @@ def clean(tokens: Sequence[Token], depth: int = 0) -> list[Item]:
         levels = accumulate((token.text == "{") - (token.text == "}") for token in tokens)
         if deep := [token for token, level in zip(tokens, levels, strict=True) if level > MAX_DEPTH][:1]:
             return clean(deep, MAX_DEPTH + 1)
+        tokens = without_separators(tokens)
     stream = Stream(list(tokens))
     items: list[Item] = []
     while stream:
@@ -212,6 +216,8 @@ def _read(token: Token, stream: Stream, items: list[Item], depth: int) -> None:
     elif len(text) == 1 and (short := _ABBREVIATION.match(text + text_of(stream.pending[:-6:-1]))):
         del stream.pending[1 - len(short[0]) :]
         items.append(Item(r"\text", token, raw=tuple(map(token.spelt, short[0]))))
+    elif text == "tr" and _MATRIX_AHEAD.match(text_of(stream.pending[:-6:-1])):
+        items.append(Item("@tr", token))
     elif text.isalpha():
         items += _letters(token)
     elif text[1:] in GREEK or text[1:] in FUNCTIONS:
@@ -274,7 +280,8 @@ def _text(token: Token, tokens: list[Token], items: list[Item], depth: int) -> l
         return clean(tokens, depth + 1)
     set_off = bool(items) and ends_operand(items) and (items[-1].text in ("&", r"\quad") or " " in typed)
     is_name = re.fullmatch(r"[\w .'-]+", typed) and not CONNECTIVE.match(typed) and "inter" not in token.text
-    if is_name and not set_off:
+    is_factor = set_off and items[-1].text not in ("&", r"\quad") and re.fullmatch(r" *[A-Z]\w+ *", typed)
+    if is_name and (is_factor or not set_off):
         word = re.sub(r"\W+", "_", typed.strip())
         return [Item(f"${word}_rm" if len(word) == 1 else "@" + word, token)]
     return [Item(r"\text", token, raw=tuple(tokens))]

@@ -1,7 +1,8 @@
 """A formula as it was written, before its symbols have sorts.
 
 num, const (oo)     `text` is the value          sym      `text` is the name; the arguments are its indices
-call                a symbol, then arguments     fn       `text` names a standard function
+call                a symbol, then arguments; `text` has the separators (of `,;|‖`), unless all are commas
+fn                  `text` names a standard function
 add, neg, mul, div, pow, abs, inner, transpose   norm     `text` is its subscript
 sum, prod, integral      variable, body, lower limit, upper limit
 over                variable, body, range: a sum, product or integral (`text`) over a set that isn't an interval

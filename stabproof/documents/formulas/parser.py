@@ -44,8 +44,11 @@ _STANDARD = {name: name for name in "exp log sin cos tan sinh cosh tanh erf erfc
     **dict.fromkeys(("artanh", "arctanh", "atanh"), "atanh"),
 }
 _MARKS = {"*": "_star", "+": "^+", "-": "^-", r"\dagger": "^dagger", r"\perp": "^perp", r"\circ": "^o", "0": "^0"}
+_RANKED = {"(": "_sub", "[": "_sqb"}  # an order statistic is not the member of that number
 _D = ("$d", "$d_rm")
 _TRANSPOSES = (r"\top", "$T_rm", "$t_rm", "$T_bold")
+_BARE_OPERATORS = FUNCTIONS | {"tr", "Tr", "trace", "sgn", "sign", "Var", "var", "diag", "rank"}
+_DRAWN = ("$X", "$Y", "$Z", "$xi")
 _ORDERS = frozenset(("O", "O_cal", "O_tilde", "O_cal_tilde", "O_rm", "o", "Omega", "Theta", "Omega_tilde", "poly"))
 
 
@@ -156,9 +159,8 @@ class Parser:
         self._deepen()
         depth, start = self.depth, self.at
         node = self._primary()
-        if node.args or not (
-            node.span and self.items[start].closer
-        ):  # a lone numeral or letter leaves its brackets out
+        # A lone numeral or letter leaves its brackets out.
+        if node.args or not (node.span and self.items[start].closer):
             node = self.since(start, node)
         node = self.powers(node, start)
         self.depth = depth - 1
@@ -309,6 +311,9 @@ class Parser:
             elif self.peek() == "_":
                 if _is_label(texts):
                     name += "_" + spelling(script).replace(" ", "")
+                elif len(texts) == 1 and texts[0] in _RANKED:
+                    name += _RANKED[texts[0]]
+                    indices += self._indices(script[0].inside)
                 else:
                     indices += self._indices(script)
             elif len(texts) == 1 and texts[0] in _MARKS:
@@ -331,6 +336,8 @@ class Parser:
     def _indices(self, script: Sequence[Item]) -> list[Node]:
         if len(script) in (2, 3) and all(item.text[0] == "$" for item in script):
             return [symbol(item.text[1:]).at(item.span) for item in script]
+        if re.fullmatch(r"\$\w+ \d|[01] \$\w+", " ".join(item.text for item in script)):  # `A_{i2}` and `A_{1j}`
+            return [self.read([item]) for item in script]
         try:
             parts = [self.read(part) for part in split(script, (",",))]
         except Unreadable:
@@ -348,7 +355,8 @@ class Parser:
         skip = 2 if power else 0
         named = not is_letter(head.text)
         if self.peek(skip) not in ("(", "[") and not (named and self.peek(skip) in (r"\{", "{")):
-            if head.text in FUNCTIONS | {"tr", "Tr", "sgn", "sign", "Var", "var", "diag", "rank"} and self.peek():
+            averages = head.text == "P_bb" or (head.text == "E" and self.peek() in _DRAWN)
+            if (averages or head.text in _BARE_OPERATORS) and self.peek():
                 if self.peek() not in ("+", "-", "/", r"\cdot", "^"):
                     return Node("call", (head, self.term(in_operator=True)))
             return head
@@ -381,7 +389,8 @@ class Parser:
             head = head._replace(text=f"{head.text}|{''.join(i.text[-1] for i in bracket.inside if i.text in _PARTS)}")
         if power and [item.text for item in power] != ["2"]:  # an inverse, an iterate or a label
             return Node("call", (Node("sym", (*head.args, self.read(power)), head.text + "^"), *arguments))
-        call = self.since(start, Node("call", (head, *arguments)))
+        gaps = "".join(_separator(item) for item in bracket.inside if item.text in _PARTS)
+        call = self.since(start, Node("call", (head, *arguments), gaps if gaps.strip(",") else ""))
         if stem_of(head.text).lower() == "var" or head == symbol("V_bb"):
             call = call._replace(text="variance")
         return Node("pow", (call, number(2))) if power else call
@@ -399,6 +408,12 @@ class Parser:
 
 
 _PARTS = (",", ";", r"\mid")
+
+
+def _separator(item: Item) -> str:
+    if item.text != r"\mid":
+        return item.text
+    return "‖" if re.search(r"\\\||\|\||Vert|parallel", f"{item.token.text} {item.span.text}") else "|"
 
 
 def _root(radicand: Node, degree: Node) -> Node:

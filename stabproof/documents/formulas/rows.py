@@ -13,8 +13,17 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from stabproof.documents.formulas.brackets import LAYOUT, has, paired, split
-from stabproof.documents.formulas.items import OPERATORS, RELATIONS, Item, Unreadable, clean, ends_operand, spelling
-from stabproof.documents.tex.tokens import Token
+from stabproof.documents.formulas.items import (
+    CONNECTIVE,
+    OPERATORS,
+    RELATIONS,
+    Item,
+    Unreadable,
+    clean,
+    ends_operand,
+    spelling,
+)
+from stabproof.documents.tex.tokens import Token, text_of
 
 _PUNCTUATION = (",", ";", ".")
 _LOGIC = {r"\forall": "for all", r"\exists": "for some", r"\implies": "implies", r"\iff": "iff", ":": "then"}
@@ -34,6 +43,12 @@ class Clause:
     @property
     def is_empty(self) -> bool:
         return not (self.relations or self.sides[0])
+
+    @property
+    def is_tail(self) -> bool:
+        """Whether, as the first clause of a display, it is the rest of the last side of the display before."""
+        first = self.sides[0][0].text if self.sides[0] and not self.lead else ""
+        return first in OPERATORS and not (first == "-" and self.relations)
 
 
 def clauses_of(tokens: Sequence[Token], environment: str = "") -> list[Clause]:
@@ -60,7 +75,38 @@ def clauses_of(tokens: Sequence[Token], environment: str = "") -> list[Clause]:
             clauses.append(current := Clause(row=number))
         chain = _cut(row, current, clauses, number) or chain
         stopped = content[-1].text in _PUNCTUATION or content[-1].text == r"\text"
+    for clause in clauses:
+        for at, sign in enumerate(clause.relations):
+            if sign.text == "=" and _draws(clause.sides[at + 1]) and not _draws(clause.sides[at]):
+                clause.relations[at] = sign._replace(text=r"\law")
     return [clause for clause in clauses if clause.lead or not clause.is_empty]
+
+
+def _draws(side: Sequence[Item]) -> bool:
+    """In `x = m + N(0, 1)` the normal law stands for a draw from it, and two draws are not equal."""
+    laws = (bracket.inside for name, bracket in pairwise(side) if name.text in ("$N", "$N_cal") and bracket.text == "(")
+    return any(has(inside, (",",)) and inside[0].text.startswith(("0", "$mu")) for inside in laws)
+
+
+def _spoiling(item: Item, why: str) -> Item:
+    return Item(r"\error", item.token, raw=(item.token.spelt(why),), reach=item.reach)
+
+
+def _is_a_term(words: Item, row: Sequence[Item], at: int, side: Sequence[Item]) -> bool:
+    """Words that touch a side are a part of it, unless they are known to start a remark."""
+    said = text_of(words.raw)
+    if re.match(r"(minus|plus|times|divided|multiplied|squared)\b", said):
+        return True
+    if not side or not re.match("[A-Za-z]", said) or CONNECTIVE.match(said) or "inter" in words.token.text:
+        return False
+    goes_on = has(row[at + 1 : at + 2], RELATIONS | OPERATORS)
+    return goes_on or (at > 0 and row[at - 1].text not in (*LAYOUT, *_PUNCTUATION) and r"ref" not in said)
+
+
+def _may_group_digits(row: Sequence[Item], at: int) -> bool:
+    """`12,500` is one number or two."""
+    around = "".join(item.text if len(item.text) == 1 else "?" for item in row[max(at - 1, 0) : at + 5])
+    return bool(re.match(r"\d,\d{3}(?!\d)", around)) and row[at].span.end == row[at + 1].span.start
 
 
 def _row_end(row: list[Item]) -> Item:
@@ -83,7 +129,7 @@ def _salvaged(row: list[Item]) -> list[Item]:
         except Unreadable as error:
             first = next(item for item in row[start + 1 : end] if item.text not in LAYOUT)
             result += [first] if first.text in OPERATORS else []
-            result.append(Item(r"\error", first.token, raw=(first.token.spelt(str(error)),)))
+            result.append(_spoiling(first, str(error)))
     return result
 
 
@@ -113,7 +159,13 @@ def _cut(row: list[Item], current: Clause, clauses: list[Clause], number: int) -
         following = next((other for other in row[at + 1 : at + 9] if other.text not in LAYOUT), None)
         after_gap = at > 0 and row[at - 1].text in LAYOUT and current.relations and ends_operand(side)
         lead: list[Token] | None = None
-        if text == r"\text":
+        if text == r"\text" and _is_a_term(item, row, at, side):
+            side.append(_spoiling(item, f"the words “{text_of(item.raw)}” may be a part of its side"))
+        elif text == "," and _may_group_digits(row, at):
+            side.append(
+                _spoiling(item, "a comma between digits may part a list or group a number; type `{,}` for that")
+            )
+        elif text == r"\text":
             lead = list(item.raw)
         elif text in _LOGIC and (text != ":" or current.lead):
             lead = [item.token.spelt(word) for word in _LOGIC[text].split()]

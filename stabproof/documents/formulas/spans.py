@@ -12,8 +12,8 @@ from stabproof.errors import Place
 class Span(NamedTuple):
     """A stretch of one source. What a macro's body gives has the stretch of that macro's whole use.
 
-    So in `\\norm{x}^2` the norm is `\\norm{x}`, and x is `x`. If `typed` is false, a macro gave one of its ends, and the
-    stretch may hold more than this piece: both the 1 and the 2 of `\\half` are `\\half`.
+    So in `\\norm{x}^2` the norm is `\\norm{x}`, and x is `x`. If `typed` is false, a macro gave one of its ends, and
+    the stretch may hold more than this piece: both the 1 and the 2 of `\\half` are `\\half`.
     """
 
     source: Source
