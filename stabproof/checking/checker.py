@@ -30,6 +30,10 @@ if TYPE_CHECKING:
     from stabproof.checking.proofs.blocks import Proofs
 
 
+class Cancelled(Exception):
+    """The run was given up by `Checker.cancel`."""
+
+
 class _Limits:
     """Python's limits on recursion and on digits lie below ours. They are widened while any thread has a checker."""
 
@@ -66,6 +70,8 @@ class Ticket:
         try:
             found: Answer = self.job.result()
         except Stopped as stopped:
+            if self.job.cancelled:
+                raise Cancelled from None
             found = Answer(Attempt(blocked=str(stopped)), seconds=self.task.seconds if stopped.over_limit else 0.0)
             if stopped.over_limit and self.entry:
                 deciding.remember(self.task, found, self.entry)
@@ -90,6 +96,8 @@ class Checker:
         self.ledger = Ledger()
         self.library = Library.bundled()
         self._lent = pool is not None
+        self._jobs: list[Job] = []
+        self._cancelled = threading.Event()
         self._cache = cache.default_folder() if settings.cache else None
 
     def __enter__(self) -> Self:
@@ -98,9 +106,33 @@ class Checker:
 
     def __exit__(self, *_: object) -> None:
         _limits.restore()
-        (self.pool.cancel if self._lent else self.pool.close)()
+        self.cancel()
+        if not self._lent:
+            self.pool.close()
         if self._cache:
             cache.tidy(self._cache)
+
+    def cancel(self) -> None:
+        """Give up this checker's jobs and no other's. Any thread may call it; the run then raises `Cancelled`."""
+        self._cancelled.set()
+        self.pool.cancel(list(self._jobs))
+
+    def heed(self) -> None:
+        """Raise `Cancelled` if the run is. Long work outside the workers calls this now and then."""
+        if self._cancelled.is_set():
+            raise Cancelled
+
+    def start(self, function: Callable[..., Any], *arguments: Any, seconds: float, urgent: bool = False) -> Job:
+        """Have a worker call the function, as one of this checker's jobs."""
+        self._jobs.append(job := self.pool.submit(function, *arguments, seconds=seconds, urgent=urgent))
+        if self._cancelled.is_set():
+            self.pool.cancel([job])
+            raise Cancelled
+        return job
+
+    def entry(self, key: str) -> cache.Entry | None:
+        """The place in the cache for this key, if the run uses the cache."""
+        return cache.Entry(self._cache, key) if self._cache else None
 
     @cached_property
     def proofs(self) -> Proofs:
@@ -116,7 +148,7 @@ class Checker:
             task = replace(task, library=self.library)
         extras = extras or Extras()
         entry = cache.Entry(self._cache, deciding.key_of(task, extras)) if self._cache else None
-        job = self.pool.submit(deciding.answer, task, extras, entry, seconds=task.seconds, urgent=urgent)
+        job = self.start(deciding.answer, task, extras, entry, seconds=task.seconds, urgent=urgent)
         return Ticket(task, job, entry)
 
     def search(self, function: Callable[..., Any], *arguments: Any, share: float = 1) -> Job:
@@ -127,7 +159,7 @@ class Checker:
         if self._cache:
             entry = cache.Entry(self._cache, search_jobs.key_of(function, arguments, seconds, self.library))
         arguments = *arguments, seconds, self.library
-        return self.pool.submit(search_jobs.answer, function, arguments, entry, seconds=max(seconds, self.timeout))
+        return self.start(search_jobs.answer, function, arguments, entry, seconds=max(seconds, self.timeout))
 
     def decide(self, task: Task | Claim) -> Outcome:
         return self.settle(self.submit(task))

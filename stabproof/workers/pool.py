@@ -14,7 +14,7 @@ import subprocess
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import IO, Any, Self, cast
 
@@ -24,6 +24,9 @@ _START = (
     "import signal, sys; signal.signal(signal.SIGINT, signal.SIG_IGN); sys.path[:] = sys.argv[3:]; "
     "from stabproof.workers.worker_main import serve; serve(int(sys.argv[1]), sys.argv[2].split())"
 )
+_INTERRUPTED = "the run was interrupted"
+_WORTH_A_WORKER = 1.5  # seconds: about what a fresh one takes to load the provers
+_ABORTED = (-signal.SIGABRT, 0xC0000409, 3) if sys.platform == "win32" else (-signal.SIGABRT,)
 
 
 class Stopped(Exception):
@@ -47,12 +50,14 @@ class Job:
         self.stopped: Stopped | None = None
         self.done = threading.Event()
         self.process: subprocess.Popen[bytes] | None = None
-        self.second_try = False
+        self.second_try = self.cancelled = False
 
     def result(self) -> Any:
         """Wait for the answer. A generator's is the last that it gave, even if it was stopped later."""
         while not self.done.wait(0.5):  # on Windows, Ctrl-C doesn't end a wait that has no limit
             pass
+        if self.cancelled:
+            raise Stopped(_INTERRUPTED)
         if self.answer:
             return pickle.loads(self.answer)
         if self.stopped:
@@ -107,23 +112,25 @@ class Pool:
     def finished(self) -> int:
         return self.submitted - len(self._waiting) - len(self._running)
 
-    def cancel(self) -> None:
-        """Give up every job that has not finished."""
+    def cancel(self, jobs: Iterable[Job]) -> None:
+        """Give up these jobs, and return at once. A short one that has started runs on, which spares its worker."""
         with self._changed:
-            running = list(self._running)
-            for job in (*self._waiting, *running):
-                self._stop(job, Stopped("the run was interrupted"))
-            while self._waiting:
-                self._waiting.pop().done.set()
-        for job in running:
-            job.done.wait()
+            unfinished = {job for job in jobs if not job.done.is_set()}
+            self._waiting = deque(job for job in self._waiting if job not in unfinished)
+            for job in unfinished:
+                job.cancelled = True
+                if job.seconds > _WORTH_A_WORKER or job not in self._running:
+                    self._stop(job, Stopped(_INTERRUPTED))
+                job.done.set()
 
     def close(self) -> None:
         """End every worker, and wait until it is gone."""
         with self._changed:
             self._closed = True
             self._changed.notify_all()
-        self.cancel()
+            for job in self._running:
+                self._stop(job, Stopped(_INTERRUPTED))
+            self.cancel([*self._waiting, *self._running])
         for thread in self._threads:
             thread.join()
 
@@ -158,7 +165,7 @@ class Pool:
         """A job whose worker crashed, or was killed from outside, gets one more try in a fresh one."""
         with self._changed:
             self._running.remove(job)
-            if isinstance(job.stopped, Crashed) and not job.second_try and not self._closed:
+            if isinstance(job.stopped, Crashed) and not (job.second_try or job.cancelled or self._closed):
                 job.stopped, job.second_try = None, True
                 self._waiting.appendleft(job)
                 return
@@ -217,7 +224,9 @@ def _start(preload: Sequence[str] = ()) -> subprocess.Popen[bytes]:
         stdout=subprocess.PIPE,
         stderr=None if os.environ.get("STABPROOF_DEBUG") else subprocess.DEVNULL,
         # Searches go through sets, so a fixed seed makes two runs find the same proofs and witnesses.
-        env={**os.environ, "PYTHONHASHSEED": "0"},
+        # NumPy would otherwise reserve memory for a thread on each core, and their time would count as the job's.
+        env={**os.environ, "PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1"},
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),  # an editor on Windows has no console to share
     )
 
 
@@ -233,6 +242,6 @@ def _cause(status: int, seconds: float) -> Stopped:
         return Stopped(f"the time limit of {seconds:g} s was reached", over_limit=True)
     if status == worker_main.OUT_OF_MEMORY:
         return Stopped("the memory limit of 2 GB was reached", over_limit=True)
-    if status == -signal.SIGABRT:  # what GMP and FLINT do when they can't allocate
+    if status in _ABORTED:  # what GMP and FLINT do when they can't allocate
         return Stopped("the worker aborted, most likely at the memory limit of 2 GB")
     return Crashed(f"the worker was killed by signal {-status}" if status < 0 else f"the worker died (status {status})")

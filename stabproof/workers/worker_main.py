@@ -13,10 +13,12 @@ import pickle
 import sys
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from types import GeneratorType
 from typing import IO, Any
+
+from stabproof.workers import limits
 
 MEMORY = 2 * 1024**3
 RECURSION = 10_000
@@ -52,7 +54,7 @@ def allow(seconds: float) -> None:
     global _deadline
     if _is_worker:  # a job may also be called in place, as when it is profiled
         _deadline = time.process_time() + allowance(seconds)
-        _limit("RLIMIT_CPU", int(_deadline) + 2)
+        limits.set_limit("RLIMIT_CPU", int(_deadline) + 2)
 
 
 def serve(parent: int, preload: Sequence[str]) -> None:
@@ -60,19 +62,18 @@ def serve(parent: int, preload: Sequence[str]) -> None:
     _is_worker = True
     requests, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not mix with the answers
-    _limit("RLIMIT_CORE", 0)
-    _limit("RLIMIT_AS", MEMORY)
+    limits.set_limit("RLIMIT_CORE", 0)
+    limits.set_limit("RLIMIT_AS", MEMORY)
     sys.setrecursionlimit(RECURSION)
     sys.set_int_max_str_digits(0)
     gc.set_threshold(20_000, 20, 50)  # terms hold no cycles, and collecting often is a tenth of a prover's time
-    _die_with_parent()
-    threading.Thread(target=_watch, args=(parent,), daemon=True).start()
+    threading.Thread(target=_watch, args=(limits.follow(parent),), daemon=True).start()
     with suppress(Exception):  # the first job that needs them reports what is wrong
         for module in preload:
             __import__(module)
     while request := receive(requests):
         for kind, message in _run(request):
-            if kind != PROVISIONAL and _resident() > _RETIRE_ABOVE:
+            if kind != PROVISIONAL and limits.resident() > _RETIRE_ABOVE:
                 send(answers, RETIRING)
             send(answers, kind + message)
     os._exit(0)
@@ -97,44 +98,11 @@ def _run(request: bytes) -> Iterator[tuple[bytes, bytes]]:
         yield FAILED, f"{type(error).__name__}: {error}"[:500].encode(errors="replace")
 
 
-def _watch(parent: int) -> None:
-    # On Windows a launcher may stand between the two processes. There, the end of the input ends the worker.
-    while sys.platform == "win32" or os.getppid() == parent:
+def _watch(parent_lives: Callable[[], bool]) -> None:
+    while parent_lives():
         time.sleep(0.1)
         if time.process_time() > _deadline:
             os._exit(OUT_OF_TIME)
-        if sys.platform == "darwin" and _resident() > MEMORY:  # macOS accepts RLIMIT_AS, and ignores it
+        if not limits.HOLDS_MEMORY and limits.resident() > MEMORY:
             os._exit(OUT_OF_MEMORY)
     os._exit(0)
-
-
-def _die_with_parent() -> None:
-    if sys.platform == "linux":
-        import ctypes
-
-        set_parent_death_signal, kill = 1, 9
-        with suppress(OSError, AttributeError):
-            ctypes.CDLL(None).prctl(set_parent_death_signal, kill)
-
-
-def _limit(name: str, value: int) -> None:
-    if sys.platform != "win32":
-        import resource
-
-        _, hard = resource.getrlimit(getattr(resource, name))
-        with suppress(ValueError, OSError, OverflowError):
-            soft = value if hard == resource.RLIM_INFINITY else min(value, hard)
-            resource.setrlimit(getattr(resource, name), (soft, hard))
-
-
-def _resident() -> int:
-    """The bytes of memory in use, or 0 where that can't be asked."""
-    if sys.platform == "darwin":
-        import resource
-
-        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    try:
-        with open("/proc/self/statm", "rb") as figures:
-            return int(figures.read().split()[1]) * os.sysconf("SC_PAGE_SIZE")
-    except OSError:
-        return 0

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from stabproof.checking.checker import Cancelled, Checker
 from stabproof.workers import worker_main
 from stabproof.workers.pool import Pool, Stopped
 
@@ -140,3 +141,23 @@ def test_a_module_in_the_working_folder_does_not_replace_pythons(write, monkeypa
     monkeypatch.setattr(sys, "path", ["", *sys.path])
     with Pool(1) as pool:
         assert pool.submit(eval, "__import__('fractions').Fraction(4, 2) == 2", seconds=10).result()
+
+
+def test_cancelling_one_run_leaves_the_jobs_of_another(single):
+    with Checker(pool=single) as stale, Checker(pool=single) as fresh:
+        dropped = [stale.start(time.sleep, 1000, seconds=1000) for _ in range(2)]
+        kept = fresh.start(pow, 2, 5, seconds=10)
+        stale.cancel()
+        assert [job.cancelled for job in dropped] == [True, True]
+        assert kept.result() == 32
+        with pytest.raises(Cancelled):
+            stale.start(pow, 2, 5, seconds=10)
+
+
+def test_a_worker_survives_the_cancelling_of_a_short_job(single):
+    before = single.submit(os.getpid, seconds=10).result()
+    job = single.submit(time.sleep, 0.2, seconds=1)
+    while job.process is None and not job.done.is_set():
+        time.sleep(0.001)
+    single.cancel([job])
+    assert single.submit(os.getpid, seconds=10).result() == before
