@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from functools import cache, lru_cache, reduce
 from random import Random
 from typing import TypeAlias
@@ -16,6 +15,8 @@ from flint import arb, ctx, fmpq
 
 from stabproof.kernel.theorem import Rejected
 from stabproof.provers.calculus.quotients import linear_in
+from stabproof.provers.numerics.operations import OPERATIONS
+from stabproof.provers.numerics.quadrature import Undefined
 from stabproof.terms.build import rational
 from stabproof.terms.signature import ELEMENTARY
 from stabproof.terms.sorts import INT
@@ -24,34 +25,27 @@ from stabproof.terms.tree import Term
 Column: TypeAlias = "list[arb]"
 _BITS = 192
 _COUNT = 64
+_NAN = arb("nan")
+_PARTIAL = frozenset("div pow log sqrt tan atanh Gamma factorial binomial".split())
 
 
-def _polygamma(order: arb, x: arb) -> arb:
-    n = int(float(order))
-    return x.digamma() if n == 0 else (-1) ** (n + 1) * arb.fac_ui(n) * arb(n + 1).zeta(x)
+def _total(operation: Callable[..., arb]) -> Callable[..., arb]:
+    """With no number for a value that is undefined, so that one point spoils no other."""
+
+    def compute(*values: arb) -> arb:
+        try:
+            return operation(*values)
+        except Undefined:
+            return _NAN
+
+    return compute
 
 
-_OPERATIONS: dict[str, Callable[..., arb]] = {
-    **{op: getattr(arb, op) for op in ELEMENTARY - {"abs", "Gamma", "factorial"}},
-    **{op: getattr(operator, op) for op in ("add", "mul", "neg", "abs", "pow")},
-    "div": operator.truediv,
-    "min": arb.min,
-    "max": arb.max,
-    "Gamma": arb.gamma,
-    "polygamma": _polygamma,
-    "factorial": lambda x: (x + 1).gamma(),
-    "binomial": lambda n, k: (n + 1).gamma() * (k + 1).rgamma() * (n - k + 1).rgamma(),
+_OPERATIONS = {
+    op: _total(OPERATIONS[op]) if op in _PARTIAL else OPERATIONS[op]
+    for op in ELEMENTARY | _PARTIAL | {"add", "mul", "neg", "min", "max", "polygamma"}
 }
 EVALUATED = frozenset(_OPERATIONS) | {"num", "pi", "e"}
-
-
-@contextmanager
-def _precision(bits: int) -> Iterator[None]:
-    before, ctx.prec = ctx.prec, bits
-    try:
-        yield
-    finally:
-        ctx.prec = before
 
 
 class Samples:
@@ -62,7 +56,7 @@ class Samples:
         self._signs: dict[Term, list[int]] = {}
 
     def values(self, term: Term) -> Column:
-        with _precision(self._bits):
+        with ctx.workprec(self._bits):
             return self._column(term)
 
     def _column(self, term: Term) -> Column:
@@ -145,7 +139,7 @@ def drawn(variables: tuple[Term, ...], facts: tuple[Term, ...]) -> Samples:
         samples = Samples({}, _COUNT if variables else 1)
         for place, x in enumerate(order):
             ready = [fact for fact in facts if x in fact.free and fact.free <= {x, *samples.columns}]
-            with _precision(_BITS):
+            with ctx.workprec(_BITS):
                 samples = Samples({**samples.columns, x: _between(samples, x, ready, 8 * place + attempt)}, _COUNT)
         tests = [samples.meets(fact) for fact in facts]
         rows = [row for row in range(samples.count) if all(test[row] for test in tests)]

@@ -1,4 +1,4 @@
-"""Floating-point samples of a pointwise problem. They rank guesses, so that few proofs are tried, and prove nothing.
+"""Samples of a pointwise problem. They rank guesses, so that few proofs are tried, and prove nothing.
 
 Any term that is not arithmetic is a leaf with a value of its own. Leaves are drawn one by one, each so that the facts
 about it and the earlier ones hold.
@@ -7,58 +7,43 @@ about it and the earlier ones hold.
 from __future__ import annotations
 
 import math
-import operator
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from functools import lru_cache, reduce
+from functools import lru_cache
 from itertools import product
 from random import Random
 from typing import Any
 
+from flint import arb
+
+from stabproof.provers.numerics.arrays import column
+from stabproof.provers.numerics.balls import Meter, compiled
+from stabproof.provers.numerics.operations import OPERATIONS
+from stabproof.provers.numerics.quadrature import Undefined, Unknown
+from stabproof.terms.signature import CONNECTIVES, RELATIONS
 from stabproof.terms.sorts import BOOL, EXT, INT, REAL, VEC
 from stabproof.terms.substitution import unfolded
-from stabproof.terms.tree import Term, num
+from stabproof.terms.tree import Term, num, rebuild, var
 from stabproof.terms.vocabulary import NORMAL
 
-# The plane stands for every dimension, and a vector in it is a complex number.
-_OPERATIONS: dict[str, Callable[..., Any]] = {
-    **{name: getattr(math, name) for name in "exp log sqrt sin cos tan atan sinh cosh tanh erf floor ceil".split()},
-    "add": lambda *parts: sum(parts),
-    "mul": lambda *parts: reduce(operator.mul, parts),
-    "neg": operator.neg,
-    "div": operator.truediv,
-    "pow": math.pow,
-    "abs": abs,
-    "norm": abs,
-    "inner": lambda u, v: (u * v.conjugate()).real,
-    "min": min,
-    "max": max,
-    "le": operator.le,
-    "lt": operator.lt,
-    "eq": lambda a, b: abs(a - b) <= 1e-12 * abs(a),
-    "not": operator.not_,
-    "and": lambda *parts: all(parts),
-    "or": lambda *parts: any(parts),
-    "implies": lambda a, b: b or not a,
-    "ite": lambda test, then, otherwise: then if test else otherwise,
-    "provided": lambda value, _: value,
-}
-_CONSTANTS = {"pi": math.pi, "e": math.e, "oo": math.inf, "dim": 2, "origin": 0j, "true": True, "false": False}
+_ARITHMETIC = (OPERATIONS.keys() - {"real"}) | CONNECTIVES | RELATIONS | {"ite"}
+_CONSTANTS = frozenset(("num", "pi", "e", "oo", "dim", "origin", "true", "false"))
 _PLAIN = (INT, REAL, EXT, VEC, BOOL)
 _MARGIN = num(Fraction(1, 10**9))
-_FAILURES = (ArithmeticError, ValueError)
+_FAILURES = (Undefined, Unknown)
+_LEAF = "#leaf"
 
 
 @lru_cache(maxsize=20_000)
 def _parts(term: Term) -> tuple[Term, ...] | None:
     """What the value is computed from, or None for a leaf."""
-    if term.op == "num" or term.op in _CONSTANTS:
+    if term.op in _CONSTANTS:
         return ()
     if term.op == "apply" and term.args[0].op == "call" and term.args[0].data[0].label == NORMAL.label:
         return (unfolded(term.args[0])(term.args[1]),)
     if term.op == "provided":
         return term.args[:1]
-    return term.args if term.op in _OPERATIONS and all(arg.sort in _PLAIN for arg in term.args) else None
+    return term.args if term.op in _ARITHMETIC and all(arg.sort in _PLAIN for arg in term.args) else None
 
 
 @lru_cache(maxsize=20_000)
@@ -67,31 +52,43 @@ def leaves(term: Term) -> tuple[Term, ...]:
     return (term,) if parts is None else tuple(dict.fromkeys(leaf for part in parts for leaf in leaves(part)))
 
 
+@lru_cache(maxsize=20_000)
+def _arithmetic(term: Term) -> Term:
+    """With a variable for each leaf."""
+    if (parts := _parts(term)) is None:
+        return var(_LEAF + term.key.hex(), term.sort)
+    plain = [_arithmetic(part) for part in parts]
+    return plain[0] if term.op in ("apply", "provided") else rebuild(term, plain)
+
+
 class Point:
+    """The plane stands for every dimension, and a vector in it is drawn as a complex number."""
+
     def __init__(self, seed: int) -> None:
         self.random = Random(seed)
         self.drawn: dict[Term, Any] = {}
-        self._values: dict[Term, Any] = {}
+        self._balls: dict[Any, Any] = {None: Meter(0, 0, dimension=2)}
 
     def __getitem__(self, term: Term) -> Any:
-        if term not in self._values:
-            parts = _parts(term)
-            if parts is None:
-                value = self.drawn[term] if term in self.drawn else self.draw(term)
-            elif not parts:
-                value = float(term.data) if term.op == "num" else _CONSTANTS[term.op]
-            elif term.op in ("apply", "provided"):
-                value = self[parts[0]]
-            else:
-                value = _OPERATIONS[term.op](*[self[part] for part in parts])
-            self._values[term] = value
-        return self._values[term]
+        for leaf in leaves(term):
+            if leaf not in self.drawn:
+                self.draw(leaf)
+        return compiled(_arithmetic(term))(self._balls)
 
-    def draw(self, leaf: Term, value: Any = None) -> Any:
-        if leaf in self.drawn:
-            self._values.clear()
-        self.drawn[leaf] = self._guess(leaf) if value is None else value
-        return self.drawn[leaf]
+    def draw(self, leaf: Term, value: Any = None) -> None:
+        value = self.drawn[leaf] = self._guess(leaf) if value is None else value
+        if leaf.sort == VEC:
+            ball = column([arb(value.real), arb(value.imag)])
+        else:
+            ball = value - 0.5 if leaf.sort == BOOL else arb(value, 0 if leaf.sort == INT else abs(value) * 1e-15)
+        self._balls[_arithmetic(leaf).key] = ball
+
+    def plain(self, term: Term) -> Any:
+        """Its value, as `draw` takes it."""
+        value = self[term]
+        if term.sort == VEC:
+            return complex(*map(float, value.entries()))
+        return value > 0 if term.sort == BOOL else float(value)
 
     def _guess(self, leaf: Term) -> Any:
         chance = self.random
@@ -108,7 +105,7 @@ class Point:
 
     def meets(self, fact: Term) -> bool:
         try:
-            return bool(self[fact])
+            return bool(self[fact] > 0)
         except _FAILURES:
             return False
 
@@ -140,7 +137,7 @@ class Samples:
         ends = [side for side in sides if leaf not in leaves(side)]
         for attempt in range(12):
             try:
-                point.draw(leaf, point[ends[attempt % len(ends)]] if ends and attempt >= 9 else None)
+                point.draw(leaf, point.plain(ends[attempt % len(ends)]) if ends and attempt >= 9 else None)
             except _FAILURES:
                 continue
             if all(map(point.meets, checks)):
@@ -166,7 +163,8 @@ class Samples:
         """The same, with these leaves of one sample run through their values."""
         facts = [fact for checks in self._checks.values() for fact in checks]
         point = Point(0)
-        point.drawn = dict(next(iter(self)).drawn)
+        for leaf, value in next(iter(self)).drawn.items():
+            point.draw(leaf, value)
         for values in product(*grids.values()):
             for leaf, value in zip(grids, values, strict=True):
                 point.draw(leaf, value)

@@ -1,327 +1,333 @@
-"""Scalar terms, compiled to closures that compute with Arb's balls.
+"""The one evaluator of the searches, the samplers and the finite models: terms, compiled to closures on Arb's balls.
 
 Balls are nearly as quick as floats here, never overflow, and carry their own rounding error, so a search needs no
-tolerances. A formula gives a score: positive if true, negative if false, and larger the more clearly so.
-Sampled quantifiers, series and integrals make this a guess. Only the kernel's evaluator counts.
+tolerances. A vector or a matrix is a matrix of balls, a function a callable, and a point of a finite space its number.
+A formula gives a score (`comparing`). Sampled quantifiers, series and integrals make this a guess. Only the kernel's
+evaluator counts.
 """
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, reduce
-from math import inf
 from typing import Any, TypeAlias
 
-from flint import acb, arb, fmpq
+from flint import arb, arb_mat, fmpq
 
-from stabproof.provers.numerics import quadrature
-from stabproof.provers.numerics.quadrature import Undefined, Unknown
+from stabproof.provers.numerics import arrays, quadrature
+from stabproof.provers.numerics.comparing import TIE, UNDEFINED, compared, equality
+from stabproof.provers.numerics.meters import Meter
+from stabproof.provers.numerics.operations import OPERATIONS
+from stabproof.provers.numerics.quadrature import Undefined, Unknown, nearest
+from stabproof.provers.numerics.shortcuts import RULES, closed_form
 from stabproof.terms.build import conjuncts, rational
-from stabproof.terms.sorts import INT, REAL
+from stabproof.terms.sorts import INT, REAL, VEC, Sort, is_number
 from stabproof.terms.substitution import subterms
-from stabproof.terms.tree import Term, make, var
+from stabproof.terms.tree import Definition, Term, bound, bound_in, make, with_spaces
 
-TIE = 1e-300  # the size of the score where the two sides can't be told apart
-UNDEFINED = -inf
+__all__ = ["TIE", "UNDEFINED", "Meter", "Number", "Point", "Score", "compiled", "number", "score", "size", "under"]
+
 _0, _1, _OO = arb(0), arb(1), arb("inf")
 _PROBES = [arb(value) for value in (0, 1, -1, 2, 0.5, -3, 0.125, 7, -0.375, 100, -1000)]
 
-
-class Meter:
-    """The work left to a search, in subterms evaluated, and the most terms that one sum may have."""
-
-    def __init__(self, work: int, reach: int) -> None:
-        self.work, self.reach = work, reach
-
-    def spend(self, work: int) -> None:
-        self.work -= work
-        if self.work < 0:
-            raise Unknown
-
-
-# A ball for each variable by its key, and the Meter under None.
+# A value for each variable by its key, and the Meter under None.
 Point: TypeAlias = dict[Any, Any]
-Number: TypeAlias = Callable[[Point], arb]
-Score: TypeAlias = Callable[[Point], float]
-
-
-def _divide(a: arb, b: arb) -> arb:
-    if not b != 0 and b.is_finite():
-        raise Undefined
-    return a / b
-
-
-def _log(a: arb) -> arb:
-    if not a > 0 and a.is_finite():
-        raise Undefined
-    return a.log()
-
-
-def _sqrt(a: arb) -> arb:
-    if a < 0:
-        raise Undefined
-    return a.sqrt() if a > 0 else a.nonnegative_part().sqrt()
-
-
-def _power(a: arb, b: arb) -> arb:
-    if a > 0 or not a.is_finite():
-        return a**b
-    if b.contains_integer() and (n := b.unique_fmpz()) is not None:
-        return _whole_power(a, int(n))
-    if a < 0 or not b > 0:
-        raise Undefined
-    return _0.union(a.abs_upper() ** b)
-
-
-def _whole_power(a: arb, n: int) -> arb:
-    if n < 0:
-        return _whole_power(_divide(_1, a), -n)
-    if a != 0 or n == 0:
-        return a**n
-    return arb(0, a.abs_upper() ** n)
-
-
-def _atanh(a: arb) -> arb:
-    return _log(_divide(1 + a, 1 - a)) / 2
-
-
-def _gamma(a: arb) -> arb:
-    if not a > 0 and a.is_finite() and a.contains_integer():
-        raise Undefined
-    return a.gamma()
-
-
-def _factorial(a: arb) -> arb:
-    if a < 0:
-        raise Undefined
-    return (a + 1).gamma()
-
-
-def _binomial(n: arb, k: arb) -> arb:
-    return _factorial(n) * (k + 1).rgamma() * (n - k + 1).rgamma()
-
-
-def _rounding(op: str) -> Callable[[arb], arb]:
-    # A ball around an integer most likely is that integer.
-    return lambda a: arb(n) if (n := a.unique_fmpz()) is not None else getattr(a, op)()
-
-
-_FUNCTIONS: dict[str, Callable[..., arb]] = {
-    **{op: getattr(arb, op) for op in ("exp", "sin", "cos", "atan", "sinh", "cosh", "tanh", "erf", "erfc")},
-    "add": operator.add,
-    "mul": operator.mul,
-    "neg": operator.neg,
-    "abs": abs,
-    "min": arb.min,
-    "max": arb.max,
-    "div": _divide,
-    "log": _log,
-    "sqrt": _sqrt,
-    "pow": _power,
-    "atanh": _atanh,
-    "Gamma": _gamma,
-    "factorial": _factorial,
-    "binomial": _binomial,
-    "floor": _rounding("floor"),
-    "ceil": _rounding("ceil"),
-    "tan": lambda a: _divide(a.sin(), a.cos()),
-    "real": lambda a: a if a.mid().is_finite() else _0,
-    "polygamma": lambda n, x: acb(x).polygamma(n).real,
-}
-
-
-def _unknown(_: Point) -> Any:
-    raise Unknown
-
-
-def _ball(value: Any) -> Number:
-    exact = fmpq(value.numerator, value.denominator)
-    ball = arb(exact)
-    return (lambda _: ball) if ball.is_exact() else lambda _: arb(exact)
-
-
-@lru_cache(maxsize=20_000)
-def number(term: Term) -> Number:
-    """It raises `Undefined` where an author's term has no value, and `Unknown` where it can't tell."""
-    op, args = term.op, term.args
-    if op == "var":
-        return operator.itemgetter(term.key)
-    if op == "num":
-        return _ball(term.data)
-    if op in ("pi", "e", "oo"):
-        return {"pi": lambda _: arb.pi(), "e": lambda _: arb.const_e(), "oo": lambda _: _OO}[op]
-    if op in ("ite", "provided"):
-        return _choice(term)
-    if op in ("sum", "sum_ext", "integral", "integral_ext"):
-        return _ranged(term)
-    if op in ("sup", "inf") and args[0].data in (INT, REAL):
-        return _extreme(term)
-    if op not in _FUNCTIONS:
-        return _unknown
-    function, parts = _FUNCTIONS[op], [number(arg) for arg in args]
-    first, last = parts[0], parts[-1]
-    if op in ("factorial", "binomial"):
-        first, last = _whole(args[0]), _whole(args[-1])
-    if op == "pow" and rational(args[1]) == 2:
-        return lambda at: (value := first(at)) * value
-    if len(parts) == 1:
-        return lambda at: function(first(at))
-    if len(parts) == 2:
-        return lambda at: function(first(at), last(at))
-    return lambda at: reduce(function, [part(at) for part in parts])
-
-
-def _whole(term: Term) -> Number:
-    value = number(term)
-
-    def checked(at: Point) -> arb:
-        if not (ball := value(at)).contains_integer():
-            raise Undefined
-        return ball
-
-    return value if term.sort == INT else checked
-
-
-def _choice(term: Term) -> Number:
-    args = term.args
-    test = score(args[term.op == "provided"])
-    then, otherwise = (number(args[0]), None) if term.op == "provided" else (number(args[1]), number(args[2]))
-
-    def choose(at: Point) -> arb:
-        if (answer := test(at)) > 0:
-            return then(at)
-        if otherwise is None or answer == UNDEFINED:
-            raise Undefined
-        return otherwise(at)
-
-    return choose
-
-
-def _opened(function: Term) -> tuple[Term, Term, int]:
-    """A variable that is this function's alone, the body there, and the body's size."""
-    x = var(f"#{function.key.hex()}", function.data)
-    body = function(x)
-    return x, body, size(body)
+Bound: TypeAlias = tuple[Any, ...]  # the values of the bound variables, the innermost first
+# Each takes a Point and, for a term under binders, a Bound.
+Compiled: TypeAlias = Callable[..., Any]
+Number: TypeAlias = Callable[..., arb]
+Score: TypeAlias = Callable[..., float]
 
 
 def size(*terms: Term) -> int:
     return sum(1 for _ in subterms(*terms))
 
 
-def _curve(function: Term) -> Callable[[Point], Callable[[arb], arb]]:
-    x, body, cost = _opened(function)
-    value, key = number(body), x.key
+@lru_cache(maxsize=50_000)
+def cost(term: Term) -> int:
+    """The work of evaluating it once, but for the bodies of its binders."""
+    return 1 if term.op == "lam" else min(1 + sum(map(cost, term.args)), 2_000)
 
-    def at_point(at: Point) -> Callable[[arb], arb]:
+
+def number(term: Term) -> Number:
+    """It raises `Undefined` where an author's term has no value, and `Unknown` where it can't tell."""
+    return compiled(term)
+
+
+def score(formula: Term) -> Score:
+    """`UNDEFINED` where a side has no value. It raises `Unknown` where it can't tell."""
+    return compiled(formula)
+
+
+@lru_cache(maxsize=10_000)
+def under(variables: tuple[Term, ...], term: Term) -> Compiled:
+    """The term, with these variables taken from the Bound, in this order."""
+    return compiled(bound_in(variables[::-1], term))
+
+
+@lru_cache(maxsize=40_000)
+def compiled(term: Term) -> Compiled:
+    if term.op in _LEAVES:
+        return _LEAVES[term.op](term)
+    rule = _SPECIAL.get(term.op, _operation if term.op in OPERATIONS else None)
+    if rule is None:
+        return _unknown
+    compute = rule(term)
+    return _remembered(term.key, compute) if term.op in _COSTLY and not term.loose else compute
+
+
+def _unknown(at: Point, held: Bound = ()) -> Any:
+    raise Unknown
+
+
+def _remembered(key: bytes, compute: Compiled) -> Compiled:
+    def recall(at: Point, held: Bound = ()) -> Any:
+        if (memo := at[None].memo) is None:
+            return compute(at, ())
+        if key not in memo:
+            memo[key] = compute(at, ())
+        return memo[key]
+
+    return recall
+
+
+def _constant(value: Any) -> Compiled:
+    return lambda at, held=(): value
+
+
+def _numeral(term: Term) -> Compiled:
+    exact = fmpq(term.data.numerator, term.data.denominator)
+    ball = arb(exact)
+    return _constant(ball) if ball.is_exact() else lambda at, held=(): arb(exact)
+
+
+def _variable(term: Term) -> Compiled:
+    key = term.key
+    return lambda at, held=(): at[key]
+
+
+def _bound(term: Term) -> Compiled:
+    place = term.data
+    return lambda at, held: held[place]
+
+
+def _zero(sort: Sort, meter: Meter) -> Any:
+    return _0 if is_number(sort) else arb_mat(meter.dimension, 1 if sort == VEC else meter.dimension)
+
+
+def _operation(term: Term) -> Compiled:
+    op, args = term.op, term.args
+    if op == "mul" and not is_number(term.sort):  # Arb is quicker with the matrix first
+        args = tuple(sorted(args, key=lambda arg: is_number(arg.sort)))
+    function, parts = OPERATIONS[op], [(_whole if op in ("factorial", "binomial") else compiled)(arg) for arg in args]
+    first, last = parts[0], parts[-1]
+    if op == "pow" and rational(args[1]) == 2:
+        return lambda at, held=(): (value := first(at, held)) * value
+    if len(parts) == 1:
+        return lambda at, held=(): function(first(at, held))
+    if len(parts) == 2:
+        return lambda at, held=(): function(first(at, held), last(at, held))
+    if op in ("add", "mul", "min", "max"):
+        return lambda at, held=(): reduce(function, [part(at, held) for part in parts])
+    return lambda at, held=(): function(*[part(at, held) for part in parts])
+
+
+def _whole(term: Term) -> Number:
+    value = number(term)
+
+    def checked(at: Point, held: Bound) -> arb:
+        if not (ball := value(at, held)).contains_integer():
+            raise Undefined
+        return ball
+
+    return value if term.sort == INT else checked
+
+
+def _choice(term: Term) -> Compiled:
+    args = term.args
+    test = score(args[term.op == "provided"])
+    then, otherwise = (compiled(args[0]), None) if term.op == "provided" else (compiled(args[1]), compiled(args[2]))
+
+    def choose(at: Point, held: Bound = ()) -> Any:
+        if (answer := test(at, held)) > 0:
+            return then(at, held)
+        if otherwise is None or answer == UNDEFINED:
+            raise Undefined
+        return otherwise(at, held)
+
+    return choose
+
+
+def _function(term: Term) -> Compiled:
+    body, work = compiled(term.args[0]), cost(term.args[0])
+
+    def close(at: Point, held: Bound = ()) -> Callable[[Any], Any]:
         spend = at[None].spend
 
-        def curve(argument: arb) -> arb:
-            spend(cost)
-            at[key] = argument
-            return value(at)
+        def function(argument: Any) -> Any:
+            spend(work)
+            return body(at, (argument, *held))
 
-        return curve
+        return function
 
-    return at_point
+    return close
 
 
-def _ranged(term: Term) -> Number:
-    curve, extended = _curve(term.args[0]), term.op.endswith("_ext")
-    method = quadrature.series if term.op.startswith("sum") else quadrature.integral
-    low, high = map(number, term.args[1:])
+def _application(term: Term) -> Compiled:
+    head, argument = map(compiled, term.args)
+    return lambda at, held=(): head(at, held)(argument(at, held))
 
-    def total(at: Point) -> arb:
+
+def _call(term: Term) -> Compiled:
+    if (plain := closed_form(term)) is not None:
+        return compiled(plain)
+    parts, (definition, sorts) = [compiled(arg) for arg in term.args], term.data
+    if rule := RULES.get(definition.label):
+        return lambda at, held=(): rule(at[None], *[part(at, held) for part in parts])
+    meaning = _meaning(definition, sorts)
+    return lambda at, held=(): meaning(at, tuple([part(at, held) for part in parts]))
+
+
+@lru_cache(maxsize=1_000)
+def _meaning(definition: Definition, sorts: tuple[Sort, ...]) -> Compiled:
+    body = bound_in(definition.parameters[::-1], definition.meaning)
+    return compiled(with_spaces(body, dict(zip(definition.spaces, sorts, strict=True))))
+
+
+def _sized(term: Term) -> Compiled:
+    """What depends on the dimension."""
+    op, argument = term.op, compiled(term.args[0])
+
+    def build(at: Point, held: Bound = ()) -> arb_mat:
+        k, dimension = nearest(argument(at, held)), at[None].dimension
+        if op == "identity":
+            return arrays.diagonal([1] * min(k, dimension), dimension)
+        if not 1 <= k <= dimension:
+            raise Undefined
+        return arrays.column([int(i + 1 == k) for i in range(dimension)])
+
+    return build
+
+
+def _ranged(term: Term) -> Compiled:
+    op, (curve, low, high) = term.op, map(compiled, term.args)
+    method = quadrature.series if op.startswith("sum") else quadrature.integral
+    is_generic = any(x.sort.kind == "function" for x in term.args[0].free)
+
+    def total(at: Point, held: Bound = ()) -> Any:
+        meter, f, a, b = at[None], curve(at, held), low(at, held), high(at, held)
+        if op == "prod" or not is_number(term.sort):
+            values = [f(arb(k)) for k in _indices(a, b, meter)]
+            return reduce(OPERATIONS["mul"], values, _1) if op == "prod" else sum(values, _zero(term.sort, meter))
         try:
-            return method(curve(at), low(at), high(at), at[None].reach)
+            return method(f, a, b, meter.reach)
         except quadrature.Diverges:
-            if extended:
+            if is_generic and meter.horizon:
+                meter.estimated, far = True, arb(meter.horizon)
+                return method(f, a if a.is_finite() else -far, b if b.is_finite() else far, meter.reach)
+            if op.endswith("_ext"):
                 return _OO
             raise
 
     return total
 
 
-def _candidates(x: Term, condition: Term) -> Callable[[Point], Iterable[Point]]:
-    """The points at which to try a bound variable: the whole of a short range of integers, or else a sample."""
+def _indices(low: arb, high: arb, meter: Meter) -> range:
+    if not (low.contains_integer() and high.contains_integer()):
+        raise Undefined
+    if not high - low <= meter.reach:
+        raise Unknown
+    return range(nearest(low), nearest(high) + 1)
+
+
+def _over_space(term: Term) -> Compiled:
+    curve, source = compiled(term.args[0]), term.args[0].data
+
+    def total(at: Point, held: Bound = ()) -> arb:
+        f = curve(at, held)
+        return sum([f(place) * mass for place, mass in at[None].points(source)], _0)
+
+    return total
+
+
+def _conditional(term: Term) -> Compiled:
+    (variable, observed), (source, seen) = map(compiled, term.args), term.args[1].sort.parts
+
+    def close(at: Point, held: Bound = ()) -> Callable[[Any], arb]:
+        meter, x, z = at[None], variable(at, held), observed(at, held)
+        outcomes = [(place, mass, z(place)) for place, mass in meter.points(source)]
+
+        def average(outcome: Any) -> arb:
+            label = z(outcome)
+            alike = [(place, mass) for place, mass, other in outcomes if equality(label, other, seen, meter) > 0]
+            return sum([x(place) * mass for place, mass in alike], _0) / sum([mass for _, mass in alike], _0)
+
+        return average
+
+    return close
+
+
+def _candidates(function: Term, condition: Term) -> Callable[[Point, Bound], Iterable[Any]]:
+    """Where to try a bound variable: all of a finite space or of a short range of integers, or else a sample."""
+    sort = function.data
+    if sort not in (INT, REAL):
+        return lambda at, held: [place for place, _ in at[None].points(sort)]
+    x = bound(0, sort)
     ends: tuple[list[Number], list[Number]] = ([], [])
     for part in conjuncts(condition):
         for place in (0, 1) if part.op in ("le", "lt") else ():
-            if part.args[1 - place] == x and x not in part.args[place].free:
+            if part.args[1 - place] == x and (0, sort) not in part.args[place].loose:
                 ends[place].append(number(part.args[place]))
 
-    def points(at: Point) -> Iterable[Point]:
-        low, high = (next((value for end in side if (value := end(at)).is_finite()), None) for side in ends)
+    def points(at: Point, held: Bound) -> Sequence[arb]:
+        inner = (None, *held)
+        low, high = (next((value for end in side if (value := end(at, inner)).is_finite()), None) for side in ends)
         if low is not None and high is not None:
+            if sort == INT and high - low < at[None].reach:
+                return [arb(k) for k in range(nearest(low), nearest(high) + 1)]
             values = [low + (high - low) * k / 8 for k in range(9)]
-            if x.sort == INT and high - low < at[None].reach:
-                values = [arb(k) for k in range(quadrature.nearest(low), quadrature.nearest(high) + 1)]
         elif low is not None or high is not None:
             values = [low + abs(step) if low is not None else high - abs(step) for step in _PROBES]  # type: ignore[operator]
         else:
             values = _PROBES
-        for value in values:
-            at[x.key] = value.mid().floor() if x.sort == INT else value
-            yield at
+        at[None].estimated = True
+        return [value.mid().floor() for value in values] if sort == INT else values
 
     return points
 
 
 def _extreme(term: Term) -> Number:
-    x, body, cost = _opened(term.args[0])
-    points, inside, value = _candidates(x, term.args[1](x)), score(term.args[1](x)), number(body)
+    points, (curve, condition) = _candidates(term.args[0], term.args[1].args[0]), map(compiled, term.args)
     pick, empty = (arb.max, -_OO) if term.op == "sup" else (arb.min, _OO)
 
-    def extreme(at: Point) -> arb:
-        values = [value(each) for each in points(at) if inside(each) > 0]
-        at[None].spend(cost * len(values))
+    def extreme(at: Point, held: Bound = ()) -> arb:
+        value, inside = curve(at, held), condition(at, held)
+        values = [value(x) for x in points(at, held) if inside(x) > 0]
         return reduce(pick, values) if values else empty
 
     return extreme
 
 
-def _opposite(value: float) -> float:
-    return value if value == UNDEFINED else -value
-
-
-@lru_cache(maxsize=20_000)
-def score(formula: Term) -> Score:
-    """`UNDEFINED` where a side has no value. It raises `Unknown` where it can't tell."""
-    op, args = formula.op, formula.args
-    if op in ("true", "false"):
-        return lambda _: 1.0 if op == "true" else -1.0
-    if op in ("le", "lt", "eq"):
-        return _relation(op, number(args[0]), number(args[1]))
-    if op == "has_derivative":
-        curve, centre = _curve(args[0]), number(args[1])
-        return _relation("eq", lambda at: quadrature.slope(curve(at), centre(at)), number(args[2]))
-    if op in ("summable", "integrable"):
-        exists = _relation("le", number(make("sum" if op == "summable" else "integral", *args)), lambda _: _OO)
-        return lambda at: max(exists(at), -1.0)
-    if op in ("forall", "exists") and args[0].data in (INT, REAL):
-        return _quantified(formula)
-    if op not in ("not", "and", "or", "implies"):
-        return _unknown
-    parts = [score(arg) for arg in args]
+def _connective(formula: Term) -> Score:
+    op, parts = formula.op, [score(arg) for arg in formula.args]
     first, last = parts[0], parts[-1]
     if op == "not":
-        return lambda at: _opposite(first(at))
+        return lambda at, held=(): value if (value := first(at, held)) == UNDEFINED else -value
     if op == "implies":
-        return lambda at: min(-premise, 1.0) if (premise := first(at)) < 0 else max(-premise, last(at))
+        return lambda at, held=(): min(-p, 1.0) if (p := first(at, held)) < 0 else max(-p, last(at, held))
     pick = min if op == "and" else max
-    return lambda at: pick([part(at) for part in parts])
+    return lambda at, held=(): pick([part(at, held) for part in parts])
 
 
 def _quantified(formula: Term) -> Score:
-    x, body, cost = _opened(formula.args[0])
-    every = formula.op == "forall"
-    points, test = _candidates(x, body.args[0] if every and body.op == "implies" else body), score(body)
+    function, every = formula.args[0], formula.op == "forall"
+    body = function.args[0]
+    points, curve = _candidates(function, body.args[0] if every and body.op == "implies" else body), compiled(function)
 
-    def decide(at: Point) -> float:
-        result = 1.0 if every else -1.0
-        for each in points(at):
-            at[None].spend(cost)
-            result = min(result, test(each)) if every else max(result, test(each))
+    def decide(at: Point, held: Bound = ()) -> float:
+        result, test = 1.0 if every else -1.0, curve(at, held)
+        for x in points(at, held):
+            result = min(result, test(x)) if every else max(result, test(x))
             if (result < 0) == every:
                 break
         return result
@@ -329,25 +335,58 @@ def _quantified(formula: Term) -> Score:
     return decide
 
 
-def _relation(op: str, left: Number, right: Number) -> Score:
-    tie = -TIE if op == "lt" else TIE
-
-    def compare(at: Point) -> float:
+def _relation(op: str, left: Compiled, right: Compiled, sort: Sort = REAL) -> Score:
+    def compare(at: Point, held: Bound = ()) -> float:
         try:
-            a, b = left(at), right(at)
+            a, b = left(at, held), right(at, held)
+            return compared(op, a, b) if is_plain else equality(a, b, sort, at[None])
         except Undefined:
             return UNDEFINED
-        gap = b - a
-        if not gap.is_finite():
-            if not all(side.is_finite() or abs(side) >= _OO for side in (a, b)):
-                raise Unknown
-            return tie if a.mid() == b.mid() else 1.0 if op != "eq" and a.mid() < b.mid() else -1.0
-        if not gap != 0:
-            return tie
-        # The second term tells apart points where one side is 0, or the two differ in sign.
-        extent = abs(gap.mid())
-        margin = 0.999 * float(extent / (abs(a.mid()) + abs(b.mid())))
-        margin = max(margin + 0.001 * float(extent / (extent + 1)) if margin > 0.998 else margin, 2 * TIE)
-        return margin if op != "eq" and gap > 0 else -margin
 
+    is_plain = is_number(sort)
     return compare
+
+
+def _has_derivative(formula: Term) -> Score:
+    curve, centre, slope = map(compiled, formula.args)
+    return _relation("eq", lambda at, held: quadrature.slope(curve(at, held), centre(at, held)), slope)
+
+
+def _converges(formula: Term) -> Score:
+    exists = _relation("le", number(make("sum" if formula.op == "summable" else "integral", *formula.args)), _INFINITY)
+    return lambda at, held=(): max(exists(at, held), -1.0)
+
+
+_INFINITY = _constant(_OO)
+_LEAVES: dict[str, Callable[[Term], Compiled]] = {
+    "var": _variable,
+    "bound": _bound,
+    "num": _numeral,
+    "point": lambda term: _constant(term.data),
+    "pi": lambda _: lambda at, held=(): arb.pi(),
+    "e": lambda _: lambda at, held=(): arb.const_e(),
+    "oo": lambda _: _INFINITY,
+    "dim": lambda _: lambda at, held=(): arb(at[None].dimension),
+    "origin": lambda _: lambda at, held=(): _zero(VEC, at[None]),
+    "false": lambda _: _constant(-1.0),
+    **dict.fromkeys(("true", "has_integ"), lambda _: _constant(1.0)),
+}
+_SPECIAL: dict[str, Callable[[Term], Compiled]] = {
+    "lam": _function,
+    "apply": _application,
+    "call": _call,
+    "integ": _over_space,
+    "conditional": _conditional,
+    "has_derivative": _has_derivative,
+    **dict.fromkeys(("ite", "provided"), _choice),
+    **dict.fromkeys(("basis", "identity"), _sized),
+    **dict.fromkeys(("sum", "sum_ext", "prod", "integral", "integral_ext"), _ranged),
+    **dict.fromkeys(("sup", "inf"), _extreme),
+    **dict.fromkeys(("not", "and", "or", "implies"), _connective),
+    **dict.fromkeys(("forall", "exists"), _quantified),
+    **dict.fromkeys(("summable", "integrable"), _converges),
+    **dict.fromkeys(("le", "lt", "eq"), lambda t: _relation(t.op, *map(compiled, t.args), t.args[0].sort)),
+}
+_COSTLY = frozenset("apply call integ conditional sum sum_ext prod integral integral_ext sup inf".split()) | frozenset(
+    "norm inner matmul inverse eigenvalue spectral".split()
+)

@@ -9,6 +9,7 @@ from __future__ import annotations
 from itertools import count
 
 from stabproof.provers.numerics.models import points_of
+from stabproof.provers.numerics.shortcuts import closed_form
 from stabproof.terms.build import (
     FALSE,
     MINUS_OO,
@@ -19,11 +20,9 @@ from stabproof.terms.build import (
     all_of,
     any_of,
     eq,
-    exp,
     implies,
     ite,
     negation,
-    norm,
     product_of,
     provided,
     ranged,
@@ -34,7 +33,6 @@ from stabproof.terms.build import (
 from stabproof.terms.sorts import BOOL, INT, REAL, VEC, is_number
 from stabproof.terms.substitution import unfolded
 from stabproof.terms.tree import Term, lam, make, num, rebuild, var
-from stabproof.terms.vocabulary import DIVERGENCES, NORMAL
 
 _MOST_TERMS = 20_000
 
@@ -65,7 +63,7 @@ class Flattener:
     def _head(self, term: Term) -> Term:
         """With definitions unfolded at the top, and choices moved outside applications."""
         op, args = term.op, term.args
-        if op == "call" and (closed := _between_gaussians(term)) is not None:
+        if op == "call" and (closed := closed_form(term)) is not None:
             return closed
         if op == "call":
             return self._head(unfolded(term))
@@ -166,21 +164,6 @@ class Flattener:
             return make("inner", term, make("basis", k))
         parts = [self._coordinate(arg, k) if arg.sort == VEC else self(arg) for arg in args]
         return _sum(parts) if op == "add" else _product(parts) if op == "mul" else make(op, *parts)
-
-
-def _between_gaussians(call: Term) -> Term | None:
-    """A divergence in closed form, which spares the search a quadrature at every point."""
-    if (name := call.data[0].name) not in DIVERGENCES:
-        return None
-    if any(arg.op != "call" or arg.data[0].label != NORMAL.label for arg in call.args):
-        return None
-    distance = norm(call.args[0].args[0] - call.args[1].args[0])
-    return {
-        "KL": distance**2 / 2,
-        "TV": make("erf", distance / sqrt(8)),
-        "chi2": exp(distance**2) - 1,
-        "hellinger2": 2 - 2 * exp(-(distance**2) / 8),
-    }.get(name)
 
 
 def _sum(parts: list[Term]) -> Term:
