@@ -19,8 +19,26 @@ def pytest_configure(config):
     folder = tempfile.TemporaryDirectory(prefix="stabproof-tests-")
     config.add_cleanup(folder.cleanup)
     os.environ["STABPROOF_CACHE_DIR"] = folder.name
+    os.environ["STABPROOF_DEBUG"] = "1"  # a prover's crash escapes, and so fails the test
     # Annotations would change what the commands print.
     os.environ.pop("GITHUB_ACTIONS", None)
+
+
+@pytest.fixture(autouse=True)
+def crashes(monkeypatch):
+    """The jobs that ended in an exception. Each fails the test, unless the test takes it from this list."""
+    from stabproof.workers.pool import Stopped
+
+    found, initialise = [], Stopped.__init__
+
+    def recording(self, reason, *rest, **named):
+        if reason.startswith("internal error"):
+            found.append(reason)
+        initialise(self, reason, *rest, **named)
+
+    monkeypatch.setattr(Stopped, "__init__", recording)
+    yield found
+    assert found == []
 
 
 class Printed(NamedTuple):

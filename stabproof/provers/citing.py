@@ -27,6 +27,10 @@ _NARROW_SECONDS = 1.0
 class NotApplied(Exception):
     """A cited result gives nothing here. The message says why."""
 
+    def __init__(self, citation: Citation, why: str) -> None:
+        super().__init__(f"`{citation.name}` {why}")
+        self.citation = citation
+
 
 class _Opened(NamedTuple):
     """A statement at unknowns, named as its variables are with a `?` in front."""
@@ -44,7 +48,7 @@ class _Applied(NamedTuple):
 
 
 def prove_citing(goal: Term, context: Context, citations: Sequence[Citation]) -> Theorem | None:
-    """The goal, by a proof that rests on every cited result."""
+    """The goal, by a proof that rests on each cited result but those that `context.notes` then lists as idle."""
     sources = [_source(citation) for citation in citations]
     context = _citing(context, [source for source, each in zip(sources, citations, strict=True) if each.local])
     options, others = [], []
@@ -81,7 +85,7 @@ def prove_citing(goal: Term, context: Context, citations: Sequence[Citation]) ->
 
 
 def _needs(citation: Citation, hypothesis: Term) -> NotApplied:
-    return NotApplied(f"`{citation.name}` needs {to_text(hypothesis)}, which does not follow from the hypotheses")
+    return NotApplied(citation, f"needs {to_text(hypothesis)}, which does not follow from the hypotheses")
 
 
 def _as_cited(context: Context) -> Context | None:
@@ -125,21 +129,25 @@ def _at_values(citation: Citation, source: Theorem, goal: Term, context: Context
             except NotApplied as refusal:
                 refusals.append(refusal)
     if not applied:
-        raise refusals[0] if refusals else NotApplied(f"`{citation.name}` has no such variable")
+        raise refusals[0] if refusals else NotApplied(citation, "has no such variable")
     return applied
 
 
 def _using_all(proof: Theorem, options: list[tuple[Citation, list[_Applied]]], context: Context) -> Theorem:
     """A result counts as used if it speaks of the step's own terms, or if the step does not follow without it."""
+    used = []
     for citation, applied in options:
-        lemma = Lemma(citation.name, citation.statement)
-        if lemma in applied[0].theorem.lemmas and not any(each.anchored for each in applied):
+        lemma, (best, *_) = Lemma(citation.name, citation.statement), applied
+        if lemma in best.theorem.lemmas and not any(each.anchored for each in applied):
             bare = context.only(fact for fact in context.facts if lemma not in fact.lemmas)
-            if lemma not in proof.lemmas or bare.prove_within(0.3, proof.conclusion, Effort.STANDARD):
-                if applied[0].missing is not None:
-                    raise _needs(citation, applied[0].missing)
-                raise NotApplied(f"the step holds, but does not use `{citation.name}`")
-    return tautology(proof.conclusion, proof, *(applied[0].theorem for _, applied in options))
+            plain = bare.prove_within(0.3, proof.conclusion, Effort.STANDARD) if lemma in proof.lemmas else proof
+            if plain is not None:
+                proof, context = plain, bare
+                reason = "" if best.missing is None else str(_needs(citation, best.missing))
+                context.notes.idle[citation.name] = reason
+                continue
+        used.append(best.theorem)
+    return tautology(proof.conclusion, proof, *used)
 
 
 def _applications(citation: Citation, source: Theorem, goal: Term, context: Context) -> Iterator[_Applied]:
@@ -174,7 +182,7 @@ def _applications(citation: Citation, source: Theorem, goal: Term, context: Cont
         return
     if missing is not None:
         raise _needs(citation, missing)
-    raise NotApplied(f"`{citation.name}` does not match this step; give its variables with `with x := …`")
+    raise NotApplied(citation, "does not match this step; give its variables with `with x := …`")
 
 
 def _bodies(goal: Term, context: Context) -> tuple[list[Term], set[Term]]:

@@ -9,7 +9,8 @@ conjunctions, implications and `forall` apart.
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -17,6 +18,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from stabproof.kernel.logic import cite, modus_ponens
 from stabproof.kernel.theorem import Lemma, Theorem
+from stabproof.provers.methods import Method
 from stabproof.provers.tactics import TRUTH, assume, instance, normal, parts_of, restate, specialize
 from stabproof.terms.build import TRUE
 from stabproof.terms.sorts import Sort
@@ -36,18 +38,11 @@ class Effort(IntEnum):
     FULL = 2  # everything: calculus, induction, closed forms
 
 
-class Prover(NamedTuple):
-    """`attempt` runs for goals of at least this `effort`. Provers run in order of `rank`, from 0 to 100.
+class Engine(NamedTuple):
+    """What a context hands its subgoals to. `strategy.new_context` supplies it."""
 
-    `share` is the part of the remaining time that it may take. `name` is shown to users as the method.
-    """
-
-    name: str
-    attempt: Callable[[Term, Context], Theorem | None]
-    effort: Effort
-    rank: int
-    share: float = 0.5
-    again: bool = True  # for a STANDARD prover: whether it is worth a second run, with FULL effort for its subgoals
+    solve: Callable[[Term, Context], Theorem | None]
+    looks_false: Callable[[Term, Context], bool]
 
 
 @dataclass
@@ -59,31 +54,58 @@ class Notes:
     stuck: Term | None = None  # the outermost part of the goal that no prover settled
     cut_short: bool = False  # whether the last pass on that part ran out of time
     crashes: list[str] = field(default_factory=list)
-    started: tuple[float, float] = field(default_factory=lambda: (time.monotonic(), time.process_time()))
+    idle: dict[str, str] = field(default_factory=dict)  # each citation that the proof does without, and why
+
+
+class Clock:
+    """The CPU time of one search, so that a busy machine gives the same verdicts."""
+
+    def __init__(self) -> None:
+        self._wall, self._cpu = time.monotonic(), time.process_time()
+        self._paused = 0.0
+        self.interruptions = 0  # how often a part of the search has run out of time
+
+    def now(self) -> float:
+        return time.process_time() - self._paused
+
+    @property
+    def load(self) -> float:
+        """The wall-clock time that a second of CPU time has taken so far."""
+        return min(8.0, max(1.0, (time.monotonic() - self._wall) / (time.process_time() - self._cpu + 0.002)))
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """For what only a process's first search has to do, such as an import, and so must not cost it a proof."""
+        started = self.now()
+        try:
+            yield
+        finally:
+            self._paused += self.now() - started
 
 
 class Context:
-    """Immutable but for its caches. Time is CPU time, so that a busy machine gives the same verdicts."""
+    """Immutable but for its caches. Those, the clock and the notes end with the search that `new_context` began."""
 
-    def __init__(self, facts: Iterable[Theorem] = (), seconds: float = 10, library: Mapping[str, Lemma] | None = None):
+    def __init__(self, engine: Engine, facts: Iterable[Theorem], seconds: float, library: Mapping[str, Lemma]):
         self.facts: tuple[Theorem, ...] = _flattened(facts)
         self.focus: tuple[Theorem, ...] = ()  # the facts that the author cited, which matter most
-        self.deadline = time.process_time() + seconds
-        self.library: Mapping[str, Lemma] = {} if library is None else library
+        self.clock = Clock()
+        self.deadline = self.clock.now() + seconds
+        self.library = library
         self.effort = Effort.FULL
         self.depth = 0
-        self.excluded: frozenset[str] = frozenset()
+        self.excluded: frozenset[Method | tuple[Method, Hashable]] = frozenset()
         self.notes = Notes()
         self.parent: Context | None = None  # a context whose facts are among these
+        self._engine = engine
         self._kept: dict[Any, Any] = {}
+        self._shared: dict[Any, Any] = {}
 
     def prove(self, goal: Term, effort: Effort | None = None) -> Theorem | None:
         """Run the provers on a subgoal, with no more than this context's own effort."""
-        from stabproof.provers.strategy import solve
-
         self.check_time()
         effort = self.effort if effort is None else min(effort, self.effort)
-        return solve(goal, self.changed(effort=effort, depth=self.depth + 1))
+        return self._engine.solve(goal, self.changed(effort=effort, depth=self.depth + 1))
 
     def prove_within(self, seconds: float, goal: Term, effort: Effort | None = None) -> Theorem | None:
         return self.limited(seconds, lambda inner: inner.prove(goal, effort))
@@ -96,14 +118,7 @@ class Context:
 
     def hopeless(self, goal: Term) -> bool:
         """Whether the goal fails at a sample point. Quantified facts count only by their instances at its terms."""
-        from stabproof.provers.instances import sampled
-        from stabproof.provers.numerics.probe import looks_false
-
-        def look() -> bool:
-            facts = sampled(goal, self)
-            return facts is not None and looks_false(goal, facts)
-
-        return self.kept(("hopeless", goal, self.effort), look)
+        return self.kept(("hopeless", goal, self.effort), lambda: self._engine.looks_false(goal, self))
 
     def quick(self, goal: Term) -> Theorem | None:
         return self.prove(goal, Effort.QUICK)
@@ -140,24 +155,43 @@ class Context:
             facts=facts, focus=tuple(each for each in self.focus if each in facts), parent=None, _kept={}
         )
 
-    def without(self, *provers: str) -> Context:
-        """With the provers of these names switched off, so that one does not run again on its own subgoals."""
-        return self.changed(excluded=self.excluded.union(provers))
+    def blank(self) -> Context:
+        """With no facts, no library and every prover, for a law that holds in general."""
+        return self.only([]).changed(library={}, effort=Effort.FULL, depth=0, excluded=frozenset(), notes=Notes())
+
+    def without(self, *methods: Method) -> Context:
+        """With these methods switched off, so that one does not run again on its own subgoals."""
+        return self.changed(excluded=self.excluded.union(methods))
+
+    def allowing(self, method: Method) -> Context:
+        return self.changed(excluded=self.excluded - {method})
+
+    def having_used(self, method: Method, subject: Hashable) -> Context:
+        """For the subgoals of a method that may run again on them, but not on this subject."""
+        return self.changed(excluded=self.excluded | {(method, subject)})
+
+    def has_used(self, method: Method, subject: Hashable) -> bool:
+        return (method, subject) in self.excluded
+
+    def uses(self, method: Method) -> int:
+        """How many of the goals above this one came from the method, as `having_used` records it."""
+        return sum(isinstance(each, tuple) and each[0] == method for each in self.excluded)
 
     def within(self, seconds: float) -> Context:
         """With an earlier deadline. Use `limited`, or catch `OutOfTime`."""
-        return self.changed(deadline=min(self.deadline, time.process_time() + seconds))
+        return self.changed(deadline=min(self.deadline, self.clock.now() + seconds))
 
     def limited(self, seconds: float, search: Callable[[Context], Kept | None]) -> Kept | None:
         """Run a search for at most this long."""
         try:
             return search(self.within(seconds))
         except OutOfTime:
+            self.clock.interruptions += 1
             return None
 
     @property
     def remaining(self) -> float:
-        return self.deadline - time.process_time()
+        return self.deadline - self.clock.now()
 
     def check_time(self) -> None:
         if self.remaining <= 0:
@@ -165,9 +199,7 @@ class Context:
 
     def milliseconds(self, seconds: float) -> int:
         """The wall-clock limit, for z3, that gives about this much CPU time under the present load."""
-        wall, cpu = self.notes.started
-        load = min(8.0, max(1.0, (time.monotonic() - wall) / (time.process_time() - cpu + 0.002)))
-        return max(1, int(1000 * load * min(seconds, self.remaining)))
+        return max(1, int(1000 * self.clock.load * min(seconds, self.remaining)))
 
     @property
     def formulas(self) -> list[Term]:
@@ -186,6 +218,13 @@ class Context:
         if key not in self._kept:
             self._kept[key] = compute()
         result: Kept = self._kept[key]
+        return result
+
+    def shared(self, key: Any, compute: Callable[[], Kept]) -> Kept:
+        """Compute something once for the whole search, whatever the facts."""
+        if key not in self._shared:
+            self._shared[key] = compute()
+        result: Kept = self._shared[key]
         return result
 
     def changed(self, **attributes: Any) -> Context:

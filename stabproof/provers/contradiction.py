@@ -13,6 +13,7 @@ from stabproof.kernel.smt import smt
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.context import Context
 from stabproof.provers.instances import clauses_of
+from stabproof.provers.methods import Method
 from stabproof.terms.build import FALSE, ONE, ORIGIN, ZERO, absolute, basis, floor, negation, total
 from stabproof.terms.signature import ELEMENTARY, RELATIONS
 from stabproof.terms.sorts import INT, REAL, VEC, Sort
@@ -45,7 +46,7 @@ def by_instances(context: Context) -> Theorem | None:
         theorem = smt(FALSE, "linear", context.milliseconds(0.1), *instances)
     except Rejected:
         return None
-    context.notes.methods[theorem] = "instances"
+    context.notes.methods[theorem] = Method.INSTANCES
     return theorem
 
 
@@ -59,6 +60,6 @@ def by_denial(context: Context) -> Theorem | None:
             denial = negation(formula) if formula.op == "eq" else turned
             if not others.hopeless(denial) and (proof := others.prove_within(context.remaining * 0.7, denial)):
                 theorem = smt(FALSE, "linear", context.milliseconds(0.1), fact, proof)
-                context.notes.methods[theorem] = context.notes.methods.get(proof, "contradiction")
+                context.notes.methods[theorem] = context.notes.methods.get(proof, Method.CONTRADICTION)
                 return theorem
     return None

@@ -7,10 +7,11 @@ from dataclasses import replace
 from functools import partial
 
 from stabproof.kernel.theorem import Rejected, Theorem
-from stabproof.provers.context import Context, Effort
+from stabproof.provers.catalogue import Shares
+from stabproof.provers.context import Context, Effort, Notes
 from stabproof.provers.contradiction import by_denial, by_instances
 from stabproof.provers.numerics.witnesses import plausible, refute, satisfy
-from stabproof.provers.strategy import introduce
+from stabproof.provers.strategy import introduce, new_context
 from stabproof.provers.tactics import assume
 from stabproof.provers.task import Attempt, Task
 from stabproof.terms.build import FALSE
@@ -19,59 +20,93 @@ from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term
 
 NO_POINT = "no point was found at which the hypotheses hold"
+_USUAL_SECONDS = 5
+
+
+_Stage = tuple[Callable[[Context], Attempt | None], float]  # a search, and its share of the remaining time
 
 
 def decide(task: Task) -> Attempt:
-    context = Context(map(assume, task.claim.facts), task.seconds, task.library)
-    reasons: list[str] = []
-    prove, look = partial(_prove, task), partial(_look, task)
-    # Each stage, and the share of the remaining time that it may take.
-    stages: list[tuple[Callable[[Context], Attempt | None], float]]
-    if not task.prove:
-        stages = [(partial(look, False), 0.5), (partial(look, True), 1)]
-    elif task.citations:
-        stages = [(partial(_cite, task, reasons), 0.85), (partial(look, False), 0.5), (partial(look, True), 1)]
-    else:
-        stages = [
-            (partial(prove, Effort.QUICK), 0.5),
-            (partial(look, False), 0.15),
-            (partial(prove, Effort.STANDARD), 0.4),
-            (partial(look, True), 0.02),
-            (partial(_deny, task), 0.3),
-            (partial(prove, Effort.FULL), 0.8 if task.refute else 1),
-            (partial(look, True), 1),
-            (partial(prove, Effort.FULL), 1),
-        ]
-        if task.doubted:
-            stages.insert(2, (partial(look, True), 0.6))
-        elif "forall" in operations(*task.claim.facts):  # making up functions costs more than most routine proofs
-            stages.insert(1, (partial(prove, Effort.STANDARD), min(0.1, 0.5 / task.seconds)))
-    for stage, share in stages:
+    context = new_context(map(assume, task.claim.facts), task.seconds, task.library)
+    refusals: list[str] = []
+    for stage, share in _stages(task):
         try:
             attempt = context.limited(share * context.remaining, stage)
         except Rejected as refusal:
-            reasons.append(str(refusal))
+            refusals.append(str(refusal))
         else:
             if attempt is not None and attempt.witness is not None:
-                return replace(attempt, blocked=reasons[0] if reasons else "")
+                return replace(attempt, blocked=_first_reason(refusals, context))
             if attempt is not None:
-                return _with_cases(task, attempt, context)
+                attempt = _with_cases(task, attempt, context)
+                return replace(attempt, warnings=(*attempt.warnings, *_idle_citations(context)))
     seems = plausible(task.claim, context) if task.refute else None
-    return Attempt(blocked=reasons[0] if reasons else _blocked(task, context), plausible=seems)
+    return Attempt(blocked=_first_reason(refusals, context) or _blocked(task, context), plausible=seems)
+
+
+def _stages(task: Task) -> list[_Stage]:
+    prove, glance, look = partial(_prove, task), partial(_look, task, False), partial(_look, task, True)
+    if not task.prove:
+        return [(glance, Shares.ONLY_LOOK), (look, 1)]
+    if task.citations:
+        return [
+            (partial(_cite, task), Shares.CITED),
+            (glance, Shares.ONLY_LOOK),
+            (partial(_cite_others, task), Shares.FULL_PROOF),
+            (look, 1),
+        ]
+    stages: list[_Stage] = [
+        (partial(prove, Effort.QUICK), Shares.QUICK_PROOF),
+        (glance, Shares.QUICK_LOOK),
+        (partial(prove, Effort.STANDARD), Shares.ROUTINE_PROOF),
+        (look, Shares.SECOND_LOOK),
+        (partial(_deny, task), Shares.DENIAL),
+        (partial(prove, Effort.FULL), Shares.FULL_PROOF if task.refute else 1),
+        (look, 1),
+        (partial(prove, Effort.FULL), 1),
+    ]
+    if task.doubted:
+        stages.insert(2, (look, Shares.DOUBTING_LOOK))
+    elif "forall" in operations(*task.claim.facts):
+        stages.insert(1, (partial(prove, Effort.STANDARD), Shares.EARLY_PROOF * min(1, _USUAL_SECONDS / task.seconds)))
+    return stages
 
 
 def _prove(task: Task, effort: Effort, context: Context) -> Attempt | None:
     return _proved(context.prove(task.claim.target, effort), context)
 
 
-def _cite(task: Task, reasons: list[str], context: Context) -> Attempt | None:
+def _cite(task: Task, context: Context) -> Attempt | None:
+    """A proof by the citations that have not been found idle. One that gives nothing is noted as such."""
     from stabproof.provers.citing import NotApplied, prove_citing
 
+    citations = [citation for citation in task.citations if citation.name not in context.notes.idle]
     try:
-        return _proved(introduce(task.claim.target, context, partial(prove_citing, citations=task.citations)), context)
-    except NotApplied as reason:
-        reasons.append(str(reason))
+        return _proved(introduce(task.claim.target, context, partial(prove_citing, citations=citations)), context)
+    except NotApplied as refusal:
+        context.notes.idle[refusal.citation.name] = str(refusal)
         return None
+
+
+def _cite_others(task: Task, context: Context) -> Attempt | None:
+    """A true step stays proved when a citation gives nothing, as happens to stored proofs as the provers change."""
+    dropped = 0
+    while dropped < len(context.notes.idle):
+        dropped = len(context.notes.idle)
+        if (attempt := _cite(task, context)) is not None:
+            return attempt
+    return None
+
+
+def _idle_citations(context: Context) -> list[str]:
+    return [
+        f"{reason}; the step holds without it" if reason else f"the step holds without `{name}`"
+        for name, reason in context.notes.idle.items()
+    ]
+
+
+def _first_reason(refusals: list[str], context: Context) -> str:
+    return next(filter(None, (*context.notes.idle.values(), *refusals)), "")
 
 
 def _proved(theorem: Theorem | None, context: Context) -> Attempt | None:
@@ -79,7 +114,9 @@ def _proved(theorem: Theorem | None, context: Context) -> Attempt | None:
 
 
 def _look(task: Task, thorough: bool, context: Context) -> Attempt | None:
-    found = refute(task.claim, context, thorough) if task.refute else None
+    # The goals that confirm a witness are not the claim's, so they get notes of their own.
+    aside = context.changed(notes=Notes(crashes=context.notes.crashes))
+    found = refute(task.claim, aside, thorough) if task.refute else None
     return None if found is None else Attempt(found[1], found[0], method="counterexample")
 
 
@@ -111,7 +148,7 @@ def _method(theorem: Theorem, context: Context) -> str:
     while pending:
         current = pending.pop()
         if current in context.notes.methods:
-            return context.notes.methods[current]
+            return str(context.notes.methods[current])
         if current not in seen:
             seen.add(current)
             premises = [item for item in current.inputs if isinstance(item, Theorem)]

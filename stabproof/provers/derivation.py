@@ -16,6 +16,7 @@ from stabproof.provers.algebra.simplifier import simplify
 from stabproof.provers.context import Context
 from stabproof.provers.decide import decide
 from stabproof.provers.steps import attempt, outermost
+from stabproof.provers.strategy import new_context
 from stabproof.provers.tactics import assume, right
 from stabproof.provers.task import Attempt, Task
 from stabproof.terms.build import eq
@@ -37,7 +38,7 @@ def closed_form(
     Where the expression has no value, or the hypotheses can't hold, the attempt shows that instead.
     """
     itself = Claim(tuple(hypotheses), eq(expression, expression))
-    context = Context(map(assume, itself.facts), seconds, library)
+    context = new_context(map(assume, itself.facts), seconds, library)
     values = context.limited(seconds / 2, lambda limited: _values(expression, limited)) or []
     for value in (*values, expression):
         claim = Claim(itself.hypotheses, eq(expression, value))

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple, TypeVar
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
 from stabproof.kernel.algebra import normal_form, normalize
 from stabproof.kernel.logic import congruence, discharge, generalize, instantiate, modus_ponens, tautology
@@ -91,13 +92,13 @@ def use(name: str, context: Context, /, *known: Theorem, **values: Operand) -> T
     return tautology(right(law), law, *premises)
 
 
-class Inside(NamedTuple):
-    """An arbitrary point of a range, the body there, and the context that knows where the point lies."""
+@dataclass(frozen=True)
+class Point:
+    """An arbitrary point of a range, and the body there."""
 
     point: Term
     body: Term
     condition: Term
-    context: Context
 
     def everywhere(self, theorem: Theorem) -> Theorem:
         """What was proved at this point, quantified as the axioms do it."""
@@ -107,11 +108,18 @@ class Inside(NamedTuple):
         """What holds everywhere, at this point."""
         return modus_ponens(instantiate(theorem, self.point), assume(self.condition))
 
-    def shown(self, formula: Term, effort: Effort = Effort.STANDARD) -> Theorem:
-        return self.everywhere(need(self.context, formula, effort))
-
     def function(self, body: Operand) -> Term:
         return lam(self.point, body)
+
+
+@dataclass(frozen=True)
+class Inside(Point):
+    """The same, with the context that knows where the point lies."""
+
+    context: Context
+
+    def shown(self, formula: Term, effort: Effort = Effort.STANDARD) -> Theorem:
+        return self.everywhere(need(self.context, formula, effort))
 
 
 def inside(term: Term, context: Context, *avoid: Term) -> Inside:

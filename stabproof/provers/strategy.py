@@ -1,46 +1,43 @@
 """Which provers run on a goal, and in what order.
 
 The goal's connectives are taken apart first. What is left goes to the provers in up to three passes, one for each
-effort, so that no costly method starts before every cheap one has failed. To add a prover, list it in the `PROVERS`
-of its package; a package is imported when a goal first holds one of its operations.
+effort, so that no costly method starts before every cheap one has failed. `catalogue` lists them.
 """
 
 from __future__ import annotations
 
 import os
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
-from importlib import import_module
 
 from stabproof.kernel.evaluation import evaluate
 from stabproof.kernel.logic import discharge, generalize, tautology
-from stabproof.kernel.theorem import Rejected, Theorem
-from stabproof.provers.context import Context, Effort, OutOfTime, Prover
+from stabproof.kernel.theorem import Lemma, Rejected, Theorem
+from stabproof.provers.catalogue import COMMON, SUBJECTS, SURE, Prover, Subject
+from stabproof.provers.context import Context, Effort, Engine, OutOfTime
+from stabproof.provers.instances import sampled
+from stabproof.provers.methods import Method
+from stabproof.provers.numerics.probe import looks_false
 from stabproof.provers.tactics import TRUTH
 from stabproof.terms.build import FALSE, TRUE
-from stabproof.terms.signature import ELEMENTARY
 from stabproof.terms.sorts import INT, Sort, SortError
 from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term
 
 DEEPEST = 40
-_SURE = 4  # provers up to this rank are cheaper than a numerical look at the goal
-# Set this in the environment to let a prover's own exception escape, with its traceback.
-_STRICT = bool(os.environ.get("STABPROOF_DEBUG"))
-# The operations that call for each package. None stands for any goal.
-_PACKAGES: dict[str, frozenset[str] | None] = {
-    "algebra": None,
-    "numerics": None,
-    "calculus": ELEMENTARY | {"pow", "binomial", "polygamma", "has_derivative", "limit_left", "limit_right"},
-    "accumulation.sums": frozenset({"sum", "summable", "sum_ext", "factorial", "binomial", "pow"}),
-    "accumulation.integrals": frozenset({"integral", "integrable", "integral_ext"}),
-    "measure": frozenset(
-        {"integ", "has_integ", "sup", "inf", "distribution", "KL", "TV", "chi2", "hellinger2", "triangular", "Pr"}
-    ),
-}
-# These occur in most goals, and call for their packages only when cheaper methods have failed.
-_COMMON = frozenset({"pow", "sqrt", "abs"})
+
+
+def new_context(
+    facts: Iterable[Theorem] = (), seconds: float = 10, library: Mapping[str, Lemma] | None = None
+) -> Context:
+    """The start of a search."""
+    return Context(Engine(solve, _looks_false), facts, seconds, {} if library is None else library)
+
+
+def _looks_false(goal: Term, context: Context) -> bool:
+    facts = sampled(goal, context)
+    return facts is not None and looks_false(goal, facts)
 
 
 def solve(goal: Term, context: Context) -> Theorem | None:
@@ -95,13 +92,18 @@ def _at_each_point(goal: Term) -> Theorem | None:
 def _by_parts(goal: Term, context: Context) -> Theorem | None:
     if goal.op != "and":
         return _solved(context).get(goal) or _known(goal, context) or _by_provers(goal, context)
+    # A part that took some effort is a fact for the later ones, also when an earlier pass has left its proof at hand.
+    hard: set[Term] = context.shared("hard parts", set)
     proofs = []
     for part in goal.args:
         proof = solve(part, context.changed(effort=Effort.QUICK))
-        if proof is None and context.effort > Effort.QUICK and (proof := solve(part, context)) is not None:
-            context = context.knowing(proof)
+        if proof is None and context.effort > Effort.QUICK:
+            hard.add(part)
+            proof = solve(part, context)
         if proof is None:
             return None
+        if part in hard:
+            context = context.knowing(proof)
         proofs.append(proof)
     return tautology(goal, *proofs)
 
@@ -109,14 +111,15 @@ def _by_parts(goal: Term, context: Context) -> Theorem | None:
 def _known(goal: Term, context: Context) -> Theorem | None:
     proof = context.stated(goal)
     if proof is not None:
-        context.notes.methods.setdefault(proof, "algebra")
+        context.notes.methods.setdefault(proof, Method.ALGEBRA)
     return proof
 
 
 def _by_provers(goal: Term, context: Context) -> Theorem | None:
-    present = operations(goal) | context.kept("operations", lambda: operations(*context.formulas))
+    own = operations(goal)
+    present = own | context.kept("operations", lambda: operations(*context.formulas))
     # For each prover and effort, the time that it had when it last failed here, and the provers that were off.
-    failed: dict[tuple[Prover, Effort], tuple[float, frozenset[str]]] = context.kept(("failed", goal), dict)
+    failed: dict[tuple[Prover, Effort], tuple[float, frozenset[object]]] = context.kept(("failed", goal), dict)
     running: set[Term] = context.kept("running", set)
     if goal in running:
         return None
@@ -126,13 +129,16 @@ def _by_provers(goal: Term, context: Context) -> Theorem | None:
         for effort in Effort:
             if effort > context.effort:
                 break
-            wanted = present if effort == Effort.FULL else present - _COMMON
-            packages = tuple(name for name, ops in _PACKAGES.items() if ops is None or ops & wanted)
-            for prover in _pass(packages, effort):
-                had, off = failed.get((prover, effort), (0.0, frozenset()))
-                if prover.name in context.excluded or (2 * had > context.remaining and off <= context.excluded):
+            wanted = present if effort == Effort.FULL else present - COMMON
+            with context.clock.paused():
+                provers = _pass(tuple(each for each, ops in SUBJECTS.items() if ops is None or ops & wanted), effort)
+            for prover in provers:
+                if prover.on is not None and prover.on.isdisjoint(own):
                     continue
-                if prover.rank > _SURE and goal != FALSE and context.changed(effort=effort).hopeless(goal):
+                had, off = failed.get((prover, effort), (0.0, frozenset()))
+                if prover.method in context.excluded or (2 * had > context.remaining and off <= context.excluded):
+                    continue
+                if prover.rank > SURE and goal != FALSE and context.changed(effort=effort).hopeless(goal):
                     break
                 proof, in_time = _run(prover, goal, context.changed(effort=effort))
                 if proof is not None:
@@ -147,38 +153,44 @@ def _by_provers(goal: Term, context: Context) -> Theorem | None:
 
 
 def _run(prover: Prover, goal: Term, context: Context) -> tuple[Theorem | None, bool]:
-    """The prover's answer, and whether it ended within its time."""
+    """The prover's answer, and whether it and all its subgoals ended within their time."""
     context.check_time()
-    had = context.remaining
+    had, interruptions = context.remaining, context.clock.interruptions
     try:
         proof = prover.attempt(goal, context.within(had * (1 if prover.effort == Effort.QUICK else prover.share)))
     except OutOfTime:
+        context.clock.interruptions += 1
         return None, False
     except (Rejected, RecursionError, SortError):
-        return None, True
+        proof = None
     except Exception as error:
-        # One prover's fault must not keep the others from the goal.
-        if _STRICT:
+        # One prover's fault must not keep the others from the goal. The tests set this variable.
+        if os.environ.get("STABPROOF_DEBUG"):
             raise
         where = traceback.extract_tb(error.__traceback__)[-1]
-        context.notes.crashes.append(f"{prover.name}: {type(error).__name__} in {where.name}")
+        context.notes.crashes.append(f"{prover.method}: {type(error).__name__} in {where.name}")
         return None, True
     finally:
         if context.effort > Effort.QUICK and context.depth <= 1:
-            context.notes.tried[prover.name] = context.notes.tried.get(prover.name, 0) + had - context.remaining
+            context.notes.tried[prover.method] = context.notes.tried.get(prover.method, 0) + had - context.remaining
     if proof is None or proof.conclusion != goal:
-        return None, True
-    context.notes.methods.setdefault(proof, prover.name)
+        return None, interruptions == context.clock.interruptions
+    context.notes.methods.setdefault(proof, prover.method)
     return proof, True
 
 
 @cache
-def _pass(packages: tuple[str, ...], effort: Effort) -> list[Prover]:
-    """The provers of one pass. A routine method runs again in the last, where its subgoals may be hard."""
+def _pass(subjects: tuple[Subject, ...], effort: Effort) -> list[Prover]:
+    """The provers of one pass. A routine method may run again in the last, where its subgoals may be hard."""
     chosen = [
         prover
-        for package in packages
-        for prover in getattr(import_module(f"{__package__}.{package}"), "PROVERS", ())
-        if prover.effort == effort or (prover.again and (prover.effort, effort) == (Effort.STANDARD, Effort.FULL))
+        for subject in subjects
+        for prover in _provers_of(subject)
+        if prover.effort == effort or (prover.again and effort == Effort.FULL)
     ]
     return sorted(chosen, key=lambda prover: prover.rank)
+
+
+@cache
+def _provers_of(subject: Subject) -> list[Prover]:
+    return subject()

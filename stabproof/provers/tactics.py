@@ -107,6 +107,11 @@ def both(*theorems: Theorem) -> Theorem:
     return tautology(all_of(*(theorem.conclusion for theorem in theorems)), *theorems)
 
 
+def applied(implication: Theorem, *premises: Theorem) -> Theorem:
+    """B, from `A -> B` and proofs of the conjuncts of A."""
+    return modus_ponens(implication, tautology(left(implication), *premises))
+
+
 def parts_of(theorem: Theorem) -> list[Theorem]:
     """The conjuncts."""
     if theorem.conclusion.op != "and":

@@ -12,7 +12,7 @@ from stabproof.terms.tree import Term
 
 @dataclass(frozen=True)
 class Citation:
-    """One name after `by`. The step is proved only if it is used.
+    """One name after `by`. A step that holds without it is proved all the same, with a note.
 
     `statement` is an earlier result's `Claim.statement` or, if `local`, `holds` of one of the claim's hypotheses.
     `values` fixes some of its quantified variables by name; the rest are found by matching.

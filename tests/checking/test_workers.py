@@ -69,9 +69,10 @@ def test_a_job_may_not_take_more_than_2_gb(single):
     assert "memory limit of 2 GB" in str(stopped(single, "bytes(3 * 1024**3)"))
 
 
-def test_an_exception_is_an_internal_error(single):
+def test_an_exception_is_an_internal_error(single, crashes):
     why = stopped(single, "1/0")
     assert (str(why), why.over_limit) == ("internal error: ZeroDivisionError: division by zero", False)
+    crashes.clear()
 
 
 @on_linux

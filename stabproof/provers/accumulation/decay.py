@@ -18,8 +18,9 @@ from stabproof.kernel.theorem import Theorem
 from stabproof.provers.accumulation.linear import by_monomial, coefficients, monomial_term
 from stabproof.provers.calculus.limits import limit
 from stabproof.provers.context import Context
-from stabproof.provers.steps import PATIENCE, decided, outermost, required, use
+from stabproof.provers.steps import PATIENCE, decided, outermost, required
 from stabproof.provers.tactics import (
+    applied,
     assume,
     both,
     by_algebra,
@@ -31,7 +32,7 @@ from stabproof.provers.tactics import (
     restate,
     right,
 )
-from stabproof.terms.build import MINUS_OO, ONE, OO, ZERO, absolute, all_of, declare, exp, total
+from stabproof.terms.build import MINUS_OO, ONE, OO, ZERO, absolute, all_of, conjuncts, declare, exp, total
 from stabproof.terms.sorts import EXT, REAL
 from stabproof.terms.tree import Term, lam, make
 
@@ -80,9 +81,9 @@ def _law(side: str, gaussian: bool) -> Theorem:
             "a": point,
             "b": start if sign > 0 else -start,
         }
-        limits.append(
-            use(f"calculus.{side}_squeeze", Context(), generalize(discharge(squeezed, between), t), *edges, **values)
-        )
+        squeeze = instance(f"calculus.{side}_squeeze", **values)
+        in_order = smt(conjuncts(left(squeeze))[0], "linear", PATIENCE)
+        limits.append(applied(squeeze, in_order, generalize(discharge(squeezed, between), t), *edges))
     return generalize(generalize(discharge(both(*limits), falls), b), a)
 
 

@@ -19,6 +19,7 @@ from stabproof.provers.accumulation.linear import numeral
 from stabproof.provers.accumulation.products import tidy
 from stabproof.provers.accumulation.values import Value, exists, value_of
 from stabproof.provers.context import Context, Effort
+from stabproof.provers.methods import Method
 from stabproof.provers.steps import (
     Inside,
     first,
@@ -36,7 +37,6 @@ from stabproof.terms.sorts import EXT, INT, REAL
 from stabproof.terms.substitution import operations, replace
 from stabproof.terms.tree import Term, make
 
-NAME = "comparison with a simpler body"
 _OPAQUE = frozenset({"apply", "call", "sum", "integral", "integ"})
 _CHANGED = ("min", "max", "factorial", "div", "mul", "sqrt", "log", "pow", "add")
 _MOST_BODIES = 24
@@ -116,7 +116,7 @@ def by_majorant(goal: Term, context: Context) -> Theorem | None:
         if term.op == "integral" or term.args[1].sort == INT
         for upper in directions(goal, term, context)
     )
-    return first(plans, goal, context.without(NAME))
+    return first(plans, goal, context.without(Method.MAJORANT))
 
 
 def _bounded(term: Term, upper: bool, goal: Term, context: Context) -> Theorem | None:

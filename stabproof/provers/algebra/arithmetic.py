@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterator, Sequence
 
 from stabproof.kernel import polynomials as poly
@@ -17,6 +18,7 @@ from stabproof.provers.algebra.signs import sign_fact, signs_of
 from stabproof.provers.algebra.vectors import about_products, directions, projections, squared_bounds
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.instances import atoms, plain_facts, relevant
+from stabproof.provers.methods import Method
 from stabproof.provers.tactics import normal
 from stabproof.terms.build import FALSE
 from stabproof.terms.signature import RELATIONS
@@ -25,17 +27,25 @@ from stabproof.terms.substitution import operations, subterms
 from stabproof.terms.tree import Term
 
 _INTERPRETED = frozenset({"var", "sqrt", "abs", "min", "max", "apply"})
+_MOST_CALLS = 4
 _SHALLOW = 20  # deeper down, a failure may come from the limit on depth
-_in_vain: set[tuple[Term, frozenset[Term]]] = set()
 
 
 def ask(goal: Term, facts: Sequence[Theorem], mode: str, seconds: float, context: Context) -> Theorem | None:
     """One call of z3, on exactly these facts."""
     context.check_time()
-    try:
-        return smt(goal, mode, context.milliseconds(seconds), *dict.fromkeys(facts))
-    except Rejected:
-        return None
+    seconds, facts = min(seconds, context.remaining), list(dict.fromkeys(facts))
+    limit = context.milliseconds(seconds)
+    # z3 is stopped by the wall clock. If the machine was too busy to give it its CPU time, it runs again for longer.
+    for _ in range(_MOST_CALLS):
+        started, had = time.monotonic(), context.remaining
+        try:
+            return smt(goal, mode, limit, *facts)
+        except Rejected:
+            if 1000 * (time.monotonic() - started) < limit or had - context.remaining > 0.7 * seconds:
+                return None
+        limit *= 3
+    return None
 
 
 def linear(goal: Term, context: Context) -> Theorem | None:
@@ -43,13 +53,14 @@ def linear(goal: Term, context: Context) -> Theorem | None:
     facts = relevant(goal, context)
     if context.effort > Effort.QUICK:
         return _linear(goal, facts, context)
-    # The steps of one proof ask for the same signs again and again, and mostly in vain.
+    # The cases of one search ask for the same signs again and again, and mostly in vain.
+    in_vain: set[tuple[Term, frozenset[Term]]] = context.shared("in vain", set)
     question = goal, frozenset(fact.conclusion for fact in facts)
-    if question in _in_vain or (goal != FALSE and normal(goal) == FALSE):
+    if question in in_vain or (goal != FALSE and normal(goal) == FALSE):
         return None
     proof = None if _unbounded(goal, [*question[1]], context) else _linear(goal, facts, context)
     if proof is None and context.depth < _SHALLOW and context.remaining > 0.1:
-        _in_vain.add(question)
+        in_vain.add(question)
     return proof
 
 
@@ -62,9 +73,7 @@ def _linear(goal: Term, facts: list[Theorem], context: Context) -> Theorem | Non
         facts = [*facts, *squared_bounds(goal, facts, context)]
         extra += multiples(goal, [*facts, *(each for each in extra if "norm" in operations(each.conclusion))], context)
     # The sign of each factor could come back here, and ask for the signs of all the others in turn.
-    inner = (
-        context.without("linear arithmetic") if context.effort == Effort.QUICK and len(atoms(goal)) == 1 else context
-    )
+    inner = context.without(Method.LINEAR) if context.effort == Effort.QUICK and len(atoms(goal)) == 1 else context
     signs = [found for product in _products(formulas)[:30] if (found := sign_fact(product, inner)) is not None]
     return ask(goal, [*facts, *extra, *signs], "linear", 0.5, context)
 

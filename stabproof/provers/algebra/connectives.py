@@ -9,6 +9,7 @@ from stabproof.provers.algebra.arithmetic import ask
 from stabproof.provers.algebra.facts import visible
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.matching import Pool, head, is_structure, search, triggers
+from stabproof.provers.methods import Method
 from stabproof.provers.tactics import by_algebra, by_cases, exists_by, obtain, symmetric, transitive
 from stabproof.terms.build import FALSE, ONE, ORIGIN, ZERO, all_of, conjuncts, eq, forall, implies, negation
 from stabproof.terms.sorts import BOOL, is_number, within
@@ -104,10 +105,10 @@ def by_splitting(goal: Term, context: Context) -> Theorem | None:
     conditions = [_corner(term) for term in visible([goal]) if term.op in ("ite", "abs", "min", "max")]
     conditions += [formula.args[0] for formula in context.formulas if formula.op == "or"]
     for condition in conditions:
-        if f"cases {condition.key.hex()}" in context.excluded or normal_form(condition).op in ("true", "false"):
+        if context.has_used(Method.CASES, condition) or normal_form(condition).op in ("true", "false"):
             continue
         if context.quick(condition) is None and context.quick(negation(condition)) is None:
-            inner = context.changed(excluded=context.excluded - {"simplification"} | {f"cases {condition.key.hex()}"})
+            inner = context.allowing(Method.SIMPLIFICATION).having_used(Method.CASES, condition)
             if_true = inner.assuming(condition).prove(goal)
             if_false = None if if_true is None else inner.assuming(negation(condition)).prove(goal)
             return None if if_true is None or if_false is None else by_cases(condition, if_true, if_false)

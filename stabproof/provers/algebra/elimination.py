@@ -15,10 +15,13 @@ from stabproof.provers.algebra.signs import signs_of
 from stabproof.provers.algebra.vectors import squared_bounds, squares_in
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.instances import atoms, relevant
+from stabproof.provers.methods import Method
 from stabproof.provers.tactics import restate
 from stabproof.terms.build import eq, inner
 from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term, make
+
+_MOST_USES = 6
 
 
 def with_part(goal: Term, part: Theorem, rest: Term, context: Context) -> Theorem | None:
@@ -33,10 +36,10 @@ def with_part(goal: Term, part: Theorem, rest: Term, context: Context) -> Theore
 def by_elimination(goal: Term, context: Context) -> Theorem | None:
     if goal.op not in ("le", "lt") or gap_of(goal) is None:
         return None
-    if sum(name.startswith("used ") for name in context.excluded) >= 6:
+    if context.uses(Method.ELIMINATION) >= _MOST_USES:
         return None
     for fact, part, rest in islice(_choices(goal, context), 3):
-        inner = context.without(f"used {fact.conclusion.key.hex()}")
+        inner = context.having_used(Method.ELIMINATION, fact.conclusion)
         proof = inner.limited(0.6 * context.remaining, partial(with_part, goal, part, rest))
         if proof is not None:
             return proof
@@ -55,7 +58,7 @@ def _choices(goal: Term, context: Context) -> Iterator[tuple[Theorem, Theorem, T
         other = gap_of(fact.conclusion)
         if other is None or len(other) < 2 or own.isdisjoint(atoms(fact.conclusion)):
             continue
-        if f"used {fact.conclusion.key.hex()}" in context.excluded:
+        if context.has_used(Method.ELIMINATION, fact.conclusion):
             continue
         slack = fact.conclusion.args[1] - fact.conclusion.args[0]
         field = Field([gap, slack])

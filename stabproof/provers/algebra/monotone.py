@@ -17,6 +17,7 @@ from stabproof.provers.algebra.laws import law
 from stabproof.provers.algebra.signs import signs_of
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.matching import head, is_structure, size
+from stabproof.provers.methods import Method
 from stabproof.provers.tactics import carry, restate, right
 from stabproof.terms.build import ONE, all_of, eq, product_of, rational, total
 from stabproof.terms.sorts import INT, REAL
@@ -78,7 +79,7 @@ def _together(
     others += [(base, n - 2 + n % 2) for base, n in open_ if n not in (1, 2)]
     product = Factors(found.coefficient, tuple(others)).term * rest
     same = equal(same.conclusion.args[0], product, context) or same
-    proof = context.without("factors").prove(make(goal.op, *((0, rest) if direction > 0 else (rest, 0))))
+    proof = context.without(Method.FACTORS).prove(make(goal.op, *((0, rest) if direction > 0 else (rest, 0))))
     if proof is None:
         return None
     return restate(

@@ -13,6 +13,7 @@ from stabproof.provers.algebra.simplifier import simplify
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.instances import relevant
 from stabproof.provers.matching import head, is_structure
+from stabproof.provers.methods import Method
 from stabproof.provers.tactics import (
     across,
     assume,
@@ -33,7 +34,7 @@ from stabproof.terms.tree import Term, rebuild
 from stabproof.terms.vocabulary import DISTRIBUTION, DIVERGENCES, NORMAL, PR
 
 _BUILT_IN = frozenset(each.label for each in (*DIVERGENCES.values(), DISTRIBUTION, NORMAL, PR))
-_ROUNDS = ("substitution, round 1", "substitution, round 2", "substitution, round 3")
+_MOST_ROUNDS = 3
 _EXTENDED = frozenset("add mul neg div pow min max abs exp log sqrt ite provided oo".split())
 
 
@@ -59,7 +60,7 @@ def _changed(
 def by_simplification(goal: Term, context: Context) -> Theorem | None:
     # A fact that bounds a variable stays as it is: it is what the simplification rests on.
     facts = [fact for fact in relevant(goal, context) if operations(fact.conclusion) & {"log", "sqrt", "pow", "exp"}]
-    keeping = context.without("simplification")
+    keeping = context.without(Method.SIMPLIFICATION)
     plain = simplify(goal, context)
     if normal_form(right(plain)) != normal_form(goal) and (proof := context.quick(right(plain))) is not None:
         return across(plain, proof)
@@ -109,8 +110,8 @@ def by_meaning(goal: Term, context: Context) -> Theorem | None:
 
 def by_substitution(goal: Term, context: Context) -> Theorem | None:
     """Put for an atom of the goal what an equation among the facts says it is."""
-    round_ = next((name for name in _ROUNDS if name not in context.excluded), None)
-    if round_ is None:
+    rounds = context.uses(Method.SUBSTITUTION)
+    if rounds >= _MOST_ROUNDS:
         return None
     facts = relevant(goal, context)
     for places in ([goal], [fact.conclusion for fact in facts if fact.conclusion.op != "eq"]):
@@ -124,7 +125,7 @@ def by_substitution(goal: Term, context: Context) -> Theorem | None:
         return replacing(formula, *(each for _, equation in chosen for each in _occurrences(equation, formula)))
 
     used = [fact for fact, _ in chosen]
-    inner = context.only(fact for fact in context.facts if fact not in used).without(round_)
+    inner = context.only(fact for fact in context.facts if fact not in used).having_used(Method.SUBSTITUTION, rounds)
     return _changed(goal, inner, change, [fact for fact in facts if fact not in used])
 
 
@@ -176,9 +177,9 @@ def by_finiteness(goal: Term, context: Context) -> Theorem | None:
             proof = context.prove(right(lowering))
             return None if proof is None else across(lowering, proof)
         atom = next(_extended([fact.conclusion for fact in facts if fact.conclusion.op in ("le", "lt", "eq")]), None)
-    if atom is None or f"finite {atom.key.hex()}" in context.excluded:
+    if atom is None or context.has_used(Method.FINITENESS, atom):
         return None
-    context = context.without(f"finite {atom.key.hex()}")
+    context = context.having_used(Method.FINITENESS, atom)
 
     def at(equation: Theorem, inner: Context) -> Theorem | None:
         def change(formula: Term) -> Theorem:

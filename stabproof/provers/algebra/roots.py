@@ -12,6 +12,7 @@ from stabproof.provers.algebra.signs import sign_fact
 from stabproof.provers.algebra.simplifier import same_exponential
 from stabproof.provers.context import Context
 from stabproof.provers.instances import relevant
+from stabproof.provers.methods import Method
 from stabproof.provers.tactics import across, assume, reflexive, replacing, right, transitive
 from stabproof.terms.build import eq, sqrt
 from stabproof.terms.sorts import REAL
@@ -46,7 +47,7 @@ def by_common_roots(goal: Term, context: Context) -> Theorem | None:
         names.append((t, root))
     restated = replacing(goal, *equations)
     inner = context.only([*signs, *(across(replacing(fact.conclusion, *equations), fact) for fact in facts)])
-    proof = inner.without("common roots").prove(right(restated))
+    proof = inner.without(Method.COMMON_ROOTS).prove(right(restated))
     if proof is None:
         return None
     proof = across(restated, proof)

@@ -10,6 +10,7 @@ from stabproof.kernel.theorem import Theorem
 from stabproof.provers.algebra.combination import by_combination, gap_of
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.instances import facts_on
+from stabproof.provers.methods import Method
 from stabproof.provers.tactics import restate
 from stabproof.terms.build import ne
 from stabproof.terms.sorts import INT, REAL, is_number
@@ -30,7 +31,7 @@ def signs_of(term: Term, context: Context, effort: Effort = Effort.QUICK) -> Sig
     """What can be proved of a real term's sign, with this effort for each factor."""
     effort = min(effort, context.effort)
     return context.kept(
-        ("signs", term, effort, "linear arithmetic" in context.excluded), lambda: _signs_of(term, context, effort)
+        ("signs", term, effort, Method.LINEAR in context.excluded), lambda: _signs_of(term, context, effort)
     )
 
 

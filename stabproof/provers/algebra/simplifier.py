@@ -19,6 +19,7 @@ from stabproof.provers.algebra.fractions import Factors, equal, factored, factor
 from stabproof.provers.algebra.laws import law
 from stabproof.provers.algebra.signs import signs_of
 from stabproof.provers.context import Context, Effort
+from stabproof.provers.methods import Method
 from stabproof.provers.tactics import both, by_algebra, instance, reflexive, replacing, right, symmetric, transitive
 from stabproof.terms.build import absolute, eq, exp, log, negation, product_of, rational, sqrt, total
 from stabproof.terms.sorts import EXT, INT, REAL
@@ -45,7 +46,7 @@ def _simplify(term: Term, context: Context) -> Theorem:
         return current
     try:
         # Side conditions are easier as they stand than simplified in their turn.
-        following = step(right(current), context.without("simplification"))
+        following = step(right(current), context.without(Method.SIMPLIFICATION))
     except Rejected:
         following = None
     if following is None:

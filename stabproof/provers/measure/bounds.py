@@ -10,12 +10,12 @@ from stabproof.kernel.logic import discharge, generalize, instantiate, modus_pon
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.measure import divergences
-from stabproof.provers.measure.integrable import Integrable, applied, combination, follows, integrated, zero
-from stabproof.provers.measure.memo import remembered
+from stabproof.provers.measure.integrable import Integrable, combination, follows, integrated, zero
+from stabproof.provers.measure.memo import memoised
 from stabproof.provers.measure.pointwise import Pointwise
 from stabproof.provers.measure.reading import mentions
 from stabproof.provers.measure.samples import leaves
-from stabproof.provers.tactics import assume, both, instance, left, parts_of, restate, specialize
+from stabproof.provers.tactics import applied, assume, both, instance, left, parts_of, restate, specialize
 from stabproof.terms.build import ONE, ZERO, absolute, all_of, declare, eq, forall, integ, real, total
 from stabproof.terms.sorts import EXT, INT, REAL, Sort, function, space
 from stabproof.terms.tree import Term, lam, make, num, var
@@ -117,7 +117,7 @@ def of_nonnegative(integrand: Term, context: Context) -> list[Theorem]:
         sign = nonnegative(body, Pointwise(context, x))
         return None if sign is None else modus_ponens(specialize(_laws()[0], {"f": integrand}), generalize(sign, x))
 
-    found = remembered(("sign", integrand), context, search)
+    found = memoised(("sign", integrand), context, search)
     return [] if found is None else parts_of(found)
 
 
@@ -142,7 +142,7 @@ def dominated(integrand: Term, table: Table, upward: bool) -> list[Theorem]:
                 return both(*_bounded(bound, inequality, x, upward))
         return None
 
-    found = remembered(("bound", integrand, upward), table.whole, search, len(table.known))
+    found = memoised(("bound", integrand, upward), table.whole, search, len(table.known))
     return [] if found is None else parts_of(found)
 
 

@@ -16,10 +16,10 @@ from stabproof.kernel.logic import generalize, modus_ponens
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.measure.arithmetic import by_routine
 from stabproof.provers.measure.expansion import as_sum
-from stabproof.provers.measure.integrable import Integrable, applied, combination, follows, integrated, zero
+from stabproof.provers.measure.integrable import Integrable, combination, follows, integrated, zero
 from stabproof.provers.measure.known_integrals import Table
 from stabproof.provers.measure.multipliers import Guess, Multipliers
-from stabproof.provers.tactics import carry, instance, left, parts_of, right
+from stabproof.provers.tactics import applied, carry, instance, left, parts_of, right
 from stabproof.terms.build import ZERO
 from stabproof.terms.tree import Term, lam
 

@@ -9,13 +9,12 @@ from stabproof.kernel.logic import discharge, generalize
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.context import Context
 from stabproof.provers.measure.integrable import follows
+from stabproof.provers.methods import Method
 from stabproof.provers.tactics import assume, by_cases, instance
 from stabproof.terms.build import ONE, ZERO, all_of, negation
 from stabproof.terms.sorts import INT
 from stabproof.terms.substitution import opened, subterms
 from stabproof.terms.tree import Term, make
-
-NAME = "the union bound"
 
 
 def by_counting(goal: Term, context: Context) -> Theorem | None:
@@ -24,7 +23,7 @@ def by_counting(goal: Term, context: Context) -> Theorem | None:
     events = [part.args[0] for part in parts if part.op == "ite"]
     if goal.op != "le" or count is None or not events:
         return None
-    inner = context.without(NAME)
+    inner = context.without(Method.UNION_BOUND)
     sign, many = inner.quick(count >= 0), count >= 1
     if_any = inner.assuming(many).quick(goal)
     none = _none_happens(count, negation(many), inner)

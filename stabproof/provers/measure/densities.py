@@ -9,14 +9,13 @@ from stabproof.kernel.signs import sign
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.measure.reading import applied_to, mentions
+from stabproof.provers.methods import Method
 from stabproof.provers.tactics import across, carry, replacing, right
 from stabproof.terms.build import declare
 from stabproof.terms.sorts import VEC
 from stabproof.terms.substitution import operations, subterms
 from stabproof.terms.tree import Term
 from stabproof.terms.vocabulary import NORMAL
-
-NAME = "the Gaussian density"
 
 
 def densities_in(*terms: Term) -> list[Term]:
@@ -56,10 +55,10 @@ def by_density(goal: Term, context: Context) -> Theorem | None:
     if NORMAL.name not in operations(goal) or not densities_in(goal):
         return None
     # A density as a positive atom keeps the problem small, and is often enough.
-    atoms = context.knowing(*positivity(goal)).without(NAME)
+    atoms = context.knowing(*positivity(goal)).without(Method.DENSITY)
     if found := atoms.quick(goal):
         return found
-    equation, inner = written_out(goal, context.without(NAME))
+    equation, inner = written_out(goal, context.without(Method.DENSITY))
     if found := inner.quick(right(equation)):
         return across(equation, found)
     if context.effort == Effort.QUICK or (context.effort == Effort.STANDARD and mentions(goal)):

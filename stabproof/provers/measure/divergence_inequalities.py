@@ -14,14 +14,14 @@ from stabproof.kernel.logic import instantiate, tautology
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.algebra.rewriting import by_finiteness
 from stabproof.provers.context import Context, Effort, OutOfTime
-from stabproof.provers.measure import integrands, normals
+from stabproof.provers.measure import normals
 from stabproof.provers.measure.arithmetic import by_routine
 from stabproof.provers.measure.elimination import eliminate
 from stabproof.provers.measure.expansion import as_sum
-from stabproof.provers.measure.memo import remembered
-from stabproof.provers.measure.pointwise import ON_INTEGRALS
+from stabproof.provers.measure.memo import memoised
 from stabproof.provers.measure.reading import divergence_of, exposed, is_finiteness
 from stabproof.provers.measure.samples import Samples, leaves
+from stabproof.provers.methods import Method
 from stabproof.provers.tactics import cut, normal, right
 from stabproof.terms.build import ONE, ZERO, absolute, all_of, eq, exp, forall, implies, log, total
 from stabproof.terms.definedness import holds
@@ -30,7 +30,6 @@ from stabproof.terms.substitution import fresh, operations, replace, subterms
 from stabproof.terms.tree import Definition, Term, var
 from stabproof.terms.vocabulary import CHI2, DISTRIBUTION, DIVERGENCES, HELLINGER2, KL, TRIANGULAR, TV
 
-NAME = "classical inequalities between divergences"
 _MOST_TRIES = 3
 
 # Each bounds the first divergence by the second. The first for each pair of divergences is the simplest.
@@ -64,7 +63,7 @@ def by_stones(goal: Term, context: Context) -> Theorem | None:
         [[]] if any(len(_calls(fact)) > 1 for fact in facts) else [], _groups(calls, context)
     )
     for group in islice(_promising(goal, facts, groups), _MOST_TRIES):
-        if found := _from(group, goal, context.without(NAME)):
+        if found := _from(group, goal, context.without(Method.DIVERGENCES)):
             return found
     return None
 
@@ -198,14 +197,14 @@ def _from(group: list[Term], goal: Term, context: Context) -> Theorem | None:
     bare = context.only(fact for fact in context.facts if not _calls(fact.conclusion))
     proofs = []
     for stone in (each for each in (*group, *values) if each in rest.hypotheses):
-        if (proof := bare.prove(stone) if stone in values else _proved(stone, bare.without(normals.NAME))) is None:
+        if (proof := bare.prove(stone) if stone in values else _proved(stone, bare.without(Method.GAUSSIANS))) is None:
             raise OutOfTime  # the stones are true, and those already proved are kept for a later pass
         proofs.append(proof)
     return cut(rest, *proofs)
 
 
 def _by_algebra(goal: Term, context: Context) -> Theorem | None:
-    context = context.without(ON_INTEGRALS, integrands.NAME).changed(effort=Effort.FULL)
+    context = context.without(Method.INTEGRATION, Method.INTEGRANDS).changed(effort=Effort.FULL)
     return by_routine(goal, context, 0.1) or by_finiteness(goal, context) or context.prove(goal)
 
 
@@ -228,5 +227,5 @@ def _in_general(stone: Term, context: Context) -> Theorem | None:
     general = replace(holds(stone), dict(zip(densities, names, strict=True)))
     general = forall(names, implies(all_of(*map(DISTRIBUTION, names)), general))
     facts = context if general.free else context.only([])
-    law = remembered(general, facts, lambda: facts.prove(general))
+    law = memoised(general, facts, lambda: facts.prove(general))
     return context.discharged(instantiate(law, *densities)) if law and densities else law

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
-from stabproof.kernel.logic import discharge, generalize, instantiate
+from stabproof.kernel.logic import generalize, instantiate
 from stabproof.kernel.theorem import Theorem
-from stabproof.provers.algebra import arithmetic
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.measure.integrable import follows
 from stabproof.provers.measure.reading import integrals_in
@@ -21,7 +20,6 @@ from stabproof.terms.vocabulary import DIVERGENCES
 
 _p, _q = declare("p q")
 _POSITIVE = all_of(_p > 0, _q > 0)
-_proved: dict[Term, Theorem] = {}
 
 
 class Divergence(NamedTuple):
@@ -82,15 +80,14 @@ def _log_from_below(a: Term) -> Theorem:
 
 
 def _bound(small: Term, large: Term, divergence: Divergence, context: Context) -> Theorem | None:
+    law = _law(small, large)
+    return None if law is None else context.discharged(instantiate(law, divergence.p, divergence.q), Effort.STANDARD)
+
+
+@cache
+def _law(small: Term, large: Term) -> Theorem | None:
     goal = small <= large
-    if goal not in _proved:
-        if not Samples(_POSITIVE.args).allow(small, large):
-            return None
-        # Without the library, so that the theorem may be used in any later step.
-        plain = Context(seconds=context.remaining).assuming(_POSITIVE)
-        tangents = [_log_from_below(part.args[0]) for part in subterms(goal) if part.op == "log"]
-        proof = arithmetic.ask(goal, [*plain.facts, *tangents], "real", 1, plain)
-        if proof is None:
-            return None
-        _proved[goal] = generalize(generalize(discharge(proof, _POSITIVE), _q), _p)
-    return context.discharged(instantiate(_proved[goal], divergence.p, divergence.q), Effort.STANDARD)
+    if not Samples(_POSITIVE.args).allow(small, large):
+        return None
+    tangents = [_log_from_below(part.args[0]) for part in subterms(goal) if part.op == "log"]
+    return generalize(generalize(follows(implies(_POSITIVE, goal), *tangents, mode="real"), _q), _p)

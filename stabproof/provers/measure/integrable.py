@@ -7,10 +7,10 @@ from functools import cache
 from typing import NamedTuple
 
 from stabproof.kernel.axioms import axiom
-from stabproof.kernel.logic import extensionality, generalize, instantiate_spaces, modus_ponens, tautology
+from stabproof.kernel.logic import extensionality, generalize, instantiate_spaces, modus_ponens
 from stabproof.kernel.smt import smt
 from stabproof.kernel.theorem import Theorem
-from stabproof.provers.tactics import carry, instance, left, right, specialize
+from stabproof.provers.tactics import applied, carry, instance, left, right, specialize
 from stabproof.terms.build import ONE, eq, implies, integ
 from stabproof.terms.sorts import EXT, Sort, function, space
 from stabproof.terms.tree import Term, lam, make, var
@@ -36,11 +36,6 @@ class Integrable(NamedTuple):
 def follows(goal: Term, *premises: Theorem, mode: str = "linear") -> Theorem:
     """The goal by arithmetic on [-oo, oo] from these premises alone. It raises `Rejected` otherwise."""
     return smt(goal, mode, _MILLISECONDS, *premises)
-
-
-def applied(implication: Theorem, *premises: Theorem) -> Theorem:
-    """B, from `A -> B` and proofs of the conjuncts of A."""
-    return modus_ponens(implication, tautology(left(implication), *premises))
 
 
 @cache

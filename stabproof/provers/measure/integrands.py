@@ -14,8 +14,6 @@ from stabproof.provers.measure.reading import EXTREMA, INTEGRALS, exposed, menti
 from stabproof.provers.tactics import across, reflexive, replacing, right, transitive
 from stabproof.terms.tree import Term, make
 
-NAME = "comparison of integrands"
-
 
 def by_integrands(goal: Term, context: Context) -> Theorem | None:
     if goal.op not in ("le", "eq") or not all(map(mentions, goal.args)):

@@ -21,8 +21,9 @@ from stabproof.provers.measure.expansion import Monomial, as_sum, expand
 from stabproof.provers.measure.gaussians import gaussian_integrals
 from stabproof.provers.measure.integrable import Integrable, combination, existence, follows, with_body, with_value
 from stabproof.provers.measure.memo import recalled, remember
-from stabproof.provers.measure.pointwise import ON_INTEGRALS, Pointwise
+from stabproof.provers.measure.pointwise import Pointwise
 from stabproof.provers.measure.reading import exposed, integrals_in, mentions
+from stabproof.provers.methods import Method
 from stabproof.provers.tactics import (
     across,
     by_algebra,
@@ -61,7 +62,7 @@ class Table:
     @property
     def algebra(self) -> Context:
         """A context in which integrals are mere atoms."""
-        return self.context.without(ON_INTEGRALS)
+        return self.context.without(Method.INTEGRATION)
 
     @property
     def whole(self) -> Context:
@@ -222,7 +223,7 @@ class Table:
         facts = [existence(known)]
         if value == real(atom):
             facts += bounds.of_nonnegative(function, self.context)
-        remember(("value", atom), known.theorem)
+        remember(("value", atom), known.theorem, self.context)
         self.known.append(known)
         self.open = [each for each in self.open if each != atom]
         self._values[atom] = known.theorem
@@ -294,7 +295,7 @@ def _volume(variable: Term) -> list[Integrable]:
 def _with_facts_exposed(goal: Term, context: Context) -> Context:
     """With definitions unfolded, and with the instances of quantified facts that speak of integrals."""
     general = [fact for fact in context.facts if fact.conclusion.op == "forall" and mentions(fact.conclusion)]
-    found = instances([goal], context.changed(effort=Effort.STANDARD).without(ON_INTEGRALS)) if general else []
+    found = instances([goal], context.changed(effort=Effort.STANDARD).without(Method.INTEGRATION)) if general else []
     near = [each for each in found if mentions(each.conclusion) and each.conclusion.op != "implies"]
     facts = context.knowing(*near[: _MOST_FROM_FACTS * 2]).facts
     return context.only(across(exposed(fact.conclusion), fact) for fact in facts)

@@ -1,4 +1,4 @@
-"""Divergences between two Gaussians, replaced by their closed forms. Each form is derived once in a process."""
+"""Divergences between two Gaussians, replaced by their closed forms."""
 
 from __future__ import annotations
 
@@ -14,11 +14,9 @@ from stabproof.terms.substitution import operations, substitute, subterms
 from stabproof.terms.tree import Definition, Term
 from stabproof.terms.vocabulary import CHI2, DIVERGENCES, HELLINGER2, KL, NORMAL
 
-NAME = "divergences between Gaussians"
 _u, _v = declare("u v", VEC)
 _d = norm(_u - _v) ** 2
 FORMS = {KL: _d / 2, CHI2: exp(_d) - 1, HELLINGER2: 2 - 2 * exp(-_d / 8)}
-_derived: dict[Definition, Theorem] = {}
 
 
 def is_normal(term: Term) -> bool:
@@ -36,14 +34,15 @@ def closed_forms(*terms: Term) -> dict[Term, Term]:
 
 def _equation(call: Term, context: Context) -> Theorem | None:
     definition = DIVERGENCES[call.data[0].name]
-    if definition not in _derived:
-        plain = Context(seconds=context.remaining)
+    derived: dict[Definition, Theorem] = context.shared("forms for Gaussians", dict)
+    if definition not in derived:
+        plain = context.blank()
         value = evaluated(definition(NORMAL(_u), NORMAL(_v)), plain)
         tidy = value and plain.prove(eq(right(value), FORMS[definition]), Effort.STANDARD)
         if value is None or tidy is None:
             return None
-        _derived[definition] = generalize(generalize(transitive(value, tidy), _v), _u)
-    return instantiate(_derived[definition], *(each.args[0] for each in call.args))
+        derived[definition] = generalize(generalize(transitive(value, tidy), _v), _u)
+    return instantiate(derived[definition], *(each.args[0] for each in call.args))
 
 
 def by_closed_forms(goal: Term, context: Context) -> Theorem | None:

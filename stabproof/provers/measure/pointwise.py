@@ -12,11 +12,10 @@ from stabproof.provers.context import Context, Effort
 from stabproof.provers.instances import instances
 from stabproof.provers.measure.reading import EXTREMA, INTEGRALS, mentions
 from stabproof.provers.measure.samples import Samples, leaves
+from stabproof.provers.methods import Method
 from stabproof.terms.sorts import INT, REAL, VEC
 from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term
-
-ON_INTEGRALS = "integration of a pointwise bound"  # the main prover, switched off where integrals are constants
 
 
 class Pointwise:
@@ -31,7 +30,7 @@ class Pointwise:
     def _elementary(self) -> Context:
         """Without the facts on extended values, each of which would double the cases."""
         return self.context.only(fact for fact in self.context.facts if not _is_extended(fact.conclusion)).without(
-            ON_INTEGRALS
+            Method.INTEGRATION
         )
 
     def facts_about(self, *terms: Term) -> list[Term]:

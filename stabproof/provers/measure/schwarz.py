@@ -17,10 +17,10 @@ from flint import arb_mat
 from stabproof.kernel.logic import generalize, instantiate
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.measure.arithmetic import by_routine
-from stabproof.provers.measure.integrable import Integrable, applied, combination, follows, integrated, zero
+from stabproof.provers.measure.integrable import Integrable, combination, follows, integrated, zero
 from stabproof.provers.measure.known_integrals import Table
 from stabproof.provers.measure.samples import Samples
-from stabproof.provers.tactics import cut, specialize
+from stabproof.provers.tactics import applied, cut, specialize
 from stabproof.terms.build import ONE, ZERO, all_of, declare, implies, total
 from stabproof.terms.sorts import REAL
 from stabproof.terms.substitution import subterms

@@ -15,6 +15,7 @@ from stabproof.kernel.theorem import Theorem
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.measure.expansion import UNIT, as_sum, by_variable, direction, expand
 from stabproof.provers.measure.reading import EXTREMA, exposed, mentions
+from stabproof.provers.methods import Method
 from stabproof.provers.tactics import across, instance, right
 from stabproof.terms.build import ORIGIN, ZERO, conjuncts, exp, inner, log, norm, product_of, rational, sqrt, total
 from stabproof.terms.signature import RELATIONS
@@ -22,7 +23,6 @@ from stabproof.terms.sorts import REAL, VEC, within
 from stabproof.terms.substitution import subterms
 from stabproof.terms.tree import Term
 
-NAME = "bounds of a supremum"
 _MOST_POINTS = 6
 
 
@@ -42,7 +42,7 @@ def _extrema(term: Term) -> list[Term]:
 def _decide(goal: Term, context: Context) -> Theorem | None:
     atoms = list(dict.fromkeys(atom for term in (goal, *context.formulas) for atom in _extrema(term)))[:6]
     context = context.knowing(*(found for atom in atoms for found in _at_points(atom, goal, context)))
-    plain = context.without(NAME)
+    plain = context.without(Method.EXTREMA)
     if found := plain.prove_within(0.3 * context.remaining, goal, Effort.STANDARD if _extrema(goal) else None):
         return found
     facts = []
@@ -83,7 +83,7 @@ def _at_points(atom: Term, goal: Term, context: Context) -> Iterator[Theorem]:
     points = [each for each in at_hand if within(each.sort, function.data)]
     count = 0
     for point in points[: 4 * _MOST_POINTS]:
-        if found := context.without(NAME).axiom(
+        if found := context.without(Method.EXTREMA).axiom(
             f"suprema.{atom.op}_bound", Effort.QUICK, f=function, inside=inside, x=point
         ):
             yield found
@@ -147,7 +147,7 @@ def _solved(term: Term, bound: Term, below: bool, context: Context) -> Iterator[
             yield from _solved(arg, -bound, not below, context)
         elif op == "mul" or (op == "div" and place == 0):
             factor = product_of(others)
-            negative = context.without(NAME).quick(factor <= 0) is not None
+            negative = context.without(Method.EXTREMA).quick(factor <= 0) is not None
             yield from _solved(arg, bound / factor if op == "mul" else bound * factor, below != negative, context)
         elif op in ("real", "provided", "max", "min"):
             yield from _solved(arg, bound, below, context)

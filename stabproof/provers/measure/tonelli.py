@@ -9,6 +9,7 @@ from stabproof.kernel.logic import congruence, extensionality, generalize
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.measure.reading import exposed, integrals_in, mentions
+from stabproof.provers.methods import Method
 from stabproof.provers.tactics import (
     across,
     instance,
@@ -24,7 +25,6 @@ from stabproof.terms.sorts import Sort
 from stabproof.terms.substitution import opened, replace, subterms
 from stabproof.terms.tree import Term, lam, make, transform
 
-NAME = "Tonelli's theorem"
 _Changes = Callable[[Term, Context], Iterator[list[Theorem]]]
 
 
@@ -43,7 +43,7 @@ def _after(changes: _Changes, goal: Term, context: Context) -> Theorem | None:
     start = exposed(goal)
     for equations in changes(right(start), context):
         changed = transitive(start, replacing(right(start), *equations))
-        if found := context.without(NAME).prove_within(0.6 * context.remaining, right(changed)):
+        if found := context.without(Method.TONELLI).prove_within(0.6 * context.remaining, right(changed)):
             return across(changed, found)
     return None
 
@@ -112,7 +112,7 @@ def _swapped(atom: Term, context: Context) -> Theorem | None:
         return None
     y = context.fresh("y", nested[0].args[0].data, atom, x)
     body = _inside(right(exposed(inner)), y)
-    same = context.without(NAME).prove(eq(atom, integ(x, integ(y, body))))
+    same = context.without(Method.TONELLI).prove(eq(atom, integ(x, integ(y, body))))
     orders = _both_orders(x, y, body, context) if same else []
     return transitive(same, symmetric(orders[0]), orders[1]) if same and orders else None
 
@@ -139,5 +139,7 @@ def _series(term: Term, context: Context) -> Theorem | None:
         return None
     x = context.fresh("x", atoms[0].args[0].data, term, index)
     terms = lam(index, lam(x, _inside(body, x)))
-    found = context.without(NAME).axiom("measure.series", Effort.FULL, f=terms, first=first, g=function, last=last)
+    found = context.without(Method.TONELLI).axiom(
+        "measure.series", Effort.FULL, f=terms, first=first, g=function, last=last
+    )
     return None if found is None else symmetric(found)

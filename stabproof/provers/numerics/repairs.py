@@ -19,6 +19,7 @@ from stabproof.provers.numerics.models import tidy
 from stabproof.provers.numerics.numerals import Repair, decimal, other_constants
 from stabproof.provers.numerics.searching import searches
 from stabproof.provers.numerics.thresholds import Threshold, rounded, simple_value
+from stabproof.provers.strategy import new_context
 from stabproof.provers.tactics import assume
 from stabproof.provers.task import Attempt, Task
 from stabproof.terms.build import ONE, conjuncts, ne, rational
@@ -35,7 +36,7 @@ _PRIMES = ((2, 3, 5, 7, 11), (29, 13, 23, 17, 19))
 
 
 def mended(task: Task, witness: Witness) -> tuple[str, Claim, Attempt] | None:
-    context = Context((), min(_SECONDS, task.seconds / 2), task.library)
+    context = new_context((), min(_SECONDS, task.seconds / 2), task.library)
     with suppress(OutOfTime):
         for words, claim, _ in _candidates(task.claim, witness, context):
             if _plausible(claim, context):

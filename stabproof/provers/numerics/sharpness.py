@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from stabproof.kernel.theorem import Lemma
 from stabproof.kernel.verdicts import Verdict
-from stabproof.provers.context import Context, OutOfTime
+from stabproof.provers.context import OutOfTime
 from stabproof.provers.numerics.confirming import confirm
 from stabproof.provers.numerics.thresholds import Bracket, Threshold, fixed, rounded, simple_value
+from stabproof.provers.strategy import new_context
 from stabproof.provers.tactics import assume
 from stabproof.provers.task import Attempt
 from stabproof.terms.claims import Claim
@@ -33,7 +34,7 @@ class Estimate(NamedTuple):
 
 def estimate(claim: Claim, constant: Term, seconds: float, library: Mapping[str, Lemma]) -> Iterator[Estimate | None]:
     """Each answer adds to the last."""
-    context = Context((), seconds, library)
+    context = new_context((), seconds, library)
     yield None
     with suppress(OutOfTime):
         threshold = Threshold(claim, constant, context, care=3)
@@ -70,7 +71,7 @@ def _failing_values(bracket: Bracket) -> list[Fraction]:
 
 def comparison(claim: Claim, old: Term, seconds: float, library: Mapping[str, Lemma]) -> Attempt:
     """A proof of a relation from its last hypothesis, which is the same relation at another value of the constant."""
-    context = Context(map(assume, claim.facts), seconds, library)
+    context = new_context(map(assume, claim.facts), seconds, library)
     with suppress(OutOfTime):
         if proof := context.prove_within(seconds / 8, claim.target):
             return Attempt(proof, method="monotonicity")

@@ -94,16 +94,20 @@ def test_a_hypothesis_that_does_not_follow_is_named():
     assert "y > -1" in attempt.blocked or "1 + y" in attempt.blocked
 
 
-def test_a_step_that_does_not_use_its_citation_is_not_proved():
-    _, attempt = citing("x^2 + 1 >= x | x > 0")
-    assert attempt.theorem is None
-    assert "does not use `tangent`" in attempt.blocked
+def test_a_step_that_does_not_need_its_citation_is_proved_without_it_and_with_a_note():
+    claim, attempt = citing("x^2 + 1 >= x | x > 0")
+    assert (judge(claim, attempt.theorem), attempt.theorem.lemmas) == (Verdict.PROVED, frozenset())
+    assert attempt.warnings == ("the step holds without `tangent`",)
 
 
-@pytest.mark.parametrize(("conclusion", "statement"), [("0 <= y^2", "0 <= x^2"), ("y <= y^2", "x <= x^2")])
-def test_the_missing_hypothesis_is_named_whether_the_step_is_true_or_false(conclusion, statement):
-    cited = Citation("large", parse_claim(statement, ["x >= 1"]).statement)
-    assert "needs y >= 1" in decide(Task(parse_claim(conclusion, []), 2, (cited,))).blocked
+@pytest.mark.parametrize(
+    ("conclusion", "statement", "verdict"), [("0 <= y^2", "0 <= x^2", "proved"), ("y <= y^2", "x <= x^2", "refuted")]
+)
+def test_the_missing_hypothesis_is_named_whether_the_step_is_true_or_false(conclusion, statement, verdict):
+    claim, cited = parse_claim(conclusion, []), Citation("large", parse_claim(statement, ["x >= 1"]).statement)
+    attempt = decide(Task(claim, 2, (cited,)))
+    assert judge(claim, attempt.theorem, attempt.witness) == verdict
+    assert "needs y >= 1" in attempt.blocked + "".join(attempt.warnings)
 
 
 def test_a_limit_needs_the_function_on_its_own_side():

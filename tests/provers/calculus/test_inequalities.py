@@ -5,8 +5,8 @@ import pytest
 from stabproof.kernel.verdicts import Verdict, judge
 from stabproof.provers.calculus.inequalities import by_calculus
 from stabproof.provers.calculus.trigonometry import by_angles
-from stabproof.provers.context import Context
 from stabproof.provers.decide import decide
+from stabproof.provers.strategy import new_context
 from stabproof.provers.tactics import assume
 from stabproof.provers.task import Task
 from stabproof.syntax.claims import parse_claim
@@ -57,7 +57,9 @@ FALSE = [
 def attempt(prover, line, seconds):
     goal, *given = line.split("; ")
     claim = parse_claim(goal, given)
-    proof = Context(map(assume, claim.facts), 60).limited(seconds, lambda context: prover(claim.conclusion, context))
+    proof = new_context(map(assume, claim.facts), 60).limited(
+        seconds, lambda context: prover(claim.conclusion, context)
+    )
     return proof is not None and proof.conclusion == claim.conclusion and proof.hypotheses <= set(claim.facts)
 
 

@@ -2,8 +2,9 @@ import pytest
 
 from stabproof.kernel.verdicts import Verdict, judge
 from stabproof.provers.calculus.limits import limit
-from stabproof.provers.context import Context, Effort
+from stabproof.provers.context import Effort
 from stabproof.provers.decide import decide
+from stabproof.provers.strategy import new_context
 from stabproof.provers.tactics import assume
 from stabproof.provers.task import Task
 from stabproof.syntax.claims import parse_claim, parse_term
@@ -12,7 +13,7 @@ from stabproof.terms.tree import lam, var
 
 
 def found(body, point, side, given=()):
-    context = Context(map(assume, parse_claim("0 = 0", given).facts), 30)
+    context = new_context(map(assume, parse_claim("0 = 0", given).facts), 30)
     theorem = limit(context, lam(var("x"), parse_term(body)), parse_term(point), side)
     return context, theorem and theorem.conclusion.args[2]
 

@@ -5,9 +5,9 @@ from decimal import Decimal
 import pytest
 
 from stabproof.kernel.verdicts import Verdict, judge
-from stabproof.provers.context import Context
 from stabproof.provers.numerics.review import repair, second_opinion, side_values, tightest
 from stabproof.provers.numerics.witnesses import refute
+from stabproof.provers.strategy import new_context
 from stabproof.provers.task import Task
 from stabproof.syntax.claims import parse_claim, parse_term
 from stabproof.terms.claims import Witness
@@ -110,7 +110,7 @@ def test_only_a_bound_in_one_variable_has_a_tightest_point():
 )
 def test_repair_is_proved(line, words):
     claim = read(line)
-    witness, _ = refute(claim, Context(), True)
+    witness, _ = refute(claim, new_context(), True)
     found, mended, attempt = repair(Task(claim), witness)
     assert (found, judge(mended, attempt.theorem)) == (words, "proved")
 

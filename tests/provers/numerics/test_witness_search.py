@@ -4,10 +4,10 @@ import pytest
 
 from stabproof.checking.witnesses import plain, written
 from stabproof.kernel.verdicts import judge, satisfies
-from stabproof.provers.context import Context
 from stabproof.provers.numerics.probe import looks_false
 from stabproof.provers.numerics.review import second_opinion
 from stabproof.provers.numerics.witnesses import plausible, refute, satisfy
+from stabproof.provers.strategy import new_context
 from stabproof.provers.tactics import assume
 from stabproof.syntax.claims import parse_claim
 
@@ -19,7 +19,7 @@ def read(line):
 
 def search(line):
     claim = read(line)
-    context = Context(map(assume, claim.facts), 10)
+    context = new_context(map(assume, claim.facts), 10)
     witness, theorem = refute(claim, context, False) or refute(claim, context, True)
     verdict = judge(claim, theorem, witness)
     assert second_opinion(claim, verdict, witness)[0] == ""
@@ -86,13 +86,13 @@ def test_pole_is_found(line, witness):
 
 
 def test_true_claim_has_no_witness_and_is_plausible():
-    claim, context = read("log(1 + x) <= x; x > -1"), Context((), 0.3)
+    claim, context = read("log(1 + x) <= x; x > -1"), new_context((), 0.3)
     assert refute(claim, context, False) is None and refute(claim, context, True) is None
     assert plausible(claim, context) is True
 
 
 def test_claim_that_was_tested_nowhere_is_not_called_plausible():
-    claim, context = read("x <= 1; x > 2; x < 1"), Context()
+    claim, context = read("x <= 1; x > 2; x < 1"), new_context()
     assert refute(claim, context, False) is None
     assert plausible(claim, context) is None
 
@@ -102,12 +102,12 @@ def test_claim_that_was_tested_nowhere_is_not_called_plausible():
 )
 def test_hypotheses_are_satisfied(given):
     claim = read(f"1 <= 2; {given}")
-    witness, theorem = satisfy(claim, Context())
+    witness, theorem = satisfy(claim, new_context())
     assert satisfies(claim, theorem, witness)
 
 
 def test_contradictory_hypotheses_are_not_satisfied():
-    assert satisfy(read("n >= 5; integer n; 0 < n < 1"), Context((), 1)) is None
+    assert satisfy(read("n >= 5; integer n; 0 < n < 1"), new_context((), 1)) is None
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,7 @@ from stabproof.provers.accumulation.sums.signs import sign_of_sum
 from stabproof.provers.accumulation.sums.telescoping import collapsed
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.instances import relevant
+from stabproof.provers.methods import Method
 from stabproof.provers.steps import (
     Inside,
     attempt,
@@ -30,19 +31,21 @@ from stabproof.provers.steps import (
 from stabproof.provers.tactics import across, left, replacing, restate, right
 from stabproof.terms.build import ONE, eq
 from stabproof.terms.sorts import VEC
+from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term, make
 
-NAME = "facts about sums"
 _MOST_SUMMED = 12
 
 
 def by_facts(goal: Term, context: Context) -> Theorem | None:
+    if "sum" not in operations(goal, *context.formulas):
+        return None
     near = [fact.conclusion for fact in relevant(goal, context) if fact.conclusion.op != "forall"]
     own = _sums_in([goal])
     sums = _sums_in([goal, *near] if own else [each for each in context.formulas if is_comparison(each)])
     if not sums:
         return None
-    plain = context.without(NAME, termwise.NAME, classical.TRIANGLE).changed(effort=Effort.STANDARD)
+    plain = context.without(Method.SUM_FACTS, Method.TERMWISE, Method.TRIANGLE).changed(effort=Effort.STANDARD)
     written = [each for formula in (goal, *near) for each in outermost(formula, "sum") if is_finite_sum(each)]
     known: list[Theorem] = []
     for more in _rounds(goal, sums, list(dict.fromkeys(written)), context):

@@ -17,6 +17,7 @@ from stabproof.provers.context import Context, Effort
 from stabproof.provers.steps import (
     PATIENCE,
     Inside,
+    Point,
     attempt,
     generalized,
     inside,
@@ -24,20 +25,17 @@ from stabproof.provers.steps import (
     need,
     outermost,
     scaled,
-    use,
 )
-from stabproof.provers.tactics import assume, instance, left, restate, right
+from stabproof.provers.tactics import applied, assume, instance, left, restate, right
 from stabproof.terms.build import ONE, ZERO, absolute, all_of, declare, exp, inner, norm, ranged
 from stabproof.terms.sorts import INT, REAL, VEC, function
 from stabproof.terms.substitution import fresh, replace, subterms
 from stabproof.terms.tree import Term, lam, make, var
 
-TRIANGLE = "triangle inequality for sums"
 
-
-def _summed(within: Inside, each: Theorem, low: Term, high: Term) -> Theorem:
+def _summed(within: Point, each: Theorem, low: Term, high: Term) -> Theorem:
     smaller, larger = map(within.function, each.conclusion.args)
-    return use("sums.monotone", within.context, within.everywhere(each), f=smaller, g=larger, a=low, b=high)
+    return applied(instance("sums.monotone", f=smaller, g=larger, a=low, b=high), within.everywhere(each))
 
 
 @cache
@@ -46,7 +44,7 @@ def _triangle_law(vectors: bool) -> Theorem:
     (a, b, k), f = declare("a b k", INT), var("f", function(INT, VEC if vectors else REAL))
     size = norm if vectors else absolute
     total = ranged("sum", f(k), k, a, b)
-    within = inside(total, Context())
+    within = Point(k, f(k), all_of(a <= k, k <= b))
     term = within.body
     if vectors:
         each = inner(total, term) <= norm(total) * norm(term)
@@ -91,9 +89,8 @@ def _cauchy_schwarz_law() -> Theorem:
     """forall m, p, q, a, b: if each m(k)^2 <= p(k) q(k) with p, q >= 0, the same holds of the sums."""
     (a, b, k), (m, p, q), (s, t) = declare("a b k", INT), declare("m p q", function(INT, REAL)), declare("s t")
     middle, first, second = (ranged("sum", each(k), k, a, b) for each in (m, p, q))
-    within = inside(middle, Context())
+    within = Point(k, m(k), all_of(a <= k, k <= b))
     i = within.point
-    premise = within.everywhere(assume(within.condition)).conclusion
     premise = make("forall", lam(i, make("implies", within.condition, _dominated(m(i), p(i), q(i)))))
     at_index = modus_ponens(instantiate(assume(premise), i), assume(within.condition))
     form = smt(2 * s * t * m(i) <= s**2 * p(i) + t**2 * q(i), "real", PATIENCE, at_index)

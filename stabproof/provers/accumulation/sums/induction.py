@@ -18,6 +18,7 @@ from stabproof.provers.accumulation.products import tidy
 from stabproof.provers.accumulation.sums import ranges
 from stabproof.provers.accumulation.sums.closed import same_terms, stepped
 from stabproof.provers.context import Context, Effort
+from stabproof.provers.methods import Method
 from stabproof.provers.steps import (
     attempt,
     continued,
@@ -46,7 +47,6 @@ from stabproof.terms.sorts import INT
 from stabproof.terms.substitution import operations, substitute, variables
 from stabproof.terms.tree import Term, make
 
-NAME = "induction"
 _Step = Callable[[Term, Term, Context], Theorem | None]
 
 
@@ -63,7 +63,7 @@ def _induction(method: _Step, goal: Term, context: Context) -> Theorem | None:
     if not is_comparison(goal):
         return None
     plans = [partial(_from, method, n, start) for n in _counters(goal) for start in _starts(n, context)]
-    return first(plans, goal, context.without(NAME))
+    return first(plans, goal, context.without(Method.INDUCTION))
 
 
 def _counters(goal: Term) -> list[Term]:

@@ -44,7 +44,6 @@ from stabproof.terms.sorts import INT, REAL, VEC
 from stabproof.terms.substitution import opened, operations, substitute, subterms
 from stabproof.terms.tree import Term, lam, make
 
-NAME = "termwise comparison"
 _LONGEST_WRITTEN_OUT = 32
 _EARLY_SECONDS = 1
 
