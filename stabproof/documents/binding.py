@@ -73,6 +73,8 @@ def _kind(value: Value) -> Kind:
 
 def _over_set(meaning: Meaning, node: Node, context: Context) -> Value:
     name, body, within = node.args
+    if within.op != "opaque":
+        within = Node("opaque", tuple(free_symbols(within)), repr(within.args[1] if within.op == "in" else within))
     outer = context._replace(bound={key: value for key, value in context.bound.items() if key != name.text})
     label, given = meaning.parameters(f"⟦{within.text}⟧", within, outer, mentioned_only=True)
     sort = VEC if meaning.kinds.of(name) == Kind.VECTOR else REAL

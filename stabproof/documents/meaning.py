@@ -30,6 +30,7 @@ from stabproof.documents.formulas.nodes import (
     label_of,
     marked,
     stem_of,
+    walk,
 )
 from stabproof.documents.kinds import Kind, Kinds
 from stabproof.documents.tex.tokens import GREEK
@@ -108,6 +109,8 @@ class Meaning:
 
     def formula(self, node: Node, context: Context) -> Term:
         op, args = node.op, node.args
+        if op == "rel" and node.text[0] == "\\":
+            raise Unreadable(f"`{node.text}` is not read")
         if op == "rel":
             sides = [self.value(arg, context) for arg in args]
             return self._relation(node.text, *self._alike(sides, node.text[0] in "<>"))
@@ -121,7 +124,12 @@ class Meaning:
             return binding.quantified(self, node, context)
         if op == "in":
             around = {name: term for name, term in context.bound.items() if name != args[0].text or args[0].args}
-            name, within = self.parameters(f"in⟦{args[1].text}⟧", args[1], context._replace(bound=around), True)
+            name, within = self.parameters(
+                f"in⟦{args[1].text if args[1].op == 'opaque' else args[1]}⟧",
+                args[1],
+                context._replace(bound=around),
+                True,
+            )
             return self.variable(name, [as_term(self.value(args[0], context)), *within], BOOL)
         if op == "opaque":
             return self.variable(*self.parameters(f"⟦{node.text}⟧", node, context, always_random=True), BOOL)
@@ -196,9 +204,12 @@ class Meaning:
             return ite(self.formula(args[0], context), ONE, ZERO)
         if op == "cases":
             return self._cases(node, context)
+        if op in ("limit", "builder", "drawn") or node.text in ("cup", "cap"):
+            return self.unknown(*self.parameters(f"⟦{node!r}⟧", node, context), self.kinds.of(node))
         if op in BINDERS or op in ("expect", "prob"):
             return binding.bind(self, node, context)
-        return self.unknown(*self.parameters(f"⟦{node.text}⟧", node, context), self.kinds.of(node))
+        name = node.text if op == "opaque" else repr(node)
+        return self.unknown(*self.parameters(f"⟦{name}⟧", node, context), self.kinds.of(node))
 
     def _product(self, values: list[Value]) -> Value:
         numbers = [value for value in values if isinstance(value, Term) and value.sort != VEC]
@@ -295,7 +306,7 @@ class Meaning:
         implied = [other for other in self._implied(node, head, context) if context.bound[other] not in given]
         given += [context.bound[other] for other in implied]
         given += [*self._hidden(head, context), *self._outcomes(family, context)]
-        kind = self.kinds.of(node)
+        kind, name = self.kinds.of(node), name + node.text * (node.op == "call")
         if kind == Kind.MATRIX and name.partition("_")[0] == "I" and node.op == "sym":
             return IDENTITY
         if _DIVERGENCE.match(name) and node.op == "call":
@@ -363,7 +374,7 @@ class Meaning:
         self, name: str, node: Node, context: Context, mentioned_only: bool = False, always_random: bool = False
     ) -> tuple[str, list[Term]]:
         """The name of an opaque term where it stands, and what it depends on."""
-        names = {symbol.text for symbol in node.args}
+        names = {symbol.text for symbol in walk(node) if symbol.op == "sym"}
         names |= {other for each in names for other in self.symbols.depends.get(each, ())}
         bound = [
             other

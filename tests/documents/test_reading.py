@@ -123,7 +123,7 @@ def test_a_loop_or_a_limit_is_refused_by_name(text, named, write):
 
 @pytest.mark.parametrize(
     ("typed", "why"),
-    [(r"(1 + x = 1", "unclosed bracket"), (r"\mystery + 1 = 1", "--macros"), (r"x \lesssim 1", r"\lesssim")],
+    [(r"(1 + x = 1", "unclosed bracket"), (r"\mystery + 1 = 1", "--macros"), (r"x \approx 1", r"\approx")],
 )
 def test_what_is_not_read_says_why(typed, why, write):
     (display,) = Paper(write("a.tex", rf"\[ {typed} \]")).displays

@@ -8,14 +8,24 @@ from typing import TYPE_CHECKING
 
 from stabproof.documents.formulas.brackets import has, split
 from stabproof.documents.formulas.items import CHECKED, RELATIONS, Item, Unreadable, spelling
-from stabproof.documents.formulas.nodes import Node, conjunction, free_symbols, mentions, number, opaque, relation
+from stabproof.documents.formulas.nodes import (
+    Node,
+    conjunction,
+    free_symbols,
+    mentions,
+    number,
+    opaque,
+    relation,
+    symbol,
+    unnamed_range,
+)
 from stabproof.documents.tex.tokens import text_of
 
 if TYPE_CHECKING:
     from stabproof.documents.formulas.parser import Parser
 
 _NUMBER_SET = re.compile(r"([RNZ])_b(?:b|old)((?:[_^]\{(?:[+*]|\+ \+|>=? 0|>= 1|\+ \*)\})*)")
-_SPACE = re.compile(r"R_b(?:b|old)\^\{(.+)\}")
+_INFINITY = Node("const", (), "oo")
 
 
 def event(parser: Parser, items: Sequence[Item]) -> Node:
@@ -32,7 +42,9 @@ def event(parser: Parser, items: Sequence[Item]) -> Node:
                 if op == "or" and has(items, (r"\cap", r"\wedge", ",")):
                     return opaque(items)
                 return Node(op, tuple(event(parser, part) for part in parts))
-        if items and items[0].text in (r"\{", "(") and len(items) == 1:
+        if has(items[:1], (r"\neg",)) and not has(items, RELATIONS):
+            return Node("not", (event(parser, items[1:]),))
+        if items and items[0].text in (r"\{", "(", "[") and len(items) == 1:
             return event(parser, items[0].inside)
         if len(items) > 2 and items[-2].text == "^" and spelling(items[-1].inside) in ("c", "c_rm", r"\complement"):
             if not has(items, RELATIONS):
@@ -57,16 +69,13 @@ def _quantified(parser: Parser, items: Sequence[Item]) -> Node:
         below = split(items[1:], (":", ","))[0]
         above, body = (), items[len(below) + 2 :]
     else:
-        inner = type(parser)(items[1:], parser.is_call, parser.doubts, parser.depth + 1)
+        inner = parser.within(items[1:])
         below, above = inner.scripts()  # type: ignore[assignment]
         body = inner.items[inner.at :]
-    variables, rest = variables_of(parser, below)
+    variables, _ = variables_of(parser, below)
     if len(variables) != 1 or not body:
         raise Unreadable("a quantifier has no variable")
-    if above and has(rest[:1], ("=",)):
-        within = _whole_between(variables[0], parser.read(rest[1:]), parser.read(above))
-    else:
-        within = condition(parser, below, variables)
+    within = condition(parser, below, variables, above)
     return Node(op, (variables[0], event(parser, body), within))
 
 
@@ -75,11 +84,14 @@ def chain(parser: Parser, sides: Sequence[Sequence[Item]], signs: Sequence[str])
     parts = []
     for at, sign in enumerate(signs):
         for left in _listed(parser, sides[at]):
-            if sign == r"\in":
-                parts.append(membership(parser, left, sides[at + 1]))
+            if sign in (r"\in", r"\notin"):
+                member = membership(parser, left, sides[at + 1])
+                parts.append(member if sign == r"\in" else Node("not", (member,)))
+            elif sign in (r"\subset", r"\supset") and len(signs) == 1:
+                parts.append(relation(left, sign, parser.read_set(sides[at + 1])))
             elif sign == "=" and has(sides[at + 1], (r"\dots",)) and has(sides[at + 1], (",",)):
-                parts.append(_enumerated(parser, left, sides[at + 1]))
-            elif sign in CHECKED and not (has(sides[at + 1], (",",)) and at + 1 == len(signs)):
+                parts.append(_in(left, _enumerated(parser, sides[at + 1])))
+            elif sign in CHECKED | {r"\sim"} and not (has(sides[at + 1], (",",)) and at + 1 == len(signs)):
                 parts += [relation(left, sign, right) for right in _listed(parser, sides[at + 1])]
             else:
                 raise Unreadable(f"`{sign}` is not a relation between numbers")
@@ -106,40 +118,85 @@ def membership(parser: Parser, member: Node, items: Sequence[Item]) -> Node:
         elif found[2] or found[1] == "N":
             parts.append(relation(member, ">" if strict or "*" in found[2] else ">=", number(0)))
         return conjunction(parts)
-    if found := _SPACE.fullmatch(spelt):
-        return Node("is", (member,), "matrix" if r"\cdot" in found[1] else "vector")
-    if len(items) == 1 and items[0].text in ("(", "[", r"\{") and not has(items[0].inside, (":", r"\mid")):
-        bracket = items[0]
-        ends = split(bracket.inside, (",", ";"))
-        if bracket.text == r"\{":
-            return _enumerated(parser, member, bracket.inside)
-        if len(ends) == 1 and bracket.text == "[":
-            return _whole_between(member, number(1), parser.read(ends[0]))
-        if len(ends) == 2:
-            low, high = map(parser.read, ends)
-            parts = [relation(low, "<=" if bracket.text == "[" else "<", member)] * (r"\infty" not in spelling(ends[0]))
-            if high.op != "const":
-                parts.append(relation(member, "<=" if bracket.closer == "]" else "<", high))
-            return conjunction([Node("is", (member,), "real"), *parts])
-    return Node("in", (member, opaque(items)))
+    if len(items) == 3 and items[1].text == "^" and (space := _space(parser, member, items[0], items[2].inside)):
+        return space
+    return _in(member, parser.read_set(items))
 
 
-def _enumerated(parser: Parser, member: Node, items: Sequence[Item]) -> Node:
+def _space(parser: Parser, member: Node, base: Item, exponent: Sequence[Item]) -> Node | None:
+    """Membership of `\\mathbb{R}^d`, `\\mathbb{R}^{m \\times n}` or `[0, 1]^d`."""
+    sizes = split(exponent, (r"\cdot",))
+    if len(sizes) > 2 or not (base.text in ("$R_bb", "$R_bold") or (base.closer and has(base.inside, (",",)))):
+        return None
+    try:
+        shape = Node("is", (member, *map(parser.read, sizes)), "matrix" if len(sizes) == 2 else "vector")
+    except Unreadable:
+        shape = Node("is", (member, *map(opaque, sizes)), "matrix" if len(sizes) == 2 else "vector")
+    if not base.closer:
+        return shape
+    if len(sizes) == 2:
+        return None
+    index = symbol("ι")
+    each = _in(Node("entry", (member, index)), parser.read_set([base]))
+    return conjunction([shape, Node("forall", (index, each, whole_between(index, number(1), shape.args[1])))])
+
+
+def _in(member: Node, within: Node) -> Node:
+    """Membership, as relations between numbers where it comes to that."""
+    kind, ends = within.text if within.op == "set" else "", within.args
+    if kind == "listed" and ends:
+        return Node("or", tuple(relation(member, "=", end) for end in ends))
+    if kind == "range":
+        return whole_between(member, *ends)
+    if kind[:1] not in ("(", "["):
+        return Node("in", (member, within))
+    low, high = ends
+    parts = [relation(low, "<=" if kind[0] == "[" else "<", member)] * (low != Node("neg", (_INFINITY,)))
+    parts += [relation(member, "<=" if kind[1] == "]" else "<", high)] * (high != _INFINITY)
+    return conjunction([Node("is", (member,), "real"), *parts])
+
+
+def bracketed_set(parser: Parser, bracket: Item) -> Node | None:
+    """An interval, `[n]`, or a list in braces."""
+    if bracket.text == r"\{":
+        return _enumerated(parser, bracket.inside)
+    ends = split(bracket.inside, (",", ";"))
+    if has(bracket.inside, (r"\dots", ":", r"\mid")):
+        return None
+    if len(ends) == 1 and bracket.text == "[":
+        return Node("set", (number(1), parser.read(ends[0])), "range")
+    return Node("set", tuple(map(parser.read, ends)), bracket.text + bracket.closer) if len(ends) == 2 else None
+
+
+def _enumerated(parser: Parser, items: Sequence[Item]) -> Node:
     parts = split(items, (",",))
+    if has(items[:1], (r"\pm",)) and len(parts) == 1:
+        return Node("set", (parser.read(items[1:]), Node("neg", (parser.read(items[1:]),))), "listed")
     if not has(items, (r"\dots",)):
-        return Node("or", tuple(relation(member, "=", parser.read(part)) for part in parts))
+        return Node("set", tuple(map(parser.read, parts)), "listed")
     first, second = (spelling(part) for part in [*parts, ()][:2])
-    if ("_" in first and "_" in spelling(parts[-1])) or (
-        second != r"\dots" and not (first.isdigit() and len(first) < 9 and second == str(int(first) + 1))
-    ):
-        return Node("in", (member, opaque(items)))
+    is_next = second == f"{first} + 1" or (first.isdigit() and len(first) < 9 and second == str(int(first) + 1))
+    if ("_" in first and "_" in spelling(parts[-1])) or not (second == r"\dots" or is_next):
+        return Node("opaque", opaque(items).args, rf"\{{{spelling(items)}\}}")
     endless = has(parts[-1], (r"\dots", r"\infty"))
-    return _whole_between(member, parser.read(parts[0]), None if endless else parser.read(parts[-1]))
+    return Node("set", (parser.read(parts[0]), _INFINITY if endless else parser.read(parts[-1])), "range")
 
 
-def _whole_between(member: Node, low: Node, high: Node | None) -> Node:
-    above = [relation(member, "<=", high)] if high and high.op != "const" else []
+def whole_between(member: Node, low: Node, high: Node) -> Node:
+    above = [relation(member, "<=", high)] * (high != _INFINITY)
     return conjunction([Node("is", (member,), "integer"), relation(low, "<=", member), *above])
+
+
+def builder(parser: Parser, inside: Sequence[Item]) -> Node | None:
+    """`x \\in S : x > 0` describes a set, and with no variable `X > 0` is the set of outcomes at which it holds."""
+    parts = split(inside, (":", r"\mid"))
+    if len(parts) == 1 or has(inside[:1], (r"\exists", r"\forall")):
+        return event(parser, inside)
+    variables, _ = variables_of(parser, parts[0])
+    if len(variables) != 1 or len(parts) != 2:
+        return None
+    within = event(parser, parts[0]) if has(parts[0], RELATIONS) else unnamed_range(variables[0])
+    return Node("builder", (variables[0], conjunction([within, event(parser, parts[1])])))
 
 
 def variables_of(parser: Parser, below: Sequence[Item]) -> tuple[list[Node], Sequence[Item]]:
@@ -158,8 +215,12 @@ def variables_of(parser: Parser, below: Sequence[Item]) -> tuple[list[Node], Seq
     return nodes, () if between else below[len(sides[0]) :]
 
 
-def condition(parser: Parser, below: Sequence[Item], variables: Sequence[Node]) -> Node:
+def condition(parser: Parser, below: Sequence[Item], variables: Sequence[Node], above: Sequence[Item] = ()) -> Node:
     """The range under a supremum or a quantifier. With none written, it is a set known only by its letter."""
+    if above:
+        if len(variables) != 1 or not has(below[1:2], ("=",)):
+            return Node("in", (variables[0], opaque([*below, *above])))
+        return whole_between(variables[0], parser.read(below[2:]), parser.read(above))
     parts = []
     for part in split(below, (":",)):
         if has(part, RELATIONS):
@@ -170,7 +231,7 @@ def condition(parser: Parser, below: Sequence[Item], variables: Sequence[Node]) 
                 parts.append(chain(parser, sides, signs) if listing else event(parser, part))
             except Unreadable:
                 parts.append(opaque(part))
-    unnamed = [Node("in", (variable, Node("opaque", (), f"the range of {variable.text}"))) for variable in variables]
+    unnamed = list(map(unnamed_range, variables))
     if parts and not any(mentions(part, variable) for part in parts for variable in variables):
         return Node("in", (variables[0], opaque(below)))  # it bounds the variable in a way that isn't written
     return conjunction(parts or unnamed)

@@ -48,9 +48,9 @@ def _table(text: str) -> dict[str, str]:
     return {"\\" + name: row.split()[0] for row in text.split(";") for name in row.split()[1:]}
 
 
-CHECKED = frozenset(("<=", "<", ">=", ">", "=", "!=", ":=", "=:"))
-UNCHECKED = _commands("lesssim gtrsim approx simeq asymp ll gg preceq succeq prec succ propto cong nleq law")
-OTHER_RELATIONS = _commands("in notin ni subset supset sim to leftarrow mapsto perp")
+CHECKED = _commands("lesssim gtrsim preceq succeq prec succ subset supset") | {*"<= < >= > = != := =:".split()}
+UNCHECKED = _commands("approx simeq asymp ll gg propto cong nleq law")
+OTHER_RELATIONS = _commands("in notin ni sim to leftarrow mapsto perp")
 RELATIONS = CHECKED | UNCHECKED | OTHER_RELATIONS
 OPERATORS = frozenset(("+", "-", "/", r"\cdot", r"\pm", r"\cup", r"\cap", r"\circ", r"\wedge", r"\vee"))
 FUNCTIONS = frozenset(

@@ -1,14 +1,25 @@
 """A formula as it was written, before its symbols have sorts.
 
-num, const (oo)     `text` is the value          sym      `text` is the name; the arguments are its indices
+num, const (oo)     `text` is the value
+sym                 `text` is the name; the arguments are its indices, those typed above last
 call                a symbol, then arguments; `text` has the separators (of `,;|‖`), unless all are commas
 fn                  `text` names a standard function
-add, neg, mul, div, pow, abs, inner, transpose   norm     `text` is its subscript
-sum, prod, integral      variable, body, lower limit, upper limit
-over                variable, body, range: a sum, product or integral (`text`) over a set that isn't an interval
-sup, inf, argmin    variable, body, condition    expect, prob    body; `text` says which measure, if it is named
-rel (`text`), and, or, not, exists, forall, indicator, integer, cases
-opaque, order       `text` is its spelling; the arguments are the symbols in it
+add, neg, mul, div, pow, abs, inner, transpose
+norm                what it measures, and any subscript that is no mere label; `text` spells the subscript
+entry               a vector or a matrix, then indices      matrix    its cells by rows; `text` counts the columns
+sum, prod, integral variable, body, lower limit, upper limit
+over                variable, body, condition: a sum, prod, cup or cap (`text`); an integral has its measure instead
+sup, inf, argmin    variable, body, condition               limit     variable, body, point; `text` is lim, limsup…
+derivative          body, then a variable for each order; `text` is d, ∂ or ∇
+expect, prob        body, then the symbols of the subscript, which `text` spells. The body may be one of the next two.
+given               body, then conditions                   drawn     variable, body, law
+rel (`text`), and, or, not, exists, forall, indicator, cases
+is                  a member of the sort `text`, then its sizes        in        member, set
+set                 `text` is cup, cap, setminus, times, listed, range, or an interval's brackets
+builder             variable, condition
+order               its argument; `text` is its letter, then its place, since each stands for a quantity of its own
+form                an operation of unknown meaning on its arguments; `text` has a `HOLE` for each
+opaque              `text` is its spelling; the arguments are the symbols in it
 
 A supremum whose body doesn't show its variable, as in `\\sup_\\theta w^T u`, binds one whose name starts with `HIDDEN`.
 """
@@ -22,7 +33,10 @@ from stabproof.documents.formulas.items import Item, extent, spelling
 from stabproof.documents.formulas.spans import Span, covering
 from stabproof.documents.tex.tokens import GREEK
 
-BINDERS = frozenset(("sum", "prod", "integral", "over", "sup", "inf", "argmin", "exists", "forall"))
+_WITH_LIMITS = frozenset(("sum", "prod", "integral", "limit", "drawn"))  # only their bodies see their variable
+BINDERS = _WITH_LIMITS | {"over", "sup", "inf", "argmin", "exists", "forall", "builder"}
+HOLE = "□"
+UNNAMED = "the range of "
 HIDDEN = "⟦"
 CROSS = "times"  # the `text` of a product written with a cross, which between vectors is no inner product
 _BINDING = frozenset((r"\sum", r"\prod", "@sup", "@inf", "@max", "@min", "@argmin", "@argmax"))
@@ -94,22 +108,33 @@ def product(factors: Sequence[Node]) -> Node:
 
 
 def opaque(items: Sequence[Item]) -> Node:
-    return Node("opaque", tuple(map(symbol, dict.fromkeys(names_in(items)))), spelling(items), extent(items))
+    return Node("opaque", tuple(dict.fromkeys(_symbols_in(items))), spelling(items), extent(items))
 
 
-def names_in(items: Sequence[Item]) -> Iterator[str]:
-    """The symbols among the items, but for those that an operator among them binds."""
+def _symbols_in(items: Sequence[Item]) -> Iterator[Node]:
+    """The symbols among the items, but for those that an operator among them binds. Indices are left blank."""
     bound = set()
     for at, item in enumerate(items):
-        if item.text in _BINDING and [other.text for other in items[at + 1 : at + 2]] == ["_"]:
+        scripts = [other.text for other in items[at + 1 : at + 4]]
+        if item.text in _BINDING and scripts[:1] == ["_"]:
             below = items[at + 2].inside
             if below and [other.text for other in below[1:2]] in ([], ["="], [r"\in"]):
                 bound.add(below[0].text[1:])
         if item.text[0] == "$" and item.text[1:] not in bound:
-            yield item.text[1:]
-        yield from (name for name in names_in(item.inside) if name not in bound)
+            is_indexed = scripts[:1] == ["_"] or scripts == ["^", "{", "_"]
+            yield Node("sym", (Node("opaque"),) * is_indexed, item.text[1:])
+        yield from (node for node in _symbols_in(item.inside) if node.text not in bound)
         if item.text in (r"\cases", r"\matrix"):
-            yield from (token.text.lstrip("\\") for token in item.raw if is_letter(token.text.lstrip("\\")))
+            yield from (symbol(name) for token in item.raw for name in _letters_of(token.text))
+
+
+def _letters_of(word: str) -> Sequence[str]:
+    return word if word.isalpha() else [word[1:]] * (word[1:] in GREEK)
+
+
+def unnamed_range(variable: Node) -> Node:
+    """That a variable lies where it goes without saying, as the i of `\\sum_i` does."""
+    return Node("in", (variable, Node("opaque", (), UNNAMED + variable.text)))
 
 
 def is_letter(name: str) -> bool:
@@ -163,7 +188,7 @@ def free_symbols(node: Node, bound: frozenset[str] = frozenset()) -> Iterator[No
     if node.op in BINDERS:
         inner = bound | {node.args[0].text}
         for at, arg in enumerate(node.args[1:]):
-            yield from free_symbols(arg, inner if at == 0 or node.op not in ("sum", "prod", "integral") else bound)
+            yield from free_symbols(arg, inner if at == 0 or node.op not in _WITH_LIMITS else bound)
     else:
         for arg in node.args:
             yield from free_symbols(arg, bound)

@@ -1,4 +1,4 @@
-"""Parsing what binds a variable or takes an event: sums, integrals, suprema, expectations and probabilities.
+"""Parsing what binds a variable or takes an event: sums, suprema, expectations and probabilities.
 
 An operator's body is the product that follows it. If a later term of the same sum uses the bound variable, the body
 reaches that far, as its author meant. An operator whose variable can't be told is opaque as a whole.
@@ -9,23 +9,21 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from stabproof.documents.formulas.brackets import has, paired, split
+from stabproof.documents.formulas import calculus, ranges
+from stabproof.documents.formulas.brackets import has, split
 from stabproof.documents.formulas.conditions import condition, event, variables_of
-from stabproof.documents.formulas.items import CHECKED, RELATIONS, Item, Unreadable, clean, spelling
+from stabproof.documents.formulas.items import CHECKED, RELATIONS, Item, Unreadable, spelling
 from stabproof.documents.formulas.nodes import (
     HIDDEN,
     TRUTH,
     Node,
     free_symbols,
     mentions,
-    number,
     opaque,
     product,
     spanning,
     symbol,
-    walk,
 )
-from stabproof.documents.tex.tokens import text_of
 
 if TYPE_CHECKING:
     from stabproof.documents.formulas.parser import Parser
@@ -33,13 +31,13 @@ if TYPE_CHECKING:
 _EXPECTATIONS = ("$E_bb", "$E_rm", "$E_bold", "@Exp", "@Ex")
 _PROBABILITIES = ("$P_bb", "@Pr", "@Prob", "@prob")
 _EXTREMA = {"@sup": "sup", "@max": "sup", "@inf": "inf", "@min": "inf"}
-_UNREAD = ("@lim", "@liminf", "@limsup", "@arg", "@argmin", "@argmax", "@esssup", r"\iint", r"\oint")
+_BOUNDS = ("sup", "max", "inf", "min")
+_OPTIMA = ("@arg", "@argmin", "@argmax", "@Argmin", "@Argmax")
 _BRACKETS = ("(", "[", r"\{")
-_DIFFERENTIALS = ("$d", "$d_rm")
 
 
 def starts_operator(text: str) -> bool:
-    return text in (r"\sum", r"\prod", r"\int", *_EXPECTATIONS, *_PROBABILITIES, *_EXTREMA, *_UNREAD)
+    return text in (r"\sum", r"\prod", *calculus.OPERATORS, *_EXPECTATIONS, *_PROBABILITIES, *_EXTREMA, *_OPTIMA)
 
 
 def operator(parser: Parser) -> Node | None:
@@ -51,8 +49,6 @@ def operator(parser: Parser) -> Node | None:
     node = None
     if text in (r"\sum", r"\prod"):
         node = _sum(parser)
-    elif text == r"\int":
-        node = _integral(parser)
     elif text in _EXTREMA:
         node = _extremum(parser)
     elif text in _EXPECTATIONS or (text == "$E" and bracket and bracket.text == "["):
@@ -65,15 +61,12 @@ def operator(parser: Parser) -> Node | None:
         parser.take()
         below, _ = parser.scripts()
         node = None if below and bracket and not has(below, RELATIONS) else Node("indicator", (_event(parser, below),))
-    elif text in _UNREAD or (text == r"\frac" and _is_derivative(parser.items[start + 1 : start + 3])):
-        parser.at += 3 if text == r"\frac" else 2 if text == "@arg" and parser.peek(1) in _EXTREMA else 1
+    elif text in _OPTIMA:
+        parser.at += 2 if text == "@arg" and parser.peek(1) in _EXTREMA else 1
         name = spelling(parser.items[start : parser.at])
         below, _ = parser.scripts()
-        if "arg" in text or text in (r"\iint", r"\oint"):
-            node = _optimum(parser, name, below) if start == 0 and name.endswith(("min", "max")) else None
-            parser.at = len(parser.items)
-        elif parser.peek() not in ("", "+", "-"):
-            parser.term(in_operator=True)
+        node = _optimum(parser, name, below) if name.endswith(("min", "max")) else None
+        parser.at = len(parser.items)
     else:
         return None
     return node or opaque(parser.items[start : parser.at])
@@ -83,116 +76,23 @@ def _event(parser: Parser, below: Sequence[Item]) -> Node:
     return event(parser, below or parser.take().inside)
 
 
-def _is_derivative(fraction: Sequence[Item]) -> bool:
-    top, bottom = (part.inside for part in fraction)
-    marks = (*_DIFFERENTIALS, r"\partial")
-    return bool(top) and len(bottom) > 1 and top[0].text == bottom[0].text in marks and bottom[1].text[0] == "$"
-
-
 def _sum(parser: Parser) -> Node | None:
     op = parser.take().text[1:]
     below, above = parser.scripts()
     body = parser.term(in_operator=True) if parser.peek() != "-" else parser.signed()
-    variables, rest = variables_of(parser, below)
-    if not below:  # as in `\sum x_i`
-        indices = {index for node in walk(body) if node.op == "sym" for index in node.args if mentions(body, index)}
-        variables = list(indices) if len(indices) == 1 and next(iter(indices)).text in "ijkt" else []
-    if len(below) == 3 and below[1].text in ("<", "!=") and "$i" <= below[0].text < below[2].text <= "$l":
-        return None  # `i < j` probably runs over pairs
-    limits = _limits(parser, below, rest, above)
-    for variable in reversed(variables):
-        if limits:
-            body = Node(op, (variable, body, *limits))
-        else:
-            # A set is the same whatever its members are called, but a bare `\sum_i` is known only by its letter.
-            shared = has(rest[:1], (r"\in",)) and not mentions(opaque(rest), variable)
-            within = opaque([*(rest if shared or not rest else below), *above])
-            name = within.text if shared else f"{variable.text}: {within.text}".removesuffix(": ")
-            body = Node("over", (variable, body, within._replace(text=name)), op)
-    return body if variables else None
-
-
-def _limits(
-    parser: Parser, below: Sequence[Item], rest: Sequence[Item], above: Sequence[Item]
-) -> tuple[Node, Node] | None:
-    sign, others = (rest[0].text, rest[1:]) if rest else ("", ())
-    simple = not has(others, RELATIONS | {","})
-    if simple and sign == "=" and above:
-        return parser.read(others), parser.read(above)
-    if simple and sign == ">=" and not above and len(others) == 1 and others[0].text.isdigit():
-        return parser.read(others), Node("const", (), "oo")
-    if sign == r"\in" and [item.text for item in others] == ["["] and not has(others[0].inside, (",", ":")):
-        return number(1), parser.read(others[0].inside)
-    parts = split(below, ("<=",))
-    if len(parts) == 3 and len(parts[1]) == 1 and not above and not has(below, RELATIONS - {"<="} | {","}):
-        return parser.read(parts[0]), parser.read(parts[2])
-    return None
-
-
-def _integral(parser: Parser) -> Node | None:
-    parser.take()
-    below, above = parser.scripts()
-    items = parser.items
-    at = _differential(items, parser.at)
-    if at is not None:
-        inside, parser.at = items[parser.at : at], at + 1
-    elif parser.peek() == r"\frac" and has(items[parser.at + 1].inside[-2:-1], _DIFFERENTIALS):
-        sign, top, bottom = items[parser.at : parser.at + 3]
-        inside = [sign, top._replace(inside=top.inside[:-2] or (Item("1", top.token),)), bottom]
-        items[parser.at : parser.at + 3] = top.inside[-1:]
-    else:
-        parser.at = len(items)
-        return None
-    start = parser.at
-    parser.take()
-    while parser.peek() in ("'", "_"):
-        parser.at += 1 if parser.peek() == "'" else 2
-    measure: Sequence[Item] = ()
-    named = items[start : parser.at]
-    if parser.peek() == "(":  # as in `d\mu(x)`
-        measure, named = named, list(parser.take().inside)
-    variable = parser.read(named)
-    body = parser.read(inside) if inside else number(1)
-    if variable.op != "sym" or variable.args or (not inside and parser.peek() not in ("", "+", "-")):
-        parser.at = parser.at if inside else len(items)
-        return None
-    if below and above and not measure:
-        return Node("integral", (variable, body, parser.read(below), parser.read(above)))
-    if below and above and not _is_upward(parser.read(below), parser.read(above)):
-        return None  # over a set it would keep its sign, which reversed limits change
-    within = opaque([*below, *above, *measure])
-    return Node("over", (variable, body, within._replace(text=within.text or variable.text)), "integral")
-
-
-def _is_upward(low: Node, high: Node) -> bool:
-    if low.op == high.op == "num":
-        return float(low.text) <= float(high.text)
-    return high.op == "const" or (low.op == "neg" and low.args[0].op == "const")
-
-
-def _differential(items: Sequence[Item], start: int) -> int | None:
-    """Where this integral's `dx` is. A letter d that is a factor is followed by more of the body."""
-    inner, fallback = 0, None
-    for at in range(start, len(items) - 1):
-        inner += items[at].text == r"\int"
-        if items[at].text in _DIFFERENTIALS and items[at + 1].text[0] == "$" and items[at + 1].text != "$d":
-            after = items[at + 2].text if at + 2 < len(items) else ""
-            is_last = items[at].text == "$d_rm" or after in ("", "+", "-", "(", "'", "_", r"\int", r"\cdot", "/")
-            if inner and (is_last or after in _DIFFERENTIALS):
-                inner -= 1
-            elif is_last:
-                return at
-            elif fallback is None:
-                fallback = at
-    return fallback
+    return ranges.accumulated(parser, op, body, below, above)
 
 
 def _extremum(parser: Parser) -> Node | None:
     name = parser.take().text
-    below, _ = parser.scripts()
+    below, above = parser.scripts()
+    if above and not below:
+        return None
     if not below and parser.peek() in _BRACKETS:
         inside = parser.take().inside
         parts = split(inside, (",",))
+        if (described := ranges.described(parser, inside)) is not None:
+            return Node(_EXTREMA[name], described, name[1:])
         if len(parts) < 2 or has(inside, RELATIONS | {":", r"\mid", r"\dots"}):
             return None
         return Node("fn", tuple(map(parser.read, parts)), "max" if _EXTREMA[name] == "sup" else "min")
@@ -212,7 +112,7 @@ def _extremum(parser: Parser) -> Node | None:
     outside: list[Node] = []
     while factors[-1].op in ("sup", "inf") and not any(mentions(factors[-1], variable) for variable in variables):
         outside.insert(0, factors.pop())
-    node, within = product(factors), condition(parser, below, variables)
+    node, within = product(factors), condition(parser, below, variables, above)
     for variable in reversed(variables):
         node, within = Node(_EXTREMA[name], (variable, node, within), name[1:]), TRUTH
     return product([node, *outside])
@@ -240,7 +140,7 @@ def _expectation(parser: Parser) -> Node:
             factors.append(parser.factor())
         if len(factors) > 1:
             parser.doubts.append(f"all of `{spelling(parser.items[start : parser.at])}` was read as under E")
-        return _measured("expect", product(factors), measure)
+        return _measured(parser, "expect", product(factors), measure)
     bracket = parser.items[parser.at]
     if parser.peek(1) == "^" and not has(bracket.inside, (r"\mid",)):
         within = bracket.text != "[" and has(bracket.inside, ("+", "-"))
@@ -249,42 +149,46 @@ def _expectation(parser: Parser) -> Node:
             factors = [parser.factor()]
             if factors[0].op == "transpose" or parser.peek() == "(":
                 factors.append(parser.term())
-            return _measured("expect", product(factors), measure)
+            return _measured(parser, "expect", product(factors), measure)
     elif bracket.text == "(" and parser.peek(1) == "(":
         parser.doubts.append("both brackets after E were read as under it")
-        return _measured("expect", parser.term(in_operator=True), measure)
+        return _measured(parser, "expect", parser.term(in_operator=True), measure)
     return _given(parser, "expect", measure, parser.take().inside)
 
 
 def _given(parser: Parser, op: str, measure: Sequence[Item], inside: Sequence[Item]) -> Node:
-    """A conditional expectation or probability is one under another measure."""
-    body = split(inside, (r"\mid",))[0]
+    body, *others = split(inside, (r"\mid",))
     if not body:
         raise Unreadable("an unclosed bar `|`")
     node = parser.read(body) if op == "expect" else event(parser, body)
-    return _measured(op, node, [*measure, *inside[len(body) :]])
+    if others:
+        parts = split(others[0], (",", ";"))
+        is_plain = len(others) == 1 and all(parts) and not has(others[0], (r"\dots", r"\text", ":", r"\forall"))
+        conditions = [_condition(parser, part) for part in parts] if is_plain else [opaque(inside[len(body) + 1 :])]
+        node = spanning("given", (node, *conditions))
+    return _measured(parser, op, node, measure)
 
 
-def _measured(op: str, body: Node, measure: Sequence[Item]) -> Node:
+def _condition(parser: Parser, items: Sequence[Item]) -> Node:
+    """An event, a random variable or a σ-algebra."""
+    if has(items, RELATIONS | {r"\cap", r"\cup", r"\bigcap", r"\bigcup", r"\neg"}):
+        return event(parser, items)
+    try:
+        return parser.read(items)
+    except Unreadable:
+        return opaque(items)
+
+
+def _measured(parser: Parser, op: str, body: Node, measure: Sequence[Item]) -> Node:
+    draws = [split(part, (r"\sim",)) for part in split(measure, (",",)) if part]
+    if draws and all(len(draw) == 2 and all(draw) for draw in draws) and body.op != "given":
+        variables = [variables_of(parser, name)[0] for name, _ in draws]
+        if all(len(names) == 1 for names in variables):
+            for (variable,), (_, law) in zip(variables[::-1], draws[::-1], strict=True):
+                body = Node("drawn", (variable, body, _condition(parser, law)))
+            return Node(op, (body,))
     named = opaque(measure)
     return Node(op, (body, *named.args), named.text)
-
-
-def by_cases(parser: Parser, item: Item) -> Node:
-    """Conditions and values in turn. The last condition may be `otherwise`."""
-    parts: list[Node] = []
-    try:
-        for row in filter(None, split(paired(clean(item.raw, parser.depth)), ("\\\\",))):
-            value, *tests = ([i for i in cell if i.text != r"\quad"] for cell in split(row, ("&",)))
-            words = " ".join(text_of(part.raw) for cell in tests for part in cell if part.raw)
-            test = [part for cell in tests for part in cell if not part.raw]
-            value, test = ([*cell[:-1]] if has(cell[-1:], (",", ".", ";")) else cell for cell in (value, test))
-            if words not in (("if", "for", "when", "") if test else ("otherwise", "otherwise.", "else")):
-                raise Unreadable(words)
-            parts += [event(parser, test) if test else TRUTH, parser.read(value)]
-    except Unreadable:
-        parts = []
-    return Node("cases", tuple(parts)) if parts else opaque([item])
 
 
 def extend_bodies(terms: list[Node], doubts: list[str]) -> list[Node]:
@@ -320,5 +224,5 @@ def open_ending(term: Node) -> Node | None:
     """The operator at the end of a term, unless its body is a bracket already."""
     last = term.args[0] if term.op == "neg" else term
     last = last.args[-1] if last.op == "mul" else last
-    is_open = last.op in ("sum", "prod", "sup", "inf", "over") and last.text != "integral"
+    is_open = last.op in ("sum", "prod", "sup", "inf", "over") and last.text in ("", "sum", "prod", *_BOUNDS)
     return last if is_open and last.args[1].op != "add" else None

@@ -6,25 +6,22 @@ A step that was read with a doubt is never refuted. What has no arithmetic meani
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 
-from stabproof.documents.formulas import operators
+from stabproof.documents.formulas import calculus, letters, operators, sets, tables
 from stabproof.documents.formulas.brackets import has, split
 from stabproof.documents.formulas.ellipsis import with_sum
 from stabproof.documents.formulas.items import FUNCTIONS, RELATIONS, Item, Unreadable, extent, spelling
 from stabproof.documents.formulas.nodes import (
     CROSS,
+    HOLE,
     TRUTH,
     Node,
-    family_of,
-    is_letter,
     number,
     opaque,
     product,
     relation,
     spanning,
-    stem_of,
     symbol,
 )
 from stabproof.documents.tex.tokens import MAX_DEPTH, text_of
@@ -33,23 +30,15 @@ from stabproof.errors import InputError
 MAX_DIGITS = 10_000
 # Says whether a symbol before a bracket is applied to it; None if the document doesn't tell.
 IsCall = Callable[[Node, Node], bool | None]
-_NO_ARITHMETIC = RELATIONS | {
-    *r", ; : \mid \dots \cup \cap \setminus \circ \otimes \oplus \odot \emptyset \bigcup \bigcap \text \forall".split(),
-    *r"\exists \neg * \bmod \mod \pmod \# \partial \Cdot \bullet".split(),
-}
+_NO_ARITHMETIC = RELATIONS | {*r", ; : \mid \dots \text \forall \exists \neg \mod \pmod \Cdot \bullet".split()}
+# Products whose meaning may be unknown, but whose value depends only on the values of their factors.
+_OTHER_PRODUCTS = {r"\circ": "∘", r"\otimes": "⊗", r"\oplus": "⊕", r"\odot": "⊙", "*": "∗", r"\bmod": "mod"}
 _STANDARD = {name: name for name in "exp log sin cos tan sinh cosh tanh erf erfc".split()} | {
     "ln": "log",
     "arctan": "atan",
     "atan": "atan",
     **dict.fromkeys(("artanh", "arctanh", "atanh"), "atanh"),
 }
-_MARKS = {"*": "_star", "+": "^+", "-": "^-", r"\dagger": "^dagger", r"\perp": "^perp", r"\circ": "^o", "0": "^0"}
-_RANKED = {"(": "_sub", "[": "_sqb"}  # an order statistic is not the member of that number
-_D = ("$d", "$d_rm")
-_TRANSPOSES = (r"\top", "$T_rm", "$t_rm", "$T_bold")
-_BARE_OPERATORS = FUNCTIONS | {"tr", "Tr", "trace", "sgn", "sign", "Var", "var", "diag", "rank"}
-_DRAWN = ("$X", "$Y", "$Z", "$xi")
-_ORDERS = frozenset(("O", "O_cal", "O_tilde", "O_cal_tilde", "O_rm", "o", "Omega", "Theta", "Omega_tilde", "poly"))
 
 
 class Parser:
@@ -78,7 +67,14 @@ class Parser:
 
     def read(self, items: Sequence[Item]) -> Node:
         """Other items, as a whole expression."""
-        return Parser(items, self.is_call, self.doubts, self.depth + 1).whole()
+        return self.within(items).whole()
+
+    def read_set(self, items: Sequence[Item]) -> Node:
+        return sets.set_of(self.within(()), items)
+
+    def within(self, items: Sequence[Item]) -> Parser:
+        """A parser of other items."""
+        return Parser(items, self.is_call, self.doubts, self.depth + 1)
 
     def whole(self) -> Node:
         if not self.items:
@@ -86,7 +82,9 @@ class Parser:
         for item in self.items:
             if item.text == r"\error":
                 raise Unreadable(text_of(item.raw))
-        if has(self.items, _NO_ARITHMETIC) or [item.text for item in self.items] == [r"\cdot"]:
+        if sets.is_a_set(self.items):
+            return sets.set_of(self, self.items)
+        if has(self.items, _NO_ARITHMETIC) or [item.text for item in self.items] in ([r"\cdot"], ["*"]):
             terms = self._dotted()
         else:
             terms = operators.extend_bodies(self._terms(), self.doubts)
@@ -96,7 +94,7 @@ class Parser:
         before, *others = split(self.items, (r"\dots",))
         if len(others) == 1 and has(before[-1:], ("+",)) and has(others[0][:1], ("+",)):
             if not has([*before, *others[0]], _NO_ARITHMETIC):
-                ends = (Parser(part, self.is_call, self.doubts, self.depth + 1) for part in (before[:-1], others[0]))
+                ends = (self.within(part) for part in (before[:-1], others[0]))
                 if terms := with_sum(*(end._terms() for end in ends)):
                     self.doubts.append("the dots were read as a sum")
                     return terms
@@ -127,15 +125,23 @@ class Parser:
     def term(self, in_operator: bool = False) -> Node:
         """A product. The body of an operator ends before a division by another one."""
         factors, crossed = [self.factor()], False
+        others: dict[int, str] = {}  # the signs of unknown products, by the factor that follows
         while self.peek() not in ("", "+", "-", r"\wedge", r"\vee"):
             if self.peek() == "/":
                 if in_operator and operators.starts_operator(self.peek(1)):
                     break
-                if self.peek(1) in _D and self.peek(2)[:1] == "$" and has(self.items[self.at - 2 : self.at - 1], _D):
+                if self.peek(2)[:1] == "$" and all(
+                    has(self.items[at : at + 1], calculus.DIFFERENTIALS) for at in (self.at - 2, self.at + 1)
+                ):
                     raise Unreadable("derivatives written as quotients are not read")
                 self.take()
                 self._deepen()
-                factors = [spanning("div", (product(factors), self._denominator()))]
+                factors, others = [spanning("div", (_product(factors, others), self._denominator()))], {}
+            elif self.peek() in _OTHER_PRODUCTS:
+                sign = _OTHER_PRODUCTS[self.take().text]
+                if not (sign == "∗" and factors[-1].op == "num"):
+                    others[len(factors)] = sign
+                factors.append(self.factor())
             elif self.peek() == r"\cdot" and self.peek(1) == "-":
                 self.at += 2
                 factors.append(self.since(self.at - 1, Node("neg", (self.factor(),))))
@@ -143,7 +149,9 @@ class Parser:
                 crossed |= self.items[self.at].token.text == r"\times"
                 self.at += self.peek() == r"\cdot"
                 factors.append(self.factor())
-        return spanning("mul", factors, CROSS) if crossed and len(factors) > 1 else product(factors)
+        if crossed and len(factors) > 1 and not others:
+            return spanning("mul", factors, CROSS)
+        return _product(factors, others)
 
     def _denominator(self) -> Node:
         start, factors = self.at, [self.factor()]
@@ -178,11 +186,17 @@ class Parser:
                 node = Node("fn", (node,), "factorial")
             elif texts in (["+"], ["-"]):
                 node = Node("fn", (node if texts == ["+"] else Node("neg", (node,)), number(0)), "max")
-            elif mark == "^" and texts and texts[0] in _TRANSPOSES and len(texts) == 1:
+            elif mark == "^" and len(texts) == 1 and texts[0] in letters.TRANSPOSES:
                 node = Node("transpose", (node,))
-            elif mark == "^" and not (len(texts) == 1 and texts[0] in _MARKS and texts != ["0"]):
+            elif mark == "^" and len(texts) == 2 and texts[0] == "-" and texts[1] in letters.TRANSPOSES:
+                node = Node("transpose", (Node("pow", (node, Node("neg", (number(1),)))),))
+            elif mark == "^" and texts in (["*"], [r"\dagger"], [r"\perp"]) and node.op != "call":
+                node = Node("form", (node,), f"{HOLE}^{{{spelling(script)}}}")
+            elif mark == "^" and letters.is_exponent(script):
                 node = Node("pow", (node, self.read(script)))
-            else:  # an entry, a derivative or an adjoint of what stands before it
+            elif mark == "_" and script and not has(script, _NO_ARITHMETIC - {","}) and not letters.is_label(texts):
+                node = Node("entry", (node, *letters.indices_of(self, script)))
+            else:  # such as a derivative of what stands before it
                 node = opaque(self.items[start : self.at])
             node = self.since(start, node)
         return node
@@ -198,17 +212,19 @@ class Parser:
     def _primary(self) -> Node:
         if self.peek().isdigit() or (self.peek() == "." and self.peek(1).isdigit()):
             return self._numeral()
-        if (found := operators.operator(self)) is not None:
-            return found
+        for read in (calculus.operator, operators.operator):
+            if (found := read(self)) is not None:
+                return found
         item = self.take()
         text = item.text
         if text[0] == "@" and text[1:] in _STANDARD:
             return self._standard(_STANDARD[text[1:]])
         if text[0] in "$@":
-            start = self.at - 1
-            return self._applied(self._symbol(text[1:]), start)
+            return letters.letter(self, text[1:])
         if text == r"\nabla":
-            return self._gradient()
+            return letters.gradient(self)
+        if text == r"\#":
+            return Node("abs", (sets.set_of(self, [self.take()]) if self.peek() == r"\{" else self.factor(),))
         if text in (r"\frac", r"\binom"):
             top, bottom = self.read(self.take().inside), self.read(self.take().inside)
             return Node("div", (top, bottom)) if text == r"\frac" else Node("fn", (top, bottom), "binomial")
@@ -220,9 +236,11 @@ class Parser:
         if text == r"\infty":
             return Node("const", (), "oo")
         if text == r"\cases":
-            return operators.by_cases(self, item)
-        if text in (r"\matrix", r"\accent"):
-            return opaque([item])._replace(text=text * (text == r"\matrix") + spelling([item]))
+            return tables.by_cases(self, item)
+        if text == r"\matrix":
+            return tables.matrix(self, item)
+        if text == r"\accent":
+            return opaque([item])
         if item.closer:
             return self._bracket(item)
         if text == r"\pm":
@@ -251,24 +269,41 @@ class Parser:
         if item.text == r"\langle":
             below = self.scripts()[0] if self.peek() == "_" and self.peek(2) != "^" else ()
             parts = split(item.inside, (",", r"\mid"))
-            if len(parts) != 2 or below:
+            if len(parts) != 2:
                 return opaque([item, *below])
+            if below:
+                form = f"⟨{HOLE}, {HOLE}⟩_{{{HOLE}}}"
+                return Node("form", (*map(self.read, parts), opaque(below)), form)
             return Node("inner", tuple(map(self.read, parts)))
+        if item.text in ("(", "[") and (listed := tables.listed(self, item)):
+            return listed
+        if item.text == r"\{" and has(item.inside, (",", ":", r"\mid")):
+            return sets.set_of(self, [item])
         inside = self.read(item.inside) if item.inside else opaque([item])
         if inside.op == "opaque" and has(item.inside, _NO_ARITHMETIC - {r"\dots"}) and item.text not in ("|", r"\|"):
             return opaque([item])
         if item.text == r"\|" or (item.text == "|" and self.peek() == "_"):
-            below, above = self.scripts()
-            node = Node("norm", (inside, *opaque(below).args), spelling(below), item.span)
-            if [part.text for part in above] == ["*"]:
-                return node._replace(text=node.text + "*")
-            return Node("pow", (node, self.read(above))) if above else node
+            return self._norm(item, inside)
         if item.text in ("|", r"\lfloor", r"\lceil"):
             return Node("abs", (inside,)) if item.text == "|" else Node("fn", (inside,), item.text[2:])
         if self.peek() == "(" and len(split(self.items[self.at].inside, (",",))) > 1:
             return opaque([item, self.take()])
         # A sum of one term keeps an operator's body from reaching past the bracket.
         return Node("add", (inside,)) if operators.open_ending(inside) else inside
+
+    def _norm(self, item: Item, inside: Node) -> Node:
+        below, above = self.scripts()
+        texts = [part.text for part in below]
+        kinds: tuple[Node, ...] = ()
+        if below and not letters.is_label(texts) and "".join(texts) != "$o$p":
+            try:
+                kinds = (self.read(below),)
+            except Unreadable:
+                kinds = (opaque(below),)
+        node = Node("norm", (inside, *kinds), spelling(below), item.span)
+        if [part.text for part in above] == ["*"]:
+            return node._replace(text=node.text + "*")
+        return Node("pow", (node, self.read(above))) if above else node
 
     def _standard(self, name: str) -> Node:
         base, power = self.scripts()
@@ -299,121 +334,11 @@ class Parser:
             self.doubts.append(f"`{spelling(self.items[start : self.at])}` was read as the argument of {name}")
         return product(factors)
 
-    def _symbol(self, name: str) -> Node:
-        """The name with its primes, labels and indices. A power is left for later."""
-        indices: list[Node] = []
-        primes, start = "", self.at - 1
-        while self.peek() in ("'", "_", "^"):
-            script = self.items[self.at + 1].inside if self.peek() != "'" else ()
-            texts = [item.text for item in script]
-            if self.peek() == "'" or (self.peek() == "^" and set(texts) == {"'"}):
-                primes += "'" * max(len(texts), 1)
-            elif self.peek() == "_":
-                if _is_label(texts):
-                    name += "_" + spelling(script).replace(" ", "")
-                elif len(texts) == 1 and texts[0] in _RANKED:
-                    name += _RANKED[texts[0]]
-                    indices += self._indices(script[0].inside)
-                else:
-                    indices += self._indices(script)
-            elif len(texts) == 1 and texts[0] in _MARKS:
-                name += _MARKS[texts[0]]
-            elif texts == ["("]:
-                name += "_sup"
-                indices += self._indices(script[0].inside)
-            elif texts and texts[0] not in _TRANSPOSES and (has(script, (",",)) or _is_upper_label(name, texts)):
-                name += "^" + spelling(script).replace(" ", "")
-                indices += opaque(script).args if has(script, (",",)) else ()
-            elif self.peek(2) == "_":  # in `x^2_i` the subscript still belongs to x
-                at, items = self.at, self.items
-                items[at : at + 4] = [*items[at + 2 : at + 4], *items[at : at + 2]]
-                continue
-            else:
-                break
-            self.at += 1 if self.peek() == "'" else 2
-        return self.since(start, Node("sym", tuple(indices), name + primes))
 
-    def _indices(self, script: Sequence[Item]) -> list[Node]:
-        if len(script) in (2, 3) and all(item.text[0] == "$" for item in script):
-            return [symbol(item.text[1:]).at(item.span) for item in script]
-        if re.fullmatch(r"\$\w+ \d|[01] \$\w+", " ".join(item.text for item in script)):  # `A_{i2}` and `A_{1j}`
-            return [self.read([item]) for item in script]
-        try:
-            parts = [self.read(part) for part in split(script, (",",))]
-        except Unreadable:
-            return [opaque(script)]
-        return parts
-
-    def _applied(self, head: Node, start: int) -> Node:
-        power = self.items[self.at + 1].inside if self.peek() == "^" and self.peek(2) == "(" else None
-        if power and power[0].text in _TRANSPOSES:  # `g^T(x)` or `u^T(v + w)`
-            inside = self.read(self.items[self.at + 2].inside)
-            if family_of(head) == family_of(inside) or not self.is_call(head, Node("add", (inside,))):
-                return head
-            self.at += 3
-            return Node("transpose", (Node("call", (head, inside)),))
-        skip = 2 if power else 0
-        named = not is_letter(head.text)
-        if self.peek(skip) not in ("(", "[") and not (named and self.peek(skip) in (r"\{", "{")):
-            averages = head.text == "P_bb" or (head.text == "E" and self.peek() in _DRAWN)
-            if (averages or head.text in _BARE_OPERATORS) and self.peek():
-                if self.peek() not in ("+", "-", "/", r"\cdot", "^"):
-                    return Node("call", (head, self.term(in_operator=True)))
-            return head
-        bracket = self.items[self.at + skip]
-        if (
-            not head.args
-            and head.text in _ORDERS
-            and (stem_of(head.text) in ("O", "poly") or self.is_call(head, head) is not False)
-        ):
-            self.at += skip + 1
-            token = bracket.token
-            whole = opaque(self.items[start : self.at])
-            # Each O(…) stands for a quantity of its own.
-            return Node("order", whole.args, f"{whole.text} on line {token.place.line}, column {token.place.column}")
-        parts = split(bracket.inside, (",", ";", r"\mid"))
-        arguments = tuple(self.read(part) if part else opaque(part) for part in parts)
-        if has(bracket.inside, (r"\dots",)) and len(parts) > 1:
-            arguments = (opaque(bracket.inside),)
-        elif not named and len(parts) == 1:
-            is_call = arguments[0] != head and self.is_call(head, arguments[0])
-            if is_call is False or (power and not is_call):
-                return head
-            if is_call is None:
-                self.doubts.append(
-                    f"`{head.text}` before a bracket was read as a function; say which it is with "
-                    f"`% stabproof: function {head.text}` or `% stabproof: real {head.text}`"
-                )
-        self.at += skip + 1
-        if has(bracket.inside, (r"\mid",)):
-            head = head._replace(text=f"{head.text}|{''.join(i.text[-1] for i in bracket.inside if i.text in _PARTS)}")
-        if power and [item.text for item in power] != ["2"]:  # an inverse, an iterate or a label
-            return Node("call", (Node("sym", (*head.args, self.read(power)), head.text + "^"), *arguments))
-        gaps = "".join(_separator(item) for item in bracket.inside if item.text in _PARTS)
-        call = self.since(start, Node("call", (head, *arguments), gaps if gaps.strip(",") else ""))
-        if stem_of(head.text).lower() == "var" or head == symbol("V_bb"):
-            call = call._replace(text="variance")
-        return Node("pow", (call, number(2))) if power else call
-
-    def _gradient(self) -> Node:
-        start = self.at - 1
-        below, above = self.scripts()
-        if self.peek()[:1] not in ("$", "@") or [item.text for item in above] not in ([], ["2"]):
-            if self.peek():
-                self.term(in_operator=True)
-            return opaque(self.items[start : self.at])
-        function = self._symbol(self.take().text[1:])
-        name = ("hessian_" if above else "grad_") + (f"[{spelling(below)}]" if below else "") + function.text
-        return self._applied(self.since(start, Node("sym", function.args, name)), start)
-
-
-_PARTS = (",", ";", r"\mid")
-
-
-def _separator(item: Item) -> str:
-    if item.text != r"\mid":
-        return item.text
-    return "‖" if re.search(r"\\\||\|\||Vert|parallel", f"{item.token.text} {item.span.text}") else "|"
+def _product(factors: Sequence[Node], others: dict[int, str]) -> Node:
+    if not others:
+        return product(factors)
+    return spanning("form", factors, " ".join(f"{others.get(at, '')} {HOLE}".strip() for at in range(len(factors))))
 
 
 def _root(radicand: Node, degree: Node) -> Node:
@@ -424,20 +349,3 @@ def _root(radicand: Node, degree: Node) -> Node:
         return power
     mirrored = Node("neg", (Node("pow", (Node("neg", (radicand,)), exponent)),))
     return Node("cases", (relation(radicand, ">=", number(0)), power, TRUTH, mirrored))
-
-
-def _is_word(texts: list[str]) -> bool:
-    return len(texts) == 1 and (texts[0][0] == "@" or texts[0].endswith(("_rm", "_cal")) or texts[0] == r"\text")
-
-
-def _is_upper_label(name: str, texts: list[str]) -> bool:
-    """As in `x^{\\mathrm{new}}`, `\\beta^{OLS}` and `\\hat\\beta^L`."""
-    capitals = bool(re.fullmatch(r"(\$[A-Z])+", "".join(texts)))
-    return _is_word(texts) or (capitals and (len(texts) > 2 or ("_hat" in name and texts != ["$T"])))
-
-
-def _is_label(texts: list[str]) -> bool:
-    """Whether a subscript is a part of the name, as in `x_{\\min}`, and not an index."""
-    letters = len(texts) > 2 and all(text[0] == "$" and len(text) == 2 for text in texts)
-    marks = len(texts) == 1 and texts[0] in ("*", "+", "-", r"\infty", r"\perp")
-    return marks or _is_word(texts) or (letters and not set(texts) <= {"$i", "$j", "$k", "$l", "$t"})

@@ -42,16 +42,24 @@ _SIGNS = dict(
 _GREEK_FORMS = {"epsilon": "ϵ", "varepsilon": "ε", "phi": "ϕ", "varphi": "φ", "vartheta": "ϑ", "varrho": "ϱ"}
 _GREEK_FORMS |= {"varsigma": "ς", "varpi": "ϖ", "varkappa": "ϰ", "ell": "ℓ", "lambda": "λ", "Lambda": "Λ"}
 _LETTERS = {
-    name: _GREEK_FORMS.get(name) or unicodedata.lookup(f"GREEK {'SMALL' if name.islower() else 'CAPITAL'} LETTER {name}")
+    name: _GREEK_FORMS.get(name)
+    or unicodedata.lookup(f"GREEK {'SMALL' if name.islower() else 'CAPITAL'} LETTER {name}")
     for name in GREEK
     if name in _GREEK_FORMS or not name.startswith("var")
 }
 _COMMANDS = {sign: "\\" + name for name, sign in (_SIGNS | _LETTERS).items()}
 _COMMANDS |= {"⊆": r"\subseteq", "⊇": r"\supseteq", "<=": r"\le", ">=": r"\ge", "!=": r"\ne", "\\": r"\backslash"}
 _COMMANDS |= {sign: "\\" + sign for sign in "#$%&{}_"} | {"^": r"\wedge", "~": r"\sim"}
-_LATEX_FONTS = {"SCRIPT": "mathcal", "FRAKTUR": "mathfrak", "BLACK": "mathfrak", "DOUBLE": "mathbb", "BOLD": "boldsymbol"}
+_LATEX_FONTS = {
+    "SCRIPT": "mathcal",
+    "FRAKTUR": "mathfrak",
+    "BLACK": "mathfrak",
+    "DOUBLE": "mathbb",
+    "BOLD": "boldsymbol",
+}
 _LATEX_ACCENTS = {mark: {"under": "underline", "ring": "mathring"}.get(name, name) for name, mark in _ACCENTS.items()}
 _MARKS = {"_star": "*", "^dagger": "†", "^perp": "⊥", "^o": "∘"}
+_RANKED = {"_sub": "({})", "_sqb": "[{}]"}
 _PIECE = re.compile(rf"(?:[A-Za-z]+|<=|>=|!=|.)[{''.join(_ACCENTS.values())}]*", re.DOTALL)
 
 
@@ -59,7 +67,9 @@ _PIECE = re.compile(rf"(?:[A-Za-z]+|<=|>=|!=|.)[{''.join(_ACCENTS.values())}]*",
 def spelt_text(spelling: str) -> str:
     """The parser's spelling of some items, as plain text."""
     text = _STYLED.sub(lambda found: _styled(found[1], found[2].split("_")[1:]), spelling)
-    text = re.sub(r"\\([A-Za-z]+|\|)", lambda found: _SIGNS.get(found[1], found[1] if found[1] in GREEK else found[0]), text)
+    text = re.sub(
+        r"\\([A-Za-z]+|\|)", lambda found: _SIGNS.get(found[1], found[1] if found[1] in GREEK else found[0]), text
+    )
     for command, count, form in (("frac", 2, "({})/({})"), ("binom", 2, "binom({}, {})"), ("sqrt", 2, "{}√({})")):
         text = _without_command(text, "\\" + command, count, form)
     text = re.sub(r"\\accent ?(\w+) ", r"\1 ", text).replace(r"\matrix", "").replace(r"\law", "=")
@@ -68,7 +78,7 @@ def spelt_text(spelling: str) -> str:
 
 def _without_command(text: str, command: str, count: int, form: str) -> str:
     while (start := text.rfind(command + " {")) >= 0:
-        at, parts = start + len(command), []
+        at, parts = start + len(command), list[str]()
         while len(parts) < count and text[at : at + 2] == " {" and (end := _closing(text, at + 1)):
             parts.append(text[at + 2 : end])
             at = end + 1
@@ -112,15 +122,17 @@ def template(name: str, indices: tuple[str, ...] = ()) -> str:
     stem = name.rstrip("'")
     head, *scripts = re.split(r"(?=[_^](?![^{]*\}))", spelt_text(stem))
     below, above, given = list[str](), list[str](), list(indices)
+    brackets = "{}"
     for script in scripts:
-        if raised := re.fullmatch(r"_sup(\d*)|\^|_ord(\d*)", script):
-            count = min(int(raised[1] or raised[2] or 1), len(given))
-            listed = ",".join(given[len(given) - count :]) or "·"
-            (below if "ord" in script else above).append(listed if script == "^" else f"({listed})")
-            del given[len(given) - count :]
+        if (raised := re.fullmatch(r"_(sup|up)(\d*)", script)) and given:
+            count = min(int(raised[2] or 1), len(given))
+            above.append(("({})" if raised[1] == "sup" else "{}").format(",".join(given[-count:])))
+            del given[-count:]
+        elif script in _RANKED and given:
+            brackets = _RANKED[script]
         else:
             (above if script in _MARKS or script[0] == "^" else below).append(_MARKS.get(script, script[1:]))
-    return head + name[len(stem) :] + _script("_", [*below, *given]) + _script("^", above)
+    return head + name[len(stem) :] + _script("_", [*below, brackets.format(",".join(given))]) + _script("^", above)
 
 
 def _script(mark: str, parts: Sequence[str]) -> str:
@@ -134,7 +146,8 @@ def _is_one_piece(text: str) -> bool:
 
 def name_text(name: str) -> str:
     """The name of a symbol or of its family: `B_cal_n` is ℬ_n."""
-    return template(name.removesuffix("_"))
+    is_marked = re.search(r"_(sup|up|sub|sqb)\d*'*_$", name)
+    return template(name.removesuffix("_"), ("·",) if is_marked else ())
 
 
 def filled(name: str, arguments: Sequence[str], latex: bool = False) -> str:

@@ -1,0 +1,154 @@
+"""Parsing integrals, derivatives and limits. One whose variable can't be told is opaque as a whole."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from stabproof.documents.formulas.brackets import has, split
+from stabproof.documents.formulas.items import Item, Unreadable
+from stabproof.documents.formulas.nodes import Node, number, opaque
+
+if TYPE_CHECKING:
+    from stabproof.documents.formulas.parser import Parser
+
+_LIMITS = ("@lim", "@liminf", "@limsup")
+_OTHERS = ("@esssup", r"\iint", r"\iiint", r"\oint")
+OPERATORS = (r"\int", *_LIMITS, *_OTHERS)
+_DIFFERENTIALS = ("$d", "$d_rm")
+DIFFERENTIALS = (*_DIFFERENTIALS, r"\partial")
+
+
+def operator(parser: Parser) -> Node | None:
+    """The operator that starts here, with its body, or None if none does."""
+    text, start = parser.peek(), parser.at
+    node = None
+    if text == r"\int":
+        node = _integral(parser)
+    elif text in _LIMITS:
+        node = _limit(parser)
+    elif text == r"\frac" and _is_derivative(parser.items[start + 1 : start + 3]):
+        node = _quotient(parser)
+    elif text == r"\partial":
+        _pass_partial(parser)
+    elif text in _OTHERS:
+        parser.at = len(parser.items)
+    else:
+        return None
+    return node or opaque(parser.items[start : parser.at])
+
+
+def _body(parser: Parser) -> Node | None:
+    if not parser.peek():
+        return None
+    return parser.signed() if parser.peek() in ("+", "-") else parser.term(in_operator=True)
+
+
+def _limit(parser: Parser) -> Node | None:
+    name = parser.take().text[1:]
+    if name == "lim" and parser.peek() in ("@sup", "@inf") and parser.peek(1) == "_":
+        name += parser.take().text[1:]
+    below, _ = parser.scripts()
+    body, ends = _body(parser), split(below, (r"\to",))
+    if body is None or len(ends) != 2 or len(ends[0]) != 1 or ends[0][0].text[0] != "$":
+        return None
+    if has(below[-1:], ("{", "+", "-")) or below[1].token.text.endswith(("downarrow", "uparrow")):
+        return None  # from one side
+    return Node("limit", (parser.read(ends[0]), body, parser.read(ends[1])), name)
+
+
+def _is_derivative(fraction: Sequence[Item]) -> bool:
+    top, bottom = (part.inside for part in fraction)
+    return bool(top) and len(bottom) > 1 and top[0].text == bottom[0].text in DIFFERENTIALS and bottom[1].text[0] == "$"
+
+
+def _quotient(parser: Parser) -> Node | None:
+    _, top, bottom = (parser.take().inside for _ in range(3))
+    sign = top[0].text
+    order, function = (top[2].inside, top[3:]) if has(top[1:2], ("^",)) else ((), top[1:])
+    try:
+        if not function:
+            body = _body(parser)
+        elif parser.peek() == "(" and not has(function, ("(",)) and _names_a_point(parser.items[parser.at]):
+            body = parser.read([*function, parser.take()])
+        else:
+            body = parser.read(function)
+        variables = [parser.read(part) for part in split(bottom[1:], (sign,))]
+    except Unreadable:
+        return None
+    if [item.text for item in order] == ["2"] and len(variables) == 1 and variables[0].args[1:] == (number(2),):
+        variables = [variables[0].args[0]] * 2
+    count = "".join(item.text for item in order) or "1"
+    if body is None or count != str(len(variables)) or any(variable.op != "sym" for variable in variables):
+        return None
+    return Node("derivative", (body, *variables), "∂" if sign == r"\partial" else "d")
+
+
+def _names_a_point(bracket: Item) -> bool:
+    return not has(bracket.inside, ("+", "-")) or has(bracket.inside, (",",))
+
+
+def _pass_partial(parser: Parser) -> None:
+    """`\\partial_x f` and the subdifferential `\\partial f(x)` are opaque, with the factor that follows."""
+    parser.take()
+    parser.scripts()
+    if parser.peek() not in ("", "+", "-", "/", r"\cdot"):
+        parser.term(in_operator=True)
+
+
+def _integral(parser: Parser) -> Node | None:
+    parser.take()
+    below, above = parser.scripts()
+    items = parser.items
+    at = _differential(items, parser.at)
+    if at is not None:
+        inside, parser.at = items[parser.at : at], at + 1
+    elif parser.peek() == r"\frac" and has(items[parser.at + 1].inside[-2:-1], _DIFFERENTIALS):
+        sign, top, bottom = items[parser.at : parser.at + 3]
+        inside = [sign, top._replace(inside=top.inside[:-2] or (Item("1", top.token),)), bottom]
+        items[parser.at : parser.at + 3] = top.inside[-1:]
+    else:
+        parser.at = len(items)
+        return None
+    start = parser.at
+    parser.take()
+    while parser.peek() in ("'", "_"):
+        parser.at += 1 if parser.peek() == "'" else 2
+    measure: Sequence[Item] = ()
+    named = items[start : parser.at]
+    if parser.peek() == "(":  # as in `d\mu(x)`
+        measure, named = named, list(parser.take().inside)
+    variable = parser.read(named)
+    body = parser.read(inside) if inside else number(1)
+    if variable.op != "sym" or variable.args or (not inside and parser.peek() not in ("", "+", "-")):
+        parser.at = parser.at if inside else len(items)
+        return None
+    if below and above and not measure:
+        return Node("integral", (variable, body, parser.read(below), parser.read(above)))
+    if below and above and not _is_upward(parser.read(below), parser.read(above)):
+        return None  # over a set it would keep its sign, which reversed limits change
+    within = opaque([*below, *above, *measure])
+    return Node("over", (variable, body, within._replace(text=within.text or variable.text)), "integral")
+
+
+def _is_upward(low: Node, high: Node) -> bool:
+    if low.op == high.op == "num":
+        return float(low.text) <= float(high.text)
+    return high.op == "const" or (low.op == "neg" and low.args[0].op == "const")
+
+
+def _differential(items: Sequence[Item], start: int) -> int | None:
+    """Where this integral's `dx` is. A letter d that is a factor is followed by more of the body."""
+    inner, fallback = 0, None
+    for at in range(start, len(items) - 1):
+        inner += items[at].text == r"\int"
+        if items[at].text in _DIFFERENTIALS and items[at + 1].text[0] == "$" and items[at + 1].text != "$d":
+            after = items[at + 2].text if at + 2 < len(items) else ""
+            is_last = items[at].text == "$d_rm" or after in ("", "+", "-", "(", "'", "_", r"\int", r"\cdot", "/")
+            if inner and (is_last or after in _DIFFERENTIALS):
+                inner -= 1
+            elif is_last:
+                return at
+            elif fallback is None:
+                fallback = at
+    return fallback

@@ -1,0 +1,61 @@
+"""Parsing what is set out in rows or lists: definitions by cases, matrices and tuples."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from stabproof.documents.formulas.brackets import has, paired, split
+from stabproof.documents.formulas.conditions import event
+from stabproof.documents.formulas.items import RELATIONS, Item, Unreadable, clean
+from stabproof.documents.formulas.nodes import HOLE, TRUTH, Node, opaque
+from stabproof.documents.tex.tokens import text_of
+
+if TYPE_CHECKING:
+    from stabproof.documents.formulas.parser import Parser
+
+
+def _rows(parser: Parser, item: Item) -> list[list[list[Item]]]:
+    rows = filter(None, split(paired(clean(item.raw, parser.depth)), ("\\\\",)))
+    return [[[part for part in cell if part.text != r"\quad"] for cell in split(row, ("&",))] for row in rows]
+
+
+def by_cases(parser: Parser, item: Item) -> Node:
+    """Conditions and values in turn. The last condition may be `otherwise`."""
+    parts: list[Node] = []
+    try:
+        for value, *tests in _rows(parser, item):
+            words = " ".join(text_of(part.raw) for cell in tests for part in cell if part.raw)
+            test = [part for cell in tests for part in cell if not part.raw]
+            value, test = ([*cell[:-1]] if has(cell[-1:], (",", ".", ";")) else cell for cell in (value, test))
+            if not re.fullmatch("(if|for|when|)" if test else "(otherwise|else)[.,;]?", words):
+                raise Unreadable(words)
+            parts += [event(parser, test) if test else TRUTH, parser.read(value)]
+    except Unreadable:
+        parts = []
+    return Node("cases", tuple(parts)) if parts else opaque([item])
+
+
+def matrix(parser: Parser, item: Item) -> Node:
+    try:
+        rows = _rows(parser, item)
+        cells = tuple(parser.read(cell) for row in rows for cell in row)
+    except Unreadable:
+        return opaque([item])
+    if len({len(row) for row in rows}) != 1 or any(cell.op == "opaque" for cell in cells):
+        return opaque([item])
+    node = Node("matrix", cells, str(len(rows[0])))
+    bars = {r"\begin{vmatrix}": "abs", r"\begin{Vmatrix}": "norm"}.get(item.token.text)
+    return Node(bars, (node,)) if bars else node
+
+
+def listed(parser: Parser, bracket: Item) -> Node | None:
+    """A tuple, such as `(a, b)`, of which nothing is known but its parts."""
+    parts = split(bracket.inside, (",", ";"))
+    if not 1 < len(parts) < 20 or has(bracket.inside, RELATIONS | {r"\dots", ":", r"\mid", r"\text"}):
+        return None
+    gaps = [item.text + " " for item in bracket.inside if item.text in (",", ";")]
+    try:
+        return Node("form", tuple(map(parser.read, parts)), HOLE.join([bracket.text, *gaps, bracket.closer]))
+    except Unreadable:
+        return None

@@ -1,0 +1,1 @@
+"""Trees of formulas as terms, and terms in their paper's notation."""
