@@ -1,7 +1,7 @@
 """Exact algebra. `normalize` uses only identities that hold for all values; `field` names the conditions of the rest.
 
-The normal form expands products, inner products and finite sums, merges exponentials, and writes a comparison
-as `0 <= p`, `0 < p` or `0 = p`. It does not cancel x against 1/x, since 1/0 is 0.
+The normal form expands products and finite sums, merges exponentials, and writes a comparison as `0 <= p`, `0 < p` or
+`0 = p`. It does not cancel x against 1/x, since 1/0 is 0.
 """
 
 from __future__ import annotations
@@ -10,19 +10,21 @@ import math
 from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache, reduce
+from types import MappingProxyType
 
 from flint import fmpq, fmpz
 
 from stabproof.kernel import polynomials as poly
-from stabproof.kernel.polynomials import Atom, Monomial, Polynomial, add, as_term, atom, constant, multiply, scale
+from stabproof.kernel.multilinear import MULTILINEAR, multilinear
+from stabproof.kernel.polynomials import Atom, Polynomial, add, as_term, atom, constant, multiply, scale
 from stabproof.kernel.theorem import Rejected, rule
 from stabproof.terms.build import FALSE, ONE, TRUE, all_of, any_of, eq, exp, implies, log, ne, negation, rational
 from stabproof.terms.signature import RELATIONS
-from stabproof.terms.sorts import BOOL, INT, REAL, VEC
+from stabproof.terms.sorts import BOOL, INT, MAT, REAL, VEC
 from stabproof.terms.substitution import fresh, subterms
 from stabproof.terms.tree import Term, abstraction, lam, make, num, rebuild
 
-_ALGEBRAIC = (INT, REAL, VEC)
+_ALGEBRAIC = (INT, REAL, VEC, MAT)
 _ODD, _EVEN = ("sin", "atan", "sinh", "tanh", "erf"), ("cos", "cosh")
 _ON_NUMERALS: dict[str, Callable[..., Fraction | int]] = {
     "min": min,
@@ -130,10 +132,14 @@ def _with_normal_arguments(term: Term) -> Term:
 
 @lru_cache(maxsize=30_000)
 def polynomial(term: Term) -> Polynomial:
-    """A real number or a vector as a polynomial over atoms in normal form."""
+    """A real number, a vector or a matrix as a polynomial over atoms in normal form. It is kept, so it is read-only."""
+    return MappingProxyType(_polynomial(term))
+
+
+def _polynomial(term: Term) -> Polynomial:
     op, args = term.op, term.args
     if term.sort not in _ALGEBRAIC:
-        raise Rejected(f"algebra is for real numbers and vectors, not for {term.sort}")
+        raise Rejected(f"algebra is for real numbers, vectors and matrices, not for {term.sort}")
     if op in ("num", "origin"):
         return constant(term.data or 0)
     if op == "e":
@@ -177,8 +183,10 @@ def _expand(term: Term, parts: list[Polynomial]) -> Polynomial | None:
         return reduce(multiply, powers, constant(1))
     if op == "log":
         return _logarithm(first)
-    if op == "inner":
-        return _inner(*parts)
+    if op in MULTILINEAR:
+        return multilinear(op, *parts)
+    if op == "identity" and numeral == 0:
+        return {}
     if op == "real" or (op in ("floor", "ceil") and as_term(first).sort == INT):
         return first
     if op in _ON_NUMERALS and numeral is not None:
@@ -193,7 +201,7 @@ def _by_symmetry(op: str, argument: Polynomial) -> Polynomial:
     if op in ("abs", "norm"):
         if poly.value_of(unit) is not None:
             return {(): abs(content)}
-        square = multiply(unit, unit) if op == "abs" else _inner(unit, unit)
+        square = multiply(unit, unit) if op == "abs" else multilinear("inner", unit, unit)
         return scale(atom(make(op, as_term(unit)), square=square), abs(content))
     return scale(atom(make(op, as_term(scale(unit, abs(content))))), -1 if content < 0 and op in _ODD else 1)
 
@@ -245,35 +253,11 @@ def _logarithm(argument: Polynomial) -> Polynomial | None:
     return add(parts)
 
 
-def _split(monomial: Monomial, test: Callable[[Term], bool]) -> tuple[Monomial, Monomial]:
-    """The factors that pass the test, and the others."""
-    chosen = tuple(item for item in monomial if test(item[0].term))
-    return chosen, tuple(item for item in monomial if item not in chosen)
-
-
-def _inner(left: Polynomial, right: Polynomial) -> Polynomial:
-    def by_vector(vector: Polynomial) -> dict[Atom, Polynomial]:
-        groups: dict[Atom, Polynomial] = {}
-        for monomial, coefficient in vector.items():
-            ((direction, _),), scalar = _split(monomial, lambda term: term.sort == VEC)
-            groups.setdefault(direction, {})[scalar] = coefficient
-        return groups
-
-    lefts, rights = by_vector(left), by_vector(right)
-    if len(lefts) * len(rights) > poly.MOST_PRODUCTS:
-        raise Rejected("the expanded inner product is too long")
-    return add(
-        multiply(multiply(a, b), atom(make("inner", min(u, v).term, max(u, v).term)))
-        for u, a in lefts.items()
-        for v, b in rights.items()
-    )
-
-
 def _finite_sum(function: Term, low: Term, high: Term) -> Polynomial:
     """Linearity: one sum for each monomial of the body, with the factors that are free of the index outside."""
     index, parts = fresh("#", INT, [function]), []
     for monomial, coefficient in polynomial(function(index)).items():
-        inside, outside = _split(monomial, lambda term: index in term.free)
+        inside, outside = poly.split(monomial, lambda term: index in term.free)
         body = abstraction(INT, lam(index, as_term({inside: fmpq(1)})).args[0], function.hint)
         parts.append(multiply({outside: coefficient}, atom(make("sum", body, normal_form(low), normal_form(high)))))
     return add(parts)

@@ -15,7 +15,7 @@ from stabproof.terms import sorts, tree
 from stabproof.terms.sorts import Sort, SortError
 from stabproof.terms.tree import Definition, Term
 
-_BASIC = {sort.kind: sort for sort in (sorts.INT, sorts.REAL, sorts.EXT, sorts.BOOL, sorts.VEC)}
+_BASIC = {sort.kind: sort for sort in (sorts.INT, sorts.REAL, sorts.EXT, sorts.BOOL, sorts.VEC, sorts.MAT)}
 
 
 def _entry(item: Any) -> tuple[list[Any], tuple[Any, ...]]:
@@ -31,7 +31,7 @@ def _entry(item: Any) -> tuple[list[Any], tuple[Any, ...]]:
             return [item.op, item.hint], (item.data, *item.args)
         return ["op", item.op], item.args
     if isinstance(item, Definition):
-        return ["definition", item.name], (item.parameters, item.body, item.meaning, item.domain)
+        return ["definition", item.name], (item.parameters, item.body, item.meaning, item.domain, int(item.lazy))
     if isinstance(item, Sort):
         return ["sort", item.kind], (item.name, item.parts, item.weights)
     if isinstance(item, Fraction):
@@ -104,8 +104,8 @@ def _build(kind: str, data: Any, parts: list[Any]) -> Any:
             isinstance(each, Sort) for each in spaces
         ):
             return tree.call(definition, spaces, tuple(args))
-        case "definition", [tuple() as parameters, Term() as body, Term() as meaning, Term() as domain]:
-            return Definition(str(data), parameters, body, meaning, domain)
+        case "definition", [tuple() as parameters, Term() as body, Term() as meaning, Term() as domain, lazy]:
+            return Definition(str(data), parameters, body, meaning, domain, bool(lazy))
         case "sort", [str() as name, tuple() as inner, tuple() as weights]:
             return _sort(data, name, inner, weights)
         case "fraction", [int() as top, int() as bottom]:

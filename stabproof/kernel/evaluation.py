@@ -12,17 +12,39 @@ from fractions import Fraction
 
 from flint import arb, ctx, fmpq
 
-from stabproof.kernel import enclosure, intervals
+from stabproof.kernel import coordinates, enclosure, intervals
+from stabproof.kernel.coordinates import Table
+from stabproof.kernel.derivatives import derivative
 from stabproof.kernel.enclosure import Box
 from stabproof.kernel.intervals import MINUS_OO, PLUS_OO, ZERO, Interval, at_most, below, between, exactly
 from stabproof.kernel.theorem import Rejected, Sequent, Theorem, rule
-from stabproof.terms.build import DIM, OO, all_of, basis, eq, implies, inner, negation, sqrt, total
-from stabproof.terms.sorts import BOOL, EXT, INT, REAL, VEC, Sort, is_number
+from stabproof.terms.build import (
+    DIM,
+    OO,
+    TRUE,
+    all_of,
+    basis,
+    eq,
+    implies,
+    inner,
+    integ,
+    is_call,
+    ite,
+    negation,
+    product_of,
+    sqrt,
+    total,
+    trace,
+    transpose,
+)
+from stabproof.terms.sorts import BOOL, EXT, INT, MAT, REAL, VEC, Sort, is_number
 from stabproof.terms.substitution import fresh, opened, replace, unfolded, variables
-from stabproof.terms.tree import Term, lam, make, num, point
+from stabproof.terms.tree import Term, lam, make, num, point, transform
+from stabproof.terms.vocabulary import INDEPENDENT, INDEPENDENT_GIVEN, SAME_LAW
 
 _MOST_DIMENSIONS = 10_000
 _REDUCIBLE = frozenset(("call", "provided", "ite", "first", "second", "apply", "index", "pow", "inner", "norm"))
+_REDUCIBLE |= {"trace", "det", "prod", "derivative"}
 
 
 @dataclass
@@ -60,18 +82,20 @@ class Scope:
     """
 
     def __init__(self, dimension: int, work: int | _Work) -> None:
-        self._dimension, self._work = dimension, work if isinstance(work, _Work) else _Work(work, work)
+        self.dimension, self._work = dimension, work if isinstance(work, _Work) else _Work(work, work)
         self._outer: Scope | None = None
         self._box: Box = {}
         self._limits: Box = {}
         self._sharp = False
         self._variables: frozenset[Term] = frozenset()
         self._known: dict[bytes, Interval | None] = {}
+        self._truths: dict[bytes, bool | None] = {}
+        self._tables: dict[Term, Table | None] = {}
         self._totals: dict[Term, Interval | None] = {}
 
     def within(self, box: Box, limits: Box | None = None, sharp: bool = False) -> Scope:
         """An inner scope. If `sharp`, it tries Taylor forms on the relations that intervals leave open."""
-        scope = Scope(self._dimension, self._work)
+        scope = Scope(self.dimension, self._work)
         scope._outer, scope._box, scope._limits, scope._sharp = self, box, limits or {}, sharp
         scope._variables, scope._known = frozenset(box), {x.key: span for x, span in box.items()}
         return scope
@@ -101,14 +125,23 @@ class Scope:
             return args[0].args[op == "second"]
         if op in ("apply", "first", "second", "index") and (head := self.reduced(args[0])) is not args[0]:
             return make(op, head, *args[1:])
-        if op in ("inner", "norm") and self._dimension:
-            parts = []
-            for k in range(1, self._dimension + 1):
-                u, v = self._coordinate(args[0], k), self._coordinate(args[-1], k)
-                if u is None or v is None:
-                    return term
-                parts.append(u**2 if u == v else u * v)
+        if op in ("inner", "norm") and (u := self.table(args[0])) and (v := self.table(args[-1])):
+            parts = [a**2 if a == b else a * b for (a,), (b,) in zip(u, v, strict=True)]
             return total(parts) if op == "inner" else sqrt(total(parts))
+        if op == "trace" and (rows := self.table(args[0])):
+            return total(row[k] for k, row in enumerate(rows))
+        if op in ("det", "inverse", "matpow", "spectral"):
+            return coordinates.by_products(self, term)
+        if op == "symmetrized":
+            return (args[0] + transpose(args[0])) / 2
+        if op == "prod" and (indices := self.integers(*args[1:])) is not None:
+            return product_of(map(args[0], indices))
+        if op == "derivative" and (slope := self._slope(*args)) is not None:
+            return slope
+        if op == "conditional" and _points(args[0].data):
+            x, y = (fresh(name, args[0].data, args) for name in "xy")
+            level = eq(args[1](x), args[1](y))
+            return lam(y, make("real", integ(x, ite(level, args[0](x), 0))) / make("real", integ(x, ite(level, 1, 0))))
         if op == "pow" and args[0].op == "norm":
             return inner(args[0].args[0], args[0].args[0]) ** (args[1] / 2)
         if op == "pow" and args[0].op == "sqrt" and (base := self.real(args[0].args[0])) and base.low >= 0:
@@ -132,6 +165,9 @@ class Scope:
         value = self.number(term)
         return None if value is PLUS_OO or value is MINUS_OO else value
 
+    def integer(self, term: Term) -> int | None:
+        return value.integer if (value := self.real(term)) else None
+
     def _number(self, term: Term) -> Interval | None:
         op, args = term.op, term.args
         if op in _REDUCIBLE and (plain := self.reduced(term)) is not term:
@@ -145,7 +181,9 @@ class Scope:
             case "oo":
                 return PLUS_OO
             case "dim":
-                return exactly(self._dimension) if self._dimension else None
+                return exactly(self.dimension) if self.dimension else None
+            case "eigenvalue":
+                return coordinates.eigenvalue_of(self, args[0], *map(self.integer, args[1:]))
             case "index":
                 return exactly(args[0].data) if args[0].op == "point" else None
             case "ite":
@@ -180,7 +218,7 @@ class Scope:
             return _at_infinity(op, values)
         return intervals.apply(op, values)
 
-    def _integers(self, low: Term, high: Term) -> range | None:
+    def integers(self, low: Term, high: Term) -> range | None:
         """The integers between two terms, if there is work left to visit them."""
         ends = [
             (value := self.real(end)) and intervals.apply(op, [value]) for op, end in (("ceil", low), ("floor", high))
@@ -190,7 +228,7 @@ class Scope:
 
     def _on_line(self, f: Term) -> Term | None:
         """`integ` as a series or an integral. The two agree where that is enclosed: it then converges absolutely."""
-        if f.data == VEC and self._dimension == 1:
+        if f.data == VEC and self.dimension == 1:
             x = fresh("x", REAL, [f])
             f = lam(x, f(x * basis(1)))
         return make("sum" if f.data == INT else "integral", f, -OO, OO) if f.data in (INT, REAL) else None
@@ -200,10 +238,17 @@ class Scope:
         x, formula = opened(condition)
         if x.sort != INT:
             return [each for each, _ in _points(x.sort)] or None
+        if (plain := self.reduced(formula)) is not formula:
+            return self._members(lam(x, plain))
         span = enclosure.bounds(self, [formula], frozenset([x])).get(x)
-        if not span or type(span.low) is not fmpq or type(span.high) is not fmpq or span.high - span.low > 10_000:
-            return None
-        return [num(k) for k in range(int(span.low.ceil()), int(span.high.floor()) + 1)]
+        if span and type(span.low) is type(span.high) is fmpq and span.high - span.low <= 10_000:
+            return [num(k) for k in range(int(span.low.ceil()), int(span.high.floor()) + 1)]
+        parts = [self._members(lam(x, part)) for part in formula.args] if formula.op in ("and", "or") else []
+        if formula.op == "false" or (
+            parts.count(None) < len(parts) if formula.op == "and" else parts and None not in parts
+        ):
+            return [each for part in parts for each in part or ()]
+        return None
 
     def partial_sum(self, body: Term, index: Term, indices: range) -> Interval | None:
         result = intervals.ZERO
@@ -239,33 +284,54 @@ class Scope:
         if op == "integral":
             body = f(low - 1 + 1 / x) / x**2 if b is PLUS_OO else (high - low) * f(low + (high - low) * x)
             return enclosure.integral(self, body, x)
-        indices = self._integers(low, low if b is PLUS_OO else high)
+        indices = self.integers(low, low if b is PLUS_OO else high)
         if indices is None:
             return None
         return enclosure.series(self, body, x, indices.start) if b is PLUS_OO else self.partial_sum(body, x, indices)
 
-    def _coordinate(self, vector: Term, k: int) -> Term | None:
-        """A term for the inner product with `basis(k)`."""
-        if self.spend(1):
+    def table(self, array: Term) -> Table | None:
+        """The entries of a vector or a matrix."""
+        if self._outer and array.free.isdisjoint(self._variables):
+            return self._outer.table(array)
+        if array not in self._tables:
+            self._tables[array] = coordinates.table(self, array)
+        return self._tables[array]
+
+    def _slope(self, f: Term, point: Term) -> Term | None:
+        """A term for the derivative, where the function is seen to be smooth."""
+        x, body = opened(f, [point, *self._variables])
+        if not (centre := self.real(point)):
             return None
-        if (plain := self.reduced(vector)) is not vector:
-            return self._coordinate(plain, k)
-        op, args = vector.op, vector.args
-        if op == "basis":
-            i = (value := self.real(args[0])) and value.integer
-            return total([int(i == k)]) if i and 1 <= i <= self._dimension else None
-        if op == "sum" and (indices := self._integers(*args[1:])) is not None:
-            return self._coordinate(total(map(args[0], indices)), k) if indices else total([])
-        if op in ("add", "mul", "neg", "div"):
-            parts = [part for arg in args if (part := self._coordinate(arg, k) if arg.sort == VEC else arg) is not None]
-            return make(op, *parts) if len(parts) == len(args) else None
-        return total([]) if op == "origin" else None
+        near = self.within({x: intervals.add(centre, Interval(fmpq(-1, 2**40), fmpq(1, 2**40)))})
+
+        def scalar(part: Term, _: int) -> Term | None:
+            if (
+                part.op == "sum"
+                and x not in make("add", *part.args[1:]).free
+                and (indices := near.integers(*part.args[1:]))
+            ):
+                return transform(total(map(part.args[0], indices)), scalar)
+            if x not in part.free or part.op == "lam" or near.spend(1):
+                return part
+            return None if (plain := near.reduced(part)) is part else transform(plain, scalar)
+
+        try:
+            formula = derivative(lam(x, transform(body, scalar)), point).conclusion
+        except Rejected:
+            return None
+        smooth, slope = formula.args if formula.op == "implies" else (TRUE, formula)
+        return slope.args[2] if self.truth(smooth) else None
 
     def truth(self, formula: Term) -> bool | None:
         if self._outer and formula.free.isdisjoint(self._variables):
             return self._outer.truth(formula)
-        if self.spend(1):
-            return None
+        if formula.key not in self._truths:
+            self._truths[formula.key] = None if self.spend(1) else self._truth(formula)
+        return self._truths[formula.key]
+
+    def _truth(self, formula: Term) -> bool | None:
+        if is_call(formula, INDEPENDENT, INDEPENDENT_GIVEN, SAME_LAW) and _points(formula.args[0].sort.parts[0]):
+            return _every(map(self.truth, _at_single_values(formula)))
         if (plain := self.reduced(formula)) is not formula:
             return self.truth(plain)
         op, args = formula.op, formula.args
@@ -295,6 +361,8 @@ class Scope:
             case "summable" | "integrable":
                 result = self._total(make("sum" if op == "summable" else "integral", *args))
                 return result and result is not PLUS_OO
+            case "has_derivative" if (slope := self._slope(*args[:2])) is not None:
+                return self.truth(eq(slope, self.reduced(args[2])))
             case "has_integ":
                 return True if self.real(make("integ", *args)) else None
         return None
@@ -336,11 +404,23 @@ class Scope:
             return self.truth(make("and", make("implies", left, right), make("implies", right, left)))
         if sort == VEC:
             return self.truth(eq(inner(left - right, left - right), 0))
+        if sort == MAT:
+            return self.truth(eq(trace(transpose(left - right) @ (left - right)), 0))
         if sort.kind == "function":
             x = fresh("x", sort.parts[0], [left, right])
             return self._for_all(x, eq(left(x), right(x)))
         views = {"points": ["index"], "product": ["first", "second"]}.get(sort.kind)
         return _every(self.truth(eq(make(op, left), make(op, right))) for op in views) if views else None
+
+
+def _at_single_values(call: Term) -> list[Term]:
+    """A statement that is linear in the indicators of sets of values, at each set of one value that is taken."""
+    cases = [unfolded(call)]
+    for random in [call.args] if is_call(call, SAME_LAW) else [call.args[:1], call.args[1:2]]:
+        x = fresh("x", cases[0].args[0].data.parts[0], [call])
+        values = dict.fromkeys(each(outcome) for each in random for outcome, _ in _points(each.sort.parts[0]))
+        cases = [case.args[0](lam(x, eq(x, value))) for case in cases for value in values]
+    return cases
 
 
 def _denial(formula: Term) -> Term:

@@ -1,29 +1,30 @@
 """Exact polynomials over atoms: terms that algebra can't take apart.
 
-A polynomial maps monomials to non-zero rationals, and is never changed once made. A vector is a polynomial
-with one vector atom in each monomial. An atom `exp(t)` is positive, so it may have any rational exponent.
+A polynomial maps monomials to non-zero rationals, and is never changed once made. That of a vector or a matrix has
+one atom of that sort in each monomial. An atom `exp(t)` is positive, so it may have any rational exponent.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from functools import reduce
 from math import floor
+from types import MappingProxyType
 from typing import TypeAlias
 
 from flint import fmpq
 
 from stabproof.kernel.theorem import Rejected
-from stabproof.terms.build import ONE, ORIGIN, exp, product_of, total
-from stabproof.terms.sorts import VEC, Sort
-from stabproof.terms.tree import Term, num
+from stabproof.terms.build import ONE, ORIGIN, ZERO_MATRIX, exp, product_of, total
+from stabproof.terms.sorts import MAT, VEC, Sort
+from stabproof.terms.tree import Frozen, Term, num
 
 MOST_PRODUCTS = 400_000
 MOST_BITS = 100_000
 
 
-class Atom(bytes):
+class Atom(Frozen, bytes):
     """A term's key, so that monomials sort and hash natively."""
 
     term: Term
@@ -32,7 +33,7 @@ class Atom(bytes):
 
 
 Monomial: TypeAlias = "tuple[tuple[Atom, int | Fraction], ...]"
-Polynomial: TypeAlias = "dict[Monomial, fmpq]"
+Polynomial: TypeAlias = "Mapping[Monomial, fmpq]"
 
 
 def exact(value: fmpq) -> Fraction:
@@ -49,20 +50,14 @@ def value_of(polynomial: Polynomial) -> Fraction | None:
 
 
 def atom(term: Term, exponent: int | Fraction = 1, square: Polynomial | None = None) -> Polynomial:
-    made = Atom(term.key)
-    made.term, made.square, made.radicand = term, square, None
-    if (
-        term.op == "exp"
-        and term.args[0].op == "log"
-        and (inside := term.args[0].args[0]).op == "num"
-        and inside.data > 0
-    ):
-        made.radicand = inside.data
+    made, inside = Atom(term.key), term.args[0].args[0] if term.op == "exp" and term.args[0].op == "log" else term
+    radicand = inside.data if inside is not term and inside.op == "num" and inside.data > 0 else None
+    vars(made).update(term=term, square=square and MappingProxyType(square), radicand=radicand)
     return _reduced({made: exponent}, fmpq(1))
 
 
 def add(parts: Iterable[Polynomial]) -> Polynomial:
-    result: Polynomial = {}
+    result: dict[Monomial, fmpq] = {}
     for part in parts:
         for monomial, coefficient in part.items():
             result[monomial] = result[monomial] + coefficient if monomial in result else coefficient
@@ -118,6 +113,12 @@ def primitive(polynomial: Polynomial) -> tuple[fmpq, Polynomial]:
     return content, scale(polynomial, 1 / content)
 
 
+def split(monomial: Monomial, test: Callable[[Term], bool]) -> tuple[Monomial, Monomial]:
+    """The factors that pass the test, and the others."""
+    chosen = tuple(item for item in monomial if test(item[0].term))
+    return chosen, tuple(item for item in monomial if item not in chosen)
+
+
 def monomial_term(monomial: Monomial) -> Term:
     """Its exponentials are merged into one, but for roots of numerals."""
     factors, exponents = [], []
@@ -132,8 +133,8 @@ def monomial_term(monomial: Monomial) -> Term:
 
 
 def as_term(polynomial: Polynomial, sort: Sort | None = None) -> Term:
-    if not polynomial and sort == VEC:
-        return ORIGIN
+    if not polynomial and sort in (VEC, MAT):
+        return ORIGIN if sort == VEC else ZERO_MATRIX
     return total(_times(exact(polynomial[monomial]), monomial_term(monomial)) for monomial in sorted(polynomial))
 
 

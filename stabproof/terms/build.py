@@ -7,11 +7,12 @@ from fractions import Fraction
 from functools import partial
 
 from stabproof.terms.sorts import EXT, INT, REAL, Sort
-from stabproof.terms.tree import Operand, Term, abstraction, as_term, bound_in, lam, make, num, var
+from stabproof.terms.tree import Definition, Operand, Term, abstraction, as_term, bound_in, lam, make, num, var
 
 TRUE, FALSE, PI, EULER, OO, DIM, ORIGIN = map(make, ("true", "false", "pi", "e", "oo", "dim", "origin"))
 ZERO, ONE = num(0), num(1)
 MINUS_OO = -OO
+IDENTITY, ZERO_MATRIX = make("identity", DIM), make("identity", 0)
 
 
 def _operation(op: str) -> Callable[..., Term]:
@@ -21,6 +22,24 @@ def _operation(op: str) -> Callable[..., Term]:
 eq, le, lt, ite, provided, real = map(_operation, ("eq", "le", "lt", "ite", "provided", "real"))
 exp, log, sqrt, absolute, minimum, maximum = map(_operation, ("exp", "log", "sqrt", "abs", "min", "max"))
 floor, inner, norm, basis = map(_operation, ("floor", "inner", "norm", "basis"))
+transpose, trace, outer, identity = map(_operation, ("transpose", "trace", "outer", "identity"))
+
+
+def det(matrix: Term, size: Operand = DIM) -> Term:
+    return make("det", matrix, size)
+
+
+def inverse(matrix: Term, size: Operand = DIM) -> Term:
+    return make("inverse", matrix, size)
+
+
+def eigenvalue(matrix: Term, number: Operand, size: Operand = DIM) -> Term:
+    return make("eigenvalue", matrix, number, size)
+
+
+def is_call(term: Term, *definitions: Definition) -> bool:
+    """A name would not tell: a user's definition may have that of a built-in one."""
+    return term.op == "call" and any(term.data[0].label == each.label for each in definitions)
 
 
 def declare(names: str, sort: Sort = REAL) -> list[Term]:
@@ -40,6 +59,10 @@ def product_of(terms: Iterable[Operand]) -> Term:
 
 def vector(coordinates: Sequence[Operand]) -> Term:
     return total(as_term(value) * basis(number) for number, value in enumerate(coordinates, 1))
+
+
+def matrix(rows: Sequence[Sequence[Operand]]) -> Term:
+    return total(outer(basis(number), vector(row)) for number, row in enumerate(rows, 1))
 
 
 def _junction(op: str, unit: Term, absorbing: Term, formulas: Iterable[Term]) -> Term:
@@ -100,7 +123,7 @@ def integ(variable: Term, body: Operand) -> Term:
 
 
 def ranged(op: str, body: Operand, variable: Term, low: Operand, high: Operand) -> Term:
-    """A `sum`, an `integral`, their `_ext` forms, `summable` or `integrable`."""
+    """A `sum`, an `integral`, their `_ext` forms, `summable`, `integrable` or `prod`."""
     return make(op, lam(variable, body), low, high)
 
 

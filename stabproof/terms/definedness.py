@@ -5,8 +5,10 @@ from __future__ import annotations
 import operator
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 from stabproof.terms.build import (
+    DIM,
     FALSE,
     MINUS_OO,
     OO,
@@ -69,13 +71,23 @@ def defined(term: Term) -> Term:
         )
     if op == "provided":
         return all_of(defined(args[0]), holds(args[1]))
-    if op in ("sum", "sum_ext", "summable", "integral", "integral_ext", "integrable"):
+    if op in ("sum", "prod", "sum_ext", "summable", "integral", "integral_ext", "integrable"):
         return all_of(defined(args[1]), defined(args[2]), _over_range(term))
     if op in ("sup", "inf"):
         variable, body = opened(args[0], args)
         return all_of(defined(args[1]), _everywhere(variable, args[1](variable), defined(body)))
     if op in ("has_derivative", "limit_left", "limit_right"):
         return all_of(defined(args[1]), defined(args[2]), _near(op, args[0], args[1]))
+    if op == "derivative":
+        return all_of(defined(args[1]), _near("has_derivative", *args), make("has_derivative", *args, term))
+    if op == "spectral":
+        (x, body), i = opened(args[0]), fresh("i", INT, args)
+        at_each = lam(x, defined(body))(make("eigenvalue", args[1], i, args[2]))
+        return all_of(
+            defined(make("eigenvalue", args[1], 1, args[2])), _everywhere(i, _in_order(1, i, args[2]), at_each)
+        )
+    if op == "call" and term.data[0].lazy:
+        return defined(at_call(term, term.data[0].body))
     return all_of(*map(defined, args), _at_infinity(term), _domain(term))
 
 
@@ -108,7 +120,18 @@ def _domain(term: Term) -> Term:
         case "factorial" | "binomial":
             return all_of(_whole(first), _whole(last), _compare("le", 0, first))
         case "basis":
-            return all_of(_compare("le", 1, first), TRUE if rational(first) == 1 else first <= make("dim"))
+            return all_of(_compare("le", 1, first), TRUE if rational(first) == 1 else first <= DIM)
+        case "identity" | "det":
+            return _in_order(0, last, DIM)
+        case "inverse":
+            return all_of(_in_order(0, last, DIM), _nonzero(make("det", first, last)))
+        case "eigenvalue":
+            return all_of(_in_order(1, term.args[1], last, DIM), eq(make("transpose", first), first))
+        case "matpow":
+            return _compare("le", 0, last)
+        case "conditional":
+            x, value = opened(first)
+            return make("integ", lam(x, absolute(value))) < OO
         case "integ":
             return make("has_integ", first)
         case "call":
@@ -181,6 +204,13 @@ def _compare(op: str, left: Operand, right: Operand) -> Term:
     if a is None or b is None:
         return make(op, left, right)
     return TRUE if getattr(operator, op)(a, b) else FALSE
+
+
+def _in_order(*sizes: Operand) -> Term:
+    pairs = [
+        (a, b) for a, b in pairwise(map(as_term, sizes)) if a != b and (rational(a), b) not in ((0, DIM), (1, DIM))
+    ]
+    return all_of(*(_compare("le", a, b) for a, b in pairs))
 
 
 def _nonzero(term: Term) -> Term:

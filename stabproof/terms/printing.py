@@ -6,6 +6,7 @@ are nested, and for a numeral such as -1/2, which reads back as arithmetic on nu
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable
 from decimal import Decimal
 from fractions import Fraction
@@ -18,7 +19,7 @@ from stabproof.terms.vocabulary import OUTCOME
 
 BINDER, IMPLIES, OR, AND, NOT, RELATION, SUM, PRODUCT, POWER, ATOM = range(10)
 _Printed = tuple[str, int]
-_RANGED = ("sum", "sum_ext", "summable", "integral", "integral_ext", "integrable")
+_RANGED = ("sum", "prod", "sum_ext", "summable", "integral", "integral_ext", "integrable", "derivative")
 
 
 def to_text(term: Term) -> str:
@@ -90,7 +91,7 @@ def _product(term: Term) -> _Printed:
     signed = first.op == "num" and first.data < 0
     if not signed and (level < PRODUCT or (first.op == term.op == "mul" and first.hint)):
         text = f"({text})"
-    return ("*" if term.op == "mul" else "/").join(
+    return ("/" if term.op == "div" else "*").join(
         [text, *[_at(part, POWER) for part in rest]]
     ), SUM if signed else PRODUCT
 
@@ -121,7 +122,21 @@ def _application(term: Term) -> _Printed:
 def _call(term: Term) -> _Printed:
     name = term.data[0].name
     arguments = [arg(OUTCOME) if _is_of_outcome(arg) else arg for arg in term.args]
+    if name.startswith("{"):
+        return name.format(*(_at(argument, SUM) for argument in arguments)), RELATION
+    if "{" in name:  # a built-in name is the pattern of its calls
+        return _sized(name.format(*(_at(argument, BINDER) for argument in arguments)))
     return (f"{name}({_listed(arguments)})" if arguments else name), ATOM
+
+
+def _sized(text: str) -> _Printed:
+    """That a size is `dim` goes without saying."""
+    return re.sub(r", dim\)$", ")", text), ATOM
+
+
+def _eigenvalue(term: Term) -> _Printed:
+    name = "lambda_min" if term.args[1] == term.args[2] else "lambda_max" if term.args[1].data == 1 else None
+    return _sized(f"{name}({_listed(term.args[::2])})" if name else f"eigenvalue({_listed(term.args)})")
 
 
 def _is_of_outcome(function: Term) -> bool:
@@ -152,6 +167,8 @@ def _binders(term: Term) -> _Printed:
 
 def _ranged(term: Term) -> _Printed:
     variable, body = _open(term.args[0])
+    if term.hint == "over" and body.op == "ite":  # a finite set
+        return f"{term.op}({_listed([body.args[1], variable, body.args[0]])})", ATOM
     return f"{term.op}({_listed([body, variable, *term.args[1:]])})", ATOM
 
 
@@ -197,6 +214,13 @@ _SPECIAL: dict[str, Callable[[Term], _Printed]] = {
     "add": _sum,
     "mul": _product,
     "div": _product,
+    "matmul": _product,
+    "eigenvalue": _eigenvalue,
+    **dict.fromkeys(("det", "inverse", "spectral"), lambda term: _sized(f"{term.op}({_listed(term.args)})")),
+    "conditional": lambda term: (
+        f"E[{' | '.join(_at(arg(var(OUTCOME.data, arg.data)), BINDER) for arg in term.args)}]",
+        ATOM,
+    ),
     "neg": lambda term: (f"-{_at(term.args[0], PRODUCT)}", SUM),
     "pow": lambda term: (f"{_at(term.args[0], ATOM)}^{_at(term.args[1], POWER)}", POWER),
     "pair": lambda term: (f"({_listed(term.args)})", ATOM),

@@ -4,6 +4,7 @@
 |---|---|---|
 | `INT` ⊂ `REAL` ⊂ `EXT` | integers, reals, [-oo, oo] | counting, Lebesgue, unspecified |
 | `VEC` | one Euclidean space, of dimension `dim` >= 1 | Lebesgue |
+| `MAT` | its `dim` × `dim` matrices; a smaller one is padded with zeros | unspecified |
 | `space(name)` | any set: a sort variable | any |
 | `points(weights)` | a finite set | the weights |
 | `product(S, T)` | pairs | the product measure |
@@ -38,7 +39,7 @@ class Sort(NamedTuple):
         return self.name or self.kind
 
 
-INT, REAL, EXT, BOOL, VEC = map(Sort, ("integer", "real", "extended", "truth", "vector"))
+INT, REAL, EXT, BOOL, VEC, MAT = map(Sort, ("integer", "real", "extended", "truth", "vector", "matrix"))
 _RANK = {INT: 0, REAL: 1, EXT: 2}
 
 

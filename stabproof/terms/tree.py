@@ -38,38 +38,62 @@ from stabproof.terms.sorts import (
 Operand: TypeAlias = "Term | int | Fraction"
 _NOTHING: frozenset[Any] = frozenset()
 _made: dict[tuple[Any, ...], tuple[Term, tuple[Term, ...]]] = {}
+_set = object.__setattr__
 
 
-class Term:
+class Frozen:
+    """Caches share these objects, so a change to one would change theorems that are already made."""
+
+    __slots__ = ()
+
+    def __setattr__(self, name: str, value: object = None) -> NoReturn:
+        raise AttributeError(f"a {type(self).__name__} can't be changed")
+
+    __delattr__ = __setattr__
+
+
+class Term(Frozen):
     __slots__ = ("_free", "_hash", "args", "data", "hint", "key", "loose", "op", "sort")
+    op: str
+    args: tuple[Term, ...]
+    data: Any
+    sort: Sort
+    hint: str | None
+    key: bytes
+    loose: frozenset[tuple[int, Sort]]  # the `bound` nodes whose `lam` lies outside this term, as (number, sort)
+    _hash: int
+    _free: frozenset[Term] | None
 
     def __init__(self, op: str, args: tuple[Term, ...], data: Any, sort: Sort, label: str, hint: str | None) -> None:
         """Private to this module."""
-        self.op, self.args, self.data, self.sort, self.hint = op, args, data, sort, hint
         content = [f"{op} {len(args)} {label}".encode("utf-8", "backslashreplace")]
-        self._free: frozenset[Term] | None = None
-        # The `bound` nodes whose `lam` lies outside this term, as (number, sort).
         loose: frozenset[tuple[int, Sort]] = frozenset([(data, sort)]) if op == "bound" else _NOTHING
         for arg in args:
             content.append(arg.key)
             if arg.loose:
                 loose = loose | arg.loose
-        self.key: bytes = blake2b(b"".join(content), digest_size=24).digest()
-        self._hash = int.from_bytes(self.key[:7])
+        key = blake2b(b"".join(content), digest_size=24).digest()
         if op == "lam" and loose:
             if any(number == 0 and used != data for number, used in loose):
                 raise SortError("a bound variable is used at two sorts")
             loose = frozenset((number - 1, used) for number, used in loose if number)
-        self.loose: frozenset[tuple[int, Sort]] = loose
+        self.__setstate__((None, int.from_bytes(key[:7]), tuple(args), data, hint, key, loose, op, sort))
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return None, *(getattr(self, name) for name in Term.__slots__[1:])
+
+    def __setstate__(self, values: tuple[Any, ...]) -> None:
+        for name, value in zip(Term.__slots__, values):  # noqa: B905 (each term passes here, and `strict` is slow)
+            _set(self, name, value)
 
     @property
     def free(self) -> frozenset[Term]:
         """The free variables."""
         if self.op == "var":
             return frozenset([self])
-        if self._free is None:
-            self._free = _NOTHING.union(*[arg.free for arg in self.args])
-        return self._free
+        if (found := self._free) is None:
+            _set(self, "_free", found := _NOTHING.union(*[arg.free for arg in self.args]))
+        return found
 
     def __hash__(self) -> int:
         return self._hash
@@ -114,6 +138,9 @@ class Term:
     def __rmul__(self, other: Operand) -> Term:
         return make("mul", other, self)
 
+    def __matmul__(self, other: Term) -> Term:
+        return make("matmul", self, other)
+
     def __truediv__(self, other: Operand) -> Term:
         return make("div", self, other)
 
@@ -144,7 +171,8 @@ class Definition:
     """A named closed term. It travels inside each call, so it can be neither circular nor shadowed.
 
     `body` is as written and `meaning` is what a call equals; `domain` is where the author may use it.
-    Make one with `definedness.define`.
+    Make one with `definedness.define`. A call of one that is `lazy` has a value where its body, written out at the
+    arguments, has one, so a function among them needs none elsewhere.
     """
 
     name: str
@@ -152,8 +180,10 @@ class Definition:
     body: Term
     meaning: Term
     domain: Term
+    lazy: bool = False
 
     def __post_init__(self) -> None:
+        _set(self, "parameters", tuple(self.parameters))
         names = set(self.parameters)
         if len(names) != len(self.parameters) or any(parameter.op != "var" for parameter in names):
             raise SortError(f"the parameters of `{self.name}` must be different variables")
@@ -168,7 +198,7 @@ class Definition:
     @cached_property
     def label(self) -> str:
         parts = (*self.parameters, self.meaning, self.domain)
-        return blake2b(repr((self.name, [part.key for part in parts])).encode(), digest_size=24).hexdigest()
+        return blake2b(repr((self.name, self.lazy, [p.key for p in parts])).encode(), digest_size=24).hexdigest()
 
     def __call__(self, *arguments: Operand) -> Term:
         """A call, with its sort variables read off the arguments, functions first."""

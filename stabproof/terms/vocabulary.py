@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from stabproof.terms.build import DIM, PI, TRUE, absolute, all_of, eq, exp, forall, integ, ite, log, norm, real, sqrt
 from stabproof.terms.definedness import define
-from stabproof.terms.sorts import BOOL, OMEGA, REAL, SPACE, VEC, function
-from stabproof.terms.tree import lam, var
+from stabproof.terms.sorts import BOOL, OMEGA, REAL, SPACE, VEC, function, space
+from stabproof.terms.tree import Definition, lam, make, var
 
 _x, _P, _Q = var("x", SPACE), var("P", function(SPACE, REAL)), var("Q", function(SPACE, REAL))
 _p, _q = _P(_x), _Q(_x)
@@ -30,3 +30,15 @@ OUTCOME = var("ω", OMEGA)
 TOTAL_PROBABILITY = eq(integ(OUTCOME, 1), 1)
 _event = var("A", function(OMEGA, BOOL))
 PR = define("Pr", [_event], real(integ(OUTCOME, ite(_event(OUTCOME), 1, 0))), TRUE)
+
+# The evaluator decides these three on a finite space. Each is linear in the indicator of each set that it quantifies.
+_S, _T, _U = map(space, "STU")
+_X, _X2, _Y, _Z = (var(name, function(OMEGA, sort)) for name, sort in (("X", _S), ("Y", _S), ("Y", _T), ("Z", _U)))
+_A, _B = var("A", function(_S, BOOL)), var("B", function(_T, BOOL))
+_events = [lam(OUTCOME, each) for each in (all_of(_A(_X(OUTCOME)), _B(_Y(OUTCOME))), _A(_X(OUTCOME)), _B(_Y(OUTCOME)))]
+_joint, _first, _second = (make("conditional", lam(OUTCOME, ite(each(OUTCOME), 1, 0)), _Z)(OUTCOME) for each in _events)
+_splits = eq(PR(_events[0]), PR(_events[1]) * PR(_events[2]))
+_splits_given = forall([_A, _B], eq(integ(OUTCOME, ite(eq(_joint, _first * _second), 0, 1)), 0))
+INDEPENDENT = define("independent({}, {})", [_X, _Y], forall([_A, _B], _splits))
+INDEPENDENT_GIVEN = Definition("independent({}, {} | {})", (_X, _Y, _Z), _splits_given, _splits_given, TRUE)
+SAME_LAW = define("same_law({}, {})", [_X, _X2], forall(_A, eq(PR(_events[1]), PR(lam(OUTCOME, _A(_X2(OUTCOME)))))))

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib import import_module
+from types import MappingProxyType
 from typing import NamedTuple
 
 from stabproof.kernel.theorem import Rejected, rule
@@ -11,14 +13,26 @@ from stabproof.terms.build import all_of, forall, implies
 from stabproof.terms.substitution import variables
 from stabproof.terms.tree import Term
 
-SUBJECTS = ("logic", "numbers", "vectors", "calculus", "special", "sums", "integrals", "measure", "suprema")
+SUBJECTS = (
+    "logic",
+    "numbers",
+    "vectors",
+    "calculus",
+    "special",
+    "sums",
+    "integrals",
+    "measure",
+    "suprema",
+    "matrices",
+    "conditioning",
+)
 
 
 class Axiom(NamedTuple):
     """For all values of their variables, the premises imply the conclusion."""
 
     title: str
-    premises: list[Term]
+    premises: Sequence[Term]
     conclusion: Term
 
     @property
@@ -28,11 +42,12 @@ class Axiom(NamedTuple):
 
 
 @cache
-def axioms_of(subject: str) -> dict[str, Axiom]:
+def axioms_of(subject: str) -> Mapping[str, Axiom]:
     """Loaded on first use, so that a one-line claim starts at once."""
     if subject not in SUBJECTS:
         raise Rejected(f"there are no axioms on `{subject}`")
-    return dict(import_module(f"{__name__}.{subject}").AXIOMS)
+    axioms = import_module(f"{__name__}.{subject}").AXIOMS
+    return MappingProxyType({name: each._replace(premises=tuple(each.premises)) for name, each in axioms.items()})
 
 
 @cache

@@ -90,6 +90,7 @@ AXIOMS = {
     "derivative": Axiom(
         "The derivative is the limit of quotients", [_left(_QUOTIENT, x, d), _right(_QUOTIENT, x, d)], _slope(f, x, d)
     ),
+    "value": Axiom("The value of the derivative", [_slope(f, x, d)], eq(make("derivative", f, x), d)),
     "chain": Axiom("The chain rule", [_slope(g, x, c), _slope(f, g(x), d)], _slope(lam(t, f(g(t))), x, d * c)),
     "mean_value": Axiom(
         "The mean value theorem",

@@ -16,20 +16,22 @@ from stabproof.terms.build import (
     all_of,
     any_of,
     declare,
+    det,
     eq,
     forall,
     implies,
     inner,
     integ,
+    ite,
     norm,
     ranged,
 )
-from stabproof.terms.sorts import EXT, INT, REAL, VEC, function, product, space
+from stabproof.terms.sorts import EXT, INT, MAT, REAL, VEC, function, product, space
 from stabproof.terms.tree import Term, make, var
 from stabproof.terms.vocabulary import NORMAL
 
 S, T = space("S"), space("T")
-x, y, z = var("x", S), var("y", T), var("z", product(S, T))
+x, y, z, A = var("x", S), var("y", T), var("z", product(S, T)), var("A", MAT)
 a, b, c, r = declare("a b c r")
 k, low, high = declare("k low high", INT)
 first, last = declare("first last", EXT)
@@ -73,6 +75,11 @@ AXIOMS = {
         [forall(x, f(x) > 0), integ(x, g(x)) > 0],
         integ(x, f(x)) > 0,
     ),
+    "null": Axiom(
+        "A non-negative function has the integral 0 just if it is 0 almost everywhere",
+        [forall(x, f(x) >= 0)],
+        eq(eq(integ(x, f(x)), 0), eq(integ(x, ite(eq(f(x), 0), 0, 1)), 0)),
+    ),
     "sum": Axiom(
         "A finite sum of integrable functions is integrated term by term",
         [_for_each(low, high, eq(integ(x, terms(k, x)), values(k)))],
@@ -92,6 +99,11 @@ AXIOMS = {
         all_of(eq(_on_pairs, integ(x, integ(y, joint(x, y)))), eq(_on_pairs, integ(y, integ(x, joint(x, y))))),
     ),
     "translation": Axiom("Volume is invariant under translation", [], eq(integ(u, field(u + v)), integ(u, field(u)))),
+    "linear_change": Axiom(
+        "A linear map scales volume by its determinant",
+        [absolute(det(A)) > 0],
+        eq(absolute(det(A)) * integ(u, field(A @ u)), integ(u, field(u))),
+    ),
     "gaussian_mass": Axiom("The mass of a Gaussian", [], eq(integ(u, NORMAL(mu)(u)), 1)),
     "gaussian_mean": Axiom("The mean of a Gaussian", [], eq(integ(u, inner(v, u - mu) * NORMAL(mu)(u)), 0)),
     "polar": Axiom(

@@ -12,6 +12,7 @@ from stabproof.terms.build import (
     ORIGIN,
     PI,
     ZERO,
+    ZERO_MATRIX,
     absolute,
     all_of,
     declare,
@@ -25,7 +26,7 @@ from stabproof.terms.build import (
     negation,
     ranged,
 )
-from stabproof.terms.sorts import EXT, INT, REAL, VEC, Sort, function
+from stabproof.terms.sorts import EXT, INT, MAT, REAL, VEC, Sort, function
 from stabproof.terms.tree import Operand, Term, make, var
 
 a, b, c, d, j, k, n = declare("a b c d j k n", INT)
@@ -38,6 +39,10 @@ p, u, v = var("f", function(INT, EXT)), var("f", function(INT, VEC)), var("v", V
 
 def _sum(body: Operand, first: Operand, last: Operand = OO) -> Term:
     return ranged("sum", body, k, first, last)
+
+
+def _product(last: Term) -> Term:
+    return ranged("prod", f(k), k, a, last)
 
 
 def _converges(body: Term, first: Operand, last: Operand = OO) -> Term:
@@ -86,6 +91,9 @@ _extended = ranged("sum_ext", f(k), k, low, high)
 AXIOMS = {
     **_finite_sums(REAL, ZERO, "", ""),
     **_finite_sums(VEC, ORIGIN, "_vectors", " (vectors)"),
+    **_finite_sums(MAT, ZERO_MATRIX, "_matrices", " (matrices)"),
+    "empty_product": Axiom("An empty product", [b < a], eq(_product(b), 1)),
+    "last_factor": Axiom("The last factor of a product", [a <= b], eq(_product(b), _product(b - 1) * f(b))),
     "inner": Axiom("The inner product with a sum", [], eq(inner(v, _sum(u(k), a, b)), _sum(inner(v, u(k)), a, b))),
     "monotone": Axiom("Sums keep order", [_between(a, b, f(k) <= g(k))], _sum(f(k), a, b) <= _sum(g(k), a, b)),
     "finite": Axiom("A finite sum exists", [], _converges(f(k), a, b)),
