@@ -208,5 +208,6 @@ class Checker:
             point=attempt.witness if standing.verdict in FALSE_VERDICTS else None,
             uses=tuple(dict.fromkeys(lemma.name for lemma in cited)),
             axioms=tuple(sorted(standing.axioms)),
+            uses_z3=standing.uses_z3,
             reason=reason,
         )

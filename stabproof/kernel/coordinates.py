@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import reduce
 from operator import matmul
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from flint import fmpq_mat
 
@@ -93,8 +93,8 @@ def eigenvalue_of(scope: Scope, a: Term, number: int | None, size: int | None) -
     ]
     roots: list[Interval] = []
     for factor, times in fmpq_mat(size, size, middles).charpoly().factor()[1]:
-        found = [-factor[0] / factor[1]] if factor.degree() == 1 else [root.real for root, _ in factor.complex_roots()]
-        roots += [between(root, root) for root in found] * times
+        found: Any = [(-factor[0] / factor[1], 1)] if factor.degree() == 1 else factor.complex_roots()
+        roots += [exactly(x) if factor.degree() == 1 else between(x.real, x.real) for x, _ in found] * times
     # The i-th largest root is at least the least of any i of them, and at most the greatest of any size - i + 1.
     roots.sort(key=lambda root: -float(root.ball))
     low, high = reduce(intervals.minimum, roots[:number]).low, reduce(intervals.maximum, roots[number - 1 :]).high

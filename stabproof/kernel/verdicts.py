@@ -79,6 +79,7 @@ class Standing:
     verdict: Verdict
     axioms: frozenset[str] = frozenset()
     missing: frozenset[str] = frozenset()
+    uses_z3: bool = False  # in its own proof, or in that of a lemma behind it
 
 
 class Ledger:
@@ -86,13 +87,14 @@ class Ledger:
 
     def __init__(self) -> None:
         self._axioms: dict[Lemma, frozenset[str]] = {}
+        self._by_z3: set[Lemma] = set()
 
     def __contains__(self, lemma: Lemma) -> bool:
         return lemma in self._axioms
 
     def postulate(self, name: str, claim: Claim) -> None:
-        """Admit an axiom of the user's. Whatever rests on it is `assumed`."""
-        self._axioms.setdefault(Lemma(name, claim.statement), frozenset([name]))
+        """Admit an axiom of the user's. Whatever rests on it is `assumed`, even if a lemma has its name."""
+        self._axioms[Lemma(name, claim.statement)] = frozenset([name])
 
     def settle(
         self, claim: Claim, theorem: Theorem, witness: Witness | None = None, name: str | None = None
@@ -103,8 +105,11 @@ class Ledger:
         if missing:
             return Standing(Verdict.UNKNOWN, missing=missing)
         axioms = frozenset[str]().union(*(self._axioms[lemma] for lemma in theorem.lemmas))
+        uses_z3 = theorem.uses_z3 or not self._by_z3.isdisjoint(theorem.lemmas)
         if verdict == Verdict.PROVED and name is not None:
-            self._axioms[Lemma(name, claim.statement)] = axioms
+            lemma = Lemma(name, claim.statement)
+            self._axioms[lemma] = axioms | self._axioms.get(lemma, axioms)
+            self._by_z3.update([lemma] * uses_z3)
         if axioms:
             verdict = Verdict.ASSUMED if verdict == Verdict.PROVED else Verdict.UNKNOWN
-        return Standing(verdict, axioms)
+        return Standing(verdict, axioms, uses_z3=uses_z3)

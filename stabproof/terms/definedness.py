@@ -11,6 +11,7 @@ from stabproof.terms.build import (
     DIM,
     FALSE,
     MINUS_OO,
+    ONE,
     OO,
     TRUE,
     ZERO,
@@ -207,10 +208,8 @@ def _compare(op: str, left: Operand, right: Operand) -> Term:
 
 
 def _in_order(*sizes: Operand) -> Term:
-    pairs = [
-        (a, b) for a, b in pairwise(map(as_term, sizes)) if a != b and (rational(a), b) not in ((0, DIM), (1, DIM))
-    ]
-    return all_of(*(_compare("le", a, b) for a, b in pairs))
+    pairs = pairwise(map(as_term, sizes))
+    return all_of(*(_compare("le", a, b) for a, b in pairs if a != b and not (b == DIM and a in (ZERO, ONE))))
 
 
 def _nonzero(term: Term) -> Term:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -51,9 +51,9 @@ def sum_of(terms: list[Term], like: Term) -> Term:
     return total(terms) if terms else ORIGIN if like.sort == VEC else ZERO
 
 
-def by_monomial(term: Term, variable: Term) -> dict[Monomial, Polynomial]:
+def by_monomial(term: Term, variable: Term) -> Mapping[Monomial, Polynomial]:
     """For each product of atoms that hold the variable, its coefficient."""
-    groups: dict[Monomial, Polynomial] = {}
+    groups: dict[Monomial, dict[Monomial, fmpq]] = {}
     for monomial, coefficient in polynomial(term).items():
         moving = tuple(item for item in monomial if variable in item[0].term.free)
         groups.setdefault(moving, {})[tuple(item for item in monomial if item not in moving)] = coefficient

@@ -12,7 +12,7 @@ from flint import fmpq
 
 from stabproof.kernel import polynomials as poly
 from stabproof.kernel.algebra import polynomial
-from stabproof.kernel.polynomials import Polynomial
+from stabproof.kernel.polynomials import Monomial
 from stabproof.provers.accumulation.linear import line, numeral
 from stabproof.provers.algebra.fractions import factors_of
 from stabproof.provers.context import Context
@@ -30,7 +30,7 @@ def presentable(term: Term, context: Context) -> Term:
         return term
     if (product := _inner_product(term)) is not None:
         return product
-    groups: dict[tuple[object, ...], Polynomial] = {}
+    groups: dict[tuple[object, ...], dict[Monomial, fmpq]] = {}
     for monomial, coefficient in polynomial(term).items():
         waves = tuple(item for item in monomial if item[0].term.op in ("exp", "log") and item[0].radicand is None)
         special = any(atom.term.op in ("erf", "erfc", "atan") for atom, _ in monomial)

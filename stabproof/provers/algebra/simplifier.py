@@ -9,6 +9,8 @@ from __future__ import annotations
 import math
 from fractions import Fraction
 
+from flint import fmpq
+
 from stabproof.kernel import polynomials as poly
 from stabproof.kernel.algebra import normal_form, normalize, polynomial
 from stabproof.kernel.logic import congruence, modus_ponens, tautology
@@ -218,7 +220,7 @@ def _cancelled(term: Term, context: Context) -> Theorem:
     exponent = term.args[0]
     if "div" not in operations(normal_form(exponent)):
         return reflexive(term)
-    groups: dict[poly.Monomial, poly.Polynomial] = {}
+    groups: dict[poly.Monomial, dict[poly.Monomial, fmpq]] = {}
     for monomial, times in polynomial(exponent).items():
         logs = tuple(item for item in monomial if item[0].term.op == "log")
         groups.setdefault(logs, {})[tuple(item for item in monomial if item not in logs)] = times

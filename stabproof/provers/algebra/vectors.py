@@ -28,7 +28,7 @@ from stabproof.terms.tree import Term
 @lru_cache(maxsize=5_000)
 def coordinates(vector: Term) -> dict[Term, Term]:
     """The coefficient of each vector atom."""
-    groups: dict[Term, poly.Polynomial] = {}
+    groups: dict[Term, dict[poly.Monomial, fmpq]] = {}
     for monomial, coefficient in polynomial(vector).items():
         direction = next(atom.term for atom, _ in monomial if atom.term.sort == VEC)
         groups.setdefault(direction, {})[tuple(item for item in monomial if item[0].term.sort != VEC)] = coefficient

@@ -8,9 +8,11 @@ from fractions import Fraction
 from functools import lru_cache, reduce
 from typing import NamedTuple
 
+from flint import fmpq
+
 from stabproof.kernel import polynomials as poly
 from stabproof.kernel.algebra import polynomial
-from stabproof.kernel.polynomials import Monomial, Polynomial
+from stabproof.kernel.polynomials import Monomial
 from stabproof.provers.algebra.fractions import factors_of
 from stabproof.terms.build import ONE, product_of, rational, total
 from stabproof.terms.tree import Term, num
@@ -68,7 +70,7 @@ def atoms(term: Term) -> list[Term]:
 
 def grouped(term: Term, test: Callable[[Term], bool]) -> dict[Term, Term]:
     """The coefficient of each product of the atoms that pass the test."""
-    groups: dict[Monomial, Polynomial] = {}
+    groups: dict[Monomial, dict[Monomial, fmpq]] = {}
     for monomial, coefficient in polynomial(term).items():
         chosen = tuple(item for item in monomial if test(item[0].term))
         groups.setdefault(chosen, {})[tuple(item for item in monomial if item not in chosen)] = coefficient
