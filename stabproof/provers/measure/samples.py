@@ -78,7 +78,7 @@ class Point:
     def draw(self, leaf: Term, value: Any = None) -> None:
         value = self.drawn[leaf] = self._guess(leaf) if value is None else value
         if leaf.sort == VEC:
-            ball = column([arb(value.real), arb(value.imag)])
+            ball: Any = column([arb(value.real), arb(value.imag)])
         else:
             ball = value - 0.5 if leaf.sort == BOOL else arb(value, 0 if leaf.sort == INT else abs(value) * 1e-15)
         self._balls[_arithmetic(leaf).key] = ball

@@ -29,6 +29,7 @@ __all__ = ["TIE", "UNDEFINED", "Meter", "Number", "Point", "Score", "compiled", 
 
 _0, _1, _OO = arb(0), arb(1), arb("inf")
 _PROBES = [arb(value) for value in (0, 1, -1, 2, 0.5, -3, 0.125, 7, -0.375, 100, -1000)]
+_INTEGERS = [arb(value) for value in (0, 1, -1, 2, 3, 4, 5, -3, 7, 100, -1000)]
 
 # A value for each variable by its key, and the Meter under None.
 Point: TypeAlias = dict[Any, Any]
@@ -182,7 +183,7 @@ def _call(term: Term) -> Compiled:
     if (plain := closed_form(term)) is not None:
         return compiled(plain)
     parts, (definition, sorts) = [compiled(arg) for arg in term.args], term.data
-    if rule := RULES.get(definition.label):
+    if rule := RULES.get(definition.name):
         return lambda at, held=(): rule(at[None], *[part(at, held) for part in parts])
     meaning = _meaning(definition, sorts)
     return lambda at, held=(): meaning(at, tuple([part(at, held) for part in parts]))
@@ -289,7 +290,7 @@ def _candidates(function: Term, condition: Term) -> Callable[[Point, Bound], Ite
         elif low is not None or high is not None:
             values = [low + abs(step) if low is not None else high - abs(step) for step in _PROBES]  # type: ignore[operator]
         else:
-            values = _PROBES
+            values = _INTEGERS if sort == INT else _PROBES
         at[None].estimated = True
         return [value.mid().floor() for value in values] if sort == INT else values
 
@@ -347,6 +348,11 @@ def _relation(op: str, left: Compiled, right: Compiled, sort: Sort = REAL) -> Sc
     return compare
 
 
+def _comparison(formula: Term) -> Score:
+    left, right = formula.args
+    return _relation(formula.op, compiled(left), compiled(right), left.sort)
+
+
 def _has_derivative(formula: Term) -> Score:
     curve, centre, slope = map(compiled, formula.args)
     return _relation("eq", lambda at, held: quadrature.slope(curve(at, held), centre(at, held)), slope)
@@ -385,7 +391,7 @@ _SPECIAL: dict[str, Callable[[Term], Compiled]] = {
     **dict.fromkeys(("not", "and", "or", "implies"), _connective),
     **dict.fromkeys(("forall", "exists"), _quantified),
     **dict.fromkeys(("summable", "integrable"), _converges),
-    **dict.fromkeys(("le", "lt", "eq"), lambda t: _relation(t.op, *map(compiled, t.args), t.args[0].sort)),
+    **dict.fromkeys(("le", "lt", "eq"), _comparison),
 }
 _COSTLY = frozenset("apply call integ conditional sum sum_ext prod integral integral_ext sup inf".split()) | frozenset(
     "norm inner matmul inverse eigenvalue spectral".split()

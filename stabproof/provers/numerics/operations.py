@@ -12,7 +12,7 @@ from typing import Any
 
 from flint import acb, arb, arb_mat
 
-from stabproof.provers.numerics import arrays
+from stabproof.provers.numerics import arrays, quadrature
 from stabproof.provers.numerics.quadrature import Undefined
 
 _0, _1 = arb(0), arb(1)
@@ -112,6 +112,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "eigenvalue": arrays.eigenvalue,
     "spectral": arrays.spectral,
     "matpow": arrays.power,
+    "derivative": quadrature.derivative,
     "pair": lambda first, second: (first, second),
     "first": operator.itemgetter(0),
     "second": operator.itemgetter(1),

@@ -44,6 +44,16 @@ def slope(curve: Curve, x: arb) -> arb:
     return value + arb(0, (abs(value) + 1) * step)
 
 
+def derivative(curve: Curve, x: arb) -> arb:
+    """Closer than `slope`, so that it can be taken twice."""
+    step = arb(2) ** -(ctx.prec // 4)
+    left, middle, right = curve(x - step), curve(x), curve(x + step)
+    if abs(left + right - 2 * middle) > step * (abs(middle) + 1) / 2**8:
+        raise Undefined
+    value = (right - left) / (2 * step)
+    return value + arb(0, (abs(value) + abs(middle) + 1) * step * step * 2**12)
+
+
 @cache
 def _nodes(level: int, infinite: bool) -> list[tuple[arb, arb]]:
     """The nodes that are new at this level, in (0, oo) or (0, 1), and their weights."""

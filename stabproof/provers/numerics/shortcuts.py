@@ -5,12 +5,28 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from flint import arb
+
+from stabproof.provers.numerics.meters import Meter
+from stabproof.provers.numerics.quadrature import Unknown
 from stabproof.terms.build import exp, norm, sqrt
 from stabproof.terms.tree import Term, make
 from stabproof.terms.vocabulary import DIVERGENCES, NORMAL
 
-# By the definition's label. A rule takes the Meter and the values of the arguments.
-RULES: dict[str, Callable[..., Any]] = {}
+_FARTHEST = 8  # member of a finite set that is looked for
+
+
+def _radius(meter: Meter, members: Callable[[arb], float]) -> arb:
+    if members(arb(_FARTHEST + 1)) > 0 or members(arb(-_FARTHEST - 1)) > 0:
+        raise Unknown
+    return arb(next((k for k in range(_FARTHEST, 0, -1) if members(arb(k)) > 0 or members(arb(-k)) > 0), 0))
+
+
+# By the name of a word of `vocabulary`, which no user's name can equal. A rule takes the Meter and the values of the arguments.
+RULES: dict[str, Callable[..., Any]] = {
+    "radius({})": _radius,
+    "finite({})": lambda _, members: -1.0 if any(members(arb(k)) > 0 for k in (-1000, 1000)) else 1.0,
+}
 
 
 def closed_form(call: Term) -> Term | None:

@@ -1,0 +1,156 @@
+"""Values that nothing constrains. Each depends only on the regime, the variable and its arguments."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from flint import arb, arb_mat, ctx, fmpq
+
+from stabproof.provers.numerics.arrays import column, diagonal
+from stabproof.provers.numerics.meters import Masses, Meter
+from stabproof.provers.numerics.quadrature import Unknown
+from stabproof.terms.sorts import BOOL, INT, MAT, OMEGA, VEC, Sort, is_number
+
+BITS = 128
+INFORMATION = "Information"  # the space whose points label the blocks of a σ-algebra
+with ctx.workprec(BITS):
+    # Two digits keep a witness readable. Halves and their like are left out, since they make terms agree by chance.
+    _SMALL = [arb(fmpq(n, 100)) for n in range(13, 88) if n % 5 and n not in (33, 67)]
+    _LARGE = [arb(fmpq(n, 10)) for n in range(13, 44) if n % 5]
+_WEIGHTS = (2, 5, 3, 7, 4, 6, 1, 9)
+
+
+class Regime(NamedTuple):
+    """What sort of model to draw. Inequalities are often tight in the degenerate ones."""
+
+    seed: int
+    dimension: int = 2
+    outcomes: int = 4  # and at most three points in any other space
+    signed: bool = False  # whether a number may be negative when nothing says so
+    level: bool = False  # whether sequences and functions are constant
+    edge: int = 0  # inequalities are met with equality: 1 for premises, 2 for hypotheses too
+    spread: int = 1  # the power to which magnitudes are raised
+    curvature: int | None = None  # 0 or 1 for the least or the most that a function's class allows
+    symmetric: bool = False  # whether a matrix is positive definite when nothing says so
+
+
+def chance(*key: object) -> float:
+    """In [0, 1). The key holds numbers only, whose hashes are the same in every process."""
+    return (hash((*key, 0x9E3779B9)) >> 11 & 0xFFFFFF) / 0x1000000
+
+
+def pick(options: Sequence[Any], *key: object) -> Any:
+    return options[int(chance(*key) * len(options))]
+
+
+class Site(NamedTuple):
+    """A variable at some arguments: those that are discrete, as numbers, and those that vary continuously."""
+
+    variable: int
+    discrete: tuple[int, ...] = ()
+    continuous: tuple[arb, ...] = ()
+
+    def at(self, argument: Any, sort: Sort) -> Site:
+        if isinstance(argument, arb) and sort == INT:
+            if not argument.is_finite():
+                raise Unknown
+            return self._replace(discrete=(*self.discrete, round(float(argument.mid().min(arb(2**60))))))
+        if isinstance(argument, arb | arb_mat):
+            numbers = [argument] if isinstance(argument, arb) else argument.entries()
+            return self._replace(continuous=(*self.continuous, *numbers))
+        if sort.kind == "product":
+            return self.at(argument[0], sort.parts[0]).at(argument[1], sort.parts[1])
+        if sort.kind == "function":
+            source, target = sort.parts
+            places = [arb(1), arb(2), arb(3)] if is_number(source) else [0] if source.kind == "space" else []
+            site = self
+            for place in places:
+                site = site.at(argument(place), target)
+            return site
+        return self._replace(discrete=(*self.discrete, int(argument > 0 if sort == BOOL else argument)))
+
+
+def number(regime: Regime, site: Site, salt: int = 0, signed: bool = False) -> arb:
+    """Small or large by its variable. It moves smoothly with continuous arguments, so that it has derivatives."""
+    key = (regime.seed, site.variable, () if regime.level else site.discrete, salt)
+    value: arb = pick(_SMALL if chance(regime.seed, site.variable, salt // 64) < 0.55 else _LARGE, *key)
+    if regime.spread > 1:
+        value = value**regime.spread
+    if site.continuous and not regime.level:
+        angle = sum([x * (0.25 + chance(*key, k)) for k, x in enumerate(site.continuous)], arb(6 * chance(*key, -1)))
+        return value * angle.sin() if signed else value * (angle.sin() / 3 + 0.75)
+    return -value if signed and chance(*key, -2) < 0.4 else value
+
+
+def drawn(regime: Regime, site: Site, sort: Sort, attempt: int, signed: bool, meter: Meter) -> Any:
+    """A value of any sort but a function's."""
+    salt, size = 64 * attempt, meter.dimension
+    key = (regime.seed, site.variable, () if regime.level else site.discrete, salt)
+    if sort == INT:
+        return arb(pick(range(2, 2 + 3 * regime.spread + attempt), *key))
+    if is_number(sort):
+        return number(regime, site, salt, signed)
+    if sort == BOOL:
+        return 1.0 if chance(regime.seed, site.variable, site.discrete, salt) < 0.6 else -1.0
+    if sort == VEC:
+        return column([number(regime, site, salt + k, signed) for k in range(size)])
+    if sort == MAT:
+        square = arb_mat(size, size, [number(regime, site, salt + k, signed) for k in range(size * size)])
+        return definite(square) if regime.symmetric else square
+    if sort.kind == "product":
+        return tuple(
+            drawn(regime, site.at(k, OMEGA), part, attempt, signed, meter) for k, part in enumerate(sort.parts)
+        )
+    if sort.kind == "function":
+        source, target = sort.parts
+        return lambda x: drawn(regime, site.at(x, source), target, attempt, signed, meter)
+    if sort.name == INFORMATION:
+        return _block(regime, site)
+    return pick(meter.points(sort), regime.seed, site.variable, site.discrete, salt)[0]
+
+
+def definite(square: arb_mat) -> arb_mat:
+    """A positive definite matrix of about the same size."""
+    size = square.nrows()
+    lengths = [abs(square[k, k]) for k in range(size)]
+    result = diagonal(lengths, size)
+    for i in range(size):
+        for j in range(i):
+            result[i, j] = result[j, i] = lengths[i].min(lengths[j]) * square[i, j] / (1 + abs(square[i, j])) / size
+    return result
+
+
+def _block(regime: Regime, site: Site) -> int:
+    """The label of an outcome under a σ-algebra. One with an index grows with it, so it is a filtration."""
+    *indices, outcome = site.discrete or (0,)
+    halvings = 1 if not indices else min(max(2 + regime.seed % 2 - indices[0], 0), 8)
+    return outcome >> halvings
+
+
+class Spaces(Meter):
+    """Every space has a few points here. On the reals or the vectors they only stand in for the whole."""
+
+    def __init__(self, regime: Regime, work: int) -> None:
+        super().__init__(work, 60, regime.dimension)
+        self.regime, self.memo, self.horizon = regime, {}, 7
+        self._points: dict[Sort, Masses] = {}
+
+    def points(self, sort: Sort) -> Masses:
+        if sort.kind in ("points", "product"):
+            return super().points(sort)
+        self.estimated |= sort.kind != "space"
+        if sort not in self._points:
+            self._points[sort] = self._few(sort)
+        return self._points[sort]
+
+    def _few(self, sort: Sort) -> Masses:
+        regime = self.regime
+        if sort == OMEGA:
+            weights = [_WEIGHTS[(regime.seed + k) % len(_WEIGHTS)] for k in range(regime.outcomes)]
+            return [(k, arb(fmpq(weight, sum(weights)))) for k, weight in enumerate(weights)]
+        count = min(regime.outcomes, 3)
+        if sort.kind == "space" or sort == INT:
+            return [(arb(k + 1) if sort == INT else k, arb(1)) for k in range(count)]
+        varied = regime._replace(level=False)
+        return [(drawn(varied, Site(k), sort, 0, regime.signed, self), arb(1)) for k in range(count)]
