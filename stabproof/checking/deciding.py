@@ -55,7 +55,14 @@ def key_of(task: Task, extras: Extras) -> str:
         [[term.key for term in terms] for terms in (claim.hypotheses, claim.declared)],
         (claim.conclusion.key, claim.conclusion.hint, type(claim).__name__),
         [(c.name, c.statement.key, c.local, [(name, value.key) for name, value in c.values]) for c in task.citations],
-        (task.prove, task.refute, task.satisfy, extras, isinstance(task.library, Library) and task.library.whole),
+        (
+            task.methods,
+            task.prove,
+            task.refute,
+            task.satisfy,
+            extras,
+            isinstance(task.library, Library) and task.library.whole,
+        ),
     )
 
 
@@ -187,4 +194,4 @@ def _may_cite(task: Task, lemma: Lemma) -> bool:
 
 
 def _stamp(task: Task) -> str:
-    return task.library.stamp if isinstance(task.library, Library) else ""
+    return task.library.version if isinstance(task.library, Library) else ""

@@ -106,6 +106,16 @@ def _algebra() -> list[Prover]:
     ]
 
 
+def _lemmas() -> list[Prover]:
+    from stabproof.provers.lemmas import unasked
+
+    return [
+        Prover(Method.LEMMAS, unasked.by_named_lemmas, STANDARD, 12, 0.6),
+        Prover(Method.LEMMAS, unasked.by_specific_lemmas, STANDARD, 49, 0.8),
+        Prover(Method.LEMMAS, unasked.by_any_lemmas, FULL, 56),
+    ]
+
+
 def _numerics() -> list[Prover]:
     from stabproof.provers.numerics.boxes import by_enclosure, by_evaluation
 
@@ -222,6 +232,7 @@ Subject = Callable[[], list[Prover]]
 SUBJECTS: dict[Subject, frozenset[str] | None] = {
     _algebra: None,
     _numerics: None,
+    _lemmas: None,
     _calculus: ELEMENTARY | _of("pow binomial polygamma has_derivative limit_left limit_right"),
     _sums: _of("sum summable sum_ext factorial binomial pow"),
     _integrals: _of("integral integrable integral_ext"),

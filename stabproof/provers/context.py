@@ -92,6 +92,7 @@ class Context:
         self.clock = Clock()
         self.deadline = self.clock.now() + seconds
         self.library = library
+        self.methods: tuple[str, ...] = ()  # what the prose calls the method, such as "jensen"
         self.effort = Effort.FULL
         self.depth = 0
         self.excluded: frozenset[Method | tuple[Method, Hashable]] = frozenset()

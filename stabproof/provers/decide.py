@@ -27,7 +27,7 @@ _Stage = tuple[Callable[[Context], Attempt | None], float]  # a search, and its 
 
 
 def decide(task: Task) -> Attempt:
-    context = new_context(map(assume, task.claim.facts), task.seconds, task.library)
+    context = new_context(map(assume, task.claim.facts), task.seconds, task.library).changed(methods=task.methods)
     refusals: list[str] = []
     for stage, share in _stages(task):
         try:

@@ -44,6 +44,7 @@ class Method(StrEnum):
     INTEGRANDS = "comparison of integrands"
     INTEGRATION = "integration of a pointwise bound"
     INTERVALS = "interval bounds"
+    LEMMAS = "a lemma of the library"
     LIMITS = "limits"
     LINEAR = "linear arithmetic"
     LINEAR_SUMS = "linearity of sums"

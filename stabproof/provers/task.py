@@ -6,8 +6,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from stabproof.kernel.theorem import Lemma, Theorem
+from stabproof.terms.build import OO, absolute, forall, integ
 from stabproof.terms.claims import Claim, Witness
-from stabproof.terms.tree import Term
+from stabproof.terms.sorts import OMEGA, REAL, function
+from stabproof.terms.tree import Term, var
+from stabproof.terms.vocabulary import OUTCOME
+
+_X = var("X", function(OMEGA, REAL))
+# "Every expectation is finite", for a paper's standard assumptions. It is true where the outcomes are finitely many.
+FINITE_MEANS = forall(_X, integ(OUTCOME, absolute(_X(OUTCOME))) < OO)
 
 
 @dataclass(frozen=True)
@@ -28,13 +35,14 @@ class Citation:
 class Task:
     """Decide one claim within about `seconds`.
 
-    `library` holds the lemmas that provers may cite unasked. It is only read by name, so it may load lazily.
+    `library` holds the lemmas that provers may cite unasked. They search it if it is `Indexed`.
     """
 
     claim: Claim
     seconds: float = 10
     citations: tuple[Citation, ...] = ()
     library: Mapping[str, Lemma] = field(default_factory=dict)
+    methods: tuple[str, ...] = ()  # names that the prose gives, such as "jensen": their lemmas are tried first
     prove: bool = True  # look for a proof
     refute: bool = True  # look for a witness too
     doubted: bool = False  # look long for a witness before any costly proof

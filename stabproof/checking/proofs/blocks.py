@@ -10,18 +10,20 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from stabproof.checking.deciding import Extras
 from stabproof.checking.proofs.imports import Loader
-from stabproof.checking.proofs.library import BUNDLED, Library, is_library_file
+from stabproof.checking.proofs.library import BUNDLED, Library, heading_of, is_library_file
 from stabproof.checking.proofs.obligations import Obligation, Plan, plan
 from stabproof.checking.proofs.variants import variant
 from stabproof.checking.results import FALSE_VERDICTS, Outcome, Result, Step
 from stabproof.checking.settings import Settings
 from stabproof.errors import InputError
-from stabproof.kernel.theorem import Rejected, Theorem
+from stabproof.kernel.theorem import Lemma, Rejected, Theorem
 from stabproof.kernel.verdicts import Verdict
+from stabproof.provers.lemmas.index import BROAD, Heading, heads_of
 from stabproof.provers.task import Attempt, Task
 from stabproof.syntax.blocks import Block, ProofFile
 from stabproof.terms.build import FALSE, TRUE
@@ -33,6 +35,8 @@ if TYPE_CHECKING:
     from stabproof.checking.checker import Checker, Ticket
 
 _HOLDS = (Verdict.PROVED, Verdict.ASSUMED)
+_CITABLE = ("lemma", "theorem")
+_MOST_OFFERED = 30
 _VERDICT_ONLY = Extras(repair=False, review=False)
 
 
@@ -52,6 +56,7 @@ class Proofs:
         self._started: dict[Block, _Started] = {}
         self._results: dict[Block, Result] = {}
         self._instances: dict[Block, list[Block]] = defaultdict(list)
+        self._offers: dict[ProofFile, dict[Block, Heading]] = {}
         # Of each block that marks a constant, the theorems of its steps.
         self._steps: dict[Block, dict[Claim, Theorem | None]] = {}
 
@@ -137,6 +142,8 @@ class Proofs:
 
         def submit(task: Task) -> Ticket:
             task = replace(task, seconds=seconds, library=alone.library, satisfy=task.satisfy and satisfy)
+            if not borrowed and not task.citations:
+                task = replace(task, library=self._offering(block, task.claim))
             if borrowed:
                 return self._checker.submit(replace(task, refute=False), _VERDICT_ONLY, urgent)
             # A task that may not be refuted is no step of the author's.
@@ -161,7 +168,39 @@ class Proofs:
             earlier += imported.blocks
         return self._checker.library.only(each.name for each in earlier)
 
+    def _offering(self, block: Block, claim: Claim) -> Library:
+        """The block's library, with the nearest of the user's lemmas that share a head with the claim."""
+        path, file = self.loader.home[block]
+        library, heads = self.library_for(block), heads_of([claim.conclusion])
+        if is_library_file(path) or not heads:
+            return library
+        if file not in self._offers:
+            visible = [each for each in file.names.values() if isinstance(each, Block) and each.kind in _CITABLE]
+            own = [each for each in visible if not is_library_file(self.loader.home[each][0])]
+            self._offers[file] = {each: heading_of(each) for each in reversed(own)}
+        earlier = (
+            (heading, Lemma(each.name, each.claim.statement))
+            for each, heading in self._offers[file].items()
+            if (heads & heading.shown) - BROAD or (heads & heading.shown and self.loader.home[each][1] is not file)
+            if self.loader.home[each][1] is not file or each.place.line < block.place.line
+        )
+        return replace(library, own=tuple(islice(earlier, _MOST_OFFERED)))
+
+    def _sure(self, block: Block, ticket: Ticket | None) -> Ticket | None:
+        """A ticket whose proof takes none of the user's lemmas unasked but those that are proved."""
+        while ticket and isinstance(library := ticket.task.library, Library) and (theorem := ticket.attempt.theorem):
+            names = self.loader.home[block][1].names
+            taken = [names[lemma.name] for _, lemma in library.own if lemma in theorem.lemmas]
+            self._check(blocks := [each for each in taken if isinstance(each, Block)])
+            unsure = {each.name for each in blocks if self._results[each].verdict != Verdict.PROVED}
+            if not unsure:
+                break
+            rest = replace(library, own=tuple(each for each in library.own if each[1].name not in unsure))
+            ticket = self._checker.submit(replace(ticket.task, library=rest), _extras(block), urgent=True)
+        return ticket
+
     def _finish(self, block: Block, started: _Started) -> Result:
+        started = replace(started, tickets=[self._sure(block, ticket) for ticket in started.tickets])
         name = block.name if block.kind in ("lemma", "theorem") else None
         if block.kind == "axiom":
             return _result(block, self._axiom(block, started.tickets[0]), ())

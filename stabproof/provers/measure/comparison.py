@@ -14,7 +14,7 @@ from typing import NamedTuple
 from stabproof.kernel.linearity import as_one_integral
 from stabproof.kernel.logic import generalize, modus_ponens
 from stabproof.kernel.theorem import Theorem
-from stabproof.provers.measure.arithmetic import by_routine
+from stabproof.provers.algebra.routine import by_routine
 from stabproof.provers.measure.expansion import as_sum
 from stabproof.provers.measure.integrable import Integrable, combination, follows, integrated, zero
 from stabproof.provers.measure.known_integrals import Table

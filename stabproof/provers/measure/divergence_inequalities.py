@@ -13,9 +13,9 @@ from stabproof.kernel.algebra import normal_form
 from stabproof.kernel.logic import instantiate, tautology
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.algebra.rewriting import by_finiteness
+from stabproof.provers.algebra.routine import by_routine
 from stabproof.provers.context import Context, Effort, OutOfTime
 from stabproof.provers.measure import normals
-from stabproof.provers.measure.arithmetic import by_routine
 from stabproof.provers.measure.elimination import eliminate
 from stabproof.provers.measure.expansion import as_sum
 from stabproof.provers.measure.memo import memoised

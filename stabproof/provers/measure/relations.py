@@ -13,8 +13,8 @@ from itertools import takewhile
 from stabproof.kernel.logic import discharge
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.algebra import arithmetic
+from stabproof.provers.algebra.routine import by_routine
 from stabproof.provers.context import Context
-from stabproof.provers.measure.arithmetic import by_routine
 from stabproof.provers.measure.comparison import compare
 from stabproof.provers.measure.finite_sums import sums_as_columns
 from stabproof.provers.measure.integrable import follows

@@ -16,7 +16,7 @@ from flint import arb_mat
 
 from stabproof.kernel.logic import generalize, instantiate
 from stabproof.kernel.theorem import Theorem
-from stabproof.provers.measure.arithmetic import by_routine
+from stabproof.provers.algebra.routine import by_routine
 from stabproof.provers.measure.integrable import Integrable, combination, follows, integrated, zero
 from stabproof.provers.measure.known_integrals import Table
 from stabproof.provers.measure.samples import Samples

@@ -1,4 +1,4 @@
-"""Arithmetic in which integrals are mere atoms. It is asked often and mostly in vain, so it uses few methods."""
+"""Arithmetic in which all else is an atom. It is asked often and mostly in vain, so it uses few methods."""
 
 from __future__ import annotations
 

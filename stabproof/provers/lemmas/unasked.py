@@ -1,0 +1,170 @@
+"""A goal from lemmas that nobody cited.
+
+The index proposes lemmas, and matching gives their instances at the goal's terms. Hypotheses are costly to prove, so
+each lemma is first asked whether it would give the goal by arithmetic. Failing that, all are handed to the provers.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+
+from stabproof.kernel.logic import cite, instantiate
+from stabproof.kernel.theorem import Theorem
+from stabproof.provers.algebra.routine import by_routine
+from stabproof.provers.context import Context, Effort
+from stabproof.provers.lemmas.index import BROAD, Heading, Indexed, heads_of
+from stabproof.provers.lemmas.instances import Matcher
+from stabproof.provers.methods import Method
+from stabproof.provers.tactics import cut, right
+from stabproof.terms.substitution import operations
+from stabproof.terms.tree import Term
+
+_MOST_NESTED = 3  # lemmas for the hypotheses of lemmas
+_DEEPEST = 8
+_MOST_LEMMAS = 40
+_MOST_INSTANCES = 4  # of one lemma
+
+_Choice = Callable[[Heading, frozenset[str], frozenset[str]], bool]
+
+
+def by_named_lemmas(goal: Term, context: Context) -> Theorem | None:
+    """Those that the prose names, and the bundled ones on a built-in word, before that is written out."""
+    if not context.methods and not any("{" in name for name in operations(goal)):
+        return None
+    named = _named(context)
+
+    def chosen(heading: Heading, own: frozenset[str], all_: frozenset[str]) -> bool:
+        return heading.name in named or (not heading.own and _is_specific(heading, own, all_))
+
+    return _by_lemmas(goal, context, chosen)
+
+
+def by_specific_lemmas(goal: Term, context: Context) -> Theorem | None:
+    return _by_lemmas(goal, context, _is_specific)
+
+
+def by_any_lemmas(goal: Term, context: Context) -> Theorem | None:
+    """Also those on sums, integrals and the like in general, and those that bring in a head of their own."""
+
+    def chosen(heading: Heading, own: frozenset[str], all_: frozenset[str]) -> bool:
+        if heading.own:
+            return not own.isdisjoint(heading.shown)
+        shared = own & heading.shown
+        return heading.given - heading.shown - BROAD <= all_ and bool(
+            shared - BROAD or shared == heading.shown != set()
+        )
+
+    return _by_lemmas(goal, context, chosen) if context.depth <= 2 else None
+
+
+def sign_by_lemmas(goal: Term, context: Context) -> Theorem | None:
+    """A comparison of one term with 0, from a lemma that states it."""
+    if context.has_used(Method.LEMMAS, goal):
+        return None
+    inner = context.having_used(Method.LEMMAS, goal)
+    for group in _instances(goal, context, lambda heading, *heads: heading.is_sign and _is_specific(heading, *heads)):
+        known = [found for each in group if (found := inner.discharged(each))]
+        if known and (proof := inner.knowing(*known).quick(goal)):
+            return proof
+    return None
+
+
+def _named(context: Context) -> set[str]:
+    library = context.library
+    return {name for each in context.methods for name in library.named(each)} if isinstance(library, Indexed) else set()
+
+
+def _is_specific(heading: Heading, own: frozenset[str], all_: frozenset[str]) -> bool:
+    """Whether the lemma and the goal share a head that is not broad, and the problem has all of the lemma's."""
+    heads = heading.shown | heading.given
+    if heading.own:
+        return bool((own & heading.shown) - BROAD)
+    return heads - BROAD <= all_ and bool(heads - BROAD) and bool(own & (heading.shown - BROAD or heading.shown))
+
+
+def _instances(goal: Term, context: Context, chosen: _Choice) -> Iterator[list[Theorem]]:
+    """For each lemma that speaks of the goal's terms, its best instances, with their hypotheses still in front."""
+    if not isinstance(library := context.library, Indexed):
+        return
+    with context.clock.paused():
+        own = heads_of([goal])
+        headings = library.headings if own or context.methods else []
+    all_ = own | context.kept("heads", lambda: heads_of(context.formulas)) if headings else own
+    found = [heading for heading in headings if chosen(heading, own, all_)]
+    found.sort(key=lambda heading: (not heading.own, len(heading.shown - own) - len(heading.shown & own)))
+    for heading in found[:_MOST_LEMMAS]:
+        context.check_time()
+        with context.clock.paused():
+            lemma = library.get(heading.name)
+        if lemma is not None:
+            group = context.kept(("instances of", lemma, goal), lambda: _at_goal(cite(*lemma), goal, context))  # noqa: B023
+            if group:
+                yield group
+
+
+def _at_goal(source: Theorem, goal: Term, context: Context) -> list[Theorem]:
+    matcher = context.kept(("matcher", goal), lambda: Matcher(goal, context))
+    complete = (
+        instantiate(opened.theorem, *(found.values[unknown] for unknown in opened.unknowns))
+        for found, opened in matcher.matches(source, {})
+        if found.anchored and matcher.is_complete(found, opened)
+    )
+    return list({each.conclusion: each for each in islice(complete, _MOST_INSTANCES)}.values())
+
+
+def _by_lemmas(goal: Term, context: Context, chosen: _Choice) -> Theorem | None:
+    if context.depth > _DEEPEST or context.uses(Method.LEMMAS) >= _MOST_NESTED or context.has_used(Method.LEMMAS, goal):
+        return None
+    inner = context.having_used(Method.LEMMAS, goal)
+    tried: set[Term] = context.kept(("lemmas tried", goal, context.effort), set)
+    groups = list(_instances(goal, context, chosen))
+    fresh = [group for group in groups if group[0].conclusion not in tried]
+    for group in fresh:
+        if (proof := _from_one(goal, group, inner)) is not None:
+            return proof
+    proof = _from_all(goal, groups, inner) if fresh else None
+    tried.update(group[0].conclusion for group in fresh)
+    return proof
+
+
+def _conclusion(instance: Theorem) -> Term:
+    return right(instance) if instance.conclusion.op == "implies" else instance.conclusion
+
+
+def _discharged(instance: Theorem, context: Context, effort: Effort) -> Theorem | None:
+    return context.limited(0.4 * context.remaining, lambda inner: inner.discharged(instance, effort))
+
+
+def _from_one(goal: Term, group: Sequence[Theorem], context: Context) -> Theorem | None:
+    plain = context.without(Method.LEMMAS)
+    if by_routine(goal, plain.assuming(*map(_conclusion, group))) is None:
+        return None
+    known = []
+    for instance in group:
+        if (rest := by_routine(goal, plain.assuming(_conclusion(instance)))) is not None:
+            if (found := _discharged(instance, context, context.effort)) is not None:
+                return cut(rest, found)
+        elif (found := _discharged(instance, context, Effort.STANDARD)) is not None:
+            known.append(found)
+    return by_routine(goal, plain.knowing(*known)) if len(known) > 1 else None
+
+
+def _from_all(goal: Term, groups: Sequence[Sequence[Theorem]], context: Context) -> Theorem | None:
+    """Every lemma that a proof cites is checked in the run, so those that arithmetic does without are left out."""
+    plain = context.without(Method.LEMMAS)
+    known = [
+        found for group in groups if (found := [each for one in group if (each := plain.discharged(one, Effort.QUICK))])
+    ]
+
+    def by_arithmetic(chosen: Sequence[Sequence[Theorem]]) -> Theorem | None:
+        return by_routine(goal, plain.knowing(*(each for group in chosen for each in group)))
+
+    if not known:
+        return None
+    if (proof := by_arithmetic(known)) is None:
+        return plain.knowing(*(each for group in known for each in group)).prove(goal, Effort.STANDARD)
+    for group in known[:]:
+        if (leaner := by_arithmetic([each for each in known if each is not group])) is not None:
+            proof, known = leaner, [each for each in known if each is not group]
+    return proof
