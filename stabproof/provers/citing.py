@@ -25,12 +25,12 @@ _NARROW_SECONDS = 1.0
 class NotApplied(Exception):
     """A cited result gives nothing here. The message says why."""
 
-    def __init__(self, citation: Citation, why: str) -> None:
+    def __init__(self, citation: Citation, why: str, hypothesis: Term | None = None) -> None:
         super().__init__(f"`{citation.name}` {why}")
-        self.citation = citation
+        self.citation, self.hypothesis = citation, hypothesis
 
 
-class _Applied(NamedTuple):
+class Applied(NamedTuple):
     theorem: Theorem
     anchored: bool
     missing: Term | None  # a hypothesis that kept a better match from applying
@@ -43,7 +43,7 @@ def prove_citing(goal: Term, context: Context, citations: Sequence[Citation]) ->
     options, others = [], []
     for citation, source in zip(citations, sources, strict=True):
         if not citation.local:
-            others.append(_applications(citation, source, goal, context))
+            others.append(applications(citation, source, goal, context))
             options.append((citation, [next(others[-1])]))
             context = _with(context, options[-1][1])
         elif citation.values:
@@ -74,7 +74,7 @@ def prove_citing(goal: Term, context: Context, citations: Sequence[Citation]) ->
 
 
 def _needs(citation: Citation, hypothesis: Term) -> NotApplied:
-    return NotApplied(citation, f"needs {to_text(hypothesis)}, which does not follow from the hypotheses")
+    return NotApplied(citation, f"needs {to_text(hypothesis)}, which does not follow from the hypotheses", hypothesis)
 
 
 def _as_cited(context: Context) -> Context | None:
@@ -89,7 +89,7 @@ def _about_distributions(fact: Theorem) -> bool:
     return "distribution" in operations(fact.conclusion)
 
 
-def _with(context: Context, applied: Sequence[_Applied]) -> Context:
+def _with(context: Context, applied: Sequence[Applied]) -> Context:
     return _citing(context, [each.theorem for each in applied])
 
 
@@ -108,13 +108,13 @@ def _source(citation: Citation) -> Theorem:
     return tautology(citation.statement, *map(assume, conjuncts(citation.statement)))
 
 
-def _at_values(citation: Citation, source: Theorem, goal: Term, context: Context) -> list[_Applied]:
+def _at_values(citation: Citation, source: Theorem, goal: Term, context: Context) -> list[Applied]:
     """Each part of a fact that speaks of the named variables, at their values."""
-    names, applied, refusals = {f"?{name}" for name, _ in citation.values}, list[_Applied](), []
+    names, applied, refusals = {f"?{name}" for name, _ in citation.values}, list[Applied](), []
     for clause in clauses_of(source):
         if not names.isdisjoint(variable.data for variable in clause.variables):
             try:
-                applied += _applications(citation, clause.theorem, goal, context)
+                applied += applications(citation, clause.theorem, goal, context)
             except NotApplied as refusal:
                 refusals.append(refusal)
     if not applied:
@@ -122,7 +122,7 @@ def _at_values(citation: Citation, source: Theorem, goal: Term, context: Context
     return applied
 
 
-def _using_all(proof: Theorem, options: list[tuple[Citation, list[_Applied]]], context: Context) -> Theorem:
+def _using_all(proof: Theorem, options: list[tuple[Citation, list[Applied]]], context: Context) -> Theorem:
     """A result counts as used if it speaks of the step's own terms, or if the step does not follow without it."""
     used = []
     for citation, applied in options:
@@ -139,7 +139,7 @@ def _using_all(proof: Theorem, options: list[tuple[Citation, list[_Applied]]], c
     return tautology(proof.conclusion, proof, *used)
 
 
-def _applications(citation: Citation, source: Theorem, goal: Term, context: Context) -> Iterator[_Applied]:
+def applications(citation: Citation, source: Theorem, goal: Term, context: Context) -> Iterator[Applied]:
     """The best few instances whose hypotheses follow: at least one, or else `NotApplied`."""
     matcher = Matcher(goal, context)
     candidates = matcher.matches(source, dict(citation.values), citation.local)
@@ -156,7 +156,7 @@ def _applications(citation: Citation, source: Theorem, goal: Term, context: Cont
             best = max(best, found.score)
             if result.conclusion not in applied:
                 applied.add(result.conclusion)
-                yield _Applied(result, found.anchored, missing)
+                yield Applied(result, found.anchored, missing)
         elif missing is None:
             missing = result
     if applied:

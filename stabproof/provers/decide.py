@@ -110,7 +110,7 @@ def _first_reason(refusals: list[str], context: Context) -> str:
 
 
 def _proved(theorem: Theorem | None, context: Context) -> Attempt | None:
-    return None if theorem is None else Attempt(theorem, method=_method(theorem, context))
+    return None if theorem is None else Attempt(theorem, method=method_of(theorem, context))
 
 
 def _look(task: Task, thorough: bool, context: Context) -> Attempt | None:
@@ -138,11 +138,11 @@ def _with_cases(task: Task, attempt: Attempt, context: Context) -> Attempt:
     contradiction = context.limited(0.2, by_instances) or context.prove_within(0.5, FALSE)
     contradiction = contradiction or context.limited(0.5, by_denial)
     if contradiction is not None:
-        return Attempt(contradiction, method=_method(contradiction, context))
+        return Attempt(contradiction, method=method_of(contradiction, context))
     return Attempt(attempt.theorem, method=attempt.method, warnings=(NO_POINT,))
 
 
-def _method(theorem: Theorem, context: Context) -> str:
+def method_of(theorem: Theorem, context: Context) -> str:
     """The name of the prover nearest the conclusion, looking at a claim's relation before its definedness."""
     pending, seen = [theorem], set()
     while pending:

@@ -98,6 +98,13 @@ class Pool:
             self._changed.notify()
         return job
 
+    def hurry(self, job: Job) -> None:
+        """Let a job go first, since someone now waits for it."""
+        with self._changed:
+            if job in self._waiting:
+                self._waiting.remove(job)
+                self._waiting.appendleft(job)
+
     def prepare(self, *modules: str) -> None:
         """Start a worker ahead of the first job, so that it loads these modules while the input is being read."""
         with self._changed:

@@ -1,0 +1,7 @@
+"""Following one step of a paper: from all that is in force there, find the few premises that give it, and a proof.
+
+obligations   what a worker is asked, and what it answers
+peeling       what is left of a step once its sides' common parts are cancelled
+relevance     which sets of premises are worth a try
+search        the tries, in order of cost, and the checks on a proof that is found
+"""

@@ -1,0 +1,205 @@
+"""The search for one step's proof.
+
+1. Finite models tell which sets of premises could give the step. Provers run on those alone, cheap ones first.
+2. A proof that used a premise of low trust is tried again without it.
+3. Its premises are checked for a contradiction, from which anything would follow, and mpmath gives its opinion.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from stabproof.kernel.theorem import Rejected, Theorem
+from stabproof.kernel.verdicts import Verdict
+from stabproof.provers.citing import NotApplied, applications
+from stabproof.provers.context import Context, Effort
+from stabproof.provers.contradiction import by_instances
+from stabproof.provers.decide import NO_POINT, method_of
+from stabproof.provers.following.obligations import Following, Obligation, Trust, Unmet, facts_of
+from stabproof.provers.following.peeling import peeled
+from stabproof.provers.following.relevance import Plan, Relevance
+from stabproof.provers.numerics.finite import probe
+from stabproof.provers.numerics.review import second_opinion
+from stabproof.provers.strategy import new_context
+from stabproof.provers.tactics import assume
+from stabproof.provers.task import FINITE_MEANS, Citation
+from stabproof.terms.build import FALSE, negation
+from stabproof.terms.claims import Claim
+from stabproof.terms.tree import Term
+
+# For each pass, its share of the time that is left.
+_PASSES = ((Effort.QUICK, 0.2), (Effort.STANDARD, 0.7), (Effort.FULL, 1.0))
+_BLIND = 0.5  # the share of the time for a step of which the finite models can't tell
+_BRIEF = 0.15  # seconds for a side question
+_MOST_UNMET = 4
+
+
+class _Proof(NamedTuple):
+    theorem: Theorem
+    used: tuple[int, ...]
+    unmet: tuple[Unmet, ...]
+    seconds: float
+
+
+class _Applied(NamedTuple):
+    instances: tuple[Theorem, ...] = ()
+    unmet: tuple[Unmet, ...] = ()
+
+
+def follow(obligation: Obligation) -> Following:
+    return _Search(obligation).run()
+
+
+class _Search:
+    def __init__(self, obligation: Obligation) -> None:
+        self.obligation, self.offers, self.goal = obligation, obligation.offers, obligation.goal
+        self.root = new_context([], obligation.seconds, obligation.library)
+        self.root.methods = obligation.methods
+        self.relevance = Relevance(self.goal, peeled(self.goal, lambda _: True), self.offers)
+        self._contexts: dict[Plan, Context] = {}
+        self._prospects: dict[Plan, str] = {}
+        self._applied: dict[int, _Applied] = {}
+
+    def run(self) -> Following:
+        if (proof := self._first_proof()) is not None:
+            return self._checked(self._improved(proof))
+        prospects = set(self._prospects.values())
+        crashes = self.root.notes.crashes
+        return Following(
+            unmet=tuple(each for applied in self._applied.values() for each in applied.unmet),
+            blocked=f"internal error in {crashes[0]}" if crashes else "",
+            needs=self._needs(),
+            plausible=True if "holds" in prospects else False if prospects == {"fails"} else None,
+        )
+
+    def _first_proof(self) -> _Proof | None:
+        repeated = [at for at, offer in enumerate(self.offers) if offer.term == self.goal and offer.trust < Trust.GUESS]
+        bare = self.relevance.completed([])
+        for plan in (bare, *[self.relevance.completed(repeated[:1])] * bool(repeated)):
+            if proof := self._try(plan, Effort.QUICK, 0.1 * self.root.remaining):
+                return proof
+        plans = [plan for plan in self.relevance.plans() if self._prospect(plan) != "fails"]
+        first_holding = next((plan for plan in plans if self._prospect(plan) == "holds"), None)
+        if first_holding is None:
+            self.root = self.root.within(_BLIND * self.root.remaining)
+        weights = [3 if plan == first_holding else 1 for plan in plans]
+        for effort, share in _PASSES:
+            spared = (1 - share) * self.root.remaining
+            for at, plan in enumerate(plans):
+                seconds = (self.root.remaining - spared) * weights[at] / sum(weights[at:])
+                if proof := self._try(plan, effort, seconds):
+                    return proof
+        return None
+
+    def _try(self, plan: Plan, effort: Effort, seconds: float) -> _Proof | None:
+        started = self.root.clock.now()
+        context = self._context(plan).changed(deadline=started + seconds)
+        theorem = None
+        with suppress(Rejected):
+            theorem = context.prove_within(seconds, self.obligation.target, effort)
+        if theorem is None:
+            return None
+        unmet = tuple(each for at in plan for each in self._applied.get(at, _Applied()).unmet)
+        unmet = tuple(each for each in unmet if each.hypothesis in theorem.hypotheses)
+        used = self.obligation.behind(theorem, (*plan, *self._for_lemmas()))
+        return _Proof(theorem, used, unmet, self.root.clock.now() - started)
+
+    def _context(self, plan: Plan) -> Context:
+        if plan not in self._contexts:
+            plain = [at for at in plan if not self.offers[at].lemma]
+            instances = [each for at in plan if self.offers[at].lemma for each in self._apply(at).instances]
+            context = self._knowing(plain).knowing(*instances)
+            chosen = {self.offers[at].term for at in plain if at in self.relevance.heavy}
+            wanted = {fact for term in chosen for fact in facts_of(term)} | {each.conclusion for each in instances}
+            self._contexts[plan] = context.changed(focus=tuple(f for f in context.facts if f.conclusion in wanted))
+        return self._contexts[plan]
+
+    def _knowing(self, offers: Iterable[int]) -> Context:
+        return self.root.only(map(assume, self.obligation.claim(offers).facts))
+
+    def _prospect(self, plan: Plan) -> str:
+        if plan not in self._prospects:
+            given = self.obligation.claim(at for at in plan if not self.offers[at].lemma).hypotheses
+            instances = (each.conclusion for at in plan if self.offers[at].lemma for each in self._apply(at).instances)
+            formulas = [formula for formula in (*given, *instances) if formula != FINITE_MEANS]
+            with self.root.clock.paused():  # it is bounded by counts
+                self._prospects[plan] = probe(formulas, self.goal)
+        return self._prospects[plan]
+
+    def _for_lemmas(self) -> list[int]:
+        """What the hypotheses of a lemma may be proved from."""
+        return [at for at, offer in enumerate(self.offers) if not offer.lemma and offer.trust < Trust.GUESS]
+
+    def _apply(self, at: int) -> _Applied:
+        if at not in self._applied:
+            context = self._knowing(self._for_lemmas())
+            self._applied[at] = context.limited(0.3 * self.root.remaining, partial(self._instances, at)) or _Applied()
+        return self._applied[at]
+
+    def _instances(self, at: int, context: Context) -> _Applied:
+        """A lemma at the step's terms. A hypothesis that can't be proved is assumed, and reported."""
+        (statement,) = facts_of(self.offers[at].term)
+        citation, unmet, given = Citation("", statement, local=True), list[Unmet](), context
+        for _ in range(_MOST_UNMET + 1):
+            try:
+                found = list(applications(citation, assume(statement), self.goal, context))
+                missing = None if found[0].anchored else found[0].missing
+            except NotApplied as refusal:
+                found, missing = [], refusal.hypothesis
+            if missing is None:
+                if unmet and not any(each.anchored for each in found):
+                    break
+                usable = not any(each.denied for each in unmet)
+                return _Applied(tuple(each.theorem for each in found if usable), tuple(unmet))
+            unmet.append(Unmet(at, missing, given.prove(negation(missing), Effort.STANDARD) is not None))
+            context = context.assuming(missing)
+        return _Applied()
+
+    def _trust(self, proof: _Proof) -> Trust:
+        return max((self.offers[at].trust for at in proof.used), default=Trust.FIRM) if not proof.unmet else Trust.GUESS
+
+    def _improved(self, proof: _Proof) -> _Proof:
+        while (trust := self._trust(proof)) > Trust.FIRM:
+            doubtful = {each.offer for each in proof.unmet}
+            kept = [at for at in proof.used if self.offers[at].trust < trust and at not in doubtful]
+            plan = tuple(at for at in self.relevance.completed(kept) if self.offers[at].trust < trust)
+            if self._prospect(plan) == "fails":
+                break
+            better = self._try(plan, Effort.FULL, 2 * proof.seconds + _BRIEF)
+            if better is None or self._trust(better) >= trust:
+                break
+            proof = better
+        return proof
+
+    def _checked(self, proof: _Proof) -> Following:
+        claim = self.obligation.claim(at for at in proof.used if self.offers[at].term != FINITE_MEANS)
+        claim = Claim((*claim.hypotheses, *(each.hypothesis for each in proof.unmet)), self.goal)
+        found = Following(proof.theorem, proof.used, proof.unmet, method_of(proof.theorem, self.root))
+        if claim.facts and probe(claim.hypotheses, FALSE) != "fails":
+            if self._contradict(claim.facts):
+                return Following(contradictory=proof.used)
+            found = replace(found, warnings=(NO_POINT,) * bool(proof.used))
+        objection, warnings = second_opinion(claim, Verdict.PROVED, None)
+        if objection:
+            return Following(blocked=f"internal error: the kernel found this proved, but {objection}")
+        return replace(found, warnings=(*found.warnings, *warnings))
+
+    def _aside(self, context: Context) -> Context:
+        """With time of its own, since a proof may have come at the last moment."""
+        return context.changed(deadline=self.root.clock.now() + _BRIEF)
+
+    def _contradict(self, facts: Sequence[Term]) -> bool:
+        context = self._aside(self.root.only(map(assume, facts)))
+        with suppress(Rejected):
+            found = context.limited(_BRIEF / 2, by_instances) or context.prove_within(_BRIEF, FALSE, Effort.STANDARD)
+            return found is not None
+        return False
+
+    def _needs(self) -> Term | None:
+        context = self._aside(self._context(self.relevance.completed([])))
+        core = peeled(self.goal, lambda term: context.prove_within(_BRIEF, term > 0, Effort.QUICK) is not None)
+        return None if core == self.goal else core

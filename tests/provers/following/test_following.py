@@ -1,0 +1,63 @@
+"""Choosing a step's premises, and peeling what its sides share."""
+
+import pytest
+
+from stabproof.kernel.verdicts import Verdict, judge
+from stabproof.provers.following.obligations import Obligation, Offer, Trust
+from stabproof.provers.following.peeling import peeled
+from stabproof.provers.following.search import follow
+from stabproof.syntax.claims import parse_claim
+from stabproof.terms.printing import to_text
+
+FIRM, STANDARD, ASSERTED, GUESS = Trust
+
+
+def obligation(goal, *offers, lemma=False):
+    claim = parse_claim(goal, ["function g", *(text for text, _ in offers)])
+    given = zip(claim.hypotheses, offers, strict=True)
+    listed = (Offer(term, trust, lemma=lemma and term.op == "forall") for term, (_, trust) in given)
+    return Obligation(claim.conclusion, offers=tuple(listed), seconds=3)
+
+
+def test_the_proof_rests_on_the_premises_that_it_needs_and_no_others():
+    posed = obligation("a <= c + 1", ("u^2 <= v + w", ASSERTED), ("a <= b^2", ASSERTED), ("b^2 <= c", ASSERTED))
+    found = follow(posed)
+    assert found.used == (1, 2)
+    assert judge(posed.claim(found.used), found.theorem) == Verdict.PROVED
+
+
+def test_a_guess_is_not_used_where_a_hypothesis_will_do():
+    assert follow(obligation("x + x^3 >= 0", ("x > 0", GUESS), ("x >= y^2", FIRM))).used == (1,)
+
+
+def test_a_lemma_is_applied_at_other_arguments():
+    found = follow(
+        obligation("g(3*y) <= 6*y", ("forall x > 0: g(x) <= 2*x", ASSERTED), ("y > 1", FIRM), lemma=True)
+    )
+    assert (found.used, found.unmet) == ((0, 1), ())
+
+
+def test_a_false_hypothesis_of_a_lemma_is_reported_and_gives_no_proof():
+    found = follow(obligation("g(y) <= 2*y", ("forall x > 1: g(x) <= 2*x", ASSERTED), ("y < 1", FIRM), lemma=True))
+    assert found.theorem is None
+    assert [(to_text(each.hypothesis), each.denied) for each in found.unmet] == [("y > 1", True)]
+
+
+def test_premises_that_contradict_each_other_give_no_proof():
+    found = follow(obligation("x >= 5", ("x > 1", FIRM), ("x < 0", FIRM)))
+    assert (found.theorem, found.contradictory) == (None, (0, 1))
+
+
+@pytest.mark.parametrize(
+    ("step", "core"),
+    [
+        ("a + sqrt(b + x) <= sqrt(y + b) + a", "x <= y"),
+        ("c - 2*exp(x) <= c - 2*exp(y)", "y <= x"),
+        ("f(x + z) = f(y + z)", "x = y"),
+        ("f(x) <= f(y)", "f(x) <= f(y)"),
+        ("c*x <= c*y", "c*x <= c*y"),
+    ],
+)
+def test_peeling_leaves_a_relation_that_implies_the_step(step, core):
+    goal = parse_claim(step, ["function f"]).conclusion
+    assert to_text(peeled(goal, lambda term: not term.free)) == core
