@@ -6,9 +6,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from stabproof.documents.markdown import markdown_tokens
 from stabproof.documents.sources import Sources
-from stabproof.documents.tex.macros import Expander
-from stabproof.documents.tex.tokens import Label, Problem, Token
+from stabproof.documents.tex.conditionals import Conditionals
+from stabproof.documents.tex.definitions import Definitions
+from stabproof.documents.tex.engine import Engine
+from stabproof.documents.tex.environments import Environments
+from stabproof.documents.tex.files import Files
+from stabproof.documents.tex.numbering import Numbering
+from stabproof.documents.tex.programming import Programming
+from stabproof.documents.tex.references import References
+from stabproof.documents.tex.tokens import Label, Problem, Source, Token, tokenize
 
 
 @dataclass(eq=False)
@@ -22,14 +30,40 @@ class Manuscript:
     restatable: dict[str, Token] = field(default_factory=dict)  # the `\begin` of each statement that can be restated
     problems: list[Problem] = field(default_factory=list)
     files: list[Path] = field(default_factory=list)  # all that were read, the root first
+    printed: list[Path] = field(default_factory=list)  # those of them that were read as a part of the document
 
 
 def read_manuscript(path: Path, macros: Sequence[Path] = (), sources: Sources | None = None) -> Manuscript:
     """Raises `InputError` only if the root or a file of `macros` can't be read."""
-    expander = Expander(path.parent)
-    for file in macros:
-        list(expander.read(file))
-    tokens = list(expander.read(path))
-    problems = [Problem(message, place, "include") for message, place in expander.warnings]
+    project = (sources or Sources()).open(path)
+    path = project.document
+    source = Source(str(path), project.read_given(path))
     markdown = path.suffix.lower() in (".md", ".markdown")
-    return Manuscript(path, tokens, markdown, theorems=expander.theorems, problems=problems, files=[path])
+
+    tex = Engine()
+    Definitions(tex)
+    Programming(tex, Conditionals(tex))
+    numbering = Numbering(tex)
+    references, environments = References(tex, numbering), Environments(tex, numbering)
+    files = Files(tex, project, numbering, environments)
+    files.read_bundled("latex", "built in")
+    files.read_bundled("usual", "built in")
+    for file in macros:
+        if project.identity(file) != project.identity(path):
+            files.read_macros(file)
+    tex.all_global = markdown  # as in MathJax, where a formula's definitions hold for the rest of the page
+    files.read_root(path, list(markdown_tokens(source) if markdown else tokenize(source)))
+
+    references.resolve(tex.printer.tokens, environments.theorems)
+    return Manuscript(
+        path,
+        tex.printer.tokens,
+        markdown,
+        files.title,
+        environments.theorems,
+        numbering.labels,
+        environments.restatable,
+        list(tex.problems),
+        list(({project.identity(path): path} | files.read).values()),
+        list(files.printed.values()),
+    )

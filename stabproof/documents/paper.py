@@ -20,9 +20,10 @@ from stabproof.documents.formulas.items import CHECKED, UNCHECKED, Item, Unreada
 from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, number, opaque, relation, symbol
 from stabproof.documents.formulas.parser import IsCall, Parser
 from stabproof.documents.formulas.rows import Clause
+from stabproof.documents.manuscript import read_manuscript
 from stabproof.documents.outline import Directive, Maths, Outline, Scope, Sentence, references, words_and_formulas
 from stabproof.documents.sentences import HYPOTHETICAL, Cued, cued
-from stabproof.documents.tex.macros import Expander
+from stabproof.documents.sources import Sources
 from stabproof.documents.tex.tokens import Token, text_of
 from stabproof.documents.usage import called_in, defined_constants, values_in
 from stabproof.errors import Place
@@ -34,13 +35,10 @@ _SORTS = {"vector": VEC, "function": function(REAL, REAL), "random": function(OM
 
 
 class Paper:
-    def __init__(self, path: Path, macros: Sequence[Path] = ()) -> None:
-        expander = Expander(path.parent)
-        for file in macros:
-            list(expander.read(file))
-        markdown = path.suffix.lower() in (".md", ".markdown")
-        entries = Outline(list(expander.read(path)), expander.theorems, markdown).entries
-        self.warnings: list[tuple[str, Place]] = expander.warnings
+    def __init__(self, path: Path, macros: Sequence[Path] = (), sources: Sources | None = None) -> None:
+        self.manuscript = manuscript = read_manuscript(path, macros, sources)
+        entries = Outline(manuscript.tokens, manuscript.theorems, manuscript.markdown).entries
+        self.warnings: list[tuple[str, Place]] = [(each.message, each.place) for each in manuscript.problems]
         self.census = Census(entries)
         self.usage = self.census.usage
         self.displays: list[Display] = []

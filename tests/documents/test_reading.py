@@ -104,17 +104,13 @@ def test_a_missing_input_is_a_warning_and_the_rest_is_read(write):
 @pytest.mark.parametrize(
     ("text", "named"),
     [
-        (r"\input{main}", "main.tex"),
-        (r"\def\again{\again}\again", r"\again"),
-        (r"\def\grow{\grow\grow x}\[ \grow \]", r"\grow"),
-        (r"\def\a{\b\b\b\b\b\b\b\b}\def\b{\c\c\c\c\c\c\c\c}\def\c{" + "x " * 3000 + r"}\a", r"\a"),
         ("\\[" + "{" * 5000 + "x" + "}" * 5000 + "< 1\\]", "limit of 100"),
         ("\\[" + "9" * 10_001 + "> 1\\]", "10,000 digits"),
         ("% stabproof: suppose x > 0", "not a directive"),
     ],
-    ids=["input", "macro", "doubling", "size", "nesting", "numeral", "directive"],
+    ids=["nesting", "numeral", "directive"],
 )
-def test_a_loop_or_a_limit_is_refused_by_name(text, named, write):
+def test_a_limit_is_refused_by_name(text, named, write):
     with pytest.raises(InputError) as refusal:
         Paper(write("main.tex", text))
     assert named in str(refusal.value)

@@ -44,7 +44,7 @@ def check_document(
     sources: Sources | None = None,
 ) -> Iterator[Result | Notice | InputError | Review]:
     """Raises `InputError` for a file that can't be read at all."""
-    paper = Paper(path, macros)
+    paper = Paper(path, macros, sources)
     yield from (Notice(*warning) for warning in paper.warnings)
     relations = [relation for display in paper.displays if not display.skipped for relation in display.relations]
     count = sum(relation.role == "step" for relation in relations)

@@ -1,1 +1,13 @@
-"""TeX to tokens that keep their place in the source, with macros expanded."""
+"""TeX to the tokens that it would print, each with its place in the source. No TeX is run.
+
+    tokens                  text -> tokens
+    meanings, arguments     what a command can mean; how a macro takes its arguments
+    groups, printer         what is in force, and until when; what has been printed, and in which mode
+    engine                  the loop that expands macros and obeys commands, within its limits
+    quantities              numbers and lengths
+    definitions, conditionals, programming, numbering, references, environments, files
+                            the commands that the engine obeys, by subject
+    known, packages/        the names that LaTeX and its packages define; their macros, written in TeX
+
+Only what changes the meaning of the page is modelled. Any other command is printed as it is, for later stages to read.
+"""

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -27,10 +27,10 @@ GREEK = frozenset(
 
 
 class Source:
-    """The text of one file."""
+    """The text of one file. A `foreign` one lies outside the project: it may define, but nothing of it is shown."""
 
-    def __init__(self, name: str, text: str) -> None:
-        self.name, self.text = name, text
+    def __init__(self, name: str, text: str, foreign: bool = False) -> None:
+        self.name, self.text, self.foreign = name, text, foreign
 
     @cached_property
     def _starts(self) -> list[int]:
@@ -48,6 +48,7 @@ class Token(NamedTuple):
 
     A directive's text is `%` and then the directive. `note` is the number that TeX prints for the token: for a
     statement's `\\begin`, a heading, an `\\item`, a `\\ref`, or the token that ends a numbered row of a display.
+    Until a token is printed, a note says instead why it is in doubt.
     """
 
     text: str
@@ -83,7 +84,7 @@ class Token(NamedTuple):
     def split(self, at: int) -> tuple[Token, Token]:
         """A word in two parts."""
         moved = at if self.source.text.startswith(self.text[: at + 1], self.offset) else 0
-        return self.spelt(self.text[:at]), self._replace(text=self.text[at:], offset=self.offset + moved)
+        return self._replace(text=self.text[:at]), self._replace(text=self.text[at:], offset=self.offset + moved)
 
 
 class Label(NamedTuple):
@@ -101,7 +102,8 @@ class Problem(NamedTuple):
 
 
 _TOKEN = re.compile(
-    r"(?P<verbatim>\\begin\{(?P<kind>verbatim\*?|Verbatim|lstlisting|minted|comment)\}.*?(?:\\end\{(?P=kind)\}|\Z)"
+    r"(?P<verbatim>(?<!\{)\\begin ?\{(?P<kind>(?:[vV]erbatim|filecontents)\*?|lstlisting|minted)\}"
+    r".*?(?:\\end ?\{(?P=kind)\}|\Z)"
     r"|\\(?:verb\*?|lstinline)(?P<mark>[^A-Za-z\s{\[])[^\n]{0,500}?(?P=mark)|\\(?:url|href)\{[^{}\n]*\})"
     r"|\\[A-Za-z@]+|\\.|[A-Za-z]{1,64}|(?P<comment>%[^\n]*)|(?P<blank>[^\S]+)|(?P<raised>[⁰¹²³⁴-⁹⁺⁻ⁿ]+|[₀-₉ᵢⱼₖₙₜ]+)|.",
     re.DOTALL,
@@ -114,9 +116,18 @@ _SYMBOLS = dict(
         −:- –:- —:- ·:\cdot ⋅:\cdot ∙:\cdot ×:\times ÷:/ ∕:/ ∗:* ⋆:* ±:\pm √:\surd ∞:\infty ∑:\sum ∏:\prod ∫:\int
         ∇:\nabla ∂:\partial ∀:\forall ∃:\exists →:\to ←:\leftarrow ↦:\mapsto ⇒:\implies ⟹:\implies ⇔:\iff ‖:\| ∥:\|
         ∣:| ⟨:\langle ⟩:\rangle ⌊:\lfloor ⌋:\rfloor ⌈:\lceil ⌉:\rceil …:\dots ⋯:\dots ′:' ’:' ⊤:\top ᵀ:^\top ℓ:\ell
-        ϵ:\epsilon ε:\epsilon ϕ:\phi φ:\phi λ:\lambda Λ:\Lambda µ:\mu ∆:\Delta ½:\frac12 ¼:\frac14 ∎:\qed □:\qed
-        ℝ:\mathbb{R} ℕ:\mathbb{N} ℤ:\mathbb{Z} 𝔼:\mathbb{E} ℙ:\mathbb{P}""".split()
+        ϵ:\epsilon ε:\varepsilon ϕ:\phi φ:\varphi ϑ:\vartheta ϱ:\varrho ς:\varsigma ϖ:\varpi λ:\lambda Λ:\Lambda µ:\mu
+        ∆:\Delta ½:\frac12 ¼:\frac14 ¾:\frac34 ∎:\qed □:\qed ∘:\circ ⊗:\otimes ∧:\wedge ∨:\vee ∅:\emptyset ∖:\setminus
+        ⊥:\perp ≺:\prec ≻:\succ ≼:\preceq ≽:\succeq ≍:\asymp ≃:\simeq ⊃:\supset ⊇:\supseteq ∓:\mp ‐:- ‑:- ℎ:h""".split()
 )
+_FONTS = {
+    "DOUBLE-STRUCK": "bb",
+    "SCRIPT": "cal",
+    "FRAKTUR": "frak",
+    "BOLD": "bf",
+    "SANS-SERIF": "sf",
+    "MONOSPACE": "tt",
+}
 _INVISIBLE = frozenset("\u200b\u200c\u200d\u2060\ufeff\u00ad")
 
 
@@ -152,6 +163,11 @@ def _spelling(character: str) -> str:
     if character in _SYMBOLS or len(character) > 1:
         return _SYMBOLS.get(character, character)
     words = unicodedata.name(character, "").split()
+    if unicodedata.decomposition(character).startswith("<font>"):
+        letter = _spelling(chr(int(unicodedata.decomposition(character).split()[1], 16)))
+        for font in (_FONTS[word] for word in words if word in _FONTS):
+            letter = f"\\math{font}{{{letter}}}"
+        return character if "BLACK-LETTER" in words else letter
     if len(words) == 4 and words[0] == "GREEK":
         name = words[3].lower() if words[1] == "SMALL" else words[3].capitalize()
         if name in GREEK:
@@ -159,15 +175,16 @@ def _spelling(character: str) -> str:
     return character
 
 
-def text_of(tokens: list[Token] | tuple[Token, ...]) -> str:
+def text_of(tokens: Sequence[Token]) -> str:
     return "".join(token.text for token in tokens).strip()
 
 
 class Stream:
-    """Tokens to be read from the front, with TeX's ways of taking an argument."""
+    """Tokens to be read from the front, with TeX's ways of taking an argument. `last` is the last one taken."""
 
-    def __init__(self, tokens: list[Token] | tuple[Token, ...] = ()) -> None:
+    def __init__(self, tokens: Sequence[Token] = ()) -> None:
         self.pending = list(reversed(tokens))
+        self.last: Token | None = None
 
     def __bool__(self) -> bool:
         return bool(self.pending)
@@ -176,23 +193,35 @@ class Stream:
         return self.pending[-1].text if self.pending else ""
 
     def take(self) -> Token:
-        return self.pending.pop()
+        self.last = token = self.pending.pop()
+        return token
 
-    def push(self, tokens: list[Token]) -> None:
+    def take_one(self) -> Token:
+        """One of TeX's own tokens: of a word, its first letter."""
+        token = self.take()
+        if len(token.text) > 1 and token.text.isalpha():
+            token, rest = token.split(1)
+            self.last = token
+            self.pending.append(rest)
+        return token
+
+    def push(self, tokens: Sequence[Token]) -> None:
         self.pending += reversed(tokens)
 
     def skip_spaces(self) -> None:
         while self.peek() == SPACE:
             self.pending.pop()
 
+    def ahead(self) -> str:
+        """The next token that is no space."""
+        return next((token.text for token in reversed(self.pending) if token.text != SPACE), "")
+
     def accept(self, text: str) -> bool:
         """Take this token if it is next but for spaces. If it isn't, the spaces stay."""
-        at = len(self.pending) - 1
-        while at >= 0 and self.pending[at].text == SPACE:
-            at -= 1
-        if at < 0 or self.pending[at].text != text:
+        if self.ahead() != text:
             return False
-        del self.pending[at:]
+        self.skip_spaces()
+        self.take()
         return True
 
     def until(self, closer: str) -> list[Token]:
@@ -203,13 +232,12 @@ class Stream:
             text = self.pending[-1].text
             if level == 0 and text in (closer, "}"):
                 if text == closer:
-                    self.pending.pop()
+                    self.take()
                 break
             level += (text == "{") - (text == "}")
-            if (
-                closer == "]" and self.pending[-1].depth > 0
-            ):  # TeX finds an option's end before it expands what is in it
-                level += (text == "[") - (text == "]")
+            # TeX finds an option's end before it expands what is in it.
+            if closer == "]" and self.pending[-1].depth > 0:
+                level += (text == "[") - (text == "]" and level > 0)
             taken.append(self.pending.pop())
         return taken
 
@@ -218,13 +246,8 @@ class Stream:
         self.skip_spaces()
         if not self.pending or self.peek() == "}":
             return []
-        token = self.pending.pop()
-        if token.text == "{":
-            return self.until("}")
-        if len(token.text) > 1 and token.text.isalpha():
-            token, rest = token.split(1)
-            self.pending.append(rest)
-        return [token]
+        token = self.take_one()
+        return self.until("}") if token.text == "{" else [token]
 
     def option(self) -> list[Token] | None:
         return self.until("]") if self.accept("[") else None

@@ -1,0 +1,397 @@
+"""The files of a document: its class, its packages and its includes, each found where TeX would look."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cache, partial
+from importlib.resources import files
+from pathlib import Path
+
+from stabproof.documents.sources import Project
+from stabproof.documents.tex.arguments import braced
+from stabproof.documents.tex.engine import Engine, doubted
+from stabproof.documents.tex.environments import Environments
+from stabproof.documents.tex.known import is_standard
+from stabproof.documents.tex.meanings import Conditional, Entry, Macro, Origin, branch
+from stabproof.documents.tex.numbering import Numbering
+from stabproof.documents.tex.tokens import DIRECTIVE, MAX_DEPTH, PARAGRAPH, SPACE, Source, Token, text_of, tokenize
+from stabproof.errors import InputError
+
+MAX_INCLUDES = 2000
+_REREAD = 4  # times its own size that a document may grow by reading files again, besides a megabyte
+_OUR_REPORT = re.compile(r"^% stabproof report [0-9a-f]{32}\s*\Z", re.MULTILINE)  # see `report/files.py`
+_TEXT, _STYLE = (".tex", "", ".TEX"), (".sty", ".cls", ".def", ".clo", ".cfg")
+_PICTURES = (".tikz", ".pgf", ".pdf_tex", ".eps_tex", ".pstex_t", ".pdf_t", ".bbl")  # and bibliographies
+_STAND_INS = {"colt": "jmlr", "alt20": "jmlr", "l4dc": "jmlr", "svjour": "llncs", "svproc": "llncs"}
+
+
+@dataclass
+class _File:
+    path: Path
+    options: list[str] = field(default_factory=list)
+    declared: dict[str, list[Token]] = field(default_factory=dict)  # the code of each option
+    at_end: list[list[Token]] = field(default_factory=list)
+    is_whole: bool = False  # it is included, though it has a preamble and a `document` of its own
+
+
+@cache
+def _bundled() -> dict[str, str]:
+    folder = files("stabproof.documents.tex") / "packages"
+    return {each.name.removesuffix(".def"): each.read_text("utf-8") for each in folder.iterdir()}
+
+
+class Files:
+    def __init__(self, tex: Engine, project: Project, numbering: Numbering, environments: Environments) -> None:
+        self.tex, self._project, self._numbering = tex, project, numbering
+        self.read: dict[Path, Path] = {}  # by identity
+        self.printed: dict[Path, Path] = {}
+        self.title: list[Token] = []
+        self._open: list[_File] = []
+        self._imports: list[Path] = []
+        self._passed: dict[str, list[str]] = {}  # options, by package; the class's are under ""
+        self._hooks: list[list[Token]] = []
+        self._only: list[str] | None = None
+        self._preamble: int | None = None  # where it starts, in what is printed
+        self._begun = self._for_macros = False
+        self._includes, self._room = 0, 2**20
+        environments.special["document"] = self._begin_document, self._end_document
+        tex.groups.entries["\\if@file"] = Entry(Conditional(self._exists))
+        tex.provide(
+            {
+                "input @input @@input includestandalone": self._input,
+                "include": self._include,
+                "subfile subfileinclude": self._subfile,
+                "import inputfrom includefrom": partial(self._import, False),
+                "subimport subinputfrom subincludefrom": partial(self._import, True),
+                "includeonly": self._include_only,
+                "endinput": self._end_input,
+                "documentclass documentstyle": self._document_class,
+                "usepackage RequirePackage RequirePackageWithOptions": partial(self._packages, ".sty"),
+                "LoadClass LoadClassWithOptions": partial(self._packages, ".cls"),
+                "PassOptionsToPackage PassOptionsToClass": self._pass_options,
+                "DeclareOption": self._declare_option,
+                "ExecuteOptions": lambda token: self._execute(token, self._list(tex.input.argument())),
+                "ProcessOptions": self._process_options,
+                "AtBeginDocument AtEndPreamble AfterEndPreamble AfterPreamble": self._hook,
+                "AtEndOfPackage AtEndOfClass": lambda _: self._open[-1].at_end.append(tex.input.argument()),
+                "title icmltitle aistatstitle": self._title,
+            }
+        )
+
+    def read_bundled(self, name: str, origin: Origin) -> None:
+        with self._quietly(origin):
+            self.tex.read(list(tokenize(Source("", _bundled()[name]))))
+
+    def read_macros(self, path: Path) -> None:
+        """Take the definitions of a file that the user named. Of a whole document, those of its preamble."""
+        self._read_preamble(path, Source(str(path), self._project.read_given(path)), "given")
+
+    def read_root(self, path: Path, tokens: Sequence[Token]) -> None:
+        self.tex.origin = "author"
+        self._run(_File(path), tokens)
+        self.printed = {self._project.identity(path): path} | self.printed
+
+    def _read_preamble(self, path: Path, source: Source, origin: Origin) -> None:
+        earlier, self._for_macros = self._for_macros, True
+        with self._quietly(origin):
+            self._run(_File(path), list(tokenize(source)))
+        self._for_macros, self._preamble, self.tex.finished = earlier, None, False
+
+    @contextmanager
+    def _quietly(self, origin: Origin | None = None) -> Iterator[None]:
+        """Only definitions come of what is read here."""
+        tex, printer = self.tex, self.tex.printer
+        earlier = printer.tokens, printer.in_preamble, tex.origin, len(tex.groups.open)
+        printer.tokens, printer.in_preamble, tex.origin = [], True, origin or tex.origin
+        try:
+            yield
+        finally:
+            printer.tokens, printer.in_preamble, tex.origin, level = earlier
+            tex.groups.unwind(level, restoring=False)
+
+    def _run(self, file: _File, tokens: Sequence[Token]) -> None:
+        identity = self._project.identity(file.path)
+        self.read.setdefault(identity, file.path)
+        self._open.append(file)
+        try:
+            self.tex.read(tokens)
+            while file.at_end:
+                self.tex.run(file.at_end.pop(0))
+        finally:
+            self._open.pop()
+
+    def _candidates(self, name: str, endings: Sequence[str]) -> Iterator[Path]:
+        # TeX looks where it was started: beside the main file or, for a chapter checked alone, some way above it.
+        start = self._project.document.parent
+        listing = self.tex.meaning("\\input@path")
+        extra = re.findall(r"\{([^{}]*)\}", text_of(listing.body)) if isinstance(listing, Macro) else []
+        above = [start.joinpath(*[".."] * steps) for steps in (1, 2, 3)]
+        folders = [*reversed(self._imports), start, *(start / each for each in extra), self._open[-1].path.parent]
+        for folder in dict.fromkeys([*folders, *above]):
+            yield from (_tidy(folder / (name + ending), self._project) for ending in endings)
+
+    def _find(self, name: str, endings: Sequence[str]) -> Path | None:
+        self.tex.charge(20)
+        usable = 0 < len(name) < 1000 and "\0" not in name
+        return next(filter(self._project.exists, self._candidates(name, endings)), None) if usable else None
+
+    def _source(self, token: Token, path: Path) -> Source | None:
+        identity = self._project.identity(path)
+        self._includes += 1
+        try:
+            if any(self._project.identity(file.path) == identity for file in self._open):
+                raise InputError(f"`{path.name}` includes itself")
+            if len(self._open) >= MAX_DEPTH:
+                raise InputError(f"`{path.name}` is nested deeper than the limit of {MAX_DEPTH}, so it is not read")
+            if self._includes > MAX_INCLUDES:
+                raise InputError(f"`{path.name}` is past the limit of {MAX_INCLUDES} included files, so it is not read")
+            if identity in self.read and self._room < 0:
+                raise InputError(f"`{path.name}` is included again past the limit for a document of this size")
+            text = self._project.read(path)
+        except InputError as error:
+            self._not_read(token, error.message if path.name in error.message else f"`{path.name}`: {error.message}")
+            return None
+        self._room += -len(text) if identity in self.read else _REREAD * len(text)
+        return Source(str(path), text, foreign=not self._project.holds(path))
+
+    def _not_read(self, token: Token, message: str) -> None:
+        if self._open[-1].path.suffix.lower() not in _STYLE:
+            self.tex.report(token, message, "include")
+        if not self.tex.printer.in_preamble:
+            self._numbering.lose_count(token)
+
+    def _file_name(self) -> str:
+        tex = self.tex
+        tex.input.option()
+        if tex.input.ahead() == "{":
+            return tex.name().strip('"')
+        tex.input.skip_spaces()
+        parts, quoted = [], False
+        while (part := tex.next()) and (quoted or part.text != SPACE):
+            if part.text[0] in "\\}%":
+                tex.input.push([part])
+                break
+            quoted ^= part.text == '"'
+            parts.append(part.text)
+        return "".join(parts).replace('"', "")
+
+    def _input(self, token: Token, name: str | None = None) -> None:
+        tex, name = self.tex, self._file_name() if name is None else name
+        path = self._find(name, _TEXT)
+        if path is None:
+            wanted = self._project.document.parent / name.replace("\0", "")[:1000]
+            if name.lower().endswith(_PICTURES):
+                return
+            if not self._project.holds(wanted):
+                self._not_read(token, self._project.refusal(Path(name), None).message)
+            elif not _is_part_of_tex(name):
+                self._not_read(token, f"`{name}` was not found, so it is not checked")
+        elif source := self._source(token, path):
+            tokens, withheld = doubted(list(tokenize(source)), token.note), tex.printer.withheld
+            if path.suffix.lower() in _STYLE or _OUR_REPORT.search(source.text[-200:]):
+                with self._quietly():
+                    self._run(_File(path), tokens)
+                if path.suffix.lower() not in _STYLE:
+                    self._numbering.lose_count(token)
+                return
+            in_body = not tex.printer.in_preamble
+            self._run(_File(path), tokens)
+            if source.foreign and in_body and tex.printer.withheld > withheld:
+                self._not_read(token, self._project.refusal(Path(name), None).message)
+            elif not (source.foreign or self._for_macros):
+                self.printed.setdefault(self._project.identity(path), path)
+
+    def _include(self, token: Token) -> None:
+        name = self._file_name()
+        if self._only is not None and name.removesuffix(".tex") not in self._only:
+            self._not_read(token, f"`{name}` is left out by `\\includeonly`, so it is not checked")
+            return
+        self.tex.printer.put(token.spelt(PARAGRAPH))
+        self._input(token, name)
+        self.tex.printer.put(token.spelt(PARAGRAPH))
+
+    def _include_only(self, token: Token) -> None:
+        names = [name.removesuffix(".tex") for name in self._list(self.tex.input.argument())]
+        self._only = None if token.note else names
+
+    def _import(self, relative: bool, token: Token) -> None:
+        self.tex.input.accept("*")
+        folder, name = self.tex.name(), self.tex.name()
+        base = self._imports[-1] if relative and self._imports else self._project.document.parent
+        self._input_from(token, base / folder, name)
+
+    def _subfile(self, token: Token) -> None:
+        name = self._file_name()
+        path = self._find(name, _TEXT)
+        level = len(self.tex.groups.open)
+        self.tex.groups.begin("\\begingroup")
+        if path:
+            self._input_from(token, path.parent, path.name)
+        else:
+            self._input(token, name)
+        self.tex.groups.unwind(level)
+
+    def _input_from(self, token: Token, folder: Path, name: str) -> None:
+        self._imports.append(folder)
+        try:
+            self._input(token, name)
+        finally:
+            self._imports.pop()
+
+    def _exists(self, _: Token) -> int | None:
+        """A package that is not beside the paper may still be installed."""
+        name = self.tex.name()
+        if self._find(name, _TEXT):
+            return 0
+        if name.endswith(_STYLE):
+            return branch(True if is_standard(name[:-4]) else None)
+        return branch(False if Path(name).suffix in ("", ".tex") else None)
+
+    def _end_input(self, token: Token) -> None:
+        """TeX still reads the rest of the line."""
+        if token.note:
+            self.tex.input.pending[:] = doubted(self.tex.input.pending, token.note)
+            return
+        end = token.source.text.find("\n", token.end)
+        rest = self.tex.input.pending
+        rest[:] = [part for part in rest if part.source is not token.source or end < 0 or part.offset < end]
+
+    def _list(self, tokens: list[Token] | None) -> list[str]:
+        return [name.strip() for name in self.tex.text(tokens).split(",") if name.strip()]
+
+    def _document_class(self, token: Token) -> None:
+        tex = self.tex
+        options, name = self._list(tex.input.option()), tex.name()
+        is_part = name in ("standalone", "subfiles") or any(part.text in ("$", "\\[") for part in tex.printer.tokens)
+        if len(self._open) > 1 and not self._for_macros and (self._begun or is_part):
+            self._open[-1].is_whole = True
+            while tex.input and not text_of(tex.input.pending[:-7:-1]).replace(SPACE, "").startswith(
+                "\\begin{document}"
+            ):
+                tex.input.take()
+            return
+        if name == "subfiles" and options:
+            if (path := self._find(options[0], _TEXT)) and (source := self._source(token, path)):
+                self._imports.append(path.parent)
+                self._read_preamble(path, source, "author")
+                self._imports.pop()
+            self._numbering.lose_count(token)
+        elif not self._for_macros:
+            tex.run(tex.write(token, "\\@startcounting"))
+        self._preamble, tex.printer.in_preamble, tex.installed.has_class = len(tex.printer.tokens), True, True
+        self._passed[""] = options
+        for option in options:
+            if option in ("twocolumn", "twoside", "onecolumn"):
+                tex.run(tex.write(token, "\\@twocolumnfalse" if option == "onecolumn" else f"\\@{option}true"))
+        self._load(token, name, ".cls", options)
+        if token.text == "\\documentstyle":
+            for option in options:
+                self._load(token, option, ".sty", [])
+
+    def _packages(self, ending: str, token: Token) -> None:
+        options = self._list(self.tex.input.option())
+        names = self._list(self.tex.input.argument())
+        if self.tex.input.peek() == "[":
+            self.tex.input.option()
+        for name in names:
+            self._load(token, name, ending, self._open[-1].options if "WithOptions" in token.text else options)
+
+    def _load(self, token: Token, name: str, ending: str, options: list[str]) -> None:
+        tex, package = self.tex, name.rpartition("/")[2]
+        if name + ending in tex.installed.loaded:
+            return
+        options = [*self._passed.get(package, ()), *options]
+        path = None if is_standard(package) else self._find(name, (ending,))
+        tex.installed.loaded |= {name + ending, *(f"{package}:{option}" for option in options)}
+        tex.installed.load(package, path is not None)
+        stand_in = next((like for start, like in _STAND_INS.items() if package.startswith(start)), package)
+        if path is None and stand_in in _bundled() and stand_in not in ("latex", "usual"):
+            self.read_bundled(stand_in, "package" if ending == ".sty" else "built in")
+        elif path and (source := self._source(token, path)):
+            with self._quietly():
+                self._run(_File(path, options), doubted(list(tokenize(source)), token.note))
+        if ending == ".cls" and tex.installed.has("book") and not tex.value("=\\c@@chapters"):
+            tex.run(tex.write(token, "\\@withchapters"))
+
+    def _pass_options(self, _: Token) -> None:
+        options = self._list(self.tex.input.argument())
+        for package in self._list(self.tex.input.argument()):
+            self._passed.setdefault(package, []).extend(options)
+
+    def _declare_option(self, _: Token) -> None:
+        name = "*" if self.tex.input.accept("*") else self.tex.name()
+        self._open[-1].declared[name] = self.tex.input.argument()
+
+    def _process_options(self, token: Token) -> None:
+        file = self._open[-1]
+        given = [*self._passed.get("", ()), *file.options]
+        in_order = given if self.tex.input.accept("*") else [name for name in file.declared if name in given]
+        self._execute(token, [name for name in in_order if name in file.declared])
+        self._execute(token, [name for name in file.options if name not in file.declared], "*")
+
+    def _execute(self, token: Token, options: list[str], code: str = "") -> None:
+        for option in options:
+            self.tex.define(token, "\\CurrentOption", Macro(tuple(self.tex.write(token, option))))
+            self.tex.run(doubted(self._open[-1].declared.get(code or option, []), token.note))
+
+    def _hook(self, token: Token) -> None:
+        code = list(doubted(self.tex.input.argument(), token.note))
+        if self._begun or self._for_macros or not self.tex.installed.has_class:
+            self.tex.typeset(code)
+        else:
+            self._hooks.append(code)
+
+    def _title(self, token: Token) -> None:
+        self.tex.input.option()
+        title = self.tex.input.argument()
+        if title and not title[0].source.foreign:
+            printer = self.tex.printer
+            earlier, printer.in_preamble = printer.in_preamble, False
+            self.title = self.tex.typeset(braced(title, token))[1:-1]
+            printer.in_preamble = earlier
+
+    def _begin_document(self, _: Token) -> None:
+        tex = self.tex
+        tex.finished = self._for_macros
+        if self._begun or self._for_macros or self._open[-1].is_whole:
+            return
+        self._begun = True
+        tex.groups.unwind(1, restoring=False)
+        with self._quietly():
+            for code in self._hooks:
+                tex.run(code)
+        if self._preamble is not None:
+            tokens = tex.printer.tokens
+            tokens[self._preamble :] = [part for part in tokens[self._preamble :] if part.text[0] == DIRECTIVE]
+        tex.printer.in_preamble = False
+
+    def _end_document(self, token: Token) -> None:
+        if self._open[-1].is_whole or token.source.foreign or (len(self._open) > 1 and not self._begun):
+            self.tex.input.pending.clear()
+        elif token.note:
+            self.tex.input.pending[:] = doubted(self.tex.input.pending, token.note)
+        else:
+            self.tex.finished = True
+
+
+def _tidy(path: Path, project: Project) -> Path:
+    """Without `..`, unless a link makes that another file."""
+    short = Path(os.path.normpath(path))
+    return short if ".." not in path.parts or project.identity(short) == project.identity(path) else path
+
+
+def _is_part_of_tex(name: str) -> bool:
+    return name.removesuffix(".tex") in (
+        "glyphtounicode",
+        "epsf",
+        "psfig",
+        "xy",
+        "xypic",
+        "amssym",
+        "amssym.def",
+        "pstricks",
+    )
