@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from stabproof.documents.markdown import markdown_tokens
 from stabproof.documents.sources import Sources
 from stabproof.documents.tex.conditionals import Conditionals
 from stabproof.documents.tex.definitions import Definitions
@@ -52,7 +51,7 @@ def read_manuscript(path: Path, macros: Sequence[Path] = (), sources: Sources | 
         if project.identity(file) != project.identity(path):
             files.read_macros(file)
     tex.all_global = markdown  # as in MathJax, where a formula's definitions hold for the rest of the page
-    files.read_root(path, list(markdown_tokens(source) if markdown else tokenize(source)))
+    files.read_root(path, _tokens(source, markdown))
 
     references.resolve(tex.printer.tokens, environments.theorems)
     return Manuscript(
@@ -67,3 +66,11 @@ def read_manuscript(path: Path, macros: Sequence[Path] = (), sources: Sources | 
         list(({project.identity(path): path} | files.read).values()),
         list(files.printed.values()),
     )
+
+
+def _tokens(source: Source, markdown: bool) -> list[Token]:
+    if not markdown:
+        return list(tokenize(source))
+    from stabproof.documents.markdown import markdown_tokens  # only Markdown pays for importing its parser
+
+    return list(markdown_tokens(source))

@@ -9,9 +9,10 @@ import os
 import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
-from stabproof.documents.sources.archives import is_archive, root_of, unpack
+from stabproof.documents.sources.archives import MAX_FILES, is_archive, root_of, unpack
 from stabproof.errors import InputError, Place
 from stabproof.reading import decode, is_file, read_text
 
@@ -95,7 +96,7 @@ class Project:
     def tex_files(self) -> Iterator[Path]:
         yield from (path for path in self._buffers if path.suffix == ".tex" and not os.path.exists(path))
         for top in dict.fromkeys(self.folders):
-            for folder, inner, names in os.walk(top):
+            for folder, inner, names in islice(os.walk(top), MAX_FILES):
                 inner[:] = sorted(name for name in inner if not name.startswith("."))
                 yield from (Path(folder, name) for name in sorted(names) if name.lower().endswith(".tex"))
 
