@@ -22,6 +22,7 @@ from stabproof.report.outline import Prose, Span, Table, prose
 from stabproof.report.phrases import marked
 from stabproof.syntax.blocks import Block, Constant, Let
 from stabproof.syntax.claims import at_every_outcome
+from stabproof.syntax.scope import Scope
 from stabproof.terms.claims import Claim
 from stabproof.terms.sorts import REAL
 from stabproof.terms.substitution import fresh, substitute
@@ -43,7 +44,7 @@ class _Search:
         show = conclusion = _opened(printed, mark.value, variable)
         for let in reversed([line for line in block.setting if isinstance(line, Let)]):
             conclusion = substitute(conclusion, {let.variable: let.value})
-        self.claim = Claim(block.claim.hypotheses, at_every_outcome(conclusion), block.claim.declared)
+        self.claim = Claim(block.claim.hypotheses, at_every_outcome(conclusion, Scope()), block.claim.declared)
         # The side that holds the constant: as printed, and with the variable.
         sides = [pair for pair in zip(printed.args, show.args, strict=True) if variable in pair[1].free]
         self.printed, self.bound = sides[0] if sides and as_written(show) else (printed, show)

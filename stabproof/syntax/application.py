@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 from abc import abstractmethod
 from collections.abc import Sequence
 from functools import lru_cache
@@ -11,7 +10,7 @@ from stabproof.errors import InputError
 from stabproof.syntax.declarations import UNDECIDED, Declarations
 from stabproof.syntax.grammar import BINDING_WORDS
 from stabproof.syntax.nodes import Node
-from stabproof.syntax.scope import ALIASES, CONSTANTS, OPERATIONS, RESERVED, VOCABULARY, Scope, is_random
+from stabproof.syntax.scope import ALIASES, CONSTANTS, OPERATIONS, RESERVED, Scope, is_random
 from stabproof.terms.build import DIM, FALSE, TRUE, ZERO, all_of, ite
 from stabproof.terms.definedness import defined
 from stabproof.terms.signature import ELEMENTARY
@@ -19,6 +18,7 @@ from stabproof.terms.sorts import (
     BOOL,
     EXT,
     INT,
+    MAT,
     REAL,
     VEC,
     Sort,
@@ -28,7 +28,7 @@ from stabproof.terms.sorts import (
     spaces_in,
     within,
 )
-from stabproof.terms.substitution import fresh
+from stabproof.terms.substitution import fresh, opened
 from stabproof.terms.tree import Definition, Term, lam, make, point, var
 from stabproof.terms.vocabulary import OUTCOME, PR
 
@@ -48,6 +48,7 @@ _TAKES: dict[str, Sequence[Sort | None]] = {
     "has_derivative": (_CURVE, REAL, REAL),
 }
 _NOUNS = {INT: "an integer", REAL: "a real number", EXT: "a number", VEC: "a vector", BOOL: "a statement"}
+_NOUNS |= {MAT: "a matrix"}
 
 
 def _noun(sort: Sort) -> str:
@@ -70,6 +71,15 @@ def _averaged(term: Term) -> frozenset[Term]:
     return found
 
 
+def _is_wider_form(name: str, arguments: Sequence[Node]) -> bool:
+    """`norm(v, p)`, `Pr(A | B)`, and a sum or an extremum over a set."""
+    if name in ("max", "min"):
+        return any(part.kind in ("in", "chain", "and", "or", "not") for part in arguments[1:])
+    if name == "sum" and len(arguments) in (2, 3):
+        return len(arguments[1].args) > 1 or arguments[-1].kind in ("in", "chain", "and", "or", "not", "apply")
+    return len(arguments) == 2 and (name == "norm" or (name, arguments[1].kind) == ("Pr", "given"))
+
+
 def _as_function(definition: Definition) -> Term:
     value = definition(*definition.parameters)
     for parameter in reversed(definition.parameters):
@@ -81,6 +91,10 @@ class Application(Declarations):
     @abstractmethod
     def operand(self, node: Node, scope: Scope) -> Term:
         """A term that may be only a part of a mixture."""
+
+    @abstractmethod
+    def word(self, name: str, node: Node, arguments: Sequence[Node], scope: Scope) -> Term:
+        """A call of one of the words of `words.py`. Any other name is an error."""
 
     def at_sort(self, node: Node, scope: Scope, sort: Sort) -> Term:
         return self.fitted(node, self.toward(node, scope, sort), sort)
@@ -99,8 +113,10 @@ class Application(Declarations):
     def converted(self, term: Term, sort: Sort) -> Term:
         if sort == VEC and term == ZERO:
             return make("origin", hint="0")
-        if sort == VEC and term == -ZERO:
-            return -self.converted(ZERO, VEC)
+        if sort == MAT and term == ZERO:
+            return make("identity", 0, hint="0")
+        if sort in (VEC, MAT) and term == -ZERO:
+            return -self.converted(ZERO, sort)
         if sort.kind == "points" and term.op == "num" and term.data in range(len(sort.weights)):
             return point(sort, int(term.data))
         return make("real", term, hint="implicit") if (term.sort, sort) == (EXT, REAL) else term
@@ -113,10 +129,12 @@ class Application(Declarations):
 
     def misfit(self, node: Node, term: Term, sort: Sort) -> InputError:
         text, advice = self.typed(node), ""
-        if term.op == "var" and term.sort == REAL and sort in (INT, VEC):
+        if term.op == "var" and term.sort == REAL and sort in (INT, VEC, MAT):
             advice = f": declare it with `{sort} {text}`"
         elif term.sort == VEC and sort in (REAL, EXT):
             advice = f": perhaps `norm({text})`"
+        elif term.sort == MAT and sort == VEC:
+            advice = f": for a norm, write `operator_norm({text})` or `frobenius_norm({text})`"
         elif sort == BOOL:
             advice = ", such as a relation with `<=`, `<`, `>=`, `>` or `=`"
         return self.error(f"`{text}` is {_noun(term.sort)}, but {_noun(sort)} is needed here{advice}", node)
@@ -130,13 +148,15 @@ class Application(Declarations):
             return CONSTANTS[name]
         if wanted == BOOL and name in ("true", "false"):
             return TRUE if name == "true" else FALSE
-        if name == "dim" and scope.has_vectors:
+        if name == "dim" and (scope.has_vectors or scope.has_matrices):
             return DIM
         definition = scope.definitions.get(name)
         if definition and not definition.parameters:
             return definition()
         if definition and wanted and wanted.kind == "function":
             return _as_function(definition)
+        if name == "I" and scope.has_matrices:
+            return make("identity", DIM, hint="I")
         if wanted == _CURVE and ALIASES.get(name, name) in ELEMENTARY:
             return lam(var("x"), make(ALIASES.get(name, name), var("x")))
         if name in RESERVED:
@@ -176,19 +196,15 @@ class Application(Declarations):
         head, *arguments = node.args
         if head.kind == "name" and not scope.is_function(head.text):
             name = ALIASES.get(head.text, head.text)
+            if head.text not in scope.definitions and _is_wider_form(name, arguments):
+                return self.word(name, node, arguments, scope)
             if definition := scope.definition(head.text):
                 return self.call(definition, node, arguments, scope)
             if name in BINDING_WORDS:
                 return self._binding(name, node, arguments, scope)
             if name in OPERATIONS:
                 return self.operation(name, node, arguments, scope)
-            close = difflib.get_close_matches(name, [*OPERATIONS, *VOCABULARY, *scope.definitions], 1, 0.7)
-            advice = f"did you mean `{close[0]}`? Otherwise " if close else ""
-            raise self.error(
-                f"`{name}` is not a known function: {advice}write `{name}*(…)` for a product, "
-                f"or declare `function {name}`",
-                head,
-            )
+            return self.word(name, node, arguments, scope)
         return self._applied(self.term(head, scope), head, arguments, scope)
 
     def _applied(self, value: Term, head: Node, arguments: Sequence[Node], scope: Scope) -> Term:
@@ -214,10 +230,16 @@ class Application(Declarations):
     def operation(self, name: str, node: Node, arguments: Sequence[Node], scope: Scope) -> Term:
         takes = _TAKES.get(name, [EXT] * max(len(arguments), 2))
         self._count(name, node, len(arguments), len(takes))
-        pairs = zip(arguments, takes, strict=True)
-        return make(
-            name, *[self.at_sort(part, scope, sort) if sort else self.term(part, scope) for part, sort in pairs]
-        )
+        values = [self.toward(part, scope, sort) for part, sort in zip(arguments, takes, strict=True)]
+        if name in ("sqrt", "abs", "inner") and values[0].sort in (MAT, function(INT, BOOL)):
+            from stabproof.vocabulary import matrices, sets
+
+            if values[0].sort == MAT and name != "abs":
+                return matrices.matrix_sqrt(*values) if name == "sqrt" else matrices.matrix_inner(*values)
+            if values[0].sort != MAT and name == "abs":
+                return sets.cardinality(*opened(values[0]))
+        triples = zip(arguments, values, takes, strict=True)
+        return make(name, *[self.fitted(part, value, sort) if sort else value for part, value, sort in triples])
 
     def call(self, definition: Definition, node: Node, arguments: Sequence[Node], scope: Scope) -> Term:
         count = len(definition.parameters)
@@ -265,11 +287,11 @@ class Application(Declarations):
         if index.sort != sort or condition != TRUE:
             raise self.error(f"the variable of `{name}` is {_noun(sort)}, with no condition but its limits", binder)
         value = self.operand(body, inner) if name == "sum" else self.term(body, inner)
-        limits = [self.at_sort(end, scope, REAL if value.sort == VEC else EXT) for end in ends]
+        limits = [self.at_sort(end, scope, REAL if value.sort in (VEC, MAT) else EXT) for end in ends]
         if name == "sum" and value.sort.kind == "function":
             x = fresh("x", value.sort.parts[0], [value, index, *limits])
             return lam(x, make(name, lam(index, value(x)), *limits))
-        if name != "sum" or value.sort != VEC:
+        if name != "sum" or value.sort not in (VEC, MAT):
             value = self.fitted(body, value, EXT if name.endswith("_ext") else REAL)
         return make(name, lam(index, value), *limits)
 

@@ -1,6 +1,7 @@
 """The grammar of sorts, of declarations, and of the variables after `forall`.
 
     integer n, T          f : vector, Z -> real          distribution P, Q on X          random vector w
+    matrix A, B           matrix(n, d) X                 vector(n) y                     finite S
     forall vector v, w, real s > 0, t in 1..T, z in Z, (h : Z -> real): …
 
 A word such as `vector` holds for the names after it, up to the next such word.
@@ -14,7 +15,9 @@ from stabproof.syntax.cursor import Cursor
 from stabproof.syntax.nodes import Node, first_use
 
 SORT_WORDS = frozenset("integer real extended vector truth distribution function sequence set space random".split())
+SORT_WORDS |= {"matrix", "finite", "sigma_algebra", "filtration"}
 _COMPARISONS = ("<=", "<", ">=", ">", "!=")
+_LONGEST_SHAPE = 40
 _MAX_RANGES = 2  # a range is read once for each name that shares it, which multiplies when one holds another
 
 
@@ -39,7 +42,20 @@ class BinderGrammar(Cursor, ABC):
         return self.ahead(count).kind == "name" and self.ahead(count + 1).kind == ":"
 
     def _at_sort_word(self) -> bool:
-        return self.at_word(*SORT_WORDS) and self.ahead().kind == "name"
+        after = 1
+        if self.at_word("vector", "matrix") and self.ahead().kind == "(":  # a shape, as in `matrix(m, n + 1) A`
+            after = 1 + next((count for count in range(_LONGEST_SHAPE) if self.ahead(count).kind == ")"), 0)
+        return self.at_word(*SORT_WORDS) and self.ahead(after).kind == "name"
+
+    def _sizes(self, word: str) -> list[Node]:
+        if word not in ("vector", "matrix") or not self.accept("("):
+            return []
+        sizes = [self.sum()]
+        if word == "matrix":
+            self.expect(",", "`,` and the number of columns")
+            sizes.append(self.sum())
+        self.expect(")")
+        return sizes
 
     def declaration(self) -> list[Node]:
         """A whole line that declares names. A sort after a colon is for all of them."""
@@ -98,7 +114,7 @@ class BinderGrammar(Cursor, ABC):
         if not self._at_sort_word():
             return None
         word = self.take()
-        parts = []
+        parts = self._sizes(word.text)
         if word.text == "random":
             if self.at_word("random") and self.ahead().kind == "name":
                 raise self.unexpected("a name")
@@ -173,6 +189,6 @@ class BinderGrammar(Cursor, ABC):
                 parts.append(self._simple_sort())
             elif word == "random":
                 parts.append(self.sort())
-            sort = self.node("sort", start, *parts, text=word)
+            sort = self.node("sort", start, *parts, *self._sizes(word), text=word)
         self.depth -= 1
         return sort

@@ -10,7 +10,7 @@ from stabproof.syntax.nodes import Node
 from stabproof.syntax.references import Cited, Library, read_by
 from stabproof.syntax.situation import Situation
 from stabproof.syntax.tokens import Token
-from stabproof.terms.sorts import VEC
+from stabproof.terms.sorts import MAT, VEC
 
 
 class Link(NamedTuple):
@@ -75,11 +75,13 @@ def elaborate_chain(typed: TypedChain, situation: Situation, library: Library) -
     elaborator = library.elaborator
     nodes = [typed.first, *(link.side for link in typed.links)]
     sides = [elaborator.term(node, situation.scope) for node in nodes]
-    if any(side.sort == VEC for side in sides):
-        sides = elaborator.alike(nodes, sides)
+    if any(side.sort in (VEC, MAT) for side in sides):
+        sides = elaborator.alike(nodes, sides, situation.scope)
     steps = tuple(
         Step(
-            elaborator.relation(link.relation.kind, nodes[number : number + 2], sides[number : number + 2]),
+            elaborator.relation(
+                link.relation.kind, nodes[number : number + 2], sides[number : number + 2], situation.scope
+            ),
             elaborator.source.place(link.relation.start, link.relation.end),
             library.references(link.by, situation),
         )

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from stabproof.errors import Place
-from stabproof.syntax.declarations import gives_distributions
+from stabproof.syntax.declarations import sizes_of
 from stabproof.syntax.elaboration import Elaborator
 from stabproof.syntax.grammar import Grammar
 from stabproof.syntax.nodes import Node
@@ -15,7 +15,7 @@ from stabproof.syntax.source import Source
 from stabproof.syntax.tokens import Token, tokenize
 from stabproof.terms.build import TRUE, forall
 from stabproof.terms.claims import Claim
-from stabproof.terms.sorts import OMEGA, VEC, Sort, space
+from stabproof.terms.sorts import INT, OMEGA, VEC, Sort, space
 from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Definition, Term, spaces_of, var
 from stabproof.terms.vocabulary import OUTCOME, TOTAL_PROBABILITY
@@ -37,7 +37,7 @@ class Setting:
         return elaborator.at_sort(node, self.scope, sort) if sort else elaborator.term(node, self.scope)
 
     def claim(self, conclusion: Term) -> Claim:
-        conclusion = at_every_outcome(conclusion)
+        conclusion = at_every_outcome(conclusion, self.scope)
         is_random = OMEGA in spaces_of(*self.hypotheses, conclusion) and TOTAL_PROBABILITY not in self.hypotheses
         return Claim((*self.hypotheses, *[TOTAL_PROBABILITY] * is_random), conclusion, self.declared)
 
@@ -76,7 +76,7 @@ def parse_given(
     declared = tuple(scope.variables.values())
     scope = replace(scope.with_variables([*(variables or ()), *declared]), is_whole=variables is None)
     formulas = [formula for elaborator, nodes in lines for formula in assumed(elaborator, nodes, scope)]
-    return Setting(scope, tuple(map(at_every_outcome, formulas)), declared)
+    return Setting(scope, tuple(at_every_outcome(formula, scope) for formula in formulas), declared)
 
 
 def _grammar(text: str, place: Place) -> Grammar:
@@ -85,10 +85,41 @@ def _grammar(text: str, place: Place) -> Grammar:
 
 
 def hypothesis(grammar: Grammar) -> list[Node]:
-    """The rest of a line: the binders of a declaration, or one formula."""
-    nodes = grammar.declaration() if grammar.at_declaration() else [grammar.formula()]
+    """The rest of a line: the binders of a declaration, or formulas with commas between them."""
+    nodes = grammar.declaration() if grammar.at_declaration() else _formulas(grammar)
     grammar.finish()
     return nodes
+
+
+def _formulas(grammar: Grammar) -> list[Node]:
+    """`D > 0, G > 0`, or `D, G > 0`."""
+    nodes = [grammar.formula()]
+    while grammar.next.kind == "," and not grammar.decimal_comma(grammar.position):
+        grammar.take()
+        before, after = nodes[-1], grammar.formula()
+        if _shares_bounds(before, after):
+            first, second = grammar.typed(before), grammar.typed(after)
+            whole = f"{first} {after.text} {grammar.typed(after.args[1])} and {grammar.typed(before.args[0])} {before.text} {second}"
+            raise grammar.ambiguous(before.start, after.end, f"{first} and {second}", whole)
+        nodes.append(after)
+    for place in reversed(range(len(nodes) - 1)):
+        name, after = nodes[place], nodes[place + 1]
+        if (
+            name.kind == "name"
+            and after.kind in ("chain", "in")
+            and len(after.args) == 2
+            and after.args[0].kind == "name"
+        ):
+            nodes[place] = after._replace(args=(name, after.args[1]))
+    return nodes
+
+
+def _shares_bounds(before: Node, after: Node) -> bool:
+    """Whether they are like `0 < x, y < 1`, which may put both bounds on both."""
+    if before.kind != "chain" or after.kind != "chain" or len(before.args) + len(after.args) != 4:
+        return False
+    same_way = before.text[0] == after.text[0] and before.text[0] in "<>"
+    return same_way and before.args[1].kind == after.args[0].kind == "name" and before.args[0].kind != "name"
 
 
 def scope_for(tokens: Iterable[Token], definitions: Mapping[str, Definition]) -> Scope:
@@ -113,7 +144,11 @@ def declare(elaborator: Elaborator, nodes: Sequence[Node], scope: Scope) -> Scop
         earlier = scope.variables.get(binder.text, variable)
         if earlier != variable:
             raise elaborator.error(f"`{binder.text}` is already declared as `{earlier.sort}`", binder)
-        scope = scope.declaring(variable, gives_distributions(binder.args[0]))
+        for size in sizes_of(binder.args[0]):  # in `matrix(m, n) A`, the sizes need no declaration of their own
+            if size.kind == "name" and size.text not in (*scope.variables, "dim"):
+                elaborator.require_free_name(size)
+                scope = scope.with_variables([var(size.text, INT)])
+        scope = elaborator.declaring(variable, binder.args[0], scope)
     return scope
 
 
@@ -124,11 +159,16 @@ def assumed(elaborator: Elaborator, nodes: Sequence[Node], scope: Scope) -> list
         if node.kind != "binder":
             formulas.append(elaborator.formula(node, scope))
         elif node.args[0].text != "space":
-            of_sort = elaborator.sort_condition(scope.variables[node.text], node.args[0])
+            of_sort = elaborator.sort_condition(scope.variables[node.text], node.args[0], scope)
             formulas += [of_sort] * (of_sort != TRUE)
             formulas += [elaborator.formula(part, scope) for part in elaborator.declared_sort(node, scope)[1]]
     return formulas
 
 
-def at_every_outcome(formula: Term) -> Term:
-    return forall(OUTCOME, formula) if OUTCOME in formula.free else formula
+def at_every_outcome(formula: Term, scope: Scope) -> Term:
+    """One that holds a conditional expectation, itself or in a `let`, is true almost surely."""
+    if OUTCOME not in formula.free:
+        return formula
+    from stabproof.vocabulary.probability import almost_surely, is_conditional
+
+    return almost_surely(formula) if is_conditional(scope.expanded(formula)) else forall(OUTCOME, formula)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from stabproof.errors import InputError
@@ -11,20 +12,43 @@ from stabproof.syntax.inference import infer_sort
 from stabproof.syntax.nodes import Node, first_use
 from stabproof.syntax.scope import CONSTANTS, RESERVED, Scope, written_sort
 from stabproof.syntax.source import Source
-from stabproof.terms.build import TRUE, all_of, forall, rational
-from stabproof.terms.sorts import BOOL, EXT, INT, OMEGA, REAL, VEC, Sort, function, points, product, space, spaces_in
+from stabproof.terms.build import ONE, TRUE, all_of, forall, rational
+from stabproof.terms.sorts import (
+    BOOL,
+    EXT,
+    INT,
+    MAT,
+    OMEGA,
+    REAL,
+    VEC,
+    Sort,
+    function,
+    points,
+    product,
+    space,
+    spaces_in,
+)
 from stabproof.terms.substitution import fresh
 from stabproof.terms.tree import Term, var
 from stabproof.terms.vocabulary import DISTRIBUTION, OUTCOME
 
 UNDECIDED = space("?")  # a part of a wanted sort that could be anything
-_BASIC = {sort.kind: sort for sort in (INT, REAL, EXT, BOOL, VEC)} | {"function": function(REAL, REAL)}
+_BASIC = {sort.kind: sort for sort in (INT, REAL, EXT, BOOL, VEC, MAT)} | {"function": function(REAL, REAL)}
+_INFORMATION = space("Information")
+_BASIC |= {"sigma_algebra": function(OMEGA, _INFORMATION), "filtration": function(OMEGA, INT, _INFORMATION)}
+_BASIC |= {"finite": function(INT, BOOL)}
 
 
-def gives_distributions(sort: Node) -> bool:
-    """Whether it is `distribution`, or a family of them."""
+def members_of(sort: Node) -> Node:
+    """The sort of each member, if it is that of a family."""
     is_family = sort.text in ("->", "sequence", "random") and bool(sort.args)
-    return gives_distributions(sort.args[-1]) if is_family else sort.text == "distribution"
+    return members_of(sort.args[-1]) if is_family else sort
+
+
+def sizes_of(sort: Node) -> tuple[Node, ...]:
+    """What stands in the brackets of `matrix(m, n)` or `vector(n)`, or of a family of such."""
+    members = members_of(sort)
+    return members.args if members.text in ("vector", "matrix") else ()
 
 
 class Bound(NamedTuple):
@@ -54,7 +78,7 @@ class Declarations(ABC):
             if min(weights, default=0) <= 0:
                 raise self.error("a finite space needs positive rational weights, as in `points(1/2, 1/2)`", node)
             return points(weights)
-        parts = [self.sort(part, scope) for part in node.args]
+        parts = [] if node.text in ("vector", "matrix") else [self.sort(part, scope) for part in node.args]
         match node.text:
             case "->":
                 return function(*parts)
@@ -70,7 +94,7 @@ class Declarations(ABC):
                 return function(*parts or [scope.home], REAL)
         if found := _BASIC.get(node.text) or self._space(node.text, scope):
             return found
-        sorts = "`real`, `integer`, `vector`, `truth`, or a space, whose name starts with a capital"
+        sorts = "`real`, `integer`, `vector`, `matrix`, `truth`, or a space, whose name starts with a capital"
         raise self.error(f"`{node.text}` is not a sort: use {sorts}", node)
 
     def _space(self, name: str, scope: Scope) -> Sort | None:
@@ -94,10 +118,23 @@ class Declarations(ABC):
             sort, conditions = self._sort_of_binder(binder, scope)
             sort = sort or given or infer_sort(binder.text, [*conditions, *uses], scope, later)
             variable = var(binder.text, sort)
-            scope = scope.declaring(variable, gives_distributions(binder.args[0]), bound=True)
+            scope = self.declaring(variable, binder.args[0], scope, bound=True)
             meanings = [self.term(condition, scope) for condition in conditions]
-            found.append(Bound(variable, all_of(self.sort_condition(variable, binder.args[0]), *meanings)))
+            found.append(Bound(variable, all_of(self.sort_condition(variable, binder.args[0], scope), *meanings)))
         return found, scope
+
+    def declaring(self, variable: Term, sort: Node, scope: Scope, bound: bool = False) -> Scope:
+        shapes = {name: shape for name, shape in scope.shapes.items() if name != variable}
+        if sizes := self._sizes(sort, scope):
+            shapes[variable] = sizes[0], sizes[1] if sizes[1:] else ONE
+        return replace(scope.declaring(variable, members_of(sort).text == "distribution", bound), shapes=shapes)
+
+    def _sizes(self, sort: Node, scope: Scope) -> list[Term]:
+        sizes = [self.term(size, replace(scope, has_vectors=True)) for size in sizes_of(sort)]
+        for node, size in zip(sizes_of(sort), sizes, strict=True):
+            if size.sort != INT:
+                raise self.error(f"a size is an integer, and `{self.typed(node)}` is not declared as one", node)
+        return sizes
 
     def require_free_name(self, binder: Node) -> None:
         if binder.text in CONSTANTS or binder.text in RESERVED:
@@ -125,10 +162,18 @@ class Declarations(ABC):
         sort = written_sort(self.term(members, scope).sort)
         return (sort.parts[0] if sort.kind == "function" else None), conditions
 
-    def sort_condition(self, value: Term, sort: Node) -> Term:
-        """That a `distribution`, or each member of a family of them, is one."""
+    def sort_condition(self, value: Term, sort: Node, scope: Scope) -> Term:
+        """What a word such as `distribution` or `matrix(m, n)` says of a variable, or of each member of a family."""
         if sort.text == "distribution":
             return DISTRIBUTION(value)
+        if sort.text in ("finite", "filtration") or (sort.text in ("vector", "matrix") and sort.args):
+            from stabproof.vocabulary import matrices, probability, sets
+
+            if sort.text == "filtration":
+                t = fresh("t", INT, [value])
+                return probability.filtration(probability.family_of(t, value(OUTCOME, t)))
+            word = {"finite": sets.finite_set, "vector": matrices.length, "matrix": matrices.shape}[sort.text]
+            return word(value, *self._sizes(sort, scope))
         if sort.text not in ("->", "sequence", "random") or not sort.args:
             return TRUE
         arguments = []
@@ -138,5 +183,5 @@ class Declarations(ABC):
                 OUTCOME if sort.text == "random" else fresh("t" if source == INT else "x", source, [value])
             )
             value = value(arguments[-1])
-        condition = self.sort_condition(value, sort.args[-1])
+        condition = self.sort_condition(value, sort.args[-1], scope)
         return TRUE if condition == TRUE else forall(arguments, condition)

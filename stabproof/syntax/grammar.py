@@ -179,9 +179,13 @@ class Grammar(BinderGrammar):
                 return self._application()
             case "(":
                 parts = self._bracketed(")", lambda count: count == 1)
-                return self.node("pair" if len(parts) > 1 else "group", token.start, *parts)
+                return self._entries(self.node("pair" if len(parts) > 1 else "group", token.start, *parts))
             case "⟨":
                 return self.node("builtin", token.start, *self._bracketed("⟩", lambda count: count == 2), text="inner")
+            case "[":
+                return self._entries(self.node("list", token.start, *self._bracketed("]", lambda count: True)))
+            case "{":
+                return self._set()
             case "|" | "‖":
                 return self._bars()
             case "forall" | "exists" | "fun":
@@ -200,6 +204,34 @@ class Grammar(BinderGrammar):
                 return self.node("if", token.start, *parts)
         raise self.unexpected("an expression")
 
+    def _entries(self, array: Node) -> Node:
+        if self.next.kind != "[":
+            return array
+        return self.node("entry", array.start, array, *self._bracketed("]", lambda count: True))
+
+    def _set(self) -> Node:
+        start, kinds = self.next.start, self._kinds_inside()
+        if ":" in kinds:
+            self.take()
+            binder = self._nested(lambda: self._binder(self._prefix() or self._unsorted(), colons=False))
+            self.expect(":")
+            parts = [binder, self._nested(self.formula, "")]
+            self.expect("}")
+        else:
+            parts = self._bracketed("}", lambda count: True)
+        return self.node("set", start, *parts)
+
+    def _kinds_inside(self) -> list[str]:
+        """The kinds of the tokens in the bracket that opens next, but for those in brackets of their own."""
+        kinds, depth = [], 0
+        for position in range(self.position, len(self.tokens)):
+            kind = self.tokens[position].kind
+            depth += (kind in ("(", "[", "{")) - (kind in (")", "]", "}"))
+            if not depth:
+                break
+            kinds += [kind] * (depth == 1)
+        return kinds
+
     def _bars(self) -> Node:
         bar = self.take()
         inside = self._nested(self.sum, bar.kind)
@@ -216,7 +248,7 @@ class Grammar(BinderGrammar):
         head, depth = self.node("name", name.start, text=name.text), self.depth
         if self.next.kind == "[" and name.text in ("E", "Pr"):
             inside = self._bracketed("]", lambda count: count == 1)
-            if len(inside) > 1:
+            if len(inside) > 1 + (inside[-1].kind == "given"):
                 raise self.error(f"`{name.text}[…]` holds one expression", inside[1])
             return (
                 self.node("E", name.start, *inside)
@@ -230,21 +262,28 @@ class Grammar(BinderGrammar):
             head = self.node("apply", name.start, head, *arguments)
             self.descend()
         self.depth = depth
-        return head
+        return self._entries(head)
 
     def _bracketed(self, closer: str, usual: Callable[[int], bool], binds: bool = False) -> list[Node]:
         """A list in brackets. If its length is not `usual`, a comma between two digits may be a decimal comma."""
+        # Bars come in pairs, so an odd one sets off what is conditioned on.
+        conditioned = self.last.text in _CONDITIONED and self._kinds_inside().count("|") % 2 == 1
         call, opener = self.last, self.take()
         parts: list[Node] = []
         commas: list[InputError | None] = []
-        if call.kind == "name" and call.text in ("dim", "origin") and self.accept(closer):
+        if (closer == "}" or (call.kind == "name" and call.text in ("dim", "origin"))) and self.accept(closer):
             return parts
         while True:
-            parts.append(self._nested(self.binder if binds and len(parts) == 1 else self.formula, ""))
+            parts.append(self._nested(self.binder if binds and len(parts) == 1 else self.formula, "|" * conditioned))
             if self.next.kind != ",":
                 break
             commas.append(self.decimal_comma(self.position))
             self.take()
+        if conditioned and self.accept("|"):
+            given = [self._nested(self.formula, "")]
+            while self.accept(","):
+                given.append(self._nested(self.formula, ""))
+            parts.append(self.node("given", given[0].start, *given))
         if self.next.kind == "end":
             raise self.error(f"this `{opener.kind}` is never closed", opener)
         self.expect(closer, f"an operator or `{closer}`")
@@ -255,6 +294,7 @@ class Grammar(BinderGrammar):
         return parts
 
 
+_CONDITIONED = frozenset("E Pr Var entropy mutual_information independent".split())
 _ONE_ARGUMENT = frozenset(
     "exp log ln sqrt abs sin cos tan atan sinh cosh tanh atanh erf erfc Gamma factorial floor ceil norm".split()
 )

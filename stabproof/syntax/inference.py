@@ -10,9 +10,11 @@ from collections.abc import Iterable, Iterator
 
 from stabproof.syntax.nodes import Node
 from stabproof.syntax.scope import Scope, written_sort
-from stabproof.terms.sorts import EXT, INT, REAL, SPACE, VEC, Sort, function, match_spaces, replace_spaces
+from stabproof.terms.sorts import EXT, INT, MAT, REAL, SPACE, VEC, Sort, function, match_spaces, replace_spaces
 
 _TAKES = {"norm": [VEC], "inner": [VEC, VEC], "basis": [INT], "has_derivative": [function(REAL, REAL)]}
+_TAKES |= {name: [MAT] for name in "transpose trace det inverse psd pd symmetric lambda_min lambda_max".split()}
+_TAKES |= {"operator_norm": [MAT], "frobenius_norm": [MAT], "outer": [VEC, VEC], "weighted_norm": [VEC, MAT]}
 
 
 def infer_sort(name: str, uses: Iterable[Node], scope: Scope, hidden: set[str]) -> Sort:
@@ -63,6 +65,8 @@ def _wanted_of_parts(node: Node, wanted: Sort | None, scope: Scope, name: str) -
             return [*[None] * (count - 1), wanted]
         case "div" if wanted != INT:
             return [wanted]
+        case "entry":
+            return [VEC if count == 2 else MAT, *[INT] * (count - 1)]
         case "if":
             return [None, wanted, wanted]
         case "pair" if wanted and wanted.kind == "product":
@@ -92,7 +96,7 @@ def _parameters(node: Node, scope: Scope, name: str) -> list[Sort]:
         sort = sort.parts[1]
     if len(takes) == 1 and takes[0].kind == "product" and len(node.args) == 3:
         return list(takes[0].parts)
-    return takes or _TAKES.get(head.text, [])
+    return takes or ([] if head.text in scope.bound else _TAKES.get(head.text, []))
 
 
 def _evident(node: Node, scope: Scope, name: str) -> Sort | None:

@@ -15,6 +15,10 @@ class Node(NamedTuple):
     | builtin | the operation that a symbol such as `√` stands for | the operands |
     | apply | | what is applied, then the arguments |
     | chain | its relations, with spaces between | the sides |
+    | entry | | a vector or a matrix, then the numbers in its square brackets |
+    | list | | the entries or the rows in square brackets |
+    | set | | the members; or a binder and its condition |
+    | given | | what follows the bar in `E[X | Y, Z]`; it is the last argument |
     | in | | an element, and a set or a `range` |
     | forall, exists, fun | | the binders, then the body |
     | binder | the variable's name | its sort (`unsorted` if none is given), and perhaps a condition |

@@ -88,7 +88,9 @@ def _add(statements: list[Statement], line: Statement) -> None:
         statements[-1].tokens += row
     else:
         statements.append(line)
-    statements[-1].open_brackets += sum((token.kind in ("(", "[")) - (token.kind in (")", "]")) for token in row)
+    statements[-1].open_brackets += sum(
+        (token.kind in ("(", "[", "{")) - (token.kind in (")", "]", "}")) for token in row
+    )
 
 
 def _continues(above: Statement, line: Statement) -> bool:

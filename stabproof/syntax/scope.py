@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from stabproof.terms.build import EULER, OO, PI
 from stabproof.terms.signature import ELEMENTARY
-from stabproof.terms.sorts import OMEGA, SPACE, Sort
+from stabproof.terms.sorts import MAT, OMEGA, SPACE, Sort
 from stabproof.terms.substitution import substitute
 from stabproof.terms.tree import Definition, Term
 from stabproof.terms.vocabulary import DISTRIBUTION, DIVERGENCES, NORMAL, PR
@@ -37,9 +37,15 @@ class Scope:
     lets: Mapping[Term, Term] = field(default_factory=dict)  # what each name that `let` gave stands for
     bound: frozenset[str] = frozenset()  # the variables of the enclosing sums, quantifiers and functions
     plain: frozenset[Term] = frozenset()  # the functions that were declared, and not as distributions
+    shapes: Mapping[Term, tuple[Term, Term]] = field(default_factory=dict)  # the rows and columns that were declared
     home: Sort = SPACE  # where a `distribution` lives, unless it is declared `on` another space
     is_whole: bool = True  # false for a line of a document, which may say elsewhere what is random
     has_vectors: bool = False  # whether `dim` is their dimension, or an ordinary name
+
+    @property
+    def has_matrices(self) -> bool:
+        """Whether `I`, unless it is declared, is the identity."""
+        return any(_ends_in(variable.sort) == MAT for variable in self.variables.values())
 
     def with_variables(self, variables: Iterable[Term]) -> Scope:
         named = {variable.data: variable for variable in variables}
@@ -72,6 +78,10 @@ class Scope:
 
     def definition(self, name: str) -> Definition | None:
         return None if self.is_function(name) else self.definitions.get(name) or VOCABULARY.get(name)
+
+
+def _ends_in(sort: Sort) -> Sort:
+    return _ends_in(sort.parts[1]) if sort.kind == "function" else sort
 
 
 def is_random(sort: Sort) -> bool:

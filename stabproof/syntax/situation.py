@@ -25,7 +25,7 @@ class Situation:
         return self.scope.expanded(term)
 
     def closed(self, formula: Term) -> Term:
-        return formula if self.at_outcome else at_every_outcome(formula)
+        return formula if self.at_outcome else at_every_outcome(formula, self.scope)
 
     def new_variable(self, name: str, sort: Sort) -> tuple[Term, Situation]:
         """A variable that the text calls `name`. It gets primes if it hides another."""

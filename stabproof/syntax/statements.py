@@ -39,7 +39,7 @@ class BlockReader(ProofReader):
         by: list[Cited] = []
         for statement in clauses["show"]:
             grammar = statement.grammar(self.source)
-            shown.append(at_every_outcome(self.elaborator.formula(grammar.formula(), situation.scope)))
+            shown.append(at_every_outcome(self.elaborator.formula(grammar.formula(), situation.scope), situation.scope))
             by = read_by(grammar)
             grammar.finish()
         show = all_of(*shown) if instance else shown[0]
@@ -115,7 +115,9 @@ class BlockReader(ProofReader):
             name, nodes = lines[id(statement)]
             if name is not None:
                 self.require_new_fact(statement.tokens[1], situation)
-            formulas = tuple(map(at_every_outcome, assumed(self.elaborator, nodes, situation.scope)))
+            formulas = tuple(
+                at_every_outcome(each, situation.scope) for each in assumed(self.elaborator, nodes, situation.scope)
+            )
             declared = tuple(
                 scope.variables[node.text] for node in nodes if node.kind == "binder" and node.text in scope.variables
             )

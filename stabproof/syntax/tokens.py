@@ -26,10 +26,10 @@ KEYWORDS = frozenset("forall exists fun if then else and or not implies iff in b
 _SYMBOLS = {
     spelling: symbol
     for symbol, spellings in {
-        "<=": "≤ ⩽ ≦", ">=": "≥ ⩾ ≧", "!=": "≠", "=": "==", "<": "", ">": "", "+": "", "-": "− – ‐ ‑",
+        "<=": "≤ ⩽ ≦ ⪯ ≼", ">=": "≥ ⩾ ≧ ⪰ ≽", "!=": "≠", "=": "==", "<": "≺", ">": "≻", "+": "", "-": "− – ‐ ‑",
         "*": "· × ⋅ ∙ ∗", "/": "÷ ∕ ⁄", "^": "**", "√": "", "!": "", "(": "", ")": "", "[": "", "]": "", ",": "",
         ":": "", ":=": "≔", "..": "", "->": "→", "|": "∣", "‖": "∥", "⟨": "〈", "⟩": "〉", "forall": "∀", "exists": "∃",
-        "in": "∈", "and": "∧", "or": "∨", "not": "¬", "implies": "==> ⇒ ⟹", "iff": "<=> ⇔ ⟺",
+        "in": "∈", "and": "∧", "or": "∨", "not": "¬", "implies": "==> ⇒ ⟹", "iff": "<=> ⇔ ⟺", "{": "", "}": "",
     }.items()
     for spelling in [symbol, *spellings.split()]
     if spelling not in KEYWORDS
@@ -41,7 +41,8 @@ _FRACTIONS = "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
 _GREEK = "Α-ΡΣ-Ωα-ωϑϕϖϱϵµ\u2126∆\U0001d6a8-\U0001d7c9"
 _LATIN = rf"[^\W\d_{_GREEK}{_RAISED}{_LOWERED}{_FRACTIONS}]"
 _WHOLE_NAMES = {"∞": "oo", "ℝ": "real", "ℤ": "integer"}
-_LETTERS = {"′": "'", "’": "'", "″": "''", "‴": "'''", "∆": "Δ", "ℓ": "ell", "ϖ": "varpi"}
+_LETTERS = {"′": "'", "’": "'", "″": "''", "‴": "'''", "∆": "Δ", "µ": "μ", "ℎ": "h"}
+_LETTERS |= {"ℓ": "ell", "ϖ": "varpi", "ϑ": "vartheta", "ϱ": "varrho", "ς": "varsigma", "ϰ": "varkappa"}
 # A Greek letter is a whole name, so that `γL` is a product, as it is on paper.
 _NAME = (
     rf"(?:[{_GREEK}][0-9]*|{_LATIN}(?:{_LATIN}|[0-9])*)"
@@ -50,7 +51,7 @@ _NAME = (
 _TOKEN = re.compile(
     r"(?P<blank>[\s\u200b-\u200f\u2060-\u2062\ufeff\xad]+|#[^\n]*)"
     r"|(?P<number>(?:[0-9]+(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)"
-    rf"|(?P<name>{_NAME}(?:\.[a-z][a-z0-9_]*)?|∞)"
+    rf"|(?P<name>{_NAME}(?:\.[a-z][a-z0-9_]*)?|∞|⊤)"
     rf"|(?P<symbol>{'|'.join(map(re.escape, sorted(_SYMBOLS, key=len, reverse=True)))})"
     rf"|(?P<superscript>[{_RAISED}]+)|(?P<fraction>[{_FRACTIONS}])"
     r'|(?P<string>"(?:[^"\\\n]|\\.)*"|“[^”\n]*”)'
@@ -59,7 +60,6 @@ _TOKEN = re.compile(
 _ADVICE = {
     **dict.fromkeys('"“', "this string has no closing quote"),
     "\\": "`\\` has no meaning here: write plain text, such as `sqrt(x)`, not LaTeX",
-    "{": "`{` has no meaning here: group with round brackets",
     "'": "a prime belongs straight after a name",
 }
 
@@ -73,6 +73,7 @@ def tokenize(source: Source) -> list[Token]:
             continue
         if kind == "name":
             text = text if text.isascii() else _plain_name(text)
+            text = "E" if text == "𝔼" and source.text.startswith("[", match.end()) else text
             kind = text if text in KEYWORDS else kind
             # Unicode counts signs such as `⑴` and `ⅷ` as letters.
             if not match.group().isascii() and (odd := next(filter(_is_odd, match.group()), None)):
@@ -100,9 +101,12 @@ def stray_message(character: str) -> str:
 
 
 def _is_odd(character: str) -> bool:
-    if re.match(f"[{_LOWERED}_0-9.'∞]", character) or character in _LETTERS:
+    if re.match(f"[{_LOWERED}_0-9.'∞⊤]", character) or character in _LETTERS:
         return False
-    return unicodedata.category(character) not in ("Lu", "Ll", "Lo") or not _plain_letter(character).isalpha()
+    return (
+        unicodedata.category(character) not in ("Lu", "Ll", "Lo")
+        or not unicodedata.normalize("NFKC", character).isalpha()
+    )
 
 
 def _plain_name(text: str) -> str:
@@ -111,8 +115,13 @@ def _plain_name(text: str) -> str:
 
 @cache
 def _plain_letter(letter: str) -> str:
-    letter = _LETTERS.get(letter) or unicodedata.normalize("NFKC", letter)
-    words = unicodedata.name(letter[0], "").replace("LAMDA", "LAMBDA").split()
-    if words[:1] == ["GREEK"] and "WITH" not in words:
-        return words[-1].capitalize() if "CAPITAL" in words else words[-1].lower()
-    return letter
+    """Letters that print differently stay different: `ℒ` is not `L`, nor `ϵ` `ε`. In a formula, italic is plain."""
+    form, _, codes = unicodedata.decomposition(letter).partition(" ")
+    name = unicodedata.name(letter, "")
+    if form in ("<sub>", "<wide>") or name.startswith(("MATHEMATICAL ITALIC", "LATIN SMALL LIGATURE")):
+        letter = "".join(chr(int(code, 16)) for code in codes.split()) or letter
+    letter = _LETTERS.get(letter) or unicodedata.normalize("NFC", letter)
+    greek = re.fullmatch(
+        r"GREEK (SMALL|CAPITAL) LETTER (\w+)", unicodedata.name(letter[0], "").replace("LAMDA", "LAMBDA")
+    )
+    return letter if not greek else greek[2].capitalize() if greek[1] == "CAPITAL" else greek[2].lower()

@@ -12,9 +12,9 @@ from decimal import Decimal
 from fractions import Fraction
 from itertools import pairwise
 
-from stabproof.terms.sorts import BOOL, OMEGA, REAL, Sort
+from stabproof.terms.sorts import BOOL, INT, OMEGA, REAL, Sort
 from stabproof.terms.substitution import opened, operations
-from stabproof.terms.tree import Term, var
+from stabproof.terms.tree import Term, lam, var
 from stabproof.terms.vocabulary import OUTCOME
 
 BINDER, IMPLIES, OR, AND, NOT, RELATION, SUM, PRODUCT, POWER, ATOM = range(10)
@@ -121,7 +121,7 @@ def _application(term: Term) -> _Printed:
 
 def _call(term: Term) -> _Printed:
     name = term.data[0].name
-    arguments = [arg(OUTCOME) if _is_of_outcome(arg) else arg for arg in term.args]
+    arguments = list(map(_at_outcome, term.args))
     if name.startswith("{"):
         return name.format(*(_at(argument, SUM) for argument in arguments)), RELATION
     if "{" in name:  # a built-in name is the pattern of its calls
@@ -137,6 +137,14 @@ def _sized(text: str) -> _Printed:
 def _eigenvalue(term: Term) -> _Printed:
     name = "lambda_min" if term.args[1] == term.args[2] else "lambda_max" if term.args[1].data == 1 else None
     return _sized(f"{name}({_listed(term.args[::2])})" if name else f"eigenvalue({_listed(term.args)})")
+
+
+def _at_outcome(argument: Term) -> Term:
+    """A random term, or a family of them, as it is typed."""
+    if argument.op == "lam" and argument.data == INT and _is_of_outcome(argument.args[0]):
+        index, body = opened(argument)
+        return lam(index, body(OUTCOME))
+    return argument(OUTCOME) if _is_of_outcome(argument) else argument
 
 
 def _is_of_outcome(function: Term) -> bool:
@@ -215,6 +223,7 @@ _SPECIAL: dict[str, Callable[[Term], _Printed]] = {
     "mul": _product,
     "div": _product,
     "matmul": _product,
+    "identity": lambda term: (term.hint or f"identity({_listed(term.args)})", ATOM),
     "eigenvalue": _eigenvalue,
     **dict.fromkeys(("det", "inverse", "spectral"), lambda term: _sized(f"{term.op}({_listed(term.args)})")),
     "conditional": lambda term: (

@@ -135,6 +135,16 @@ def blocks(rows: Sequence[Sequence[Term]], heights: Sequence[Operand], widths: S
         block = block if down == ZERO else SHIFT(down) @ block
         return block if across == ZERO else block @ transpose(SHIFT(across))
 
-    tops, lefts = ([ZERO, *accumulate(map(as_term, sizes))] for sizes in (heights, widths))
+    tops, lefts = ([ZERO, *accumulate(map(as_term, sizes), _plus)] for sizes in (heights, widths))
     whole = total(moved(block, tops[i], lefts[j]) for i, row in enumerate(rows) for j, block in enumerate(row))
-    return make("provided", whole, all_of(tops[-1] <= DIM, lefts[-1] <= DIM))
+    return sized(whole, tops[-1], lefts[-1])
+
+
+def _plus(first: Term, second: Term) -> Term:
+    value = rational(first + second)
+    return first + second if value is None else as_term(value)
+
+
+def sized(array: Term, rows: Operand, columns: Operand) -> Term:
+    """A vector or a matrix that was written out at this shape. It has a value only where that fits in `dim`."""
+    return make("provided", array, make("and", as_term(rows) <= DIM, as_term(columns) <= DIM), hint="sized")
