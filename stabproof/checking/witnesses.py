@@ -1,13 +1,13 @@
-"""A witness as people write one: a vector as its coordinates, a distribution as its probabilities."""
+"""A witness as people write one: a vector as its coordinates, a matrix as its rows, a law as its probabilities."""
 
 from __future__ import annotations
 
 import operator
 
-from stabproof.terms.build import FALSE, ONE, TRUE, ZERO, product_of, rational, total
+from stabproof.terms.build import FALSE, ONE, ORIGIN, TRUE, ZERO, ZERO_MATRIX, product_of, rational, total
 from stabproof.terms.claims import Witness
 from stabproof.terms.printing import to_text
-from stabproof.terms.sorts import OMEGA, VEC, Sort
+from stabproof.terms.sorts import MAT, OMEGA, VEC, Sort
 from stabproof.terms.substitution import opened, operations
 from stabproof.terms.tree import Term, num, point, rebuild
 
@@ -45,6 +45,10 @@ def _value(term: Term, witness: Witness) -> Value:
         coordinates = [_coordinate(term, axis) for axis in range(1, witness.dimension + 1)]
         known: list[Value] = [_folded(each) for each in coordinates if each is not None]
         return known if len(known) == len(coordinates) else term
+    if term.sort == MAT:
+        axes = range(1, witness.dimension + 1)
+        rows = [_row(term, axis) for axis in axes]
+        return term if any(row is None for row in rows) else [_value(row, witness) for row in rows if row is not None]
     if term.sort.kind == "function" and (points := _points(term.sort.parts[0])):
         return [_value(term(each), witness) for each in points]
     return term
@@ -71,6 +75,18 @@ def _coordinate(vector: Term, axis: int) -> Term | None:
     if vector.op == "mul":
         return ZERO if ZERO in parts else product_of(part for part in parts if part != ONE)
     return ZERO if parts[0] == ZERO else rebuild(vector, parts)
+
+
+def _row(matrix: Term, axis: int) -> Term | None:
+    if matrix == ZERO_MATRIX:
+        return ORIGIN
+    if matrix.op == "outer":
+        weight = _coordinate(matrix.args[0], axis)
+        return None if weight is None else weight * matrix.args[1]
+    if matrix.op not in ("add", "neg", "mul", "div"):
+        return None
+    parts = [part for arg in matrix.args if (part := _row(arg, axis) if arg.sort == MAT else arg) is not None]
+    return rebuild(matrix, parts) if len(parts) == len(matrix.args) else None
 
 
 def _folded(term: Term) -> Term:

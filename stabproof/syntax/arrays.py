@@ -53,10 +53,8 @@ class Arrays:
         exponent = node.args[1]
         if exponent[:2] == ("name", "T") and "T" in self.scope.variables:
             base = self.reader.typed(node.args[0])
-            raise self.reader.error(
-                f"`T` is a variable here: write `{base}^⊤` or `transpose({base})` for the transpose, or `{base}^(T)` for the power",
-                node,
-            )
+            advice = f"write `transpose({base})` or `{base}^⊤` for the transpose, or `{base}^(T)` for the power"
+            raise self.reader.error(f"`T` is a variable here: {advice}", node)
         return exponent[:2] in (("name", "T"), ("name", "⊤"))
 
     def power(self, node: Node, base: Term) -> Term:

@@ -99,7 +99,8 @@ def _formulas(grammar: Grammar) -> list[Node]:
         before, after = nodes[-1], grammar.formula()
         if _shares_bounds(before, after):
             first, second = grammar.typed(before), grammar.typed(after)
-            whole = f"{first} {after.text} {grammar.typed(after.args[1])} and {grammar.typed(before.args[0])} {before.text} {second}"
+            low, high = grammar.typed(before.args[0]), grammar.typed(after.args[1])
+            whole = f"{first} {after.text} {high} and {low} {before.text} {second}"
             raise grammar.ambiguous(before.start, after.end, f"{first} and {second}", whole)
         nodes.append(after)
     for place in reversed(range(len(nodes) - 1)):

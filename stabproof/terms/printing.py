@@ -125,7 +125,8 @@ def _call(term: Term) -> _Printed:
     if name.startswith("{"):
         return name.format(*(_at(argument, SUM) for argument in arguments)), RELATION
     if "{" in name:  # a built-in name is the pattern of its calls
-        return _sized(name.format(*(_at(argument, BINDER) for argument in arguments)))
+        text = name.format(*(_at(argument, BINDER) for argument in arguments))
+        return _sized(text) if name.startswith(("pd(", "matrix_", "vector_")) else (text, ATOM)
     return (f"{name}({_listed(arguments)})" if arguments else name), ATOM
 
 
@@ -143,7 +144,12 @@ def _at_outcome(argument: Term) -> Term:
     """A random term, or a family of them, as it is typed."""
     if argument.op == "lam" and argument.data == INT and _is_of_outcome(argument.args[0]):
         index, body = opened(argument)
-        return lam(index, body(OUTCOME))
+        value = body(OUTCOME)
+        return (
+            value.args[0]
+            if value.args[1:] == (index,) and value.op == "apply" and index not in value.args[0].free
+            else lam(index, value)
+        )
     return argument(OUTCOME) if _is_of_outcome(argument) else argument
 
 
