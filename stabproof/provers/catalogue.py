@@ -58,8 +58,10 @@ def _algebra() -> list[Prover]:
         connectives,
         elimination,
         fractions,
+        functions,
         logarithms,
         monotone,
+        powers,
         rewriting,
         roots,
         signs,
@@ -70,6 +72,7 @@ def _algebra() -> list[Prover]:
         Prover(Method.SIGNS, signs.by_signs, QUICK, 5),
         Prover(Method.DISJUNCT, connectives.by_disjunct, QUICK, 8),
         Prover(Method.LINEAR, arithmetic.linear, QUICK, 10),
+        Prover(Method.POWERS, powers.by_order_of_bases, STANDARD, 15, 0.3, on=_of("pow")),
         Prover(Method.DEFINITIONS, rewriting.by_definitions, STANDARD, 16, 0.9, again=True),
         Prover(Method.POLYNOMIALS, arithmetic.at_once, STANDARD, 17),
         Prover(Method.ALGEBRA, fractions.by_identity, STANDARD, 18),
@@ -95,6 +98,7 @@ def _algebra() -> list[Prover]:
         Prover(Method.CASES, connectives.by_splitting, STANDARD, 46),
         Prover(Method.INTEGERS, arithmetic.with_integers, STANDARD, 47),
         Prover(Method.POLYNOMIALS, partial(arithmetic.nonlinear, seconds=0.25), STANDARD, 48),
+        Prover(Method.FUNCTIONS, functions.by_arguments_at_hand, FULL, 53, 0.05),
         Prover(Method.GRAM, arithmetic.by_gram, FULL, 55, 0.2),
         Prover(Method.MONOTONICITY, monotone.by_monotonicity, FULL, 72),
         Prover(Method.FACTORS, monotone.by_factors, FULL, 73),
@@ -126,6 +130,15 @@ def _numerics() -> list[Prover]:
         Prover(Method.BISECTION, partial(by_enclosure, work=2_000), STANDARD, 46, again=True),
         Prover(Method.LONG_EVALUATION, partial(by_evaluation, bits=65536, work=1_000_000), FULL, 72),
         Prover(Method.TAYLOR, partial(by_enclosure, work=400_000), FULL, 75),
+    ]
+
+
+def _squares() -> list[Prover]:
+    from stabproof.provers.squares import radicals, search
+
+    return [
+        Prover(Method.SQUARES, search.by_squares, FULL, 49, 0.6),
+        Prover(Method.HOLDER, radicals.by_powers, FULL, 50, 0.7, on=_of("sqrt pow abs")),
     ]
 
 
@@ -233,6 +246,7 @@ SUBJECTS: dict[Subject, frozenset[str] | None] = {
     _algebra: None,
     _numerics: None,
     _lemmas: None,
+    _squares: None,
     _calculus: ELEMENTARY | _of("pow binomial polygamma has_derivative limit_left limit_right"),
     _sums: _of("sum summable sum_ext factorial binomial pow"),
     _integrals: _of("integral integrable integral_ext"),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -21,6 +22,7 @@ from stabproof.terms.tree import Term
 
 NO_POINT = "no point was found at which the hypotheses hold"
 _USUAL_SECONDS = 5
+_CERTIFYING_SECONDS = 0.25
 
 
 _Stage = tuple[Callable[[Context], Attempt | None], float]  # a search, and its share of the remaining time
@@ -38,7 +40,7 @@ def decide(task: Task) -> Attempt:
             if attempt is not None and attempt.witness is not None:
                 return replace(attempt, blocked=_first_reason(refusals, context))
             if attempt is not None:
-                attempt = _with_cases(task, attempt, context)
+                attempt = _with_cases(task, _certified(attempt, context), context)
                 return replace(attempt, warnings=(*attempt.warnings, *_idle_citations(context)))
     seems = plausible(task.claim, context) if task.refute else None
     return Attempt(blocked=_first_reason(refusals, context) or _blocked(task, context), plausible=seems)
@@ -125,6 +127,18 @@ def _deny(task: Task, context: Context) -> Attempt | None:
     if not task.satisfy or not task.refute or plausible(task.claim, context) is not None:
         return None
     return _proved(by_denial(context), context)
+
+
+def _certified(attempt: Attempt, context: Context) -> Attempt:
+    """With exact certificates in the place of z3's answers, if all of those have one."""
+    if attempt.theorem is None or not attempt.theorem.uses_z3:
+        return attempt
+    from stabproof.provers.squares.replacing import without_z3
+
+    with suppress(Rejected):
+        exact = context.limited(_CERTIFYING_SECONDS, partial(without_z3, attempt.theorem))
+        return replace(attempt, theorem=exact or attempt.theorem)
+    return attempt
 
 
 def _with_cases(task: Task, attempt: Attempt, context: Context) -> Attempt:
