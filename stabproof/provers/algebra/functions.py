@@ -29,7 +29,9 @@ def by_arguments_at_hand(goal: Term, context: Context) -> Theorem | None:
     found = list(islice((each for clause in clauses for each in _instances(clause, calls)), _MOST_INSTANCES))
     if not found:
         return None
-    pairs = [(a, b) for a, b in combinations(_calls(*formulas, *(each.conclusion for each in found)), 2) if a[0] == b[0]]
+    pairs = [
+        (a, b) for a, b in combinations(_calls(*formulas, *(each.conclusion for each in found)), 2) if a[0] == b[0]
+    ]
     equalities = [_equal_values(a[0], a[1], b[1]) for a, b in pairs[:_MOST_PAIRS]]
     return ask(goal, [*plain, *found, *equalities], "real", context.remaining, context)
 

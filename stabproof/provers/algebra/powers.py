@@ -1,4 +1,4 @@
-"""High powers of positive bases, without expanding them: each base becomes an exponential, of which only the order counts."""
+"""High powers of positive bases, unexpanded: each base becomes an exponential, of which only the order counts."""
 
 from __future__ import annotations
 

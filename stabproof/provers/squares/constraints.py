@@ -1,4 +1,4 @@
-"""Using up a constraint, so that the polynomial left is positive without it: by homogenising, or by solving for a variable."""
+"""Using up a constraint, to leave a polynomial that is positive without it: homogenise, or solve for a variable."""
 
 from __future__ import annotations
 

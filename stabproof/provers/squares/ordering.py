@@ -17,10 +17,10 @@ from stabproof.kernel.algebra import normal_form
 from stabproof.kernel.polynomials import exact
 from stabproof.kernel.signs import sign, weighted_sum
 from stabproof.kernel.theorem import Rejected, Theorem
+from stabproof.provers.algebra.fractions import equal
 from stabproof.provers.context import Context
 from stabproof.provers.squares.systems import Fact, Poly, Product, System, factor
 from stabproof.provers.steps import required
-from stabproof.provers.algebra.fractions import equal
 from stabproof.provers.tactics import assume, by_cases, carry, cut, restate, right
 from stabproof.terms.build import ZERO, negation, total
 from stabproof.terms.tree import Term, make, num

@@ -162,7 +162,9 @@ def _by_weights(parts: list[_Part], bound: _Part, n: int, from_below: bool, cont
     return None
 
 
-def _holder(parts: list[_Part], bound: _Part, weights: list[Term], n: int, from_below: bool, context: Context) -> Theorem:
+def _holder(
+    parts: list[_Part], bound: _Part, weights: list[Term], n: int, from_below: bool, context: Context
+) -> Theorem:
     m = n if from_below else n - 1
     pairs = list(zip(parts, weights, strict=True))
     rests = [factors_of(w ** (n + 1) / part.power if from_below else part.power / w**m).term for part, w in pairs]
@@ -171,7 +173,9 @@ def _holder(parts: list[_Part], bound: _Part, weights: list[Term], n: int, from_
     def left_over(power: Term) -> Term:
         return power * z <= s ** (n + 1) if from_below else s ** (n - 1) * z <= power
 
-    main = carry(_rational(left_over(bound.power), context), left_over(r**n), required(equal(r**n, bound.power, context)))
+    main = carry(
+        _rational(left_over(bound.power), context), left_over(r**n), required(equal(r**n, bound.power, context))
+    )
     k = context.fresh("#k", REAL, t, s, r)
     inside, lines = context.assuming(k >= 0), []
     for (part, weight), rest in zip(pairs, rests, strict=True):

@@ -61,7 +61,7 @@ def without_z3(theorem: Theorem, context: Context) -> Theorem | None:
         elif any(new is not old for new, old in zip(inputs, step.inputs, strict=True)):
             changed[step] = RULES[step.rule](*inputs)
     result = changed.get(theorem, theorem)
-    return None if any(step.rule == _Z3 for step in premises_first(result)) else result
+    return None if result.uses_z3 else result
 
 
 class _Tableau:
@@ -87,7 +87,11 @@ class _Tableau:
         self._context.check_time()
         self._room -= 1
         relations = [each for formula in known if (each := _as_relation(formula)) is not None]
-        unmet = [[each for each in options if negation(each) not in known] for options in choices if known.keys().isdisjoint(options)]
+        unmet = [
+            [each for each in options if negation(each) not in known]
+            for options in choices
+            if known.keys().isdisjoint(options)
+        ]
         if [] in unmet:
             return
         absurd = _linear_contradiction(relations)

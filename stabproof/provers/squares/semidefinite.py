@@ -72,7 +72,9 @@ def _solved(blocks: Sequence[Block], columns: Sequence[Column]) -> _Solution | N
     bounds, cost = np.zeros(matrix.shape[0]), np.zeros(count + 1)
     bounds[height], cost[-1] = 1, -1
     cones = [clarabel.ZeroConeT(height + 1)]
-    cones += [clarabel.PSDTriangleConeT(n) if (n := len(each.basis)) > 1 else clarabel.NonnegativeConeT(1) for each in blocks]
+    cones += [
+        clarabel.PSDTriangleConeT(n) if (n := len(each.basis)) > 1 else clarabel.NonnegativeConeT(1) for each in blocks
+    ]
     settings = clarabel.DefaultSettings()
     settings.verbose, settings.max_iter, settings.max_threads = False, 50, 1
     settings.chordal_decomposition_enable = False
@@ -101,7 +103,9 @@ def _matrices(blocks: Sequence[Block], values: Any) -> list[Any]:
 def _on_face(block: Block, primal: Any, dual: Any) -> Block:
     """The block without the directions that the dual exposes."""
     sizes, directions = np.linalg.eigh(dual)
-    exposed = np.array([v for size, v in zip(sizes, directions.T, strict=True) if size > 1e-6 + 1e4 * abs(v @ primal @ v)])
+    exposed = np.array(
+        [v for size, v in zip(sizes, directions.T, strict=True) if size > 1e-6 + 1e4 * abs(v @ primal @ v)]
+    )
     if len(exposed) in (0, len(dual)):
         return block._replace(basis=()) if len(exposed) else block
     pivots = [int(each) for each in linalg.qr(exposed, pivoting=True)[2][: len(exposed)]]

@@ -81,7 +81,9 @@ def _candidates(powers: Sequence[Term], names: list[Term], n: int) -> Iterator[l
 
 def _cost(factors: Sequence[tuple[Term, int]], counts: Sequence[int], n: int) -> int:
     """Roughly the degree of the common denominator that the weights leave."""
-    return sum(len(repr(base)) * (max(k - (n + 1) * own, 0) + abs(own)) for (base, k), own in zip(factors, counts, strict=True))
+    return sum(
+        len(repr(base)) * (max(k - (n + 1) * own, 0) + abs(own)) for (base, k), own in zip(factors, counts, strict=True)
+    )
 
 
 def _value(term: Term, at: dict[Term, Any]) -> Any:
@@ -104,7 +106,9 @@ def _points(names: list[Term], context: Context) -> dict[Term, Any]:
     points = np.exp(random.normal(size=shape) * spread) * np.where(random.random(shape) < 0.15, 1e-4, 1)
     points *= np.exp(random.normal(size=_POINTS))
     known = {*_OPERATIONS, "var", "num", "le", "lt", "eq"}
-    facts = [each for each in context.formulas if gap_of(each) and each.free <= set(names) and operations(each) <= known]
+    facts = [
+        each for each in context.formulas if gap_of(each) and each.free <= set(names) and operations(each) <= known
+    ]
 
     def slack(fact: Term, where: Any) -> Any:
         return _value(fact.args[1] - fact.args[0], dict(zip(names, where, strict=True)))
