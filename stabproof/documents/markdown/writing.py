@@ -25,6 +25,7 @@ from stabproof.documents.tex.tokens import (
     Token,
     tokenize,
 )
+from stabproof.errors import InputError
 
 _HEADINGS = {"h1": "\\section", "h2": "\\section", "h3": "\\subsection"}
 _LISTS = {"bullet_list": "itemize", "ordered_list": "enumerate"}
@@ -255,15 +256,15 @@ class _Writer:
         label, body = options.get("label") or options.get("name") or label, text.lines("\n".join(lines[count:]), count)
         if name == "math":
             yield from self._display(body, 0, len(body.text), offset, label)
-        elif is_directive and depth < _DEEPEST and name in _KINDS.split():
+        elif depth >= _DEEPEST:
+            raise InputError(f"directives are nested deeper than the limit of {_DEEPEST}", self._source.place(offset))
+        elif is_directive and name in _KINDS.split():
             yield from self._command(offset, "\\begin", name)
             yield from self._title(found["title"] if found else "", offset)
             yield from self._command(offset, "\\label", label) if label else ()
             yield from self.blocks(body, depth + 1)
             yield from self._command(text.offsets[-1], "\\end", name)
-        elif (
-            is_directive and depth < _DEEPEST and (name in _PROSE or (part.type == "colon_fence" and "code" not in name))
-        ):
+        elif is_directive and (name in _PROSE or (part.type == "colon_fence" and "code" not in name)):
             yield from self.blocks(body, depth + 1)
 
     def _title(self, title: str, offset: int) -> Iterator[Token]:

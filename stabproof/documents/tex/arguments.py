@@ -97,8 +97,9 @@ class Input(Stream):
                 given = self._embellishments({each.marks[0] for each in run})
                 found += [_or_default(given.get(each.marks[0]), each, name) for each in run]
             else:
-                found.append(_or_default(self._argument(name, parameter), parameter, name))
-        return found
+                argument = _or_default(self._argument(name, parameter), parameter, name)
+                found.append(_split(argument, *parameter.split, name) if parameter.split else argument)
+        return [_with_others(argument, found) for argument in found]
 
     def _expect(self, marks: tuple[str, ...]) -> None:
         for mark in marks:
@@ -114,7 +115,7 @@ class Input(Stream):
         return given
 
     def _argument(self, name: Token, parameter: Parameter) -> list[Token] | None:
-        kind, marks, _ = parameter
+        kind, marks = parameter.kind, parameter.marks
         if kind == "m":
             return self.argument()
         if kind == "t":
@@ -139,6 +140,19 @@ def _or_default(given: list[Token] | None, parameter: Parameter, name: Token) ->
         return given
     texts = [NO_VALUE] if parameter.default is None else [token.text for token in parameter.default]
     return [Token(text, name.source, name.offset, name.depth + 1, name.until) for text in texts]
+
+
+def _with_others(argument: list[Token], arguments: list[list[Token]]) -> list[Token]:
+    """A default such as `O{#2}` is another argument."""
+    if len(argument) == 2 and argument[0].text == "#" and argument[1].text in "123456789"[: len(arguments)]:
+        return arguments[int(argument[1].text) - 1]
+    return argument
+
+
+def _split(argument: list[Token], mark: str, count: int, name: Token) -> list[Token]:
+    parts = list(listed(argument, mark))
+    parts += [[name.spelt(NO_VALUE)]] * (count - len(parts))
+    return [token for part in parts for token in braced(part, name)]
 
 
 def unbraced(tokens: list[Token]) -> list[Token]:
@@ -205,10 +219,12 @@ def parameters_of_def(pattern: Sequence[Token]) -> tuple[Parameter, ...]:
 def parameters_of_xparse(specification: Sequence[Token], environment: str = "") -> tuple[Parameter, ...]:
     stream = Input([token for token in specification if token.text != SPACE])
     found: list[Parameter] = []
+    split = None
     while stream:
         letter = stream.take_one().text
         kind = letter.lower()
-        if letter in "+!":
+        if letter in "+!>":
+            split = _processor(stream.argument()) if letter == ">" else split
             continue
         if kind == "e":
             marks, defaults = stream.argument(), Input(stream.argument() if letter == "E" else ())
@@ -224,8 +240,20 @@ def parameters_of_xparse(specification: Sequence[Token], environment: str = "") 
             raise Spoilt(f"takes an argument of the type `{letter}`, which is not read")
         if kind in ("t", "u") and not parameter.marks:
             raise Spoilt("has an argument without a delimiter")
-        found.append(parameter._replace(default=tuple(stream.argument())) if letter.isupper() else parameter)
+        found.append(parameter._replace(default=tuple(stream.argument()) if letter.isupper() else None, split=split))
+        split = None
     return tuple(found)
+
+
+def _processor(tokens: list[Token]) -> tuple[str, int] | None:
+    stream = Input(tokens)
+    name = text_of(stream.argument())
+    count = text_of(stream.argument()) if name == "\\SplitArgument" else ""
+    if name == "\\SplitList" or count in tuple("12345678"):
+        return text_of(stream.argument()), int(count or -1) + 1
+    if name != "\\TrimSpaces":
+        raise Spoilt(f"passes an argument to `{name}`, which is not read")
+    return None
 
 
 def _letters(text: str) -> Sequence[str]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from stabproof.documents.tex.arguments import MANDATORY, OPTION, STAR, keys, parameters_of_def, parameters_of_xparse
-from stabproof.documents.tex.engine import Engine, doubted
+from stabproof.documents.tex.engine import ACTIVE, Engine, doubted
 from stabproof.documents.tex.known import commands, is_latex
 from stabproof.documents.tex.meanings import (
     ALWAYS,
@@ -17,6 +17,7 @@ from stabproof.documents.tex.meanings import (
     Parameter,
     Plain,
     Spoilt,
+    hides,
     spelling,
 )
 from stabproof.documents.tex.tokens import UNREAD, Token, text_of
@@ -85,14 +86,16 @@ class Definitions:
     def _is_kept(self, name: str, meaning: Meaning | None) -> bool:
         """Whether the definition would only change how something known looks."""
         plain = name[1:].rstrip("*")
-        if name[:1] != "\\" or name in _KEPT or {plain, plain.removeprefix("end")} & KEPT_ENVIRONMENTS:
-            return True
+        if name[:1] != "\\" or name in _KEPT:
+            return name not in ACTIVE
+        if {plain, plain.removeprefix("end")} & KEPT_ENVIRONMENTS:
+            return not hides(meaning)
         earlier = self.tex.groups.entries.get(name)
         if earlier and earlier.origin == "built in" and "@" in name and isinstance(earlier.meaning, Command):
             return True
         if isinstance(meaning, Macro) and (is_latex(name) or name in _DRAWN_SIGNS):
-            unknown = (part.text for part in meaning.body if part.text not in self.tex.groups.entries)
-            return any(text in _DRAWING or (text[0] == "\\" and "@" in text) for text in unknown)
+            used = {part.text for part in meaning.body if part.text[0] == "\\"}
+            return any(text in _DRAWING or ("@" in text and text not in self.tex.groups.entries) for text in used)
         return False
 
     def _declare(self, verb: str, by: Token, name: str, macro: Macro) -> None:

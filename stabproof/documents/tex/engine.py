@@ -37,6 +37,8 @@ from stabproof.documents.tex.tokens import DIRECTIVE, MAX_DEPTH, UNREAD, Problem
 
 _AT_FIRST, _FOR_A_TOKEN, _FOR_A_USE = 400_000, 20, 100  # what the reserve gets
 _ONE_USE = 100_000  # what a use may spend, besides twice the text read
+ACTIVE = frozenset('*!?"')  # characters that a document may make into macros
+_MEANINGFUL = ACTIVE | {"\\", "&"}
 _UNKNOWN = Entry(Conditional(lambda _: None))
 
 
@@ -84,10 +86,16 @@ class Engine:
         entry = self.groups.entries.get(token.text)
         if entry is None:
             return _UNKNOWN if is_conditional(token.text, self.input.ahead()) else None
+        if token.text in ACTIVE and (token.depth or not self._is_active(token.text)):
+            return None
         # Or a document could define `\emph` to keep its argument, and so copy a foreign file's text.
         if token.source.foreign and entry.origin == "author" and not isinstance(entry.meaning, Conditional):
             return None
         return entry
+
+    def _is_active(self, character: str) -> bool:
+        in_maths = self.printer.in_maths and self.value("=\\mathcode" + character) == 0x8000
+        return in_maths or self.value("=\\catcode" + character) == 13
 
     def meaning(self, name: str) -> Meaning | None:
         entry = self.groups.entries.get(name)
@@ -156,7 +164,7 @@ class Engine:
             while stream.pending and not self.finished:
                 token = stream.take()
                 try:
-                    if token.text[0] in "\\&" and (entry := self.entry(token)):
+                    if token.text[0] in _MEANINGFUL and (entry := self.entry(token)):
                         self._obey(token, entry)
                     else:
                         self.printer.print(token, stream)

@@ -8,11 +8,11 @@ from functools import partial
 
 from stabproof.documents.tex.arguments import MANDATORY, braced, keys, listed
 from stabproof.documents.tex.definitions import KEPT_ENVIRONMENTS
-from stabproof.documents.tex.engine import Engine
-from stabproof.documents.tex.meanings import NO_VALUE, Command, Entry, Macro, Plain, Value
+from stabproof.documents.tex.engine import Engine, doubted
+from stabproof.documents.tex.meanings import NO_VALUE, Command, Entry, Macro, Plain, Value, hides
 from stabproof.documents.tex.numbering import Numbering
 from stabproof.documents.tex.quantities import roman
-from stabproof.documents.tex.tokens import RESTATED, Token, text_of
+from stabproof.documents.tex.tokens import RESTATED, Label, Token, text_of
 
 DISPLAYS = frozenset(
     "equation align alignat flalign xalignat gather multline eqnarray displaymath dmath IEEEeqnarray".split()
@@ -38,6 +38,8 @@ class Environments:
         self.restatable: dict[str, Token] = {}
         self.special: dict[str, tuple[Callable[[Token], object], Callable[[Token], object]]] = {}
         self._statement: Token | None = None  # the `\begin` of the last one
+        self._hooks: dict[str, list[Token]] = {}
+        self._early: dict[str, str] = {}  # the environment of each statement that is printed before its place
         tex.provide(
             {
                 "begin": self._begin,
@@ -45,9 +47,10 @@ class Environments:
                 "@finish": self._finish,
                 "newtheorem newtheoremrep newmdtheoremenv spnewtheorem": self._newtheorem,
                 "declaretheorem": self._declaretheorem,
-                "excludecomment excludeversion": lambda token: self._version(token, Command(self._hide)),
-                "includecomment includeversion": lambda token: self._version(token, Macro(())),
-                "comment": self._hide,
+                "excludecomment excludeversion": lambda token: self._version(token, "\\@hide"),
+                "includecomment includeversion": self._version,
+                "@hide": self._comment,
+                "AtBeginEnvironment": self._add_hook,
                 "caption": self._caption,
             }
         )
@@ -58,9 +61,11 @@ class Environments:
     def _begin(self, token: Token) -> None:
         tex, name = self.tex, self.tex.name()
         entry = tex.entry(token.spelt("\\" + name))
-        meaning = entry.meaning if entry and name.rstrip("*") not in KEPT_ENVIRONMENTS else None
+        meaning = entry.meaning if entry else None
         if name in self.special:
             self.special[name][0](token)
+        elif entry and hides(meaning):
+            self._hide(name, entry.doubt)
         elif name.rstrip("*") == "restatable":
             self._restatable(token, name)
         elif name == "empheq":
@@ -69,7 +74,7 @@ class Environments:
         elif isinstance(meaning, Macro) and self._is_own_statement(name, meaning):
             self._own_statement(token, name, meaning)
         elif isinstance(meaning, Macro | Command) and name.rstrip("*") not in DISPLAYS:
-            tex.groups.begin(name)
+            self._enter(name)
             tex.groups.set(_ENDING, Entry(Plain(name)))
             tex.push([token._replace(text="\\" + name, depth=token.depth + 1, until=token.end)])
         else:
@@ -104,8 +109,9 @@ class Environments:
         tex, plain = self.tex, name.rstrip("*")
         if plain in DISPLAYS:
             self._numbering.begin_display(name)
+            self._run_hooks(name)
         else:
-            tex.groups.begin(name, True if name == "math" else None)
+            self._enter(name, True if name == "math" else None)
         tex.printer.put(token.spelt(f"\\begin{{{name}}}"), number)
         if plain in _PICTURES and token.depth == 0:
             tex.input.environment(name)
@@ -218,9 +224,10 @@ class Environments:
         if tex.printer.in_preamble:
             return
         tex.groups.begin(name)
-        number = self._numbering.refstep(token, name) if numbered else ""
-        if not numbered:
-            self._numbering.label_as("", name)
+        early = tex.meaning("=early")
+        number = self._numbering.refstep(token, name) if numbered and not early else ""
+        if not numbered or early:
+            self._numbering.label_as("", early.text if isinstance(early, Plain) else name)
         self._statement = Token(f"\\begin{{{name}}}", token.source, token.offset, note=number)
         tex.printer.put(self._statement, number)
         if tex.input.ahead() == "[" and tex.installed.has("thmtools"):
@@ -248,6 +255,9 @@ class Environments:
         if title:
             tex.push([token.spelt("["), *title, token.spelt("]")])
         self._wrap(token, name, inner)
+        if name.endswith("*"):  # it gets its number where `\key` prints it
+            self._early[key] = inner
+            tex.groups.set("=early", Entry(Plain(key)))
 
     def _keep(self, token: Token, key: str, name: str) -> None:
         """Remember the statement just begun, for `\\key` to print again."""
@@ -257,7 +267,12 @@ class Environments:
             self.tex.define(token, "\\" + key, Command(partial(self._restate, key)), everywhere=True)
 
     def _restate(self, key: str, token: Token) -> None:
-        self.tex.input.accept("*")
+        if not self.tex.input.accept("*") and key in self._early:
+            name, tokens, labels = self._early.pop(key), self.tex.printer.tokens, self._numbering.labels
+            number, early = self._numbering.refstep(token, name), self.restatable[key]
+            labels |= {each: Label(number, name, label.token) for each, label in labels.items() if label.kind == key}
+            if early in tokens:
+                self.restatable[key] = tokens[tokens.index(early)] = early._replace(note=number)
         self.tex.printer.put(token.spelt(RESTATED), key)
 
     def _is_own_statement(self, name: str, opening: Macro) -> bool:
@@ -291,20 +306,37 @@ class Environments:
                 [token.spelt("["), *(part for each in given for part in (*each, token.spelt(" "))), token.spelt("]")]
             )
 
-    def _version(self, token: Token, meaning: Macro | Command) -> None:
+    def _version(self, token: Token, *body: str) -> None:
         name = self.tex.name()
-        self.tex.define(token, "\\" + name, meaning)
-        self.tex.define(token, "\\end" + name, Macro(()))
-        if name in KEPT_ENVIRONMENTS - {"document"}:
-            self.special.pop(name, None)
-            if isinstance(meaning, Command):
-                self.special[name] = (lambda at: self._hide(at, name)), (lambda _: None)
+        if body or name.rstrip("*") not in KEPT_ENVIRONMENTS:
+            self.tex.define(token, "\\" + name, Macro(tuple(map(token.spelt, body))))
+        if name.rstrip("*") not in KEPT_ENVIRONMENTS:
+            self.tex.define(token, "\\end" + name, Macro(()))
 
-    def _hide(self, token: Token, name: str = "") -> None:
-        tex = self.tex
-        if not name and _ENDING not in tex.groups.top.saved:  # a `\comment{...}` whose definition was not read
-            tex.printer.print(token, tex.input)
-            return
-        hidden = tex.input.environment(name or tex.groups.top.opener, nested=False)
-        if token.note:
-            tex.push(hidden, token.note)
+    def _hide(self, name: str, doubt: str) -> None:
+        stream = self.tex.input
+        hidden = stream.environment(name, nested=False)
+        stream.take()
+        stream.argument()
+        self.tex.push(hidden if doubt else [], doubt)
+
+    def _comment(self, token: Token) -> None:
+        """As the opening of an environment, it hides the rest. Elsewhere its definition was not read."""
+        group = self.tex.groups.top
+        if _ENDING in group.saved:
+            self._hide(group.opener, token.note)
+            self.tex.groups.end(group.opener)
+        else:
+            self.tex.printer.print(token._replace(text="\\comment"), self.tex.input)
+
+    def _add_hook(self, token: Token) -> None:
+        name = self.tex.name()
+        self._hooks.setdefault(name, []).extend(doubted(self.tex.input.argument(), token.note))
+
+    def _enter(self, name: str, maths: bool | None = None) -> None:
+        self.tex.groups.begin(name, maths)
+        self._run_hooks(name)
+
+    def _run_hooks(self, name: str) -> None:
+        if name in self._hooks:
+            self.tex.typeset(self._hooks[name])

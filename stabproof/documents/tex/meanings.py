@@ -21,6 +21,7 @@ class Parameter(NamedTuple):
     kind: str
     marks: tuple[str, ...] = ()  # its delimiters
     default: tuple[Token, ...] | None = None
+    split: tuple[str, int] | None = None  # at this mark, into so many groups, or with 0 into any number
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,15 @@ def branch(holds: bool | None) -> int | None:
 
 ALWAYS, NEVER = Conditional(lambda _: 0), Conditional(lambda _: -1)
 RELAX = Plain("\\relax")
+
+
+def hides(meaning: Meaning | None) -> bool:
+    """Whether an environment with this opening prints nothing of its text."""
+    if not isinstance(meaning, Macro):
+        return False
+    texts = [token.text for token in meaning.body if token.text != " "]
+    takes_text = any(parameter.kind == "b" for parameter in meaning.parameters)
+    return texts in (["\\comment"], ["\\@hide"]) or (takes_text and "#" not in texts)
 
 
 def is_word(text: str) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
@@ -10,11 +11,12 @@ from stabproof.documents.tex.arguments import braced
 from stabproof.documents.tex.engine import Engine
 from stabproof.documents.tex.groups import Group
 from stabproof.documents.tex.meanings import Command, Count, Entry, Macro, Plain, Value
-from stabproof.documents.tex.tokens import UNREAD, Label, Token, text_of
+from stabproof.documents.tex.tokens import UNREAD, Label, Stream, Token, text_of
 
 _LEVELS = {"part": -1, "chapter": 0, "section": 1, "subsection": 2, "subsubsection": 3, "paragraph": 4}
 _LEVELS["subparagraph"] = 5
 _BY_ROWS = frozenset("align alignat xalignat flalign gather eqnarray IEEEeqnarray numcases".split())
+_SIGNS = {"\\star": "*", "\\ast": "*", "\\dagger": "†", "\\dag": "†", "\\prime": "'", "~": " ", "\\ ": " "}
 _CURRENT, _KIND = "=label", "=kind of label"  # kept among the definitions, since they end with their group
 
 
@@ -51,6 +53,7 @@ class Numbering:
                 "tag": self._tag,
                 "nonumber notag IEEEnonumber": self._no_number,
                 "\\": self._row_end,
+                "intertext shortintertext": self._intertext,
                 "[": self._open_bracket,
                 "]": self._close_bracket,
             }
@@ -135,12 +138,21 @@ class Numbering:
 
     def printed(self, tokens: list[Token]) -> str:
         """A number or a title as plain text, or nothing if it can't be known."""
-        texts = [token.text for token in self.tex.typeset(braced(tokens, tokens[0]))] if tokens else []
-        if any(text == UNREAD or (text.startswith("\\the") and text != "\\theta") for text in texts):
-            return ""
-        signs = {"\\star": "*", "\\ast": "*", "\\dagger": "†", "\\dag": "†", "\\prime": "'", "~": " ", "\\ ": " "}
-        plain = (signs.get(text, text) for text in texts)
-        return " ".join("".join(text for text in plain if text[0] not in "\\{}$^_%").split())
+        return self._plain(self.tex.typeset(braced(tokens, tokens[0]))) if tokens else ""
+
+    def _plain(self, tokens: list[Token]) -> str:
+        stream, parts = Stream(tokens), []
+        while stream:
+            text = stream.take().text
+            if text in ("\\ref", "\\eqref"):
+                label = self.labels.get(text_of(stream.argument()))
+                text = (
+                    UNREAD if not (label and label.number) else label.number if text == "\\ref" else f"({label.number})"
+                )
+            if text == UNREAD or (text.endswith("ref") and text[0] == "\\") or re.match(r"\\the(?!ta)", text):
+                return ""
+            parts.append(_SIGNS.get(text, "" if text[0] in "\\{}$^_%" else text))
+        return " ".join("".join(parts).split())
 
     def _heading(self, token: Token) -> None:
         tex, name = self.tex, token.text[1:]
@@ -210,7 +222,7 @@ class Numbering:
         tex.input.accept("*")
         tag = tex.typeset(braced(tex.input.argument(), token))
         if display := self._open_display():
-            display.tag = "" if any(part.text.endswith("ref") for part in tag) else self.printed(tag)
+            display.tag = self._plain(tag)
         tex.printer.put(token)
         tex.printer.tokens += tag or braced([], token)[: 2 * (not token.source.foreign)]
 
@@ -227,6 +239,14 @@ class Numbering:
         ends_row = display and display.by_rows and self.tex.groups.top is display.group
         number = self.end_row(token) if ends_row else ""
         self._cell_end(token.spelt("\\\\"), number)
+
+    def _intertext(self, token: Token) -> None:
+        """It ends its row, unless that has just been done."""
+        printer = self.tex.printer
+        before = next((part.text for part in reversed(printer.tokens) if part.text[0] not in " %"), "\\\\")
+        if before != "\\\\" and not before.startswith("\\begin"):
+            self._row_end(token)
+        printer.print(token, self.tex.input)
 
     def _cell_end(self, token: Token, number: str = "") -> None:
         groups = self.tex.groups

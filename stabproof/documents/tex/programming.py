@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from stabproof.documents.tex import quantities
-from stabproof.documents.tex.arguments import braced, listed, unbraced
+from stabproof.documents.tex.arguments import Input, braced, listed, unbraced
 from stabproof.documents.tex.conditionals import Conditionals
 from stabproof.documents.tex.engine import Engine, typed_name
 from stabproof.documents.tex.known import LENGTHS
@@ -15,7 +15,7 @@ from stabproof.documents.tex.meanings import Command, Count, Entry, Macro, Plain
 from stabproof.documents.tex.tokens import SPACE, UNREAD, Token, text_of
 
 _WIDE = 8  # points of space that set two things apart
-_CONSTANTS = {"\\z@": 0, "\\@ne": 1, "\\tw@": 2, "\\thr@@": 3, "\\m@ne": -1, "\\@m": 1000, "\\@M": 10_000}
+_CONSTANTS = {"\\z@": 0, "\\@ne": 1, "\\tw@": 2, "\\thr@@": 3, "\\m@ne": -1, "\\@m": 1000, "\\active": 13}
 
 
 class Programming:
@@ -52,6 +52,7 @@ class Programming:
                 "chardef mathchardef": self._chardef,
                 "advance multiply divide": self._arithmetic,
                 "catcode mathcode lccode uccode sfcode delcode": self._code,
+                "setbox": self._setbox,
                 "penalty": lambda _: quantities.integer(tex),
                 "hskip kern mskip mkern vskip": self._skip,
                 "hspace mspace": self._hspace,
@@ -143,7 +144,7 @@ class Programming:
             macro = self.tex.meaning(text_of(entries))
             values = list(listed(macro.body if isinstance(macro, Macro) else entries))
         else:
-            rest, values = type(stream)(entries), []
+            rest, values = Input(entries), []
             while rest.ahead() not in ("", "}"):
                 values.append(rest.argument())
         self._each(token, [name], [[value] for value in values], body)
@@ -165,8 +166,7 @@ class Programming:
 
     def _ranges(self, token: Token, entries: list[list[Token]]) -> Iterator[list[Token]]:
         """Fill in `1,...,5`, `1,3,...,9` and `A,...,Z`."""
-        texts = [self.tex.text(entry) if "..." in map(text_of, entries[at - 1 : at + 3] or entries[:3]) else ""
-                 for at, entry in enumerate(entries)]  # fmt: skip
+        texts = list(map(self.tex.text, entries)) if "..." in map(text_of, entries) else [""] * len(entries)
         for at, entry in enumerate(entries):
             if texts[at] != "...":
                 yield entry
@@ -220,10 +220,23 @@ class Programming:
             new = old + by if token.text == "\\advance" else old * by if token.text == "\\multiply" else int(old / by)
         tex.define(token, register.key, Value(new if abs(new or 0) <= quantities.LARGEST else None))
 
-    def _code(self, _: Token) -> None:
-        quantities.integer(self.tex)
+    def _code(self, token: Token) -> None:
+        character = quantities.integer(self.tex)
         self.tex.input.accept("=")
+        code = Value(quantities.integer(self.tex))
+        if character in range(128):
+            self.tex.define(token, f"={token.text}{chr(character)}", code)
+
+    def _setbox(self, _: Token) -> None:
+        """What is put in a box is not printed here."""
+        stream = self.tex.input
         quantities.integer(self.tex)
+        stream.accept("=")
+        if any(map(stream.accept, ("\\hbox", "\\vbox", "\\vtop"))):
+            if quantities.keyword(self.tex, "to") or quantities.keyword(self.tex, "spread"):
+                quantities.length(self.tex)
+            if stream.ahead() == "{":
+                stream.argument()
 
     def _length(self, token: Token) -> None:
         if self.tex.input.accept("=") or re.match(r"[-\d.]", self.tex.input.ahead()):
