@@ -2,22 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 
+from stabproof.checking.proofs import catalogue
 from stabproof.checking.proofs.imports import Loader
 from stabproof.checking.proofs.library import BUNDLED
 from stabproof.kernel import axioms
-from stabproof.syntax.blocks import Block, Define, ProofFile
-from stabproof.terms.printing import to_text
-from stabproof.terms.sorts import REAL
-from stabproof.terms.substitution import variables
+from stabproof.syntax.blocks import ProofFile
 
 _GENERATED = "`python docs/generate.py` writes this page from the source."
-_END_OF_STATEMENT = re.compile(r"\s*(proof|by)\b|\S")
-_NOTE = re.compile(r'\s*(source|constant|improved|"|#|$)')
 
 
 def library() -> Iterator[str]:
@@ -33,29 +28,14 @@ def library() -> Iterator[str]:
     )
     yield "\n".join(["| file | subject | results |", "|---|---|---|", *rows])
     for path, file in files.items():
-        lines = path.read_text("utf-8").splitlines()
         yield f"## {path.stem}"
         yield ". ".join(_heading(file)).strip()
-        yield "```text\n" + "\n\n".join(_statement(entry, lines) for entry in file.entries) + "\n```"
+        yield "```text\n" + "\n\n".join(entry.statement for entry in catalogue.entries_of(path, loader)) + "\n```"
 
 
 def _heading(file: ProofFile) -> tuple[str, str]:
     title, _, rest = file.comment.partition("\n")
     return title.strip().removesuffix("."), " ".join(rest.split())
-
-
-def _statement(entry: Block | Define, lines: list[str]) -> str:
-    """As its file has it, without the proof."""
-    kept = [lines[entry.place.line - 1]]
-    for line in lines[entry.place.line :]:
-        if _END_OF_STATEMENT.match(line):
-            break
-        if not _NOTE.match(line):
-            statement, *proof = re.split(r"\s+by\s", line)
-            kept.append(statement)
-            if proof:
-                break
-    return "\n".join(kept)
 
 
 def built_in_axioms() -> Iterator[str]:
@@ -70,21 +50,10 @@ def built_in_axioms() -> Iterator[str]:
         "In the kernel every term has a value: `a/0` is 0, and `log(-1)` is some real number of which nothing is "
         "known. That an author's terms are defined is a separate part of each claim."
     )
-    for subject, listed in subjects.items():
+    for subject in subjects:
         yield f"## {subject}"
         yield (import_module(f"{axioms.__name__}.{subject}").__doc__ or "").strip()
-        yield "```text\n" + "\n\n".join(_axiom(f"{subject}.{name}", each) for name, each in listed.items()) + "\n```"
-
-
-def _axiom(name: str, axiom: axioms.Axiom) -> str:
-    sorts: dict[str, list[str]] = {}
-    for variable in sorted(variables(*axiom.premises, axiom.conclusion), key=lambda variable: variable.data):
-        if variable.sort != REAL:
-            sorts.setdefault(str(variable.sort), []).append(variable.data)
-    given = [*(f"{', '.join(names)} : {sort}" for sort, names in sorts.items()), *map(to_text, axiom.premises)]
-    return "\n".join(
-        [f'{name} "{axiom.title}"', *(f"  given {each}" for each in given), f"  show {to_text(axiom.conclusion)}"]
-    )
+        yield "```text\n" + "\n\n".join(entry.statement for entry in catalogue.axioms_of(subject)) + "\n```"
 
 
 def pages() -> dict[str, str]:

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from stabproof.checking.checker import Checker
 from stabproof.checking.folders import files_in, is_whole_paper
@@ -14,8 +17,11 @@ from stabproof.checking.results import Notice, Result, Run
 from stabproof.checking.reviews import Review, Selection
 from stabproof.checking.selecting import chosen_blocks, cut_down
 from stabproof.errors import InputError, Place
-from stabproof.reading import is_file, noting
+from stabproof.reading import is_file
 from stabproof.syntax.blocks import ProofFile
+
+if TYPE_CHECKING:
+    from stabproof.documents.sources import Sources
 
 Event = Result | Notice | InputError | Review
 
@@ -29,6 +35,13 @@ class Request:
     only: Sequence[Selection] = ()
     root: Path | None = None
     strict: bool = False
+    buffers: Mapping[Path, str] = field(default_factory=dict)  # an editor's unsaved text
+    confined: bool = False  # to read nothing at all outside `root`, not even a file that is named
+
+    def sources(self) -> Sources:
+        from stabproof.documents.sources import Sources
+
+        return Sources(self.root, self.buffers, self.confined)
 
 
 def check_paths(checker: Checker, request: Request, tell: Callable[[Event], None] = lambda _: None) -> Run:
@@ -52,9 +65,11 @@ def check_paths(checker: Checker, request: Request, tell: Callable[[Event], None
     for path in request.macros:
         if not is_file(path):
             record(InputError("no such file of macros", Place(str(path))))
+    if request.buffers or request.confined:
+        checker.proofs.loader.read = lambda path, _: request.sources().open(path).read_given(path)
     parsed: dict[ProofFile, None] = {}
     documents: list[Path] = []
-    for path, folder in _all_files(request.paths or [BUNDLED], record):
+    for path, folder in _all_files(request, record):
         try:
             if path.suffix.lower() == ".proof":
                 parsed[checker.proofs.loader.load(path, folder)] = None
@@ -83,22 +98,46 @@ def check_paths(checker: Checker, request: Request, tell: Callable[[Event], None
     )
 
 
-def _documents(paths: Iterable[Path], checker: Checker, request: Request) -> Iterator[Event]:
-    """Whole papers go first. A file that one includes is checked there, with its macros, and not again alone."""
-    done: set[Path] = set()
-    for path in sorted(paths, key=lambda path: not is_whole_paper(path)):
-        if path.resolve() in done:
-            continue
-        from stabproof.checking.papers import check_document
-        from stabproof.documents.sources import Sources
+def _documents(paths: Sequence[Path], checker: Checker, request: Request) -> Iterator[Event]:
+    """Whole papers go first. A file that a paper includes is checked within that paper, with its macros and lemmas."""
+    if not paths:
+        return
+    from stabproof.checking.papers import check_document
 
+    sources = request.sources()
+    done: set[Path] = set()
+
+    def checked(path: Path, only: Sequence[Selection]) -> Iterator[Event]:
+        done.add(path.resolve())
         macros = [each for each in request.macros if is_file(each) and each.resolve() != path.resolve()]
-        with noting() as read:
-            try:
-                yield from check_document(path, checker, macros, only=request.only, sources=Sources(root=request.root))
-            except InputError as error:
-                yield error
-        done |= {each.resolve() for each in (path, *read)} - {each.resolve() for each in macros}
+        try:
+            for event in check_document(path, checker, macros, only=only, sources=sources):
+                done.update(event.files if isinstance(event, Review) else ())
+                yield event
+        except InputError as error:
+            yield error
+
+    for path in filter(is_whole_paper, paths):
+        if path.resolve() not in done:
+            yield from checked(path, request.only)
+    parts = [path for path in paths if path.resolve() not in done]
+    for root, included in ({} if request.macros else _by_root(parts, sources)).items():
+        if root.resolve() not in done:
+            yield from checked(root, request.only or [Selection(str(path), (1, sys.maxsize)) for path in included])
+    for path in parts:
+        if path.resolve() not in done:
+            yield from checked(path, request.only)
+
+
+def _by_root(parts: Iterable[Path], sources: Sources) -> dict[Path, list[Path]]:
+    from stabproof.documents.roots import roots_of
+
+    found: dict[Path, list[Path]] = {}
+    for path in parts:
+        with suppress(InputError):  # checking the file alone reports it
+            for root in roots_of(path, sources)[:1] if path.suffix.lower() == ".tex" else ():
+                found.setdefault(root, []).append(path)
+    return found
 
 
 def _unmatched(only: Sequence[Selection], files: Iterable[ProofFile], reviews: list[Review]) -> Iterator[InputError]:
@@ -113,10 +152,11 @@ def _unmatched(only: Sequence[Selection], files: Iterable[ProofFile], reviews: l
             yield InputError(f"--only {each.name}: no such file")
 
 
-def _all_files(paths: Sequence[Path], record: Callable[[Event], None]) -> Iterator[tuple[Path, Path]]:
+def _all_files(request: Request, record: Callable[[Event], None]) -> Iterator[tuple[Path, Path]]:
     """Each file, with the folder that it is checked in."""
-    for path in paths:
+    for path in request.paths or [BUNDLED]:
         try:
-            yield from ((file, path if file != path else path.parent) for file in files_in(path))
+            files = [path] if path in request.buffers else files_in(path)
+            yield from ((file, path if file != path else path.parent) for file in files)
         except InputError as error:
             record(error)

@@ -21,10 +21,7 @@ def files_in(path: Path) -> list[Path]:
     if not os.path.exists(path):
         raise InputError("no such file or folder", Place(str(path)))
     if not path.is_dir():
-        if path.suffix.lower() not in (*SUFFIXES, *ARCHIVES):
-            hint = "; for claims in JSON Lines, use `prove --batch`" if "json" in path.suffix.lower() else ""
-            kinds = ".proof, .tex and .md files, and .zip and .tar.gz archives,"
-            raise InputError(f"only {kinds} can be checked{hint}", Place(str(path)))
+        require_checkable(path)
         return [path]
 
     def refuse(error: OSError) -> None:
@@ -48,6 +45,13 @@ def files_in(path: Path) -> list[Path]:
     if not found:
         raise InputError("this folder holds no .proof, .tex or .md file", Place(str(path)))
     return sorted(found, key=lambda file: [(part != "library", part) for part in file.parts])
+
+
+def require_checkable(path: Path) -> None:
+    if path.suffix.lower() not in (*SUFFIXES, *ARCHIVES):
+        hint = "; for claims in JSON Lines, use `prove --batch`" if "json" in path.suffix.lower() else ""
+        kinds = ".proof, .tex and .md files, and .zip and .tar.gz archives,"
+        raise InputError(f"only {kinds} can be checked{hint}", Place(str(path)))
 
 
 def is_whole_paper(path: Path) -> bool:

@@ -58,6 +58,18 @@ _COMMANDS = {
         "find and prove a condition on one variable under which a claim holds",
         '  stabproof solve "2*exp(-2*n*epsilon^2) <= delta" --for n --given "epsilon > 0, delta > 0"',
     ),
+    "library": (
+        "search the lemmas, definitions and axioms that a proof can cite",
+        "  stabproof library projection\n  stabproof library strongly convex",
+    ),
+    "server": (
+        "run a language server on standard input and output, for an editor",
+        "  stabproof server",
+    ),
+    "mcp": (
+        "run an MCP server on standard input and output, for an assistant; it reads only the working folder",
+        "  stabproof mcp",
+    ),
 }
 # No argument can hold a NUL, so one in front hides a formula's minus sign from argparse, and can be taken off again.
 _SHIELD = "\0"
@@ -84,8 +96,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
             formatter_class=argparse.RawDescriptionHelpFormatter,
             allow_abbrev=False,
         )
-        (_add_file_options if name in ("check", "report") else _add_claim_options)(name, parsers[name])
-        _add_common_options(parsers[name])
+        _add_options(name, parsers[name])
     if not argv or argv[0] not in parsers:
         parser.parse_args(argv)
         parser.exit(2, parser.format_help())
@@ -120,6 +131,19 @@ def _number(word: str) -> float:
     except ValueError:
         raise argparse.ArgumentTypeError(f"{_unshielded(word)!r} is not a number") from None
     return int(value) if value.is_integer() else value
+
+
+def _add_options(name: str, parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(json=False, timeout=None, jobs=None, cache=None, allow_unknown=None)
+    if name == "library":
+        parser.add_argument("words", nargs="+", metavar="WORD", help="part of a name, a title or a statement")
+        parser.add_argument("--json", action="store_true", help="print JSON alone on standard output")
+    elif name in ("server", "mcp"):
+        _add_budget_options(parser)
+        parser.add_argument("--stdio", action="store_true", help=argparse.SUPPRESS)  # VS Code adds it
+    else:
+        (_add_file_options if name in ("check", "report") else _add_claim_options)(name, parser)
+        _add_common_options(parser)
 
 
 def _add_file_options(name: str, parser: argparse.ArgumentParser) -> None:
@@ -157,7 +181,12 @@ def _add_claim_options(name: str, parser: argparse.ArgumentParser) -> None:
 def _add_common_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--json", action="store_true", help="print JSON alone on standard output")
-    add("--timeout", type=_number, metavar="SECONDS", help="CPU time for each step (default: 10)")
-    add("--jobs", type=_number, metavar="N", help="worker processes (default: one a core, at most 8)")
+    _add_budget_options(parser)
     add("--allow-unknown", action="store_true", default=None, help="exit with 0 in place of 3")
     add("--no-cache", dest="cache", action="store_false", default=None, help="neither read nor write the cache")
+
+
+def _add_budget_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--timeout", type=_number, metavar="SECONDS", help="CPU time for each step (default: 10)")
+    add("--jobs", type=_number, metavar="N", help="worker processes (default: one a core, at most 8)")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from argparse import Namespace
 from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
 
 from stabproof.checking.checker import Checker
@@ -17,6 +18,8 @@ from stabproof.workers.pool import Pool
 
 
 def run(options: Namespace, settings: Settings, pool: Pool) -> Status:
+    if options.command in ("server", "mcp"):
+        return _serve(options.command, settings, pool)
     console = Console(options.json, getattr(options, "github", False))
     command = _COMMANDS["batch" if getattr(options, "batch", None) is not None else options.command]
 
@@ -104,4 +107,28 @@ def _report(options: Namespace, checker: Checker, console: Console) -> Status:
     return found.status
 
 
-_COMMANDS = {**questions.COMMANDS, "check": _check, "report": _report}
+def _library(options: Namespace, _: Checker, console: Console) -> Status:
+    from stabproof.checking.proofs.catalogue import search
+
+    found = search(options.words)
+    if console.as_json:
+        console.record({"schema": records.SCHEMA, "results": [records.of_entry(entry) for entry in found]})
+    for entry in found:
+        for line in (f"import {entry.home}" if entry.home else "built in", *entry.statement.splitlines(), ""):
+            console.say(line)
+    console.say(f"{totals.counted(len(found), 'result')} for `{' '.join(options.words)}`")
+    return Status.FINE if found else Status.OPEN
+
+
+def _serve(command: str, settings: Settings, pool: Pool) -> Status:
+    if command == "server":
+        from stabproof.servers.editors import serve
+    elif find_spec("mcp"):
+        from stabproof.servers.assistants import serve
+    else:
+        raise InputError('`stabproof mcp` needs the extra `mcp`: pip install "stabproof[mcp]"')
+    serve(settings, pool)
+    return Status.FINE
+
+
+_COMMANDS = {**questions.COMMANDS, "check": _check, "report": _report, "library": _library}

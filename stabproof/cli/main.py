@@ -57,7 +57,8 @@ def _run(argv: Sequence[str]) -> int:
 
         try:
             unset = [name for name, value in vars(options).items() if value in (None, [])]
-            vars(options).update(configured(here, unset, getattr(options, "root", None)))
+            if options.command != "mcp":  # it reads nothing above its folder
+                vars(options).update(configured(here, unset, getattr(options, "root", None)))
             given = {name: getattr(options, name) for name in ("timeout", "jobs", "cache")}
             settings = Settings(**{name: value for name, value in given.items() if value is not None})
             pool.size = settings.jobs

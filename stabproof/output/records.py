@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from stabproof.checking.results import Notice, Outcome, Result, Run, Step
 from stabproof.checking.reviews import Finding, Premise
 from stabproof.errors import InputError, Place
 from stabproof.terms.printing import to_text
+
+if TYPE_CHECKING:
+    from stabproof.checking.proofs.catalogue import Entry
 
 SCHEMA = 1
 Record = dict[str, Any]
@@ -97,6 +100,10 @@ def of_finding(finding: Finding) -> Record:
 
 def _of_premise(premise: Premise) -> Record:
     return {"kind": premise.kind, "text": premise.text, "file": premise.place.file, "line": premise.place.line}
+
+
+def of_entry(entry: Entry) -> Record:
+    return {"name": entry.name, "title": entry.title, "import": entry.home or None, "statement": entry.statement}
 
 
 def of_error(error: InputError) -> Record:

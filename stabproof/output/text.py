@@ -38,14 +38,19 @@ def rendered(message: Message, colour: bool = False) -> str:
     return "\n".join([*lines, *(f"  {inert(line)}" for line in message.details)])
 
 
-def _quotation(place: Place) -> tuple[str, str]:
-    """The source line, cut to the part around the place, and the marker to put under it."""
+def around(place: Place) -> tuple[str, str, str]:
+    """The source line before the place, at it and after it, cut to the part around it."""
     line, column = place.text.rstrip(), max(place.column - 1, 0)
     start = 0 if len(line) <= _WIDEST else max(column - _WIDEST // 2, 0)
     before = ("..." if start else "") + line[start:column].ljust(column - start)
     rest = line[column : start + _WIDEST]
-    marker = " " * _width(before) + "^" * max(_width(rest[: place.width]), 1)
-    return before + rest + ("..." if start + _WIDEST < len(line) else ""), marker
+    return before, rest[: place.width], rest[place.width :] + ("..." if start + _WIDEST < len(line) else "")
+
+
+def _quotation(place: Place) -> tuple[str, str]:
+    """The source line, and the marker to put under it."""
+    before, at, after = around(place)
+    return before + at + after, " " * _width(before) + "^" * max(_width(at), 1)
 
 
 def _width(text: str) -> int:

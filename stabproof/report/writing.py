@@ -34,6 +34,8 @@ def write_report(run: Run, out: Path, format: str, checker: Checker) -> list[Pat
     from stabproof.report.arranging import arrange
 
     require_possible(out, format)
+    if format == "html" and run.reviews:
+        return files.install(out, _pages(run, checker))
     outline = arrange(run, checker, found=format == "html")
     if format == "html":
         from stabproof.report.page import page
@@ -49,3 +51,15 @@ def write_report(run: Run, out: Path, format: str, checker: Checker) -> list[Pat
             *([pdf.compile_pdf(source)] if format == "pdf" else []),
         ]
     return files.install(out, dict(zip(_NAMES[format], contents, strict=True)))
+
+
+def _pages(run: Run, checker: Checker) -> dict[str, bytes]:
+    """The page of the documents. If the run has proof files too, it stands beside theirs."""
+    from stabproof.page.rendering import page as paper_page
+    from stabproof.report.arranging import arrange
+    from stabproof.report.page import page
+
+    pages = {"paper.html" if run.files else "appendix.html": paper_page(run)}
+    if run.files:
+        pages["appendix.html"] = page(arrange(run, checker, found=True))
+    return {name: text.encode(errors="replace") for name, text in pages.items()}

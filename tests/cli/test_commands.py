@@ -136,7 +136,8 @@ def test_github_actions_gets_annotations_that_leave_the_json_alone(command, writ
     monkeypatch.setenv("GITHUB_ACTIONS", "true")
     printed = command("check", write("a,b.proof", SLIP), "--json")
     assert printed.json["schema"] == 1
-    assert printed.err.startswith("::error file=a%2Cb.proof,line=6,col=7,title=refuted::this step is false%0Aat x = 2")
+    assert printed.err.startswith("::error file=a%2Cb.proof,line=6,col=7,title=refuted::this step is false in lemma")
+    assert "%0Aat x = 2" in printed.err
 
 
 def test_settings_come_from_the_nearest_pyproject_and_yield_to_options(command, write, monkeypatch):

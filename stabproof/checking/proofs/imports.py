@@ -12,6 +12,7 @@ from __future__ import annotations
 
 import difflib
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from stabproof.checking.proofs.library import BUNDLED
@@ -29,6 +30,7 @@ class Loader:
         self.home: dict[Block, tuple[Path, ProofFile]] = {}
         self._files: dict[Path, ProofFile] = {}
         self._open: list[Path] = []
+        self.read: Callable[[Path, Place | None], str] = read_text  # for the user's files; a server has its own
 
     def load(self, path: Path, root: Path | None = None, asked_at: Place | None = None) -> ProofFile:
         """`root` is the folder being checked, and `asked_at` the import that named the file."""
@@ -41,6 +43,7 @@ class Loader:
         if len(self._open) > _DEEPEST:
             raise InputError(f"imports are nested deeper than the limit of {_DEEPEST}", asked_at)
         folders = [path.parent, BUNDLED, BUNDLED / "library"]
+        read = read_text if real.is_relative_to(BUNDLED) else self.read
         if not real.is_relative_to(BUNDLED):
             root = root or path.parent
             folders = [path.parent, root / "library", root, *folders[1:], Path("library"), Path()]
@@ -50,7 +53,7 @@ class Loader:
 
         self._open.append(real)
         try:
-            file = parse_file(read_text(path, asked_at), _shown(path), imported, axiom=built_in_axiom)
+            file = parse_file(read(path, asked_at), _shown(path), imported, axiom=built_in_axiom)
         finally:
             self._open.pop()
         self._files[real] = file

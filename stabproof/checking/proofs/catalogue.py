@@ -1,0 +1,97 @@
+"""All that a proof can cite or import without writing it: the bundled results and definitions, and the axioms."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from stabproof.checking.proofs.imports import Loader
+from stabproof.checking.proofs.library import BUNDLED
+from stabproof.kernel import axioms
+from stabproof.syntax.blocks import Block, Define
+from stabproof.terms.printing import to_text
+from stabproof.terms.sorts import REAL
+from stabproof.terms.substitution import variables
+
+_END_OF_STATEMENT = re.compile(r"\s*(proof|by)\b|\S")
+_NOTE = re.compile(r'\s*(source|constant|improved|"|#|$)')
+_IDLE_WORDS = frozenset("a an the of for and s inequality lemma theorem".split())
+
+
+class Entry(NamedTuple):
+    name: str
+    title: str
+    home: str  # what to import; empty for a built-in axiom
+    statement: str  # as its file has it, without the proof
+    comment: str = ""
+
+
+def search(query: Sequence[str]) -> list[Entry]:
+    """What has every word of the query, those with the words in their names or titles first."""
+    words = [word for word in _words(" ".join(query)) if word not in _IDLE_WORDS] or _words(" ".join(query))
+
+    def misses(*texts: str) -> int:
+        text = _words(" ".join(texts))
+        return sum(not any(each.startswith(_stem(word)) for each in _with_pairs(text)) for word in words)
+
+    found = (entry for entry in catalogue() if not misses(entry.statement, entry.comment, entry.home))
+    return sorted(found, key=lambda entry: (misses(entry.name, entry.title), misses(entry.name)))
+
+
+def catalogue() -> Iterator[Entry]:
+    loader = Loader()
+    for path in sorted(BUNDLED.rglob("*.proof"), key=lambda path: (path.parent.name != "library", path)):
+        yield from entries_of(path, loader)
+    for subject in axioms.SUBJECTS:
+        yield from axioms_of(subject)
+
+
+def entries_of(path: Path, loader: Loader) -> Iterator[Entry]:
+    lines = path.read_text("utf-8").splitlines()
+    home = path.relative_to(BUNDLED).with_suffix("").as_posix().removeprefix("library/")
+    for each in loader.load(path).entries:
+        if isinstance(each, Define) or each.kind not in ("erratum", "instance"):
+            yield Entry(each.name, each.title, home, _statement(each, lines), each.comment)
+
+
+def axioms_of(subject: str) -> Iterator[Entry]:
+    for short, axiom in axioms.axioms_of(subject).items():
+        name = f"{subject}.{short}"
+        sorts: dict[str, list[str]] = {}
+        for variable in sorted(variables(*axiom.premises, axiom.conclusion), key=lambda variable: variable.data):
+            if variable.sort != REAL:
+                sorts.setdefault(str(variable.sort), []).append(variable.data)
+        given = [*(f"{', '.join(names)} : {sort}" for sort, names in sorts.items()), *map(to_text, axiom.premises)]
+        lines = [f'{name} "{axiom.title}"', *(f"  given {each}" for each in given)]
+        yield Entry(name, axiom.title, "", "\n".join([*lines, f"  show {to_text(axiom.conclusion)}"]))
+
+
+def _statement(entry: Block | Define, lines: list[str]) -> str:
+    kept = [lines[entry.place.line - 1]]
+    for line in lines[entry.place.line :]:
+        if _END_OF_STATEMENT.match(line):
+            break
+        if not _NOTE.match(line):
+            statement, *proof = re.split(r"\s+by\s", line)
+            kept.append(statement)
+            if proof:
+                break
+    return "\n".join(kept)
+
+
+def _words(text: str) -> list[str]:
+    """Without accents, so that `Holder` finds Hölder."""
+    plain = "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
+    return re.findall(r"[^\W_]+", plain)
+
+
+def _with_pairs(words: list[str]) -> list[str]:
+    """`cocoercive` finds co-coercive, and `subgaussian` sub-Gaussian."""
+    return [*words, *map(str.__add__, words, words[1:])]
+
+
+def _stem(word: str) -> str:
+    return re.sub(r"(?<=\w{4})(ivity|ities|ity|ions?|ive|ness|ing|es|s|e)$", "", word)
