@@ -1,0 +1,94 @@
+"""Which symbols a formula is about."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, walk
+
+INDEX_LETTERS = frozenset("ijkst")
+_SQUARE = Node("num", (), "2")
+_FLIPPED = {">": "<", ">=": "<="}
+
+
+def families(*nodes: Node) -> frozenset[str]:
+    return frozenset(family_of(symbol) for node in nodes for symbol in free_symbols(node))
+
+
+def root_of(family: str) -> str:
+    """What is said of `f` bears on `f_t` and on its gradient."""
+    return family.removeprefix("grad_").removeprefix("hessian_").rpartition("]")[2].rstrip("_").removesuffix("_sup")
+
+
+def head_of(node: Node) -> Node:
+    """The symbol that a side such as `f(x)` or `\\sigma^2` names. Any other side comes back as it is."""
+    if node.op == "pow" and node.args[1] == _SQUARE:
+        node = node.args[0]
+    return node.args[0] if node.op == "call" else node
+
+
+def is_name(node: Node) -> bool:
+    """Whether a side is one that a definition could have on its left."""
+    plain = node.op != "call" or all(arg.op in ("sym", "opaque", "num") or _is_shift(arg) for arg in node.args)
+    return plain and head_of(node).op == "sym" and node.text != "variance"
+
+
+def _is_shift(node: Node) -> bool:
+    """As the argument of `w(t + 1)`."""
+    return node.op == "add" and node.args[0].text in INDEX_LETTERS and not families(*node.args[1:])
+
+
+def is_equation(node: object) -> bool:
+    return isinstance(node, Node) and node.op == "rel" and node.text in ("=", ":=")
+
+
+def subjects_of(formula: Node) -> tuple[Node, ...]:
+    """The symbols that a formula defines, bounds or declares."""
+    if formula.op in ("and", "or"):
+        return tuple(dict.fromkeys(subject for part in formula.args for subject in subjects_of(part)))
+    sides = formula.args[:1] if formula.op != "rel" or is_equation(formula) else formula.args
+    heads = (head_of(side.args[0] if side.op in ("abs", "norm") else side) for side in sides)
+    return tuple(head for head in heads if head.op == "sym")
+
+
+def parameters_of(name: Node) -> list[Node]:
+    """The plain letters in the subscripts and the arguments of a name."""
+    name = name.args[0] if name.op == "pow" else name
+    inside = (*name.args[0].args, *name.args[1:]) if name.op == "call" else name.args
+    return list(dict.fromkeys(s for part in inside for s in free_symbols(part) if not s.args))
+
+
+def indices_in(formula: Node) -> set[Node]:
+    """The free letters that stand in a subscript, or in the arguments of a function."""
+    free = set(free_symbols(formula))
+    named = (node for node in walk(formula) if node.op == "call" or (node.op == "sym" and node.args))
+    return {letter for node in named for letter in parameters_of(node) if letter in free}
+
+
+def is_numbered(symbol: Node) -> bool:
+    """`C_1` and `C_2` are of one family, but what is said of one leaves the other alone."""
+    return bool(symbol.args) and all(index.op == "num" for index in symbol.args)
+
+
+def bounds_of(formula: Node) -> Iterator[tuple[Node, Node]]:
+    """The lesser and the greater side, if the formula is an inequality."""
+    if formula.op == "rel" and formula.text in ("<", "<=", ">", ">="):
+        left, right = formula.args
+        yield (right, left) if formula.text in _FLIPPED else (left, right)
+
+
+def is_sign(formula: object) -> bool:
+    """Whether it says that a symbol is positive, not negative, or at least some numeral."""
+    return isinstance(formula, Node) and any(low.op == "num" and high.op == "sym" for low, high in bounds_of(formula))
+
+
+def averages_in(formula: Node) -> set[Node]:
+    return {node for node in walk(formula) if node.op in ("expect", "prob") or node.text == "variance"}
+
+
+def conjuncts(node: Node) -> Iterator[Node]:
+    if node.op == "and":
+        for part in node.args:
+            yield from conjuncts(part)
+    else:
+        yield node

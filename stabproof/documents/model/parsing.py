@@ -1,0 +1,159 @@
+"""The trees of a paper's formulas. Whether `f(x + y)` is a call or a product depends on how the whole paper uses f.
+
+So every side is first parsed with each letter before a bracket taken as a call. `f(x)` and `f(x, y)` then count for a
+function, since nobody writes a product so, and `2f` counts for a value. A side is parsed again only if it asked.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from stabproof.documents.formulas.brackets import has, split
+from stabproof.documents.formulas.conditions import chain
+from stabproof.documents.formulas.items import Item, Unreadable
+from stabproof.documents.formulas.nodes import Node, family_of, stem_of, walk
+from stabproof.documents.formulas.parser import IsCall, Parser
+from stabproof.documents.formulas.rows import Clause, clauses_of
+from stabproof.documents.model.names import conjuncts, head_of
+from stabproof.documents.prose.events import Maths
+from stabproof.documents.prose.readings import Said
+from stabproof.documents.tex.tokens import UNREAD
+from stabproof.errors import InputError
+
+_ARITHMETIC = frozenset("add neg mul div pow fn rel transpose inner sum prod integral norm".split())
+_FUNCTION_LETTERS = frozenset("f g h F ell phi varphi psi Phi Psi".split())
+
+
+class Side(NamedTuple):
+    tree: Node | None
+    problem: str = ""
+    doubts: tuple[str, ...] = ()
+
+
+class Formulas:
+    def __init__(self) -> None:
+        self.errors: list[InputError] = []
+        self.names: set[str] = set()
+        self.declared: Callable[[str], str] = lambda _: ""  # the sort that a directive in force gives a name
+        self._clauses: dict[Maths, list[Clause]] = {}
+        self._functions: set[str] = set()
+        self._values: set[str] = set()
+        self._matrices: set[str] = set()
+        self._local: dict[Maths, tuple[set[str], set[str]]] = {}  # the values and the functions of one formula
+        self._first: dict[int, tuple[Sequence[Item], Side, list[tuple[Node, Node]]]] = {}
+
+    def clauses_of(self, maths: Maths) -> list[Clause]:
+        if maths not in self._clauses:
+            unknown = next((token for token in maths.tokens if token.text == UNREAD), None)
+            maths.problem = maths.problem or (unknown.note if unknown else "")
+            try:
+                self._clauses[maths] = clauses_of(maths.tokens, maths.environment)
+            except InputError as error:
+                self.errors.append(error)
+                self._clauses[maths], maths.problem = [], error.message
+        return self._clauses[maths]
+
+    def count(self, said: Said) -> None:
+        """Take note of how a clause uses its symbols."""
+        clause = said.piece.clause
+        trees = [tree for side in clause.sides for tree in self._counted(side)]
+        values, called = _values_in(trees), _called_in(trees)
+        self._functions |= called
+        self._values |= values
+        self.names.update(node.text for node in walk(*trees) if node.op == "sym")
+        lone = {family_of(tree) for tree in trees if tree.op == "sym"}
+        signs, words = [item.text for item in clause.relations], {quality.word for quality in said.qualities}
+        if signs[:1] == [r"\to"] and has(clause.sides[0], (":",)):
+            self._functions |= _heads(self._counted(split(clause.sides[0], (":",))[0]))
+        elif not words.isdisjoint(("function", "convex", "concave", "smooth", "lipschitz", "strongly convex")):
+            self._functions |= _heads(trees[:1] if signs else trees)
+        elif signs[:1] in (["<"], ["<="], [">"], [">="]):
+            self._values |= lone
+        if "matrix" in words:
+            self._matrices |= _heads(trees[:1] if signs else trees)
+        local = self._local.setdefault(said.piece.maths, (set(), set()))
+        local[0].update(values, lone)
+        local[1].update(called)
+
+    def _counted(self, items: Sequence[Item]) -> list[Node]:
+        if has(items, (",",)):
+            return [tree for part in split(items, (",",)) for tree in self._counted(part)]
+        asked: list[tuple[Node, Node]] = []
+        side = self._parsed(items, lambda head, argument: asked.append((head, argument)) is None)
+        self._first[id(items)] = items, side, asked
+        return [side.tree] if side.tree else []
+
+    def _parsed(self, items: Sequence[Item], is_call: IsCall) -> Side:
+        doubts: list[str] = []
+        try:
+            return Side(Parser(items, is_call, doubts).whole(), "", tuple(doubts))
+        except Unreadable as error:
+            return Side(None, str(error))
+        except InputError as error:
+            self.errors += [error] * all(other.place != error.place for other in self.errors[-5:])
+            return Side(None, error.message)
+
+    def side(self, items: Sequence[Item], maths: Maths) -> Side:
+        if maths.problem or has(items, (",", ":")):
+            return Side(None, maths.problem or "a side is a list, not one expression")
+        is_call = self._is_call(maths)
+        counted, side, asked = self._first.get(id(items), (None, None, []))
+        if counted is items and side and all(is_call(*question) for question in asked):
+            return side
+        return self._parsed(items, is_call)
+
+    def listed(self, items: Sequence[Item], maths: Maths) -> list[Node]:
+        """The terms of a list that can be read."""
+        parts = split(items, (",",)) if has(items, (",",)) else [items]
+        return [tree for part in parts if part and (tree := self.side(part, maths).tree)]
+
+    def conjuncts(self, clause: Clause, maths: Maths) -> list[Node]:
+        """What a clause says as a condition. It is empty if the clause can't be read."""
+        try:
+            parser = Parser([], self._is_call(maths), [])
+            return [] if maths.problem else list(conjuncts(chain(parser, clause.sides, [i.text for i in clause.relations])))
+        except (Unreadable, InputError):
+            return []
+
+    def _is_call(self, maths: Maths) -> IsCall:
+        values, called = self._local.get(maths, (set(), set()))
+
+        def decide(head: Node, argument: Node) -> bool | None:
+            family = family_of(head)
+            word = self.declared(family)
+            if word and (word in ("function", "real", "integer") or argument.op not in ("sym", "num")):
+                return word == "function"
+            if argument is head:  # asked of a letter such as Θ, which may be an order of growth
+                return None if family not in self._values else False
+            if argument.op in ("sym", "num", "opaque") or head.text.startswith(("grad_", "hessian_")):
+                return True
+            if family in called:
+                return True if family not in values else None
+            return self._by_the_paper(head, family in values)
+
+        return decide
+
+    def _by_the_paper(self, head: Node, is_a_value_here: bool) -> bool | None:
+        family, looks_like_one = family_of(head), stem_of(head.text) in _FUNCTION_LETTERS
+        if is_a_value_here:
+            return None if looks_like_one and family in self._functions else False
+        if family in self._functions:
+            return True if family not in self._values else False if family in self._matrices else looks_like_one or None
+        return False if family in self._values and not looks_like_one else None
+
+
+def _heads(trees: Iterable[Node]) -> set[str]:
+    return {family_of(head) for head in map(head_of, trees) if head.op == "sym"}
+
+
+def _called_in(trees: Iterable[Node]) -> set[str]:
+    nodes = list(walk(*trees))
+    calls = (node for node in nodes if node.op == "call" and (len(node.args) > 2 or node.args[1].op in ("sym", "num")))
+    gradients = (family_of(node)[5:] for node in nodes if node.op == "sym" and node.text.startswith("grad_"))
+    return {*(family_of(node.args[0]) for node in calls), *gradients}
+
+
+def _values_in(trees: Iterable[Node]) -> set[str]:
+    operands = (arg for node in walk(*trees) if node.op in _ARITHMETIC for arg in node.args)
+    return {family_of(operand) for operand in operands if operand.op == "sym"}

@@ -1,0 +1,104 @@
+"""What a manuscript is cut into: sentences, directives, and the bounds of environments, sections and items."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from stabproof.documents.tex.tokens import Token
+from stabproof.errors import Place
+
+Kind = Literal["statement", "proof", "definition", "assumption", "algorithm", "aside"]
+
+
+@dataclass(eq=False)
+class Maths:
+    """A formula in the text or, if it has an `environment`, a display."""
+
+    tokens: list[Token]
+    start: Token
+    environment: str = ""
+    skipped: bool = False
+    accepted: bool = False
+    problem: str = ""
+    closer: Token | None = None
+
+
+class Reference(NamedTuple):
+    """A `\\ref` has a label. "Lemma 3" and "(7)" in plain text have a noun, which may be empty, and a number."""
+
+    token: Token
+    label: str = ""
+    noun: str = ""
+    number: str = ""
+    is_range_end: bool = False  # as the 3 of "Assumptions 1-3"
+
+
+class Word(NamedTuple):
+    text: str
+    token: Token
+
+
+Part = Word | Maths | Reference
+
+
+@dataclass(eq=False)
+class Sentence:
+    """A display is a part of its sentence, because the words before and after it say what it is."""
+
+    parts: list[Part]
+    is_aside: bool = False  # a footnote, or a note to a co-author
+
+
+class Directive(NamedTuple):
+    text: str
+    place: Place
+
+
+@dataclass(eq=False)
+class Opening:
+    kind: Kind
+    noun: str  # "Lemma"
+    number: str
+    token: Token
+    title: list[Part] = field(default_factory=list)
+    is_section: bool = False  # a section that is headed "Proof of ..."
+
+
+class Closing(NamedTuple):
+    token: Token
+
+
+class Labelled(NamedTuple):
+    label: str
+
+
+class Restated(NamedTuple):
+    """A statement is printed again. `original` is the token that opened it."""
+
+    original: Token | None
+    token: Token
+
+
+class Section(NamedTuple):
+    level: int
+    number: str
+    title: list[Part]
+    token: Token
+
+
+class Break(NamedTuple):
+    """A "title" is a paragraph that has one. A "branch" is the `if` of an algorithm, up to its "branch end"."""
+
+    kind: Literal["paragraph", "title", "list", "item", "list end", "branch", "branch end"]
+
+
+class Text(NamedTuple):
+    """A paragraph as printed. It comes after its sentences."""
+
+    pieces: list[str | Maths | Reference]
+    token: Token
+    is_item: bool
+
+
+Event = Sentence | Directive | Opening | Closing | Labelled | Restated | Section | Break | Text

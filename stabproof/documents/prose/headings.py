@@ -1,0 +1,85 @@
+"""Telling what an environment is from its name, a statement from its heading, and a note to a co-author from text."""
+
+from __future__ import annotations
+
+import re
+
+from stabproof.documents.prose.events import Kind, Opening
+from stabproof.documents.prose.wording import parts_of
+from stabproof.documents.tex.tokens import PARAGRAPH, SPACE, Stream, Token
+
+_KINDS: list[tuple[str, Kind, str]] = [
+    ("proof|pf|solution", "proof", "Proof"),
+    ("theo|thm|result|restat", "statement", "Theorem"),
+    ("lem", "statement", "Lemma"),
+    ("prop(?!ert)", "statement", "Proposition"),
+    ("cor", "statement", "Corollary"),
+    ("claim|fact|obs|propert", "statement", "Claim"),
+    ("def|dfn|notation", "definition", "Definition"),
+    ("assu|asm|ass$|hyp|cond", "assumption", "Assumption"),
+    ("algo|protocol", "algorithm", "Algorithm"),
+    ("rem|rmk|note", "aside", "Remark"),
+    ("ex|eg|prob|quest|conj", "aside", "Example"),
+]
+_HEADING = re.compile(
+    r"(?P<noun>Proof|Theorem|Lemma|Proposition|Corollary|Claim|Fact|Definition|Assumption|Remark|Example)"
+    r"(?P<of> ?of (?:[\w ]|\.(?=\d)|[{][^{}]*[}]|\\\w*ref){1,60}?| ?sketch)?"
+    r" ?(?P<number>(?:[A-Z]\.?)?\d+(?:\.\d+)*|[A-Z]\b)? ?(?P<title>\([^()]*\))? ?"
+    r"(?:[.:](?!\d)|\\par|(?(number)(?<= )(?=[A-Z\[$])|(?!)))"
+)
+_NOTES = re.compile(r"\\(footnote|footnotetext|marginpar|marginnote|todo\w*|TODO|fixme|FIXME|fxnote|note|thanks)")
+_COLOURED_NOTE = re.compile(r"\[|\(?\w+ ?:|TODO|todo|.*\?")
+
+
+def environment_kind(name: str, printed: str) -> tuple[Kind | None, str]:
+    """What an environment is, and the noun that heads it. `printed` is the title that its declaration gave it."""
+    for words in (*reversed(printed.lower().split()), name.lower()):
+        for start, kind, noun in _KINDS:
+            if re.match(f"(my|n|rep|manual|custom|inner)*({start})", words):
+                return kind, printed or noun
+    return ("aside", printed) if printed else (None, "")
+
+
+def heading_at(stream: Stream, whole: bool = False) -> Opening | None:
+    """Take the heading of a paragraph such as "Lemma 3.1. Let ...". If `whole`, nothing may follow it."""
+    text, taken, ends = "", stream.pending[:-60:-1], dict[int, int]()
+    starts: list[int] = []
+    in_reference = False
+    for count, token in enumerate(taken, 1):
+        starts.append(len(text))
+        in_reference = in_reference or (token.text[0] == "\\" and token.text.endswith("ref"))
+        if token.text in (SPACE, "~"):
+            text += " " * (text[-1:] not in ("", " "))
+        elif in_reference or token.text == PARAGRAPH or token.text[0] not in "\\{}":
+            text += token.text
+        in_reference = in_reference and token.text != "}"
+        ends.setdefault(len(text), count)
+        if len(text) > 1 and not text[0].isupper():
+            return None
+    found = _HEADING.match(text)
+    if not found or (whole and text[found.end() :].strip() not in ("", PARAGRAPH)):
+        return None
+    start, end = found.span("of") if found["of"] else found.span("title")
+    end = max(end, found.end("number")) if found["of"] else end
+    inside = not found["of"]
+    title = [token for token, at in zip(taken, starts, strict=True) if start + inside <= at < end - inside]
+    del stream.pending[-ends.get(found.end(), 1) :]
+    kind = environment_kind(found["noun"], "")[0] or "aside"
+    return Opening(kind, found["noun"], "" if found["of"] else found["number"] or "", taken[0], parts_of(title))
+
+
+def note_at(token: Token, stream: Stream) -> list[Token] | None:
+    """Take a footnote or a note to a co-author, if one starts here. A coloured passage is a note if it reads as one."""
+    if _NOTES.fullmatch(token.text) and stream.peek() in ("{", "["):
+        stream.option()
+        return stream.argument()
+    if token.text not in (r"\textcolor", r"\color"):
+        return None
+    stream.option()
+    stream.argument()
+    ahead = Stream(stream.pending[:-400:-1])
+    body = ahead.argument() if token.text == r"\textcolor" else ahead.until("}")
+    said = "".join(part.text for part in body if part.text[0] not in "\\{}").strip()
+    if not (_COLOURED_NOTE.match(said) and body) or any(part.text.startswith(r"\end") for part in body):
+        return []
+    return stream.argument() if token.text == r"\textcolor" else [stream.take() for _ in body]

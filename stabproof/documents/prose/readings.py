@@ -1,0 +1,91 @@
+"""What a sentence was read to say."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from stabproof.documents.prose.events import Reference
+from stabproof.documents.prose.qualities import Quality
+from stabproof.documents.prose.units import Piece, Unit
+from stabproof.documents.tex.tokens import Token
+
+Mood = Literal[
+    "claim",  # the main clause
+    "reason",  # "since": asserted too, and so checked
+    "goal",  # "it remains to show"
+    "let",  # introduces its symbols afresh
+    "assume",  # puts a condition on them
+    "case",  # a condition that holds until the text turns to another
+    "standing",  # "throughout, we assume"
+    "define",
+    "choose",  # gives a symbol a value, and keeps what is known of it
+    "try",  # the same for one sentence: "taking y = 0 gives"
+    "instance",  # "applying the lemma with x = 2y", where x may be the lemma's own
+    "where",
+    "for",
+    "every",
+    "if",
+    "exists",
+    "mention",  # it stands in free wording
+]
+CONDITIONS: frozenset[Mood] = frozenset(("for", "every", "if"))
+SUPPOSITIONS: frozenset[Mood] = frozenset(("let", "assume", "case", "standing"))
+ASSERTIONS: frozenset[Mood] = frozenset(("claim", "reason", "goal"))
+
+
+@dataclass(eq=False)
+class Said:
+    """One clause of a formula, and what the words make of it."""
+
+    piece: Piece
+    mood: Mood
+    base: Mood = "claim"  # the mood of the clause around a "where" or a "there is"
+    qualities: list[Quality] = field(default_factory=list)
+    gloss: str = ""  # a description of its symbol that is not understood in full
+    domain: Piece | None = None  # as in "convex on K"
+    conditions: list[Said] = field(default_factory=list)  # that hold for it alone
+    is_constraint: bool = False  # after "such that": it neither introduces nor defines
+    is_universal: bool = False  # "each f_i"
+    is_doubtful: bool = False  # the words may only name the formula, and not say that it holds
+    is_led: bool = False  # the words just before it are understood, though the sentence may not be
+
+
+@dataclass(eq=False)
+class Reading:
+    units: list[Unit]
+    token: Token
+    saids: list[Said] = field(default_factory=list)  # "where" clauses and reasons come before what they serve
+    unread: list[Unit] = field(default_factory=list)  # the words that no phrase covers
+    references: list[Reference] = field(default_factory=list)
+    under: list[Reference] = field(default_factory=list)  # assumptions and results whose hypotheses it takes on
+    methods: list[tuple[str, Token, Piece | None]] = field(default_factory=list)
+    appeals: list[str] = field(default_factory=list)  # reasons and subjects in free wording
+    is_by_chance: bool = False  # "with probability 1 - δ"
+    is_hedged: bool = False  # "for large n"
+    has_claim: bool = False
+    turns: bool = False  # to another case or part
+    limits: bool = False  # an unread word may confine what it says, or take back what was said
+    lifts: bool = False  # an assumption
+    changes: bool = False  # the meaning of its symbols
+    denies: bool = False
+    adds: bool = False  # "assume also"
+    looks_back: bool = False  # it explains the sentence before: "Here ...", "The last step uses ..."
+    is_generic: bool = False  # its constants may change from line to line
+    is_noncommuting: bool = False
+    conventions: list[str] = field(default_factory=list)
+    awaits: Mood | None = None  # the mood of a list that follows it
+
+    @property
+    def is_understood(self) -> bool:
+        return not self.unread
+
+    @property
+    def text(self) -> str:
+        return spelt(self.units)
+
+
+def spelt(units: list[Unit]) -> str:
+    """Words for a message. A formula or a reference is left out."""
+    words = ("…" if unit.text.isupper() else unit.text for unit in units[:16] if unit.text not in "⟨⟩")
+    return " ".join(words).replace(" ,", ",") + " …" * (len(units) > 16)

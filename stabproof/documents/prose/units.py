@@ -1,0 +1,194 @@
+"""A sentence as the phrases see it: plain lower-case words, and one capital for each thing that is not a word.
+
+D   a displayed relation or chain      R   a relation in running text      T   a term, or a list of them
+REF a reference      CITE a citation      NUM a number      ⟨ ⟩ round the remarks beside a row of a display
+"""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from stabproof.documents.formulas.brackets import has
+from stabproof.documents.formulas.items import CHECKED, CONNECTIVE, Item
+from stabproof.documents.formulas.rows import Clause
+from stabproof.documents.prose.events import Maths, Part, Reference, Word
+from stabproof.documents.prose.wording import parts_of
+from stabproof.documents.tex.tokens import Stream, Token
+
+_RESPELT = {
+    "st": "such that",
+    "wp": "with probability",
+    "whp": "with high probability",
+    "wrt": "with respect to",
+    "ie": "namely",
+    "rv": "random variable",
+    "lipchitz": "lipschitz",
+    "psd": "positive semidefinite",
+    "[": "(",
+    "]": ")",
+}
+_JOINED = {
+    ("non", "negative"): "nonnegative",
+    ("non", "positive"): "nonpositive",
+    ("non", "zero"): "nonzero",
+    ("non", "increasing"): "nonincreasing",
+    ("non", "decreasing"): "nondecreasing",
+    ("non", "singular"): "invertible",
+    ("non", "random"): "deterministic",
+    ("semi", "definite"): "semidefinite",
+    ("step", "size"): "stepsize",
+    ("step", "sizes"): "stepsize",
+    ("learning", "rate"): "stepsize",
+    ("learning", "rates"): "stepsize",
+    ("sample", "size"): "samplesize",
+    ("batch", "size"): "samplesize",
+    ("in", "expectation"): "inexpectation",
+    ("on", "average"): "inexpectation",
+    ("at", "most"): "atmost",
+    ("at", "least"): "atleast",
+    ("zero", "mean"): "centred",
+    ("mean", "zero"): "centred",
+}
+_ANNOTATING = (r"\tag", r"\overset", r"\stackrel", r"\underset", r"\underbrace", r"\overbrace")
+
+
+@dataclass(eq=False)
+class Piece:
+    """One clause of a formula: a chain of relations, or a term."""
+
+    maths: Maths
+    clause: Clause
+    is_main: bool = False  # of its display, and so no remark beside another clause
+
+
+class Unit(NamedTuple):
+    text: str
+    token: Token
+    holds: Piece | Reference | None = None
+
+
+ClausesOf = Callable[[Maths], list[Clause]]
+
+
+def units_of(parts: Sequence[Part], clauses_of: ClausesOf) -> list[Unit]:
+    units: list[Unit] = []
+    for unit in _units(parts, clauses_of):
+        if units and (pair := (units[-1].text, unit.text)) in _JOINED:
+            units[-1] = units[-1]._replace(text=_JOINED[pair])
+        elif not (unit.text == "," and (not units or units[-1].text in (",", "⟨"))):
+            units.append(unit)
+    return units
+
+
+def _units(parts: Sequence[Part], clauses_of: ClausesOf) -> Iterator[Unit]:
+    for part in parts:
+        if isinstance(part, Reference):
+            yield Unit("REF", part.token, part)
+        elif isinstance(part, Maths):
+            yield from _display(part, clauses_of) if part.environment else _inline(part, clauses_of)
+        elif part.text in ("CITE", "UNREAD") or part.text[0].isdigit():
+            yield Unit(part.text if part.text.isalpha() else "NUM", part.token)
+        elif part.text not in ("-", "."):
+            word = part.text.lower()
+            word = word if word.isascii() else unicodedata.normalize("NFKD", word).encode("ascii", "ignore").decode()
+            yield from (Unit(each, part.token) for each in _RESPELT.get(word, word or "…").split())
+
+
+def _inline(maths: Maths, clauses_of: ClausesOf) -> Iterator[Unit]:
+    clauses = clauses_of(maths)
+    for at, clause in enumerate(clauses):
+        if clause.lead:
+            yield from _units(_spaced(clause.lead), clauses_of)
+        elif at:
+            yield Unit("for" if _is_range(clause) and _enumerates(clause) else "and", maths.start)
+        if not clause.is_empty:
+            yield Unit("R" if clause.relations else "T", maths.start, Piece(maths, clause, is_main=True))
+    if maths.problem or (maths.tokens and maths.tokens[-1].text == ","):
+        yield Unit("UNREAD" if maths.problem else ",", maths.start)
+
+
+def _display(maths: Maths, clauses_of: ClausesOf) -> Iterator[Unit]:
+    """The remarks beside a row belong to that row."""
+    token, is_beside, count = maths.start, False, 0
+    notes = list(_annotations(maths.tokens))
+    for clause in clauses_of(maths):
+        lead = list(_units(_spaced(clause.lead), clauses_of))
+        words = [unit.text for unit in lead if unit.text not in ("(", ")", ",")]
+        joins = not clause.is_empty and set(words) <= {"and", "implies", "so", "hence", "thus", "then", "therefore"}
+        if not count and words[:1] != ["by"] or (joins and (words or not (clause.beside and _is_range(clause)))) or (not clause.beside and not words):
+            yield from [Unit("⟩", token)] * is_beside
+            yield from lead or [Unit("and", token)] * bool(count and not clause.is_empty)
+            is_beside = False
+        else:
+            yield Unit("," if is_beside else "⟨", token)
+            if not words or not (CONNECTIVE.match(words[0]) or words[0] in ("unless", "namely", "else", "iff")):
+                yield Unit("by" if words or clause.is_empty else "for", token)
+            yield from (unit for unit in lead if unit.text not in ("(", ")"))
+            is_beside = True
+        if not clause.is_empty:
+            text = "T" if not clause.relations else "R" if is_beside else "D"
+            yield Unit(text, token, Piece(maths, clause, is_main=not is_beside))
+            count += not is_beside
+    for note in notes:
+        yield Unit("," if is_beside else "⟨", token)
+        yield Unit("by", token)
+        yield from (unit for unit in _units(note, clauses_of) if unit.text not in ("(", ")"))
+        is_beside = True
+    yield from [Unit("⟩", token)] * is_beside
+
+
+def _spaced(tokens: Sequence[Token]) -> list[Part]:
+    """The words that the reader of formulas put in for a sign such as ∀ have no spaces between them."""
+    spaced: list[Token] = []
+    for token in tokens:
+        if spaced and token.offset == spaced[-1].offset and token.text.isalpha() and len(spaced[-1].text) > 1:
+            spaced.append(token.spelt(" "))
+        spaced.append(token)
+    return parts_of(spaced)
+
+
+def _annotations(tokens: Sequence[Token]) -> Iterator[list[Part]]:
+    """The tags, and the notes on relations and braces, that have words, a reference or a relation in them."""
+    for at, token in enumerate(tokens):
+        if token.text not in _ANNOTATING:
+            continue
+        stream = Stream(list(tokens[at + 1 : at + 200]))
+        stream.accept("*")
+        note = stream.argument()
+        if token.text.endswith("brace"):
+            note = stream.argument() if stream.accept("_") or stream.accept("^") else []
+        texts = [part.text for part in note]
+        if "$" not in texts and any(re.fullmatch(r"[<>=]|\\([lg]eq?(slant)?|in)", text) for text in texts):
+            is_name = token.text.endswith("brace") and ":" in texts
+            yield from [] if is_name or token.text == r"\underset" else [[Word("noting", token), Maths(note, token)]]
+        elif any(len(text) > 3 and (text.isalpha() or text.endswith("ref")) for text in texts) or "$" in texts:
+            parts = parts_of(note)
+            if token.text != r"\underset" and (token.text != r"\tag" or any(not isinstance(p, Maths) for p in parts)):
+                yield parts
+
+
+def _enumerates(clause: Clause) -> bool:
+    return clause.relations[0].text == "=" and has(clause.sides[-1], (r"\dots",))
+
+
+def _is_range(clause: Clause) -> bool:
+    """Whether a clause beside a relation gives the range of a symbol, as `t > 0` and `i = 1, \\dots, n` do."""
+    signs = {item.text for item in clause.relations}
+    if signs == {"="}:
+        return _enumerates(clause) and has(clause.sides[-1], (",",))
+    short = all(len(side) <= 3 for side in clause.sides) and any(len(side) == 1 for side in clause.sides)
+    return bool(signs) and (signs == {r"\in"} or (short and signs <= CHECKED - {":="}))
+
+
+def has_lone_side(clause: Clause) -> bool:
+    """Whether a side is only a symbol or a list of them, as it is in the range of a variable."""
+    return any(_is_lone(side) for side in clause.sides)
+
+
+def _is_lone(side: Sequence[Item]) -> bool:
+    spelt = "".join(item.text[0] if item.text != r"\dots" else "$" for item in side)
+    return bool(re.fullmatch(r"(\$([_^]\{|')*,)*\$([_^]\{|')*|[(|]", spelt))

@@ -1,0 +1,84 @@
+"""The words that describe a symbol, and those that no phrase may pass over as mere wording."""
+
+from __future__ import annotations
+
+import re
+
+
+def _table(text: str) -> dict[str, str]:
+    return {word: row.partition(":")[0].strip() for row in text.split(";") for word in row.partition(":")[2].split()}
+
+
+# What each word says of its symbol. One that stands under no meaning only names it.
+ADJECTIVES = _table(
+    """positive: positive; nonnegative: nonnegative; negative: negative; nonpositive: nonpositive; nonzero: nonzero;
+    real: real; complex: complex; integer: integer natural whole; random: random; constant: deterministic fixed;
+    convex: convex; concave: concave; smooth: smooth; lipschitz: lipschitz; bounded: bounded;
+    differentiable: differentiable; continuous: continuous; increasing: increasing nondecreasing;
+    decreasing: decreasing nonincreasing; symmetric: symmetric; semidefinite: semidefinite; definite: definite;
+    invertible: invertible nonsingular; orthogonal: orthogonal; diagonal: diagonal; finite: finite; unit: unit;
+    independent: independent; iid: iid; centred: centred centered; rademacher: rademacher; strongly: strongly;
+    : strictly arbitrary given valued twice continuously closed proper measurable free tuning two three both mutually
+    regularization regularisation scale time also"""
+)
+NOUNS = _table(
+    """real: reals scalar scalars; number: number numbers; integer: integers index indices; vector: vector vectors;
+    matrix: matrix matrices; function: function functions map mapping loss losses objective regularizer regulariser;
+    constant: constant constants; set: set sets subset subsets body subspace;
+     distribution: distribution distributions; operator: operator operators;
+    stepsize: stepsize; count: samplesize horizon dimension; radius: radius diameter; parameter: parameter parameters;
+    : variable variables point points sequence sequences value values step steps round rounds iteration iterations"""
+)
+
+# They turn to another case, and so end the one at hand.
+TURNING = re.compile(
+    r"otherwise|else|converse(ly)?|absurd|contradict\w*|contrary|cases?|subcases?|regimes?|instead|opposite|"
+    r"remaining|complementary|general(ly)?|alternative(ly)?|inducti\w+|situations?|scenarios?|direction|reversed?"
+)
+# They take back what was said of a symbol, or give it another meaning.
+CHANGING = re.compile(
+    r"replac\w+|resp|respectively|rescal\w+|redefin\w+|reus\w+|renam\w+|relabel\w+|abus\w+|swap\w*|interchang\w+|"
+    r"exchang\w+|roles?|overwrit\w+|henceforth|doubl(e|ing)|halv\w+|flip\w*|negat(e|ing)|reset\w*|increment\w*|place"
+)
+LIFTING = re.compile(
+    r"drop\w*|remov\w+|relax\w*|lift\w*|longer|without|allow\w*|permit\w*|forget\w*|abandon\w*|discard\w*|"
+    r"dispens\w+|waiv\w+|unrestricted|unconstrained|regardless|irrespective|beyond|extend\w*|violat\w+|weaken\w*"
+)
+ASSUMED = re.compile(r"assum\w+|restrict\w+|hypothes[ie]s|conditions?|constraints?|requirements?|REF")
+# They may say that a formula is false, or is no claim at all.
+DENYING = re.compile(
+    r"not|cannot|never|nor|neither|or|either|iff|only|unless|whether|false(ly)?|wrong(ly)?|incorrect\w*|mistake\w*|"
+    r"fallacy|tempting|naive\w*|fails?|failed|erroneous\w*|absurd|contradict\w*|solv(e|es)|precisely|\?|"
+    r"conjectur\w+|hope\w*|wish\w*|want\w*|would|should|might|must|need\w*|requir\w+|call(ed)?|say|said|"
+    r"equivalent(ly)?|reduces|constraints?|subject|problem|find|until|stops?"
+)
+# They confine a claim, or put it in doubt. A sentence with one is understood only if a phrase accounts for it.
+_CONFINING = re.compile(
+    r"no|non|none|except\w*|if|when|whenever|provided|once|while|whereas|unlike|rather|although|though|but|even|"
+    r"suppos\w+|assum(e|es|ed|ing)|imagine|pretend|events?|may|maybe|perhaps|could|expect|believe|ideal(ly)?|"
+    r"eventually|asymptotic\w*|approximate(ly)?|roughly|heuristic\w*|informal\w*|intuitive\w*|sufficiently|enough|"
+    r"large|small|larger|smaller|some|most|many|few|likely|typical(ly)?|often|usually|sometimes|always|probability|"
+    r"inexpectation|example|instance|eg|experiment\w*|practice|simulation\w*|special\w*|restrict\w+|arbitrar\w+|"
+    r"negative|outside|inside|within|near|under|after|before|during|ignor\w+|neglect\w+|claim(s|ed)|authors?|"
+    r"work|literature|conditional(ly)?|conditioned|conditioning|given|limit|modulo|up|odd|UNREAD|…|[<>=]|\\[lg]e"
+)
+LIMITING = re.compile("|".join(each.pattern for each in (TURNING, CHANGING, LIFTING, DENYING, _CONFINING)))
+# They join clauses, so that free wording ends before them.
+STRUCTURAL = frozenset(
+    "we it one then where since because so thus hence therefore which let define there such for is are be".split()
+)
+
+# What a sentence may say of the paper's notation.
+CONVENTIONS = {
+    "other norm": r"\b(dual|any|arbitrary|some|general|operator|maximum|max|sup|supremum|uniform|be a|T) norm|normed",
+    "other logarithm": r"\blog.*\bbase\b|\bbase\b.*\blog|\bbits\b|\bbinary\b",
+    "bracket functions": r"\b(fractional|integer|integral) part",
+    "matrices": r"\bmatri(x|ces)\b",
+    "independence": r"\b(independen|iid\b)",
+}
+GENERIC = re.compile(
+    r"line to line|(place|occurrence|step|equation|display) to (place|occurrence|step|equation|display|another|the)|"
+    r"(may|can|might) (change|vary|differ)|generic (\w+ )?constant|each (occurrence|appearance)"
+)
+NONCOMMUTING = re.compile(r"\b(a group|a ring|an algebra|commut\w+|hermitian|unitary|quaternions?)\b")
+LOOKING_BACK = re.compile(r"(here|where|this (uses|follows|is|holds)|(in )?the (\w+ ){1,3}(inequalit|equalit|step|line))")
