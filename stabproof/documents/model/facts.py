@@ -94,6 +94,7 @@ class InForce(NamedTuple):
     fact: Fact
     standing: Standing
     named: bool = False  # the step's own text gives it as a reason: "by (7)", "since x > 0", "by smoothness"
+    by_chance: bool = False  # it holds only on an event of high probability
 
 
 class Unread(NamedTuple):

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from stabproof.documents.formulas.nodes import Node
 from stabproof.documents.model.facts import Context, Convention, Fact, InForce, Symbol, Use
+from stabproof.documents.prose.events import Kind
 from stabproof.documents.tex.tokens import Token
 from stabproof.errors import InputError, Place
 
 Role = Literal["step", "definition", "assumption", "statement"]
-Kind = Literal["statement", "proof", "definition", "assumption", "algorithm", "aside"]
 
 
 class Method(NamedTuple):
@@ -31,6 +32,13 @@ class Citation:
     place: Place
     target: Statement | Display | None = field(default=None, repr=False)
     facts: tuple[Fact, ...] = ()  # what it says, as these stand in the step's context
+
+
+class Bearing(NamedTuple):
+    """What bears on a relation."""
+
+    context: Context
+    cites: tuple[Citation, ...] = ()
 
 
 @dataclass(eq=False, kw_only=True)
@@ -56,11 +64,27 @@ class Relation:
     statement: Statement | None = field(default=None, repr=False)  # that it stands in
     proof: Proof | None = field(default=None, repr=False)  # that it stands in
     symbols: Mapping[str, Symbol] = field(default_factory=dict, repr=False)
-    context: Context = field(default_factory=Context, repr=False)  # only if it is displayed or asserted
-    cites: tuple[Citation, ...] = ()
     methods: tuple[Method, ...] = ()
-    # For a result's conclusion: what holds at the end of its proof and bears on it, the last first.
-    from_proof: tuple[InForce, ...] = field(default=(), repr=False)
+    # These are worked out when they are first asked for, since a run may want only a few relations.
+    find_bearing: Callable[[], Bearing] = field(default=lambda: Bearing(Context()), repr=False)
+    find_from_proof: Callable[[], tuple[InForce, ...]] = field(default=tuple, repr=False)
+
+    @cached_property
+    def _bearing(self) -> Bearing:
+        return self.find_bearing()
+
+    @cached_property
+    def context(self) -> Context:
+        return self._bearing.context
+
+    @cached_property
+    def cites(self) -> tuple[Citation, ...]:
+        return self._bearing.cites
+
+    @cached_property
+    def from_proof(self) -> tuple[InForce, ...]:
+        """For a result's conclusion: what holds at the end of its proof and bears on it, the last first."""
+        return self.find_from_proof()
 
     @property
     def inline(self) -> bool:

@@ -54,6 +54,9 @@ class Formulas:
                 self._clauses[maths], maths.problem = [], error.message
         return self._clauses[maths]
 
+    def is_function(self, name: str) -> bool:
+        return name in self._functions
+
     def count(self, said: Said) -> None:
         """Take note of how a clause uses its symbols."""
         clause = said.piece.clause

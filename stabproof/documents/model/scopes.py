@@ -18,7 +18,8 @@ from typing import Literal, NamedTuple
 from stabproof.documents.formulas.nodes import Node, family_of, free_symbols
 from stabproof.documents.model.facts import Fact, Property, Standing, Symbol, Unread
 from stabproof.documents.model.names import is_numbered, root_of
-from stabproof.documents.model.paper import Kind, Proof, Statement
+from stabproof.documents.model.paper import Proof, Statement
+from stabproof.documents.prose.events import Kind
 
 LOOK_BACK = 40  # entries about one symbol in one scope: this bounds the work for a step
 
@@ -45,9 +46,12 @@ class Entry:
     premises: tuple[Entry, ...] = ()  # the hypotheses under which it was said
     quantifies: tuple[Node, ...] = ()  # of a "for all"
     general_in: tuple[Node, ...] = ()  # the free symbols for which an assertion holds whatever their value
+    depends: frozenset[str] = frozenset()  # the names with which its subjects change, though they don't show it
     source: Statement | None = None  # the assumption or the algorithm that it is from
     is_by_chance: bool = False
     is_directive: bool = False
+    is_witness: bool = False  # its subjects are those of a "there is"
+    is_rivalled: bool = False  # a guess only because another algorithm defines the same
     scope: Scope = field(init=False, repr=False)
     born: int = 0
     aged: float = inf  # from then on it is `earlier`, if it was firm
@@ -66,7 +70,9 @@ class Entry:
 
     @property
     def word(self) -> str:
-        return self.says.says.word if isinstance(self.says, Fact) and isinstance(self.says.says, Property) else ""
+        """The sort or the property that it declares."""
+        says = self.says.says if isinstance(self.says, Fact) else None
+        return says.word if isinstance(says, Property) else says.text if isinstance(says, Node) and says.op == "is" else ""
 
     @property
     def origin(self) -> str:
@@ -116,8 +122,10 @@ class Scope:
     asserted: dict[str, list[Entry]] = field(default_factory=lambda: defaultdict(list))  # by root; "" has all
     marks: dict[str, list[Mark]] = field(default_factory=lambda: defaultdict(list))  # by family; "" is for all
     meanings: dict[str, list[tuple[int, Symbol]]] = field(default_factory=lambda: defaultdict(list))
+    conditions: list[Entry] = field(default_factory=list)  # those of its clauses, as in "... for all t"
+    redefined: list[Mark] = field(default_factory=list)
     declared: dict[str, str] = field(default_factory=dict)  # by directives, for the parser
-    cited: list[tuple[int, Statement | str]] = field(default_factory=list)
+    cited: list[tuple[int, Statement]] = field(default_factory=list)
     is_by_chance: bool = False
 
     @cached_property
@@ -139,6 +147,8 @@ class Scope:
                 self.asserted[root].append(entry)
         elif entry.hold != "shadow":
             names = map(family_of, entry.subjects) if entry.defines or entry.word else entry.names
+            if isinstance(entry.says, Unread) and entry.subjects:
+                names = map(family_of, entry.subjects)
             for root in set(map(root_of, names)) or {""}:
                 self.held[root].append(entry)
         if entry.hold not in ("asserted", "lasting") and entry.standing != "guess":

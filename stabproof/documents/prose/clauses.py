@@ -11,7 +11,7 @@ from stabproof.documents.prose.events import Reference
 from stabproof.documents.prose.matching import coded, phrase_at
 from stabproof.documents.prose.methods import SELF_CONTAINED, methods_in
 from stabproof.documents.prose.phrases import Act
-from stabproof.documents.prose.qualities import Quality, qualities_of
+from stabproof.documents.prose.qualities import ROLES, Quality, qualities_of
 from stabproof.documents.prose.readings import ASSERTIONS, CONDITIONS, SUPPOSITIONS, Mood, Reading, Said, spelt
 from stabproof.documents.prose.units import Piece, Unit, has_lone_side
 
@@ -53,6 +53,11 @@ def read(units: list[Unit], mood: Mood = "claim") -> Reading:
     return _Reader(units, mood).reading
 
 
+def _counting(units: list[Unit]) -> list[Quality]:
+    is_size = len(units) <= 6 and units[-1].text in vocabulary.COUNTED
+    return [Quality("count" if is_size else "tally")]
+
+
 class _Reader:
     def __init__(self, units: list[Unit], mood: Mood) -> None:
         self.reading = Reading(units, units[0].token)
@@ -61,6 +66,7 @@ class _Reader:
         self._outer: list[_Clause] = []
         self._last = ""  # the act of the last phrase, "formula" or "unread"
         self._before = _Description()
+        self._glossed: Said | None = None
         self._order: list[list[Said]] = []  # of each group: what is hoisted before it, and the group
         code, at = coded(self._words), 0
         while at < len(units):
@@ -95,6 +101,7 @@ class _Reader:
         fits = True
         if act in _OPENING:
             self._open(_OPENING[act], units)
+            fits = not self._outer or self._clause.mood not in SUPPOSITIONS  # in brackets it may be anyone's note
         elif act in ("claim", "remark"):
             fits = self._claim(units)
         elif act in ("for", "every", "if"):
@@ -108,6 +115,8 @@ class _Reader:
         elif act in ("chance", "hedge"):
             fits = clause.base in ASSERTIONS and (clause.mood != "if" or self._last == "comma")
             self.reading.is_by_chance |= act == "chance"
+            terms = (Said(unit.holds, "mention") for unit in units if isinstance(unit.holds, Piece))
+            self.reading.chance = next(terms, None) if act == "chance" else self.reading.chance
             self.reading.is_hedged |= act == "hedge"
             self._set(clause.base)
         elif act == "under":
@@ -126,6 +135,7 @@ class _Reader:
     def _set(self, mood: Mood, is_base: bool = False) -> None:
         clause = self._clause
         clause.mood, clause.taken, clause.subjects = mood, 0, []
+        self._glossed = None if is_base or self._last == "comma" else self._glossed
         clause.is_constraint = clause.is_trailing = clause.needs_main = False
         if is_base:
             clause.base = mood
@@ -136,6 +146,7 @@ class _Reader:
             self._set("where" if units[0].text == "where" else "try")
             return
         self._set(mood, is_base=mood != "try")
+        self.reading.supposes |= mood in ("assume", "case", "standing")
         clause.group, clause.needs_main = [], any(unit.text.endswith("ing") for unit in units)
 
     def _claim(self, units: list[Unit]) -> bool:
@@ -223,6 +234,8 @@ class _Reader:
     def _punctuation(self, act: Act, end: int) -> None:
         clause = self._clause
         following = self._words[end] if end < len(self._words) else ""
+        if self._last != "formula" or act != "and":
+            self._glossed = None
         if act == "open" and len(self._outer) < _REACH:
             self._outer.append(clause)
             group = clause.group[-1:] if self._words[end - 1] == "⟨" else clause.group
@@ -244,7 +257,7 @@ class _Reader:
 
     def _describe(self, act: Act, units: list[Unit]) -> bool:
         clause = self._clause
-        qualities, is_whole = ([Quality("count")], False) if act == "count" else qualities_of(units)
+        qualities, is_whole = (_counting(units), False) if act == "count" else qualities_of(units)
         gloss = "" if is_whole and act in ("predicate", "attribute") else spelt(units)
         if act in ("attribute", "label"):
             is_other = act == "label" and units[-1].text in ("of", "in", "on", "at", "to", "between", "that", "and")
@@ -264,6 +277,7 @@ class _Reader:
             said.is_doubtful |= bool(names_it and (act == "gloss" or clause.mood in ASSERTIONS))
         self._mention(units)
         self.reading.has_claim |= clause.mood == "claim"
+        self._glossed = clause.subjects[-1] if gloss and vocabulary.NOUNS.get(units[-1].text) not in ROLES else None
         clause.subjects = []
         return True
 
@@ -286,6 +300,7 @@ class _Reader:
         if is_listed and clause.subjects[0] is not said and not said.qualities:
             said.qualities = [*clause.subjects[0].qualities]
         clause.taken += 1
+        said.describes, said.is_recalled = self._glossed, "fix" in self._words[max(at - 3, 0) : at]
         self._place(said)
 
     def _ends_conditions(self, piece: Piece, word: str) -> bool:
@@ -358,6 +373,7 @@ class _Reader:
             reading.is_generic = bool(vocabulary.GENERIC.search(text))
             reading.looks_back |= bool(vocabulary.LOOKING_BACK.match(text))
         reading.adds = bool(re.search(r"\b(also|further|furthermore|moreover|addition|additionally)\b", text))
+        reading.announces = bool(re.search(r"\b(prove|proof of|proving) (the |our |this )?(main )?(REF|theorem|result)", text))
         reading.is_noncommuting = bool(vocabulary.NONCOMMUTING.search(text))
         reading.conventions = [name for name, words in vocabulary.CONVENTIONS.items() if re.search(words, text)]
         if self._words[-1] in (":", "that") and self._clause.base in SUPPOSITIONS:

@@ -20,6 +20,7 @@ class Maths:
     environment: str = ""
     skipped: bool = False
     accepted: bool = False
+    accepted_lines: list[int] = field(default_factory=list)
     problem: str = ""
     closer: Token | None = None
 
@@ -62,6 +63,7 @@ class Opening:
     number: str
     token: Token
     title: list[Part] = field(default_factory=list)
+    printed: list[str | Maths | Reference] = field(default_factory=list)  # its title
     is_section: bool = False  # a section that is headed "Proof of ..."
 
 
@@ -83,14 +85,14 @@ class Restated(NamedTuple):
 class Section(NamedTuple):
     level: int
     number: str
-    title: list[Part]
+    title: list[str | Maths | Reference]
     token: Token
 
 
 class Break(NamedTuple):
-    """A "title" is a paragraph that has one. A "branch" is the `if` of an algorithm, up to its "branch end"."""
+    """A "given item" is one of a list of hypotheses. A "branch" is the `if` of an algorithm."""
 
-    kind: Literal["paragraph", "title", "list", "item", "list end", "branch", "branch end"]
+    kind: Literal["paragraph", "list", "item", "given item", "list end", "branch", "branch end"]
 
 
 class Text(NamedTuple):

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
-from stabproof.documents.prose.vocabulary import ADJECTIVES, NOUNS
+from stabproof.documents.prose.vocabulary import ADJECTIVES, COUNTED, NOUNS
 
 Act = Literal[
     # What the formulas after it are.
@@ -52,6 +52,7 @@ PARTS = {
     "@line": "inequality|inequalities|equality|equalities|equation|step|steps|line|lines|identity|bound|one|transition",
     "@which": "the|this|first|second|third|fourth|fifth|last|final|next|above|previous|penultimate|two|three|and|to|"
     "preceding|latter|former",
+    "@counted": "|".join(COUNTED),
     "@show": "show|prove|verify|check|establish|ensure|guarantee|showing|proving|demonstrate",
 }
 
@@ -231,7 +232,7 @@ PHRASES = [
         ("[ is|are|be ] { defined|given [ by|as ] [ follows ] / by|as } > [ : ] D", r"Let $c$ be defined by \[c = 1\]"),
         ("[ is|are|be ] defined by|as > R", "Let $c$ be defined by $c = 1$"),
     ),
-    *_phrases("count", ("is|be|denote|denotes the [ total ] number of ...", "Let $n$ be the number of samples")),
+    *_phrases("count", ("is|be|denote|denotes the [ total ] number of ...", "Let $n$ be the number of samples"), ("@counted", "Then $a = b$ for $T$ rounds")),
     *_phrases(
         "predicate",
         ("is|are|be|denote|denotes [ a|an|the|any ] @quality [ [ , ] [ and ] @quality ]* [ in|on T ] > @end", "Let $f$ be convex and $L$-smooth"),
@@ -263,7 +264,7 @@ PHRASES = [
         ("{ holds|hold [ true ] / almost surely / as > $|,|⟩ / CITE }", "Then $a = b$ holds almost surely"),
     ),
     *_phrases("and", ("{ and / as well as }", "Let $x > 0$ and $y > 0$")),
-    *_phrases("gloss", ("is|are|be|denote|denotes|represents [ ... ] > @end", "Let $x$ be the output of the method")),
+    *_phrases("gloss", ("is|are|be|denote|denotes|represents [ ... ] > { @end / R }", "Let $x$ be the output of the method")),
     *_phrases(
         "remark",
         ("... @adverb* @gives [ us ] [ to|in ] [ that ] > :|,|D|R|for|with", "The chain rule gives $a = b$"),

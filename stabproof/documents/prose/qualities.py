@@ -12,7 +12,7 @@ SIGNS = {"positive": ">", "nonnegative": ">=", "negative": "<", "nonpositive": "
 SORTS = frozenset("real integer complex vector matrix function random set distribution operator constant".split())
 CLASSES = frozenset(("convex", "concave", "smooth", "strongly convex", "lipschitz", "bounded", "increasing", "decreasing"))
 # What a symbol is for. Each implies a sign, or says that the symbol is a parameter.
-ROLES = frozenset(("stepsize", "count", "radius", "parameter"))
+ROLES = frozenset(("stepsize", "count", "tally", "radius", "parameter"))
 _ARRAYS = frozenset("vector matrix function set distribution operator".split())
 _JOINING = frozenset("is are be denote denotes represents a an the any each all every and ,".split())
 _PREPOSITIONS = frozenset("of in on over to by with at from that whose between".split())

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Literal
 
-from stabproof.documents.prose.events import Reference
+from stabproof.documents.prose.events import Maths, Reference
 from stabproof.documents.prose.qualities import Quality
 from stabproof.documents.prose.units import Piece, Unit
 from stabproof.documents.tex.tokens import Token
@@ -44,9 +44,11 @@ class Said:
     qualities: list[Quality] = field(default_factory=list)
     gloss: str = ""  # a description of its symbol that is not understood in full
     domain: Piece | None = None  # as in "convex on K"
+    describes: Said | None = None  # it stands in the gloss of that, and says nothing unless it is about that
     conditions: list[Said] = field(default_factory=list)  # that hold for it alone
     is_constraint: bool = False  # after "such that": it neither introduces nor defines
     is_universal: bool = False  # "each f_i"
+    is_recalled: bool = False  # "fix x", where x may be the statement's
     is_doubtful: bool = False  # the words may only name the formula, and not say that it holds
     is_led: bool = False  # the words just before it are understood, though the sentence may not be
 
@@ -61,9 +63,14 @@ class Reading:
     under: list[Reference] = field(default_factory=list)  # assumptions and results whose hypotheses it takes on
     methods: list[tuple[str, Token, Piece | None]] = field(default_factory=list)
     appeals: list[str] = field(default_factory=list)  # reasons and subjects in free wording
+    formulas: list[Maths] = field(default_factory=list)
+    chance: Said | None = None  # the probability with which it holds
     is_by_chance: bool = False  # "with probability 1 - δ"
     is_hedged: bool = False  # "for large n"
     has_claim: bool = False
+    is_explained: bool = False  # by the next sentence, in words that are not understood
+    announces: bool = False  # a proof: "We now prove Theorem 1"
+    supposes: bool = False  # it has an "assume" or the like, with a formula or without
     turns: bool = False  # to another case or part
     limits: bool = False  # an unread word may confine what it says, or take back what was said
     lifts: bool = False  # an assumption

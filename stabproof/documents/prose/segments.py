@@ -27,7 +27,7 @@ from stabproof.documents.prose.events import (
     Word,
 )
 from stabproof.documents.prose.headings import environment_kind, heading_at, note_at
-from stabproof.documents.prose.wording import Wording, parts_of, with_references
+from stabproof.documents.prose.wording import Wording, parts_of, pieces_of, with_references
 from stabproof.documents.tex.tokens import DIRECTIVE, PARAGRAPH, RESTATED, SPACE, Stream, Token, text_of
 
 MAX_NESTING = 100
@@ -193,7 +193,7 @@ class _Cutter:
             text = token.text
             level += (text == "{") - (text == "}")
             if text[0] == DIRECTIVE and re.match(r"\s*accept\b", text[1:]):
-                maths.tokens.append(token.spelt(SPACE)._replace(note="accept"))
+                maths.accepted_lines.append(token.place.line)
             elif text[0] == DIRECTIVE and len(text) > 1:
                 self._directive(token)
                 maths.skipped = maths.skipped or ("skip" in self._pending and bool(maths.environment))
@@ -238,6 +238,7 @@ class _Cutter:
         stream = self._stream
         kind, noun = environment_kind(name, self._manuscript.theorems.get(name, ""))
         title = stream.option() or []
+        title = [] if kind == "algorithm" else title
         if kind is None or (kind == "algorithm" and self._kind() == kind):
             if _LISTS.search(name):
                 self._end_paragraph()
@@ -249,7 +250,7 @@ class _Cutter:
             title = given if any("ref" in part.text for part in given) else [token.spelt(r"\ref"), token.spelt("{"), *given, token.spelt("}")]
             title = [token.spelt("restated" if kind != "proof" else "of"), token.spelt(SPACE), *title]
         self._close_headed(token)
-        self._start(_Open(name, kind), Opening(kind, noun, token.note, token, [] if kind == "algorithm" else parts_of(title)))
+        self._start(_Open(name, kind), Opening(kind, noun, token.note, token, parts_of(title), pieces_of(title)))
 
     def _start(self, opened: _Open, opening: Opening) -> None:
         self._end_paragraph()
@@ -288,7 +289,7 @@ class _Cutter:
         if level < 4 or self._kind() != "proof" or self._open[-1].level == 4:
             self._close_headed(token, level)
         parts = parts_of(title)
-        self.events.append(Section(level, token.note, parts, token))
+        self.events.append(Section(level, token.note, pieces_of(title), token))
         stream.push(_labels(title))
         if re.match(r"Proof (of|for)\b", text_of(title)) and len(self._open) < MAX_NESTING:
             self._start(_Open("", "proof", level), Opening("proof", "Proof", "", token, parts[1:], is_section=True))

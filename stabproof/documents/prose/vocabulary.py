@@ -29,6 +29,8 @@ NOUNS = _table(
     stepsize: stepsize; count: samplesize horizon dimension; radius: radius diameter; parameter: parameter parameters;
     : variable variables point points sequence sequences value values step steps round rounds iteration iterations"""
 )
+# A symbol that counts these is a positive integer.
+COUNTED = "samples rounds iterations steps episodes arms actions experts examples epochs workers nodes trials".split()
 
 # They turn to another case, and so end the one at hand.
 TURNING = re.compile(

@@ -74,14 +74,11 @@ class Wording:
     def _reference(self, token: Token, stream: Stream) -> None:
         stream.accept("*")
         labels = [label.strip() for label in text_of(stream.argument()).split(",")]
-        for at, label in enumerate(labels):
-            if at:
-                self.parts.append(Word("and", token))
-                self.pieces.append(", ")
-            self.add(Reference(token, label))
+        self.add(Reference(token, labels[0]))
+        for label in labels[1:]:
+            self.parts += [Word("and", token), Reference(token, label)]
         if token.text.endswith("range"):
-            self.pieces.append("–")
-            self.add(Reference(token, text_of(stream.argument()), is_range_end=True))
+            self.parts += [Word("and", token), Reference(token, text_of(stream.argument()), is_range_end=True)]
 
     def _word(self, token: Token, stream: Stream) -> None:
         """A word with its accents, a number such as 2.1, or an abbreviation such as i.i.d."""

@@ -1,0 +1,207 @@
+"""The forward pass that makes the model of a paper."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import cast
+
+from stabproof.documents.formulas.nodes import family_of
+from stabproof.documents.manuscript import Manuscript
+from stabproof.documents.model import implied, lapsing
+from stabproof.documents.model.assertions import Assertions
+from stabproof.documents.model.citations import Citations, carried
+from stabproof.documents.model.contexts import Contexts
+from stabproof.documents.model.directives import Directives
+from stabproof.documents.model.facts import Convention, Property, Unread
+from stabproof.documents.model.hypotheses import Supposition
+from stabproof.documents.model.ledger import Ledger, nodes_of
+from stabproof.documents.model.pages import Pages
+from stabproof.documents.model.paper import Display, Paper, Passage, Proof, Statement
+from stabproof.documents.model.relations import Displays
+from stabproof.documents.model.results import Results
+from stabproof.documents.model.scopes import Entry, View
+from stabproof.documents.prose import events
+from stabproof.documents.prose.readings import Reading, Said
+from stabproof.documents.prose.segments import events_of
+from stabproof.documents.prose.sentences import readings_of
+from stabproof.errors import InputError
+
+
+def model_of(manuscript: Manuscript) -> Paper:
+    return _Builder(manuscript).paper
+
+
+class _Builder:
+    def __init__(self, manuscript: Manuscript) -> None:
+        self._ledger = ledger = Ledger()
+        self.paper = ledger.paper
+        self._displays = Displays(ledger)
+        self._assertions, self._results = Assertions(ledger, self._displays), Results(ledger)
+        self._pages = Pages(manuscript, self.paper.blocks, self._displays)
+        self._open: list[Statement | Proof] = []
+        self._items: list[int] = []  # when the item at hand began, in each open list
+        self._branches = self._section = self._title = 0
+        self._shown: deque[int] = deque(maxlen=lapsing.MOST_DISPLAYS + 1)
+        read = list(readings_of(events_of(manuscript), ledger.formulas.clauses_of))
+        for reading in (event for event in read if isinstance(event, Reading)):
+            self.paper.conventions.update(cast(list[Convention], reading.conventions))
+            for said in _all_said(reading):
+                ledger.formulas.count(said)
+        self._directives = Directives(ledger.formulas.names)
+        for event in read:
+            self._event(event)
+        self.paper.errors += ledger.formulas.errors
+        self._link()
+
+    def _event(self, event: events.Event | Reading) -> None:
+        match event:
+            case Reading():
+                self._sentence(event)
+            case events.Directive():
+                self._directive(event)
+            case events.Opening():
+                self._begin(event)
+            case events.Closing():
+                subject = self._open.pop()
+                self._results.close_proof(subject) if isinstance(subject, Proof) else self._results.close_statement(subject)
+                self._pages.close()
+            case events.Labelled(label):
+                self._results.label(label)
+            case events.Restated(original, token):
+                if statement := self._results.restate(original):
+                    self._pages.open(Passage("statement", f"{statement.where}, restated", token.place, statement))
+                    self._pages.close()
+            case events.Section():
+                self._heading(event)
+            case events.Break(kind):
+                self._break(kind)
+            case events.Text():
+                self._pages.text(event)
+
+    def _sentence(self, reading: Reading) -> None:
+        ledger = self._ledger
+        for maths in reading.formulas:
+            self._displays.of(maths)
+        if self._branches:
+            reading.unread = reading.unread or reading.units[:1]
+        lapsing.before_sentence(ledger, reading)
+        since = ledger.clock()
+        for reference in self._spelt_out(reading.under):
+            self._take_on(reference, reading)
+        if reading.chance:
+            said = reading.chance
+            for probability in ledger.formulas.listed(said.piece.clause.sides[0], said.piece.maths):
+                Supposition(ledger, said, reading, since).imply(implied.by_chance(probability))
+        self._assertions.enter(reading, since)
+        self._results.note_sentence(reading, since)
+        lapsing.after_sentence(ledger, reading)
+        if ledger.scope is ledger.document and any(maths.environment for maths in reading.formulas):
+            self._shown.append(ledger.clock())
+            if len(self._shown) > lapsing.MOST_DISPLAYS:
+                lapsing.age(ledger.document, self._shown[0], ledger.clock())
+
+    def _spelt_out(self, references: Sequence[events.Reference]) -> Iterator[events.Reference | Statement]:
+        """ "Assumptions 1-3" has the second too."""
+        statements = self.paper.statements
+        for before, reference in zip([None, *references], references, strict=False):
+            first, last = self._results.find(before) if before else None, self._results.find(reference)
+            if reference.is_range_end and first and last:
+                yield from (s for s in statements[statements.index(first) + 1 : statements.index(last)] if s.kind == last.kind)
+            yield reference
+
+    def _take_on(self, reference: events.Reference | Statement, reading: Reading) -> None:
+        ledger = self._ledger
+        found = self._displays.labelled.get(reference.label) if isinstance(reference, events.Reference) else None
+        statement = reference if isinstance(reference, Statement) else self._results.find(reference)
+        if found and not (statement and statement.kind == "assumption"):
+            for relation in found[1] or found[0].relations:
+                for entry in self._assertions.entries[relation][:1]:
+                    if carried_here := carried(entry, ledger.view(), "firm", is_general=True):
+                        standing = carried_here.standing if reading.is_understood else "guess"
+                        ledger.add(Entry(carried_here.fact, standing, "assumed", entry.subjects))
+        elif statement and self._results.stated[statement].end:
+            ledger.scope.cited.append((0, statement))
+            if reading.is_understood:
+                self._results.take_on(statement)
+        elif isinstance(reference, events.Reference):
+            ledger.add(Entry(Unread(self._pages.printed(reference), reference.token.place), "firm", "assumed"))
+
+    def _directive(self, directive: events.Directive) -> None:
+        ledger, declared = self._ledger, self._ledger.scope.declared
+        try:
+            read = list(self._directives.read(directive))
+        except InputError as error:
+            self.paper.errors.append(error)
+            return
+        for says in read:
+            subjects = tuple(nodes_of(says))
+            fact = ledger.fact(says, "directive", directive.text, directive.place, subjects)
+            ledger.add(Entry(fact, "firm", "lasting", subjects, is_directive=True))
+            for name in map(family_of, subjects):
+                if isinstance(says, Property) and (says.word != "constant" or name not in declared):
+                    declared[name] = says.word
+                elif not ledger.formulas.is_function(name):
+                    declared.setdefault(name, "value")
+
+    def _begin(self, opening: events.Opening) -> None:
+        title, place = self._pages.title(opening.printed), opening.token.place
+        subject: Statement | Proof
+        if opening.kind == "proof":
+            subject = self._results.open_proof(opening)
+            heading = title if title.startswith("Proof") else f"Proof {title}".strip() if title[:1].islower() or not title else f"Proof ({title})"
+        else:
+            subject = self._results.open_statement(opening, title)
+            heading = subject.where
+        self._open.append(subject)
+        self._pages.open(Passage(opening.kind, "" if opening.is_section else heading, place, subject))
+
+    def _heading(self, section: events.Section) -> None:
+        ledger = self._ledger
+        self._pages.heading(section)
+        self._results.note_heading()
+        if section.level < 4 and ledger.scope is ledger.document:
+            lapsing.end_section(ledger.document, self._section, ledger.clock())
+            self._section = ledger.clock()
+        elif self._title and ledger.scope.kind != "statement":
+            lapsing.end_item(ledger, self._title)
+        self._title = ledger.clock() if section.level == 4 or ledger.scope is not ledger.document else 0
+
+    def _break(self, kind: str) -> None:
+        ledger = self._ledger
+        if kind == "paragraph":
+            lapsing.end_paragraph(ledger)
+        elif kind == "list":
+            self._items.append(0)
+        elif kind in ("branch", "branch end"):
+            self._branches = max(self._branches + (1 if kind == "branch" else -1), 0)
+        elif ledger.scope.kind != "algorithm":
+            if self._items and self._items[-1] and kind != "given item":
+                lapsing.end_item(ledger, self._items[-1])
+            self._items[-1:] = [] if kind == "list end" else [0 if kind == "given item" else ledger.clock()]
+        if ledger.scope.kind != "algorithm":
+            self._branches = 0
+
+    def _link(self) -> None:
+        """Tie the citations, now that every label is known, and let each relation find its context."""
+        results, paper = self._results, self.paper
+        citations = Citations(results, self._displays, self._assertions.entries)
+        for proof, references in results.cited_in.items():
+            targets = (citations.target(reference)[0] for reference in references)
+            owners = (each.relations[0].statement if isinstance(each, Display) and each.relations else each for each in targets)
+            proof.uses = [each for each in dict.fromkeys(owners) if isinstance(each, Statement) and each is not proof.proves]
+        contexts = Contexts(paper, citations, self._pages.printed)
+        for relation, site in self._assertions.sites.items():
+            relation.find_bearing = partial(contexts.bearing, relation, site)
+        for statement in results.stated:
+            outside = View(self._ledger.document, 0)
+            entries = (entry for relation in statement.conclusions for entry in self._assertions.entries[relation])
+            statement.claims = [found.fact for entry in entries if (found := carried(entry, outside, "cited", is_general=True))]
+            proofs = statement.proofs or (statement.restates.proofs if statement.restates else [])
+            for relation in statement.conclusions if proofs and proofs[-1] in results.ends else ():
+                relation.find_from_proof = partial(contexts.from_proof, relation, results.ends[proofs[-1]])
+
+
+def _all_said(reading: Reading) -> list[Said]:
+    return list(dict.fromkeys(each for said in reading.saids for each in (said, *said.conditions)))

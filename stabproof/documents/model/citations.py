@@ -1,0 +1,151 @@
+"""What an earlier formula or a cited result says at another place.
+
+A formula was asserted under hypotheses. Those that are not in force where it is used become its conditions, and one
+that was not understood makes it a guess.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from stabproof.documents.formulas.nodes import Node, free_symbols
+from stabproof.documents.model.facts import Fact, InForce, Standing, Unread
+from stabproof.documents.model.ledger import under
+from stabproof.documents.model.names import root_of
+from stabproof.documents.model.paper import Citation, Display, Proof, Relation, Statement
+from stabproof.documents.model.relations import Displays
+from stabproof.documents.model.results import Results
+from stabproof.documents.model.scopes import Entry, View
+from stabproof.documents.prose.events import Reference
+
+_MOST_CLAIMS = 8  # of one citation
+
+
+def carried(entry: Entry, view: View, standing: Standing, is_general: bool) -> InForce | None:
+    """An assertion or a definition as it stands at another place."""
+    fact = entry.says
+    if not isinstance(fact, Fact):
+        return None
+    variables = entry.general_in if is_general else ()
+    bound = {variable.text for variable in variables}
+    conditions: list[Fact] = []
+    unread: list[Unread] = []
+    for premise in entry.premises:
+        is_free = bound.isdisjoint(premise.names)
+        if premise.hold == "shadow":
+            standing = "guess" if premise.says.text and premise.lapsed <= view.time else standing
+        elif is_free and (view.holds(premise) or _is_said(premise, view)):
+            continue
+        elif isinstance(premise.says, Fact):
+            conditions.append(premise.says)
+        elif not (is_free and premise.subjects and not any(map(view.about, premise.subjects))):
+            unread.append(premise.says)
+    fact = under(fact, variables, conditions)
+    return InForce(replace(fact, unread=tuple(unread)), "guess") if unread else InForce(fact, standing)
+
+
+def _is_said(premise: Entry, view: View) -> bool:
+    """Whether the same hypothesis is in force, though it was said elsewhere."""
+    roots = [root_of(subject.text) for subject in premise.subjects] or [*map(root_of, premise.names)] or [""]
+    return any(_key(entry) == _key(premise) and view.holds(entry) for entry in view.held(roots[0]))
+
+
+def _key(entry: Entry) -> object:
+    says = entry.says
+    return says.text if isinstance(says, Unread) else (says.says, says.variables, [c.says for c in says.conditions])
+
+
+class Citations:
+    def __init__(self, results: Results, displays: Displays, entries: Mapping[Relation, list[Entry]]) -> None:
+        self._results, self._displays, self._entries = results, displays, entries
+        self._resting: dict[Statement, set[Statement]] = {}
+
+    def target(self, reference: Reference) -> tuple[Statement | Display | None, list[Relation]]:
+        displays = self._displays
+        found = displays.labelled.get(reference.label)
+        if not reference.label and reference.noun in ("", "condition"):
+            found = displays.numbered.get(reference.number)
+        if found:
+            return found[0], found[1] or found[0].relations
+        statement = self._results.find(reference)
+        return statement, statement.conclusions if statement else []
+
+    def cite(self, reference: Reference, text: str, step: Relation, view: View) -> tuple[Citation, list[InForce]]:
+        target, relations = self.target(reference)
+        found: list[InForce] = []
+        if isinstance(target, Statement) and target.kind in ("assumption", "definition", "algorithm"):
+            stated = self._results.stated[target]
+            said = (e for e in stated.scope.entries if e.standing != "guess" and e.hold not in ("shadow", "sentence", "paragraph"))
+            kept = (e for e in said if target.kind == "assumption" or e.defines)
+            found = [each for entry in kept for each in self.elsewhere(entry, view, "earlier")]
+        elif not (isinstance(target, Statement) and self.is_circular(target, step.proof, step.statement)):
+            found = [each for relation in relations[-_MOST_CLAIMS:][::-1] for each in self.claims(relation, step, view)]
+        found = [each._replace(named=True) for each in found]
+        return Citation(text, reference.token.place, target, tuple(each.fact for each in found)), found
+
+    def claims(self, relation: Relation, step: Relation, view: View) -> Iterator[InForce]:
+        """What a relation gives to a step that cites it, or that cites its statement."""
+        statement = relation.statement
+        is_result = statement is not None and statement.kind == "statement" and relation.role == "statement"
+        if statement and is_result and self.is_circular(statement, step.proof, step.statement):
+            return
+        owner = relation.proof.proves if relation.proof and relation.proof is not step.proof else None
+        if relation.index >= step.index and not is_result and (not owner or self.is_circular(owner, step.proof, None)):
+            return
+        for entry in self._entries.get(relation, ()):
+            for found in self.elsewhere(entry, view, "cited" if is_result else "earlier"):
+                is_own = statement and is_result and found.fact.origin == "conclusion"
+                yield found._replace(fact=replace(found.fact, text=statement.where)) if statement and is_own else found
+
+    def elsewhere(self, entry: Entry, view: View, standing: Standing) -> Iterator[InForce]:
+        """An entry of any scope, and the definitions that it needs and this place doesn't have."""
+        here = view.standing(entry)
+        if entry.hold != "asserted" and here not in (None, "guess"):
+            standing = here or standing
+        elif entry.standing == "guess" or (entry.hold != "asserted" and not entry.defines and standing != "cited" and entry.scope.kind != "assumption"):
+            standing = "guess"
+        there, needed = View(entry.scope, entry.born), []
+        is_changed = any(mark.kind == "change" for mark, _ in view.marks_on(entry))
+        for symbol in _symbols_of(entry):
+            ours = [other for other in view.about(symbol) if other.defines or other.is_witness]
+            for theirs in there.about(symbol):
+                if theirs.defines and there.holds(theirs) and not view.holds(theirs) and theirs.hold == "lasting":
+                    if not ours:
+                        needed.append(theirs)
+                    elif not any(_values(other) == _values(theirs) for other in ours):
+                        is_changed = True
+                elif theirs.is_witness and theirs.scope not in view.scope.chain and view.about(symbol):
+                    is_changed = True
+        standing = "guess" if is_changed else standing
+        if found := carried(entry, view, standing, is_general=True):
+            yield found._replace(by_chance=entry.is_by_chance)
+            yield from filter(None, (carried(each, view, found.standing, is_general=True) for each in dict.fromkeys(needed)))
+
+    def is_circular(self, cited: Statement, proof: Proof | None, statement: Statement | None) -> bool:
+        """Whether a result rests on the one that is being proved or stated."""
+        own = {_original(each) for each in (proof.proves if proof else None, statement) if each}
+        return not own.isdisjoint(self._rests_on(_original(cited)))
+
+    def _rests_on(self, statement: Statement) -> set[Statement]:
+        if statement not in self._resting:
+            found, pending = {statement}, [statement]
+            while pending:
+                used = {_original(each) for proof in pending.pop().proofs for each in proof.uses} - found
+                found |= used
+                pending += used
+            self._resting[statement] = found
+        return self._resting[statement]
+
+
+def _original(statement: Statement) -> Statement:
+    return statement.restates or statement
+
+
+def _symbols_of(entry: Entry) -> list[Node]:
+    symbols = free_symbols(entry.formula) if entry.formula else ()
+    return [symbol for symbol in dict.fromkeys(symbols) if symbol not in entry.general_in]
+
+
+def _values(entry: Entry) -> tuple[Node, ...]:
+    return entry.formula.args if entry.formula else ()

@@ -1,0 +1,226 @@
+"""What bears on one relation: the hypotheses on its symbols, the earlier formulas that are like it, and its citations."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+
+from stabproof.documents.formulas.nodes import BINDERS, Node, walk
+from stabproof.documents.model.assertions import Site
+from stabproof.documents.model.citations import Citations, carried
+from stabproof.documents.model.facts import Context, Fact, InForce, Standing, Unread
+from stabproof.documents.model.names import averages_in, families, root_of
+from stabproof.documents.model.paper import Bearing, Citation, Paper, Relation, Statement
+from stabproof.documents.model.scopes import Entry, View
+from stabproof.documents.prose.events import Reference
+
+MAX_HYPOTHESES, MAX_FACTS = 60, 20
+_NEAR = 3  # unread sentences without a symbol, and formulas whatever their symbols, that bear on a step
+_BY_METHOD = {
+    "smoothness": ("smooth",),
+    "convexity": ("convex", "strongly convex"),
+    "strong-convexity": ("strongly convex",),
+    "concavity": ("concave",),
+    "lipschitz": ("lipschitz", "smooth"),
+    "jensen": ("convex", "concave"),
+    "independence": ("independent",),
+}
+
+
+class Gathering:
+    """One relation's context, as it is gathered."""
+
+    def __init__(self, relation: Relation, formula: Node, view: View, site: Site | None = None) -> None:
+        self._relation, self._formula, self._view, self._site = relation, formula, view, site
+        self._own = families(formula)
+        self._roots = set(map(root_of, self._own))
+        self._pending = deque(sorted(self._roots))
+        self._seen: set[Entry] = set()
+        self._generic: set[str] = set()
+        self._words = {word for method in relation.methods for word in _BY_METHOD.get(method.name, ())}
+        self._bound = {node.args[0] for node in walk(formula) if node.op in BINDERS}
+        self.facts: list[InForce] = []
+        self.unread: list[Unread] = []
+
+    def add(self, found: Iterable[InForce]) -> None:
+        for each in found:
+            if each.by_chance and not self._is_on_the_event(each.fact):
+                each = each._replace(standing="guess")
+            self.facts.append(each)
+
+    def _is_on_the_event(self, fact: Fact) -> bool:
+        """A bound that holds with high probability serves a step that says so too, but not under an expectation."""
+        if not (self._view.scope.is_by_chance or (self._site and self._site.reading.is_by_chance)):
+            return False
+        theirs = averages_in(fact.says) if isinstance(fact.says, Node) else set()
+        outside = set(fact.symbols) - families(*theirs)
+        return outside.isdisjoint(families(*(averages_in(self._formula) - theirs)))
+
+    def reach(self, names: Iterable[str]) -> None:
+        new = sorted(set(map(root_of, names)) - self._roots)
+        self._roots.update(new)
+        self._pending += new
+
+    def hypotheses(self) -> None:
+        """Those on the symbols reached so far, and on the symbols that they bring in."""
+        view = self._view
+        while self._pending:
+            for entry in view.held(self._pending.popleft()):
+                if entry in self._seen or not (standing := view.standing(entry)):
+                    continue
+                self._seen.add(entry)
+                if isinstance(entry.says, Unread):
+                    self.unread.append(entry.says)
+                elif len(self.facts) >= MAX_HYPOTHESES + MAX_FACTS:
+                    self.unread.append(Unread(entry.says.text, entry.says.place, entry.names))
+                elif entry.word == "generic":
+                    self._generic |= entry.names
+                    self.unread.append(Unread(entry.says.text, entry.says.place, entry.names))
+                elif found := carried(entry, view, self._standing(entry, standing), is_general=False):
+                    self.add([found._replace(named=entry.word in self._words, by_chance=entry.is_by_chance)])
+                    self.reach(entry.names if standing != "guess" or entry.defines else ())
+
+    def _standing(self, entry: Entry, standing: Standing) -> Standing:
+        """A result that names its assumptions, or its algorithm, doesn't rest on the others."""
+        view, source = self._view, entry.source
+        if source and source.kind in ("assumption", "algorithm") and entry.origin != "implied":
+            cited = [each for scope in view.scope.chain[:-1] for time, each in scope.cited if time <= view.time]
+            if source in cited:
+                return "earlier" if entry.is_rivalled else standing
+            if any(each.kind == source.kind for each in cited):
+                return "guess"
+        is_recalled = entry.word in self._words and entry.standing == "firm" and entry.hold in ("bound", "assumed")
+        is_unchanged = not any(view.marks_on(entry)) and entry.scope.kind == "document"
+        return "earlier" if standing == "guess" and is_recalled and is_unchanged else standing
+
+    def assertions(self, most: int = MAX_FACTS) -> None:
+        """The earlier formulas that are most like this one, and the nearest."""
+        view = self._view
+        defined = {name for each in self.facts if each.fact.origin == "definition" and each.fact.subjects & self._own for name in each.fact.symbols}
+        roots = sorted(set(map(root_of, self._own | defined)))
+        near = list(view.asserted("", _NEAR))
+        found = dict.fromkeys([*near, *(entry for root in roots for entry in view.asserted(root, 12))])
+        live = [entry for entry in found if view.standing(entry)]
+        order = {entry: at for at, entry in enumerate(sorted(live, key=lambda entry: -entry.born))}
+        live.sort(key=lambda entry: -self._likeness(entry, order[entry]))
+        for at, entry in enumerate(live):
+            if isinstance(entry.says, Unread) or at >= most:
+                if entry.names & self._own:
+                    self.unread.append(Unread(entry.says.text, entry.says.place, entry.names))
+            else:
+                self.add(self._earlier(entry))
+
+    def _likeness(self, entry: Entry, distance: int) -> float:
+        shared = len(entry.names & self._own)
+        return shared / max(len(entry.names), 1) + shared / max(len(self._own), 1) + 3 / (2 + distance)
+
+    def _earlier(self, entry: Entry) -> Iterator[InForce]:
+        view, relation = self._view, self._relation
+        standing = view.standing(entry) or "guess"
+        is_here = self._site is not None and entry.born > self._site.since
+        links = entry.says.asserted_by if isinstance(entry.says, Fact) else ()
+        if relation.previous and links[-1:] == (relation.previous.index,) and standing == "guess" and is_here:
+            standing = "earlier" if relation.asserted and relation.previous.asserted else standing  # under the same words
+        is_general = any(v in self._bound for v in entry.general_in) or any(m.symbol in entry.general_in for m, _ in view.marks_on(entry))
+        is_general = is_general or any(premise.quantifies for premise in entry.premises if premise.scope is not view.scope and not (self._site is None))
+        if found := carried(entry, view, standing, is_general):
+            yield found._replace(named=is_here and not _is_in_chain(relation, links), by_chance=entry.is_by_chance and not is_here)
+
+    def finished(self) -> tuple[InForce, ...]:
+        """Each fact once, in its best standing. A constant that changes from line to line is in none."""
+        best: dict[object, InForce] = {}
+        for each in self.facts:
+            fact = each.fact
+            if not self._generic.isdisjoint(fact.symbols) and fact.origin != "implied":
+                each = each._replace(standing="guess")
+            key = fact.says, fact.variables, tuple(condition.says for condition in fact.conditions)
+            old = best.setdefault(key, each)
+            better = each if _RANKS[each.standing] < _RANKS[old.standing] else old
+            best[key] = better._replace(named=old.named or each.named)
+        return tuple(sorted(best.values(), key=lambda each: not each.named))
+
+
+_RANKS = {"firm": 0, "standard": 1, "earlier": 2, "cited": 3, "guess": 4}
+
+
+def _is_in_chain(relation: Relation, links: tuple[int, ...]) -> bool:
+    link = relation.previous
+    while link and links and link.index > links[-1]:
+        link = link.previous
+    return link is not None and links[-1:] == (link.index,)
+
+
+class Contexts:
+    def __init__(self, paper: Paper, citations: Citations, printed: Callable[[Reference], str]) -> None:
+        self._paper, self._citations, self._printed = paper, citations, printed
+        self._results = [statement for statement in paper.statements if statement.kind == "statement"]
+        self._order = {statement: at for at, statement in enumerate(self._results)}
+
+    def bearing(self, relation: Relation, site: Site) -> Bearing:
+        formula, reading, view = relation.formula, site.reading, site.view
+        if formula is None:
+            return Bearing(Context())
+        found, cites = Gathering(relation, formula, view, site), list[Citation]()
+        for reference in reading.references[:12]:
+            citation, facts = self._citations.cite(reference, self._printed(reference), relation, view)
+            cites.append(citation)
+            found.add(facts)
+            found.reach(name for each in facts for name in each.fact.symbols)
+        found.hypotheses()
+        found.assertions()
+        found.add(self._results_at_hand(relation, view, {citation.target for citation in cites}))
+        found.reach(name for each in found.facts[-MAX_FACTS:] if each.standing != "guess" for name in each.fact.symbols)
+        found.hypotheses()
+        facts = found.finished()
+        symbols = {name: view.meaning(name) or symbol for each in facts for name, symbol in each.fact.symbols.items()}
+        unread = tuple(dict.fromkeys([*_words_near(relation, site, cites), *found.unread]))
+        context = Context(facts, unread, {**symbols, **relation.symbols}, frozenset(self._paper.conventions))
+        return Bearing(context, tuple(cites))
+
+    def _results_at_hand(self, step: Relation, view: View, cited: set[object]) -> Iterator[InForce]:
+        """Within a proof: the results that it cites anywhere, and those just before its own."""
+        proof = step.proof
+        if not (proof and proof.proves in self._order and proof.proves and step.formula):
+            return
+        at, own = self._order[proof.proves.restates or proof.proves], families(step.formula)
+        near: list[Statement] = [*proof.uses[-8:], *self._results[max(at - _NEAR, 0) : at]]
+        for statement in dict.fromkeys(near):
+            for relation in statement.conclusions[-4:] if statement not in cited else ():
+                if 2 * len(own & relation.symbols.keys()) > len(relation.symbols):
+                    yield from (each for each in self._citations.claims(relation, step, view) if each.standing != "guess")
+
+    def from_proof(self, relation: Relation, end: View) -> tuple[InForce, ...]:
+        if relation.formula is None:
+            return ()
+        found = Gathering(relation, relation.formula, end)
+        found.hypotheses()
+        hypotheses, found.facts = found.facts, [each for each in found.facts if each.fact.origin == "definition"]
+        count = len(found.facts)
+        found.assertions()
+        shown = sorted(found.facts[count:], key=lambda each: (each.fact.asserted_by[-1:], len(each.fact.asserted_by)), reverse=True)
+        found.facts = [*shown, *hypotheses]
+        found.reach(name for each in shown for name in each.fact.symbols)
+        found.hypotheses()
+        if end.scope.proof:
+            for statement in end.scope.proof.uses[-8:]:
+                for each in statement.conclusions[-4:]:
+                    found.add(self._citations.claims(each, relation, end))
+        own = {id(each.fact) for each in relation.context.facts}
+        return tuple(each._replace(named=False) for each in found.finished() if id(each.fact) not in own)
+
+
+def _words_near(relation: Relation, site: Site, cites: Iterable[Citation]) -> Iterator[Unread]:
+    """What may make a step right though it fails at a point, and names none of its symbols."""
+    reading, view = site.reading, site.view
+    place = reading.token.place
+    if not reading.is_understood or reading.is_by_chance or reading.is_hedged or reading.is_explained:
+        yield Unread(reading.text, place)
+    yield from (Unread(words, place) for words in reading.appeals)
+    yield from (Unread(each.text, each.place) for each in cites if not each.facts)
+    if site.is_recalled:
+        yield Unread("it may recall a condition", relation.place, frozenset(relation.symbols))
+    for scope in view.scope.chain:
+        nameless = [e for e in scope.held.get("", ())[-200:] if view.standing(e) and isinstance(e.says, Unread)]
+        given = [entry for entry in nameless if entry.source or entry.hold in ("given", "assumed") or scope.kind == "statement"]
+        recent = nameless[-_NEAR:] if scope is view.scope.home else []
+        yield from (entry.says for entry in (*given[-20:], *recent) if isinstance(entry.says, Unread))

@@ -1,0 +1,93 @@
+"""Reading all the sentences of a manuscript, each in the mood that its environment or its list gives it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from stabproof.documents.prose.clauses import read
+from stabproof.documents.prose.events import Break, Closing, Event, Kind, Maths, Opening, Section, Sentence, Text
+from stabproof.documents.prose.readings import Mood, Reading
+from stabproof.documents.prose.units import ClausesOf, Unit, units_of
+from stabproof.documents.tex.tokens import Token
+
+
+def readings_of(events: Sequence[Event], clauses_of: ClausesOf) -> Iterator[Event | Reading]:
+    """The events, with a reading in the place of each sentence."""
+    _join_tails(events, clauses_of)
+    return _with_explanations(_readings(events, clauses_of))
+
+
+def _readings(events: Iterable[Event], clauses_of: ClausesOf) -> Iterator[Event | Reading]:
+    kinds: list[Kind | None] = [None]
+    last: Reading | None = None
+    lead: Reading | None = None  # the sentence that leads into the list at hand
+    is_item = False
+    for event in events:
+        if isinstance(event, Opening | Closing | Section):
+            kinds = [*kinds, event.kind] if isinstance(event, Opening) else kinds[:-1] if isinstance(event, Closing) else kinds
+            last = lead = None
+        elif isinstance(event, Break) and event.kind in ("item", "list end"):
+            lead, is_item = (lead or last) if event.kind == "item" else None, event.kind == "item"
+            is_given = kinds[-1] == "assumption" or (lead is not None and lead.awaits == "assume")
+            event = Break("given item") if is_item and is_given else event
+        if not isinstance(event, Sentence):
+            yield event
+            continue
+        units = units_of(event.parts, clauses_of) or [Unit(",", _first_token(event))]
+        is_listed = lead is not None and is_item and units[0].text not in ("then", "hence", "thus", "therefore")
+        mood: Mood = "assume" if kinds[-1] == "assumption" or (lead and is_listed and lead.awaits) else "claim"
+        last = read(units, mood)
+        last.formulas = [part for part in event.parts if isinstance(part, Maths)]
+        last.supposes |= mood == "assume"
+        if event.is_aside or (lead and is_listed and lead.limits and lead.units[-1].text == ":" and kinds[-1] != "algorithm"):
+            last.unread, last.denies = last.unread or units, last.denies or bool(lead and lead.denies) or event.is_aside
+        yield last
+
+
+def _first_token(sentence: Sentence) -> Token:
+    first = sentence.parts[0]
+    return first.start if isinstance(first, Maths) else first.token
+
+
+def _with_explanations(events: Iterable[Event | Reading]) -> Iterator[Event | Reading]:
+    """ "Here c = 2" and "The last step uses (3)" belong to the display before them."""
+    listed = list(events)
+    shown: Reading | None = None
+    for event in listed:
+        if isinstance(event, Reading) and shown and event.looks_back:
+            _explain(shown, event)
+        elif isinstance(event, Reading):
+            shown = event if any(maths.environment for maths in event.formulas) else None
+        elif not isinstance(event, Text | Break):
+            shown = None
+    return iter(listed)
+
+
+def _explain(shown: Reading, explanation: Reading) -> None:
+    shown.references += explanation.references
+    shown.methods += explanation.methods
+    shown.appeals += explanation.appeals
+    shown.is_explained |= not explanation.is_understood
+    first = next((at for at, said in enumerate(shown.saids) if said.piece.maths.environment), 0)
+    count = next((at for at, said in enumerate(explanation.saids) if said.mood not in ("where", "reason", "mention")), len(explanation.saids))
+    moved, explanation.saids = explanation.saids[:count], explanation.saids[count:]
+    for said in moved:
+        said.is_doubtful |= not explanation.is_understood
+    shown.saids[first:first] = moved
+    shown.is_generic |= explanation.is_generic
+
+
+def _join_tails(events: Iterable[Event], clauses_of: ClausesOf) -> None:
+    """A display that starts with an operator goes on with the last side of the display before."""
+    before: Maths | None = None
+    for event in events:
+        for part in event.parts if isinstance(event, Sentence) else ():
+            is_display = isinstance(part, Maths) and bool(part.environment)
+            clauses = clauses_of(part) if isinstance(part, Maths) and is_display else []
+            if before and clauses and clauses[0].is_tail and (earlier := clauses_of(before)):
+                earlier[-1].sides[-1] += clauses[0].sides[0]
+                clauses[0].sides[0] = []
+                is_display = bool(clauses[0].relations) or len(clauses) > 1
+                before = part if is_display and isinstance(part, Maths) else before
+            else:
+                before = part if is_display and isinstance(part, Maths) else None
