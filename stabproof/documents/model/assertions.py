@@ -73,7 +73,7 @@ class Assertions:
             return False
         sides = [formulas.listed(side, said.piece.maths) for side in clause.sides]
         if clause.relations[0].text == "=":
-            return bool(sides[0]) and not is_name(sides[0][0]) or not clause.sides[0]
+            return (bool(sides[0]) and not is_name(sides[0][0])) or not clause.sides[0]
         is_plain = any(side and all(node.op == "sym" for node in side) for side in sides)
         return not is_plain and all(item.text in CHECKED - {":="} for item in clause.relations)
 
@@ -83,7 +83,11 @@ class Assertions:
         is_chain = len(signs) > 1 and signs[0] in ("=", ":=") and said.mood not in CONDITIONS | {"assume", "case"}
         links = self._displays.chain(piece) if (piece.maths.environment and piece.is_main) or is_chain else []
         is_chain = is_chain and bool(links and links[0].formula and is_name(links[0].formula.args[0]))
-        formulas = [links[0].formula] if is_chain and links[0].formula else ledger.formulas.conjuncts(piece.clause, piece.maths)
+        formulas = (
+            [links[0].formula]
+            if is_chain and links[0].formula
+            else ledger.formulas.conjuncts(piece.clause, piece.maths)
+        )
         for link in links[:1] if is_chain else links:
             self._site(link, said)
         entries = self._supposition(said).enter(formulas)
@@ -108,7 +112,9 @@ class Assertions:
         signs = [item.text for item in piece.clause.relations]
         if signs[0] == r"\leftarrow" and self._assignment(said):
             return
-        is_listed = not piece.maths.environment and any(item.text == "," for side in piece.clause.sides for item in side)
+        is_listed = not piece.maths.environment and any(
+            item.text == "," for side in piece.clause.sides for item in side
+        )
         with ledger.clause():
             ledger.scope.home.conditions += conditions_of(ledger, said, self._reading, self._since).entries
             if links is not None or (set(signs) <= CHECKED | UNCHECKED and not is_listed):
@@ -142,7 +148,11 @@ class Assertions:
             outer, ledger.scope = ledger.scope, ledger.scope.home
             with_none.enter([])
             ledger.scope = outer
-        for formula in formulas if not piece.maths.environment or set(i.text for i in piece.clause.relations).isdisjoint(CHECKED) else ():
+        for formula in (
+            formulas
+            if not piece.maths.environment or {i.text for i in piece.clause.relations}.isdisjoint(CHECKED)
+            else ()
+        ):
             if formula.op == "rel" and formula.text in CHECKED and not piece.maths.environment:
                 link = self._displays.relation(piece, piece.clause.relations[0], formula)
                 link.sign = formula.text
@@ -154,7 +164,11 @@ class Assertions:
     def _standing(self, said: Said) -> Standing:
         reading, kind = self._reading, self._ledger.scope.home.kind
         is_trusted = reading.is_understood and not (reading.is_hedged or said.is_doubtful or said.describes)
-        return "earlier" if is_trusted and said.mood != "goal" and said.base != "goal" and kind != "definition" else "guess"
+        return (
+            "earlier"
+            if is_trusted and said.mood != "goal" and said.base != "goal" and kind != "definition"
+            else "guess"
+        )
 
     def _chain(self, said: Said, links: Sequence[Relation]) -> None:
         ledger, reading = self._ledger, self._reading
@@ -168,7 +182,9 @@ class Assertions:
                 self._define(link, formula, said)
                 continue
             is_open = said.mood == "goal" or said.base == "goal" or reading.denies or said.is_doubtful
-            link.role = "definition" if kind == "definition" else "statement" if is_open or kind == "statement" else "step"
+            link.role = (
+                "definition" if kind == "definition" else "statement" if is_open or kind == "statement" else "step"
+            )
             link.asserted = link.role != "definition" and not is_open and (reading.is_understood or not link.inline)
             if link.asserted and kind == "statement" and link.statement and said.mood != "reason":
                 link.statement.conclusions.append(link)
@@ -177,7 +193,13 @@ class Assertions:
                 continue
             link.symbols = ledger.use(formula, link.place)
             standing = "guess" if is_recalled and self._knows_all_of(formula) else self._standing(said)
-            text = f"equation ({link.number})" if link.number else text_of(said.piece) if link.inline else f"line {link.place.line}"
+            text = (
+                f"equation ({link.number})"
+                if link.number
+                else text_of(said.piece)
+                if link.inline
+                else f"line {link.place.line}"
+            )
             self.entries[link].append(self._assert(formula, said, (link.index,), text, standing))
             if link.number or link is links[-1]:
                 self._join_ends(link, said, text)
@@ -186,7 +208,9 @@ class Assertions:
         ledger, kind = self._ledger, self._ledger.scope.home.kind
         is_explicit = formula.text == ":=" or kind == "definition"
         is_trusted = self._reading.is_understood or self._is_conservative(link, formula)
-        standing: Standing = "guess" if not is_trusted else "firm" if is_explicit and self._reading.is_understood else "earlier"
+        standing: Standing = (
+            "guess" if not is_trusted else "firm" if is_explicit and self._reading.is_understood else "earlier"
+        )
         supposition = self._supposition(said)
         inner, ledger.scope = ledger.scope, ledger.scope.home
         origin = "update rule" if kind == "algorithm" else "definition"
@@ -200,14 +224,24 @@ class Assertions:
     def _is_conservative(self, link: Relation, formula: Node) -> bool:
         """Whatever the words before it, a display that gives a value to a new name can make nothing else false."""
         after = [unit for unit in self._reading.unread if unit.token.offset > link.display.tokens[0].offset]
-        return (formula.text == ":=" or not link.inline) and not self._reading.limits and bool(families(formula.args[1])) and not after
+        return (
+            (formula.text == ":=" or not link.inline)
+            and not self._reading.limits
+            and bool(families(formula.args[1]))
+            and not after
+        )
 
     def _defines(self, link: Relation, formula: Node, said: Said) -> bool:
         """The first equation for a name gives it its value. There is nothing that it could be checked against."""
         if formula.text == ":=":
             return True
         kind, name = self._ledger.scope.home.kind, formula.args[0]
-        if link.previous or not is_equation(formula) or not is_name(name) or name in free_symbols(formula.args[1]):
+        if (
+            link.previous
+            or not is_equation(formula)
+            or not is_name(name)
+            or (head_of(name) in free_symbols(formula.args[1]) and name.op != "call")
+        ):
             return False
         if kind in ("definition", "algorithm"):
             return said.mood == "claim"
@@ -216,9 +250,13 @@ class Assertions:
         view, subject = self._ledger.view(), head_of(name)
         stems = {subject, subject._replace(text=subject.text.rstrip("'")), subject._replace(text=root_of(subject.text))}
         known = [entry for stem in (stems if name.op == "call" else [subject]) for entry in view.about(stem)]
-        if any(entry.is_directive or (entry.defines and view.holds(entry) and not _is_start(entry, name)) for entry in known):
+        if any(entry.is_directive or (is_equation(entry.formula) and not _is_start(entry, name)) for entry in known):
             return False
-        said_of = (entry for entry in view.asserted(root_of(subject.text), 8) if view.standing(entry) and entry.scope is view.scope.home)
+        said_of = (
+            entry
+            for entry in view.asserted(root_of(subject.text), 8)
+            if view.standing(entry) and entry.scope is view.scope.home
+        )
         is_solved_for = any(is_equation(entry.formula) and entry.mentions(subject) for entry in said_of)
         return not (is_solved_for and not subject.args) and (not link.inline or bool(families(formula.args[1])))
 
@@ -227,7 +265,10 @@ class Assertions:
         view = self._ledger.view()
         for each in set(free_symbols(formula)):
             known = view.about(each)
-            is_clear = all(entry.formula and entry.standing == "firm" and view.holds(entry) and not entry.defines for entry in known)
+            is_clear = all(
+                entry.formula and entry.standing == "firm" and view.holds(entry) and not entry.defines
+                for entry in known
+            )
             if not (known and is_clear) or any(view.standing(entry) for entry in view.asserted(root_of(each.text), 4)):
                 return False
         return True
@@ -243,7 +284,9 @@ class Assertions:
         links = [last]
         while links[-1].previous and len(links) < _LONGEST_CHAIN:
             links.append(links[-1].previous)
-        formulas = [link.formula for link in reversed(links) if link.formula and link.sign in ("<", "<=", ">", ">=", "=", ":=")]
+        formulas = [
+            link.formula for link in reversed(links) if link.formula and link.sign in ("<", "<=", ">", ">=", "=", ":=")
+        ]
         signs = {formula.text for formula in formulas} - {"=", ":="}
         if len(formulas) == len(links) > 1 and (signs <= {"<", "<="} or signs <= {">", ">="}):
             ends = relation(formulas[0].args[0], min(signs, default="="), formulas[-1].args[1])
@@ -266,16 +309,22 @@ class Assertions:
     def _premises(self, names: frozenset[str]) -> tuple[Entry, ...]:
         """A case bears on all that is said in it. A bound bears on the formulas that have its symbols."""
         view = self._ledger.view()
-        live = [entry for scope in view.scope.chain for entry in scope.live if view.holds(entry) and is_condition(entry)]
+        live = [
+            entry for scope in view.scope.chain for entry in scope.live if view.holds(entry) and is_condition(entry)
+        ]
         roots = set(map(root_of, names))
-        roots |= {root_of(name) for entry in live if not roots.isdisjoint(map(root_of, entry.names)) for name in entry.names}
+        roots |= {
+            root_of(name) for entry in live if not roots.isdisjoint(map(root_of, entry.names)) for name in entry.names
+        }
         return tuple(
             entry
             for entry in live
-            if not roots.isdisjoint(map(root_of, entry.names))
-            and (not entry.defines or any(family_of(subject) in names for subject in entry.subjects))
+            if (
+                not roots.isdisjoint(map(root_of, entry.names))
+                and (not entry.defines or any(family_of(subject) in names for subject in entry.subjects))
+            )
             or (entry.hold not in ("bound", "paragraph") and not entry.defines)
-            or entry.scope.kind == "statement" and not entry.defines
+            or (entry.scope.kind == "statement" and not entry.defines)
         )
 
     def _general_in(self, formula: Node, entry: Entry) -> tuple[Node, ...]:
@@ -304,7 +353,9 @@ def _calls(formula: Node) -> list[Node]:
 
 def _is_plain_bound(formula: Node) -> bool:
     """As `\\eta L \\le 1`: a condition, and no general truth."""
-    return any(side.op in ("sym", "num") for sides in bounds_of(formula) for side in sides) and len(families(formula)) > 0
+    return (
+        any(side.op in ("sym", "num") for sides in bounds_of(formula) for side in sides) and len(families(formula)) > 0
+    )
 
 
 def _is_start(entry: Entry, name: Node) -> bool:

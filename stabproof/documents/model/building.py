@@ -65,7 +65,9 @@ class _Builder:
                 self._begin(event)
             case events.Closing():
                 subject = self._open.pop()
-                self._results.close_proof(subject) if isinstance(subject, Proof) else self._results.close_statement(subject)
+                self._results.close_proof(subject) if isinstance(subject, Proof) else self._results.close_statement(
+                    subject
+                )
                 self._pages.close()
             case events.Labelled(label):
                 self._results.label(label)
@@ -108,7 +110,9 @@ class _Builder:
         for before, reference in zip([None, *references], references, strict=False):
             first, last = self._results.find(before) if before else None, self._results.find(reference)
             if reference.is_range_end and first and last:
-                yield from (s for s in statements[statements.index(first) + 1 : statements.index(last)] if s.kind == last.kind)
+                yield from (
+                    s for s in statements[statements.index(first) + 1 : statements.index(last)] if s.kind == last.kind
+                )
             yield reference
 
     def _take_on(self, reference: events.Reference | Statement, reading: Reading) -> None:
@@ -150,7 +154,13 @@ class _Builder:
         subject: Statement | Proof
         if opening.kind == "proof":
             subject = self._results.open_proof(opening)
-            heading = title if title.startswith("Proof") else f"Proof {title}".strip() if title[:1].islower() or not title else f"Proof ({title})"
+            heading = (
+                title
+                if title.startswith("Proof")
+                else f"Proof {title}".strip()
+                if title[:1].islower() or not title
+                else f"Proof ({title})"
+            )
         else:
             subject = self._results.open_statement(opening, title)
             heading = subject.where
@@ -189,15 +199,22 @@ class _Builder:
         citations = Citations(results, self._displays, self._assertions.entries)
         for proof, references in results.cited_in.items():
             targets = (citations.target(reference)[0] for reference in references)
-            owners = (each.relations[0].statement if isinstance(each, Display) and each.relations else each for each in targets)
-            proof.uses = [each for each in dict.fromkeys(owners) if isinstance(each, Statement) and each is not proof.proves]
+            owners = (
+                each.relations[0].statement if isinstance(each, Display) and each.relations else each
+                for each in targets
+            )
+            proof.uses = [
+                each for each in dict.fromkeys(owners) if isinstance(each, Statement) and each is not proof.proves
+            ]
         contexts = Contexts(paper, citations, self._pages.printed)
         for relation, site in self._assertions.sites.items():
             relation.find_bearing = partial(contexts.bearing, relation, site)
         for statement in results.stated:
             outside = View(self._ledger.document, 0)
             entries = (entry for relation in statement.conclusions for entry in self._assertions.entries[relation])
-            statement.claims = [found.fact for entry in entries if (found := carried(entry, outside, "cited", is_general=True))]
+            statement.claims = [
+                found.fact for entry in entries if (found := carried(entry, outside, "cited", is_general=True))
+            ]
             proofs = statement.proofs or (statement.restates.proofs if statement.restates else [])
             for relation in statement.conclusions if proofs and proofs[-1] in results.ends else ():
                 relation.find_from_proof = partial(contexts.from_proof, relation, results.ends[proofs[-1]])

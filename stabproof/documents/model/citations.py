@@ -76,7 +76,11 @@ class Citations:
         found: list[InForce] = []
         if isinstance(target, Statement) and target.kind in ("assumption", "definition", "algorithm"):
             stated = self._results.stated[target]
-            said = (e for e in stated.scope.entries if e.standing != "guess" and e.hold not in ("shadow", "sentence", "paragraph"))
+            said = (
+                e
+                for e in stated.scope.entries
+                if e.standing != "guess" and e.hold not in ("shadow", "sentence", "paragraph")
+            )
             kept = (e for e in said if target.kind == "assumption" or e.defines)
             found = [each for entry in kept for each in self.elsewhere(entry, view, "earlier")]
         elif not (isinstance(target, Statement) and self.is_circular(target, step.proof, step.statement)):
@@ -103,7 +107,9 @@ class Citations:
         here = view.standing(entry)
         if entry.hold != "asserted" and here not in (None, "guess"):
             standing = here or standing
-        elif entry.standing == "guess" or (entry.hold != "asserted" and not entry.defines and standing != "cited" and entry.scope.kind != "assumption"):
+        elif entry.standing == "guess" or (
+            entry.hold != "asserted" and not entry.defines and standing != "cited" and entry.scope.kind != "assumption"
+        ):
             standing = "guess"
         there, needed = View(entry.scope, entry.born), []
         is_changed = any(mark.kind == "change" for mark, _ in view.marks_on(entry))
@@ -120,7 +126,9 @@ class Citations:
         standing = "guess" if is_changed else standing
         if found := carried(entry, view, standing, is_general=True):
             yield found._replace(by_chance=entry.is_by_chance)
-            yield from filter(None, (carried(each, view, found.standing, is_general=True) for each in dict.fromkeys(needed)))
+            yield from filter(
+                None, (carried(each, view, found.standing, is_general=True) for each in dict.fromkeys(needed))
+            )
 
     def is_circular(self, cited: Statement, proof: Proof | None, statement: Statement | None) -> bool:
         """Whether a result rests on the one that is being proved or stated."""

@@ -1,4 +1,4 @@
-"""What bears on one relation: the hypotheses on its symbols, the earlier formulas that are like it, and its citations."""
+"""What bears on one relation: the hypotheses on its symbols, the earlier formulas like it, and its citations."""
 
 from __future__ import annotations
 
@@ -96,7 +96,12 @@ class Gathering:
     def assertions(self, most: int = MAX_FACTS) -> None:
         """The earlier formulas that are most like this one, and the nearest."""
         view = self._view
-        defined = {name for each in self.facts if each.fact.origin == "definition" and each.fact.subjects & self._own for name in each.fact.symbols}
+        defined = {
+            name
+            for each in self.facts
+            if each.fact.origin == "definition" and each.fact.subjects & self._own
+            for name in each.fact.symbols
+        }
         roots = sorted(set(map(root_of, self._own | defined)))
         near = list(view.asserted("", _NEAR))
         found = dict.fromkeys([*near, *(entry for root in roots for entry in view.asserted(root, 12))])
@@ -120,11 +125,21 @@ class Gathering:
         is_here = self._site is not None and entry.born > self._site.since
         links = entry.says.asserted_by if isinstance(entry.says, Fact) else ()
         if relation.previous and links[-1:] == (relation.previous.index,) and standing == "guess" and is_here:
-            standing = "earlier" if relation.asserted and relation.previous.asserted else standing  # under the same words
-        is_general = any(v in self._bound for v in entry.general_in) or any(m.symbol in entry.general_in for m, _ in view.marks_on(entry))
-        is_general = is_general or any(premise.quantifies for premise in entry.premises if premise.scope is not view.scope and not (self._site is None))
+            standing = (
+                "earlier" if relation.asserted and relation.previous.asserted else standing
+            )  # under the same words
+        is_general = any(v in self._bound for v in entry.general_in) or any(
+            m.symbol in entry.general_in for m, _ in view.marks_on(entry)
+        )
+        is_general = is_general or any(
+            premise.quantifies
+            for premise in entry.premises
+            if premise.scope is not view.scope and self._site is not None
+        )
         if found := carried(entry, view, standing, is_general):
-            yield found._replace(named=is_here and not _is_in_chain(relation, links), by_chance=entry.is_by_chance and not is_here)
+            yield found._replace(
+                named=is_here and not _is_in_chain(relation, links), by_chance=entry.is_by_chance and not is_here
+            )
 
     def finished(self) -> tuple[InForce, ...]:
         """Each fact once, in its best standing. A constant that changes from line to line is in none."""
@@ -187,7 +202,9 @@ class Contexts:
         for statement in dict.fromkeys(near):
             for relation in statement.conclusions[-4:] if statement not in cited else ():
                 if 2 * len(own & relation.symbols.keys()) > len(relation.symbols):
-                    yield from (each for each in self._citations.claims(relation, step, view) if each.standing != "guess")
+                    yield from (
+                        each for each in self._citations.claims(relation, step, view) if each.standing != "guess"
+                    )
 
     def from_proof(self, relation: Relation, end: View) -> tuple[InForce, ...]:
         if relation.formula is None:
@@ -197,7 +214,9 @@ class Contexts:
         hypotheses, found.facts = found.facts, [each for each in found.facts if each.fact.origin == "definition"]
         count = len(found.facts)
         found.assertions()
-        shown = sorted(found.facts[count:], key=lambda each: (each.fact.asserted_by[-1:], len(each.fact.asserted_by)), reverse=True)
+        shown = sorted(
+            found.facts[count:], key=lambda each: (each.fact.asserted_by[-1:], len(each.fact.asserted_by)), reverse=True
+        )
         found.facts = [*shown, *hypotheses]
         found.reach(name for each in shown for name in each.fact.symbols)
         found.hypotheses()
@@ -221,6 +240,10 @@ def _words_near(relation: Relation, site: Site, cites: Iterable[Citation]) -> It
         yield Unread("it may recall a condition", relation.place, frozenset(relation.symbols))
     for scope in view.scope.chain:
         nameless = [e for e in scope.held.get("", ())[-200:] if view.standing(e) and isinstance(e.says, Unread)]
-        given = [entry for entry in nameless if entry.source or entry.hold in ("given", "assumed") or scope.kind == "statement"]
+        given = [
+            entry
+            for entry in nameless
+            if entry.source or entry.hold in ("given", "assumed") or scope.kind == "statement"
+        ]
         recent = nameless[-_NEAR:] if scope is view.scope.home else []
         yield from (entry.says for entry in (*given[-20:], *recent) if isinstance(entry.says, Unread))

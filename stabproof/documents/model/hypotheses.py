@@ -166,14 +166,22 @@ class Supposition:
             return []
         view = self._ledger.view()
         letters = (each for each in indices_in(formula) if each.text in INDEX_LETTERS | _POINTS)
-        return sorted((each for each in letters if not any(e.scope is view.scope for e in view.about(each))), key=family_of)
+        return sorted(
+            (each for each in letters if not any(e.scope is view.scope for e in view.about(each))), key=family_of
+        )
 
-    def _hypothesis(self, says: Node | Property, subjects: Iterable[Node], text: str, variables: Iterable[Node] = ()) -> Entry:
+    def _hypothesis(
+        self, says: Node | Property, subjects: Iterable[Node], text: str, variables: Iterable[Node] = ()
+    ) -> Entry:
         subjects, conditions = tuple(subjects), self._conditions
         fact = self._ledger.fact(says, "hypothesis", text, self._place, subjects)
         entry = Entry(fact, self._standing, self._hold, subjects, is_witness=self._said.mood == "exists")
         if is_condition(entry):
-            entry.says = under(fact, [*conditions.variables, *variables], conditions.facts)
+            is_apart = bool(conditions.variables) and all(
+                each.text not in fact.symbols for each in conditions.variables
+            )
+            is_apart = is_apart and all(each.mood == "every" for each in self._said.conditions)
+            entry.says = under(fact, [*conditions.variables, *variables], () if is_apart else conditions.facts)
         elif self._ledger.scope.kind != "clause":
             entry.hold = "lasting"
         self.entries.append(self._ledger.add(entry))
@@ -185,7 +193,9 @@ class Supposition:
             return formula.text == ":=" and formula.op == "rel"
         return said.mood in _DEFINING or formula.text == ":="
 
-    def define(self, formula: Node, origin: Origin, standing: Standing | None = None, asserted_by: tuple[int, ...] = ()) -> None:
+    def define(
+        self, formula: Node, origin: Origin, standing: Standing | None = None, asserted_by: tuple[int, ...] = ()
+    ) -> None:
         ledger, said, (name, value) = self._ledger, self._said, formula.args
         subject = head_of(name)
         self._standing = standing or self._standing
@@ -253,7 +263,9 @@ class Supposition:
         own = frozenset(map(family_of, subjects))
         hold: Hold = "lasting" if self._said.mood in ASSERTIONS | {"mention"} else self._hold
         entry = Entry(Unread(text, self._place, own or frozenset(names)), self._standing, hold, tuple(subjects))
-        quantified = (v.text for e in self._ledger.scope.live for v in e.quantifies if self._ledger.scope.kind != "statement")
+        quantified = (
+            v.text for e in self._ledger.scope.live for v in e.quantifies if self._ledger.scope.kind != "statement"
+        )
         entry.depends = frozenset((*names, *quantified)) - own
         entry.is_witness = self._said.mood == "exists"
         self.entries.append(self._ledger.add(entry))
@@ -269,13 +281,19 @@ class Supposition:
         if self._reading.is_generic or self._reading.is_noncommuting:
             word = "generic" if self._reading.is_generic else "operator"
             for subject in subjects:
-                fact = self._ledger.fact(Property(word, (subject,)), "hypothesis", self._reading.text, self._place, [subject])
+                fact = self._ledger.fact(
+                    Property(word, (subject,)), "hypothesis", self._reading.text, self._place, [subject]
+                )
                 self._ledger.add(Entry(fact, "guess", "lasting", (subject,)), self._ledger.scope.home)
         if said.gloss or said.mood == "exists":
             mentioned = (other for other in self._reading.saids if other.mood == "mention" or said.mood == "exists")
             names = families(*(opaque(side) for other in mentioned for side in other.piece.clause.sides if side))
             if said.mood != "exists" or subjects:
-                self._unread(f"{self._text} {said.gloss}".strip(), subjects, names if subjects else families(*self._listed(said.piece)))
+                self._unread(
+                    f"{self._text} {said.gloss}".strip(),
+                    subjects,
+                    names if subjects else families(*self._listed(said.piece)),
+                )
 
     def _quality(self, quality: Quality, subjects: Sequence[Node]) -> None:
         said, word = self._said, quality.word
@@ -286,13 +304,20 @@ class Supposition:
         elif word in SIGNS:
             for subject in subjects:
                 text = f"{self._text} is {word}"
-                entry = self._hypothesis(relation(subject, SIGNS[word], number(0)), [subject], text, self._indices(subject) if said.is_universal else ())
+                entry = self._hypothesis(
+                    relation(subject, SIGNS[word], number(0)),
+                    [subject],
+                    text,
+                    self._indices(subject) if said.is_universal else (),
+                )
                 entry.standing = "guess" if said.mood in ASSERTIONS else entry.standing
         elif word in ("independent", "identically distributed"):
             self._hypothesis(Property(word, tuple(subjects)), subjects, f"{self._text}: {word}")
         else:
             named = f"{text_of(quality.constant)}-{word}" if quality.constant else word
-            listed = {head_of(node): node for node in self._listed(said.piece) if node.op == "call" and len(node.args) > 2}
+            listed = {
+                head_of(node): node for node in self._listed(said.piece) if node.op == "call" and len(node.args) > 2
+            }
             for subject in subjects:
                 if subject in listed and word in CLASSES:  # of one argument, which a property can't say
                     self._unread(f"{self._text} is {named}", [subject])
@@ -308,9 +333,13 @@ class Supposition:
     def imply(self, signs: Iterable[implied.Implied]) -> None:
         ledger = self._ledger
         for subject, formula, why in signs if not self._reading.limits else ():
-            if not any(entry.formula == formula and entry.origin == "implied" for entry in ledger.view().about(subject)):
+            if not any(
+                entry.formula == formula and entry.origin == "implied" for entry in ledger.view().about(subject)
+            ):
                 fact = ledger.fact(formula, "implied", why, self._place, [subject])
-                ledger.add(Entry(under(fact, self._indices(subject), ()), "standard", "lasting", (subject,)), ledger.scope.home)
+                ledger.add(
+                    Entry(under(fact, self._indices(subject), ()), "standard", "lasting", (subject,)), ledger.scope.home
+                )
 
 
 def conditions_of(ledger: Ledger, said: Said, reading: Reading, since: int) -> Conditions:
@@ -318,6 +347,10 @@ def conditions_of(ledger: Ledger, said: Said, reading: Reading, since: int) -> C
     entries = []
     for condition in said.conditions:
         if condition.mood in CONDITIONS:
-            formulas = ledger.formulas.conjuncts(condition.piece.clause, condition.piece.maths) if condition.piece.clause.relations else []
+            formulas = (
+                ledger.formulas.conjuncts(condition.piece.clause, condition.piece.maths)
+                if condition.piece.clause.relations
+                else []
+            )
             entries += Supposition(ledger, condition, reading, since).enter(formulas)
     return Conditions(entries)

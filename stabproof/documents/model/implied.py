@@ -9,7 +9,12 @@ from stabproof.documents.formulas.nodes import Node, number, relation
 from stabproof.documents.model.names import families
 
 _ZERO, _ONE = number(0), number(1)
-_CLASSES = {"smooth": "a smoothness", "lipschitz": "a Lipschitz", "strongly convex": "a strong convexity", "bounded": "a bounding"}
+_CLASSES = {
+    "smooth": "a smoothness",
+    "lipschitz": "a Lipschitz",
+    "strongly convex": "a strong convexity",
+    "bounded": "a bounding",
+}
 
 
 class Implied(NamedTuple):
@@ -24,7 +29,11 @@ def by_role(symbol: Node, role: str) -> Iterator[Implied]:
     elif role == "radius":
         yield Implied(symbol, relation(symbol, ">=", _ZERO), "a radius is not negative")
     elif role in ("count", "tally"):
-        why = "a sample size, horizon or dimension is a positive integer" if role == "count" else "a count is a natural number"
+        why = (
+            "a sample size, horizon or dimension is a positive integer"
+            if role == "count"
+            else "a count is a natural number"
+        )
         yield Implied(symbol, Node("is", (symbol,), "integer"), why)
         yield Implied(symbol, relation(symbol, ">=", _ONE if role == "count" else _ZERO), why)
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 
-from stabproof.documents.formulas.nodes import Node, family_of
+from stabproof.documents.formulas.nodes import Node, family_of, number
 from stabproof.documents.model.ledger import Ledger
 from stabproof.documents.model.names import INDEX_LETTERS, bounds_of, is_numbered
 from stabproof.documents.model.scopes import Entry, Mark
+from stabproof.documents.prose.qualities import Quality
 from stabproof.documents.prose.readings import Reading, Said
 from stabproof.errors import Place
 
@@ -38,12 +39,37 @@ def introduce(ledger: Ledger, symbol: Node, said: Said, formulas: Collection[Nod
     is_restated = bool(formulas) and stated == set(formulas) and all(map(view.holds, known))
     if not known and not is_quantifier and said.mood != "where":
         _mark(ledger, Mark(ledger.clock(), symbol, "first"), place)
-    elif not known or only_names_it or is_restated or _is_still_open(ledger, known) or said.mood == "where" and not formulas:
+    elif (
+        not known
+        or only_names_it
+        or is_restated
+        or _is_still_open(ledger, known)
+        or (said.mood == "where" and not formulas)
+    ):
         ledger.introduce(family_of(symbol), place, is_new=not known and not is_numbered(symbol))
     else:
+        is_real = (
+            [formula.text for formula in formulas] == ["real"]
+            or Quality("real") in said.qualities
+            or (is_bare and not is_quantifier)
+        )
+        is_real = is_real or (
+            any(f.text == "real" for f in formulas)
+            and any(entry.word == "integer" for entry in ledger.view().about(symbol))
+        )
+        is_real = is_real or any(
+            (high == symbol and low.op == "neg") or (low == symbol and high == number(0))
+            for f in formulas
+            for low, high in bounds_of(f)
+        )
         declares = any(formula.op == "is" and formula.text != "real" for formula in formulas) or bool(said.qualities)
-        is_new = not is_quantifier and not said.gloss and (declares or said.mood == "exists") and ledger.scope.kind != "proof"
-        _mark(ledger, Mark(ledger.clock(), symbol, "new" if is_new else "bound", is_quantifier), place)
+        is_new = (
+            not is_quantifier
+            and not said.gloss
+            and (declares or said.mood == "exists")
+            and ledger.scope.kind != "proof"
+        )
+        _mark(ledger, Mark(ledger.clock(), symbol, "new" if is_new else "bound", is_quantifier, is_real), place)
 
 
 def redefine(ledger: Ledger, symbol: Node, formula: Node, keeps_bounds: bool, since: int, place: Place) -> bool:
@@ -76,7 +102,7 @@ def _clash(old: Node, new: Node) -> bool:
 
 
 def follow_case(ledger: Ledger, formulas: Sequence[Node], subjects: Sequence[Node], reading: Reading) -> None:
-    """A supposition ends one that it contradicts, and leaves in doubt any other on the same symbol that has been used."""
+    """A supposition ends one that it contradicts, and leaves in doubt any earlier one on the same symbol."""
     scope, now = ledger.scope, ledger.clock()
     opposite = {(high, low) for formula in formulas for low, high in bounds_of(formula)}
     cases = [entry for entry in scope.entries[-80:] if entry.hold in ("sentence", "paragraph", "case", "assumed")]

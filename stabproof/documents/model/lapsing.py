@@ -17,11 +17,13 @@ def _mentioned(ledger: Ledger, reading: Reading) -> list[Node]:
     """The symbols of a sentence's running text."""
     pieces = (said.piece for said in reading.saids if not said.piece.maths.environment)
     sides = ((side, piece.maths) for piece in pieces for side in piece.clause.sides)
-    return list(dict.fromkeys(s for side in sides for tree in ledger.formulas.listed(*side) for s in free_symbols(tree)))
+    return list(
+        dict.fromkeys(s for side in sides for tree in ledger.formulas.listed(*side) for s in free_symbols(tree))
+    )
 
 
 def _is_plain(entry: Entry) -> bool:
-    return is_sign(entry.formula) or bool(entry.word) or isinstance(entry.says, Unread) and bool(entry.subjects)
+    return is_sign(entry.formula) or bool(entry.word) or (isinstance(entry.says, Unread) and bool(entry.subjects))
 
 
 def before_sentence(ledger: Ledger, reading: Reading) -> None:
@@ -29,7 +31,9 @@ def before_sentence(ledger: Ledger, reading: Reading) -> None:
     scope, now = ledger.scope, ledger.clock()
     opens_a_case = any(said.mood == "if" for said in reading.saids)
     if reading.turns or opens_a_case:
-        scope.lapse((entry for entry in scope.live if entry.hold == "shadow" and not entry.quantifies and entry.says.text), now)
+        scope.lapse(
+            (entry for entry in scope.live if entry.hold == "shadow" and not entry.quantifies and entry.says.text), now
+        )
     if scope.kind in ("statement", "assumption") or (reading.is_understood and not reading.turns):
         return
     mentioned = _mentioned(ledger, reading)
@@ -89,7 +93,11 @@ def end_section(scope: Scope, since: int, now: int) -> None:
     for entry in reversed(scope.entries):
         if entry.born < since:
             break
-        entry.aged = min(entry.aged, now) if entry.defines or entry.origin == "hypothesis" and not entry.word else entry.aged
-        is_passing = entry.hold in ("asserted", "sentence", "paragraph", "case") or (isinstance(entry.says, Unread) and not entry.subjects and not entry.source)
+        entry.aged = (
+            min(entry.aged, now) if entry.defines or (entry.origin == "hypothesis" and not entry.word) else entry.aged
+        )
+        is_passing = entry.hold in ("asserted", "sentence", "paragraph", "case") or (
+            isinstance(entry.says, Unread) and not entry.subjects and not entry.source
+        )
         if is_passing and entry.word != "integer":
             entry.ended = min(entry.ended, now)

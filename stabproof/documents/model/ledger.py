@@ -77,7 +77,9 @@ class Ledger:
             symbol.uses.append(use)
         return symbols
 
-    def fact(self, says: Node | Property | Given, origin: Origin, text: str, place: Place, subjects: Iterable[Node]) -> Fact:
+    def fact(
+        self, says: Node | Property | Given, origin: Origin, text: str, place: Place, subjects: Iterable[Node]
+    ) -> Fact:
         symbols = self.symbols(families(*nodes_of(says)), place)
         named = frozenset(map(family_of, subjects))
         fact = Fact(says=says, origin=origin, text=text, place=place, symbols=symbols, subjects=named)
@@ -86,7 +88,8 @@ class Ledger:
         return fact
 
 
-_COPIED = "says standing hold subjects premises quantifies general_in depends source is_by_chance is_directive is_witness".split()
+_COPIED = """says standing hold subjects premises quantifies general_in depends source is_by_chance is_directive
+    is_witness""".split()
 
 
 def nodes_of(says: Node | Property | Given) -> list[Node]:

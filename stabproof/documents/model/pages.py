@@ -35,7 +35,8 @@ class Pages:
 
     def _pieces(self, printed: Iterable[str | Maths | Reference]) -> tuple[str | Display, ...]:
         pieces: list[str | Display] = []
-        for is_text, run in groupby(map(self._as_set, printed), key=lambda piece: isinstance(piece, str)):
+        for is_text, group in groupby(map(self._as_set, printed), key=lambda piece: isinstance(piece, str)):
+            run = list(group)
             pieces += [re.sub(" +", " ", "".join(map(str, run)))] if is_text else run
         return tuple(pieces)
 

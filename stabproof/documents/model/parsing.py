@@ -115,7 +115,11 @@ class Formulas:
         """What a clause says as a condition. It is empty if the clause can't be read."""
         try:
             parser = Parser([], self._is_call(maths), [])
-            return [] if maths.problem else list(conjuncts(chain(parser, clause.sides, [i.text for i in clause.relations])))
+            return (
+                []
+                if maths.problem
+                else list(conjuncts(chain(parser, clause.sides, [i.text for i in clause.relations])))
+            )
         except (Unreadable, InputError):
             return []
 

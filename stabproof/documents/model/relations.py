@@ -87,7 +87,10 @@ class Displays:
         made.number, made.statement, made.proof = row.number if row else "", scope.statement, scope.proof
         made.accepted = maths.accepted or place.line in maths.accepted_lines
         if row:
-            for _, relations in [*(self.labelled[label] for label in row.labels), *[self.numbered[row.number] for _ in row.number[:1]]]:
+            for _, relations in [
+                *(self.labelled[label] for label in row.labels),
+                *[self.numbered[row.number] for _ in row.number[:1]],
+            ]:
                 relations.append(made)
         around = scope.statement.where if scope.statement else ""
         if scope.proof and not scope.statement:

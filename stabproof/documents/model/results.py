@@ -53,7 +53,12 @@ class Results:
         ledger.paper.statements.append(statement)
         words = {part.text.lower() for part in opening.title if isinstance(part, Word)}
         if opening.kind == "statement":
-            named = self._named_in(opening) if any(word.startswith(("restat", "repeat", "formal")) for word in words) or not (words or opening.number) else None
+            named = (
+                self._named_in(opening)
+                if any(word.startswith(("restat", "repeat", "formal")) for word in words)
+                or not (words or opening.number)
+                else None
+            )
             statement.restates = named or (self._named.get(name.lower()) if opening.number else None)
             self._awaited = statement
         self._named.setdefault(name.lower(), statement)
@@ -77,7 +82,18 @@ class Results:
 
     def note_sentence(self, reading: Reading, since: int) -> None:
         scope = self._ledger.scope
-        if scope.statement and scope.kind == "statement" and (reading.has_claim or not (reading.is_understood or reading.supposes or reading.saids[:1] and reading.saids[0].mood in ("let", "define", "where"))):
+        if (
+            scope.statement
+            and scope.kind == "statement"
+            and (
+                reading.has_claim
+                or not (
+                    reading.is_understood
+                    or reading.supposes
+                    or (reading.saids[:1] and reading.saids[0].mood in ("let", "define", "where"))
+                )
+            )
+        ):
             stated = self.stated[scope.statement]
             stated.claims_at.append(since)
             stated.first_claim_end = min(stated.first_claim_end, self._ledger.clock())
@@ -86,7 +102,11 @@ class Results:
             self.cited_in[scope.proof] += [*reading.references, *reading.under]
         scope.cited += [(since, found) for each in (*reading.references, *reading.under) if (found := self.find(each))]
         if reading.announces and not scope.statement:
-            found = [statement for statement in map(self.find, reading.references) if statement and statement.kind == "statement"]
+            found = [
+                statement
+                for statement in map(self.find, reading.references)
+                if statement and statement.kind == "statement"
+            ]
             is_clear = len(found) == 1 or (not found and not reading.references and not scope.proof)
             self._awaited = (found[0] if found else self._awaited) if is_clear else None
 
@@ -107,7 +127,9 @@ class Results:
         if statement.kind == "statement":
             self._awaited = statement
         for entry, standing in givens if statement.kind in ("assumption", "definition", "algorithm") else ():
-            if entry.hold != "shadow" and (statement.kind == "assumption" or entry.defines or entry.origin == "implied"):
+            if entry.hold != "shadow" and (
+                statement.kind == "assumption" or entry.defines or entry.origin == "implied"
+            ):
                 self._export(entry, "earlier" if standing == "firm" else standing, statement)
 
     def _export(self, entry: Entry, standing: Standing, source: Statement) -> None:
@@ -115,7 +137,11 @@ class Results:
         for subject in entry.subjects if entry.defines else ():
             ledger.introduce(subject.text + "_" * bool(subject.args), source.place, is_new=False)
             rivals = [old for old in ledger.view().about(subject) if old.defines and old.formula != entry.formula]
-            rivals = [old for old in rivals if old.source is not source and (old.formula or subject).args[:1] == (entry.formula or subject).args[:1]]
+            rivals = [
+                old
+                for old in rivals
+                if old.source is not source and (old.formula or subject).args[:1] == (entry.formula or subject).args[:1]
+            ]
             for old in rivals:
                 old.lapsed = min(old.lapsed, ledger.clock())
                 old.is_rivalled = old.is_rivalled or old.standing != "guess"
@@ -137,7 +163,12 @@ class Results:
             if standing is None or entry.hold == "asserted":
                 continue
             is_local = entry.hold in ("sentence", "paragraph") or (bool(claims) and entry.born > stated.first_claim_end)
-            is_partial = statement.kind == "statement" and (len(claims) > 1 or entry.born > stated.first_claim_end and entry.origin == "hypothesis") and is_local and not (entry.defines or entry.word)
+            is_partial = (
+                statement.kind == "statement"
+                and (len(claims) > 1 or (entry.born > stated.first_claim_end and entry.origin == "hypothesis"))
+                and is_local
+                and not (entry.defines or entry.word)
+            )
             if statement.kind == "assumption" and entry.hold in ("sentence", "paragraph"):
                 continue
             found.append((entry, "guess" if is_partial else standing))
@@ -146,10 +177,18 @@ class Results:
     def open_proof(self, opening: Opening) -> Proof:
         ledger = self._ledger
         is_titled = any(isinstance(part, Reference) for part in opening.title)
-        names_another = opening.is_section or any(isinstance(p, Word) and p.text in ("of", "for") for p in opening.title[:2])
-        statement = self._named_in(opening) if is_titled and (names_another or len(opening.title) == 1) else None if names_another else self._awaited
+        names_another = opening.is_section or any(
+            isinstance(p, Word) and p.text in ("of", "for") for p in opening.title[:2]
+        )
+        statement = (
+            self._named_in(opening)
+            if is_titled and (names_another or len(opening.title) == 1)
+            else None
+            if names_another
+            else self._awaited
+        )
         around = ledger.scope.proof
-        is_within = around is not None and (statement is None and not names_another or statement is around.proves)
+        is_within = around is not None and ((statement is None and not names_another) or statement is around.proves)
         proof = around if around and is_within else Proof(opening.token.place, statement)
         self._awaited = None
         ledger.scope = ledger.scope.inner("proof")
@@ -174,7 +213,9 @@ class Results:
         for name, marks in stated.scope.marks.items():
             scope.marks[name] += [mark._replace(time=ledger.clock()) for mark in marks]
         for entry in outer:
-            ledger.copy(entry, scope, standing=then.standing(entry), hold="lasting" if entry.hold == "lasting" else "given")
+            ledger.copy(
+                entry, scope, standing=then.standing(entry), hold="lasting" if entry.hold == "lasting" else "given"
+            )
         for name, meanings in stated.scope.meanings.items():
             scope.meanings[name].append((ledger.clock(), meanings[-1][1]))
         for entry, standing in self._givens(statement):

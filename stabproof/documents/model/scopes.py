@@ -72,7 +72,9 @@ class Entry:
     def word(self) -> str:
         """The sort or the property that it declares."""
         says = self.says.says if isinstance(self.says, Fact) else None
-        return says.word if isinstance(says, Property) else says.text if isinstance(says, Node) and says.op == "is" else ""
+        return (
+            says.word if isinstance(says, Property) else says.text if isinstance(says, Node) and says.op == "is" else ""
+        )
 
     @property
     def origin(self) -> str:
@@ -108,6 +110,7 @@ class Mark(NamedTuple):
     symbol: Node
     kind: Literal["new", "bound", "value", "first", "change"]
     is_quantifier: bool = False
+    is_real: bool = False  # so it is no longer an integer
 
 
 @dataclass(eq=False)
@@ -230,7 +233,7 @@ class View:
         effects = {_effect(mark, scope, entry) for mark, scope in self.marks_on(entry)}
         if "hidden" in effects:
             return None
-        is_hypothesis = entry.origin == "hypothesis" and entry.hold != "lasting" or entry.source is not None
+        is_hypothesis = (entry.origin == "hypothesis" and entry.hold != "lasting") or entry.source is not None
         is_lifted = is_hypothesis and not entry.defines and any(m.time > entry.born for m, _ in self._marks_of(""))
         if "guess" in effects or entry.lapsed <= self.time or is_lifted:
             return "guess"
@@ -254,4 +257,5 @@ def _effect(mark: Mark, scope: Scope, entry: Entry) -> Literal["", "guess", "hid
         return "" if is_parametric and (scope is not entry.scope or mark.is_quantifier) else "guess"
     if mark.kind == "new" or (mark.kind == "value" and entry.defines):
         return "hidden"
-    return "" if entry.word or entry.origin == "implied" else "guess"
+    is_kept = bool(entry.word) or entry.origin == "implied"
+    return "" if is_kept and not (mark.is_real and entry.word in ("integer", "")) else "guess"

@@ -15,7 +15,9 @@ from stabproof.documents.prose.qualities import ROLES, Quality, qualities_of
 from stabproof.documents.prose.readings import ASSERTIONS, CONDITIONS, SUPPOSITIONS, Mood, Reading, Said, spelt
 from stabproof.documents.prose.units import Piece, Unit, has_lone_side
 
-_OPENING: dict[Act, Mood] = {act: act for act in ("goal", "let", "assume", "case", "standing", "define", "choose", "try")}
+_OPENING: dict[Act, Mood] = {
+    act: act for act in ("goal", "let", "assume", "case", "standing", "define", "choose", "try")
+}
 _SUBORDINATE = CONDITIONS | {"try", "instance", "reason"}
 _MAIN = frozenset("then we it one D there let define assume suppose set gives yields implies".split())
 _NO_MAIN = frozenset("so thus hence therefore which where since because ; ) ⟩".split())
@@ -142,7 +144,9 @@ class _Reader:
 
     def _open(self, mood: Mood, units: list[Unit]) -> None:
         clause = self._clause
-        if units[0].text == "where" or (mood == "try" and clause.group and clause.base in ASSERTIONS and self._last != "and"):
+        if units[0].text == "where" or (
+            mood == "try" and clause.group and clause.base in ASSERTIONS and self._last != "and"
+        ):
             self._set("where" if units[0].text == "where" else "try")
             return
         self._set(mood, is_base=mood != "try")
@@ -161,7 +165,9 @@ class _Reader:
         is_inside = self._last == "formula" and first not in ("we", "it", "one", "then", "so")
         if (is_supposed or clause.mood == "if") and (is_inside or not (clause.taken or clause.group or clause.pending)):
             return False  # as in "suppose that A implies B"
-        if clause.mood in ("exists", "where") and clause.base == "goal" or (clause.base == "goal" and not clause.group):
+        if (clause.mood in ("exists", "where") and clause.base == "goal") or (
+            clause.base == "goal" and not clause.group
+        ):
             self._set("goal")
             return True
         self._set("claim", is_base=True)
@@ -240,7 +246,9 @@ class _Reader:
             self._outer.append(clause)
             group = clause.group[-1:] if self._words[end - 1] == "⟨" else clause.group
             mood: Mood = "reason" if clause.mood in ASSERTIONS else "mention"
-            self._clause = replace(clause, mood=mood, group=[*group], serving=[], subjects=[], taken=0, is_trailing=False)
+            self._clause = replace(
+                clause, mood=mood, group=[*group], serving=[], subjects=[], taken=0, is_trailing=False
+            )
         elif act == "close" and self._outer:
             self._clause = self._outer.pop()
         elif act == "stop":
@@ -291,10 +299,19 @@ class _Reader:
         is_described = self._last in ("attribute", "label")
         said = Said(piece, clause.mood, clause.base, is_constraint=clause.is_constraint, is_led=self._last != "unread")
         if is_described:
-            said.qualities, said.gloss, said.is_universal, said.is_doubtful = [*qualities], gloss, is_universal, is_doubtful
+            said.qualities, said.gloss, said.is_universal, said.is_doubtful = (
+                [*qualities],
+                gloss,
+                is_universal,
+                is_doubtful,
+            )
         self._before = _Description()
         # In "T, T and T are convex" the terms share the verb. In "R and T is convex" they don't.
-        is_listed = word == "T" and self._last in ("comma", "and") and all(not s.piece.clause.relations for s in clause.subjects)
+        is_listed = (
+            word == "T"
+            and self._last in ("comma", "and")
+            and all(not s.piece.clause.relations for s in clause.subjects)
+        )
         is_owner = self._last != "unread" and not (is_described and is_doubtful)
         clause.subjects = [*clause.subjects[-_REACH:] * is_listed, said] * is_owner
         if is_listed and clause.subjects[0] is not said and not said.qualities:
@@ -313,7 +330,9 @@ class _Reader:
                 return True
             return clause.mood != "if" and not clause.is_constraint and not has_lone_side(piece.clause)
         is_supposed = clause.mood in SUPPOSITIONS and self._default != "assume"
-        return word == "D" and self._last == "comma" and (clause.mood == "try" or (is_supposed and clause.mood == "let"))
+        return (
+            word == "D" and self._last == "comma" and (clause.mood == "try" or (is_supposed and clause.mood == "let"))
+        )
 
     def _place(self, said: Said) -> None:
         clause, mood = self._clause, said.mood
@@ -324,7 +343,9 @@ class _Reader:
         elif mood in CONDITIONS:
             clause.pending = [*clause.pending[-_REACH:], said]
             self._order += [[said]] * (clause.base in ASSERTIONS)
-        elif clause.group and (mood in ("where", "reason", "try", "instance", "mention") or (mood == "exists" and clause.is_trailing)):
+        elif clause.group and (
+            mood in ("where", "reason", "try", "instance", "mention") or (mood == "exists" and clause.is_trailing)
+        ):
             if mood == "reason":
                 said.conditions = [*clause.group[-1].conditions]
             served = next((saids for saids in self._order[::-1][:_REACH] if saids[-1] is clause.group[0]), None)
@@ -373,7 +394,9 @@ class _Reader:
             reading.is_generic = bool(vocabulary.GENERIC.search(text))
             reading.looks_back |= bool(vocabulary.LOOKING_BACK.match(text))
         reading.adds = bool(re.search(r"\b(also|further|furthermore|moreover|addition|additionally)\b", text))
-        reading.announces = bool(re.search(r"\b(prove|proof of|proving) (the |our |this )?(main )?(REF|theorem|result)", text))
+        reading.announces = bool(
+            re.search(r"\b(prove|proof of|proving) (the |our |this )?(main )?(REF|theorem|result)", text)
+        )
         reading.is_noncommuting = bool(vocabulary.NONCOMMUTING.search(text))
         reading.conventions = [name for name, words in vocabulary.CONVENTIONS.items() if re.search(words, text)]
         if self._words[-1] in (":", "that") and self._clause.base in SUPPOSITIONS:

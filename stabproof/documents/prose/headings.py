@@ -65,7 +65,9 @@ def heading_at(stream: Stream, whole: bool = False) -> Opening | None:
     title = [token for token, at in zip(taken, starts, strict=True) if start + inside <= at < end - inside]
     del stream.pending[-ends.get(found.end(), 1) :]
     kind = environment_kind(found["noun"], "")[0] or "aside"
-    return Opening(kind, found["noun"], "" if found["of"] else found["number"] or "", taken[0], parts_of(title), pieces_of(title))
+    return Opening(
+        kind, found["noun"], "" if found["of"] else found["number"] or "", taken[0], parts_of(title), pieces_of(title)
+    )
 
 
 def note_at(token: Token, stream: Stream) -> list[Token] | None:

@@ -6,6 +6,7 @@ and `*` or `+` after a word or a bracket repeats it. `> a` looks ahead, and `$` 
 At each place the first phrase that fits is taken. Each has an example, which a test reads.
 """
 
+# ruff: noqa: E501
 from __future__ import annotations
 
 from typing import Literal, NamedTuple

@@ -10,7 +10,9 @@ from stabproof.documents.prose.vocabulary import ADJECTIVES, NOUNS
 
 SIGNS = {"positive": ">", "nonnegative": ">=", "negative": "<", "nonpositive": "<=", "nonzero": "!="}
 SORTS = frozenset("real integer complex vector matrix function random set distribution operator constant".split())
-CLASSES = frozenset(("convex", "concave", "smooth", "strongly convex", "lipschitz", "bounded", "increasing", "decreasing"))
+CLASSES = frozenset(
+    ("convex", "concave", "smooth", "strongly convex", "lipschitz", "bounded", "increasing", "decreasing")
+)
 # What a symbol is for. Each implies a sign, or says that the symbol is a parameter.
 ROLES = frozenset(("stepsize", "count", "tally", "radius", "parameter"))
 _ARRAYS = frozenset("vector matrix function set distribution operator".split())

@@ -135,7 +135,14 @@ class _Cutter:
         else:
             return False
         if text in (r"\for", r"\forall", r"\foreach", r"\if", r"\elsif", r"\while"):
-            stream.push([token.spelt("for" if "for" in text else "if"), token.spelt(SPACE), *stream.argument(), token.spelt("\\\\")])
+            stream.push(
+                [
+                    token.spelt("for" if "for" in text else "if"),
+                    token.spelt(SPACE),
+                    *stream.argument(),
+                    token.spelt("\\\\"),
+                ]
+            )
         return True
 
     def _kind(self) -> Kind | None:
@@ -247,7 +254,11 @@ class _Cutter:
             return
         if re.match(r"rep(?!l)|proof.?of", name) and stream.peek() == "{":  # its argument names a statement
             given = stream.argument()
-            title = given if any("ref" in part.text for part in given) else [token.spelt(r"\ref"), token.spelt("{"), *given, token.spelt("}")]
+            title = (
+                given
+                if any("ref" in part.text for part in given)
+                else [token.spelt(r"\ref"), token.spelt("{"), *given, token.spelt("}")]
+            )
             title = [token.spelt("restated" if kind != "proof" else "of"), token.spelt(SPACE), *title]
         self._close_headed(token)
         self._start(_Open(name, kind), Opening(kind, noun, token.note, token, parts_of(title), pieces_of(title)))
@@ -302,7 +313,11 @@ class _Cutter:
             stream.take()
         ahead, parts = stream.peek(), self._wording.parts
         # A display is often set off by blank lines, in the middle of its sentence.
-        is_display = ahead == r"\[" or ahead[7:-1].rstrip("*") in _DISPLAYS or [t.text for t in stream.pending[-2:]] == ["$", "$"]
+        is_display = (
+            ahead == r"\["
+            or ahead[7:-1].rstrip("*") in _DISPLAYS
+            or [t.text for t in stream.pending[-2:]] == ["$", "$"]
+        )
         if parts and (is_display or (ahead[:1].islower() and (self._markdown or isinstance(parts[-1], Maths)))):
             return
         unfinished = bool(parts) and isinstance(parts[-1], Word) and parts[-1].text == ":"

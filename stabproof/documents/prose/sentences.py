@@ -24,7 +24,13 @@ def _readings(events: Iterable[Event], clauses_of: ClausesOf) -> Iterator[Event 
     is_item = False
     for event in events:
         if isinstance(event, Opening | Closing | Section):
-            kinds = [*kinds, event.kind] if isinstance(event, Opening) else kinds[:-1] if isinstance(event, Closing) else kinds
+            kinds = (
+                [*kinds, event.kind]
+                if isinstance(event, Opening)
+                else kinds[:-1]
+                if isinstance(event, Closing)
+                else kinds
+            )
             last = lead = None
         elif isinstance(event, Break) and event.kind in ("item", "list end"):
             lead, is_item = (lead or last) if event.kind == "item" else None, event.kind == "item"
@@ -39,7 +45,9 @@ def _readings(events: Iterable[Event], clauses_of: ClausesOf) -> Iterator[Event 
         last = read(units, mood)
         last.formulas = [part for part in event.parts if isinstance(part, Maths)]
         last.supposes |= mood == "assume"
-        if event.is_aside or (lead and is_listed and lead.limits and lead.units[-1].text == ":" and kinds[-1] != "algorithm"):
+        if event.is_aside or (
+            lead and is_listed and lead.limits and lead.units[-1].text == ":" and kinds[-1] != "algorithm"
+        ):
             last.unread, last.denies = last.unread or units, last.denies or bool(lead and lead.denies) or event.is_aside
         yield last
 
@@ -69,7 +77,10 @@ def _explain(shown: Reading, explanation: Reading) -> None:
     shown.appeals += explanation.appeals
     shown.is_explained |= not explanation.is_understood
     first = next((at for at, said in enumerate(shown.saids) if said.piece.maths.environment), 0)
-    count = next((at for at, said in enumerate(explanation.saids) if said.mood not in ("where", "reason", "mention")), len(explanation.saids))
+    count = next(
+        (at for at, said in enumerate(explanation.saids) if said.mood not in ("where", "reason", "mention")),
+        len(explanation.saids),
+    )
     moved, explanation.saids = explanation.saids[:count], explanation.saids[count:]
     for said in moved:
         said.is_doubtful |= not explanation.is_understood

@@ -119,7 +119,11 @@ def _display(maths: Maths, clauses_of: ClausesOf) -> Iterator[Unit]:
         lead = list(_units(_spaced(clause.lead), clauses_of))
         words = [unit.text for unit in lead if unit.text not in ("(", ")", ",")]
         joins = not clause.is_empty and set(words) <= {"and", "implies", "so", "hence", "thus", "then", "therefore"}
-        if not count and words[:1] != ["by"] or (joins and (words or not (clause.beside and _is_range(clause)))) or (not clause.beside and not words):
+        if (
+            (not count and words[:1] != ["by"])
+            or (joins and (words or not (clause.beside and _is_range(clause))))
+            or (not clause.beside and not words)
+        ):
             yield from [Unit("⟩", token)] * is_beside
             yield from lead or [Unit("and", token)] * bool(count and not clause.is_empty)
             is_beside = False

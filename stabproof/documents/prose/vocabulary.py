@@ -83,4 +83,6 @@ GENERIC = re.compile(
     r"(may|can|might) (change|vary|differ)|generic (\w+ )?constant|each (occurrence|appearance)"
 )
 NONCOMMUTING = re.compile(r"\b(a group|a ring|an algebra|commut\w+|hermitian|unitary|quaternions?)\b")
-LOOKING_BACK = re.compile(r"(here|where|this (uses|follows|is|holds)|(in )?the (\w+ ){1,3}(inequalit|equalit|step|line))")
+LOOKING_BACK = re.compile(
+    r"(here|where|this (uses|follows|is|holds)|(in )?the (\w+ ){1,3}(inequalit|equalit|step|line))"
+)

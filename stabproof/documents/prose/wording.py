@@ -93,7 +93,7 @@ class Wording:
                 plain, printed = plain + letter, printed + letter + _ACCENTS[text]
             elif text.isalnum():
                 plain, printed = plain + text, printed + pending.pop().text
-            elif text == "{" and after in _ACCENTS or (text == "}" and printed[-1:] in _ACCENTS.values()):
+            elif (text == "{" and after in _ACCENTS) or (text == "}" and printed[-1:] in _ACCENTS.values()):
                 pending.pop()
             elif text == "." and after.isdigit() and (plain[-1:].isdigit() or len(plain) == 1):
                 plain, printed = plain + text, printed + pending.pop().text
