@@ -36,8 +36,7 @@ def resized(a: arb_mat, rows: int, columns: int) -> arb_mat:
 
 def block(a: arb_mat, size: arb) -> arb_mat:
     """The leading block."""
-    if not 0 <= (n := nearest(size)) <= a.nrows():
-        raise Undefined
+    n = max(0, min(nearest(size), a.nrows()))
     return resized(a, n, n)
 
 

@@ -25,7 +25,7 @@ from stabproof.terms.sorts import INT, REAL, VEC, Sort, is_number
 from stabproof.terms.substitution import subterms
 from stabproof.terms.tree import Definition, Term, bound, bound_in, make, with_spaces
 
-__all__ = ["TIE", "UNDEFINED", "Meter", "Number", "Point", "Score", "compiled", "number", "score", "size", "under"]
+__all__ = ["TIE", "UNDEFINED", "Meter", "compiled", "cost", "number", "score", "size", "under"]
 
 _0, _1, _OO = arb(0), arb(1), arb("inf")
 _PROBES = [arb(value) for value in (0, 1, -1, 2, 0.5, -3, 0.125, 7, -0.375, 100, -1000)]
@@ -184,7 +184,8 @@ def _call(term: Term) -> Compiled:
         return compiled(plain)
     parts, (definition, sorts) = [compiled(arg) for arg in term.args], term.data
     if rule := RULES.get(definition.name):
-        return lambda at, held=(): rule(at[None], *[part(at, held) for part in parts])
+        given = [arg.sort for arg in term.args]
+        return lambda at, held=(): rule(at[None], given, *[part(at, held) for part in parts])
     meaning = _meaning(definition, sorts)
     return lambda at, held=(): meaning(at, tuple([part(at, held) for part in parts]))
 

@@ -10,33 +10,33 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import count
-from typing import NamedTuple
 
+from stabproof.provers.numerics.shapes import INFORMATION, SET, Form, Shape, bounds, forms, limits
 from stabproof.terms.build import (
+    FALSE,
     ONE,
     ORIGIN,
+    TRUE,
     ZERO,
+    ZERO_MATRIX,
     absolute,
+    all_of,
+    any_of,
     basis,
     eq,
     inner,
     ite,
+    matrix,
     product_of,
     rational,
     total,
     vector,
 )
 from stabproof.terms.claims import Witness
-from stabproof.terms.sorts import BOOL, EXT, INT, OMEGA, REAL, VEC, Sort, function, points, replace_spaces
-from stabproof.terms.substitution import opened, operations, substitute, subterms
+from stabproof.terms.sorts import BOOL, EXT, INT, MAT, OMEGA, REAL, VEC, Sort, function, points, replace_spaces, within
+from stabproof.terms.substitution import opened, substitute, subterms
 from stabproof.terms.tree import Term, lam, make, num, point, rebuild, spaces_of, var
 from stabproof.terms.vocabulary import NORMAL
-
-
-class Shape(NamedTuple):
-    dimension: int = 1
-    weights: tuple[int, ...] = (1, 1)  # of the points of each finite space; those of OMEGA are scaled to add up to 1
-    style: str = "constant"  # of each function on an infinite domain
 
 
 @dataclass(frozen=True)
@@ -57,40 +57,6 @@ def points_of(sort: Sort) -> list[tuple[Term, Fraction]]:
     return [(point(sort, number), weight) for number, weight in enumerate(sort.weights)]
 
 
-def _arguments(sort: Sort) -> list[Sort]:
-    return [sort.parts[0], *_arguments(sort.parts[1])] if sort.kind == "function" else []
-
-
-def shapes(variables: Sequence[Term], formulas: Sequence[Term]) -> list[Shape]:
-    """The shapes worth trying, the simplest first."""
-    if all(x.sort in (INT, REAL) for x in variables) and operations(*formulas).isdisjoint(("lam", "dim", "basis")):
-        return [Shape()]
-    used, spaces = operations(*formulas), spaces_of(*variables, *formulas)
-    has_vectors = not used.isdisjoint(("inner", "norm", "dim", "basis")) or any(x.sort == VEC for x in variables)
-    stated = [
-        int(size)
-        for part in subterms(*formulas)
-        if part.op in ("eq", "le", "basis") and any(arg.op == "dim" or part.op == "basis" for arg in part.args)
-        for arg in part.args
-        if (size := rational(arg)) and 3 < size <= 12
-    ]
-    dimensions = [1, 2, 3, *stated] if "dim" in used or (has_vectors and "Normal" not in used) else [1]
-    weights = [(1, 1), (1, 1, 1)] if spaces else [(1, 1)]
-    if OMEGA in spaces:
-        weights += [(1, 3), (1, 9), (1, 1, 1, 1), (1, 99), (1, 8, 1), (1, 9999)]
-    sources = {sort for x in variables for sort in _arguments(x.sort)}
-    styles = ["constant"]
-    if sources & {INT, REAL, VEC}:
-        styles += ["affine", "table" if INT in sources else "corner", "quadratic", "geometric", "cubic"]
-    ranked = [
-        (i + j + k, Shape(dimension, weight, style))
-        for i, dimension in enumerate(dimensions)
-        for j, weight in enumerate(weights)
-        for k, style in enumerate(styles)
-    ]
-    return [shape for _, shape in sorted(ranked, key=lambda pair: pair[0])][:12]
-
-
 def model(variables: Sequence[Term], formulas: Sequence[Term], shape: Shape) -> Model:
     if shape == Shape() and all(x.sort in (INT, REAL) for x in variables) and not spaces_of(*formulas):
         return Model(Witness({x: x for x in variables}), tuple(variables))
@@ -99,9 +65,13 @@ def model(variables: Sequence[Term], formulas: Sequence[Term], shape: Shape) -> 
     densities = {
         part.args[0] for part in subterms(*formulas) if part.op == "call" and part.data[0].name == "distribution"
     }
-    builder = _Builder(shape)
-    values = {}
+    values = {x: num(shape.size) for x in limits(formulas) if shape.size}
+    builder, said = _Builder(shape), forms(formulas)
     for x in variables:
+        if x in values:
+            continue
+        form = said.get(x, Form())
+        builder.start(form._replace(sizes=tuple(substitute(size, values) for size in form.sizes)), x.sort)
         if x.sort in (INT, REAL):
             builder.parameters.append(x)
             values[x] = x
@@ -109,14 +79,25 @@ def model(variables: Sequence[Term], formulas: Sequence[Term], shape: Shape) -> 
             values[x] = NORMAL(builder.value(VEC, []))
         else:
             values[x] = builder.value(replace_spaces(x.sort, spaces), [])
-    return Model(Witness(values, spaces, shape.dimension), tuple(builder.parameters))
+    for x, bound in bounds(formulas).items() if shape.style == "bound" else ():
+        if x in values and within(bound.sort, x.sort):
+            values[x] = substitute(bound, {y: values[y] for y in bound.free})
+    used = frozenset[Term]().union(*(value.free for value in values.values()))
+    builder.parameters = [x for x in builder.parameters if x in used]
+    return Model(Witness({x: values[x] for x in variables}, spaces, shape.dimension), tuple(builder.parameters))
 
 
 class _Builder:
     def __init__(self, shape: Shape) -> None:
         self.shape = shape
         self.parameters: list[Term] = []
-        self._numbers = count()
+        self._numbers, self._sets, self._tosses = count(), count(), count()
+        self._form, self._observes, self._coin = Form(), False, 0
+
+    def start(self, form: Form, sort: Sort) -> None:
+        """Before the value of each variable."""
+        self._form, self._observes = form, sort.kind == "function" and _ends_in(sort, INFORMATION)
+        self._coin = next(self._tosses) if sort.parts[:1] == (OMEGA,) else 0
 
     def _parameter(self, sort: Sort) -> Term:
         self.parameters.append(var(f"#{next(self._numbers)}", sort))
@@ -124,19 +105,33 @@ class _Builder:
 
     def value(self, sort: Sort, arguments: list[Term]) -> Term:
         """A term of this sort that may depend on the arguments."""
+        if sort == SET and self.shape.size and not arguments:
+            return self._set()
+        if sort.kind == "points" and self._observes:
+            return self._block(sort, arguments)
         if sort.kind == "function":
             source, target = sort.parts
             names = "knij" if source == INT else "xyzw"
             x = var(next(name for name in _names(names) if all(name != each.data for each in arguments)), source)
             return lam(x, self.value(target, [*arguments, x]))
-        for place, x in enumerate(arguments):
+        # An index says which coin a member of a family sees, so it is taken before the outcome.
+        for place, x in sorted(enumerate(arguments), key=lambda pair: self.shape.coins and pair[1].sort != INT):
             if x.sort.kind == "product":
                 parts = [make("first", x), make("second", x)]
                 return self.value(sort, [*arguments[:place], *parts, *arguments[place + 1 :]])
+            if x.sort.kind == "points" and self.shape.coins and len(x.sort.weights) == 2**self.shape.size:
+                sides = [self.value(sort, [*arguments[:place], *arguments[place + 1 :]]) for _ in range(2)]
+                return _table(
+                    make("index", x), [sides[k >> self._coin % self.shape.size & 1] for k in range(2**self.shape.size)]
+                )
             if x.sort.kind == "points" or (x.sort == INT and self.shape.style == "table"):
                 rest = [*arguments[:place], *arguments[place + 1 :]]
                 index, last = (x, 3) if x.sort == INT else (make("index", x), len(x.sort.weights) - 1)
-                return _table(index, [self.value(sort, rest) for _ in range(last + 1)])
+                entries = []
+                for number in range(last + 1):
+                    self._coin = number - 1 if x.sort == INT and self.shape.coins else self._coin
+                    entries.append(self.value(sort, rest))
+                return _table(index, entries)
         if sort.kind == "product":
             return make("pair", *(self.value(part, arguments) for part in sort.parts))
         if sort.kind == "points":
@@ -144,12 +139,57 @@ class _Builder:
         if sort == BOOL:
             return self.value(REAL, arguments) >= 0
         features = [each for each in self._features(arguments) if sort != INT or each.sort == INT]
+        if sort == MAT:
+            return self._matrix()
         if sort != VEC:
             return total(self._parameter(REAL if sort == EXT else sort) * each for each in features)
         moving = [self._parameter(REAL) * x for x in arguments if x.sort == VEC and self.shape.style != "constant"]
         features = [each for each in features if not any(x.sort == VEC for x in each.free)]
-        coordinates = range(self.shape.dimension)
-        return total([*(each * vector([self._parameter(REAL) for _ in coordinates]) for each in features), *moving])
+        return total([*(each * self._vector() for each in features), *moving * (not self._form.sizes)])
+
+    def _vector(self) -> Term:
+        return vector([self._within(self._parameter(REAL), k) for k in range(self.shape.dimension)])
+
+    def _matrix(self) -> Term:
+        """A semidefinite one is G G^T for a triangular G, whose entries are rational if the parameters are."""
+        axes, form = range(self.shape.dimension), self._form
+        is_half = form.symmetric or form.definite
+        free = {(i, j): self._parameter(REAL) for i in axes for j in axes if j <= i or not is_half}
+
+        def entry(i: int, j: int) -> Term:
+            if form.definite:
+                return total(free[max(i, j), k] * free[min(i, j), k] for k in range(min(i, j) + 1))
+            return free[max(i, j), min(i, j)] if is_half else free[i, j]
+
+        return matrix([[self._within(entry(i, j), i, j) for j in axes] for i in axes])
+
+    def _within(self, value: Term, *places: int) -> Term:
+        """0 where it pads a smaller shape."""
+        sizes = zip(places, self._form.sizes, strict=False)
+        tests = [size > place for place, size in sizes if place and size.op != "dim" and not size.loose]
+        return ite(all_of(*tests), value, 0) if tests else value
+
+    def _set(self) -> Term:
+        """The first is 1 … size. Later ones are the same, or lack one of those, as a parameter says."""
+        k, size = var("k", INT), self.shape.size
+        members = any_of(*(eq(k, number) for number in range(1, size + 1)))
+        if not next(self._sets):
+            return lam(k, members)
+        choice = self._parameter(INT)
+        return lam(k, all_of(members, make("not", eq(k, choice))))
+
+    def _block(self, sort: Sort, arguments: list[Term]) -> Term:
+        """The label of an outcome under a σ-algebra. In a table, one with an index grows with it."""
+        outcome, count = arguments[-1], len(sort.weights)
+        if outcome.sort.kind != "points":
+            return point(sort, 0)
+
+        def labels(blocks: int) -> Term:
+            return _table(make("index", outcome), [point(sort, k * blocks // count) for k in range(count)])
+
+        if arguments[0].sort == INT and self.shape.style == "table":
+            return ite(arguments[0] <= 0, labels(1), ite(arguments[0] <= 1, labels(2), labels(count)))
+        return labels(self.shape.blocks)
 
     def _features(self, arguments: list[Term]) -> list[Term]:
         style = self.shape.style
@@ -166,6 +206,10 @@ class _Builder:
             "cubic": [*linear, *squares, *(x**3 for x in linear)],
         }
         return [ONE, *more.get(style, linear)]
+
+
+def _ends_in(sort: Sort, result: Sort) -> bool:
+    return _ends_in(sort.parts[1], result) if sort.kind == "function" else sort == result
 
 
 def _names(letters: str) -> Iterator[str]:
@@ -187,7 +231,13 @@ def tidy(term: Term) -> Term:
     if not term.args:
         return term
     args = [tidy(arg) for arg in term.args]
-    nothing = ORIGIN if term.sort == VEC else ZERO
+    nothing = {VEC: ORIGIN, MAT: ZERO_MATRIX}.get(term.sort, ZERO)
+    if term.op in ("lt", "eq") and args[0].op == args[1].op == "num":
+        return TRUE if (args[0].data < args[1].data if term.op == "lt" else args[0] == args[1]) else FALSE
+    if term.op == "ite" and args[0] in (TRUE, FALSE):
+        return args[1 if args[0] == TRUE else 2]
+    if term.op == "and":
+        return all_of(*args)
     if term.op == "add":
         args = [arg for arg in args if arg != nothing]
         term = total(args) if args else nothing

@@ -11,9 +11,10 @@ from flint import ctx
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.numerics.balls import TIE, UNDEFINED, Meter, Point, score
 from stabproof.provers.numerics.flattening import Flattener, TooLarge
-from stabproof.provers.numerics.models import Model, Shape, model
+from stabproof.provers.numerics.models import Model, model
 from stabproof.provers.numerics.quadrature import Undefined, Unknown
 from stabproof.provers.numerics.sampling import Space
+from stabproof.provers.numerics.shapes import Shape
 from stabproof.terms.build import TRUE
 from stabproof.terms.sorts import SortError
 from stabproof.terms.substitution import operations
@@ -37,7 +38,7 @@ def looks_false(goal: Term, facts: Iterable[Term | Theorem]) -> bool:
             flat = Flattener(_SHAPE.dimension)(_at(found[0], goal))
             if not operations(flat).isdisjoint(_UNCERTAIN - {"forall"}) or (flat.op != "forall" and _samples(flat)):
                 return False
-            test, meter = score(flat), Meter(6_000, 100)
+            test, meter = score(flat), Meter(6_000, 100, _SHAPE.dimension)
             for at in found[1]:
                 at[None] = meter
                 try:
@@ -69,7 +70,12 @@ def _points(names: tuple[Term, ...], facts: tuple[Term, ...]) -> tuple[Model, li
     constraints = [flatten(_at(found, fact)) for fact in facts]
     if not operations(*constraints).isdisjoint(_UNCERTAIN):
         return None
-    space, random, meter, points = Space(found.parameters, constraints, TRUE), Random(1), Meter(4_000, 100), []
+    space, random, meter, points = (
+        Space(found.parameters, constraints, TRUE, dimension=_SHAPE.dimension),
+        Random(1),
+        Meter(4_000, 100),
+        [],
+    )
     for number in range(16 if space.axes else 1):
         if sample := space.draw(random, number / 40, meter):
             try:

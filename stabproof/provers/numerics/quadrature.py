@@ -14,7 +14,7 @@ from typing import TypeAlias
 from flint import arb, ctx
 
 Curve: TypeAlias = Callable[[arb], arb]
-_0 = arb(0)
+_0, _LARGE, _HUGE = arb(0), arb(2**60), arb(2**4000)
 
 
 class Undefined(Exception):
@@ -30,7 +30,9 @@ class Unknown(Exception):
 
 
 def nearest(value: arb) -> int:
-    if not abs(value) < 2**4000:
+    if value.is_exact() and abs(value) < _LARGE and (whole := value.unique_fmpz()) is not None:
+        return int(whole)
+    if not abs(value) < _HUGE:
         raise Unknown
     return int((value.mid() + 0.5).mid().floor().mid().fmpq().p)
 

@@ -6,20 +6,22 @@ an infinite sort is tried at a few points, so it can find a fault but proves not
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, reduce
 from itertools import product
 from typing import Any, NamedTuple
 
 from mpmath.ctx_mp import MPContext
 
-from stabproof.provers.numerics import analysis
+from stabproof.provers.numerics import analysis, reference_chance, reference_matrices
 from stabproof.provers.numerics.analysis import Inconclusive, NoValue
-from stabproof.terms.sorts import BOOL, EXT, INT, REAL, VEC, Sort, replace_spaces
+from stabproof.terms.signature import BINDERS
+from stabproof.terms.sorts import BOOL, EXT, INT, MAT, REAL, VEC, Sort, replace_spaces
 from stabproof.terms.tree import Term
 
 _SAMPLE = (0, 1, -1, 2, 3, -2, 4, 5, -3, 0.5, -0.5, 0.25, -0.75, 1.5, 2.5, 0.875, 0.015625, -0.015625, 7, 20, -20, 60)
 _PLAIN = ("sin", "cos", "atan", "sinh", "cosh", "tanh", "erf")
+_OF_LAWS = ("independent({}, {})", "independent({}, {} | {})", "same_law({}, {})")
 
 
 class _Frame(NamedTuple):
@@ -36,7 +38,7 @@ def _context(digits: int) -> Any:
 
 
 class Reference:
-    """Numbers are mpf, vectors and pairs tuples, points integers, and functions callables.
+    """Numbers are mpf, vectors, matrices and pairs tuples, points integers, and functions callables.
 
     With `junk` None, terms are partial, as an author's are. Otherwise they are total, and `junk` is the value of an
     operation outside its domain. If `ties` is False, a tie that rounding may have made raises `Inconclusive`.
@@ -82,6 +84,8 @@ class Reference:
                 return lambda x: self._value(args[0], frame._replace(bound=(x, *frame.bound)))
             case "call":
                 definition, sorts = term.data
+                if definition.name in _OF_LAWS:
+                    return self._of_laws(term, frame)
                 given = {x: self._value(arg, frame) for x, arg in zip(definition.parameters, args, strict=True)}
                 spaces = {a: replace_spaces(b, frame.spaces) for a, b in zip(definition.spaces, sorts, strict=True)}
                 inner = _Frame(given, (), spaces)
@@ -103,14 +107,55 @@ class Reference:
         values = [self._value(arg, frame) for arg in args]
         if op in ("eq", "le", "lt"):
             return self._compare(op, replace_spaces(args[0].sort, frame.spaces), *values)
-        if args and args[0].op == "lam":
+        if op == "conditional":
+            return self._conditional(replace_spaces(args[1].sort, frame.spaces), *values)
+        if op in reference_matrices.OPERATIONS:
+            try:
+                return reference_matrices.operation(mp, self.dimension, self._sum, op, *values)
+            except NoValue:
+                outside = self._outside()
+                return (
+                    outside if term.sort != MAT else ((outside * (op != "inverse"),) * self.dimension,) * self.dimension
+                )
+        if op in BINDERS:
             return self._binder(op, replace_spaces(args[0].sort, frame.spaces), *values)
-        if term.sort == VEC and op in ("add", "mul", "neg", "div"):
-            columns = [
-                value if arg.sort == VEC else [value] * self.dimension for arg, value in zip(args, values, strict=True)
-            ]
-            return tuple(self._operation(op, *column) for column in zip(*columns, strict=True))
-        return self._operation(op, *values)
+        return self._entrywise(op, values) if op in ("add", "mul", "neg", "div") else self._operation(op, *values)
+
+    def _entrywise(self, op: str, values: Sequence[Any]) -> Any:
+        if not any(isinstance(value, tuple) for value in values):
+            return self._operation(op, *values)
+        columns = [value if isinstance(value, tuple) else [value] * self.dimension for value in values]
+        return tuple(self._entrywise(op, column) for column in zip(*columns, strict=True))
+
+    def _labels(self, sort: Sort, *elements: Any) -> list[int]:
+        source, target = sort.parts
+        if not (outcomes := analysis.masses(source)):
+            raise Inconclusive
+        values = [element(outcome) for element in elements for outcome, _ in outcomes]
+        return reference_chance.labels(values, lambda a, b: self._compare("eq", target, a, b))
+
+    def _conditional(self, sort: Sort, variable: Any, observed: Any) -> Any:
+        labels, outcomes = self._labels(sort, observed), analysis.masses(sort.parts[0])
+        blocks = {
+            outcome: [pair for pair, other in zip(outcomes, labels, strict=True) if other == label]
+            for (outcome, _), label in zip(outcomes, labels, strict=True)
+        }
+
+        def mean(outcome: Any) -> Any:
+            shares = [(each, mass / sum(mass for _, mass in blocks[outcome])) for each, mass in blocks[outcome]]
+            return self._sum([variable(each) * share.numerator / share.denominator for each, share in shares])
+
+        return mean
+
+    def _of_laws(self, call: Term, frame: _Frame) -> bool:
+        """Their definitions range over all sets of values, of which only those taken matter."""
+        sorts = [replace_spaces(arg.sort, frame.spaces) for arg in call.args]
+        elements = [self._value(arg, frame) for arg in call.args]
+        masses = [mass for _, mass in analysis.masses(sorts[0].parts[0])]
+        if call.data[0].name.startswith("same_law"):
+            return reference_chance.have_one_law(masses, self._labels(sorts[0], *elements))
+        first, second, *given = map(self._labels, sorts, elements)
+        return reference_chance.are_independent(masses, first, second, given[0] if given else [0] * len(masses))
 
     def _some(self, cases: Iterable[tuple[Any, bool]]) -> bool:
         """Whether some case has the wanted truth value. One without a value is false."""
@@ -130,8 +175,8 @@ class Reference:
         return False
 
     def _compare(self, op: str, sort: Sort, a: Any, b: Any) -> bool:
-        if sort == VEC or sort.kind == "product":
-            sorts = sort.parts or [REAL] * self.dimension
+        if sort in (VEC, MAT) or sort.kind == "product":
+            sorts = sort.parts or [VEC if sort == MAT else REAL] * self.dimension
             return all(self._compare(op, *each) for each in zip(sorts, a, b, strict=True))
         if sort.kind == "function":
             return all(self._compare(op, sort.parts[1], a(x), b(x)) for x in self._points(sort.parts[0]))
@@ -165,9 +210,7 @@ class Reference:
         if op in ("forall", "exists"):
             return self._some((lambda x=x: f(x), op == "exists") for x in self._points(source)) == (op == "exists")
         if op in ("sup", "inf"):
-            if not analysis.masses(source):
-                raise Inconclusive
-            values = [f(x) for x in self._points(source) if rest[0](x)]
+            values = [f(x) for x in self._members(source, rest[0])]
             return max(values, default=-mp.inf) if op == "sup" else min(values, default=mp.inf)
         if op in ("integ", "has_integ"):
             if not analysis.masses(source):
@@ -176,9 +219,14 @@ class Reference:
             if op == "has_integ" or (value is None and self.junk is None):
                 return value is not None if op == "has_integ" else self._outside()
             return mp.inf if value is None else value
+        if op == "prod":
+            return reduce(lambda x, y: x * y, self._terms(f, *rest), mp.one)
         if op.startswith("sum") and (all(map(mp.isfinite, rest)) or rest[1] < rest[0]):
             return True if op == "summable" else self._finite_sum(op, f, target, *rest)
         self._estimate()
+        if op == "derivative":
+            slope = mp.diff(f, *rest)
+            return slope if analysis.has_derivative(mp, f, rest[0], slope) else self._outside()
         if op == "has_derivative":
             return analysis.has_derivative(mp, f, *rest)
         if op.startswith("limit"):
@@ -188,7 +236,16 @@ class Reference:
             return value is not None
         return value if value is not None else mp.inf if op.endswith("_ext") else self._outside()
 
-    def _finite_sum(self, op: str, f: Any, sort: Sort, low: Any, high: Any) -> Any:
+    def _members(self, sort: Sort, condition: Any) -> list[Any]:
+        """Of a finite space, or of a set of integers that seems to have only small ones."""
+        if analysis.masses(sort):
+            return list(filter(condition, self._points(sort)))
+        if sort != INT or any(condition(self.mp.mpf(sign * k)) for k in (13, 14, 100, 10**6) for sign in (1, -1)):
+            raise Inconclusive
+        self.estimated = True
+        return list(filter(condition, map(self.mp.mpf, range(-12, 13))))
+
+    def _terms(self, f: Any, low: Any, high: Any) -> list[Any]:
         if self.junk is None and any(self.mp.isfinite(end) and self._whole(end) is None for end in (low, high)):
             raise NoValue
         if high - low > self.work:
@@ -196,9 +253,13 @@ class Reference:
         indices = (
             range(int(self._operation("ceil", low)), int(self._operation("floor", high)) + 1) if low <= high else ()
         )
-        terms = [f(self.mp.mpf(k)) for k in indices]
-        if sort == VEC:
-            return tuple(self._sum([term[k] for term in terms]) for k in range(self.dimension))
+        return [f(self.mp.mpf(k)) for k in indices]
+
+    def _finite_sum(self, op: str, f: Any, sort: Sort, low: Any, high: Any) -> Any:
+        terms = self._terms(f, low, high)
+        if sort in (VEC, MAT):
+            origin = (self.mp.zero,) * self.dimension
+            return self._entrywise("add", [origin if sort == VEC else (origin,) * self.dimension, *terms])
         return self._outside() if op == "sum_ext" and min(terms, default=0) < 0 else self._sum(terms)
 
     def _sum(self, terms: list[Any]) -> Any:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from flint import arb, fmpq
 
-from stabproof.provers.numerics.balls import Meter, Number, Point, Score, number, score, size
+from stabproof.provers.numerics.balls import Meter, Number, Point, Score, cost, number, score, size
 from stabproof.provers.numerics.landmarks import Equation, equations, solutions
 from stabproof.provers.numerics.quadrature import Undefined, Unknown, nearest
 from stabproof.terms.build import TRUE, conjuncts
@@ -65,9 +65,10 @@ class Space:
         goal: Term,
         random: Random | None = None,
         held: Term | None = None,
+        dimension: int = 1,
     ) -> None:
         """Given `random`, the order of the variables is shuffled. A `held` variable comes first, and is not moved."""
-        self.held = held
+        self.held, self._dimension = held, dimension
         self.solved: dict[Term, Term] = {}
         constraints = [part for each in constraints for part in conjuncts(each)]
         if not random or random.random() < 0.7:
@@ -77,7 +78,7 @@ class Space:
         order = order if held is None else [held, *order]
         self.axes = [Axis(x) for x in order]
         self.movable = list(enumerate(self.axes))[held is not None :]
-        self.goal, self._cost = score(goal), size(goal) + 10
+        self.goal, self._cost = score(goal), _work(goal) + 10
         self._closed = [score(each) for each in constraints if not each.free]
         rank = {x: place for place, x in enumerate(order)}
         for each in constraints:
@@ -85,7 +86,7 @@ class Space:
                 axis = self.axes[max(rank[x] for x in each.free)]
                 axis.tests.append(score(each))
                 axis.pinned |= each.op == "eq"
-                axis.cost += size(each)
+                axis.cost += _work(each)
         firm = [
             pair for each in constraints for pair in equations(each) if each.op != "and" or pair != each.args[0].args
         ]
@@ -127,12 +128,16 @@ class Space:
             axis.places = [number(each) for each in axis.landmarks]
             axis.cost += size(*axis.landmarks) // 2
 
+    def _start(self, meter: Meter) -> Point:
+        meter.dimension = self._dimension
+        return {None: meter}
+
     def draw(self, random: Random, wildness: float, meter: Meter, setting: fmpq | None = None) -> Sample | None:
         """At wildness 0 the numbers are simple; towards 1 they range over many orders of magnitude.
 
         `setting` is the value of the held variable.
         """
-        at: Point = {None: meter}
+        at = self._start(meter)
         choices: list[Choice] = []
         values: list[arb] = []
         try:
@@ -165,7 +170,7 @@ class Space:
 
     def follow(self, choices: Sequence[Choice], meter: Meter) -> Sample | None:
         """The point that these choices give, if it meets the constraints."""
-        at: Point = {None: meter}
+        at = self._start(meter)
         try:
             meter.spend(self._cost + sum(axis.cost for axis in self.axes) // 2)
             if any(test(at) < 0 for test in self._closed):
@@ -181,8 +186,13 @@ class Space:
     def point(self, sample: Sample, meter: Meter) -> Point:
         """The value of each parameter, the solved ones included."""
         at: Point = {axis.variable.key: value for axis, value in zip(self.axes, sample.values, strict=True)}
-        at[None] = meter
+        at |= self._start(meter)
         return at | {x.key: number(value)(at) for x, value in self.solved.items()}
+
+
+def _work(formula: Term) -> int:
+    """A part that is written out many times is evaluated as often."""
+    return max(size(formula), cost(formula) // 3)
 
 
 def _tried(place: Number, at: Point) -> arb | None:

@@ -11,8 +11,9 @@ from flint import ctx, fmpq
 from stabproof.provers.numerics.balls import TIE, UNDEFINED, Meter
 from stabproof.provers.numerics.descent import descend, exact_values, simplest
 from stabproof.provers.numerics.flattening import Flattener, TooLarge
-from stabproof.provers.numerics.models import Shape, model, shapes
+from stabproof.provers.numerics.models import model
 from stabproof.provers.numerics.sampling import Sample, Space
+from stabproof.provers.numerics.shapes import Shape, is_built_in, shapes
 from stabproof.terms.claims import Claim, Witness
 from stabproof.terms.sorts import SortError
 from stabproof.terms.substitution import operations
@@ -38,11 +39,11 @@ class Search:
 
     def __init__(self, claim: Claim, goal: Term, shape: Shape, held: Term | None = None) -> None:
         """The constraints are the claim's hypotheses. A `held` variable has the value `setting`."""
-        formulas = [*claim.hypotheses, goal]
-        self.model = model(claim.variables, [*formulas, claim.conclusion], shape)
+        self.model = model(claim.variables, [*claim.hypotheses, goal, claim.conclusion], shape)
+        formulas = [*(each for each in claim.hypotheses if not is_built_in(each, shape)), goal]
         self.held = held
         self.setting: fmpq | None = None
-        flatten, family = Flattener(shape.dimension), self.model.family
+        flatten, family = Flattener(shape.dimension, in_tables=bool(shape.size)), self.model.family
         scalar = not family.spaces and all(x == value for x, value in family.values.items())
         *self.constraints, self.goal = (flatten(each if scalar else family.at(each)) for each in formulas)
         self.random = Random(1)
@@ -50,7 +51,9 @@ class Search:
 
     @cached_property
     def space(self) -> Space:
-        return Space(self.model.parameters, self.constraints, self.goal, held=self.held)
+        return Space(
+            self.model.parameters, self.constraints, self.goal, held=self.held, dimension=self.model.family.dimension
+        )
 
     @cached_property
     def operations(self) -> frozenset[str]:
@@ -60,7 +63,9 @@ class Search:
         """Each turn but the first orders the variables anew, and ends with descents from the tightest samples."""
         shuffled = turn > 1 and len(self.model.parameters) > 1
         space = (
-            Space(self.model.parameters, self.constraints, self.goal, self.random, self.held)
+            Space(
+                self.model.parameters, self.constraints, self.goal, self.random, self.held, self.model.family.dimension
+            )
             if shuffled
             else self.space
         )

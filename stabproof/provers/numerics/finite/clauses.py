@@ -7,7 +7,7 @@ the owner is then computed from the clause, or drawn until the clause holds. Wha
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -20,6 +20,7 @@ from stabproof.terms.sorts import INT, REAL, SortError, is_number, within
 from stabproof.terms.substitution import opened, replace, unfolded
 from stabproof.terms.tree import Term, make, var
 
+BINDING = 256
 _MOST_OWNERS = 8
 _KEPT_WHOLE = ("independent", "same_law", "has_density", "is_norm", "discrete", *SHAPES)
 
@@ -185,12 +186,19 @@ class Plan:
         self.variables: dict[bytes, Term] = {}
         self.clauses: dict[tuple[Term, int], list[Clause]] = {}  # by variable and number of arguments
         self.premises: set[Clause] = set()  # those that a model at its edge meets with equality first
+        self.weights: dict[Clause, int] = {}
         self.checks: list[Statement] = []  # to test in each model
         self.positive: set[Term] = set()  # never drawn negative
         self._needs: dict[Term, frozenset[Term]] = {}
         self._defined: set[Term] = set()
         self.knows(*others)
-        parts = [statement for each in hypotheses for statement in statements(each)]
+        self.assume([statement for each in hypotheses for statement in statements(each)])
+
+    def assume(self, parts: Sequence[Statement], near: Collection[Term] | None = None) -> None:
+        """Given `near`, only those that share a variable with these, directly or through one other."""
+        if near is not None:
+            names = set(near).union(*(each.formula.free for each in parts if not each.formula.free.isdisjoint(near)))
+            parts = [each for each in parts if not each.formula.free.isdisjoint(names)]
         gradients = {s.formula.args[1]: s.formula.args[0] for s in parts if class_of(s.formula) == "gradient"}
         for statement in sorted(parts, key=lambda each: each.formula.op != "eq"):
             subject = statement.formula.args[0] if class_of(statement.formula).startswith("smooth") else None
@@ -201,17 +209,26 @@ class Plan:
             for x in term.free:
                 self.variables[x.key] = x
 
-    def add(self, statement: Statement, owner: Term | None = None, is_premise: bool = False) -> bool:
-        """Whether it found an owner."""
+    def add(
+        self,
+        statement: Statement,
+        owner: Term | None = None,
+        *,
+        is_premise: bool = False,
+        tested: bool = True,
+        weight: int = BINDING,
+    ) -> bool:
+        """Whether it found an owner. One of less weight than `BINDING` is met only where that can be done."""
         self.knows(statement.formula, statement.guard)
         options = clauses(statement) if owner is None else filter(None, [clause(statement, owner)])
         chosen = next((each for each in options if self._is_free(each)), None)
-        if chosen is None or not (statement.generic or class_of(statement.formula)):
+        if tested and (chosen is None or not (statement.generic or class_of(statement.formula))):
             self.checks.append(statement)
         if chosen is None:
             return False
         own = self.clauses.setdefault((chosen.variable, len(chosen.patterns)), [])
         own.append(chosen)
+        self.weights[chosen] = max(weight, self.weights.get(chosen, 0))
         own.sort(key=lambda each: len(each.statement.generic))  # a first value goes before the rule for the rest
         self._needs[chosen.owner] = self._needs.get(chosen.owner, frozenset()) | chosen.needs
         if chosen.defines or is_premise:

@@ -10,10 +10,10 @@ from flint import arb, arb_mat, ctx, fmpq
 from stabproof.provers.numerics.arrays import column, diagonal
 from stabproof.provers.numerics.meters import Masses, Meter
 from stabproof.provers.numerics.quadrature import Unknown
+from stabproof.provers.numerics.shapes import INFORMATION
 from stabproof.terms.sorts import BOOL, INT, MAT, OMEGA, VEC, Sort, is_number
 
 BITS = 128
-INFORMATION = "Information"  # the space whose points label the blocks of a σ-algebra
 with ctx.workprec(BITS):
     # Two digits keep a witness readable. Halves and their like are left out, since they make terms agree by chance.
     _SMALL = [arb(fmpq(n, 100)) for n in range(13, 88) if n % 5 and n not in (33, 67)]
@@ -105,7 +105,7 @@ def drawn(regime: Regime, site: Site, sort: Sort, attempt: int, signed: bool, me
     if sort.kind == "function":
         source, target = sort.parts
         return lambda x: drawn(regime, site.at(x, source), target, attempt, signed, meter)
-    if sort.name == INFORMATION:
+    if sort == INFORMATION:
         return _block(regime, site)
     return pick(meter.points(sort), regime.seed, site.variable, site.discrete, salt)[0]
 

@@ -11,14 +11,14 @@ from flint import arb, arb_mat
 from stabproof.provers.numerics.balls import TIE, Bound, compiled, under
 from stabproof.provers.numerics.comparing import equality
 from stabproof.provers.numerics.finite.classes import SHAPES, Shaping
-from stabproof.provers.numerics.finite.clauses import Clause, Plan, class_of
+from stabproof.provers.numerics.finite.clauses import BINDING, Clause, Plan, class_of
 from stabproof.provers.numerics.finite.draws import Regime, Site, Spaces, chance, drawn, pick
 from stabproof.provers.numerics.quadrature import Undefined, Unknown
+from stabproof.provers.numerics.shapes import SET
 from stabproof.terms.build import TRUE
 from stabproof.terms.signature import RELATIONS
 from stabproof.terms.sorts import BOOL, INT, Sort, is_number, within
 from stabproof.terms.tree import Term
-from stabproof.vocabulary.sets import SET
 
 _DEEPEST = 40
 _ATTEMPTS = 8
@@ -139,14 +139,16 @@ class World(dict[Any, Any]):
         best: tuple[int, Any] | None = None
         for value, meets in self._proposals(tests, key, site, sort, shaped):
             self._values[key] = value
-            failures = sum(not self._holds(each) for each in tests if each is not meets)
+            failures = sum(
+                self.plan.weights[each.clause] for each in tests if each is not meets and not self._holds(each)
+            )
             if not failures:
                 return value
             if best is None or failures < best[0] or meets:
                 best = failures, value
             if meets:
                 break
-        self.unmet = True
+        self.unmet |= best is not None and best[0] >= BINDING
         return best and best[1]
 
     def _holds(self, instance: _Instance) -> bool:
@@ -175,7 +177,7 @@ class World(dict[Any, Any]):
         formula = clause.statement.formula
         if formula.op == "eq" or (self.regime.edge and clause in self.plan.premises):
             return True
-        if self.regime.edge < 2 or formula.op != "le":
+        if self.regime.edge < 2 or formula.op != "le" or self.plan.weights[clause] < BINDING:
             return False
         numerals = [side for side in formula.args if not side.free]
         return not numerals or (
