@@ -1,8 +1,8 @@
 """Symbols as their paper prints them, in plain text and in LaTeX.
 
-A variable's name is its own notation, with a numbered hole for each argument: `w_①`, `∇f(①)`, `p(① | ②)`. So any term can
-be printed, with no table beside it. An argument with no hole, such as the outcome, is not shown, and neither is what
-follows `APART` in a name, which only keeps two variables apart.
+A variable's name is its own notation, with a numbered hole for each argument: `w_①`, `∇f(①)`, `p(① | ②)`. So any term
+can be printed, with no table beside it. An argument with no hole, such as the outcome, is not shown, and neither is
+what follows `APART` in a name, which only keeps two variables apart.
 """
 
 from __future__ import annotations
@@ -31,14 +31,12 @@ _ACCENTS = {
 }
 _FONTS = {"cal": "SCRIPT", "scr": "SCRIPT", "frak": "FRAKTUR", "bb": "DOUBLE-STRUCK", "bold": "BOLD", "rm": ""}
 _STYLED = re.compile(rf"(?<![\\A-Za-z])([A-Za-z]+|1)((?:_(?:{'|'.join([*_ACCENTS, *_FONTS])})(?![A-Za-z]))+)")
-_SIGNS = dict(
-    pair.split(":")
-    for pair in """cdot:· dots:… infty:∞ in:∈ notin:∉ ni:∋ subset:⊆ supset:⊇ cup:∪ cap:∩ setminus:∖ emptyset:∅ sum:∑ prod:∏
-    int:∫ iint:∬ oint:∮ bigcup:⋃ bigcap:⋂ nabla:∇ partial:∂ top:⊤ perp:⊥ dagger:† circ:∘ otimes:⊗ oplus:⊕ odot:⊙ sim:∼
-    to:→ leftarrow:← mapsto:↦ forall:∀ exists:∃ neg:¬ wedge:∧ vee:∨ pm:± langle:⟨ rangle:⟩ lfloor:⌊ rfloor:⌋ lceil:⌈
-    rceil:⌉ lesssim:≲ gtrsim:≳ approx:≈ simeq:≃ asymp:≍ ll:≪ gg:≫ preceq:⪯ succeq:⪰ prec:≺ succ:≻ propto:∝ cong:≅ times:×
-    bullet:• surd:√ implies:⇒ iff:⇔ mid:∣ triangle:△ nleq:≰ |:‖""".split()
-)
+_NAMED_SIGNS = """cdot:· dots:… infty:∞ in:∈ notin:∉ ni:∋ subset:⊆ supset:⊇ cup:∪ cap:∩ setminus:∖ emptyset:∅ sum:∑
+    prod:∏ int:∫ iint:∬ oint:∮ bigcup:⋃ bigcap:⋂ nabla:∇ partial:∂ top:⊤ perp:⊥ dagger:† circ:∘ otimes:⊗ oplus:⊕ odot:⊙
+    sim:∼ to:→ leftarrow:← mapsto:↦ forall:∀ exists:∃ neg:¬ wedge:∧ vee:∨ pm:± langle:⟨ rangle:⟩ lfloor:⌊ rfloor:⌋
+    lceil:⌈ rceil:⌉ lesssim:≲ gtrsim:≳ approx:≈ simeq:≃ asymp:≍ ll:≪ gg:≫ preceq:⪯ succeq:⪰ prec:≺ succ:≻ propto:∝
+    cong:≅ times:× bullet:• surd:√ implies:⇒ iff:⇔ mid:∣ triangle:△ nleq:≰ ast:∗ |:‖"""
+_SIGNS = dict(pair.split(":") for pair in _NAMED_SIGNS.split())
 _GREEK_FORMS = {"epsilon": "ϵ", "varepsilon": "ε", "phi": "ϕ", "varphi": "φ", "vartheta": "ϑ", "varrho": "ϱ"}
 _GREEK_FORMS |= {"varsigma": "ς", "varpi": "ϖ", "varkappa": "ϰ", "ell": "ℓ", "lambda": "λ", "Lambda": "Λ"}
 _LETTERS = {
@@ -49,7 +47,7 @@ _LETTERS = {
 }
 _COMMANDS = {sign: "\\" + name for name, sign in (_SIGNS | _LETTERS).items()}
 _COMMANDS |= {"⊆": r"\subseteq", "⊇": r"\supseteq", "<=": r"\le", ">=": r"\ge", "!=": r"\ne", "\\": r"\backslash"}
-_COMMANDS |= {sign: "\\" + sign for sign in "#$%&{}_"} | {"^": r"\wedge", "~": r"\sim"}
+_COMMANDS |= {sign: "\\" + sign for sign in "#$%&{}_"} | {"^": r"\wedge", "~": "~"}
 _LATEX_FONTS = {
     "SCRIPT": "mathcal",
     "FRAKTUR": "mathfrak",
