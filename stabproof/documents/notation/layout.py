@@ -74,6 +74,9 @@ class _Layout:
     def _num(self, node: Node) -> _Printed:
         return node.text, ATOM
 
+    def _size(self, node: Node) -> _Printed:
+        return self.shown(node.text.partition(" ")[0] + "(①)", node.args), ATOM
+
     def _const(self, _: Node) -> _Printed:
         return self.fill("∞"), ATOM
 

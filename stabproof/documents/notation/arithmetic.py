@@ -1,0 +1,173 @@
+"""Numerals, sums, products, quotients, powers and the standard functions, of numbers and of arrays."""
+
+from __future__ import annotations
+
+from decimal import Decimal
+from fractions import Fraction
+
+from stabproof.documents.formulas.nodes import CROSS, Node, family_of, stem_of
+from stabproof.documents.notation import matrices
+from stabproof.documents.notation.names import name_text
+from stabproof.documents.notation.reader import Driver, Misfit, Row, Scope, Value, column, finite
+from stabproof.documents.notation.shapes import ARRAYS, MATRIX, VECTOR, form_of
+from stabproof.documents.notation.symbols import symbol_value
+from stabproof.documents.notation.words import SCALARS, is_capital, meaning_of
+from stabproof.terms import build
+from stabproof.terms.build import EULER, ONE, OO, TRUE, ZERO, ite, product_of, total
+from stabproof.terms.sorts import MAT, VEC, is_number
+from stabproof.terms.tree import Term, make, num
+from stabproof.vocabulary.sets import sign
+
+
+def is_scalar(value: Value) -> bool:
+    return isinstance(value, Term) and is_number(value.sort)
+
+
+def numeral(driver: Driver, node: Node, scope: Scope) -> Term:
+    if node.op == "const":
+        return OO
+    return num(Fraction(Decimal(node.text)), node.text if "." in node.text[1:] else None)
+
+
+def _like(value: Value, term: Term) -> Value:
+    return Row(term) if isinstance(value, Row) else term
+
+
+def added(driver: Driver, node: Node, scope: Scope) -> Value:
+    values = [driver.value(arg, scope) for arg in node.args]
+    if len(values) == 1:
+        return values[0]
+    values = [value for value in values if value != ZERO] if not all(map(is_scalar, values)) else values
+    if len({isinstance(value, Row) for value in values}) > 1:
+        raise Misfit("it adds a row and something else")
+    return _like(values[0], matrices.sized(driver, node, total(map(column, values)), scope))
+
+
+def negated(driver: Driver, node: Node, scope: Scope) -> Value:
+    value = driver.value(node.args[0], scope)
+    return _like(value, -column(value))
+
+
+def multiplied(driver: Driver, node: Node, scope: Scope) -> Value:
+    values = [driver.value(arg, scope) for arg in node.args]
+    arrays = [value for value in values if not is_scalar(value)]
+    if not arrays:
+        _check_order(driver, node)
+        return product_of(map(column, values))
+    if node.text == CROSS and len(arrays) > 1 and all(column(value).sort == VEC for value in arrays):
+        raise Misfit("cross products are not read")
+    numbers = [finite(column(value)) for value in values if is_scalar(value)]
+    result = matrices.product(driver, arrays)
+    return _like(result, product_of([*numbers, column(result)]))
+
+
+def _check_order(driver: Driver, node: Node) -> None:
+    """Two capitals of which nothing tells the shape may be matrices, and so may not commute."""
+    if not driver.setting.sorts.has_matrices:
+        return
+    bases = (arg.args[0] if arg.op == "pow" else arg for arg in node.args)
+    doubtful = {base: None for base in bases if base.op == "sym" and is_capital(base) and not driver.shapes.of(base)}
+    names = [name_text(base.text) for base in doubtful if stem_of(base.text) not in SCALARS]
+    if len(names) > 1:
+        driver.require(f"{' and '.join(names)} are numbers", "guess")
+
+
+def divided(driver: Driver, node: Node, scope: Scope) -> Value:
+    top, below = driver.value(node.args[0], scope), driver.number(node.args[1], scope)
+    return _like(top, column(top) / (below if is_scalar(top) else finite(below)))
+
+
+def iterate(driver: Driver, node: Node, scope: Scope) -> Value | None:
+    """`x^{k+1}`, where the superscript is an index."""
+    base, above = node.args
+    if base.op != "sym" or (scope.get(base.text) is not None and not base.args):
+        return None
+    habits, shape = driver.setting.habits, driver.shapes.of(base)
+    if above.text == "T" and above.op == "sym" and not (shape == VECTOR and _is_last_iterate(driver, node)):
+        return None
+    is_listed = base.text in habits.iterates or (base.args and driver.shapes.of(base._replace(args=())) == VECTOR)
+    if shape == VECTOR:
+        if above.op == "neg" or above.op == "div" or (above.text == "2" and not is_listed):
+            return None
+    elif not is_listed or above.op in ("num", "neg", "div") or (base.args and not _is_a_count(driver, above)):
+        return None
+    elif base.text not in habits.iterates:
+        driver.doubt(f"the superscript of {name_text(base.text)} was read as an index")
+    indexed = Node("sym", (*base.args, above), base.text + "_up")
+    driver.shapes.table.setdefault(form_of(indexed), shape)
+    driver.shapes.forget()
+    return symbol_value(driver, indexed, scope)
+
+
+def _is_a_count(driver: Driver, above: Node) -> bool:
+    first = above.args[0] if above.op == "add" else above
+    return first.op == "sym" and first.text in driver.setting.habits.counters - {"n", "m"}
+
+
+def _is_last_iterate(driver: Driver, node: Node) -> bool:
+    """`x^T` is no transpose where the step has `x^t` or `x^0` too, and no factor follows it."""
+    nodes, base = driver.setting.own.nodes, node.args[0]
+    if any(part.op == "mul" and (node in part.args[:-1] or base in part.args and node in part.args) for part in nodes):
+        return False
+    others = (part for part in nodes if part.op == "pow" and part.args[0] == base and part != node)
+    return base.text in driver.setting.habits.iterates or any(others)
+
+
+def raised(driver: Driver, node: Node, scope: Scope) -> Value:
+    base, exponent = node.args
+    value = driver.value(base, scope)
+    if not is_scalar(value):
+        return matrices.power(driver, node, value, scope)
+    if base.op == "sym" and base.text in driver.setting.habits.numbered and scope.get(base.text) is None:
+        driver.require(f"the superscripts of {name_text(base.text)} are powers", "guess")
+    elif base.op == "sym" and base.args and _is_a_count(driver, exponent) and stem_of(base.text) not in SCALARS:
+        driver.doubt(f"the superscript of {name_text(base.text)} was read as a power")
+    power = driver.number(exponent, scope)
+    return build.exp(power) if value == EULER else column(value) ** power
+
+
+def standard(driver: Driver, node: Node, scope: Scope) -> Term:
+    terms = [driver.number(arg, scope) for arg in node.args] if node.text != "sqrt" else []
+    if node.text == "sqrt":
+        radicand = driver.value(node.args[0], scope)
+        if isinstance(radicand, Term) and radicand.sort == MAT:
+            return matrices.matrix_sqrt(radicand)
+        terms = [driver.number(node.args[0], scope)]
+    if node.text == "log" and "other logarithm" in driver.conventions and not _is_natural(node):
+        driver.require("log is the natural logarithm")
+        driver.doubt("the base of its logarithms is not certain")
+    return make(node.text, *(map(finite, terms) if node.text == "binomial" else terms))
+
+
+def _is_natural(logarithm: Node) -> bool:
+    """`\\ln` is, and a logarithm with a base is a quotient of two that nobody typed."""
+    return logarithm.span is None or logarithm.span.text.lstrip("\\").startswith("ln")
+
+
+def signum(driver: Driver, node: Node, scope: Scope) -> Term | None:
+    if meaning_of(node) != "sign" or len(node.args) != 2 or not is_usual(driver, node):
+        return None
+    if driver.shapes.of(node.args[1]) in ARRAYS:
+        return None
+    driver.require("the sign of 0 is 0")
+    return sign(finite(driver.number(node.args[1], scope)))
+
+
+def is_usual(driver: Driver, call: Node) -> bool:
+    """Whether a name keeps its usual meaning, since the paper gives it no other."""
+    return driver.setting.solved(family_of(call.args[0])).sources is None
+
+
+def by_cases(driver: Driver, node: Node, scope: Scope) -> Term:
+    tests = [driver.formula(test, scope) for test in node.args[::2]]
+    values = [driver.argument(value, scope) for value in node.args[1::2]]
+    shaped = next((value for value in values if not is_scalar(value)), ZERO)
+    values = [matrices.zero_like(value, shaped) for value in values]
+    result = values[-1] if tests[-1] == TRUE else build.provided(values[-1], tests[-1])
+    for test, value in zip(tests[-2::-1], values[-2::-1], strict=True):
+        result = ite(test, value, result)
+    return result
+
+
+def indicated(driver: Driver, node: Node, scope: Scope) -> Term:
+    return ite(driver.formula(node.args[0], scope), ONE, ZERO)

@@ -1,0 +1,221 @@
+"""Integrals, derivatives, gradients, limits and orders of growth."""
+
+from __future__ import annotations
+
+from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, stem_of, symbol
+from stabproof.documents.notation import library
+from stabproof.documents.notation.layout import node_text
+from stabproof.documents.notation.names import APART, name_text
+from stabproof.documents.notation.ranges import bind
+from stabproof.documents.notation.reader import Driver, Misfit, Scope, Value, column, finite, head_of
+from stabproof.documents.notation.setting import contents
+from stabproof.documents.notation.shapes import NUMBER, VECTOR
+from stabproof.documents.notation.sorts import conjuncts
+from stabproof.documents.notation.symbols import SORTS, spelt, variable_at
+from stabproof.terms.build import OO, TRUE, all_of, basis, eq, forall, integ, ranged
+from stabproof.terms.sorts import INT, MAT, REAL, VEC, Sort, is_number, space
+from stabproof.terms.substitution import variables
+from stabproof.terms.tree import Term, lam, make, var
+from stabproof.vocabulary import calculus as words
+from stabproof.vocabulary.sets import set_of
+
+_BOUNDS = {"O": words.big_o, "Omega": words.big_omega, "Theta": words.big_theta}
+
+
+def integral(driver: Driver, node: Node, scope: Scope) -> Term:
+    variable, inner = bind(scope, node.args[0], REAL)
+    limits = [driver.number(limit, scope) for limit in node.args[2:]]
+    body = driver.argument(node.args[1], inner)
+    if is_number(body.sort):
+        return ranged("integral", body, variable, *limits)
+    return driver.applied("∫_②^③ ①", [lam(variable, body), *limits], body.sort, opaque=True)
+
+
+def against(driver: Driver, node: Node, scope: Scope) -> Term | None:
+    """An integral over a set, or against a measure, is one over an unknown space."""
+    if node.text != "integral":
+        return None
+    name, body, within = node.args
+    outer = scope._replace(bound=tuple(pair for pair in scope.bound if pair[0] != name.text))
+    label, given = spelt(driver, within, outer._replace(outcomes=()))
+    point = scope.fresh(name_text(name.text), space(f"∫{label}"))
+    sort = SORTS[VECTOR] if driver.shapes.of(name) == VECTOR else REAL
+    member = driver.applied(f"{APART}point of {label}", [*given, point], sort, opaque=True)
+    value = driver.argument(body, scope.binding(name.text, member))
+    if given or not is_number(value.sort):  # its measure changes with a bound variable
+        shown = f"∫_{{{label.partition(APART)[0]}}} {'①②③④⑤⑥⑦⑧⑨⑩'[min(len(given), 9)]}"
+        return driver.applied(shown, [*given, lam(point, value)], REAL if value.sort == INT else value.sort, opaque=True)
+    return finite(integ(point, value))
+
+
+def function_of(driver: Driver, head: Node, sort: Sort, scope: Scope) -> Term:
+    """A named function of one number, vector or matrix."""
+    point = scope.fresh("x", sort)
+    value = VEC if head.text.startswith("grad_") else REAL
+    return set_of(point, variable_at(driver, Node("call", (head, symbol("x"))), scope, value, [point]))
+
+
+def gradient(driver: Driver, node: Node, scope: Scope) -> Term | None:
+    """`∇f(x)` is a function of its own, which an axiom ties to f."""
+    head = node.args[0]
+    if not head.text.startswith("grad_") or len(node.args) != 2:
+        return None
+    name, point = head.text.removeprefix("grad_"), node.args[1]
+    if name.startswith("[") and point.op == "sym" and name.startswith(f"[{point.text}]"):
+        name = name.partition("]")[2]
+    plain = head._replace(text=name)
+    if name.startswith("[") or driver.shapes.of(Node("call", (plain, point))) > NUMBER:
+        return None
+    at = column(driver.value(point, scope))
+    if at.sort == MAT and driver.setting.solved(family_of(plain)).sources is not None:
+        return words.MATRIX_GRADIENT(function_of(driver, plain, MAT, scope), at)
+    if at.sort != VEC:
+        return None
+    slope = function_of(driver, head._replace(text="grad_" + name), VEC, scope)
+    if any(_applies(part, plain) for tree in driver.setting.trees for part in contents(tree).nodes):
+        driver.axiom(library.definition("gradient")(function_of(driver, plain, VEC, scope), slope), scope)
+    return slope(at)
+
+
+def _applies(node: Node, head: Node) -> bool:
+    return node.op == "sym" and family_of(node) == family_of(head)
+
+
+def primed(driver: Driver, node: Node, scope: Scope) -> Term | None:
+    """`f'(x)` is a derivative if the step defines f, and says nothing of f'."""
+    head = node.args[0]
+    plain = head._replace(text=head.text.rstrip("'"))
+    if plain == head or len(node.args) != 2 or driver.shapes.of(node.args[1]) > NUMBER or driver.shapes.of(node) > NUMBER:
+        return None
+    own = driver.setting.symbols.get(family_of(head))
+    if (own and own.introduced) or driver.setting.solved(family_of(plain)).sources is None:
+        return None
+    if not driver.grants(f"{node_text(head)} is the derivative of {node_text(plain)}"):
+        return None
+    function = function_of(driver, plain, REAL, scope)
+    for _ in range(len(head.text) - len(plain.text)):
+        point = scope.fresh("x", REAL)
+        function = lam(point, make("derivative", function, point))
+    return function(driver.argument(node.args[1], scope))
+
+
+def derivative(driver: Driver, node: Node, scope: Scope) -> Term | None:
+    """Of a body that shows its variable. What doesn't show it, and isn't defined from it, is taken as constant."""
+    body, *names = node.args
+    name = names[-1]
+    whole = name._replace(args=name.args[:-1])
+    is_partial = bool(name.args) and driver.shapes.of(whole) == VECTOR and driver.shapes.of(name) <= NUMBER
+    moved = whole if is_partial else name
+    if moved.args or not _shows(body, moved) or not _others_stay(driver, body, moved):
+        return None
+    inside = Node("derivative", (body, *names[:-1]), node.text) if len(names) > 1 else body
+    at = driver.argument(moved, scope)
+    variable, inner = bind(scope, moved, REAL if at.sort == INT else at.sort)
+    if node.text == "∇" and at.sort in (VEC, MAT):
+        return (words.hessian if len(names) > 1 else words.gradient)(variable, finite(driver.number(body, inner)), at)
+    value = driver.argument(inside, inner)
+    if not is_number(value.sort) or at.sort == INT or (at.sort != REAL and not is_partial):
+        return None
+    if is_partial:
+        step = inner.fresh("s", REAL)
+        return words.derivative(step, lam(variable, value)(at + step * basis(driver.of_sort(name.args[-1], scope, INT))), 0)
+    return words.derivative(variable, value, at)
+
+
+def _shows(body: Node, variable: Node) -> bool:
+    return any(part.text == variable.text for part in free_symbols(body))
+
+
+def _others_stay(driver: Driver, body: Node, variable: Node) -> bool:
+    habits, setting = driver.setting.habits, driver.setting
+    for part in dict.fromkeys(free_symbols(body)):
+        is_head = any(node.op == "call" and node.args[0] == part for node in contents(body).nodes)
+        if part.text == variable.text or is_head or _shows(part, variable) or part.text in ("e", "pi"):
+            continue
+        if part.text + "_" in habits.continuous or (variable.text == "t" and stem_of(part.text) in ("x", "y", "u", "X")):
+            return False
+        own = setting.symbols.get(family_of(part))
+        if not (own and own.introduced) and not driver.grants(f"{node_text(part)} does not depend on {node_text(variable)}"):
+            return False
+    return True
+
+
+def limit(driver: Driver, node: Node, scope: Scope) -> Term:
+    """A limit is some function of the sequence or the curve whose limit it is."""
+    sort = INT if node.args[0].text in set(driver.setting.whole_in(node.args[1])) else REAL
+    variable, inner = bind(scope, node.args[0], sort)
+    body, point = driver.argument(node.args[1], inner), driver.number(node.args[2], scope)
+    driver.doubt("what moves in its limit may not be written")
+    name = f"{node.text}_{{→②}} ①"
+    return driver.applied(name, [lam(variable, body), point], REAL if body.sort == INT else body.sort, opaque=True)
+
+
+def limit_equation(driver: Driver, node: Node, scope: Scope) -> Term | None:
+    """`lim a = b`, as the step itself. For a sequence that claims more, so no fact is read so."""
+    left, right = node.args
+    if node is not driver.setting.goal or node.text != "=" or (left.op, left.text) != ("limit", "lim"):
+        return None
+    name, body, point = left.args
+    if name.text in set(driver.setting.whole_in(body)) or not _shows(body, name) or right.op == "limit":
+        return None
+    if driver.shapes.of(body) > NUMBER or not _others_stay(driver, body, name):
+        return None
+    variable, inner = bind(scope, name, REAL)
+    curve = lam(variable, finite(driver.number(body, inner)))
+    at, value = driver.number(point, scope), driver.number(right, scope)
+    driver.doubt("its limit was read as one over the reals")
+    sides = ["limit_left"] if at == OO else ["limit_right"] if at == -OO else ["limit_left", "limit_right"]
+    return all_of(*(make(side, curve, at, value) for side in sides))
+
+
+def order_of_growth(driver: Driver, node: Node, scope: Scope) -> Term | None:
+    """`a ≲ b` and `a = O(b)`, as the step itself: one constant serves for all values of its symbols."""
+    left, right = node.args
+    letter = right.text.partition(" ")[0].removesuffix("_cal").removesuffix("_rm") if right.op == "order" else ""
+    is_order = letter in _BOUNDS and node.text in ("=", "<=" if letter == "O" else ">=")
+    if node.text not in (r"\lesssim", r"\gtrsim") and not is_order:
+        return None
+    if node is not driver.setting.goal or any(part.op == "order" for part in contents(left).nodes):
+        return None if is_order else _with_some_constant(driver, node, scope)
+    small, large = driver.number(left, scope), driver.number(right.args[0] if is_order else right, scope)
+    known = [driver.formula(part, scope) for part in _conditions(driver)]
+    free = variables(small, large, *known)
+    driver.doubt("its hidden constant may depend on some of its symbols")
+    where = all_of(*known)
+    if not is_order:
+        return words.lesssim(*((small, large) if node.text == r"\lesssim" else (large, small)), free, where)
+    growing = [name for name in variables(large) if name.data in driver.setting.habits.counters | {"T"}]
+    if not growing:
+        return None
+    claim = _BOUNDS[letter](small, large, growing, where)
+    return _uniformly(claim, [name for name in free if name not in growing])
+
+
+def _uniformly(claim: Term, others: list[Term]) -> Term:
+    """The claim with these bound inside its `exists`es too."""
+    if not others:
+        return claim
+    if claim.op == "and":
+        return all_of(*(_uniformly(part, others) if part.free & set(others) else part for part in claim.args))
+    if claim.op == "exists":
+        variable = Scope(outcomes=(claim,)).fresh(claim.args[0].hint or "C", REAL)
+        return make("exists", lam(variable, _uniformly(claim.args[0](variable), others)))
+    return forall(others, claim)
+
+
+def _conditions(driver: Driver) -> list[Node]:
+    """The firm facts on the step's symbols alone, which have to go under its quantifier."""
+    found: list[Node] = []
+    for fact, standing, _ in driver.setting.facts:
+        if isinstance(fact.says, Node) and not fact.conditions and not fact.unread and not fact.variables:
+            if standing == "firm" or (standing == "standard" and driver.grants(fact.text)):
+                plain = (part for part in conjuncts(fact.says) if part.op == "rel" and part.text[0] != "\\")
+                found += [part for part in plain if contents(part).free <= driver.setting.own.free]
+    return [part for part in found if all(node.op != "order" for node in contents(part).nodes)]
+
+
+def _with_some_constant(driver: Driver, node: Node, scope: Scope) -> Term:
+    """As a fact it holds with a constant of its own, of which only the sign is known."""
+    small, large = (driver.number(side, scope) for side in (node.args if node.text == r"\lesssim" else node.args[::-1]))
+    constant = driver.applied("C", [value for _, value in scope.bound], REAL, node, opaque=True)
+    return all_of(constant > 0, small <= constant * large)

@@ -1,0 +1,100 @@
+"""Which symbols of a step are random.
+
+A symbol is random unless it is known not to be. The generous reading also takes for constant what authors nearly always
+mean to be: a parameter, a named function, and what the step lets stand outside its expectations.
+"""
+
+from __future__ import annotations
+
+import re
+from typing import Literal
+
+from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, number, stem_of
+from stabproof.documents.notation.setting import Setting, contents
+from stabproof.documents.notation.sorts import is_average
+from stabproof.documents.notation.words import PARAMETERS, STEP_SIZES
+
+Fixity = Literal["fixed", "standard", "random"]
+_FUNCTIONS = frozenset("f h F ell phi varphi psi Phi Psi L R".split())
+_NOISES = frozenset("X Y Z xi zeta".split())
+
+
+class Chance:
+    def __init__(self, setting: Setting) -> None:
+        self.setting = setting
+        self.averages = [node for node in setting.own.nodes if is_average(node)]
+        self._outside = _families(_outside_averages(setting.goal))
+        self._heads = {
+            family_of(node.args[0]) for tree in setting.trees for node in contents(tree).nodes if node.op == "call"
+        }
+        self._known: dict[str, Fixity] = {}
+        self._forced: set[str] = set()
+        for node in (node for tree in setting.trees for node in contents(tree).nodes if is_average(node)):
+            self._find_something_random(node)
+        self._known.clear()
+
+    def _find_something_random(self, average: Node) -> None:
+        """Nobody takes the mean of a constant."""
+        body = average.args[1] if average.op == "call" else average.args[0]
+        while body.op in ("given", "drawn"):
+            if body.op == "drawn" and body.args[0] in free_symbols(body.args[1]):
+                return
+            body = body.args[body.op == "drawn"]
+        names = {name for name in _families(body) if self.of(name) != "fixed"}
+        if all(self.of(name) == "standard" and name not in self._forced for name in names):
+            others = {name for name in names if not self._is_a_parameter(name)} or names
+            others = (others - self._heads) or others
+            self._forced |= (others - self._outside) or others
+
+    def of(self, family: str) -> Fixity:
+        if family not in self._known:
+            self._known[family] = "standard"  # a definition may lead back to it
+            self._known[family] = self._of(family)
+        return self._known[family]
+
+    def _of(self, family: str) -> Fixity:
+        setting = self.setting
+        plain = re.sub(r"^(grad|hessian)_(\[.*\])?", "", family)
+        solved = setting.solved(plain)
+        if "constant" in setting.words(plain) and "random" not in solved.words:
+            return "fixed"
+        if solved.is_random or family in self._forced or "random" in setting.words(plain):
+            return "random"
+        if solved.sources is not None:
+            sources = set(map(self.of, solved.sources))
+            if "random" in sources or not plain.endswith("_"):
+                return "random" if "random" in sources else "standard" if "standard" in sources else "fixed"
+        if family in setting.integers and family in setting.habits.counters:
+            return "fixed" if family.islower() or family in self._outside else "standard"
+        if self._is_a_parameter(plain) or self._is_a_function(plain, family in self._heads):
+            return "standard"
+        is_noise = stem_of(plain) in _NOISES or plain in setting.habits.random
+        return "standard" if family in self._outside and not is_noise else "random"
+
+    def _is_a_parameter(self, family: str) -> bool:
+        if "_hat" in family or "_tilde" in family or family in self._heads:
+            return False
+        if "_star" in family or stem_of(family) in ("e", "pi"):
+            return not family.endswith("_")
+        return stem_of(family) in (STEP_SIZES if family.endswith("_") else PARAMETERS)
+
+    def _is_a_function(self, family: str, is_applied: bool) -> bool:
+        if "_hat" in family or "_tilde" in family:
+            return False
+        said = not self.setting.words(family).isdisjoint(("function", "convex", "smooth", "lipschitz"))
+        if family.endswith("_"):  # `f_i` is one of a fixed list, but `f_t` may be drawn afresh at each time
+            indices = {
+                part.text for node in self.setting.own.nodes if family_of(node) == family for part in node.args
+            }
+            return is_applied and stem_of(family) in _FUNCTIONS and indices <= {"i", "j"}
+        return said or (is_applied and stem_of(family) in _FUNCTIONS)
+
+
+def _families(node: Node) -> set[str]:
+    return set(map(family_of, free_symbols(node)))
+
+
+def _outside_averages(node: Node) -> Node:
+    if is_average(node):
+        return number(0)
+    return node._replace(args=tuple(map(_outside_averages, node.args))) if node.args else node

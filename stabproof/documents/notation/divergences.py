@@ -1,0 +1,148 @@
+"""Distributions, their divergences, entropy and mutual information."""
+
+from __future__ import annotations
+
+from stabproof.documents.formulas.nodes import Node, family_of
+from stabproof.documents.notation.layout import node_text
+from stabproof.documents.notation.reader import Driver, Misfit, Scope, column, finite, head_of
+from stabproof.documents.notation.setting import contents
+from stabproof.documents.notation.shapes import DISTRIBUTION, MATRIX, NUMBER, UNKNOWN, VECTOR
+from stabproof.documents.notation.symbols import SORTS, variable_at
+from stabproof.documents.notation.words import is_gaussian, is_information, meaning_of
+from stabproof.terms import vocabulary
+from stabproof.terms.build import ORIGIN, ZERO, integ
+from stabproof.terms.sorts import MAT, REAL, SPACE, function, is_number
+from stabproof.terms.tree import Term
+from stabproof.terms.vocabulary import OUTCOME, TOTAL_PROBABILITY
+from stabproof.vocabulary import information, probability
+
+_DENSITY = SORTS[DISTRIBUTION]
+
+
+def gaussian(driver: Driver, node: Node, scope: Scope) -> Term | None:
+    is_law = node.args[0].text != "N" or any(_is_a_law_in(part, node) for part in driver.setting.own.nodes)
+    if not is_gaussian(node) or not (is_law or driver.shapes.of(node) == DISTRIBUTION):
+        return None
+    mean, spread = (driver.argument(arg, scope) for arg in node.args[1:])
+    if spread.sort == MAT and driver.sizes.is_padded:
+        return None
+    return information.gaussian(ORIGIN if spread.sort == MAT and mean == ZERO else mean, spread)
+
+
+def _is_a_law_in(parent: Node, node: Node) -> bool:
+    return node in parent.args[1:] and (parent.text in (r"\sim", "‖") or meaning_of(parent) in ("kl", "tv"))
+
+
+def _densities(driver: Driver, nodes: tuple[Node, ...], scope: Scope) -> list[Term]:
+    laws = [column(driver.value(node, scope)) for node in nodes]
+    if laws[0].sort != laws[1].sort or laws[0].sort.kind != "function" or laws[0].sort.parts[1] != REAL:
+        raise Misfit("a divergence is taken between what are no distributions")
+    return laws
+
+
+def _are_positive(driver: Driver, nodes: tuple[Node, ...]) -> bool:
+    """The library knows most about positive densities. A weak inequality between divergences extends to the rest."""
+    doubtful = [node for node in nodes if not is_gaussian(node) and "positive" not in driver.setting.words(family_of(node))]
+    if not doubtful:
+        return True
+    names = " and ".join(map(node_text, doubtful))
+    return driver.setting.goal.text in ("<=", ">=", "=") and driver.grants(f"the densities of {names} are positive")
+
+
+def divergence(driver: Driver, node: Node, scope: Scope) -> Term | None:
+    meaning, laws = meaning_of(node), node.args[1:]
+    if meaning not in ("kl", "tv") or len(laws) != 2:
+        return None
+    if {driver.shapes.of(law) for law in laws} - {DISTRIBUTION, UNKNOWN}:
+        return _unknown(driver, node, scope)
+    if meaning == "kl" and "other logarithm" in driver.conventions:
+        driver.require("KL is in nats")
+        driver.doubt("the base of its logarithms is not certain")
+    first, second = _densities(driver, laws, scope)
+    for law, term in zip(laws, (first, second), strict=True):
+        if not is_gaussian(law) and _has_other_uses(driver, law):
+            driver.obscure(head_of(term))
+    if _are_positive(driver, laws):
+        return (vocabulary.KL if meaning == "kl" else vocabulary.TV)(first, second)
+    return (information.relative_entropy if meaning == "kl" else information.total_variation)(first, second)
+
+
+def _has_other_uses(driver: Driver, law: Node) -> bool:
+    """Whether the step also has its weights, such as `p_i` or `P(A)`, which are not tied to its density."""
+    name = (law.args[0] if law.op == "call" else law).text
+    nodes = (node for tree in driver.setting.trees for node in contents(tree).nodes)
+    heads = ((node.args[0], node) if node.op == "call" else (node, node) for node in nodes)
+    return law.op != "sym" or any(head.text == name and (node.op == "call" or head.args != law.args) for head, node in heads)
+
+
+def _unknown(driver: Driver, node: Node, scope: Scope) -> Term:
+    """Between numbers or vectors it is some divergence, and so not negative."""
+    if not driver.grants(f"{node_text(node.args[0])} is finite"):
+        raise Misfit("a divergence is taken between what are no distributions")
+    value = variable_at(driver, node, scope, REAL)
+    driver.obscure(head_of(value))
+    driver.axiom(value >= 0, scope)
+    return value
+
+
+def distance(driver: Driver, node: Node, scope: Scope) -> Term | None:
+    """`\\|P - Q\\|_{TV}` and `\\|P - Q\\|_1`."""
+    inside = node.args[0]
+    if node.text not in ("TV", "T V", "1") or inside.op != "add" or len(inside.args) != 2 or inside.args[1].op != "neg":
+        return None
+    laws = inside.args[0], inside.args[1].args[0]
+    if any(driver.shapes.of(law) != DISTRIBUTION for law in laws):
+        return None
+    first, second = _densities(driver, laws, scope)
+    half = (vocabulary.TV if _are_positive(driver, laws) else information.total_variation)(first, second)
+    if node.text != "1":
+        driver.doubt("the total variation norm was read as half the L1 norm")
+    return 2 * half if node.text == "1" else half
+
+
+def weighted_mean(driver: Driver, node: Node, scope: Scope) -> Term | None:
+    """`E_{x ~ P}` as an integral against the density of P, where the step also has a divergence of P."""
+    name, body, law = node.args[0].args
+    is_compared = any(meaning_of(part) in ("kl", "tv") and law in part.args for part in driver.setting.own.nodes)
+    if not is_compared or node.op != "expect" or body.op == "drawn" or name.text in contents(body).operands:
+        return None
+    if driver.shapes.of(name) > NUMBER or driver.shapes.of(law) != DISTRIBUTION or is_gaussian(law):
+        return None
+    if name.text not in contents(body).free or any(name in part.args for part in contents(body).nodes if part.op == "sym"):
+        return None
+    point, density = scope.fresh(node_text(name), SPACE), column(driver.value(law, scope))
+    inner = scope.binding(name.text, point)._replace(outcomes=(*scope.outcomes, point), averaged=True)
+    mean = integ(point, density(point) * finite(driver.number(body, inner)))
+    return finite(mean) if scope.averaged else mean
+
+
+def information_of(driver: Driver, node: Node, scope: Scope) -> Term | None:
+    """`H(X, Y | Z)` and `I(X; Y | Z)`, of random variables."""
+    head, *arguments = node.args
+    gaps = node.text or "," * (len(arguments) - 1)
+    if not is_information(node) or not scope.outcomes or driver.setting.solved(head.text).sources is not None:
+        return None
+    if not all(argument.op == "sym" and driver.shapes.of(argument) != DISTRIBUTION for argument in arguments):
+        return None
+    if head.text[0] == "H" and not all(driver.setting.solved(family_of(each)).is_random for each in arguments):
+        return None
+    groups: list[list[Term]] = [[]]
+    for gap, argument in zip("," + gaps, arguments, strict=True):
+        groups += [[]] * (gap != ",")
+        groups[-1] = [*groups[-1], driver.argument(argument, scope._replace(outcomes=(OUTCOME,)))]
+    driver.axiom(TOTAL_PROBABILITY, scope)
+    driver.require("its random variables are discrete")
+    if "other logarithm" in driver.conventions:
+        driver.require("information is in nats", "guess")
+    parts = [probability.together(*group) for group in groups]
+    return information.entropy(*parts) if head.text[0] == "H" else information.mutual_information(*parts)
+
+
+def law_of(driver: Driver, node: Node, scope: Scope) -> Term | None:
+    """`X ~ P`."""
+    if node.text != r"\sim":
+        return None
+    if not scope.outcomes or not is_gaussian(node.args[1]):
+        raise Misfit("the law is not known")
+    driver.axiom(TOTAL_PROBABILITY, scope)
+    return probability.has_density(driver.argument(node.args[0], scope), driver.argument(node.args[1], scope))

@@ -1,0 +1,172 @@
+"""Expectations, probabilities and variances: plain, conditional, and under a law that is named.
+
+Plain and conditional ones are over the one space of outcomes. Each other kind, such as `E_P` or `E_{x ~ P}`, has a
+space of its own, so that nothing is assumed of how two kinds are related.
+"""
+
+from __future__ import annotations
+
+from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, replaced
+from stabproof.documents.notation import divergences
+from stabproof.documents.notation.layout import node_text
+from stabproof.documents.notation.names import APART, name_text, spelt_text
+from stabproof.documents.notation.reader import Driver, Misfit, Row, Scope, Value, column, finite
+from stabproof.documents.notation.setting import contents
+from stabproof.documents.notation.shapes import ALGEBRA, EVENT, NUMBER, VECTOR
+from stabproof.documents.notation.sorts import is_average
+from stabproof.documents.notation.symbols import SORTS, spelt
+from stabproof.documents.notation.words import meaning_of
+from stabproof.terms.build import all_of, eq, integ
+from stabproof.terms.sorts import BOOL, INT, OMEGA, REAL, is_number, space
+from stabproof.terms.tree import Term, lam
+from stabproof.terms.vocabulary import OUTCOME, PR, TOTAL_PROBABILITY
+from stabproof.vocabulary import probability as words
+
+
+def average(driver: Driver, node: Node, scope: Scope) -> Value:
+    body = node.args[0]
+    if body.op == "drawn":
+        return _drawn(driver, node, scope)
+    conditions: tuple[Node, ...] = ()
+    if body.op == "given":
+        body, conditions = body.args[0], body.args[1:]
+    time = _time(driver, node)
+    if (node.text if time is None else "") != _main_measure(driver):
+        return _apart(driver, node, scope)
+    inner = _inside(driver, scope)
+    events = [part for part in conditions if driver.shapes.of(part) == EVENT]
+    known = [driver.argument(part, inner) for part in conditions if part not in events]
+    known += [_past(driver, time, inner)] if time is not None else []
+    value = driver.formula(body, inner) if node.op == "prob" else driver.value(body, inner)
+    term = column(value)
+    if known and (events or not scope.outcomes):
+        return _apart(driver, node, scope)
+    if events:
+        mean = words.on_event(term, all_of(*(driver.formula(event, inner) for event in events)))
+    else:
+        given = words.together(*known) if known else None
+        mean = words.probability(term, given) if node.op == "prob" else words.expectation(term, given)
+    for part in (*conditions, *filter(None, [time])) if known else ():
+        _grant_known(driver, body, part, known[-1], inner)
+    return Row(mean) if isinstance(value, Row) else finite(mean) if scope.averaged else mean
+
+
+def _inside(driver: Driver, scope: Scope) -> Scope:
+    """The scope under a plain expectation, which averages over all that is random."""
+    driver.axiom(TOTAL_PROBABILITY, scope)
+    if any(OUTCOME in value.free for _, value in scope.bound):
+        raise Misfit("an expectation stands inside another over the same outcomes")
+    return scope._replace(outcomes=(*(part for part in scope.outcomes if part != OUTCOME), OUTCOME), averaged=True)
+
+
+def _time(driver: Driver, node: Node) -> Node | None:
+    """The t of `E_t`, which stands for all that is known by then."""
+    if len(node.args) != 2 or node.args[1].args or driver.shapes.of(node.args[1]) > NUMBER:
+        return None
+    letter, defined = node.args[1], driver.setting.habits.conditioning
+    step = node.text.removeprefix(letter.text)
+    is_a_time = letter.text in ("t", "k") or (letter.text in ("n", "s", "j") and defined is not None)
+    if not is_a_time or step not in ("", " - 1", " + 1") or node.args[0].op == "drawn":
+        return None
+    one = Node("num", (), "1")
+    return Node("add", (letter, one if "+" in step else Node("neg", (one,)))) if step else letter
+
+
+def _past(driver: Driver, time: Node, scope: Scope) -> Term:
+    if defined := driver.setting.habits.conditioning:
+        return driver.argument(replaced(defined[1], defined[0], time), scope)
+    driver.require("an expectation with a time below it is conditional on the past")
+    return driver.applied("past_①", [driver.argument(time, scope), OUTCOME], SORTS[ALGEBRA], whole=1)
+
+
+def _grant_known(driver: Driver, body: Node, condition: Node, given: Term, scope: Scope) -> None:
+    """At time t the iterate x_t is known, if the rule that moves it gives x_{t+1}."""
+    time = condition.args[-1] if driver.shapes.of(condition) == ALGEBRA and condition.args else condition
+    for part in dict.fromkeys(part for tree in driver.setting.trees for part in contents(tree).nodes):
+        if part.op == "sym" and part.args == (time,) and _moves_forward(driver, part):
+            value = column(driver.value(part, scope))
+            if OUTCOME in value.free and driver.grants(f"{node_text(part)} is known at time {node_text(time)}"):
+                driver.axiom(words.measurable(value, given), scope)
+
+
+def _moves_forward(driver: Driver, node: Node) -> bool:
+    own = driver.setting.symbols.get(family_of(node))
+    rules = (fact.says for fact in (own.facts if own else ()) if isinstance(fact.says, Node) and fact.says.op == "rel")
+    moved = (rule.args[0].args[0] for rule in rules if family_of(rule.args[0]) == family_of(node) and "=" in rule.text[:2])
+    steps = {index.args[-1] for index in moved if index.op == "add"}
+    return steps == {Node("num", (), "1")} and driver.shapes.of(node) == VECTOR
+
+
+def _main_measure(driver: Driver) -> str:
+    """The subscript of the step's expectations, if all have the same, and none stands in another."""
+    averages = driver.chance.averages
+    kinds = {node.text if node.op != "call" else "" for node in averages}
+    if len(kinds) != 1 or _time(driver, averages[0]) is not None or not driver.setting.own.free >= _named(averages[0]):
+        return ""
+    is_nested = any(is_average(part) for node in averages for part in contents(node.args[0]).nodes)
+    return "" if is_nested else kinds.pop()
+
+
+def _named(node: Node) -> frozenset[str]:
+    return frozenset(map(family_of, node.args[1:]))
+
+
+def _apart(driver: Driver, node: Node, scope: Scope) -> Value:
+    body = node.args[0]
+    conditions = body.args[1:] if body.op == "given" else ()
+    label = "|".join(filter(None, [spelt_text(node.text), ", ".join(map(node_text, conditions))]))
+    named = {part.text for tree in (*node.args[1:], *conditions) for part in free_symbols(tree)}
+    # A measure that names a bound variable may change with it, and so may whatever is random under it.
+    changes = [value for name, value in scope.bound if name in named]
+    outcome = scope.fresh("ω", space(f"{label}{APART}" if label or not conditions else APART))
+    inner = scope._replace(outcomes=(*changes, *scope.outcomes, outcome), averaged=True)
+    if conditions and not scope.outcomes:  # the outcome that is conditioned on
+        inner = inner._replace(outcomes=(driver.applied(f"{APART}given", [], OMEGA, opaque=True), *inner.outcomes))
+    body = body.args[0] if conditions else body
+    return _mean(driver, node, driver.formula(body, inner) if node.op == "prob" else driver.value(body, inner), outcome, scope)
+
+
+def _mean(driver: Driver, node: Node, value: Value, outcome: Term, scope: Scope) -> Value:
+    driver.axiom(eq(integ(outcome, 1), 1), scope)
+    term = column(value)
+    if term.sort == BOOL:
+        return PR(lam(outcome, term))
+    if is_number(term.sort):
+        return finite(integ(outcome, term)) if scope.averaged else integ(outcome, term)
+    name = f"𝔼_{{{outcome.sort.name.partition(APART)[0]}}}[①]".replace("_{}", "")
+    mean = driver.applied(name, [lam(outcome, term)], term.sort, opaque=True)
+    return Row(mean) if isinstance(value, Row) else mean
+
+
+def _drawn(driver: Driver, node: Node, scope: Scope) -> Value:
+    name, body, law = node.args[0].args
+    if (weighted := divergences.weighted_mean(driver, node, scope)) is not None:
+        return weighted
+    label, given = spelt(driver, law, scope)
+    outcome = scope.fresh(name_text(name.text), space(f"∼{label}"))
+    shape = driver.shapes.of(name)
+    is_an_index = name.text in set(driver.setting.whole_in(body))
+    sort = SORTS[shape] if shape > NUMBER else INT if is_an_index else REAL
+    draw = driver.applied(f"{APART}drawn from {label}", [*given, outcome], sort, opaque=True, whole=len(given))
+    inner = scope.binding(name.text, draw)._replace(outcomes=(*scope.outcomes, *given, outcome), averaged=True)
+    if body.op == "drawn":
+        value = driver.value(node._replace(args=(body,)), inner)
+    else:
+        value = driver.formula(body, inner) if node.op == "prob" else driver.value(body, inner)
+    return _mean(driver, node, value, outcome, scope)
+
+
+def moment(driver: Driver, node: Node, scope: Scope) -> Term | None:
+    """A variance or a covariance."""
+    is_variance = node.text == "variance" or (node.args[0].text.lower() == "var" and node.text == "|")
+    if not (is_variance or (meaning_of(node) == "cov" and not node.text)) or node.args[0].args or len(node.args) > 3:
+        return None
+    if _main_measure(driver) or (node.text == "|" and not scope.outcomes):
+        return None
+    inner = _inside(driver, scope)
+    first, *others = (driver.argument(arg, inner) for arg in node.args[1:])
+    if not is_variance:
+        return words.covariance(first, others[0] if others else first)
+    if others and driver.shapes.of(node.args[2]) == EVENT:
+        return None
+    return words.variance(first, *others) if is_number(first.sort) else None

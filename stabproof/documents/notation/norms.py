@@ -1,0 +1,127 @@
+"""Norms of vectors and matrices, and bars: an absolute value, a length, a determinant or the size of a set."""
+
+from __future__ import annotations
+
+from stabproof.documents.formulas.nodes import Node, stem_of
+from stabproof.documents.notation import divergences, sets
+from stabproof.documents.notation.layout import node_text
+from stabproof.documents.notation.names import HOLES
+from stabproof.documents.notation.reader import Driver, Misfit, Scope, column, finite
+from stabproof.documents.notation.shapes import MATRIX, MATRIX_NORMS, NUMBER, SET, UNKNOWN, form_of
+from stabproof.documents.notation.symbols import spelt
+from stabproof.documents.notation.words import is_capital
+from stabproof.terms import build
+from stabproof.terms.build import ORIGIN, forall
+from stabproof.terms.sorts import MAT, REAL, VEC, function, is_number
+from stabproof.terms.tree import Term, lam, var
+from stabproof.vocabulary import matrices, norms
+
+_DETERMINANTS = ("Sigma", "Lambda", "Omega", "Gamma")
+
+
+def bars(driver: Driver, node: Node, scope: Scope) -> Term:
+    (inside,) = node.args
+    if driver.shapes.of(inside) == SET:
+        return sets.size(driver, inside, scope)
+    term = column(driver.value(inside, scope))
+    if term.sort == VEC:
+        driver.require("the bars round a vector are its Euclidean norm")
+        driver.doubt("the bars round a vector were read as its Euclidean norm")
+        return build.norm(term)
+    if not is_number(term.sort):
+        return driver.applied("|①|", [term], REAL, opaque=True)
+    parts = inside.args if inside.op == "add" else (inside,)
+    if all(is_capital(part) and part.op == "sym" and not driver.setting.is_said(form_of(part)) for part in parts):
+        if any(stem_of(part.text) in _DETERMINANTS for part in parts):
+            driver.require(f"|{node_text(inside)}| is an absolute value, and no determinant", "guess")
+        if len(parts) == 1 and not driver.setting.solved(inside.text).is_random and not inside.args:
+            driver.doubt(f"|{node_text(inside)}| was read as an absolute value")
+    return build.absolute(term)
+
+
+def norm(driver: Driver, node: Node, scope: Scope) -> Term:
+    if (distance := divergences.distance(driver, node, scope)) is not None:
+        return distance
+    inside = node.args[0]
+    term = finite(column(driver.value(inside, scope)))
+    term = ORIGIN if inside.text == "0" else term
+    if is_number(term.sort):
+        if inside.op in ("sym", "call") and not driver.setting.is_said(form_of(inside)) and not driver.tolerant:
+            raise Misfit("a norm is taken of a number")
+        if not node.text and (inside.op != "sym" or driver.setting.is_said(form_of(inside))) and not driver.tolerant:
+            return _of_a_number(driver, inside, term)
+        return _unknown(driver, node, term, scope)
+    found = {VEC: _of_a_vector, MAT: _of_a_matrix}.get(term.sort, _nothing)(driver, node, term, scope)
+    return _unknown(driver, node, term, scope) if found is None else found
+
+
+def _of_a_number(driver: Driver, inside: Node, term: Term) -> Term:
+    leaves = [part for part in (inside.args if inside.op == "add" else (inside,)) if part.op != "num"]
+    plain = [part.args[0] if part.op == "neg" else part for part in leaves]
+    if not all(driver.setting.is_said(form_of(part)) for part in plain):
+        raise Misfit("a norm is taken of a number")
+    return build.absolute(term)
+
+
+def _nothing(driver: Driver, node: Node, term: Term, scope: Scope) -> None:
+    return None
+
+
+def _of_a_vector(driver: Driver, node: Node, vector: Term, scope: Scope) -> Term | None:
+    kind = node.args[1] if node.args[1:] else None
+    if not node.text:
+        return _bare(driver, scope)(vector)
+    if node.text == "*":
+        own = _bare(driver, scope)
+        is_euclidean = own.op == "lam" and own(vector) == build.norm(vector)
+        return None if is_euclidean else norms.dual_norm(own, vector)
+    if node.text == r"\infty":
+        return norms.lp_norm(vector, build.OO)
+    if kind is None or node.text.endswith("*") or node.text == "0":
+        return None
+    if driver.shapes.of(kind) == MATRIX:
+        return matrices.weighted_norm(vector, driver.of_sort(kind, scope, MAT))
+    is_exponent = kind.op in ("num", "div") or (kind.op == "sym" and not kind.args and kind.text in ("p", "q"))
+    if is_exponent and driver.shapes.of(kind) in (NUMBER, UNKNOWN):
+        return norms.lp_norm(vector, finite(driver.number(kind, scope)))
+    return None
+
+
+def _bare(driver: Driver, scope: Scope) -> Term:
+    """The norm that has no subscript, as a function."""
+    vector, own = var("v", VEC), driver.setting.own.habits
+    is_unclear = "other norm" in driver.conventions or driver.setting.habits.has_other_norms
+    if not is_unclear or (not own.has_other_norms and driver.grants("the norm is Euclidean")):
+        if is_unclear:
+            driver.doubt("its norm may be another than Euclid's")
+        return lam(vector, build.norm(vector))
+    length = driver.variables.get("‖①‖", "any", function(VEC, REAL))
+    driver.obscure(length)
+    driver.axiom(norms.is_norm(length), scope)
+    driver.axiom(forall(vector, length(vector) >= 0), scope)
+    return length
+
+
+def _of_a_matrix(driver: Driver, node: Node, matrix: Term, scope: Scope) -> Term | None:
+    if node.text in MATRIX_NORMS and node.text[0] in "Ff":
+        return matrices.frobenius_norm(matrix)
+    if node.text in ("*", "nuc"):
+        return matrices.nuclear_norm(matrix)
+    if not node.text:
+        if "other norm" in driver.conventions and not driver.grants("the norm of a matrix is its operator norm"):
+            return None
+        driver.doubt("the norm of a matrix was read as its operator norm")
+    return matrices.operator_norm(matrix) if node.text in ("", "2", "op", "o p") else None
+
+
+def _unknown(driver: Driver, node: Node, term: Term, scope: Scope) -> Term:
+    """Whatever it is, it is not negative."""
+    blank = node._replace(args=(Node("num", (), HOLES[-1]), *node.args[1:]))
+    name, given = spelt(driver, blank, scope)
+    if not is_number(term.sort) or not node.text:
+        value = driver.applied(name.replace(HOLES[-1], HOLES[len(given)]), [*given, term], REAL, opaque=True)
+    else:  # the norm of a function or of a random variable is no function of one of its values
+        name, given = spelt(driver, node, scope)
+        value = driver.applied(name, given, REAL, opaque=True)
+    driver.axiom(value >= 0, scope)
+    return value

@@ -1,0 +1,244 @@
+"""What words say of symbols, as "f is L-smooth" does, in the terms of the library."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from itertools import combinations
+
+from stabproof.documents.formulas.items import Unreadable
+from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, symbol
+from stabproof.documents.model.facts import Given, Property
+from stabproof.documents.notation import library, matrices, sets
+from stabproof.documents.notation.calculus import function_of
+from stabproof.documents.notation.layout import node_text
+from stabproof.documents.notation.reader import Driver, Misfit, Scope, column, finite
+from stabproof.documents.notation.setting import contents
+from stabproof.documents.notation.shapes import MATRIX, NUMBER, VECTOR
+from stabproof.errors import InputError, Place
+from stabproof.syntax.claims import parse_given
+from stabproof.terms import build
+from stabproof.terms.build import TRUE, ZERO, absolute, all_of, any_of, declare, eq, forall, implies, ne
+from stabproof.terms.sorts import INT, MAT, REAL, VEC, is_number
+from stabproof.terms.substitution import substitute
+from stabproof.terms.tree import Term, lam, make, var
+from stabproof.terms.vocabulary import OUTCOME, TOTAL_PROBABILITY
+from stabproof.vocabulary import information, probability
+from stabproof.vocabulary import matrices as arrays
+from stabproof.vocabulary.sets import finite_set, set_of
+
+# A sort, or a word that says nothing which a step could use or a witness could break.
+_SORTS = frozenset("real complex vector matrix function random set event operator constant generic positive".split())
+_Reader = Callable[[Driver, Property, Node, Scope], Term]
+
+
+def said(driver: Driver, says: Property, scope: Scope) -> Term:
+    if says.word in _SORTS:
+        return TRUE
+    if says.word in ("independent", "identically distributed"):
+        return _jointly(driver, says, scope)
+    if says.word not in _READERS:
+        raise Unreadable(f"“{says.word}” has no meaning as a formula")
+    return all_of(*(_READERS[says.word](driver, says, subject, scope) for subject in says.subjects))
+
+
+def _constant(driver: Driver, says: Property, scope: Scope) -> Term:
+    if says.constant is None:  # some number, of which nothing is known
+        return driver.applied(f"the constant of “{says.word}”", [], REAL, says, opaque=True)
+    return finite(driver.number(says.constant, scope))
+
+
+def _of_a_function(driver: Driver, says: Property, subject: Node, scope: Scope) -> Term:
+    head = subject.args[0] if subject.op == "call" else subject
+    is_slope = head.text.startswith("grad_")
+    plain = head._replace(text=head.text.removeprefix("grad_"))
+    calls = [part for tree in driver.setting.trees for part in contents(tree).nodes if _applies(part, plain)]
+    if head.op != "sym" or any(len(call.args) != 2 for call in calls):
+        raise Unreadable("a function of several arguments is described")
+    word = "smooth" if is_slope and says.word == "lipschitz" else says.word
+    shapes = {driver.shapes.of(call.args[1]) for call in calls}
+    values = {driver.shapes.of(call) for call in calls if call.args[0].text == plain.text}
+    if MATRIX in shapes or max(values, default=NUMBER) > NUMBER or (is_slope and word != "smooth"):
+        raise Unreadable("a function between arrays is described")
+    if VECTOR not in shapes and not any(call.args[0].text.startswith("grad_") for call in calls):
+        return _of_a_curve(driver, says, function_of(driver, plain, REAL, scope), scope)
+    if word in ("smooth", "lipschitz", "strongly convex") and ("other norm" in driver.conventions):
+        driver.require("the norm is Euclidean", "guess" if driver.setting.own.habits.has_other_norms else "standard")
+    function, point = function_of(driver, plain, VEC, scope), scope.fresh("x", VEC)
+    if word in ("smooth", "differentiable"):
+        slope = function_of(driver, plain._replace(text="grad_" + plain.text), VEC, scope)
+        smooth = library.definition("smooth")(slope, _constant(driver, says, scope)) if word == "smooth" else TRUE
+        return all_of(library.definition("gradient")(function, slope), smooth)
+    if word in ("convex", "concave"):
+        return library.definition("convex")(function if word == "convex" else lam(point, -function(point)))
+    if word in ("strongly convex", "lipschitz"):
+        return library.definition(word.replace(" ", "_"))(function, _constant(driver, says, scope))
+    if word == "bounded":
+        return forall(point, absolute(function(point)) <= _constant(driver, says, scope))
+    raise Unreadable(f"“{word}” has no meaning as a formula here")
+
+
+def _applies(node: Node, head: Node) -> bool:
+    return node.op == "call" and family_of(node.args[0]).removeprefix("grad_") == family_of(head)
+
+
+def _of_a_curve(driver: Driver, says: Property, f: Term, scope: Scope) -> Term:
+    """The same words, of a function of one number."""
+    (x, y, t), word = (Scope(outcomes=(f,)).fresh(name, REAL) for name in "xyt"), says.word
+    if word in ("increasing", "decreasing"):
+        return forall([x, y], implies(x <= y, f(x) <= f(y) if word == "increasing" else f(x) >= f(y)))
+    if word in ("convex", "concave", "strongly convex"):
+        chord, value = (1 - t) * f(x) + t * f(y), f(x + t * (y - x))
+        if word == "strongly convex":
+            chord -= _constant(driver, says, scope) / 2 * t * (1 - t) * (y - x) ** 2
+        return forall([x, y, t], implies(all_of(t >= 0, t <= 1), value >= chord if word == "concave" else value <= chord))
+    if word == "lipschitz":
+        return forall([x, y], absolute(f(x) - f(y)) <= _constant(driver, says, scope) * absolute(x - y))
+    if word == "bounded":
+        return forall(x, absolute(f(x)) <= _constant(driver, says, scope))
+    if word == "differentiable":
+        return forall(x, make("has_derivative", f, x, make("derivative", f, x)))
+    raise Unreadable(f"“{word}” has no meaning as a formula here")
+
+
+def _is_applied(driver: Driver, subject: Node) -> bool:
+    nodes = (part for tree in driver.setting.trees for part in contents(tree).nodes)
+    return subject.op == "call" or any(_applies(part, subject) for part in nodes)
+
+
+def _monotone(driver: Driver, says: Property, subject: Node, scope: Scope) -> Term:
+    if _is_applied(driver, subject) or len(subject.args) != 1 or subject.args[0].op != "sym":
+        return _of_a_function(driver, says, subject, scope)
+    first, second = (scope.fresh(name, INT) for name in ("s", "t'"))
+    early, late = (driver.number(subject, scope.binding(subject.args[0].text, at)) for at in (first, second))
+    ordered = early <= late if says.word == "increasing" else early >= late
+    return forall([first, second], implies(all_of(first >= 1, first <= second), ordered))
+
+
+def _bounded(driver: Driver, says: Property, subject: Node, scope: Scope) -> Term:
+    if _is_applied(driver, subject):
+        return _of_a_function(driver, says, subject, scope)
+    value = driver.of_sort(subject, scope, REAL, INT, VEC)
+    return (build.norm if value.sort == VEC else absolute)(value) <= _constant(driver, says, scope)
+
+
+def _of_a_matrix(driver: Driver, says: Property, subject: Node, scope: Scope) -> Term:
+    matrix = driver.of_sort(subject, scope, MAT)
+    if says.word in ("symmetric", "positive semidefinite"):
+        return arrays.symmetric(matrix) if says.word == "symmetric" else arrays.psd(matrix)
+    size = matrices.size_of(driver, driver.sizes.of(subject)[1], scope)
+    i, j = (Scope(outcomes=(matrix, size)).fresh(name, INT) for name in "ij")
+    inside = all_of(i >= 1, i <= size, j >= 1, j <= size)
+    if says.word == "stochastic":
+        rows = eq(build.ranged("sum", arrays.entry(matrix, i, j), j, 1, size), 1)
+        return forall([i, j], implies(inside, all_of(arrays.entry(matrix, i, j) >= 0, rows)))
+    return {
+        "positive definite": arrays.pd(matrix, size),
+        "invertible": ne(build.det(matrix, size), 0),
+        "orthogonal": eq(build.transpose(matrix) @ matrix, build.identity(size)),
+        "diagonal": forall([i, j], implies(all_of(inside, ne(i, j)), eq(arrays.entry(matrix, i, j), 0))),
+    }[says.word]
+
+
+def _random(driver: Driver, subject: Node, scope: Scope) -> Term:
+    if not scope.outcomes:
+        raise Unreadable("the step is about one outcome")
+    driver.axiom(TOTAL_PROBABILITY, scope)
+    return driver.argument(subject, scope)
+
+
+def _of_a_value(driver: Driver, says: Property, subject: Node, scope: Scope) -> Term:
+    if says.word == "integer":
+        return build.is_integer(driver.argument(subject, scope))
+    if says.word == "unit":
+        return eq(build.norm(driver.of_sort(subject, scope, VEC)), 1)
+    if says.word == "finite":
+        is_set = driver.shapes.of(subject) > MATRIX and sets.sort_of_members(driver.setting, subject) == INT
+        return finite_set(sets.predicate(driver, subject, INT, scope)) if is_set else TRUE
+    if says.word in ("distribution", "probability vector"):
+        return _distribution(driver, subject, scope)
+    if says.word == "rademacher" and not scope.outcomes:
+        return any_of(*(eq(driver.argument(subject, scope), sign) for sign in (1, -1)))
+    value = _random(driver, subject, scope)
+    if says.word == "measurable":
+        return probability.measurable(value, driver.argument(says.constant, scope)) if says.constant else TRUE
+    centred = eq(probability.expectation(value), matrices.zero_like(ZERO, value))
+    return centred if says.word == "centred" else all_of(any_of(eq(value, 1), eq(value, -1)), centred)
+
+
+def _distribution(driver: Driver, subject: Node, scope: Scope) -> Term:
+    value = driver.argument(subject, scope)
+    if value.sort.kind == "function":
+        return information.density(value)
+    if value.sort != VEC:
+        raise Unreadable("the set on which a distribution lies is not known")
+    i, size = scope.fresh("i", INT), matrices.size_of(driver, driver.sizes.of(subject)[0], scope)
+    weight = arrays.coordinate(value, i)
+    return all_of(forall(i, implies(all_of(i >= 1, i <= size), weight >= 0)), eq(build.ranged("sum", weight, i, 1, size), 1))
+
+
+def _jointly(driver: Driver, says: Property, scope: Scope) -> Term:
+    """Of several symbols, or of the members of a family. `X_1, …, X_n` comes as its two ends."""
+    first, last = says.subjects[0], says.subjects[-1]
+    is_family = bool(first.args) and first.op == "sym" and len({family_of(each) for each in says.subjects}) == 1
+    if not is_family:
+        values = [_random(driver, subject, scope) for subject in says.subjects]
+        if says.word != "independent":
+            return all_of(*(probability.same_law(values[0], other) for other in values[1:]))
+        return all_of(*(probability.independent(values[at], probability.together(*values[:at])) for at in range(1, len(values))))
+    if len(first.args) != 1:
+        raise Unreadable("it is not said over which index they are alike or independent")
+    index = scope.fresh("i", INT)
+    member = _random(driver, first._replace(args=(symbol("ι"),)), scope.binding("ι", index))
+    ends = _ends(driver, first, last)
+    low, high = (driver.of_sort(end, scope, INT) for end in ends)
+    if says.word == "independent":
+        return probability.mutually_independent(index, member, low, high)
+    alike = probability.same_law(member, lam(index, member)(low))
+    return forall(index, implies(all_of(low <= index, index <= high), alike))
+
+
+def _ends(driver: Driver, first: Node, last: Node) -> tuple[Node, Node]:
+    if first != last:
+        return first.args[0], last.args[0]
+    for node in driver.setting.own.nodes:  # the family as a whole, so those of its members that the step adds up
+        if node.op in ("sum", "prod") and first._replace(args=node.args[:1]) in contents(node.args[1]).nodes:
+            if all(contents(limit).free <= driver.setting.own.free for limit in node.args[2:]):
+                return node.args[2], node.args[3]
+    raise Unreadable("it is not said which members of the family are meant")
+
+
+_READERS: dict[str, _Reader] = {
+    **dict.fromkeys(("convex", "concave", "strongly convex", "smooth", "lipschitz", "differentiable"), _of_a_function),
+    **dict.fromkeys(("increasing", "decreasing"), _monotone),
+    "bounded": _bounded,
+    **dict.fromkeys(("symmetric", "positive semidefinite", "positive definite", "invertible"), _of_a_matrix),
+    **dict.fromkeys(("orthogonal", "diagonal", "stochastic"), _of_a_matrix),
+    **dict.fromkeys(("integer", "unit", "finite", "distribution", "probability vector"), _of_a_value),
+    **dict.fromkeys(("centred", "rademacher", "measurable"), _of_a_value),
+}
+
+
+def directed(driver: Driver, given: Given, place: Place, scope: Scope) -> Term:
+    """A `% stabproof: given`, with the paper's symbols for its names."""
+    values: dict[Term, Term] = {}
+    for name, node in given.names:
+        if f"{name}(" in given.text.replace(" (", "(") and node.op == "sym":
+            value = _as_function(driver, node, scope)
+        else:
+            value = column(driver.value(node, scope))
+        value = set_of(OUTCOME, value) if OUTCOME in value.free else value
+        values[var(name, value.sort)] = value
+    try:
+        setting = parse_given([given.text], [place], variables=values)
+    except InputError as error:
+        raise Unreadable(error.message) from error
+    formula = substitute(all_of(*setting.hypotheses), values)
+    if scope.outcomes:
+        driver.axiom(TOTAL_PROBABILITY, scope)
+    return formula
+
+
+def _as_function(driver: Driver, head: Node, scope: Scope) -> Term:
+    calls = (part for tree in driver.setting.trees for part in contents(tree).nodes if _applies(part, head))
+    is_of_vectors = any(driver.shapes.of(call.args[1]) == VECTOR for call in calls)
+    return function_of(driver, head, VEC if is_of_vectors else REAL, scope)

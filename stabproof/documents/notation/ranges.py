@@ -1,0 +1,173 @@
+"""What binds a variable and lets it run: sums, products, suprema, minimisers and quantifiers."""
+
+from __future__ import annotations
+
+from stabproof.documents.formulas.nodes import HIDDEN, Node, conjunction, family_of, number
+from stabproof.documents.notation import matrices, sets
+from stabproof.documents.notation.layout import node_text
+from stabproof.documents.notation.names import name_text
+from stabproof.documents.notation.reader import Driver, Misfit, Row, Scope, Value, column, finite
+from stabproof.documents.notation.setting import contents
+from stabproof.documents.notation.shapes import NUMBER, SET, VECTOR
+from stabproof.documents.notation.sorts import conjuncts
+from stabproof.documents.notation.symbols import SORTS, spelt
+from stabproof.terms import build
+from stabproof.terms.build import ONE, OO, ZERO, all_of, forall, implies, ite, ranged
+from stabproof.terms.sorts import BOOL, INT, MAT, REAL, VEC, Sort, function, is_number, space
+from stabproof.terms.tree import Term, lam, make
+from stabproof.vocabulary.sets import product_over, sum_over
+
+
+def bind(scope: Scope, name: Node, sort: Sort) -> tuple[Term, Scope]:
+    variable = scope.fresh(node_text(name) or "x", sort)
+    return variable, scope.binding(name.text, variable)
+
+
+def between(driver: Driver, node: Node, scope: Scope) -> Value:
+    """A sum or a product with limits."""
+    index, inner = bind(scope, node.args[0], INT)
+    limits = [driver.number(limit, scope) for limit in node.args[2:]]
+    return accumulated(driver, node.op, driver.value(node.args[1], inner), index, limits)
+
+
+def accumulated(driver: Driver, op: str, value: Value, index: Term, limits: list[Term]) -> Value:
+    body = finite(column(value))
+    is_finite = limits[1] != OO
+    if is_finite:
+        limits = list(map(finite, limits))
+    if is_number(body.sort) and (op == "sum" or is_finite):
+        return ranged(op, body, index, *limits)
+    if op == "sum" and is_finite and body.sort in (VEC, MAT):
+        term = ranged(op, body, index, *limits)
+    else:
+        name = ("∑" if op == "sum" else "∏") + "_②^③ ①"
+        term = driver.applied(name, [lam(index, body), *limits], REAL if body.sort == INT else body.sort, opaque=True)
+    return Row(term) if isinstance(value, Row) else term
+
+
+def over(driver: Driver, node: Node, scope: Scope) -> Value | None:
+    """A sum or a product over the members of a set."""
+    if node.text not in ("sum", "prod"):
+        return None
+    name, body, within = node.args
+    index, inner = bind(scope, name, INT)
+    limits, rest = _limits(driver, node, scope)
+    if limits:
+        value = driver.value(body, inner)
+        term = finite(column(value))
+        if rest:
+            neutral = matrices.zero_like(ZERO, term) if node.text == "sum" else ONE
+            term = ite(driver.formula(conjunction(rest), inner), term, neutral)
+        return accumulated(driver, node.text, Row(term) if isinstance(value, Row) else term, index, limits)
+    if variable_sort(driver, node) != INT:
+        return _listed(driver, node, scope)
+    inside, value = driver.formula(within, inner), driver.value(body, inner)
+    sets.note_finite(driver, within, index, inside, scope)
+    term = finite(column(value))
+    if node.text == "prod" and not is_number(term.sort):
+        raise Misfit("the order of a product of matrices over a set is not known")
+    term = (sum_over if node.text == "sum" else product_over)(index, inside, term)
+    return Row(term) if isinstance(value, Row) else term
+
+
+def _limits(driver: Driver, node: Node, scope: Scope) -> tuple[list[Term], list[Node]]:
+    """The limits of a range of integers that holds the variable, and its other conditions."""
+    name, _, within = node.args
+    parts = conjuncts(within)
+    if len(parts) >= 3 and parts[0] == Node("is", (name,), "integer"):
+        low, high = parts[1].args, parts[2].args
+        if parts[1].text == parts[2].text == "<=" and low[1] == name == high[0]:
+            return [driver.number(low[0], scope), driver.number(high[1], scope)], parts[3:]
+    if sets.is_unnamed(parts[0]) and (limits := _customary(driver, node, scope)):
+        return limits, parts[1:]
+    return [], parts
+
+
+def _customary(driver: Driver, node: Node, scope: Scope) -> list[Term]:
+    """A range that goes without saying: that of a vector's coordinates, or of the other sums of the same symbols."""
+    name, own = node.args[0], _indexed_by(node)
+    for part in contents(node.args[1]).nodes:
+        if part.op == "sym" and part.args[-1:] == (name,) and driver.shapes.of(part) <= NUMBER:
+            whole = part._replace(args=part.args[:-1])
+            if family_of(whole) in driver.setting.symbols and driver.shapes.of(whole) == VECTOR:
+                if driver.grants(f"{name_text(name.text)} runs through the coordinates of {node_text(whole)}"):
+                    return [ONE, matrices.size_of(driver, driver.sizes.of(whole)[0], scope)]
+    others = (other for other in driver.setting.own.nodes if other.op in ("sum", "prod"))
+    found = {other.args[2:] for other in others if own & _indexed_by(other)}
+    if len(found) == 1 and all(contents(limit).free <= driver.setting.own.free for limit in next(iter(found))):
+        low, high = found.pop()
+        if driver.grants(f"{name_text(name.text)} runs from {node_text(low)} to {node_text(high)}"):
+            driver.doubt(f"the range of {name_text(name.text)} is not written")
+            return [driver.number(low, scope), driver.number(high, scope)]
+    return []
+
+
+def _indexed_by(binder: Node) -> set[tuple[str, int]]:
+    symbols = (part for part in contents(binder.args[1]).nodes if part.op == "sym")
+    return {(part.text, at) for part in symbols for at, index in enumerate(part.args) if index == binder.args[0]}
+
+
+def _listed(driver: Driver, node: Node, scope: Scope) -> Value:
+    """The members of an opaque set, numbered from 1 to its size."""
+    name, body, within = node.args
+    members = within.args[1] if within.op == "in" and within.args[0] == name else Node("builder", (name, within))
+    index = scope.fresh("k", INT)
+    label, given = spelt(driver, Node("entry", (members, Node("num", (), "⑳"))), scope)
+    label = label.replace("⑳", "①②③④⑤⑥⑦⑧⑨⑩"[min(len(given), 9)])
+    member = driver.applied(label, [*given, index], variable_sort(driver, node), opaque=True, whole=len(given) + 1)
+    value = driver.value(body, scope.binding(name.text, member))
+    return accumulated(driver, node.text, value, index, [ONE, sets.count(driver, members, scope)])
+
+
+def variable_sort(driver: Driver, binder: Node) -> Sort:
+    name, within = binder.args[0], binder.args[-1]
+    if name.text.startswith(HIDDEN):
+        return space(node_text(name) or "Choice")
+    parts = conjuncts(within)
+    if Node("is", (name,), "integer") in parts:
+        return INT
+    shape = driver.shapes.of(name)
+    if shape > NUMBER:
+        return function(INT, BOOL) if shape == SET else SORTS[shape]
+    memberships = [part for part in parts if part.op == "in" and part.args[0] == name]
+    if any(sets.sort_of_members(driver.setting, part.args[1]) == INT for part in memberships):
+        return INT
+    if Node("is", (name,), "real") in parts:
+        return REAL
+    is_an_index = name.text in set(driver.setting.whole_in(binder.args[1]))
+    return INT if is_an_index or name.text in ("i", "j", "k") or (binder.op == "over" and not memberships) else REAL
+
+
+def _condition(driver: Driver, binder: Node, variable: Term, inner: Scope) -> Term:
+    """A variable whose range is not written has some set of its own, unless custom gives it one."""
+    within = binder.args[2]
+    if sets.is_unnamed(within) and variable.sort == INT:
+        outer = inner._replace(bound=tuple(pair for pair in inner.bound if pair[1] != variable))
+        if limits := _customary(driver, binder, outer):
+            return all_of(limits[0] <= variable, variable <= limits[1])
+    return driver.formula(within, inner)
+
+
+def extremum(driver: Driver, node: Node, scope: Scope) -> Term:
+    variable, inner = bind(scope, node.args[0], variable_sort(driver, node))
+    within = _condition(driver, node, variable, inner)
+    functions = [lam(variable, driver.number(node.args[1], inner)), lam(variable, within)]
+    if node.op == "argmin":  # which of several minimisers it is, nobody says
+        return driver.applied("argmin(①, ②)", functions, variable.sort, opaque=True)
+    bound = make(node.op, *functions, hint=node.text)
+    return finite(bound) if node.text in ("max", "min") else bound
+
+
+def optimality(best: Term, minimiser: Term) -> Term:
+    """What `best = argmin …` says of it."""
+    objective, within = minimiser.args[0].args[1], minimiser.args[1]
+    other = Scope(outcomes=(best, minimiser)).fresh(objective.hint or "z", objective.sort.parts[0])
+    return all_of(within(best), forall(other, implies(within(other), objective(best) <= objective(other))))
+
+
+def quantified(driver: Driver, node: Node, scope: Scope) -> Term:
+    variable, inner = bind(scope, node.args[0], variable_sort(driver, node))
+    body, within = driver.formula(node.args[1], inner), _condition(driver, node, variable, inner)
+    if node.op == "exists":
+        return build.exists(variable, all_of(within, body))
+    return forall(variable, implies(within, body))

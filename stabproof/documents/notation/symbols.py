@@ -1,0 +1,265 @@
+"""Symbols, and all that is not understood, as variables.
+
+A symbol is a variable applied to its indices, to its arguments, to the bound variables on which it depends unseen and,
+if it is random, to the outcome. What is not understood is a variable too, named by how it prints. So it is equal to
+nothing but itself, and it is marked, so that no witness gives it a value.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from stabproof.documents.formulas.nodes import (
+    BINDERS,
+    HIDDEN,
+    Node,
+    family_of,
+    free_symbols,
+    is_letter,
+    number,
+    stem_of,
+    walk,
+)
+from stabproof.documents.notation.layout import call_template, form_template, holes, node_text
+from stabproof.documents.notation.names import APART, HOLES, name_text, template
+from stabproof.documents.notation.reader import Driver, Misfit, Row, Scope, Value, head_of
+from stabproof.documents.notation.shapes import (
+    ALGEBRA,
+    DISTRIBUTION,
+    EVENT,
+    MATRIX,
+    NUMBER,
+    ROW,
+    SET,
+    UNKNOWN,
+    VECTOR,
+    Shape,
+    form_of,
+)
+from stabproof.documents.notation.sorts import is_average
+from stabproof.documents.notation.words import PARAMETERS, is_capital
+from stabproof.documents.tex.tokens import GREEK
+from stabproof.terms.build import EULER, PI
+from stabproof.terms.sorts import BOOL, INT, MAT, REAL, SPACE, VEC, Sort, function, space
+from stabproof.terms.tree import Term, make
+from stabproof.terms.vocabulary import OUTCOME
+
+SORTS = {VECTOR: VEC, ROW: VEC, MATRIX: MAT, EVENT: BOOL, ALGEBRA: space("Information")}
+SORTS |= {SET: function(REAL, BOOL), DISTRIBUTION: function(SPACE, REAL)}
+# The parts of names that are words, so that their letters are no indices.
+_LABELS = frozenset(
+    "hat bar tilde check dot ddot vec under breve ring cal scr frak bb bold rm star sup sub sqb up dagger perp min max "
+    "init opt avg new old infty grad hessian".split()
+).union(GREEK)
+_CONSTANTS = {"e": EULER, "e_rm": EULER, "pi": PI, "pi_rm": PI}
+_EXTENSIONAL = frozenset("add neg mul div pow fn abs inner transpose entry form rel in".split())
+
+
+def symbol_value(driver: Driver, node: Node, scope: Scope) -> Value:
+    if node.op == "sym" and not node.args and (bound := scope.get(node.text)) is not None:
+        return bound
+    shape = driver.shapes.of(node)
+    term = variable_at(driver, node, scope, sort_of(driver, node, shape))
+    return Row(term) if shape == ROW else term
+
+
+def event_value(driver: Driver, node: Node, scope: Scope) -> Term:
+    return variable_at(driver, node, scope, BOOL)
+
+
+def sort_of(driver: Driver, node: Node, shape: Shape) -> Sort:
+    if shape not in (NUMBER, UNKNOWN):
+        return SORTS[shape]
+    family = family_of(node)
+    is_certain = driver.setting.integers.get(family) if node.op == "sym" else None
+    if is_certain is None:
+        return REAL
+    return INT if is_certain or driver.grants(f"{name_text(family)} is an integer") else REAL
+
+
+def variable_at(driver: Driver, node: Node, scope: Scope, sort: Sort, arguments: Sequence[Term] = ()) -> Term:
+    """A symbol or a call, with values of this sort. `arguments` stand in place of a call's own."""
+    head = node.args[0] if node.op == "call" else node
+    family, setting = family_of(head), driver.setting
+    if head.text.endswith("^0") and sort in (VEC, MAT):  # the first of the iterates `x^k`
+        head = Node("sym", (*head.args, number(0)), head.text[:-2] + "_up")
+    _check(driver, node, family, sort)
+    is_label = setting.is_label(head) and not re.search("_(s?up|sub|sqb)", head.text)
+    is_label = is_label and all(scope.get(index.text) is None for index in head.args)
+    indices = [] if is_label else [driver.argument(index, scope) for index in head.args]
+    if node.op == "call" and not arguments:
+        arguments = [driver.argument(arg, scope) for arg in node.args[1:]]
+    if len(indices) + len(arguments) > len(HOLES):
+        raise Misfit("a symbol has too many arguments")
+    name = template(head.text, tuple(map(node_text, head.args) if is_label else holes(len(indices))))
+    if arguments:
+        name = call_template(name, holes(len(arguments), len(indices)), node.text)
+    shown = [*indices, *arguments]
+    seen = frozenset[Term]().union(*(term.free for term in indices), arguments)
+    unseen = {key: value for key, value in _implied(driver, node, head, scope) if value not in seen}
+    outcomes = outcomes_of(driver, family, scope, always=sort in (BOOL, SORTS[ALGEBRA]))
+    if unseen:
+        name += APART + " ".join(unseen)
+    term = driver.applied(name, [*shown, *unseen.values(), *outcomes], sort, head.text, whole=len(indices))
+    variable = head_of(term)
+    driver.variables.owners[variable] = family
+    is_detached = bool(unseen) or outcomes not in ([], list(driver.top.outcomes))
+    if is_detached or APART in variable.data or _is_unknown(driver, node, head):
+        driver.obscure(variable)
+    return term
+
+
+def _check(driver: Driver, node: Node, family: str, sort: Sort) -> None:
+    words, name = driver.setting.words(family), name_text(family)
+    if "complex" in words:
+        driver.require(f"{name} is real", "guess")
+    if sort == REAL and node.op == "sym" and words & {"operator", "set", "distribution", "matrix"}:
+        if not driver.setting.is_said(form_of(node)) and not (node.args and "operator" not in words):
+            driver.require(f"{name} is a number", "guess")
+    if "generic" in words:
+        driver.require(f"{name} keeps its value from line to line", "guess")
+
+
+def _is_unknown(driver: Driver, node: Node, head: Node) -> bool:
+    """Whether it has a meaning that the paper takes as known, and that its variable lacks."""
+    solved = driver.setting.solved(family_of(head))
+    if head.text.startswith(("grad_", "hessian_")):
+        return head.text[0] == "h" or "[" in head.text or node.op != "call"
+    if node.op == "call" and (node.text.strip(",;") or head.text.endswith("'") or "distribution" in solved.words):
+        return True
+    is_word = not is_letter(head.text) or head.text.endswith("_bb") or "_dot" in head.text or "_ddot" in head.text
+    if solved.sources is None and (is_word and (node.op == "call" or not solved.words and "_" in head.text)):
+        return True
+    return bool(re.search("_(sub|sqb)", head.text))
+
+
+def _implied(driver: Driver, node: Node, head: Node, scope: Scope) -> Iterator[tuple[str, Term]]:
+    """The bound variables that a symbol changes with: itself, those of its definition, and those in its name."""
+    if not scope.bound:
+        return
+    own, *pieces = re.split("[^A-Za-z]+", head.text)
+    needs = driver.setting.needs(family_of(head)) | {head.text, re.sub(r"^(grad|hessian)_(\[.*\])?", "", head.text)}
+    for name, value in scope.bound:
+        shown = name_text(head.text)
+        if name.startswith(HIDDEN):
+            depends = not (_is_unmoved(driver, head, name) and driver.grants(f"{shown} does not depend on {_of(name)}"))
+        elif name == head.text and head.args and value.sort == VEC and driver.shapes.of(node) == VECTOR:
+            # Beside a bound vector w, `w_i` is an entry of it if it is a number, but an iterate if it is a vector.
+            depends = not driver.grants(f"{node_text(head)} is no part of {shown}")
+        elif name == head.text and head.args and value.sort == INT:
+            depends = False
+        elif name in needs or name in pieces or f"[{name}]" in head.text:
+            depends = True
+        else:
+            in_label = len(name) == 1 and any(name in piece for piece in pieces if piece not in _LABELS)
+            depends = in_label and not driver.grants(f"{shown} does not depend on {name}")
+        if depends:
+            yield _of(name), value
+
+
+def _of(name: str) -> str:
+    return node_text(Node("sym", (), name))
+
+
+def _is_unmoved(driver: Driver, head: Node, hidden: str) -> bool:
+    """Whether a symbol is probably fixed under a supremum whose body doesn't show its variable."""
+    goal, family = driver.setting.goal, family_of(head)
+    hiding = [node for node in driver.setting.own.nodes if node.op in BINDERS and node.args[0].text == hidden]
+    named = {stem_of(part.text) for node in hiding for part in free_symbols(node.args[2])}
+    if not hiding or stem_of(head.text) in named:
+        return False
+    limits = (limit for node in walk(*hiding) if node.op in ("sum", "prod") for limit in node.args[2:])
+    return family in {family_of(part) for tree in (_without(goal, hiding), *limits) for part in free_symbols(tree)}
+
+
+def _without(node: Node, parts: Sequence[Node]) -> Node:
+    return number(0) if node in parts else node._replace(args=tuple(_without(arg, parts) for arg in node.args))
+
+
+def outcomes_of(driver: Driver, family: str, scope: Scope, always: bool = False) -> list[Term]:
+    if not scope.outcomes:
+        return []
+    fixity = "random" if always else driver.chance.of(family)
+    if fixity == "fixed" or (fixity == "standard" and driver.grants(f"{name_text(family)} is not random")):
+        return []
+    return list(scope.outcomes)
+
+
+def constant(driver: Driver, node: Node, scope: Scope) -> Term | None:
+    """e, π and Γ, unless the paper gives the letter a meaning of its own."""
+    head = node.args[0] if node.op == "call" else node
+    is_gamma = head.text == "Gamma" and node.op == "call" and len(node.args) == 2
+    if head.args or not (is_gamma or (node.op == "sym" and head.text in _CONSTANTS)) or scope.get(head.text) is not None:
+        return None
+    own = driver.setting.symbols.get(head.text)
+    is_introduced = own is not None and (own.introduced or driver.setting.solved(head.text).sources is not None)
+    if is_introduced or driver.shapes.of(node) > NUMBER or (is_gamma and driver.shapes.of(node.args[1]) > NUMBER):
+        return None
+    is_power = any(part.op == "pow" and part.args[0] == node and part.args[1].op != "num" for part in driver.setting.own.nodes)
+    if head.text in driver.setting.habits.variables and not (is_power and head.text == "e"):
+        if not driver.grants(f"{name_text(head.text)} has its usual meaning"):
+            return None
+    return make("Gamma", driver.number(node.args[1], scope)) if is_gamma else _CONSTANTS[head.text]
+
+
+def unknown_value(driver: Driver, node: Node, scope: Scope) -> Value:
+    shape = driver.shapes.of(node)
+    term = unknown(driver, node, scope, SORTS.get(shape, REAL))
+    return Row(term) if shape == ROW else term
+
+
+def unknown_formula(driver: Driver, node: Node, scope: Scope) -> Term:
+    return unknown(driver, node, scope, BOOL)
+
+
+def unknown(driver: Driver, node: Node, scope: Scope, sort: Sort) -> Term:
+    """An operation on values is a function of its parts. Anything else is a function of the bound variables in it."""
+    if node.op in _EXTENSIONAL and len(node.args) <= len(HOLES):
+        name = node_text(node._replace(args=tuple(Node("num", (), hole) for hole in holes(len(node.args)))))
+        return driver.applied(name, [driver.argument(arg, scope) for arg in node.args], sort, node.op, opaque=True)
+    if node.op == "order":
+        name = template(node.text.partition(" ")[0]) + "(①)"
+        around = [value for _, value in scope.bound]
+        given = [driver.argument(node.args[0], scope), *around, *scope.outcomes]
+        return driver.applied(name, given, sort, node.text, opaque=True)
+    name, given = spelt(driver, node, scope, always_random=sort in (BOOL, SORTS[ALGEBRA]))
+    # Dots that stand for a whole factor are another one each time.
+    place = node.span and node.span.start if re.fullmatch(r"[^\w①-⑳]*…[^\w①-⑳]*", name) else None
+    return driver.applied(name, given, sort, place, opaque=True, whole=len(given))
+
+
+def spelt(driver: Driver, node: Node, scope: Scope, always_random: bool = False) -> tuple[str, list[Term]]:
+    """The name of a tree as a whole, and what it depends on. Its counters and bound variables are holes."""
+    symbols = list(dict.fromkeys(free_symbols(node)))
+    letters = {part.text for part in symbols if not part.args}
+    rebound = {part.args[0].text for part in walk(node) if part.op in BINDERS}
+    name, given = node_text(node), list[Term]()
+    for letter in sorted(letters - rebound, key=lambda letter: _first(name_text(letter), name)):
+        value = scope.get(letter)
+        if value is None and driver.setting.integers.get(letter) and letter.islower():
+            value = driver.argument(Node("sym", (), letter), scope)
+        pattern = _whole_word(name_text(letter))
+        if value is not None and len(given) < len(HOLES) and not re.search(pattern + r"[_(']", name):
+            name = re.sub(pattern, HOLES[len(given)], name)
+            given.append(value)
+    families = {family_of(part) for part in symbols}
+    needs = frozenset(part.text for part in symbols).union(*map(driver.setting.needs, families))
+    is_vague = "…" in name or node.op == "opaque" and "[" in node.text
+    unseen = {
+        key: value
+        for key, value in scope.bound
+        if value not in given and (key in needs or key.startswith(HIDDEN) or (is_vague and key in name))
+    }
+    is_random = always_random or any(outcomes_of(driver, family, scope) for family in sorted(families - dict(scope.bound).keys()))
+    name += (APART + " ".join(map(_of, unseen))) * bool(unseen)
+    return name, [*given, *unseen.values(), *scope.outcomes * is_random]
+
+
+def _whole_word(text: str) -> str:
+    return rf"(?<![A-Za-z\\]){re.escape(text)}(?![A-Za-z\u0300-\u036f\u20d7])"
+
+
+def _first(text: str, within: str) -> int:
+    found = re.search(_whole_word(text), within)
+    return found.start() if found else len(within)

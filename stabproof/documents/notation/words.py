@@ -1,0 +1,66 @@
+"""What letters and names mean by custom. A paper's own declaration or definition always comes first."""
+
+from __future__ import annotations
+
+import re
+
+from stabproof.documents.formulas.nodes import Node, is_letter, stem_of
+
+COUNTERS = frozenset("i j k l m n N K".split())  # as a subscript, each is an integer
+SCALARS = frozenset("alpha beta eta gamma lambda rho tau kappa sigma delta c k m n p s t C K L N T".split())
+PARAMETERS = SCALARS | {*"epsilon varepsilon mu nu omega theta a b d r B D G M R".split()}  # seldom random
+STEP_SIZES = frozenset("alpha beta gamma eta lambda rho".split())
+_NAMES = {
+    "trace": "tr Tr trace Trace",
+    "det": "det Det",
+    "logdet": "logdet",
+    "diag": "diag Diag",
+    "lambda_min": "lambda_min",
+    "lambda_max": "lambda_max",
+    "sigma_max": "sigma_max",
+    "sign": "sgn sign Sign",
+    "card": "card Card",
+    "cov": "Cov cov",
+    "kl": "KL D_KL d_KL kl_div",
+    "tv": "TV D_TV d_TV delta_TV dTV",
+    "projection": "Pi proj Proj",
+}
+_MEANINGS = {name: meaning for meaning, names in _NAMES.items() for name in names.split()}
+_FONT = re.compile(r"_(rm|cal|bold)(?![a-z])")
+
+
+def meaning_of(call: Node) -> str:
+    """The usual meaning of the name that a call applies, or nothing."""
+    if call.op != "call":
+        return ""
+    head = call.args[0]
+    letters = "".join(index.text for index in head.args)
+    name = _FONT.sub("", head.text) + f"_{letters}" * (letters in ("KL", "TV"))
+    meaning = _MEANINGS.get(name, "kl" if name == "D" and call.text == "‖" and not head.args else "")
+    return meaning if not head.args or letters in ("KL", "TV") or meaning == "projection" else ""
+
+
+def is_information(node: Node) -> bool:
+    """Whether it looks like an entropy `H(X, Y | Z)` or a mutual information `I(X; Y | Z)`."""
+    if node.op != "call" or node.args[0].args:
+        return False
+    name, gaps = _FONT.sub("", node.args[0].text), node.text.replace(",", "")
+    is_of_capitals = all(map(is_capital, node.args[1:]))
+    return (name == "I" and gaps in (";", ";|")) or (name == "H" and gaps in ("", "|") and is_of_capitals)
+
+
+def is_gaussian(node: Node) -> bool:
+    head = node.args[0] if node.op == "call" and len(node.args) == 3 and not node.text else node
+    return head is not node and not head.args and _FONT.sub("", head.text) in ("N", "Normal")
+
+
+def is_identity(node: Node) -> bool:
+    """Whether it is what the identity matrix is called."""
+    sizes = {index.text for index in node.args if index.op == "sym"}
+    is_sized = all(index.op in ("sym", "mul") for index in node.args) and sizes.isdisjoint("ijlst")
+    return node.op == "sym" and _FONT.sub("", node.text) in ("I", "Id", "I_bb") and is_sized
+
+
+def is_capital(node: Node) -> bool:
+    head = node.args[0] if node.op == "call" else node
+    return head.op == "sym" and stem_of(head.text)[:1].isupper() and is_letter(head.text)
