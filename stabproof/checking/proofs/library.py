@@ -17,15 +17,12 @@ from typing import TYPE_CHECKING, NamedTuple
 from stabproof.errors import InputError
 from stabproof.kernel.theorem import Lemma
 from stabproof.provers.lemmas.index import BROAD, MATRIX, Heading, Indexed, heads_in, heads_of, words_of
+from stabproof.syntax.bundled import BUNDLED as BUNDLED
 from stabproof.terms.build import ZERO
 from stabproof.workers.cache import digest
 
 if TYPE_CHECKING:
     from stabproof.syntax.blocks import Block, ProofFile
-
-_PACKAGE = Path(__file__).resolve().parents[2]
-# A wheel holds the derivations inside the package; in a clone they lie beside it.
-BUNDLED = _PACKAGE / "derivations" if (_PACKAGE / "derivations").is_dir() else _PACKAGE.parent / "derivations"
 
 _ENTRY = re.compile(r"^(?=(?:lemma|theorem|erratum|axiom|instance|define|import)\s)", re.MULTILINE)
 _LEMMA = re.compile(r'(?:lemma|theorem)\s+(\w+)[ \t]*(?:"(.*)")?')

@@ -14,7 +14,7 @@ from stabproof.documents.notation.sorts import conjuncts
 from stabproof.documents.notation.symbols import SORTS, spelt, variable_at
 from stabproof.terms.build import OO, TRUE, all_of, basis, eq, forall, integ, ranged
 from stabproof.terms.sorts import INT, MAT, REAL, VEC, Sort, is_number, space
-from stabproof.terms.substitution import variables
+from stabproof.terms.substitution import fresh, variables
 from stabproof.terms.tree import Term, lam, make, var
 from stabproof.vocabulary import calculus as words
 from stabproof.vocabulary.sets import set_of
@@ -50,7 +50,7 @@ def against(driver: Driver, node: Node, scope: Scope) -> Term | None:
 
 def function_of(driver: Driver, head: Node, sort: Sort, scope: Scope) -> Term:
     """A named function of one number, vector or matrix."""
-    point = scope.fresh("x", sort)
+    point = scope.dummy("x", sort)
     value = VEC if head.text.startswith("grad_") else REAL
     return set_of(point, variable_at(driver, Node("call", (head, symbol("x"))), scope, value, [point]))
 
@@ -94,7 +94,7 @@ def primed(driver: Driver, node: Node, scope: Scope) -> Term | None:
         return None
     function = function_of(driver, plain, REAL, scope)
     for _ in range(len(head.text) - len(plain.text)):
-        point = scope.fresh("x", REAL)
+        point = scope.dummy("x", REAL)
         function = lam(point, make("derivative", function, point))
     return function(driver.argument(node.args[1], scope))
 
@@ -117,7 +117,7 @@ def derivative(driver: Driver, node: Node, scope: Scope) -> Term | None:
     if not is_number(value.sort) or at.sort == INT or (at.sort != REAL and not is_partial):
         return None
     if is_partial:
-        step = inner.fresh("s", REAL)
+        step = inner.dummy("s", REAL)
         return words.derivative(step, lam(variable, value)(at + step * basis(driver.of_sort(name.args[-1], scope, INT))), 0)
     return words.derivative(variable, value, at)
 
@@ -198,7 +198,7 @@ def _uniformly(claim: Term, others: list[Term]) -> Term:
     if claim.op == "and":
         return all_of(*(_uniformly(part, others) if part.free & set(others) else part for part in claim.args))
     if claim.op == "exists":
-        variable = Scope(outcomes=(claim,)).fresh(claim.args[0].hint or "C", REAL)
+        variable = fresh(claim.args[0].hint or "C", REAL, [claim])
         return make("exists", lam(variable, _uniformly(claim.args[0](variable), others)))
     return forall(others, claim)
 
@@ -206,7 +206,7 @@ def _uniformly(claim: Term, others: list[Term]) -> Term:
 def _conditions(driver: Driver) -> list[Node]:
     """The firm facts on the step's symbols alone, which have to go under its quantifier."""
     found: list[Node] = []
-    for fact, standing, _ in driver.setting.facts:
+    for fact, standing, *_ in driver.setting.facts:
         if isinstance(fact.says, Node) and not fact.conditions and not fact.unread and not fact.variables:
             if standing == "firm" or (standing == "standard" and driver.grants(fact.text)):
                 plain = (part for part in conjuncts(fact.says) if part.op == "rel" and part.text[0] != "\\")

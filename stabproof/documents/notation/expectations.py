@@ -118,7 +118,7 @@ def _apart(driver: Driver, node: Node, scope: Scope) -> Value:
     named = {part.text for tree in (*node.args[1:], *conditions) for part in free_symbols(tree)}
     # A measure that names a bound variable may change with it, and so may whatever is random under it.
     changes = [value for name, value in scope.bound if name in named]
-    outcome = scope.fresh("ω", space(f"{label}{APART}" if label or not conditions else APART))
+    outcome = scope.dummy("ω", space(f"{label}{APART}" if label or not conditions else APART))
     inner = scope._replace(outcomes=(*changes, *scope.outcomes, outcome), averaged=True)
     if conditions and not scope.outcomes:  # the outcome that is conditioned on
         inner = inner._replace(outcomes=(driver.applied(f"{APART}given", [], OMEGA, opaque=True), *inner.outcomes))

@@ -63,7 +63,7 @@ def _of_a_function(driver: Driver, says: Property, subject: Node, scope: Scope) 
         return _of_a_curve(driver, says, function_of(driver, plain, REAL, scope), scope)
     if word in ("smooth", "lipschitz", "strongly convex") and ("other norm" in driver.conventions):
         driver.require("the norm is Euclidean", "guess" if driver.setting.own.habits.has_other_norms else "standard")
-    function, point = function_of(driver, plain, VEC, scope), scope.fresh("x", VEC)
+    function, point = function_of(driver, plain, VEC, scope), scope.dummy("x", VEC)
     if word in ("smooth", "differentiable"):
         slope = function_of(driver, plain._replace(text="grad_" + plain.text), VEC, scope)
         smooth = library.definition("smooth")(slope, _constant(driver, says, scope)) if word == "smooth" else TRUE
@@ -83,7 +83,7 @@ def _applies(node: Node, head: Node) -> bool:
 
 def _of_a_curve(driver: Driver, says: Property, f: Term, scope: Scope) -> Term:
     """The same words, of a function of one number."""
-    (x, y, t), word = (Scope(outcomes=(f,)).fresh(name, REAL) for name in "xyt"), says.word
+    (x, y, t), word = (scope.dummy(name, REAL) for name in "xyt"), says.word
     if word in ("increasing", "decreasing"):
         return forall([x, y], implies(x <= y, f(x) <= f(y) if word == "increasing" else f(x) >= f(y)))
     if word in ("convex", "concave", "strongly convex"):
@@ -108,7 +108,7 @@ def _is_applied(driver: Driver, subject: Node) -> bool:
 def _monotone(driver: Driver, says: Property, subject: Node, scope: Scope) -> Term:
     if _is_applied(driver, subject) or len(subject.args) != 1 or subject.args[0].op != "sym":
         return _of_a_function(driver, says, subject, scope)
-    first, second = (scope.fresh(name, INT) for name in ("s", "t'"))
+    first, second = (scope.dummy(name, INT) for name in "st")
     early, late = (driver.number(subject, scope.binding(subject.args[0].text, at)) for at in (first, second))
     ordered = early <= late if says.word == "increasing" else early >= late
     return forall([first, second], implies(all_of(first >= 1, first <= second), ordered))
@@ -126,7 +126,7 @@ def _of_a_matrix(driver: Driver, says: Property, subject: Node, scope: Scope) ->
     if says.word in ("symmetric", "positive semidefinite"):
         return arrays.symmetric(matrix) if says.word == "symmetric" else arrays.psd(matrix)
     size = matrices.size_of(driver, driver.sizes.of(subject)[1], scope)
-    i, j = (Scope(outcomes=(matrix, size)).fresh(name, INT) for name in "ij")
+    i, j = (scope.dummy(name, INT) for name in "ij")
     inside = all_of(i >= 1, i <= size, j >= 1, j <= size)
     if says.word == "stochastic":
         rows = eq(build.ranged("sum", arrays.entry(matrix, i, j), j, 1, size), 1)
@@ -171,7 +171,7 @@ def _distribution(driver: Driver, subject: Node, scope: Scope) -> Term:
         return information.density(value)
     if value.sort != VEC:
         raise Unreadable("the set on which a distribution lies is not known")
-    i, size = scope.fresh("i", INT), matrices.size_of(driver, driver.sizes.of(subject)[0], scope)
+    i, size = scope.dummy("i", INT), matrices.size_of(driver, driver.sizes.of(subject)[0], scope)
     weight = arrays.coordinate(value, i)
     return all_of(forall(i, implies(all_of(i >= 1, i <= size), weight >= 0)), eq(build.ranged("sum", weight, i, 1, size), 1))
 
@@ -187,7 +187,7 @@ def _jointly(driver: Driver, says: Property, scope: Scope) -> Term:
         return all_of(*(probability.independent(values[at], probability.together(*values[:at])) for at in range(1, len(values))))
     if len(first.args) != 1:
         raise Unreadable("it is not said over which index they are alike or independent")
-    index = scope.fresh("i", INT)
+    index = scope.dummy("i", INT)
     member = _random(driver, first._replace(args=(symbol("ι"),)), scope.binding("ι", index))
     ends = _ends(driver, first, last)
     low, high = (driver.of_sort(end, scope, INT) for end in ends)

@@ -14,6 +14,7 @@ from stabproof.documents.notation.symbols import SORTS, spelt
 from stabproof.terms import build
 from stabproof.terms.build import ONE, OO, ZERO, all_of, forall, implies, ite, ranged
 from stabproof.terms.sorts import BOOL, INT, MAT, REAL, VEC, Sort, function, is_number, space
+from stabproof.terms.substitution import fresh
 from stabproof.terms.tree import Term, lam, make
 from stabproof.vocabulary.sets import product_over, sum_over
 
@@ -111,7 +112,7 @@ def _listed(driver: Driver, node: Node, scope: Scope) -> Value:
     """The members of an opaque set, numbered from 1 to its size."""
     name, body, within = node.args
     members = within.args[1] if within.op == "in" and within.args[0] == name else Node("builder", (name, within))
-    index = scope.fresh("k", INT)
+    index = scope.dummy("k", INT)
     label, given = spelt(driver, Node("entry", (members, Node("num", (), "⑳"))), scope)
     label = label.replace("⑳", "①②③④⑤⑥⑦⑧⑨⑩"[min(len(given), 9)])
     member = driver.applied(label, [*given, index], variable_sort(driver, node), opaque=True, whole=len(given) + 1)
@@ -161,7 +162,7 @@ def extremum(driver: Driver, node: Node, scope: Scope) -> Term:
 def optimality(best: Term, minimiser: Term) -> Term:
     """What `best = argmin …` says of it."""
     objective, within = minimiser.args[0].args[1], minimiser.args[1]
-    other = Scope(outcomes=(best, minimiser)).fresh(objective.hint or "z", objective.sort.parts[0])
+    other = fresh(objective.hint or "z", objective.sort.parts[0], [best, minimiser])
     return all_of(within(best), forall(other, implies(within(other), objective(best) <= objective(other))))
 
 

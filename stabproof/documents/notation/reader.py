@@ -64,6 +64,10 @@ class Scope(NamedTuple):
     def fresh(self, name: str, sort: Sort) -> Term:
         return fresh(name, sort, [*(value for _, value in self.bound), *self.outcomes])
 
+    def dummy(self, name: str, sort: Sort) -> Term:
+        """A variable that the paper doesn't name, and that can't be taken for one of its symbols."""
+        return self.fresh(name + APART, sort)
+
 
 Value: TypeAlias = Term | Row
 Rule: TypeAlias = Callable[["Driver", Node, Scope], Value | None]

@@ -36,7 +36,7 @@ def holds(driver: Driver, node: Node, member: Term, scope: Scope) -> Term:
     if is_complement(node):
         return negation(holds(driver, node.args[0], member, scope))
     if node.op == "over" and node.text in ("cup", "cap"):
-        index = scope.fresh(node.args[0].text, INT)
+        index = scope.dummy(node_text(node.args[0]), INT)
         inner = scope.binding(node.args[0].text, index)
         return _quantified(node, index, driver.formula(node.args[2], inner), holds(driver, node.args[1], member, inner))
     if node.op == "set" and node.text in ("cup", "cap", "setminus"):
@@ -84,7 +84,7 @@ def _between(kind: str, ends: list[Term], member: Term) -> Term:
 def as_event(driver: Driver, node: Node, scope: Scope) -> Term | None:
     """A union, an intersection or a complement of events."""
     if node.op == "over" and node.text in ("cup", "cap"):
-        index = scope.fresh(node.args[0].text, INT)
+        index = scope.dummy(node_text(node.args[0]), INT)
         inner = scope.binding(node.args[0].text, index)
         return _quantified(node, index, driver.formula(node.args[2], inner), driver.formula(node.args[1], inner))
     if is_complement(node):
@@ -100,7 +100,7 @@ def as_value(driver: Driver, node: Node, scope: Scope) -> Term | None:
         return driver.formula(node, scope)
     if shape != SET or (node.op == "sym" and not node.args and scope.get(node.text) is not None):
         return None
-    member = scope.fresh("k", sort_of_members(driver.setting, node))
+    member = scope.dummy("k", sort_of_members(driver.setting, node))
     return sets.set_of(member, holds(driver, node, member, scope))
 
 
@@ -115,7 +115,7 @@ def inclusion(driver: Driver, node: Node, scope: Scope) -> Term | None:
         return probability.measurable(driver.argument(small, scope), driver.argument(large, scope))
     if large.op != "set" and shapes != {SET} and large.op != "opaque":
         raise Misfit("an inclusion stands between what are no sets")
-    member = scope.fresh("k", sort_of_members(driver.setting, small))
+    member = scope.dummy("k", sort_of_members(driver.setting, small))
     return sets.subset(*(sets.set_of(member, holds(driver, side, member, scope)) for side in (small, large)))
 
 
@@ -124,7 +124,7 @@ def size(driver: Driver, node: Node, scope: Scope) -> Term:
         return build.product_of(size(driver, part, scope) for part in node.args)
     if sort_of_members(driver.setting, node) != INT:
         return count(driver, node, scope)
-    index = scope.fresh("k", INT)
+    index = scope.dummy("k", INT)
     inside = holds(driver, node, index, scope)
     note_finite(driver, node, index, inside, scope)
     return sets.cardinality(index, inside)
@@ -223,7 +223,7 @@ def label(driver: Driver, node: Node, scope: Scope) -> Term | None:
     setting = driver.setting
     if scope.get(node.text) is not None or family_of(node) in setting.integers or _sort_of(setting, node) is not None:
         return None
-    sure = (fact.says for fact, standing, _ in setting.facts if standing != "guess" and isinstance(fact.says, Node))
+    sure = (fact.says for fact, standing, *_ in setting.facts if standing != "guess" and isinstance(fact.says, Node))
     for says in sure:
         if says.op == "in" and says.args[0] == node and sort_of_members(setting, says.args[1]) == INT:
             return variable_at(driver, node, scope, INT)

@@ -59,12 +59,12 @@ class Setting:
     ) -> None:
         self.sorts, self.goal, self.facts, self.symbols, self.trust = sorts, goal, facts, symbols, trust
         self.habits = sorts.habits
-        self.trees = list(dict.fromkeys([goal, *(tree for fact, _, _ in facts for tree in trees_of(fact))]))
+        self.trees = list(dict.fromkeys([goal, *(tree for fact, *_ in facts for tree in trees_of(fact))]))
         self.own = contents(goal)
         self.shapes = self._shapes()
         self.quantities = frozenset[str]().union(*(contents(tree).operands for tree in self.trees))
         self._local = [contents(tree).habits for tree in self.trees]
-        self._general = {variable.text for fact, _, _ in facts for variable in fact.variables}
+        self._general = {variable.text for fact, *_ in facts for variable in fact.variables}
         self.members: dict[str, Sort] | None = None  # of each named set, once `sets` has settled them
         self._needs: dict[str, frozenset[str]] = {}
 
@@ -149,7 +149,7 @@ class Setting:
     def integers(self) -> dict[str, bool]:
         """The symbols that are integers, and whether that is certain. Without it the step would have no meaning."""
         found = dict.fromkeys(self.whole_in(self.goal), True)
-        for fact, standing, _ in self.facts:
+        for fact, standing, *_ in self.facts:
             variables = {variable.text for variable in fact.variables}
             said = (family_of(name) for name, word, _ in declarations(fact) if word == "integer" and name.op == "sym")
             used = (name for tree in trees_of(fact) for name in self.whole_in(tree))
@@ -164,7 +164,7 @@ class Setting:
     def _fractions(self) -> frozenset[str]:
         """The symbols that are said to be real, or to lie below 1."""
         found = set()
-        for fact, _, _ in self.facts:
+        for fact, *_ in self.facts:
             found |= {name.text for name, word, _ in declarations(fact) if word == "real" and not name.args}
             for part in conjuncts(fact.says) if isinstance(fact.says, Node) else ():
                 if part.op == "rel" and part.text in ("<", "<=") and part.args[1] == number(1):

@@ -32,7 +32,7 @@ class Sizes:
         own = [node for node in setting.own.nodes if self._shapes.of(node) in ARRAYS]
         for tree in setting.trees if own else ():
             self._learn(tree)
-        for fact, _, _ in setting.facts if own else ():
+        for fact, *_ in setting.facts if own else ():
             if isinstance(fact.says, Property) and fact.says.word in _SQUARE:
                 for subject in fact.says.subjects:
                     self._join(*self.of(subject))

@@ -17,9 +17,9 @@ from stabproof.documents.notation.reader import Driver, Granted, Misfit, Read, S
 from stabproof.documents.notation.rules import RULES
 from stabproof.documents.notation.setting import Setting, Trust, contents, trees_of
 from stabproof.documents.notation.shapes import ARRAYS, NUMBER, form_of
-from stabproof.documents.notation.sorts import Solved, Sorts
+from stabproof.documents.notation.sorts import Solved, Sorts, is_average
 from stabproof.terms.build import TRUE, all_of, conjuncts, forall, implies
-from stabproof.terms.sorts import BOOL, INT, REAL
+from stabproof.terms.sorts import BOOL, INT, REAL, Sort
 from stabproof.terms.substitution import variables
 from stabproof.terms.tree import Term
 from stabproof.terms.vocabulary import OUTCOME
@@ -54,7 +54,7 @@ class Notation:
             raise Unreadable(relation.problem)
         context = relation.context
         if facts:
-            symbols = {name: each for fact, _, _ in facts for name, each in fact.symbols.items()} | {**context.symbols}
+            symbols = {name: each for held in facts for name, each in held.fact.symbols.items()} | {**context.symbols}
             context = Context((*context.facts, *facts), context.unread, symbols, context.conventions)
         settled = self._settings.get(relation) if not facts else None
         settled = settled or settle(self.sorts, relation.formula, context, relation.symbols)
@@ -126,6 +126,11 @@ class Reader:
             self._driver.record = None
         return found
 
+    @staticmethod
+    def closed(formula: Term) -> Term:
+        """At every outcome, or almost surely if it holds a conditional expectation."""
+        return closed(formula)
+
     def variable(self, name: str | Node) -> Term:
         """The variable of a symbol, before it is applied to anything."""
         return head_of(self.value(symbol(name) if isinstance(name, str) else name).term)
@@ -138,7 +143,7 @@ class Reader:
         rule = self.rule(fact)
         reads = (*rule.conditions, rule.says)
         term = implies(all_of(*(read.term for read in rule.conditions)), rule.says.term)
-        term = forall([name for name in rule.variables if name in term.free], term)
+        term = closed(forall([name for name in rule.variables if name in term.free], term))
         return Read(
             term,
             tuple(dict.fromkeys(granted for read in reads for granted in read.granted)),
@@ -149,18 +154,22 @@ class Reader:
 
     def rule(self, fact: Fact, general: Collection[str] = ()) -> Rule:
         """The same taken apart. `general` names more symbols, by family, that may be given any value."""
-        if fact.unread:
-            raise Unreadable(f"its condition “{fact.unread[0].text}” was not understood")
         driver = self._driver_for(fact)
         names = dict.fromkeys([*map(family_of, fact.variables), *general])
         scope, families = driver.top, set()
         for name in names:
-            if self._is_plain(driver, fact, name):
+            if symbol(name) not in fact.variables and driver is self._driver and self._is_plain(driver, fact, name):
+                own_term = self.value(symbol(name)).term
+                scope = scope.binding(name, own_term) if own_term.op == "var" else scope
+            elif self._is_plain(driver, fact, name):
                 _, scope = ranges.bind(scope, symbol(name), self._sort(driver, fact, name))
             else:
                 families |= {name, "grad_" + name}
         conditions = [self._says(driver, each, scope) for each in fact.conditions]
         says = self._says(driver, fact, scope)
+        if OUTCOME not in says.term.free or any(map(is_average, contents(Node("form", tuple(trees_of(fact)))).nodes)):
+            # "If X > 0 then E[X] > 0" is no claim about one outcome.
+            *conditions, says = (read._replace(term=closed(read.term)) for read in (*conditions, says))
         terms = [read.term for read in (*conditions, says)]
         own = [each for each in variables(*terms) if driver.variables.owners.get(each) in families]
         # What the notation says of a variable, as that ∇f is the gradient of f, is a condition on its values.
@@ -196,7 +205,7 @@ class Reader:
         return not (name.endswith("_") or is_applied or is_described or is_random or (shape > NUMBER and shape not in ARRAYS))
 
     @staticmethod
-    def _sort(driver: Driver, fact: Fact, name: str) -> object:
+    def _sort(driver: Driver, fact: Fact, name: str) -> Sort:
         conditions = [each.says for each in fact.conditions if isinstance(each.says, Node)]
         body = Node("form", tuple(trees_of(fact)))
         sort = ranges.variable_sort(driver, Node("forall", (symbol(name), body, conjunction(conditions))))

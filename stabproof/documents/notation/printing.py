@@ -1,0 +1,284 @@
+"""Terms in their paper's notation: `w_t` and not `w(t)`, 0 and not `origin()`. A term becomes a tree, which is laid out."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+
+from stabproof.documents.formulas.nodes import TRUTH, Node, number
+from stabproof.documents.notation.layout import call_template, holes, node_latex, node_text
+from stabproof.documents.notation.names import APART, HOLES, filled
+from stabproof.terms.build import DIM, ONE, TRUE, ZERO, conjuncts
+from stabproof.terms.printing import relation_parts
+from stabproof.terms.sorts import BOOL, INT, OMEGA, SPACE
+from stabproof.terms.substitution import variables
+from stabproof.terms.tree import Term, var
+from stabproof.terms.vocabulary import OUTCOME
+from stabproof.vocabulary.sets import over_set
+
+# The built-in words and the library's, by their names.
+_NAMES = {
+    "E[{}]": "𝔼[①]",
+    "E[{} | {}]": "𝔼[① ∣ ②]",
+    "Var({} | {})": "Var(① ∣ ②)",
+    "Pr": "ℙ(①)",
+    "KL": "KL(① ‖ ②)",
+    "relative_entropy({}, {})": "KL(① ‖ ②)",
+    "total_variation({}, {})": "TV(①, ②)",
+    "entropy({})": "H(①)",
+    "density_entropy({})": "H(①)",
+    "entropy({} | {})": "H(① ∣ ②)",
+    "mutual_information({}, {})": "I(①; ②)",
+    "mutual_information({}, {} | {})": "I(①; ② ∣ ③)",
+    "Gaussian({}, {})": "𝒩(①, ②)",
+    "operator_norm({})": "‖①‖_{op}",
+    "frobenius_norm({})": "‖①‖_F",
+    "nuclear_norm({})": "‖①‖_*",
+    "weighted_norm({}, {})": "‖①‖_②",
+    "norm({}, 1)": "‖①‖_1",
+    "norm({}, oo)": "‖①‖_∞",
+    "norm({}, {})": "‖①‖_②",
+    "dual_norm({}, {})": "‖②‖_*",
+    "sqrt({})": "①^{1/2}",
+    "matrix_power({}, {}, {})": "①^②",
+    "hadamard({}, {})": "① ⊙ ②",
+    "grad({}, {})": "∇①(②)",
+    "hessian({}, {})": "∇^2 ①(②)",
+    "radius({})": "max(|①|)",
+}
+_PHRASES = {
+    "psd({})": "① ⪰ 0",
+    "pd({}, {})": "① ≻ 0",
+    "{} <= {}": "① ⪯ ②",
+    "length({}, {})": "① ∈ ℝ^②",
+    "shape({}, {}, {})": "① ∈ ℝ^{②×③}",
+    "subset({}, {})": "① ⊆ ②",
+    "has_density({}, {})": "① ∼ ②",
+    "finite({})": "① is finite",
+    "distribution": "① is a positive density",
+    "density({})": "① is a density",
+    "discrete({})": "① is discrete",
+    "is_norm({})": "① is a norm",
+    "almost_surely({})": "① almost surely",
+    "measurable({}, {})": "① is ②-measurable",
+    "independent({}, {})": "① and ② are independent",
+    "independent({}, {}, {})": "① are independent from ② to ③",
+    "same_law({}, {})": "① and ② have the same law",
+    "convex": "① is convex",
+    "strongly_convex": "① is ②-strongly convex",
+    "lipschitz": "① is ②-Lipschitz",
+    "smooth": "① is ②-Lipschitz",
+    "gradient": "② is the gradient of ①",
+    "has_derivative": "① is differentiable at ②",
+    "summable": "the sum of ① converges",
+    "integrable": "① is integrable from ② to ③",
+    "has_integ": "① has an integral",
+    "limit_left": "① → ③ at ②",
+    "limit_right": "① → ③ at ②",
+}
+_PLAIN = {"pi": "pi", "e": "e", "oo": "∞", "origin": "0", "basis": "e_①", "trace": "tr(①)", "det": "det(①)"}
+_PLAIN |= {"inverse": "①^{-1}", "matpow": "①^②", "pair": "(①, ②)", "conditional": "𝔼[① ∣ ②]"}
+
+
+def text(term: Term) -> str:
+    return node_text(tree_of(term))
+
+
+def latex(term: Term) -> str:
+    """It needs only amsmath and amssymb."""
+    return node_latex(tree_of(term))
+
+
+def _name(form: str, *args: Node) -> Node:
+    return Node("name", args, form)
+
+
+def tree_of(term: Term) -> Node:
+    if parts := relation_parts(term):
+        return Node("rel", (tree_of(parts[0]), tree_of(parts[2])), parts[1])
+    if special := _SPECIAL.get(term.op):
+        return special(term)
+    args = tuple(map(tree_of, term.args))
+    if term.op in _PHRASES or term.op in _PLAIN:
+        return Node("phrase", args, _PHRASES[term.op]) if term.op in _PHRASES else _name(_PLAIN[term.op], *args)
+    if term.op in ("add", "mul"):
+        return _flattened(term.op, args)
+    is_own = term.op in ("neg", "div", "pow", "abs", "norm", "transpose", "and", "or", "not", "implies")
+    return Node(term.op, args) if is_own else Node("fn", args, term.op)
+
+
+def _flattened(op: str, args: Sequence[Node]) -> Node:
+    parts = [part for at, arg in enumerate(args) for part in (arg.args if arg.op == op and (op == "mul" or not at) else (arg,))]
+    if op == "mul" and parts[0].op == "neg":
+        rest = parts[1:] if parts[0].args[0] == number(1) else [parts[0].args[0], *parts[1:]]
+        return Node("neg", (Node(op, tuple(rest)) if len(rest) > 1 else rest[0],))
+    return Node(op, tuple(parts))
+
+
+def _numeral(term: Term) -> Node:
+    if term.hint:
+        return Node("num", (), term.hint)
+    # Python refuses to print a long integer, but not a long decimal.
+    top, bottom = (Node("num", (), f"{Decimal(part):f}") for part in (abs(term.data.numerator), term.data.denominator))
+    size = top if term.data.denominator == 1 else Node("div", (top, bottom))
+    return Node("neg", (size,)) if term.data < 0 else size
+
+
+def _opened(function: Term, *others: Term) -> tuple[Term, Term]:
+    """A variable that prints unlike every other there, and the function's value at it."""
+    sort = function.sort.parts[0]
+    if sort == OMEGA and OUTCOME not in function.free:
+        return OUTCOME, function(OUTCOME)
+    hint = function.hint if function.op == "lam" and function.hint else "i" if sort == INT else "x"
+    name, taken = filled(hint, ()) or "x", {filled(each.data, ()) for each in variables(function, *others)}
+    while name in taken:
+        name += "'"
+    return var(name, sort), function(var(name, sort))
+
+
+def _application(term: Term) -> Node:
+    head, arguments = term, list[Term]()
+    while head.op == "apply":
+        head, last = head.args
+        arguments.insert(0, last)
+    if head.op != "var":
+        shown = [tree_of(argument) for argument in arguments if argument.sort != OMEGA]
+        return Node("call", (tree_of(head), *shown)) if shown else tree_of(head)
+    form, _, unseen = head.data.partition(APART)
+    if not form:  # what is drawn, which is called after its outcome
+        return tree_of(arguments[-1]) if arguments else _name("·")
+    count = max((HOLES.index(hole) + 1 for hole in form if hole in HOLES), default=0)
+    if count > len(arguments) and (bare := re.sub(r"\([①-⑳,;|‖ ]*\)$", "", form)) != form:
+        form = bare
+    node = _name(form + APART + unseen, *map(tree_of, arguments[:count]))
+    more = arguments[count + len(re.findall(r"[^\s\d¦']+", unseen)) :]
+    if more and term.sort == BOOL and more[-1].sort.kind != "space":
+        return Node("in", (tree_of(more[-1]), node))
+    return Node("call", (node, tree_of(more[-1]))) if more and more[-1].sort == SPACE and not count else node
+
+
+def _function(term: Term) -> Node:
+    variable, body = _opened(term)
+    if variable.sort == OMEGA:
+        return tree_of(body)
+    if body.op == "apply" and body.args[1] == variable and variable not in body.args[0].free:
+        return tree_of(body.args[0])
+    if body.sort == BOOL:
+        return Node("builder", (tree_of(variable), tree_of(body)))
+    return Node("fun", (tree_of(variable), tree_of(body)))
+
+
+def _call(term: Term) -> Node:
+    name, args = term.data[0].name, tuple(map(tree_of, term.args))
+    if name in _PHRASES:
+        return Node("phrase", args, _PHRASES[name])
+    if name == "Pr" and term.args[0].sort.parts[0] != OMEGA:
+        return _averaged("prob", term.args[0])
+    if name not in _NAMES and "{}" not in name:
+        return _name(call_template(name.replace("_", " "), holes(len(args))) if args else name, *args)
+    return _name(_NAMES.get(name) or name.replace("_", " ").format(*holes(len(args))), *args)
+
+
+def _averaged(op: str, function: Term) -> Node:
+    variable, body = _opened(function)
+    label = variable.sort.name.partition(APART)[0]
+    if variable.sort == OMEGA:
+        return Node(op, (tree_of(body),))
+    if label.startswith("∼"):
+        return Node(op, (Node("drawn", (tree_of(variable), tree_of(body), _name(label[1:]))),))
+    if APART in variable.sort.name and not label.startswith("∫"):
+        below, bar, known = label.partition("|")
+        return Node(op, (Node("given", (tree_of(body), _name(known))) if bar else tree_of(body),), below)
+    return Node("integral", (tree_of(variable), tree_of(body)))
+
+
+def _ranged(term: Term) -> Node:
+    if parts := over_set(term):
+        variable, body = _opened(term.args[0])
+        inside, body = body.args[:2]
+        if parts.body == ONE and term.op == "sum":
+            named = Node("builder", (tree_of(variable), tree_of(inside)))
+            is_named = named.args[1].op == "in" and named.args[1].args[0] == named.args[0]
+            return Node("abs", (named.args[1].args[1] if is_named else named,))
+        return Node("over", tuple(map(tree_of, (variable, body, inside))), term.op)
+    variable, body = _opened(term.args[0])
+    return Node(term.op.removesuffix("_ext"), tuple(map(tree_of, (variable, body, *term.args[1:]))))
+
+
+def _extremum(term: Term) -> Node:
+    variable, body = _opened(*term.args)
+    within = term.args[1](variable)
+    return Node(term.op, (tree_of(variable), tree_of(body), tree_of(within)), term.hint or term.op)
+
+
+def _quantifier(term: Term) -> Node:
+    variable, body = _opened(term.args[0])
+    if variable == OUTCOME and term.op == "forall":
+        return tree_of(body)
+    within, body = body.args if body.op == "implies" and term.op == "forall" else (TRUE, body)
+    return Node(term.op, (tree_of(variable), tree_of(body), tree_of(within)))
+
+
+def _conditional(term: Term) -> Node:
+    test, then, otherwise = term.args
+    if (then, otherwise) == (ONE, ZERO):
+        return Node("indicator", (tree_of(test),))
+    rest = tree_of(otherwise)
+    return Node("cases", (tree_of(test), tree_of(then), *(rest.args if rest.op == "cases" else (TRUTH, rest))))
+
+
+def _inner(term: Term) -> Node:
+    first, second = term.args
+    if first.op == "basis" and second.op == "matmul" and second.args[1].op == "basis":
+        return Node("entry", tuple(map(tree_of, (second.args[0], first.args[0], second.args[1].args[0]))))
+    if "basis" in (first.op, second.op):
+        vector, place = (first, second) if second.op == "basis" else (second, first)
+        return Node("entry", (tree_of(vector), tree_of(place.args[0])))
+    return Node("inner", (tree_of(first), tree_of(second)))
+
+
+def _identity(term: Term) -> Node:
+    if term.args[0] in (ZERO, DIM) or term.hint:
+        return number(0) if term.args[0] == ZERO else _name("I" if term.hint in (None, "unsized") else term.hint or "I")
+    return _name("I_①", tree_of(term.args[0]))
+
+
+def _eigenvalue(term: Term) -> Node:
+    matrix, place, size = term.args
+    form = "lambda_{max}(①)" if place == ONE else "lambda_{min}(①)" if place == size else "lambda_②(①)"
+    return _name(form, tree_of(matrix), tree_of(place))
+
+
+def _derivative(term: Term) -> Node:
+    function, at = term.args
+    if at.op == "var" and at not in function.free:
+        return Node("derivative", (tree_of(function(at)), tree_of(at)), "d")
+    return _name("①'(②)", tree_of(function), tree_of(at))
+
+
+_SPECIAL: dict[str, Callable[[Term], Node]] = {
+    "num": _numeral,
+    "var": _application,
+    "apply": _application,
+    "lam": _function,
+    "call": _call,
+    "ite": _conditional,
+    "inner": _inner,
+    "identity": _identity,
+    "eigenvalue": _eigenvalue,
+    "derivative": _derivative,
+    "true": lambda _: TRUTH,
+    "false": lambda _: Node("or"),
+    "point": lambda term: number(term.data + 1),
+    "bound": lambda _: _name("·"),
+    "dim": lambda term: _name(term.hint or "dim"),
+    "integ": lambda term: _averaged("expect", term.args[0]),
+    "eq": lambda term: Node("phrase", tuple(map(tree_of, term.args)), "① ⇔ ②"),
+    "matmul": lambda term: _flattened("mul", tuple(map(tree_of, term.args))),
+    "outer": lambda term: Node("mul", (tree_of(term.args[0]), Node("transpose", (tree_of(term.args[1]),)))),
+    **dict.fromkeys(("real", "provided", "index"), lambda term: tree_of(term.args[0])),
+    **dict.fromkeys(("sum", "sum_ext", "prod", "integral", "integral_ext"), _ranged),
+    **dict.fromkeys(("sup", "inf"), _extremum),
+    **dict.fromkeys(("forall", "exists"), _quantifier),
+}
