@@ -9,7 +9,7 @@ from stabproof.documents.formulas.nodes import CROSS, Node, family_of, stem_of
 from stabproof.documents.notation import matrices
 from stabproof.documents.notation.names import name_text
 from stabproof.documents.notation.reader import Driver, Misfit, Row, Scope, Value, column, finite
-from stabproof.documents.notation.shapes import ARRAYS, MATRIX, VECTOR, form_of
+from stabproof.documents.notation.shapes import ARRAYS, VECTOR, form_of
 from stabproof.documents.notation.symbols import symbol_value
 from stabproof.documents.notation.words import SCALARS, is_capital, meaning_of
 from stabproof.terms import build
@@ -107,7 +107,9 @@ def _is_a_count(driver: Driver, above: Node) -> bool:
 def _is_last_iterate(driver: Driver, node: Node) -> bool:
     """`x^T` is no transpose where the step has `x^t` or `x^0` too, and no factor follows it."""
     nodes, base = driver.setting.own.nodes, node.args[0]
-    if any(part.op == "mul" and (node in part.args[:-1] or base in part.args and node in part.args) for part in nodes):
+    if any(
+        part.op == "mul" and (node in part.args[:-1] or (base in part.args and node in part.args)) for part in nodes
+    ):
         return False
     others = (part for part in nodes if part.op == "pow" and part.args[0] == base and part != node)
     return base.text in driver.setting.habits.iterates or any(others)

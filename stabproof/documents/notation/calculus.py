@@ -7,15 +7,15 @@ from stabproof.documents.notation import library
 from stabproof.documents.notation.layout import node_text
 from stabproof.documents.notation.names import APART, name_text
 from stabproof.documents.notation.ranges import bind
-from stabproof.documents.notation.reader import Driver, Misfit, Scope, Value, column, finite, head_of
+from stabproof.documents.notation.reader import Driver, Scope, column, finite
 from stabproof.documents.notation.setting import contents
 from stabproof.documents.notation.shapes import NUMBER, VECTOR
 from stabproof.documents.notation.sorts import conjuncts
 from stabproof.documents.notation.symbols import SORTS, spelt, variable_at
-from stabproof.terms.build import OO, TRUE, all_of, basis, eq, forall, integ, ranged
+from stabproof.terms.build import OO, all_of, basis, forall, integ, ranged
 from stabproof.terms.sorts import INT, MAT, REAL, VEC, Sort, is_number, space
 from stabproof.terms.substitution import fresh, variables
-from stabproof.terms.tree import Term, lam, make, var
+from stabproof.terms.tree import Term, lam, make
 from stabproof.vocabulary import calculus as words
 from stabproof.vocabulary.sets import set_of
 
@@ -44,7 +44,9 @@ def against(driver: Driver, node: Node, scope: Scope) -> Term | None:
     value = driver.argument(body, scope.binding(name.text, member))
     if given or not is_number(value.sort):  # its measure changes with a bound variable
         shown = f"∫_{{{label.partition(APART)[0]}}} {'①②③④⑤⑥⑦⑧⑨⑩'[min(len(given), 9)]}"
-        return driver.applied(shown, [*given, lam(point, value)], REAL if value.sort == INT else value.sort, opaque=True)
+        return driver.applied(
+            shown, [*given, lam(point, value)], REAL if value.sort == INT else value.sort, opaque=True
+        )
     return finite(integ(point, value))
 
 
@@ -85,7 +87,12 @@ def primed(driver: Driver, node: Node, scope: Scope) -> Term | None:
     """`f'(x)` is a derivative if the step defines f, and says nothing of f'."""
     head = node.args[0]
     plain = head._replace(text=head.text.rstrip("'"))
-    if plain == head or len(node.args) != 2 or driver.shapes.of(node.args[1]) > NUMBER or driver.shapes.of(node) > NUMBER:
+    if (
+        plain == head
+        or len(node.args) != 2
+        or driver.shapes.of(node.args[1]) > NUMBER
+        or driver.shapes.of(node) > NUMBER
+    ):
         return None
     own = driver.setting.symbols.get(family_of(head))
     if (own and own.introduced) or driver.setting.solved(family_of(plain)).sources is None:
@@ -118,7 +125,9 @@ def derivative(driver: Driver, node: Node, scope: Scope) -> Term | None:
         return None
     if is_partial:
         step = inner.dummy("s", REAL)
-        return words.derivative(step, lam(variable, value)(at + step * basis(driver.of_sort(name.args[-1], scope, INT))), 0)
+        return words.derivative(
+            step, lam(variable, value)(at + step * basis(driver.of_sort(name.args[-1], scope, INT))), 0
+        )
     return words.derivative(variable, value, at)
 
 
@@ -132,10 +141,14 @@ def _others_stay(driver: Driver, body: Node, variable: Node) -> bool:
         is_head = any(node.op == "call" and node.args[0] == part for node in contents(body).nodes)
         if part.text == variable.text or is_head or _shows(part, variable) or part.text in ("e", "pi"):
             continue
-        if part.text + "_" in habits.continuous or (variable.text == "t" and stem_of(part.text) in ("x", "y", "u", "X")):
+        if part.text + "_" in habits.continuous or (
+            variable.text == "t" and stem_of(part.text) in ("x", "y", "u", "X")
+        ):
             return False
         own = setting.symbols.get(family_of(part))
-        if not (own and own.introduced) and not driver.grants(f"{node_text(part)} does not depend on {node_text(variable)}"):
+        if not (own and own.introduced) and not driver.grants(
+            f"{node_text(part)} does not depend on {node_text(variable)}"
+        ):
             return False
     return True
 

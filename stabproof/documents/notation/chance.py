@@ -83,9 +83,7 @@ class Chance:
             return False
         said = not self.setting.words(family).isdisjoint(("function", "convex", "smooth", "lipschitz"))
         if family.endswith("_"):  # `f_i` is one of a fixed list, but `f_t` may be drawn afresh at each time
-            indices = {
-                part.text for node in self.setting.own.nodes if family_of(node) == family for part in node.args
-            }
+            indices = {part.text for node in self.setting.own.nodes if family_of(node) == family for part in node.args}
             return is_applied and stem_of(family) in _FUNCTIONS and indices <= {"i", "j"}
         return said or (is_applied and stem_of(family) in _FUNCTIONS)
 

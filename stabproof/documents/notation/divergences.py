@@ -6,12 +6,12 @@ from stabproof.documents.formulas.nodes import Node, family_of
 from stabproof.documents.notation.layout import node_text
 from stabproof.documents.notation.reader import Driver, Misfit, Scope, column, finite, head_of
 from stabproof.documents.notation.setting import contents
-from stabproof.documents.notation.shapes import DISTRIBUTION, MATRIX, NUMBER, UNKNOWN, VECTOR
+from stabproof.documents.notation.shapes import DISTRIBUTION, NUMBER, UNKNOWN
 from stabproof.documents.notation.symbols import SORTS, variable_at
 from stabproof.documents.notation.words import is_gaussian, is_information, meaning_of
 from stabproof.terms import vocabulary
 from stabproof.terms.build import ORIGIN, ZERO, integ
-from stabproof.terms.sorts import MAT, REAL, SPACE, function, is_number
+from stabproof.terms.sorts import MAT, REAL, SPACE
 from stabproof.terms.tree import Term
 from stabproof.terms.vocabulary import OUTCOME, TOTAL_PROBABILITY
 from stabproof.vocabulary import information, probability
@@ -42,7 +42,9 @@ def _densities(driver: Driver, nodes: tuple[Node, ...], scope: Scope) -> list[Te
 
 def _are_positive(driver: Driver, nodes: tuple[Node, ...]) -> bool:
     """The library knows most about positive densities. A weak inequality between divergences extends to the rest."""
-    doubtful = [node for node in nodes if not is_gaussian(node) and "positive" not in driver.setting.words(family_of(node))]
+    doubtful = [
+        node for node in nodes if not is_gaussian(node) and "positive" not in driver.setting.words(family_of(node))
+    ]
     if not doubtful:
         return True
     names = " and ".join(map(node_text, doubtful))
@@ -72,7 +74,9 @@ def _has_other_uses(driver: Driver, law: Node) -> bool:
     name = (law.args[0] if law.op == "call" else law).text
     nodes = (node for tree in driver.setting.trees for node in contents(tree).nodes)
     heads = ((node.args[0], node) if node.op == "call" else (node, node) for node in nodes)
-    return law.op != "sym" or any(head.text == name and (node.op == "call" or head.args != law.args) for head, node in heads)
+    return law.op != "sym" or any(
+        head.text == name and (node.op == "call" or head.args != law.args) for head, node in heads
+    )
 
 
 def _unknown(driver: Driver, node: Node, scope: Scope) -> Term:
@@ -108,7 +112,9 @@ def weighted_mean(driver: Driver, node: Node, scope: Scope) -> Term | None:
         return None
     if driver.shapes.of(name) > NUMBER or driver.shapes.of(law) != DISTRIBUTION or is_gaussian(law):
         return None
-    if name.text not in contents(body).free or any(name in part.args for part in contents(body).nodes if part.op == "sym"):
+    if name.text not in contents(body).free or any(
+        name in part.args for part in contents(body).nodes if part.op == "sym"
+    ):
         return None
     point, density = scope.fresh(node_text(name), SPACE), column(driver.value(law, scope))
     inner = scope.binding(name.text, point)._replace(outcomes=(*scope.outcomes, point), averaged=True)

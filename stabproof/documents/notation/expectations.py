@@ -92,7 +92,9 @@ def _grant_known(driver: Driver, body: Node, condition: Node, given: Term, scope
 def _moves_forward(driver: Driver, node: Node) -> bool:
     own = driver.setting.symbols.get(family_of(node))
     rules = (fact.says for fact in (own.facts if own else ()) if isinstance(fact.says, Node) and fact.says.op == "rel")
-    moved = (rule.args[0].args[0] for rule in rules if family_of(rule.args[0]) == family_of(node) and "=" in rule.text[:2])
+    moved = (
+        rule.args[0].args[0] for rule in rules if family_of(rule.args[0]) == family_of(node) and "=" in rule.text[:2]
+    )
     steps = {index.args[-1] for index in moved if index.op == "add"}
     return steps == {Node("num", (), "1")} and driver.shapes.of(node) == VECTOR
 
@@ -123,7 +125,9 @@ def _apart(driver: Driver, node: Node, scope: Scope) -> Value:
     if conditions and not scope.outcomes:  # the outcome that is conditioned on
         inner = inner._replace(outcomes=(driver.applied(f"{APART}given", [], OMEGA, opaque=True), *inner.outcomes))
     body = body.args[0] if conditions else body
-    return _mean(driver, node, driver.formula(body, inner) if node.op == "prob" else driver.value(body, inner), outcome, scope)
+    return _mean(
+        driver, node, driver.formula(body, inner) if node.op == "prob" else driver.value(body, inner), outcome, scope
+    )
 
 
 def _mean(driver: Driver, node: Node, value: Value, outcome: Term, scope: Scope) -> Value:

@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from stabproof.documents.formulas.nodes import HIDDEN, HOLE, TRUTH, UNNAMED, Node
-from stabproof.documents.notation.names import HOLES, filled, spelt_text, template, to_latex
+from stabproof.documents.notation.names import HOLES, filled, spelt_text, template
 
 # An OPERATOR, such as a sum, reaches as far to the right as it can.
 BINDER, OR, AND, RELATION, SUM, OPERATOR, PRODUCT, POWER, ATOM = range(9)
@@ -61,7 +61,7 @@ class _Layout:
             form = re.sub(r" ?\b(and|or|if|else|for all|for some|is|are|not|of)\b ?", lambda m: f"~{m[1]}~", form)
             form = form.replace("for ", "for~")
         text = filled(form, parts, self.latex)
-        if self.latex and form[0] + form[-1] in ("()", "||", "‖‖") and re.search(r"\\(frac|sum|prod|int)\b", text):
+        if self.latex and form[:1] + form[-1:] in ("()", "||", "‖‖") and re.search(r"\\(frac|sum|prod|int)\b", text):
             text = re.sub(r"^(\\\||.)(.*?)(\\\||.) ?$", r"\\left\1 \2 \\right\3", text)
         return text
 
@@ -173,7 +173,9 @@ class _Layout:
 
     def _matrix(self, node: Node) -> _Printed:
         width = int(node.text)
-        rows = [[self.at(cell, BINDER) for cell in node.args[at : at + width]] for at in range(0, len(node.args), width)]
+        rows = [
+            [self.at(cell, BINDER) for cell in node.args[at : at + width]] for at in range(0, len(node.args), width)
+        ]
         if self.latex:
             return r"\begin{pmatrix}" + r" \\ ".join(" & ".join(row) for row in rows) + r"\end{pmatrix}", ATOM
         return "[" + ", ".join(f"[{', '.join(row)}]" for row in rows) + "]", ATOM
@@ -226,7 +228,9 @@ class _Layout:
             return f"{self.shown(f'∇{order}_①', variables[:1])} {self.at(body, OPERATOR)}", OPERATOR
         below = " ".join(self.fill(node.text) + " " * self.latex + self.at(name, ATOM) for name in variables)
         top = self.fill(node.text + order)
-        return (f"\\frac{{{top}}}{{{below}}}" if self.latex else f"{top}/{below}") + " " + self.at(body, POWER), OPERATOR
+        return (f"\\frac{{{top}}}{{{below}}}" if self.latex else f"{top}/{below}") + " " + self.at(
+            body, POWER
+        ), OPERATOR
 
     def _expect(self, node: Node) -> _Printed:
         body, laws = node.args[0], [self.fill(spelt_text(node.text))] * bool(node.text)

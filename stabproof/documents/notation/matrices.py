@@ -6,13 +6,13 @@ from collections.abc import Sequence
 
 from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, symbol
 from stabproof.documents.notation.layout import node_text
-from stabproof.documents.notation.reader import Driver, Misfit, Row, Scope, Value, column, finite, head_of
-from stabproof.documents.notation.shapes import ARRAYS, DISTRIBUTION, MATRIX, NUMBER, VECTOR, form_of
+from stabproof.documents.notation.reader import Driver, Misfit, Row, Scope, Value, column, finite
+from stabproof.documents.notation.shapes import ARRAYS, MATRIX, NUMBER, VECTOR, form_of
 from stabproof.documents.notation.sizes import Size, name_of_size
 from stabproof.documents.notation.words import is_identity, meaning_of
 from stabproof.terms import build
-from stabproof.terms.build import DIM, IDENTITY, ORIGIN, TRUE, ZERO, ZERO_MATRIX, all_of, eq, forall, inner, outer
-from stabproof.terms.sorts import INT, MAT, REAL, VEC
+from stabproof.terms.build import DIM, IDENTITY, ORIGIN, TRUE, ZERO, ZERO_MATRIX, all_of, eq, inner, outer
+from stabproof.terms.sorts import INT, MAT, VEC
 from stabproof.terms.substitution import replace
 from stabproof.terms.tree import Term, make, var
 from stabproof.vocabulary import matrices as words
@@ -57,7 +57,8 @@ def has_shape(driver: Driver, node: Node, value: Term, scope: Scope) -> Term:
     sizes = driver.sizes
     rows, columns = map(sizes.find, sizes.of(node))
     if rows not in sizes.classes or not sizes.is_padded:
-        return TRUE if rows != sizes.dimension or rows.op == "sym" else eq(DIM, driver.number(rows, scope))
+        own = sizes.dimension
+        return TRUE if own is None or own != rows or own.op == "sym" else eq(DIM, driver.number(own, scope))
     if value.sort == VEC:
         return words.length(value, _size(driver, rows, scope))
     return words.shape(value, _size(driver, rows, scope), _size(driver, columns, scope))
@@ -186,7 +187,10 @@ def power(driver: Driver, node: Node, value: Value, scope: Scope) -> Value:
 
 def function_of(driver: Driver, node: Node, scope: Scope) -> Term | None:
     meaning = meaning_of(node)
-    if meaning not in ("trace", "det", "logdet", "diag", "lambda_min", "lambda_max", "sigma_max") or len(node.args) != 2:
+    if (
+        meaning not in ("trace", "det", "logdet", "diag", "lambda_min", "lambda_max", "sigma_max")
+        or len(node.args) != 2
+    ):
         return None
     if meaning == "diag":
         is_vector = driver.shapes.of(node.args[1]) == VECTOR
@@ -260,7 +264,10 @@ def _blocks(driver: Driver, rows: Sequence[Sequence[Node]], scope: Scope) -> Ter
 
     heights, widths = [size(row, 0) for row in rows], [size(cells, 1) for cells in zip(*rows, strict=True)]
     cells = [[zero_like(driver.argument(cell, scope), IDENTITY) for cell in row] for row in rows]
-    fitted = [[replace(cell, {IDENTITY: build.identity(height)}) for cell in row] for row, height in zip(cells, heights, strict=True)]
+    fitted = [
+        [replace(cell, {IDENTITY: build.identity(height)}) for cell in row]
+        for row, height in zip(cells, heights, strict=True)
+    ]
     return words.blocks(fitted, heights, widths)
 
 

@@ -1,4 +1,4 @@
-"""Terms in their paper's notation: `w_t` and not `w(t)`, 0 and not `origin()`. A term becomes a tree, which is laid out."""
+"""Terms in their paper's notation: `w_t` and not `w(t)`. A term is laid out as a tree."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from decimal import Decimal
 from stabproof.documents.formulas.nodes import TRUTH, Node, number
 from stabproof.documents.notation.layout import call_template, holes, node_latex, node_text
 from stabproof.documents.notation.names import APART, HOLES, filled
-from stabproof.terms.build import DIM, ONE, TRUE, ZERO, conjuncts
+from stabproof.terms.build import DIM, ONE, TRUE, ZERO
 from stabproof.terms.printing import relation_parts
 from stabproof.terms.sorts import BOOL, INT, OMEGA, SPACE
 from stabproof.terms.substitution import variables
@@ -109,7 +109,11 @@ def tree_of(term: Term) -> Node:
 
 
 def _flattened(op: str, args: Sequence[Node]) -> Node:
-    parts = [part for at, arg in enumerate(args) for part in (arg.args if arg.op == op and (op == "mul" or not at) else (arg,))]
+    parts = [
+        part
+        for at, arg in enumerate(args)
+        for part in (arg.args if arg.op == op and (op == "mul" or not at) else (arg,))
+    ]
     if op == "mul" and parts[0].op == "neg":
         rest = parts[1:] if parts[0].args[0] == number(1) else [parts[0].args[0], *parts[1:]]
         return Node("neg", (Node(op, tuple(rest)) if len(rest) > 1 else rest[0],))

@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from itertools import combinations
+from collections.abc import Callable
 
 from stabproof.documents.formulas.items import Unreadable
-from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, symbol
+from stabproof.documents.formulas.nodes import Node, family_of, symbol
 from stabproof.documents.model.facts import Given, Property
 from stabproof.documents.notation import library, matrices, sets
 from stabproof.documents.notation.calculus import function_of
-from stabproof.documents.notation.layout import node_text
-from stabproof.documents.notation.reader import Driver, Misfit, Scope, column, finite
+from stabproof.documents.notation.reader import Driver, Scope, column, finite
 from stabproof.documents.notation.setting import contents
 from stabproof.documents.notation.shapes import MATRIX, NUMBER, VECTOR
 from stabproof.errors import InputError, Place
 from stabproof.syntax.claims import parse_given
 from stabproof.terms import build
-from stabproof.terms.build import TRUE, ZERO, absolute, all_of, any_of, declare, eq, forall, implies, ne
-from stabproof.terms.sorts import INT, MAT, REAL, VEC, is_number
+from stabproof.terms.build import TRUE, ZERO, absolute, all_of, any_of, eq, forall, implies, ne
+from stabproof.terms.sorts import INT, MAT, REAL, VEC
 from stabproof.terms.substitution import substitute
 from stabproof.terms.tree import Term, lam, make, var
 from stabproof.terms.vocabulary import OUTCOME, TOTAL_PROBABILITY
@@ -90,7 +88,9 @@ def _of_a_curve(driver: Driver, says: Property, f: Term, scope: Scope) -> Term:
         chord, value = (1 - t) * f(x) + t * f(y), f(x + t * (y - x))
         if word == "strongly convex":
             chord -= _constant(driver, says, scope) / 2 * t * (1 - t) * (y - x) ** 2
-        return forall([x, y, t], implies(all_of(t >= 0, t <= 1), value >= chord if word == "concave" else value <= chord))
+        return forall(
+            [x, y, t], implies(all_of(t >= 0, t <= 1), value >= chord if word == "concave" else value <= chord)
+        )
     if word == "lipschitz":
         return forall([x, y], absolute(f(x) - f(y)) <= _constant(driver, says, scope) * absolute(x - y))
     if word == "bounded":
@@ -173,7 +173,9 @@ def _distribution(driver: Driver, subject: Node, scope: Scope) -> Term:
         raise Unreadable("the set on which a distribution lies is not known")
     i, size = scope.dummy("i", INT), matrices.size_of(driver, driver.sizes.of(subject)[0], scope)
     weight = arrays.coordinate(value, i)
-    return all_of(forall(i, implies(all_of(i >= 1, i <= size), weight >= 0)), eq(build.ranged("sum", weight, i, 1, size), 1))
+    return all_of(
+        forall(i, implies(all_of(i >= 1, i <= size), weight >= 0)), eq(build.ranged("sum", weight, i, 1, size), 1)
+    )
 
 
 def _jointly(driver: Driver, says: Property, scope: Scope) -> Term:
@@ -184,7 +186,9 @@ def _jointly(driver: Driver, says: Property, scope: Scope) -> Term:
         values = [_random(driver, subject, scope) for subject in says.subjects]
         if says.word != "independent":
             return all_of(*(probability.same_law(values[0], other) for other in values[1:]))
-        return all_of(*(probability.independent(values[at], probability.together(*values[:at])) for at in range(1, len(values))))
+        return all_of(
+            *(probability.independent(values[at], probability.together(*values[:at])) for at in range(1, len(values)))
+        )
     if len(first.args) != 1:
         raise Unreadable("it is not said over which index they are alike or independent")
     index = scope.dummy("i", INT)

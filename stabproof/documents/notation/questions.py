@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from stabproof.documents.formulas.brackets import has, split
+from stabproof.documents.formulas.brackets import split
 from stabproof.documents.formulas.conditions import chain
 from stabproof.documents.formulas.items import Unreadable
-from stabproof.documents.formulas.nodes import Node, conjunction, family_of, free_symbols, stem_of, walk
+from stabproof.documents.formulas.nodes import Node, conjunction, family_of, free_symbols, stem_of
 from stabproof.documents.formulas.parser import Parser
 from stabproof.documents.formulas.rows import Clause, clauses_of
 from stabproof.documents.model.facts import Context, Fact, InForce, Symbol, Use
@@ -20,7 +20,7 @@ from stabproof.documents.notation.sorts import Sorts, conjuncts
 from stabproof.documents.notation.steps import Reader, settle
 from stabproof.documents.tex.tokens import Source, text_of, tokenize
 from stabproof.errors import InputError, Place
-from stabproof.terms.build import TRUE, all_of
+from stabproof.terms.build import TRUE
 from stabproof.terms.claims import Claim
 from stabproof.terms.sorts import BOOL
 from stabproof.terms.substitution import variables
@@ -93,7 +93,13 @@ def _fact(tree: Node, place: Place, symbols: dict[str, Symbol]) -> Fact:
         tree = tree.args[1]
     own = {name: symbols[name] for name in map(family_of, free_symbols(tree)) if name in symbols}
     fact = Fact(
-        says=tree, origin="assertion", text="", place=place, symbols=own, variables=tuple(names), conditions=tuple(conditions)
+        says=tree,
+        origin="assertion",
+        text="",
+        place=place,
+        symbols=own,
+        variables=tuple(names),
+        conditions=tuple(conditions),
     )
     for each in own.values():
         each.facts.append(fact)
@@ -109,7 +115,12 @@ class _Text:
 
     @staticmethod
     def _is_call(head: Node, argument: Node) -> bool:
-        return argument is head or argument.op in ("sym", "num") or stem_of(head.text) in _FUNCTIONS or "grad_" in head.text
+        return (
+            argument is head
+            or argument.op in ("sym", "num")
+            or stem_of(head.text) in _FUNCTIONS
+            or "grad_" in head.text
+        )
 
     def tree(self) -> Node:
         try:
@@ -131,7 +142,9 @@ class _Text:
             elif lead in ("", "and", "then") and clause.relations:
                 said.append(self._said(clause))
             else:
-                raise Unreadable(f"“{text_of(clause.lead)}” is not understood here" if lead else "a relation is missing")
+                raise Unreadable(
+                    f"“{text_of(clause.lead)}” is not understood here" if lead else "a relation is missing"
+                )
         if not said:
             raise Unreadable("a relation is missing")
         tree = conjunction(said)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from stabproof.documents.formulas.nodes import HIDDEN, Node, conjunction, family_of, number
+from stabproof.documents.formulas.nodes import HIDDEN, Node, conjunction, family_of
 from stabproof.documents.notation import matrices, sets
 from stabproof.documents.notation.layout import node_text
 from stabproof.documents.notation.names import name_text

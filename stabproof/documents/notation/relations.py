@@ -25,7 +25,15 @@ def relation(driver: Driver, node: Node, scope: Scope) -> Term:
     if not (is_number(left.sort) and is_number(right.sort)):
         raise Misfit("it compares by size what are no numbers")
     sign = node.text
-    return left <= right if sign == "<=" else left < right if sign == "<" else left >= right if sign == ">=" else left > right
+    return (
+        left <= right
+        if sign == "<="
+        else left < right
+        if sign == "<"
+        else left >= right
+        if sign == ">="
+        else left > right
+    )
 
 
 def _equal(left: Term, right: Term) -> Term:

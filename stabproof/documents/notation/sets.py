@@ -18,7 +18,7 @@ from stabproof.documents.notation.words import meaning_of
 from stabproof.terms import build
 from stabproof.terms.build import OO, TRUE, all_of, any_of, eq, forall, implies, negation
 from stabproof.terms.sorts import BOOL, INT, REAL, Sort, function, within
-from stabproof.terms.tree import Term, lam
+from stabproof.terms.tree import Term
 from stabproof.vocabulary import probability, sets
 
 
@@ -42,7 +42,9 @@ def holds(driver: Driver, node: Node, member: Term, scope: Scope) -> Term:
     if node.op == "set" and node.text in ("cup", "cap", "setminus"):
         return _combined(node.text, [holds(driver, part, member, scope) for part in node.args])
     if node.op == "set" and node.text != "times":
-        return _between(node.text, [driver.argument(end, scope) if end.op != "const" else OO for end in node.args], member)
+        return _between(
+            node.text, [driver.argument(end, scope) if end.op != "const" else OO for end in node.args], member
+        )
     sort = sort_of_members(driver.setting, node)
     sort = sort if within(member.sort, sort) else member.sort
     return predicate(driver, node, sort, scope)(member)
@@ -66,7 +68,9 @@ def is_complement(node: Node) -> bool:
 
 
 def _combined(how: str, parts: list[Term]) -> Term:
-    return any_of(*parts) if how == "cup" else all_of(parts[0], *(parts[1:] if how == "cap" else map(negation, parts[1:])))
+    return (
+        any_of(*parts) if how == "cup" else all_of(parts[0], *(parts[1:] if how == "cap" else map(negation, parts[1:])))
+    )
 
 
 def _quantified(node: Node, index: Term, inside: Term, body: Term) -> Term:
@@ -77,7 +81,10 @@ def _between(kind: str, ends: list[Term], member: Term) -> Term:
     if kind == "listed":
         return any_of(*(eq(member, end) for end in ends))
     low, high = ends
-    above, below = member > low if kind[0] == "(" else low <= member, member < high if kind[1] == ")" else member <= high
+    above, below = (
+        member > low if kind[0] == "(" else low <= member,
+        member < high if kind[1] == ")" else member <= high,
+    )
     return all_of(build.is_integer(member) if kind == "range" else TRUE, above, TRUE if high == OO else below)
 
 

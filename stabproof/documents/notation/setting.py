@@ -80,8 +80,8 @@ class Setting:
 
     def _shapes(self) -> Shapes:
         known = {(name, rest): shape for name in self.symbols for rest, shape in self.solved(name).shapes.items()}
-        kept = {Trust.PAPER: lambda _: True, Trust.SAID: self.is_said, Trust.STEP: lambda _: False}[self.trust]
-        table: Table = {form: shape for form, shape in known.items() if kept(form)}
+        kept = known if self.trust == Trust.PAPER else filter(self.is_said, known) if self.trust == Trust.SAID else ()
+        table: Table = {form: known[form] for form in kept}
         shapes = Shapes(table, lambda form: form, self.sorts.has_matrices)
         solve([(shapes, [self.goal])], table)
         table.update({form: shape for form, shape in known.items() if form not in table})
@@ -174,7 +174,9 @@ class Setting:
     def whole_in(self, tree: Node) -> Iterator[str]:
         """The symbols that must be integers for a tree to have a meaning."""
         for node in contents(tree).nodes:
-            counts = node.args[2:] if node.op in ("sum", "prod") else node.args[1:] if node.op in ("is", "entry") else ()
+            counts = (
+                node.args[2:] if node.op in ("sum", "prod") else node.args[1:] if node.op in ("is", "entry") else ()
+            )
             counts = node.args if node.text in ("factorial", "binomial", "range") and node.op != "sym" else counts
             for count in counts:
                 names = list(_summands(count))
@@ -197,7 +199,9 @@ class Setting:
             return False
         family = family_of(node)
         if any(family in habits.stepped for habits in self._local):
-            return bool(index.args) or index.text in self._counters or stem_of(index.text) in (*"abhpqrstT", "tau", "ell")
+            return (
+                bool(index.args) or index.text in self._counters or stem_of(index.text) in (*"abhpqrstT", "tau", "ell")
+            )
         stepping = family in self.habits.stepped and index.text in ("t", "s", "T")
         return (stepping or stem_of(index.text) in self._counters) and index.text not in self._fractions
 

@@ -164,4 +164,6 @@ def name_of_size(size: Size) -> Node:
         return size
     owner, side = size if isinstance(size, tuple) else (("I", ""), f"rows {size}")
     name = owner[0] if isinstance(owner, tuple) else family_of(owner)
-    return Node("size", (symbol(name.removesuffix("_")),), f"{side} {hash(owner) if isinstance(owner, Node) else owner}")
+    return Node(
+        "size", (symbol(name.removesuffix("_")),), f"{side} {hash(owner) if isinstance(owner, Node) else owner}"
+    )

@@ -8,17 +8,17 @@ from functools import cached_property
 from typing import NamedTuple
 
 from stabproof.documents.formulas.items import Unreadable
-from stabproof.documents.formulas.nodes import Node, conjunction, family_of, symbol
+from stabproof.documents.formulas.nodes import Node, conjunction, family_of, free_symbols, symbol
 from stabproof.documents.model.facts import Context, Fact, Given, InForce, Property, Symbol
 from stabproof.documents.model.paper import Paper, Relation
 from stabproof.documents.notation import properties, ranges
 from stabproof.documents.notation.names import name_text
-from stabproof.documents.notation.reader import Driver, Granted, Misfit, Read, Scope, Variables, column, head_of
+from stabproof.documents.notation.reader import Driver, Misfit, Read, Scope, Variables, column, head_of
 from stabproof.documents.notation.rules import RULES
 from stabproof.documents.notation.setting import Setting, Trust, contents, trees_of
-from stabproof.documents.notation.shapes import ARRAYS, NUMBER, form_of
+from stabproof.documents.notation.shapes import ARRAYS, NUMBER, TRUTHS, form_of
 from stabproof.documents.notation.sorts import Solved, Sorts, is_average
-from stabproof.terms.build import TRUE, all_of, conjuncts, forall, implies
+from stabproof.terms.build import TRUE, all_of, forall, implies
 from stabproof.terms.sorts import BOOL, INT, REAL, Sort
 from stabproof.terms.substitution import variables
 from stabproof.terms.tree import Term
@@ -97,8 +97,8 @@ class Reader:
 
         def build() -> Term:
             self._note_risks()
-            term = driver.formula(node, driver.top)
-            return closed(term) if is_conditional(term) else term
+            term = column(driver.value(node, driver.top, as_formula=node.op in TRUTHS))
+            return closed(term) if term.sort == BOOL and is_conditional(term) else term
 
         return driver.read(build)
 
@@ -119,7 +119,7 @@ class Reader:
 
     def parts(self, node: Node) -> list[tuple[Node, Term]]:
         """Each node that is read, with its span, and its term, inner ones first. Bound variables are free in these."""
-        self._driver.record = found = []
+        self._driver.record = found = list[tuple[Node, Term]]()
         try:
             self.formula(node) if node.op == "rel" else self.value(node)
         finally:
@@ -158,6 +158,8 @@ class Reader:
         names = dict.fromkeys([*map(family_of, fact.variables), *general])
         scope, families = driver.top, set()
         for name in names:
+            if self._is_pinned(fact, name, names):
+                continue
             if symbol(name) not in fact.variables and driver is self._driver and self._is_plain(driver, fact, name):
                 own_term = self.value(symbol(name)).term
                 scope = scope.binding(name, own_term) if own_term.op == "var" else scope
@@ -177,7 +179,17 @@ class Reader:
         own += [each for each in variables(*tied) if driver.variables.owners.get(each) in families and each not in own]
         conditions, says = [_without(read, tied) for read in conditions], _without(says, tied)
         conditions += [Read(axiom) for axiom in dict.fromkeys(tied)]
-        return Rule((*(value for _, value in scope.bound), *own), tuple(read for read in conditions if read.term != TRUE), says)
+        return Rule(
+            (*(value for _, value in scope.bound), *own), tuple(read for read in conditions if read.term != TRUE), says
+        )
+
+    def _is_pinned(self, fact: Fact, name: str, names: Collection[str]) -> bool:
+        """In "for λ > 0 let V = A + λI", V is the step's own only at the step's own λ."""
+        setting = self._setting
+        if name not in setting.symbols or fact.symbols.get(name, setting.symbols[name]) is not setting.symbols[name]:
+            return False
+        plain = {part.text for tree in trees_of(fact) for part in _operands(tree)} - set(names)
+        return any(name in setting.needs(other) for other in plain)
 
     def _driver_for(self, fact: Fact) -> Driver:
         """A cited result has symbols of its own, whose letters the step may use for something else."""
@@ -187,7 +199,14 @@ class Reader:
             return driver
         symbols = {**setting.symbols, **fact.symbols}
         own = Setting(setting.sorts, setting.goal, [*setting.facts, InForce(fact, "cited")], symbols, setting.trust)
-        own.shapes.table.update({(name, rest): shape for name in fact.symbols if setting.symbols.get(name) is not symbols[name] for rest, shape in own.solved(name).shapes.items()})
+        own.shapes.table.update(
+            {
+                (name, rest): shape
+                for name in fact.symbols
+                if setting.symbols.get(name) is not symbols[name]
+                for rest, shape in own.solved(name).shapes.items()
+            }
+        )
         own.shapes.forget()
         own.integers = {**own.integers, **setting.integers}
         other = Driver(own, RULES, driver.conventions, driver.generous, driver.variables)
@@ -202,14 +221,20 @@ class Reader:
         is_described = isinstance(fact.says, Property) and symbol(name) in fact.says.subjects
         is_random = bool(driver.top.outcomes) and driver.setting.solved(name).is_random
         shape = driver.shapes.of(symbol(name))
-        return not (name.endswith("_") or is_applied or is_described or is_random or (shape > NUMBER and shape not in ARRAYS))
+        return not (
+            name.endswith("_") or is_applied or is_described or is_random or (shape > NUMBER and shape not in ARRAYS)
+        )
 
     @staticmethod
     def _sort(driver: Driver, fact: Fact, name: str) -> Sort:
         conditions = [each.says for each in fact.conditions if isinstance(each.says, Node)]
         body = Node("form", tuple(trees_of(fact)))
         sort = ranges.variable_sort(driver, Node("forall", (symbol(name), body, conjunction(conditions))))
-        words = {each.says.word for each in fact.conditions if isinstance(each.says, Property) and symbol(name) in each.says.subjects}
+        words = {
+            each.says.word
+            for each in fact.conditions
+            if isinstance(each.says, Property) and symbol(name) in each.says.subjects
+        }
         return INT if sort == REAL and "integer" in words else sort
 
     def _says(self, driver: Driver, fact: Fact, scope: Scope) -> Read:
@@ -225,6 +250,12 @@ class Reader:
             return term
 
         return driver.read(build)
+
+
+def _operands(tree: Node) -> set[Node]:
+    """The free symbols that have neither an index nor an argument."""
+    heads = {node.args[0] for node in contents(tree).nodes if node.op == "call"}
+    return {part for part in free_symbols(tree) if not part.args} - heads
 
 
 def _without(read: Read, axioms: Collection[Term]) -> Read:

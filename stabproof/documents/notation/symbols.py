@@ -21,7 +21,7 @@ from stabproof.documents.formulas.nodes import (
     stem_of,
     walk,
 )
-from stabproof.documents.notation.layout import call_template, form_template, holes, node_text
+from stabproof.documents.notation.layout import call_template, holes, node_text
 from stabproof.documents.notation.names import APART, HOLES, name_text, template
 from stabproof.documents.notation.reader import Driver, Misfit, Row, Scope, Value, head_of
 from stabproof.documents.notation.shapes import (
@@ -37,13 +37,10 @@ from stabproof.documents.notation.shapes import (
     Shape,
     form_of,
 )
-from stabproof.documents.notation.sorts import is_average
-from stabproof.documents.notation.words import PARAMETERS, is_capital
 from stabproof.documents.tex.tokens import GREEK
 from stabproof.terms.build import EULER, PI
 from stabproof.terms.sorts import BOOL, INT, MAT, REAL, SPACE, VEC, Sort, function, space
 from stabproof.terms.tree import Term, make
-from stabproof.terms.vocabulary import OUTCOME
 
 SORTS = {VECTOR: VEC, ROW: VEC, MATRIX: MAT, EVENT: BOOL, ALGEBRA: space("Information")}
 SORTS |= {SET: function(REAL, BOOL), DISTRIBUTION: function(SPACE, REAL)}
@@ -129,7 +126,7 @@ def _is_unknown(driver: Driver, node: Node, head: Node) -> bool:
     if node.op == "call" and (node.text.strip(",;") or head.text.endswith("'") or "distribution" in solved.words):
         return True
     is_word = not is_letter(head.text) or head.text.endswith("_bb") or "_dot" in head.text or "_ddot" in head.text
-    if solved.sources is None and (is_word and (node.op == "call" or not solved.words and "_" in head.text)):
+    if solved.sources is None and (is_word and (node.op == "call" or (not solved.words and "_" in head.text))):
         return True
     return bool(re.search("_(sub|sqb)", head.text))
 
@@ -138,7 +135,7 @@ def _implied(driver: Driver, node: Node, head: Node, scope: Scope) -> Iterator[t
     """The bound variables that a symbol changes with: itself, those of its definition, and those in its name."""
     if not scope.bound:
         return
-    own, *pieces = re.split("[^A-Za-z]+", head.text)
+    pieces = re.split("[^A-Za-z]+", head.text)[1:]
     needs = driver.setting.needs(family_of(head)) | {head.text, re.sub(r"^(grad|hessian)_(\[.*\])?", "", head.text)}
     for name, value in scope.bound:
         shown = name_text(head.text)
@@ -190,13 +187,19 @@ def constant(driver: Driver, node: Node, scope: Scope) -> Term | None:
     """e, π and Γ, unless the paper gives the letter a meaning of its own."""
     head = node.args[0] if node.op == "call" else node
     is_gamma = head.text == "Gamma" and node.op == "call" and len(node.args) == 2
-    if head.args or not (is_gamma or (node.op == "sym" and head.text in _CONSTANTS)) or scope.get(head.text) is not None:
+    if (
+        head.args
+        or not (is_gamma or (node.op == "sym" and head.text in _CONSTANTS))
+        or scope.get(head.text) is not None
+    ):
         return None
     own = driver.setting.symbols.get(head.text)
     is_introduced = own is not None and (own.introduced or driver.setting.solved(head.text).sources is not None)
     if is_introduced or driver.shapes.of(node) > NUMBER or (is_gamma and driver.shapes.of(node.args[1]) > NUMBER):
         return None
-    is_power = any(part.op == "pow" and part.args[0] == node and part.args[1].op != "num" for part in driver.setting.own.nodes)
+    is_power = any(
+        part.op == "pow" and part.args[0] == node and part.args[1].op != "num" for part in driver.setting.own.nodes
+    )
     if head.text in driver.setting.habits.variables and not (is_power and head.text == "e"):
         if not driver.grants(f"{name_text(head.text)} has its usual meaning"):
             return None
@@ -245,13 +248,15 @@ def spelt(driver: Driver, node: Node, scope: Scope, always_random: bool = False)
             given.append(value)
     families = {family_of(part) for part in symbols}
     needs = frozenset(part.text for part in symbols).union(*map(driver.setting.needs, families))
-    is_vague = "…" in name or node.op == "opaque" and "[" in node.text
+    is_vague = "…" in name or (node.op == "opaque" and "[" in node.text)
     unseen = {
         key: value
         for key, value in scope.bound
         if value not in given and (key in needs or key.startswith(HIDDEN) or (is_vague and key in name))
     }
-    is_random = always_random or any(outcomes_of(driver, family, scope) for family in sorted(families - dict(scope.bound).keys()))
+    is_random = always_random or any(
+        outcomes_of(driver, family, scope) for family in sorted(families - dict(scope.bound).keys())
+    )
     name += (APART + " ".join(map(_of, unseen))) * bool(unseen)
     return name, [*given, *unseen.values(), *scope.outcomes * is_random]
 

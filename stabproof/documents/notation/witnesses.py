@@ -9,8 +9,8 @@ from stabproof.documents.notation.printing import text
 from stabproof.documents.notation.reader import head_of
 from stabproof.terms.build import DIM
 from stabproof.terms.claims import Witness
-from stabproof.terms.sorts import MAT, OMEGA, VEC
-from stabproof.terms.substitution import operations, subterms
+from stabproof.terms.sorts import OMEGA, VEC
+from stabproof.terms.substitution import subterms
 from stabproof.terms.tree import Term, lam, num
 from stabproof.terms.values import Value, folded, value_of
 from stabproof.terms.vocabulary import OUTCOME
