@@ -96,7 +96,14 @@ class Supposition:
         if said.mood in ASSERTIONS or (said.mood == "exists" and said.base in ASSERTIONS):
             is_open = self._ledger.scope.home.kind == "statement" or said.base == "goal" or said.mood == "goal"
             return "guess" if is_open or reading.is_by_chance or reading.is_hedged else "earlier"
-        return "firm"
+        is_told = (
+            reading.is_loose and said.mood in ("let", "assume", "case", "choose", "standing") and not said.qualities
+        )
+        return (
+            "guess"
+            if is_told and said.piece.clause.relations[:1] and said.piece.clause.relations[0].text not in ("=", ":=")
+            else "firm"
+        )
 
     def enter(self, formulas: Sequence[Node]) -> list[Entry]:
         """Enter the formulas of the clause, and what the words say of their symbols."""

@@ -34,14 +34,14 @@ def before_sentence(ledger: Ledger, reading: Reading) -> None:
         scope.lapse(
             (entry for entry in scope.live if entry.hold == "shadow" and not entry.quantifies and entry.says.text), now
         )
-    if scope.kind in ("statement", "assumption") or (reading.is_understood and not reading.turns):
+    if scope.kind in ("statement", "assumption") or (reading.is_clear and not reading.turns):
         return
     mentioned = _mentioned(ledger, reading)
     live = [entry for entry in scope.live if entry.hold not in ("given", "shadow") and entry.word != "integer"]
     is_ending = reading.limits or reading.turns
     cases = [entry for entry in live if entry.hold == "case" or (is_ending and entry.hold != "bound")]
     lapsed = [entry for entry in cases if not reading.is_understood or entry.hold != "assumed" or not _is_plain(entry)]
-    for entry in live if not reading.is_understood else ():
+    for entry in live if not reading.is_clear else ():
         if any(map(entry.is_about, mentioned)):
             lapsed += [entry] * (is_ending or not _is_plain(entry))
         elif is_ending and (reading.turns or not mentioned):
@@ -61,12 +61,12 @@ def after_sentence(ledger: Ledger, reading: Reading) -> None:
     place = reading.token.place
     if any(entry.origin == "hypothesis" for entry in brief) or reading.limits:
         ledger.add(Entry(Unread(reading.text, place), "firm", "shadow"))
-    if not reading.is_understood:
+    if not reading.is_clear:
         mentioned = _mentioned(ledger, reading)
         for each in mentioned if reading.changes else ():
             change(ledger, each)
         ledger.add(Entry(Unread(reading.text, place, families(*mentioned)), "guess", "lasting"))
-        if reading.supposes:
+        if reading.supposes and not reading.is_understood:
             ledger.add(Entry(Unread(reading.text, place), "firm", "assumed"))
 
 

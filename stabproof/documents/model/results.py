@@ -88,7 +88,7 @@ class Results:
             and (
                 reading.has_claim
                 or not (
-                    reading.is_understood
+                    reading.is_clear
                     or reading.supposes
                     or (reading.saids[:1] and reading.saids[0].mood in ("let", "define", "where"))
                 )

@@ -8,14 +8,13 @@ from typing import NamedTuple
 
 from stabproof.documents.prose import vocabulary
 from stabproof.documents.prose.events import Reference
-from stabproof.documents.prose.matching import coded, phrase_at
+from stabproof.documents.prose.matching import coded, phrases_at
 from stabproof.documents.prose.methods import SELF_CONTAINED, methods_in
-from stabproof.documents.prose.phrases import Act
 from stabproof.documents.prose.qualities import ROLES, Quality, qualities_of
 from stabproof.documents.prose.readings import ASSERTIONS, CONDITIONS, SUPPOSITIONS, Mood, Reading, Said, spelt
 from stabproof.documents.prose.units import Piece, Unit, has_lone_side
 
-_OPENING: dict[Act, Mood] = {
+_OPENING: dict[str, Mood] = {
     act: act for act in ("goal", "let", "assume", "case", "standing", "define", "choose", "try")
 }
 _SUBORDINATE = CONDITIONS | {"try", "instance", "reason"}
@@ -77,8 +76,10 @@ class _Reader:
         self._finish()
 
     def _step(self, code: str, at: int) -> int:
-        unit, found = self._units[at], phrase_at(code, at)
-        if isinstance(unit.holds, Piece) and not (found and self._may_open(found[0].act)):
+        unit = self._units[at]
+        fitting = (found for found in phrases_at(code, at) if self._fits(found[0].act, at, found[1]))
+        found = next(fitting, None) if unit.text not in ("R", "D") else None
+        if isinstance(unit.holds, Piece) and not found:
             self._formula(unit.holds, at)
             self._last = "formula"
             return at + 1
@@ -88,24 +89,59 @@ class _Reader:
             self._mention(self._units[at:end])
             self._last, self._clause.subjects = "unread", []
             return end
-        self._last = found[0].act if found[0].act != "link" or self._last in ("", "unread") else self._last
+        self.reading.phrases.append(found[0])
+        self._last = found[0].act if found[0].act != "link" or self._last in ("", "unread", "title") else self._last
         return found[1]
 
-    def _may_open(self, act: Act) -> bool:
-        """Whether a phrase may start with a term here, as "L-smooth" and "T can be bounded by" do."""
-        return act == "attribute" or (act == "remark" and self._clause.mood in ASSERTIONS)
+    def _fits(self, act: str, start: int, end: int) -> bool:
+        """Whether a phrase of this kind can stand here."""
+        clause, first, following = self._clause, self._words[start], self._words[end : end + 1]
+        is_named = bool(clause.subjects) and self._last in ("formula", "close", "predicate", "gloss")
+        if first == "T" and act != "attribute":  # as in "T can be bounded by"
+            return act == "remark" and clause.mood in ASSERTIONS and self._last != "formula"
+        if act == "title":
+            return not start and self._words[start + 1] != "case"
+        if act in ("predicate", "count", "gloss"):
+            is_copula = first in ("is", "are", "be", "denote", "denotes", "represents")
+            is_term = is_named and not clause.subjects[-1].piece.clause.relations
+            is_copula = is_copula or (first in ("has", "have") and is_named and clause.mood in ("let", "assume"))
+            return bool(clause.subjects) and (is_copula or (is_term and (first != "for" or clause.mood == "define")))
+        if act == "under":
+            return first == "under" or (clause.mood in SUPPOSITIONS | {"if"} and not is_named)
+        if act == "number":
+            return clause.mood in SUPPOSITIONS and self._last in ("assume", "comma", "and")
+        if act == "noun":
+            is_first = self._last not in ("formula", "unread") and clause.mood not in ASSERTIONS | {
+                "assume",
+                "if",
+                "case",
+            }
+            return is_first and end <= start + 3 and vocabulary.PREPOSITIONS.isdisjoint(self._words[start:end])
+        if act in ("narration", "remark"):
+            is_apart = self._last != "formula" or first in ("which", "that") or following == ["D"]
+            is_free = clause.mood in ASSERTIONS | {"where", "define", "mention"} or first == "which"
+            return is_apart and is_free and first not in vocabulary.PREPOSITIONS and self._last != "unread"
+        return (
+            act != "label"
+            or clause.mood not in ASSERTIONS
+            or following != ["T"]
+            or self._words[end - 1] not in vocabulary.PREPOSITIONS
+        )
 
-    def _phrase(self, act: Act, start: int, end: int) -> bool:
+    def _phrase(self, act: str, start: int, end: int) -> bool:
         """Act on a phrase. It is not understood after all if it doesn't fit its clause."""
         units, clause = self._units[start:end], self._clause
-        if act in ("predicate", "gloss", "count", "attribute", "label"):
+        if act in ("predicate", "gloss", "count", "attribute", "label", "noun"):
             return self._describe(act, units)
         fits = True
         if act in _OPENING:
             self._open(_OPENING[act], units)
             fits = not self._outer or self._clause.mood not in SUPPOSITIONS  # in brackets it may be anyone's note
-        elif act in ("claim", "remark"):
+        elif act == "claim" or (act == "remark" and clause.mood not in ("where", "define")):
             fits = self._claim(units)
+        elif act == "narration":
+            self._before = _Description(is_doubtful=units[-1].text not in ("that", "have", "get", "obtain"))
+            clause.subjects = []
         elif act in ("for", "every", "if"):
             self._condition(act, end)
         elif act in ("by", "since"):
@@ -122,13 +158,13 @@ class _Reader:
             self.reading.is_hedged |= act == "hedge"
             self._set(clause.base)
         elif act == "under":
-            fits = units[0].text == "under" or clause.mood in SUPPOSITIONS | {"if"}
             self.reading.under += [unit.holds for unit in units if isinstance(unit.holds, Reference)]
             clause.taken += 1
-        self.reading.turns |= act in ("turn", "case")
-        if fits:
+        self.reading.turns |= act in ("turn", "case", "title")
+        self.reading.is_loose |= act == "narration"
+        if fits and act != "number":
             self._mention(units)
-            if act in ("by", "since", "remark"):
+            if act in ("by", "since", "remark", "narration"):
                 self._appeal(units)
             elif act in ("let", "define", "exists"):
                 self._before = _Description(is_doubtful=units[-1].text == "consider")
@@ -201,7 +237,7 @@ class _Reader:
                     return True
         return False
 
-    def _reason(self, act: Act, units: list[Unit]) -> bool:
+    def _reason(self, act: str, units: list[Unit]) -> bool:
         clause = self._clause
         if clause.mood in SUPPOSITIONS | {"if"} and self._last not in ("comma", "open", "") and not self._outer:
             return False
@@ -212,7 +248,7 @@ class _Reader:
             self._set("reason")
         return True
 
-    def _subclause(self, act: Act, units: list[Unit]) -> bool:
+    def _subclause(self, act: str, units: list[Unit]) -> bool:
         clause = self._clause
         if act == "where":
             self.reading.looks_back |= not self._last
@@ -237,7 +273,7 @@ class _Reader:
             clause.taken = 0
         return True
 
-    def _punctuation(self, act: Act, end: int) -> None:
+    def _punctuation(self, act: str, end: int) -> None:
         clause = self._clause
         following = self._words[end] if end < len(self._words) else ""
         if self._last != "formula" or act != "and":
@@ -263,11 +299,11 @@ class _Reader:
                 if not (clause.mood == "reason" and clause.group):
                     self._set(clause.base)
 
-    def _describe(self, act: Act, units: list[Unit]) -> bool:
+    def _describe(self, act: str, units: list[Unit]) -> bool:
         clause = self._clause
         qualities, is_whole = (_counting(units), False) if act == "count" else qualities_of(units)
         gloss = "" if is_whole and act in ("predicate", "attribute") else spelt(units)
-        if act in ("attribute", "label"):
+        if act in ("attribute", "label", "noun"):
             is_other = act == "label" and units[-1].text in ("of", "in", "on", "at", "to", "between", "that", "and")
             is_universal = units[0].text in ("each", "all", "every")
             is_doubtful = is_other or (act == "label" and self._before.is_doubtful)
@@ -275,8 +311,6 @@ class _Reader:
             self._mention(units)
             self.reading.appeals += [gloss] * (act == "label" and clause.mood in ASSERTIONS)
             return True
-        if not clause.subjects:
-            return False
         domain = units[-1].holds if act == "predicate" and units[-2].text in ("in", "on") else None
         for said in clause.subjects:
             said.qualities += qualities
@@ -296,7 +330,7 @@ class _Reader:
                 clause.base, clause.group = self._default, []
             self._set(clause.base)
         qualities, gloss, is_universal, is_doubtful = self._before
-        is_described = self._last in ("attribute", "label")
+        is_described = self._last in ("attribute", "label", "noun") or (self._last == "narration" and word == "R")
         said = Said(piece, clause.mood, clause.base, is_constraint=clause.is_constraint, is_led=self._last != "unread")
         if is_described:
             said.qualities, said.gloss, said.is_universal, said.is_doubtful = (
@@ -317,6 +351,8 @@ class _Reader:
         if is_listed and clause.subjects[0] is not said and not said.qualities:
             said.qualities = [*clause.subjects[0].qualities]
         clause.taken += 1
+        is_limit = clause.mood == "reason" and [sign.text for sign in piece.clause.relations] == [r"\to"]
+        self.reading.is_hedged |= is_limit and self._words[at - 1] == "as"
         said.describes, said.is_recalled = self._glossed, "fix" in self._words[max(at - 3, 0) : at]
         self._place(said)
 

@@ -1,18 +1,21 @@
-"""Finding the phrase at a place. Each unit is coded as one character, so that all the patterns are one short regex."""
+"""Finding the phrases at a place. Each unit is coded as one character, so that a pattern is a short regex."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 from stabproof.documents.prose.phrases import PARTS, PHRASES, Phrase
-from stabproof.documents.prose.vocabulary import LIMITING, STRUCTURAL
+from stabproof.documents.prose.vocabulary import LIMITING, STRUCTURAL, VERBAL
 
 _OTHER_FREE, _OTHER_BOUND = "f", "b"
 _FIRST_FREE, _FIRST_BOUND = 0x100, 0x1000
-_LONGEST_FREE, _MOST_REPEATS = 30, 12
-_ENDS_FREE = "{ @gives / to get|obtain|find|deduce|conclude|see|yield / with R|probability }"
+_LONGEST_FREE, _MOST_REPEATS = 40, 12
+# Free wording stops where another phrase begins.
+_ENDS_FREE = """{ [ will ] @gives [ us ] [ to|in ] [ that ] :|,|D|R|T|for|with / to get|obtain|find|deduce|conclude|yield
+    [ that ] D|R|:|, / with R|probability|high / for all|any|every|each|some|R / and we|it|then|so|thus|hence|let /
+    T is|are [ a|an ] @quality / it follows|holds / one has|gets|obtains / is|are defined|given by|as D }"""
 
 
 def _is_free(word: str) -> bool:
@@ -24,14 +27,15 @@ def _is_free(word: str) -> bool:
 class _Grammar:
     def __init__(self) -> None:
         self.codes: dict[str, str] = {}
-        wording = f"[{_OTHER_FREE}{chr(_FIRST_FREE)}-{chr(_FIRST_BOUND - 1)}]"
-        self._free = f"(?:(?!{self._compiled(_ENDS_FREE)}){wording}){{1,{_LONGEST_FREE}}}"
-        self.regex = re.compile("|".join(f"({self._compiled(phrase.pattern)})" for phrase in PHRASES))
+        free, ending = f"{_OTHER_FREE}{chr(_FIRST_FREE)}-{chr(_FIRST_BOUND - 1)}", self._compiled(_ENDS_FREE, {})
+        words = {"...": free, "~": free + "".join(map(self._code, VERBAL))}
+        wording = {sign: f"(?:(?!{ending})[{allowed}]){{1,{_LONGEST_FREE}}}" for sign, allowed in words.items()}
+        self._patterns = [re.compile(self._compiled(phrase.pattern, wording)) for phrase in PHRASES]
 
     def _code(self, word: str) -> str:
         return self.codes.setdefault(word, chr((_FIRST_FREE if _is_free(word) else _FIRST_BOUND) + len(self.codes)))
 
-    def _compiled(self, pattern: str) -> str:
+    def _compiled(self, pattern: str, wording: dict[str, str]) -> str:
         result, closers = "", [""]
         for word in re.sub(r"@\w+", lambda part: PARTS[part[0]], pattern).split():
             repeat = {"*": f"{{0,{_MOST_REPEATS}}}", "+": f"{{1,{_MOST_REPEATS}}}"}.get(word[-1], "")
@@ -48,8 +52,13 @@ class _Grammar:
                 result += "(?="
                 closers[-1] += ")"
             else:
-                result += self._free if word == "..." else f"[{''.join(map(self._code, word.split('|')))}]{repeat}"
+                result += wording.get(word) or f"[{''.join(map(self._code, word.split('|')))}]{repeat}"
         return result + closers[0]
+
+    def phrases_at(self, code: str, start: int) -> Iterator[tuple[Phrase, int]]:
+        for phrase, pattern in zip(PHRASES, self._patterns, strict=True):
+            if (found := pattern.match(code, start)) and found.end() > start:
+                yield phrase, found.end()
 
 
 @cache
@@ -62,7 +71,6 @@ def coded(words: Iterable[str]) -> str:
     return "".join(codes.get(word) or (_OTHER_FREE if _is_free(word) else _OTHER_BOUND) for word in (*words, "$"))
 
 
-def phrase_at(code: str, start: int) -> tuple[Phrase, int] | None:
-    """The phrase that starts here in a `coded` sentence, and where it ends."""
-    found = _grammar().regex.match(code, start)
-    return (PHRASES[found.lastindex - 1], found.end()) if found and found.lastindex and found[0] else None
+def phrases_at(code: str, start: int) -> Iterator[tuple[Phrase, int]]:
+    """The phrases that start here in a `coded` sentence, in the table's order, each with the place where it ends."""
+    return _grammar().phrases_at(code, start)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from stabproof.documents.prose.events import Maths, Reference
+from stabproof.documents.prose.phrases import Phrase
 from stabproof.documents.prose.qualities import Quality
 from stabproof.documents.prose.units import Piece, Unit
 from stabproof.documents.tex.tokens import Token
@@ -59,6 +60,7 @@ class Reading:
     token: Token
     saids: list[Said] = field(default_factory=list)  # "where" clauses and reasons come before what they serve
     unread: list[Unit] = field(default_factory=list)  # the words that no phrase covers
+    phrases: list[Phrase] = field(default_factory=list)
     references: list[Reference] = field(default_factory=list)
     under: list[Reference] = field(default_factory=list)  # assumptions and results whose hypotheses it takes on
     methods: list[tuple[str, Token, Piece | None]] = field(default_factory=list)
@@ -68,6 +70,7 @@ class Reading:
     is_by_chance: bool = False  # "with probability 1 - δ"
     is_hedged: bool = False  # "for large n"
     has_claim: bool = False
+    is_loose: bool = False  # it has a clause in free wording, which may say anything of its symbols
     is_explained: bool = False  # by the next sentence, in words that are not understood
     announces: bool = False  # a proof: "We now prove Theorem 1"
     supposes: bool = False  # it has an "assume" or the like, with a formula or without
@@ -86,6 +89,11 @@ class Reading:
     @property
     def is_understood(self) -> bool:
         return not self.unread
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether it can say nothing that was not read."""
+        return not (self.unread or self.is_loose)
 
     @property
     def text(self) -> str:

@@ -38,7 +38,9 @@ _PICTURES = frozenset("tikzpicture picture tikzcd thebibliography tabular tabula
 _LISTS = re.compile(r"itemize|enumerate|description|compact|inpara|list$")
 _LEVELS = {r"\part": 0, r"\chapter": 0, r"\section": 1, r"\subsection": 2, r"\subsubsection": 3}
 _OWN_SECTION = re.compile(r"\\(my|sub)*(sec|sect|section|lecture)")  # a fragment's macros may be missing
-_ABBREVIATIONS = frozenset("eg ie eq eqs eqn cf resp al vs fig thm sec wrt iid wlog st wp whp lem prop def alg".split())
+_ABBREVIATIONS = frozenset(
+    "a.s eg ie eq eqs eqn cf resp al vs fig thm sec wrt iid wlog st wp whp lem prop def alg".split()
+)
 _RUNS_ON = re.compile(r"\d|\(|-|Then|Suppose|Assume|If|Moreover|Further|where|and|for|\$|\\\[|\\begin|\\item")
 _LINE = re.compile(r"\\(state|statex|require|ensure|return|input|output|kwin|kwout|kwdata|for|forall|foreach|;)")
 _BRANCH = re.compile(r"\\([elu]?if|while)")
@@ -153,10 +155,10 @@ class _Cutter:
         parts = self._wording.parts
         last = parts[-1].text.lower() if parts and isinstance(parts[-1], Word) else ""
         ahead = next((other.text for other in self._stream.pending[:-4:-1] if other.text != SPACE), "")
-        goes_on = last in _ABBREVIATIONS and (last not in ("iid", "wlog", "whp") or not ahead[:1].isupper())
+        goes_on = last in _ABBREVIATIONS and (last not in ("iid", "wlog", "whp", "a.s") or not ahead[:1].isupper())
         if token.text == "?":
             parts.append(Word("?", token))
-        if token.text != "." or not (goes_on or (last == "as" and not ahead[:1].isupper())):
+        if token.text != "." or not goes_on:
             self._end_sentence()
 
     def _item(self) -> None:

@@ -25,6 +25,7 @@ _RESPELT = {
     "whp": "with high probability",
     "wrt": "with respect to",
     "ie": "namely",
+    "a.s": "almost surely",
     "rv": "random variable",
     "lipchitz": "lipschitz",
     "psd": "positive semidefinite",
@@ -47,6 +48,16 @@ _JOINED = {
     ("sample", "size"): "samplesize",
     ("batch", "size"): "samplesize",
     ("in", "expectation"): "inexpectation",
+    ("in", "general"): "ingeneral",
+    ("in", "probability"): "inprobability",
+    ("in", "place"): "inplace",
+    ("now", "on"): "nowon",
+    ("only", "if"): "onlyif",
+    ("find", "all"): "findall",
+    ("up", "to"): "upto",
+    ("conditional", "on"): "conditionalon",
+    ("conditionally", "on"): "conditionalon",
+    ("other", "direction"): "otherdirection",
     ("on", "average"): "inexpectation",
     ("at", "most"): "atmost",
     ("at", "least"): "atleast",
@@ -113,43 +124,46 @@ def _inline(maths: Maths, clauses_of: ClausesOf) -> Iterator[Unit]:
 
 def _display(maths: Maths, clauses_of: ClausesOf) -> Iterator[Unit]:
     """The remarks beside a row belong to that row."""
-    token, is_beside, count = maths.start, False, 0
-    notes = list(_annotations(maths.tokens))
-    for clause in clauses_of(maths):
-        lead = list(_units(_spaced(clause.lead), clauses_of))
-        words = [unit.text for unit in lead if unit.text not in ("(", ")", ",")]
-        joins = not clause.is_empty and set(words) <= {"and", "implies", "so", "hence", "thus", "then", "therefore"}
-        if (
-            (not count and words[:1] != ["by"])
-            or (joins and (words or not (clause.beside and _is_range(clause))))
-            or (not clause.beside and not words)
-        ):
-            yield from [Unit("⟩", token)] * is_beside
-            yield from lead or [Unit("and", token)] * bool(count and not clause.is_empty)
-            is_beside = False
-        else:
+    token, is_beside, has_main = maths.start, False, False
+    clauses = clauses_of(maths)
+    for clause in clauses:
+        lead = [unit for unit in _units(_spaced(clause.lead), clauses_of) if unit.text not in ("(", ")")]
+        words = [unit.text for unit in lead if unit.text != ","]
+        is_range = clause is not clauses[-1] and not has_main and words[:1] in (["for"], ["if"])
+        if _is_remark(clause, words, has_main):
             yield Unit("," if is_beside else "⟨", token)
             if not words or not (CONNECTIVE.match(words[0]) or words[0] in ("unless", "namely", "else", "iff")):
                 yield Unit("by" if words or clause.is_empty else "for", token)
-            yield from (unit for unit in lead if unit.text not in ("(", ")"))
             is_beside = True
+        else:
+            yield from [Unit("⟩", token)] * is_beside
+            lead, is_beside = lead or [Unit("and" if has_main else ",", token)] * (clause is not clauses[0]), False
+        yield from lead
         if not clause.is_empty:
-            text = "T" if not clause.relations else "R" if is_beside else "D"
-            yield Unit(text, token, Piece(maths, clause, is_main=not is_beside))
-            count += not is_beside
-    for note in notes:
-        yield Unit("," if is_beside else "⟨", token)
-        yield Unit("by", token)
+            is_main = not (is_beside or is_range)
+            yield Unit("T" if not clause.relations else "D" if is_main else "R", token, Piece(maths, clause, is_main))
+            has_main = has_main or is_main
+    for note in _annotations(maths.tokens):
+        yield from (Unit("," if is_beside else "⟨", token), Unit("by", token))
         yield from (unit for unit in _units(note, clauses_of) if unit.text not in ("(", ")"))
         is_beside = True
     yield from [Unit("⟩", token)] * is_beside
+
+
+def _is_remark(clause: Clause, words: Sequence[str], has_main: bool) -> bool:
+    """Whether a clause of a display serves the one before it, and is no claim of its own."""
+    if not has_main:
+        return words[:1] == ["by"]
+    if not words:
+        return clause.beside and (clause.is_empty or _is_range(clause))
+    return clause.is_empty or not set(words) <= {"and", "implies", "so", "hence", "thus", "then", "therefore", "iff"}
 
 
 def _spaced(tokens: Sequence[Token]) -> list[Part]:
     """The words that the reader of formulas put in for a sign such as ∀ have no spaces between them."""
     spaced: list[Token] = []
     for token in tokens:
-        if spaced and token.offset == spaced[-1].offset and token.text.isalpha() and len(spaced[-1].text) > 1:
+        if spaced and token.text.isalpha() and spaced[-1].text.isalpha():
             spaced.append(token.spelt(" "))
         spaced.append(token)
     return parts_of(spaced)

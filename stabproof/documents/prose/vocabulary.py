@@ -18,7 +18,7 @@ ADJECTIVES = _table(
     decreasing: decreasing nonincreasing; symmetric: symmetric; semidefinite: semidefinite; definite: definite;
     invertible: invertible nonsingular; orthogonal: orthogonal; diagonal: diagonal; finite: finite; unit: unit;
     independent: independent; iid: iid; centred: centred centered; rademacher: rademacher; strongly: strongly;
-    : strictly arbitrary given valued twice continuously closed proper measurable free tuning two three both mutually
+    : strictly arbitrary given valued twice continuously closed proper measurable tuning two three both mutually
     regularization regularisation scale time also"""
 )
 NOUNS = _table(
@@ -35,39 +35,47 @@ COUNTED = "samples rounds iterations steps episodes arms actions experts example
 # They turn to another case, and so end the one at hand.
 TURNING = re.compile(
     r"otherwise|else|converse(ly)?|absurd|contradict\w*|contrary|cases?|subcases?|regimes?|instead|opposite|"
-    r"remaining|complementary|general(ly)?|alternative(ly)?|inducti\w+|situations?|scenarios?|direction|reversed?"
+    r"complementary|ingeneral|generally|alternative(ly)?|inducti\w+|situations?|scenarios?|settings|reversed?|"
+    r"otherdirection"
 )
 # They take back what was said of a symbol, or give it another meaning.
 CHANGING = re.compile(
-    r"replac\w+|resp|respectively|rescal\w+|redefin\w+|reus\w+|renam\w+|relabel\w+|abus\w+|swap\w*|interchang\w+|"
-    r"exchang\w+|roles?|overwrit\w+|henceforth|doubl(e|ing)|halv\w+|flip\w*|negat(e|ing)|reset\w*|increment\w*|place"
+    r"replac\w+|resp|rescal\w+|redefin\w+|reus\w+|renam\w+|relabel\w+|abus\w+|swap\w*|interchang\w+|roles|"
+    r"overwrit\w+|henceforth|nowon|doubled?|halv\w+|flip\w*|negat(e|ed|ing)|reset\w*|increment(ed|ing)?|inplace|"
+    r"reassign\w*|reinterpret\w*|repurpos\w+|stands?|shift(ing)?"
 )
 LIFTING = re.compile(
-    r"drop\w*|remov\w+|relax\w*|lift\w*|longer|without|allow\w*|permit\w*|forget\w*|abandon\w*|discard\w*|"
-    r"dispens\w+|waiv\w+|unrestricted|unconstrained|regardless|irrespective|beyond|extend\w*|violat\w+|weaken\w*"
+    r"drop\w*|remov\w+|relax\w*|lift\w*|longer|without|allow(ed|ing)?|permit\w*|forget\w*|abandon\w*|discard\w*|"
+    r"dispens\w+|waiv\w+|unrestricted|unconstrained|regardless|irrespective|beyond|extend(s|ing)?|violat\w+|"
+    r"weaken\w*|withdraw\w*|retract\w*|revok\w+|disregard\w*|unnecessary|anymore|whatever|free(ly)?"
 )
 ASSUMED = re.compile(r"assum\w+|restrict\w+|hypothes[ie]s|conditions?|constraints?|requirements?|REF")
 # They may say that a formula is false, or is no claim at all.
 DENYING = re.compile(
-    r"not|cannot|never|nor|neither|or|either|iff|only|unless|whether|false(ly)?|wrong(ly)?|incorrect\w*|mistake\w*|"
-    r"fallacy|tempting|naive\w*|fails?|failed|erroneous\w*|absurd|contradict\w*|solv(e|es)|precisely|\?|"
-    r"conjectur\w+|hope\w*|wish\w*|want\w*|would|should|might|must|need\w*|requir\w+|call(ed)?|say|said|"
-    r"equivalent(ly)?|reduces|constraints?|subject|problem|find|until|stops?"
+    r"not|cannot|never|nor|neither|or|either|iff|onlyif|unless|whether|false(ly)?|wrong(ly)?|incorrect\w*|mistake\w*|"
+    r"fallacy|tempting|naive\w*|fails?|failed|erroneous\w*|absurd|contradict\w*|solv(e|es)|precisely|\?|untrue|"
+    r"conjectur\w+|hope\w*|wish\w*|want\w*|would|should|might|need(s|ed)?|requir\w+|say|said|impossible|"
+    r"equivalent|reduces|constraints?|subject|findall|until|stops?|terminates?|goal|aim|suffices?|sufficient|"
+    r"necessary|remains|criterion|test(s|ing)?|desir(e|able)|unclear|open|doubt\w*|disprov\w+|refut\w+|invalid"
 )
 # They confine a claim, or put it in doubt. A sentence with one is understood only if a phrase accounts for it.
 _CONFINING = re.compile(
-    r"no|non|none|except\w*|if|when|whenever|provided|once|while|whereas|unlike|rather|although|though|but|even|"
-    r"suppos\w+|assum(e|es|ed|ing)|imagine|pretend|events?|may|maybe|perhaps|could|expect|believe|ideal(ly)?|"
-    r"eventually|asymptotic\w*|approximate(ly)?|roughly|heuristic\w*|informal\w*|intuitive\w*|sufficiently|enough|"
-    r"large|small|larger|smaller|some|most|many|few|likely|typical(ly)?|often|usually|sometimes|always|probability|"
+    r"no|non|none|except\w*|if|when|whenever|provided|once|whereas|unlike|rather|although|though|but|even|only|"
+    r"suppos\w+|assum(e|es|ed|ing)|imagine|pretend|events?|may|maybe|perhaps|could|expect|believe|ideally|respectively|"
+    r"eventually|asymptotically|approximately|roughly|heuristic\w*|informal\w*|intuitive\w*|sufficiently|enough|"
+    r"large|small|some|most|many|few|likely|typical(ly)?|often|usually|sometimes|always|inprobability|"
     r"inexpectation|example|instance|eg|experiment\w*|practice|simulation\w*|special\w*|restrict\w+|arbitrar\w+|"
-    r"negative|outside|inside|within|near|under|after|before|during|ignor\w+|neglect\w+|claim(s|ed)|authors?|"
-    r"work|literature|conditional(ly)?|conditioned|conditioning|given|limit|modulo|up|odd|UNREAD|…|[<>=]|\\[lg]e"
+    r"negative|outside|inside|within|near|under|ignor\w+|neglect\w+|claim(s|ed)|authors?|literature|conditioned|"
+    r"conditionalon|limit|modulo|upto|odd|call(ed)?|alone|locally|temporar\w+|initially|moment|UNREAD|…|[<>=]|\\[lg]e"
 )
 LIMITING = re.compile("|".join(each.pattern for each in (TURNING, CHANGING, LIFTING, DENYING, _CONFINING)))
-# They join clauses, so that free wording ends before them.
-STRUCTURAL = frozenset(
-    "we it one then where since because so thus hence therefore which let define there such for is are be".split()
+# They join clauses, so that free wording ends before them. Only the wording of a whole clause has the `VERBAL` ones.
+VERBAL = "is are be for it one".split()
+STRUCTURAL = frozenset((*VERBAL, *"we then where since because so thus hence therefore which let define such".split()))
+# A clause that opens with one of these may confine what follows, as "at the optimum" does.
+PREPOSITIONS = frozenset(
+    """in on at for with over of to from as after before during along across among around between through throughout
+    per upon towards against while given conditioning considering regarding""".split()
 )
 
 # What a sentence may say of the paper's notation.

@@ -104,7 +104,7 @@ class Wording:
         if self._markdown and _is_bare_letter(printed, stream.peek()) and not self._follows_a_noun():
             self._bare_symbol(token, stream)
         elif plain:
-            self.parts.append(Word(plain, token))
+            self.parts.append(Word(printed if printed == "a.s" else plain, token))
             self.pieces.append(printed)
 
     def _follows_a_noun(self) -> bool:
