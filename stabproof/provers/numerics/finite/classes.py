@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from flint import arb, arb_mat
@@ -43,16 +44,26 @@ class Bowl:
     slope: arb | None = None
 
     def __call__(self, x: arb | arb_mat) -> arb:
-        regime, site = self.shaping.regime._replace(level=False), self.shaping.site
-        places = [x] if isinstance(x, arb) else x.entries()
-        offsets = [place - number(regime, site, 1 + k, signed=True) for k, place in enumerate(places)]
-        height = number(regime, site)
+        regime, (height, *centre) = self.shaping.regime, self._numbers
+        offsets = [
+            place - middle for place, middle in zip([x] if isinstance(x, arb) else x.entries(), centre, strict=False)
+        ]
         if self.slope is not None and not (self.least is not None and self.least > 0):
             if regime.curvature == 0:
                 return height + self.slope * offsets[0]
             rounding = arb(1) if self.most is None else self.slope / self.most
             return height + self.slope * sum([each * each for each in offsets], rounding * rounding).sqrt()
-        return height + sum([self._curvature(k) * each * each for k, each in enumerate(offsets)], _0) / 2
+        return height + sum([c * each * each for c, each in zip(self._curvatures, offsets, strict=False)], _0) / 2
+
+    @cached_property
+    def _numbers(self) -> list[arb]:
+        """Its height, and then its centre."""
+        regime, site = self.shaping.regime._replace(level=False), self.shaping.site
+        return [number(regime, site, k, signed=k > 0) for k in range(1 + regime.dimension)]
+
+    @cached_property
+    def _curvatures(self) -> list[arb]:
+        return [self._curvature(axis) for axis in range(self.shaping.regime.dimension)]
 
     def _curvature(self, axis: int) -> arb:
         regime, least = self.shaping.regime, _0 if self.least is None else self.least

@@ -191,6 +191,7 @@ class Plan:
         self.positive: set[Term] = set()  # never drawn negative
         self._needs: dict[Term, frozenset[Term]] = {}
         self._defined: set[Term] = set()
+        self._computed: dict[Term, list[Clause]] = {}
         self.knows(*others)
         self.assume([statement for each in hypotheses for statement in statements(each)])
 
@@ -233,9 +234,23 @@ class Plan:
         self._needs[chosen.owner] = self._needs.get(chosen.owner, frozenset()) | chosen.needs
         if chosen.defines or is_premise:
             self._defined.add(chosen.owner)
+            self._computed.setdefault(chosen.variable, []).append(chosen)
         if is_premise:
             self.premises.add(chosen)
         return True
+
+    def sources(self, term: Term) -> frozenset[Term]:
+        """The variables that its value comes down to, once those that are computed are. Integers are left out."""
+        found, seen, pending = set(), set(), list(term.free)
+        while pending:
+            if (x := pending.pop()) in seen:
+                continue
+            seen.add(x)
+            rules = self._computed.get(x, ())
+            pending += (y for each in rules for need in each.needs for y in need.free)
+            if not rules or any(x in need.free for each in rules for need in each.needs):
+                found.add(x)
+        return frozenset(x for x in found if x.sort.kind not in ("integer", "space"))
 
     def _is_free(self, candidate: Clause) -> bool:
         """Whether nothing else fixes the owner, and nothing that it needs waits for it."""

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
+from operator import mul
 from typing import Any, NamedTuple
 
 from flint import arb, arb_mat, ctx, fmpq
@@ -73,14 +75,27 @@ class Site(NamedTuple):
 
 def number(regime: Regime, site: Site, salt: int = 0, signed: bool = False) -> arb:
     """Small or large by its variable. It moves smoothly with continuous arguments, so that it has derivatives."""
-    key = (regime.seed, site.variable, () if regime.level else site.discrete, salt)
-    value: arb = pick(_SMALL if chance(regime.seed, site.variable, salt // 64) < 0.55 else _LARGE, *key)
+    places = () if regime.level else site.continuous
+    value, sign, angle, rates = _chosen(
+        regime.seed, site.variable, () if regime.level else site.discrete, salt, len(places)
+    )
     if regime.spread > 1:
         value = value**regime.spread
-    if site.continuous and not regime.level:
-        angle = sum([x * (0.25 + chance(*key, k)) for k, x in enumerate(site.continuous)], arb(6 * chance(*key, -1)))
-        return value * angle.sin() if signed else value * (angle.sin() / 3 + 0.75)
-    return -value if signed and chance(*key, -2) < 0.4 else value
+    if not places:
+        return sign * value if signed else value
+    wave = sum(map(mul, places, rates), angle).sin()
+    return value * wave if signed else value * (wave + 2.25) / 3
+
+
+@lru_cache(maxsize=50_000)
+def _chosen(
+    seed: int, variable: int, discrete: tuple[int, ...], salt: int, count: int
+) -> tuple[arb, int, arb, list[arb]]:
+    """A size and a sign, and the phase and the rates of a wave."""
+    key = (seed, variable, discrete, salt)
+    value = pick(_SMALL if chance(seed, variable, salt // 64) < 0.55 else _LARGE, *key)
+    rates = [arb(0.25 + chance(*key, k)) for k in range(count)]
+    return value, -1 if chance(*key, -2) < 0.4 else 1, arb(6 * chance(*key, -1)), rates
 
 
 def drawn(regime: Regime, site: Site, sort: Sort, attempt: int, signed: bool, meter: Meter) -> Any:

@@ -46,9 +46,17 @@ class World(dict[Any, Any]):
         self.plan.knows(term)
         return compiled(term)(self)
 
-    def is_model(self) -> bool:
-        """Whether all the hypotheses hold, as far as their values have been asked for or can be tested."""
-        return all(self.value(each.closed) > 0 for each in self.plan.checks) and not self.unmet
+    def is_model(self, fully: bool = True) -> bool:
+        """Whether all the hypotheses hold, as far as their values have been asked for or can be tested.
+
+        Unless `fully`, those with a quantifier or a class of their own are not tested.
+        """
+        checks = (each for each in self.plan.checks if fully or (not each.generic and each.formula.op in RELATIONS))
+        return (
+            not self.unmet
+            and all(self.value(each.closed) >= (0 if fully else -TIE) for each in checks)
+            and not self.unmet
+        )
 
     def __missing__(self, key: bytes) -> Any:
         variable = self.plan.variables[key]
@@ -59,6 +67,7 @@ class World(dict[Any, Any]):
 
     def _leaf(self, variable: Term, arguments: tuple[Any, ...], site: Site, sort: Sort) -> Any:
         clauses = self.plan.clauses.get((variable, len(arguments)))
+        self.meter.spend(8 if site.continuous else 1)
         if not clauses and (sort.kind == "function" or site.continuous):
             return self._fresh(variable, arguments, site, sort, 0)
         key = (site.variable, len(arguments), site.discrete, *map(float, site.continuous))

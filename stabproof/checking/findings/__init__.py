@@ -1,0 +1,85 @@
+"""Findings: what an author should look at, beyond the kernel's verdicts.
+
+`inspecting` reads a step and its facts, `grounds` chooses premises, and `trials` tests it in finite models. Where it
+fails, `edits` and `solving` propose small edits, `mending` keeps those that make it hold, and `certainty` weighs them.
+`carrying` follows a repair to the theorems. `brackets` and `indices` look only at how a formula is written.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from flint import ctx
+
+from stabproof.checking.findings.brackets import bracket_findings
+from stabproof.checking.findings.carrying import affected
+from stabproof.checking.findings.indices import index_findings
+from stabproof.checking.findings.slips import Slips
+from stabproof.checking.findings.wording import finding_of
+from stabproof.checking.reviews import Affected, Finding
+from stabproof.documents.formulas.nodes import Node
+from stabproof.documents.model.facts import InForce
+from stabproof.documents.model.paper import Paper, Relation
+from stabproof.documents.notation import Notation
+from stabproof.provers.numerics.finite import BITS
+
+__all__ = ["Findings", "Suspicion"]
+
+
+class Suspicion(NamedTuple):
+    finding: Finding
+    mended: Node | None = None  # the whole relation after its fix, for the provers to try
+    premises: tuple[int, ...] = ()  # the earlier relations from which it then follows
+
+    def proved(self, is_proved: bool) -> Finding:
+        """The finding, with what the provers made of the mended step."""
+        finding = self.finding
+        if not is_proved:
+            return replace(finding, message=f"{finding.message}\nthe mended step held in every test, but is not proved")
+        certainty = min(finding.certainty + 0.1, 0.99)
+        return replace(finding, message=f"{finding.message}\nthe mended step is proved", certainty=certainty)
+
+
+class Findings:
+    """Of one paper. Each answer depends only on the paper, and not on verdicts or on what else was asked."""
+
+    def __init__(self, paper: Paper, notation: Notation) -> None:
+        self._paper, self._slips = paper, Slips(paper, notation)
+
+    def at(self, relation: Relation) -> list[Suspicion]:
+        """Its warnings and notes."""
+        found = self.of_form(relation)
+        if relation.accepted or relation.display.skipped:
+            return found
+        with ctx.workprec(BITS):
+            if (slip := self._slips.reported(relation)) is not None:
+                finding = finding_of(slip)
+                if finding.severity == "warning":
+                    finding = replace(finding, affects=affected(self._slips, relation, slip))
+                sources = [each.source for each in slip.mend.trial.choice.grounds if each.source]
+                premises = tuple(index for source in sources for index in source.fact.asserted_by)
+                found.insert(0, Suspicion(finding, slip.mend.edit.tree, premises))
+        return found
+
+    def of_form(self, relation: Relation) -> list[Suspicion]:
+        """Those that a true step may have too."""
+        if relation.accepted or relation.display.skipped:
+            return []
+        return [Suspicion(each) for each in (*bracket_findings(self._paper, relation), *index_findings(relation))]
+
+    def affects(self, relation: Relation) -> tuple[Affected, ...]:
+        with ctx.workprec(BITS):
+            return affected(self._slips, relation, self._slips.at(relation))
+
+    def premises(self, relation: Relation) -> tuple[InForce, ...] | None:
+        """The definitions and premises with which it held in the models, or None if it failed with all that were tried.
+
+        One that has no value in them gives none.
+        """
+        with ctx.workprec(BITS):
+            if (inspection := self._slips.inspection(relation)) is None:
+                return ()
+            if (trial := inspection.explanation) is None:
+                return None if inspection.trials and all(each.failures for each in inspection.trials) else ()
+            return tuple(dict.fromkeys(each.source for each in trial.choice.grounds if each.source))

@@ -1,0 +1,70 @@
+"""The ranges that a formula's own writing suggests: its denominators, logarithms and roots have values, a bracket such
+as `1 - γ` is positive, and a sum is not empty. A model keeps to them where it can, so that a step fails only at a point
+that its author would accept.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from stabproof.checking.findings.atoms import is_plain, outermost
+from stabproof.provers.numerics.finite.clauses import Statement, spine
+from stabproof.terms.build import TRUE, rational
+from stabproof.terms.sorts import INT, REAL, is_number
+from stabproof.terms.substitution import opened
+from stabproof.terms.tree import Term
+from stabproof.terms.vocabulary import OUTCOME
+
+NEEDED, USUAL, LIKELY = 16, 4, 1  # how much it matters that one is met
+
+
+@lru_cache(maxsize=20_000)
+def ranges(term: Term, bound: tuple[Term, ...] = ()) -> tuple[tuple[Statement, int], ...]:
+    if not term.free:
+        return ()
+    if term.op == "lam":
+        x, body = opened(term, bound)
+        return ranges(body, (*bound, x))
+    own = [
+        (Statement(tuple(x for x in (*bound, OUTCOME) if x in formula.free), TRUE, formula), weight)
+        for formula, weight in _suggested(term)
+        if formula.free - set(bound) and all(_is_simple(atom) for atom in outermost(formula))
+    ]
+    return tuple(dict.fromkeys([*(each for arg in term.args for each in ranges(arg, bound)), *own]))
+
+
+def _is_simple(atom: Term) -> bool:
+    return is_number(atom.sort) and (is_plain(atom) or atom.op == "norm" or spine(atom)[0].op == "var")
+
+
+def _suggested(term: Term) -> Iterator[tuple[Term, int]]:
+    op, args = term.op, term.args
+    if op in ("log", "sqrt", "Gamma") or (op == "pow" and args[1].sort == REAL and rational(args[1]) is None):
+        yield from ((part > 0, NEEDED) for part in _differences(args[0]))
+    if op == "log":
+        yield args[0] > 1, LIKELY
+    if op == "div":
+        yield from ((part > 0, USUAL) for part in _differences(args[1]))
+    if op == "add" and len(args) == 2 and args[0].op == "num" and args[1].op == "neg" and is_number(term.sort):
+        yield term > 0, USUAL
+    if op in ("sum", "prod", "integral") and all(end.sort in (INT, REAL) for end in args[1:]):
+        yield args[1] <= args[2], USUAL
+
+
+def _differences(term: Term) -> Iterator[Term]:
+    """Its factors that could be negative though every symbol is positive."""
+    if term.op in ("mul", "div", "pow", "sqrt"):
+        for arg in term.args[: 1 if term.op == "pow" else None]:
+            yield from _differences(arg)
+    elif term.op == "add" and is_number(term.sort):
+        if any(arg.op == "neg" for arg in term.args):
+            yield term
+
+
+@lru_cache(maxsize=20_000)
+def either_sign(term: Term) -> frozenset[Term]:
+    """The variables that it shows may be negative, by putting them between bars."""
+    inside = [spine(atom)[0] for atom in outermost(term.args[0])] if term.op == "abs" else []
+    is_bare = term.op == "abs" and term.args[0].op != "add"
+    return frozenset(inside * is_bare).union(*map(either_sign, term.args))

@@ -1,0 +1,178 @@
+"""What a step may rest on, sorted by how a model uses it, and the choices of premises that are worth a trial."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from stabproof.checking.findings.atoms import atoms, certain, instances, is_plain, outermost, outline
+from stabproof.documents.formulas.nodes import Node
+from stabproof.documents.model.facts import InForce
+from stabproof.provers.numerics.finite.clauses import Statement, class_of, spine, statements
+from stabproof.terms.build import TRUE, is_call
+from stabproof.terms.signature import RELATIONS
+from stabproof.terms.sorts import INT, SortError, is_number
+from stabproof.terms.substitution import substitute
+from stabproof.terms.tree import Term
+from stabproof.terms.vocabulary import OUTCOME
+
+_MOST_PREMISES = 4
+_MOST_ALONE = 3
+_MOST_FACTS = 40
+
+
+class Ground(NamedTuple):
+    """One relation of a fact in force."""
+
+    statement: Statement
+    source: InForce | None = None  # None for what the notation itself says
+    tree: Node | None = None
+
+
+class Premise(NamedTuple):
+    """A ground without its expectations, and the atom that it is taken to bound or to give."""
+
+    ground: Ground
+    statement: Statement
+    atom: Term
+
+
+class Choice(NamedTuple):
+    definitions: tuple[Ground, ...] = ()
+    premises: tuple[Premise, ...] = ()
+
+    @property
+    def grounds(self) -> tuple[Ground, ...]:
+        return (*(each.ground for each in self.premises), *self.definitions)
+
+
+def written(formula: Term) -> tuple[Term, ...]:
+    """Its sides, in the author's order."""
+    return formula.args[:: -1 if formula.hint == ">" else 1]
+
+
+def defined_by(statement: Statement) -> Term | None:
+    """The side of an equation that is a symbol alone."""
+    formula = statement.formula
+    if formula.op != "eq":
+        return None
+    sides = (side.args[0] if side.op == "real" else side for side in formula.args)
+    return next((side for side in sides if is_plain(side) and side not in statement.generic), None)
+
+
+def generalised(statement: Statement, atom: Term) -> Statement:
+    """For every value of the atom's indices, as authors mean a display about step t."""
+    indices = [x for index in outline(atom)[1] for x in (index, *index.args[:1]) if x.op == "var"]
+    extra = [OUTCOME] if OUTCOME in spine(atom)[1] else []
+    return statement._replace(generic=tuple(dict.fromkeys([*statement.generic, *indices[:3], *extra])))
+
+
+@dataclass
+class Grounds:
+    """Those that the step names come first in each list, and then the nearest."""
+
+    bounds: list[Ground] = field(default_factory=list)  # always met
+    definitions: list[Ground] = field(default_factory=list)  # computed
+    others: list[Ground] = field(default_factory=list)  # met with equality when they are chosen
+
+    def add(self, formula: Term, source: InForce | None = None, tree: Node | None = None) -> None:
+        for statement in statements(formula):
+            ground, said = Ground(statement, source, tree), statement.formula
+            is_given = source is None or source.fact.origin in ("hypothesis", "implied", "directive")
+            if class_of(said) or source is None:
+                self.bounds.append(ground)
+            elif defined_by(statement) is not None:
+                self.definitions.append(ground)
+            elif said.op in RELATIONS:
+                is_sign = any(not side.free for side in said.args) and all(map(is_plain, outermost(said)))
+                self.bounds += [ground] * (is_given or is_sign)
+                self.others += [ground] * (not is_sign or any(side.op == "add" for side in said.args))
+            elif is_given and not is_call(said):
+                self.bounds.append(ground)
+
+    def choices(self, left: Term, right: Term) -> Iterator[Choice]:
+        """The simplest first."""
+        definitions = self._reached(left, right)
+        sides = certain(left), certain(right)
+        found = [Choice(), Choice(definitions)]
+        pool = self.others[:_MOST_FACTS]
+        both = [*pool, *definitions]
+        found += [Choice(premises=(each,)) for each in self._alone(both, sides)]
+        found += [Choice(premises=tuple(_closing(options, sides))) for options in (pool, both)]
+        if definitions:
+            deeper = [certain(side) for each in definitions for side in each.statement.formula.args]
+            found.append(Choice(definitions, tuple(_closing(pool, sides, deeper))))
+        return iter(dict.fromkeys(found))
+
+    def _reached(self, *terms: Term) -> tuple[Ground, ...]:
+        """The definitions of their symbols, of the symbols of those, and so on."""
+        names = frozenset[Term]().union(*(term.free for term in terms))
+        found: set[Ground] = set()
+        while new := [
+            each
+            for each in self.definitions
+            if each not in found and (own := defined_by(each.statement)) is not None and spine(own)[0] in names
+        ]:
+            found.update(new)
+            names = names.union(*(each.statement.formula.free for each in new))
+        return tuple(each for each in self.definitions if each in found)
+
+    def _alone(self, pool: Sequence[Ground], sides: tuple[Term, Term]) -> list[Premise]:
+        odd, every = _odd(*sides), (*atoms(sides[0]), *atoms(sides[1]))
+        found = [_premise(each, odd) or (_premise(each, every) if _is_named(each) else None) for each in pool]
+        return sorted(filter(None, found), key=lambda each: not _is_named(each.ground))[:_MOST_ALONE]
+
+
+def _is_named(ground: Ground) -> bool:
+    return bool(ground.source and ground.source.named)
+
+
+def _odd(left: Term, right: Term) -> tuple[Term, ...]:
+    """The atoms that only one side has."""
+    first, second = atoms(left), atoms(right)
+    return tuple(atom for atom in (*first, *second) if (atom in first) != (atom in second))
+
+
+def _closing(pool: Iterable[Ground], sides: tuple[Term, Term], deeper: Sequence[Term] = ()) -> Iterator[Premise]:
+    """Premises that account in turn for the atoms that only one side has, and for those that they bring in."""
+    shared = {*atoms(sides[0]), *atoms(sides[1])}
+    odd = [*_odd(*sides), *(atom for term in deeper for atom in atoms(term) if atom not in shared)]
+    pending, taken = list(pool), set[Hashable]()
+    for _ in range(_MOST_PREMISES):
+        wanted = tuple(atom for atom in odd if outline(atom)[0] not in taken)
+        if (premise := next(filter(None, (_premise(each, wanted) for each in pending)), None)) is None:
+            return
+        yield premise
+        pending.remove(premise.ground)
+        taken.add(outline(premise.atom)[0])
+        brought = [atom for atom in atoms(premise.statement.formula) if atom != premise.atom]
+        odd = [atom for atom in odd if atom not in brought] + [atom for atom in brought if atom not in shared]
+        shared.update(brought)
+
+
+def _premise(ground: Ground, wanted: tuple[Term, ...]) -> Premise | None:
+    """The ground as a bound on one of these atoms. A lone symbol has to be a whole side."""
+    generic, guard, formula = ground.statement
+    try:
+        formula = certain(formula)
+    except SortError:
+        return None
+    outlines = {outline(atom)[0] for atom in wanted}
+    sides = written(formula)
+    for side in sides:
+        for atom in outermost(side):
+            is_whole = outermost(side) == (atom,) and (side is sides[0] or formula.op == "eq")
+            if not is_whole and (atom.op == "var" or not is_number(atom.sort)):
+                continue
+            free = frozenset(x for x in generic if x.sort != INT and x != OUTCOME)
+            if not free or (is_plain(atom) and free <= atom.free):
+                if outline(atom)[0] in outlines or (free and any(spine(x)[0] == spine(atom)[0] for x in wanted)):
+                    return Premise(ground, Statement(generic, guard, formula), atom)
+            elif (values := next(instances(atom, free, wanted), None)) is not None:
+                try:
+                    rest = tuple(x for x in generic if x not in free)
+                    return Premise(ground, Statement(rest, TRUE, substitute(formula, values)), substitute(atom, values))
+                except SortError:
+                    continue
+    return None

@@ -1,0 +1,163 @@
+"""One relation of a paper as terms, with what it may rest on, and the trials of it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+
+from stabproof.checking.findings.grounds import Choice, Grounds
+from stabproof.checking.findings.trials import Allowance, Sides, Trial
+from stabproof.documents.formulas.items import Unreadable
+from stabproof.documents.formulas.nodes import Node
+from stabproof.documents.model.facts import Fact, InForce
+from stabproof.documents.model.paper import Relation
+from stabproof.documents.notation import Notation
+from stabproof.terms.sorts import BOOL, SortError
+from stabproof.terms.tree import Term
+
+SIGNS = {"=": "=", "<=": "<=", "<": "<=", r"\preceq": "<=", r"\prec": "<="}
+SIGNS |= {">=": ">=", ">": ">=", r"\succeq": ">=", r"\succ": ">="}
+_MOST_ASSERTED, _MOST_GIVEN = 10, 24
+# For some relations by their index, a side as printed and as mended.
+Mends = Mapping[int, tuple[Node, Node]]
+
+
+def is_comparison(relation: Relation) -> bool:
+    tree = relation.formula
+    return tree is not None and tree.op == "rel" and tree.text in SIGNS
+
+
+def chain_of(relation: Relation) -> Iterator[Relation]:
+    first = relation
+    while first.previous:
+        first = first.previous
+    link: Relation | None = first
+    while link:
+        yield link
+        link = link.following
+
+
+def _bearing(relation: Relation) -> list[InForce]:
+    """The facts worth reading: those that are named, and the first that share a symbol with the step or with those."""
+    links = {link.index for link in chain_of(relation)}
+    # The links of its own chain would each make up for a slip in the line that they share.
+    facts = [
+        each for each in (*relation.from_proof, *relation.context.facts) if links.isdisjoint(each.fact.asserted_by)
+    ]
+    names = set(relation.symbols)
+    names.update(
+        name
+        for each in facts
+        if each.fact.origin == "definition" and each.fact.subjects & names
+        for name in each.fact.symbols
+    )
+    asserted = [
+        each for each in facts if each.fact.asserted_by and (each.named or not names.isdisjoint(each.fact.symbols))
+    ]
+    asserted = sorted(asserted, key=lambda each: not each.named)[:_MOST_ASSERTED]
+    names.update(name for each in asserted[:3] for name in each.fact.symbols)
+    given = [
+        each
+        for each in facts
+        if not each.fact.asserted_by and (each.named or not names.isdisjoint(each.fact.subjects or each.fact.symbols))
+    ]
+    kept = {each.fact for each in (*asserted, *given[:_MOST_GIVEN])}
+    return list({each.fact: each for each in facts if each.fact in kept}.values())
+
+
+class Inspection:
+    """It raises `Unreadable` if a side has no term. `mends` are taken to have been made to earlier relations."""
+
+    def __init__(self, notation: Notation, relation: Relation, mends: Mends | None = None) -> None:
+        assert relation.formula is not None
+        self.relation, self._mends = relation, mends or {}
+        self.tree = self._mended(relation.formula, [relation.previous.index] if relation.previous else [])
+        self.reader = notation.reader(relation, generous=True, facts=relation.from_proof)
+        self.reads = [self.reader.value(side) for side in self.tree.args]
+        left, right = (read.term for read in self.reads)
+        if BOOL in (left.sort, right.sort) or (left.sort.kind == "function") != (right.sort.kind == "function"):
+            raise Unreadable("its sides are not quantities")
+        self.sides = Sides(left, SIGNS[self.tree.text], right)
+        self.allowance = Allowance()
+
+    def _mended(self, tree: Node, relations: list[int] | tuple[int, ...]) -> Node:
+        changes = dict(self._mends[index] for index in relations if index in self._mends)
+        return tree._replace(args=tuple(changes.get(arg, arg) for arg in tree.args)) if changes else tree
+
+    def term(self, node: Node) -> Term | None:
+        try:
+            return self.reader.value(node).term
+        except (Unreadable, SortError):
+            return None
+
+    def read(self, tree: Node) -> Sides | None:
+        """The sides of an edited tree."""
+        left, right = (
+            term if new is old else self.term(new)
+            for new, old, term in zip(tree.args, self.tree.args, self.sides[::2], strict=True)
+        )
+        return None if left is None or right is None else Sides(left, SIGNS[tree.text], right)
+
+    @cached_property
+    def _axioms(self) -> list[Term]:
+        return list(dict.fromkeys(axiom for read in self.reads for axiom in read.axioms))
+
+    @cached_property
+    def grounds(self) -> Grounds:
+        grounds, axioms = Grounds(), list(self._axioms)
+        for source in _bearing(self.relation):
+            fact = self._fact(source)
+            with suppress(Unreadable, SortError):
+                read = self.reader.fact(fact)
+                grounds.add(read.term, source, fact.says if isinstance(fact.says, Node) else None)
+                axioms += read.axioms
+        for axiom in dict.fromkeys(axioms):
+            grounds.add(axiom)
+        return grounds
+
+    def _fact(self, source: InForce) -> Fact:
+        fact = source.fact
+        if isinstance(fact.says, Node) and (says := self._mended(fact.says, fact.asserted_by)) is not fact.says:
+            return replace(fact, says=says)
+        return fact
+
+    @cached_property
+    def trials(self) -> list[Trial]:
+        """Up to the first in which the step holds."""
+        if self.sides.sign == "=" and (bare := self._bare()):
+            return [bare]
+        trials = []
+        for choice in self.grounds.choices(self.sides.left, self.sides.right):
+            with suppress(SortError):
+                if (trial := Trial(self.sides, self.grounds.bounds, choice, self.allowance)).is_whole:
+                    trials.append(trial)
+                    if trial.holds(trial.sides):
+                        break
+        return trials
+
+    def _bare(self) -> Trial | None:
+        """An identity needs no facts, and reading them is most of the cost."""
+        grounds = Grounds()
+        for axiom in self._axioms:
+            grounds.add(axiom)
+        with suppress(SortError):
+            trial = Trial(self.sides, grounds.bounds, Choice(), self.allowance)
+            return trial if trial.holds(trial.sides) else None
+        return None
+
+    @cached_property
+    def explanation(self) -> Trial | None:
+        """A trial in which it holds."""
+        return next((trial for trial in self.trials[-1:] if trial.holds(trial.sides)), None)
+
+    def holds(self, tree: Node) -> bool:
+        """Whether another tree holds in one of its trials."""
+        if (sides := self.read(tree)) is None:
+            return False
+        trials = self.trials
+        self.allowance.left = Allowance().left
+        with suppress(SortError):
+            return any(trial.holds(trial.posed(sides)) for trial in trials)
+        return False

@@ -1,0 +1,132 @@
+"""Near misses: the edits after which a step holds in a trial where it fails as printed.
+
+Many an edit makes an inequality hold, so one counts only if the sides are then equal somewhere that they were not.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
+
+from stabproof.checking.findings import solving, spelling
+from stabproof.checking.findings.edits import Edit, edits_of
+from stabproof.checking.findings.inspecting import Inspection
+from stabproof.checking.findings.sites import Site
+from stabproof.checking.findings.trials import DEGENERATE, EXTREME, GENERIC, SLACK, Order, Sides, Trial
+from stabproof.documents.formulas.nodes import Node
+from stabproof.provers.numerics.finite import Regime
+from stabproof.terms.sorts import SortError
+
+_WORK = 80_000
+_MOST_EDITS = 260
+_MOST_UNKNOWNS = 70
+_TURNED = {"<=": ">=", "<": ">", r"\preceq": r"\succeq", r"\prec": r"\succ"}
+_TURNED |= {new: old for old, new in _TURNED.items()}
+
+
+class Mend(NamedTuple):
+    edit: Edit
+    trial: Trial
+    sides: Sides  # mended, as the trial poses them
+    ties: tuple[Regime, ...]  # where the step failed, and its sides are now equal
+    is_identity: bool  # whether they are equal wherever its premises are met with equality
+
+
+def mends(inspection: Inspection) -> list[Mend]:
+    if inspection.explanation:
+        return []
+    trials = [trial for trial in inspection.trials if trial.is_near and len(trial.failures) > 1]
+    if not trials:
+        return []
+    inspection.allowance.left = _WORK
+    others = list(dict.fromkeys(each.tree for trial in trials for each in trial.choice.grounds[:4] if each.tree))
+    found = [mend for trial in trials for mend in _turned(inspection, trial)]
+    found += _solved(inspection, trials)
+    inspection.allowance.left = _WORK
+    for edit in islice(edits_of(inspection.tree, others), _MOST_EDITS):
+        found += _tried(inspection, edit, trials)
+    inspection.allowance.left = _WORK
+    return found
+
+
+def _tried(inspection: Inspection, edit: Edit, trials: list[Trial]) -> Iterator[Mend]:
+    if inspection.allowance.left <= 0 or (sides := inspection.read(edit.tree)) is None:
+        return
+    for trial in trials:
+        with suppress(SortError):
+            if mend := _mend(edit, trial, trial.posed(sides)):
+                yield mend
+
+
+def _mend(edit: Edit, trial: Trial, sides: Sides) -> Mend | None:
+    ties = []
+    for regime in trial.failures:
+        order = trial.order(sides, regime)
+        if order and not sides.allows(order):
+            return None
+        if order == Order.EQUAL:
+            ties.append(regime)
+        elif regime in GENERIC and sides.sign == "=" and regime == trial.failures[0]:
+            return None
+    if len(ties) < 2 or not trial.holds(sides):
+        return None
+    is_identity = all(order in (Order.EQUAL, Order.VOID) for order in trial.orders(sides, (*GENERIC, *DEGENERATE)))
+    return Mend(edit, trial, sides, tuple(ties), is_identity)
+
+
+def _solved(inspection: Inspection, trials: list[Trial]) -> Iterator[Mend]:
+    unknowns = [
+        (site, is_added, sides)
+        for site, is_added, tree in islice(solving.unknowns(inspection.tree), _MOST_UNKNOWNS)
+        if (sides := inspection.read(tree))
+    ]
+    for trial in trials:
+        nearby = solving.parts([inspection.tree, *(each.tree for each in trial.choice.grounds[:4] if each.tree)])
+        tried = set()
+        for regime in _solving_regimes(trial):
+            factors, terms = (_values(inspection, trial, regime, nodes) for nodes in nearby)
+            for site, is_added, sides in unknowns:
+                try:
+                    value = solving.root(partial(trial.gap, trial.posed(sides), regime), 1 - is_added)
+                except SortError:
+                    continue
+                if value is None:
+                    continue
+                edits = solving.additions(site, value, terms) if is_added else solving.scalings(site, value, factors)
+                for edit in edits:
+                    if (tree := edit.tree) not in tried:
+                        tried.add(tree)
+                        yield from _tried(inspection, edit, [trial])
+
+
+def _solving_regimes(trial: Trial) -> list[Regime]:
+    """An equation has one answer in all. An inequality may be tight only in a degenerate one."""
+    failures = [regime for regime in trial.failures if regime not in SLACK]
+    if trial.sides.sign == "=":
+        return failures[:1]
+    return list(dict.fromkeys([*failures[:1], *(regime for regime in failures if regime in DEGENERATE[1:3])]))
+
+
+def _values(inspection: Inspection, trial: Trial, regime: Regime, nodes: list[Node]) -> solving.Values:
+    found = []
+    for node in nodes[:30]:
+        with suppress(SortError):
+            if (term := inspection.term(node)) is not None and (value := trial.number(term, regime)):
+                found.append((node, value))
+    return found
+
+
+def _turned(inspection: Inspection, trial: Trial) -> Iterator[Mend]:
+    """An inequality that points the wrong way, or an equation of which the premises give only one half."""
+    tree, sides = inspection.tree, trial.sides
+    signs = [_TURNED[tree.text]] if tree.text in _TURNED else ["<=", ">="] if trial.choice.premises else []
+    for sign in signs:
+        turned = sides._replace(sign={"<=": ">=", ">=": "<="}.get(sides.sign, sign))
+        if trial.holds(turned) and all(map(turned.allows, trial.orders(turned, EXTREME))):
+            ties = tuple(each for each in trial.regimes if trial.order(turned, each) == Order.EQUAL)
+            change = partial(spelling.resigning, inspection.relation.place, sign)
+            edit = Edit("relation", Site(tree), tree._replace(text=sign), change)
+            yield Mend(edit, trial, turned, ties, all(regime in SLACK for regime in trial.failures))

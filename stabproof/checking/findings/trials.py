@@ -1,0 +1,244 @@
+"""A step in a few finite models, under one choice of definitions and premises."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum
+from functools import cached_property, partial
+from typing import Any, NamedTuple, TypeVar
+
+from flint import arb, arb_mat
+
+from stabproof.checking.findings.atoms import Naming, certain, is_plain
+from stabproof.checking.findings.conventions import either_sign, ranges
+from stabproof.checking.findings.grounds import Choice, Ground, defined_by, generalised
+from stabproof.provers.numerics.arrays import diagonal, eigensystem
+from stabproof.provers.numerics.balls import under
+from stabproof.provers.numerics.comparing import numbers_in
+from stabproof.provers.numerics.finite import Plan, Regime, World
+from stabproof.provers.numerics.finite.clauses import Statement
+from stabproof.provers.numerics.quadrature import Undefined, Unknown
+from stabproof.terms.sorts import MAT, VEC, Sort, SortError
+from stabproof.terms.tree import Term, num, var
+
+MARK = 7919  # a numeral that stands for the unknown of an equation, since the reader knows no such symbol
+UNKNOWN = var("#unknown")
+_WORK = 5_000  # for one evaluation
+_OVERHEAD = 12  # what one costs besides its sums and functions
+_T = TypeVar("_T")
+_ACCURACY = 1e-7
+_SEEDS = 3
+_FIRST = Regime(0, edge=1, symmetric=True)
+# Premises are met with equality in all but the last two. An identity holds in each, and many an inequality is tight in
+# one of those with a single coordinate, a single outcome or constant sequences.
+GENERIC = (_FIRST._replace(seed=10), _FIRST._replace(seed=20, dimension=3, signed=True))
+DEGENERATE = (
+    _FIRST._replace(seed=30, dimension=1, outcomes=1),
+    _FIRST._replace(seed=40, dimension=1, outcomes=1, edge=2, curvature=0),
+    _FIRST._replace(seed=50, dimension=1, level=True, edge=2, curvature=1),
+    _FIRST._replace(seed=60, dimension=1, edge=2, curvature=1, signed=True),
+)
+SLACK = (_FIRST._replace(seed=70, edge=0, signed=True), _FIRST._replace(seed=80, edge=0, dimension=1))
+EXTREME = tuple(_FIRST._replace(seed=100 + 10 * k, dimension=1 + k % 2, spread=2 + k % 3) for k in range(12))
+_NO_VALUE = (AttributeError, Undefined, Unknown, TypeError, ValueError, ZeroDivisionError, OverflowError)
+
+
+class Order(Enum):
+    """How the left side compares with the right."""
+
+    VOID = "both are 0"
+    EQUAL = "="
+    BELOW = "<"
+    ABOVE = ">"
+    APART = "neither, as of two vectors"
+
+
+class Sides(NamedTuple):
+    left: Term
+    sign: str  # =, <= or >=
+    right: Term
+
+    def allows(self, order: Order) -> bool:
+        return order in (Order.VOID, Order.EQUAL) or order.value == self.sign[0]
+
+
+def _numbers(sides: Sides, values: Sequence[Any], world: World) -> list[tuple[arb, arb]]:
+    """The gap and the size of the sides: for each coordinate, or for each eigenvalue of two ordered matrices."""
+    left, right = values
+    if isinstance(left, arb) and isinstance(right, arb):
+        return [(right - left, abs(left) + abs(right))]
+    if isinstance(left, arb) or isinstance(right, arb):  # as in `v = 0` and `A ⪰ λ`
+        number, array = (left, right) if isinstance(left, arb) else (right, left)
+        size = array.nrows()
+        spread = diagonal([number] * size, size) if array.ncols() == size else arb_mat(size, 1, [number] * size)
+        left, right = (spread, array) if number is left else (array, spread)
+    first, second = numbers_in(left, sides.left.sort, world.meter), numbers_in(right, sides.right.sort, world.meter)
+    scale = sum(map(abs, (*first, *second)), arb(0))
+    if sides.sign != "=" and MAT in (sides.left.sort, sides.right.sort):
+        return [(value, scale) for value in eigensystem(right - left)[0]]
+    return [(b - a, scale) for a, b in zip(first, second, strict=True)]
+
+
+def _final(sort: Sort) -> Sort:
+    return _final(sort.parts[1]) if sort.kind == "function" else sort
+
+
+@dataclass
+class Allowance:
+    """The work left to the trials of one step. It is counted and not timed, so every run gives the same findings."""
+
+    left: int = 40_000
+
+
+class Trial:
+    def __init__(self, sides: Sides, bounds: Sequence[Ground], choice: Choice, allowance: Allowance) -> None:
+        self._allowance = allowance
+        self.choice, self._naming = choice, Naming({num(MARK): UNKNOWN})
+        self._is_certain = bool(choice.premises)
+        for premise in choice.premises:
+            if not is_plain(premise.atom):
+                self._naming.add(premise.atom)
+        self.sides = self.posed(sides)
+        self.plan = Plan((), self.sides.left, self.sides.right)
+        self.is_whole = all(self._add_premise(each.statement, each.atom) for each in choice.premises)
+        self._add_grounds(bounds)
+        signed = either_sign(self.sides.left) | either_sign(self.sides.right)
+        self.plan.positive = {x for x in self.plan.variables.values() if _final(x.sort) not in (VEC, MAT)} - signed
+        self._worlds: dict[Regime, World | None] = {}
+        self.doubts = 0  # models in which some hypothesis could not be met
+
+    def _add_premise(self, statement: Statement, atom: Term) -> bool:
+        statement = generalised(statement, atom)
+        named = statement._replace(formula=self._naming(statement.formula), guard=self.term(statement.guard))
+        used = named.formula.free | named.guard.free
+        named = named._replace(generic=tuple(x for x in named.generic if x in used))
+        return self.plan.add(named, self._naming(atom), is_premise=True)
+
+    def _add_grounds(self, bounds: Sequence[Ground]) -> None:
+        chosen = {each.ground for each in self.choice.premises}
+        for ground in self.choice.definitions:
+            statement = self._statement(ground.statement)
+            if (owner := defined_by(statement)) is not None:
+                general = generalised(statement, owner)
+                self.plan.add(general, owner, tested=False) or self.plan.add(general, tested=False)
+        names = set(self.plan.variables.values())
+        self.plan.assume([self._statement(each.statement) for each in bounds if each not in chosen], near=names)
+        formulas = [
+            self.sides.left,
+            self.sides.right,
+            *(self.term(each.statement.formula) for each in self.choice.grounds),
+        ]
+        for statement, weight in dict.fromkeys(each for formula in formulas for each in ranges(formula)):
+            self.plan.add(statement, weight=weight, tested=False)
+
+    def _statement(self, statement: Statement) -> Statement:
+        if not self._is_certain:
+            return statement
+        formula, guard = self.term(statement.formula), self.term(statement.guard)
+        return Statement(tuple(x for x in statement.generic if x in formula.free | guard.free), guard, formula)
+
+    def term(self, term: Term) -> Term:
+        """As this trial reads it."""
+        return self._naming(certain(term) if self._is_certain else term)
+
+    def posed(self, sides: Sides) -> Sides:
+        return Sides(self.term(sides.left), sides.sign, self.term(sides.right))
+
+    @property
+    def atoms(self) -> dict[Term, Term]:
+        return self._naming.atoms
+
+    def world(self, regime: Regime) -> World | None:
+        """One in which the printed step has a value, and that meets the hypotheses if any of a few does."""
+        if regime not in self._worlds:
+            found = None
+            for seed in range(regime.seed, regime.seed + _SEEDS):
+                world = World(self.plan, regime._replace(seed=seed), _WORK)
+                if self._order(self.sides, world) is None:
+                    if world.meter.work < 0:
+                        break
+                    continue
+                found = world
+                if self._within(world, partial(world.is_model, fully=False)) or world.meter.work < 0:
+                    break
+            else:
+                self.doubts += found is not None
+            self._worlds[regime] = found
+        return self._worlds[regime]
+
+    def order(self, sides: Sides, regime: Regime) -> Order | None:
+        """Of sides that are `posed`. None where one has no value."""
+        world = self.world(regime)
+        return None if world is None else self._order(sides, world)
+
+    def _within(self, world: World, compute: Callable[[], _T]) -> _T | None:
+        if self._allowance.left <= 0:
+            return None
+        world.meter.work = _WORK
+        try:
+            return compute()
+        except _NO_VALUE:
+            return None
+        finally:
+            self._allowance.left -= _WORK - world.meter.work + _OVERHEAD
+
+    def _order(self, sides: Sides, world: World) -> Order | None:
+        numbers = self._within(
+            world, lambda: _numbers(sides, [world.value(sides.left), world.value(sides.right)], world)
+        )
+        if numbers is None:
+            return None
+        signs = set()
+        for gap, scale in numbers:
+            if gap != 0 and gap.is_finite():
+                signs.add(gap > 0)
+            elif not gap.rad() <= _ACCURACY * scale + 1e-25:
+                return None
+        if not signs:
+            return Order.EQUAL if any(scale > 1e-20 for _, scale in numbers) else Order.VOID
+        return Order.APART if len(signs) > 1 else Order.BELOW if signs.pop() else Order.ABOVE
+
+    def orders(self, sides: Sides, regimes: Sequence[Regime]) -> Iterator[Order]:
+        return filter(None, (self.order(sides, regime) for regime in regimes))
+
+    def holds(self, sides: Sides) -> bool:
+        """In every model in which it has a value, and in a few at least."""
+        count = 0
+        for order in self.orders(sides, self.regimes):
+            if not sides.allows(order):
+                return False
+            count += 1
+        return count >= 3
+
+    @property
+    def regimes(self) -> tuple[Regime, ...]:
+        return (*GENERIC, *DEGENERATE, *SLACK)
+
+    @cached_property
+    def is_near(self) -> bool:
+        """Whether its sides come down to nearly the same symbols, so that one edit could matter."""
+        left, right = (self.plan.sources(side) for side in (self.sides.left, self.sides.right))
+        fewer, more = sorted((len(left - right), len(right - left)))
+        return not fewer or (fewer == 1 and more <= 2)
+
+    @cached_property
+    def failures(self) -> list[Regime]:
+        """Where the printed step fails."""
+        orders = ((regime, self.order(self.sides, regime)) for regime in self.regimes)
+        return [regime for regime, order in orders if order and not self.sides.allows(order)]
+
+    def gap(self, sides: Sides, regime: Regime, value: float) -> float | None:
+        """A number that is 0 where the sides agree, with this value for the unknown."""
+        if (world := self.world(regime)) is None:
+            return None
+        self.plan.knows(sides.left, sides.right)
+        parts, equation = [under((UNKNOWN,), side) for side in (sides.left, sides.right)], sides._replace(sign="=")
+        numbers = self._within(world, lambda: _numbers(equation, [part(world, (arb(value),)) for part in parts], world))
+        total = sum([gap * (1 + k / 7) for k, (gap, _) in enumerate(numbers or ())], arb(0))
+        return float(total) if numbers and total.is_finite() else None
+
+    def number(self, term: Term, regime: Regime) -> float | None:
+        world = self.world(regime)
+        value = None if world is None else self._within(world, lambda: world.value(self.term(term)))
+        return float(value) if isinstance(value, arb) and value.is_finite() else None

@@ -1,0 +1,116 @@
+"""A near miss as a finding, in the paper's own notation."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from flint import arb, arb_mat
+
+from stabproof.checking.findings.atoms import outline
+from stabproof.checking.findings.certainty import WARNING
+from stabproof.checking.findings.sites import Site
+from stabproof.checking.findings.slips import Slip
+from stabproof.checking.findings.trials import GENERIC, Trial
+from stabproof.checking.reviews import Finding, Related
+from stabproof.documents.formulas.nodes import Node
+from stabproof.documents.model.facts import Fact
+from stabproof.documents.notation import node_text, text
+from stabproof.provers.numerics.finite import Regime, World
+from stabproof.provers.numerics.finite.clauses import occurrences, spine
+from stabproof.provers.numerics.quadrature import Undefined, Unknown
+from stabproof.terms.sorts import INT, SortError
+from stabproof.terms.substitution import replace
+from stabproof.terms.tree import Term, num
+from stabproof.terms.vocabulary import OUTCOME
+
+_LONGEST = 70  # characters of a term that a message quotes
+_MOST_VALUES = 10
+_MOST_NAMED = 3
+
+
+def finding_of(slip: Slip) -> Finding:
+    relation, mend = slip.inspection.relation, slip.mend
+    facts = list(dict.fromkeys(each.source.fact for each in mend.trial.choice.grounds if each.source))[:_MOST_NAMED]
+    from_proof = {each.fact for each in relation.from_proof}
+    is_mismatch = any(fact in from_proof and fact.asserted_by for fact in facts)
+    return Finding(
+        code="statement-mismatch" if is_mismatch else "likely-slip",
+        severity="warning" if slip.certainty >= WARNING else "note",
+        place=relation.place,
+        where=relation.where,
+        message=_message(slip, facts, is_mismatch),
+        certainty=round(min(slip.certainty / 1.35, 0.98), 3),
+        witness=_witness(mend.trial, mend.ties) or None,
+        fix=mend.edit.fix,
+        related=tuple(Related(fact.place, fact.text) for fact in facts),
+        display=relation.display.place,
+    )
+
+
+def _message(slip: Slip, facts: list[Fact], is_mismatch: bool) -> str:
+    edit, trial = slip.mend.edit, slip.mend.trial
+    old, new = _quoted(edit.site, edit.new)
+    names = list(dict.fromkeys(fact.text for fact in facts))
+    if edit.kind == "relation":
+        old, new = (_sign(tree) for tree in (edit.site.node, edit.new))
+    outcome = "it and the step beside it both hold" if slip.neighbour else "it holds"
+    if is_mismatch:
+        return f"its proof gives {new} here, not {old}"
+    if trial.choice.premises:
+        sources = " and ".join(filter(None, (", ".join(names[:-1]), names[-1]))) if names else "its premises"
+        first = f"{sources} {'gives' if len(names) == 1 else 'give'} {new} here, not {old}"
+        return first + f"\nwith that, {outcome}" * bool(slip.neighbour)
+    failure = "the two sides differ as printed" if trial.sides.sign == "=" else "it fails as printed"
+    return f"{failure}\nwith {new} in place of {old}, {outcome}"
+
+
+def _sign(tree: Node) -> str:
+    return {"<=": "≤", ">=": "≥", r"\preceq": "⪯", r"\succeq": "⪰", r"\prec": "≺", r"\succ": "≻"}.get(
+        tree.text, tree.text
+    )
+
+
+def _quoted(site: Site, new: Node) -> tuple[str, str]:
+    """The edited node within as much of its term as is short to read."""
+    shown = node_text(site.node), node_text(new)
+    while site.above and site.above.above and not (site.is_term and site.parent.op in ("add", "rel")):
+        args = site.parent.args
+        site, new = site.above, site.parent._replace(args=(*args[: site.place], new, *args[site.place + 1 :]))
+        wider = node_text(site.node), node_text(new)
+        if max(map(len, wider)) > _LONGEST:
+            break
+        shown = wider
+    return shown
+
+
+def _witness(trial: Trial, ties: tuple[Regime, ...]) -> dict[str, str]:
+    """The values in the plainest model where it fails, if they are few enough to say all."""
+    regimes = [each for each in (*ties, *trial.failures) if each in trial.failures]
+    regime = min(regimes, key=lambda each: (each not in ties, each.outcomes, each.dimension, each in GENERIC))
+    world = trial.world(regime)
+    values: dict[str, str] = {}
+    for term in dict.fromkeys((*occurrences(trial.sides.left), *occurrences(trial.sides.right))):
+        with suppress(Undefined, Unknown, SortError):
+            if world is not None and term != OUTCOME and (shown := _value(world, term)):
+                values[text(_as_printed(trial, term))] = shown
+    return values if len(values) <= _MOST_VALUES else {}
+
+
+def _as_printed(trial: Trial, term: Term) -> Term:
+    head, arguments = spine(term)
+    if head not in trial.atoms:
+        return term
+    indices = outline(trial.atoms[head])[1]
+    return replace(trial.atoms[head], dict(zip(indices, arguments, strict=False)))
+
+
+def _value(world: World, term: Term) -> str:
+    world.meter.work = 2_000
+    if term.sort.kind == "function" and term.sort.parts[0] == INT:
+        members = [_value(world, term(num(k))) for k in range(1, 4)]
+        return f"{', '.join(members)}, …" if all(members) else ""
+    value = world.value(term)
+    if isinstance(value, arb_mat):
+        rows = [", ".join(f"{float(x):.4g}" for x in row) for row in value.tolist()]
+        return f"({', '.join(rows)})" if value.ncols() == 1 else f"[{'; '.join(rows)}]"
+    return f"{float(value):.4g}" if isinstance(value, arb) else ""
