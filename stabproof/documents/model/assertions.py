@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 from stabproof.documents.formulas.items import CHECKED, UNCHECKED
 from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, opaque, relation, symbol
-from stabproof.documents.model.facts import Standing, Unread
+from stabproof.documents.model.facts import Origin, Standing, Unread
 from stabproof.documents.model.hypotheses import Supposition, conditions_of, is_condition, place_of, text_of
 from stabproof.documents.model.ledger import Ledger
 from stabproof.documents.model.names import (
     INDEX_LETTERS,
     bounds_of,
     families,
+    has_a_meaning,
     head_of,
     indices_in,
     is_equation,
@@ -28,7 +29,6 @@ from stabproof.documents.model.scopes import Entry, View
 from stabproof.documents.prose.readings import ASSERTIONS, CONDITIONS, SUPPOSITIONS, Reading, Said
 
 _LONGEST_CHAIN = 50
-_CONSTANTS = ("e", "pi", "Gamma")
 
 
 class Site(NamedTuple):
@@ -213,7 +213,7 @@ class Assertions:
         )
         supposition = self._supposition(said)
         inner, ledger.scope = ledger.scope, ledger.scope.home
-        origin = "update rule" if kind == "algorithm" else "definition"
+        origin: Origin = "update rule" if kind == "algorithm" else "definition"
         supposition.define(formula, origin, standing, () if is_explicit else (link.index,))
         ledger.scope = inner
         for entry in supposition.entries:
@@ -245,7 +245,7 @@ class Assertions:
             return False
         if kind in ("definition", "algorithm"):
             return said.mood == "claim"
-        if said.mood != "claim" or kind == "statement" or self._reading.denies or head_of(name).text in _CONSTANTS:
+        if said.mood != "claim" or kind == "statement" or self._reading.denies or has_a_meaning(name):
             return False
         view, subject = self._ledger.view(), head_of(name)
         stems = {subject, subject._replace(text=subject.text.rstrip("'")), subject._replace(text=root_of(subject.text))}
@@ -298,7 +298,7 @@ class Assertions:
     def _assert(self, formula: Node, said: Said, asserted_by: tuple[int, ...], text: str, standing: Standing) -> Entry:
         ledger = self._ledger
         place = ledger.paper.relations[asserted_by[-1]].place if asserted_by else place_of(said.piece)
-        origin = "conclusion" if ledger.scope.home.kind == "statement" else "assertion"
+        origin: Origin = "conclusion" if ledger.scope.home.kind == "statement" else "assertion"
         fact = ledger.fact(formula, origin, text, place, subjects_of(formula))
         fact.asserted_by = asserted_by
         entry = Entry(fact, standing, "asserted", subjects_of(formula), is_by_chance=self._reading.is_by_chance)

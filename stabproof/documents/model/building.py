@@ -19,6 +19,7 @@ from stabproof.documents.model.hypotheses import Supposition
 from stabproof.documents.model.ledger import Ledger, nodes_of
 from stabproof.documents.model.pages import Pages
 from stabproof.documents.model.paper import Display, Paper, Passage, Proof, Statement
+from stabproof.documents.model.proofs import Proofs
 from stabproof.documents.model.relations import Displays
 from stabproof.documents.model.results import Results
 from stabproof.documents.model.scopes import Entry, View
@@ -39,6 +40,7 @@ class _Builder:
         self.paper = ledger.paper
         self._displays = Displays(ledger)
         self._assertions, self._results = Assertions(ledger, self._displays), Results(ledger)
+        self._proofs = Proofs(ledger, self._results)
         self._pages = Pages(manuscript, self.paper.blocks, self._displays)
         self._open: list[Statement | Proof] = []
         self._items: list[int] = []  # when the item at hand began, in each open list
@@ -64,15 +66,12 @@ class _Builder:
             case events.Opening():
                 self._begin(event)
             case events.Closing():
-                subject = self._open.pop()
-                self._results.close_proof(subject) if isinstance(subject, Proof) else self._results.close_statement(
-                    subject
-                )
-                self._pages.close()
+                self._end()
             case events.Labelled(label):
                 self._results.label(label)
             case events.Restated(original, token):
-                if statement := self._results.restate(original):
+                self._proofs.awaited = statement = self._results.opened_by(original) if original else None
+                if statement:
                     self._pages.open(Passage("statement", f"{statement.where}, restated", token.place, statement))
                     self._pages.close()
             case events.Section():
@@ -97,7 +96,8 @@ class _Builder:
             for probability in ledger.formulas.listed(said.piece.clause.sides[0], said.piece.maths):
                 Supposition(ledger, said, reading, since).imply(implied.by_chance(probability))
         self._assertions.enter(reading, since)
-        self._results.note_sentence(reading, since)
+        self._results.note_sentence(reading)
+        self._proofs.note_sentence(reading)
         lapsing.after_sentence(ledger, reading)
         if ledger.scope is ledger.document and any(maths.environment for maths in reading.formulas):
             self._shown.append(ledger.clock())
@@ -126,7 +126,6 @@ class _Builder:
                         standing = carried_here.standing if reading.is_understood else "guess"
                         ledger.add(Entry(carried_here.fact, standing, "assumed", entry.subjects))
         elif statement and self._results.stated[statement].end:
-            ledger.scope.cited.append((0, statement))
             if reading.is_understood:
                 self._results.take_on(statement)
         elif isinstance(reference, events.Reference):
@@ -153,7 +152,7 @@ class _Builder:
         title, place = self._pages.title(opening.printed), opening.token.place
         subject: Statement | Proof
         if opening.kind == "proof":
-            subject = self._results.open_proof(opening)
+            subject = self._proofs.open(opening)
             heading = (
                 title
                 if title.startswith("Proof")
@@ -162,15 +161,24 @@ class _Builder:
                 else f"Proof ({title})"
             )
         else:
-            subject = self._results.open_statement(opening, title)
+            subject = self._results.open(opening, title)
             heading = subject.where
         self._open.append(subject)
         self._pages.open(Passage(opening.kind, "" if opening.is_section else heading, place, subject))
 
+    def _end(self) -> None:
+        subject = self._open.pop()
+        if isinstance(subject, Proof):
+            self._proofs.close(subject)
+        else:
+            self._results.close(subject)
+            self._proofs.awaited = subject if subject.kind == "statement" else self._proofs.awaited
+        self._pages.close()
+
     def _heading(self, section: events.Section) -> None:
         ledger = self._ledger
         self._pages.heading(section)
-        self._results.note_heading()
+        self._proofs.awaited = None
         if section.level < 4 and ledger.scope is ledger.document:
             lapsing.end_section(ledger.document, self._section, ledger.clock())
             self._section = ledger.clock()
@@ -197,7 +205,7 @@ class _Builder:
         """Tie the citations, now that every label is known, and let each relation find its context."""
         results, paper = self._results, self.paper
         citations = Citations(results, self._displays, self._assertions.entries)
-        for proof, references in results.cited_in.items():
+        for proof, references in self._proofs.references.items():
             targets = (citations.target(reference)[0] for reference in references)
             owners = (
                 each.relations[0].statement if isinstance(each, Display) and each.relations else each
@@ -216,8 +224,8 @@ class _Builder:
                 found.fact for entry in entries if (found := carried(entry, outside, "cited", is_general=True))
             ]
             proofs = statement.proofs or (statement.restates.proofs if statement.restates else [])
-            for relation in statement.conclusions if proofs and proofs[-1] in results.ends else ():
-                relation.find_from_proof = partial(contexts.from_proof, relation, results.ends[proofs[-1]])
+            for relation in statement.conclusions if proofs and proofs[-1] in self._proofs.ends else ():
+                relation.find_from_proof = partial(contexts.from_proof, relation, self._proofs.ends[proofs[-1]])
 
 
 def _all_said(reading: Reading) -> list[Said]:

@@ -84,7 +84,7 @@ class Gathering:
         """A result that names its assumptions, or its algorithm, doesn't rest on the others."""
         view, source = self._view, entry.source
         if source and source.kind in ("assumption", "algorithm") and entry.origin != "implied":
-            cited = [each for scope in view.scope.chain[:-1] for time, each in scope.cited if time <= view.time]
+            cited = [each for scope in view.scope.chain[:-1] for each in scope.cited]
             if source in cited:
                 return "earlier" if entry.is_rivalled else standing
             if any(each.kind == source.kind for each in cited):
@@ -177,10 +177,10 @@ class Contexts:
             return Bearing(Context())
         found, cites = Gathering(relation, formula, view, site), list[Citation]()
         for reference in reading.references[:12]:
-            citation, facts = self._citations.cite(reference, self._printed(reference), relation, view)
+            citation, cited = self._citations.cite(reference, self._printed(reference), relation, view)
             cites.append(citation)
-            found.add(facts)
-            found.reach(name for each in facts for name in each.fact.symbols)
+            found.add(cited)
+            found.reach(name for each in cited for name in each.fact.symbols)
         found.hypotheses()
         found.assertions()
         found.add(self._results_at_hand(relation, view, {citation.target for citation in cites}))

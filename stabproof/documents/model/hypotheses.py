@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from stabproof.documents.formulas.brackets import has, split
@@ -19,6 +19,7 @@ from stabproof.documents.model.names import (
     indices_in,
     is_equation,
     is_name,
+    member_of,
     parameters_of,
     subjects_of,
 )
@@ -85,6 +86,7 @@ class Supposition:
         self._ledger, self._said, self._reading, self._since = ledger, said, reading, since
         self._place, self._text = place_of(said.piece), text_of(said.piece)
         self._conditions = Conditions()
+        self._range: tuple[Node, Node, Node] | None = None
         self.entries: list[Entry] = []
         self._standing = self._standing_by_words()
         self._hold: Hold = "sentence" if ledger.scope.kind == "clause" else _HOLDS.get(said.mood, "bound")
@@ -111,6 +113,8 @@ class Supposition:
         if said.describes and families(*formulas).isdisjoint(families(*self._listed(said.describes.piece))):
             self._standing = "guess"
         subjects = self._subjects(formulas)
+        if said.is_doubtful and said.is_labelled and len(formulas) == 1 and self._is_definition(formulas[0]):
+            self._standing = "firm" if self._reading.is_understood and said.mood == "let" else self._standing
         if len(formulas) == 1 and self._is_definition(formulas[0]):
             self.define(formulas[0], "definition")
         else:
@@ -128,12 +132,24 @@ class Supposition:
         first = piece.clause.sides[0]
         return self._ledger.formulas.listed(split(first, (":",))[0] if first else first, piece.maths)
 
+    def _family(self, piece: Piece) -> list[Node]:
+        """`(a_t)_{t \\ge 0}` and `\\{a_t\\}` name a sequence by its member."""
+        first = piece.clause.sides[0]
+        is_family = bool(first) and first[0].text in ("(", r"\{") and all(item.text in "_^{" for item in first[1:])
+        inside = (
+            self._ledger.formulas.listed(first[0].inside, piece.maths)
+            if is_family and not piece.clause.relations
+            else []
+        )
+        self._said.is_universal |= len(inside) == 1 and inside[0].op == "sym" and bool(inside[0].args)
+        return inside if len(inside) == 1 and inside[0].op == "sym" and inside[0].args else []
+
     def _subjects(self, formulas: Sequence[Node]) -> list[Node]:
         """In `0 < x, y \\le L` the subjects are x and y."""
         piece, view = self._said.piece, self._ledger.view()
         sides = piece.clause.sides
         if not formulas or is_equation(formulas[0]) or not all(part.op == "rel" for part in formulas):
-            listed = self._listed(piece)
+            listed = self._family(piece) or self._listed(piece)
             for tree in listed if not formulas else ():
                 self._ledger.use(tree, self._place)
             return [head_of(node) for node in listed if is_name(node) and (node.op != "pow" or formulas)]
@@ -183,6 +199,9 @@ class Supposition:
         subjects, conditions = tuple(subjects), self._conditions
         fact = self._ledger.fact(says, "hypothesis", text, self._place, subjects)
         entry = Entry(fact, self._standing, self._hold, subjects, is_witness=self._said.mood == "exists")
+        if self._range and self._range[0].text in fact.symbols:
+            index, _, within = self._range
+            fact = under(fact, [index], [self._ledger.fact(within, "hypothesis", text, self._place, [index])])
         if is_condition(entry):
             is_apart = bool(conditions.variables) and all(
                 each.text not in fact.symbols for each in conditions.variables
@@ -292,7 +311,7 @@ class Supposition:
                     Property(word, (subject,)), "hypothesis", self._reading.text, self._place, [subject]
                 )
                 self._ledger.add(Entry(fact, "guess", "lasting", (subject,)), self._ledger.scope.home)
-        if said.gloss or said.mood == "exists":
+        if (said.gloss and not any(entry.defines for entry in self.entries)) or said.mood == "exists":
             mentioned = (other for other in self._reading.saids if other.mood == "mention" or said.mood == "exists")
             names = families(*(opaque(side) for other in mentioned for side in other.piece.clause.sides if side))
             if said.mood != "exists" or subjects:
@@ -309,15 +328,24 @@ class Supposition:
         if word in ROLES:
             self.imply(found for subject in subjects if not has_sign for found in implied.by_role(subject, word))
         elif word in SIGNS:
-            for subject in subjects:
+            for subject in self._members(subjects):
                 text = f"{self._text} is {word}"
                 entry = self._hypothesis(
                     relation(subject, SIGNS[word], number(0)),
                     [subject],
                     text,
-                    self._indices(subject) if said.is_universal else (),
+                    self._indices(subject) if said.is_universal or subject not in subjects else (),
                 )
                 entry.standing = "guess" if said.mood in ASSERTIONS else entry.standing
+        elif word in ("mean", "variance", "values"):
+            for subject in self._members(subjects) if quality.constant else ():
+                for formula in _moment(self._ledger, word, subject, quality.constant):
+                    self._hypothesis(
+                        formula,
+                        [subject],
+                        f"{self._text} has the {word} {text_of(quality.constant)}",
+                        self._indices(subject),
+                    )
         elif word in ("independent", "identically distributed"):
             self._hypothesis(Property(word, tuple(subjects)), subjects, f"{self._text}: {word}")
         else:
@@ -325,7 +353,7 @@ class Supposition:
             listed = {
                 head_of(node): node for node in self._listed(said.piece) if node.op == "call" and len(node.args) > 2
             }
-            for subject in subjects:
+            for subject in subjects if word in SORTS else self._members(subjects):
                 if subject in listed and word in CLASSES:  # of one argument, which a property can't say
                     self._unread(f"{self._text} is {named}", [subject])
                     continue
@@ -334,8 +362,19 @@ class Supposition:
         if constant:
             self.imply(implied.by_class(word, constant))
 
-    def _indices(self, subject: Node) -> Iterator[Node]:
-        return (letter for letter in parameters_of(subject) if letter.text in INDEX_LETTERS)
+    def _members(self, subjects: Sequence[Node]) -> Sequence[Node]:
+        """Of `x_1, \\dots, x_n`, the words speak of each. The range of its index becomes a condition."""
+        first = self._said.piece.clause.sides[0]
+        if not has(first, (r"\dots",)) or not (found := member_of(self._listed(self._said.piece))):
+            return subjects
+        self._range = found
+        return [found[1]]
+
+    def _indices(self, subject: Node) -> list[Node]:
+        """ "f_t is convex" is said of every t, unless the text has fixed one."""
+        view = self._ledger.view()
+        letters = (letter for letter in subject.args if letter.op == "sym" and letter.text in INDEX_LETTERS)
+        return [letter for letter in letters if not any(view.holds(e) and not e.word for e in view.about(letter))]
 
     def imply(self, signs: Iterable[implied.Implied]) -> None:
         ledger = self._ledger
@@ -347,6 +386,15 @@ class Supposition:
                 ledger.add(
                     Entry(under(fact, self._indices(subject), ()), "standard", "lasting", (subject,)), ledger.scope.home
                 )
+
+
+def _moment(ledger: Ledger, word: str, subject: Node, value: Piece) -> list[Node]:
+    """What "with mean m", "with variance v" and "with values in S" say."""
+    items = value.clause.sides[0]
+    if word == "values":
+        return ledger.formulas.membership(subject, items, value.maths)
+    moment = Node("expect", (subject,)) if word == "mean" else Node("call", (symbol("Var"), subject), "variance")
+    return [relation(moment, "=", tree) for tree in ledger.formulas.listed(items, value.maths)[:1]]
 
 
 def conditions_of(ledger: Ledger, said: Said, reading: Reading, since: int) -> Conditions:

@@ -38,12 +38,12 @@ def before_sentence(ledger: Ledger, reading: Reading) -> None:
         return
     mentioned = _mentioned(ledger, reading)
     live = [entry for entry in scope.live if entry.hold not in ("given", "shadow") and entry.word != "integer"]
-    is_ending = reading.limits or reading.turns
+    is_ending = reading.widens or reading.turns
     cases = [entry for entry in live if entry.hold == "case" or (is_ending and entry.hold != "bound")]
     lapsed = [entry for entry in cases if not reading.is_understood or entry.hold != "assumed" or not _is_plain(entry)]
     for entry in live if not reading.is_clear else ():
         if any(map(entry.is_about, mentioned)):
-            lapsed += [entry] * (is_ending or not _is_plain(entry))
+            lapsed += [entry] * (reading.limits or not _is_plain(entry))
         elif is_ending and (reading.turns or not mentioned):
             lapsed += [entry] * (not (cases and _is_plain(entry)))
     scope.lapse(lapsed, now)
@@ -56,7 +56,7 @@ def before_sentence(ledger: Ledger, reading: Reading) -> None:
 def after_sentence(ledger: Ledger, reading: Reading) -> None:
     scope = ledger.scope
     brief = [entry for entry in scope.live if entry.hold == "sentence"]
-    if scope.kind != "statement":
+    if scope.kind != "statement" or reading.has_claim:
         scope.lapse(brief, ledger.clock())
     place = reading.token.place
     if any(entry.origin == "hypothesis" for entry in brief) or reading.limits:

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from math import inf
 
 from stabproof.documents.formulas.nodes import Node, family_of
-from stabproof.documents.model.facts import Fact, Given, Origin, Property, Symbol, Use
+from stabproof.documents.model.facts import Fact, Given, Origin, Property, Standing, Symbol, Use
 from stabproof.documents.model.names import families
 from stabproof.documents.model.paper import Paper
 from stabproof.documents.model.parsing import Formulas
-from stabproof.documents.model.scopes import Clock, Entry, Scope, View
+from stabproof.documents.model.scopes import Clock, Entry, Hold, Scope, View
 from stabproof.errors import Place
 
 
@@ -39,11 +40,11 @@ class Ledger:
     def add(self, entry: Entry, scope: Scope | None = None) -> Entry:
         return (scope or self.scope).add(entry, self.clock())
 
-    def copy(self, entry: Entry, scope: Scope, **changes: object) -> Entry:
+    def copy(self, entry: Entry, scope: Scope, standing: Standing, hold: Hold) -> Entry:
         """The same, said again in another scope."""
-        never = float("inf")
-        fields = {name: getattr(entry, name) for name in _COPIED} | {"aged": never, "lapsed": never, "ended": never}
-        return self.add(Entry(**(fields | changes)), scope)
+        return self.add(
+            replace(entry, standing=standing, hold=hold, premises=(), aged=inf, lapsed=inf, ended=inf), scope
+        )
 
     def symbols(self, names: Iterable[str], place: Place) -> dict[str, Symbol]:
         """A letter that nothing has introduced is the document's."""
@@ -86,10 +87,6 @@ class Ledger:
         for symbol in symbols.values():
             symbol.facts.append(fact)
         return fact
-
-
-_COPIED = """says standing hold subjects premises quantifies general_in depends source is_by_chance is_directive
-    is_witness""".split()
 
 
 def nodes_of(says: Node | Property | Given) -> list[Node]:

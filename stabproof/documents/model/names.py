@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, walk
+from stabproof.documents.formulas.conditions import whole_between
+from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, symbol, walk
 
 INDEX_LETTERS = frozenset("ijkst")
+_FUNCTIONALS = frozenset("H I KL TV D_KL d_TV Var Cov tr Tr det lambda_min lambda_max".split())
 _SQUARE = Node("num", (), "2")
 _FLIPPED = {">": "<", ">=": "<="}
 
 
 def families(*nodes: Node) -> frozenset[str]:
-    return frozenset(family_of(symbol) for node in nodes for symbol in free_symbols(node))
+    return frozenset(family_of(each) for node in nodes for each in free_symbols(node))
 
 
 def root_of(family: str) -> str:
@@ -38,12 +40,21 @@ def _is_shift(node: Node) -> bool:
     return node.op == "add" and node.args[0].text in INDEX_LETTERS and not families(*node.args[1:])
 
 
+def has_a_meaning(name: Node) -> bool:
+    """Whether a name is standard notation, so that an equation for it is a claim."""
+    head = head_of(name)
+    is_functional = name.op == "call" and (head.text in _FUNCTIONALS or head.text.startswith(("grad_", "hessian_")))
+    return head.text in ("e", "pi", "Gamma") or (is_functional and not head.args)
+
+
 def is_equation(node: object) -> bool:
     return isinstance(node, Node) and node.op == "rel" and node.text in ("=", ":=")
 
 
 def subjects_of(formula: Node) -> tuple[Node, ...]:
     """The symbols that a formula defines, bounds or declares."""
+    if formula.op == "forall":
+        return subjects_of(formula.args[1])
     if formula.op in ("and", "or"):
         return tuple(dict.fromkeys(subject for part in formula.args for subject in subjects_of(part)))
     sides = formula.args[:1] if formula.op != "rel" or is_equation(formula) else formula.args
@@ -65,9 +76,21 @@ def indices_in(formula: Node) -> set[Node]:
     return {letter for node in named for letter in parameters_of(node) if letter in free}
 
 
-def is_numbered(symbol: Node) -> bool:
+def member_of(listed: Sequence[Node]) -> tuple[Node, Node, Node] | None:
+    """Of `x_1, ..., x_n`: an index, the member that has it, and its range."""
+    if len(listed) < 2 or not all(node.op == "sym" and len(node.args) == 1 for node in listed):
+        return None
+    first, last, index = listed[0], listed[-1], symbol("ι")
+    steps = [node.args[0].text for node in listed[:-1]]
+    is_consecutive = len(steps) == 1 or (all(map(str.isdigit, steps)) and int(steps[1]) == int(steps[0]) + 1)
+    if first.text != last.text or not is_consecutive:
+        return None
+    return index, first._replace(args=(index,)), whole_between(index, first.args[0], last.args[0])
+
+
+def is_numbered(name: Node) -> bool:
     """`C_1` and `C_2` are of one family, but what is said of one leaves the other alone."""
-    return bool(symbol.args) and all(index.op == "num" for index in symbol.args)
+    return bool(name.args) and all(index.op == "num" for index in name.args)
 
 
 def bounds_of(formula: Node) -> Iterator[tuple[Node, Node]]:

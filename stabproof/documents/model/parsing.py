@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from stabproof.documents.formulas.brackets import has, split
-from stabproof.documents.formulas.conditions import chain
+from stabproof.documents.formulas.conditions import chain, membership
 from stabproof.documents.formulas.items import Item, Unreadable
 from stabproof.documents.formulas.nodes import Node, family_of, stem_of, walk
 from stabproof.documents.formulas.parser import IsCall, Parser
@@ -83,7 +83,12 @@ class Formulas:
         if has(items, (",",)):
             return [tree for part in split(items, (",",)) for tree in self._counted(part)]
         asked: list[tuple[Node, Node]] = []
-        side = self._parsed(items, lambda head, argument: asked.append((head, argument)) is None)
+
+        def ask(head: Node, argument: Node) -> bool:
+            asked.append((head, argument))
+            return True
+
+        side = self._parsed(items, ask)
         self._first[id(items)] = items, side, asked
         return [side.tree] if side.tree else []
 
@@ -120,6 +125,12 @@ class Formulas:
                 if maths.problem
                 else list(conjuncts(chain(parser, clause.sides, [i.text for i in clause.relations])))
             )
+        except (Unreadable, InputError):
+            return []
+
+    def membership(self, member: Node, items: Sequence[Item], maths: Maths) -> list[Node]:
+        try:
+            return list(conjuncts(membership(Parser([], self._is_call(maths), []), member, items)))
         except (Unreadable, InputError):
             return []
 

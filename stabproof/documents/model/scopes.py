@@ -128,7 +128,7 @@ class Scope:
     conditions: list[Entry] = field(default_factory=list)  # those of its clauses, as in "... for all t"
     redefined: list[Mark] = field(default_factory=list)
     declared: dict[str, str] = field(default_factory=dict)  # by directives, for the parser
-    cited: list[tuple[int, Statement]] = field(default_factory=list)
+    cited: set[Statement] = field(default_factory=set)  # the assumptions and algorithms that its text names
     is_by_chance: bool = False
 
     @cached_property

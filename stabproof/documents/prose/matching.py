@@ -7,15 +7,17 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from stabproof.documents.prose.phrases import PARTS, PHRASES, Phrase
-from stabproof.documents.prose.vocabulary import LIMITING, STRUCTURAL, VERBAL
+from stabproof.documents.prose.vocabulary import DESCRIPTIVE, LIMITING, STRUCTURAL, VERBAL
 
 _OTHER_FREE, _OTHER_BOUND = "f", "b"
 _FIRST_FREE, _FIRST_BOUND = 0x100, 0x1000
 _LONGEST_FREE, _MOST_REPEATS = 40, 12
 # Free wording stops where another phrase begins.
-_ENDS_FREE = """{ [ will ] @gives [ us ] [ to|in ] [ that ] :|,|D|R|T|for|with / to get|obtain|find|deduce|conclude|yield
-    [ that ] D|R|:|, / with R|probability|high / for all|any|every|each|some|R / and we|it|then|so|thus|hence|let /
-    T is|are [ a|an ] @quality / it follows|holds / one has|gets|obtains / is|are defined|given by|as D }"""
+_ENDS_FREE = """{ [ will ] @gives [ us ] [ to|in ] [ that ] :|,|D|R|T|for|with / with R|probability|high /
+    to get|obtain|find|deduce|conclude|yield [ that ] D|R|:|, / for all|any|every|each|some|R /
+    and we|it|then|so|thus|hence|let|assume|suppose|R / and T be|a|an|the / T is|are [ a|an ] @quality /
+    it follows|holds / one has|gets|obtains / is|are defined|given by|as D / satisfy|satisfies|obeys ,|R|D /
+    with|and [ common ] mean|variance T|R }"""
 
 
 def _is_free(word: str) -> bool:
@@ -28,7 +30,8 @@ class _Grammar:
     def __init__(self) -> None:
         self.codes: dict[str, str] = {}
         free, ending = f"{_OTHER_FREE}{chr(_FIRST_FREE)}-{chr(_FIRST_BOUND - 1)}", self._compiled(_ENDS_FREE, {})
-        words = {"...": free, "~": free + "".join(map(self._code, VERBAL))}
+        clausal = free + "".join(map(self._code, VERBAL))
+        words = {"...": free, "~": clausal, "~~": clausal + "".join(map(self._code, DESCRIPTIVE))}
         wording = {sign: f"(?:(?!{ending})[{allowed}]){{1,{_LONGEST_FREE}}}" for sign, allowed in words.items()}
         self._patterns = [re.compile(self._compiled(phrase.pattern, wording)) for phrase in PHRASES]
 

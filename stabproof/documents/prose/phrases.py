@@ -3,14 +3,15 @@
 A pattern is a row of the units of `units`. `a|b` is either word, `{ a b / c }` either row, `[ a b ]` may be left out,
 and `*` or `+` after a word or a bracket repeats it. `> a` looks ahead, and `$` is the end of the sentence.
 `...` is free wording: any words and terms, but for the `LIMITING` and `STRUCTURAL` ones of `vocabulary`.
-`~` is such wording with verbs in it too. At each place the first phrase that fits its clause is taken.
+`~` may also have the `VERBAL` words, and `~~` the `DESCRIPTIVE` ones too.
+At each place the first phrase that fits its clause is taken.
 
 Each entry of the table is an act, a pattern, and after `e.g.` an example, which a test reads. The acts:
 
 claim, goal, let, assume, case, standing, define, choose, try, where, with, such, for, every, if, since, exists, some
                             set the mood of the formulas that follow (see `readings.Mood`)
 attribute, label, noun      describe the next symbol, in known words or in free wording
-predicate, count, gloss     describe the last one
+predicate, gloss            describe the last one; so do count and moment
 by, under                   give a reason, and take on the hypotheses of a numbered statement
 chance, hedge               confine the claim to an event, or to large or small values
 remark, narration           a clause in free wording, that leads into a claim or stands by itself
@@ -23,7 +24,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from stabproof.documents.prose.vocabulary import ADJECTIVES, COUNTED, NOUNS
+from stabproof.documents.prose.vocabulary import ADJECTIVES, COUNTED, MEASURED, NOUNS
 
 
 class Phrase(NamedTuple):
@@ -38,7 +39,7 @@ def _either(words: str) -> str:
 
 PARTS = {
     "@a": _either("a an the any each all every"),
-    "@quality": f"{{ T smooth|lipschitz|bounded / T strongly convex / {'|'.join([*ADJECTIVES, *NOUNS])} }}",
+    "@quality": f"{{ T {'|'.join(MEASURED)} / {'|'.join([*ADJECTIVES, *NOUNS])} }}",
     "@counted": "|".join(COUNTED),
     "@end": _either("$ , ; : ( ) ⟨ ⟩ and with such satisfying for where then we it so that if since D which"),
     "@stop": _either("$ , ; : ( ) ⟨ ⟩ and where then we so if when since because thus hence therefore D R"),
@@ -86,6 +87,7 @@ close       )|⟩   e.g. Then $a = b$ (by symmetry)
 chance      [ holds|hold ] with { high|overwhelming probability / probability [ atleast / greater|larger|more than /
             exceeding / no less than ] T|R } [ over|on [ ... ] [ R [ and R ] ] ]
             e.g. With probability at least $1 - \delta$, we have $X \le 1$
+if          on the event [ that ] > R   e.g. On the event that $X \le 1$, we have $2 X \le 2$
 chance      on|under the|this|that [ same|good ] event [ T ]   e.g. On this event, $X \le 1$
 hedge       for [ all ] { sufficiently large|small T|R / large|small [ enough ] T|R / T|R large|small enough /
             T|R sufficiently large|small }   e.g. For sufficiently large $n$, we have $\log n \le \sqrt n$
@@ -100,7 +102,8 @@ goal        our goal|aim is to @show [ that ]   e.g. Our goal is to show $a \le 
 goal        we @adverb* need|require|want [ that ] > R|D   e.g. We need $a \le b$
 
 standing    { throughout [ the|this paper|section|proof|note|work|appendix ] / in what follows / in the sequel /
-            from nowon } [ , ] [ we ] [ will|shall ] assume|suppose [ that ]   e.g. Throughout the paper, we assume that $L > 0$
+            from nowon } [ , ] [ we ] [ will|shall ] assume|suppose [ that ]
+            e.g. Throughout the paper, we assume that $L > 0$
 case        case [ NUM|REF|i|ii|iii|a|b|c ] [ : ] [ if|when|suppose|assume ] [ that ] > R|T   e.g. Case 1: $x \le 1$
 case        { first|now|next|finally [ , ] [ we ] assume|suppose / assume|suppose first|now|next } [ that ]
             e.g. Now suppose $x > 1$
@@ -137,8 +140,9 @@ aim         [ and ] the claim|lemma|result|theorem|proposition|proof @adverb* { 
 aim         { we [ will|shall|can ] / let us } @adverb* bound|estimate|control|turn|proceed|begin|start|compute ... > $
             e.g. We now bound the second term
 for         given > [ a|an|any ] @quality* T|R   e.g. Given $x > 0$, we have $x^3 > 0$
-for         [ holds|hold|valid / which holds ] for > { [ a|an ] @quality* T|R / a|an ... T|R }
+for         [ holds|hold|valid / which holds ] for > { [ a|an ] @quality* T|R / a|an|the|two ... T|R / ... R }
             e.g. For $x > 0$, we have $x^3 > 0$
+for         at|in [ each|every|any ] round|step|time|iteration|episode|epoch > T|R   e.g. At step $t \ge 1$, $a_t = b$
 
 since       { since|because|as [ of ] / given that } > [ we have ] { R|D / T is|are }   e.g. Since $a = 0$, $a b = 0$
 since       [ where|here ] [ in|for ] [ @which+ @line / REF|this|which ] [ , ] [ we ] [ have ] @adverb*
@@ -178,16 +182,19 @@ claim       { that is / in other words / as a result|consequence / in particular
             e.g. So $a = 0$, that is, $a^2 = 0$
 
 where       { where|here / in the above } [ , ]   e.g. Then $c > 0$, where $c = 1$
-such        { [ be ] such that / satisfying / that|which satisfies|satisfy / satisfy|satisfies }
+such        { [ be ] such that / satisfying / that|which satisfies|satisfy / satisfy|satisfies|obey|obeys /
+            has|have > R|D }
             e.g. Let $x$ be such that $x^2 = 2$
-with        with > [ @a ] @quality* R|D   e.g. Let $x > 0$ with $x < 1$
+moment      [ [ each ] with|has|have ] [ common ] { mean|variance T / values in T / mean|variance > R }
+            e.g. Let $X$ be a random variable with mean $m$
+with        with > { [ @a ] @quality* R|D / T @quality / ... R }   e.g. Let $x > 0$ with $x < 1$
 defined     [ is|are|be ] { defined|given [ by|as ] [ follows ] / by|as } > [ : ] D
             e.g. Let $c$ be defined by \[c = 1\]
 defined     [ is|are|be ] defined by|as > R   e.g. Let $c$ be defined by $c = 1$
 count       is|be|denote|denotes the [ total ] number of ~   e.g. Let $n$ be the number of samples
 count       @counted   e.g. Then $a = b$ for $T$ rounds
-predicate   is|are|be|denote|denotes [ a|an|the|any ] @quality [ [ , ] [ and ] @quality ]* [ in|on T ] > @end
-            e.g. Let $f$ be convex and $L$-smooth
+predicate   [ is|are|be|denote|denotes|has|have|with ] [ a|an|the|any ] @quality [ [ , ] [ and ] @quality ]*
+            [ in|on T ] > @end   e.g. Let $f$ be convex and $L$-smooth
 attribute   [ @a ] @quality+ > T|R   e.g. Fix a positive integer $n$
 attribute   a|an|any > T|R   e.g. Fix any $x > 0$
 
@@ -198,28 +205,33 @@ by          [ we [ can|may ] ] @adverb* @do [ ~ ]   e.g. We expand the square to
 by          [ we [ can|may ] ] @adverb* take [ the ] expectation|expectations|logarithm|logarithms|supremum|sum [ ... ]
             e.g. We take expectations to get $a = b$
 by          { [ replacing REF ] in|into|to REF / on both sides [ of ... ] / as|similarly|similar in|to ... /
-            with { REF / this|these bound|bounds|estimate|estimates|inequality|inequalities } [ at|in hand ] }
+            with { REF / this|these bound|bounds|estimate|estimates|inequality|inequalities } [ at|in hand ] /
+            with the|this|our [ ... ] choice|value|stepsize [ of ] [ T ] > , }
             e.g. Taking $x = 0$ in (1) gives $a = b$
+by          conditioning [ on T / first ] > ,   e.g. Conditioning on $Y$, we get $a = b$
 by          by|from > R|D|,|$|⟩   e.g. From $a = 0$ we get $a b = 0$
 
 link        @adverb|moreover|furthermore|besides|lastly|overall|altogether|meanwhile|specifically|formally|second|
             secondly|firstly|however|but|that|:|interestingly|importantly|crucially|concretely|notably|also
             e.g. Moreover, $a = b$
-link        { in addition|summary|total|conclusion|fact|turn|all / on the one|other hand / to summarize|summarise /
+link        { in addition|summary|total|conclusion|fact|turn|all|nats / on the one|other hand / to summarize|summarise /
             to this end / more precisely|formally|specifically / in this|that|which case / without loss of generality /
-            wlog / for simplicity|brevity|convenience / in the same way / to sum up / with this|these notation|notations /
-            along similar|the [ same ] lines / for the same reason / in what follows }
-            e.g. On the other hand, $a = b$
+            wlog / for simplicity|brevity|convenience / in the same way / to sum up / in what follows /
+            with this|these notation|notations / along similar|the [ same ] lines / for the same reason /
+            [ in|with ] the euclidean norm / with natural logarithms [ throughout ] / as a function of T }
+              e.g. On the other hand, $a = b$
 number      REF > R|D|T   e.g. Assume (1) $x > 0$, and (2) $y > 0$
 link        as desired|claimed|required|follows|needed|before|above|well   e.g. So $a = b$, as desired
 link        { holds|hold [ true ] / almost surely / CITE }   e.g. Then $a = b$ holds almost surely
 and         { and / as well as }   e.g. Let $x > 0$ and $y > 0$
 
-gloss       is|are|be|denote|denotes|represents|as|for [ ~ ] > @stop|@end   e.g. Let $x$ be the output of the method
-gloss       on|over|in|of|from|with|defined|given|has|have|to ~ > @stop|@end   e.g. Fix a measure $P$ on the sphere
-remark      ... @adverb* [ will ] @gives [ us ] [ to|in ] [ that ] > :|,|D|R|T|for|with
+gloss       is|are|be|denote|denotes|represents|as|for [ ~~ ] > @stop|@end   e.g. Let $x$ be the output of the method
+gloss       ~~ > @stop|@end   e.g. Fix a measure $P$ on the sphere
+remark      ~ @adverb* [ will ] @gives [ us ] [ to|in ] [ that ] > :|,|D|R|T|for|with
             e.g. The chain rule gives $a = b$
-label       a|an|the ... > T|R|D   e.g. Let the margin $\gamma > 0$
+remark      ~ satisfy|satisfies|obeys > :|,|D|R|for   e.g. The error then obeys $a = b$
+label       { the|an [ good|bad ] event > T / a|an|the ... > T|R|D|satisfy|satisfies }
+             e.g. Let the margin $\gamma > 0$
 noun        ... > T|R   e.g. For each episode $m \le M$, we have $a_m = b$
 remark      @subject [ ~ ] > [ : ] D   e.g. The first term can be bounded as \[a \le b\]
 narration   @subject [ ~ ] > @stop|for|with|using   e.g. The two sets are equal

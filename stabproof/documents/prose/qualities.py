@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from stabproof.documents.prose.units import Piece, Unit
-from stabproof.documents.prose.vocabulary import ADJECTIVES, NOUNS
+from stabproof.documents.prose.vocabulary import ADJECTIVES, MEASURED, NOUNS, PREPOSITIONS
 
 SIGNS = {"positive": ">", "nonnegative": ">=", "negative": "<", "nonpositive": "<=", "nonzero": "!="}
-SORTS = frozenset("real integer complex vector matrix function random set distribution operator constant".split())
-CLASSES = frozenset(
-    ("convex", "concave", "smooth", "strongly convex", "lipschitz", "bounded", "increasing", "decreasing")
-)
+SORTS = frozenset("real integer complex vector matrix function random set event operator constant".split())
+CLASSES = frozenset(("strongly convex", *"convex concave smooth lipschitz bounded increasing decreasing".split()))
 # What a symbol is for. Each implies a sign, or says that the symbol is a parameter.
 ROLES = frozenset(("stepsize", "count", "tally", "radius", "parameter"))
-_ARRAYS = frozenset("vector matrix function set distribution operator".split())
-_JOINING = frozenset("is are be denote denotes represents a an the any each all every and ,".split())
-_PREPOSITIONS = frozenset("of in on over to by with at from that whose between".split())
+_ARRAYS = frozenset(("probability vector", *"vector matrix function set event distribution operator".split()))
+_JOINING = frozenset("is are be has have denote denotes represents a an the any each all every and ,".split())
+_ENDS = PREPOSITIONS - {"given"} | {"by", "that", "whose"}
 
 
 class Quality(NamedTuple):
@@ -28,28 +27,39 @@ class Quality(NamedTuple):
 def qualities_of(units: Sequence[Unit]) -> tuple[list[Quality], bool]:
     """What a description says, and whether that is all of it.
 
-    In "a convex body" and "the positive part of y" the adjective may not have its usual sense, so a description that
-    has other words gives only the sort that its noun names.
+    In "a convex combination" and "the positive part of y" the adjective doesn't have its usual sense. So the known
+    words count only if they end in a noun that names a sort, as those of "a symmetric kernel matrix" do.
     """
-    own = units[: next((at for at, unit in enumerate(units) if unit.text in _PREPOSITIONS), len(units))]
-    own = [unit for unit in own if unit.text not in _JOINING]
-    if not all(unit.text in ADJECTIVES or unit.text in NOUNS or _is_constant(own, at) for at, unit in enumerate(own)):
+    words = [unit.text for unit in units]
+    start = words[0] == "with"
+    own = [unit for unit in takewhile(lambda unit: unit.text not in _ENDS, units[start:]) if unit.text not in _JOINING]
+    known = list(takewhile(lambda at: _is_known(own, at), range(len(own))))
+    is_whole = len(known) == len(own) and _ENDS.isdisjoint(words[start : -2 if words[-1] == "T" else None])
+    if start and not is_whole:
+        return [], False
+    if len(known) < len(own):
         noun = NOUNS.get(own[-1].text, "")
-        words = [noun] * (noun in _ARRAYS | ROLES) + ["random"] * any(unit.text == "random" for unit in own)
-        return [Quality(word) for word in words], False
+        rest = [unit for unit in own[len(known) :] if unit.text == "random" or (unit is own[-1] and noun)]
+        has_sort = noun in _ARRAYS | ROLES | {"number"} or "random" in words
+        own = [*own[: len(known)] * has_sort, *rest * has_sort]
     found = list(_meanings(own))
-    words = [quality.word for quality in found]
-    unclear = set(SIGNS) if _ARRAYS.intersection(words) else set()
-    unclear |= CLASSES | {"integer", "constant"} if "set" in words else set()
-    unclear |= {"bounded"} if not any(quality.constant for quality in found if quality.word == "bounded") else set()
-    silent = {"real", "integer"} if _ARRAYS.intersection(words) else {"real"} if "complex" in words else set()
+    meant = {quality.word for quality in found}
+    unclear = set(SIGNS) if _ARRAYS & meant else set()
+    unclear |= CLASSES | {"integer", "constant"} if "set" in meant else set()
+    unclear |= {each.word for each in found if each.word in ("bounded", "smooth", "lipschitz") and not each.constant}
+    silent = {"real", "integer"} if _ARRAYS & meant else {"real"} if "complex" in meant else set()
+    silent |= {"finite", "unit"} - ({"finite"} if "set" in meant else {"unit"} if "vector" in meant else set())
+    silent |= {"set"} if "stochastic" in meant else {"stochastic"} if "matrix" not in meant else set()
+    unclear -= {"positive"} if "distribution" in meant else set()
     kept = [quality for quality in found if quality.word not in unclear | silent]
-    return kept, unclear.isdisjoint(words) and not any(unit.text in _PREPOSITIONS for unit in units)
+    if "distribution" in meant:
+        kept = [Quality("positive density") if each.word == "positive" else each for each in kept]
+    return kept, is_whole and unclear.isdisjoint(meant)
 
 
-def _is_constant(units: Sequence[Unit], at: int) -> bool:
+def _is_known(units: Sequence[Unit], at: int) -> bool:
     following = units[at + 1].text if at + 1 < len(units) else ""
-    return units[at].text == "T" and following in ("smooth", "lipschitz", "bounded", "strongly")
+    return units[at].text in ADJECTIVES or units[at].text in NOUNS or (units[at].text == "T" and following in MEASURED)
 
 
 def _meanings(units: Sequence[Unit]) -> Iterator[Quality]:
@@ -58,14 +68,26 @@ def _meanings(units: Sequence[Unit]) -> Iterator[Quality]:
     for unit, before, word, after in zip(units, words, words[1:], words[2:], strict=False):
         if isinstance(unit.holds, Piece):
             constant = unit.holds
-        elif word in ("definite", "semidefinite"):
+            continue
+        if word in ("definite", "semidefinite"):
             yield Quality("matrix")
             yield from [Quality(f"positive {word}")] * (before == "positive")
         elif word == "iid":
             yield from (Quality("independent"), Quality("identically distributed"), Quality("random"))
-        elif word == "constant" and (before in CLASSES or after == "function"):
-            continue
-        elif word and word not in ("strongly", "number") and after not in ("definite", "semidefinite"):
-            if not (word in CLASSES and after in ("constant", "parameter")):  # as in "the Lipschitz constant L"
-                yield Quality(f"strongly {word}" if before == "strongly" else word, constant)
-            constant = None
+        elif word in ("matrix", "vector", "set"):
+            yield Quality(word)
+        elif _stands_alone(before, word, after) and (constant or word != "measurable"):
+            yield Quality(f"strongly {word}" if before == "strongly" else word, constant)
+        constant = constant if word == "strongly" else None
+
+
+def _stands_alone(before: str, word: str, after: str) -> bool:
+    """As the words of "the Lipschitz constant", "positive definite" and "an index set" do not."""
+    is_compound = (word in CLASSES and after in ("constant", "parameter")) or (word == "constant" and before in CLASSES)
+    is_compound = is_compound or (after in ("definite", "semidefinite") and word in SIGNS)
+    return (
+        bool(word)
+        and word not in ("strongly", "number")
+        and not is_compound
+        and (word, after) != ("constant", "function")
+    )

@@ -51,7 +51,7 @@ class Said:
     is_universal: bool = False  # "each f_i"
     is_recalled: bool = False  # "fix x", where x may be the statement's
     is_doubtful: bool = False  # the words may only name the formula, and not say that it holds
-    is_led: bool = False  # the words just before it are understood, though the sentence may not be
+    is_labelled: bool = False  # words before it describe its symbol
 
 
 @dataclass(eq=False)
@@ -76,6 +76,7 @@ class Reading:
     supposes: bool = False  # it has an "assume" or the like, with a formula or without
     turns: bool = False  # to another case or part
     limits: bool = False  # an unread word may confine what it says, or take back what was said
+    widens: bool = False  # and not only as the reason for a step does
     lifts: bool = False  # an assumption
     changes: bool = False  # the meaning of its symbols
     denies: bool = False

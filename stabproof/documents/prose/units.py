@@ -28,6 +28,7 @@ _RESPELT = {
     "a.s": "almost surely",
     "rv": "random variable",
     "lipchitz": "lipschitz",
+    "lipschitzian": "lipschitz",
     "psd": "positive semidefinite",
     "[": "(",
     "]": ")",
@@ -51,6 +52,7 @@ _JOINED = {
     ("in", "general"): "ingeneral",
     ("in", "probability"): "inprobability",
     ("in", "place"): "inplace",
+    ("for", "now"): "fornow",
     ("now", "on"): "nowon",
     ("only", "if"): "onlyif",
     ("find", "all"): "findall",
@@ -58,6 +60,19 @@ _JOINED = {
     ("conditional", "on"): "conditionalon",
     ("conditionally", "on"): "conditionalon",
     ("other", "direction"): "otherdirection",
+    ("worst", "case"): "worstcase",
+    ("row", "stochastic"): "rowstochastic",
+    ("stochastic", "matrix"): "rowstochastic matrix",
+    ("stochastic", "matrices"): "rowstochastic matrices",
+    ("probability", "vector"): "probabilityvector",
+    ("probability", "vectors"): "probabilityvector",
+    ("probability", "distribution"): "distribution",
+    ("probability", "distributions"): "distribution",
+    ("sub", "gaussian"): "subgaussian",
+    ("non", "empty"): "nonempty",
+    ("lipschitz", "continuous"): "lipschitz",
+    ("lipschitz", "gradient"): "smooth",
+    ("lipschitz", "gradients"): "smooth",
     ("on", "average"): "inexpectation",
     ("at", "most"): "atmost",
     ("at", "least"): "atleast",
@@ -89,7 +104,7 @@ def units_of(parts: Sequence[Part], clauses_of: ClausesOf) -> list[Unit]:
     units: list[Unit] = []
     for unit in _units(parts, clauses_of):
         if units and (pair := (units[-1].text, unit.text)) in _JOINED:
-            units[-1] = units[-1]._replace(text=_JOINED[pair])
+            units[-1:] = [units[-1]._replace(text=word) for word in _JOINED[pair].split()]
         elif not (unit.text == "," and (not units or units[-1].text in (",", "⟨"))):
             units.append(unit)
     return units
@@ -182,7 +197,8 @@ def _annotations(tokens: Sequence[Token]) -> Iterator[list[Part]]:
         texts = [part.text for part in note]
         if "$" not in texts and any(re.fullmatch(r"[<>=]|\\([lg]eq?(slant)?|in)", text) for text in texts):
             is_name = token.text.endswith("brace") and ":" in texts
-            yield from [] if is_name or token.text == r"\underset" else [[Word("noting", token), Maths(note, token)]]
+            if not is_name and token.text != r"\underset":
+                yield [Word("noting", token), Maths(note, token)]
         elif any(len(text) > 3 and (text.isalpha() or text.endswith("ref")) for text in texts) or "$" in texts:
             parts = parts_of(note)
             if token.text != r"\underset" and (token.text != r"\tag" or any(not isinstance(p, Maths) for p in parts)):

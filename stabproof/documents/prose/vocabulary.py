@@ -16,19 +16,25 @@ ADJECTIVES = _table(
     convex: convex; concave: concave; smooth: smooth; lipschitz: lipschitz; bounded: bounded;
     differentiable: differentiable; continuous: continuous; increasing: increasing nondecreasing;
     decreasing: decreasing nonincreasing; symmetric: symmetric; semidefinite: semidefinite; definite: definite;
-    invertible: invertible nonsingular; orthogonal: orthogonal; diagonal: diagonal; finite: finite; unit: unit;
-    independent: independent; iid: iid; centred: centred centered; rademacher: rademacher; strongly: strongly;
-    : strictly arbitrary given valued twice continuously closed proper measurable tuning two three both mutually
-    regularization regularisation scale time also"""
+    invertible: invertible nonsingular; orthogonal: orthogonal; diagonal: diagonal; stochastic: rowstochastic;
+    finite: finite; nonempty: nonempty; unit: unit; independent: independent; iid: iid; centred: centred centered;
+    rademacher: rademacher; measurable: measurable; subgaussian: subgaussian; strongly: strongly;
+    : strictly arbitrary given valued twice continuously closed proper tuning two three both mutually dimensional
+    regularization regularisation scale time also integrable square"""
 )
 NOUNS = _table(
-    """real: reals scalar scalars; number: number numbers; integer: integers index indices; vector: vector vectors;
-    matrix: matrix matrices; function: function functions map mapping loss losses objective regularizer regulariser;
-    constant: constant constants; set: set sets subset subsets body subspace;
-     distribution: distribution distributions; operator: operator operators;
-    stepsize: stepsize; count: samplesize horizon dimension; radius: radius diameter; parameter: parameter parameters;
-    : variable variables point points sequence sequences value values step steps round rounds iteration iterations"""
+    """real: reals scalar scalars; number: number numbers weight weights counts coefficients signs;
+    integer: integers index indices; vector: vector vectors; probability vector: probabilityvector;
+    matrix: matrix matrices; function: function functions map mapping regularizer regulariser;
+    constant: constant constants; set: set sets subset subsets body subspace; event: event events;
+    distribution: distribution distributions; operator: operator operators; stepsize: stepsize;
+    count: samplesize horizon dimension; radius: radius diameter; parameter: parameter parameters;
+    : variable variables point points sequence sequences value values step steps round rounds iteration iterations
+    loss losses objective"""
 )
+# A term may stand before these: "L-smooth", "d-dimensional", "n x n matrices".
+MEASURED = "smooth lipschitz bounded strongly measurable subgaussian dimensional matrix matrices".split()
+
 # A symbol that counts these is a positive integer.
 COUNTED = "samples rounds iterations steps episodes arms actions experts examples epochs workers nodes trials".split()
 
@@ -41,7 +47,7 @@ TURNING = re.compile(
 # They take back what was said of a symbol, or give it another meaning.
 CHANGING = re.compile(
     r"replac\w+|resp|rescal\w+|redefin\w+|reus\w+|renam\w+|relabel\w+|abus\w+|swap\w*|interchang\w+|roles|"
-    r"overwrit\w+|henceforth|nowon|doubled?|halv\w+|flip\w*|negat(e|ed|ing)|reset\w*|increment(ed|ing)?|inplace|"
+    r"overwrit\w+|henceforth|nowon|doubled|halv\w+|flip\w*|negat(e|ed|ing)|reset\w*|increment(ed|ing)?|inplace|"
     r"reassign\w*|reinterpret\w*|repurpos\w+|stands?|shift(ing)?"
 )
 LIFTING = re.compile(
@@ -49,7 +55,10 @@ LIFTING = re.compile(
     r"dispens\w+|waiv\w+|unrestricted|unconstrained|regardless|irrespective|beyond|extend(s|ing)?|violat\w+|"
     r"weaken\w*|withdraw\w*|retract\w*|revok\w+|disregard\w*|unnecessary|anymore|whatever|free(ly)?"
 )
-ASSUMED = re.compile(r"assum\w+|restrict\w+|hypothes[ie]s|conditions?|constraints?|requirements?|REF")
+ASSUMED = re.compile(
+    r"assum\w+|restrict\w+|hypothes[ie]s|conditions?|constraints?|requirements?|REF|"
+    r"positivity|nonnegativity|boundedness|convexity|proviso|premise|supposition|caveat"
+)
 # They may say that a formula is false, or is no claim at all.
 DENYING = re.compile(
     r"not|cannot|never|nor|neither|or|either|iff|onlyif|unless|whether|false(ly)?|wrong(ly)?|incorrect\w*|mistake\w*|"
@@ -66,9 +75,14 @@ _CONFINING = re.compile(
     r"large|small|some|most|many|few|likely|typical(ly)?|often|usually|sometimes|always|inprobability|"
     r"inexpectation|example|instance|eg|experiment\w*|practice|simulation\w*|special\w*|restrict\w+|arbitrar\w+|"
     r"negative|outside|inside|within|near|under|ignor\w+|neglect\w+|claim(s|ed)|authors?|literature|conditioned|"
-    r"conditionalon|limit|modulo|upto|odd|call(ed)?|alone|locally|temporar\w+|initially|moment|UNREAD|…|[<>=]|\\[lg]e"
+    r"conditionalon|limit|modulo|upto|odd|call(ed)?|alone|locally|temporar\w+|initially|fornow|UNREAD|…|[<>=]|\\[lg]e"
 )
+# They may mean that a step is for more values than the hypotheses allow.
+WIDENING = re.compile(r"\b(arbitrar\w+|any|all|every|large|small|outside|beyond|regardless|allowing|negative [^t])")
 LIMITING = re.compile("|".join(each.pattern for each in (TURNING, CHANGING, LIFTING, DENYING, _CONFINING)))
+# These may stand in the description of a symbol, which is not relied on: "the event that", "with a large margin".
+DESCRIPTIVE = """large small some most many few always typical only no non negative outside inside within near under
+    conditionalon conditioned limit odd even upto arbitrary example instance called free event events not""".split()
 # They join clauses, so that free wording ends before them. Only the wording of a whole clause has the `VERBAL` ones.
 VERBAL = "is are be for it one".split()
 STRUCTURAL = frozenset((*VERBAL, *"we then where since because so thus hence therefore which let define such".split()))
@@ -94,3 +108,7 @@ NONCOMMUTING = re.compile(r"\b(a group|a ring|an algebra|commut\w+|hermitian|uni
 LOOKING_BACK = re.compile(
     r"(here|where|this (uses|follows|is|holds)|(in )?the (\w+ ){1,3}(inequalit|equalit|step|line))"
 )
+ADDING = re.compile(r"\b(also|further|furthermore|moreover|addition|additionally)\b")
+ANNOUNCING = re.compile(r"\b(prove|proof of|proving) (the |our |this )?(main )?(REF|theorem|result)")
+# A reason in only these words has nothing but its formulas and references.
+BARE_REASONS = frozenset("since because as by from using in into and applying noting that we use".split())

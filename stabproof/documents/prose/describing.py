@@ -1,0 +1,103 @@
+"""Tying a description to the symbols that it is about."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from stabproof.documents.prose.moods import REACH
+from stabproof.documents.prose.qualities import ROLES, Quality, qualities_of
+from stabproof.documents.prose.readings import ASSERTIONS, Mood, Said, spelt
+from stabproof.documents.prose.units import Piece, Unit
+from stabproof.documents.prose.vocabulary import COUNTED, NOUNS, PREPOSITIONS
+
+BEFORE = ("attribute", "label", "noun")
+AFTER = ("predicate", "count", "moment", "gloss")
+_OWNING = PREPOSITIONS - {"for", "given", "with"}
+
+
+class _Description(NamedTuple):
+    qualities: tuple[Quality, ...] = ()
+    gloss: str = ""
+    is_universal: bool = False
+    is_doubtful: bool = False
+
+
+class Descriptions:
+    def __init__(self, units: list[Unit]) -> None:
+        self._words = [unit.text for unit in units]
+        self.subjects: list[Said] = []  # what "is convex" would describe
+        self.described: list[Said] = []  # what was last described, as "and mean m" would go on to do
+        self._next = _Description()
+        self._glossed: Said | None = None
+        self._may_name_a_formula = False
+
+    def lead(self, act: str, words: list[str]) -> None:
+        """Take note of a phrase that describes nothing."""
+        if act != "and" or self.subjects:
+            self.described = self.described if act in ("comma", "and", "link") else []
+        if act not in ("comma", "and", "open", "close", "link"):
+            self.subjects = []
+        if act not in ("such", "with", "where", "link", "for", "every", "if", "by", "since") and (
+            act != "and" or not self.subjects
+        ):
+            self._glossed = None
+        self._may_name_a_formula = words[-1] == "consider"
+        self._next = _Description(is_doubtful=act == "narration" and words[-1] not in ("that", "have", "get", "obtain"))
+
+    def before(self, act: str, units: list[Unit], mood: Mood) -> None:
+        qualities, is_whole = qualities_of(units)
+        is_of_another = act == "label" and units[-1].text in (*PREPOSITIONS, "that", "and")
+        is_doubtful = is_of_another or (act == "label" and self._may_name_a_formula)
+        is_plain = (is_whole and act == "attribute") or mood in ASSERTIONS
+        is_universal = units[0].text in ("each", "all", "every")
+        self._next = _Description(
+            tuple(qualities) * (not is_of_another), "" if is_plain else spelt(units), is_universal, is_doubtful
+        )
+
+    def after(self, act: str, units: list[Unit], mood: Mood) -> None:
+        qualities, is_whole = _qualities(act, units)
+        gloss = "" if is_whole and act != "gloss" else spelt(units)
+        domain = units[-1].holds if act == "predicate" and len(units) > 1 and units[-2].text in ("in", "on") else None
+        self.described = self.subjects or self.described
+        for said in self.described:
+            said.qualities += qualities
+            said.gloss = gloss or said.gloss
+            said.domain = domain if isinstance(domain, Piece) else said.domain
+            # "x > 0 is required", and "then z = x + y is convex", which only names z.
+            names_it = said.piece.clause.relations and units[0].text in ("is", "are") and mood != "where"
+            said.is_doubtful |= bool(names_it and (act == "gloss" or mood in ASSERTIONS))
+        self._glossed = self.described[-1] if gloss and NOUNS.get(units[-1].text) not in ROLES else None
+        self.subjects = []
+
+    def formula(self, said: Said, at: int, last: str) -> None:
+        words, description = self._words, self._next
+        self._next = _Description()
+        if last in BEFORE or (last == "narration" and words[at] == "R"):
+            said.qualities, said.gloss = [*description.qualities], description.gloss
+            said.is_universal, said.is_doubtful = description.is_universal, description.is_doubtful
+            said.is_labelled = last in BEFORE
+        said.describes, said.is_recalled = self._glossed, "fix" in words[max(at - 3, 0) : at]
+        # In "f, g and h are convex" the terms share the verb. In "x > 0 and f is convex" they don't.
+        is_listed = words[at] == "T" and last in ("comma", "and") and bool(self.subjects)
+        is_listed = is_listed and not any(other.piece.clause.relations for other in self.subjects)
+        if is_listed and not said.qualities:
+            said.qualities = [*self.subjects[0].qualities]
+        is_owner = last != "unread" and not (last in BEFORE and said.is_doubtful) and not self._is_owned(at)
+        self.subjects, self.described = [*self.subjects[-REACH:] * is_listed, said] * is_owner, []
+
+    def _is_owned(self, at: int) -> bool:
+        """In "the gradients of f and g are bounded", neither f nor g is."""
+        words = self._words
+        while at > 1 and words[at - 1] in ("and", ",") and words[at - 2] in ("T", ","):
+            at -= 2 if words[at - 2] == "T" else 1
+        return at > 0 and words[at - 1] in _OWNING
+
+
+def _qualities(act: str, units: list[Unit]) -> tuple[list[Quality], bool]:
+    if act == "count":
+        return [Quality("count" if len(units) <= 6 and units[-1].text in COUNTED else "tally")], False
+    if act == "moment":
+        word = next(unit.text for unit in reversed(units) if unit.text in ("mean", "variance", "values"))
+        value = units[-1].holds
+        return [Quality("random"), Quality(word, value if isinstance(value, Piece) else None)], True
+    return qualities_of(units)
