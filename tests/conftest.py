@@ -1,7 +1,10 @@
 """Set-up for every test: the suite neither reads nor writes the user's cache, and commands share their workers."""
 
+import html
 import json
 import os
+import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -109,3 +112,22 @@ def python(write):
     for process in started:
         with process:
             process.kill()
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """`browser(folder, page)` opens a page in Chromium, and gives the JSON that it puts in `<pre id="seen">`."""
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if chromium is None:
+        pytest.skip("needs Chromium")
+    options = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking".split()
+    options += "--disable-component-update --disable-sync --allow-file-access-from-files --dump-dom".split()
+    options += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
+
+    def look(folder, page):
+        (folder / "observer.html").write_text(page, "utf-8")
+        command = [chromium, *options, f"--user-data-dir={folder / 'profile'}", (folder / "observer.html").as_uri()]
+        dom = subprocess.run(command, capture_output=True, check=True, timeout=120).stdout.decode()
+        return json.loads(html.unescape(re.search(r'<pre id="seen">(.*)</pre>', dom)[1]))
+
+    return look

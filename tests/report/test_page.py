@@ -1,11 +1,6 @@
 """The HTML report, as Chromium shows it."""
 
-import html
-import json
-import os
 import re
-import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -14,9 +9,7 @@ import stabproof
 from stabproof.report import plots
 
 SHOWCASE = Path(__file__).parent / "data" / "showcase.proof"
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 MARKUP = "</title><img src=x onerror=alert(1)><script>document.title=1</script>"
-OFFLINE = "--disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
 # The page allows no script, so a frame around it does the clicking and the measuring.
 OBSERVER = """<iframe src="appendix.html" width="1200" height="800" onload="
   const page = this.contentDocument, all = query => [...page.querySelectorAll(query)];
@@ -41,19 +34,12 @@ OBSERVER = """<iframe src="appendix.html" width="1200" height="800" onload="
 
 
 @pytest.fixture(scope="module")
-def seen(tmp_path_factory):
-    if CHROMIUM is None:
-        pytest.skip("needs Chromium")
+def seen(tmp_path_factory, browser):
     folder = tmp_path_factory.mktemp("page")
     hostile = f'\n# {MARKUP}\nlemma hostile "{MARKUP}"\n  show x^2 >= 0\n'
     (folder / "showcase.proof").write_text(SHOWCASE.read_text("utf-8") + hostile, "utf-8")
     stabproof.report([folder / "showcase.proof"], out=folder, format="html")
-    (folder / "observer.html").write_text(OBSERVER)
-    options = ["--headless", "--disable-gpu", *OFFLINE.split(), f"--user-data-dir={folder / 'profile'}"]
-    options += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
-    command = [CHROMIUM, *options, "--allow-file-access-from-files", "--dump-dom", (folder / "observer.html").as_uri()]
-    dom = subprocess.run(command, capture_output=True, check=True, timeout=120).stdout.decode()
-    return json.loads(html.unescape(re.search(r'<pre id="seen">(.*)</pre>', dom)[1]))
+    return browser(folder, OBSERVER)
 
 
 def test_the_mathematics_is_typeset_and_nothing_is_fetched(seen):

@@ -22,7 +22,7 @@ CALLS = {
     "search": ("search_lemmas", {"query": "Pinsker's inequality"}),
     "file": ("check", {"path": "paper.tex"}),
     "explain": ("explain", {"path": "paper.tex", "where": "2"}),
-    "axiom": ("check", {"path": "a.proof", "text": "axiom easy\n  show 1 <= 0\n"}),
+    "axiom": ("check", {"path": "a.proof", "text": "axiom easy\n  show x^2 >= 0\n"}),
     "skipped": ("check", {"text": "\\[ x^2 \\ge 0 \\]\n% stabproof: skip\n\\[ 1 \\le 0 \\]\n"}),
     "empty": ("check", {"text": "It is obvious."}),
     "many": ("check", {"text": "".join(f"\\[ {n} \\le 0 \\]\n" for n in range(1, 60))}),

@@ -31,9 +31,7 @@ def test_a_guess_is_not_used_where_a_hypothesis_will_do():
 
 
 def test_a_lemma_is_applied_at_other_arguments():
-    found = follow(
-        obligation("g(3*y) <= 6*y", ("forall x > 0: g(x) <= 2*x", ASSERTED), ("y > 1", FIRM), lemma=True)
-    )
+    found = follow(obligation("g(3*y) <= 6*y", ("forall x > 0: g(x) <= 2*x", ASSERTED), ("y > 1", FIRM), lemma=True))
     assert (found.used, found.unmet) == ((0, 1), ())
 
 
