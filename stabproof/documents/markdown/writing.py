@@ -245,7 +245,7 @@ class _Writer:
 
     def _fence(self, part: Part, text: _Text, offset: int, depth: int) -> Iterator[Token]:
         """Code, a formula, or a directive of MyST's or Pandoc's."""
-        found = _DIRECTIVE.match(part.info)
+        found = _DIRECTIVE.match(part.info[:300])
         name = found["name"].lower().removeprefix("prf:") if found else ""
         is_directive = part.type == "colon_fence" or part.info.lstrip().startswith("{")
         label = found["name"] if found and found["sign"] == "#" else ""

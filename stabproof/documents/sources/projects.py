@@ -9,6 +9,7 @@ import os
 import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
@@ -58,24 +59,25 @@ class Project:
     def __init__(self, document: Path, folders: tuple[Path, ...], sources: Sources) -> None:
         self.document, self.folders, self._strict = document, folders, sources.strict
         self._buffers = {_real(path): text for path, text in sources.buffers.items()}
+        self._real = cache(_real)
 
     def holds(self, path: Path) -> bool:
         """Whether the file lies in the project, once links are followed."""
-        real = _real(path)
+        real = self._real(path)
         return any(real.is_relative_to(folder) for folder in self.folders)
 
     def lends_macros(self, path: Path) -> bool:
         """Whether a file outside the project may still give its definitions."""
-        return not self._strict and _real(path).suffix.lower() in _MACRO_FILES
+        return not self._strict and self._real(path).suffix.lower() in _MACRO_FILES
 
     def exists(self, path: Path) -> bool:
         if not (self.holds(path) or self.lends_macros(path)):
             return False
-        return _real(path) in self._buffers or is_file(path)
+        return self._real(path) in self._buffers or is_file(path)
 
     def identity(self, path: Path) -> Path:
         """The same for all paths of one file."""
-        return _real(path)
+        return self._real(path)
 
     def read(self, path: Path, asked_at: Place | None = None) -> str:
         """A file that a document asks for."""
@@ -101,7 +103,7 @@ class Project:
                 yield from (Path(folder, name) for name in sorted(names) if name.lower().endswith(".tex"))
 
     def _text(self, path: Path, asked_at: Place | None) -> str:
-        if (buffer := self._buffers.get(_real(path))) is not None:
+        if (buffer := self._buffers.get(self._real(path))) is not None:
             return decode(buffer.encode("utf-8-sig", errors="replace"), str(path))
         return read_text(path, asked_at)
 

@@ -163,6 +163,7 @@ class Conditionals:
             return None if exists is None else RELAX if token is self.made else "undefined"
         meaning = self.tex.meaning(token.text) or Plain(token.text)
         if isinstance(meaning, Macro):
+            self.tex.charge(len(meaning.body))
             return spelling(meaning.body), [parameter[:2] for parameter in meaning.parameters]
         return meaning
 

@@ -28,7 +28,7 @@ _KEPT = commands(
     include [ ] ( ) \ ref cite citep citet footnote footnotetext tag nonumber notag maketitle title caption text
     appendix relax fi else or newtheorem refstepcounter usepackage documentclass bibliography tableofcontents qed
     qedhere normalsize small footnotesize scriptsize tiny large Large LARGE huge Huge newcommand renewcommand def let
-    thanks author And AND and icmltitle aistatstitle"""
+    thanks author And AND and icmltitle aistatstitle spnewtheorem spn@wtheorem rm bf it sf tt"""
 )
 KEPT_ENVIRONMENTS = frozenset(
     """document proof equation align alignat flalign gather multline eqnarray displaymath split aligned cases array
@@ -121,6 +121,8 @@ class Definitions:
         name, pattern = stream.single().text, stream.until("{")
         stream.push([token.spelt("{")])
         body = self._body(token)
+        if expanding and name not in tex.groups.entries and any(part.text == name for part in body):
+            return  # it adds to something that was not read
         if expanding:
             try:
                 body = tuple(tex.expanded(body))

@@ -4,7 +4,7 @@ Doubt travels with the tokens. Both branches of a conditional that can't be deci
 token's note. A macro passes its note on to what it gives, a definition keeps it for each use, and the printer marks
 the formulas and sentences in which it arrives.
 
-Expansion is paid for in tokens, from a reserve that grows with the text read. One use of a macro may spend half of it.
+Expansion is paid for in tokens, from a reserve that grows with the text read. No use of a macro may spend over half.
 """
 
 from __future__ import annotations
@@ -36,7 +36,7 @@ from stabproof.documents.tex.printer import Printer
 from stabproof.documents.tex.tokens import DIRECTIVE, MAX_DEPTH, UNREAD, Problem, Source, Token, text_of, tokenize
 
 _AT_FIRST, _FOR_A_TOKEN, _FOR_A_USE = 400_000, 20, 100  # what the reserve gets
-_ONE_USE = 100_000  # what a use may spend, besides twice the text read
+_ONE_USE = 100_000  # what a use may spend, besides what its arguments add
 ACTIVE = frozenset('*!?"')  # characters that a document may make into macros
 _MEANINGFUL = ACTIVE | {"\\", "&"}
 _UNKNOWN = Entry(Conditional(lambda _: None))
@@ -56,6 +56,8 @@ class _Use:
     length: int
     level: int
     end: int
+    input: Input
+    unread: int  # tokens of the input, at the least so far
 
 
 class Engine:
@@ -72,9 +74,9 @@ class Engine:
         self.finished = False
         self.on_conditional: Callable[[Token, Conditional], None] = lambda _, __: None
         self.on_count: Callable[[Token, Count], None] = lambda _, __: None
-        self._reserve, self._size = _AT_FIRST, 0
+        self._reserve = _AT_FIRST
         self._reached: dict[Source, int] = {}
-        self._use = _Use(Token(" ", Source("", ""), 0), _ONE_USE, [], 0, 0, 0)
+        self._use = _Use(Token(" ", Source("", ""), 0), _ONE_USE, [], 0, 0, 0, self.input, 0)
 
     def provide(self, commands: Mapping[str, Callable[[Token], object]], expandable: bool = False) -> None:
         """Each key lists the names of one command."""
@@ -123,7 +125,6 @@ class Engine:
 
     def read(self, tokens: Sequence[Token]) -> None:
         """Carry out the text of a file."""
-        self._size += len(tokens)
         self._reserve += _FOR_A_TOKEN * len(tokens)
         self._run(tokens)
 
@@ -152,8 +153,12 @@ class Engine:
         return [Token(part.text, at.source, at.offset, depth, until, at.note) for part in tokenize(Source("", text))]
 
     def charge(self, steps: int) -> None:
-        self._use.allowance -= steps + 1
-        if self._use.allowance < 0:
+        use = self._use
+        if (taken := use.unread - len(use.input.pending)) > 0:  # a long argument pays for itself
+            use.unread -= taken
+            use.allowance += min(_FOR_A_TOKEN * taken, max(self._reserve // 2 - use.allowance, 0))
+        use.allowance -= steps + 1
+        if use.allowance < 0:
             raise _Endless("loops, or expands past the limit for a document of this size")
         self._reserve -= steps + 1
 
@@ -182,11 +187,7 @@ class Engine:
     def _obey(self, token: Token, entry: Entry) -> None:
         meaning, group = entry.meaning, self.groups.top
         if token.depth == 0 and token.offset > self._reached.get(token.source, -1):
-            self._reached[token.source] = token.offset
-            self._reserve += _FOR_A_USE
-            allowance = min(self._reserve // 2, _ONE_USE + 2 * self._size)
-            printed = self.printer.tokens
-            self._use = _Use(token, allowance, printed, len(printed), len(self.groups.open), token.offset + 1)
+            self._begin_use(token)
         if group.arguments and isinstance(meaning, Macro) and not meaning.parameters:
             self.push(braced([token], token))
             return
@@ -203,6 +204,12 @@ class Engine:
         else:
             self.printer.print(token, self.input)
 
+    def _begin_use(self, token: Token) -> None:
+        self._reached[token.source] = token.offset
+        self._reserve += _FOR_A_USE
+        allowance, printed, level = min(self._reserve // 2, _ONE_USE), self.printer.tokens, len(self.groups.open)
+        self._use = _Use(token, allowance, printed, len(printed), level, 0, self.input, len(self.input.pending))
+
     def _spoil(self, token: Token, error: Spoilt) -> None:
         use = self._use
         why = f"`{typed_name(token)}` {error}"
@@ -215,7 +222,7 @@ class Engine:
                 del use.printed[use.length :]
                 self.groups.unwind(use.level)
             if use.allowance < 0 and isinstance(self.meaning(token.text), Macro):  # so that it is paid for only once
-                self.groups.set(token.text, Entry(Macro((token.spelt(UNREAD),)), "author", why))
+                self.groups.set(token.text, Entry(Macro((token.spelt(UNREAD),)), "author", why), everywhere=True)
             use.allowance = _FOR_A_USE
         self.printer.unread(token, why)
         if not self.printer.in_preamble:

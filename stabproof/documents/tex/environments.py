@@ -27,6 +27,7 @@ _FRAMES = frozenset(
     "trivlist list quote quotation center flushleft minipage mdframed tcolorbox framed shaded adjustwidth em".split()
 )
 _FLOATS = {"figure": "figure", "table": "table", "algorithm": "algorithm", "wrapfigure": "figure"}
+_FLOATS |= {"algorithm2e": "algorithm", "wraptable": "table", "subfigure": "subfigure", "subtable": "subtable"}
 _STYLES = {"1": "arabic", "a": "alph", "A": "Alph", "i": "roman", "I": "Roman"}
 _ENDING = "=how this environment ends"
 
@@ -45,13 +46,13 @@ class Environments:
                 "begin": self._begin,
                 "end": self._end,
                 "@finish": self._finish,
-                "newtheorem newtheoremrep newmdtheoremenv spnewtheorem": self._newtheorem,
+                "newtheorem newtheoremrep newmdtheoremenv spnewtheorem spn@wtheorem": self._newtheorem,
                 "declaretheorem": self._declaretheorem,
                 "excludecomment excludeversion": lambda token: self._version(token, "\\@hide"),
                 "includecomment includeversion": self._version,
                 "@hide": self._comment,
                 "AtBeginEnvironment": self._add_hook,
-                "caption": self._caption,
+                "caption captionof": self._caption,
             }
         )
         for name in (*DISPLAYS, "proof"):  # as in `\newenvironment{eq}{\equation}{\endequation}`
@@ -168,17 +169,17 @@ class Environments:
         return label
 
     def _caption(self, token: Token) -> None:
-        kind = self.tex.meaning("=float")
+        kind = Plain(self.tex.name()) if token.text == "\\captionof" else self.tex.meaning("=float")
         if isinstance(kind, Plain) and self.tex.input.ahead() != "*":
             self._numbering.refstep(token, kind.text)
-        self.tex.printer.put(token)
+        self.tex.printer.put(token._replace(text="\\caption"))
 
     def _newtheorem(self, token: Token) -> None:
         tex, stream = self.tex, self.tex.input
         starred = stream.accept("*")
         stream.option()
         name, shared, title, within = tex.name(), stream.option(), stream.argument(), stream.option()
-        if token.text == "\\spnewtheorem":
+        if token.text.startswith("\\spn"):
             stream.argument(), stream.argument()
         self._declare(token, name, title, not starred, tex.text(shared), tex.text(within))
 
@@ -198,7 +199,9 @@ class Environments:
 
     def _declare(self, token: Token, name: str, title: list[Token], numbered: bool, shared: str, within: str) -> None:
         tex, numbering = self.tex, self._numbering
-        if name in KEPT_ENVIRONMENTS - {"algorithm"} or not name:
+        earlier = tex.groups.entries.get("\\" + name)
+        is_second = name in self.theorems and earlier and earlier.origin == "author" and tex.is_defined("\\" + name)
+        if name in KEPT_ENVIRONMENTS - {"algorithm"} or not name or is_second:  # LaTeX refuses it
             return
         shown = [part._replace(source=token.source, offset=token.offset, note="") for part in title]
         self.theorems[name] = self._title(token, shown) or name.capitalize()

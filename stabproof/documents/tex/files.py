@@ -16,7 +16,7 @@ from stabproof.documents.tex.arguments import braced
 from stabproof.documents.tex.engine import Engine, doubted
 from stabproof.documents.tex.environments import Environments
 from stabproof.documents.tex.known import is_standard
-from stabproof.documents.tex.meanings import Conditional, Entry, Macro, Origin, branch
+from stabproof.documents.tex.meanings import Conditional, Entry, Macro, Origin, Spoilt, branch
 from stabproof.documents.tex.numbering import Numbering
 from stabproof.documents.tex.tokens import DIRECTIVE, MAX_DEPTH, PARAGRAPH, SPACE, Source, Token, text_of, tokenize
 from stabproof.errors import InputError
@@ -35,6 +35,7 @@ class _File:
     options: list[str] = field(default_factory=list)
     declared: dict[str, list[Token]] = field(default_factory=dict)  # the code of each option
     at_end: list[list[Token]] = field(default_factory=list)
+    is_ending: bool = False
     is_whole: bool = False  # it is included, though it has a preamble and a `document` of its own
 
 
@@ -57,7 +58,7 @@ class Files:
         self._only: list[str] | None = None
         self._preamble: int | None = None  # where it starts, in what is printed
         self._begun = self._for_macros = False
-        self._includes, self._room = 0, 2**20
+        self._includes, self._searches, self._room = 0, 0, 2**20
         environments.special["document"] = self._begin_document, self._end_document
         tex.groups.entries["\\if@file"] = Entry(Conditional(self._exists))
         tex.provide(
@@ -77,6 +78,7 @@ class Files:
                 "ExecuteOptions": lambda token: self._execute(token, self._list(tex.input.argument())),
                 "ProcessOptions": self._process_options,
                 "AtBeginDocument AtEndPreamble AfterEndPreamble AfterPreamble": self._hook,
+                "AtEndDocument": self._at_end,
                 "AtEndOfPackage AtEndOfClass": lambda _: self._open[-1].at_end.append(tex.input.argument()),
                 "title icmltitle aistatstitle": self._title,
             }
@@ -135,7 +137,9 @@ class Files:
             yield from (_tidy(folder / (name + ending), self._project) for ending in endings)
 
     def _find(self, name: str, endings: Sequence[str]) -> Path | None:
-        self.tex.charge(20)
+        self._searches += 1
+        if self._searches > 2 * MAX_INCLUDES:
+            raise Spoilt(f"is past the limit of {MAX_INCLUDES} included files, so nothing is read for it")
         usable = 0 < len(name) < 1000 and "\0" not in name
         return next(filter(self._project.exists, self._candidates(name, endings)), None) if usable else None
 
@@ -162,7 +166,7 @@ class Files:
         if self._open[-1].path.suffix.lower() not in _STYLE:
             self.tex.report(token, message, "include")
         if not self.tex.printer.in_preamble:
-            self._numbering.lose_count(token)
+            self._numbering.lose_count()
 
     def _file_name(self) -> str:
         tex = self.tex
@@ -196,7 +200,7 @@ class Files:
                 with self._quietly():
                     self._run(_File(path), tokens)
                 if path.suffix.lower() not in _STYLE:
-                    self._numbering.lose_count(token)
+                    self._numbering.lose_count()
                 return
             in_body = not tex.printer.in_preamble
             self._run(_File(path), tokens)
@@ -254,11 +258,19 @@ class Files:
     def _end_input(self, token: Token) -> None:
         """TeX still reads the rest of the line."""
         if token.note:
-            self.tex.input.pending[:] = doubted(self.tex.input.pending, token.note)
+            self._doubt_the_rest(token)
             return
+        if self._open[-1].is_ending:
+            return
+        self._open[-1].is_ending = True
         end = token.source.text.find("\n", token.end)
         rest = self.tex.input.pending
         rest[:] = [part for part in rest if part.source is not token.source or end < 0 or part.offset < end]
+
+    def _doubt_the_rest(self, token: Token) -> None:
+        rest = self.tex.input.pending
+        if rest and not rest[0].note:
+            rest[:] = doubted(rest, token.note)
 
     def _list(self, tokens: list[Token] | None) -> list[str]:
         return [name.strip() for name in self.tex.text(tokens).split(",") if name.strip()]
@@ -274,12 +286,14 @@ class Files:
             ):
                 tex.input.take()
             return
+        if self._preamble is not None:
+            return
         if name == "subfiles" and options:
             if (path := self._find(options[0], _TEXT)) and (source := self._source(token, path)):
                 self._imports.append(path.parent)
                 self._read_preamble(path, source, "author")
                 self._imports.pop()
-            self._numbering.lose_count(token)
+            self._numbering.lose_count()
         elif not self._for_macros:
             tex.run(tex.write(token, "\\@startcounting"))
         self._preamble, tex.printer.in_preamble, tex.installed.has_class = len(tex.printer.tokens), True, True
@@ -345,6 +359,11 @@ class Files:
         else:
             self._hooks.append(code)
 
+    def _at_end(self, token: Token) -> None:
+        code = list(doubted(self.tex.input.argument(), token.note))
+        if self._open[-1].path.suffix.lower() not in _STYLE and not self._for_macros:
+            self._open[0].at_end.append(code)
+
     def _title(self, token: Token) -> None:
         self.tex.input.option()
         title = self.tex.input.argument()
@@ -373,8 +392,10 @@ class Files:
         if self._open[-1].is_whole or token.source.foreign or (len(self._open) > 1 and not self._begun):
             self.tex.input.pending.clear()
         elif token.note:
-            self.tex.input.pending[:] = doubted(self.tex.input.pending, token.note)
+            self._doubt_the_rest(token)
         else:
+            while self._open[0].at_end:
+                self.tex.run(self._open[0].at_end.pop(0))
             self.tex.finished = True
 
 

@@ -48,6 +48,7 @@ class Numbering:
                 "@removefromreset": self._release,
                 "@losecount": lambda token: tex.define(token, self._key(tex.name()), Value(None), everywhere=True),
                 " ".join(_LEVELS): self._heading,
+                "@startsection": self._own_heading,
                 "item": self._item,
                 "label": self._label,
                 "tag": self._tag,
@@ -99,11 +100,12 @@ class Numbering:
         old = self.tex.value(key) if token.text == "\\addtocounter" else 0
         self.tex.define(token, key, Value(None if number is None or old is None else old + number), everywhere=True)
 
-    def lose_count(self, token: Token) -> None:
+    def lose_count(self) -> None:
         """Text that was not read may have moved any counter."""
         self.tex.charge(len(self._counters))
-        for counter in (each for each in self._counters if each != "secnumdepth" and each[:1] != "@"):
-            self.tex.define(token, self._key(counter), Value(None), everywhere=True)
+        for counter in self._counters:
+            if counter != "secnumdepth" and counter[:1] != "@":
+                self.tex.groups.set(self._key(counter), Entry(Value(None)), everywhere=True)
 
     def step(self, token: Token, counter: str) -> None:
         key = self._key(counter)
@@ -129,12 +131,14 @@ class Numbering:
     def label_as(self, number: str, kind: str) -> None:
         self.tex.groups.set(_CURRENT, Entry(Plain(number)))
         self.tex.groups.set(_KIND, Entry(Plain(kind)))
+        self.tex.groups.set("\\@currentlabel", Entry(None))
 
     def current(self) -> tuple[str, str]:
         number, kind = (
             each.text if isinstance(each, Plain) else "" for each in map(self.tex.meaning, (_CURRENT, _KIND))
         )
-        return number, kind
+        own = self.tex.meaning("\\@currentlabel")  # as an author sets it, to name an item
+        return self.printed(list(own.body)) if isinstance(own, Macro) else number, kind
 
     def printed(self, tokens: list[Token]) -> str:
         """A number or a title as plain text, or nothing if it can't be known."""
@@ -165,6 +169,10 @@ class Numbering:
         front = name == "chapter" and tex.value("=\\c@@unnumbered")
         numbered = tex.input.ahead() != "*" and _LEVELS[name] <= (3 if depth is None else depth) and not front
         tex.printer.put(token, self.refstep(token, name, "section" if _LEVELS[name] > 0 else name) if numbered else "")
+
+    def _own_heading(self, token: Token) -> None:
+        name, *_ = (text_of(self.tex.input.argument()) for _ in range(6))
+        self.tex.push([token.spelt("\\" + (name if name in _LEVELS else "paragraph"))])
 
     def _item(self, token: Token) -> None:
         tex, counter = self.tex, self.tex.meaning("\\@listctr")

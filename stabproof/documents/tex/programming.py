@@ -31,6 +31,7 @@ class Programming:
                 "romannumeral": partial(self._numeral, "roman"),
                 "string": lambda token: self._as_text(token, [tex.input.single()]),
                 "detokenize": lambda token: self._as_text(token, tex.input.argument()),
+                "pdfstrcmp strcmp": self._compare_texts,
                 "expanded": lambda token: tex.push(tex.expanded(tex.input.argument()), token.note),
             }
             | {"@" + style: partial(self._argument_numeral, style) for style in "arabic roman Roman alph Alph".split()},
@@ -107,6 +108,10 @@ class Programming:
             is_command = part.text[0] == "\\"
             parts += [part.spelt("\u29f5"), *self.tex.write(part, part.text[1:])] if is_command else [part]
         self.tex.push(parts, token.note)
+
+    def _compare_texts(self, token: Token) -> None:
+        first, second = self.tex.name(), self.tex.name()
+        self.tex.push(self.tex.write(token, str((first > second) - (first < second))))
 
     def _endgroup(self, _: Token) -> None:
         if self.tex.groups.top.opener == "\\begingroup":
@@ -278,4 +283,4 @@ class Programming:
         while stream and stream.peek() != "\\ExplSyntaxOff":
             code.append(stream.take())
         why = "it rests on code between `\\ExplSyntaxOn` and `\\ExplSyntaxOff`, which is not read"
-        self.tex.typeset([part._replace(note=why) for part in code])
+        self.tex.typeset([part._replace(note=why) for part in code if part.text != token.text])
