@@ -266,7 +266,7 @@ class Assertions:
         for each in set(free_symbols(formula)):
             known = view.about(each)
             is_clear = all(
-                entry.formula and entry.standing == "firm" and view.holds(entry) and not entry.defines
+                (entry.formula or entry.word) and entry.standing == "firm" and view.holds(entry) and not entry.defines
                 for entry in known
             )
             if not (known and is_clear) or any(view.standing(entry) for entry in view.asserted(root_of(each.text), 4)):
@@ -353,9 +353,9 @@ def _calls(formula: Node) -> list[Node]:
 
 def _is_plain_bound(formula: Node) -> bool:
     """As `\\eta L \\le 1`: a condition, and no general truth."""
-    return (
-        any(side.op in ("sym", "num") for sides in bounds_of(formula) for side in sides) and len(families(formula)) > 0
-    )
+    if is_equation(formula):
+        return {side.op for side in formula.args} == {"sym", "num"}
+    return any(side.op in ("sym", "num") for sides in bounds_of(formula) for side in sides) and bool(families(formula))
 
 
 def _is_start(entry: Entry, name: Node) -> bool:

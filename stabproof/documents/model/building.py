@@ -182,9 +182,9 @@ class _Builder:
         if section.level < 4 and ledger.scope is ledger.document:
             lapsing.end_section(ledger.document, self._section, ledger.clock())
             self._section = ledger.clock()
-        elif self._title and ledger.scope.kind != "statement":
-            lapsing.end_item(ledger, self._title)
-        self._title = ledger.clock() if section.level == 4 or ledger.scope is not ledger.document else 0
+        elif (self._title or section.level < 4) and ledger.scope.kind != "statement":
+            lapsing.end_item(ledger, self._title * (section.level == 4))
+        self._title = ledger.clock() if section.level == 4 else 0
 
     def _break(self, kind: str) -> None:
         ledger = self._ledger

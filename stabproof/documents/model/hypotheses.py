@@ -114,7 +114,11 @@ class Supposition:
             self._standing = "guess"
         subjects = self._subjects(formulas)
         if said.is_doubtful and said.is_labelled and len(formulas) == 1 and self._is_definition(formulas[0]):
-            self._standing = "firm" if self._reading.is_understood and said.mood == "let" else self._standing
+            self._standing = (
+                "firm"
+                if self._reading.is_understood and said.mood == "let" and families(formulas[0].args[1])
+                else self._standing
+            )
         if len(formulas) == 1 and self._is_definition(formulas[0]):
             self.define(formulas[0], "definition")
         else:
@@ -168,7 +172,8 @@ class Supposition:
                 own = [formula for formula in formulas if subject in subjects_of(formula)]
                 if said.mood != "define" or said.gloss or said.qualities or not formulas:
                     introduce(self._ledger, subject, said, own, self._place)
-        if is_value and self._hold == "paragraph":  # as in "it is clear for n = 1"
+        is_passing = is_value or not (self._reading.has_formula or self._reading.is_clear)
+        if is_passing and self._hold == "paragraph":  # as in "it is clear for n = 1"
             self._hold = "sentence"
         is_universal = said.mood == "every" or (said.mood == "for" and bool(formulas or said.qualities))
         is_parameter = said.mood in ("let", "if", "assume") and self._ledger.scope.kind == "statement"

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from stabproof.documents.formulas.nodes import Node, family_of, number
 from stabproof.documents.model.ledger import Ledger
 from stabproof.documents.model.names import INDEX_LETTERS, bounds_of, is_numbered
-from stabproof.documents.model.scopes import Entry, Mark
+from stabproof.documents.model.scopes import LOOK_BACK, Entry, Mark
 from stabproof.documents.prose.qualities import Quality
 from stabproof.documents.prose.readings import Reading, Said
 from stabproof.errors import Place
@@ -104,15 +104,20 @@ def _clash(old: Node, new: Node) -> bool:
 def follow_case(ledger: Ledger, formulas: Sequence[Node], subjects: Sequence[Node], reading: Reading) -> None:
     """A supposition ends one that it contradicts, and leaves in doubt any earlier one on the same symbol."""
     scope, now = ledger.scope, ledger.clock()
-    opposite = {(high, low) for formula in formulas for low, high in bounds_of(formula)}
-    cases = [entry for entry in scope.entries[-80:] if entry.hold in ("sentence", "paragraph", "case", "assumed")]
-    cases = [entry for entry in cases if entry.born < ledger.last_shown and entry.ended > now]
-    refuted = [entry for entry in cases if entry.formula and not opposite.isdisjoint(bounds_of(entry.formula))]
-    for entry in cases:
-        if any(entry.says.place == other.says.place for other in refuted):
-            entry.ended = now
+    used = [entry for entry in scope.entries[-2 * LOOK_BACK :] if entry.born < ledger.last_shown and entry.ended > now]
+    opposed = [entry for entry in used if entry.formula and any(_opposes(each, entry.formula) for each in formulas)]
+    cases = [entry for entry in used if entry.hold in ("sentence", "paragraph", "case", "assumed")]
+    ended = [entry for entry in cases if any(entry.says.place == other.says.place for other in opposed)]
+    for entry in ended:
+        entry.ended = now
     rivals = [] if reading.adds else [entry for entry in cases if any(map(entry.is_about, subjects)) and not entry.word]
-    scope.lapse([*rivals, *(entry for entry in cases if entry.ended == now)], now)
+    scope.lapse([*rivals, *ended, *(entry for entry in opposed if entry.hold == "bound")], now)
+
+
+def _opposes(new: Node, old: Node) -> bool:
+    if {new.text, old.text} == {"=", "!="}:
+        return new.args == old.args
+    return any((high, low) in bounds_of(old) for low, high in bounds_of(new))
 
 
 def change(ledger: Ledger, symbol: Node) -> None:

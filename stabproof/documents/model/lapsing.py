@@ -29,45 +29,56 @@ def _is_plain(entry: Entry) -> bool:
 def before_sentence(ledger: Ledger, reading: Reading) -> None:
     """Words that are not understood may have ended a case, or taken a hypothesis back."""
     scope, now = ledger.scope, ledger.clock()
-    opens_a_case = any(said.mood == "if" for said in reading.saids)
-    if reading.turns or opens_a_case:
-        scope.lapse(
-            (entry for entry in scope.live if entry.hold == "shadow" and not entry.quantifies and entry.says.text), now
-        )
+    if reading.turns or any(said.mood == "if" for said in reading.saids):
+        scope.lapse((entry for entry in scope.live if entry.hold == "shadow" and not entry.quantifies), now)
     if scope.kind in ("statement", "assumption") or (reading.is_clear and not reading.turns):
         return
-    mentioned = _mentioned(ledger, reading)
     live = [entry for entry in scope.live if entry.hold not in ("given", "shadow") and entry.word != "integer"]
-    is_ending = reading.widens or reading.turns
-    cases = [entry for entry in live if entry.hold == "case" or (is_ending and entry.hold != "bound")]
-    lapsed = [entry for entry in cases if not reading.is_understood or entry.hold != "assumed" or not _is_plain(entry)]
-    for entry in live if not reading.is_clear else ():
-        if any(map(entry.is_about, mentioned)):
-            lapsed += [entry] * (reading.limits or not _is_plain(entry))
-        elif is_ending and (reading.turns or not mentioned):
-            lapsed += [entry] * (not (cases and _is_plain(entry)))
-    scope.lapse(lapsed, now)
+    if reading.is_clear:
+        scope.lapse(
+            (e for e in live if e.hold in ("case", "paragraph") or (e.hold == "assumed" and not _is_plain(e))), now
+        )
+        return
+    mentioned = _mentioned(ledger, reading)
+    has_case = any(entry.hold != "bound" and entry.formula for entry in live)
+    scope.lapse((entry for entry in live if _is_in_doubt(entry, reading, mentioned, ledger.last_shown, has_case)), now)
     if reading.lifts:
         scope.marks[""].append(Mark(now, symbol(""), "change"))
     for each in mentioned if reading.changes or reading.lifts else ():
         change(ledger, each)
 
 
+def _is_in_doubt(entry: Entry, reading: Reading, mentioned: list[Node], last_shown: int, has_case: bool) -> bool:
+    """Whether a sentence that is not clear may have taken a hypothesis back.
+
+    A sign or a description is rarely taken back, so that takes a word that could do it. And a turn is from the case at
+    hand, if there is one.
+    """
+    if entry.hold == "case" or (reading.widens and entry.hold != "bound"):
+        return True
+    if any(map(entry.is_about, mentioned)):
+        return reading.limits or reading.turns or not _is_plain(entry)
+    if reading.widens and (reading.turns or not mentioned):
+        return not (has_case and _is_plain(entry))
+    is_talk = not (mentioned or reading.has_formula) or (reading.unread[:1] == reading.units[:1] and not mentioned)
+    return is_talk and entry.born < last_shown and not _is_plain(entry)
+
+
 def after_sentence(ledger: Ledger, reading: Reading) -> None:
-    scope = ledger.scope
+    scope, words = ledger.scope, Unread(reading.text, reading.token.place)
     brief = [entry for entry in scope.live if entry.hold == "sentence"]
     if scope.kind != "statement" or reading.has_claim:
         scope.lapse(brief, ledger.clock())
-    place = reading.token.place
     if any(entry.origin == "hypothesis" for entry in brief) or reading.limits:
-        ledger.add(Entry(Unread(reading.text, place), "firm", "shadow"))
+        ledger.add(Entry(words, "firm", "shadow"))
     if not reading.is_clear:
         mentioned = _mentioned(ledger, reading)
         for each in mentioned if reading.changes else ():
             change(ledger, each)
-        ledger.add(Entry(Unread(reading.text, place, families(*mentioned)), "guess", "lasting"))
-        if reading.supposes and not reading.is_understood:
-            ledger.add(Entry(Unread(reading.text, place), "firm", "assumed"))
+        ledger.add(Entry(words._replace(names=families(*mentioned)), "guess", "lasting"))
+    puts = any(said.mood in ("let", "choose") and said.piece.clause.relations for said in reading.saids)
+    if (reading.supposes or (puts and scope.kind != "statement")) and not reading.is_understood:
+        ledger.add(Entry(words, "firm", "assumed"))
 
 
 def end_paragraph(ledger: Ledger) -> None:

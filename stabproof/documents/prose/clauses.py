@@ -62,6 +62,7 @@ class _Reader:
     def _formula(self, piece: Piece, at: int) -> None:
         said = self._moods.formula(piece, self._words[at])
         self._descriptions.formula(said, at, self._moods.last)
+        self.reading.has_formula |= said.mood in ASSERTIONS and bool(piece.clause.relations)
         self.reading.has_claim |= said.mood == "claim" and bool(piece.clause.relations)
         is_limit = [sign.text for sign in piece.clause.relations] == [r"\to"]
         self.reading.is_hedged |= is_limit and self._words[at - 1] == "as"
@@ -95,11 +96,8 @@ class _Reader:
         is_introduced = self._moods.clause.mood not in ASSERTIONS | {"if", "case", "mention"}
         if not subjects:  # as in "be a random variable, with mean m"
             goes_on = act in ("moment", "predicate") or (
-                (first not in vocabulary.STRUCTURAL | {"and"}
-                and is_introduced
-                and last == "comma")
-                or (first == "with"
-                and is_introduced)
+                (first not in vocabulary.STRUCTURAL | {"and"} and is_introduced and last == "comma")
+                or (first == "with" and is_introduced)
             )
             return bool(self._descriptions.described) and goes_on and first not in _COPULAS and last != "unread"
         if first in _COPULAS or (first in ("has", "have") and (is_introduced or act != "gloss")):
@@ -196,6 +194,8 @@ def _note_tone(reading: Reading) -> None:
         reading.lifts = lifts and any(map(vocabulary.ASSUMED.fullmatch, words))
         is_a_step = "D" in words and (words[0] in ("by", "the", "its") or words[0].endswith("ing"))
         reading.widens = reading.turns or reading.lifts or not is_a_step or bool(vocabulary.WIDENING.search(text))
+    if not reading.is_clear and vocabulary.TURNING_AWAY.search(text):
+        reading.turns = reading.widens = True
     if unread:
         known = {name for name, _, _ in reading.methods}
         reading.methods += [(name, reading.token, None) for name in methods_in(text) if name not in known]

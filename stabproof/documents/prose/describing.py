@@ -8,10 +8,11 @@ from stabproof.documents.prose.moods import REACH
 from stabproof.documents.prose.qualities import ROLES, Quality, qualities_of
 from stabproof.documents.prose.readings import ASSERTIONS, Mood, Said, spelt
 from stabproof.documents.prose.units import Piece, Unit
-from stabproof.documents.prose.vocabulary import COUNTED, NOUNS, PREPOSITIONS
+from stabproof.documents.prose.vocabulary import COUNTED, FORMULA_NOUNS, NOUNS, PREPOSITIONS
 
 BEFORE = ("attribute", "label", "noun")
 AFTER = ("predicate", "count", "moment", "gloss")
+_VERBS = frozenset("is are has have satisfy satisfies obeys of".split())
 _OWNING = PREPOSITIONS - {"for", "given", "with"}
 
 
@@ -65,8 +66,9 @@ class Descriptions:
             said.domain = domain if isinstance(domain, Piece) else said.domain
             # "x > 0 is required", and "then z = x + y is convex", which only names z.
             names_it = said.piece.clause.relations and units[0].text in ("is", "are") and mood != "where"
-            said.is_doubtful |= bool(names_it and (act == "gloss" or mood in ASSERTIONS))
-        self._glossed = self.described[-1] if gloss and NOUNS.get(units[-1].text) not in ROLES else None
+            said.is_doubtful |= bool(names_it and (act == "gloss" or (mood in ASSERTIONS and _is_equation(said))))
+        is_open = bool(gloss) or any(quality.word in ("set", "event") for quality in qualities)
+        self._glossed = self.described[-1] if is_open and NOUNS.get(units[-1].text) not in ROLES else None
         self.subjects = []
 
     def formula(self, said: Said, at: int, last: str) -> None:
@@ -76,6 +78,9 @@ class Descriptions:
             said.qualities, said.gloss = [*description.qualities], description.gloss
             said.is_universal, said.is_doubtful = description.is_universal, description.is_doubtful
             said.is_labelled = last in BEFORE
+            # "The losses R are measurable" says R, and "the method checks R" doesn't.
+            is_said = words[at - 1] in FORMULA_NOUNS or not _VERBS.isdisjoint(words[at + 1 : at + 2])
+            said.is_doubtful |= last == "label" and words[at] == "R" and said.mood == "claim" and not is_said
         said.describes, said.is_recalled = self._glossed, "fix" in words[max(at - 3, 0) : at]
         # In "f, g and h are convex" the terms share the verb. In "x > 0 and f is convex" they don't.
         is_listed = words[at] == "T" and last in ("comma", "and") and bool(self.subjects)
@@ -91,6 +96,10 @@ class Descriptions:
         while at > 1 and words[at - 1] in ("and", ",") and words[at - 2] in ("T", ","):
             at -= 2 if words[at - 2] == "T" else 1
         return at > 0 and words[at - 1] in _OWNING
+
+
+def _is_equation(said: Said) -> bool:
+    return said.piece.clause.relations[0].text == "="
 
 
 def _qualities(act: str, units: list[Unit]) -> tuple[list[Quality], bool]:

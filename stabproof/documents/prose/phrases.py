@@ -133,7 +133,7 @@ aim         [ as ] for|regarding|concerning { T > ,|we / this > ,|we /
             the @which* term|terms|sum|summand|factor|integral|@line [ ... ] }   e.g. For the first term, $a = b$
 aim         [ in order ] to bound|estimate|control|see|compute|conclude|finish|handle|simplify|begin|start|prove|show|
             obtain|get [ ~ ] > ,|we   e.g. To bound the sum, note that $a = b$
-aim         [ which|this|that ] @adverb* completes|concludes|finishes|proves|ends|completing|concluding|proving|finishing
+aim         [ which|this|that ] @adverb* completes|concludes|finishes|proves|ends|completing|concluding|proving
             [ ... ] > $   e.g. This completes the proof
 aim         [ and ] the claim|lemma|result|theorem|proposition|proof @adverb* { follows / is complete|proved } > $
             e.g. So $a = b$, and the claim follows
@@ -166,7 +166,7 @@ claim       { we|one [ can|may|will ] @adverb* [ have|has ] @adverb* @get|has|ge
             we|one can|may @adverb* show|write|prove } [ that ] [ the following [ @line|estimate ] ]
             > $|:|,|(|D|R|T|for|with|by|from|using|if|when|almost|on|there|since   e.g. We thus obtain $a = b$
 claim       it @adverb* follows|holds|comes [ true ] [ that ]   e.g. It follows that $a = b$
-claim       it { is [ @adverb ] [ not ] clear|easy|hard|difficult|straightforward|immediate|obvious|known|simple|true
+claim       it { is [ @adverb ] { clear|easy|straightforward|immediate|obvious|known|simple|true / not hard|difficult }
             [ to see|check|verify|show ] / is well known / can|is [ be ] [ @adverb ] seen|checked|verified|shown } that
             e.g. It is easy to see that $a = b$
 claim       note|notice|observe|recall|remark|remember @adverb* { that / > R|D|:|from|, }   e.g. Note that $a = b$
@@ -229,7 +229,7 @@ gloss       is|are|be|denote|denotes|represents|as|for [ ~~ ] > @stop|@end   e.g
 gloss       ~~ > @stop|@end   e.g. Fix a measure $P$ on the sphere
 remark      ~ @adverb* [ will ] @gives [ us ] [ to|in ] [ that ] > :|,|D|R|T|for|with
             e.g. The chain rule gives $a = b$
-remark      ~ satisfy|satisfies|obeys > :|,|D|R|for   e.g. The error then obeys $a = b$
+remark      ~ satisfy|satisfies|obeys > :|,|D|R|for   e.g. The error obeys $a = b$
 label       { the|an [ good|bad ] event > T / a|an|the ... > T|R|D|satisfy|satisfies }
              e.g. Let the margin $\gamma > 0$
 noun        ... > T|R   e.g. For each episode $m \le M$, we have $a_m = b$

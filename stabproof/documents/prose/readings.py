@@ -70,6 +70,7 @@ class Reading:
     is_by_chance: bool = False  # "with probability 1 - δ"
     is_hedged: bool = False  # "for large n"
     has_claim: bool = False
+    has_formula: bool = False  # that it asserts
     is_loose: bool = False  # it has a clause in free wording, which may say anything of its symbols
     is_explained: bool = False  # by the next sentence, in words that are not understood
     announces: bool = False  # a proof: "We now prove Theorem 1"

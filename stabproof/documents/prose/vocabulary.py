@@ -44,6 +44,11 @@ TURNING = re.compile(
     r"complementary|ingeneral|generally|alternative(ly)?|inducti\w+|situations?|scenarios?|settings|reversed?|"
     r"otherdirection"
 )
+TURNING_AWAY = re.compile(
+    r"\b((other|remaining|rest of the|further|all) (\w+ )?(values|ranges?|half|line|inputs|points|numbers|region)|"
+    r"for the rest|elsewhere|(first|second|easy|hard|next) (part|half)|so much for|superfluous|redundant|back to|"
+    r"different (number|value|meaning|quantity)|now (ranges|denotes|means|refers|varies)|whole (real )?line|any sign)\b"
+)
 # They take back what was said of a symbol, or give it another meaning.
 CHANGING = re.compile(
     r"replac\w+|resp|rescal\w+|redefin\w+|reus\w+|renam\w+|relabel\w+|abus\w+|swap\w*|interchang\w+|roles|"
@@ -112,3 +117,7 @@ ADDING = re.compile(r"\b(also|further|furthermore|moreover|addition|additionally
 ANNOUNCING = re.compile(r"\b(prove|proof of|proving) (the |our |this )?(main )?(REF|theorem|result)")
 # A reason in only these words has nothing but its formulas and references.
 BARE_REASONS = frozenset("since because as by from using in into and applying noting that we use".split())
+# After these a formula is itself what is spoken of, and holds.
+FORMULA_NOUNS = frozenset(
+    "bound inequality identity estimate fact relation recursion recurrence formula equality".split()
+)
