@@ -5,12 +5,13 @@ drives the `rules`, which have one file for each notation, and `steps` is the wa
 """
 
 from stabproof.documents.formulas.items import Unreadable
+from stabproof.documents.notation.facts import Rule
 from stabproof.documents.notation.layout import node_latex, node_text
 from stabproof.documents.notation.names import name_text
 from stabproof.documents.notation.printing import latex, text
 from stabproof.documents.notation.questions import read_latex, read_question, variable_named
 from stabproof.documents.notation.reader import Granted, Read
-from stabproof.documents.notation.steps import Notation, Reader, Rule
+from stabproof.documents.notation.steps import Notation, Reader
 from stabproof.documents.notation.witnesses import witness_text
 
 __all__ = [

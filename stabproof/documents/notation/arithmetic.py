@@ -106,7 +106,7 @@ def _is_a_count(driver: Driver, above: Node) -> bool:
 
 def _is_last_iterate(driver: Driver, node: Node) -> bool:
     """`x^T` is no transpose where the step has `x^t` or `x^0` too, and no factor follows it."""
-    nodes, base = driver.setting.own.nodes, node.args[0]
+    nodes, base = driver.step.own.nodes, node.args[0]
     if any(
         part.op == "mul" and (node in part.args[:-1] or (base in part.args and node in part.args)) for part in nodes
     ):

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, stem_of, symbol
 from stabproof.documents.notation import library
+from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.layout import node_text
 from stabproof.documents.notation.names import APART, name_text
 from stabproof.documents.notation.ranges import bind
 from stabproof.documents.notation.reader import Driver, Scope, column, finite
-from stabproof.documents.notation.setting import contents
 from stabproof.documents.notation.shapes import NUMBER, VECTOR
 from stabproof.documents.notation.sorts import conjuncts
 from stabproof.documents.notation.symbols import SORTS, spelt, variable_at
@@ -74,13 +74,9 @@ def gradient(driver: Driver, node: Node, scope: Scope) -> Term | None:
     if at.sort != VEC:
         return None
     slope = function_of(driver, head._replace(text="grad_" + name), VEC, scope)
-    if any(_applies(part, plain) for tree in driver.setting.trees for part in contents(tree).nodes):
+    if family_of(plain) in driver.setting.symbols:
         driver.axiom(library.definition("gradient")(function_of(driver, plain, VEC, scope), slope), scope)
     return slope(at)
-
-
-def _applies(node: Node, head: Node) -> bool:
-    return node.op == "sym" and family_of(node) == family_of(head)
 
 
 def primed(driver: Driver, node: Node, scope: Scope) -> Term | None:
@@ -155,7 +151,7 @@ def _others_stay(driver: Driver, body: Node, variable: Node) -> bool:
 
 def limit(driver: Driver, node: Node, scope: Scope) -> Term:
     """A limit is some function of the sequence or the curve whose limit it is."""
-    sort = INT if node.args[0].text in set(driver.setting.whole_in(node.args[1])) else REAL
+    sort = INT if node.args[0].text in driver.setting.whole_in(node.args[1]) else REAL
     variable, inner = bind(scope, node.args[0], sort)
     body, point = driver.argument(node.args[1], inner), driver.number(node.args[2], scope)
     driver.doubt("what moves in its limit may not be written")
@@ -169,7 +165,7 @@ def limit_equation(driver: Driver, node: Node, scope: Scope) -> Term | None:
     if node is not driver.setting.goal or node.text != "=" or (left.op, left.text) != ("limit", "lim"):
         return None
     name, body, point = left.args
-    if name.text in set(driver.setting.whole_in(body)) or not _shows(body, name) or right.op == "limit":
+    if name.text in driver.setting.whole_in(body) or not _shows(body, name) or right.op == "limit":
         return None
     if driver.shapes.of(body) > NUMBER or not _others_stay(driver, body, name):
         return None
@@ -219,16 +215,16 @@ def _uniformly(claim: Term, others: list[Term]) -> Term:
 def _conditions(driver: Driver) -> list[Node]:
     """The firm facts on the step's symbols alone, which have to go under its quantifier."""
     found: list[Node] = []
-    for fact, standing, *_ in driver.setting.facts:
+    for fact, standing, *_ in driver.step.facts:
         if isinstance(fact.says, Node) and not fact.conditions and not fact.unread and not fact.variables:
             if standing == "firm" or (standing == "standard" and driver.grants(fact.text)):
                 plain = (part for part in conjuncts(fact.says) if part.op == "rel" and part.text[0] != "\\")
-                found += [part for part in plain if contents(part).free <= driver.setting.own.free]
+                found += [part for part in plain if contents(part).free <= driver.step.own.free]
     return [part for part in found if all(node.op != "order" for node in contents(part).nodes)]
 
 
 def _with_some_constant(driver: Driver, node: Node, scope: Scope) -> Term:
     """As a fact it holds with a constant of its own, of which only the sign is known."""
     small, large = (driver.number(side, scope) for side in (node.args if node.text == r"\lesssim" else node.args[::-1]))
-    constant = driver.applied("C", [value for _, value in scope.bound], REAL, node, opaque=True)
+    constant = driver.applied("C", [value for _, value in scope.bound], REAL, node_text(node), opaque=True)
     return all_of(constant > 0, small <= constant * large)

@@ -10,9 +10,9 @@ import re
 from typing import Literal
 
 from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, number, stem_of
-from stabproof.documents.notation.setting import Setting, contents
-from stabproof.documents.notation.sorts import is_average
-from stabproof.documents.notation.words import PARAMETERS, STEP_SIZES
+from stabproof.documents.notation.habits import contents
+from stabproof.documents.notation.setting import Setting
+from stabproof.documents.notation.words import PARAMETERS, STEP_SIZES, is_average
 
 Fixity = Literal["fixed", "standard", "random"]
 _FUNCTIONS = frozenset("f h F ell phi varphi psi Phi Psi L R".split())
@@ -22,14 +22,11 @@ _NOISES = frozenset("X Y Z xi zeta".split())
 class Chance:
     def __init__(self, setting: Setting) -> None:
         self.setting = setting
-        self.averages = [node for node in setting.own.nodes if is_average(node)]
         self._outside = _families(_outside_averages(setting.goal))
-        self._heads = {
-            family_of(node.args[0]) for tree in setting.trees for node in contents(tree).nodes if node.op == "call"
-        }
+        self._heads = frozenset[str]().union(*(contents(tree).heads for tree in setting.trees))
         self._known: dict[str, Fixity] = {}
         self._forced: set[str] = set()
-        for node in (node for tree in setting.trees for node in contents(tree).nodes if is_average(node)):
+        for node in (node for tree in setting.trees for node in contents(tree).averages):
             self._find_something_random(node)
         self._known.clear()
 
@@ -88,8 +85,8 @@ class Chance:
         return said or (is_applied and stem_of(family) in _FUNCTIONS)
 
 
-def _families(node: Node) -> set[str]:
-    return set(map(family_of, free_symbols(node)))
+def _families(node: Node) -> frozenset[str]:
+    return contents(node).free
 
 
 def _outside_averages(node: Node) -> Node:

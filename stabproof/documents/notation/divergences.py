@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from stabproof.documents.formulas.nodes import Node, family_of
+from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.layout import node_text
 from stabproof.documents.notation.reader import Driver, Misfit, Scope, column, finite, head_of
-from stabproof.documents.notation.setting import contents
 from stabproof.documents.notation.shapes import DISTRIBUTION, NUMBER, UNKNOWN
 from stabproof.documents.notation.symbols import SORTS, variable_at
 from stabproof.documents.notation.words import is_gaussian, is_information, meaning_of
@@ -20,7 +20,7 @@ _DENSITY = SORTS[DISTRIBUTION]
 
 
 def gaussian(driver: Driver, node: Node, scope: Scope) -> Term | None:
-    is_law = node.args[0].text != "N" or any(_is_a_law_in(part, node) for part in driver.setting.own.nodes)
+    is_law = node.args[0].text != "N" or any(_is_a_law_in(part, node) for part in driver.step.own.nodes)
     if not is_gaussian(node) or not (is_law or driver.shapes.of(node) == DISTRIBUTION):
         return None
     mean, spread = (driver.argument(arg, scope) for arg in node.args[1:])
@@ -48,7 +48,7 @@ def _are_positive(driver: Driver, nodes: tuple[Node, ...]) -> bool:
     if not doubtful:
         return True
     names = " and ".join(map(node_text, doubtful))
-    return driver.setting.goal.text in ("<=", ">=", "=") and driver.grants(f"the densities of {names} are positive")
+    return driver.step.goal.text in ("<=", ">=", "=") and driver.grants(f"the densities of {names} are positive")
 
 
 def divergence(driver: Driver, node: Node, scope: Scope) -> Term | None:
@@ -72,7 +72,7 @@ def divergence(driver: Driver, node: Node, scope: Scope) -> Term | None:
 def _has_other_uses(driver: Driver, law: Node) -> bool:
     """Whether the step also has its weights, such as `p_i` or `P(A)`, which are not tied to its density."""
     name = (law.args[0] if law.op == "call" else law).text
-    nodes = (node for tree in driver.setting.trees for node in contents(tree).nodes)
+    nodes = (node for tree in driver.step.trees for node in contents(tree).nodes)
     heads = ((node.args[0], node) if node.op == "call" else (node, node) for node in nodes)
     return law.op != "sym" or any(
         head.text == name and (node.op == "call" or head.args != law.args) for head, node in heads
@@ -107,7 +107,7 @@ def distance(driver: Driver, node: Node, scope: Scope) -> Term | None:
 def weighted_mean(driver: Driver, node: Node, scope: Scope) -> Term | None:
     """`E_{x ~ P}` as an integral against the density of P, where the step also has a divergence of P."""
     name, body, law = node.args[0].args
-    is_compared = any(meaning_of(part) in ("kl", "tv") and law in part.args for part in driver.setting.own.nodes)
+    is_compared = any(meaning_of(part) in ("kl", "tv") and law in part.args for part in driver.step.own.nodes)
     if not is_compared or node.op != "expect" or body.op == "drawn" or name.text in contents(body).operands:
         return None
     if driver.shapes.of(name) > NUMBER or driver.shapes.of(law) != DISTRIBUTION or is_gaussian(law):

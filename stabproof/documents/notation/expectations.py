@@ -8,12 +8,11 @@ from __future__ import annotations
 
 from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, replaced
 from stabproof.documents.notation import divergences
+from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.layout import node_text
 from stabproof.documents.notation.names import APART, name_text, spelt_text
 from stabproof.documents.notation.reader import Driver, Misfit, Row, Scope, Value, column, finite
-from stabproof.documents.notation.setting import contents
 from stabproof.documents.notation.shapes import ALGEBRA, EVENT, NUMBER, VECTOR
-from stabproof.documents.notation.sorts import is_average
 from stabproof.documents.notation.symbols import SORTS, spelt
 from stabproof.documents.notation.words import meaning_of
 from stabproof.terms.build import all_of, eq, integ
@@ -31,7 +30,7 @@ def average(driver: Driver, node: Node, scope: Scope) -> Value:
     if body.op == "given":
         body, conditions = body.args[0], body.args[1:]
     time = _time(driver, node)
-    if (node.text if time is None else "") != _main_measure(driver):
+    if (node.text if time is None else "") != main_measure(driver):
         return _apart(driver, node, scope)
     inner = _inside(driver, scope)
     events = [part for part in conditions if driver.shapes.of(part) == EVENT]
@@ -82,8 +81,9 @@ def _past(driver: Driver, time: Node, scope: Scope) -> Term:
 def _grant_known(driver: Driver, body: Node, condition: Node, given: Term, scope: Scope) -> None:
     """At time t the iterate x_t is known, if the rule that moves it gives x_{t+1}."""
     time = condition.args[-1] if driver.shapes.of(condition) == ALGEBRA and condition.args else condition
-    for part in dict.fromkeys(part for tree in driver.setting.trees for part in contents(tree).nodes):
-        if part.op == "sym" and part.args == (time,) and _moves_forward(driver, part):
+    for family in sorted(contents(body).free | driver.step.own.free):
+        part = Node("sym", (time,), family.removesuffix("_"))
+        if family in driver.setting.habits.stepped and _moves_forward(driver, part):
             value = column(driver.value(part, scope))
             if OUTCOME in value.free and driver.grants(f"{node_text(part)} is known at time {node_text(time)}"):
                 driver.axiom(words.measurable(value, given), scope)
@@ -92,25 +92,20 @@ def _grant_known(driver: Driver, body: Node, condition: Node, given: Term, scope
 def _moves_forward(driver: Driver, node: Node) -> bool:
     own = driver.setting.symbols.get(family_of(node))
     rules = (fact.says for fact in (own.facts if own else ()) if isinstance(fact.says, Node) and fact.says.op == "rel")
-    moved = (
-        rule.args[0].args[0] for rule in rules if family_of(rule.args[0]) == family_of(node) and "=" in rule.text[:2]
-    )
+    names = (rule.args[0] for rule in rules if "=" in rule.text[:2] and rule.args[0].op == "sym")
+    moved = (name.args[0] for name in names if family_of(name) == family_of(node))
     steps = {index.args[-1] for index in moved if index.op == "add"}
     return steps == {Node("num", (), "1")} and driver.shapes.of(node) == VECTOR
 
 
-def _main_measure(driver: Driver) -> str:
+def main_measure(driver: Driver) -> str:
     """The subscript of the step's expectations, if all have the same, and none stands in another."""
-    averages = driver.chance.averages
-    kinds = {node.text if node.op != "call" else "" for node in averages}
-    if len(kinds) != 1 or _time(driver, averages[0]) is not None or not driver.setting.own.free >= _named(averages[0]):
+    own = driver.setting.own
+    kinds = {node.text if node.op != "call" else "" for node in own.averages}
+    if len(kinds) != 1 or "" in kinds or _time(driver, own.averages[0]) is not None:
         return ""
-    is_nested = any(is_average(part) for node in averages for part in contents(node.args[0]).nodes)
-    return "" if is_nested else kinds.pop()
-
-
-def _named(node: Node) -> frozenset[str]:
-    return frozenset(map(family_of, node.args[1:]))
+    is_nested = any(contents(node.args[0]).averages for node in own.averages)
+    return "" if is_nested or not own.free.issuperset(map(family_of, own.averages[0].args[1:])) else kinds.pop()
 
 
 def _apart(driver: Driver, node: Node, scope: Scope) -> Value:
@@ -149,7 +144,7 @@ def _drawn(driver: Driver, node: Node, scope: Scope) -> Value:
     label, given = spelt(driver, law, scope)
     outcome = scope.fresh(name_text(name.text), space(f"∼{label}"))
     shape = driver.shapes.of(name)
-    is_an_index = name.text in set(driver.setting.whole_in(body))
+    is_an_index = name.text in driver.setting.whole_in(body)
     sort = SORTS[shape] if shape > NUMBER else INT if is_an_index else REAL
     draw = driver.applied(f"{APART}drawn from {label}", [*given, outcome], sort, opaque=True, whole=len(given))
     inner = scope.binding(name.text, draw)._replace(outcomes=(*scope.outcomes, *given, outcome), averaged=True)
@@ -165,7 +160,7 @@ def moment(driver: Driver, node: Node, scope: Scope) -> Term | None:
     is_variance = node.text == "variance" or (node.args[0].text.lower() == "var" and node.text == "|")
     if not (is_variance or (meaning_of(node) == "cov" and not node.text)) or node.args[0].args or len(node.args) > 3:
         return None
-    if _main_measure(driver) or (node.text == "|" and not scope.outcomes):
+    if main_measure(driver) or (node.text == "|" and not scope.outcomes):
         return None
     inner = _inside(driver, scope)
     first, *others = (driver.argument(arg, inner) for arg in node.args[1:])

@@ -30,6 +30,8 @@ def dimension(driver: Driver, node: Node, scope: Scope) -> Term | None:
 def size_of(driver: Driver, size: Size, scope: Scope) -> Term:
     """A size, for an operation that would see padding. From here on the step has to know its arrays' shapes."""
     sizes = driver.sizes
+    if sizes.is_padded or isinstance(sizes.find(size), Node):
+        driver.look_around()
     if sizes.find(size) not in sizes.classes and (sizes.is_padded or isinstance(sizes.find(size), Node)):
         raise Misfit("the size of one of its arrays is not known")
     if not sizes.is_padded:
@@ -38,7 +40,7 @@ def size_of(driver: Driver, size: Size, scope: Scope) -> Term:
         return DIM
     term = _size(driver, size, scope)
     driver.axiom(all_of(term >= 1, term <= DIM), scope)
-    for node in driver.setting.own.nodes:
+    for node in driver.step.own.nodes:
         if node.op in ("sym", "call") and driver.shapes.of(node) in (VECTOR, MATRIX) and not is_identity(node):
             _note_shape(driver, node)
     return term
@@ -55,6 +57,7 @@ def _size(driver: Driver, size: Size, scope: Scope) -> Term:
 def has_shape(driver: Driver, node: Node, value: Term, scope: Scope) -> Term:
     """What the shape of an array says of its term: nothing, unless it is padded."""
     sizes = driver.sizes
+    driver.look_around()
     rows, columns = map(sizes.find, sizes.of(node))
     if rows not in sizes.classes or not sizes.is_padded:
         own = sizes.dimension
@@ -70,7 +73,7 @@ def _note_shape(driver: Driver, node: Node) -> None:
         return
     scope = driver.top
     for letter in {part.text for part in free_symbols(node) if not part.args and part != node}:
-        if letter not in driver.setting.own.free:
+        if letter not in driver.step.own.free:
             scope = scope.binding(letter, var(letter, INT))
     driver.axiom(has_shape(driver, node, column(driver.value(node, scope)), scope), scope)
 
@@ -90,6 +93,7 @@ def sized(driver: Driver, node: Node, term: Term, scope: Scope) -> Term:
     """A sum or a relation of padded matrices, in which a bare I has their size."""
     if not driver.sizes.is_padded or not _has_unsized(term):
         return term
+    driver.look_around()
     others = [arg for arg in node.args if driver.shapes.of(arg) == MATRIX and not _is_a_multiple_of_i(arg)]
     if not others:
         return term

@@ -89,17 +89,21 @@ def _of_a_vector(driver: Driver, node: Node, vector: Term, scope: Scope) -> Term
 
 def _bare(driver: Driver, scope: Scope) -> Term:
     """The norm that has no subscript, as a function."""
-    vector, own = var("v", VEC), driver.setting.own.habits
+    vector = var("v", VEC)
     is_unclear = "other norm" in driver.conventions or driver.setting.habits.has_other_norms
-    if not is_unclear or (not own.has_other_norms and driver.grants("the norm is Euclidean")):
+    if not is_unclear or (not has_duals(driver) and driver.grants("the norm is Euclidean")):
         if is_unclear:
             driver.doubt("its norm may be another than Euclid's")
         return lam(vector, build.norm(vector))
-    length = driver.variables.get("‖①‖", "any", function(VEC, REAL))
+    length = var("‖①‖", function(VEC, REAL))
     driver.obscure(length)
     driver.axiom(norms.is_norm(length), scope)
     driver.axiom(forall(vector, length(vector) >= 0), scope)
     return length
+
+
+def has_duals(driver: Driver) -> bool:
+    return any(node.op == "norm" and node.text == "*" for node in driver.step.own.nodes)
 
 
 def _of_a_matrix(driver: Driver, node: Node, matrix: Term, scope: Scope) -> Term | None:

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from stabproof.documents.formulas.items import Unreadable
 from stabproof.documents.formulas.nodes import Node, family_of, symbol
 from stabproof.documents.model.facts import Given, Property
-from stabproof.documents.notation import library, matrices, sets
+from stabproof.documents.notation import library, matrices, norms, sets
 from stabproof.documents.notation.calculus import function_of
+from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.reader import Driver, Scope, column, finite
-from stabproof.documents.notation.setting import contents
 from stabproof.documents.notation.shapes import MATRIX, NUMBER, VECTOR
 from stabproof.errors import InputError, Place
 from stabproof.syntax.claims import parse_given
@@ -26,6 +26,7 @@ from stabproof.vocabulary.sets import finite_set, set_of
 
 # A sort, or a word that says nothing which a step could use or a witness could break.
 _SORTS = frozenset("real complex vector matrix function random set event operator constant generic positive".split())
+OF_FUNCTIONS = ("convex", "concave", "strongly convex", "smooth", "lipschitz", "differentiable")
 _Reader = Callable[[Driver, Property, Node, Scope], Term]
 
 
@@ -41,7 +42,7 @@ def said(driver: Driver, says: Property, scope: Scope) -> Term:
 
 def _constant(driver: Driver, says: Property, scope: Scope) -> Term:
     if says.constant is None:  # some number, of which nothing is known
-        return driver.applied(f"the constant of “{says.word}”", [], REAL, says, opaque=True)
+        return driver.applied(f"the constant of “{says.word}”", [], REAL, says.subjects, opaque=True)
     return finite(driver.number(says.constant, scope))
 
 
@@ -49,7 +50,7 @@ def _of_a_function(driver: Driver, says: Property, subject: Node, scope: Scope) 
     head = subject.args[0] if subject.op == "call" else subject
     is_slope = head.text.startswith("grad_")
     plain = head._replace(text=head.text.removeprefix("grad_"))
-    calls = [part for tree in driver.setting.trees for part in contents(tree).nodes if _applies(part, plain)]
+    calls = [part for tree in driver.step.trees for part in contents(tree).calls if _applies(part, plain)]
     if head.op != "sym" or any(len(call.args) != 2 for call in calls):
         raise Unreadable("a function of several arguments is described")
     word = "smooth" if is_slope and says.word == "lipschitz" else says.word
@@ -60,7 +61,7 @@ def _of_a_function(driver: Driver, says: Property, subject: Node, scope: Scope) 
     if VECTOR not in shapes and not any(call.args[0].text.startswith("grad_") for call in calls):
         return _of_a_curve(driver, says, function_of(driver, plain, REAL, scope), scope)
     if word in ("smooth", "lipschitz", "strongly convex") and ("other norm" in driver.conventions):
-        driver.require("the norm is Euclidean", "guess" if driver.setting.own.habits.has_other_norms else "standard")
+        driver.require("the norm is Euclidean", "guess" if norms.has_duals(driver) else "standard")
     function, point = function_of(driver, plain, VEC, scope), scope.dummy("x", VEC)
     if word in ("smooth", "differentiable"):
         slope = function_of(driver, plain._replace(text="grad_" + plain.text), VEC, scope)
@@ -101,7 +102,7 @@ def _of_a_curve(driver: Driver, says: Property, f: Term, scope: Scope) -> Term:
 
 
 def _is_applied(driver: Driver, subject: Node) -> bool:
-    nodes = (part for tree in driver.setting.trees for part in contents(tree).nodes)
+    nodes = (part for tree in driver.step.trees for part in contents(tree).calls)
     return subject.op == "call" or any(_applies(part, subject) for part in nodes)
 
 
@@ -152,7 +153,7 @@ def _of_a_value(driver: Driver, says: Property, subject: Node, scope: Scope) -> 
     if says.word == "unit":
         return eq(build.norm(driver.of_sort(subject, scope, VEC)), 1)
     if says.word == "finite":
-        is_set = driver.shapes.of(subject) > MATRIX and sets.sort_of_members(driver.setting, subject) == INT
+        is_set = driver.shapes.of(subject) > MATRIX and sets.sort_of_members(driver.step, subject) == INT
         return finite_set(sets.predicate(driver, subject, INT, scope)) if is_set else TRUE
     if says.word in ("distribution", "probability vector"):
         return _distribution(driver, subject, scope)
@@ -204,15 +205,15 @@ def _jointly(driver: Driver, says: Property, scope: Scope) -> Term:
 def _ends(driver: Driver, first: Node, last: Node) -> tuple[Node, Node]:
     if first != last:
         return first.args[0], last.args[0]
-    for node in driver.setting.own.nodes:  # the family as a whole, so those of its members that the step adds up
+    for node in driver.step.own.nodes:  # the family as a whole, so those of its members that the step adds up
         if node.op in ("sum", "prod") and first._replace(args=node.args[:1]) in contents(node.args[1]).nodes:
-            if all(contents(limit).free <= driver.setting.own.free for limit in node.args[2:]):
+            if all(contents(limit).free <= driver.step.own.free for limit in node.args[2:]):
                 return node.args[2], node.args[3]
     raise Unreadable("it is not said which members of the family are meant")
 
 
 _READERS: dict[str, _Reader] = {
-    **dict.fromkeys(("convex", "concave", "strongly convex", "smooth", "lipschitz", "differentiable"), _of_a_function),
+    **dict.fromkeys(OF_FUNCTIONS, _of_a_function),
     **dict.fromkeys(("increasing", "decreasing"), _monotone),
     "bounded": _bounded,
     **dict.fromkeys(("symmetric", "positive semidefinite", "positive definite", "invertible"), _of_a_matrix),
@@ -243,6 +244,6 @@ def directed(driver: Driver, given: Given, place: Place, scope: Scope) -> Term:
 
 
 def _as_function(driver: Driver, head: Node, scope: Scope) -> Term:
-    calls = (part for tree in driver.setting.trees for part in contents(tree).nodes if _applies(part, head))
+    calls = (part for tree in driver.step.trees for part in contents(tree).calls if _applies(part, head))
     is_of_vectors = any(driver.shapes.of(call.args[1]) == VECTOR for call in calls)
     return function_of(driver, head, VEC if is_of_vectors else REAL, scope)

@@ -17,7 +17,7 @@ from stabproof.documents.notation.names import APART
 from stabproof.documents.notation.printing import text
 from stabproof.documents.notation.reader import Read
 from stabproof.documents.notation.sorts import Sorts, conjuncts
-from stabproof.documents.notation.steps import Reader, settle
+from stabproof.documents.notation.steps import reader_of
 from stabproof.documents.tex.tokens import Source, text_of, tokenize
 from stabproof.errors import InputError, Place
 from stabproof.terms.build import TRUE
@@ -48,8 +48,7 @@ def read_question(formula: str, given: Sequence[str] = ()) -> Question:
     context = Context(tuple(InForce(fact, "firm") for fact in facts), (), symbols)
     place, goal = Place("<claim>", text=formula), trees["<claim>"]
     try:
-        setting, _ = settle(sorts, goal, context, symbols)
-        reader = Reader(setting, context, generous=True, tolerant=False)
+        reader = reader_of(sorts, goal, context, symbols, {})
         reads = [_understood(reader.goal())]
         for fact in facts:
             place = fact.place._replace(text=texts[fact.place.file])

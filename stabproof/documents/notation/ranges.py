@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from stabproof.documents.formulas.nodes import HIDDEN, Node, conjunction, family_of
 from stabproof.documents.notation import matrices, sets
+from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.layout import node_text
 from stabproof.documents.notation.names import name_text
 from stabproof.documents.notation.reader import Driver, Misfit, Row, Scope, Value, column, finite
-from stabproof.documents.notation.setting import contents
 from stabproof.documents.notation.shapes import NUMBER, SET, VECTOR
 from stabproof.documents.notation.sorts import conjuncts
 from stabproof.documents.notation.symbols import SORTS, spelt
@@ -93,9 +93,9 @@ def _customary(driver: Driver, node: Node, scope: Scope) -> list[Term]:
             if family_of(whole) in driver.setting.symbols and driver.shapes.of(whole) == VECTOR:
                 if driver.grants(f"{name_text(name.text)} runs through the coordinates of {node_text(whole)}"):
                     return [ONE, matrices.size_of(driver, driver.sizes.of(whole)[0], scope)]
-    others = (other for other in driver.setting.own.nodes if other.op in ("sum", "prod"))
+    others = (other for other in driver.step.own.nodes if other.op in ("sum", "prod"))
     found = {other.args[2:] for other in others if own & _indexed_by(other)}
-    if len(found) == 1 and all(contents(limit).free <= driver.setting.own.free for limit in next(iter(found))):
+    if len(found) == 1 and all(contents(limit).free <= driver.step.own.free for limit in next(iter(found))):
         low, high = found.pop()
         if driver.grants(f"{name_text(name.text)} runs from {node_text(low)} to {node_text(high)}"):
             driver.doubt(f"the range of {name_text(name.text)} is not written")
@@ -131,11 +131,11 @@ def variable_sort(driver: Driver, binder: Node) -> Sort:
     if shape > NUMBER:
         return function(INT, BOOL) if shape == SET else SORTS[shape]
     memberships = [part for part in parts if part.op == "in" and part.args[0] == name]
-    if any(sets.sort_of_members(driver.setting, part.args[1]) == INT for part in memberships):
+    if any(sets.sort_of_members(driver.step, part.args[1]) == INT for part in memberships):
         return INT
     if Node("is", (name,), "real") in parts:
         return REAL
-    is_an_index = name.text in set(driver.setting.whole_in(binder.args[1]))
+    is_an_index = name.text in driver.setting.whole_in(binder.args[1])
     return INT if is_an_index or name.text in ("i", "j", "k") or (binder.op == "over" and not memberships) else REAL
 
 

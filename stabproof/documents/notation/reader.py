@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
+from zlib import crc32
 
 from stabproof.documents.formulas.items import Unreadable
 from stabproof.documents.formulas.nodes import Node
@@ -72,38 +73,29 @@ class Scope(NamedTuple):
 Value: TypeAlias = Term | Row
 Rule: TypeAlias = Callable[["Driver", Node, Scope], Value | None]
 _Note: TypeAlias = tuple[str, Granted | Term | str]
-
-
-class Variables:
-    """The variables of a step and its facts. Two that differ in meaning or in sort never share a name."""
-
-    def __init__(self) -> None:
-        self._made: dict[tuple[str, object, Sort], Term] = {}
-        self._counts: dict[str, int] = {}
-        self.owners: dict[Term, str] = {}  # the family of symbols that a variable stands for
-
-    def get(self, name: str, meaning: object, sort: Sort) -> Term:
-        if (name, meaning, sort) not in self._made:
-            count = self._counts[name] = self._counts.get(name, 0) + 1
-            self._made[name, meaning, sort] = var(name + f"{APART}{count}" * (count > 1), sort)
-        return self._made[name, meaning, sort]
+_PARTICULAR = "particular", ""
 
 
 class Driver:
     def __init__(
-        self,
-        setting: Setting,
-        rules: Mapping[str, Sequence[Rule]],
-        conventions: frozenset[Convention],
-        generous: bool,
-        variables: Variables,
+        self, setting: Setting, rules: Mapping[str, Sequence[Rule]], conventions: frozenset[Convention], generous: bool
     ) -> None:
         self.setting, self.shapes, self.rules = setting, setting.shapes, rules
-        self.conventions, self.generous, self.variables = conventions, generous, variables
+        self.conventions, self.generous = conventions, generous
+        self.is_particular = False  # whether the last thing read would have to be read afresh for another step
         self.tolerant = False  # whether a part that doesn't fit becomes opaque
         self.record: list[tuple[Node, Term]] | None = None
         self._memo: dict[tuple[Node, Scope, bool], tuple[Value, tuple[_Note, ...]]] = {}
         self._notes: dict[_Note, None] = {}
+
+    @property
+    def step(self) -> Setting:
+        """The setting, for a rule that looks at the step or at its other facts, beyond the tree at hand."""
+        self.look_around()
+        return self.setting
+
+    def look_around(self) -> None:
+        self._notes[_PARTICULAR] = None
 
     @cached_property
     def chance(self) -> Chance:
@@ -116,13 +108,14 @@ class Driver:
     @cached_property
     def top(self) -> Scope:
         """A step with no expectation is about one outcome, at which each random symbol is a plain variable."""
-        return Scope(outcomes=(OUTCOME,) * bool(self.chance.averages))
+        return Scope(outcomes=(OUTCOME,) * bool(self.setting.own.averages))
 
     def read(self, build: Callable[[], Term]) -> Read:
         """What `build` gives, with all that was noted on the way."""
         outer, self._notes = self._notes, {}
         try:
             term = build()
+            self.is_particular = _PARTICULAR in self._notes
             notes = list(self._notes)
         except SortError as error:
             raise Misfit("its numbers, vectors and matrices do not fit together") from error
@@ -133,7 +126,7 @@ class Driver:
             tuple(note for _, note in notes if isinstance(note, Granted)),
             frozenset(note for kind, note in notes if kind == "opaque" and isinstance(note, Term)),
             tuple(note for kind, note in notes if kind == "axiom" and isinstance(note, Term)),
-            tuple(note for _, note in notes if isinstance(note, str)),
+            tuple(note for kind, note in notes if kind == "doubt" and isinstance(note, str)),
         )
 
     def value(self, node: Node, scope: Scope, as_formula: bool = False) -> Value:
@@ -143,6 +136,7 @@ class Driver:
             try:
                 self._memo[key] = self._by_rules(node, scope, as_formula), tuple(self._notes)
             finally:
+                outer.update({_PARTICULAR: None} if _PARTICULAR in self._notes else {})
                 self._notes = outer
         value, notes = self._memo[key]
         self._notes.update(dict.fromkeys(notes))
@@ -160,7 +154,7 @@ class Driver:
         except (Misfit, SortError):
             if not self.tolerant or node is self.setting.goal:
                 raise
-        self._notes = {}
+        self._notes = {_PARTICULAR: None} if _PARTICULAR in self._notes else {}
         value = self.rules["unknown" + "?" * as_formula][0](self, node, scope)
         assert value is not None
         return value
@@ -185,9 +179,12 @@ class Driver:
     def applied(
         self, name: str, given: Sequence[Term], sort: Sort, meaning: object = "", opaque: bool = False, whole: int = 0
     ) -> Term:
-        """A variable at these arguments. The first `whole` of them are indices, so an integer there stays one."""
+        """A variable at these arguments. The first `whole` of them are indices, so an integer there stays one.
+
+        A `meaning` keeps it apart from others that print alike.
+        """
         takes = (REAL if term.sort == INT and at >= whole else term.sort for at, term in enumerate(given))
-        variable = self.variables.get(name, meaning, function(*takes, sort))
+        variable = var(name + f"{APART}{crc32(repr(meaning).encode())}" if meaning else name, function(*takes, sort))
         if opaque:
             self.obscure(variable)
         return variable(*given)

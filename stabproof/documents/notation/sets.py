@@ -9,9 +9,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from stabproof.documents.formulas.nodes import UNNAMED, Node, family_of, stem_of, symbol
+from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.layout import node_text
 from stabproof.documents.notation.reader import Driver, Misfit, Scope, column, finite, head_of
-from stabproof.documents.notation.setting import Setting, contents
+from stabproof.documents.notation.setting import Setting
 from stabproof.documents.notation.shapes import ALGEBRA, EVENT, NUMBER, SET
 from stabproof.documents.notation.symbols import SORTS, spelt, variable_at
 from stabproof.documents.notation.words import meaning_of
@@ -45,7 +46,7 @@ def holds(driver: Driver, node: Node, member: Term, scope: Scope) -> Term:
         return _between(
             node.text, [driver.argument(end, scope) if end.op != "const" else OO for end in node.args], member
         )
-    sort = sort_of_members(driver.setting, node)
+    sort = sort_of_members(driver.step, node)
     sort = sort if within(member.sort, sort) else member.sort
     return predicate(driver, node, sort, scope)(member)
 
@@ -107,7 +108,7 @@ def as_value(driver: Driver, node: Node, scope: Scope) -> Term | None:
         return driver.formula(node, scope)
     if shape != SET or (node.op == "sym" and not node.args and scope.get(node.text) is not None):
         return None
-    member = scope.dummy("k", sort_of_members(driver.setting, node))
+    member = scope.dummy("k", sort_of_members(driver.step, node))
     return sets.set_of(member, holds(driver, node, member, scope))
 
 
@@ -122,14 +123,14 @@ def inclusion(driver: Driver, node: Node, scope: Scope) -> Term | None:
         return probability.measurable(driver.argument(small, scope), driver.argument(large, scope))
     if large.op != "set" and shapes != {SET} and large.op != "opaque":
         raise Misfit("an inclusion stands between what are no sets")
-    member = scope.dummy("k", sort_of_members(driver.setting, small))
+    member = scope.dummy("k", sort_of_members(driver.step, small))
     return sets.subset(*(sets.set_of(member, holds(driver, side, member, scope)) for side in (small, large)))
 
 
 def size(driver: Driver, node: Node, scope: Scope) -> Term:
     if node.op == "set" and node.text == "times":
         return build.product_of(size(driver, part, scope) for part in node.args)
-    if sort_of_members(driver.setting, node) != INT:
+    if sort_of_members(driver.step, node) != INT:
         return count(driver, node, scope)
     index = scope.dummy("k", INT)
     inside = holds(driver, node, index, scope)
@@ -187,7 +188,7 @@ def _members(setting: Setting) -> dict[str, Sort]:
     groups: list[set[str]] = []
     whole: set[str] = set()
     others: dict[str, Sort] = {}
-    for node in (node for tree in setting.trees for node in contents(tree).nodes):
+    for node in (node for tree in setting.trees for node in contents(tree).about_sets):
         is_relation = node.op == "rel" and SET in map(setting.shapes.of, node.args)
         is_size = (node.op == "abs" or meaning_of(node) == "card") and setting.shapes.of(node.args[-1]) == SET
         if node.op not in ("in", "over", "set") and not is_relation and not is_size:
@@ -227,8 +228,11 @@ def is_unnamed(condition: Node) -> bool:
 
 def label(driver: Driver, node: Node, scope: Scope) -> Term | None:
     """A member of a set of integers that is only a name, as the x of `p(x)` is, is one of those integers."""
-    setting = driver.setting
-    if scope.get(node.text) is not None or family_of(node) in setting.integers or _sort_of(setting, node) is not None:
+    own = driver.setting.symbols.get(family_of(node))
+    if own is None or not driver.setting.sorts.of(own).is_member or scope.get(node.text) is not None:
+        return None
+    setting = driver.step
+    if family_of(node) in setting.integers or _sort_of(setting, node) is not None:
         return None
     sure = (fact.says for fact, standing, *_ in setting.facts if standing != "guess" and isinstance(fact.says, Node))
     for says in sure:

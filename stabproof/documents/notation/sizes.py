@@ -11,7 +11,8 @@ from itertools import count
 
 from stabproof.documents.formulas.nodes import Node, family_of, number, symbol
 from stabproof.documents.model.facts import Property
-from stabproof.documents.notation.setting import Setting, contents
+from stabproof.documents.notation.habits import contents
+from stabproof.documents.notation.setting import Setting
 from stabproof.documents.notation.shapes import ARRAYS, MATRIX, ROW, VECTOR, Form, form_of
 from stabproof.documents.notation.words import is_identity, meaning_of
 
@@ -30,13 +31,22 @@ class Sizes:
         self._leaves: dict[Form, tuple[Size, Size]] = {}
         self._learning = True
         own = [node for node in setting.own.nodes if self._shapes.of(node) in ARRAYS]
-        for tree in setting.trees if own else ():
-            self._learn(tree)
-        for fact, *_ in setting.facts if own else ():
-            if isinstance(fact.says, Property) and fact.says.word in _SQUARE:
-                for subject in fact.says.subjects:
-                    self._join(*self.of(subject))
+        self.classes: set[Size] = set()
+        self.is_padded = False
+        self.dimension: Node | None = None
+        if own:
+            self._learn(setting.goal)
+            self._settle(own)
+        if self.is_padded:  # its facts may show that some of its sizes are the same
+            for fact in (held.fact for held in setting.facts):
+                if isinstance(fact.says, Property) and fact.says.word in _SQUARE:
+                    self._join(*self.of(fact.says.subjects[0]))
+                elif isinstance(fact.says, Node) and not fact.subjects.isdisjoint(setting.own.free):
+                    self._learn(fact.says)
+            self._settle(own)
         self._learning = False
+
+    def _settle(self, own: list[Node]) -> None:
         self.classes = self._connected({self.find(size) for node in own for size in self.of(node)} - {_ONE})
         named = [size for size in self.classes if isinstance(size, Node)]
         has_blocks = any(node.op == "matrix" and MATRIX in map(self._shapes.of, node.args) for node in own)
@@ -91,7 +101,7 @@ class Sizes:
         """Rows and columns. Give each to `find`."""
         if node not in self._worked_out:
             sizes = self._of(node)
-            if any(is_identity(part) and not part.args for part in contents(node).nodes):
+            if any(isinstance(size, int) for size in sizes):
                 return sizes  # each I has its own size
             self._worked_out[node] = sizes
         return self._worked_out[node]

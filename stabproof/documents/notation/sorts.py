@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
-from stabproof.documents.formulas.nodes import BINDERS, Node, family_of, free_symbols, number, walk
-from stabproof.documents.model.facts import Fact, Property, Symbol, Use
+from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, number
+from stabproof.documents.model.facts import Fact, Given, Property, Symbol, Use
+from stabproof.documents.notation.habits import Habits, contents
 from stabproof.documents.notation.shapes import MATRIX, MATRIX_NORMS, NUMBER, Form, Shape, Shapes, Table, form_of, solve
-from stabproof.documents.notation.words import COUNTERS, is_information, meaning_of
+from stabproof.documents.notation.words import is_average, meaning_of
+from stabproof.terms.tree import Term
 
 _OF_MATRICES = ("symmetric", "positive semidefinite", "positive definite", "invertible", "orthogonal", "diagonal")
 _SAID = {shape.name.lower(): shape for shape in Shape if shape} | dict.fromkeys((*_OF_MATRICES, "stochastic"), MATRIX)
@@ -26,6 +29,7 @@ class Solved(NamedTuple):
     needs: Mapping[str, Symbol]  # the symbols that its definitions use and its name doesn't show
     sources: frozenset[str] | None  # those that its definitions use outside every expectation, if it has any
     is_random: bool  # it is said to be, or is defined from one that is
+    is_member: bool = False  # of some set
 
 
 class Sorts:
@@ -35,11 +39,19 @@ class Sorts:
         self.sizes: dict[Hashable, tuple[Node, ...]] = {}
         self._solved: dict[Symbol, Solved] = {}
         self._symbols = list(symbols)
-        for fact in dict.fromkeys(fact for each in self._symbols for fact in each.facts):
+        self._needs: dict[Symbol, frozenset[str]] = {}
+        self._whole: dict[Fact, tuple[frozenset[str], ...]] = {}
+        self.owners: dict[Term, str] = {}  # the family of symbols for which a variable stands
+        self.bound: dict[Node, dict[Form, Shape]] = {}  # the shapes of what is no symbol, in each use
+        facts = list(dict.fromkeys(fact for each in self._symbols for fact in each.facts))
+        for fact in facts:
             self._declare(fact)
-        nodes = list(walk(*(use.tree for use in self.uses)))
+        trees = list(dict.fromkeys(use.tree for use in self.uses))
+        nodes = (node for tree in trees for node in contents(tree).nodes)
         self.has_matrices = has_matrices or MATRIX in self.said.values() or any(map(_tells_of_matrices, nodes))
-        self.habits = Habits(nodes)
+        self.habits = Habits(
+            trees, ((name, tree) for fact in facts for name in fact.variables for tree in trees_of(fact))
+        )
         self.table: Table = dict(self.said)
         self._solve()
 
@@ -63,6 +75,9 @@ class Sorts:
         for key, shape in self.table.items():
             if isinstance(key, tuple) and len(key) == 2:
                 self._forms.setdefault(key[0], {})[key[1]] = shape
+            elif isinstance(key, tuple):
+                self.bound.setdefault(self.uses[key[0]].tree, {})[key[1], key[2]] = shape
+        self.bound |= {use.tree: {} for use in self.uses if use.tree not in self.bound}
         for each in self._symbols:
             if each.shadows:
                 self._forms[each.id] = self._forms.get(each.shadows.id, {}) | self._forms.get(each.id, {})
@@ -74,12 +89,40 @@ class Sorts:
             definitions = [found for fact in which.facts if (found := _needs(fact, which)) is not None]
             needs = {name: other for found in definitions for name, other in found[0].items()}
             is_random = drawn or not words.isdisjoint(_RANDOM)
+            formulas = (fact.says for fact in which.facts if isinstance(fact.says, Node))
+            is_member = any(says.op == "in" and _is_of(says.args[0], which) for says in formulas)
             sources = frozenset(name for _, names in definitions for name in names) if definitions else None
-            solved = Solved(self._forms.get(which.id, {}), frozenset(words), needs, sources, is_random)
+            solved = Solved(self._forms.get(which.id, {}), frozenset(words), needs, sources, is_random, is_member)
             self._solved[which] = solved  # a definition may lead back to it
             if not is_random and any(self.of(needs[name]).is_random for name in sources or ()):
                 self._solved[which] = solved._replace(is_random="constant" not in words)
         return self._solved[which]
+
+    def needs(self, which: Symbol) -> frozenset[str]:
+        """All that the symbol is defined from, directly or not."""
+        if which not in self._needs:
+            found: set[str] = set()
+            pending = list(self.of(which).needs.items())
+            while pending:
+                name, other = pending.pop()
+                if name not in found:
+                    found.add(name)
+                    pending += self.of(other).needs.items()
+            self._needs[which] = frozenset(found)
+        return self._needs[which]
+
+    def whole_in(self, fact: Fact) -> tuple[frozenset[str], ...]:
+        """The symbols that a fact calls integers, those that it needs to be, and those that by custom are."""
+        if fact not in self._whole:
+            said = [family_of(name) for name, word, _ in declarations(fact) if word == "integer" and name.op == "sym"]
+            used = [self.habits.whole_in(tree) for tree in trees_of(fact)]
+            groups = (
+                said if fact.variables or not fact.conditions else (),
+                *(chain(*each) for each in zip(*used, strict=True)),
+            )
+            own = {variable.text for variable in fact.variables}
+            self._whole[fact] = (*(frozenset(group) - own for group in groups), frozenset(), frozenset())[:3]
+        return self._whole[fact]
 
 
 def key_of(symbols: Mapping[str, Symbol], place: object, form: Form) -> Hashable:
@@ -94,6 +137,16 @@ def declarations(fact: Fact) -> Iterator[tuple[Node, str, tuple[Node, ...]]]:
         yield from ((subject, fact.says.word, ()) for subject in fact.says.subjects)
     elif isinstance(fact.says, Node):
         yield from ((part.args[0], part.text, part.args[1:]) for part in conjuncts(fact.says) if part.op == "is")
+
+
+def trees_of(fact: Fact) -> Iterator[Node]:
+    says = fact.says
+    if isinstance(says, Property):
+        yield from (*says.subjects, *filter(None, [says.constant]))
+    else:
+        yield from (node for _, node in says.names) if isinstance(says, Given) else [says]
+    for condition in fact.conditions:
+        yield from trees_of(condition)
 
 
 def conjuncts(formula: Node) -> list[Node]:
@@ -128,12 +181,6 @@ def _needs(fact: Fact, which: Symbol) -> tuple[dict[str, Symbol], list[str]] | N
     return needs, [family for family in needs if family in outside]
 
 
-def is_average(node: Node) -> bool:
-    if node.op != "call":
-        return node.op in ("expect", "prob")
-    return node.args[0].text.lower() in ("var", "cov") or node.text == "variance" or is_information(node)
-
-
 def without_averages(node: Node) -> Node:
     """The tree with 0 for each plain expectation or probability."""
     if is_average(node) and node.args[0].op != "given" and (node.op == "call" or not node.text):
@@ -145,71 +192,3 @@ def _tells_of_matrices(node: Node) -> bool:
     if node.op == "norm":
         return node.text in MATRIX_NORMS
     return node.op == "matrix" or node.text in (r"\preceq", r"\succeq") or meaning_of(node) in ("trace", "det")
-
-
-class Habits:
-    """How the paper uses its letters, whichever symbols they stand for."""
-
-    def __init__(self, nodes: Iterable[Node]) -> None:
-        self.counters = set(COUNTERS)  # letters that run through integers somewhere
-        self.indexed: set[str] = set()  # families whose subscript varies
-        self.stepped: set[str] = set()  # those whose subscript is summed over, or moves by a whole number
-        self.continuous: set[str] = set()  # those whose subscript is a time that flows
-        self.iterates: set[str] = set()  # names that have a superscript 0, and so are indexed from above
-        self.numbered: set[str] = set()  # those that have a superscript 1, which nobody writes as a power
-        self.variables: set[str] = set()  # names that have a subscript, or are bound
-        self.random: set[str] = set()  # families that stand alone in an expectation
-        self.conditioning: tuple[Node, Node] | None = None  # the t and the F_t of `E_t[.] = E[. | F_t]`
-        self.has_other_norms = False
-        for node in nodes:
-            self.note(node)
-
-    def note(self, node: Node) -> None:
-        if node.op == "sym":
-            self._symbol(node)
-        elif node.op == "pow" and node.args[0].op == "sym" and node.args[1] == number(1):
-            self.numbered.add(node.args[0].text)
-        elif node.op == "norm":
-            self.has_other_norms |= node.text in ("*", r"\star")
-        elif node.op == "expect":
-            inside = {family_of(part) for part in free_symbols(node.args[0]) if part.args or part.text not in "eijkt"}
-            self.random |= inside if len(inside) == 1 else set()
-        elif node.op == "rel" and node.text in _EQUALS and all(side.op == "expect" for side in node.args):
-            short, long = node.args
-            given = long.args[0]
-            if len(short.args) == 2 and given.op == "given" and len(given.args) == 2 and short.args[0] == given.args[0]:
-                self.conditioning = short.args[1], given.args[1]
-        elif node.op in BINDERS or node.op == "derivative":
-            self._binder(node)
-
-    def _symbol(self, node: Node) -> None:
-        if node.text.endswith("^0"):
-            self.iterates.add(node.text[:-2])
-        if node.args:
-            self.variables.add(node.text)
-            if "dot" in node.text:
-                plain = node.text.replace("_ddot", "").replace("_dot", "")
-                self.continuous |= {family_of(node), plain + "_"}
-        for index in node.args:
-            if index.op not in ("sym", "num", "opaque") or (index.op == "sym" and index.args):
-                self.indexed.add(family_of(node))
-            if index.op == "add" and index.args[0].op == "sym" and index.args[-1] in _STEPS:
-                self.stepped.add(family_of(node))
-                self.counters.add(index.args[0].text)
-
-    def _binder(self, node: Node) -> None:
-        variable, body = node.args[1::-1] if node.op == "derivative" else node.args[:2]
-        self.variables.add(variable.text)
-        own = {family_of(part) for part in walk(body) if part.op == "sym" and variable in part.args}
-        if node.op in ("integral", "derivative") or node.text == "integral":
-            self.continuous |= own
-            self.indexed |= own
-        elif node.op in ("sum", "prod"):
-            self.stepped |= own
-            self.indexed |= own
-            self.counters |= {variable.text, *(limit.text for limit in node.args[2:] if limit.op == "sym")}
-        elif node.op == "over":
-            self.indexed |= own
-
-
-_STEPS = (number(1), number(2), Node("neg", (number(1),)), Node("neg", (number(2),)))

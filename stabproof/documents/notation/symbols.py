@@ -82,7 +82,7 @@ def variable_at(driver: Driver, node: Node, scope: Scope, sort: Sort, arguments:
     if head.text.endswith("^0") and sort in (VEC, MAT):  # the first of the iterates `x^k`
         head = Node("sym", (*head.args, number(0)), head.text[:-2] + "_up")
     _check(driver, node, family, sort)
-    is_label = setting.is_label(head) and not re.search("_(s?up|sub|sqb)", head.text)
+    is_label = setting.habits.is_label(head) and not re.search("_(s?up|sub|sqb)", head.text)
     is_label = is_label and all(scope.get(index.text) is None for index in head.args)
     indices = [] if is_label else [driver.argument(index, scope) for index in head.args]
     if node.op == "call" and not arguments:
@@ -98,11 +98,13 @@ def variable_at(driver: Driver, node: Node, scope: Scope, sort: Sort, arguments:
     outcomes = outcomes_of(driver, family, scope, always=sort in (BOOL, SORTS[ALGEBRA]))
     if unseen:
         name += APART + " ".join(unseen)
-    term = driver.applied(name, [*shown, *unseen.values(), *outcomes], sort, head.text, whole=len(indices))
+    term = driver.applied(
+        name, [*shown, *unseen.values(), *outcomes], sort, re.findall("_rm|_scr", head.text), whole=len(indices)
+    )
     variable = head_of(term)
-    driver.variables.owners[variable] = family
+    setting.sorts.owners[variable] = family
     is_detached = bool(unseen) or outcomes not in ([], list(driver.top.outcomes))
-    if is_detached or APART in variable.data or _is_unknown(driver, node, head):
+    if is_detached or _is_unknown(driver, node, head):
         driver.obscure(variable)
     return term
 
@@ -161,8 +163,8 @@ def _of(name: str) -> str:
 
 def _is_unmoved(driver: Driver, head: Node, hidden: str) -> bool:
     """Whether a symbol is probably fixed under a supremum whose body doesn't show its variable."""
-    goal, family = driver.setting.goal, family_of(head)
-    hiding = [node for node in driver.setting.own.nodes if node.op in BINDERS and node.args[0].text == hidden]
+    goal, family = driver.step.goal, family_of(head)
+    hiding = [node for node in driver.step.own.nodes if node.op in BINDERS and node.args[0].text == hidden]
     named = {stem_of(part.text) for node in hiding for part in free_symbols(node.args[2])}
     if not hiding or stem_of(head.text) in named:
         return False
@@ -197,9 +199,7 @@ def constant(driver: Driver, node: Node, scope: Scope) -> Term | None:
     is_introduced = own is not None and (own.introduced or driver.setting.solved(head.text).sources is not None)
     if is_introduced or driver.shapes.of(node) > NUMBER or (is_gamma and driver.shapes.of(node.args[1]) > NUMBER):
         return None
-    is_power = any(
-        part.op == "pow" and part.args[0] == node and part.args[1].op != "num" for part in driver.setting.own.nodes
-    )
+    is_power = head.text in driver.setting.habits.bases
     if head.text in driver.setting.habits.variables and not (is_power and head.text == "e"):
         if not driver.grants(f"{name_text(head.text)} has its usual meaning"):
             return None
@@ -220,7 +220,7 @@ def unknown(driver: Driver, node: Node, scope: Scope, sort: Sort) -> Term:
     """An operation on values is a function of its parts. Anything else is a function of the bound variables in it."""
     if node.op in _EXTENSIONAL and len(node.args) <= len(HOLES):
         name = node_text(node._replace(args=tuple(Node("num", (), hole) for hole in holes(len(node.args)))))
-        return driver.applied(name, [driver.argument(arg, scope) for arg in node.args], sort, node.op, opaque=True)
+        return driver.applied(name, [driver.argument(arg, scope) for arg in node.args], sort, opaque=True)
     if node.op == "order":
         name = template(node.text.partition(" ")[0]) + "(①)"
         around = [value for _, value in scope.bound]

@@ -49,6 +49,12 @@ def is_information(node: Node) -> bool:
     return (name == "I" and gaps in (";", ";|")) or (name == "H" and gaps in ("", "|") and is_of_capitals)
 
 
+def is_average(node: Node) -> bool:
+    if node.op != "call":
+        return node.op in ("expect", "prob")
+    return node.args[0].text.lower() in ("var", "cov") or node.text == "variance" or is_information(node)
+
+
 def is_gaussian(node: Node) -> bool:
     head = node.args[0] if node.op == "call" and len(node.args) == 3 and not node.text else node
     return head is not node and not head.args and _FONT.sub("", head.text) in ("N", "Normal")

@@ -1,0 +1,168 @@
+"""A fact of the model as a rule: for all values of its variables that meet its conditions, what it says holds."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Hashable, Mapping
+from dataclasses import dataclass
+from functools import cached_property, lru_cache, partial
+
+from stabproof.documents.formulas.nodes import Node, conjunction, family_of, stem_of, symbol
+from stabproof.documents.model.facts import Fact, Given, Property
+from stabproof.documents.notation import expectations, properties, ranges
+from stabproof.documents.notation.habits import Contents, contents
+from stabproof.documents.notation.reader import Driver, Read, Scope, column
+from stabproof.documents.notation.shapes import ARRAYS, NUMBER, Shape
+from stabproof.documents.notation.sorts import trees_of
+from stabproof.terms.build import TRUE, all_of, forall, implies
+from stabproof.terms.sorts import INT, REAL, Sort
+from stabproof.terms.substitution import variables
+from stabproof.terms.tree import Term
+from stabproof.terms.vocabulary import OUTCOME
+from stabproof.vocabulary.probability import closed
+
+
+@dataclass(frozen=True)
+class Rule:
+    variables: tuple[Term, ...]
+    conditions: tuple[Read, ...]
+    says: Read
+
+    @cached_property
+    def whole(self) -> Read:
+        reads = (*self.conditions, self.says)
+        term = implies(all_of(*(read.term for read in self.conditions)), self.says.term)
+        return Read(
+            closed(forall([name for name in self.variables if name in term.free], term)),
+            tuple(dict.fromkeys(granted for read in reads for granted in read.granted)),
+            frozenset[Term]().union(*(read.opaque for read in reads)),
+            tuple(dict.fromkeys(axiom for read in reads for axiom in read.axioms)),
+            tuple(dict.fromkeys(doubt for read in reads for doubt in read.doubts)),
+        )
+
+
+@lru_cache(maxsize=5_000)
+def _all_of(fact: Fact) -> tuple[Contents, tuple[str, ...]]:
+    """Its trees as one, and the families whose meaning bears on them."""
+    whole = contents(Node("all", tuple(trees_of(fact))))
+    names = {name.removeprefix("grad_") for name in whole.free} | whole.free
+    wider = {other for name in names for other in (name.rstrip("_"), name.rstrip("_") + "_bold", name.replace("'", ""))}
+    return whole, tuple(sorted(names | wider))
+
+
+def driver_for(driver: Driver, fact: Fact) -> Driver:
+    """A cited result has symbols of its own, whose letters the step may use for things of other sorts."""
+    setting = driver.setting
+    others = {name: each for name, each in fact.symbols.items() if setting.symbols.get(name) is not each}
+    pairs = ((name, setting.sorts.of(each)) for name, each in others.items())
+    if all(name in setting.symbols and _is_alike(driver, name, own.shapes, own.is_random) for name, own in pairs):
+        return driver
+    other = Driver(setting.with_symbols(others), driver.rules, driver.conventions, driver.generous)
+    other.tolerant, other.sizes, other.top = True, driver.sizes, driver.top
+    return other
+
+
+def _is_alike(driver: Driver, name: str, shapes: Mapping[str, Shape], is_random: bool) -> bool:
+    if is_random and driver.top.outcomes and not driver.setting.solved(name).is_random:
+        return False
+    return all(driver.shapes.table.get((name, rest), NUMBER) == shape for rest, shape in shapes.items())
+
+
+def grounds(driver: Driver, fact: Fact) -> Hashable:
+    """All on which the reading of a fact rests, unless a rule has looked at the step."""
+    (whole, names), setting = _all_of(fact), driver.setting
+    is_random = bool(driver.top.outcomes or whole.averages)
+    forms = (*whole.forms, *((name, "") for name in names))
+    return (
+        (driver.generous, driver.conventions, driver.top.outcomes, driver.sizes.is_padded),
+        driver.sizes.dimension if driver.sizes.dimension and driver.sizes.dimension.text in whole.free else None,
+        tuple(map(driver.shapes.table.get, forms)),
+        tuple(map(setting.symbols.get, names)),
+        tuple(map(setting.integers.get, names)),
+        is_random and (expectations.main_measure(driver), *map(driver.chance.of, whole.free)),
+    )
+
+
+def rule_of(driver: Driver, fact: Fact, general: Collection[str], is_own: bool) -> tuple[Rule, bool]:
+    """The rule, and whether it is particular to the step. `is_own` says that its symbols are the step's."""
+    names = dict.fromkeys([*map(family_of, fact.variables), *general])
+    scope, families = driver.top, set[str]()
+    for name in (name for name in names if not _is_pinned(driver, fact, name, names)):
+        if not _is_plain(driver, fact, name):
+            families |= {name, "grad_" + name}
+        elif symbol(name) in fact.variables or not is_own:
+            _, scope = ranges.bind(scope, symbol(name), _sort(driver, fact, name))
+        elif (own := column(driver.value(symbol(name), driver.top))).op == "var":
+            scope = scope.binding(name, own)
+    reads, is_particular = [], False
+    for each in (*fact.conditions, fact):
+        reads.append(driver.read(partial(_says, driver, each, scope)))
+        is_particular |= driver.is_particular
+    if OUTCOME not in reads[-1].term.free or _all_of(fact)[0].averages:
+        reads = [read._replace(term=closed(read.term)) for read in reads]  # "if X > 0 then E[X] > 0" is of all outcomes
+    return _with_families(driver, tuple(value for _, value in scope.bound), families, reads), is_particular
+
+
+def _with_families(driver: Driver, plain: tuple[Term, ...], families: set[str], reads: list[Read]) -> Rule:
+    """What the notation says of a variable, as that ∇f is the gradient of f, is a condition on its values."""
+    own: list[Term] = []
+    if families:
+        axioms = [axiom for read in reads for axiom in read.axioms]
+        found = variables(*(read.term for read in reads), *axioms)
+        own = [each for each in found if driver.setting.sorts.owners.get(each) in families]
+        tied = [axiom for axiom in dict.fromkeys(axioms) if not axiom.free.isdisjoint(own)]
+        reads = [read._replace(axioms=tuple(each for each in read.axioms if each not in tied)) for read in reads]
+        reads[-1:-1] = map(Read, tied)
+    return Rule((*plain, *own), tuple(read for read in reads[:-1] if read.term != TRUE), reads[-1])
+
+
+def _is_pinned(driver: Driver, fact: Fact, name: str, names: Collection[str]) -> bool:
+    """In "for λ > 0 let V = A + λI", V is the step's only at the step's λ. And `m(X) = E[Y | X]` is of one X."""
+    setting, whole = driver.setting, _all_of(fact)[0]
+    if name not in setting.symbols or fact.symbols.get(name, setting.symbols[name]) is not setting.symbols[name]:
+        return False
+    if _is_random(driver, fact, name) and fact.origin != "conclusion":
+        return True
+    plain = (other for other in whole.free - whole.heads if other not in names and not other.endswith("_"))
+    return any(name in setting.needs(other) for other in plain)
+
+
+def _is_random(driver: Driver, fact: Fact, name: str) -> bool:
+    """Whether a variable under an expectation stands for any random variable, and not for any number."""
+    averages = [node for node in _all_of(fact)[0].averages if name in contents(node).free]
+    if not averages:
+        return False
+    conditions = (part for node in averages if node.args[0].op == "given" for part in node.args[0].args[1:])
+    is_alone = any(contents(node.args[-1 if node.op == "call" else 0]).free == {name} for node in averages)
+    is_noise = driver.setting.solved(name).is_random or stem_of(name) in ("X", "Y", "Z", "xi")
+    return is_noise or is_alone or symbol(name) in conditions
+
+
+def _is_plain(driver: Driver, fact: Fact, name: str) -> bool:
+    """Whether it stands for one value, and is no family, function, set or random variable."""
+    heads = _all_of(fact)[0].heads
+    if name.endswith("_") or name in heads or "grad_" + name in heads or _is_random(driver, fact, name):
+        return False
+    described = (each.says for each in (fact, *fact.conditions) if isinstance(each.says, Property))
+    if any(says.word in properties.OF_FUNCTIONS and symbol(name) in says.subjects for says in described):
+        return False
+    return driver.shapes.of(symbol(name)) <= NUMBER or driver.shapes.of(symbol(name)) in ARRAYS
+
+
+def _sort(driver: Driver, fact: Fact, name: str) -> Sort:
+    conditions = [each.says for each in fact.conditions]
+    within = conjunction([says for says in conditions if isinstance(says, Node)])
+    sort = ranges.variable_sort(driver, Node("forall", (symbol(name), _all_of(fact)[0].tree, within)))
+    words = {says.word for says in conditions if isinstance(says, Property) and symbol(name) in says.subjects}
+    return INT if sort == REAL and "integer" in words else sort
+
+
+def _says(driver: Driver, fact: Fact, scope: Scope) -> Term:
+    says = fact.says
+    if isinstance(says, Property):
+        return closed(properties.said(driver, says, scope))
+    if isinstance(says, Given):
+        return closed(properties.directed(driver, says, fact.place, scope))
+    term = driver.formula(says, scope)
+    if says.op == "rel" and says.args[1].op == "argmin" and term.op == "eq" and term.args[1].op == "apply":
+        return all_of(term, ranges.optimality(*term.args))
+    return term

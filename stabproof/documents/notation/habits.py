@@ -1,0 +1,184 @@
+"""How a paper uses its letters, whichever symbols they stand for, and what one tree holds."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
+
+from stabproof.documents.formulas.nodes import BINDERS, Node, family_of, free_symbols, number, stem_of, walk
+from stabproof.documents.notation.shapes import Form, form_of
+from stabproof.documents.notation.words import COUNTERS, is_average, meaning_of
+
+_STEPS = (number(1), number(2), Node("neg", (number(1),)), Node("neg", (number(2),)))
+_ARITHMETIC = frozenset("add neg mul div pow fn norm inner transpose".split())
+_FLOWING = frozenset("t s T S r u x y z".split())
+_OTHER_INDICES = (*"abhpqrstT", "tau", "ell")
+
+
+class Contents:
+    """What is asked of a tree again and again."""
+
+    def __init__(self, tree: Node) -> None:
+        self.tree, self.nodes = tree, tuple(walk(tree))
+        self.free = frozenset(map(family_of, free_symbols(tree)))
+        self.averages = [node for node in self.nodes if is_average(node)]
+        self.calls = [node for node in self.nodes if node.op == "call"]
+        self.heads = frozenset(family_of(node.args[0]) for node in self.calls)
+
+    @cached_property
+    def operands(self) -> frozenset[str]:
+        """The names of the plain symbols with which it computes."""
+        computing = (
+            node for node in self.nodes if node.op in _ARITHMETIC or (node.op == "rel" and node.text[0] in "<>")
+        )
+        return frozenset(arg.text for node in computing for arg in node.args if arg.op == "sym" and not arg.args)
+
+    @cached_property
+    def forms(self) -> tuple[Form, ...]:
+        return tuple(
+            dict.fromkeys(form_of(node) for node in self.nodes if node.op in ("sym", "call", "opaque", "form"))
+        )
+
+    @cached_property
+    def about_sets(self) -> list[Node]:
+        return [
+            node for node in self.nodes if node.op in ("in", "over", "set", "rel", "abs") or meaning_of(node) == "card"
+        ]
+
+
+@lru_cache(maxsize=20_000)
+def contents(tree: Node) -> Contents:
+    return Contents(tree)
+
+
+class Habits:
+    def __init__(self, trees: Iterable[Node], general: Iterable[tuple[Node, Node]] = ()) -> None:
+        """`general` has each variable for which a formula is said to hold, and that formula."""
+        self.counters = set(COUNTERS)  # letters that run through integers somewhere
+        self.indexed: set[str] = set()  # families whose subscript varies
+        self.stepped: set[str] = set()  # those whose subscript is summed over, or moves by a whole number
+        self.continuous: set[str] = set()  # those whose subscript is a time that flows
+        self.iterates: set[str] = set()  # names that have a superscript 0, and so are indexed from above
+        self.numbered: set[str] = set()  # those that have a superscript 1, which nobody writes as a power
+        self.variables: set[str] = set()  # names that have a subscript, or are bound
+        self.bases: set[str] = set()  # names that are raised to a power other than a numeral
+        self.alone: set[str] = set()  # families that are a side, a summand or a last factor somewhere
+        self.random: set[str] = set()  # families that stand alone in an expectation
+        self.conditioning: tuple[Node, Node] | None = None  # the t and the F_t of `E_t[.] = E[. | F_t]`
+        self.has_other_norms = False
+        self._subscripts: dict[str, set[Node]] = defaultdict(set)
+        self._whole: dict[Node, tuple[frozenset[str], frozenset[str]]] = {}
+        for node in (node for tree in trees for node in contents(tree).nodes):
+            self._note(node)
+        for variable, tree in general:
+            self.indexed |= _indexed_by(variable, tree)
+        for family, seen in self._subscripts.items():
+            letters = {index.text for index in seen if index.op == "sym" and not self._is_a_tag(index)}
+            if letters & (self.counters | {"t"}) or (letters and len(seen) > 1):
+                self.indexed.add(family)
+
+    def _note(self, node: Node) -> None:
+        op, args = node.op, node.args
+        if op in ("add", "neg", "mul", "div", "rel", "fn"):
+            self.alone.update(family_of(arg) for arg in (args[-1:] if op == "mul" else args) if arg.op == "sym")
+        if op == "sym":
+            self._symbol(node)
+        elif op == "pow" and args[0].op == "sym" and (args[1] == number(1) or args[1].op != "num"):
+            (self.numbered if args[1].op == "num" else self.bases).add(args[0].text)
+        elif op == "norm":
+            self.has_other_norms |= node.text == "*" and not args[0].text[:1].isupper()
+        elif op == "expect":
+            inside = {family_of(part) for part in free_symbols(args[0]) if part.args or part.text not in "eijkt"}
+            self.random |= inside if len(inside) == 1 else set()
+        elif op == "rel" and "=" in node.text and all(side.op == "expect" for side in args):
+            short, given = args[0], args[1].args[0]
+            if len(short.args) == 2 and given.op == "given" and len(given.args) == 2 and short.args[0] == given.args[0]:
+                self.conditioning = short.args[1], given.args[1]
+        elif op in BINDERS or op == "derivative":
+            self._binder(node)
+
+    def _symbol(self, node: Node) -> None:
+        family = family_of(node)
+        if node.text.endswith("^0"):
+            self.iterates.add(node.text[:-2])
+        if node.args:
+            self.variables.add(node.text)
+            if "dot" in node.text:
+                self.continuous |= {family, family.replace("_ddot", "").replace("_dot", "")}
+        for index in node.args:
+            if index.op in ("sym", "num") and not index.args:
+                self._subscripts[family].add(index)
+            elif index.op != "opaque":
+                self.indexed.add(family)
+            if index.op == "add" and index.args[0].op == "sym" and index.args[-1] in _STEPS:
+                self.stepped.add(family)
+                self.counters.add(index.args[0].text)
+
+    def _binder(self, node: Node) -> None:
+        variable, body = node.args[1::-1] if node.op == "derivative" else node.args[:2]
+        self.variables.add(variable.text)
+        own = _indexed_by(variable, body)
+        self.indexed |= own
+        if node.op in ("integral", "derivative") or node.text == "integral":
+            self.continuous |= own
+        elif node.op in ("sum", "prod"):
+            self.stepped |= own
+            self.counters |= {variable.text, *(limit.text for limit in node.args[2:] if limit.op == "sym")}
+
+    def _is_a_tag(self, index: Node) -> bool:
+        return index.op == "sym" and stem_of(index.text)[0].isupper() and index.text not in self.counters | {"T"}
+
+    def is_label(self, node: Node) -> bool:
+        """Whether a symbol's subscript is only a part of its name, as those of `C_1` and `L_f` are."""
+        if any(index.op not in ("sym", "num") or index.args for index in node.args):
+            return False
+        if family_of(node) not in self.indexed:
+            return all(index.text not in self.counters for index in node.args)
+        return any(self._is_a_tag(index) and index.text not in self.variables for index in node.args)
+
+    def whole_in(self, tree: Node) -> tuple[frozenset[str], frozenset[str]]:
+        """The symbols that must be integers for a tree to have a meaning, and those that by custom are."""
+        if tree not in self._whole:
+            found, free = list(self._whole_in(tree)), contents(tree).free
+            must, may = (frozenset(name for name, sure in found if sure == wanted) & free for wanted in (True, False))
+            self._whole[tree] = must, may - must
+        return self._whole[tree]
+
+    def _whole_in(self, tree: Node) -> Iterator[tuple[str, bool]]:
+        nodes = contents(tree).nodes
+        indices = ((node, index) for node in nodes if node.op == "sym" for index in node.args)
+        shifted = {family_of(node) for node, index in indices if index.op == "add" and index.args[-1] in _STEPS}
+        for node in nodes:
+            counts = (
+                node.args[2:] if node.op in ("sum", "prod") else node.args[1:] if node.op in ("is", "entry") else ()
+            )
+            for count in node.args if node.text in ("factorial", "binomial", "range") and node.op != "sym" else counts:
+                names = _summands(count)
+                yield from ((family_of(name), True) for name in names if len(names) == 1 and name.op == "sym")
+            if node.op == "sym" and node.args and not self.is_label(node):
+                yield from self._indices(node, family_of(node) in shifted)
+            elif node.op == "expect" and node.text[:1] in ("t", "k"):
+                yield node.text[0], False
+
+    def _indices(self, node: Node, is_shifted: bool) -> Iterator[tuple[str, bool]]:
+        family = family_of(node)
+        for name in (name for index in node.args for name in _summands(index) if name.op == "sym"):
+            stem = stem_of(name.text)
+            if is_shifted:
+                if name.args or stem in self.counters or stem in _OTHER_INDICES:
+                    yield family_of(name), True
+            elif family not in self.continuous or stem not in _FLOWING:
+                if stem in self.counters or (family in self.stepped and (name.args or stem in "stT")):
+                    yield family_of(name), False
+
+
+def _indexed_by(variable: Node, body: Node) -> set[str]:
+    return {family_of(part) for part in contents(body).nodes if part.op == "sym" and variable in part.args}
+
+
+def _summands(node: Node) -> list[Node]:
+    """Those that are not whole numerals."""
+    if node.op in ("add", "neg"):
+        return [part for arg in node.args for part in _summands(arg)]
+    return [] if node.op == "const" or (node.op == "num" and node.text.isdigit()) else [node]
