@@ -74,17 +74,20 @@ def speed(options, folder):
 
 
 def growth(options, folder):
-    from stabproof.checking.papers.posing import Problem
-    from stabproof.documents.paper import Paper
+    from stabproof.checking.papers.posing import Posed
+    from stabproof.documents.manuscript import read_manuscript
+    from stabproof.documents.model.building import model_of
+    from stabproof.documents.notation import Notation
 
     def named(number):
         return "\\m" + "".join(chr(97 + int(digit)) for digit in str(number))
 
     def read(text):
         (folder / "paper.tex").write_text(text)
-        paper = Paper(folder / "paper.tex")
-        for step in (step for display in paper.displays for step in display.relations):
-            Problem(step, step.formula, paper)
+        paper = model_of(read_manuscript(folder / "paper.tex"))
+        notation = Notation(paper)
+        for posed in (Posed(step, notation) for step in paper.relations):
+            posed.obligation(posed.supports, 1)
 
     kinds = {
         "300 steps in sections": lambda size: document(25 * size),

@@ -2,21 +2,22 @@ import pytest
 
 from stabproof.checking.checker import Checker
 from stabproof.checking.files import Request, check_paths
-from stabproof.checking.papers.posing import Problem
 from stabproof.checking.settings import Settings
-from stabproof.documents.paper import Paper
-from stabproof.terms.printing import to_text
+from stabproof.documents.manuscript import read_manuscript
+from stabproof.documents.model.building import model_of
+from stabproof.documents.notation import Notation, text
+from stabproof.documents.sources import Sources
 
 
 @pytest.fixture
 def steps(pool, write):
     """`steps(text)` checks a document, and gives its steps."""
 
-    def check(text, name="paper.tex", timeout=5):
+    def check(source, name="paper.tex", timeout=5):
         with Checker(Settings(timeout), pool) as checker:
-            run = check_paths(checker, Request([write(name, text)]))
+            run = check_paths(checker, Request([write(name, source)]))
         assert not run.errors
-        return [step for result in run for step in result.steps]
+        return [step for result in run for step in result.steps if not step.inline]
 
     return check
 
@@ -25,16 +26,13 @@ def steps(pool, write):
 def read(write):
     """`read(text)` gives the line, the role and the reading of each relation, without any prover."""
 
-    def relations(text, name="paper.tex", macros=()):
-        paper = Paper(write(name, text), macros)
+    def relations(source, name="paper.tex", macros=()):
+        paper = model_of(read_manuscript(write(name, source), macros, Sources()))
+        notation = Notation(paper)
         return [
-            (
-                step.place.line,
-                step.role,
-                step.formula and to_text(Problem(step, step.formula, paper).generous.goal.term),
-            )
-            for display in paper.displays
-            for step in display.relations
+            (step.place.line, step.role, step.formula and text(notation.reader(step).goal().term))
+            for step in paper.relations
+            if not step.inline
         ]
 
     return relations

@@ -9,10 +9,11 @@ from pathlib import Path
 
 import pytest
 
-from stabproof.checking.papers.deciding import Decider
-from stabproof.checking.papers.posing import Problem
+from stabproof.checking.papers.posing import Posed
 from stabproof.documents.formulas.items import Unreadable
-from stabproof.documents.paper import Paper
+from stabproof.documents.manuscript import read_manuscript
+from stabproof.documents.model.building import model_of
+from stabproof.documents.notation import Notation
 from stabproof.errors import InputError
 
 DOCUMENTS = 4000 if os.environ.get("STABPROOF_LONG_TESTS") else 80
@@ -64,13 +65,14 @@ def soup(chance):
 
 def read(path):
     """The number of relations that got as far as a task for the provers."""
-    paper, count = Paper(path), 0
-    for step in (step for display in paper.displays for step in display.relations if step.formula):
+    paper, count = model_of(read_manuscript(path)), 0
+    notation = Notation(paper)
+    for step in paper.relations:
         try:
-            problem = Problem(step, step.formula, paper)
+            posed = Posed(step, notation)
         except Unreadable:
             continue
-        count += next(Decider(problem, 1, {}).search(), None) is not None
+        count += bool(posed.obligation(posed.supports, 1).claim([]).variables)
     return count
 
 

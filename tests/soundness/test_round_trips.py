@@ -1,16 +1,19 @@
 """What is printed is what was checked: a term that is printed and read back is the same term."""
 
+import re
 from random import Random
 
 import pytest
 
-from stabproof.checking.papers.posing import Problem
-from stabproof.documents.paper import Paper
+from stabproof.documents.manuscript import read_manuscript
+from stabproof.documents.model.building import model_of
+from stabproof.documents.notation import Notation
 from stabproof.kernel.algebra import normal_form
 from stabproof.report.latex import latex
 from stabproof.syntax.claims import parse_given
 from stabproof.terms.printing import to_text
 from stabproof.terms.sorts import REAL
+from stabproof.terms.substitution import substitute
 from tests.soundness.families import FAMILIES, generated
 
 
@@ -27,6 +30,12 @@ def test_plain_text_reads_back_as_the_same_term(family):
         assert setting.term(to_text(term)) == term
 
 
+def _renamed(read, term):
+    """With the claim's own variables. A paper's are named by their notation, as `a_①` is."""
+    own = {variable.data: variable for variable in term.free}
+    return substitute(read, {variable: own.get(re.split("[_(]", variable.data)[0], variable) for variable in read.free})
+
+
 # A document's divergences are opaque, so that family is left out.
 @pytest.mark.parametrize("family", [family for family in FAMILIES if family != "divergences"])
 def test_latex_reads_back_as_the_same_term_up_to_algebra(family, write):
@@ -37,8 +46,8 @@ def test_latex_reads_back_as_the_same_term_up_to_algebra(family, write):
         if real_limit or "^{0}" in latex(term) or "_ext" in posed.claim or "sequence a" in posed.given:
             continue
         declared = [f"% stabproof: {line}" for line in posed.given if line.startswith(("integer", "vector"))]
-        paper = Paper(write("claim.tex", "\n".join([*declared, rf"\[ {latex(term)} \]"])))
+        paper = model_of(read_manuscript(write("claim.tex", "\n".join([*declared, rf"\[ {latex(term)} \]"]))))
         (relation,) = paper.displays[0].relations
-        assert normal_form(Problem(relation, relation.formula, paper).generous.goal.term) == normal_form(term), posed
+        assert normal_form(_renamed(Notation(paper).reader(relation).goal().term, term)) == normal_form(term), posed
         compared += 1
     assert compared >= 5

@@ -1,164 +1,117 @@
 """Why a step that fails at some point may still be right: the reasons not to cry wolf.
 
-A step is refuted only if there is none. Something that the check didn't use is an obstacle if it is about one of the
-step's symbols: it defines or bounds that symbol, or speaks of the step's symbols alone. If it only places other
-symbols relative to them, as a ball of radius R does its points, it is listed with the witness instead.
+A step is refuted only if there is none, and only at a point that meets all that is in force, guesses too.
 """
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
 
-from stabproof.checking.papers.posing import Problem
-from stabproof.documents.facts import Fact, Standing, families, has_randomness, root_of
-from stabproof.documents.formulas.nodes import Node, family_of, symbol, walk
+from stabproof.checking.papers import guesses
+from stabproof.checking.papers.posing import Posed
+from stabproof.checking.papers.premises import Support
+from stabproof.documents.model.facts import Property
+from stabproof.documents.notation import text
 from stabproof.errors import Place
+from stabproof.terms.build import ZERO
+from stabproof.terms.claims import Claim
+from stabproof.terms.signature import RELATIONS
+from stabproof.terms.substitution import operations, subterms
+from stabproof.terms.tree import Term
+from stabproof.terms.vocabulary import OUTCOME
 
-_CONSTANTS = frozenset(("e", "e_rm", "pi"))
+# These name a fact of the paper, and the other methods a theorem that holds anyway.
+_BY_A_FACT = frozenset(
+    "smoothness convexity strong-convexity concavity lipschitz independence definition summing expectation".split()
+)
+
+
+class Test(NamedTuple):
+    """What a witness has to meet, and what stands in the way of calling it a refutation."""
+
+    claim: Claim
+    met: tuple[Support, ...]
+    obstacles: tuple[str, ...]
 
 
 def where(place: Place, here: Place) -> str:
     return f"line {place.line}" + (f" of {place.file}" if place.file != here.file else "")
 
 
-def of_the_step(problem: Problem) -> Iterator[str]:
-    step, node, usage = problem.step, problem.node, problem.symbols.usage
-    yield from step.doubts
-    yield from (f"it does not fit the shapes declared on {where(fact.place, step.place)}" for fact in problem.overruled)
-    yield from (f'the text beside it says "{words.replace("$", "…")}"' for words in dict.fromkeys(step.caveats))
-    if usage.has_other_logarithms and any(part.op == "fn" and part.text == "log" for part in walk(node)):
-        yield "the document speaks of logarithms to another base"
-    declared = {root_of(name) for fact in problem.around.hypotheses for name in _declared_by(fact)}
-    left, right = (_quantities(side) for side in node.args)
-    strangers = sorted({name for name, _ in left ^ right if root_of(name) not in declared} - _CONSTANTS)
-    if strangers:
-        names = ", ".join(name.rstrip("_") for name in strangers)
-        yield f"nothing that was read says what {names} {'are' if strangers[1:] else 'is'}"
-    unfound = [label for label in step.cites if not problem.paper.labelled.get(label)]
-    if (step.appeals or unfound) and step.sign != "=" and all(map(_is_a_sign, problem.around.hypotheses)):
-        yield f'it rests on "{[*step.appeals, *unfound][0]}", and nothing but signs was found'
-    if step.hints and not set(map(root_of, _without_labels(problem) - _CONSTANTS)) <= declared:
-        yield f'the text beside it says "{step.hints[0]}", and not all of its symbols are declared'
-    if step.alone and step.sign == "=" and Node("num", (), "0") in node.args and (left or right):
-        yield "it may be an equation to solve, not an identity"
-    if has_randomness(node):
-        random = (problem.symbols.random - problem.symbols.likely_constant) & families(node)
-        unclear = sorted(name.rstrip("_") for name in random if name[0].islower() and root_of(name) not in declared)
-        if unclear:
-            yield f"nothing says whether {', '.join(unclear)} is random"
-
-
-def _is_a_sign(fact: Fact) -> bool:
-    """Whether a hypothesis is a declaration, or a lower bound that is a numeral."""
-    formula = fact.formula
-    if formula is None or formula.op != "rel":
-        return formula is not None
-    low, high = formula.args[:: -1 if ">" in formula.text else 1]
-    return formula.text[0] in "<>" and low.op == "num" and high.op == "sym"
-
-
-def _declared_by(fact: Fact) -> frozenset[str]:
-    is_mere_constant = fact.formula is not None and fact.formula.text == "constant" and fact.sentence is not None
-    return fact.subjects if is_mere_constant else fact.symbols
-
-
-def _quantities(side: Node) -> set[tuple[str, Node | None]]:
-    """The symbols of a side. Calls and entries of one symbol count apart, since the text may relate them."""
-    free = families(side)
-    found: set[tuple[str, Node | None]] = {(name, None) for name in free}
-    for node in walk(side):
-        head = node.args[0] if node.op == "call" else node
-        if head.op == "sym" and node.args and families(node) <= free:
-            found.add((family_of(head), node))
+def of_the_step(posed: Posed) -> list[str]:
+    """The obstacles that take no reading of the facts."""
+    step, goal = posed.relation, posed.goal
+    found = [*step.doubts, *goal.doubts]
+    if goal.opaque:
+        found.append(f"{', '.join(sorted(map(text, goal.opaque))[:4])} is not understood")
+    found += [
+        f'{where(each.place, step.place)} says "{each.text}", which was not understood' for each in step.context.unread
+    ]
+    found += [f"it rests on {each.text}, which was not read" for each in step.cites if not each.facts]
+    if "other logarithm" in step.context.conventions and "log" in operations(goal.term):
+        found.append("the document speaks of logarithms to another base")
+    for held in step.context.facts:
+        if isinstance(held.fact.says, Property) and held.fact.says.word == "generic":
+            found.append(f"{where(held.fact.place, step.place)} lets a constant change from line to line")
+    if not any(held.named for held in step.context.facts):
+        found += [
+            f"it rests on {each.name}, of which nothing was read" for each in step.methods if each.name in _BY_A_FACT
+        ]
+    is_alone = step.previous is None and step.following is None and step.role == "step"
+    if is_alone and goal.term.op == "eq" and ZERO in goal.term.args and goal.term.free:
+        found.append("it may be an equation to solve, not an identity")
     return found
 
 
-def in_the_text(problem: Problem, met: Collection[Fact]) -> tuple[list[str], list[Fact]]:
-    """The obstacles among the facts that the witness was not checked against, and those of the facts that are none."""
-    step, around = problem.step, problem.around
-    own = _without_labels(problem) - (_CONSTANTS - problem.symbols.usage.variables)
-    linked = own.union(*(fact.symbols for fact in met if fact.is_equation and fact.subjects & own))
-    roots = set(map(root_of, linked))
-    heads = {root_of(family_of(node.args[0])) for node in walk(problem.node) if node.op == "call"}
-    delicate = heads | set(map(root_of, (problem.symbols.random - problem.symbols.likely_constant) & own))
-    introduced = [fact for fact in around.hypotheses if fact.standing == Standing.HYPOTHESIS]
-    obstacles, listed = [], []
-    unused = [fact for fact in (*around.hypotheses, *around.leaned, *around.unused) if fact not in met]
-    unused = [fact for fact in unused if not (fact.formula and fact.formula.op == "is")]
-    together = Counter((fact.order, name) for fact in unused if fact.cue == "listed" for name in fact.subjects & linked)
-    crowded = {order for order, count in Counter(order for order, _ in together).items() if count > 1}
-    for fact in unused:
-        shared = {name for name in fact.symbols if root_of(name) in roots}
-        if not shared or (fact.standing == Standing.MENTION and not fact.cue):
-            continue
-        later = (other for other in introduced if other.scope is not fact.scope and other.order > fact.order)
-        if set(map(root_of, shared)) <= {
-            root_of(name)
-            for other in later
-            for name in other.subjects
-            if other.scope.parent and other.cue in ("let", "for", "")
-        }:
-            continue
-        if fact.standing == Standing.MENTION:
-            bounded = any(
-                (other.subjects & shared and other.formula and other.formula.op == "rel")
-                or (other.directive and other.symbols & shared)
-                for other in introduced
-            )
-            is_about = fact.cue == "labelled" or fact.order in crowded
-            is_about = is_about and (bool(delicate & set(map(root_of, shared))) or (step.sign != "=" and not bounded))
-        else:
-            is_about = _is_about(fact, shared, delicate)
-        if is_about:
-            obstacles.append(_unused(fact, shared, step.place))
-        else:
-            listed.append(fact)
-    own_here = {root_of(name) for fact in introduced for name in fact.subjects}
-    own_here |= {root_of(name) for fact in around.unused if fact.scope.parent for name in fact.subjects}
-    for fact in around.elsewhere:
-        shared = {name for name in fact.subjects & linked if root_of(name) not in own_here}
-        is_declaration = fact.formula is not None and fact.formula.op == "is"
-        is_derived = fact.step is not None and fact.step.role == "step"
-        # The reason for a step often comes just after it.
-        if 0 <= fact.order - step.order <= 2 and fact.scope is step.sentence.scope and fact.cue != "for":
-            shared |= fact.symbols if fact.symbols <= linked and not fact.step else set()
-        if shared and fact.standing != Standing.MENTION and not is_declaration and not is_derived:
-            obstacles.append(_unused(fact, shared, step.place))
-    return list(dict.fromkeys(obstacles)), listed
+def test_of(posed: Posed, settled: Collection[int]) -> Test:
+    """`settled` are the relations that a witness need not meet: a proved one holds anyway, a refuted one is no fact."""
+    step, goal = posed.relation, posed.goal.term
+    facts = [held for held in step.context.facts if not _is_settled(held.fact.asserted_by, settled, step.index)]
+    supports, unread = posed.read(facts)
+    met = _connected(goal, supports)
+    obstacles = [f"{where(held.fact.place, step.place)} says something that could not be used" for held in unread]
+    for each in met:
+        if each.read.opaque or each.read.doubts or (each.fact and each.fact.unread):
+            obstacles.append(f"{where(each.place, step.place)} says something that a witness can't be held to")
+    obstacles += _strangers(posed, supports)
+    met = [*(each for each in met if not each.read.opaque), *posed.signs(supports)]
+    claim = posed.obligation(met, 0).claim(range(len(met)))
+    usual = guesses.usual_ranges(goal, supports, posed.reader)
+    return Test(Claim((*claim.hypotheses, *usual), goal), tuple(met), tuple(dict.fromkeys(obstacles)))
 
 
-def _without_labels(problem: Problem) -> frozenset[str]:
-    """The step's symbols. The W of `\\sigma_W` is a part of a name, and `e^{-x}` is Euler's whatever else e names."""
-
-    def bare(node: Node) -> Node:
-        if node.op == "pow" and node.args[0] == symbol("e") and node.args[1].op != "num":
-            return bare(node.args[1])
-        if node.op == "sym" and node.args and family_of(node) not in problem.symbols.indexed:
-            return node._replace(args=(Node("num"),))
-        return node._replace(args=tuple(map(bare, node.args)))
-
-    return families(bare(problem.node))
+def _is_settled(links: Sequence[int], settled: Collection[int], own: int) -> bool:
+    """The ends of a chain follow from its links, which are in force too."""
+    return own in links or any(link in settled for link in links)
 
 
-def _is_about(fact: Fact, shared: set[str], delicate: set[str]) -> bool:
-    if shared == fact.symbols or delicate & set(map(root_of, shared)):
-        return True
-    if fact.formula is None or fact.formula.op != "rel":
-        return bool(fact.subjects & shared) or fact.formula is None
-    left, right = map(families, fact.formula.args)
-    opaque = any(
-        node.op in ("opaque", "order") or (node.op == "call" and len(node.args[0].text) > 1)
-        for node in walk(fact.formula.args[0])
-    )
-    # `KL(P, Q) <= c` bounds the divergence, but `c >= KL(P, Q)` and `f(x) = c` may well be about c.
-    return (
-        (bool(left) and left <= shared and not opaque)
-        or (fact.is_equation and bool(fact.subjects & shared))
-        or (fact.formula.args[1].op == "sym" and right <= shared and not (fact.step and not fact.step.first))
-    )
+def _connected(goal: Term, supports: Sequence[Support]) -> list[Support]:
+    """Those that share a variable with the goal, or with one that does."""
+    reached, count = set(goal.free) - {OUTCOME}, -1
+    while count != len(reached):
+        count = len(reached)
+        reached.update(*[each.term.free - {OUTCOME} for each in supports if not reached.isdisjoint(each.term.free)])
+    return [each for each in supports if not reached.isdisjoint(each.term.free)]
 
 
-def _unused(fact: Fact, shared: set[str], here: Place) -> str:
-    names = ", ".join(sorted(name.rstrip("_") for name in shared))
-    return f"{where(fact.place, here)} says something of {names} that could not be used"
+def _strangers(posed: Posed, supports: Sequence[Support]) -> Iterator[str]:
+    """What stands on one side only is tied to the other in some way, and the text has to say what it is."""
+    goal = posed.goal.term
+    while goal.op in ("forall", "lam"):
+        goal = goal.args[0]
+    if goal.op not in RELATIONS:
+        return
+    facts = (held.fact for held in posed.relation.context.facts if held.standing == "firm")
+    declared = {id(symbol) for fact in facts for symbol in fact.symbols.values()}
+    left, right = map(_quantities, goal.args)
+    heads = {guesses.head_of(each) for each in left ^ right} - {OUTCOME}
+    names = sorted(text(head) for head in heads if id(posed.reader.symbol_of(head)) not in declared)
+    if names:
+        yield f"nothing that was read says what {', '.join(names)} {'are' if names[1:] else 'is'}"
+
+
+def _quantities(side: Term) -> set[Term]:
+    """The variables of a side. The values of one function count apart, since the text may relate them."""
+    values = (part for part in subterms(side) if part.op == "apply" and guesses.head_of(part).op == "var")
+    return {*side.free, *values}

@@ -2,114 +2,124 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from stabproof.checking.papers.deciding import Finding
 from stabproof.checking.papers.obstacles import where
-from stabproof.checking.papers.posing import Premise, Problem
-from stabproof.checking.results import FALSE_VERDICTS, Result, Step
-from stabproof.documents.facts import Display, Relation
-from stabproof.documents.formulas.nodes import plain_name, unmarked, walk
+from stabproof.checking.papers.posing import Posed
+from stabproof.checking.papers.premises import Support
+from stabproof.checking.results import FALSE_VERDICTS, Outcome, Result, Step
+from stabproof.checking.reviews import Premise
+from stabproof.documents.model.paper import Display, Relation
+from stabproof.documents.notation import text
 from stabproof.kernel.verdicts import Verdict
-from stabproof.terms.build import conjuncts
-from stabproof.terms.definedness import defined
-from stabproof.terms.printing import relation_parts, to_text
+from stabproof.provers.following.obligations import Unmet
+from stabproof.terms.printing import relation_parts
 from stabproof.terms.tree import Term
 
+HOLDS = (Verdict.PROVED, Verdict.ASSUMED)
+REPEATS = "repetition"
 _ROLES = {"definition": "a definition", "assumption": "an assumption", "statement": "the statement of a result"}
 _WORST_FIRST = (*FALSE_VERDICTS, Verdict.VACUOUS, Verdict.UNKNOWN, Verdict.ASSUMED, Verdict.PROVED, Verdict.SKIPPED)
-REPEATS = "repetition"
 
 
-def unread(relation: Relation, why: str) -> Step:
-    reason = f"it could not be read: {why}"
-    return Step(verdict=Verdict.SKIPPED, place=relation.place, role=relation.role, unread=True, reason=reason)
+@dataclass(frozen=True)
+class Decision:
+    """What the kernel says of a step, given the premises `used`. For a witness, these are what it meets."""
+
+    outcome: Outcome
+    used: tuple[Support, ...] = ()
+    unmet: tuple[tuple[Support, Unmet], ...] = ()
+    granted: tuple[Premise, ...] = ()  # by the generous reading
+    needs: Term | None = None
+
+    @property
+    def holds(self) -> bool:
+        return self.outcome.verdict in HOLDS
+
+    @property
+    def rests_on(self) -> tuple[Premise, ...]:
+        if not self.holds:
+            return ()
+        found = [Premise(each.standing, each.text, each.place) for each in self.used if each.standing != "firm"]
+        found += [
+            Premise("guess", f"{text(each.hypothesis)}, for {lemma.text}", lemma.place) for lemma, each in self.unmet
+        ]
+        return tuple(dict.fromkeys([*found, *self.granted]))
+
+    @property
+    def followed(self) -> bool:
+        return self.holds and all(premise.kind != "guess" for premise in self.rests_on)
 
 
-def passed_over(relation: Relation) -> Step:
-    return Step(verdict=Verdict.SKIPPED, place=relation.place, role=relation.role, reason="a directive skips it")
+def bare_step(relation: Relation, verdict: Verdict, reason: str, unread: bool = False) -> Step:
+    """For a relation that has no reading."""
+    return Step(
+        verdict=verdict,
+        place=relation.place,
+        role=relation.role,
+        reason=reason,
+        unread=unread,
+        inline=relation.inline,
+        where=relation.where,
+    )
 
 
-def step_of(problem: Problem, finding: Finding, earlier: Mapping[Relation, Step]) -> Step:
-    relation, goal, outcome = problem.step, problem.generous.goal.term, finding.outcome
-    conditions = list(finding.conditions or problem.generous.conditions)
-    if outcome.verdict in (Verdict.PROVED, Verdict.ASSUMED):
-        rests_on = [*outcome.axioms]
-        for premise in finding.used:
-            conditions += conjuncts(defined(premise.term)) if premise.fact and premise.fact.step else []
-            rests_on += _unproved(premise, problem, earlier)
-        axioms = tuple(dict.fromkeys([*rests_on, *finding.granted]))
-        said = (premise.term for premise in finding.used if premise.fact and premise.form <= 1)
+def step_of(posed: Posed, decision: Decision) -> Step:
+    relation, goal, outcome, rests_on = posed.relation, posed.goal.term, decision.outcome, decision.rests_on
+    if decision.holds:
+        axioms = tuple(dict.fromkeys([*outcome.axioms, *_axioms(decision, relation)]))
+        said = (each.term for each in decision.used if each.fact)
         repeats = any(term == goal or (term.op == goal.op == "eq" and term.args == goal.args[::-1]) for term in said)
         verdict = Verdict.ASSUMED if axioms else Verdict.PROVED
         outcome = replace(outcome, verdict=verdict, axioms=axioms, method=REPEATS if repeats else outcome.method)
+    is_claimed = relation.role == "statement" and relation.asserted
     if relation.role != "step" and outcome.verdict != Verdict.PROVED:
-        if not (outcome.verdict == Verdict.ASSUMED and relation.may_lean):
-            outcome = type(outcome)(verdict=Verdict.SKIPPED, reason=f"it is {_ROLES[relation.role]}")
-    elif outcome.verdict == Verdict.UNKNOWN and not outcome.point:
-        outcome = replace(outcome, reason="; ".join([outcome.reason, *relation.doubts]))
+        if not is_claimed or outcome.verdict == Verdict.UNKNOWN:
+            reason = f"it is {_ROLES[relation.role]}"
+            outcome, rests_on = Outcome(verdict=Verdict.SKIPPED, reason=reason, seconds=outcome.seconds), ()
     parts = relation_parts(goal)
     return Step(
-        **replace(outcome, claim=outcome.claim or problem.generous.claim([])).as_fields(),
+        **replace(outcome, claim=outcome.claim or posed.obligation([], 0).claim([])).as_fields(),
         place=relation.place,
         relation=parts[1] if parts and parts[1] != "!=" else "",
         terms=(parts[0], parts[2]) if parts else None,
         role=relation.role,
-        read_as=_shown(goal),
-        conditions=tuple(dict.fromkeys(conditions)),
-        notes=tuple(_notes(problem, finding, outcome.verdict)),
+        read_as=text(goal),
+        conditions=posed.conditions,
+        notes=tuple(_notes(posed, decision, outcome.verdict)),
+        rests_on=rests_on,
+        needs=text(decision.needs) if decision.needs is not None and outcome.verdict == Verdict.UNKNOWN else None,
+        inline=relation.inline,
+        where=relation.where,
     )
 
 
-def _shown(term: Term) -> str:
-    """A member of a set is printed as its variable, which is how the author wrote it."""
-    return re.sub(r"member⟦[^⟧]*⟧\((?:[^()]*, )?([^(),]*)\)", r"\1", unmarked(to_text(term)))
+def _axioms(decision: Decision, relation: Relation) -> Iterator[str]:
+    """A formula of the paper goes by its line, and anything else by its words."""
+    lines = {each.place for each in decision.used if each.fact and each.fact.origin != "implied"}
+    for premise in decision.rests_on:
+        is_written = premise.place in lines and any(premise.text == each.text for each in decision.used)
+        yield where(premise.place, relation.place) if is_written else premise.text
 
 
-def _unproved(premise: Premise, problem: Problem, earlier: Mapping[Relation, Step]) -> list[str]:
-    if premise.firm:
-        return []
-    if premise.fact is None:
-        return [premise.says or _shown(premise.term)]
-    # An earlier step is as good as a hypothesis if this very formula was proved, from hypotheses that still hold.
-    before = earlier.get(premise.fact.step) if premise.fact.step else None
-    if before is not None and before.claim and before.claim.conclusion == premise.term:
-        firm = {other.term for other in problem.generous.premises if other.firm}
-        firm |= {*conjuncts(defined(premise.term)), *premise.read.axioms}
-        if before.verdict == Verdict.PROVED and firm.issuperset(before.claim.hypotheses):
-            return []
-    links = [earlier[link] for link in premise.fact.steps if link in earlier]
-    inherited = [name for link in links if link.verdict == Verdict.ASSUMED for name in link.axioms]
-    return [where(premise.fact.place, problem.step.place), *inherited]
-
-
-def _notes(problem: Problem, finding: Finding, verdict: Verdict) -> Iterator[str]:
-    here, reading = problem.step.place, problem.generous
-    refuted = verdict in FALSE_VERDICTS
-    yield from problem.step.doubts
-    if reading.goal.opaque:
-        yield f"opaque: {', '.join(dict.fromkeys(map(plain_name, reading.goal.opaque)))}"
+def _notes(posed: Posed, decision: Decision, verdict: Verdict) -> Iterator[str]:
+    relation, goal = posed.relation, posed.goal
+    yield from (*relation.doubts, *goal.doubts)
+    if goal.opaque:
+        yield f"opaque: {', '.join(sorted(map(text, goal.opaque)))}"
     if verdict == Verdict.SKIPPED:
         return
-    for premise in finding.used if refuted else reading.premises:
-        if premise.fact:
-            origin = where(premise.fact.place, here) + (", a directive" if premise.fact.sentence is None else "")
-            used = any(other.fact is premise.fact and other.form == premise.form for other in finding.used)
-            verb = "given" if premise.firm else "leans on" if used and not refuted else "earlier"
-            yield f"{verb} {_shown(premise.term)} ({origin})"
-    places = [fact.place for fact in finding.listed]
-    if refuted:
-        places += [
-            place
-            for node in walk(problem.node)
-            if node.op == "fn"
-            for place in problem.paper.census.explained.get(node.text, ())
-        ]
-    for place in {place[:2]: place for place in sorted(places)}.values():
-        start = max(place.column - 40, 0)
-        yield f"not used, {where(place, here)}: {'… ' * bool(start)}{place.text[start : start + 130].strip()}"
+    refuted = verdict in FALSE_VERDICTS
+    used = {(each.fact, each.term) for each in decision.used}
+    for each in decision.used if refuted else posed.supports:
+        is_used = (each.fact, each.term) in used and not refuted
+        if each.fact and (is_used or refuted or each.standing == "firm" or each.named or not decision.holds):
+            origin = where(each.place, relation.place) + (", a directive" if each.fact.origin == "directive" else "")
+            verb = "given" if each.standing == "firm" else "leans on" if is_used else each.standing
+            yield f"{verb} {text(each.term)} ({origin})"
+    for unread in () if decision.holds else relation.context.unread:
+        yield f"not understood, {where(unread.place, relation.place)}: {unread.text}"
 
 
 def result_of(display: Display, steps: Sequence[Step]) -> Result:
@@ -117,13 +127,14 @@ def result_of(display: Display, steps: Sequence[Step]) -> Result:
     worst = next((step for step in steps if step.verdict == verdict), None)
     return Result(
         verdict=verdict,
-        name=display.label or f"line {display.place.line}",
-        kind="display",
+        name=display.labels[0] if display.labels else f"line {display.place.line}",
+        kind="display" if display.environment else "inline",
         place=display.place,
         statement="; ".join(step.read_as for step in steps if step.read_as),
         point=worst.point if worst is not None and verdict in FALSE_VERDICTS else None,
         uses=tuple(dict.fromkeys(name for step in steps for name in step.uses)),
         axioms=tuple(dict.fromkeys(name for step in steps for name in step.axioms)),
+        uses_z3=any(step.uses_z3 for step in steps),
         reason="" if steps else "it holds no equation or inequality",
         seconds=sum(step.seconds for step in steps),
         steps=tuple(steps),

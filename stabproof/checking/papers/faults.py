@@ -1,0 +1,61 @@
+"""The findings that verdicts give: a step that the kernel found false, and a lemma used where it does not hold."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from stabproof.checking.papers.premises import Support
+from stabproof.checking.results import Step
+from stabproof.checking.reviews import Affected, Finding, Related
+from stabproof.documents.model.paper import Relation
+from stabproof.documents.notation import text, witness_text
+from stabproof.kernel.verdicts import Verdict
+from stabproof.terms.claims import Witness
+from stabproof.terms.tree import Term
+
+_FALSE = {
+    Verdict.REFUTED: "this {} is false",
+    Verdict.UNDEFINED: "a side of this {} has no value",
+    Verdict.VACUOUS: "the hypotheses of this {} contradict each other",
+}
+
+
+def false_step(relation: Relation, step: Step, slips: Sequence[Finding], affects: tuple[Affected, ...]) -> Finding:
+    """It takes over the edit that a near miss offers."""
+    slip = next((each for each in slips if each.fix), slips[0] if slips else None)
+    lines = [_FALSE[step.verdict].format("statement" if relation.role == "statement" else "step")]
+    if step.values:
+        lines.append("at the witness, left = {} and right = {}".format(*step.values))
+    lines += filter(None, [step.reason, slip.message if slip else step.repair])
+    return Finding(
+        code="false-step",
+        severity="error",
+        place=relation.place,
+        where=relation.where,
+        message="\n".join(lines),
+        certainty=1.0,
+        witness=witness_text(step.point, [step.claim.conclusion]) if step.point and step.claim else None,
+        fix=slip.fix if slip else None,
+        related=slip.related if slip else (),
+        affects=slip.affects if slip and slip.affects else affects,
+        display=relation.display.place,
+    )
+
+
+def unmet_hypothesis(
+    relation: Relation, lemma: Support, hypothesis: Term, witness: Witness | None, affects: tuple[Affected, ...]
+) -> Finding:
+    """With no witness, the opposite of the hypothesis was proved."""
+    how = "need not hold here" if witness else "is false here"
+    return Finding(
+        code="unmet-hypothesis",
+        severity="warning",
+        place=relation.place,
+        where=relation.where,
+        message=f"{lemma.text} needs {text(hypothesis)}, which {how}",
+        certainty=0.7 if witness else 0.9,
+        witness=witness_text(witness, [hypothesis]) if witness else None,
+        related=(Related(lemma.place, f"{lemma.text} is stated here"),),
+        affects=affects,
+        display=relation.display.place,
+    )
