@@ -57,10 +57,10 @@ def _algebra() -> list[Prover]:
         combination,
         connectives,
         elimination,
+        factors,
         fractions,
         functions,
         logarithms,
-        monotone,
         powers,
         rewriting,
         roots,
@@ -82,11 +82,9 @@ def _algebra() -> list[Prover]:
         Prover(Method.SIGNS, signs.by_signs, STANDARD, 23),
         Prover(Method.LOGARITHMS, logarithms.by_logarithms, STANDARD, 23),
         Prover(Method.SUBSTITUTION, rewriting.by_substitution, STANDARD, 24, 0.6, again=True),
-        Prover(Method.FACTORS, monotone.by_factors, STANDARD, 32, 0.4),
-        Prover(Method.MONOTONICITY, monotone.by_monotonicity, STANDARD, 33, 0.3),
+        Prover(Method.FACTORS, factors.by_factors, STANDARD, 32, 0.4),
         Prover(Method.SIMPLIFICATION, rewriting.by_simplification, STANDARD, 36),
-        Prover(Method.ARGUMENTS, connectives.by_arguments, STANDARD, 37, 0.3, again=True),
-        Prover(Method.SQUARING, monotone.by_squares, STANDARD, 38),
+        Prover(Method.SQUARING, factors.by_squares, STANDARD, 38),
         Prover(Method.COMPLETING_SQUARES, elimination.by_completing_squares, STANDARD, 39),
         Prover(Method.COMMON_ROOTS, roots.by_common_roots, STANDARD, 40, again=True),
         Prover(Method.POLYNOMIALS, partial(arithmetic.nonlinear, seconds=0.04), STANDARD, 41),
@@ -100,13 +98,23 @@ def _algebra() -> list[Prover]:
         Prover(Method.POLYNOMIALS, partial(arithmetic.nonlinear, seconds=0.25), STANDARD, 48),
         Prover(Method.FUNCTIONS, functions.by_arguments_at_hand, FULL, 53, 0.05),
         Prover(Method.GRAM, arithmetic.by_gram, FULL, 55, 0.2),
-        Prover(Method.MONOTONICITY, monotone.by_monotonicity, FULL, 72),
-        Prover(Method.FACTORS, monotone.by_factors, FULL, 73),
+        Prover(Method.FACTORS, factors.by_factors, FULL, 73),
         Prover(Method.CASES, connectives.by_splitting, FULL, 74, 0.7),
         Prover(Method.SIMPLIFICATION, rewriting.by_simplification, FULL, 91),
-        Prover(Method.SQUARING, monotone.by_squares, FULL, 92),
+        Prover(Method.SQUARING, factors.by_squares, FULL, 92),
         Prover(Method.ELIMINATION, elimination.by_elimination, FULL, 93),
         Prover(Method.POLYNOMIALS, arithmetic.at_length, FULL, 95, 0.7),
+    ]
+
+
+def _order() -> list[Prover]:
+    from stabproof.provers.order import monotone, signs
+
+    return [
+        Prover(Method.SIGNS, signs.by_operator, QUICK, 3),
+        Prover(Method.DESCENT, monotone.by_descent, STANDARD, 14, 0.4),
+        Prover(Method.MONOTONICITY, monotone.by_monotonicity, STANDARD, 33, 0.3),
+        Prover(Method.MONOTONICITY, monotone.by_monotonicity, FULL, 72),
     ]
 
 
@@ -164,15 +172,11 @@ def _sums() -> list[Prover]:
         comparison,
         factorials,
         induction,
-        signs,
         termwise,
     )
 
     sums, series, gamma = _of("sum"), _of("summable sum_ext"), _of("Gamma factorial binomial")
     return [
-        Prover(Method.SUM_SIGN, signs.sign_of_sum, QUICK, 3, on=sums),
-        Prover(Method.SUM_SIGN, extended.by_sign, QUICK, 3, on=_of("sum_ext")),
-        Prover(Method.SIGNS, binomials.sign_of_binomial, QUICK, 3, on=_of("binomial")),
         Prover(Method.SERIES, extended.by_order, STANDARD, 13, 0.7, again=True, on=_of("sum_ext")),
         Prover(Method.TERMWISE, termwise.by_terms_early, STANDARD, 15, 0.8, on=sums),
         Prover(Method.BINOMIALS, binomials.by_known_bounds, STANDARD, 22, again=True, on=_of("binomial")),
@@ -201,7 +205,6 @@ def _integrals() -> list[Prover]:
 
     integrals, improper = _of("integral"), _of("integrable integral_ext")
     return [
-        Prover(Method.INTEGRAL_SIGN, extended.by_sign, QUICK, 3, on=_of("integral_ext")),
         Prover(Method.POINTWISE, extended.by_order, STANDARD, 13, 0.7, again=True, on=_of("integral_ext")),
         Prover(Method.ANTIDERIVATIVE, values.by_values, STANDARD, 17, 0.8, again=True, on=integrals | improper),
         Prover(Method.CONVERGENCE, values.by_existence, STANDARD, 27, 0.8, again=True, on=improper),
@@ -216,21 +219,18 @@ def _measure() -> list[Prover]:
         counting,
         densities,
         divergence_inequalities,
-        integrands,
+        finiteness,
         normals,
         relations,
-        signs,
         suprema,
         tonelli,
     )
 
     return [
-        Prover(Method.INTEGRAND_SIGN, signs.by_sign_of_integrand, QUICK, 4),
+        Prover(Method.INTEGRAND_SIGN, finiteness.by_finiteness, QUICK, 4),
         Prover(Method.DENSITY, densities.by_density, QUICK, 12),
         Prover(Method.UNION_BOUND, counting.by_counting, STANDARD, 13, 0.8),
         Prover(Method.GAUSSIANS, normals.by_closed_forms, STANDARD, 13, 0.9),
-        Prover(Method.COMMON_FACTOR, integrands.by_common_factor, STANDARD, 14, 0.8),
-        Prover(Method.INTEGRANDS, integrands.by_integrands, STANDARD, 14),
         Prover(Method.DIVERGENCES, divergence_inequalities.by_stones, STANDARD, 15, 0.9),
         Prover(Method.TONELLI, tonelli.by_tonelli, STANDARD, 15, 0.7),
         Prover(Method.DENSITY, densities.by_density, STANDARD, 16, 0.9, again=True),
@@ -246,6 +246,7 @@ SUBJECTS: dict[Subject, frozenset[str] | None] = {
     _algebra: None,
     _numerics: None,
     _lemmas: None,
+    _order: None,
     _squares: None,
     _calculus: ELEMENTARY | _of("pow binomial polygamma has_derivative limit_left limit_right"),
     _sums: _of("sum summable sum_ext factorial binomial pow"),

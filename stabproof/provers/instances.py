@@ -14,8 +14,11 @@ from stabproof.kernel.logic import discharge, generalize, instantiate, modus_pon
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.matching import Found, Pool, search, triggers
+from stabproof.provers.sealed import is_sealed
 from stabproof.provers.tactics import across, assume, parts_of
+from stabproof.provers.task import FINITE_MEANS
 from stabproof.terms.build import ONE, all_of, conjuncts, implies
+from stabproof.terms.definedness import holds
 from stabproof.terms.signature import BINDERS
 from stabproof.terms.sorts import BOOL, INT, REAL, VEC, Sort
 from stabproof.terms.substitution import fresh, operations, substitute
@@ -25,6 +28,7 @@ _OPAQUE = BINDERS | {"var", "lam", "apply", "call", "first", "second", "index", 
 
 # Sampling these costs more than the cheap provers that it would spare.
 _COSTLY = BINDERS | {"call", "apply"}
+_ALL_FINITE = holds(FINITE_MEANS)
 
 
 class Clause(NamedTuple):
@@ -37,6 +41,8 @@ class Clause(NamedTuple):
 
 @lru_cache(maxsize=5_000)
 def clauses_of(fact: Theorem) -> tuple[Clause, ...]:
+    if grants_finiteness(fact):
+        return ()
     if not _is_nested(fact.conclusion):
         return (Clause(fact, (), all_of(), fact.conclusion, ()),)
     clauses = []
@@ -57,6 +63,11 @@ def clauses_of(fact: Theorem) -> tuple[Clause, ...]:
         ]
         clauses.append(Clause(theorem, used, premise, conclusion, tuple(patterns)))
     return tuple(clauses)
+
+
+def grants_finiteness(fact: Theorem) -> bool:
+    """That hypothesis is of no use to arithmetic. The provers for expectations ask for it."""
+    return fact.conclusion == _ALL_FINITE
 
 
 def _is_nested(formula: Term) -> bool:
@@ -84,7 +95,7 @@ def _leaves(
             yield from _leaves(part, variables, premises)
     else:
         yield theorem, variables, premises
-        if formula.op == "call":
+        if formula.op == "call" and not is_sealed(formula):
             yield from _leaves(across(unfold(formula), theorem), variables, premises)
 
 
@@ -211,7 +222,11 @@ def sampled(goal: Term, context: Context) -> list[Theorem] | None:
         # Making up functions of vectors costs more than the cheap provers that it would spare.
         names = goal.free.union(*(fact.conclusion.free for fact in facts))
         return None if any(name.sort.kind == "function" and _has_vectors(name.sort) for name in names) else facts
-    return None if any(variable.sort in (INT, REAL, VEC) for variable in quantified) else list(context.facts)
+    return (
+        None
+        if any(variable.sort in (INT, REAL, VEC) for variable in quantified)
+        else [fact for fact in context.facts if not grants_finiteness(fact)]
+    )
 
 
 def _has_vectors(sort: Sort) -> bool:

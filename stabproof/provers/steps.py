@@ -149,6 +149,11 @@ def is_comparison(formula: Term) -> bool:
     )
 
 
+def is_inequality(formula: Term) -> bool:
+    """Whether it orders two finite numbers."""
+    return formula.op in ("le", "lt") and EXT not in (formula.args[0].sort, formula.args[1].sort)
+
+
 def added(goal: Term, *theorems: Theorem) -> Theorem:
     """The comparison that comes of adding up the left sides and the right sides."""
     if goal.op == "eq":

@@ -11,7 +11,7 @@ from stabproof.kernel.axioms import axiom
 from stabproof.kernel.logic import congruence, discharge, generalize, instantiate, modus_ponens, tautology
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.terms.build import TRUE, all_of, eq, negation
-from stabproof.terms.sorts import Sort, match_spaces
+from stabproof.terms.sorts import Sort, match_spaces, space
 from stabproof.terms.substitution import fresh, opened, replace
 from stabproof.terms.tree import Operand, Term, as_term, lam, make, spaces_of
 
@@ -154,6 +154,12 @@ def specialize(theorem: Theorem, values: Mapping[str, Operand], spaces: Mapping[
 def instance(name: str, /, **values: Operand) -> Theorem:
     """A built-in axiom at these values, with its premises still in front: `instance("numbers.exp_log", x=t)`."""
     return specialize(axiom(name), values)
+
+
+def choice(term: Term) -> Theorem:
+    """What an `ite` equals in each case."""
+    test, then, otherwise = term.args
+    return specialize(axiom("logic.ite"), {"a": then, "b": otherwise, "c": test}, {space("S"): term.sort})
 
 
 def exists_by(goal: Term, value: Term, proof: Theorem) -> Theorem:

@@ -160,11 +160,9 @@ def _range_of(goal: Term, context: Context) -> _Range:
     return _Range(term.op, context.fresh("#k", term.args[0].data, goal), *term.args[1:])
 
 
-def by_sign(goal: Term, context: Context) -> Theorem | None:
-    if goal.op != "le" or goal.args[0] != ZERO or goal.args[1].op not in OPERATIONS:
-        return None
-    span = _range_of(goal, context)
-    body = goal.args[1].args[0](span.point)
+def nonnegative(term: Term, context: Context) -> Theorem:
+    span = _range_of(term, context)
+    body = term.args[0](span.point)
     return _applied("sign", span, body, body, ZERO, context, _sign_of_body(body, span, context))
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from stabproof.kernel.algebra import normal_form
-from stabproof.kernel.axioms import axiom
 from stabproof.kernel.logic import tautology
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.accumulation.linear import line, numeral
@@ -24,9 +23,19 @@ from stabproof.provers.steps import (
     rewritten,
     use,
 )
-from stabproof.provers.tactics import assume, by_cases, carry, left, restate, right, specialize, symmetric, transitive
+from stabproof.provers.tactics import (
+    assume,
+    by_cases,
+    carry,
+    choice,
+    left,
+    restate,
+    right,
+    symmetric,
+    transitive,
+)
 from stabproof.terms.build import FALSE, OO, TRUE, all_of, any_of, eq, ite, negation
-from stabproof.terms.sorts import EXT, VEC, space, within
+from stabproof.terms.sorts import EXT, VEC, within
 from stabproof.terms.substitution import operations, substitute, variables
 from stabproof.terms.tree import Term, make
 
@@ -125,9 +134,9 @@ def either(condition: Term, term: Term, context: Context) -> Value:
     if same is not None:
         equations = [main.equation, transitive(other.equation, same)]
     else:
-        choice = ite(condition, main.term, other.term)
+        value = ite(condition, main.term, other.term)
         equations = [
-            transitive(equation, symmetric(tautology(eq(choice, right(equation)), _choice(choice), assume(case))))
+            transitive(equation, symmetric(tautology(eq(value, right(equation)), choice(value), assume(case))))
             for equation, case in ((main.equation, condition), (other.equation, negation(condition)))
         ]
     return Value(by_cases(condition, main.existence, other.existence), by_cases(condition, *equations))
@@ -147,13 +156,8 @@ def extended(term: Term, existence: Theorem, context: Context) -> Theorem:
     else:
         law = use("integrals.extended", context, f=function, a=low, b=high)
     value = OO if existence.conclusion.op == "not" else right(law).args[1]
-    choice = tautology(eq(right(law), value), _choice(right(law)), existence)
-    return transitive(law, choice)
-
-
-def _choice(term: Term) -> Theorem:
-    test, then, otherwise = term.args
-    return specialize(axiom("logic.ite"), {"a": then, "b": otherwise, "c": test}, {space("S"): term.sort})
+    chosen = tautology(eq(right(law), value), choice(right(law)), existence)
+    return transitive(law, chosen)
 
 
 def equation_for(term: Term, context: Context) -> Theorem | None:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from stabproof.kernel.algebra import normal_form
-from stabproof.kernel.logic import congruence, discharge, extensionality, tautology
+from stabproof.kernel.logic import discharge, extensionality, tautology
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.algebra.arithmetic import ask
 from stabproof.provers.algebra.facts import visible
 from stabproof.provers.context import Context, Effort
-from stabproof.provers.matching import Pool, head, is_structure, search, triggers
+from stabproof.provers.matching import Pool, search, triggers
 from stabproof.provers.methods import Method
 from stabproof.provers.tactics import by_algebra, by_cases, exists_by, obtain, symmetric, transitive
 from stabproof.terms.build import FALSE, ONE, ORIGIN, ZERO, all_of, conjuncts, eq, forall, implies, negation
@@ -82,22 +82,6 @@ def by_existence(goal: Term, context: Context) -> Theorem | None:
     variable, body = context.opened(fact.conclusion.args[0], goal)
     proof = context.only(each for each in context.facts if each is not fact).assuming(body).prove(goal)
     return None if proof is None else obtain(fact, variable, proof)
-
-
-def by_arguments(goal: Term, context: Context) -> Theorem | None:
-    """f(a) = f(b) from a = b."""
-    if goal.op != "eq" or is_structure(goal.args[0]):
-        return None
-    first, second = goal.args
-    if head(first) != head(second) or len(first.args) != len(second.args) or not first.args or first.op == "lam":
-        return None
-    proofs = []
-    for a, b in zip(first.args, second.args, strict=True):
-        if a != b:
-            if (proof := context.prove(eq(a, b))) is None:
-                return None
-            proofs.append(proof)
-    return congruence(first, second, *proofs)
 
 
 def by_splitting(goal: Term, context: Context) -> Theorem | None:

@@ -14,7 +14,7 @@ from stabproof.terms.build import absolute, all_of, declare, eq, exp, implies, i
 from stabproof.terms.sorts import VEC
 from stabproof.terms.tree import Operand, Term
 
-a, b, c, d = declare("a b c d")
+a, b, c = declare("a b c")
 u, v = declare("u v", VEC)
 
 
@@ -105,9 +105,12 @@ _LAWS: dict[str, Callable[[], _Proof]] = {
         "real",
         [instance("vectors.cauchy_schwarz", u=u, v=v), *(by_algebra(norm(w) ** 2, inner(w, w)) for w in (u, v))],
     ),
-    "scaling": lambda: ([a >= 0, c <= d], a * c <= a * d, "real", []),
-    "product": lambda: ([a >= 0, c >= 0, a <= b, c <= d], a * c <= b * d, "real", []),
-    "reciprocal": lambda: ([a > 0, a <= b], 1 / b <= 1 / a, "real", []),
+    "falling_power": lambda: (
+        [a > 0, a <= b, c <= 0],
+        b**c <= a**c,
+        "real",
+        [*_power(a, c), *_power(b, c), _logs(a, b), *_order(c * log(a), c * log(b))],
+    ),
     "power_base": lambda: (
         [a >= 0, a <= b, c >= 0],
         a**c <= b**c,

@@ -13,12 +13,12 @@ from stabproof.kernel.theorem import Theorem
 from stabproof.provers.algebra.arithmetic import ask
 from stabproof.provers.algebra.facts import bounds_of_constants, visible
 from stabproof.provers.algebra.laws import law
-from stabproof.provers.algebra.monotone import is_comparison
 from stabproof.provers.algebra.signs import sign_fact
 from stabproof.provers.algebra.simplifier import simplify
 from stabproof.provers.context import Context
 from stabproof.provers.instances import relevant
 from stabproof.provers.matching import summands
+from stabproof.provers.steps import is_inequality
 from stabproof.terms.build import ZERO, log, product_of, rational
 from stabproof.terms.sorts import INT, REAL
 from stabproof.terms.tree import Term
@@ -28,7 +28,7 @@ _PRODUCTS = frozenset({"var", "apply", "norm", "pi", "pow", "sqrt", "min", "max"
 
 
 def by_logarithms(goal: Term, context: Context) -> Theorem | None:
-    if not is_comparison(goal):
+    if not is_inequality(goal):
         return None
     facts = [fact for fact in relevant(goal, context) if _compares(fact.conclusion)]
     terms = visible([goal, *(fact.conclusion for fact in facts)])

@@ -14,6 +14,7 @@ from stabproof.provers.context import Context, Effort
 from stabproof.provers.instances import relevant
 from stabproof.provers.matching import head, is_structure
 from stabproof.provers.methods import Method
+from stabproof.provers.sealed import is_sealed
 from stabproof.provers.tactics import (
     across,
     assume,
@@ -81,7 +82,12 @@ def unfolding(term: Term, context: Context, built_in: bool = False) -> Theorem:
             return transitive(applied, visit(right(applied)))
         current = congruence(part, rebuild(part, [right(each) for each in changes]), *changes)
         call = right(current)
-        if call.op != "call" or call.sort == BOOL or (call.data[0].label in _BUILT_IN and not built_in):
+        if (
+            call.op != "call"
+            or call.sort == BOOL
+            or is_sealed(call)
+            or (call.data[0].label in _BUILT_IN and not built_in)
+        ):
             return current
         context.check_time()
         meaning = unfold(call)
@@ -98,9 +104,11 @@ def by_definitions(goal: Term, context: Context) -> Theorem | None:
 
 
 def by_meaning(goal: Term, context: Context) -> Theorem | None:
-    """A property, from what it says; or a built-in density at a point, from its formula."""
+    """A property, from what it says; or a built-in word, from its formula."""
     applied = [part.args[0] for part in subterms(goal, under_binders=False) if part.op == "apply"]
-    calls = [goal] if goal.op == "call" else [each for each in applied if each.op == "call"]
+    calls = [goal] if goal.op == "call" else [each for each in applied if each.op == "call" and not is_sealed(each)]
+    if goal.op == "eq" and not calls:  # an equation that spells out a sealed word
+        calls = [each for side in goal.args[:1] for each in (side, *side.args[:1]) if is_sealed(each)][:1]
     if not calls:
         return None
     meaning = replacing(goal, *map(unfold, calls))

@@ -24,7 +24,7 @@ from stabproof.terms.tree import Term, make
 _MOST_VARIABLES = 9
 
 
-def is_comparison(formula: Term) -> bool:
+def relates_numbers(formula: Term) -> bool:
     relation = formula.args[0] if formula.op == "not" else formula
     return relation.op in ("le", "lt", "eq") and all(side.sort in (INT, REAL) for side in relation.args)
 
@@ -32,7 +32,7 @@ def is_comparison(formula: Term) -> bool:
 def leaves(term: Term) -> dict[Term, None]:
     """The variables, and the largest subterms that are not elementary."""
     plain = term.op in EVALUATED and all(arg.sort in (INT, REAL) for arg in term.args)
-    if plain or is_comparison(term):
+    if plain or relates_numbers(term):
         return {leaf: None for arg in term.args for leaf in leaves(arg)}
     return {term: None}
 
@@ -87,7 +87,7 @@ def _roundings(terms: Sequence[Term]) -> Iterator[Theorem]:
 def _comparisons(fact: Theorem) -> Iterator[Theorem]:
     """The fact without `not` before an order, or abs, min or max around a side. Between integers it is weak."""
     formula = fact.conclusion
-    if not is_comparison(formula):
+    if not relates_numbers(formula):
         return
     if formula.op == "not" and formula.args[0].op != "eq":
         small, large = formula.args[0].args

@@ -9,7 +9,7 @@ from math import ceil
 
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.calculus.cases import solving
-from stabproof.provers.calculus.generalising import Generalisation, is_comparison
+from stabproof.provers.calculus.generalising import Generalisation, relates_numbers
 from stabproof.provers.calculus.leaves import by_intervals
 from stabproof.provers.calculus.quotients import is_algebraic
 from stabproof.provers.calculus.ranges import bounds
@@ -30,7 +30,7 @@ _SPECIAL = (ELEMENTARY - {"sqrt", "abs"}) | {"polygamma"}
 
 
 def by_calculus(goal: Term, context: Context, starts: int = _MOST_STARTS) -> Theorem | None:
-    if not is_comparison(goal):
+    if not relates_numbers(goal):
         return None
     choices = [
         term.args for term in subterms(goal) if term.op == "binomial" and {arg.sort for arg in term.args} == {INT}

@@ -19,7 +19,7 @@ from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.calculus.arctangents import by_arctangents
 from stabproof.provers.calculus.cases import by_branches, by_contraposition, by_sign_of, on_boundary
 from stabproof.provers.calculus.expansion import expanded
-from stabproof.provers.calculus.generalising import is_comparison
+from stabproof.provers.calculus.generalising import relates_numbers
 from stabproof.provers.calculus.leaves import by_intervals, by_polynomials
 from stabproof.provers.calculus.means import by_means
 from stabproof.provers.calculus.monotone import nonnegative, through
@@ -95,7 +95,7 @@ class Search:
         relation = goal.args[0] if goal.op == "not" else goal
         if not is_algebraic(goal) and (proof := on_boundary(region, goal)):
             return proof
-        if not is_comparison(goal) or not region.samples.count:
+        if not relates_numbers(goal) or not region.samples.count:
             return _routine(region, goal)
         if goal.op == "not" and relation.op != "eq":
             return restate(region.need(normal), goal) if normal != FALSE else _routine(region, goal)

@@ -13,11 +13,12 @@ from stabproof.provers.measure import divergences
 from stabproof.provers.measure.integrable import Integrable, combination, follows, integrated, zero
 from stabproof.provers.measure.memo import memoised
 from stabproof.provers.measure.pointwise import Pointwise
-from stabproof.provers.measure.reading import mentions
+from stabproof.provers.measure.reading import exposed, mentions
 from stabproof.provers.measure.samples import leaves
-from stabproof.provers.tactics import applied, assume, both, instance, left, parts_of, restate, specialize
+from stabproof.provers.tactics import applied, assume, both, carry, instance, left, parts_of, restate, right, specialize
 from stabproof.terms.build import ONE, ZERO, absolute, all_of, declare, eq, forall, integ, real, total
-from stabproof.terms.sorts import EXT, INT, REAL, Sort, function, space
+from stabproof.terms.sorts import EXT, INT, REAL, function, space
+from stabproof.terms.substitution import subterms
 from stabproof.terms.tree import Term, lam, make, num, var
 
 if TYPE_CHECKING:
@@ -30,7 +31,13 @@ _POSITIVE_OPERATIONS = ("add", "mul", "div")
 def nonnegative(body: Term, at: Pointwise) -> Theorem | None:
     """0 <= body, where that is routine."""
     if _has_signed_parts(body):
-        found = by_form(body, at.context)
+        signs = [
+            restate(found, ZERO <= part)
+            for part in subterms(body, under_binders=False)
+            if (divergence := divergences.recognised(part))
+            and (found := divergences.nonnegative(divergence, at.context))
+        ]
+        found = at.context.knowing(*signs).quick(ZERO <= body)
         if found is not None or at.context.effort < Effort.FULL:
             return found
     if not at.is_opaque(body) and not at.samples(body).allow(ZERO, body):
@@ -45,31 +52,11 @@ def _has_signed_parts(term: Term) -> bool:
     return term.op in _POSITIVE_OPERATIONS and any(map(_has_signed_parts, term.args))
 
 
-def by_form(term: Term, context: Context) -> Theorem | None:
-    """0 <= term, for sums, products and quotients that hold integrals or the integrands of divergences."""
-    if not _has_signed_parts(term):
-        return None
-    if divergence := divergences.recognised(term):
-        found = divergences.nonnegative(divergence, context)
-        return None if found is None else restate(found, ZERO <= term)
-    if term.op not in _POSITIVE_OPERATIONS:
-        atom = term.args[0] if term.op == "real" else term
-        facts = of_nonnegative(atom.args[0], context) if atom.op == "integ" else []
-        return next((fact for fact in facts if fact.conclusion == (ZERO <= term)), None)
-    signs = []
-    for part in term.args:
-        sign = by_form(part, context) if _has_signed_parts(part) else context.quick(ZERO <= part)
-        if sign is None:
-            return None
-        signs.append(sign)
-    return applied(instantiate(_sign_law(term.op, tuple(part.sort for part in term.args)), *term.args), *signs)
-
-
-@cache
-def _sign_law(op: str, sorts: tuple[Sort, ...]) -> Theorem:
-    parts = [var(f"a{number:04}", sort) for number, sort in enumerate(sorts)]
-    signs = all_of(*(ZERO <= part for part in parts))
-    return _closed(follows(ZERO <= make(op, *parts), assume(signs), mode="real"), signs)
+def sign_of_integral(term: Term, context: Context) -> Theorem | None:
+    written = exposed(term)
+    facts = of_nonnegative(right(written).args[0], context)
+    found = next((fact for fact in facts if fact.conclusion == (ZERO <= right(written))), None)
+    return None if found is None else carry(found, ZERO <= term, written)
 
 
 @cache

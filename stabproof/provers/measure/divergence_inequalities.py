@@ -204,7 +204,7 @@ def _from(group: list[Term], goal: Term, context: Context) -> Theorem | None:
 
 
 def _by_algebra(goal: Term, context: Context) -> Theorem | None:
-    context = context.without(Method.INTEGRATION, Method.INTEGRANDS).changed(effort=Effort.FULL)
+    context = context.without(Method.INTEGRATION, Method.DESCENT).changed(effort=Effort.FULL)
     return by_routine(goal, context, 0.1) or by_finiteness(goal, context) or context.prove(goal)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from stabproof.provers.matching import size
 from stabproof.provers.measure.expansion import (
     Expansion,
     Monomial,
@@ -16,7 +17,6 @@ from stabproof.provers.measure.expansion import (
     scaled,
     times,
 )
-from stabproof.provers.measure.reading import size
 from stabproof.terms.tree import Term
 
 # A row holds the coefficient of each monomial and, under the number of each column, how much of it was taken away.

@@ -7,13 +7,16 @@ from functools import cache
 from typing import NamedTuple
 
 from stabproof.kernel.axioms import axiom
-from stabproof.kernel.logic import extensionality, generalize, instantiate_spaces, modus_ponens
+from stabproof.kernel.logic import discharge, extensionality, generalize, instantiate, instantiate_spaces, modus_ponens
 from stabproof.kernel.smt import smt
 from stabproof.kernel.theorem import Theorem
-from stabproof.provers.tactics import applied, carry, instance, left, right, specialize
-from stabproof.terms.build import ONE, eq, implies, integ
-from stabproof.terms.sorts import EXT, Sort, function, space
-from stabproof.terms.tree import Term, lam, make, var
+from stabproof.provers.context import Context
+from stabproof.provers.instances import grants_finiteness
+from stabproof.provers.tactics import applied, assume, carry, instance, left, parts_of, right, specialize
+from stabproof.terms.build import ONE, OO, ZERO, absolute, eq, implies, integ, real
+from stabproof.terms.sorts import EXT, OMEGA, REAL, Sort, function, space
+from stabproof.terms.substitution import opened
+from stabproof.terms.tree import Term, lam, make, num, var
 
 # These small problems are decided at once. The limit is wall-clock time, so it leaves room for a busy machine.
 _MILLISECONDS = 5_000
@@ -67,6 +70,31 @@ def _existence() -> Theorem:
 def existence(known: Integrable) -> Theorem:
     """has_integ of the function."""
     return modus_ponens(specialize(_existence(), {"a": known.value, "f": known.function}), known.theorem)
+
+
+def granted(atom: Term, context: Context) -> Theorem | None:
+    """That an expectation is its real value, where a hypothesis says that all are finite."""
+    function = atom.args[0]
+    fact = context.kept("finite means", lambda: next((each for each in context.facts if grants_finiteness(each)), None))
+    if fact is None or function.data != OMEGA or function.sort.parts[1] == EXT:
+        return None
+    return finite_value(parts_of(instantiate(fact, function))[-1])
+
+
+def finite_value(size: Theorem) -> Theorem:
+    """integ(f) = real(integ(f)), from integ(abs(f)) < oo."""
+    x, body = opened(left(size).args[0])
+    return modus_ponens(specialize(_absolutely(), {"f": lam(x, body.args[0])}), size)
+
+
+@cache
+def _absolutely() -> Theorem:
+    x, f = var("x", space("S")), var("f", function(space("S"), REAL))
+    size, whole = integ(x, absolute(f(x))), integ(x, f(x))
+    facts = [assume(size < OO), zero(x.sort).theorem, integrated(x, follows(ZERO <= absolute(f(x))))]
+    opposite = combination(x.sort, [(num(-1), Integrable(follows(eq(size, real(size)), *facts)))])
+    facts += [integrated(x, follows(f(x) <= absolute(f(x)))), integrated(x, follows(opposite.function(x) <= f(x)))]
+    return generalize(discharge(follows(eq(whole, real(whole)), opposite.theorem, *facts), size < OO), f)
 
 
 def with_body(known: Integrable, variable: Term, equation: Theorem) -> Integrable:

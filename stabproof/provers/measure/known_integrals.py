@@ -19,7 +19,15 @@ from stabproof.provers.measure import bounds
 from stabproof.provers.measure.elimination import eliminate
 from stabproof.provers.measure.expansion import Monomial, as_sum, expand
 from stabproof.provers.measure.gaussians import gaussian_integrals
-from stabproof.provers.measure.integrable import Integrable, combination, existence, follows, with_body, with_value
+from stabproof.provers.measure.integrable import (
+    Integrable,
+    combination,
+    existence,
+    follows,
+    granted,
+    with_body,
+    with_value,
+)
 from stabproof.provers.measure.memo import recalled, remember
 from stabproof.provers.measure.pointwise import Pointwise
 from stabproof.provers.measure.reading import exposed, integrals_in, mentions
@@ -203,7 +211,7 @@ class Table:
         return self._finite(atom)
 
     def _finite(self, atom: Term) -> Integrable | None:
-        found = self._implied(eq(atom, real(atom)), atom)
+        found = self._implied(eq(atom, real(atom)), atom) or granted(atom, self.context)
         return None if found is None else Integrable(found)
 
     def _implied(self, goal: Term, atom: Term) -> Theorem | None:

@@ -10,10 +10,11 @@ from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.algebra import arithmetic
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.instances import instances
-from stabproof.provers.measure.reading import EXTREMA, INTEGRALS, mentions
+from stabproof.provers.measure.reading import EXTREMA, INTEGRALS, exposed, mentions
 from stabproof.provers.measure.samples import Samples, leaves
 from stabproof.provers.methods import Method
-from stabproof.terms.sorts import INT, REAL, VEC
+from stabproof.provers.tactics import right
+from stabproof.terms.sorts import INT, REAL, VEC, is_number
 from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term
 
@@ -56,13 +57,26 @@ class Pointwise:
         varying = (leaf for term in terms for leaf in leaves(term) if self.variable in leaf.free)
         return any(leaf.op not in ("var", "apply") for leaf in varying)
 
+    def may_hold(self, relation: Term) -> bool:
+        """Whether no sample contradicts a `<=` or an `=`."""
+        small, large = right(exposed(relation)).args
+        if self.is_opaque(small, large) or not is_number(small.sort):
+            return True
+        samples = self.samples(small, large)
+        return samples.allow(small, large) and (relation.op != "eq" or samples.allow(large, small))
+
+    def context_for(self, goal: Term) -> Context:
+        return self.context if self._is_nested(goal) else self._elementary
+
+    def _is_nested(self, goal: Term) -> bool:
+        varying = [leaf for leaf in leaves(goal) if self.variable in leaf.free]
+        return _is_extended(goal) or any(mentions(leaf, INTEGRALS | EXTREMA) for leaf in varying)
+
     def prove(
         self, goal: Term, effort: Effort = Effort.FULL, share: float = 0.8, seconds: float = inf
     ) -> Theorem | None:
         """Samples have vetted most of these goals, so they get full effort even in a routine pass."""
-        varying = [leaf for leaf in leaves(goal) if self.variable in leaf.free]
-        nested = _is_extended(goal) or any(mentions(leaf, INTEGRALS | EXTREMA) for leaf in varying)
-        context = self.context if nested else self._elementary
+        nested, context = self._is_nested(goal), self.context_for(goal)
         if context.effort == Effort.QUICK:
             return context.quick(goal)
         context = context.changed(effort=effort)

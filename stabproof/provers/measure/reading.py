@@ -7,6 +7,8 @@ from functools import lru_cache
 
 from stabproof.kernel.logic import congruence, discharge, generalize, instantiate, modus_ponens, unfold
 from stabproof.kernel.theorem import Theorem
+from stabproof.provers.matching import size
+from stabproof.provers.sealed import is_sealed
 from stabproof.provers.tactics import assume, by_algebra, left, reflexive, right, transitive, under
 from stabproof.terms.build import MINUS_OO, OO, eq
 from stabproof.terms.sorts import BOOL, EXT
@@ -22,7 +24,9 @@ _HIDING = frozenset(("call", "provided"))
 @lru_cache(maxsize=20_000)
 def mentions(term: Term, operations: frozenset[str] = INTEGRALS) -> bool:
     """Whether one of the operations occurs in the term, or in a definition that it calls."""
-    if term.op in operations or (term.op == "call" and mentions(term.data[0].meaning, operations)):
+    if term.op in operations or (
+        term.op == "call" and not is_sealed(term) and mentions(term.data[0].meaning, operations)
+    ):
         return True
     return any(mentions(arg, operations) for arg in term.args)
 
@@ -45,7 +49,7 @@ def exposed(term: Term) -> Theorem:
         return transitive(reduced, exposed(right(reduced)))
     current = congruence(term, rebuild(term, [right(each) for each in changes]), *changes)
     call = right(current)
-    if call.op != "call" or call.data[0].label == NORMAL.label:
+    if call.op != "call" or is_sealed(call) or call.data[0].label == NORMAL.label:
         return current
     if call.sort == BOOL and not mentions(call.data[0].meaning, INTEGRALS | EXTREMA):
         return current
@@ -67,11 +71,6 @@ def integrals_in(*terms: Term) -> list[Term]:
     """The integrals that use no variable bound outside them, smallest first."""
     found = (make("integ", part.args[0]) for part in subterms(*terms) if part.op in INTEGRALS)
     return sorted(dict.fromkeys(found), key=size)
-
-
-@lru_cache(maxsize=20_000)
-def size(term: Term) -> int:
-    return 1 + sum(map(size, term.args))
 
 
 def linear_atoms(term: Term) -> Iterator[Term]:
