@@ -25,7 +25,7 @@ class Shares:
 
     CITED = 0.85
     QUICK_PROOF = 0.5
-    EARLY_PROOF = 0.1  # for quantified hypotheses, where making up functions costs more than most routine proofs
+    EARLY_PROOF = 0.15  # for quantified hypotheses, where making up functions costs more than most routine proofs
     QUICK_LOOK = 0.15
     DOUBTING_LOOK = 0.6
     ROUTINE_PROOF = 0.4
@@ -216,6 +216,7 @@ def _integrals() -> list[Prover]:
 
 def _measure() -> list[Prover]:
     from stabproof.provers.measure import (
+        bounds,
         counting,
         densities,
         divergence_inequalities,
@@ -227,6 +228,7 @@ def _measure() -> list[Prover]:
     )
 
     return [
+        Prover(Method.INTEGRAND_SIGN, bounds.by_integrands_of_divergences, QUICK, 3),
         Prover(Method.INTEGRAND_SIGN, finiteness.by_finiteness, QUICK, 4),
         Prover(Method.DENSITY, densities.by_density, QUICK, 12),
         Prover(Method.UNION_BOUND, counting.by_counting, STANDARD, 13, 0.8),

@@ -145,20 +145,20 @@ class Context:
         return self.knowing(*map(assume, formulas))
 
     def knowing(self, *theorems: Theorem) -> Context:
-        """With more facts."""
-        facts = _flattened([*self.facts, *theorems])
-        return self if len(facts) == len(self.facts) else self.changed(facts=facts, parent=self, _kept={})
+        """With more facts. Whoever adds the same ones again finds what was worked out from them."""
+        facts, kept = self.kept(("knowing", theorems), lambda: (_flattened([*self.facts, *theorems]), dict[Any, Any]()))
+        return self if len(facts) == len(self.facts) else self.changed(facts=facts, parent=self, _kept=kept)
 
     def only(self, theorems: Iterable[Theorem]) -> Context:
         """With these facts and no others."""
-        facts = _flattened(theorems)
-        return self.changed(
-            facts=facts, focus=tuple(each for each in self.focus if each in facts), parent=None, _kept={}
-        )
+        chosen = tuple(theorems)
+        facts, kept = self.kept(("only", chosen), lambda: (_flattened(chosen), dict[Any, Any]()))
+        focus = tuple(each for each in self.focus if each in facts)
+        return self.changed(facts=facts, focus=focus, parent=None, _kept=kept)
 
     def blank(self) -> Context:
         """With no facts, no library and every prover, for a law that holds in general."""
-        return self.only([]).changed(library={}, effort=Effort.FULL, depth=0, excluded=frozenset(), notes=Notes())
+        return self.only([]).changed(_kept={}, library={}, effort=Effort.FULL, depth=0, excluded=frozenset(), notes=Notes())
 
     def without(self, *methods: Method) -> Context:
         """With these methods switched off, so that one does not run again on its own subgoals."""

@@ -21,7 +21,6 @@ from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term
 
 NO_POINT = "no point was found at which the hypotheses hold"
-_USUAL_SECONDS = 5
 _CERTIFYING_SECONDS = 0.25
 
 
@@ -69,8 +68,8 @@ def _stages(task: Task) -> list[_Stage]:
     ]
     if task.doubted:
         stages.insert(2, (look, Shares.DOUBTING_LOOK))
-    elif "forall" in operations(*task.claim.facts):
-        stages.insert(1, (partial(prove, Effort.STANDARD), Shares.EARLY_PROOF * min(1, _USUAL_SECONDS / task.seconds)))
+    elif task.refute and "forall" in operations(*task.claim.facts):
+        stages.insert(1, (partial(prove, Effort.STANDARD), Shares.EARLY_PROOF))
     return stages
 
 

@@ -74,7 +74,8 @@ def _linear(goal: Term, facts: list[Theorem], context: Context) -> Theorem | Non
         extra += multiples(goal, [*facts, *(each for each in extra if "norm" in operations(each.conclusion))], context)
     # The sign of each factor could come back here, and ask for the signs of all the others in turn.
     inner = context.without(Method.LINEAR) if context.effort == Effort.QUICK and len(atoms(goal)) == 1 else context
-    signs = [found for product in _products(formulas)[:30] if (found := sign_fact(product, inner)) is not None]
+    products = _products(formulas)[:30] if context.effort > Effort.QUICK or goal.op != "eq" else []
+    signs = [found for product in products if (found := sign_fact(product, inner)) is not None]
     return ask(goal, [*facts, *extra, *signs], "linear", 0.5, context)
 
 

@@ -53,7 +53,8 @@ def about_atoms(formulas: Sequence[Term], context: Context, nonlinear: bool) -> 
     thorough = context.effort > Effort.QUICK
     found = [instance(f"numbers.{name}") for op, name in (("pi", "pi"), ("dim", "dimension")) if op in by_op]
     found += about_basis(by_op.get("basis", []))
-    found += _opaque_signs(terms if thorough else visible(formulas[:1]), context)
+    if thorough or formulas[0].op != "eq":
+        found += _opaque_signs(terms if thorough else visible(formulas[:1]), context)
     found += _congruences(terms, formulas)
     exponents = [term.args[0] for term in by_op.get("exp", [])] + [ONE] * ("e" in by_op)
     logs = [term.args[0] for term in by_op.get("log", [])]

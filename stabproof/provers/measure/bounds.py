@@ -15,6 +15,8 @@ from stabproof.provers.measure.memo import memoised
 from stabproof.provers.measure.pointwise import Pointwise
 from stabproof.provers.measure.reading import exposed, mentions
 from stabproof.provers.measure.samples import leaves
+from stabproof.provers.order.shapes import from_parts
+from stabproof.provers.steps import attempt, required
 from stabproof.provers.tactics import applied, assume, both, carry, instance, left, parts_of, restate, right, specialize
 from stabproof.terms.build import ONE, ZERO, absolute, all_of, declare, eq, forall, integ, real, total
 from stabproof.terms.sorts import EXT, INT, REAL, function, space
@@ -31,13 +33,7 @@ _POSITIVE_OPERATIONS = ("add", "mul", "div")
 def nonnegative(body: Term, at: Pointwise) -> Theorem | None:
     """0 <= body, where that is routine."""
     if _has_signed_parts(body):
-        signs = [
-            restate(found, ZERO <= part)
-            for part in subterms(body, under_binders=False)
-            if (divergence := divergences.recognised(part))
-            and (found := divergences.nonnegative(divergence, at.context))
-        ]
-        found = at.context.knowing(*signs).quick(ZERO <= body)
+        found = attempt(_by_parts, body, at.context)
         if found is not None or at.context.effort < Effort.FULL:
             return found
     if not at.is_opaque(body) and not at.samples(body).allow(ZERO, body):
@@ -50,6 +46,25 @@ def _has_signed_parts(term: Term) -> bool:
     if term.op in ("integ", "real") or divergences.recognised(term):
         return mentions(term) or term.op != "real"
     return term.op in _POSITIVE_OPERATIONS and any(map(_has_signed_parts, term.args))
+
+
+def _by_parts(term: Term, context: Context) -> Theorem:
+    if divergence := divergences.recognised(term):
+        return restate(required(divergences.nonnegative(divergence, context)), ZERO <= term)
+    if term.op in _POSITIVE_OPERATIONS and _has_signed_parts(term):
+        return from_parts(term, [_by_parts(part, context) for part in term.args])
+    return required(context.quick(ZERO <= term))
+
+
+def by_integrands_of_divergences(goal: Term, context: Context) -> Theorem | None:
+    """The sign of such an integrand, or of a sum or a product of them, which arithmetic would not see."""
+    if (
+        goal.op != "le"
+        or goal.args[0] != ZERO
+        or not any(map(divergences.recognised, subterms(goal, under_binders=False)))
+    ):
+        return None
+    return _by_parts(goal.args[1], context)
 
 
 def sign_of_integral(term: Term, context: Context) -> Theorem | None:

@@ -78,8 +78,9 @@ def by_rule(step: Comparison) -> Theorem:
         return _sums(step)
     if ops & {"mul", "div"} and is_number(low.sort) and not (step.op == "eq" and not step.is_finite):
         return _products(step)
-    if step.op != "eq" and any(side.op == "call" and not is_sealed(side) for side in (low, high)):
-        return _meanings(step)
+    if any(side.op == "call" and not is_sealed(side) for side in (low, high)):
+        if step.op != "eq" or head(low) != head(high) or not step.is_finite:
+            return _meanings(step)
     if head(low) != head(high) or len(low.args) != len(high.args) or not low.args:
         raise NoRule
     rule = RULES.get(low.op) if step.op != "eq" else _EQUAL_RULES.get(low.op, _arguments)

@@ -12,14 +12,15 @@ from stabproof.kernel.logic import discharge, generalize, unfold
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.lemmas.unasked import sign_by_lemmas
-from stabproof.provers.order.shapes import by_shape
+from stabproof.provers.order.shapes import by_shape, from_parts
 from stabproof.provers.sealed import is_sealed
 from stabproof.provers.steps import need
 from stabproof.provers.tactics import applied, assume, carry, instance, right
 from stabproof.terms.build import MINUS_OO, ZERO
+from stabproof.terms.signature import BINDERS
 from stabproof.terms.sorts import EXT
-from stabproof.terms.substitution import operations, replace
-from stabproof.terms.tree import Term
+from stabproof.terms.substitution import operations
+from stabproof.terms.tree import Term, make
 
 
 def by_operator(goal: Term, context: Context) -> Theorem | None:
@@ -65,7 +66,7 @@ def _of_extended(goal: Term, term: Term, context: Context) -> Theorem | None:
     if term.op == "real" and term.args[0].op == "sup":
         return _of_finite_supremum(term, context)
     signed = () if term.op in ("exp", "abs") else term.args
-    return by_shape(goal, [need(context, arg >= 0, Effort.QUICK) for arg in signed], term.args, "real")
+    return from_parts(term, [need(context, arg >= 0, Effort.QUICK) for arg in signed])
 
 
 def _of_finite_supremum(term: Term, context: Context) -> Theorem:
@@ -90,8 +91,11 @@ def _of_infimum(goal: Term, term: Term, context: Context) -> Theorem | None:
 
 
 def _of_call(goal: Term, term: Term, context: Context) -> Theorem | None:
+    """A word is written out only if it is built in or accumulates: an author's formula is for `by_definitions`."""
     meaning = unfold(term)
-    proof = None if is_sealed(term) else context.quick(replace(goal, {term: right(meaning)}))
+    is_plain = "{" in term.data[0].name or term.sort == EXT or not BINDERS.isdisjoint(operations(right(meaning)))
+    is_wanted = is_plain and goal.args[0] == ZERO and not is_sealed(term)
+    proof = context.quick(make(goal.op, ZERO, right(meaning))) if is_wanted else None
     return _by_library(goal, term, context) if proof is None else carry(proof, goal, meaning)
 
 
