@@ -158,7 +158,9 @@ class Context:
 
     def blank(self) -> Context:
         """With no facts, no library and every prover, for a law that holds in general."""
-        return self.only([]).changed(_kept={}, library={}, effort=Effort.FULL, depth=0, excluded=frozenset(), notes=Notes())
+        return self.only([]).changed(
+            _kept={}, library={}, effort=Effort.FULL, depth=0, excluded=frozenset(), notes=Notes()
+        )
 
     def without(self, *methods: Method) -> Context:
         """With these methods switched off, so that one does not run again on its own subgoals."""
