@@ -63,7 +63,7 @@ def read_manuscript(path: Path, macros: Sequence[Path] = (), sources: Sources | 
         numbering.labels,
         environments.restatable,
         list(tex.problems),
-        list(({project.identity(path): path} | files.read).values()),
+        list(({project.identity(path): path} | files.finder.read).values()),
         list(files.printed.values()),
     )
 

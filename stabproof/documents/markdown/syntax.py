@@ -27,6 +27,7 @@ _DEFINITION = re.compile(
     r"\\(?:(?:re)?newcommand|providecommand|def|let|DeclareMathOperator|DeclarePairedDelimiter)\b.*"
 )
 _COMMAND = re.compile(r"\\(?:label|ref|eqref|cref|Cref|input|include)\{[^{}\n]*\}")
+_WORD = re.compile(r"\\[A-Za-z]+")
 _LABEL = re.compile(r" *(?:\((?P<myst>[\w:.-]+)\)|\{#(?P<pandoc>[\w:.-]+)\}) *$", re.MULTILINE)
 _FORMULA_SIGNS = re.compile(r"[\\^_=<>≤≥]|^ *[A-Za-z] *$")
 
@@ -120,6 +121,8 @@ def _find(state: StateInline) -> tuple[str, tuple[int, int], int] | None:
             return None
         whole = end + len(closer)
         return ("environment", (at, whole), whole) if opener[1] else ("display", (opener.end(), end), whole)
+    if word := _WORD.match(text, at):
+        return "word", word.span(), word.end()
     if text.startswith("\\(", at) and (end := _next(state, "\\)", at)) > 0:
         return "inline", (at + 2, end), end + 2
     if (found := _INLINE.match(text, at, at + 4000)) and (found["quoted"] or _is_formula(found["plain"])):
@@ -135,4 +138,4 @@ def _is_formula(text: str) -> bool:
     """In `$5 or $6` the dollars are money. With spaces inside both, Jupyter still sets a formula."""
     if text == text.strip():
         return True
-    return bool(_FORMULA_SIGNS.search(text)) and not re.match(r"\d[\d,.]*\s+[A-Za-z]{2}", text)
+    return bool(_FORMULA_SIGNS.search(text)) and not re.match(r"\d[\d,.]*(\s.*)?\s[A-Za-z]{2,}\s", text)

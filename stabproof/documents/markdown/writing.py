@@ -13,7 +13,7 @@ from typing import NamedTuple
 from markdown_it.token import Token as Part
 
 from stabproof.documents.markdown.syntax import parser
-from stabproof.documents.tex.environments import DISPLAYS
+from stabproof.documents.tex.definitions import DISPLAYS
 from stabproof.documents.tex.tokens import (
     DIRECTIVE,
     DIRECTIVE_START,
@@ -101,7 +101,7 @@ class _Writer:
             if kind in _LISTS:
                 yield from self._command(offset, "\\begin" if edge == "open" else "\\end", _LISTS[kind])
             elif part.type == "list_item_open":
-                yield from self._tokens(offset, "\\item", SPACE, "{", "}")
+                yield from self._tokens(offset, "\\item", "\\relax", SPACE)
             elif part.type == "hr":
                 yield from self._tokens(offset, "\\section", "*", "{", "}")
             elif part.type == "inline":
@@ -186,6 +186,8 @@ class _Writer:
             yield from self._typed(text, *content)
         elif kind == "environment":
             yield from self._display(text, *content, opening, "")
+        elif kind == "word":
+            yield from () if self._hidden else self._prose(text, start, end)
         elif kind == "raw":
             yield from self._balanced(list(self._typed(text, *content)))
         else:

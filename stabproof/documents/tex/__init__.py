@@ -4,7 +4,7 @@
     meanings, arguments     what a command can mean; how a macro takes its arguments
     groups, printer         what is in force, and until when; what has been printed, and in which mode
     engine                  the loop that expands macros and obeys commands, within its limits
-    quantities              numbers and lengths
+    quantities, finding     numbers and lengths; where a file is sought
     definitions, conditionals, programming, numbering, references, environments, files
                             the commands that the engine obeys, by subject
     known, packages/        the names that LaTeX and its packages define; their macros, written in TeX

@@ -121,7 +121,10 @@ class Conditionals:
         where = "" if token.source.foreign else f" on line {token.place.line}"
         why = token.note or f"it depends on `{typed_name(token)}`{where}, which can't be decided without running TeX"
         self.tex.doubts.add(why)
-        if not all(map(_is_balanced, branches)):
+        if any(part.text == "\\expandafter" for each in branches for part in trimmed(each)[-2:]):
+            # It acts on what follows the `\fi`, which only one branch can do.
+            branches = [[token.spelt(UNREAD), *(part for part in branches[0] if part.text != "\\expandafter")]]
+        elif not all(map(_is_balanced, branches)):
             branches = [[*branches[0], token.spelt(UNREAD)]]
         self.tex.push([part for each in branches for part in (*each, token.spelt(SPACE))], why)
 

@@ -30,10 +30,12 @@ _KEPT = commands(
     qedhere normalsize small footnotesize scriptsize tiny large Large LARGE huge Huge newcommand renewcommand def let
     thanks author And AND and icmltitle aistatstitle spnewtheorem spn@wtheorem rm bf it sf tt"""
 )
-KEPT_ENVIRONMENTS = frozenset(
-    """document proof equation align alignat flalign gather multline eqnarray displaymath split aligned cases array
-    subequations IEEEeqnarray itemize enumerate description abstract figure table tabular thebibliography algorithm
-    algorithmic quote quotation center list trivlist frame appendices""".split()
+DISPLAYS = frozenset(
+    "equation align alignat flalign xalignat gather multline eqnarray displaymath dmath IEEEeqnarray".split()
+)
+KEPT_ENVIRONMENTS = DISPLAYS.union(
+    """document proof split aligned cases array subequations itemize enumerate description abstract figure table
+    tabular thebibliography algorithm algorithmic quote quotation center list trivlist frame appendices""".split()
 )
 _DRAWING = commands("mathpalette setbox sbox ooalign vrule hrule mathaccent mathchar radical halign ialign fontdimen")
 _DRAWN_SIGNS = commands("widebar widecheck")  # no package has them, so authors draw them
@@ -88,8 +90,8 @@ class Definitions:
         plain = name[1:].rstrip("*")
         if name[:1] != "\\" or name in _KEPT:
             return name not in ACTIVE
-        if {plain, plain.removeprefix("end")} & KEPT_ENVIRONMENTS:
-            return not hides(meaning)
+        if {plain, plain.removeprefix("end")} & {*DISPLAYS, "subequations"}:
+            return True
         earlier = self.tex.groups.entries.get(name)
         if earlier and earlier.origin == "built in" and "@" in name and isinstance(earlier.meaning, Command):
             return True
@@ -215,7 +217,8 @@ class Definitions:
         self._set_environment(token, name, opening, tuple(self.tex.input.option() or ()))
 
     def _set_environment(self, token: Token, name: str, opening: Macro, closing: tuple[Token, ...]) -> None:
-        if self.tex.origin == "built in" or not self._is_kept("\\" + name, opening):
+        is_kept = name.rstrip("*") in KEPT_ENVIRONMENTS and not hides(opening)
+        if self.tex.origin == "built in" or not (is_kept or self._is_kept("\\" + name, opening)):
             self.set(token, "\\" + name, opening)
             self.set(token, "\\end" + name, Macro(closing))
 

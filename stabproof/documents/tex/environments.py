@@ -7,16 +7,13 @@ from collections.abc import Callable
 from functools import partial
 
 from stabproof.documents.tex.arguments import MANDATORY, braced, keys, listed
-from stabproof.documents.tex.definitions import KEPT_ENVIRONMENTS
+from stabproof.documents.tex.definitions import DISPLAYS, KEPT_ENVIRONMENTS
 from stabproof.documents.tex.engine import Engine, doubted
 from stabproof.documents.tex.meanings import NO_VALUE, Command, Entry, Macro, Plain, Value, hides
 from stabproof.documents.tex.numbering import Numbering
 from stabproof.documents.tex.quantities import roman
 from stabproof.documents.tex.tokens import RESTATED, Label, Token, text_of
 
-DISPLAYS = frozenset(
-    "equation align alignat flalign xalignat gather multline eqnarray displaymath dmath IEEEeqnarray".split()
-)
 _PICTURES = frozenset("tikzpicture tikzcd picture pspicture circuitikz forest".split())
 _STATEMENT = re.compile(
     r"(my|n)?(proof|pf|th(eore)?m|lem|prop(?!ert)|cor(ol|$)|claim|def(n|in|$)|assum|remark|fact$|example)",
@@ -63,6 +60,7 @@ class Environments:
         tex, name = self.tex, self.tex.name()
         entry = tex.entry(token.spelt("\\" + name))
         meaning = entry.meaning if entry else None
+        restyled = name.rstrip("*") in KEPT_ENVIRONMENTS - {"subequations", "appendices"} and name not in self.theorems
         if name in self.special:
             self.special[name][0](token)
         elif entry and hides(meaning):
@@ -72,9 +70,11 @@ class Environments:
         elif name == "empheq":
             tex.input.option()
             self._wrap(token, name, tex.name())
+        elif restyled:
+            self._open(name, token)
         elif isinstance(meaning, Macro) and self._is_own_statement(name, meaning):
             self._own_statement(token, name, meaning)
-        elif isinstance(meaning, Macro | Command) and name.rstrip("*") not in DISPLAYS:
+        elif isinstance(meaning, Macro | Command):
             self._enter(name)
             tex.groups.set(_ENDING, Entry(Plain(name)))
             tex.push([token._replace(text="\\" + name, depth=token.depth + 1, until=token.end)])

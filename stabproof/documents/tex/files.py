@@ -1,12 +1,10 @@
-"""The files of a document: its class, its packages and its includes, each found where TeX would look."""
+"""The files of a document: its class, its packages and its includes, and where its preamble and its body end."""
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from functools import cache, partial
 from importlib.resources import files
 from pathlib import Path
@@ -15,28 +13,17 @@ from stabproof.documents.sources import Project
 from stabproof.documents.tex.arguments import braced
 from stabproof.documents.tex.engine import Engine, doubted
 from stabproof.documents.tex.environments import Environments
+from stabproof.documents.tex.finding import File, Finder
 from stabproof.documents.tex.known import is_standard
-from stabproof.documents.tex.meanings import Conditional, Entry, Macro, Origin, Spoilt, branch
+from stabproof.documents.tex.meanings import Conditional, Entry, Macro, Origin, branch
 from stabproof.documents.tex.numbering import Numbering
-from stabproof.documents.tex.tokens import DIRECTIVE, MAX_DEPTH, PARAGRAPH, SPACE, Source, Token, text_of, tokenize
+from stabproof.documents.tex.tokens import DIRECTIVE, PARAGRAPH, SPACE, Source, Token, text_of, tokenize
 from stabproof.errors import InputError
 
-MAX_INCLUDES = 2000
-_REREAD = 4  # times its own size that a document may grow by reading files again, besides a megabyte
 _OUR_REPORT = re.compile(r"^% stabproof report [0-9a-f]{32}\s*\Z", re.MULTILINE)  # see `report/files.py`
 _TEXT, _STYLE = (".tex", "", ".TEX"), (".sty", ".cls", ".def", ".clo", ".cfg")
 _PICTURES = (".tikz", ".pgf", ".pdf_tex", ".eps_tex", ".pstex_t", ".pdf_t", ".bbl")  # and bibliographies
 _STAND_INS = {"colt": "jmlr", "alt20": "jmlr", "l4dc": "jmlr", "svjour": "llncs", "svproc": "llncs"}
-
-
-@dataclass
-class _File:
-    path: Path
-    options: list[str] = field(default_factory=list)
-    declared: dict[str, list[Token]] = field(default_factory=dict)  # the code of each option
-    at_end: list[list[Token]] = field(default_factory=list)
-    is_ending: bool = False
-    is_whole: bool = False  # it is included, though it has a preamble and a `document` of its own
 
 
 @cache
@@ -48,17 +35,15 @@ def _bundled() -> dict[str, str]:
 class Files:
     def __init__(self, tex: Engine, project: Project, numbering: Numbering, environments: Environments) -> None:
         self.tex, self._project, self._numbering = tex, project, numbering
-        self.read: dict[Path, Path] = {}  # by identity
-        self.printed: dict[Path, Path] = {}
+        self.finder = Finder(tex, project)
+        self._open = self.finder.open
+        self.printed: dict[Path, Path] = {}  # by identity
         self.title: list[Token] = []
-        self._open: list[_File] = []
-        self._imports: list[Path] = []
         self._passed: dict[str, list[str]] = {}  # options, by package; the class's are under ""
         self._hooks: list[list[Token]] = []
         self._only: list[str] | None = None
         self._preamble: int | None = None  # where it starts, in what is printed
         self._begun = self._for_macros = False
-        self._includes, self._searches, self._room = 0, 0, 2**20
         environments.special["document"] = self._begin_document, self._end_document
         tex.groups.entries["\\if@file"] = Entry(Conditional(self._exists))
         tex.provide(
@@ -94,13 +79,13 @@ class Files:
 
     def read_root(self, path: Path, tokens: Sequence[Token]) -> None:
         self.tex.origin = "author"
-        self._run(_File(path), tokens)
+        self._run(File(path), tokens)
         self.printed = {self._project.identity(path): path} | self.printed
 
     def _read_preamble(self, path: Path, source: Source, origin: Origin) -> None:
         earlier, self._for_macros = self._for_macros, True
         with self._quietly(origin):
-            self._run(_File(path), list(tokenize(source)))
+            self._run(File(path), list(tokenize(source)))
         self._for_macros, self._preamble, self.tex.finished = earlier, None, False
 
     @contextmanager
@@ -115,9 +100,8 @@ class Files:
             printer.tokens, printer.in_preamble, tex.origin, level = earlier
             tex.groups.unwind(level, restoring=False)
 
-    def _run(self, file: _File, tokens: Sequence[Token]) -> None:
-        identity = self._project.identity(file.path)
-        self.read.setdefault(identity, file.path)
+    def _run(self, file: File, tokens: Sequence[Token]) -> None:
+        self.finder.read.setdefault(self._project.identity(file.path), file.path)
         self._open.append(file)
         try:
             self.tex.read(tokens)
@@ -126,41 +110,12 @@ class Files:
         finally:
             self._open.pop()
 
-    def _candidates(self, name: str, endings: Sequence[str]) -> Iterator[Path]:
-        # TeX looks where it was started: beside the main file or, for a chapter checked alone, some way above it.
-        start = self._project.document.parent
-        listing = self.tex.meaning("\\input@path")
-        extra = re.findall(r"\{([^{}]*)\}", text_of(listing.body)) if isinstance(listing, Macro) else []
-        above = [start.joinpath(*[".."] * steps) for steps in (1, 2, 3)]
-        folders = [*reversed(self._imports), start, *(start / each for each in extra), self._open[-1].path.parent]
-        for folder in dict.fromkeys([*folders, *above]):
-            yield from (_tidy(folder / (name + ending), self._project) for ending in endings)
-
-    def _find(self, name: str, endings: Sequence[str]) -> Path | None:
-        self._searches += 1
-        if self._searches > 2 * MAX_INCLUDES:
-            raise Spoilt(f"is past the limit of {MAX_INCLUDES} included files, so nothing is read for it")
-        usable = 0 < len(name) < 1000 and "\0" not in name
-        return next(filter(self._project.exists, self._candidates(name, endings)), None) if usable else None
-
     def _source(self, token: Token, path: Path) -> Source | None:
-        identity = self._project.identity(path)
-        self._includes += 1
         try:
-            if any(self._project.identity(file.path) == identity for file in self._open):
-                raise InputError(f"`{path.name}` includes itself")
-            if len(self._open) >= MAX_DEPTH:
-                raise InputError(f"`{path.name}` is nested deeper than the limit of {MAX_DEPTH}, so it is not read")
-            if self._includes > MAX_INCLUDES:
-                raise InputError(f"`{path.name}` is past the limit of {MAX_INCLUDES} included files, so it is not read")
-            if identity in self.read and self._room < 0:
-                raise InputError(f"`{path.name}` is included again past the limit for a document of this size")
-            text = self._project.read(path)
+            return self.finder.source(path)
         except InputError as error:
             self._not_read(token, error.message if path.name in error.message else f"`{path.name}`: {error.message}")
             return None
-        self._room += -len(text) if identity in self.read else _REREAD * len(text)
-        return Source(str(path), text, foreign=not self._project.holds(path))
 
     def _not_read(self, token: Token, message: str) -> None:
         if self._open[-1].path.suffix.lower() not in _STYLE:
@@ -185,7 +140,7 @@ class Files:
 
     def _input(self, token: Token, name: str | None = None) -> None:
         tex, name = self.tex, self._file_name() if name is None else name
-        path = self._find(name, _TEXT)
+        path = self.finder.find(name, _TEXT)
         if path is None:
             wanted = self._project.document.parent / name.replace("\0", "")[:1000]
             if name.lower().endswith(_PICTURES):
@@ -198,12 +153,12 @@ class Files:
             tokens, withheld = doubted(list(tokenize(source)), token.note), tex.printer.withheld
             if path.suffix.lower() in _STYLE or _OUR_REPORT.search(source.text[-200:]):
                 with self._quietly():
-                    self._run(_File(path), tokens)
+                    self._run(File(path), tokens)
                 if path.suffix.lower() not in _STYLE:
                     self._numbering.lose_count()
                 return
             in_body = not tex.printer.in_preamble
-            self._run(_File(path), tokens)
+            self._run(File(path), tokens)
             if source.foreign and in_body and tex.printer.withheld > withheld:
                 self._not_read(token, self._project.refusal(Path(name), None).message)
             elif not (source.foreign or self._for_macros):
@@ -225,12 +180,12 @@ class Files:
     def _import(self, relative: bool, token: Token) -> None:
         self.tex.input.accept("*")
         folder, name = self.tex.name(), self.tex.name()
-        base = self._imports[-1] if relative and self._imports else self._project.document.parent
+        base = self.finder.imports[-1] if relative and self.finder.imports else self._project.document.parent
         self._input_from(token, base / folder, name)
 
     def _subfile(self, token: Token) -> None:
         name = self._file_name()
-        path = self._find(name, _TEXT)
+        path = self.finder.find(name, _TEXT)
         level = len(self.tex.groups.open)
         self.tex.groups.begin("\\begingroup")
         if path:
@@ -240,16 +195,16 @@ class Files:
         self.tex.groups.unwind(level)
 
     def _input_from(self, token: Token, folder: Path, name: str) -> None:
-        self._imports.append(folder)
+        self.finder.imports.append(folder)
         try:
             self._input(token, name)
         finally:
-            self._imports.pop()
+            self.finder.imports.pop()
 
     def _exists(self, _: Token) -> int | None:
         """A package that is not beside the paper may still be installed."""
         name = self.tex.name()
-        if self._find(name, _TEXT):
+        if self.finder.find(name, _TEXT):
             return 0
         if name.endswith(_STYLE):
             return branch(True if is_standard(name[:-4]) else None)
@@ -289,10 +244,10 @@ class Files:
         if self._preamble is not None:
             return
         if name == "subfiles" and options:
-            if (path := self._find(options[0], _TEXT)) and (source := self._source(token, path)):
-                self._imports.append(path.parent)
+            if (path := self.finder.find(options[0], _TEXT)) and (source := self._source(token, path)):
+                self.finder.imports.append(path.parent)
                 self._read_preamble(path, source, "author")
-                self._imports.pop()
+                self.finder.imports.pop()
             self._numbering.lose_count()
         elif not self._for_macros:
             tex.run(tex.write(token, "\\@startcounting"))
@@ -319,7 +274,7 @@ class Files:
         if name + ending in tex.installed.loaded:
             return
         options = [*self._passed.get(package, ()), *options]
-        path = None if is_standard(package) else self._find(name, (ending,))
+        path = None if is_standard(package) else self.finder.find(name, (ending,))
         tex.installed.loaded |= {name + ending, *(f"{package}:{option}" for option in options)}
         tex.installed.load(package, path is not None)
         stand_in = next((like for start, like in _STAND_INS.items() if package.startswith(start)), package)
@@ -327,7 +282,7 @@ class Files:
             self.read_bundled(stand_in, "package" if ending == ".sty" else "built in")
         elif path and (source := self._source(token, path)):
             with self._quietly():
-                self._run(_File(path, options), doubted(list(tokenize(source)), token.note))
+                self._run(File(path, options), doubted(list(tokenize(source)), token.note))
         if ending == ".cls" and tex.installed.has("book") and not tex.value("=\\c@@chapters"):
             tex.run(tex.write(token, "\\@withchapters"))
 
@@ -397,12 +352,6 @@ class Files:
             while self._open[0].at_end:
                 self.tex.run(self._open[0].at_end.pop(0))
             self.tex.finished = True
-
-
-def _tidy(path: Path, project: Project) -> Path:
-    """Without `..`, unless a link makes that another file."""
-    short = Path(os.path.normpath(path))
-    return short if ".." not in path.parts or project.identity(short) == project.identity(path) else path
 
 
 def _is_part_of_tex(name: str) -> bool:

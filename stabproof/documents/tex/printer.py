@@ -94,6 +94,8 @@ class Printer:
     def _dollar(self, token: Token, rest: Stream) -> None:
         groups, dollar = self.groups, token.spelt("$")
         doubled = token.text == "$" and rest.peek() == "$"
+        if groups.top.opener == "$" and self.tokens and self.tokens[-1].text == "$":
+            self.put(token.spelt(SPACE))  # lest an empty formula look like `$$`
         self.put(dollar)
         if self.in_maths and groups.top.opener != "$" and doubled and groups.find("$$"):
             groups.end("$$")
@@ -105,5 +107,3 @@ class Printer:
             self.put(rest.take())
         elif token.text != "\\)":
             groups.begin("$", True)
-            if rest.peek() == "\\)":
-                self.put(token.spelt(SPACE))  # lest an empty formula look like `$$`

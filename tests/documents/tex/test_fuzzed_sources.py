@@ -16,8 +16,9 @@ TEX = [f"{case.get('preamble', '')}\n{case['body']}" for case in cases().values(
 COMMANDS = sorted({"\\" + word for text in TEX for part in text.split("\\")[1:] for word in part.split("{")[:1]})
 SIGNS = [*"{}{}[]()$&#^_*=1a,% \n", "$$", "\n\n", "{}", "#1", "\\", "\\\\", "\\[", "\\]", "% stabproof: skip\n", "𝐰"]
 SIGNS += r"\begin{document} \end{document} \documentclass \input \begin \end \ifodd\x \else \fi \@choose".split()
-MARKDOWN = r"""$ $$ $` `$ \( \) \[ \] ` ``` ```math ```{prf:lemma} ::: :label: ~~ ** _ > - 1. # --- <del> </del> <pre> <!--
---> <!--stabproof:skip--> <div> [a](b) ![a](b) &amp; \$ x \le { } \begin{align} \end{align} {eq}`a` (a) title: \def\a""".split()
+MARKDOWN = r"""$ $$ $` `$ \( \) \[ \] ` ``` ```math ```{prf:lemma} ::: :label: ~~ ** _ > - 1. # --- <del> </del>
+<pre> <!-- --> <!--stabproof:skip--> <div> [a](b) ![a](b) &amp; \$ x \le { } \begin{align} \end{align} {eq}`a` (a)
+title: \def\a""".split()
 MARKDOWN += ["\n", "\n", "\n\n", " ", " ", "    ", "\t"]
 
 
