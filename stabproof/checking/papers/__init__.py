@@ -37,7 +37,7 @@ def check_document(
 ) -> Iterator[Result | Notice | InputError | Review]:
     """Raises `InputError` for a file that can't be read at all."""
     manuscript = read_manuscript(path, macros, sources or Sources())
-    yield from (Notice(each.message, each.place, each.kind == "include") for each in manuscript.problems)
+    yield from (Notice(each.message, each.place, each.kind != "macro") for each in manuscript.problems)
     paper = model_of(manuscript)
     yield from paper.errors
     wanted = chosen(paper, only)

@@ -173,19 +173,20 @@ class _Writer:
 
     def _maths(self, part: Part, text: _Text) -> Iterator[Token]:
         kind, (start, end), content = part.meta["kind"], part.meta["span"], part.meta["content"]
+        first, last = content
         opening, closing = text.offset(start), text.offset(end - 1)
         if kind == "inline":
             yield from self._tokens(opening, "$")
             yield from self._balanced(list(self._typed(text, *content)) or list(self._tokens(opening, SPACE)))
             yield from self._tokens(closing, "$")
         elif kind == "display":
-            yield from self._display(text, *content, opening, part.meta["label"])
+            yield from self._display(text, first, last, opening, part.meta["label"])
         elif kind == "environment" and not re.match(
             r"\\begin\{(aligned|gathered|split|cases|array)\}", text.text[start:end]
         ):
             yield from self._typed(text, *content)
         elif kind == "environment":
-            yield from self._display(text, *content, opening, "")
+            yield from self._display(text, first, last, opening, "")
         elif kind == "word":
             yield from () if self._hidden else self._prose(text, start, end)
         elif kind == "raw":
@@ -254,7 +255,7 @@ class _Writer:
         name = _SHORT.get(name.partition("-")[0], name) if label else name
         lines = text.text.split("\n")
         count = next((at for at, line in enumerate(lines) if not (is_directive and _OPTION.match(line))), len(lines))
-        options = dict(option.groups() for line in lines[:count] if (option := _OPTION.match(line)))
+        options = {option[1]: option[2] for line in lines[:count] if (option := _OPTION.match(line))}
         label, body = options.get("label") or options.get("name") or label, text.lines("\n".join(lines[count:]), count)
         if name == "math":
             yield from self._display(body, 0, len(body.text), offset, label)

@@ -5,7 +5,7 @@
     groups, printer         what is in force, and until when; what has been printed, and in which mode
     engine                  the loop that expands macros and obeys commands, within its limits
     quantities, finding     numbers and lengths; where a file is sought
-    definitions, conditionals, programming, numbering, references, environments, files
+    definitions, conditionals, programming, numbering, references, environments, files, options
                             the commands that the engine obeys, by subject
     known, packages/        the names that LaTeX and its packages define; their macros, written in TeX
 

@@ -70,6 +70,7 @@ class Conditionals:
             {"else or": self._leave, "fi": lambda _: None, "unless": self._unless, "@choose": self._choose},
             expandable=True,
         )
+        tex.provide({"@anybranch": self._any_branch}, expandable=True)
 
     def decide(self, token: Token, conditional: Conditional) -> int | None:
         with self.tex.watching() as doubts:
@@ -149,6 +150,13 @@ class Conditionals:
             self.either(command, branches)
         else:
             self.tex.push(branches[chosen != 0], command.note)
+
+    def _any_branch(self, token: Token) -> None:
+        """An unknown `\\ifsomething{...}{...}` may print any of its arguments, or none."""
+        branches: list[list[Token]] = []
+        while self.tex.input.ahead() == "{":
+            branches.append(self.tex.input.argument())
+        self.either(token, [*branches, []])
 
     def _exists(self, name: str) -> Truth:
         entry = self.tex.groups.entries.get(name)

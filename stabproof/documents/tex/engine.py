@@ -17,7 +17,7 @@ from typing import Literal
 
 from stabproof.documents.tex.arguments import Input, braced
 from stabproof.documents.tex.groups import Groups
-from stabproof.documents.tex.known import Installation, is_conditional
+from stabproof.documents.tex.known import Installation, is_choice, is_conditional
 from stabproof.documents.tex.meanings import (
     RELAX,
     Command,
@@ -87,7 +87,12 @@ class Engine:
     def entry(self, token: Token) -> Entry | None:
         entry = self.groups.entries.get(token.text)
         if entry is None:
-            return _UNKNOWN if is_conditional(token.text, self.input.ahead()) else None
+            if not is_choice(token.text):
+                return None
+            following = self.input.ahead()
+            if is_conditional(token.text, following):
+                return _UNKNOWN
+            return self.groups.entries.get("\\@anybranch") if following == "{" else None
         if token.text in ACTIVE and (token.depth or not self._is_active(token.text)):
             return None
         # Or a document could define `\emph` to keep its argument, and so copy a foreign file's text.
@@ -119,7 +124,7 @@ class Engine:
         entry = self.groups.entries.get(key)
         return entry.meaning.number if entry and isinstance(entry.meaning, Value) and not entry.doubt else None
 
-    def report(self, token: Token, message: str, kind: Literal["include", "macro", "conditional"]) -> None:
+    def report(self, token: Token, message: str, kind: Literal["include", "macro", "limit"]) -> None:
         if not token.source.foreign and token.source.name:
             self.problems[Problem(message, token.place, kind)] = None
 
@@ -135,7 +140,8 @@ class Engine:
     def typeset(self, tokens: Sequence[Token]) -> list[Token]:
         """Carry out the tokens, and give what they print in place of printing it."""
         printed, level = self.printer.tokens, len(self.groups.open)
-        self.printer.tokens = result = []
+        result: list[Token] = []
+        self.printer.tokens = result
         try:
             self.run(tokens)
         finally:
@@ -211,9 +217,9 @@ class Engine:
         self._use = _Use(token, allowance, printed, len(printed), level, 0, self.input, len(self.input.pending))
 
     def _spoil(self, token: Token, error: Spoilt) -> None:
-        use = self._use
+        use, is_endless, is_typed = self._use, isinstance(error, _Endless), token.depth <= 1
         why = f"`{typed_name(token)}` {error}"
-        if isinstance(error, _Endless) and token.source is use.token.source and token.offset >= use.token.offset:
+        if is_endless and token.source is use.token.source and token.offset >= use.token.offset:
             token, why = use.token, f"the macro `{use.token.text}` {error}"
             pending, end = self.input.pending, max(use.end, token.end)
             while pending and pending[-1].source is token.source and token.offset <= pending[-1].offset < end:
@@ -225,8 +231,9 @@ class Engine:
                 self.groups.set(token.text, Entry(Macro((token.spelt(UNREAD),)), "author", why), everywhere=True)
             use.allowance = _FOR_A_USE
         self.printer.unread(token, why)
-        if not self.printer.in_preamble:
-            self.report(token, why, "macro")
+        # What fails inside a macro in the text is layout, such as a style's block of authors.
+        if not self.printer.in_preamble and (is_endless or is_typed or self.printer.in_maths):
+            self.report(token, why, "limit" if is_endless else "macro")
 
     def expand(self, token: Token, entry: Entry | None = None) -> bool:
         """Put what the token stands for back into the input, if it stands for anything."""
@@ -326,6 +333,9 @@ class Engine:
 
     def name(self) -> str:
         return self.text(self.input.argument())
+
+    def names(self, tokens: Sequence[Token] | None) -> list[str]:
+        return [name.strip() for name in self.text(tokens).split(",") if name.strip()]
 
 
 def doubted(tokens: Sequence[Token], why: str) -> Sequence[Token]:

@@ -15,8 +15,9 @@ from stabproof.documents.tex.engine import Engine, doubted
 from stabproof.documents.tex.environments import Environments
 from stabproof.documents.tex.finding import File, Finder
 from stabproof.documents.tex.known import is_standard
-from stabproof.documents.tex.meanings import Conditional, Entry, Macro, Origin, branch
+from stabproof.documents.tex.meanings import Conditional, Entry, Origin, branch
 from stabproof.documents.tex.numbering import Numbering
+from stabproof.documents.tex.options import Options
 from stabproof.documents.tex.tokens import DIRECTIVE, PARAGRAPH, SPACE, Source, Token, text_of, tokenize
 from stabproof.errors import InputError
 
@@ -27,9 +28,10 @@ _STAND_INS = {"colt": "jmlr", "alt20": "jmlr", "l4dc": "jmlr", "svjour": "llncs"
 
 
 @cache
-def _bundled() -> dict[str, str]:
+def _bundled() -> dict[str, list[Token]]:
     folder = files("stabproof.documents.tex") / "packages"
-    return {each.name.removesuffix(".def"): each.read_text("utf-8") for each in folder.iterdir()}
+    texts = {each.name.removesuffix(".def"): each.read_text("utf-8") for each in folder.iterdir()}
+    return {name: list(tokenize(Source("", text))) for name, text in texts.items()}
 
 
 class Files:
@@ -39,7 +41,7 @@ class Files:
         self._open = self.finder.open
         self.printed: dict[Path, Path] = {}  # by identity
         self.title: list[Token] = []
-        self._passed: dict[str, list[str]] = {}  # options, by package; the class's are under ""
+        self._passed = Options(tex, self._open).passed
         self._hooks: list[list[Token]] = []
         self._only: list[str] | None = None
         self._preamble: int | None = None  # where it starts, in what is printed
@@ -58,10 +60,6 @@ class Files:
                 "documentclass documentstyle": self._document_class,
                 "usepackage RequirePackage RequirePackageWithOptions": partial(self._packages, ".sty"),
                 "LoadClass LoadClassWithOptions": partial(self._packages, ".cls"),
-                "PassOptionsToPackage PassOptionsToClass": self._pass_options,
-                "DeclareOption": self._declare_option,
-                "ExecuteOptions": lambda token: self._execute(token, self._list(tex.input.argument())),
-                "ProcessOptions": self._process_options,
                 "AtBeginDocument AtEndPreamble AfterEndPreamble AfterPreamble": self._hook,
                 "AtEndDocument": self._at_end,
                 "AtEndOfPackage AtEndOfClass": lambda _: self._open[-1].at_end.append(tex.input.argument()),
@@ -71,7 +69,7 @@ class Files:
 
     def read_bundled(self, name: str, origin: Origin) -> None:
         with self._quietly(origin):
-            self.tex.read(list(tokenize(Source("", _bundled()[name]))))
+            self.tex.read(_bundled()[name])
 
     def read_macros(self, path: Path) -> None:
         """Take the definitions of a file that the user named. Of a whole document, those of its preamble."""
@@ -174,7 +172,7 @@ class Files:
         self.tex.printer.put(token.spelt(PARAGRAPH))
 
     def _include_only(self, token: Token) -> None:
-        names = [name.removesuffix(".tex") for name in self._list(self.tex.input.argument())]
+        names = [name.removesuffix(".tex") for name in self.tex.names(self.tex.input.argument())]
         self._only = None if token.note else names
 
     def _import(self, relative: bool, token: Token) -> None:
@@ -227,12 +225,9 @@ class Files:
         if rest and not rest[0].note:
             rest[:] = doubted(rest, token.note)
 
-    def _list(self, tokens: list[Token] | None) -> list[str]:
-        return [name.strip() for name in self.tex.text(tokens).split(",") if name.strip()]
-
     def _document_class(self, token: Token) -> None:
         tex = self.tex
-        options, name = self._list(tex.input.option()), tex.name()
+        options, name = self.tex.names(tex.input.option()), tex.name()
         is_part = name in ("standalone", "subfiles") or any(part.text in ("$", "\\[") for part in tex.printer.tokens)
         if len(self._open) > 1 and not self._for_macros and (self._begun or is_part):
             self._open[-1].is_whole = True
@@ -253,6 +248,7 @@ class Files:
             tex.run(tex.write(token, "\\@startcounting"))
         self._preamble, tex.printer.in_preamble, tex.installed.has_class = len(tex.printer.tokens), True, True
         self._passed[""] = options
+        tex.installed.loaded |= {":" + option for option in options}
         for option in options:
             if option in ("twocolumn", "twoside", "onecolumn"):
                 tex.run(tex.write(token, "\\@twocolumnfalse" if option == "onecolumn" else f"\\@{option}true"))
@@ -262,8 +258,8 @@ class Files:
                 self._load(token, option, ".sty", [])
 
     def _packages(self, ending: str, token: Token) -> None:
-        options = self._list(self.tex.input.option())
-        names = self._list(self.tex.input.argument())
+        options = self.tex.names(self.tex.input.option())
+        names = self.tex.names(self.tex.input.argument())
         if self.tex.input.peek() == "[":
             self.tex.input.option()
         for name in names:
@@ -285,27 +281,6 @@ class Files:
                 self._run(File(path, options), doubted(list(tokenize(source)), token.note))
         if ending == ".cls" and tex.installed.has("book") and not tex.value("=\\c@@chapters"):
             tex.run(tex.write(token, "\\@withchapters"))
-
-    def _pass_options(self, _: Token) -> None:
-        options = self._list(self.tex.input.argument())
-        for package in self._list(self.tex.input.argument()):
-            self._passed.setdefault(package, []).extend(options)
-
-    def _declare_option(self, _: Token) -> None:
-        name = "*" if self.tex.input.accept("*") else self.tex.name()
-        self._open[-1].declared[name] = self.tex.input.argument()
-
-    def _process_options(self, token: Token) -> None:
-        file = self._open[-1]
-        given = [*self._passed.get("", ()), *file.options]
-        in_order = given if self.tex.input.accept("*") else [name for name in file.declared if name in given]
-        self._execute(token, [name for name in in_order if name in file.declared])
-        self._execute(token, [name for name in file.options if name not in file.declared], "*")
-
-    def _execute(self, token: Token, options: list[str], code: str = "") -> None:
-        for option in options:
-            self.tex.define(token, "\\CurrentOption", Macro(tuple(self.tex.write(token, option))))
-            self.tex.run(doubted(self._open[-1].declared.get(code or option, []), token.note))
 
     def _hook(self, token: Token) -> None:
         code = list(doubted(self.tex.input.argument(), token.note))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from stabproof.documents.tex.meanings import Entry
-from stabproof.documents.tex.tokens import MAX_DEPTH
+from stabproof.documents.tex.tokens import MAX_DEPTH, Token
 
 
 @dataclass(eq=False)
@@ -13,6 +13,7 @@ class Group:
     opener: str  # "{", "$", "$$", "\\[", "\\begingroup", or an environment's name
     maths: bool = False
     saved: dict[str, Entry | None] = field(default_factory=dict)
+    after: list[Token] = field(default_factory=list)  # by `\aftergroup`
     arguments: int = 0  # that the last command printed in it has yet to get
 
 

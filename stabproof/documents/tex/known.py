@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 
 from stabproof.documents.tex.tokens import GREEK
@@ -73,7 +74,8 @@ _LOADS = _table(
 _PACKAGE_OF = {"\\" + name: package for package, names in _DEFINES.items() for name in names}
 _LAYOUT_ONLY = frozenset(
     """article inputenc fontenc babel geometry fullpage times lmodern microtype setspace fancyhdr float array multirow
-    caption subcaption enumerate xparse calc latexsym braket soul changes xstring environ""".split()
+    caption subcaption enumerate xparse calc latexsym braket soul changes xstring environ
+    optional ifdraft version versions cases xargs""".split()
 )
 # A copy of one of these beside the paper is not read: its commands are modelled, or are better left as they are.
 _STANDARD = frozenset(
@@ -83,6 +85,7 @@ _STANDARD = frozenset(
 ).union(_DEFINES, _LOADS, _LAYOUT_ONLY) - {"jmlr"}
 # What a fragment's missing preamble nearly always means.
 GUESSED = commands("R N Z E eps argmin argmax dd norm abs")
+_CHOICE = re.compile(r"\\(@?if|If[A-Z](?!lse))")  # an algorithm has `\If` and `\IfElse`
 _NO_CONDITIONALS = commands("iff ifthenelse ifoot ifont")
 
 
@@ -97,6 +100,11 @@ def is_latex(name: str) -> bool:
 def is_conditional(name: str, following: str) -> bool:
     """Whether a command of unknown meaning is one that `\\fi` ends. Those that take their branches in braces aren't."""
     return name.startswith("\\if") and name not in _NO_CONDITIONALS and following != "{"
+
+
+def is_choice(name: str) -> bool:
+    """Whether a command of unknown meaning is named like one that chooses among its arguments."""
+    return bool(_CHOICE.match(name)) and name not in _NO_CONDITIONALS
 
 
 @dataclass
@@ -115,9 +123,10 @@ class Installation:
             self.load(other, True)
 
     def has(self, package: str) -> bool | None:
+        """Also of an option, written `package:option`; the class's have no package."""
         if package in self.loaded:
             return True
-        return False if self.has_class and not self.unknown else None
+        return False if self.has_class and (":" in package or not self.unknown) else None
 
     def defines(self, name: str, modelled: bool) -> bool | None:
         """A name that no list holds is taken for undefined, unless it looks like one of an unknown package's."""

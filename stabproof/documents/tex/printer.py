@@ -77,6 +77,8 @@ class Printer:
             groups.begin("{", False if before in _TEXT else None)
         elif text == "}":
             if groups.top.opener in ("{", "$", "\\begingroup"):
+                rest.push(groups.top.after)
+                groups.top.after = []
                 groups.end("{")
             if self.in_maths and [each.text for each in self.tokens[-2:]] in (["^", "{"], ["_", "{"]):
                 del self.tokens[-2:]

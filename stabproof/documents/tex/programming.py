@@ -33,13 +33,15 @@ class Programming:
                 "detokenize": lambda token: self._as_text(token, tex.input.argument()),
                 "pdfstrcmp strcmp": self._compare_texts,
                 "expanded": lambda token: tex.push(tex.expanded(tex.input.argument()), token.note),
-            }
-            | {"@" + style: partial(self._argument_numeral, style) for style in "arabic roman Roman alph Alph".split()},
+            },
             expandable=True,
         )
+        for style in ("arabic", "roman", "Roman", "alph", "Alph"):
+            tex.provide({"@" + style: partial(self._argument_numeral, style)}, expandable=True)
         tex.provide(
             {
                 "begingroup": lambda _: tex.groups.begin("\\begingroup"),
+                "aftergroup": lambda _: tex.groups.top.after.append(tex.input.single()),
                 "endgroup": self._endgroup,
                 "noexpand protect": lambda _: None,
                 "unexpanded": lambda token: tex.push(tex.input.argument(), token.note),
@@ -115,6 +117,7 @@ class Programming:
 
     def _endgroup(self, _: Token) -> None:
         if self.tex.groups.top.opener == "\\begingroup":
+            self.tex.push(self.tex.groups.top.after)
             self.tex.groups.end("\\begingroup")
 
     def _if_next(self, token: Token) -> None:
@@ -229,7 +232,7 @@ class Programming:
         character = quantities.integer(self.tex)
         self.tex.input.accept("=")
         code = Value(quantities.integer(self.tex))
-        if character in range(128):
+        if character is not None and 0 <= character < 128:
             self.tex.define(token, f"={token.text}{chr(character)}", code)
 
     def _setbox(self, _: Token) -> None:

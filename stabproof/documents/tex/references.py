@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import partial
 
 from stabproof.documents.tex.engine import Engine
 from stabproof.documents.tex.numbering import Numbering
@@ -16,14 +17,13 @@ class References:
     def __init__(self, tex: Engine, numbering: Numbering) -> None:
         self.tex, self._numbering = tex, numbering
         self._names: dict[tuple[str, str], tuple[str, str]] = {}  # by command and kind: the singular and the plural
-        for name in REFERENCES:
-            tex.provide({name[1:]: lambda token, name=name: self._refer(token._replace(text=name))})  # type: ignore[misc]
+        tex.provide({name[1:]: partial(self._refer, name) for name in REFERENCES})
         tex.provide({"crefname Crefname": self._name})
 
-    def _refer(self, token: Token) -> None:
+    def _refer(self, name: str, token: Token) -> None:
         self.tex.input.accept("*")
         key = self.tex.name()
-        self.tex.printer.put(token)
+        self.tex.printer.put(token._replace(text=name))
         self._numbering.put_key(token, key)
 
     def _name(self, token: Token) -> None:

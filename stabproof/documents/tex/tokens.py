@@ -98,7 +98,7 @@ class Problem(NamedTuple):
 
     message: str
     place: Place
-    kind: Literal["include", "macro", "conditional", "directive"]
+    kind: Literal["include", "limit", "macro"]  # after the first two, text may be missing
 
 
 _TOKEN = re.compile(

@@ -21,6 +21,8 @@ from stabproof.documents.tex.tokens import UNREAD
         r"\[ \iftoggle{elsewhere}{5}{2} < 4 \]",
         r"\[ \ifthenelse{\isodd{\thepage}}{5}{2} < 4 \]",
         r"\[ \ifwide\expandafter\@firstoftwo\else\expandafter\@secondoftwo\fi{5}{2}{} < 4 \]",
+        r"\ifsomething{\[ 5 < 4 \]}{}",
+        r"\def\c{2}\IfBeginWith{ab}{a}{\def\c{5}}{} \[ \c < 4 \]",
         r"\pgfmathsetmacro\c{2+3} \[ \c < 4 \]",
         r"\ExplSyntaxOn \NewDocumentCommand\c{}{\int_eval:n{2+3}} \ExplSyntaxOff \[ \c < 4 \]",
     ],

@@ -36,6 +36,13 @@ def test_numbers_after_a_missing_include_are_not_known(write):
     assert {key: label.number for key, label in manuscript.labels.items()} == {"a": "1", "b": ""}
 
 
+def test_numbered_cases_are_read_and_later_numbers_are_not_guessed(write, shown):
+    body = r"\begin{numcases}{a=}b\end{numcases}\begin{equation}c\label{c}\end{equation}"
+    manuscript = read_manuscript(write("main.tex", whole(body, r"\usepackage{cases}")))
+    assert r"a=\begin{cases}b\end{cases}" in shown(manuscript)
+    assert manuscript.labels["c"].number == ""
+
+
 @pytest.mark.parametrize(
     ("text", "said"),
     [(r"\input{gone}", "not found"), (r"\input{main}", "itself"), (r"\includeonly{a}\include{b}", "includeonly")],
