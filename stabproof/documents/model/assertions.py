@@ -269,7 +269,7 @@ class Assertions:
                 (entry.formula or entry.word) and entry.standing == "firm" and view.holds(entry) and not entry.defines
                 for entry in known
             )
-            if not (known and is_clear) or any(view.standing(entry) for entry in view.asserted(root_of(each.text), 4)):
+            if not (known and is_clear) or any(view.holds(entry) for entry in view.asserted(root_of(each.text), 4)):
                 return False
         return True
 

@@ -194,8 +194,8 @@ def _note_tone(reading: Reading) -> None:
         reading.lifts = lifts and any(map(vocabulary.ASSUMED.fullmatch, words))
         is_a_step = "D" in words and (words[0] in ("by", "the", "its") or words[0].endswith("ing"))
         reading.widens = reading.turns or reading.lifts or not is_a_step or bool(vocabulary.WIDENING.search(text))
-    if not reading.is_clear and vocabulary.TURNING_AWAY.search(text):
-        reading.turns = reading.widens = True
+    if vocabulary.TURNING_AWAY.search(text):
+        reading.turns = reading.widens = reading.is_loose = True
     if unread:
         known = {name for name, _, _ in reading.methods}
         reading.methods += [(name, reading.token, None) for name in methods_in(text) if name not in known]
