@@ -1,0 +1,134 @@
+"""Formulas that ought to agree, and differ in one small place.
+
+A result is held against its restatement and the end of its proof, and a step against what it cites. Only the trees are
+compared, so this reaches formulas that have no value in a finite model. Two formulas with no such link are never
+compared: papers are full of parallel formulas that rightly differ in one place.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from stabproof.checking.findings.differences import Difference, difference, is_same
+from stabproof.checking.findings.sites import Site
+from stabproof.checking.reviews import Finding, Related
+from stabproof.documents.formulas.nodes import Node, free_symbols, replaced, walk
+from stabproof.documents.model.facts import Fact
+from stabproof.documents.model.paper import Paper, Relation, Statement
+from stabproof.documents.notation import node_text
+from stabproof.errors import Place
+
+_LAST_OF_A_PROOF = 4  # formulas
+_LONGEST = 60  # characters of a term that a message quotes
+_CONCLUDING = ("constant", "sign", "exponent", "index", "term")
+_QUOTING = ("constant", "sign", "exponent")  # any other difference may come of putting in values
+
+
+def restatement_findings(paper: Paper, relation: Relation) -> list[Finding]:
+    """The copy that its proof doesn't end in is the one at fault. Failing that, it is the later."""
+    statement, tree = relation.statement, relation.formula
+    if not (statement and tree and relation in statement.conclusions):
+        return []
+    found = []
+    for twin in _twins(paper, statement):
+        is_later = twin is statement.restates
+        unmatched = _unmatched(_trees(twin), _trees(statement))
+        for other, place in unmatched if not any(is_same(tree, each) for each, _ in _trees(twin)) else ():
+            if (differing := difference(tree, other)) and not _is_renaming(differing, tree):
+                if _is_shown(other, relation) or (is_later and not _is_shown(tree, relation)):
+                    source = f"its {'original' if is_later else 'restatement'} has"
+                    found.append(_finding("statement-mismatch", relation, relation.place, differing, source, place, 0.85))
+        if is_later and relation is statement.conclusions[0]:
+            found += _hypothesis_findings(relation, statement, twin)
+    return found
+
+
+def _twins(paper: Paper, statement: Statement) -> list[Statement]:
+    return [statement.restates] if statement.restates else [each for each in paper.statements if each.restates is statement]
+
+
+def _trees(statement: Statement) -> list[tuple[Node, Place]]:
+    return [(each.formula, each.place) for each in statement.conclusions if each.formula]
+
+
+def _unmatched(some: Sequence[tuple[Node, Place]], others: Sequence[tuple[Node, Place]]) -> list[tuple[Node, Place]]:
+    return [(tree, place) for tree, place in some if not any(is_same(tree, other) for other, _ in others)]
+
+
+def _is_renaming(differing: Difference, tree: Node) -> bool:
+    return differing.kind == "variable" and list(free_symbols(tree)).count(differing.site.node) == 1 and differing.new not in free_symbols(tree)
+
+
+def _hypothesis_findings(relation: Relation, statement: Statement, original: Statement) -> Iterator[Finding]:
+    own, theirs = ([(f.says, f.place) for f in each.hypotheses if isinstance(f.says, Node) and f.says.op == "rel"] for each in (statement, original))
+    for tree, place in _unmatched(own, theirs):
+        for other, other_place in _unmatched(theirs, own):
+            if (differing := difference(tree, other)) and differing.kind != "variable":
+                yield _finding("statement-mismatch", relation, place, differing, "its original has", other_place, 0.8)
+
+
+def _shown(relation: Relation) -> list[Fact]:
+    """The formulas of a result's proof that bear on it, the last first."""
+    facts = (each.fact for each in relation.from_proof)
+    return [fact for fact in facts if fact.origin == "assertion" and isinstance(fact.says, Node) and fact.says.op == "rel"]
+
+
+def _is_shown(tree: Node, relation: Relation) -> bool:
+    return any(isinstance(fact.says, Node) and is_same(tree, fact.says) for fact in _shown(relation))
+
+
+def echo_findings(relation: Relation) -> list[Finding]:
+    """Ask only of a relation that is not known to follow."""
+    tree = relation.formula
+    if tree is None or not relation.asserted:
+        return []
+    is_conclusion = relation.statement is not None and relation in relation.statement.conclusions
+    sources = _shown(relation) if is_conclusion else [fact for each in relation.cites for fact in each.facts]
+    expected = [(other, fact) for fact in sources for other in _expected(tree, fact)]
+    if any(is_same(tree.args[1], other.args[1]) for other, _ in expected):
+        return []
+    last = {id(fact) for fact in sources[:_LAST_OF_A_PROOF]}
+    for other, fact in expected:
+        differing = difference(tree, other)
+        if differing and not differing.is_weakening and not _is_an_argument(differing.site, fact):
+            if is_conclusion and id(fact) in last and differing.kind in _CONCLUDING:
+                return [_finding("statement-mismatch", relation, relation.place, differing, "its proof gives", fact.place, 0.75)]
+            if not is_conclusion and differing.kind in _QUOTING and len(relation.cites) == 1:
+                return [_finding("likely-slip", relation, relation.place, differing, f"{fact.text} gives", fact.place, 0.65)]
+    return []
+
+
+def _expected(tree: Node, fact: Fact) -> Iterator[Node]:
+    """The relation that comes of putting a fact into the left side of this one."""
+    says, left = fact.says, tree.args[0]
+    if not (isinstance(says, Node) and says.op == "rel"):
+        return
+    signs = {sign.rstrip("=") or "=" for sign in (says.text.lstrip(":"), tree.text)}
+    is_whole = is_same(says.args[0], left)
+    if (is_whole or says.args[0] in walk(left)) and says.args[0].op != "num" and (len(signs) == 1 or "=" in says.text and says.text in ("=", ":=")):
+        yield tree._replace(args=(left, says.args[1] if is_whole else replaced(left, says.args[0], says.args[1])))
+
+
+def _is_an_argument(site: Site, fact: Fact) -> bool:
+    """Whether the difference may come of another value for one of the fact's variables, as δ/2 for δ."""
+    near = site.parent if site.parent.op in ("mul", "div") else site.node
+    parts = (near, *near.args)
+    return any(part in fact.variables and part not in walk(site.holding(site.node).args[0]) for part in parts)
+
+
+def _finding(code: str, relation: Relation, place: Place, differing: Difference, source: str, at: Place, certainty: float) -> Finding:
+    site, new = differing.site, differing.new
+    while site.above and site.above.above and len(node_text(site.parent)) <= _LONGEST and site.parent.op != "add":
+        args = site.parent.args
+        site, new = site.above, site.parent._replace(args=(*args[: site.place], new, *args[site.place + 1 :]))
+    return Finding(
+        code=code,
+        severity="warning",
+        place=place,
+        where=relation.where,
+        message=f"{source} {node_text(new)} here, not {node_text(site.node)}",
+        certainty=certainty,
+        fix=differing.fix,
+        related=(Related(at, f"it has {node_text(new)}"),),
+        display=relation.display.place,
+    )
