@@ -17,7 +17,8 @@ from string import Template
 from typing import NamedTuple
 
 from stabproof.checking.checker import Checker
-from stabproof.checking.files import check_paths
+from stabproof.checking.files import Request, check_paths
+from stabproof.checking.reviews import Selection
 from stabproof.checking.settings import Settings
 
 PER_DOCUMENT = 100
@@ -213,9 +214,10 @@ def followed(listed: list[Case], checker: Checker) -> Iterator[Case]:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "cases.tex")
             path.write_text(document(batch))
-            run = check_paths(checker, [path])
+            lines = range(2, 3 * len(batch), 3)
+            run = check_paths(checker, Request([path], only=[Selection(str(path), (line, line)) for line in lines]))
         steps = {step.line: step for result in run for step in result.steps}
-        yield from (case for number, case in enumerate(batch) if steps[3 * number + 2].followed)
+        yield from (case for line, case in zip(lines, batch, strict=True) if steps[line].followed)
 
 
 def main(count: int = 2000, seed: int = 0) -> None:

@@ -2,8 +2,8 @@
 
 import pytest
 
-from stabproof.documents.paper import Paper
-from stabproof.errors import InputError
+from stabproof.documents.manuscript import read_manuscript
+from stabproof.documents.model.building import model_of
 
 SAMPLE = "Soit $\\eta > 0$, d\u00e9j\u00e0.\n\\begin{align}\n  a + b &\\le 2 \\eta \\\\\n  &= c\n\\end{align}\n"
 
@@ -47,7 +47,7 @@ def test_the_whole_document_tells_a_call_from_a_product(read):
 
 
 def test_an_undecided_bracket_offers_the_directive(write):
-    (display,) = Paper(write("a.tex", r"\[ q(x + 1) \le 2 \]")).displays
+    (display,) = model_of(read_manuscript(write("a.tex", r"\[ q(x + 1) \le 2 \]"))).displays
     assert "% stabproof: function q" in display.relations[0].doubts[0]
 
 
@@ -96,9 +96,9 @@ def test_code_in_markdown_is_not_read(read):
 
 def test_a_missing_input_is_a_warning_and_the_rest_is_read(write):
     write("there.tex", "\n\\[ 1 < 2 \\]")
-    paper = Paper(write("main.tex", r"\input{gone} \include{there}"))
-    assert ["gone" in message for message, _ in paper.warnings] == [True]
-    assert [display.place.file for display in paper.displays] == ["there.tex"]
+    manuscript = read_manuscript(write("main.tex", r"\input{gone} \include{there}"))
+    assert ["gone" in problem.message for problem in manuscript.problems] == [True]
+    assert [display.place.file for display in model_of(manuscript).displays] == ["there.tex"]
 
 
 @pytest.mark.parametrize(
@@ -111,10 +111,9 @@ def test_a_missing_input_is_a_warning_and_the_rest_is_read(write):
     ids=["nesting", "numeral", "directive"],
 )
 def test_a_limit_is_refused_by_name(text, named, write):
-    with pytest.raises(InputError) as refusal:
-        Paper(write("main.tex", text))
-    assert named in str(refusal.value)
-    assert refusal.value.place.line == 1
+    (refusal,) = model_of(read_manuscript(write("main.tex", text))).errors
+    assert named in str(refusal)
+    assert refusal.place.line == 1
 
 
 @pytest.mark.parametrize(
@@ -122,5 +121,5 @@ def test_a_limit_is_refused_by_name(text, named, write):
     [(r"(1 + x = 1", "unclosed bracket"), (r"\mystery + 1 = 1", "--macros"), (r"x \approx 1", r"\approx")],
 )
 def test_what_is_not_read_says_why(typed, why, write):
-    (display,) = Paper(write("a.tex", rf"\[ {typed} \]")).displays
+    (display,) = model_of(read_manuscript(write("a.tex", rf"\[ {typed} \]"))).displays
     assert why in display.relations[0].problem

@@ -2,7 +2,8 @@
 
 `inspecting` reads a step and its facts, `grounds` chooses premises, and `trials` tests it in finite models. Where it
 fails, `edits` and `solving` propose small edits, `mending` keeps those that make it hold, and `certainty` weighs them.
-`carrying` follows a repair to the theorems. `brackets` and `indices` look only at how a formula is written.
+`carrying` follows a repair to the theorems. `brackets` and `indices` look only at how a formula is written,
+and `statements` at how it differs from one that it ought to agree with.
 """
 
 from __future__ import annotations
@@ -16,6 +17,7 @@ from stabproof.checking.findings.brackets import bracket_findings
 from stabproof.checking.findings.carrying import affected
 from stabproof.checking.findings.indices import index_findings
 from stabproof.checking.findings.slips import Slips
+from stabproof.checking.findings.statements import echo_findings, restatement_findings
 from stabproof.checking.findings.wording import finding_of
 from stabproof.checking.reviews import Affected, Finding
 from stabproof.documents.formulas.nodes import Node
@@ -60,13 +62,16 @@ class Findings:
                 sources = [each.source for each in slip.mend.trial.choice.grounds if each.source]
                 premises = tuple(index for source in sources for index in source.fact.asserted_by)
                 found.insert(0, Suspicion(finding, slip.mend.edit.tree, premises))
+        if not any(each.finding.severity == "warning" for each in found) and (echoes := echo_findings(relation)):
+            found = [*(Suspicion(each) for each in echoes if not self.premises(relation)), *found]
         return found
 
     def of_form(self, relation: Relation) -> list[Suspicion]:
         """Those that a true step may have too."""
         if relation.accepted or relation.display.skipped:
             return []
-        return [Suspicion(each) for each in (*bracket_findings(self._paper, relation), *index_findings(relation))]
+        found = (*bracket_findings(self._paper, relation), *index_findings(relation))
+        return [Suspicion(each) for each in (*found, *restatement_findings(self._paper, relation))]
 
     def affects(self, relation: Relation) -> tuple[Affected, ...]:
         with ctx.workprec(BITS):

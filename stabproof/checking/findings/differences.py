@@ -115,7 +115,7 @@ def _here(site: Site, theirs: Node) -> Difference | None:
     for first, second, growth in ((mine, theirs, 1), (theirs, mine, -1)):
         if first.op == "neg" and is_same(first.args[0], second):
             return Difference("sign", site, theirs, growth)
-        if (first.op == "pow" and value_of(first.args[1]) or first.text == "sqrt") and is_same(first.args[0], second):
+        if ((first.op == "pow" and value_of(first.args[1])) or first.text == "sqrt") and is_same(first.args[0], second):
             return Difference("exponent", site, theirs)
     if mine.op == theirs.op == "sym" and mine.args == theirs.args:
         return Difference("variable", site, theirs)

@@ -18,7 +18,8 @@ from stabproof.documents.model.paper import Paper, Relation, Statement
 from stabproof.documents.notation import node_text
 from stabproof.errors import Place
 
-_LAST_OF_A_PROOF = 4  # formulas
+_LAST_OF_A_PROOF = 1  # of the formulas that have its left side
+_DISTINCTIVE = 15  # nodes
 _LONGEST = 60  # characters of a term that a message quotes
 _CONCLUDING = ("constant", "sign", "exponent", "index", "term")
 _QUOTING = ("constant", "sign", "exponent")  # any other difference may come of putting in values
@@ -37,14 +38,20 @@ def restatement_findings(paper: Paper, relation: Relation) -> list[Finding]:
             if (differing := difference(tree, other)) and not _is_renaming(differing, tree):
                 if _is_shown(other, relation) or (is_later and not _is_shown(tree, relation)):
                     source = f"its {'original' if is_later else 'restatement'} has"
-                    found.append(_finding("statement-mismatch", relation, relation.place, differing, source, place, 0.85))
+                    found.append(
+                        _finding("statement-mismatch", relation, relation.place, differing, source, place, 0.85)
+                    )
         if is_later and relation is statement.conclusions[0]:
             found += _hypothesis_findings(relation, statement, twin)
     return found
 
 
 def _twins(paper: Paper, statement: Statement) -> list[Statement]:
-    return [statement.restates] if statement.restates else [each for each in paper.statements if each.restates is statement]
+    return (
+        [statement.restates]
+        if statement.restates
+        else [each for each in paper.statements if each.restates is statement]
+    )
 
 
 def _trees(statement: Statement) -> list[tuple[Node, Place]]:
@@ -56,11 +63,18 @@ def _unmatched(some: Sequence[tuple[Node, Place]], others: Sequence[tuple[Node, 
 
 
 def _is_renaming(differing: Difference, tree: Node) -> bool:
-    return differing.kind == "variable" and list(free_symbols(tree)).count(differing.site.node) == 1 and differing.new not in free_symbols(tree)
+    return (
+        differing.kind == "variable"
+        and list(free_symbols(tree)).count(differing.site.node) == 1
+        and differing.new not in free_symbols(tree)
+    )
 
 
 def _hypothesis_findings(relation: Relation, statement: Statement, original: Statement) -> Iterator[Finding]:
-    own, theirs = ([(f.says, f.place) for f in each.hypotheses if isinstance(f.says, Node) and f.says.op == "rel"] for each in (statement, original))
+    own, theirs = (
+        [(f.says, f.place) for f in each.hypotheses if isinstance(f.says, Node) and f.says.op == "rel"]
+        for each in (statement, original)
+    )
     for tree, place in _unmatched(own, theirs):
         for other, other_place in _unmatched(theirs, own):
             if (differing := difference(tree, other)) and differing.kind != "variable":
@@ -70,7 +84,9 @@ def _hypothesis_findings(relation: Relation, statement: Statement, original: Sta
 def _shown(relation: Relation) -> list[Fact]:
     """The formulas of a result's proof that bear on it, the last first."""
     facts = (each.fact for each in relation.from_proof)
-    return [fact for fact in facts if fact.origin == "assertion" and isinstance(fact.says, Node) and fact.says.op == "rel"]
+    return [
+        fact for fact in facts if fact.origin == "assertion" and isinstance(fact.says, Node) and fact.says.op == "rel"
+    ]
 
 
 def _is_shown(tree: Node, relation: Relation) -> bool:
@@ -84,29 +100,52 @@ def echo_findings(relation: Relation) -> list[Finding]:
         return []
     is_conclusion = relation.statement is not None and relation in relation.statement.conclusions
     sources = _shown(relation) if is_conclusion else [fact for each in relation.cites for fact in each.facts]
-    expected = [(other, fact) for fact in sources for other in _expected(tree, fact)]
-    if any(is_same(tree.args[1], other.args[1]) for other, _ in expected):
+    expected = [(other, fact) for fact in sources for other in _expected(tree, fact, is_conclusion)]
+    if any(is_same(tree, other) for other, _ in expected):
         return []
-    last = {id(fact) for fact in sources[:_LAST_OF_A_PROOF]}
-    for other, fact in expected:
+    for other, fact in expected[: _LAST_OF_A_PROOF if is_conclusion else None]:
         differing = difference(tree, other)
-        if differing and not differing.is_weakening and not _is_an_argument(differing.site, fact):
-            if is_conclusion and id(fact) in last and differing.kind in _CONCLUDING:
-                return [_finding("statement-mismatch", relation, relation.place, differing, "its proof gives", fact.place, 0.75)]
-            if not is_conclusion and differing.kind in _QUOTING and len(relation.cites) == 1:
-                return [_finding("likely-slip", relation, relation.place, differing, f"{fact.text} gives", fact.place, 0.65)]
+        if not differing or differing.is_weakening or _is_an_argument(differing.site, fact):
+            continue
+        if is_conclusion and differing.kind in _CONCLUDING:
+            return [
+                _finding("statement-mismatch", relation, relation.place, differing, "its proof gives", fact.place, 0.75)
+            ]
+        if not is_conclusion and differing.kind in _QUOTING and len(relation.cites) == 1:
+            return [
+                _finding("likely-slip", relation, relation.place, differing, f"{fact.text} gives", fact.place, 0.65)
+            ]
     return []
 
 
-def _expected(tree: Node, fact: Fact) -> Iterator[Node]:
-    """The relation that comes of putting a fact into the left side of this one."""
+def _expected(tree: Node, fact: Fact, is_conclusion: bool) -> Iterator[Node]:
+    """The relation that comes of putting a fact into the left side of this one.
+
+    A proof often ends in the logarithm of its result, or with its indices shifted.
+    """
     says, left = fact.says, tree.args[0]
     if not (isinstance(says, Node) and says.op == "rel"):
         return
-    signs = {sign.rstrip("=") or "=" for sign in (says.text.lstrip(":"), tree.text)}
-    is_whole = is_same(says.args[0], left)
-    if (is_whole or says.args[0] in walk(left)) and says.args[0].op != "num" and (len(signs) == 1 or "=" in says.text and says.text in ("=", ":=")):
-        yield tree._replace(args=(left, says.args[1] if is_whole else replaced(left, says.args[0], says.args[1])))
+    old, new = says.args
+    if says.text not in ("=", ":=") and says.text[0] != tree.text[0]:
+        return
+    if is_same(old, left):
+        yield tree._replace(args=(left, new))
+    elif is_conclusion and old.text == "log" and is_same(old.args[0], left):
+        yield tree._replace(args=(left, Node("fn", (new,), "exp")))
+    elif old.op != "num" and old in walk(left):
+        yield tree._replace(args=(left, replaced(left, old, new)))
+    elif is_conclusion and len(list(walk(new))) >= _DISTINCTIVE and _letters(old) == _letters(left):
+        yield tree._replace(args=(left, new))
+
+
+def _letters(side: Node) -> tuple[str, ...]:
+    """A side but for its subscripts."""
+    return (
+        (side.text,)
+        if side.op == "sym"
+        else (side.op, side.text, *(each for arg in side.args for each in _letters(arg)))
+    )
 
 
 def _is_an_argument(site: Site, fact: Fact) -> bool:
@@ -116,7 +155,9 @@ def _is_an_argument(site: Site, fact: Fact) -> bool:
     return any(part in fact.variables and part not in walk(site.holding(site.node).args[0]) for part in parts)
 
 
-def _finding(code: str, relation: Relation, place: Place, differing: Difference, source: str, at: Place, certainty: float) -> Finding:
+def _finding(
+    code: str, relation: Relation, place: Place, differing: Difference, source: str, at: Place, certainty: float
+) -> Finding:
     site, new = differing.site, differing.new
     while site.above and site.above.above and len(node_text(site.parent)) <= _LONGEST and site.parent.op != "add":
         args = site.parent.args

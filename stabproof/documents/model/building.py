@@ -178,7 +178,8 @@ class _Builder:
     def _heading(self, section: events.Section) -> None:
         ledger = self._ledger
         self._pages.heading(section)
-        self._proofs.awaited = None
+        named = self._results.named_in(piece for piece in section.title if isinstance(piece, events.Reference))
+        self._proofs.awaited = named[0] if len(named) == 1 else None
         if section.level < 4 and ledger.scope is ledger.document:
             lapsing.end_section(ledger.document, self._section, ledger.clock())
             self._section = ledger.clock()

@@ -35,7 +35,7 @@ class Proofs:
         """A proof within the section that is headed "Proof of Theorem 1" is a part of that."""
         ledger, around = self._ledger, self._ledger.scope.proof
         is_titled = opening.is_section or any(
-            isinstance(part, Word) and part.text in ("of", "for") for part in opening.title[:2]
+            isinstance(part, Word) and part.text in ("of", "for", "to") for part in opening.title[:2]
         )
         is_titled = is_titled or (len(opening.title) == 1 and isinstance(opening.title[0], Reference))
         statement = next(iter(self._results.named_in(opening.title)), None) if is_titled else self.awaited

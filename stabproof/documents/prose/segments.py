@@ -304,7 +304,7 @@ class _Cutter:
         parts = parts_of(title)
         self.events.append(Section(level, token.note, pieces_of(title), token))
         stream.push(_labels(title))
-        if re.match(r"Proof (of|for)\b", text_of(title)) and len(self._open) < MAX_NESTING:
+        if re.match(r"Proof (of|for|to)\b", text_of(title)) and len(self._open) < MAX_NESTING:
             self._start(_Open("", "proof", level), Opening("proof", "Proof", "", token, parts[1:], is_section=True))
         else:
             self._heading()
