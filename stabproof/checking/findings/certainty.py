@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from stabproof.checking.findings.inspecting import Inspection
 from stabproof.checking.findings.mending import Mend
-from stabproof.checking.findings.trials import EXTREME, Order
 
 WARNING, NOTE = 0.6, 0.3  # the least certainty of each
 _KINDS = {
@@ -42,15 +41,17 @@ def reasons(inspection: Inspection, mend: Mend, neighbours: Neighbours) -> dict[
         found["both"] = 0.4
     if neighbours.spoilt:
         found["spoilt"] = -0.1
+    quoted = [side for ground in trial.choice.grounds if ground.tree for side in ground.tree.args]
     if len(set(edit.tree.args)) == 1:
         found["same"] = -0.2
-    if not mend.is_identity:
-        found["sharp"] = -0.25
-    if trial.sides.sign != "=" and any(
-        order != Order.EQUAL and trial.sides.allows(order)
-        for order in trial.orders(trial.sides, (*trial.regimes[:6], *EXTREME))
-    ):
-        found["rescued"] = -0.35
+    if not inspection.relation.asserted:
+        is_own = "same" not in found and not any(side in quoted for side in edit.tree.args[edit.site.side :][:1])
+        found["unclaimed"] = -0.1 if is_own and not trial.imbalance[1] else -0.5
+    found[mend.fit] = {"identity": 0, "tight": -0.1, "close": -0.15, "loose": -0.2}[mend.fit]
+    if mend.fit != "identity" and trial.imbalance[1]:
+        found["unbalanced"] = -0.2
+    if trial.sides.sign != "=" and trial.is_rescued:
+        found["rescued"] = -0.15 if mend.fit == "identity" and trial.choice.premises else -0.3
     if trial.doubts:
         found["doubts"] = -0.01
     if inspection.relation.doubts:

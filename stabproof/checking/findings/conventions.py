@@ -48,6 +48,8 @@ def _suggested(term: Term) -> Iterator[tuple[Term, int]]:
         yield from ((part > 0, USUAL) for part in _differences(args[1]))
     if op == "add" and len(args) == 2 and args[0].op == "num" and args[1].op == "neg" and is_number(term.sort):
         yield term > 0, USUAL
+    if op == "matpow" or (op == "pow" and args[1].sort == INT and args[1].op == "add"):
+        yield args[1] >= 0, USUAL
     if op in ("sum", "prod", "integral") and all(end.sort in (INT, REAL) for end in args[1:]):
         yield args[1] <= args[2], USUAL
 

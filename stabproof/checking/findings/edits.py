@@ -165,10 +165,10 @@ def _without(site: Site) -> Node:
 
 
 def _deletions(site: Site) -> Iterator[Edit]:
-    if not site.above or len(site.parent.args) < 2 or site.in_index or site.node == _ONE:
+    if not site.above or len(site.parent.args) < 2 or site.in_index or (site.is_factor and site.node == _ONE):
         return
     if site.parent.op == "add" or (site.is_factor and site.node.op != "num"):
-        kind: Kind = "term" if site.parent.op == "add" else "factor"
+        kind: Kind = "factor" if site.is_factor else "term" if value_of(site.node) is None else "index"
         yield Edit(kind, site.above, _without(site), partial(spelling.removing, site), site.node)
 
 

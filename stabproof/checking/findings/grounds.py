@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from stabproof.checking.findings.atoms import atoms, certain, instances, is_plai
 from stabproof.documents.formulas.nodes import Node
 from stabproof.documents.model.facts import InForce
 from stabproof.provers.numerics.finite.clauses import Statement, class_of, spine, statements
-from stabproof.terms.build import TRUE, is_call
+from stabproof.terms.build import TRUE, all_of, conjuncts, is_call
 from stabproof.terms.signature import RELATIONS
 from stabproof.terms.sorts import INT, SortError, is_number
 from stabproof.terms.substitution import substitute
@@ -61,11 +62,24 @@ def defined_by(statement: Statement) -> Term | None:
     return next((side for side in sides if is_plain(side) and side not in statement.generic), None)
 
 
-def generalised(statement: Statement, atom: Term) -> Statement:
-    """For every value of the atom's indices, as authors mean a display about step t."""
-    indices = [x for index in outline(atom)[1] for x in (index, *index.args[:1]) if x.op == "var"]
-    extra = [OUTCOME] if OUTCOME in spine(atom)[1] else []
-    return statement._replace(generic=tuple(dict.fromkeys([*statement.generic, *indices[:3], *extra])))
+def _is_special_case(statement: Statement) -> bool:
+    """Whether it puts a number for a symbol, as "at t = 0" does. Out of its place, that makes too much vanish."""
+    left, right = statement.formula.args
+    return any(a.op == "var" and (not b.free or a.sort == INT) for a, b in ((left, right), (right, left)))
+
+
+def generalised(statement: Statement, atom: Term, is_definition: bool = False) -> Statement:
+    """For every value of the atom's arguments, as authors mean a display about step t. Other symbols are the step's own.
+
+    An equation such as `a_n = 0`, whose other side doesn't move with the argument, is about one value only.
+    """
+    generic, guard, formula = statement
+    places = spine(atom)[1] if is_plain(atom) else outline(atom)[1]
+    own = [x for place in places for x in (place, *place.args[:1]) if x.op == "var"]
+    if is_definition:
+        own = [x for x in own if x in generic or x == OUTCOME or all(x in side.free for side in formula.args)]
+    kept = (part for part in conjuncts(guard) if not part.free.isdisjoint(own) and part.free & set(generic) <= set(own))
+    return Statement(tuple(dict.fromkeys(own)), all_of(*kept), formula)
 
 
 @dataclass
@@ -80,14 +94,20 @@ class Grounds:
         for statement in statements(formula):
             ground, said = Ground(statement, source, tree), statement.formula
             is_given = source is None or source.fact.origin in ("hypothesis", "implied", "directive")
+            is_doubtful = source is not None and source.standing == "guess" and not source.named
             if class_of(said) or source is None:
+                self.bounds.append(ground)
+            elif is_doubtful and said.op == "eq" and _is_special_case(statement):
+                continue
+            elif said.op == "eq" and said.args[0].op == "floor":
                 self.bounds.append(ground)
             elif defined_by(statement) is not None:
                 self.definitions.append(ground)
             elif said.op in RELATIONS:
                 is_sign = any(not side.free for side in said.args) and all(map(is_plain, outermost(said)))
                 self.bounds += [ground] * (is_given or is_sign)
-                self.others += [ground] * (not is_sign or any(side.op == "add" for side in said.args))
+                is_range = (is_given or is_sign) and all(atom.op == "var" for atom in outermost(said))
+                self.others += [ground] * (not is_range and (not is_sign or said.op == "eq" or any(side.op == "add" for side in said.args)))
             elif is_given and not is_call(said):
                 self.bounds.append(ground)
 
@@ -109,9 +129,11 @@ class Grounds:
         """The definitions of their symbols, of the symbols of those, and so on."""
         names = frozenset[Term]().union(*(term.free for term in terms))
         found: set[Ground] = set()
+        # Of two for one symbol the first counts.
+        first = {defined_by(each.statement): each for each in reversed(self.definitions)}.values()
         while new := [
             each
-            for each in self.definitions
+            for each in first
             if each not in found and (own := defined_by(each.statement)) is not None and spine(own)[0] in names
         ]:
             found.update(new)
@@ -160,19 +182,19 @@ def _premise(ground: Ground, wanted: tuple[Term, ...]) -> Premise | None:
         return None
     outlines = {outline(atom)[0] for atom in wanted}
     sides = written(formula)
+    is_doubtful = ground.source is not None and ground.source.standing == "guess" and not ground.source.fact.asserted_by
     for side in sides:
         for atom in outermost(side):
             is_whole = outermost(side) == (atom,) and (side is sides[0] or formula.op == "eq")
             if not is_whole and (atom.op == "var" or not is_number(atom.sort)):
                 continue
-            free = frozenset(x for x in generic if x.sort != INT and x != OUTCOME)
-            if not free or (is_plain(atom) and free <= atom.free):
-                if outline(atom)[0] in outlines or (free and any(spine(x)[0] == spine(atom)[0] for x in wanted)):
-                    return Premise(ground, Statement(generic, guard, formula), atom)
-            elif (values := next(instances(atom, free, wanted), None)) is not None:
-                try:
-                    rest = tuple(x for x in generic if x not in free)
-                    return Premise(ground, Statement(rest, TRUE, substitute(formula, values)), substitute(atom, values))
-                except SortError:
-                    continue
+            if atom.op == "var" and (atom.sort == INT or is_doubtful) and not _is_named(ground):
+                continue
+            free = frozenset(x for x in generic if x in atom.free and x.sort != INT and x != OUTCOME)
+            is_moved = is_plain(atom) and atom.op != "var" and any(spine(x)[0] == spine(atom)[0] for x in wanted)
+            if outline(atom)[0] in outlines or is_moved:
+                return Premise(ground, Statement(generic, guard, formula), atom)
+            if free and atom.op != "var" and (values := next(instances(atom, free, wanted), None)) is not None:
+                with suppress(SortError):
+                    return Premise(ground, Statement((), TRUE, substitute(formula, values)), substitute(atom, values))
     return None

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from stabproof.checking.findings.grounds import Choice, Grounds
-from stabproof.checking.findings.trials import Allowance, Sides, Trial
+from stabproof.checking.findings.trials import Sides, Trial
 from stabproof.documents.formulas.items import Unreadable
 from stabproof.documents.formulas.nodes import Node
 from stabproof.documents.model.facts import Fact, InForce
@@ -80,7 +80,12 @@ class Inspection:
         if BOOL in (left.sort, right.sort) or (left.sort.kind == "function") != (right.sort.kind == "function"):
             raise Unreadable("its sides are not quantities")
         self.sides = Sides(left, SIGNS[self.tree.text], right)
-        self.allowance = Allowance()
+
+    @property
+    def is_self_contained(self) -> bool:
+        """Whether its sides have the same symbols, and it is more than a bound on one."""
+        left, right = self.sides.left.free, self.sides.right.free
+        return len(left ^ right) <= 1 and all(side.args for side in self.sides[::2])
 
     def _mended(self, tree: Node, relations: list[int] | tuple[int, ...]) -> Node:
         changes = dict(self._mends[index] for index in relations if index in self._mends)
@@ -131,9 +136,9 @@ class Inspection:
         trials = []
         for choice in self.grounds.choices(self.sides.left, self.sides.right):
             with suppress(SortError):
-                if (trial := Trial(self.sides, self.grounds.bounds, choice, self.allowance)).is_whole:
+                if (trial := Trial(self.sides, self.grounds.bounds, choice)).is_whole:
                     trials.append(trial)
-                    if trial.holds(trial.sides):
+                    if trial.explains:
                         break
         return trials
 
@@ -143,21 +148,21 @@ class Inspection:
         for axiom in self._axioms:
             grounds.add(axiom)
         with suppress(SortError):
-            trial = Trial(self.sides, grounds.bounds, Choice(), self.allowance)
+            trial = Trial(self.sides, grounds.bounds, Choice())
             return trial if trial.holds(trial.sides) else None
         return None
 
     @cached_property
     def explanation(self) -> Trial | None:
         """A trial in which it holds."""
-        return next((trial for trial in self.trials[-1:] if trial.holds(trial.sides)), None)
+        return next((trial for trial in self.trials[-1:] if trial.explains), None)
 
     def holds(self, tree: Node) -> bool:
         """Whether another tree holds in one of its trials."""
         if (sides := self.read(tree)) is None:
             return False
-        trials = self.trials
-        self.allowance.left = Allowance().left
+        for trial in self.trials:
+            trial.refill()
         with suppress(SortError):
-            return any(trial.holds(trial.posed(sides)) for trial in trials)
+            return any(trial.holds(trial.posed(sides)) for trial in self.trials)
         return False

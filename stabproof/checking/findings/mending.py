@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import islice
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from stabproof.checking.findings import solving, spelling
 from stabproof.checking.findings.edits import Edit, edits_of
@@ -20,9 +20,10 @@ from stabproof.documents.formulas.nodes import Node
 from stabproof.provers.numerics.finite import Regime
 from stabproof.terms.sorts import SortError
 
-_WORK = 80_000
 _MOST_EDITS = 260
 _MOST_UNKNOWNS = 70
+_CLOSE = 0.1
+_CLOSE_KINDS = ("constant", "sign", "exponent", "index", "extremum")
 _TURNED = {"<=": ">=", "<": ">", r"\preceq": r"\succeq", r"\prec": r"\succ"}
 _TURNED |= {new: old for old, new in _TURNED.items()}
 
@@ -32,7 +33,9 @@ class Mend(NamedTuple):
     trial: Trial
     sides: Sides  # mended, as the trial poses them
     ties: tuple[Regime, ...]  # where the step failed, and its sides are now equal
-    is_identity: bool  # whether they are equal wherever its premises are met with equality
+    # identity: they are equal wherever its premises are met with equality. tight: in some degenerate models.
+    # close: they are far nearer somewhere than they were. loose: none of these.
+    fit: Literal["identity", "tight", "close", "loose"]
 
 
 def mends(inspection: Inspection) -> list[Mend]:
@@ -41,19 +44,28 @@ def mends(inspection: Inspection) -> list[Mend]:
     trials = [trial for trial in inspection.trials if trial.is_near and len(trial.failures) > 1]
     if not trials:
         return []
-    inspection.allowance.left = _WORK
+    _refill(trials)
     others = list(dict.fromkeys(each.tree for trial in trials for each in trial.choice.grounds[:4] if each.tree))
     found = [mend for trial in trials for mend in _turned(inspection, trial)]
     found += _solved(inspection, trials)
-    inspection.allowance.left = _WORK
+    _refill(trials)
     for edit in islice(edits_of(inspection.tree, others), _MOST_EDITS):
         found += _tried(inspection, edit, trials)
-    inspection.allowance.left = _WORK
+    _refill(trials)
+    if balanced := [trial for trial in trials if not trial.imbalance[1]]:
+        for edit in islice(solving.doublings(inspection.tree), _MOST_UNKNOWNS):
+            found += _tried(inspection, edit, balanced[:2])
+    _refill(trials)
     return found
 
 
+def _refill(trials: list[Trial]) -> None:
+    for trial in trials:
+        trial.refill()
+
+
 def _tried(inspection: Inspection, edit: Edit, trials: list[Trial]) -> Iterator[Mend]:
-    if inspection.allowance.left <= 0 or (sides := inspection.read(edit.tree)) is None:
+    if all(trial.work <= 0 for trial in trials) or (sides := inspection.read(edit.tree)) is None:
         return
     for trial in trials:
         with suppress(SortError):
@@ -69,12 +81,21 @@ def _mend(edit: Edit, trial: Trial, sides: Sides) -> Mend | None:
             return None
         if order == Order.EQUAL:
             ties.append(regime)
-        elif regime in GENERIC and sides.sign == "=" and regime == trial.failures[0]:
+        elif sides.sign == "=" and regime == trial.failures[0]:
             return None
-    if len(ties) < 2 or not trial.holds(sides):
+    may_be_close = sides.sign != "=" and not trial.imbalance[1] and edit.kind in _CLOSE_KINDS
+    if (len(ties) < 2 and not may_be_close) or not trial.holds(sides):
         return None
-    is_identity = all(order in (Order.EQUAL, Order.VOID) for order in trial.orders(sides, (*GENERIC, *DEGENERATE)))
-    return Mend(edit, trial, sides, tuple(ties), is_identity)
+    orders = list(trial.orders(sides, (*GENERIC, *DEGENERATE)))
+    if len(ties) > 1 and all(order in (Order.EQUAL, Order.VOID) for order in orders):
+        return Mend(edit, trial, sides, tuple(ties), "identity")
+    if not all(map(sides.allows, trial.orders(sides, EXTREME))):
+        return None
+    if len(ties) > 1:
+        return Mend(edit, trial, sides, tuple(ties), "tight")
+    failures = [each for each in (*trial.failures, *EXTREME) if not sides.allows(trial.order(trial.sides, each) or Order.VOID)]
+    close = [each for each in failures if (trial.distance(sides, each) or 0) < _CLOSE * (trial.distance(trial.sides, each) or 0)]
+    return Mend(edit, trial, sides, tuple(close), "close") if close else None
 
 
 def _solved(inspection: Inspection, trials: list[Trial]) -> Iterator[Mend]:
@@ -129,4 +150,6 @@ def _turned(inspection: Inspection, trial: Trial) -> Iterator[Mend]:
             ties = tuple(each for each in trial.regimes if trial.order(turned, each) == Order.EQUAL)
             change = partial(spelling.resigning, inspection.relation.place, sign)
             edit = Edit("relation", Site(tree), tree._replace(text=sign), change)
-            yield Mend(edit, trial, turned, ties, all(regime in SLACK for regime in trial.failures))
+            is_identity = all(regime in SLACK for regime in trial.failures)
+            if is_identity or sides.sign != "=":
+                yield Mend(edit, trial, turned, ties, "identity" if is_identity else "tight" if ties else "loose")

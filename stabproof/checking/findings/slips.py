@@ -64,16 +64,27 @@ class Slips:
         if (inspection := self.inspection(relation)) is None:
             return None
         found = [each for each in mends(inspection) if each.edit.site.side and each.edit.kind != "relation"]
-        best = max(found, key=lambda each: each.is_identity, default=None)
+        best = max(found, key=lambda each: each.fit == "identity", default=None)
         return best and Slip(inspection, best, 0, None, {})
 
     def _best(self, relation: Relation) -> Slip | None:
-        if not relation.asserted or (inspection := self.inspection(relation)) is None:
+        if relation.role == "assumption" or (inspection := self.inspection(relation)) is None:
             return None
-        found = [self._weighed(inspection, mend) for mend in mends(inspection)[:_MOST_MENDS]]
+        if not relation.asserted and relation.inline and not inspection.is_self_contained:
+            return None
+        found = [each for each in mends(inspection) if each.edit.site.side and each.edit.kind != "relation"]
+        best = max(found, key=lambda each: each.fit == "identity", default=None)
+        return best and Slip(inspection, best, 0, None, {})
+
+    def _best(self, relation: Relation) -> Slip | None:
+        # A chain works something out, even where it is only supposed.
+        is_claimed = relation.asserted or (relation.previous is not None and relation.sign == "=" and relation.role == "statement")
+        if not is_claimed or (inspection := self.inspection(relation)) is None:
+            return None
+        found = [self._weighed(inspection, mend) for mend in sorted(mends(inspection), key=lambda each: -sum(reasons(inspection, each, Neighbours()).values()))[:_MOST_MENDS]]
         found = [slip for slip in found if slip.certainty >= NOTE]
-        found.sort(key=lambda slip: (-round(slip.certainty, 3), -slip.mend.edit.site.side, slip.mend.edit.fix is None))
-        return next((slip for slip in found if not self._is_inherited(slip)), None)
+        found = [slip for slip in sorted(found, key=_preference) if not self._is_inherited(slip)]
+        return found[0]._replace(certainty=max(slip.certainty for slip in found)) if found else None
 
     def _weighed(self, inspection: Inspection, mend: Mend) -> Slip:
         relation, edit = inspection.relation, mend.edit
@@ -100,6 +111,16 @@ class Slips:
     def _mends_too(self, earlier: Slip, relation: Relation) -> bool:
         later = self.after(made_by(earlier)).inspection(relation)
         return bool(later and later.explanation)
+
+
+def _preference(slip: Slip) -> tuple[float, int, bool]:
+    """Between edits that are as likely, the later line is the one that was copied wrongly.
+
+    Nobody writes an inequality between two forms of one quantity, so an edit that leaves it so comes late.
+    """
+    mend = slip.mend
+    is_idle = mend.fit == "identity" and mend.sides.sign != "=" and not mend.trial.choice.premises and not slip.neighbour
+    return -round(slip.certainty - 0.3 * is_idle, 3), -mend.edit.site.side, mend.edit.fix is None
 
 
 def made_by(slip: Slip) -> dict[int, tuple[Node, Node]]:

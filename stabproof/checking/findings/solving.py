@@ -104,13 +104,19 @@ def scalings(site: Site, ratio: float, factors: Values) -> Iterator[Edit]:
                 yield _with_factor(site, node, power)
 
 
+def doublings(tree: Node) -> Iterator[Edit]:
+    """For an inequality that is tight only in a limit, where no model gives the number."""
+    for ratio in (Fraction(2), Fraction(1, 2)):
+        yield from (_rescaled(site, ratio) for site in sites(tree) if site.is_term and value_of(site.node) != 0)
+
+
 def additions(site: Site, amount: float, terms: Values) -> Iterator[Edit]:
     exact = _simple(amount)
     if exact is not None and exact.denominator <= 4 and 0 < abs(exact) <= 4:
         if not any(value_of(term) is not None for term in (site.node.args if site.node.op == "add" else [site.node])):
             text = f" {'+-'[exact < 0]} {spelling.fraction(abs(exact))}"
             new = numeral(exact)
-            yield Edit("term", site, _plus(site.node, new), partial(spelling.appending, site, text), new)
+            yield Edit("index", site, _plus(site.node, new), partial(spelling.appending, site, text), new)
     for node, value in terms if exact is None else ():
         if math.isclose(abs(value), abs(amount), rel_tol=_CLOSE):
             is_taken = (value < 0) != (amount < 0)

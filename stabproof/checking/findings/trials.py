@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
@@ -19,12 +18,14 @@ from stabproof.provers.numerics.comparing import numbers_in
 from stabproof.provers.numerics.finite import Plan, Regime, World
 from stabproof.provers.numerics.finite.clauses import Statement
 from stabproof.provers.numerics.quadrature import Undefined, Unknown
-from stabproof.terms.sorts import MAT, VEC, Sort, SortError
+from stabproof.terms.sorts import MAT, VEC, Sort
 from stabproof.terms.tree import Term, num, var
 
 MARK = 7919  # a numeral that stands for the unknown of an equation, since the reader knows no such symbol
 UNKNOWN = var("#unknown")
 _WORK = 5_000  # for one evaluation
+_FIRST_WORK = 20_000  # for the printed step in all its models
+_SEARCH_WORK = 30_000
 _OVERHEAD = 12  # what one costs besides its sums and functions
 _T = TypeVar("_T")
 _ACCURACY = 1e-7
@@ -39,9 +40,9 @@ DEGENERATE = (
     _FIRST._replace(seed=50, dimension=1, level=True, edge=2, curvature=1),
     _FIRST._replace(seed=60, dimension=1, edge=2, curvature=1, signed=True),
 )
-SLACK = (_FIRST._replace(seed=70, edge=0, signed=True), _FIRST._replace(seed=80, edge=0, dimension=1))
+SLACK = (_FIRST._replace(seed=70, edge=0, signed=True), _FIRST._replace(seed=80, edge=0, dimension=1, spread=2))
 EXTREME = tuple(_FIRST._replace(seed=100 + 10 * k, dimension=1 + k % 2, spread=2 + k % 3) for k in range(12))
-_NO_VALUE = (AttributeError, Undefined, Unknown, TypeError, ValueError, ZeroDivisionError, OverflowError)
+_NO_VALUE = (RecursionError, AttributeError, Undefined, Unknown, TypeError, ValueError, ZeroDivisionError, OverflowError)
 
 
 class Order(Enum):
@@ -84,16 +85,9 @@ def _final(sort: Sort) -> Sort:
     return _final(sort.parts[1]) if sort.kind == "function" else sort
 
 
-@dataclass
-class Allowance:
-    """The work left to the trials of one step. It is counted and not timed, so every run gives the same findings."""
-
-    left: int = 40_000
-
-
 class Trial:
-    def __init__(self, sides: Sides, bounds: Sequence[Ground], choice: Choice, allowance: Allowance) -> None:
-        self._allowance = allowance
+    def __init__(self, sides: Sides, bounds: Sequence[Ground], choice: Choice) -> None:
+        self.work = _FIRST_WORK  # counted and not timed, so that every run gives the same findings
         self.choice, self._naming = choice, Naming({num(MARK): UNKNOWN})
         self._is_certain = bool(choice.premises)
         for premise in choice.premises:
@@ -120,8 +114,8 @@ class Trial:
         for ground in self.choice.definitions:
             statement = self._statement(ground.statement)
             if (owner := defined_by(statement)) is not None:
-                general = generalised(statement, owner)
-                self.plan.add(general, owner, tested=False) or self.plan.add(general, tested=False)
+                general = generalised(statement, owner, is_definition=True)
+                self.plan.add(general, owner, tested=False)
         names = set(self.plan.variables.values())
         self.plan.assume([self._statement(each.statement) for each in bounds if each not in chosen], near=names)
         formulas = [
@@ -172,8 +166,12 @@ class Trial:
         world = self.world(regime)
         return None if world is None else self._order(sides, world)
 
+    def refill(self) -> None:
+        """Before each search for edits."""
+        self.work = _SEARCH_WORK
+
     def _within(self, world: World, compute: Callable[[], _T]) -> _T | None:
-        if self._allowance.left <= 0:
+        if self.work <= 0:
             return None
         world.meter.work = _WORK
         try:
@@ -181,7 +179,7 @@ class Trial:
         except _NO_VALUE:
             return None
         finally:
-            self._allowance.left -= _WORK - world.meter.work + _OVERHEAD
+            self.work -= _WORK - world.meter.work + _OVERHEAD
 
     def _order(self, sides: Sides, world: World) -> Order | None:
         numbers = self._within(
@@ -208,7 +206,7 @@ class Trial:
         for order in self.orders(sides, self.regimes):
             if not sides.allows(order):
                 return False
-            count += 1
+            count += order != Order.VOID or sides.sign == "="
         return count >= 3
 
     @property
@@ -216,10 +214,20 @@ class Trial:
         return (*GENERIC, *DEGENERATE, *SLACK)
 
     @cached_property
-    def is_near(self) -> bool:
-        """Whether its sides come down to nearly the same symbols, so that one edit could matter."""
+    def explains(self) -> bool:
+        """An inequality between unrelated quantities may hold in a few models by chance."""
+        return self.holds(self.sides) and (self.sides.sign == "=" or not self.imbalance[0])
+
+    @cached_property
+    def imbalance(self) -> list[int]:
+        """For each side, how many of the symbols that it comes down to the other lacks. The lesser is first."""
         left, right = (self.plan.sources(side) for side in (self.sides.left, self.sides.right))
-        fewer, more = sorted((len(left - right), len(right - left)))
+        return sorted((len(left - right), len(right - left)))
+
+    @property
+    def is_near(self) -> bool:
+        """Whether one edit could make its sides agree."""
+        fewer, more = self.imbalance
         return not fewer or (fewer == 1 and more <= 2)
 
     @cached_property
@@ -227,6 +235,19 @@ class Trial:
         """Where the printed step fails."""
         orders = ((regime, self.order(self.sides, regime)) for regime in self.regimes)
         return [regime for regime, order in orders if order and not self.sides.allows(order)]
+
+    @cached_property
+    def is_rescued(self) -> bool:
+        """Whether it holds with room in some model, so that a condition on its symbols' sizes could make it true."""
+        orders = self.orders(self.sides, (*GENERIC, *DEGENERATE, *EXTREME))
+        return any(order.value == self.sides.sign[0] != "=" for order in orders)
+
+    def distance(self, sides: Sides, regime: Regime) -> float | None:
+        """Between the sides."""
+        if (world := self.world(regime)) is None:
+            return None
+        numbers = self._within(world, lambda: _numbers(sides, [world.value(sides.left), world.value(sides.right)], world))
+        return max(abs(float(gap)) for gap, _ in numbers) if numbers else None
 
     def gap(self, sides: Sides, regime: Regime, value: float) -> float | None:
         """A number that is 0 where the sides agree, with this value for the unknown."""

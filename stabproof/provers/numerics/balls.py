@@ -204,6 +204,8 @@ def _sized(term: Term) -> Compiled:
         k, dimension = nearest(argument(at, held)), at[None].dimension
         if op == "identity":
             return arrays.diagonal([1] * min(k, dimension), dimension)
+        if k > dimension and at[None].horizon:  # a finite model is small, so its coordinates go round
+            k, at[None].estimated = (k - 1) % dimension + 1, True
         if not 1 <= k <= dimension:
             raise Undefined
         return arrays.column([int(i + 1 == k) for i in range(dimension)])
@@ -214,24 +216,35 @@ def _sized(term: Term) -> Compiled:
 def _ranged(term: Term) -> Compiled:
     op, (curve, low, high) = term.op, map(compiled, term.args)
     method = quadrature.series if op.startswith("sum") else quadrature.integral
-    is_generic = any(x.sort.kind == "function" for x in term.args[0].free)
+    is_generic = _is_generic(term.args[0].args[0])
 
     def total(at: Point, held: Bound = ()) -> Any:
         meter, f, a, b = at[None], curve(at, held), low(at, held), high(at, held)
         if op == "prod" or not is_number(term.sort):
             values = [f(arb(k)) for k in _indices(a, b, meter)]
             return reduce(OPERATIONS["mul"], values, _1) if op == "prod" else sum(values, _zero(term.sort, meter))
+        rule = method
+        if is_generic and meter.horizon and rule is quadrature.integral:
+            rule, meter.estimated = quadrature.fixed_integral, True
         try:
-            return method(f, a, b, meter.reach)
+            return rule(f, a, b, meter.reach)
         except quadrature.Diverges:
             if is_generic and meter.horizon:
                 meter.estimated, far = True, arb(meter.horizon)
-                return method(f, a if a.is_finite() else -far, b if b.is_finite() else far, meter.reach)
+                return rule(f, a if a.is_finite() else -far, b if b.is_finite() else far, meter.reach)
             if op.endswith("_ext"):
                 return _OO
             raise
 
     return total
+
+
+@lru_cache(maxsize=10_000)
+def _is_generic(body: Term) -> bool:
+    """Whether it gives a bound variable to an unknown function, or compares one with a random term."""
+    if not body.loose or not any(x.sort.kind == "function" for x in body.free):
+        return False
+    return body.op in ("apply", "call", "integ") or any(map(_is_generic, body.args))
 
 
 def _indices(low: arb, high: arb, meter: Meter) -> range:

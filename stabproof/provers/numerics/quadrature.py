@@ -14,6 +14,7 @@ from typing import TypeAlias
 from flint import arb, ctx
 
 Curve: TypeAlias = Callable[[arb], arb]
+_LEGENDRE = 8
 _0, _LARGE, _HUGE = arb(0), arb(2**60), arb(2**4000)
 
 
@@ -96,6 +97,21 @@ def integral(curve: Curve, low: arb, high: arb, reach: int) -> arb:
     if not value.is_finite():
         raise Unknown
     return scale * (value + arb(0, 2 * error + edge + size / 2**50))
+
+
+@cache
+def _legendre_nodes() -> list[tuple[arb, arb]]:
+    with ctx.workprec(128):
+        return [arb.legendre_p_root(_LEGENDRE, k, weight=True) for k in range(_LEGENDRE)]
+
+
+def fixed_integral(curve: Curve, low: arb, high: arb, reach: int) -> arb:
+    """Gauss's rule, at the same few nodes whatever the integrand. So it is linear and monotone, even across jumps."""
+    if not (low.is_finite() and high.is_finite()):
+        raise Diverges
+    middle, half = (low + high) / 2, (high - low) / 2
+    terms = [curve(middle + half * x) * weight * half for x, weight in _legendre_nodes()]
+    return sum(terms, arb(0, sum(map(abs, terms)) / 2**30))
 
 
 def series(curve: Curve, low: arb, high: arb, reach: int) -> arb:

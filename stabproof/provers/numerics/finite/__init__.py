@@ -43,7 +43,7 @@ def probe(hypotheses: Sequence[Term], goal: Term) -> Literal["holds", "fails", "
                 is_exact = not world.meter.estimated
                 if not world.is_model():
                     continue
-            except (Undefined, Unknown):
+            except (Undefined, Unknown, RecursionError):
                 continue
             if UNDEFINED < result < -TIE and is_exact:
                 return "fails"

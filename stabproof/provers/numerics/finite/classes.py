@@ -17,6 +17,7 @@ from stabproof.provers.numerics.comparing import equality
 from stabproof.provers.numerics.finite.draws import Regime, Site, chance, definite, number
 from stabproof.provers.numerics.meters import Meter
 from stabproof.provers.numerics.quadrature import Unknown, nearest
+from stabproof.provers.numerics.shapes import INFORMATION
 from stabproof.terms.sorts import VEC, Sort
 from stabproof.terms.tree import Term
 
@@ -115,6 +116,8 @@ def _definite(shaping: Shaping, value: arb_mat, size: arb | None = None) -> arb_
 def _measurable(shaping: Shaping, value: Callable[[Any], Any], observed: Callable[[Any], Any]) -> Any:
     """Its value at the first outcome that looks the same."""
     meter, (outcomes, seen) = shaping.meter, shaping.formula.args[1].sort.parts
+    if shaping.sort.parts[1] == INFORMATION:
+        return value  # σ-algebras are drawn as a filtration
 
     def at(outcome: Any) -> Any:
         label = observed(outcome)

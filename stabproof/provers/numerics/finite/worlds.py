@@ -20,7 +20,7 @@ from stabproof.terms.signature import RELATIONS
 from stabproof.terms.sorts import BOOL, INT, Sort, is_number, within
 from stabproof.terms.tree import Term
 
-_DEEPEST = 40
+_DEEPEST = 20
 _ATTEMPTS = 8
 _PARTS = tuple(arb(n) / 64 for n in (11, 19, 25, 37, 43, 53))
 _PENDING = object()
@@ -38,7 +38,7 @@ class World(dict[Any, Any]):
         self.plan, self.regime, self.meter = plan, regime, Spaces(regime, work)
         self.unmet = False  # whether some clause could not be met
         self._values: dict[object, Any] = {}
-        self._depth = 0
+        self._depth = self._calls = 0
         super().__init__({None: self.meter})
 
     def value(self, term: Term) -> Any:
@@ -82,10 +82,27 @@ class World(dict[Any, Any]):
         try:
             found = [each for clause in clauses or () if (each := self._instance(clause, arguments))]
             value = self._met(found, key, site, sort, lambda n: self._fresh(variable, arguments, site, sort, n))
+            value = self._guarded(value) if found else value
         finally:
             self._depth -= 1
             self.meter.memo, self._values[key] = memo, value
         return value
+
+    def _guarded(self, value: Any) -> Any:
+        """A function that a clause gave may call on another, and that on the next, without end."""
+        if not callable(value):
+            return value
+
+        def function(argument: Any) -> Any:
+            if self._calls > _DEEPEST:
+                raise Unknown
+            self._calls += 1
+            try:
+                return self._guarded(value(argument))
+            finally:
+                self._calls -= 1
+
+        return function
 
     def _fresh(self, variable: Term, arguments: tuple[Any, ...], site: Site, sort: Sort, attempt: int) -> Any:
         if sort == SET:
