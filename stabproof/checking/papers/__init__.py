@@ -61,7 +61,7 @@ def check_document(
         file=str(path),
         findings=tuple({(each.code, each.place, each.message): each for each in findings}.values()),
         coverage=tuple(coverage),
-        files=frozenset(manuscript.printed),
+        files=frozenset(file.resolve() for file in manuscript.printed),
         selected=frozenset(each for each in only if names_something(paper, each)),
         paper=paper,
     )

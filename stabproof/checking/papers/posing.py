@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -82,10 +82,10 @@ class Posed:
     def _facts(self) -> list[InForce]:
         """Those in force. "Summing over t" and "taking expectations" name the formula that was displayed last."""
         relation = self.relation
+        # The links before a step in its chain nearly never help, though they speak of the same things.
+        chain = {link.index for link in _chain_to(relation) if link.role != "definition" or link is relation}
         facts = [
-            held
-            for held in (*relation.from_proof, *relation.context.facts)
-            if relation.index not in held.fact.asserted_by
+            held for held in (*relation.from_proof, *relation.context.facts) if chain.isdisjoint(held.fact.asserted_by)
         ]
         if not any(method.name in _ON_THE_LAST_DISPLAY for method in relation.methods):
             return facts
@@ -104,6 +104,12 @@ class Posed:
             tuple(sorted({method.name for method in self.relation.methods})),
             seconds,
         )
+
+
+def _chain_to(link: Relation | None) -> Iterator[Relation]:
+    while link:
+        yield link
+        link = link.previous
 
 
 def _offer(support: Support) -> Offer:

@@ -9,26 +9,25 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import lru_cache
 
 from stabproof.provers.following.obligations import Offer, Trust
+from stabproof.provers.following.parts import atoms, is_among, names_of, said, subject_of
 from stabproof.provers.matching import size
-from stabproof.provers.tactics import normal
-from stabproof.terms.signature import BINDERS, RELATIONS
-from stabproof.terms.sorts import INT, OMEGA, REAL, VEC
-from stabproof.terms.tree import Term, var
-from stabproof.terms.vocabulary import OUTCOME
+from stabproof.terms.signature import RELATIONS
+from stabproof.terms.sorts import INT, REAL, VEC
+from stabproof.terms.substitution import operations
+from stabproof.terms.tree import Term
 
 Plan = tuple[int, ...]
 _SMALL = 9  # nodes of a sign or a range
-_FEW, _MANY = 3, 7  # formulas of substance in a narrow plan and in a wide one
+_FEW, _MANY = 3, 6  # formulas of substance in a narrow plan and in a wide one
+_ALL_SHORT = 5  # so few formulas of substance are all tried together
 
 
 class Relevance:
     def __init__(self, goal: Term, core: Term, offers: Sequence[Offer]) -> None:
         self.goal, self.offers = goal, offers
-        self.names = names_of(core) & goal.free
-        self.atoms = atoms(core)
+        self.names, self.atoms = names_of(core) & goal.free, atoms(core)
         left, right = core.args if core.op in RELATIONS else (core, core)
         self.changed_names = (names_of(left) ^ names_of(right)) & goal.free
         self.changed = atoms(left) ^ atoms(right)
@@ -36,136 +35,125 @@ class Relevance:
         self.light = [at for at in own if _is_light(offers[at])]
         self.heavy = [at for at in own if at not in self.light]
 
-    def plans(self) -> Iterator[Plan]:
-        """From the narrowest to the widest. The first holds no formula of substance."""
-        seen: set[Plan] = set()
-        for chosen in self._choices():
-            plan = self.completed(chosen)
-            if plan not in seen:
-                seen.add(plan)
-                yield plan
+    def plans(self, trust: Trust) -> list[Plan]:
+        """Of the offers up to this trust, from the narrowest to the widest. The first has no formula of substance."""
+        among = [at for at in self.heavy if self.offers[at].trust <= trust]
+        return list(dict.fromkeys(self.completed(chosen, trust) for chosen in self._choices(among)))
 
-    def _choices(self) -> Iterator[list[int]]:
+    def _choices(self, among: list[int]) -> Iterator[list[int]]:
         yield []
-        sure = [at for at in self.heavy if self.offers[at].trust < Trust.GUESS]
-        ranked = self._ranked(sure)
-        if ranked and self.changed_names <= names_of(self.offers[ranked[0]].term):
+        defined = self.goal.free.union(*(self._names(at) for at in self._definitions(self.names, among, depth=2)))
+        worth = {at: self._worth(self.offers[at], defined) for at in among}
+        ranked = sorted((at for at in among if worth[at] > 0), key=lambda at: (-worth[at], at))
+        if ranked and self.changed_names <= self._names(ranked[0]):
             yield ranked[:1]
-        named = [at for at in sure if self.offers[at].named][:_MANY]
-        yield self._tidied([*named, *self._unfolding(self.changed_names, named, sure), *ranked[: 1 if named else 2]])
-        near = [*named, *ranked[:_FEW]]
-        yield self._tidied([*near, *self._unfolding(self.names, near, sure)])
-        wide = [*named, *self._ranked(self.heavy)[:_FEW], *self._linked(near, self.heavy)][:_MANY]
-        yield self._tidied([*wide, *self._unfolding(self.names, wide, self.heavy)])
+        changed = self.changed_names.union(*(names_of(atom) for atom in self.changed if atom.op == "apply"))
+        named = [at for at in among if self.offers[at].named and self._touches(self.offers[at])][:_MANY]
+        near = self._tidied([*named, *ranked[: 1 if named else 2]], among)
+        yield [*near, *self._definitions(self.changed_names | self._brought(near), among, depth=1)]
+        wide = self._tidied([*named, *ranked[:_FEW], *self._linked([*named, *ranked[:2]], among)][:_MANY], among)
+        yield [*wide, *self._definitions(changed | self._brought(wide), among, depth=3)]
+        if len(among) <= _ALL_SHORT:
+            yield self._tidied(
+                [at for at in among if not self._names(at).isdisjoint(defined | self._brought(wide))], []
+            )
 
-    def _ranked(self, among: Iterable[int]) -> list[int]:
-        worth = {at: self._worth(self.offers[at]) for at in among}
-        return sorted((at for at in worth if worth[at] > 0), key=lambda at: (-worth[at], at))
+    def _names(self, at: int) -> frozenset[Term]:
+        return names_of(self.offers[at].term)
 
-    def _worth(self, offer: Offer) -> float:
+    def _brought(self, chosen: Iterable[int]) -> frozenset[Term]:
+        return frozenset[Term]().union(*map(self._names, chosen)) - self.goal.free
+
+    def _touches(self, offer: Offer) -> bool:
+        """Whether it speaks of something that the step changes."""
+        if offer.lemma or not (self.changed or self.changed_names):
+            return offer.lemma or not names_of(offer.term).isdisjoint(self.names)
+        own = atoms(offer.term)
+        return not names_of(offer.term).isdisjoint(self.changed_names) or any(is_among(a, own) for a in self.changed)
+
+    def _worth(self, offer: Offer, known: frozenset[Term]) -> float:
         """How much of what the step changes it speaks of, less how much it says of other things."""
         names, own = names_of(offer.term), atoms(offer.term)
-        if not names & self.names:
+        if not self._touches(offer) or len(names - known) > 1 + offer.named:
             return 0
-        explains = _share(self.changed, own) + _share(self.changed_names, names) + 0.5 * _share(self.names, names)
-        known = _share(own, self.atoms, 1) + _share(names, self.goal.free)
-        return (explains + 0.1) * known**2 * (1.5 if offer.named else 1) * (1.2 if offer.trust == Trust.FIRM else 1)
+        explains = _part(is_among(atom, own) for atom in self.changed) + _part(
+            map(names.__contains__, self.changed_names)
+        )
+        whole = atoms(self.goal)
+        familiar = _part((is_among(atom, whole) for atom in own), 1) + _part(map(self.goal.free.__contains__, names), 1)
+        return (explains + 0.1) * familiar**2 * (1.5 if offer.named else 1) * (1.2 if offer.trust == Trust.FIRM else 1)
 
     def _linked(self, chosen: Sequence[int], among: Sequence[int]) -> list[int]:
-        """The chosen, and then those that say most of what these bring in."""
-        terms = [self.offers[at].term for at in chosen]
-        reached, own = self.goal.free.union(*map(names_of, terms)), self.atoms.union(*map(atoms, terms))
+        """The offers that speak of what the chosen bring in, and of little else."""
+        whole = atoms(self.goal)
+        brought = {atom for at in chosen for atom in atoms(self.offers[at].term) if not is_among(atom, whole)}
+        new_names, reached = self._brought(chosen), whole | brought
 
         def familiarity(at: int) -> float:
-            term = self.offers[at].term
-            return _share(atoms(term), own, 1) + _share(names_of(term), reached)
+            own, names = atoms(self.offers[at].term), self._names(at)
+            if names.isdisjoint(new_names) and not any(is_among(atom, brought) for atom in own):
+                return 0
+            return _part((is_among(atom, reached) for atom in own), 1) - len(names - new_names - self.goal.free) / 3
 
-        others = sorted((at for at in among if at not in chosen and familiarity(at) > 1), key=familiarity, reverse=True)
-        return [*chosen, *others]
+        return sorted((at for at in among if at not in chosen and familiarity(at) > 0.6), key=familiarity, reverse=True)
 
-    def _unfolding(self, names: Collection[Term], chosen: Sequence[int], among: Sequence[int]) -> list[int]:
-        """The definitions of the names, and of whatever these and the chosen premises bring that the goal lacks."""
+    def _definitions(self, names: Collection[Term], among: Sequence[int], depth: int) -> list[int]:
+        """The equations that give the names their values, and so on for what those bring in that the goal lacks."""
         found: list[int] = []
-        wanted = set(names).union(*(names_of(self.offers[at].term) - self.goal.free for at in chosen))
-        for _ in range(3):
-            fresh = [at for at in among if at not in found and _subject(self.offers[at]) in wanted]
-            found += fresh
-            wanted = set().union(*(names_of(self.offers[at].term) - self.goal.free for at in fresh))
+        for _ in range(depth):
+            fresh = [at for at in among if at not in found and subject_of(self.offers[at].term) in names]
+            # Of several for one name, the author's definition goes before what was derived from it.
+            fresh.sort(key=lambda at: (len(self._names(at) - self.goal.free), not self.offers[at].defines))
+            counts = Counter[Term | None]()
+            for at in fresh:
+                counts[subject := subject_of(self.offers[at].term)] += 1
+                found += [at] * (counts[subject] <= 2)
+            names = self._brought(fresh)
         return found[:_MANY]
 
-    def _tidied(self, chosen: Iterable[int]) -> list[int]:
+    def _tidied(self, chosen: Iterable[int], definable: Sequence[int]) -> list[int]:
         """A symbol that stands in one premise alone can usually take a value that meets it, so that says nothing."""
         kept = list(dict.fromkeys(chosen))
         while True:
-            uses = Counter(name for at in (*kept, *self.light) for name in names_of(self.offers[at].term))
+            beside = self._definitions(self._brought(kept), [at for at in definable if at not in kept], depth=1)
+            uses = Counter(name for at in (*kept, *beside, *self.light) for name in self._names(at))
             strays = {name for name, count in uses.items() if count == 1} - self.goal.free
-            rest = [at for at in kept if self.offers[at].named or not _is_idle(self.offers[at], strays)]
+            rest = [at for at in kept if not _is_idle(self.offers[at], strays)]
             if len(rest) == len(kept):
                 return kept
             kept = rest
 
-    def completed(self, chosen: Sequence[int]) -> Plan:
+    def completed(self, chosen: Sequence[int], trust: Trust) -> Plan:
         """With the signs, ranges, properties and side conditions of what they and the goal speak of."""
         terms = {self.goal, *(self.offers[at].term for at in chosen)}
+        light = [at for at in self.light if self.offers[at].trust <= trust]
         reached = frozenset[Term]().union(*map(names_of, terms))
         for _ in range(2):
-            near = (names_of(self.offers[at].term) for at in self.light)
-            reached = reached.union(*[names for names in near if names & reached and len(names - reached) <= 2])
-        light = [at for at in self.light if names_of(self.offers[at].term) <= reached]
-        sides = [at for at, offer in enumerate(self.offers) if not terms.isdisjoint(offer.beside)]
-        return tuple(sorted({*chosen, *light, *sides}))
+            near = (self._names(at) for at in light if self.offers[at].trust < Trust.GUESS)
+            reached = reached.union(*[names for names in near if names & reached and len(names - reached) <= 1])
+        offered = (at for at, offer in enumerate(self.offers) if offer.trust <= trust)
+        sides = (at for at in offered if not terms.isdisjoint(self.offers[at].beside))
+        return tuple(sorted({*chosen, *(at for at in light if self._names(at) <= reached), *sides}))
 
 
-def _share(wanted: Collection[Term], found: Collection[Term], of_none: float = 0) -> float:
-    return sum(each in found for each in wanted) / len(wanted) if wanted else of_none
+def _part(tests: Iterable[bool], of_none: float = 0) -> float:
+    listed = list(tests)
+    return sum(listed) / len(listed) if listed else of_none
 
 
 def _is_light(offer: Offer) -> bool:
     """Whether it is a sign, a range or a property, which costs a prover little."""
     core = said(offer.term)
-    if offer.lemma or (offer.trust == Trust.ASSERTED and core.op in RELATIONS and size(core) > _SMALL / 2):
+    if offer.lemma or (offer.term.op == "implies" and offer.trust == Trust.GUESS):
         return False
     if core.op in ("and", "or", "not"):
         return size(core) <= 2 * _SMALL
     if core.op == "eq":
-        return "floor" in (core.args[0].op, core.args[1].op)
+        return "floor" in operations(core)
     return core.op not in RELATIONS or size(core) <= _SMALL
 
 
 def _is_idle(offer: Offer, strays: Collection[Term]) -> bool:
     own = [name for name in offer.term.free if name in strays]
-    return bool(own) and (said(offer.term).op == "eq" or len(own) > 1 or own[0].sort not in (INT, REAL, VEC))
-
-
-def said(formula: Term) -> Term:
-    """What a formula says, without its quantifiers and conditions. It may hold their variables loose."""
-    while formula.op in ("forall", "lam", "implies"):
-        formula = formula.args[-1]
-    return formula
-
-
-def _subject(offer: Offer) -> Term | None:
-    """The variable that an equation such as `f(x) = ...` gives."""
-    core = said(offer.term)
-    if core.op != "eq":
-        return None
-    head = core.args[0]
-    while head.op in ("apply", "pow"):
-        head = head.args[0]
-    return head if head.op == "var" else None
-
-
-def names_of(term: Term) -> frozenset[Term]:
-    return term.free - {OUTCOME}
-
-
-@lru_cache(maxsize=5_000)
-def atoms(term: Term) -> frozenset[Term]:
-    """The values of functions, the norms and the accumulations in a term. All bound numbers count as one."""
-    if term.op == "lam":
-        return atoms(term(OUTCOME if term.data == OMEGA else var("·", INT if term.data == REAL else term.data)))
-    inside = frozenset[Term]().union(*map(atoms, term.args))
-    is_value = term.op == "apply" and term.sort.kind != "function"
-    if is_value or term.op in ("norm", "inner", "trace", "call", "abs", "log") or term.op in BINDERS - {"forall"}:
-        return inside | {normal(term)}
-    return inside
+    is_equation = said(offer.term).op == "eq"
+    return bool(own) and not offer.lemma and (is_equation or len(own) > 1 or own[0].sort not in (INT, REAL, VEC))

@@ -34,6 +34,8 @@ from stabproof.terms.tree import Term
 # For each pass, its share of the time that is left.
 _PASSES = ((Effort.QUICK, 0.2), (Effort.STANDARD, 0.7), (Effort.FULL, 1.0))
 _BLIND = 0.5  # the share of the time for a step of which the finite models can't tell
+_GUESSING = 0.25  # the share for plans with a guess, which can't make a step followed
+_LIKELY = 4  # the weight of the likeliest plan
 _BRIEF = 0.15  # seconds for a side question
 _MOST_UNMET = 4
 
@@ -77,25 +79,34 @@ class _Search:
         )
 
     def _first_proof(self) -> _Proof | None:
-        repeated = [at for at, offer in enumerate(self.offers) if offer.term == self.goal and offer.trust < Trust.GUESS]
-        bare = self.relevance.completed([])
-        for plan in (bare, *[self.relevance.completed(repeated[:1])] * bool(repeated)):
-            if proof := self._try(plan, Effort.QUICK, 0.1 * self.root.remaining):
+        relevance, sure = self.relevance, Trust.ASSERTED
+        repeated = [at for at, offer in enumerate(self.offers) if offer.term == self.goal and offer.trust <= sure]
+        for chosen in ([], repeated[:1]) if repeated else ([],):
+            if proof := self._try(relevance.completed(chosen, sure), Effort.QUICK, 0.1 * self.root.remaining):
                 return proof
-        plans = [plan for plan in self.relevance.plans() if self._prospect(plan) != "fails"]
-        first_holding = next((plan for plan in plans if self._prospect(plan) == "holds"), None)
-        if first_holding is None:
-            self.root = self.root.within(_BLIND * self.root.remaining)
-        weights = [3 if plan == first_holding else 1 for plan in plans]
+        plans = relevance.plans(sure)
+        guessing = [plan for plan in relevance.plans(Trust.GUESS) if plan not in plans]
+        spared = _GUESSING * self.root.remaining if guessing else 0
+        return self._among(plans, self.root.remaining - spared) or self._among(guessing, spared)
+
+    def _among(self, plans: Sequence[Plan], seconds: float) -> _Proof | None:
+        """The narrowest plan that holds in the models gets most of the time, and one that fails there gets none."""
+        weights: dict[Plan, int] = {}
+        for plan in plans:
+            if (prospect := self._prospect(plan)) != "fails":
+                weights[plan] = _LIKELY if prospect == "holds" and _LIKELY not in weights.values() else 1
+        end = self.root.clock.now() + seconds * (1 if _LIKELY in weights.values() else _BLIND)
         for effort, share in _PASSES:
-            spared = (1 - share) * self.root.remaining
-            for at, plan in enumerate(plans):
-                seconds = (self.root.remaining - spared) * weights[at] / sum(weights[at:])
-                if proof := self._try(plan, effort, seconds):
+            spared, waiting = (1 - share) * (end - self.root.clock.now()), sum(weights.values())
+            for plan, weight in weights.items():
+                if proof := self._try(plan, effort, (end - self.root.clock.now() - spared) * weight / waiting):
                     return proof
+                waiting -= weight
         return None
 
     def _try(self, plan: Plan, effort: Effort, seconds: float) -> _Proof | None:
+        if seconds <= 0:
+            return None
         started = self.root.clock.now()
         context = self._context(plan).changed(deadline=started + seconds)
         theorem = None
@@ -166,7 +177,7 @@ class _Search:
         while (trust := self._trust(proof)) > Trust.FIRM:
             doubtful = {each.offer for each in proof.unmet}
             kept = [at for at in proof.used if self.offers[at].trust < trust and at not in doubtful]
-            plan = tuple(at for at in self.relevance.completed(kept) if self.offers[at].trust < trust)
+            plan = self.relevance.completed(kept, Trust(trust - 1))
             if self._prospect(plan) == "fails":
                 break
             better = self._try(plan, Effort.FULL, 2 * proof.seconds + _BRIEF)
@@ -200,6 +211,6 @@ class _Search:
         return False
 
     def _needs(self) -> Term | None:
-        context = self._aside(self._context(self.relevance.completed([])))
+        context = self._aside(self._context(self.relevance.completed([], Trust.ASSERTED)))
         core = peeled(self.goal, lambda term: context.prove_within(_BRIEF, term > 0, Effort.QUICK) is not None)
         return None if core == self.goal else core
