@@ -7,23 +7,32 @@ The parent imports this module too, so the provers are imported only where they 
 from __future__ import annotations
 
 import time
+from collections.abc import Iterable
 from dataclasses import replace
 
 from stabproof.checking.proofs.library import Library
 from stabproof.provers.following.obligations import Following, Obligation, Unmet
+from stabproof.terms.tree import Term
 from stabproof.workers import worker_main
 from stabproof.workers.cache import Entry, digest, fingerprint
 
 
 def key_of(obligation: Obligation) -> str:
-    offers = [(offer.term.key, *offer[1:-1], [term.key for term in offer.beside]) for offer in obligation.offers]
+    offers = [
+        (offer.term.key, offer.trust, offer.named, offer.defines, offer.lemma, _keys(offer.axioms), _keys(offer.beside))
+        for offer in obligation.offers
+    ]
     return digest(
         fingerprint(),
         (obligation.goal.key, obligation.goal.hint, obligation.methods, obligation.seconds),
-        [[term.key for term in terms] for terms in (obligation.conditions, obligation.axioms)],
+        (_keys(obligation.conditions), _keys(obligation.axioms)),
         offers,
         obligation.library.stamp if isinstance(obligation.library, Library) else "",
     )
+
+
+def _keys(terms: Iterable[Term]) -> list[bytes]:
+    return [term.key for term in terms]
 
 
 def answer(obligation: Obligation, entry: Entry | None) -> Following:

@@ -95,11 +95,10 @@ class Posed:
         return [held._replace(named=True) if held.fact.asserted_by[-1:] == (last,) else held for held in facts]
 
     def obligation(self, supports: Sequence[Support], seconds: float) -> Obligation:
-        reads = (self.goal, *(each.read for each in supports))
         return Obligation(
             self.goal.term,
             self.conditions,
-            tuple(dict.fromkeys(axiom for read in reads for axiom in read.axioms)),
+            self.goal.axioms,
             tuple(map(_offer, supports)),
             tuple(sorted({method.name for method in self.relation.methods})),
             seconds,
@@ -120,6 +119,7 @@ def _offer(support: Support) -> Offer:
         named=support.named,
         defines=fact is not None and fact.origin in ("definition", "update rule"),
         lemma=fact is not None and fact.origin == "conclusion" and support.term.op in ("forall", "implies"),
+        axioms=support.read.axioms,
         beside=support.beside,
     )
 

@@ -2,6 +2,7 @@
 
 obligations   what a worker is asked, and what it answers
 peeling       what is left of a step once its sides' common parts are cancelled
+parts         what a formula speaks of
 relevance     which sets of premises are worth a try
 search        the tries, in order of cost, and the checks on a proof that is found
 """

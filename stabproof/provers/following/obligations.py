@@ -32,12 +32,13 @@ class Offer(NamedTuple):
     named: bool = False  # the step's text gives it as a reason
     defines: bool = False  # it is an equation that says what its left side is
     lemma: bool = False  # it is applied by matching, and its hypotheses have to be proved
+    axioms: tuple[Term, ...] = ()  # true by the meaning of its notation
     beside: tuple[Term, ...] = ()  # if any, it is only a side condition for whichever of these formulas is in use
 
 
 @dataclass(frozen=True)
 class Obligation:
-    """`conditions` say where the goal's sides are defined, and `axioms` are true by the meaning of the notation."""
+    """`conditions` say where the goal's sides are defined, and `axioms` are true by the meaning of its notation."""
 
     goal: Term
     conditions: tuple[Term, ...] = ()
@@ -51,24 +52,23 @@ class Obligation:
     def target(self) -> Term:
         return holds(self.goal)
 
-    def axioms_for(self, formulas: Iterable[Term]) -> list[Term]:
-        """Those that speak of a variable of the goal or of the formulas, or of none."""
-        names = self.goal.free.union(*(formula.free for formula in formulas))
-        return [axiom for axiom in self.axioms if not axiom.free or not names.isdisjoint(axiom.free)]
-
     def claim(self, used: Iterable[int]) -> Claim:
-        given = [self.offers[at].term for at in used]
-        return Claim(tuple(dict.fromkeys((*given, *self.conditions, *self.axioms_for(given)))), self.goal)
+        offers = [self.offers[at] for at in used]
+        axioms = (*self.axioms, *(axiom for offer in offers for axiom in offer.axioms))
+        return Claim(tuple(dict.fromkeys((*(offer.term for offer in offers), *self.conditions, *axioms))), self.goal)
 
     def behind(self, theorem: Theorem, among: Iterable[int]) -> tuple[int, ...]:
         """The offers that give the theorem its hypotheses. Where two would do, it is the more trusted."""
-        wanted = set(theorem.hypotheses).difference(*map(facts_of, self.conditions))
-        used = []
-        for at in sorted(among, key=lambda at: (self.offers[at].trust, self.offers[at].term not in wanted, at)):
-            parts = facts_of(self.offers[at].term)
-            if not wanted.isdisjoint(parts):
-                used.append(at)
-                wanted.difference_update(parts)
+        wanted = set(theorem.hypotheses).difference(*map(facts_of, (*self.conditions, *self.axioms)))
+        ordered = sorted(among, key=lambda at: (self.offers[at].trust, self.offers[at].term not in wanted, at))
+        used: list[int] = []
+        for by_axioms in (False, True):
+            for at in ordered:
+                offer = self.offers[at]
+                parts = [fact for term in (offer.term, *offer.axioms) for fact in facts_of(term)]
+                if not wanted.isdisjoint(parts if by_axioms else facts_of(offer.term)):
+                    used.append(at)
+                    wanted.difference_update(parts)
         return tuple(sorted(used))
 
 

@@ -29,6 +29,7 @@ from stabproof.provers.tactics import assume
 from stabproof.provers.task import FINITE_MEANS, Citation
 from stabproof.terms.build import FALSE, negation
 from stabproof.terms.claims import Claim
+from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term
 
 # For each pass, its share of the time that is left.
@@ -134,12 +135,17 @@ class _Search:
 
     def _prospect(self, plan: Plan) -> str:
         if plan not in self._prospects:
-            given = self.obligation.claim(at for at in plan if not self.offers[at].lemma).hypotheses
             instances = (each.conclusion for at in plan if self.offers[at].lemma for each in self._apply(at).instances)
-            formulas = [formula for formula in (*given, *instances) if formula != FINITE_MEANS]
+            formulas = [*self._to_model(at for at in plan if not self.offers[at].lemma), *instances]
             with self.root.clock.paused():  # it is bounded by counts
                 self._prospects[plan] = probe(formulas, self.goal)
         return self._prospects[plan]
+
+    def _to_model(self, offers: Iterable[int]) -> list[Term]:
+        """Without what a finite model meets anyway: that its values are defined, and its expectations finite."""
+        claim = self.obligation.claim(at for at in offers if not self.offers[at].beside)
+        idle = {each for each in self.obligation.conditions if not operations(each).isdisjoint(("forall", "has_integ"))}
+        return [formula for formula in claim.hypotheses if formula.free and formula not in idle]
 
     def _for_lemmas(self) -> list[int]:
         """What the hypotheses of a lemma may be proved from."""
@@ -190,7 +196,8 @@ class _Search:
         claim = self.obligation.claim(at for at in proof.used if self.offers[at].term != FINITE_MEANS)
         claim = Claim((*claim.hypotheses, *(each.hypothesis for each in proof.unmet)), self.goal)
         found = Following(proof.theorem, proof.used, proof.unmet, method_of(proof.theorem, self.root))
-        if claim.facts and probe(claim.hypotheses, FALSE) != "fails":
+        # The goal has a value in a model that it holds in, so that model meets the conditions too.
+        if claim.facts and (proof.unmet or probe(self._to_model(proof.used), self.goal) != "holds"):
             if self._contradict(claim.facts):
                 return Following(contradictory=proof.used)
             found = replace(found, warnings=(NO_POINT,) * bool(proof.used))
