@@ -43,13 +43,13 @@ def joined(word: list[Term]) -> Term:
     return reduce(lambda rest, letter: letter @ rest, reversed(word)) if word else IDENTITY
 
 
-def _flipped(word: list[Term]) -> list[Term]:
+def flipped(word: list[Term]) -> list[Term]:
     own = ("identity", "symmetrized")
     return [x.args[0] if x.op == "transpose" else x if x.op in own else transpose(x) for x in reversed(word)]
 
 
 def _transposed(a: Term) -> Term:
-    return outer(*reversed(a.args)) if a.op == "outer" else joined(_flipped(letters(a)))
+    return outer(*reversed(a.args)) if a.op == "outer" else joined(flipped(letters(a)))
 
 
 def _least(words: list[list[Term]]) -> list[Term]:
@@ -58,7 +58,7 @@ def _least(words: list[list[Term]]) -> list[Term]:
 
 def _inner(u: Term, v: Term) -> Polynomial:
     (*left, first), (*right, last) = letters(u), letters(v)
-    word = _least([[first, *_flipped(left), *right, last], [last, *_flipped(right), *left, first]])
+    word = _least([[first, *flipped(left), *right, last], [last, *flipped(right), *left, first]])
     return atom(inner(word[0], joined(word[1:])))
 
 
@@ -76,7 +76,7 @@ def _matmul(a: Term, b: Term) -> Polynomial:
 def _trace(a: Term) -> Polynomial:
     if a.op == "outer":
         return _inner(*a.args)
-    turns = [word[k:] + word[:k] for word in (letters(a), _flipped(letters(a))) for k in range(len(word))]
+    turns = [word[k:] + word[:k] for word in (letters(a), flipped(letters(a))) for k in range(len(word))]
     return atom(trace(joined(_least(turns))) if turns else DIM)
 
 

@@ -242,6 +242,12 @@ def _measure() -> list[Prover]:
     ]
 
 
+def _matrices() -> list[Prover]:
+    from stabproof.provers.matrices.goals import by_matrices
+
+    return [Prover(Method.MATRICES, by_matrices, STANDARD, 11, 0.7, again=True)]
+
+
 Subject = Callable[[], list[Prover]]
 # The operations, and names of definitions, that call for each subject. None stands for any goal.
 SUBJECTS: dict[Subject, frozenset[str] | None] = {
@@ -252,6 +258,17 @@ SUBJECTS: dict[Subject, frozenset[str] | None] = {
     _squares: None,
     _calculus: ELEMENTARY | _of("pow binomial polygamma has_derivative limit_left limit_right"),
     _sums: _of("sum summable sum_ext factorial binomial pow"),
+    _matrices: _of("matmul transpose trace outer identity inverse det eigenvalue matpow")
+    | {
+        "psd({})",
+        "pd({}, {})",
+        "{} <= {}",
+        "shape({}, {}, {})",
+        "length({}, {})",
+        "operator_norm({})",
+        "frobenius_norm({})",
+        "weighted_norm({}, {})",
+    },
     _integrals: _of("integral integrable integral_ext"),
     _measure: _of("integ has_integ sup inf distribution KL TV chi2 hellinger2 triangular Pr"),
 }

@@ -51,6 +51,7 @@ class Method(StrEnum):
     LOGIC = "logic"
     LONG_EVALUATION = "long evaluation"
     MAJORANT = "comparison with a simpler body"
+    MATRICES = "matrix algebra"
     MEANING = "its definition"
     MONOTONICITY = "monotonicity"
     POINTWISE = "pointwise comparison"

@@ -10,12 +10,12 @@ from collections.abc import Sequence
 from stabproof.syntax.application import Application
 from stabproof.syntax.nodes import Node
 from stabproof.syntax.scope import Scope
-from stabproof.terms.build import IDENTITY, ZERO_MATRIX, identity, inner, matrix, outer, product_of, transpose, vector
+from stabproof.terms.build import DIM, ZERO_MATRIX, identity, inner, matrix, outer, product_of, transpose, vector
 from stabproof.terms.printing import to_text
 from stabproof.terms.sorts import INT, MAT, REAL, VEC, is_number
 from stabproof.terms.tree import Term, make, rebuild
 from stabproof.vocabulary import matrices
-from stabproof.vocabulary.shapes import Shape, shape_of
+from stabproof.vocabulary.shapes import Shape, shape_of, widest
 
 
 class Arrays:
@@ -32,7 +32,8 @@ class Arrays:
         return shape.size
 
     def _agree(self, node: Node, first: Term | None, second: Term | None, fault: str) -> None:
-        if first is not None and second is not None and first != second:
+        """`dim` holds every size, so it agrees with any."""
+        if first is not None and second is not None and first != second and DIM not in (first, second):
             raise self.reader.error(f"`{self.reader.typed(node)}` {fault} {to_text(first)} and {to_text(second)}", node)
 
     def alike(self, nodes: Sequence[Node], terms: Sequence[Term]) -> list[Term]:
@@ -42,8 +43,8 @@ class Arrays:
             shape = self.shape(term)
             for first, second in zip(common, shape, strict=True):
                 self._agree(whole, first, second, "mixes the sizes")
-            common = Shape(*(second if first is None else first for first, second in zip(common, shape, strict=True)))
-        if common.size != IDENTITY.args[0] and any(_has_bare_identity(term) for term in terms):
+            common = Shape(*map(widest, common, shape))
+        if common.size != DIM and any(_has_bare_identity(term) for term in terms):
             self._agree(whole, *common, "adds `I` to a matrix whose sides are")
             return [_with_identity(term, identity(common.size)) for term in terms]
         return list(terms)
@@ -135,7 +136,7 @@ class Arrays:
     def _blocks(self, node: Node, rows: list[list[Term]]) -> Term:
         def common(line: Sequence[Term], side: int) -> Term:
             sizes = [size for block in line if (size := self.shape(block)[side]) is not None]
-            if not sizes or IDENTITY.args[0] in sizes:
+            if not sizes or DIM in sizes:
                 raise self.reader.error(
                     "each row and column of blocks needs one with a declared shape, as in `matrix(m, n) A`", node
                 )

@@ -21,7 +21,12 @@ class Shape(NamedTuple):
     @property
     def size(self) -> Term:
         """Of a square matrix."""
-        return next((size for size in self if size is not None), DIM)
+        return DIM if (found := widest(*self)) is None else found
+
+
+def widest(*sizes: Term | None) -> Term | None:
+    """Of sizes that should agree, the one that is known; `dim`, if that is among them."""
+    return DIM if DIM in sizes else next((size for size in sizes if size is not None), None)
 
 
 def shape_of(term: Term, declared: Mapping[Term, tuple[Term, Term]]) -> Shape:
@@ -46,7 +51,7 @@ def shape_of(term: Term, declared: Mapping[Term, tuple[Term, Term]]) -> Shape:
         return Shape(parts[0].rows, parts[1].columns)
     if term.sort == MAT and (op == "outer" or is_call(term, DIAG) or (parts and _gives(args[0]) == VEC)):
         return Shape(parts[0].rows, parts[-1].rows)
-    rows, columns = (next((part[side] for part in parts if part[side] is not None), None) for side in (0, 1))
+    rows, columns = (widest(*(part[side] for part in parts)) for side in (0, 1))
     return Shape(rows, columns if _gives(term) == MAT else ONE)
 
 
