@@ -243,9 +243,14 @@ def _measure() -> list[Prover]:
 
 
 def _matrices() -> list[Prover]:
-    from stabproof.provers.matrices.goals import by_matrices
+    from stabproof.provers.matrices.goals import by_matrices, by_shape
+    from stabproof.provers.matrices.positivity import by_positivity
 
-    return [Prover(Method.MATRICES, by_matrices, STANDARD, 11, 0.7, again=True)]
+    return [
+        Prover(Method.POSITIVITY, by_positivity, QUICK, 1),
+        Prover(Method.MATRICES, by_shape, QUICK, 1),
+        Prover(Method.MATRICES, by_matrices, STANDARD, 11, 0.9, again=True),
+    ]
 
 
 Subject = Callable[[], list[Prover]]

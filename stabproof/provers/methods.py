@@ -55,6 +55,7 @@ class Method(StrEnum):
     MEANING = "its definition"
     MONOTONICITY = "monotonicity"
     POINTWISE = "pointwise comparison"
+    POSITIVITY = "positive matrices"
     POLYNOMIALS = "polynomial arithmetic"
     PRECISE_EVALUATION = "precise evaluation"
     SCALING = "scaling"

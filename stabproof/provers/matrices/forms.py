@@ -3,24 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
 from itertools import combinations, product
 
 from stabproof.kernel.algebra import normal_form, polynomial
 from stabproof.kernel.multilinear import flipped, joined, letters
 from stabproof.kernel.signs import sign
 from stabproof.kernel.theorem import Theorem
+from stabproof.provers.algebra.laws import law
 from stabproof.provers.context import Effort
 from stabproof.provers.matching import size
 from stabproof.provers.matrices.knowledge import Knowledge
+from stabproof.provers.matrices.positivity import positive
 from stabproof.provers.matrices.rewriting import coefficients, letters_of, within
-from stabproof.provers.matrices.sums import through_sum
 from stabproof.provers.tactics import right
 from stabproof.terms.build import IDENTITY, ZERO, inner, is_call, rational, trace, transpose
-from stabproof.terms.sorts import INT, VEC
-from stabproof.terms.substitution import replace, subterms
+from stabproof.terms.sorts import VEC
+from stabproof.terms.substitution import subterms
 from stabproof.terms.tree import Term
-from stabproof.vocabulary.matrices import OPERATOR_NORM
+from stabproof.vocabulary.matrices import OPERATOR_NORM, psd
 
 _MOST_VECTORS = 10
 _MOST_FACTORS = 6
@@ -38,6 +38,9 @@ def vectors_in(terms: Sequence[Term], atoms: Sequence[Term]) -> list[Term]:
     parts = [part for part in subterms(*terms, under_binders=False) if part.op in ("inner", "norm")]
     written = [arg for part in parts for arg in part.args]
     written += [part.args[1] for part in subterms(*written, under_binders=False) if part.op == "matmul"]
+    written = [
+        next(iter(parts)) if len(parts := coefficients(each)) == 1 else each for each in written if each.sort == VEC
+    ]
     ends = []
     for first, *middle, last in (letters_of(atom) for atom in atoms if atom.op == "inner"):
         for word in ([*middle, last], [*flipped(middle), first]):
@@ -75,8 +78,6 @@ def at_vectors(knowledge: Knowledge, vectors: Sequence[Term], norms: Sequence[Te
         yield sign(inner(v, v) >= 0)
         for a in knowledge.positive:
             yield from knowledge.lemma("psd_form", Effort.QUICK, A=a, v=v)
-        for a, fact in knowledge.definite.items():
-            yield from knowledge.lemma("pd_form", Effort.QUICK, A=a, n=right(fact), v=v)
         for a in norms:
             yield from knowledge.lemma("operator_norm_bound", A=a, v=v)
     plain = [v for v in vectors if v.op != "matmul"]
@@ -89,12 +90,19 @@ def at_vectors(knowledge: Knowledge, vectors: Sequence[Term], norms: Sequence[Te
                 yield from knowledge.lemma("complementary_forms", A=a, B=b, c=parts[unit], n=unit.args[0], v=v)
 
 
+def strictly(knowledge: Knowledge, vectors: Sequence[Term]) -> Iterator[Theorem]:
+    for v, (a, fact) in product(vectors, knowledge.definite.items()):
+        yield from knowledge.lemma("pd_form", Effort.QUICK, A=a, n=right(fact), v=v)
+
+
 def cauchy_schwarz(knowledge: Knowledge, vectors: Sequence[Term], wanted: set[Term]) -> Iterator[Theorem]:
     """In each positive form, for the pairs of vectors whose product is made of atoms that are `wanted`."""
-    for (u, v), a in product(combinations(vectors, 2), [IDENTITY, *knowledge.positive]):
+    for (u, v), a in product(combinations(vectors, 2), {IDENTITY: None, **knowledge.positive}):
         atoms = atoms_in([right(knowledge.system.reduced(inner(u, a @ v)))])
         if atoms and wanted.issuperset(atoms):
-            yield from knowledge.lemma("form_cauchy_schwarz", A=a, u=u, v=v)
+            yield from (
+                [law("gram", u=u, v=v)] if a == IDENTITY else knowledge.lemma("form_cauchy_schwarz", A=a, u=u, v=v)
+            )
 
 
 def in_traces(knowledge: Knowledge, terms: Sequence[Term], atoms: Sequence[Term]) -> Iterator[Theorem]:
@@ -117,27 +125,8 @@ def in_traces(knowledge: Knowledge, terms: Sequence[Term], atoms: Sequence[Term]
     ]
     factors = list({normal_form(each): each for each in (IDENTITY, *written, *sorted(halves, key=size))}.values())
     wanted = set(atoms)
-    for c, a, b in product(factors[: _MOST_FACTORS + 1], *[[IDENTITY, *knowledge.positive]] * 2):
+    knowledge.learn(filter(None, [positive(psd(IDENTITY), knowledge.context)]))
+    for c, a, b in product(factors[: _MOST_FACTORS + 1], knowledge.positive, knowledge.positive):
         found = atoms_in([right(knowledge.system.reduced(trace(transpose(c) @ a @ c @ b)))])
         if (c == IDENTITY and a.key <= b.key) or (found and len(set(found) - wanted) <= (b == IDENTITY)):
             yield from knowledge.lemma("psd_trace_between", A=a, B=b, C=c)
-
-
-def through_sums(atoms: Iterable[Term]) -> Iterator[Theorem]:
-    """An inner product or a trace that holds a sum once is a sum."""
-    for atom in atoms:
-        wholes = [each for letter in letters_of(atom) if (each := _unturned(letter)).op == "sum"]
-        if len(wholes) == 1 and all(end.sort == INT for end in wholes[0].args[1:]) and _holds_once(atom, wholes[0]):
-            yield through_sum(partial(_with, atom, wholes[0]), wholes[0])
-
-
-def _unturned(letter: Term) -> Term:
-    return letter.args[0] if letter.op == "transpose" else letter
-
-
-def _holds_once(atom: Term, whole: Term) -> bool:
-    return sum(whole in subterms(letter) for letter in letters_of(atom)) == 1
-
-
-def _with(atom: Term, whole: Term, part: Term) -> Term:
-    return replace(atom, {whole: part})

@@ -9,15 +9,19 @@ from stabproof.kernel.theorem import Theorem
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.instances import plain_facts, relevant
 from stabproof.provers.matching import size
+from stabproof.provers.matrices.positivity import positive
 from stabproof.provers.matrices.rewriting import System, as_zero, coefficients, is_array, within
+from stabproof.provers.matrices.sums import last_term, vanishing_termwise
+from stabproof.provers.methods import Method
 from stabproof.provers.tactics import by_algebra, instance, left, parts_of, right, symmetric, transitive
-from stabproof.terms.build import IDENTITY, ZERO_MATRIX, det, identity, is_call, ne, transpose
-from stabproof.terms.sorts import MAT
+from stabproof.terms.build import DIM, IDENTITY, ZERO, ZERO_MATRIX, det, eq, identity, is_call, ne, transpose
+from stabproof.terms.sorts import INT, MAT
 from stabproof.terms.substitution import subterms
 from stabproof.terms.tree import Operand, Term
-from stabproof.vocabulary.matrices import MATRIX_SQRT, PD, PSD, pd
+from stabproof.vocabulary.matrices import LENGTH, MATRIX_SQRT, PD, PSD, SHAPE, pd, psd
 
 _MOST_PAIRS = 6
+_SIDE = 0.5  # seconds, for a matrix whose form does not show it to be positive
 
 
 class Knowledge:
@@ -32,8 +36,11 @@ class Knowledge:
         ).copy(context)
         self.positive: dict[Term, Theorem] = {}  # for a matrix, that it is positive semidefinite
         self.definite: dict[Term, Theorem] = {}
+        self._sums: list[Term] = []  # in normal form
+        self._wholes: list[Term] = []  # the sums of matrices, as they were written
         self._seen: set[Term] = set()
         self._inverses: list[tuple[Term, Theorem, Theorem]] = []
+        self.context = context.knowing(*self.facts)
         for fact in self.facts:
             self._note(fact)
         self.meet([goal], Effort.STANDARD)
@@ -45,7 +52,9 @@ class Knowledge:
         return [] if found is None else parts_of(found)
 
     def learn(self, theorems: Iterable[Theorem]) -> None:
-        for fact in plain_facts(self.context.only(theorems)):
+        have = {fact.conclusion for fact in self.facts}
+        for fact in (each for each in plain_facts(self.context.only(theorems)) if each.conclusion not in have):
+            self.context = self.context.knowing(fact)
             self.facts.append(fact)
             self._note(fact)
             if fact.conclusion.op == "eq" and is_array(left(fact)):
@@ -54,9 +63,9 @@ class Knowledge:
     def _note(self, fact: Theorem) -> None:
         if is_call(fact.conclusion, PSD):
             self.positive.setdefault(left(fact), fact)
+            self.context = self.context.knowing(fact)
         elif is_call(fact.conclusion, PD) and left(fact) not in self.definite:
             self.definite[left(fact)] = fact
-            self.context = self.context.knowing(fact)
             for each in self.lemma("pd_is_psd", A=left(fact), n=right(fact)):
                 self._note(each)
 
@@ -72,7 +81,7 @@ class Knowledge:
                 self._inverse(term, effort)
             elif is_call(term, MATRIX_SQRT):
                 self._root(term, effort)
-            elif term.op == "sum" and term.sort == MAT:
+            elif term.op == "sum" and is_array(term):
                 self._sum(term)
             elif term.op == "matpow":
                 self._power(term)
@@ -84,10 +93,7 @@ class Knowledge:
         if (laws := self.context.axiom("matrices.inverse", A=a, n=n)) is None:
             return
         self.meet([identity(n)], effort)
-        if (definite := self.context.prove(pd(a, n))) is not None:
-            self.learn([definite])
-            self.learn(self.lemma("pd_inverse", A=a, n=n))
-        elif self.is_zero(transpose(a) - a):
+        if self.is_zero(transpose(a) - a):
             self.learn(self.lemma("inverse_symmetric", A=a, n=n))
         self.learn([laws])
         after, before = parts_of(laws)[:2]
@@ -100,23 +106,42 @@ class Knowledge:
                 self.system.add(transitive(by_algebra(plain, gap), as_zero(transitive(one, symmetric(two)))))
         self._inverses.append((term, after, before))
 
+    def is_definite(self, a: Term, n: Term) -> bool:
+        found = self.definite.get(a) or positive(pd(a, n), self.context)
+        if not found and not self.context.has_used(Method.POSITIVITY, a) and self.is_zero(transpose(a) - a):
+            found = self.context.having_used(Method.POSITIVITY, a).prove_within(_SIDE, pd(a, n), Effort.STANDARD)
+        self.learn([found] if found else [])
+        return bool(found)
+
+    def learn_order(self) -> None:
+        """Which of the sums and inverses are positive. Equations don't need that."""
+        self.learn(filter(None, [positive(psd(whole), self.context) for whole in self._wholes]))
+        for term in [term for term, _, _ in self._inverses]:
+            if self.is_definite(*term.args):
+                self.learn(filter(None, [positive(pd(term, term.args[1]), self.context)]))
+
     def _root(self, term: Term, effort: Effort) -> None:
         a = term.args[0]
         self.learn(self.lemma("matrix_sqrt", effort, A=a))
-        sizes = (each.args[0] for each in self._seen if each.op == "identity" and each != IDENTITY)
-        for n in sorted(sizes, key=lambda each: each.key):
-            if self.is_zero(identity(n) @ a - a):
-                self.learn(self.lemma("matrix_sqrt_shape", A=a, n=n))
+        for unit in self._units():
+            if self.is_zero(unit @ a - a):
+                self.learn(self.lemma("matrix_sqrt_shape", A=a, n=unit.args[0]))
+
+    def _units(self) -> list[Term]:
+        """The identities of the sizes at hand, but for `dim`."""
+        sizes = (size for each in self.context.formulas for size in _sizes_in(each))
+        return [identity(size) for size in dict.fromkeys(sizes) if size not in (DIM, ZERO)]
 
     def _sum(self, term: Term) -> None:
-        """A sum is symmetric, of a shape, or positive semidefinite, if each of its terms is."""
-        values = dict(zip("Aab", term.args, strict=True))
-        self.learn(self.lemma("psd_sum", **values) or self.lemma("symmetric_sum", **values))
-        for unit in sorted(
-            (each for each in self._seen if each.op == "identity" and each != IDENTITY), key=lambda x: x.key
-        ):
-            self.learn(self.lemma("sum_rows", **values, n=unit.args[0]))
-            self.learn(self.lemma("sum_columns", **values, n=unit.args[0]))
+        """A sum is symmetric, or of a shape, if each of its terms is."""
+        for atom in coefficients(term):
+            gaps = [unit @ atom - atom for unit in self._units()]
+            if atom.sort == MAT:
+                gaps += [transpose(atom) - atom, *(atom @ unit - atom for unit in self._units())]
+            steps = [last_term(*pair, self.context) for other in self._sums for pair in ((atom, other), (other, atom))]
+            self.learn(filter(None, [*(vanishing_termwise(gap, self.context) for gap in gaps), *steps]))
+            self._sums.append(atom)
+        self._wholes += [term] * (term.sort == MAT)
 
     def _power(self, term: Term) -> None:
         a, k = term.args
@@ -129,6 +154,13 @@ class Knowledge:
 
     def is_zero(self, array: Term) -> bool:
         return not coefficients(right(self.system.reduced(array)))
+
+
+def _sizes_in(formula: Term) -> list[Term]:
+    """Those of the shapes that it states, perhaps of each member of a family."""
+    if is_call(formula, SHAPE, LENGTH, PD) or formula.op == "identity":
+        return [size for size in formula.args if size.sort == INT and not size.loose]
+    return [size for arg in formula.args for size in _sizes_in(arg)]
 
 
 def _is_bookkeeping(formula: Term) -> bool:
@@ -146,6 +178,12 @@ def _system(equations: Sequence[Theorem], context: Context) -> System:
                 definitions[normal_form(name)] = value
                 break
     system = System(context, definitions)
+    units = {
+        part for each in equations for part in subterms(each.conclusion, under_binders=False) if part.op == "identity"
+    }
+    for unit in sorted(units - {IDENTITY, ZERO_MATRIX}, key=lambda each: each.key):
+        if (laws := context.lemma("identity_laws", n=unit.args[0])) is not None:
+            system.add(next(law for law in parts_of(laws) if law.conclusion == eq(unit @ unit, unit)))
     for equation in sorted(equations, key=lambda each: size(each.conclusion)):
         system.add(equation)
     return system

@@ -21,10 +21,24 @@ from stabproof.kernel.logic import congruence
 from stabproof.kernel.multilinear import flipped, joined, letters
 from stabproof.kernel.polynomials import Monomial, Polynomial
 from stabproof.kernel.theorem import Theorem
+from stabproof.provers.algebra.fractions import equal
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.tactics import by_algebra, instance, left, reflexive, replacing, right, symmetric, transitive
-from stabproof.terms.build import ORIGIN, ZERO_MATRIX, inner, is_call, ne, outer, rational, total, trace, transpose
+from stabproof.terms.build import (
+    ORIGIN,
+    ZERO,
+    ZERO_MATRIX,
+    inner,
+    is_call,
+    ne,
+    outer,
+    rational,
+    total,
+    trace,
+    transpose,
+)
 from stabproof.terms.sorts import MAT, VEC
+from stabproof.terms.substitution import operations, replace
 from stabproof.terms.tree import Term, num
 from stabproof.vocabulary.matrices import MATRIX_SQRT
 
@@ -157,7 +171,8 @@ class System:
             return self.weight(letter.args[0]) - _SLIGHT * (letter.op == "symmetrized")
         if is_call(letter, MATRIX_SQRT):  # a matrix is written as the square of its root, and so commutes with it
             return Fraction(2, 5) * _LETTER
-        return 4 * _SLIGHT if letter.sort == VEC or letter.op == "identity" else _LETTER
+        own = Fraction(int.from_bytes(letter.key[:3]), 2**34)  # so that only words of the same letters tie
+        return own + (4 * _SLIGHT if letter.sort == VEC or letter.op == "identity" else _LETTER)
 
     def _heaviest(self, array: Term) -> Fraction:
         return max(map(self.weight, coefficients(array)), default=Fraction(0))
@@ -206,10 +221,11 @@ class System:
         """Whether the atom is in the leading term of this multiple of the rule, with the coefficient 1."""
         (lead,) = poly.multiply(poly.atom(atom), {rule.scalars: fmpq(1)})
         others = (x.term for monomial in multiple for x, _ in monomial if has_words(x.term) and x.term != atom)
-        rank = self.weight(atom), atom.key
-        return multiple.get(lead) == 1 and all(
-            (self.weight(each), each.key) < rank for each in others if each.sort == atom.sort
-        )
+        rank = self._rank(atom)
+        return multiple.get(lead) == 1 and all(self._rank(each) < rank for each in others if each.sort == atom.sort)
+
+    def _rank(self, atom: Term) -> tuple[Fraction, list[bytes], bytes]:
+        return self.weight(atom), min([x.key for x in word] for word, _ in _sites(atom)), atom.key
 
     def add(self, equation: Theorem) -> None:
         """Learn an equation between vectors or matrices, and its transpose."""
@@ -218,7 +234,7 @@ class System:
             pending.insert(0, within(pending[0], transpose))
         while pending and len(self.rules) < _MOST_RULES:
             zero = pending.pop()
-            zero = transitive(symmetric(self.reduced(left(zero))), zero)
+            zero = self._cancelled(transitive(symmetric(self.reduced(left(zero))), zero))
             if (symmetries := self._symmetries(zero)) is not None:
                 pending += symmetries
                 continue
@@ -231,6 +247,17 @@ class System:
             self.rules = [*(old for old in self.rules if old not in stale), *new]
             pending += dict.fromkeys(old.zero for old in stale)
             self._reduced = {} if new else self._reduced
+
+    def _cancelled(self, zero: Theorem) -> Theorem:
+        """Without the words whose coefficients are 0 as fractions, which the normal form doesn't see."""
+        parts = coefficients(left(zero))
+        gone = [law for c in parts.values() if "div" in operations(c) and (law := equal(c, ZERO, self.context))]
+        if not gone:
+            return zero
+        whole = total(times * atom for atom, times in parts.items())
+        shorter = replace(whole, {left(law) * atom: ZERO * atom for law in gone for atom in parts})
+        same = transitive(by_algebra(normal_form(shorter), shorter), congruence(shorter, whole, *gone))
+        return transitive(same, by_algebra(whole, left(zero)), zero)
 
     def _symmetries(self, zero: Theorem) -> list[Theorem] | None:
         """From A^T = A: that both are the letter `symmetrized(A)`, which reads the same in either direction."""
@@ -253,7 +280,7 @@ class System:
         if any(atom.op == "outer" for atom in parts):
             self.loose.append(zero)
         words = [atom for atom in parts if atom.op != "outer" and letters(atom)]
-        heaviest = max(map(self.weight, words), default=0)
+        heaviest = max(map(self.weight, parts), default=0)
         for word in (each for each in words if self.weight(each) == heaviest):
             lead = parts[word]
             if rational(lead) is None and self.context.prove(ne(lead, 0), Effort.QUICK) is not None:
@@ -278,7 +305,7 @@ class System:
 
     def rewritten(self, term: Term) -> Theorem:
         """Any term or formula equals one in which each vector, matrix, inner product and trace is reduced."""
-        changes = [each for part in _reducible(term) if right(each := self.reduced(part)) != normal_form(part)]
+        changes = [each for part in _reducible(term) if right(each := self.reduced(part)) != part]
         return replacing(term, *changes) if changes else reflexive(term)
 
 

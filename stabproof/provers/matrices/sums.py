@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from stabproof.kernel.algebra import normal_form
 from stabproof.kernel.logic import congruence, generalize, instantiate, modus_ponens
 from stabproof.kernel.smt import smt
 from stabproof.kernel.theorem import Theorem
-from stabproof.provers.steps import PATIENCE
+from stabproof.provers.context import Context, Effort
+from stabproof.provers.matrices.rewriting import coefficients, letters_of, zero_of
+from stabproof.provers.steps import PATIENCE, inside, use
 from stabproof.provers.tactics import (
     assume,
     by_algebra,
@@ -20,9 +23,9 @@ from stabproof.provers.tactics import (
     symmetric,
     transitive,
 )
-from stabproof.terms.build import eq, negation
+from stabproof.terms.build import ONE, eq, negation, total
 from stabproof.terms.sorts import INT, MAT, VEC
-from stabproof.terms.substitution import fresh
+from stabproof.terms.substitution import fresh, replace, subterms
 from stabproof.terms.tree import Term, lam, make
 
 _SUFFIX = {VEC: "_vectors", MAT: "_matrices"}
@@ -66,3 +69,61 @@ def through_sum(linear: Callable[[Term], Term], whole: Term) -> Theorem:
     reached = low - 1 <= high
     usual = modus_ponens(instantiate(generalize(upward, n), high), assume(reached))
     return by_cases(reached, usual, empty(high, assume(negation(reached))))
+
+
+def as_sum(atom: Term) -> Theorem | None:
+    """A word, an inner product or a trace that holds a sum once is a sum."""
+    wholes = [each for letter in letters_of(atom) if (each := _unturned(letter)).op == "sum"]
+    if len(wholes) != 1 or any(end.sort != INT for end in wholes[0].args[1:]):
+        return None
+    if sum(wholes[0] in subterms(letter) for letter in letters_of(atom)) > 1:
+        return None
+    return through_sum(lambda part: replace(atom, {wholes[0]: part}), wholes[0])
+
+
+def _unturned(letter: Term) -> Term:
+    return letter.args[0] if letter.op == "transpose" else letter
+
+
+def vanishing_termwise(array: Term, context: Context) -> Theorem | None:
+    """That a combination of sums over one range is 0, since that of their terms is."""
+    parts = coefficients(array)
+    laws = [law for atom in parts if (law := as_sum(atom)) is not None]
+    if (
+        not parts
+        or len(laws) < len(parts)
+        or len({normal_form(right(law).args[end]) for law in laws for end in (1, 2)}) > 2
+    ):
+        return None
+    at = inside(right(laws[0]), context, array)
+    body = total(times * right(law).args[0](at.point) for times, law in zip(parts.values(), laws, strict=True))
+    if (each := at.context.prove(eq(body, zero_of(array)), Effort.STANDARD)) is None:
+        return None
+    low, high = right(laws[0]).args[1:]
+    values = {"f": at.function(body), "g": at.function(zero_of(array)), "a": low, "b": high}
+    zero = use(f"sums.termwise{_SUFFIX[array.sort]}", context, at.everywhere(each), **values)
+    pushed = congruence(
+        *(total(c * side(law) for c, law in zip(parts.values(), laws, strict=True)) for side in (left, right)), *laws
+    )
+    start = transitive(by_algebra(array, left(pushed)), pushed, by_algebra(right(pushed), left(zero)))
+    return transitive(start, zero, by_algebra(right(zero), zero_of(array)))
+
+
+def last_term(longer: Term, shorter: Term, context: Context) -> Theorem | None:
+    """The step between two sums of the same terms, of which one has one more."""
+    f, low, high = longer.args
+    if (
+        shorter.args[:2] != (f, low)
+        or high.sort != INT
+        or low.sort != INT
+        or normal_form(high - shorter.args[2]) != ONE
+    ):
+        return None
+    suffix = _SUFFIX[longer.sort]
+    split = context.axiom(f"sums.split{suffix}", f=f, a=low, b=high, c=shorter.args[2])
+    single = instance(f"sums.single{suffix}", f=f, a=high)
+    if split is None:
+        return None
+    return transitive(
+        split, by_algebra(right(split), shorter + left(single)), replacing(shorter + left(single), single)
+    )
