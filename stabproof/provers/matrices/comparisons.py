@@ -14,22 +14,26 @@ from stabproof.kernel.signs import sign
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.algebra.vectors import about_norms
 from stabproof.provers.context import Context
+from stabproof.provers.lemmas.unasked import by_named_lemmas
 from stabproof.provers.matrices import forms
+from stabproof.provers.matrices.determinants import about_determinants
 from stabproof.provers.matrices.knowledge import Knowledge
 from stabproof.provers.matrices.sums import as_sum
 from stabproof.provers.methods import Method
 from stabproof.provers.steps import generalized
 from stabproof.provers.tactics import across, obtain, parts_of, replacing, right, transitive
-from stabproof.terms.build import ZERO, is_call
+from stabproof.terms.build import ONE, ZERO, is_call
 from stabproof.terms.signature import RELATIONS
 from stabproof.terms.sorts import MAT, REAL, VEC, is_number
 from stabproof.terms.substitution import operations, replace, subterms
 from stabproof.terms.tree import Term
-from stabproof.vocabulary.matrices import FROBENIUS_NORM, OPERATOR_NORM, WEIGHTED_NORM
+from stabproof.vocabulary.matrices import FROBENIUS_NORM, MATRIX_SQRT, OPERATOR_NORM, WEIGHTED_NORM
 
 _SHARES = (0.1, 0.4, 0.7)  # of the time, for each lot of facts
 _LONGEST = 1.5  # seconds
 _MOST_EXTREMES = 4
+
+Attained = dict[Term, list[Term]]  # for an extreme value, the terms that hold its unit vector
 
 
 def has_matrices(formulas: Sequence[Term]) -> bool:
@@ -37,20 +41,29 @@ def has_matrices(formulas: Sequence[Term]) -> bool:
 
 
 def about_numbers(goal: Term, context: Context) -> Theorem | None:
-    parts = subterms(goal, under_binders=False)
-    extremes = [part for part in parts if part.op == "eigenvalue" or is_call(part, OPERATOR_NORM)]
-    if goal.op != "eq" and len(goal.args) == 2:  # an upper bound on the smaller side, or a lower one on the larger
-        extremes = [each for each in extremes if not _only_bounds(each, goal)]
-    return _attaining(goal, extremes[:_MOST_EXTREMES], [], context)
+    extremes = list(dict.fromkeys(_to_attain(goal, True)))
+    proof = _attaining(goal, extremes[:_MOST_EXTREMES], {}, context)
+    if proof is None and goal.op == "le" and "det" in operations(goal.args[0]) - operations(goal.args[1]):
+        return by_named_lemmas(goal, context.changed(methods=(*context.methods, "determinant trace")))
+    return proof
 
 
-def _only_bounds(extreme: Term, goal: Term) -> bool:
-    """Whether it is a largest value that stands on the larger side alone, and so is needed only as a bound."""
-    is_largest = extreme.op == "call" or (extreme.args[1].data == 1 and extreme.args[2].data != 1)
-    return is_largest and goal.args[0] != ZERO and extreme not in subterms(goal.args[0])
+def _to_attain(term: Term, larger: bool | None) -> Iterator[Term]:
+    """The least values that the goal would have large, and the largest that it would have small.
+
+    Any other is needed only as a bound. `larger` is a guess at which way this part should go, or None for both.
+    """
+    if term.op == "eigenvalue" or is_call(term, OPERATOR_NORM):
+        is_least = term.op == "eigenvalue" and term.args[1] == term.args[2]
+        is_largest = term.op == "call" or term.args[1] == ONE
+        yield from [term] * (larger is None or not (is_largest if larger else is_least))
+    elif term.op != "lam":
+        for place, arg in enumerate(term.args):
+            turns = term.op == "neg" or (term.op, place) in (("le", 0), ("lt", 0), ("div", 1))
+            yield from _to_attain(arg, None if larger is None or term.op in ("eq", "abs") else larger != turns)
 
 
-def _attaining(goal: Term, extremes: Sequence[Term], found: list[Term], context: Context) -> Theorem | None:
+def _attaining(goal: Term, extremes: Sequence[Term], found: Attained, context: Context) -> Theorem | None:
     """Name a unit vector at which each of these eigenvalues and operator norms is attained."""
     if not extremes:
         return _compared(goal, found, context)
@@ -63,15 +76,15 @@ def _attaining(goal: Term, extremes: Sequence[Term], found: list[Term], context:
         return _attaining(goal, extremes[1:], found, context)
     v, body = context.opened(existence.conclusion.args[0], goal)
     values = [part for part in subterms(body) if part.op in ("inner", "norm") and v in part.free]
-    proof = _attaining(goal, extremes[1:], [*found, *values], context.assuming(body))
+    proof = _attaining(goal, extremes[1:], {**found, term: values}, context.assuming(body))
     return proof and obtain(existence, v, proof)
 
 
-def _compared(goal: Term, attained: Sequence[Term], context: Context) -> Theorem | None:
+def _compared(goal: Term, attained: Attained, context: Context) -> Theorem | None:
     knowledge = Knowledge(goal, context)
-    for term in subterms(goal, under_binders=False):
-        if term.op == "det" and knowledge.is_definite(*term.args):
-            knowledge.learn(knowledge.lemma("det_positive", A=term.args[0], n=term.args[1]))
+    knowledge.learn(about_determinants(goal, knowledge))
+    if any(is_call(part, MATRIX_SQRT) for part in subterms(goal)):
+        knowledge.system.complete()
     known: dict[Term, Theorem] = {}
     for share, lot in zip(_SHARES, _lots(goal, attained, knowledge), strict=True):
         change = _simplified(goal, knowledge)
@@ -80,14 +93,14 @@ def _compared(goal: Term, attained: Sequence[Term], context: Context) -> Theorem
         added += _squares([right(change), *(fact.conclusion for fact in added)], knowledge)
         new = {fact.conclusion: fact for fact in added if fact.conclusion not in known}
         known |= new
-        if new or share == _SHARES[0]:
+        if new or share != _SHARES[1]:
             inner = context.without(Method.LEMMAS).within(min(share * context.remaining, _LONGEST))
             if (proof := inner.limited(_LONGEST, lambda each: _finished(right(change), known, each))) is not None:  # noqa: B023
                 return across(change, proof)
     return None
 
 
-def _lots(goal: Term, attained: Sequence[Term], knowledge: Knowledge) -> Iterator[list[Theorem]]:
+def _lots(goal: Term, attained: Attained, knowledge: Knowledge) -> Iterator[list[Theorem]]:
     def numeric() -> list[Theorem]:
         return [
             fact for fact in knowledge.facts if _is_numeric(fact.conclusion) and not _is_order(fact.conclusion, goal)
@@ -96,13 +109,16 @@ def _lots(goal: Term, attained: Sequence[Term], knowledge: Knowledge) -> Iterato
     yield [*numeric(), *filter(None, map(as_sum, forms.atoms_in([right(_without_norms(goal))])))]
     facts = [fact.conclusion for fact in numeric()]
     knowledge.learn_order()
-    forms.learn_bounds(knowledge, [] if _is_order(goal, ZERO) else [goal])
-    forms.learn_bounds(knowledge, [each for each in facts if not set(attained).intersection(subterms(each))])
-    terms = [right(_without_norms(goal)), *attained]
+    terms = [right(_without_norms(goal)), *(term for each in attained.values() for term in each)]
+    unattained = [
+        part for part in subterms(goal, *facts, under_binders=False) if part not in attained or goal.op == "eq"
+    ]
+    forms.learn_bounds(knowledge, unattained)
+    forms.learn_traces(knowledge, goal, terms)
     reduced = [right(_simplified(each, knowledge)) for each in terms]
     atoms = forms.atoms_in(reduced)
     vectors = forms.vectors_in(terms, atoms)
-    norms = [part.args[0] for part in subterms(goal, *facts, under_binders=False) if is_call(part, OPERATOR_NORM)]
+    norms = [part.args[0] for part in unattained if is_call(part, OPERATOR_NORM)]
     linear = [*forms.at_vectors(knowledge, vectors, norms), *forms.in_traces(knowledge, terms, atoms)]
     lengths = [
         part

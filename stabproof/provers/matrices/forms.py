@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations, product
+from itertools import combinations, islice, product
 
 from stabproof.kernel.algebra import normal_form, polynomial
 from stabproof.kernel.multilinear import flipped, joined, letters
@@ -18,9 +18,9 @@ from stabproof.provers.matrices.rewriting import coefficients, letters_of, withi
 from stabproof.provers.tactics import right
 from stabproof.terms.build import IDENTITY, ZERO, inner, is_call, rational, trace, transpose
 from stabproof.terms.sorts import VEC
-from stabproof.terms.substitution import subterms
+from stabproof.terms.substitution import operations, subterms
 from stabproof.terms.tree import Term
-from stabproof.vocabulary.matrices import OPERATOR_NORM, psd
+from stabproof.vocabulary.matrices import FROBENIUS_NORM, OPERATOR_NORM, psd
 
 _MOST_VECTORS = 10
 _MOST_FACTORS = 6
@@ -38,9 +38,7 @@ def vectors_in(terms: Sequence[Term], atoms: Sequence[Term]) -> list[Term]:
     parts = [part for part in subterms(*terms, under_binders=False) if part.op in ("inner", "norm")]
     written = [arg for part in parts for arg in part.args]
     written += [part.args[1] for part in subterms(*written, under_binders=False) if part.op == "matmul"]
-    written = [
-        next(iter(parts)) if len(parts := coefficients(each)) == 1 else each for each in written if each.sort == VEC
-    ]
+    written = [next(iter(own)) if len(own := coefficients(each)) == 1 else each for each in written if each.sort == VEC]
     ends = []
     for first, *middle, last in (letters_of(atom) for atom in atoms if atom.op == "inner"):
         for word in ([*middle, last], [*flipped(middle), first]):
@@ -60,7 +58,7 @@ def _is_inverse(letter: Term) -> bool:
 
 def learn_bounds(knowledge: Knowledge, terms: Iterable[Term]) -> None:
     """The extreme eigenvalues and the operator norm, as bounds in the order of matrices."""
-    for term in subterms(*terms, under_binders=False):
+    for term in terms:
         if term.op == "eigenvalue":
             a, i, n = term.args
             names = ["above_lambda_min"] * (i == n) + ["below_lambda_max"] * (rational(i) == 1)
@@ -70,6 +68,20 @@ def learn_bounds(knowledge: Knowledge, terms: Iterable[Term]) -> None:
             knowledge.learn(knowledge.lemma("below_operator_norm", A=term.args[0]))
             if knowledge.is_zero(transpose(term.args[0]) - term.args[0]):
                 knowledge.learn(knowledge.lemma("within_operator_norm", A=term.args[0]))
+
+
+def learn_traces(knowledge: Knowledge, goal: Term, terms: Sequence[Term]) -> None:
+    """Cauchy–Schwarz between Frobenius norms, and the trace as a bound where it is set against forms or products."""
+    norms = [part.args[0] for part in subterms(goal, under_binders=False) if is_call(part, FROBENIUS_NORM)]
+    for a, b in islice(combinations(norms, 2), _MOST_FACTORS):
+        knowledge.learn(knowledge.lemma("frobenius_cauchy_schwarz", A=a, B=b))
+    parts = list(subterms(*terms, under_binders=False))
+    has_product = any(part.op == "mul" and sum("trace" in operations(arg) for arg in part.args) > 1 for part in parts)
+    if has_product or any(part.sort == VEC for part in parts):
+        for a in (part.args[0] for part in parts if part.op == "trace"):
+            if (found := positive(psd(a), knowledge.context)) is not None:
+                knowledge.learn([found])
+                knowledge.learn(knowledge.lemma("below_trace", A=a))
 
 
 def at_vectors(knowledge: Knowledge, vectors: Sequence[Term], norms: Sequence[Term]) -> Iterator[Theorem]:

@@ -22,6 +22,7 @@ from stabproof.provers.tactics import (
 from stabproof.terms.build import FALSE, ZERO, conjuncts, eq, identity, is_call, total
 from stabproof.terms.signature import RELATIONS
 from stabproof.terms.sorts import is_number
+from stabproof.terms.substitution import subterms
 from stabproof.terms.tree import Term
 from stabproof.vocabulary import matrices
 
@@ -44,6 +45,8 @@ def by_matrices(goal: Term, context: Context) -> Theorem | None:
     context = context.having_used(Method.MATRICES, goal)
     if is_call(goal, *_PROPERTIES):
         return _by_meaning(goal, context)
+    if context.depth > 2 and not any(map(is_array, subterms(goal))):
+        return None
     core = goal.args[0] if goal.op == "not" else goal
     if core.op not in RELATIONS or not has_matrices([goal, *(each.conclusion for each in relevant(goal, context))]):
         return None
@@ -98,10 +101,11 @@ def _vanishing(array: Term, knowledge: Knowledge, clearings: int) -> Theorem | N
 def _undone(inverse: Term, side: str, array: Term, knowledge: Knowledge) -> Theorem | None:
     """A^-1 A X = X, or the same from the right."""
     unit = inverse @ inverse.args[0] if side == "left" else inverse.args[0] @ inverse
-    law = next((fact for fact in knowledge.facts if fact.conclusion == eq(unit, identity(inverse.args[1]))), None)
+    law = knowledge.context.stated(eq(unit, identity(inverse.args[1])))
     if law is None:
         return None
-    first = congruence(*(each @ array if side == "left" else array @ each for each in law.conclusion.args), law)
+    before, after = (each @ array if side == "left" else array @ each for each in law.conclusion.args)
+    first = congruence(before, after, law)
     ours, theirs = knowledge.system.reduced(right(first)), knowledge.system.reduced(array)
     return transitive(first, ours, symmetric(theirs)) if right(ours) == right(theirs) else None
 

@@ -107,9 +107,13 @@ class Knowledge:
         self._inverses.append((term, after, before))
 
     def is_definite(self, a: Term, n: Term) -> bool:
-        found = self.definite.get(a) or positive(pd(a, n), self.context)
+        return a in self.definite or self.is_positive(pd(a, n))
+
+    def is_positive(self, goal: Term) -> bool:
+        """Whether `psd(A)` or `pd(A, n)` follows. If so, it is learnt."""
+        found, a = positive(goal, self.context), goal.args[0]
         if not found and not self.context.has_used(Method.POSITIVITY, a) and self.is_zero(transpose(a) - a):
-            found = self.context.having_used(Method.POSITIVITY, a).prove_within(_SIDE, pd(a, n), Effort.STANDARD)
+            found = self.context.having_used(Method.POSITIVITY, a).prove_within(_SIDE, goal, Effort.STANDARD)
         self.learn([found] if found else [])
         return bool(found)
 

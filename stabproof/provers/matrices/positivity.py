@@ -5,16 +5,17 @@ from __future__ import annotations
 from functools import reduce
 
 from stabproof.kernel.logic import cite, tautology, unfold
-from stabproof.kernel.multilinear import flipped, joined, letters
+from stabproof.kernel.multilinear import joined
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.instances import plain_facts, relevant
 from stabproof.provers.matrices.rewriting import coefficients
 from stabproof.provers.steps import attempt, inside, remembered, required
 from stabproof.provers.tactics import across, carry, left, normal, restate, right, specialize
-from stabproof.terms.build import IDENTITY, ONE, ZERO, conjuncts, is_call
+from stabproof.terms.build import IDENTITY, ONE, ZERO, conjuncts, is_call, transpose
+from stabproof.terms.sorts import MAT
 from stabproof.terms.substitution import subterms
-from stabproof.terms.tree import Operand, Term
+from stabproof.terms.tree import Operand, Term, make
 from stabproof.vocabulary.matrices import LOEWNER, MATRIX_SQRT, PD, PSD, pd, psd
 
 _DEEPEST = 5
@@ -68,12 +69,31 @@ def _positive(goal: Term, context: Context, depth: int) -> Theorem | None:
         if fact.conclusion.op == "eq" and normal(left(fact)) == normal(a) and a not in subterms(right(fact)):
             if (found := positive(goal.data[0](right(fact), *goal.args[1:]), context, depth + 1)) is not None:
                 return restate(carry(found, goal.data[0](left(fact), *goal.args[1:]), fact), goal)
-    parts = coefficients(a)
-    if list(parts.values()) == [ONE]:
-        found = _atom(*parts, goal.args[1:], context, depth)
-    else:
-        found = _combination(parts, goal.args[1:], context, depth)
-    return restate(tautology(conjuncts(found.conclusion)[-1], found), goal)
+    for parts in (_as_written(a), coefficients(a)):
+        is_atom = list(parts.values()) == [ONE]
+        found = (
+            attempt(_atom, *parts, goal.args[1:], context, depth)
+            if is_atom
+            else attempt(_combination, parts, goal.args[1:], context, depth)
+        )
+        if found is not None:
+            return restate(_last(found), goal)
+    return None
+
+
+def _as_written(a: Term) -> dict[Term, Term]:
+    """The terms of a sum and their coefficients, with no product multiplied out."""
+    if a.op == "add":
+        parts = [item for arg in a.args for item in _as_written(arg).items()]
+        return dict(parts) if len(dict(parts)) == len(parts) else {a: ONE}
+    if a.op not in ("mul", "div"):
+        return {a: ONE}
+    matrix = next(arg for arg in a.args if arg.sort == MAT)
+    return {matrix: make(a.op, *(ONE if arg is matrix else arg for arg in a.args))}
+
+
+def _factors(a: Term) -> list[Term]:
+    return [factor for arg in a.args for factor in _factors(arg)] if a.op == "matmul" else [a]
 
 
 def _weakened(fact: Theorem, context: Context) -> Theorem:
@@ -135,9 +155,9 @@ def _atom(a: Term, size: tuple[Term, ...], context: Context, depth: int) -> Theo
         at = inside(a, context)
         each = at.everywhere(required(positive(psd(at.body), at.context, depth + 1)))
         return by_lemma("psd_sum", context, each, A=a.args[0], a=a.args[1], b=a.args[2])
-    word = letters(a)
+    word = _factors(a)
     half = len(word) // 2
-    if not half or word[:half] != flipped(word[-half:]):
+    if not half or normal(joined(word[:half])) != normal(transpose(joined(word[-half:]))):
         raise Rejected("it is not of the form B^T A B")
     middle = word[half] if len(word) % 2 else IDENTITY
     return by_lemma("psd_between", context, known(psd(middle)), A=middle, B=joined(word[-half:]))

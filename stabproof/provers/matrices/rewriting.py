@@ -45,6 +45,7 @@ from stabproof.vocabulary.matrices import MATRIX_SQRT
 _MOST_STEPS = 600
 _MOST_RULES = 120
 _LONGEST_OVERLAP = 6
+_ROUNDS = 2
 _LETTER, _SLIGHT = Fraction(1), Fraction(1, 64)
 
 Word = list[Term]
@@ -184,7 +185,7 @@ class System:
         return self._reduced[term]
 
     def _reduce(self, term: Term) -> Theorem:
-        rest, before, after, used = polynomial(term), [], [], {}
+        rest, before, after, used = polynomial(term), [], [], dict[Theorem, None]()
         stuck: set[Monomial] = set()
         for _ in range(_MOST_STEPS):
             self.context.check_time()
@@ -293,7 +294,11 @@ class System:
             yield Rule(letters(word), scalars, within(zero, partial(mul, times)))
 
     def complete(self) -> None:
-        """One round of the equations that come of two rules whose words overlap."""
+        """Learn some of the equations that come of two rules whose words overlap."""
+        for _ in range(_ROUNDS):
+            self._overlap()
+
+    def _overlap(self) -> None:
         rules = [rule for rule in self.rules if not rule.scalars and all(x.op != "identity" for x in rule.word)]
         for first, second in product(rules, repeat=2):
             for shared in range(1, min(len(first.word), len(second.word))):
@@ -305,8 +310,11 @@ class System:
 
     def rewritten(self, term: Term) -> Theorem:
         """Any term or formula equals one in which each vector, matrix, inner product and trace is reduced."""
-        changes = [each for part in _reducible(term) if right(each := self.reduced(part)) != part]
-        return replacing(term, *changes) if changes else reflexive(term)
+        change = reflexive(term)
+        for _ in range(2):  # a coefficient that comes out of a product may hold matrices of its own
+            laws = [law for part in _reducible(right(change)) if right(law := self.reduced(part)) != part]
+            change = transitive(change, replacing(right(change), *laws))
+        return change
 
 
 def _reducible(term: Term) -> Iterator[Term]:

@@ -102,9 +102,10 @@ def vanishing_termwise(array: Term, context: Context) -> Theorem | None:
     low, high = right(laws[0]).args[1:]
     values = {"f": at.function(body), "g": at.function(zero_of(array)), "a": low, "b": high}
     zero = use(f"sums.termwise{_SUFFIX[array.sort]}", context, at.everywhere(each), **values)
-    pushed = congruence(
-        *(total(c * side(law) for c, law in zip(parts.values(), laws, strict=True)) for side in (left, right)), *laws
+    before, after = (
+        total(c * side(law) for c, law in zip(parts.values(), laws, strict=True)) for side in (left, right)
     )
+    pushed = congruence(before, after, *laws)
     start = transitive(by_algebra(array, left(pushed)), pushed, by_algebra(right(pushed), left(zero)))
     return transitive(start, zero, by_algebra(right(zero), zero_of(array)))
 
