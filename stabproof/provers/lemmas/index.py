@@ -20,7 +20,7 @@ from stabproof.terms.sorts import MAT
 from stabproof.terms.tree import Term
 
 # Arithmetic sees through these, so they say nothing of what a lemma is about.
-_ROUTINE = frozenset("abs min max sqrt real floor ceil not".split())
+_ROUTINE = frozenset("abs min max sqrt real floor ceil not dim vector".split())
 # Other provers know these well, so a lemma about nothing else is tried only after them.
 BROAD = ELEMENTARY | frozenset("sum integ has_integ sup inf integral norm inner basis distribution".split())
 MATRIX = "matrix"  # the head of a conclusion on matrices that has no other, such as `A <= B`

@@ -7,8 +7,9 @@ Each inner product, trace, eigenvalue and the like then becomes a real variable,
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
-from stabproof.kernel.algebra import normal_form
+from stabproof.kernel.algebra import normal_form, normalize
 from stabproof.kernel.logic import discharge, instantiate, modus_ponens, unfold
 from stabproof.kernel.signs import sign
 from stabproof.kernel.theorem import Theorem
@@ -20,8 +21,8 @@ from stabproof.provers.matrices.determinants import about_determinants
 from stabproof.provers.matrices.knowledge import Knowledge
 from stabproof.provers.matrices.sums import as_sum
 from stabproof.provers.methods import Method
-from stabproof.provers.steps import generalized
-from stabproof.provers.tactics import across, obtain, parts_of, replacing, right, transitive
+from stabproof.provers.steps import continued, generalized
+from stabproof.provers.tactics import across, left, obtain, parts_of, replacing, right, transitive
 from stabproof.terms.build import ONE, ZERO, is_call
 from stabproof.terms.signature import RELATIONS
 from stabproof.terms.sorts import MAT, REAL, VEC, is_number
@@ -41,11 +42,26 @@ def has_matrices(formulas: Sequence[Term]) -> bool:
 
 
 def about_numbers(goal: Term, context: Context) -> Theorem | None:
-    extremes = list(dict.fromkeys(_to_attain(goal, True)))
-    proof = _attaining(goal, extremes[:_MOST_EXTREMES], {}, context)
-    if proof is None and goal.op == "le" and "det" in operations(goal.args[0]) - operations(goal.args[1]):
-        return by_named_lemmas(goal, context.changed(methods=(*context.methods, "determinant trace")))
-    return proof
+    if (proof := _as_sums(goal, context)) is not None:
+        return proof
+    if goal.op == "le" and "det" in operations(goal.args[0]) - operations(goal.args[1]):
+        named = context.changed(methods=(*context.methods, "determinant trace"))
+        if (proof := named.limited(0.7 * context.remaining, partial(by_named_lemmas, goal))) is not None:
+            return proof
+    extremes = list(dict.fromkeys(_to_attain(goal, None if ZERO in goal.args else True)))
+    return _attaining(goal, extremes[:_MOST_EXTREMES], {}, context)
+
+
+def _as_sums(goal: Term, context: Context) -> Theorem | None:
+    """With each form and trace of a sum of matrices as a sum of numbers."""
+    change = _without_norms(goal)
+    laws = list(filter(None, map(as_sum, forms.atoms_in([right(change)]))))
+    if not any(part.op == "sum" and part.sort == MAT for law in laws for part in subterms(left(law))):
+        return None
+    parts = (part for part in subterms(right(change), under_binders=False) if part.op in ("inner", "trace"))
+    change = continued(continued(change, *map(normalize, parts)), *laws)
+    proof = context.prove_within(0.7 * context.remaining, right(change))
+    return proof and across(change, proof)
 
 
 def _to_attain(term: Term, larger: bool | None) -> Iterator[Term]:

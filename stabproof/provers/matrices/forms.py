@@ -90,6 +90,12 @@ def at_vectors(knowledge: Knowledge, vectors: Sequence[Term], norms: Sequence[Te
         yield sign(inner(v, v) >= 0)
         for a in knowledge.positive:
             yield from knowledge.lemma("psd_form", Effort.QUICK, A=a, v=v)
+            if (
+                v.op == "matmul"
+                and _is_inverse(v.args[0])
+                and len(coefficients(right(knowledge.system.reduced(a @ v)))) > 1
+            ):
+                yield sign(inner(a @ v, a @ v) >= 0)  # for a part of the matrix that is inverted
         for a in norms:
             yield from knowledge.lemma("operator_norm_bound", A=a, v=v)
     plain = [v for v in vectors if v.op != "matmul"]

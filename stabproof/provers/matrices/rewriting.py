@@ -23,7 +23,7 @@ from stabproof.kernel.polynomials import Monomial, Polynomial
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.algebra.fractions import equal
 from stabproof.provers.context import Context, Effort
-from stabproof.provers.tactics import by_algebra, instance, left, reflexive, replacing, right, symmetric, transitive
+from stabproof.provers.tactics import by_algebra, instance, left, reflexive, right, symmetric, transitive
 from stabproof.terms.build import (
     ORIGIN,
     ZERO,
@@ -39,7 +39,7 @@ from stabproof.terms.build import (
 )
 from stabproof.terms.sorts import MAT, VEC
 from stabproof.terms.substitution import operations, replace
-from stabproof.terms.tree import Term, num
+from stabproof.terms.tree import Term, num, transform
 from stabproof.vocabulary.matrices import MATRIX_SQRT
 
 _MOST_STEPS = 600
@@ -310,16 +310,17 @@ class System:
 
     def rewritten(self, term: Term) -> Theorem:
         """Any term or formula equals one in which each vector, matrix, inner product and trace is reduced."""
+        laws: dict[Theorem, None] = {}
+
+        def visit(part: Term, _: int) -> Term | None:
+            is_square = part.op == "pow" and part.args[0].op == "norm" and (rational(part.args[1]) or 1) % 2 == 0
+            if not (has_words(part) or is_square):
+                return part if part.op == "lam" else None
+            laws[self.reduced(part)] = None
+            return right(self.reduced(part))
+
         change = reflexive(term)
         for _ in range(2):  # a coefficient that comes out of a product may hold matrices of its own
-            laws = [law for part in _reducible(right(change)) if right(law := self.reduced(part)) != part]
-            change = transitive(change, replacing(right(change), *laws))
+            result = transform(right(change), visit)
+            change = transitive(change, congruence(right(change), result, *laws))
         return change
-
-
-def _reducible(term: Term) -> Iterator[Term]:
-    is_square = term.op == "pow" and term.args[0].op == "norm" and (rational(term.args[1]) or 1) % 2 == 0
-    if has_words(term) or is_square:
-        yield term
-    elif term.op != "lam":
-        yield from (part for arg in term.args for part in _reducible(arg))
