@@ -94,12 +94,12 @@ def _at_points(atom: Term, goal: Term, context: Context) -> Iterator[Theorem]:
 def _attained(atom: Term, context: Context) -> Iterator[Theorem]:
     """The extremum bounds the body's value where it is likely to be reached."""
     function, inside = atom.args
-    for point in islice(_candidates(atom, context), 1):
+    for point in islice(likely_points(atom, context), 1):
         if found := context.axiom(f"suprema.{atom.op}_bound", f=function, inside=inside, x=point):
             yield found
 
 
-def _candidates(atom: Term, context: Context) -> Iterator[Term]:
+def likely_points(atom: Term, context: Context) -> Iterator[Term]:
     """Where a quadratic in the body is stationary; where a linear function is extreme on a ball."""
     x, body = context.opened(atom.args[0], atom)
     for part in subterms(body, under_binders=False) if x.sort in (REAL, VEC) else ():

@@ -62,6 +62,18 @@ def _proposed(method: Callable[[Any, Any], Any], body: Term, variable: Term, con
         for number, part in enumerate(parts)
         if part.sort in (INT, REAL) and (part == variable or variable not in part.free)
     }
+    result = budgeted(lambda: method(to_sympy(body, evaluate=True, symbols=symbols), symbols[variable]), context)
+    if result is None:
+        return None
+    generic = result.replace(lambda part: isinstance(part, sympy.Piecewise), lambda part: part.args[0][0])
+    try:
+        return from_sympy(generic, {symbol: part for part, symbol in symbols.items()})
+    except InputError:
+        return None
+
+
+def budgeted(compute: Callable[[], Any], context: Context) -> Any:
+    """What SymPy computes, or None if it gives up or takes too long."""
     deadline, calls = time.process_time() + min(_MOST_SECONDS, context.remaining / 2), [0]
 
     def watch(*_: Any) -> None:
@@ -73,15 +85,8 @@ def _proposed(method: Callable[[Any, Any], Any], body: Term, variable: Term, con
     previous = sys.gettrace()
     sys.settrace(watch)
     try:
-        result = method(to_sympy(body, evaluate=True, symbols=symbols), symbols[variable])
+        return compute()
     except (_Stopped, NotImplementedError, ValueError, TypeError, sympy.BasePolynomialError):
         return None
     finally:
         sys.settrace(previous)
-    if result is None:
-        return None
-    generic = result.replace(lambda part: isinstance(part, sympy.Piecewise), lambda part: part.args[0][0])
-    try:
-        return from_sympy(generic, {symbol: part for part, symbol in symbols.items()})
-    except InputError:
-        return None

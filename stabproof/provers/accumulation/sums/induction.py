@@ -158,12 +158,12 @@ def _by_ratios(claim: Term, m: Term, context: Context) -> Theorem | None:
 
 def _by_unfolding(claim: Term, m: Term, context: Context) -> Theorem:
     both_claims = make("implies", claim, substitute(claim, {m: m + 1}))
-    change = _unfolded(both_claims, m, context)
+    change = unfolded_once(both_claims, m, context)
     change = transitive(change, stepped(right(change), context))
     return modus_ponens(across(change, proves(right(change), context)), assume(claim))
 
 
-def _unfolded(term: Term, m: Term, context: Context) -> Theorem:
+def unfolded_once(term: Term, m: Term, context: Context) -> Theorem:
     """Each sum that ends one place after another, without its last term; and likewise for the powers in its body."""
     equation = reflexive(term)
     sums = [each for each in outermost(term, "sum") if is_finite_sum(each) and m in each.args[2].free]

@@ -1,4 +1,4 @@
-"""The search behind `derive`: find a closed form, tidy it, and decide the equation like any other claim."""
+"""Closed forms of sums, integrals and divergences: find one, tidy it, and decide the equation like any other claim."""
 
 from __future__ import annotations
 
@@ -27,6 +27,7 @@ from stabproof.terms.tree import Term, num
 from stabproof.terms.vocabulary import DIVERGENCES
 
 _RANGED = ("sum", "sum_ext", "integral", "integral_ext")
+_OPEN = frozenset({*_RANGED, "integ", "inf", "sup", *DIVERGENCES})
 _MEASURED = frozenset({"integ", *DIVERGENCES})
 
 
@@ -39,7 +40,8 @@ def closed_form(
     """
     itself = Claim(tuple(hypotheses), eq(expression, expression))
     context = new_context(map(assume, itself.facts), seconds, library)
-    values = context.limited(seconds / 2, lambda limited: _values(expression, limited)) or []
+    values = context.limited(seconds / 2, lambda limited: values_of(expression, limited)) or []
+    values = [value for value in values if _is_progress(expression, value)]
     for value in (*values, expression):
         claim = Claim(itself.hypotheses, eq(expression, value))
         found = decide(Task(claim, max(context.remaining, 0) * 0.6, library=library))
@@ -49,6 +51,11 @@ def closed_form(
         if verdict == Verdict.VACUOUS or (verdict == Verdict.UNDEFINED and value == expression):
             return value, claim, found
     return None
+
+
+def _is_progress(expression: Term, value: Term) -> bool:
+    """The input, however rearranged, is no answer."""
+    return operations(value).isdisjoint(_OPEN) and not (operations(expression) - operations(value)).isdisjoint(_OPEN | {"call", "factorial", "binomial", "Gamma"})
 
 
 def _evaluated(parts: Sequence[Term]) -> dict[Term, Term]:
@@ -62,7 +69,7 @@ def _simplified(value: Term, context: Context) -> Term:
     return right(simplify(replace(value, _evaluated(outermost(value, "factorial"))), context))
 
 
-def _values(expression: Term, context: Context) -> list[Term]:
+def values_of(expression: Term, context: Context) -> list[Term]:
     """Closed forms, the tidiest first."""
     value = right(unfolding(expression, context))
     while parts := outermost(value, *_RANGED):
