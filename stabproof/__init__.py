@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 __all__ = [
     "ClosedForm",
+    "Condition",
     "InputError",
     "Outcome",
     "Result",
@@ -23,11 +24,12 @@ __all__ = [
     "derive",
     "prove",
     "report",
+    "solve",
 ]
 
 if TYPE_CHECKING:
-    from stabproof.api import best_constant, check, derive, prove, report
-    from stabproof.checking.questions.answers import ClosedForm, SharpConstant
+    from stabproof.api import best_constant, check, derive, prove, report, solve
+    from stabproof.checking.questions.answers import ClosedForm, Condition, SharpConstant
     from stabproof.checking.results import Outcome, Result, Run, Step
     from stabproof.errors import InputError
     from stabproof.kernel.verdicts import Verdict

@@ -13,7 +13,8 @@ from typing import Any, TypeAlias
 
 from stabproof.checking.checker import Checker
 from stabproof.checking.questions import asking
-from stabproof.checking.questions.answers import ClosedForm, SharpConstant
+from stabproof.checking.questions.answers import ClosedForm, Condition, SharpConstant
+from stabproof.checking.questions.reading import read
 from stabproof.checking.results import Outcome, Result, Run, Step
 from stabproof.checking.settings import FORMATS, Settings
 from stabproof.errors import InputError
@@ -26,31 +27,52 @@ Formula: TypeAlias = Any  # a string in stabproof's syntax, or a SymPy relation
 Paths: TypeAlias = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 
-def prove(claim: Formula, given: Iterable[Formula] = (), *, timeout: float = 10, cache: bool = True) -> Outcome:
+def prove(
+    claim: Formula, given: Iterable[Formula] = (), *, latex: bool = False, timeout: float = 10, cache: bool = True
+) -> Outcome:
     """Decide one claim under the hypotheses `given`, within `timeout` seconds of CPU time.
 
-    The assumptions of SymPy symbols count as hypotheses. Raises `InputError` if a formula can't be read.
+    The assumptions of SymPy symbols count as hypotheses. With `latex`, the formulas are strings of LaTeX.
+    Raises `InputError` if a formula can't be read.
     """
     with _checker(timeout, None, cache) as checker:
-        question = asking.read(claim, given)
-        return replace(checker.decide(question.claim), symbols=question.symbols)
+        return asking.prove(checker, read(claim, given, latex=latex))
 
 
 def best_constant(
-    claim: Formula, name: Any, given: Iterable[Formula] = (), *, timeout: float = 10, cache: bool = True
+    claim: Formula,
+    name: Any,
+    given: Iterable[Formula] = (),
+    *,
+    latex: bool = False,
+    timeout: float = 10,
+    cache: bool = True,
 ) -> SharpConstant:
-    """Enclose the sharpest value of the constant `name` (a string or a SymPy symbol) for which the claim holds."""
+    """Find the sharpest value of the constant `name` (a string or a SymPy symbol) for which the claim holds."""
     with _checker(timeout, None, cache) as checker:
-        return asking.best(checker, asking.read(claim, given).claim, str(name))
+        return asking.best(checker, read(claim, given, latex=latex), str(name))
 
 
 def derive(
-    expression: Formula, given: Iterable[Formula] = (), *, timeout: float = 10, cache: bool = True
+    expression: Formula, given: Iterable[Formula] = (), *, latex: bool = False, timeout: float = 10, cache: bool = True
 ) -> ClosedForm:
-    """Find and prove a closed form of a sum, an integral or a divergence."""
+    """Find and prove a closed form, an optimum, or the solution of a recurrence among the hypotheses."""
     with _checker(timeout, None, cache) as checker:
-        question = asking.read(expression, given, is_claim=False)
-        return replace(asking.derive(checker, question), symbols=question.symbols)
+        return asking.derive(checker, read(expression, given, is_claim=False, latex=latex))
+
+
+def solve(
+    claim: Formula,
+    name: Any,
+    given: Iterable[Formula] = (),
+    *,
+    latex: bool = False,
+    timeout: float = 10,
+    cache: bool = True,
+) -> Condition:
+    """Find a condition on the variable `name` from which the claim is proved."""
+    with _checker(timeout, None, cache) as checker:
+        return asking.solve(checker, read(claim, given, latex=latex), str(name))
 
 
 def check(

@@ -180,7 +180,11 @@ class Checker:
             mended = not found.repair_uses or self.proofs.require(found.repair_uses)
             reason = "; ".join(filter(None, (found.culprit, found.attempt.blocked)))
             return replace(outcome, values=found.values, reason=reason, repair=found.repair * mended)
-        return replace(outcome, tightest=found.tightest) if outcome.verdict == Verdict.PROVED else outcome
+        return (
+            replace(outcome, tightest=found.tightest, identity=found.identity)
+            if outcome.verdict == Verdict.PROVED
+            else outcome
+        )
 
     def conclude(self, claim: Claim, attempt: Attempt, name: str | None = None) -> Outcome:
         """What the ledger makes of an attempt."""

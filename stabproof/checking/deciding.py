@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from stabproof.checking.proofs.library import Library
 from stabproof.kernel.theorem import Lemma, Rejected
 from stabproof.kernel.verdicts import Verdict, judge
+from stabproof.provers.squares.identities import identity_of
 from stabproof.provers.task import Attempt, Task
 from stabproof.terms.claims import Witness
 from stabproof.terms.printing import to_text
@@ -45,6 +46,7 @@ class Answer:
     objection: str = ""  # where mpmath disagrees with the theorem
     culprit: str = ""  # if undefined: which term has no value, in words
     reviewed: bool = True  # whether mpmath has had its say
+    identity: Term | None = None
 
 
 def key_of(task: Task, extras: Extras) -> str:
@@ -69,7 +71,7 @@ def key_of(task: Task, extras: Extras) -> str:
 def answer(task: Task, extras: Extras, entry: Entry | None) -> Iterator[Answer]:
     """Each answer adds to the last, so a verdict survives a review that has to be killed."""
     if entry and (found := _recall(task, entry)):
-        yield found
+        yield _with_identity(task, found)
         return
     from stabproof.provers.decide import decide
 
@@ -82,7 +84,7 @@ def answer(task: Task, extras: Extras, entry: Entry | None) -> Iterator[Answer]:
         yield replace(found, seconds=time.process_time() - started, reviewed=False)
         worker_main.allow(task.seconds)
         found = _reviewed(task, attempt, verdict, extras)
-    found = replace(found, seconds=time.process_time() - started)
+    found = replace(_with_identity(task, found), seconds=time.process_time() - started)
     if attempt.theorem and attempt.witness and extras.repair:
         yield found
         worker_main.allow(task.seconds)
@@ -90,6 +92,12 @@ def answer(task: Task, extras: Extras, entry: Entry | None) -> Iterator[Answer]:
     if entry:
         remember(task, found, entry)
     yield found
+
+
+def _with_identity(task: Task, found: Answer) -> Answer:
+    """It is read off the derivation, which stays in the worker."""
+    theorem = found.attempt.theorem
+    return replace(found, identity=theorem and identity_of(theorem, task.claim.conclusion))
 
 
 def _reviewed(task: Task, attempt: Attempt, verdict: Verdict, extras: Extras) -> Answer:

@@ -66,6 +66,8 @@ class Outcome:
     plausible: bool | None = None  # if unknown: whether a numerical search found it to hold
     repair: str = ""  # if refuted: a proved way to mend it, in words
     tightest: Tightest | None = None  # for a proved bound in one variable: mpmath's enclosure at its tightest point
+    identity: Term | None = None  # if proved by squares: the gap equals a sum of terms that are not negative
+    in_latex: bool = False  # whether the claim was typed in LaTeX
     seconds: float = field(default=0.0, compare=False)
     symbols: Mapping[Term, Any] = field(default_factory=dict, compare=False)  # the caller's own SymPy symbols
 

@@ -14,7 +14,6 @@ from stabproof.terms.substitution import opened
 from stabproof.terms.tree import Term
 
 if TYPE_CHECKING:
-    from stabproof.checking.questions.answers import SharpConstant
     from stabproof.checking.results import Outcome, Step
 
 TRIED = re.compile(r" \(tried: ([^()]*)\)")
@@ -73,18 +72,6 @@ def described(witness: Witness) -> str:
 
 def _in_line(value: Value) -> str:
     return f"({', '.join(map(_in_line, value))})" if isinstance(value, list) else str(written(value))
-
-
-def enclosure(found: SharpConstant) -> list[str]:
-    name, (lower, upper) = found.name, (None if end is None else decimal(end) for end in found.ends)
-    ends = [(lower, found.holds_at == "lower"), (upper, found.holds_at == "upper")]
-    lines = [f"  {'proved' if holds else 'refuted'} at {name} = {end}" for end, holds in ends if end is not None]
-    if lower is None or upper is None:
-        return [f"unknown: the sharpest {name} was not enclosed", *lines]
-    if found.monotone:
-        return [f"the sharpest {name} lies in [{lower}, {upper}]", *lines]
-    caveat = f"  it was not proved monotone in {name}, so a sharper value may lie elsewhere"
-    return [f"the claim changes between {name} = {lower} and {name} = {upper}", *lines, caveat]
 
 
 def decimal(value: Fraction) -> str:

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from stabproof.checking.questions.reading import read
 from stabproof.errors import InputError, Place
 from stabproof.reading import MAX_BYTES, decode, read_text
-from stabproof.syntax.claims import parse_claim
 from stabproof.terms.claims import Claim
 
 
@@ -20,21 +20,21 @@ class Line(NamedTuple):
     claim: Claim | InputError
 
 
-def read_batch(file: str) -> Iterator[Line]:
+def read_batch(file: str, latex: bool = False) -> Iterator[Line]:
     name = "<stdin>" if file == "-" else file
     content = decode(sys.stdin.buffer.read(MAX_BYTES + 1), name) if file == "-" else read_text(Path(file))
     # Not `splitlines`: a JSON string may hold U+2028.
     for number, line in enumerate(content.split("\n"), 1):
         if line.strip(" \t\xa0\x1a\u200b"):
-            yield _read_line(Place(name, number, 1, line))
+            yield _read_line(Place(name, number, 1, line), latex)
 
 
-def _read_line(place: Place) -> Line:
+def _read_line(place: Place, latex: bool) -> Line:
     identifier = None
     try:
         record = _object(place)
         identifier = record.get("id")
-        return Line(identifier, place, _claim(record, place))
+        return Line(identifier, place, _claim(record, place, latex))
     except InputError as error:
         return Line(identifier, place, error)
 
@@ -60,7 +60,7 @@ def _real(digits: str) -> float | str:
     return value if abs(value := float(digits)) < float("inf") else digits  # an `id` is written back, as valid JSON
 
 
-def _claim(record: dict[str, Any], place: Place) -> Claim:
+def _claim(record: dict[str, Any], place: Place, latex: bool) -> Claim:
     claim, given = record.get("claim"), record.get("given")
     given = [] if given in (None, "") else [given] if isinstance(given, str) else given
     if not isinstance(claim, str):
@@ -68,7 +68,7 @@ def _claim(record: dict[str, Any], place: Place) -> Claim:
     if not isinstance(given, list) or not all(isinstance(each, str) for each in given):
         raise InputError("`given` must be a list of strings", place)
     try:
-        return parse_claim(claim, given)
+        return read(claim, given, latex=latex).claim
     except InputError as error:
         raise InputError(error.message, _within(place, error.place)) from None
 

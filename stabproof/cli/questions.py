@@ -4,25 +4,36 @@ from __future__ import annotations
 
 from argparse import Namespace
 from collections import Counter
+from collections.abc import Callable
+from typing import TypeVar
 
-from stabproof.checking import wording
 from stabproof.checking.checker import Checker
 from stabproof.checking.deciding import Extras
 from stabproof.checking.questions import asking
-from stabproof.checking.results import Status
+from stabproof.checking.questions.reading import read
+from stabproof.checking.results import Outcome, Status
 from stabproof.cli.console import Console
 from stabproof.errors import InputError
-from stabproof.output import messages, records, totals
-from stabproof.terms.printing import to_text
+from stabproof.output import answers, messages, records, totals
+from stabproof.output.messages import Message
+from stabproof.output.records import Record
+
+Found = TypeVar("Found", bound=Outcome)
 
 
 def prove(options: Namespace, checker: Checker, console: Console) -> Status:
-    outcome = checker.decide(asking.read(options.claim, options.given).claim)
+    outcome = asking.prove(checker, read(options.claim, options.given, latex=options.latex))
+    return _shown(outcome, answers.proof_record, answers.proof_message, console)
+
+
+def _shown(
+    found: Found, record: Callable[[Found], Record], message: Callable[[Found], Message], console: Console
+) -> Status:
     if console.as_json:
-        console.record(records.of_outcome(outcome))
+        console.record(record(found))
     else:
-        console.tell(messages.about_claim(outcome))
-    return outcome.status
+        console.tell(message(found))
+    return found.status
 
 
 def batch(options: Namespace, checker: Checker, console: Console) -> Status:
@@ -33,7 +44,7 @@ def batch(options: Namespace, checker: Checker, console: Console) -> Status:
     extras = Extras(repair=False)
     pending = [
         (line, line.claim if isinstance(line.claim, InputError) else checker.submit(line.claim, extras))
-        for line in read_batch(options.batch)
+        for line in read_batch(options.batch, options.latex)
     ][::-1]
     counts: Counter[str] = Counter()
     statuses = set()
@@ -48,7 +59,7 @@ def batch(options: Namespace, checker: Checker, console: Console) -> Status:
             console.tell(message)
             if outcome.status == Status.WRONG:
                 console.annotate(message)
-            record, status = records.of_outcome(outcome), outcome.status
+            record, status = answers.proof_record(outcome), outcome.status
         if console.as_json:
             console.record({"id": line.id, **record})
         counts[record["verdict"]] += 1
@@ -58,25 +69,22 @@ def batch(options: Namespace, checker: Checker, console: Console) -> Status:
 
 
 def best(options: Namespace, checker: Checker, console: Console) -> Status:
-    found = asking.best(checker, asking.read(options.claim, options.given).claim, options.name)
+    found = asking.best(checker, read(options.claim, options.given, latex=options.latex), options.name)
     if console.as_json:
-        ends = {
-            name: None if end is None else str(end) for name, end in zip(("lower", "upper"), found.ends, strict=True)
-        }
-        console.record({**ends, "holds_at": found.holds_at, "monotone": found.monotone})
-    for line in wording.enclosure(found):
+        console.record(answers.constant_record(found, options.latex))
+    for line in answers.constant_lines(found, options.latex):
         console.say(line)
     return found.status
 
 
 def derive(options: Namespace, checker: Checker, console: Console) -> Status:
-    found = asking.derive(checker, asking.read(options.expression, options.given, is_claim=False))
-    value = None if found.term is None else to_text(found.term)
-    if console.as_json:
-        console.record({**records.of_outcome(found), "value": value})
-    else:
-        console.tell(messages.about_claim(found, name=value or ""))
-    return found.status
+    found = asking.derive(checker, read(options.expression, options.given, is_claim=False, latex=options.latex))
+    return _shown(found, answers.value_record, answers.value_message, console)
 
 
-COMMANDS = {"prove": prove, "batch": batch, "best": best, "derive": derive}
+def solve(options: Namespace, checker: Checker, console: Console) -> Status:
+    found = asking.solve(checker, read(options.claim, options.given, latex=options.latex), options.name)
+    return _shown(found, answers.condition_record, answers.condition_message, console)
+
+
+COMMANDS = {"prove": prove, "batch": batch, "best": best, "derive": derive, "solve": solve}

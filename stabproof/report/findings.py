@@ -10,6 +10,7 @@ from stabproof.checking.results import Outcome
 from stabproof.checking.witnesses import Value, arguments_and_body, plain
 from stabproof.checking.wording import TRIED
 from stabproof.kernel.verdicts import Verdict
+from stabproof.provers.methods import Method
 from stabproof.report.boxes import Box, fenced, joined, listed, piece, row
 from stabproof.report.formulas import as_written, sign
 from stabproof.report.outline import Prose, Span, prose, series
@@ -129,6 +130,14 @@ def number(text: str) -> Box | None:
         return row(minus, piece(r"\infty", 1))
     is_decimal = size[:1].isdigit() and set(size) <= set("0123456789.e+-/")
     return row(minus, digits(size)) if is_decimal else None
+
+
+def certificate(outcome: Outcome, setter: Setter, subject: str = "The bound") -> Prose:
+    """The multipliers and squares of a step that no simpler method proves."""
+    if outcome.identity is None or outcome.method != Method.SQUARES:
+        return ()
+    why = ", and by the hypotheses no term on the right is negative."
+    return prose(f"{subject} holds because ", setter.inline(outcome.identity), why)
 
 
 def enclosure(outcome: Outcome, setter: Setter, subject: str = "The bound") -> Prose:

@@ -12,6 +12,7 @@ from itertools import groupby
 
 from stabproof.checking.results import Outcome, Result
 from stabproof.kernel.verdicts import Verdict
+from stabproof.provers.methods import Method
 from stabproof.report import findings
 from stabproof.report.formulas import as_written
 from stabproof.report.outline import Display, Nested, Part, Passage, Prose, Row, Span, prose, series
@@ -101,7 +102,7 @@ class Narrator:
         """The row with its verdict. `subject` tells it from the other rows of its display."""
         outcome = self._outcomes.get(step, self.result)
         if outcome.verdict == Verdict.PROVED:
-            enclosure = findings.enclosure(outcome, setter, subject)
+            enclosure = findings.certificate(outcome, setter, subject) or findings.enclosure(outcome, setter, subject)
             return replace(line, reason=self.reason(step), outcome=outcome, findings=enclosure)
         alert = findings.ALERTS[outcome.verdict]
         reason = prose(prose(self.reason(step), " ") if step.by else (), Span("alert", alert))
@@ -162,7 +163,7 @@ class Narrator:
     def _goes_without_display(self, end: Step) -> bool:
         """A last step is the goal, which the reader has seen. It is shown again only to say something about it."""
         outcome = self._outcomes.get(end, self.result)
-        return outcome.verdict == Verdict.PROVED and outcome.tightest is None
+        return outcome.verdict == Verdict.PROVED and outcome.tightest is None and outcome.method != Method.SQUARES
 
     def _introduce(self, passage: Passage, setter: Setter, moves: Sequence[Introduce]) -> None:
         fixed = [move.term for move in moves if move.kind == "fix"]

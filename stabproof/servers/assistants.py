@@ -18,10 +18,11 @@ from stabproof.checking.files import Request, check_paths
 from stabproof.checking.folders import require_checkable
 from stabproof.checking.proofs import catalogue
 from stabproof.checking.questions import asking
+from stabproof.checking.questions.reading import read
 from stabproof.checking.selecting import selection
 from stabproof.checking.settings import Settings
 from stabproof.errors import InputError
-from stabproof.output import records
+from stabproof.output import answers, records
 from stabproof.output.records import Record
 from stabproof.servers import digests
 from stabproof.workers.pool import Pool
@@ -57,14 +58,14 @@ class Tools:
     def prove(self, claim: str, given: Sequence[str] = (), latex: bool = False, seconds: float = 50) -> Record:
         """Prove a relation or refute it with a witness: claim "log(1 + x) <= x", given ["x > -1"]."""
         return self._answer(
-            seconds, lambda checker: records.of_outcome(checker.decide(asking.read(claim, given).claim))
+            seconds, lambda checker: answers.proof_record(asking.prove(checker, read(claim, given, latex=latex)))
         )
 
     def derive(self, expression: str, given: Sequence[str] = (), latex: bool = False, seconds: float = 50) -> Record:
         """Find and prove the value of a sum, integral, inf or sup, or unroll the recurrence in `given`."""
         return self._answer(
             seconds,
-            lambda checker: records.of_outcome(asking.derive(checker, asking.read(expression, given, is_claim=False))),
+            lambda checker: answers.value_record(asking.derive(checker, read(expression, given, False, latex))),
         )
 
     def search_lemmas(self, query: str) -> Record:

@@ -23,9 +23,11 @@ from stabproof.workers.cache import digest
 
 if TYPE_CHECKING:
     from stabproof.syntax.blocks import Block, ProofFile
+    from stabproof.terms.tree import Definition
 
 _ENTRY = re.compile(r"^(?=(?:lemma|theorem|erratum|axiom|instance|define|import)\s)", re.MULTILINE)
 _LEMMA = re.compile(r'(?:lemma|theorem)\s+(\w+)[ \t]*(?:"(.*)")?')
+_DEFINE = re.compile(r"define\s+(\w+)")
 _UNSAID = re.compile(r'^\s*(?:source|constant|improved)\s.*|"[^"\n]*"|#.*', re.MULTILINE)
 _PROOF = re.compile(r"\s(?:proof|by)\s")
 _SIGN = re.compile(r"^\s*0 <|[<>]=? 0\s*$")
@@ -61,6 +63,16 @@ class Library(Indexed):
 
     def file_of(self, name: str) -> Path:
         return BUNDLED / "library" / _entries(self.stamp)[name].file
+
+    def definitions(self, names: Iterable[str]) -> dict[str, Definition]:
+        """The bundled definitions that have these names."""
+        wanted = set(names)
+        found = ((file, _DEFINE.match(part)) for file, parts in _parts(self.stamp).items() for part in parts)
+        files = {match[1]: file for file, match in found if match and match[1] in wanted}
+        entries = (entry for file in set(files.values()) for entry in _definitions(self.stamp, file).entries)
+        return {
+            entry.name: entry.definition for entry in entries if entry.name in files and hasattr(entry, "definition")
+        }
 
     @cached_property
     def headings(self) -> Sequence[Heading]:

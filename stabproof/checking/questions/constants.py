@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from stabproof.checking.checker import Checker
 from stabproof.checking.deciding import Extras
-from stabproof.checking.results import FALSE_VERDICTS
+from stabproof.checking.results import FALSE_VERDICTS, Outcome
+from stabproof.kernel.evaluation import truth_of
 from stabproof.kernel.verdicts import Verdict
+from stabproof.provers.deriving.claims import restriction
 from stabproof.provers.numerics.sharpness import DIGITS, Estimate, comparison, estimate
 from stabproof.provers.numerics.thresholds import fixed, rounded
 from stabproof.terms.build import all_of, conjuncts
-from stabproof.terms.claims import Claim
+from stabproof.terms.claims import Claim, Witness
 from stabproof.terms.sorts import INT
 from stabproof.terms.substitution import fresh, substitute
-from stabproof.terms.tree import Term
+from stabproof.terms.tree import Term, as_term, num
 from stabproof.workers.pool import Job, Stopped
 
 _MOST_UNKNOWN = 3  # each takes a whole timeout
@@ -29,6 +32,9 @@ class Enclosure(NamedTuple):
     upper: Fraction | None = None
     holds_at: str | None = None
     monotone: bool = False
+    value: Term | None = None  # the sharpest exact value at which the claim is proved
+    near: Witness | None = None  # where it fails at the other end
+    uses_z3: bool = False
 
 
 Follows = Callable[[Claim, Fraction], bool]
@@ -53,25 +59,58 @@ def sharpest(
         (each, checker.search(comparison, each, each.hypotheses[-1], share=0.5))
         for each in _monotonicity(claim, constant, found.side)
     ]
-    fails, holds = _ends(checker, claim, constant, found, follows)
+    trials = _Trials(checker, claim, constant, follows)
+    exact = next((each for each in found.exact if trials.verdict(each) == Verdict.PROVED), None)
+    fails, holds = _ends(trials, found)
+    if holds is not None and (exact is None or truth_of((holds - exact) * found.side < 0)):
+        exact = num(holds)
     try:
         monotone = all(checker.conclude(each, job.result()).verdict == Verdict.PROVED for each, job in comparisons)
     except Stopped:
         monotone = False
-    return Enclosure(fails, holds, "upper", monotone) if found.side > 0 else Enclosure(holds, fails, "lower", monotone)
+    ends = (fails, holds, "upper") if found.side > 0 else (holds, fails, "lower")
+    uses_z3 = exact in trials.outcomes and trials.outcomes[exact].uses_z3
+    return Enclosure(*ends, monotone, exact, found.refutation and found.refutation.witness, uses_z3)
 
 
-def _ends(
-    checker: Checker, claim: Claim, constant: Term, found: Estimate, follows: Follows | None
-) -> tuple[Fraction | None, Fraction | None]:
-    """A value at which the claim is refuted, and one at which it is proved."""
+def sharpness(checker: Checker, claim: Claim, constant: Term, found: Enclosure) -> Outcome:
+    """Whether no constant is sharper than the value that was found; or, without one, that no constant will do."""
+    side = 0 if found.value is None else 1 if found.holds_at == "upper" else -1
+    try:
+        attempt = checker.search(_sharpness, claim, constant, found.value, side, found.near, share=0.5).result()
+    except Stopped:
+        return Outcome(verdict=Verdict.UNKNOWN)
+    return checker.conclude(restriction(claim, constant, found.value, side), attempt)
 
-    def verdict(value: Fraction) -> Verdict:
-        there = fixed(claim, constant, value)
-        if follows and follows(there, value):
+
+def _sharpness(*arguments: Any) -> Any:
+    from stabproof.provers.deriving.sharp import sharpness
+
+    return sharpness(*arguments)
+
+
+@dataclass
+class _Trials:
+    """The claim at one value after another."""
+
+    checker: Checker
+    claim: Claim
+    constant: Term
+    follows: Follows | None
+    outcomes: dict[Term | None, Outcome] = field(default_factory=dict)
+
+    def verdict(self, value: Fraction | Term) -> Verdict:
+        there, key = fixed(self.claim, self.constant, value), as_term(value)
+        if self.follows and isinstance(value, Fraction) and self.follows(there, value):
             return Verdict.PROVED
-        return checker.settle(checker.submit(there, Extras(repair=False))).verdict
+        if key not in self.outcomes:
+            self.outcomes[key] = self.checker.settle(self.checker.submit(there, Extras(repair=False)))
+        return self.outcomes[key].verdict
 
+
+def _ends(trials: _Trials, found: Estimate) -> tuple[Fraction | None, Fraction | None]:
+    """A value at which the claim is refuted, and one at which it is proved."""
+    checker, claim, constant, verdict = trials.checker, trials.claim, trials.constant, trials.verdict
     fails = holds = None
     if found.fails is not None and found.refutation:
         if checker.conclude(fixed(claim, constant, found.fails), found.refutation).verdict in FALSE_VERDICTS:

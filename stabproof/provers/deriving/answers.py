@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -16,10 +16,11 @@ from stabproof.provers.deriving.inverses import Shape, shape_of
 from stabproof.provers.deriving.notation import same, size, tidied
 from stabproof.provers.deriving.optima import optimised
 from stabproof.provers.deriving.recurrences import NeedsStart, unroll
+from stabproof.provers.methods import Method
 from stabproof.provers.numerics.witnesses import satisfy
-from stabproof.provers.steps import attempt, continued, need, outermost, proves, required
+from stabproof.provers.steps import attempt, continued, outermost, proves
 from stabproof.provers.strategy import new_context
-from stabproof.provers.tactics import assume, carry, cut, left, reflexive, replacing, right, symmetric, transitive
+from stabproof.provers.tactics import assume, carry, cut, left, reflexive, right, symmetric, transitive
 from stabproof.provers.task import Attempt
 from stabproof.terms.build import TRUE, all_of, conjuncts, eq, maximum, minimum
 from stabproof.terms.claims import Claim
@@ -43,12 +44,16 @@ class Solved(NamedTuple):
     necessary: Attempt | None
 
 
-def derive(expression: Term, hypotheses: Sequence[Term], seconds: float, library: Mapping[str, Lemma]) -> Derived | None:
+def derive(
+    expression: Term, hypotheses: Sequence[Term], seconds: float, library: Mapping[str, Lemma]
+) -> Derived | None:
     given = tuple(hypotheses)
     context = new_context(map(assume, Claim(given, TRUE).facts), seconds, library)
     try:
         for method in (_tuned, _unrolled, _substituted):
-            if (found := context.limited(0.9 * context.remaining, partial(attempt, method, expression, given))) is not None:
+            if (
+                found := context.limited(0.9 * context.remaining, partial(attempt, method, expression, given))
+            ) is not None:
                 return found
     except NeedsStart as missing:
         return Derived("=", expression, Attempt(blocked=f"to unroll it, add the hypothesis {to_text(missing.args[0])}"))
@@ -84,18 +89,20 @@ def _tuned(expression: Term, given: tuple[Term, ...], context: Context) -> Deriv
     equation = transitive(opened, found.equation)
     equation = equation if right(opened).op in ("inf", "sup") else _shortened(equation, context)
     value = right(equation)
-    answer = Derived("=", value, _concluded(eq(expression, value), given, "optimisation", context, equation))
+    answer = Derived("=", value, _concluded(eq(expression, value), given, Method.OPTIMISATION, context, equation))
     if found.points is None:
         return answer
     attained = context.limited(context.remaining, partial(attempt, _attained, expression, value, found.points, given))
     return answer if attained is None else answer._replace(points=found.points, attained=attained)
 
 
-def _attained(expression: Term, value: Term, points: Sequence[Term], given: tuple[Term, ...], context: Context) -> Attempt:
+def _attained(
+    expression: Term, value: Term, points: Sequence[Term], given: tuple[Term, ...], context: Context
+) -> Attempt:
     _, formula = claims.attainment(expression, value, points)
     opened = _defined_away(conjuncts(formula)[-1].args[0], context)
     reached = attempt(same, right(opened), value, context)
-    return _concluded(formula, given, "substitution", context, *([transitive(opened, reached)] if reached else []))
+    return _concluded(formula, given, Method.SUBSTITUTION, context, *([transitive(opened, reached)] if reached else []))
 
 
 def _unrolled(expression: Term, given: tuple[Term, ...], context: Context) -> Derived | None:
@@ -105,7 +112,7 @@ def _unrolled(expression: Term, given: tuple[Term, ...], context: Context) -> De
     if right(change) != found.value or not outermost(found.value, "pow", "max") or "sum" in operations(expression):
         change = _shortened(change, context)
     formula = claims.related(expression, found.relation, right(change))
-    proof = _concluded(formula, given, "induction", context, carry(found.theorem, formula, change))
+    proof = _concluded(formula, given, Method.INDUCTION, context, carry(found.theorem, formula, change))
     return Derived(found.relation, right(change), proof)
 
 
@@ -120,7 +127,11 @@ def _substituted(expression: Term, given: tuple[Term, ...], context: Context) ->
     equation = _shortened(equation, context)
     if not is_new and size(right(equation)) >= size(expression):
         return None
-    return Derived("=", right(equation), _concluded(equation.conclusion, given, "substitution" if is_new else "algebra", context, equation))
+    return Derived(
+        "=",
+        right(equation),
+        _concluded(equation.conclusion, given, Method.SUBSTITUTION if is_new else Method.ALGEBRA, context, equation),
+    )
 
 
 def solve(claim: Claim, x: Term, seconds: float, library: Mapping[str, Lemma]) -> Solved | None:
@@ -129,7 +140,10 @@ def solve(claim: Claim, x: Term, seconds: float, library: Mapping[str, Lemma]) -
     settings = [domain] if domain.quick(x > 0) else [domain, domain.assuming(x > 0)]
     for may_assume in (False, True):
         for setting in settings:
-            found = setting.limited(0.6 * context.remaining, lambda inner, may=may_assume: attempt(Solver(x, inner, may).solved, claim.conclusion))  # type: ignore[misc]
+            found = setting.limited(
+                0.6 * context.remaining,
+                lambda inner, may=may_assume: attempt(Solver(x, inner, may).solved, claim.conclusion),
+            )  # type: ignore[misc]
             answer = found and context.limited(0.8 * context.remaining, partial(attempt, _answered, claim, x, found))
             if answer is not None:
                 return answer
@@ -148,14 +162,16 @@ def _answered(claim: Claim, x: Term, found: Solution, context: Context) -> Solve
     inside = context.assuming(*stated.facts)
     if condition == claim.conclusion or inside.limited(1, partial(satisfy, stated)) is None:
         raise Rejected("the condition says nothing new, or is never met")
-    return Solved(condition, _from(found.forward, stated, inside), _converse(found, claims.necessity(claim, condition), context))
+    return Solved(
+        condition, _from(found.forward, stated, inside), _converse(found, claims.necessity(claim, condition), context)
+    )
 
 
 def _from(implication: Theorem, claim: Claim, context: Context) -> Attempt:
     """The claim, by an implication whose premise and own hypotheses follow from the claim's."""
     owed = [proves(each, context) for each in sorted(implication.hypotheses - set(claim.facts), key=repr)]
     reached = modus_ponens(cut(implication, *owed), proves(left(implication), context))
-    return Attempt(proves(claim.target, context.knowing(reached)), method="solving step by step")
+    return Attempt(proves(claim.target, context.knowing(reached)), method=Method.SOLVING)
 
 
 def _converse(found: Solution, claim: Claim, context: Context) -> Attempt | None:

@@ -55,7 +55,9 @@ def closed_form(
 
 def _is_progress(expression: Term, value: Term) -> bool:
     """The input, however rearranged, is no answer."""
-    return operations(value).isdisjoint(_OPEN) and not (operations(expression) - operations(value)).isdisjoint(_OPEN | {"call", "factorial", "binomial", "Gamma"})
+    return operations(value).isdisjoint(_OPEN) and not (operations(expression) - operations(value)).isdisjoint(
+        _OPEN | {"call", "factorial", "binomial", "Gamma"}
+    )
 
 
 def _evaluated(parts: Sequence[Term]) -> dict[Term, Term]:

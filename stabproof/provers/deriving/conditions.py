@@ -20,12 +20,22 @@ from stabproof.provers.algebra.laws import law
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.deriving.inverses import Shape, shape_of, step, steps
 from stabproof.provers.deriving.notation import Expression, View, same, tidied
-from stabproof.provers.steps import attempt, first, need, outermost, required, scaled
-from stabproof.provers.tactics import TRUTH, applied, assume, by_algebra, instance, left, reflexive, replacing, right, symmetric, transitive
-from stabproof.terms.build import ZERO, all_of, any_of, conjuncts, implies, log, negation, total
+from stabproof.provers.steps import first, need, outermost, required, scaled
+from stabproof.provers.tactics import (
+    TRUTH,
+    applied,
+    assume,
+    by_algebra,
+    instance,
+    left,
+    replacing,
+    right,
+    symmetric,
+    transitive,
+)
+from stabproof.terms.build import ZERO, all_of, any_of, conjuncts, log, negation
 from stabproof.terms.signature import RELATIONS
 from stabproof.terms.sorts import INT, REAL
-from stabproof.terms.substitution import replace
 from stabproof.terms.tree import Term, make
 
 _DEEPEST, _MOST_GATHERINGS = 40, 4
@@ -82,7 +92,9 @@ class Solver(NamedTuple):
 
     def _granted(self, premise: Term, may_assume: bool) -> Theorem:
         context = self.context
-        if (proof := context.quick(premise) or (None if context.hopeless(premise) else context.prove_within(1, premise))) is not None:
+        if (
+            proof := context.quick(premise) or (None if context.hopeless(premise) else context.prove_within(1, premise))
+        ) is not None:
             return proof
         if not may_assume or self.x in premise.free or context.prove(negation(premise), Effort.STANDARD):
             raise Rejected("a sign is not known")
@@ -94,7 +106,11 @@ class Solver(NamedTuple):
     def _across(self, formula: Term, equivalence: Theorem) -> Solution:
         """The equivalence starts from the formula, up to algebra."""
         known = self.context.assuming(*(equivalence.hypotheses - set(self.context.formulas)))
-        whole = equivalence if left(equivalence) == formula else transitive(by_algebra(formula, left(equivalence)), equivalence)
+        whole = (
+            equivalence
+            if left(equivalence) == formula
+            else transitive(by_algebra(formula, left(equivalence)), equivalence)
+        )
         return _through(whole, self._replace(context=known).solved(right(whole)))
 
     def _as_exponential(self, formula: Term, power: Term) -> Solution:
@@ -112,7 +128,9 @@ class Solver(NamedTuple):
         scales = [common, *inverses, sympy.S.One]
         later = []
         for scale in dict.fromkeys(scales):
-            if self.context.hopeless(view.term(scale) > 0) or not self.context.prove_within(0.2, view.term(scale) > 0, Effort.STANDARD):
+            if self.context.hopeless(view.term(scale) > 0) or not self.context.prove_within(
+                0.2, view.term(scale) > 0, Effort.STANDARD
+            ):
                 continue
             kinds = _by_kind(sympy.cancel(gap * scale) if scale == common != 1 else gap * scale, x)
             bound = view.term(-kinds.pop(sympy.S.One, sympy.S.Zero))
@@ -120,15 +138,25 @@ class Solver(NamedTuple):
             terms = [(view.term(weight), view.term(kind)) for kind, weight in kinds.items()]
             if len(terms) == 1 and (scale != 1 or len(parts) > 1) and terms[0][1] != shape.left:
                 yield partial(gathered, terms[0][0] * terms[0][1], self.solved_shape)
-            for (high, low) in permutations(kinds, 2) if len(kinds) == 2 else ():
+            for high, low in permutations(kinds, 2) if len(kinds) == 2 else ():
                 square, linear = ((view.term(kinds[each]), view.term(each)) for each in (high, low))
                 if high == low**2:
                     written = square[0] * linear[1] ** 2 + linear[0] * linear[1]
                     yield partial(gathered, written, partial(self._quadratic, square[0], *linear))
                 elif low == sympy.log(x) and high.as_base_exp()[0] == x and shape.sign != "=":
                     written = linear[0] * linear[1] + square[0] * square[1]
-                    later.append(partial(gathered, written, partial(self._by_tangent, linear[0], *square, view.term(high.as_base_exp()[1]))))
-        if self.x not in shape.right.free and shape.left.op in ("mul", "div") and any(self.x in each.free for each in outermost(shape.left, "exp", "pow") if self.x in each.args[-1].free):
+                    later.append(
+                        partial(
+                            gathered,
+                            written,
+                            partial(self._by_tangent, linear[0], *square, view.term(high.as_base_exp()[1])),
+                        )
+                    )
+        if (
+            self.x not in shape.right.free
+            and shape.left.op in ("mul", "div")
+            and any(self.x in each.free for each in outermost(shape.left, "exp", "pow") if self.x in each.args[-1].free)
+        ):
             yield partial(self._by_logs, shape)
         yield from later
         if shape.left.op == "add" and self.x not in shape.right.free and shape.sign in ("<=", "<"):
@@ -142,7 +170,9 @@ class Solver(NamedTuple):
     def solved_shape(self, shape: Shape) -> Solution:
         return self.solved(shape.formula)
 
-    def _gathered(self, formula: Term, shape: Shape, scale: Term, bound: Term, written: Term, then: Callable[[Shape], Solution]) -> Solution:
+    def _gathered(
+        self, formula: Term, shape: Shape, scale: Term, bound: Term, written: Term, then: Callable[[Shape], Solution]
+    ) -> Solution:
         """`written - bound` is the relation's gap, times the scale."""
         gap = shape.left - shape.right
         scaling = symmetric(self._detached(step("times", Shape(gap, shape.sign, ZERO), gap, scale), False))
@@ -160,21 +190,34 @@ class Solver(NamedTuple):
         names = ["quadratic", *["weak quadratic"] * (shape.sign in ("<=", ">"))]
         if (found := first(partial(self._detached, step(name, shape, u, a, b), False) for name in names)) is not None:
             return self._across(formula, found)
-        square, bound = (u + right(tidied(b / (2 * a), self.context))) ** 2, right(tidied(shape.right / a + b**2 / (4 * a**2), self.context))
-        return _through(by_algebra(formula, shape.formula), self._gathered(shape.formula, shape, 1 / a, bound, square, self.solved_shape))
+        square, bound = (
+            (u + right(tidied(b / (2 * a), self.context))) ** 2,
+            right(tidied(shape.right / a + b**2 / (4 * a**2), self.context)),
+        )
+        return _through(
+            by_algebra(formula, shape.formula),
+            self._gathered(shape.formula, shape, 1 / a, bound, square, self.solved_shape),
+        )
 
     def _by_tangent(self, a: Term, weight: Term, power: Term, k: Term, shape: Shape) -> Solution:
         """a*log(x) + weight*x^k on the left. With log(z) <= z/2, the logarithm takes up half of the power."""
         context, slope = self.context, right(tidied(-a / (k * weight), self.context))
         z = power / slope
         context = context.knowing(self._granted(slope > 0, self.may_assume))
-        tangent = tautology(log(z / 2) <= z / 2 - 1, self._replace(context=context)._detached(law("log_tangent", a=z / 2), False))
+        tangent = tautology(
+            log(z / 2) <= z / 2 - 1, self._replace(context=context)._detached(law("log_tangent", a=z / 2), False)
+        )
         split = required(same(log(self.x), (log(slope) + log(2) + log(z / 2)) / k, context))
         bound = need(context.only([tangent, need(context, log(2) <= 1)]), log(2) + log(z / 2) <= z / 2)
         size = a / k if "<" in shape.sign else -a / k
         stronger = shape.to(a / k * log(slope) + weight * power / 2, shape.right)
         halved = required(same(a / k * z, -weight * power, context))
-        known = [assume(stronger), scaled(bound, self._granted(size >= 0, False)), halved, replacing(a * log(self.x), split)]
+        known = [
+            assume(stronger),
+            scaled(bound, self._granted(size >= 0, False)),
+            halved,
+            replacing(a * log(self.x), split),
+        ]
         forward = discharge(need(context.only(known), shape.formula), stronger)
         return _implied(forward, self._replace(context=context).solved(stronger))
 
@@ -187,7 +230,9 @@ class Solver(NamedTuple):
 
 def _by_kind(expression: Expression, x: Expression) -> dict[Expression, Expression]:
     """The coefficient of each function of x in a sum."""
-    opened = expression.replace(lambda each: isinstance(each, sympy.log) and each.has(x), partial(sympy.expand_log, force=False))
+    opened = expression.replace(
+        lambda each: isinstance(each, sympy.log) and each.has(x), partial(sympy.expand_log, force=False)
+    )
     kinds: dict[Expression, Expression] = {}
     for summand in sympy.Add.make_args(sympy.expand(opened, log=False, power_exp=False)):
         weight, kind = sympy.powsimp(sympy.factor_terms(summand), combine="exp").as_independent(x, as_Add=False)
@@ -219,4 +264,6 @@ def _joined(formula: Term, parts: list[Solution]) -> Solution:
     forward = tautology(make("implies", condition, formula), *(each.forward for each in parts))
     converses = [each.backward for each in parts if each.backward is not None]
     is_exact = len(converses) == len(parts)
-    return Solution(condition, forward, tautology(make("implies", formula, condition), *converses) if is_exact else None)
+    return Solution(
+        condition, forward, tautology(make("implies", formula, condition), *converses) if is_exact else None
+    )

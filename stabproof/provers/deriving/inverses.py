@@ -13,14 +13,12 @@ from stabproof.provers.algebra.laws import law
 from stabproof.provers.steps import PATIENCE, generalized
 from stabproof.terms.build import (
     ONE,
-    TRUE,
     absolute,
     all_of,
     any_of,
     declare,
     eq,
     exp,
-    implies,
     log,
     maximum,
     minimum,

@@ -108,7 +108,9 @@ class View:
         value = product_of(above) / product_of(below) if below else product_of(above)
         return -value if is_negative else value
 
-    def _root(self, roots: list[tuple[Expression, Expression]], coefficient: Expression) -> tuple[tuple[Term, int], Any]:
+    def _root(
+        self, roots: list[tuple[Expression, Expression]], coefficient: Expression
+    ) -> tuple[tuple[Term, int], Any]:
         """All roots as one, with the coefficient inside if that is shorter: sqrt(T/2) for sqrt(2)*sqrt(T)/2."""
         order = lcm(*(count.q for _, count in roots))
         if len(sizes := {abs(count) for _, count in roots}) == 1 and (count := min(sizes)).p > 1:
@@ -119,8 +121,12 @@ class View:
         moved = number / coefficient.q**order
         if rest != 1 and moved.p * moved.q < number.p * coefficient.q**2:
             number, coefficient = moved, coefficient * coefficient.q
-        turn = -1 if number.p == 1 and all(count < 0 for base, count in roots if not base.is_Rational) and rest != 1 else 1
-        inside = self.term(sympy.Mul(number**turn, *sympy.Mul.make_args(rest**turn), evaluate=False) if number != 1 else rest**turn)
+        turn = (
+            -1 if number.p == 1 and all(count < 0 for base, count in roots if not base.is_Rational) and rest != 1 else 1
+        )
+        inside = self.term(
+            sympy.Mul(number**turn, *sympy.Mul.make_args(rest**turn), evaluate=False) if number != 1 else rest**turn
+        )
         return (sqrt(inside) if order == 2 else inside ** (num(1) / order), turn), coefficient
 
     def _turned(self, factors: list[tuple[Term, int]], is_negative: bool) -> tuple[list[tuple[Term, int]], bool]:
@@ -130,7 +136,9 @@ class View:
                 if base.op in ("log", "add") and count % 2 and (wanted or is_negative):
                     gap = base if base.op == "add" else base.args[0] - 1
                     if self.context.quick(gap <= 0) if wanted else not self.context.quick(gap >= 0):
-                        turned = self.term(-self.of(base)) if base.op == "add" else log(self.term(1 / self.of(base.args[0])))
+                        turned = (
+                            self.term(-self.of(base)) if base.op == "add" else log(self.term(1 / self.of(base.args[0])))
+                        )
                         factors[place], is_negative = (turned, count), not is_negative
         return factors, is_negative
 
@@ -172,7 +180,9 @@ def _with_joined_logs(expression: Expression) -> Expression:
 
 def _with_joined_powers(expression: Expression) -> Expression:
     joined = sympy.powsimp(sympy.powdenest(expression, force=True))
-    return sympy.factor_terms(joined.replace(lambda each: each.is_Pow, lambda each: each.base ** sympy.factor(each.exp)))
+    return sympy.factor_terms(
+        joined.replace(lambda each: each.is_Pow, lambda each: each.base ** sympy.factor(each.exp))
+    )
 
 
 def _in_its_root(expression: Expression) -> Expression:

@@ -73,9 +73,13 @@ class _Problem:
         turns, ends = list(self._turning_points()), list(self._ends())
         plans: list[Callable[[], Optimum]] = [partial(self._attained, each) for each in turns]
         plans += [partial(self._attained, end) for end, _, is_closed in ends if is_closed]
-        plans += [partial(self._clamped, turn, end, side) for turn in turns for end, side, is_closed in ends if is_closed]
+        plans += [
+            partial(self._clamped, turn, end, side) for turn in turns for end, side, is_closed in ends if is_closed
+        ]
         open_ends = [(end, side) for end, side, is_closed in ends if not is_closed]
-        open_ends += [(end, side) for end, side in ((OO, "left"), (MINUS_OO, "right")) if all(side != each for _, each, _ in ends)]
+        open_ends += [
+            (end, side) for end, side in ((OO, "left"), (MINUS_OO, "right")) if all(side != each for _, each, _ in ends)
+        ]
         plans += [partial(self._approached, end, side, ends) for end, side in open_ends]
         return required(first(plans))
 
@@ -117,7 +121,9 @@ class _Problem:
         best = self._is_best(point, right(value), value, context.assuming(self.range(self.x)))
         there = transitive(self._inner_at(point, context), value)
         reached = carry(self._axiom("bound", context, x=point), self._ordered(self.extremum, right(value)), there)
-        return need(context.only([self._bounded(best, right(value), context), reached]), eq(self.extremum, right(value)))
+        return need(
+            context.only([self._bounded(best, right(value), context), reached]), eq(self.extremum, right(value))
+        )
 
     def _ordered(self, better: Term, worse: Term) -> Term:
         return better <= worse if self.is_inf else worse <= better
@@ -151,7 +157,9 @@ class _Problem:
         x, s = self.x, context.fresh("#s", REAL, self.extremum, self.x)
         slope = sympy.powsimp(self.view.of(self.cost(x)).diff(self.view.of(x)))
         for part in dict.fromkeys((self._rising_part(slope), slope)):
-            gauge, weight = (lam(x, self.view.term(each)) for each in (part, sympy.powsimp(sympy.simplify(slope / part))))
+            gauge, weight = (
+                lam(x, self.view.term(each)) for each in (part, sympy.powsimp(sympy.simplify(slope / part)))
+            )
             sides = [attempt(self._on_side, gauge, weight, point, s, is_left, context) for is_left in (True, False)]
             if None not in sides:
                 return by_cases(x <= point, *map(required, sides))
@@ -165,14 +173,15 @@ class _Problem:
             return carry(need(there, self.cost(x) <= self.cost(x)), goal, empty)
         premise = all_of(self.range(s), *((x <= s, gauge(s) <= 0) if is_left else (s <= x, gauge(s) >= 0)))
 
-        def signed(goal: Term, inside: Context) -> Theorem:
-            (t,) = (each for each in inside.formulas[-1].free | inside.formulas[-2].free if each not in (x, s))
+        def signed(goal: Term, t: Term, inside: Context) -> Theorem:
             low, high = (t, s) if is_left else (s, t)
             order = inside.quick(gauge(low) <= gauge(high)) or rises(gauge, low, high, inside, _if_plausible)
             product = weight(t) * gauge(t) if is_left else -(weight(t) * gauge(t))
             known = inside.knowing(order)
-            known = known.knowing(need(known, gauge(t) <= 0 if is_left else gauge(t) >= 0, Effort.QUICK))
-            signs = [known.facts[-1], proves(weight(t) >= 0, inside)]
+            signs = [
+                need(known, gauge(t) <= 0 if is_left else gauge(t) >= 0, Effort.QUICK),
+                proves(weight(t) >= 0, inside),
+            ]
             return carry(sign(product <= 0, *signs), goal, required(same(goal.args[0], product, inside)))
 
         general = context.assuming(premise)
@@ -216,8 +225,7 @@ class _Problem:
             raise Rejected("some point is better than the limit")
         context = context.knowing(self._bounded(proves(goal, self.inside), value, context))
 
-        def bounds(goal: Term, inside: Context) -> Theorem:
-            t = next(each for each in goal.free if each not in self.extremum.free)
+        def bounds(goal: Term, t: Term, inside: Context) -> Theorem:
             reached = self._axiom("bound", inside, x=t)
             written = carry(reached, self._ordered(self.extremum, self.body(t)), self._inner_at(t, inside))
             return need(inside.knowing(written), goal)
@@ -232,7 +240,7 @@ class _Problem:
         return Optimum(proves(eq(self.extremum, value), context.knowing(passed)), None)
 
 
-def _if_plausible(goal: Term, context: Context) -> Theorem | None:
+def _if_plausible(goal: Term, _: Term, context: Context) -> Theorem | None:
     return None if context.hopeless(goal) else context.prove_within(1, goal)
 
 
@@ -251,7 +259,12 @@ def _roots(equation: Expression, x: Expression) -> list[Expression]:
     """An equation a*x^p = b*x^q is solved here, since SymPy gives up on it where the exponents are unknown."""
     terms = sympy.collect(sympy.powsimp(sympy.expand(equation, power_exp=False)), x, evaluate=False)
     shapes = [power.as_base_exp() if power != 1 else (x, 0) for power in terms]
-    if len(terms) == 2 and x.is_positive and all(base == x for base, _ in shapes) and not any(c.has(x) for c in terms.values()):
+    if (
+        len(terms) == 2
+        and x.is_positive
+        and all(base == x for base, _ in shapes)
+        and not any(c.has(x) for c in terms.values())
+    ):
         (p, a), (q, b) = zip((count for _, count in shapes), terms.values(), strict=True)
         return [(-a / b) ** (1 / (q - p)) if sympy.S(q - p).is_positive else (-b / a) ** (1 / sympy.S(p - q))]
     return [root for root in sympy.solve(equation, x, check=False) if not root.has(sympy.I)]

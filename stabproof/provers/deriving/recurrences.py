@@ -13,13 +13,11 @@ from typing import NamedTuple
 
 import sympy
 
-from stabproof.kernel.algebra import normal_form
 from stabproof.kernel.logic import discharge, generalize, instantiate, modus_ponens, tautology
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.accumulation.linear import line, numeral
 from stabproof.provers.accumulation.sums.closed import stepped
 from stabproof.provers.accumulation.sums.induction import unfolded_once
-from stabproof.provers.algebra.signs import sign_fact
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.deriving.claims import related
 from stabproof.provers.deriving.notation import View
@@ -27,12 +25,11 @@ from stabproof.provers.deriving.unrolled import Recurrence, bounds, indexed
 from stabproof.provers.instances import Clause, clauses_of, plain_facts, relevant
 from stabproof.provers.steps import attempt, first, is_finite_sum, need, outermost, proves, required, scaled
 from stabproof.provers.tactics import across, assume, by_induction, replacing, restate, right, transitive
-from stabproof.terms.build import ZERO, conjuncts, eq, implies
+from stabproof.terms.build import ZERO, conjuncts, implies
 from stabproof.terms.signature import RELATIONS
 from stabproof.terms.sorts import INT, REAL
-from stabproof.terms.substitution import operations, replace, subterms, substitute, variables
+from stabproof.terms.substitution import operations, replace, substitute, subterms, variables
 from stabproof.terms.tree import Term, lam, make, num
-
 
 
 class Bound(NamedTuple):
@@ -43,8 +40,6 @@ class Bound(NamedTuple):
 
 class NeedsStart(Exception):
     """The hypotheses don't put the index past the first step. The argument is the formula that would."""
-
-
 
 
 def unroll(expression: Term, context: Context) -> Bound | None:
@@ -75,7 +70,11 @@ def _recurrences(target: Term, context: Context) -> Iterator[tuple[Recurrence, T
     else:
         indices = [part.args[1] for part in outermost(target, "apply") if part.args[1].sort == INT]
         choices = [(lam(t, substitute(target, {n: t})), n) for n in variables(*indices) if n.sort == INT]
-        choices += [(lam(t, replace(target, {part: part.args[0](t)})), part.args[1]) for part in outermost(target, "apply") if part.args[1].sort == INT and not part.args[1].free]
+        choices += [
+            (lam(t, replace(target, {part: part.args[0](t)})), part.args[1])
+            for part in outermost(target, "apply")
+            if part.args[1].sort == INT and not part.args[1].free
+        ]
     clauses = [clause for fact in context.facts for clause in clauses_of(fact) if _is_step(clause)]
     for (sequence, end), clause, shift in product(choices, clauses, (0, 1, 2, -1)):
         instance = instantiate(clause.theorem, t + shift if shift else t)
@@ -105,7 +104,9 @@ def _read(sequence: Term, t: Term, instance: Theorem, is_sum: bool, context: Con
     atom, meaning = _in_terms_of(view, sequence(t), view.of(y), t)
     following = view.term(sympy.collect(sympy.expand_mul(view.of(value).subs(atom, meaning)), view.of(y), sympy.factor))
     heads = {part.args[0] for part in outermost(view.term(atom), "apply") if part.args[1].sort == INT}
-    if y not in following.free or any(part.args[0] in heads and t in part.free for part in outermost(following, "apply")):
+    if y not in following.free or any(
+        part.args[0] in heads and t in part.free for part in outermost(following, "apply")
+    ):
         return None
     return Recurrence(t, y, sign, following, start, _known_bound(indexed(sequence(start)), sign, context))
 
@@ -170,7 +171,9 @@ def _weakened(found: Bound, target: Term, context: Context) -> Bound:
             if bound == part or (bound == ZERO and part.op != "norm" and not context.quick(part >= 0)):
                 continue
             value = view.term(view.of(found.value).subs(atom, view.of(bound)))
-            if (step := context.prove_within(0.3, related(found.value, found.relation, value), Effort.STANDARD)) is not None:
+            if (
+                step := context.prove_within(0.3, related(found.value, found.relation, value), Effort.STANDARD)
+            ) is not None:
                 goal = related(target, found.relation, value)
                 found = Bound(found.relation, value, need(context.only([found.theorem, step]), goal))
                 break
@@ -188,7 +191,9 @@ def _proved(recurrence: Recurrence, sequence: Term, end: Term, instance: Theorem
     return None
 
 
-def _by_induction(recurrence: Recurrence, sequence: Term, bound: Term, end: Term, instance: Theorem, context: Context) -> Theorem:
+def _by_induction(
+    recurrence: Recurrence, sequence: Term, bound: Term, end: Term, instance: Theorem, context: Context
+) -> Theorem:
     """On an index that runs up to the end, so that the hypotheses on the end stay in force."""
     t, start = recurrence.t, recurrence.start
     claim = related(sequence(t), recurrence.relation, bound(t))
@@ -216,7 +221,11 @@ def _step(recurrence: Recurrence, sequence: Term, bound: Term, instance: Theorem
     goal = related(sequence(t + 1), relation, bound(t + 1))
     shape = line(recurrence.following, recurrence.y)
     signed = plain.knowing(instance, hypothesis, *filter(None, [context.quick(sequence(t) >= 0)]))
-    if links[1] is None or (shape is None and relation != "=" and signed.hopeless(related(following(sequence(t)), relation, following(bound(t))))):
+    if links[1] is None or (
+        shape is None
+        and relation != "="
+        and signed.hopeless(related(following(sequence(t)), relation, following(bound(t))))
+    ):
         return required(_unfolding(goal, t, signed))
     if relation == "=":
         middle = replacing(following(sequence(t)), hypothesis)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import sympy
 from sympy.concrete.gosper import gosper_normal
 
-from stabproof.kernel.algebra import normal_form
-from stabproof.provers.accumulation.presenting import presentable
+from stabproof.kernel import polynomials as poly
+from stabproof.kernel.algebra import polynomial
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.deriving.closed_forms import values_of
 from stabproof.provers.deriving.notation import Expression, View, size, tidied
@@ -19,9 +19,7 @@ from stabproof.provers.tactics import right
 from stabproof.terms.build import ONE, ZERO, exp, maximum, ne, ranged, total
 from stabproof.terms.sorts import INT
 from stabproof.terms.substitution import substitute
-from stabproof.terms.tree import Term, lam, make, num, rebuild, transform
-from stabproof.kernel import polynomials as poly
-from stabproof.kernel.algebra import polynomial
+from stabproof.terms.tree import Term, lam, num, transform
 
 
 class Recurrence(NamedTuple):
@@ -45,7 +43,9 @@ def indexed(term: Term) -> Term:
         if any(each.op not in ("var", "num") for _, each in summands):
             return None
         sized = [(n, num(abs(n)) if each == ONE else each if abs(n) == 1 else abs(n) * each) for n, each in summands]
-        return total(each if n > 0 else -each for n, each in sorted(sized, key=lambda item: (not item[1].free, item[0] < 0)))
+        return total(
+            each if n > 0 else -each for n, each in sorted(sized, key=lambda item: (not item[1].free, item[0] < 0))
+        )
 
     return transform(term, tidy)
 
@@ -95,7 +95,9 @@ class _Proposer:
         return min(map(indexed, forms), key=size)
 
     def _closed(self, term: Term) -> Term | None:
-        if any(self.t in part.free for each in outermost(term, "sum") for part in outermost(each.args[0](self.t), "apply")):
+        if any(
+            self.t in part.free for each in outermost(term, "sum") for part in outermost(each.args[0](self.t), "apply")
+        ):
             return None
         found = self.context.limited(self.context.remaining / 4, partial(attempt, values_of, term))
         return found[0] if found and found[0].op != "ite" else None
@@ -104,13 +106,21 @@ class _Proposer:
         """The sum of q. Terms at t + 1 whose like stands at t telescope."""
         view, t = self.view, self.t
         summands = [view.term(each) for each in sympy.Add.make_args(sympy.expand_mul(view.of(q)))]
-        earlier = {view.of(indexed(substitute(each, {t: t - 1}))): each for each in summands if outermost(each, "apply")}
-        ahead = total(each for before, each in earlier.items() if t in each.free and any(view.of(other) == -before for other in summands))
+        earlier = {
+            view.of(indexed(substitute(each, {t: t - 1}))): each for each in summands if outermost(each, "apply")
+        }
+        ahead = total(
+            each
+            for before, each in earlier.items()
+            if t in each.free and any(view.of(other) == -before for other in summands)
+        )
         potential = lam(t, substitute(ahead, {t: t - 1}))
         rest = sympy.expand_mul(view.of(q - ahead + indexed(potential(t))))
         moving = [each for each in rest.free_symbols if t in view.parts[each].free]
         constant, varying = rest.as_independent(*moving, as_Add=True) if moving else (rest, sympy.S.Zero)
-        factor, body = sympy.factor_terms(varying).as_independent(*moving, as_Add=False) if varying != 0 else (varying, varying)
+        factor, body = (
+            sympy.factor_terms(varying).as_independent(*moving, as_Add=False) if varying != 0 else (varying, varying)
+        )
         summed = self._sum(view.term(body), self.start)
         closed = None if varying == 0 else self._closed(summed)
         parts = [
@@ -167,7 +177,11 @@ class _Proposer:
             needed = sympy.factor(forcing / (1 / (t + 1 + offset) - rate / (t + offset)))
             opening = sympy.factor((view.of(begin) + offset) * view.of(first))
             for constant in (view.proposed(partial(sympy.limit, needed, t, sympy.oo)), needed.subs(t, view.of(begin))):
-                level = None if constant is None or constant.has(sympy.oo, sympy.zoo, sympy.nan) else attempt(view.term, constant)
+                level = (
+                    None
+                    if constant is None or constant.has(sympy.oo, sympy.zoo, sympy.nan)
+                    else attempt(view.term, constant)
+                )
                 if level is None or self.context.assuming(begin <= self.t).hopeless(view.term(needed) <= level):
                     continue
                 if not self.context.prove(view.term(opening) <= level, Effort.STANDARD):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from stabproof.kernel.theorem import Lemma
 from stabproof.kernel.verdicts import Verdict
 from stabproof.provers.context import OutOfTime
 from stabproof.provers.numerics.confirming import confirm
+from stabproof.provers.numerics.recognising import recognised
 from stabproof.provers.numerics.thresholds import Bracket, Threshold, fixed, rounded, simple_value
 from stabproof.provers.strategy import new_context
 from stabproof.provers.tactics import assume
@@ -30,6 +31,7 @@ class Estimate(NamedTuple):
     candidates: list[Fraction]  # values at which to try a proof, the sharpest first
     fails: Fraction | None = None
     refutation: Attempt | None = None
+    exact: Sequence[Term] = ()  # irrational numbers that the threshold seems to be
 
 
 def estimate(claim: Claim, constant: Term, seconds: float, library: Mapping[str, Lemma]) -> Iterator[Estimate | None]:
@@ -42,6 +44,7 @@ def estimate(claim: Claim, constant: Term, seconds: float, library: Mapping[str,
             return
         whole = constant.sort == INT
         found = Estimate(bracket.side, [bracket.holds, bracket.safe] if whole else _candidates(bracket))
+        found = found if whole else found._replace(exact=recognised(bracket.holds))
         yield found
         for value in [bracket.fails] if whole else _failing_values(bracket):
             failure = threshold.moved(bracket.failure, value)
