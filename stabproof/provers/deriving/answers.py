@@ -68,13 +68,18 @@ def _concluded(formula: Term, given: tuple[Term, ...], method: str, context: Con
 
 def _defined_away(term: Term, context: Context) -> Theorem:
     """term = the same with each variable that a hypothesis defines replaced."""
-    equations = [fact for fact in context.facts if fact.conclusion.op == "eq"]
+    equations = [fact for fact in context.facts if fact.conclusion.op == "eq" and not _is_initial(fact.conclusion)]
     turned = (each if left(each).op == "var" else symmetric(each) for each in equations)
     definitions = {left(each): each for each in turned if left(each).op == "var" and left(each) not in right(each).free}
     result = reflexive(term)
     for _ in definitions:
         result = continued(result, *(each for name, each in definitions.items() if name in right(result).free))
     return result
+
+
+def _is_initial(equation: Term) -> bool:
+    """`a(0) = D` says what a(0) is, and does not define D."""
+    return equation.args[0].op != "var" and "apply" in operations(equation.args[0])
 
 
 def _shortened(equation: Theorem, context: Context) -> Theorem:

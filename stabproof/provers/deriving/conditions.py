@@ -1,8 +1,8 @@
 """Solving: a condition on one variable under which a claim holds.
 
 Operations are taken off the unknown one by one, and the unknown is gathered where it occurs several times. All that is
-exact. Failing that, a logarithm gives way to a tangent line, or each term of a sum gets an equal share of its bound; the
-condition then only suffices. A sign that a step needs, and that the hypotheses don't give, joins the condition.
+exact. Failing that, a logarithm gives way to a tangent line, or each term of a sum gets an equal share of its bound;
+the condition then only suffices. A sign that a step needs, and that the hypotheses don't give, joins the condition.
 """
 
 from __future__ import annotations
@@ -78,6 +78,9 @@ class Solver(NamedTuple):
                 if (found := first(partial(self._detached, each, solver) for each in options)) is not None:
                     yield partial(self._across, formula, found)
                     return
+            if shape.left.op == "sqrt" and ">" in shape.sign:
+                yield partial(self._by_squaring, shape)
+                return
             if shape.left.op == "pow" and sum(self.x in each.free for each in shape.left.args) == 1:
                 yield partial(self._as_exponential, formula, shape.left)
                 return
@@ -121,7 +124,7 @@ class Solver(NamedTuple):
     def _gatherings(self, formula: Term, shape: Shape) -> Iterator[Callable[[], Solution]]:
         """The relation is multiplied by something positive, and its terms are sorted by how they hold the unknown."""
         view = View(self.context, [self.x])
-        x, gap = view.of(self.x), view.of(shape.left - shape.right)
+        x, gap = _in_inner_variable(view, view.of(shape.left - shape.right), view.of(self.x))
         parts = _by_kind(gap, x)
         common = sympy.denom(sympy.together(gap)).as_independent(x)[1]
         inverses = sorted((1 / each for each in parts), key=lambda each: (sympy.denom(each) != 1, each == 1))
@@ -143,13 +146,22 @@ class Solver(NamedTuple):
                 if high == low**2:
                     written = square[0] * linear[1] ** 2 + linear[0] * linear[1]
                     yield partial(gathered, written, partial(self._quadratic, square[0], *linear))
+                elif low == sympy.log(x) ** 2 and bound == ZERO:
+                    moved = partial(
+                        self._gathered,
+                        formula,
+                        shape,
+                        view.term(scale / kinds[low]),
+                        view.term(-high * kinds[high] / kinds[low]),
+                    )
+                    later.append(partial(moved, linear[1], self._by_roots))
                 elif low == sympy.log(x) and high.as_base_exp()[0] == x and shape.sign != "=":
                     written = linear[0] * linear[1] + square[0] * square[1]
                     later.append(
                         partial(
                             gathered,
                             written,
-                            partial(self._by_tangent, linear[0], *square, view.term(high.as_base_exp()[1])),
+                            partial(self._by_tangent, *linear, *square, view.term(high.as_base_exp()[1])),
                         )
                     )
         if (
@@ -167,6 +179,10 @@ class Solver(NamedTuple):
         solver, formula = self._replace(context=self.context.assuming(*equivalence.hypotheses)), right(equivalence)
         return _through(equivalence, required(first(solver._gatherings(formula, shape_of(formula, self.x)))))
 
+    def _by_roots(self, shape: Shape) -> Solution:
+        """A square on the left, and the unknown on both sides."""
+        return self._across(shape.formula, self._detached(step("square", shape, shape.left.args[0]), False))
+
     def solved_shape(self, shape: Shape) -> Solution:
         return self.solved(shape.formula)
 
@@ -182,7 +198,7 @@ class Solver(NamedTuple):
         return _through(transitive(ends[0], scaling, rewriting, ends[1]), then(new))
 
     def _quadratic(self, a: Term, b: Term, u: Term, shape: Shape) -> Solution:
-        """a*u^2 + b*u on the left. Where u may have either sign, or the right side is negative, the square is completed."""
+        """a*u^2 + b*u on the left. Unless u and the right side are positive, the square is completed."""
         formula = shape.formula
         if self.context.prove(a < 0, Effort.STANDARD):
             a, b = -a, -b
@@ -199,7 +215,7 @@ class Solver(NamedTuple):
             self._gathered(shape.formula, shape, 1 / a, bound, square, self.solved_shape),
         )
 
-    def _by_tangent(self, a: Term, weight: Term, power: Term, k: Term, shape: Shape) -> Solution:
+    def _by_tangent(self, a: Term, logarithm: Term, weight: Term, power: Term, k: Term, shape: Shape) -> Solution:
         """a*log(x) + weight*x^k on the left. With log(z) <= z/2, the logarithm takes up half of the power."""
         context, slope = self.context, right(tidied(-a / (k * weight), self.context))
         z = power / slope
@@ -207,7 +223,7 @@ class Solver(NamedTuple):
         tangent = tautology(
             log(z / 2) <= z / 2 - 1, self._replace(context=context)._detached(law("log_tangent", a=z / 2), False)
         )
-        split = required(same(log(self.x), (log(slope) + log(2) + log(z / 2)) / k, context))
+        split = required(same(logarithm, (log(slope) + log(2) + log(z / 2)) / k, context))
         bound = need(context.only([tangent, need(context, log(2) <= 1)]), log(2) + log(z / 2) <= z / 2)
         size = a / k if "<" in shape.sign else -a / k
         stronger = shape.to(a / k * log(slope) + weight * power / 2, shape.right)
@@ -216,16 +232,36 @@ class Solver(NamedTuple):
             assume(stronger),
             scaled(bound, self._granted(size >= 0, False)),
             halved,
-            replacing(a * log(self.x), split),
+            replacing(a * logarithm, split),
         ]
         forward = discharge(need(context.only(known), shape.formula), stronger)
         return _implied(forward, self._replace(context=context).solved(stronger))
+
+    def _by_squaring(self, shape: Shape) -> Solution:
+        """Enough for a root to pass a bound of either sign."""
+        stronger = shape.to(shape.left.args[0], shape.right**2)
+        root = tautology(shape.left >= 0, self._detached(instance("numbers.sqrt", x=shape.left.args[0]), False))
+        squared = need(self.context.assuming(stronger), shape.to(shape.left**2, shape.right**2))
+        ordered = law("squares", a=shape.right, b=shape.left)
+        return _implied(discharge(tautology(shape.formula, ordered, root, squared), stronger), self.solved(stronger))
 
     def _by_shares(self, shape: Shape) -> Solution:
         summands = shape.left.args
         stronger = all_of(*(shape.to(each, shape.right / len(summands)) for each in summands))
         forward = discharge(need(self.context.only([assume(stronger)]), shape.formula), stronger)
         return _implied(forward, self.solved(stronger))
+
+
+def _in_inner_variable(view: View, gap: Expression, x: Expression) -> tuple[Expression, Expression]:
+    """Where one line a*x + b stands under roots or logarithms, that line is the variable: with it, and the gap in it."""
+    roots = (each.base for each in gap.atoms(sympy.Pow) if not each.exp.is_Integer)
+    insides = (*roots, *(each.args[0] for each in gap.atoms(sympy.log)))
+    lines = {part for each in insides for part in each.atoms(sympy.Add) if part.has(x) and not part.diff(x).has(x)}
+    if len(lines) != 1:
+        return x, gap
+    (line,) = lines
+    name = view.named(view.term(line))
+    return name, gap.subs(line, name).subs(x, (name - line.subs(x, 0)) / line.diff(x))
 
 
 def _by_kind(expression: Expression, x: Expression) -> dict[Expression, Expression]:

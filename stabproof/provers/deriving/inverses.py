@@ -1,4 +1,4 @@
-"""Undoing one operation on one side of a relation. Each step is an equivalence, by a law that is proved for variables."""
+"""Undoing one operation on one side of a relation. Each step is an equivalence, by a law for variables."""
 
 from __future__ import annotations
 

@@ -54,6 +54,8 @@ class View:
             yield from (leaf for arg in term.args for leaf in self._leaves(arg))
 
     def _symbol(self, leaf: Term) -> Expression:
+        if leaf.op == "inner" and leaf.args[0] == leaf.args[1]:
+            return self._symbol(norm(leaf.args[0])) ** 2
         key = normal(leaf)
         if key not in self._symbols:
             # A logarithm has the sign of its argument less 1.
@@ -64,13 +66,16 @@ class View:
             self.parts[symbol] = leaf
         return self._symbols[key]
 
+    def named(self, term: Term) -> Expression:
+        """A symbol for a term that would otherwise be taken apart."""
+        return self._symbol(term)
+
     def proposed(self, compute: Callable[[], Expression]) -> Expression | None:
         return budgeted(compute, self.context)
 
     def term(self, expression: Expression) -> Term:
         if expression in self.parts:
-            part = self.parts[expression]
-            return norm(part.args[0]) ** 2 if part.op == "inner" and part.args[0] == part.args[1] else part
+            return self.parts[expression]
         if expression.is_Add:
             parts = [self.term(each) for each in expression.args]
             return total(sorted(parts, key=lambda each: (each.op == "neg", not each.free, -size(each), repr(each))))
@@ -203,7 +208,7 @@ _REWRITINGS: tuple[Callable[[Expression], Expression], ...] = (
     lambda each: sympy.expand(each, log=False),
     _with_joined_logs,
     _in_its_root,
-    lambda each: _with_joined_powers,
+    _with_joined_powers,
     sympy.simplify,
 )
 

@@ -98,8 +98,11 @@ class _Problem:
     def _rising_part(self, slope: Expression) -> Expression:
         """The derivative without its factors that are positive."""
         factors = sympy.Mul.make_args(sympy.factor_terms(sympy.together(slope)))
-        kept = (each for each in factors if not (each.is_positive or self.inside.quick(self.view.term(each) > 0)))
+        kept = (each for each in factors if not (each.is_positive or self._is_positive(self.view.term(each))))
         return sympy.powsimp(sympy.Mul(*kept))
+
+    def _is_positive(self, term: Term) -> bool:
+        return not self.inside.hopeless(term > 0) and bool(self.inside.prove_within(0.2, term > 0, Effort.STANDARD))
 
     def _ends(self) -> Iterator[tuple[Term, str, bool]]:
         """Each with the side from which it is approached, and whether it belongs to the range."""
@@ -267,4 +270,22 @@ def _roots(equation: Expression, x: Expression) -> list[Expression]:
     ):
         (p, a), (q, b) = zip((count for _, count in shapes), terms.values(), strict=True)
         return [(-a / b) ** (1 / (q - p)) if sympy.S(q - p).is_positive else (-b / a) ** (1 / sympy.S(p - q))]
+    equation = sympy.numer(sympy.together(equation))
+    if equation.is_polynomial(x) and (degree := sympy.degree(equation, x)) >= 2:
+        return (
+            [root for part, _ in sympy.factor_list(equation, x)[1] for root in _low_roots(part, x)]
+            if degree < 9
+            else []
+        )
     return [root for root in sympy.solve(equation, x, check=False) if not root.has(sympy.I)]
+
+
+def _low_roots(polynomial: Expression, x: Expression) -> list[Expression]:
+    """Of a line or a parabola. The formula divides by the leading coefficient only if that can't vanish."""
+    c, b, a, *higher = (*reversed(sympy.Poly(polynomial, x).all_coeffs()), 0, 0)
+    if any(higher) or a == b == 0:
+        return []
+    if a == 0:
+        return [-c / b]
+    root = sympy.sqrt(sympy.factor(b**2 - 4 * a * c))
+    return [(turn * root - b) / (2 * a) if a.is_nonzero else 2 * c / (turn * root - b) for turn in (1, -1)]

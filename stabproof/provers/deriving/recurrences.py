@@ -6,7 +6,7 @@ induction proves is the answer. A sum is the sequence of its partial sums.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
 from typing import NamedTuple
@@ -23,13 +23,30 @@ from stabproof.provers.deriving.claims import related
 from stabproof.provers.deriving.notation import View
 from stabproof.provers.deriving.unrolled import Recurrence, bounds, indexed
 from stabproof.provers.instances import Clause, clauses_of, plain_facts, relevant
-from stabproof.provers.steps import attempt, first, is_finite_sum, need, outermost, proves, required, scaled
+from stabproof.provers.steps import (
+    attempt,
+    first,
+    generalized,
+    is_finite_sum,
+    need,
+    outermost,
+    proves,
+    required,
+    scaled,
+)
 from stabproof.provers.tactics import across, assume, by_induction, replacing, restate, right, transitive
-from stabproof.terms.build import ZERO, conjuncts, implies
+from stabproof.terms.build import TRUE, ZERO, conjuncts, exp, implies, log, real, sqrt
 from stabproof.terms.signature import RELATIONS
-from stabproof.terms.sorts import INT, REAL
+from stabproof.terms.sorts import EXT, INT, REAL
 from stabproof.terms.substitution import operations, replace, substitute, subterms, variables
 from stabproof.terms.tree import Term, lam, make, num
+
+_INVERSES: tuple[tuple[Callable[[Term], Term], Callable[[Term], Term]], ...] = (
+    (lambda a: 1 / a, lambda a: 1 / a),
+    (lambda a: a**2, sqrt),
+    (sqrt, lambda a: a**2),
+    (log, exp),
+)
 
 
 class Bound(NamedTuple):
@@ -43,21 +60,59 @@ class NeedsStart(Exception):
 
 
 def unroll(expression: Term, context: Context) -> Bound | None:
-    """The expression itself is the sequence, or else one sum or term in it is."""
+    """The sequence is the expression itself, or one sum or term in it, or a simple function of it."""
+    if expression.sort == EXT:
+        return _of_expectation(expression, context)
     parts = [part for part in outermost(expression, "sum", "apply", "norm") if part.sort == REAL]
     for part in dict.fromkeys([expression, *parts]):
-        if (found := first(partial(_proved, *each, context) for each in _recurrences(part, context))) is not None:
-            found = _weakened(found, part, context)
-            return found if part == expression else attempt(_within, expression, part, found, context)
+        if (found := _unrolled(part, context)) is not None:
+            return (
+                found
+                if part == expression
+                else _carried(expression, replace(expression, {part: found.value}), found, context)
+            )
+    for function, inverse in _INVERSES:
+        if (found := _unrolled(function(expression), context)) is not None:
+            return _carried(expression, inverse(found.value), found, context)
     return None
 
 
-def _within(expression: Term, part: Term, found: Bound, context: Context) -> Bound | None:
-    value, known = replace(expression, {part: found.value}), context.knowing(found.theorem)
+def _unrolled(target: Term, context: Context) -> Bound | None:
+    found = first(partial(_proved, *each, context) for each in _recurrences(target, context))
+    return None if found is None else _weakened(found, target, context)
+
+
+def _carried(expression: Term, value: Term, found: Bound, context: Context) -> Bound | None:
+    """The expression's relation to the value, which follows from the bound that was found."""
+    known = context.knowing(found.theorem)
     for relation in ("=",) if found.relation == "=" else ("<=", ">="):
-        if (proof := known.prove_within(1, related(expression, relation, value), Effort.STANDARD)) is not None:
+        if (proof := known.prove_within(1, related(expression, relation, value))) is not None:
             return Bound(relation, value, proof)
     return None
+
+
+def _of_expectation(expression: Term, context: Context) -> Bound | None:
+    """Expectations that are proved finite are real numbers, and the hypotheses are restated for those."""
+
+    def in_reals(term: Term) -> Term:
+        return replace(term, {part: real(part) for part in outermost(term, "integ")})
+
+    restated = []
+    for clause in (each for fact in context.facts for each in clauses_of(fact)):
+        if clause.conclusion.op in ("le", "eq") and outermost(clause.conclusion, "integ") and len(clause.variables) < 2:
+            names = {each: context.fresh("#n", each.sort) for each in clause.variables}
+            premise, conclusion = (substitute(each, names) for each in (clause.premise, clause.conclusion))
+            inside = context.assuming(premise).knowing(instantiate(clause.theorem, *names.values()))
+            if (proof := inside.prove_within(1, in_reals(conclusion))) is not None:
+                restated.append(generalized(proof if premise == TRUE else discharge(proof, premise), *names.values()))
+    numbers = [fact for fact in context.facts if "integ" not in operations(fact.conclusion)]
+    if (
+        in_reals(expression).sort == EXT
+        or (found := _unrolled(in_reals(expression), context.only([*numbers, *restated]))) is None
+    ):
+        return None
+    goal = related(expression, found.relation, found.value)
+    return found._replace(theorem=proves(goal, context.knowing(found.theorem)))
 
 
 def _recurrences(target: Term, context: Context) -> Iterator[tuple[Recurrence, Term, Term, Theorem]]:
@@ -69,7 +124,11 @@ def _recurrences(target: Term, context: Context) -> Iterator[tuple[Recurrence, T
         return
     else:
         indices = [part.args[1] for part in outermost(target, "apply") if part.args[1].sort == INT]
-        choices = [(lam(t, substitute(target, {n: t})), n) for n in variables(*indices) if n.sort == INT]
+        choices = [
+            (lam(t, substitute(target, {n: t})), n)
+            for n in variables(*indices, *outermost(target, "integ"))
+            if n.sort == INT
+        ]
         choices += [
             (lam(t, replace(target, {part: part.args[0](t)})), part.args[1])
             for part in outermost(target, "apply")
@@ -181,13 +240,17 @@ def _weakened(found: Bound, target: Term, context: Context) -> Bound:
 
 
 def _proved(recurrence: Recurrence, sequence: Term, end: Term, instance: Theorem, context: Context) -> Bound | None:
-    if not context.prove(recurrence.start <= end, Effort.STANDARD):
-        raise NeedsStart(end >= recurrence.start)
+    late = None
     for start, bound in bounds(recurrence, end, context):
+        if not context.prove(start <= end, Effort.STANDARD):
+            late = start if late is None else late
+            continue
         search = partial(attempt, _by_induction, recurrence._replace(start=start), sequence, bound, end, instance)
         if (proof := context.limited(context.remaining / 2, search)) is not None:
             value = indexed(bound(end))
             return Bound(recurrence.relation, value, restate(proof, related(sequence(end), recurrence.relation, value)))
+    if late is not None:
+        raise NeedsStart(end >= late)
     return None
 
 

@@ -23,7 +23,7 @@ from stabproof.terms.tree import Term, lam, num, transform
 
 
 class Recurrence(NamedTuple):
-    """y(t + 1) stands in the relation to `following`, a term in y and t, from the start on; and y(start) to `initial`."""
+    """From the start on, y(t + 1) has the relation to `following`, a term in y and t; and y(start) to `initial`."""
 
     t: Term
     y: Term
@@ -55,8 +55,7 @@ def bounds(recurrence: Recurrence, end: Term, context: Context) -> Iterator[tupl
     t, start = recurrence.t, recurrence.start
     proposer = _Proposer(recurrence, end, context.assuming(start <= t))
     for begin, value in proposer.proposals():
-        if begin == start or context.quick(begin <= end):
-            yield begin, lam(t, indexed(value))
+        yield begin, lam(t, indexed(value))
 
 
 class _Proposer:
@@ -152,6 +151,11 @@ class _Proposer:
         forgets = self.context.quick(substitute(p, {self.t: self.start}) <= 0) is not None
         begin = indexed(self.start + 1) if forgets else self.start
         first = self._tidy(indexed(substitute(q, {self.t: self.start}))) if forgets else self.initial
+        if forcing == 0 and rate.is_positive and rate.has(sympy.exp):
+            yield (
+                self.start,
+                self.initial * exp(_plus(*self._accumulated(view.term(sympy.expand_log(sympy.log(rate)))))),
+            )
         exact = None
         if not outermost(p, "apply") and (weight := view.proposed(partial(_weight, rate, t))) is not None:
             w = lam(self.t, view.term(weight))
@@ -185,7 +189,7 @@ class _Proposer:
                 if level is None or self.context.assuming(begin <= self.t).hopeless(view.term(needed) <= level):
                     continue
                 if not self.context.prove(view.term(opening) <= level, Effort.STANDARD):
-                    yield maximum(level, view.term(opening)) / view.term(t + offset)
+                    yield self._tidy(maximum(level, view.term(opening))) / view.term(t + offset)
                 else:
                     yield view.term(constant / (t + offset))
 

@@ -22,7 +22,7 @@ from stabproof.provers.algebra.signs import sign_fact, signs_of
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.steps import attempt, required
 from stabproof.provers.tactics import restate
-from stabproof.terms.build import ZERO, inner, product_of, total
+from stabproof.terms.build import ONE, ZERO, inner, product_of, total
 from stabproof.terms.sorts import VEC
 from stabproof.terms.tree import Term, make, num
 
@@ -46,13 +46,23 @@ class Product(NamedTuple):
 
     @property
     def term(self) -> Term:
-        """Its last factor stands apart from the rest, which is that factor's multiplier."""
-        *rest, last = sorted(self.powers, key=lambda item: (item[1] > 0, len(repr(item[0])))) or [(ZERO, 0)]
-        if last[1] <= 0:
-            return _fraction(self.coefficient, self.powers)
-        weight = _fraction(abs(self.coefficient), rest)
-        size = _raised(*last) if weight == num(1) else weight * _raised(*last)
-        return size if self.coefficient > 0 else -size
+        return gathered([self])
+
+
+def gathered(products: Iterable[Product]) -> Term:
+    """Their sum, with the longest factor of each set apart, and one multiplier for all that share it."""
+    multipliers: dict[Term, list[Product]] = {}
+    for coefficient, powers, _ in products:
+        *rest, (base, count) = sorted(powers, key=lambda item: (item[1] > 0, len(repr(item[0])))) or [(ONE, 1)]
+        last, others = (_raised(base, count), tuple(rest)) if count > 0 else (ONE, powers)
+        multipliers.setdefault(last, []).append(Product(coefficient, others))
+    return total(_times(total(_fraction(*each[:2]) for each in parts), last) for last, parts in multipliers.items())
+
+
+def _times(weight: Term, term: Term) -> Term:
+    if weight.op == "neg":
+        return -_times(weight.args[0], term)
+    return weight if term == ONE else term if weight == ONE else weight * term
 
 
 def _raised(base: Term, exponent: int) -> Term:
@@ -118,7 +128,7 @@ class System:
     def concluded(self, summands: Sequence[Product], context: Context, is_plain: bool = False) -> Theorem:
         """The goal, from products that add up to the polynomial. Plain ones hold only squares and facts."""
         parts = [each.times(self.scale, -1) for each in summands if each.coefficient]
-        value = total(each.term for each in parts)
+        value = gathered(parts)
         premises = dict.fromkeys(premise for each in parts for premise in each.premises)
         signed = sign(make(self.goal.op, ZERO, value), *premises)
         identity = required(equal(slack(self.goal), value, context))
