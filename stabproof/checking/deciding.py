@@ -97,7 +97,7 @@ def answer(task: Task, extras: Extras, entry: Entry | None) -> Iterator[Answer]:
 def _with_identity(task: Task, found: Answer) -> Answer:
     """It is read off the derivation, which stays in the worker."""
     theorem = found.attempt.theorem
-    return replace(found, identity=theorem and identity_of(theorem, task.claim.conclusion))
+    return replace(found, identity=identity_of(theorem, task.claim.conclusion) if theorem else None)
 
 
 def _reviewed(task: Task, attempt: Attempt, verdict: Verdict, extras: Extras) -> Answer:

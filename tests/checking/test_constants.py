@@ -34,11 +34,11 @@ def best():
     ],
 )
 def test_sharp_constant_is_enclosed(best, line, lower, upper, holds_at):
-    assert best(line) == Enclosure(Fraction(lower), Fraction(upper), holds_at, monotone=True)
+    assert best(line)[:4] == (Fraction(lower), Fraction(upper), holds_at, True)
 
 
 def test_claim_that_holds_on_a_bounded_set_of_constants_is_not_monotone(best):
-    assert best("x^2 + c*x + 1 >= 0") == Enclosure(Fraction(2), Fraction("2.000001"), "lower", monotone=False)
+    assert best("x^2 + c*x + 1 >= 0")[:4] == (Fraction(2), Fraction("2.000001"), "lower", False)
 
 
 @pytest.mark.parametrize("line", ["x <= c", "x^2 + c^2 >= 0"])

@@ -21,7 +21,7 @@ _DIGITS = 7
 def as_latex(term: Term) -> str:
     from stabproof.documents.notation import latex
 
-    return latex(term)
+    return " ".join(latex(term).split())
 
 
 def approximately(term: Term | None) -> str | None:

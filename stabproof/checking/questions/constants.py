@@ -70,7 +70,7 @@ def sharpest(
         monotone = False
     ends = (fails, holds, "upper") if found.side > 0 else (holds, fails, "lower")
     uses_z3 = exact in trials.outcomes and trials.outcomes[exact].uses_z3
-    return Enclosure(*ends, monotone, exact, found.refutation and found.refutation.witness, uses_z3)
+    return Enclosure(*ends, monotone, exact, found.refutation.witness if found.refutation else None, uses_z3)
 
 
 def sharpness(checker: Checker, claim: Claim, constant: Term, found: Enclosure) -> Outcome:

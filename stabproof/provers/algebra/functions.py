@@ -39,7 +39,7 @@ def by_arguments_at_hand(goal: Term, context: Context) -> Theorem | None:
 def _calls(*terms: Term) -> Iterator[tuple[Term, tuple[Term, ...]]]:
     """The function and the arguments of each application of a variable to numbers."""
     for term in subterms(*terms, under_binders=False):
-        head, arguments = term, []
+        head, arguments = term, list[Term]()
         while head.op == "apply":
             head, argument = head.args
             arguments.insert(0, argument)

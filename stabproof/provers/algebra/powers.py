@@ -23,7 +23,7 @@ def by_order_of_bases(goal: Term, context: Context) -> Theorem | None:
     relation = goal.args[0] if goal.op == "not" else goal
     if relation.op not in ("le", "lt") or any(side.sort not in (INT, REAL) for side in relation.args):
         return None
-    if not any(part.op == "pow" and abs(rational(part.args[1]) or 0) >= _HIGH for part in subterms(goal)):
+    if not any(part.op == "pow" and abs(float(rational(part.args[1]) or 0)) >= _HIGH for part in subterms(goal)):
         return None
     bases = list(dict.fromkeys(base for side in relation.args for base in _bases(side, True)))
     if not 0 < len(bases) <= _MOST_BASES:

@@ -145,14 +145,15 @@ def solve(claim: Claim, x: Term, seconds: float, library: Mapping[str, Lemma]) -
     settings = [domain] if domain.quick(x > 0) else [domain, domain.assuming(x > 0)]
     for may_assume in (False, True):
         for setting in settings:
-            found = setting.limited(
-                0.6 * context.remaining,
-                lambda inner, may=may_assume: attempt(Solver(x, inner, may).solved, claim.conclusion),
-            )  # type: ignore[misc]
+            found = setting.limited(0.6 * context.remaining, partial(attempt, _isolated, claim, x, may_assume))
             answer = found and context.limited(0.8 * context.remaining, partial(attempt, _answered, claim, x, found))
             if answer is not None:
                 return answer
     return None
+
+
+def _isolated(claim: Claim, x: Term, may_assume: bool, context: Context) -> Solution:
+    return Solver(x, context, may_assume).solved(claim.conclusion)
 
 
 def _answered(claim: Claim, x: Term, found: Solution, context: Context) -> Solved:

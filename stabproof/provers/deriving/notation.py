@@ -152,7 +152,7 @@ def size(term: Term) -> int:
     """About its length in print."""
     if term.op == "num":
         return 2 if term.data.denominator == 1 else 6
-    stacked = term.op == "div" and any(arg.op == "div" for arg in term.args)
+    stacked = term.op == "div" and (term.args[0].op == "div" or term.args[1].op in ("div", "neg"))
     return _WIDTHS.get(term.op, 2) + sum(map(size, term.args)) + 8 * stacked
 
 

@@ -282,7 +282,7 @@ def _roots(equation: Expression, x: Expression) -> list[Expression]:
 
 def _low_roots(polynomial: Expression, x: Expression) -> list[Expression]:
     """Of a line or a parabola. The formula divides by the leading coefficient only if that can't vanish."""
-    c, b, a, *higher = (*reversed(sympy.Poly(polynomial, x).all_coeffs()), 0, 0)
+    c, b, a, *higher = sympy.Poly(polynomial, x).all_coeffs()[::-1] + [0] * 2
     if any(higher) or a == b == 0:
         return []
     if a == 0:

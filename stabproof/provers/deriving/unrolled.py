@@ -68,12 +68,12 @@ class _Proposer:
     def proposals(self) -> Iterator[tuple[Term, Term]]:
         y = self.view.of(self.y)
         following = self.view.of(self.following)
-        if not following.is_polynomial(y):
+        if not following.is_polynomial(y) or sympy.degree(following, y) < 1:
             return
-        *higher, rate, forcing = (0, *sympy.Poly(following, y).all_coeffs())
+        forcing, rate, *higher = sympy.Poly(following, y).all_coeffs()[::-1]
         p, q = self.view.term(rate), self.view.term(forcing)
         if any(higher):
-            yield from ((self.start, each) for each in self._quadratic(higher[1:], rate, forcing))
+            yield from ((self.start, each) for each in self._quadratic(higher, rate, forcing))
         elif rate == 1:
             yield self.start, _plus(self.initial, *self._accumulated(q))
         elif self.t not in p.free:

@@ -79,7 +79,7 @@ def _rewritten(gap: Poly, used: list[int], facts: Sequence[Fact]) -> Poly | None
     matrix = fmpq_mat([[fact.poly[monomial] for monomial in monomials] for fact in facts])
     if matrix.det() == 0:
         return None
-    ring = fmpq_mpoly_ctx.get([f"u{n}" for n in range(count)], "lex")
+    ring: Any = fmpq_mpoly_ctx.get([f"u{n}" for n in range(count)], "lex")
     padded = {(*(each[place] for place in used), degree - sum(each))[:count]: value for each, value in gap.terms()}
     images = (sum(value * u for value, u in zip(row, ring.gens(), strict=True)) for row in matrix.inv().tolist())
     return ring.from_dict(padded).compose(*images)
@@ -157,9 +157,9 @@ def _horner(terms: list[tuple[Sequence[int], Any]], forms: Sequence[Term]) -> Te
     """Nested, since the kernel expands that far faster than a sum of powers."""
     if not forms:
         return num(exact(terms[0][1]))
-    value = None
+    value: Term | None = None
     for count in range(max(exponents[0] for exponents, _ in terms), -1, -1):
         level = [(exponents[1:], each) for exponents, each in terms if exponents[0] == count]
-        parts = [] if value is None else [forms[0] * value]
+        parts: list[Term] = [] if value is None else [forms[0] * value]
         value = total(parts + ([_horner(level, forms[1:])] if level else []))
     return required(value)

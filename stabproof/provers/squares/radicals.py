@@ -16,6 +16,8 @@ from functools import cache, partial
 from itertools import islice
 from typing import NamedTuple
 
+from flint import fmpq
+
 from stabproof.kernel import polynomials as poly
 from stabproof.kernel.logic import discharge, generalize, instantiate, tautology
 from stabproof.kernel.signs import NONNEGATIVE, NONPOSITIVE, weighted_sum
@@ -78,7 +80,7 @@ def _radical(atom: poly.Atom, exponent: int | Fraction) -> tuple[Term, int, int]
 
 
 def _sides(gap: poly.Polynomial, order: int, context: Context) -> tuple[list[_Part], list[_Part]]:
-    groups: dict[poly.Monomial, poly.Polynomial] = {}
+    groups: dict[poly.Monomial, dict[poly.Monomial, fmpq]] = {}
     for monomial, value in gap.items():
         roots = tuple(item for item in monomial if _radical(*item))
         groups.setdefault(roots, {})[tuple(item for item in monomial if item not in roots)] = value

@@ -6,7 +6,8 @@ or by a small sum of squares. A proof is changed only if all of its calls of z3 
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from flint import fmpq
 
@@ -145,8 +146,10 @@ def _linear_contradiction(relations: list[Theorem]) -> Theorem | None:
     signs = [sign(term >= 0 if 0 in found else term > 0) for term, found in evident if -1 not in found]
     facts = [(fact, 1) for fact in (*relations, *signs, restate(TRUTH, ZERO < ONE))]
     facts += [(fact, -1) for fact in relations if fact.conclusion.op == "eq"]
-    columns: list[Mapping[Hashable, fmpq]] = [
-        {**poly.scale(required(gap_of(fact.conclusion)), turn), "strict": fmpq(fact.conclusion.op == "lt")}
+    columns: list[Mapping[Any, fmpq]] = [
+        dict(
+            [*poly.scale(required(gap_of(fact.conclusion)), turn).items(), ("strict", fmpq(fact.conclusion.op == "lt"))]
+        )
         for fact, turn in facts
     ]
     if (weights := combination(columns, {"strict": fmpq(1)})) is None:

@@ -12,7 +12,7 @@ from stabproof.provers.algebra.vectors import squared_bounds
 from stabproof.provers.context import Context
 from stabproof.provers.instances import relevant
 from stabproof.provers.methods import Method
-from stabproof.provers.squares.constraints import reductions
+from stabproof.provers.squares.constraints import Reduction, reductions
 from stabproof.provers.squares.matrices import without_floats
 from stabproof.provers.squares.multipliers import blocks_of, parameters_of, proof_from, without_scales
 from stabproof.provers.squares.ordering import by_ordering
@@ -53,8 +53,7 @@ def _plans(system: System, at_length: bool) -> Iterator[Callable[[Context], Theo
     reduced = list(reductions(system))[:3]
 
     def each_form(method: _Method) -> Iterator[Callable[[Context], Theorem | None]]:
-        for smaller, restore in reduced:
-            yield lambda context, s=smaller, r=restore: r(required(method(s, context)), context)  # type: ignore[misc]
+        yield from (partial(_through, method, each) for each in reduced)
         yield partial(method, system)
 
     yield partial(by_plain_squares, system)
@@ -63,6 +62,10 @@ def _plans(system: System, at_length: bool) -> Iterator[Callable[[Context], Theo
         yield from each_form(by_ordering)
         for level in _LEVELS:
             yield from each_form(partial(_by_solver, range(_SMALL * (level < 2), _LARGE), [level]))
+
+
+def _through(method: _Method, reduction: Reduction, context: Context) -> Theorem:
+    return reduction.restore(required(method(reduction.system, context)), context)
 
 
 def by_plain_squares(system: System, context: Context) -> Theorem | None:
