@@ -104,7 +104,7 @@ def growth(options, folder):
             read(make(size))
             seconds.append(time.process_time() - started)
             tracemalloc.start()
-            kept = Paper(folder / "paper.tex")
+            kept = model_of(read_manuscript(folder / "paper.tex"))
             megabytes.append(tracemalloc.get_traced_memory()[1] / 1e6)
             tracemalloc.stop()
             del kept

@@ -13,10 +13,11 @@ from stabproof.documents.model import implied, lapsing
 from stabproof.documents.model.assertions import Assertions
 from stabproof.documents.model.citations import Citations, carried
 from stabproof.documents.model.contexts import Contexts
+from stabproof.documents.model.descriptions import imply
 from stabproof.documents.model.directives import Directives
 from stabproof.documents.model.facts import Convention, Property, Unread
-from stabproof.documents.model.hypotheses import Supposition
 from stabproof.documents.model.ledger import Ledger, nodes_of
+from stabproof.documents.model.occasions import Occasion
 from stabproof.documents.model.pages import Pages
 from stabproof.documents.model.paper import Display, Paper, Passage, Proof, Statement
 from stabproof.documents.model.proofs import Proofs
@@ -27,6 +28,7 @@ from stabproof.documents.prose import events
 from stabproof.documents.prose.readings import Reading, Said
 from stabproof.documents.prose.segments import events_of
 from stabproof.documents.prose.sentences import readings_of
+from stabproof.documents.prose.trust import distrust
 from stabproof.errors import InputError
 
 
@@ -44,7 +46,7 @@ class _Builder:
         self._pages = Pages(manuscript, self.paper.blocks, self._displays)
         self._open: list[Statement | Proof] = []
         self._items: list[int] = []  # when the item at hand began, in each open list
-        self._branches = self._section = self._title = 0
+        self._branches = self._title = 0
         self._shown: deque[int] = deque(maxlen=lapsing.MOST_DISPLAYS + 1)
         read = list(readings_of(events_of(manuscript), ledger.formulas.clauses_of))
         for reading in (event for event in read if isinstance(event, Reading)):
@@ -86,15 +88,14 @@ class _Builder:
         for maths in reading.formulas:
             self._displays.of(maths)
         if self._branches:
-            reading.unread = reading.unread or reading.units[:1]
+            distrust(reading)
         lapsing.before_sentence(ledger, reading)
         since = ledger.clock()
         for reference in self._spelt_out(reading.under):
             self._take_on(reference, reading)
         if reading.chance:
-            said = reading.chance
-            for probability in ledger.formulas.listed(said.piece.clause.sides[0], said.piece.maths):
-                Supposition(ledger, said, reading, since).imply(implied.by_chance(probability))
+            at = Occasion(ledger, reading.chance, reading, since)
+            imply(at, (found for probability in at.listed() for found in implied.by_chance(probability)))
         self._assertions.enter(reading, since)
         self._results.note_sentence(reading)
         self._proofs.note_sentence(reading)
@@ -102,7 +103,7 @@ class _Builder:
         if ledger.scope is ledger.document and any(maths.environment for maths in reading.formulas):
             self._shown.append(ledger.clock())
             if len(self._shown) > lapsing.MOST_DISPLAYS:
-                lapsing.age(ledger.document, self._shown[0], ledger.clock())
+                lapsing.age(ledger, self._shown[0])
 
     def _spelt_out(self, references: Sequence[events.Reference]) -> Iterator[events.Reference | Statement]:
         """ "Assumptions 1-3" has the second too."""
@@ -122,7 +123,7 @@ class _Builder:
         if found and not (statement and statement.kind == "assumption"):
             for relation in found[1] or found[0].relations:
                 for entry in self._assertions.entries[relation][:1]:
-                    if carried_here := carried(entry, ledger.view(), "firm", is_general=True):
+                    if carried_here := carried(entry, ledger.view(), "firm", entry.general_in):
                         standing = carried_here.standing if reading.is_understood else "guess"
                         ledger.add(Entry(carried_here.fact, standing, "assumed", entry.subjects))
         elif statement and self._results.stated[statement].end:
@@ -181,8 +182,7 @@ class _Builder:
         named = self._results.named_in(piece for piece in section.title if isinstance(piece, events.Reference))
         self._proofs.awaited = named[0] if len(named) == 1 else None
         if section.level < 4 and ledger.scope is ledger.document:
-            lapsing.end_section(ledger.document, self._section, ledger.clock())
-            self._section = ledger.clock()
+            lapsing.end_section(ledger)
         elif (self._title or section.level < 4) and ledger.scope.kind != "statement":
             lapsing.end_item(ledger, self._title * (section.level == 4))
         self._title = ledger.clock() if section.level == 4 else 0
@@ -222,7 +222,7 @@ class _Builder:
             outside = View(self._ledger.document, 0)
             entries = (entry for relation in statement.conclusions for entry in self._assertions.entries[relation])
             statement.claims = [
-                found.fact for entry in entries if (found := carried(entry, outside, "cited", is_general=True))
+                found.fact for entry in entries if (found := carried(entry, outside, "cited", entry.general_in))
             ]
             proofs = statement.proofs or (statement.restates.proofs if statement.restates else [])
             for relation in statement.conclusions if proofs and proofs[-1] in self._proofs.ends else ():

@@ -6,7 +6,7 @@ that was not understood makes it a guess.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from stabproof.documents.formulas.nodes import Node, free_symbols
@@ -22,12 +22,11 @@ from stabproof.documents.prose.events import Reference
 _MOST_CLAIMS = 8  # of one citation
 
 
-def carried(entry: Entry, view: View, standing: Standing, is_general: bool) -> InForce | None:
+def carried(entry: Entry, view: View, standing: Standing, variables: Sequence[Node] = ()) -> InForce | None:
     """An assertion or a definition as it stands at another place."""
     fact = entry.says
     if not isinstance(fact, Fact):
         return None
-    variables = entry.general_in if is_general else ()
     bound = {variable.text for variable in variables}
     conditions: list[Fact] = []
     unread: list[Unread] = []
@@ -124,11 +123,9 @@ class Citations:
                 elif theirs.is_witness and theirs.scope not in view.scope.chain and view.about(symbol):
                     is_changed = True
         standing = "guess" if is_changed else standing
-        if found := carried(entry, view, standing, is_general=True):
+        if found := carried(entry, view, standing, entry.general_in):
             yield found._replace(by_chance=entry.is_by_chance)
-            yield from filter(
-                None, (carried(each, view, found.standing, is_general=True) for each in dict.fromkeys(needed))
-            )
+            yield from filter(None, (carried(each, view, found.standing) for each in dict.fromkeys(needed)))
 
     def is_circular(self, cited: Statement, proof: Proof | None, statement: Statement | None) -> bool:
         """Whether a result rests on the one that is being proved or stated."""

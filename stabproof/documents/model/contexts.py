@@ -9,7 +9,8 @@ from stabproof.documents.formulas.nodes import BINDERS, Node, walk
 from stabproof.documents.model.assertions import Site
 from stabproof.documents.model.citations import Citations, carried
 from stabproof.documents.model.facts import Context, Fact, InForce, Standing, Unread
-from stabproof.documents.model.names import averages_in, families, root_of
+from stabproof.documents.model.implied import by_indices, by_sums, may_conflict
+from stabproof.documents.model.names import averages_in, families, is_equation, root_of
 from stabproof.documents.model.paper import Bearing, Citation, Paper, Relation, Statement
 from stabproof.documents.model.scopes import Entry, View
 from stabproof.documents.prose.events import Reference
@@ -71,12 +72,14 @@ class Gathering:
                 self._seen.add(entry)
                 if isinstance(entry.says, Unread):
                     self.unread.append(entry.says)
+                elif standing == "guess" and _is_a_value(entry.formula):  # it would only contradict the others
+                    self.unread.append(Unread(entry.says.text, entry.says.place, entry.names))
                 elif len(self.facts) >= MAX_HYPOTHESES + MAX_FACTS:
                     self.unread.append(Unread(entry.says.text, entry.says.place, entry.names))
                 elif entry.word == "generic":
                     self._generic |= entry.names
                     self.unread.append(Unread(entry.says.text, entry.says.place, entry.names))
-                elif found := carried(entry, view, self._standing(entry, standing), is_general=False):
+                elif found := carried(entry, view, self._standing(entry, standing)):
                     self.add([found._replace(named=entry.word in self._words, by_chance=entry.is_by_chance)])
                     self.reach(entry.names if standing != "guess" or entry.defines else ())
 
@@ -128,18 +131,30 @@ class Gathering:
             standing = (
                 "earlier" if relation.asserted and relation.previous.asserted else standing
             )  # under the same words
-        is_general = any(v in self._bound for v in entry.general_in) or any(
-            m.symbol in entry.general_in for m, _ in view.marks_on(entry)
-        )
-        is_general = is_general or any(
-            premise.quantifies
-            for premise in entry.premises
-            if premise.scope is not view.scope and self._site is not None
-        )
-        if found := carried(entry, view, standing, is_general):
+        marked = {mark.symbol for mark, _ in view.marks_on(entry)}
+        ended = {each for premise in entry.premises if not view.holds(premise) for each in premise.quantifies}
+        variables = [each for each in entry.general_in if each in self._bound | marked | ended]
+        if found := carried(entry, view, standing, variables):
             yield found._replace(
                 named=is_here and not _is_in_chain(relation, links), by_chance=entry.is_by_chance and not is_here
             )
+
+    def implied(self) -> None:
+        """The signs that the formula implies, and the ranges of its indices, where nothing else is said of them."""
+        ranges = [
+            condition.says for each in self.facts if each.standing != "guess" for condition in each.fact.conditions
+        ]
+        found = (
+            *by_sums(self._formula),
+            *by_indices(self._formula, [each for each in ranges if isinstance(each, Node)]),
+        )
+        for subject, formula, why in dict.fromkeys(found):
+            known = [entry for entry in self._view.about(subject) if self._view.holds(entry) and entry.formula]
+            if not any(entry.defines or may_conflict(entry.formula, formula, subject) for entry in known):
+                symbols = {name: each for name in families(formula) if (each := self._view.meaning(name))}
+                place, subjects = self._relation.place, frozenset([subject.text])
+                fact = Fact(says=formula, origin="implied", text=why, place=place, symbols=symbols, subjects=subjects)
+                self.facts.append(InForce(fact, "standard"))
 
     def finished(self) -> tuple[InForce, ...]:
         """Each fact once, in its best standing. A constant that changes from line to line is in none."""
@@ -156,6 +171,12 @@ class Gathering:
 
 
 _RANKS = {"firm": 0, "standard": 1, "earlier": 2, "cited": 3, "guess": 4}
+
+
+def _is_a_value(formula: Node | None) -> bool:
+    return (
+        formula is not None and is_equation(formula) and formula.args[0].op == "sym" and not families(formula.args[1])
+    )
 
 
 def _is_in_chain(relation: Relation, links: tuple[int, ...]) -> bool:
@@ -186,6 +207,7 @@ class Contexts:
         found.add(self._results_at_hand(relation, view, {citation.target for citation in cites}))
         found.reach(name for each in found.facts[-MAX_FACTS:] if each.standing != "guess" for name in each.fact.symbols)
         found.hypotheses()
+        found.implied()
         facts = found.finished()
         symbols = {name: view.meaning(name) or symbol for each in facts for name, symbol in each.fact.symbols.items()}
         unread = tuple(dict.fromkeys([*_words_near(relation, site, cites), *found.unread]))

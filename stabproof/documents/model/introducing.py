@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from typing import Literal
 
 from stabproof.documents.formulas.nodes import Node, family_of, number
 from stabproof.documents.model.ledger import Ledger
 from stabproof.documents.model.names import INDEX_LETTERS, bounds_of, is_numbered
+from stabproof.documents.model.occasions import Occasion
 from stabproof.documents.model.scopes import LOOK_BACK, Entry, Mark
 from stabproof.documents.prose.qualities import Quality
-from stabproof.documents.prose.readings import Reading, Said
-from stabproof.errors import Place
+from stabproof.documents.prose.readings import Reading
 
 
 def _known(ledger: Ledger, symbol: Node) -> list[Entry]:
@@ -22,77 +23,74 @@ def _is_still_open(ledger: Ledger, known: Sequence[Entry]) -> bool:
     return any(e.born > ledger.last_shown and e.scope is ledger.scope and e.hold != "given" for e in known)
 
 
-def _mark(ledger: Ledger, mark: Mark, place: Place) -> None:
-    name = family_of(mark.symbol)
+def _mark(at: Occasion, symbol: Node, kind: Literal["new", "bound", "value", "first"], widens: bool = False) -> None:
+    ledger, name = at.ledger, family_of(symbol)
+    is_passing = at.standing == "guess" and not at.reading.changes
+    mark = Mark(ledger.clock(), symbol, kind, at.said.mood in ("for", "every"), widens, is_passing)
     ledger.scope.marks[name].append(mark)
-    ledger.scope.redefined += [mark] * (mark.kind != "first")
-    ledger.introduce(name, place, is_new=not is_numbered(mark.symbol))
+    ledger.scope.redefined += [mark] * (kind != "first")
+    ledger.introduce(name, at.place, is_new=not is_numbered(symbol))
 
 
-def introduce(ledger: Ledger, symbol: Node, said: Said, formulas: Collection[Node], place: Place) -> None:
+def introduce(at: Occasion, symbol: Node, formulas: Collection[Node]) -> None:
     """Start a symbol afresh, unless the words only say again what is in force."""
+    ledger, said = at.ledger, at.said
     known, is_quantifier = _known(ledger, symbol), said.mood in ("for", "every")
-    view = ledger.view()
-    stated = {entry.formula for entry in known if entry.formula and view.holds(entry)}
-    is_bare = not (formulas or said.qualities or said.gloss)
-    only_names_it = is_bare and (symbol.text in INDEX_LETTERS or said.mood == "for" or said.is_recalled)
-    is_restated = bool(formulas) and stated == set(formulas) and all(map(view.holds, known))
     if not known and not is_quantifier and said.mood != "where":
-        _mark(ledger, Mark(ledger.clock(), symbol, "first"), place)
-    elif (
-        not known
-        or only_names_it
-        or is_restated
-        or _is_still_open(ledger, known)
-        or (said.mood == "where" and not formulas)
-    ):
-        ledger.introduce(family_of(symbol), place, is_new=not known and not is_numbered(symbol))
+        _mark(at, symbol, "first")
+    elif not known or _says_no_more(at, symbol, known, formulas):
+        ledger.introduce(family_of(symbol), at.place, is_new=not known and not is_numbered(symbol))
     else:
-        is_real = (
-            [formula.text for formula in formulas] == ["real"]
-            or Quality("real") in said.qualities
-            or (is_bare and not is_quantifier)
-        )
-        is_real = is_real or (
-            any(f.text == "real" for f in formulas)
-            and any(entry.word == "integer" for entry in ledger.view().about(symbol))
-        )
-        is_real = is_real or any(
-            (high == symbol and low.op == "neg") or (low == symbol and high == number(0))
-            for f in formulas
-            for low, high in bounds_of(f)
-        )
         declares = any(formula.op == "is" and formula.text != "real" for formula in formulas) or bool(said.qualities)
-        is_new = (
-            not is_quantifier
-            and not said.gloss
-            and (declares or said.mood == "exists")
-            and ledger.scope.kind != "proof"
-        )
-        _mark(ledger, Mark(ledger.clock(), symbol, "new" if is_new else "bound", is_quantifier, is_real), place)
+        is_new = (declares or said.mood == "exists") and not (is_quantifier or said.gloss or at.standing == "guess")
+        _mark(at, symbol, "new" if is_new and ledger.scope.kind != "proof" else "bound", _widens(at, symbol, formulas))
 
 
-def redefine(ledger: Ledger, symbol: Node, formula: Node, keeps_bounds: bool, since: int, place: Place) -> bool:
+def _says_no_more(at: Occasion, symbol: Node, known: Sequence[Entry], formulas: Collection[Node]) -> bool:
+    said, view = at.said, at.ledger.view()
+    if not (formulas or said.qualities or said.gloss):
+        if symbol.text in INDEX_LETTERS or said.mood in ("for", "define") or said.is_recalled:
+            return True
+    if said.mood == "where" and (all(each.op != "rel" for each in formulas) or any(entry.defines for entry in known)):
+        return True
+    held = {entry.formula for entry in known if entry.formula and view.holds(entry)}
+    return (bool(formulas) and held == set(formulas) and all(map(view.holds, known))) or _is_still_open(
+        at.ledger, known
+    )
+
+
+def _widens(at: Occasion, symbol: Node, formulas: Collection[Node]) -> bool:
+    """Whether it may now take values that an integer, or a step size, doesn't."""
+    said = at.said
+    if Quality("real") in said.qualities or not (formulas or said.qualities or said.gloss or said.mood != "let"):
+        return True
+    if any(formula.text == "real" for formula in formulas):
+        return len(formulas) == 1 or any(entry.word == "integer" for entry in at.ledger.view().about(symbol))
+    bounds = (sides for formula in formulas for sides in bounds_of(formula))
+    return any((high == symbol and low.op == "neg") or (low, high) == (symbol, number(0)) for low, high in bounds)
+
+
+def redefine(at: Occasion, symbol: Node, formula: Node) -> bool:
     """Make way for a definition. Gives whether the symbol had bounds, so that this is one value among others.
 
-    Definitions made `since` that time are the other cases of this one.
+    The definitions of one sentence are cases of one another.
     """
-    known = [entry for entry in _known(ledger, symbol) if entry.born < since or entry.scope is not ledger.scope]
-    defined = [entry for entry in known if entry.defines and entry.formula]
-    same = [entry for entry in defined if entry.formula and entry.formula.args == formula.args]
-    rivals = [entry for entry in defined if entry.formula and _clash(entry.formula.args[0], formula.args[0])]
+    ledger, keeps_bounds, view = at.ledger, at.said.mood not in ("let", "define"), at.ledger.view()
+    known = [entry for entry in _known(ledger, symbol) if entry.born < at.since or entry.scope is not ledger.scope]
+    defined = [(entry, entry.formula) for entry in known if entry.defines and entry.formula]
     bounded = [entry for entry in known if entry.formula and not entry.defines and not entry.word]
-    if same and ledger.view().holds(same[0]):
+    if any(old.args == formula.args and view.holds(entry) for entry, old in defined):
         return False
-    if rivals:
-        _mark(ledger, Mark(ledger.clock(), symbol, "value"), place)
+    if any(_clash(old.args[0], formula.args[0]) for _, old in defined):
+        _mark(at, symbol, "value")
     elif bounded and not keeps_bounds and not _is_still_open(ledger, known) and not symbol.args:
-        _mark(ledger, Mark(ledger.clock(), symbol, "bound"), place)
+        _mark(at, symbol, "bound")
     elif not known:
-        is_plain = not symbol.args and formula.args[0].op == "sym"
-        ledger.introduce(family_of(symbol), place, is_new=not keeps_bounds and is_plain)
-        ledger.symbols([family_of(symbol)], place)[family_of(symbol)].introduced = True
-    return bool(bounded) and not symbol.args
+        ledger.introduce(
+            family_of(symbol), at.place, is_new=not keeps_bounds and formula.args[0] == symbol and not symbol.args
+        )
+        ledger.symbols([family_of(symbol)], at.place)[family_of(symbol)].introduced = True
+    return not symbol.args and any(map(view.holds, bounded)) and (keeps_bounds or _is_still_open(ledger, known))
 
 
 def _clash(old: Node, new: Node) -> bool:

@@ -2,14 +2,27 @@
 
 from __future__ import annotations
 
-from stabproof.documents.formulas.nodes import Node, free_symbols, symbol
-from stabproof.documents.model.facts import Unread
+from dataclasses import replace
+from itertools import takewhile
+
+from stabproof.documents.formulas.nodes import Node, free_symbols, stem_of, symbol
+from stabproof.documents.model.facts import Fact, Unread
 from stabproof.documents.model.introducing import change
 from stabproof.documents.model.ledger import Ledger
-from stabproof.documents.model.names import families, is_sign
-from stabproof.documents.model.scopes import Entry, Mark, Scope
+from stabproof.documents.model.names import (
+    INDEX_LETTERS,
+    POINT_LETTERS,
+    bounds_of,
+    families,
+    head_of,
+    is_equation,
+    is_name,
+    is_sign,
+)
+from stabproof.documents.model.scopes import Entry, Mark
 from stabproof.documents.prose.readings import Reading
 
+_VARIABLES = POINT_LETTERS | INDEX_LETTERS | {"a", "b"}
 MOST_DISPLAYS = 12  # that a bound lasts for, outside any environment
 
 
@@ -29,8 +42,11 @@ def _is_plain(entry: Entry) -> bool:
 def before_sentence(ledger: Ledger, reading: Reading) -> None:
     """Words that are not understood may have ended a case, or taken a hypothesis back."""
     scope, now = ledger.scope, ledger.clock()
-    if reading.turns or any(said.mood == "if" for said in reading.saids):
-        scope.lapse((entry for entry in scope.live if entry.hold == "shadow" and not entry.quantifies), now)
+    if reading.is_aside:
+        return
+    shadows = [entry for entry in scope.live if entry.hold == "shadow" and entry.says.text]
+    has_if = any(said.mood == "if" for said in reading.saids)
+    scope.lapse((entry for entry in shadows if reading.turns or (has_if and entry.premises)), now)
     if scope.kind in ("statement", "assumption") or (reading.is_clear and not reading.turns):
         return
     live = [entry for entry in scope.live if entry.hold not in ("given", "shadow") and entry.word != "integer"]
@@ -44,7 +60,17 @@ def before_sentence(ledger: Ledger, reading: Reading) -> None:
     scope.lapse((entry for entry in live if _is_in_doubt(entry, reading, mentioned, ledger.last_shown, has_case)), now)
     if reading.lifts:
         scope.marks[""].append(Mark(now, symbol(""), "change"))
-    for each in mentioned if reading.changes or reading.lifts else ():
+    _change(ledger, reading)
+
+
+def _change(ledger: Ledger, reading: Reading) -> None:
+    listed = (
+        tree
+        for piece in reading.changed
+        for side in piece.clause.sides
+        for tree in ledger.formulas.listed(side, piece.maths)
+    )
+    for each in dict.fromkeys(head_of(tree) for tree in listed if is_name(tree)):
         change(ledger, each)
 
 
@@ -69,14 +95,16 @@ def after_sentence(ledger: Ledger, reading: Reading) -> None:
     brief = [entry for entry in scope.live if entry.hold == "sentence"]
     if scope.kind != "statement" or reading.has_claim:
         scope.lapse(brief, ledger.clock())
-    if any(entry.origin == "hypothesis" for entry in brief) or reading.limits:
-        ledger.add(Entry(words, "firm", "shadow"))
+    supposed = tuple(entry for entry in brief if entry.origin == "hypothesis")
+    if supposed or (reading.limits and not reading.is_aside):
+        ledger.add(Entry(words, "firm", "shadow", premises=supposed))
     if not reading.is_clear:
-        mentioned = _mentioned(ledger, reading)
-        for each in mentioned if reading.changes else ():
-            change(ledger, each)
-        ledger.add(Entry(words._replace(names=families(*mentioned)), "guess", "lasting"))
-    puts = any(said.mood in ("let", "choose") and said.piece.clause.relations for said in reading.saids)
+        _change(ledger, reading)
+        ledger.add(Entry(words._replace(names=families(*_mentioned(ledger, reading))), "guess", "lasting"))
+    puts = any(
+        said.mood in ("let", "choose") and said.trust == "doubted" and said.piece.clause.relations
+        for said in reading.saids
+    )
     if (reading.supposes or (puts and scope.kind != "statement")) and not reading.is_understood:
         ledger.add(Entry(words, "firm", "assumed"))
 
@@ -84,7 +112,9 @@ def after_sentence(ledger: Ledger, reading: Reading) -> None:
 def end_paragraph(ledger: Ledger) -> None:
     scope, now = ledger.scope, ledger.clock()
     if scope.kind not in ("statement", "assumption"):
-        scope.lapse((entry for entry in scope.live if entry.hold == "paragraph" and entry.word != "integer"), now)
+        ending = (e for e in scope.live if e.hold == "paragraph" or (e.quantifies and not e.is_parameter))
+        scope.lapse((entry for entry in ending if entry.word != "integer"), now)
+        scope.live = [entry for entry in scope.live if entry.hold != "shadow" or entry.quantifies]
 
 
 def end_item(ledger: Ledger, since: int) -> None:
@@ -93,22 +123,41 @@ def end_item(ledger: Ledger, since: int) -> None:
     scope.lapse((entry for entry in scope.live if entry.born > since and entry.hold != "given"), ledger.clock())
 
 
-def age(scope: Scope, before: int, now: int) -> None:
-    """Outside any environment, a bound that many displays have gone by is no longer firm."""
-    scope.lapse((entry for entry in scope.live if entry.born < before and entry.word != "integer"), now)
+def age(ledger: Ledger, before: int) -> None:
+    """Outside any environment, a bound that many displays have gone by is no longer firm.
+
+    The range that a parameter was given where it was described is still what every reader takes it to have.
+    """
+    scope, view = ledger.document, ledger.view()
+    old = [entry for entry in scope.live if entry.born < before and entry.word != "integer"]
+    kept = [entry for entry in old if _is_a_range(entry) and view.holds(entry)]
+    scope.lapse(old, ledger.clock())
+    for entry in kept:
+        if isinstance(entry.says, Fact):
+            ledger.add(Entry(replace(entry.says, origin="implied"), "standard", "lasting", entry.subjects))
 
 
-def end_section(scope: Scope, since: int, now: int) -> None:
+def _is_a_range(entry: Entry) -> bool:
+    sides = [side for pair in (bounds_of(entry.formula) if entry.formula else ()) for side in pair]
+    letters = (stem_of(subject.text) for subject in entry.subjects if not subject.args)
+    is_numeric = any(side.op == "num" for side in sides) and _VARIABLES.isdisjoint(letters)
+    return entry.hold == "bound" and entry.is_of_a_parameter and is_numeric and bool(entry.subjects)
+
+
+def end_section(ledger: Ledger) -> None:
     """Definitions and sorts go on, as `earlier`. Bounds lapse, and what was only claimed is no longer at hand."""
-    age(scope, now, now)
-    for entry in reversed(scope.entries):
-        if entry.born < since:
-            break
-        entry.aged = (
-            min(entry.aged, now) if entry.defines or (entry.origin == "hypothesis" and not entry.word) else entry.aged
-        )
-        is_passing = entry.hold in ("asserted", "sentence", "paragraph", "case") or (
-            isinstance(entry.says, Unread) and not entry.subjects and not entry.source
-        )
-        if is_passing and entry.word != "integer":
+    scope, now = ledger.document, ledger.clock()
+    age(ledger, now)
+    since = scope.section_at(now)
+    for entry in takewhile(lambda entry: entry.born >= since, reversed(scope.entries)):
+        if entry.defines or (entry.origin == "hypothesis" and not entry.word):
+            entry.aged = min(entry.aged, now)
+        if entry.is_rivalled:
+            entry.lapsed = min(entry.lapsed, now)
+        is_talk = isinstance(entry.says, Unread) and not entry.subjects and not entry.source
+        is_example = entry.hold == "bound" and is_equation(entry.formula)
+        if (
+            entry.hold in ("asserted", "sentence", "paragraph", "case") or is_talk or is_example
+        ) and entry.word != "integer":
             entry.ended = min(entry.ended, now)
+    scope.sections.append(ledger.clock())

@@ -37,6 +37,13 @@ class Ledger:
         yield inner
         self.scope = outer
 
+    @contextmanager
+    def at_home(self) -> Iterator[None]:
+        """Back in the environment, from within a clause."""
+        inner, self.scope = self.scope, self.scope.home
+        yield
+        self.scope = inner
+
     def add(self, entry: Entry, scope: Scope | None = None) -> Entry:
         return (scope or self.scope).add(entry, self.clock())
 

@@ -8,6 +8,7 @@ from stabproof.documents.formulas.conditions import whole_between
 from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, symbol, walk
 
 INDEX_LETTERS = frozenset("ijkst")
+POINT_LETTERS = frozenset("x y z u v w theta".split())
 _FUNCTIONALS = frozenset("H I KL TV D_KL d_TV Var Cov tr Tr det lambda_min lambda_max".split())
 _SQUARE = Node("num", (), "2")
 _FLIPPED = {">": "<", ">=": "<="}

@@ -74,6 +74,7 @@ class Proofs:
         document, now = self._ledger.document, self._ledger.view()
         marked = dict.fromkeys(mark.symbol for mark in document.redefined[-3 * LOOK_BACK :] if mark.time > then.time)
         old = dict.fromkeys(entry for symbol in marked for entry in then.about(symbol) if entry.scope is document)
+        old |= dict.fromkeys(entry for entry in document.exported[-3 * LOOK_BACK :] if entry.is_rivalled)
         return [entry for entry in old if entry.defines and then.holds(entry) and not now.holds(entry)]
 
     def close(self, proof: Proof) -> None:
@@ -84,3 +85,4 @@ class Proofs:
         if proof not in self.ends or scope.asserted:
             self.ends[proof] = ledger.view()
         ledger.scope, self.awaited = scope.parent or ledger.document, None
+        self._results.export_notation(scope)

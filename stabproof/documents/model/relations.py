@@ -40,7 +40,7 @@ class Displays:
     def of(self, maths: Maths) -> Display:
         if maths not in self._displays:
             rows = self._rows[maths] = list(_rows_of(maths)) if maths.environment else []
-            labels = tuple(label for row in rows for label in row.labels)
+            labels = (*maths.group_labels, *(label for row in rows for label in row.labels))
             numbers = tuple(row.number for row in rows if row.number)
             display = Display(tuple(maths.tokens), maths.start.place, maths.environment, labels, numbers, maths.skipped)
             self._displays[maths] = display

@@ -106,29 +106,44 @@ class Results:
         statement.hypotheses = [
             e.says for e, standing in stated.givens if isinstance(e.says, Fact) and standing == "firm"
         ]
+        if statement.kind == "statement":
+            self.export_notation(stated.scope)
         for entry, standing in stated.givens if statement.kind in ("assumption", "definition", "algorithm") else ():
             if entry.hold != "shadow" and (
                 statement.kind == "assumption" or entry.defines or entry.origin == "implied"
             ):
                 self._export(entry, "earlier" if standing == "firm" else standing, statement)
 
-    def _export(self, entry: Entry, standing: Standing, source: Statement) -> None:
+    def _export(self, entry: Entry, standing: Standing, source: Statement | None) -> None:
         """Where two algorithms update one symbol, only a reference tells which of them is meant."""
         ledger = self._ledger
         rivals = [
             old
             for subject in entry.subjects * entry.defines
             for old in ledger.view().about(subject)
-            if old.defines and old.source is not source and _differ(old, entry)
+            if old.defines and (old.source is not source or not source) and _differ(old, entry)
         ]
         for old in rivals:
             old.is_rivalled, old.lapsed = old.is_rivalled or old.standing != "guess", min(old.lapsed, ledger.clock())
         if isinstance(entry.says, Fact):
             for name in entry.names & set(map(family_of, entry.subjects)):
                 ledger.scope.meanings[name].append((ledger.clock(), entry.says.symbols[name]))
-        is_rivalled = bool(rivals) and source.kind == "algorithm" and standing != "guess"
-        copy = ledger.copy(entry, ledger.scope, "guess" if is_rivalled else standing, "lasting")
-        copy.source, copy.is_rivalled = source, is_rivalled
+        section = ledger.document.section_at(ledger.clock())
+        is_rivalled = source is not None and source.kind == "algorithm" and bool(rivals) and standing != "guess"
+        is_unclear = is_rivalled and any(old.born > section and old.source for old in rivals)
+        copy = ledger.copy(entry, ledger.scope, "guess" if is_unclear else standing, "lasting")
+        copy.source, copy.is_rivalled, copy.premises = source, is_rivalled, entry.premises
+        ledger.scope.exported += [copy] * copy.defines
+
+    def export_notation(self, scope: Scope) -> None:
+        """A name that a statement or a proof defines is the paper's from then on, if it has no other meaning."""
+        view, outside = View(scope, self._ledger.clock()), self._ledger.view()
+        for entry in scope.entries:
+            if entry.is_notation and entry.hold == "lasting" and view.holds(entry) and not entry.premises:
+                if not any(
+                    outside.holds(old) and not old.word for subject in entry.subjects for old in outside.about(subject)
+                ):
+                    self._export(entry, "earlier", None)
 
 
 def _differ(first: Entry, second: Entry) -> bool:

@@ -51,6 +51,9 @@ class Entry:
     is_by_chance: bool = False
     is_directive: bool = False
     is_witness: bool = False  # its subjects are those of a "there is"
+    is_parameter: bool = False  # what it quantifies is a statement's, and other symbols may change with it unseen
+    is_of_a_parameter: bool = False  # it was said where its subject was described
+    is_notation: bool = False  # it defines a name that the rest of the paper may use
     is_rivalled: bool = False  # a guess only because another algorithm defines the same
     scope: Scope = field(init=False, repr=False)
     born: int = 0
@@ -110,7 +113,8 @@ class Mark(NamedTuple):
     symbol: Node
     kind: Literal["new", "bound", "value", "first", "change"]
     is_quantifier: bool = False
-    is_real: bool = False  # so it is no longer an integer
+    widens: bool = False  # so it is no longer an integer, nor has the sign that its role implied
+    is_passing: bool = False  # made by words that were not understood, so it ends with its section
 
 
 @dataclass(eq=False)
@@ -126,6 +130,8 @@ class Scope:
     marks: dict[str, list[Mark]] = field(default_factory=lambda: defaultdict(list))  # by family; "" is for all
     meanings: dict[str, list[tuple[int, Symbol]]] = field(default_factory=lambda: defaultdict(list))
     conditions: list[Entry] = field(default_factory=list)  # those of its clauses, as in "... for all t"
+    sections: list[int] = field(default_factory=list)  # when each began
+    exported: list[Entry] = field(default_factory=list)
     redefined: list[Mark] = field(default_factory=list)
     declared: dict[str, str] = field(default_factory=dict)  # by directives, for the parser
     cited: set[Statement] = field(default_factory=set)  # the assumptions and algorithms that its text names
@@ -138,6 +144,11 @@ class Scope:
     @property
     def home(self) -> Scope:
         return next(scope for scope in self.chain if scope.kind != "clause")
+
+    def section_at(self, time: int) -> int:
+        """When the section that holds this time began."""
+        at = bisect_right(self.sections, time)
+        return self.sections[at - 1] if at else 0
 
     def inner(self, kind: Kind | Literal["clause"]) -> Scope:
         return Scope(kind, self, self.statement, self.proof, is_by_chance=self.is_by_chance)
@@ -216,7 +227,9 @@ class View:
             for scope in self.scope.chain:
                 marks = scope.marks.get(name, ())
                 end = bisect_right(marks, self.time, key=lambda mark: mark.time)
-                found += [(mark, scope) for mark in marks[max(end - LOOK_BACK, 0) : end]]
+                section = scope.section_at(self.time)
+                recent = marks[max(end - LOOK_BACK, 0) : end]
+                found += [(mark, scope) for mark in recent if not mark.is_passing or mark.time > section]
         return self._marks[name]
 
     def standing(self, entry: Entry) -> Standing | None:
@@ -230,7 +243,7 @@ class View:
             return None
         if entry.is_directive:
             return entry.standing
-        effects = {_effect(mark, scope, entry) for mark, scope in self.marks_on(entry)}
+        effects = {_effect(mark, scope, entry, self.time) for mark, scope in self.marks_on(entry)}
         if "hidden" in effects:
             return None
         is_hypothesis = (entry.origin == "hypothesis" and entry.hold != "lasting") or entry.source is not None
@@ -243,9 +256,9 @@ class View:
         return self.standing(entry) not in (None, "guess")
 
 
-def _effect(mark: Mark, scope: Scope, entry: Entry) -> Literal["", "guess", "hidden"]:
+def _effect(mark: Mark, scope: Scope, entry: Entry, now: int) -> Literal["", "guess", "hidden"]:
     """What becomes of an entry when one of its symbols is introduced again, in `scope`."""
-    if mark.kind == "change":
+    if mark.kind == "change" and (entry.hold == "asserted" or entry.is_about(mark.symbol)):
         return "guess"
     if entry.hold == "asserted":
         return "" if mark.symbol in entry.general_in else "hidden" if mark.kind in ("new", "value") else "guess"
@@ -254,8 +267,9 @@ def _effect(mark: Mark, scope: Scope, entry: Entry) -> Literal["", "guess", "hid
     if not entry.is_about(mark.symbol):
         # A definition from further out has the symbol as a parameter, and so follows the letter.
         is_parametric = entry.defines or bool(entry.word) or entry.source is not None or isinstance(entry.says, Unread)
-        return "" if is_parametric and (scope is not entry.scope or mark.is_quantifier) else "guess"
+        is_beside = scope is entry.scope and scope.section_at(now) <= entry.born and not mark.is_quantifier
+        return "" if is_parametric and not is_beside and (mark.kind != "change" or scope is entry.scope) else "guess"
     if mark.kind == "new" or (mark.kind == "value" and entry.defines):
         return "hidden"
     is_kept = bool(entry.word) or entry.origin == "implied"
-    return "" if is_kept and not (mark.is_real and entry.word in ("integer", "")) else "guess"
+    return "" if is_kept and not (mark.widens and entry.word in ("integer", "")) else "guess"

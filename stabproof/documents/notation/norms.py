@@ -91,7 +91,8 @@ def _bare(driver: Driver, scope: Scope) -> Term:
     """The norm that has no subscript, as a function."""
     vector = var("v", VEC)
     is_unclear = "other norm" in driver.conventions or driver.setting.habits.has_other_norms
-    if not is_unclear or (not has_duals(driver) and driver.grants("the norm is Euclidean")):
+    may_be_euclidean = "declared norm" not in driver.conventions and not has_duals(driver)
+    if not is_unclear or (may_be_euclidean and driver.grants("the norm is Euclidean")):
         if is_unclear:
             driver.doubt("its norm may be another than Euclid's")
         return lam(vector, build.norm(vector))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import cast
 
+from stabproof.documents.formulas.items import spelling
 from stabproof.documents.prose import vocabulary
 from stabproof.documents.prose.describing import AFTER, BEFORE, Descriptions
 from stabproof.documents.prose.events import Reference
@@ -12,6 +13,7 @@ from stabproof.documents.prose.matching import coded, phrases_at
 from stabproof.documents.prose.methods import SELF_CONTAINED, methods_in
 from stabproof.documents.prose.moods import Moods
 from stabproof.documents.prose.readings import ASSERTIONS, SUPPOSITIONS, Mood, Reading, Said, spelt
+from stabproof.documents.prose.trust import weigh
 from stabproof.documents.prose.units import Piece, Unit
 from stabproof.documents.prose.vocabulary import PREPOSITIONS
 
@@ -29,12 +31,17 @@ class _Reader:
         self.reading = reading = Reading(units, units[0].token)
         self._units, self._words = units, [unit.text for unit in units]
         self._moods, self._descriptions = Moods(units, mood), Descriptions(units)
+        self._unread: list[int] = []
         code, at = coded(self._words), 0
         while at < len(units):
             at = self._step(code, at)
         reading.saids = list(self._moods.saids())
         if self._words[-1] in (":", "that") and self._moods.clause.base in SUPPOSITIONS:
             reading.awaits = "assume"
+        elif self._moods.last in ("assume", "case", "let", "if", "such"):  # what it supposes was not printed as text
+            self._unread.append(len(units) - 1)
+        reading.unread = [units[at] for at in self._unread]
+        weigh(reading, self._unread)
         _note_tone(reading)
 
     def _step(self, code: str, at: int) -> int:
@@ -49,7 +56,7 @@ class _Reader:
             self.reading.phrases.append(phrase)
             moods.last = phrase.act if phrase.act != "link" or moods.last in ("", "unread", "title") else moods.last
         else:
-            self.reading.unread += self._units[at:end]
+            self._unread += range(at, end)
             self._descriptions.lead("unread", self._words[at:end])
             moods.last = "unread"
         for unit in self._units[at:end] if moods.last != "number" else ():
@@ -61,6 +68,7 @@ class _Reader:
 
     def _formula(self, piece: Piece, at: int) -> None:
         said = self._moods.formula(piece, self._words[at])
+        said.at = at
         self._descriptions.formula(said, at, self._moods.last)
         self.reading.has_formula |= said.mood in ASSERTIONS and bool(piece.clause.relations)
         self.reading.has_claim |= said.mood == "claim" and bool(piece.clause.relations)
@@ -76,14 +84,14 @@ class _Reader:
         if first == "T" and act != "attribute":  # as in "T can be bounded by"
             return act == "remark" and mood in ASSERTIONS and last != "formula"
         if act in ("narration", "remark"):
-            is_apart = last != "formula" or first in ("which", "that") or following == ["D"]
+            is_apart = last != "formula" or first in ("which", "that") or following == ["D"] or first.endswith("ing")
             is_free = mood in ASSERTIONS | {"where", "define", "mention"} or first == "which"
             return is_apart and is_free and first not in PREPOSITIONS and last != "unread"
         if act == "noun":
             is_first = last not in ("formula", "unread") and mood not in ASSERTIONS | {"assume", "if", "case"}
             return is_first and end <= start + 3 and PREPOSITIONS.isdisjoint(self._words[start:end])
         return {
-            "title": not start,
+            "title": not start and (first == "(" or (end <= 4 and following != ["D"])),
             "under": first == "under" or (mood in SUPPOSITIONS | {"if"} and last != "formula"),
             "number": mood in SUPPOSITIONS and last in ("assume", "comma", "and"),
             "label": mood not in ASSERTIONS or not (self._words[end - 1] in PREPOSITIONS or following == ["D"]),
@@ -106,7 +114,8 @@ class _Reader:
         if last not in ("formula", "close") or (first == "T" and last != "formula"):
             return False
         if said.piece.clause.relations:
-            return (first in ("a", "an", "the") and said.mood == "let") or (said.is_labelled and first == "of")
+            is_named = first in ("a", "an", "the") or first.endswith(("s", "ed", "ing")) or first == "represent"
+            return (is_named and said.mood in ("let", "where")) or (said.is_labelled and first == "of")
         return first in PREPOSITIONS - {"for"} or (is_introduced and (first != "for" or said.mood == "define"))
 
     def _phrase(self, act: str, start: int, end: int) -> bool:
@@ -130,7 +139,8 @@ class _Reader:
             return False
         self._descriptions.lead(act, words)
         reading.turns |= act in ("turn", "case", "title")
-        reading.is_loose |= act == "narration"
+        if act == "narration":
+            reading.is_loose, reading.narrated_at = True, min(reading.narrated_at, start)
         reading.supposes |= act in ("assume", "case", "standing")
         reading.has_claim |= act in ("claim", "remark") and self._moods.clause.mood == "claim"
         reading.looks_back |= is_first and (
@@ -184,19 +194,8 @@ class _Reader:
 def _note_tone(reading: Reading) -> None:
     """What single words tell of a sentence. None of it makes a formula a fact."""
     words = [unit.text for unit in reading.units]
-    text, unread = " ".join(words), [unit.text for unit in reading.unread]
-    reading.limits = any(map(vocabulary.LIMITING.fullmatch, unread))
-    if reading.limits:
-        reading.turns |= any(map(vocabulary.TURNING.fullmatch, unread))
-        reading.changes = any(map(vocabulary.CHANGING.fullmatch, unread))
-        reading.denies = any(map(vocabulary.DENYING.fullmatch, unread))
-        lifts = any(vocabulary.LIFTING.fullmatch(word) or word == "not" for word in unread)
-        reading.lifts = lifts and any(map(vocabulary.ASSUMED.fullmatch, words))
-        is_a_step = "D" in words and (words[0] in ("by", "the", "its") or words[0].endswith("ing"))
-        reading.widens = reading.turns or reading.lifts or not is_a_step or bool(vocabulary.WIDENING.search(text))
-    if vocabulary.TURNING_AWAY.search(text):
-        reading.turns = reading.widens = reading.is_loose = True
-    if unread:
+    text = " ".join(words)
+    if reading.unread:
         known = {name for name, _, _ in reading.methods}
         reading.methods += [(name, reading.token, None) for name in methods_in(text) if name not in known]
         reading.looks_back |= bool(vocabulary.LOOKING_BACK.match(text))
@@ -205,3 +204,6 @@ def _note_tone(reading: Reading) -> None:
     reading.announces = bool(vocabulary.ANNOUNCING.search(text))
     reading.is_noncommuting = bool(vocabulary.NONCOMMUTING.search(text))
     reading.conventions = [name for name, pattern in vocabulary.CONVENTIONS.items() if re.search(pattern, text)]
+    terms = (spelling(unit.holds.clause.sides[0]) for unit in reading.units if isinstance(unit.holds, Piece))
+    if "other norm" in reading.conventions and "euclidean" not in words and r"\|\cdot\|" in terms:
+        reading.conventions.append("declared norm")

@@ -20,6 +20,7 @@ class Maths:
     environment: str = ""
     skipped: bool = False
     accepted: bool = False
+    group_labels: list[str] = field(default_factory=list)  # of the `subequations` that it opens
     accepted_lines: list[int] = field(default_factory=list)
     problem: str = ""
     closer: Token | None = None

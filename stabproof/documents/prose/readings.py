@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from math import inf
 from typing import Literal
 
 from stabproof.documents.prose.events import Maths, Reference
@@ -42,6 +43,9 @@ class Said:
     piece: Piece
     mood: Mood
     base: Mood = "claim"  # the mood of the clause around a "where" or a "there is"
+    at: int = 0  # its place among the units of its sentence
+    # sure: all the words that bear on it are understood. told: those that are not hold nothing that could confine it.
+    trust: Literal["sure", "told", "doubted"] = "sure"
     qualities: list[Quality] = field(default_factory=list)
     gloss: str = ""  # a description of its symbol that is not understood in full
     domain: Piece | None = None  # as in "convex on K"
@@ -79,8 +83,11 @@ class Reading:
     limits: bool = False  # an unread word may confine what it says, or take back what was said
     widens: bool = False  # and not only as the reason for a step does
     lifts: bool = False  # an assumption
-    changes: bool = False  # the meaning of its symbols
+    changes: bool = False  # the meaning of a symbol
+    changed: list[Piece] = field(default_factory=list)
+    narrated_at: float = inf  # where its first clause in free wording starts
     denies: bool = False
+    is_aside: bool = False  # a footnote, or a note to a co-author
     adds: bool = False  # "assume also"
     looks_back: bool = False  # it explains the sentence before: "Here ...", "The last step uses ..."
     is_generic: bool = False  # its constants may change from line to line

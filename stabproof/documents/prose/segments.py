@@ -7,6 +7,7 @@ that is headed "Proof of ...".
 from __future__ import annotations
 
 import re
+from itertools import takewhile
 from typing import NamedTuple
 
 from stabproof.documents.manuscript import Manuscript
@@ -64,6 +65,7 @@ class _Cutter:
         self._open: list[_Open] = []
         self._asides: list[Sentence] = []
         self._pending: set[str] = set()  # "skip" and "accept", for the next display
+        self._labels: list[str] = []  # of a group of displays, which the first of them gets
         self._on_line: list[Maths] = []
         self._is_item = False
         self._first: Token | None = None  # of the paragraph
@@ -110,6 +112,8 @@ class _Cutter:
             self._wording.pieces.append(text_of(stream.option() or []) + " ")
         elif text in (r"\qed", r"\blacksquare") and self._kind() == "proof":
             self._close_headed(token)
+        elif text == r"\label" and self._open and self._open[-1].name == "subequations":
+            self._labels.append(text_of(stream.argument()))
         elif text == r"\label":
             self.events.append(Labelled(text_of(stream.argument())))
         elif text == RESTATED:
@@ -184,6 +188,7 @@ class _Cutter:
         maths = Maths([], start, environment, problem=f"it is never closed by `{closer}`")
         if environment:
             maths.skipped, maths.accepted, self._pending = "skip" in self._pending, "accept" in self._pending, set()
+            maths.group_labels, self._labels = self._labels, []
         self._first = self._first or start
         self._on_line = [*self._on_line[-20:], maths]
         self._fill(maths, closer)
@@ -228,6 +233,9 @@ class _Cutter:
             if plain in ("alignat", "xalignat", "IEEEeqnarray", "empheq"):
                 stream.argument()
             self._maths(token, rf"\end{{{name}}}", "" if plain == "math" else plain)
+        elif plain == "figure" and self._is_a_box(name) and len(self._open) < MAX_NESTING:
+            stream.option()
+            self._start(_Open(name, "algorithm"), Opening("algorithm", "Figure", token.note, token))
         elif plain in _PICTURES:
             while stream and stream.take().text != rf"\end{{{name}}}":
                 pass
@@ -235,6 +243,11 @@ class _Cutter:
             self._begin_document()
         elif len(self._open) < MAX_NESTING:
             self._begin_environment(token, name)
+
+    def _is_a_box(self, name: str) -> bool:
+        """Whether the figure that starts here sets out an algorithm."""
+        ahead = takewhile(lambda token: token.text != rf"\end{{{name}}}", reversed(self._stream.pending))
+        return any(token.text.startswith((r"\item", r"\begin{algorithm")) for token in ahead)
 
     def _begin_document(self) -> None:
         """What a preamble leaves behind is no prose. A second document, such as a subfile, hides nothing."""
@@ -342,9 +355,9 @@ class _Cutter:
 
     def _end_sentence(self) -> None:
         parts = self._wording.parts
+        self.events += self._asides
         if any(not isinstance(part, Word) or part.text.isalnum() for part in parts):
             self.events.append(Sentence(with_references(parts)))
-        self.events += self._asides
         self._wording.parts, self._asides = [], []
 
     def _end_paragraph(self) -> None:

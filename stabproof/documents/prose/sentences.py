@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from stabproof.documents.prose.clauses import read
 from stabproof.documents.prose.events import Break, Closing, Event, Kind, Maths, Opening, Section, Sentence, Text
 from stabproof.documents.prose.readings import Mood, Reading
+from stabproof.documents.prose.trust import distrust
 from stabproof.documents.prose.units import ClausesOf, Unit, units_of
 from stabproof.documents.tex.tokens import Token
 
@@ -44,11 +45,12 @@ def _readings(events: Iterable[Event], clauses_of: ClausesOf) -> Iterator[Event 
         mood: Mood = "assume" if kinds[-1] == "assumption" or (lead and is_listed and lead.awaits) else "claim"
         last = read(units, mood)
         last.formulas = [part for part in event.parts if isinstance(part, Maths)]
-        last.supposes |= mood == "assume"
+        last.supposes, last.is_aside = (last.supposes or mood == "assume") and not event.is_aside, event.is_aside
         if event.is_aside or (
             lead and is_listed and lead.limits and lead.units[-1].text == ":" and kinds[-1] != "algorithm"
         ):
-            last.unread, last.denies = last.unread or units, last.denies or bool(lead and lead.denies) or event.is_aside
+            distrust(last)
+            last.denies |= event.is_aside or bool(lead and lead.denies)
         yield last
 
 
@@ -64,9 +66,9 @@ def _with_explanations(events: Iterable[Event | Reading]) -> Iterator[Event | Re
     for event in listed:
         if isinstance(event, Reading) and shown and event.looks_back:
             _explain(shown, event)
-        elif isinstance(event, Reading):
+        elif isinstance(event, Reading) and not event.is_aside:
             shown = event if any(maths.environment for maths in event.formulas) else None
-        elif not isinstance(event, Text | Break):
+        elif not isinstance(event, Text | Break | Reading):
             shown = None
     return iter(listed)
 
@@ -83,7 +85,7 @@ def _explain(shown: Reading, explanation: Reading) -> None:
     )
     moved, explanation.saids = explanation.saids[:count], explanation.saids[count:]
     for said in moved:
-        said.is_doubtful |= not explanation.is_understood
+        said.trust = "doubted" if explanation.limits and said.mood == "reason" else said.trust
     shown.saids[first:first] = moved
     shown.is_generic |= explanation.is_generic
 

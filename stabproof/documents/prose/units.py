@@ -198,7 +198,7 @@ def _annotations(tokens: Sequence[Token]) -> Iterator[list[Part]]:
         if "$" not in texts and any(re.fullmatch(r"[<>=]|\\([lg]eq?(slant)?|in)", text) for text in texts):
             is_name = token.text.endswith("brace") and ":" in texts
             if not is_name and token.text != r"\underset":
-                yield [Word("noting", token), Maths(note, token)]
+                yield [Word("annotation", token), Maths(note, token)]
         elif any(len(text) > 3 and (text.isalpha() or text.endswith("ref")) for text in texts) or "$" in texts:
             parts = parts_of(note)
             if token.text != r"\underset" and (token.text != r"\tag" or any(not isinstance(p, Maths) for p in parts)):

@@ -30,7 +30,8 @@ NOUNS = _table(
     distribution: distribution distributions; operator: operator operators; stepsize: stepsize;
     count: samplesize horizon dimension; radius: radius diameter; parameter: parameter parameters;
     : variable variables point points sequence sequences value values step steps round rounds iteration iterations
-    loss losses objective"""
+    loss losses objective episode node arm action expert coordinate worker pair pairs prior posterior hypothesis
+    competitor comparator input"""
 )
 # A term may stand before these: "L-smooth", "d-dimensional", "n x n matrices".
 MEASURED = "smooth lipschitz bounded strongly measurable subgaussian dimensional matrix matrices".split()
@@ -90,7 +91,10 @@ DESCRIPTIVE = """large small some most many few always typical only no non negat
     conditionalon conditioned limit odd even upto arbitrary example instance called free event events not""".split()
 # They join clauses, so that free wording ends before them. Only the wording of a whole clause has the `VERBAL` ones.
 VERBAL = "is are be for it one".split()
-STRUCTURAL = frozenset((*VERBAL, *"we then where since because so thus hence therefore which let define such".split()))
+_HOLDING = "holds hold valid true applies".split()
+STRUCTURAL = frozenset(_HOLDING) | frozenset(
+    (*VERBAL, *"we then where since because so thus hence therefore which let define such".split())
+)
 # A clause that opens with one of these may confine what follows, as "at the optimum" does.
 PREPOSITIONS = frozenset(
     """in on at for with over of to from as after before during along across among around between through throughout
@@ -106,8 +110,8 @@ CONVENTIONS = {
     "independence": r"\b(independen|iid\b)",
 }
 GENERIC = re.compile(
-    r"line to line|(place|occurrence|step|equation|display) to (place|occurrence|step|equation|display|another|the)|"
-    r"(may|can|might) (change|vary|differ)|generic (\w+ )?constant|each (occurrence|appearance)"
+    r"line to line|generic (\w+ )?constant|constants?\b.*(place to place|each (occurrence|appearance)|"
+    r"(may|can|might) (change|vary|differ)|from (one )?(occurrence|step|equation|display) to)"
 )
 NONCOMMUTING = re.compile(r"\b(a group|a ring|an algebra|commut\w+|hermitian|unitary|quaternions?)\b")
 LOOKING_BACK = re.compile(

@@ -1,0 +1,133 @@
+"""Definitions and update rules: which equations are, and for which values they hold."""
+
+from __future__ import annotations
+
+from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, stem_of, symbol
+from stabproof.documents.model.facts import Fact, Origin, Standing, Unread
+from stabproof.documents.model.introducing import change, redefine
+from stabproof.documents.model.ledger import under
+from stabproof.documents.model.names import (
+    INDEX_LETTERS,
+    families,
+    has_a_meaning,
+    head_of,
+    is_equation,
+    is_name,
+    parameters_of,
+    root_of,
+)
+from stabproof.documents.model.occasions import Occasion, is_condition
+from stabproof.documents.model.scopes import Entry, Hold, View
+from stabproof.documents.prose.readings import Mood, Said
+
+_DEFINING: frozenset[Mood] = frozenset(("let", "define", "choose", "try", "instance", "where"))
+_TUNED = frozenset("alpha beta gamma delta epsilon varepsilon eta lambda".split())
+
+
+def is_definition(said: Said, formula: Node) -> bool:
+    is_led = said.mood in _DEFINING and not said.is_constraint
+    return is_equation(formula) and (formula.text == ":=" or (is_led and is_name(formula.args[0])))
+
+
+def is_first_value(at: Occasion, formula: Node) -> bool:
+    """Whether a claimed equation is the first for its name, so that there is nothing to check it against."""
+    name, kind, view = formula.args[0], at.ledger.scope.home.kind, at.ledger.view()
+    if not is_equation(formula) or not is_name(name) or _is_circular(formula) or at.said.mood != "claim":
+        return False
+    if kind in ("definition", "algorithm"):
+        return True
+    if kind == "statement" or at.reading.denies or has_a_meaning(name):
+        return False
+    subject = head_of(name)
+    stems = {subject, subject._replace(text=subject.text.rstrip("'"))} if name.op == "call" else {subject}
+    known = [
+        entry for stem in stems for entry in view.about(stem) if entry.scope is view.scope.home or view.holds(entry)
+    ]
+    if any(entry.is_directive or (is_equation(entry.formula) and not _is_a_start(entry, name)) for entry in known):
+        return False
+    said_of = (e for e in view.asserted(root_of(subject.text), 8) if view.standing(e) and e.scope is view.scope.home)
+    is_solved_for = not subject.args and any(is_equation(e.formula) and e.mentions(subject) for e in said_of)
+    return not is_solved_for and (bool(at.said.piece.maths.environment) or bool(families(formula.args[1])))
+
+
+def _is_circular(formula: Node) -> bool:
+    name, value = formula.args
+    return name in value.args if name.op == "call" else head_of(name) in free_symbols(value)
+
+
+def _is_a_start(entry: Entry, name: Node) -> bool:
+    """Whether the entry gives only a first value, as `w(0) = 0` does."""
+    old = entry.formula.args[0] if entry.formula else name
+    return old != name and old.op == "call" and all(arg.op == "num" for arg in old.args[1:])
+
+
+def define(at: Occasion, formula: Node, origin: Origin, asserted_by: tuple[int, ...] = ()) -> None:
+    ledger, said, (name, value) = at.ledger, at.said, formula.args
+    subject = head_of(name)
+    if _is_circular(formula):
+        change(ledger, subject)
+        return
+    known = (
+        [entry for entry in ledger.view().about(subject) if entry.origin != "implied"] if subject.op == "sym" else []
+    )
+    meaning = ledger.view().meaning(family_of(subject))
+    is_fresh = not any(entry.formula and not entry.word and ledger.view().holds(entry) for entry in known)
+    is_example = not families(value) and name.op == "sym" and not name.args
+    at.standing = _standing(at, is_fresh and not is_example, is_example)
+    if (said.mood == "instance" and known) or subject in at.conditions.variables:
+        at.standing = "guess"
+    is_one_value = subject.op == "sym" and said.mood not in ("instance", "mention") and redefine(at, subject, formula)
+    is_new_name = (
+        is_fresh
+        and not is_example
+        and (said.mood != "instance" and (name.op != "sym" or not (meaning and meaning.uses)))
+    )
+    hold: Hold = (
+        "sentence"
+        if at.hold == "sentence" and not is_new_name
+        else "bound"
+        if is_example or is_one_value
+        else "lasting"
+    )
+    ledger.use(formula, at.place)
+    subjects = (subject,) * (subject.op == "sym")
+    fact = ledger.fact(formula, origin, at.text, at.place, subjects)
+    fact.asserted_by = asserted_by
+    variables, ranges = _parameters(at, name, value)
+    fact = under(fact, [*at.conditions.variables, *variables], [*at.conditions.facts, *ranges])
+    cases = (e for e in ledger.scope.home.live if e.hold in ("case", "sentence") and e.origin == "hypothesis")
+    entry = Entry(fact, at.standing, hold, subjects, premises=tuple(e for e in cases if e.says not in fact.conditions))
+    entry.depends = _depends(ledger.view(), entry.names - {family_of(subject)})
+    is_ornate = name != symbol(stem_of(subject.text)) and stem_of(subject.text) not in _TUNED
+    entry.is_notation = is_new_name and (formula.text == ":=" or said.mood == "define" or is_ornate)
+    at.entries.append(ledger.add(entry, ledger.scope.home))
+
+
+def _standing(at: Occasion, is_new: bool, is_example: bool) -> Standing:
+    """Giving a value to a new name can make nothing else false, whatever the rest of its sentence says."""
+    said, reading = at.said, at.reading
+    if at.standing != "guess" or not at.conditions.are_read or is_example or said.describes or said.mood == "mention":
+        return at.standing
+    if said.trust == "sure" and said.is_labelled and said.mood == "let":  # "consider the matrix A = ..."
+        return "firm"
+    is_told = said.trust != "doubted" and not reading.is_hedged and (is_new or not (reading.limits or said.is_doubtful))
+    return "earlier" if is_told and not reading.denies else "guess"
+
+
+def _depends(view: View, names: frozenset[str]) -> frozenset[str]:
+    return names.union(*(entry.depends for name in names for entry in view.about(symbol(name))[:2]))
+
+
+def _parameters(at: Occasion, name: Node, value: Node) -> tuple[list[Node], list[Fact]]:
+    """A definition of `x_t` or `f(x)` holds for every t or x in the range that the text has given it."""
+    view, variables, ranges = at.ledger.view(), [], []
+    for letter in parameters_of(name):
+        known = [entry for entry in view.about(letter) if view.holds(entry) and entry.origin != "implied"]
+        is_particular = any(e.defines or e.is_witness or (isinstance(e.says, Unread) and e.subjects) for e in known)
+        is_particular = is_particular and not (letter in free_symbols(value) and letter.text not in INDEX_LETTERS)
+        varies = letter in free_symbols(value) or letter.text in INDEX_LETTERS
+        is_label = letter.text[0].isupper() and name.op == "sym"
+        if varies and not is_particular and not is_label and letter not in at.conditions.variables:
+            variables.append(letter)
+            ranges += [entry.says for entry in known if isinstance(entry.says, Fact) and is_condition(entry)]
+    return variables, ranges

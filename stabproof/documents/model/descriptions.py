@@ -1,0 +1,108 @@
+"""Entering what words say of symbols: "a convex function", "positive", "the step size"."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from stabproof.documents.formulas.brackets import has
+from stabproof.documents.formulas.items import spelling
+from stabproof.documents.formulas.nodes import Node, family_of, number, opaque, relation, stem_of, symbol
+from stabproof.documents.model import implied
+from stabproof.documents.model.facts import Property
+from stabproof.documents.model.generality import is_all_known
+from stabproof.documents.model.ledger import under
+from stabproof.documents.model.names import INDEX_LETTERS, families, head_of, member_of
+from stabproof.documents.model.occasions import Occasion, text_of
+from stabproof.documents.model.scopes import Entry
+from stabproof.documents.prose.qualities import CLASSES, ROLES, SIGNS, SORTS, Quality
+from stabproof.documents.prose.readings import ASSERTIONS
+
+_CONSTANTS = frozenset("C c K kappa".split())
+
+
+def describe(at: Occasion, subjects: Sequence[Node]) -> None:
+    said, reading, ledger = at.said, at.reading, at.ledger
+    if said.is_labelled and not said.piece.clause.relations:
+        for each in ledger.symbols(map(family_of, subjects), at.place).values():
+            each.introduced = True
+    if said.domain and not spelling(said.domain.clause.sides[0]).startswith("R_bb"):
+        said.gloss = said.gloss or "on a set"
+        at.standing = "guess" if any(quality.word in CLASSES for quality in said.qualities) else at.standing
+    for quality in said.qualities if subjects else ():
+        _quality(at, quality, subjects)
+    for subject in subjects:
+        is_generic = reading.is_generic and (
+            stem_of(subject.text) in _CONSTANTS or (said.mood != "mention" and not said.piece.clause.relations)
+        )
+        for word in ["generic"] * is_generic + ["operator"] * reading.is_noncommuting:
+            fact = ledger.fact(Property(word, (subject,)), "hypothesis", reading.text, at.place, [subject])
+            ledger.add(Entry(fact, "guess", "lasting", (subject,)), ledger.scope.home)
+    if (said.gloss and not any(entry.defines for entry in at.entries)) or (said.mood == "exists" and subjects):
+        others = (other for other in reading.saids[:40] if other.mood == "mention" or said.mood == "exists")
+        names = families(*(opaque(side) for other in others for side in other.piece.clause.sides if side))
+        at.leave_unread(f"{at.text} {said.gloss}".strip(), subjects, names if subjects else families(*at.listed()))
+
+
+def _quality(at: Occasion, quality: Quality, subjects: Sequence[Node]) -> None:
+    word, constant = quality.word, next(iter(at.listed(quality.constant)), None) if quality.constant else None
+    if word in ROLES:
+        has_sign = any(other.word in SIGNS for other in at.said.qualities)
+        imply(at, (found for subject in subjects if not has_sign for found in implied.by_role(subject, word)))
+    elif word in ("independent", "identically distributed"):
+        at.suppose(Property(word, tuple(subjects)), subjects, f"{at.text}: {word}")
+    else:
+        dotted = has(at.said.piece.clause.sides[0], (r"\dots",)) and word not in SORTS
+        if member := member_of(at.listed()) if dotted else None:
+            _of_one(at, quality, constant, member[1], [member[0]], member[2])
+        for subject in () if member else subjects:
+            is_general = word not in SIGNS or at.said.is_universal
+            _of_one(at, quality, constant, subject, _indices(at, subject) * is_general, None)
+    if constant:
+        imply(at, implied.by_class(word, constant))
+
+
+def _of_one(
+    at: Occasion, quality: Quality, constant: Node | None, subject: Node, indices: list[Node], within: Node | None
+) -> None:
+    word = quality.word
+    typed = next((node for node in at.listed() if node.op == "call" and head_of(node) == subject), subject)
+    text = f"{at.text} is {text_of(quality.constant)}-{word}" if quality.constant else f"{at.text} is {word}"
+    if word in SIGNS:
+        formula = relation(typed, SIGNS[word], number(0))
+        is_idle = at.said.mood in ASSERTIONS and is_all_known(at.ledger.view(), formula)
+        entry = at.suppose(formula, [subject], text, indices, within)
+        entry.standing, entry.is_of_a_parameter = "guess" if is_idle else entry.standing, len(at.said.qualities) > 1
+    elif word in ("mean", "variance", "values"):
+        for formula in _moment(at, quality, typed):
+            at.suppose(formula, [subject], text, indices, within)
+    elif word in CLASSES and len(typed.args) > 2 and typed.op == "call":  # of one of its arguments
+        at.leave_unread(text, [subject])
+    else:
+        at.suppose(Property(word, (subject,), constant), [subject], text, indices, within)
+
+
+def _moment(at: Occasion, quality: Quality, subject: Node) -> list[Node]:
+    """What "with mean m", "with variance v" and "with values in S" say."""
+    if (value := quality.constant) is None:
+        return []
+    if quality.word == "values":
+        return at.ledger.formulas.membership(subject, value.clause.sides[0], value.maths)
+    moment = (
+        Node("expect", (subject,)) if quality.word == "mean" else Node("call", (symbol("Var"), subject), "variance")
+    )
+    return [relation(moment, "=", tree) for tree in at.listed(value)[:1]]
+
+
+def _indices(at: Occasion, subject: Node) -> list[Node]:
+    """That `f_t` is convex is said of every t, unless the text has fixed one."""
+    view = at.ledger.view()
+    letters = (letter for letter in subject.args if letter.op == "sym" and letter.text in INDEX_LETTERS)
+    return [letter for letter in letters if not any(view.holds(e) and not e.word for e in view.about(letter))]
+
+
+def imply(at: Occasion, signs: Iterable[implied.Implied]) -> None:
+    ledger = at.ledger
+    for subject, formula, why in signs if not (at.reading.denies or at.reading.changes) else ():
+        if not any(entry.formula == formula and entry.origin == "implied" for entry in ledger.view().about(subject)):
+            fact = under(ledger.fact(formula, "implied", why, at.place, [subject]), _indices(at, subject), ())
+            ledger.add(Entry(fact, "standard", "lasting", (subject,)), ledger.scope.home)

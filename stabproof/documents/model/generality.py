@@ -1,0 +1,52 @@
+"""Under which hypotheses a formula is asserted, and for which symbols it holds whatever their value."""
+
+from __future__ import annotations
+
+from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, walk
+from stabproof.documents.model.facts import Unread
+from stabproof.documents.model.names import INDEX_LETTERS, head_of, indices_in, root_of
+from stabproof.documents.model.occasions import is_condition
+from stabproof.documents.model.scopes import Entry, View
+
+
+def premises_of(view: View, names: frozenset[str]) -> tuple[Entry, ...]:
+    """A case, and a statement's hypothesis, bear on all that is said under them. A bound bears on its own symbols."""
+    live = [entry for scope in view.scope.chain for entry in scope.live if view.holds(entry) and is_condition(entry)]
+    roots = set(map(root_of, names))
+    roots.update(*[map(root_of, entry.names) for entry in live if not roots.isdisjoint(map(root_of, entry.names))])
+
+    def bears(entry: Entry) -> bool:
+        if entry.defines:
+            return not names.isdisjoint(map(family_of, entry.subjects))
+        is_wide = entry.hold not in ("bound", "paragraph") or entry.scope.kind == "statement"
+        return is_wide or not roots.isdisjoint(map(root_of, entry.names))
+
+    return tuple(filter(bears, live))
+
+
+def general_in(view: View, formula: Node, premises: tuple[Entry, ...]) -> tuple[Node, ...]:
+    """The symbols of a "for all", and the indices, unless something in the formula changes with them unseen."""
+    free, shown = list(dict.fromkeys(free_symbols(formula))), indices_in(formula)
+    quantified = {each for premise in premises for each in premise.quantifies}
+    # The output of an algorithm changes with its step size, though no formula shows that.
+    functions = {head_of(node) for node in walk(formula) if node.op == "call" and not head_of(node).args}
+    if not all(each in quantified or each in functions for each in free):
+        quantified -= {each for premise in premises if premise.is_parameter for each in premise.quantifies} - shown
+    candidates = [each for each in free if each in quantified or (each in shown and each.text in INDEX_LETTERS)]
+    known = [entry for each in free for entry in view.about(each)] if candidates else []
+    fixed = {name for entry in known for name in entry.depends}
+    particular = (entry for entry in known if entry.defines or entry.is_witness or isinstance(entry.says, Unread))
+    fixed |= {family_of(subject) for entry in particular if view.holds(entry) for subject in entry.subjects}
+    return tuple(each for each in candidates if each.text not in fixed)
+
+
+def is_all_known(view: View, formula: Node) -> bool:
+    """A bound on symbols of which all is known follows from that, or else is false: either way it adds nothing."""
+    for each in set(free_symbols(formula)):
+        known = view.about(each)
+        is_clear = all(
+            (e.formula or e.word) and e.standing == "firm" and view.holds(e) and not e.defines for e in known
+        )
+        if not (known and is_clear) or any(map(view.holds, view.asserted(root_of(each.text), 4))):
+            return False
+    return True

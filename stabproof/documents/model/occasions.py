@@ -1,0 +1,129 @@
+"""One clause of a sentence, as it is entered in the ledger."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from stabproof.documents.formulas.brackets import split
+from stabproof.documents.formulas.items import extent
+from stabproof.documents.formulas.nodes import Node, family_of
+from stabproof.documents.model.facts import Fact, Property, Standing, Unread
+from stabproof.documents.model.ledger import Ledger, under
+from stabproof.documents.model.scopes import Entry, Hold
+from stabproof.documents.prose.qualities import SORTS
+from stabproof.documents.prose.readings import ASSERTIONS, SUPPOSITIONS, Mood, Reading, Said
+from stabproof.documents.prose.units import Piece
+
+_HOLDS: dict[Mood, Hold] = {
+    **dict.fromkeys(("if", "try", "instance"), "sentence"),
+    **dict.fromkeys(("for", "every"), "paragraph"),
+    "case": "case",
+    "assume": "assumed",
+    "standing": "lasting",
+}
+
+
+def text_of(piece: Piece) -> str:
+    """The formula as typed, on one line."""
+    span = extent([item for side in piece.clause.sides for item in side] or piece.clause.relations)
+    return " ".join(span.text.replace("&", " ").split()) if span else ""
+
+
+def is_condition(entry: Entry) -> bool:
+    """That a symbol is real, a vector or a function only tells how to read it."""
+    return entry.word not in SORTS - {"integer"}
+
+
+@dataclass
+class Conditions:
+    """What a clause's own "for all" and "if" come to."""
+
+    entries: list[Entry] = field(default_factory=list)
+
+    @property
+    def variables(self) -> list[Node]:
+        return [variable for entry in self.entries for variable in entry.quantifies]
+
+    @property
+    def facts(self) -> list[Fact]:
+        kept = (entry for entry in self.entries if entry.origin == "hypothesis" and is_condition(entry))
+        return [entry.says for entry in kept if isinstance(entry.says, Fact)]
+
+    @property
+    def are_read(self) -> bool:
+        return all(isinstance(entry.says, Fact) for entry in self.entries if entry.hold != "shadow")
+
+
+class Occasion:
+    def __init__(self, ledger: Ledger, said: Said, reading: Reading, since: int) -> None:
+        """`since` is the time at which its sentence began."""
+        self.ledger, self.said, self.reading, self.since = ledger, said, reading, since
+        clause = said.piece.clause
+        first = next((side[0] for side in clause.sides if side), None) or clause.relations[0]
+        self.place, self.text = first.token.place, text_of(said.piece)
+        self.standing = self._standing()
+        self.hold: Hold = "sentence" if ledger.scope.kind == "clause" else _HOLDS.get(said.mood, "bound")
+        self.conditions = Conditions()
+        self.entries: list[Entry] = []
+
+    def _standing(self) -> Standing:
+        """Of what it supposes or describes."""
+        said, reading = self.said, self.reading
+        if said.trust == "doubted" or said.is_doubtful or said.mood == "mention":
+            return "guess"
+        if said.mood in ASSERTIONS or (said.mood == "exists" and said.base in ASSERTIONS):
+            is_open = self.ledger.scope.home.kind == "statement" or "goal" in (said.base, said.mood)
+            return "guess" if is_open or reading.is_by_chance or reading.is_hedged else "earlier"
+        if said.trust == "told":
+            return "earlier" if said.mood == "where" and not reading.limits else "guess"
+        # After a clause in free wording, a bound may be someone else's.
+        signs = [item.text for item in said.piece.clause.relations[:1]]
+        is_reported = reading.narrated_at < said.at and said.mood in SUPPOSITIONS | {"choose"} and not said.qualities
+        return "guess" if is_reported and signs not in ([], ["="], [":="]) else "firm"
+
+    def another(self, said: Said) -> Occasion:
+        return Occasion(self.ledger, said, self.reading, self.since)
+
+    def listed(self, piece: Piece | None = None) -> list[Node]:
+        """The terms of a clause's first side."""
+        piece = piece or self.said.piece
+        first = piece.clause.sides[0]
+        return self.ledger.formulas.listed(split(first, (":",))[0] if first else first, piece.maths)
+
+    def conjuncts(self) -> list[Node]:
+        piece = self.said.piece
+        return self.ledger.formulas.conjuncts(piece.clause, piece.maths) if piece.clause.relations else []
+
+    def suppose(
+        self,
+        says: Node | Property,
+        subjects: Sequence[Node],
+        text: str = "",
+        variables: Iterable[Node] = (),
+        within: Node | None = None,
+    ) -> Entry:
+        """`within` is the range of the `variables`."""
+        ledger, conditions = self.ledger, self.conditions
+        fact = ledger.fact(says, "hypothesis", text or self.text, self.place, subjects)
+        entry = Entry(fact, self.standing, self.hold, tuple(subjects), is_witness=self.said.mood == "exists")
+        if is_condition(entry):
+            quantified = [each.text in fact.symbols for each in conditions.variables]
+            is_apart = bool(quantified) and not any(quantified) and all(c.mood == "every" for c in self.said.conditions)
+            ranges = [ledger.fact(within, "hypothesis", fact.text, self.place, ())] if within else []
+            entry.says = under(fact, [*conditions.variables, *variables], [*conditions.facts * (not is_apart), *ranges])
+            if entry.says.variables and not entry.names:  # nobody supposes that all numbers are less than 1
+                entry.says, entry.standing = fact, "guess"
+        elif ledger.scope.kind != "clause":
+            entry.hold = "lasting"
+        self.entries.append(ledger.add(entry))
+        return entry
+
+    def leave_unread(self, text: str, subjects: Sequence[Node], names: Iterable[str] = ()) -> None:
+        """Something is said of the subjects, in terms of the other `names`, that is not understood."""
+        own, scope = frozenset(map(family_of, subjects)), self.ledger.scope
+        hold: Hold = "lasting" if self.said.mood in ASSERTIONS | {"mention"} else self.hold
+        entry = Entry(Unread(text, self.place, own or frozenset(names)), self.standing, hold, tuple(subjects))
+        quantified = (each.text for other in scope.live for each in other.quantifies if not other.is_parameter)
+        entry.depends, entry.is_witness = frozenset((*names, *quantified)) - own, self.said.mood == "exists"
+        self.entries.append(self.ledger.add(entry))

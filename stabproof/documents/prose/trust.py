@@ -1,0 +1,77 @@
+"""How far each formula of a sentence can be trusted, when some of its words were not understood."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import takewhile
+
+from stabproof.documents.prose import vocabulary
+from stabproof.documents.prose.readings import ASSERTIONS, Reading, Said
+from stabproof.documents.prose.units import Piece
+
+_NEAR = 4  # words between "replace" and the symbol that it is said of, or between "drop" and "assumption"
+
+
+def weigh(reading: Reading, unread: Sequence[int]) -> None:
+    """`unread` are the places of the words that no phrase covers."""
+    words = [unit.text for unit in reading.units]
+    _note_limits(reading, words, unread)
+    starts = [at for at in unread if at - 1 not in unread[-200:]]
+    is_confined = reading.limits or any(_is_adjunct(words[at]) for at in starts)
+    saids = list(dict.fromkeys(each for said in reading.saids for each in (said, *said.conditions)))
+    claims = [said.at for said in saids if said.mood == "claim" and said.piece.clause.relations]
+    is_only_the_tail = bool(claims and unread) and unread[0] > min(claims) and not reading.turns
+    is_only_the_tail = is_only_the_tail and not (reading.limits and max(claims) > unread[0])
+    for said in saids if unread else ():
+        if said.mood in ASSERTIONS:
+            said.trust = "doubted" if is_confined else "told"
+        elif is_only_the_tail and said.at < min(claims):
+            said.trust = "sure"
+        else:
+            said.trust = (
+                "told" if _is_clean(said, words, unread) and not (reading.turns or reading.changes) else "doubted"
+            )
+
+
+def distrust(reading: Reading) -> None:
+    """For a sentence that stands in a footnote, or under a condition that was not read."""
+    reading.unread, reading.limits = reading.unread or reading.units, True
+    for said in reading.saids:
+        said.trust = "doubted"
+
+
+def _is_adjunct(word: str) -> bool:
+    """Words that start so may say where a claim holds: "at the optimum", "empirically"."""
+    return word in vocabulary.PREPOSITIONS or word.endswith("ly")
+
+
+def _is_clean(said: Said, words: Sequence[str], unread: Sequence[int]) -> bool:
+    """Whether nothing that may confine it stands between a formula and the punctuation after it."""
+    after = takewhile(lambda at: words[at] not in (",", ";", "where", "and"), range(said.at + 1, len(words)))
+    own = [words[at] for at in after if at in unread]
+    is_conditioned = said.at > 1 and words[said.at - 1] in ("or", "if", "unless")
+    return not is_conditioned and not (own and (_is_adjunct(own[0]) or any(map(vocabulary.LIMITING.fullmatch, own))))
+
+
+def _note_limits(reading: Reading, words: list[str], unread: Sequence[int]) -> None:
+    text, limiting = " ".join(words), [at for at in unread if vocabulary.LIMITING.fullmatch(words[at])]
+    reading.limits = bool(limiting)
+    for at in limiting:
+        word, near = words[at], range(max(at - _NEAR, 0), min(at + _NEAR + 2, len(words)))
+        reading.turns |= bool(vocabulary.TURNING.fullmatch(word))
+        reading.denies |= bool(vocabulary.DENYING.fullmatch(word))
+        is_lifting = bool(vocabulary.LIFTING.fullmatch(word))
+        lifted = (words[other] for other in near if vocabulary.ASSUMED.fullmatch(words[other]))
+        reading.lifts |= any(
+            is_lifting or (word == "not" and other.startswith(("assum", "requir"))) for other in lifted
+        )
+        if is_lifting or vocabulary.CHANGING.fullmatch(word):
+            reading.changes = True
+            held = (reading.units[other].holds for other in (range(len(words)) if word == "resp" else near))
+            reading.changed += [each for each in held if isinstance(each, Piece) and not each.maths.environment][:8]
+    is_a_step = "D" in words and (words[0] in ("by", "the", "its") or words[0].endswith("ing"))
+    reading.widens = reading.limits and (
+        reading.turns or reading.lifts or not is_a_step or bool(vocabulary.WIDENING.search(text))
+    )
+    if vocabulary.TURNING_AWAY.search(text):
+        reading.turns = reading.widens = reading.is_loose = True
