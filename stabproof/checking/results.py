@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from stabproof.checking import witnesses, wording
-from stabproof.checking.reviews import Finding, Premise, Review
+from stabproof.checking.reviews import FALSITY, Finding, Premise, Review
 from stabproof.errors import InputError, Place
 from stabproof.kernel.verdicts import Verdict
 from stabproof.terms.claims import Claim, Witness
@@ -306,7 +306,7 @@ def _faults(block: Result) -> Iterator[Finding]:
         return
     wrong: list[Step | Result] = [step for step in block.steps if step.status == Status.WRONG]
     for each in wrong or [block]:
-        message = "\n".join(wording.details(replace(each, point=None))) or f"it is {each.verdict}"
+        message = "\n".join([FALSITY[each.verdict].format("step"), *wording.details(replace(each, point=None))])
         witness = each.witness_text
         yield Finding(
             code="false-step", severity="error", place=each.place, where=where, message=message, witness=witness

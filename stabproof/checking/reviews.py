@@ -12,10 +12,17 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from stabproof.errors import Place
+from stabproof.kernel.verdicts import Verdict
 
 Severity = Literal["error", "warning", "note"]
 PremiseKind = Literal["earlier", "cited", "standard", "guess"]
 _SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
+# The first line of a `false-step`.
+FALSITY = {
+    Verdict.REFUTED: "this {} is false",
+    Verdict.UNDEFINED: "a side of this {} has no value",
+    Verdict.VACUOUS: "the hypotheses of this {} contradict each other",
+}
 
 
 class Premise(NamedTuple):

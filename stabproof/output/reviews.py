@@ -9,7 +9,7 @@ from stabproof.checking.results import Result, Run, Status, Step
 from stabproof.checking.reviews import Affected, Coverage, Finding, Fix, Review
 from stabproof.errors import Place
 from stabproof.kernel.verdicts import Verdict
-from stabproof.output.messages import OF_A_STEP, Message
+from stabproof.output.messages import Message
 from stabproof.output.totals import counted
 
 TITLES = {
@@ -21,6 +21,7 @@ TITLES = {
     "bracket": "bracket with no partner",
 }
 _MOST_AFFECTED = 6
+_SIDES = "at the witness, "  # how a message starts the line with the value of each side
 
 
 def about_findings(run: Run, notes: bool = False) -> Iterator[tuple[Finding, Message]]:
@@ -38,14 +39,15 @@ def _verdicts(results: Sequence[Result]) -> dict[tuple[str, int, int], Verdict]:
 
 def about_finding(finding: Finding, verdict: Verdict | None = None) -> Message:
     label, summary = str(finding.severity), headline(finding)
-    if finding.code == "false-step" and verdict in OF_A_STEP:
-        label, summary = verdict, OF_A_STEP[verdict] + f" in {finding.where}" * bool(finding.where)
+    lines = explanation(finding)
+    if finding.code == "false-step" and verdict:
+        label, summary = verdict, lines.pop(0) + f" in {finding.where}" * bool(finding.where)
     fix, marked = finding.fix, None
     if fix and fix.place.file == finding.place.file:
         marked = fix.place._replace(width=max(len(fix.old), 1))
     related = (f"see {_line(each.place)}: {each.message}" for each in finding.related)
     status = Status.WRONG if finding.severity == "error" else Status.OPEN
-    return Message(finding.place, label, summary, status, (*explanation(finding), *related), marked=marked)
+    return Message(finding.place, label, summary, status, (*lines, *related), marked=marked)
 
 
 def title(code: str) -> str:
@@ -60,7 +62,13 @@ def explanation(finding: Finding) -> list[str]:
     """Why, at what point, the edit, and what is at stake."""
     lines = finding.message.splitlines()
     if finding.witness:
-        lines.append(f"at {point(finding.witness)}")
+        sides = next((line for line in lines if line.startswith(_SIDES)), "")
+        at = f"at {point(finding.witness)}"
+        lines = (
+            [f"{at}: {line.removeprefix(_SIDES)}" if line == sides else line for line in lines]
+            if sides
+            else [*lines, at]
+        )
     if finding.fix:
         lines.append(f"{edit(finding.fix)} at {finding.fix.place}")
     changed = [each for each in finding.affects if each.becomes]
@@ -113,7 +121,10 @@ def findings_in(result: Coverage, review: Review) -> list[Finding]:
         finding
         for finding in review.findings
         if finding.severity != "note"
-        and (finding.place[:3] in places or result.where in (finding.where, finding.where.rpartition(", ")[0]))
+        and (
+            finding.place[:3] in places
+            or f"{finding.where}, ".removeprefix("proof of ").startswith(f"{result.where}, ")
+        )
     ]
 
 

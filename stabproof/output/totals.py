@@ -11,8 +11,8 @@ from stabproof.kernel.verdicts import Verdict
 _LONG_RUN, _MOST_PLACES = 10, 8
 
 
-def closing_lines(run: Run) -> Iterator[str]:
-    yield from filter(None, (_wrong_places(run), _verdicts(run), _of_documents(run)))
+def closing_lines(run: Run, hint: str = " (--all lists them)") -> Iterator[str]:
+    yield from filter(None, (_wrong_places(run), _verdicts(run), _of_documents(run, hint)))
 
 
 def _wrong_places(run: Run) -> str:
@@ -43,7 +43,7 @@ def _counted_as(step: Step) -> str:
     return "skipped as unreadable" if step.unread else "skipped as not steps"
 
 
-def _of_documents(run: Run) -> str:
+def _of_documents(run: Run, hint: str) -> str:
     if not run.reviews:
         return ""
     levels = Counter(finding.severity for review in run.reviews for finding in review.findings)
@@ -53,7 +53,7 @@ def _of_documents(run: Run) -> str:
     if not run.checked_something:
         parts[1] = "no displayed step was checked"
     elif followed < steps:
-        parts[1] += ", and can't vouch for the rest (--all lists them)"
+        parts[1] += f", and can't vouch for the rest{hint}"
     if gaps := sum(notice.unchecked for notice in run.notices):
         parts.append(f"{counted(gaps, 'part')} of the text went unread (see the warnings)")
     return "; ".join(parts)

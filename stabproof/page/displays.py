@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from markupsafe import Markup
 
 from stabproof.documents.model.paper import Display
-from stabproof.documents.tex.tokens import Stream, Token, text_of
+from stabproof.documents.tex.tokens import Stream, Token
 from stabproof.page.marks import Key, Mark
 from stabproof.page.mathml import mathml
 
-_ALIGNMENTS = frozenset({"aligned", "split", "gathered", "alignedat", "multlined"})
+_ALIGNMENT = re.compile(r"\\(begin|end)\{(aligned|split|gathered|alignedat|multlined)\}")
 _ABOVE = frozenset({"\\overset", "\\stackrel", "\\underset"})
-_OPENS, _CLOSES = frozenset({"{", "\\left", "\\begin"}), frozenset({"}", "\\right", "\\end"})
 
 
 @dataclass
@@ -38,8 +38,8 @@ def rows(display: Display, marks: Mapping[Key, Mark]) -> list[Row]:
     found = [_row(tokens, number, left) for tokens, number in _lines(display.tokens)]
     found = [row for row in found if row.before or row.links] or [Row(Markup(), [], "")]
     found[-1].links += [Link(mark, Markup()) for mark in left.values()]
-    if len(display.numbers) == 1 and not any(row.number for row in found):
-        found[-1].number = display.numbers[0]
+    if display.numbers and all(row.number != display.numbers[-1] for row in found):
+        found[-1].number = display.numbers[-1]
     return found
 
 
@@ -49,14 +49,13 @@ def _lines(tokens: Sequence[Token]) -> Iterator[tuple[list[Token], str]]:
     line: list[Token] = []
     while stream:
         token = stream.take()
-        if token.text in ("\\begin", "\\end"):
-            name = stream.argument()
-            if depth == 0 and text_of(name) in _ALIGNMENTS:
-                if token.text == "\\begin" and (stream.peek() == "[" or text_of(name) == "alignedat"):
-                    stream.option() or stream.argument()
-                continue
-            stream.push([token.spelt("{"), *name, token.spelt("}")])
-        depth = max(depth + (token.text in _OPENS) - (token.text in _CLOSES), 0)
+        if depth == 0 and _ALIGNMENT.fullmatch(token.text):
+            if stream.peek() == "[" and token.text.startswith("\\begin"):
+                stream.option()
+            if token.text == "\\begin{alignedat}":
+                stream.argument()
+            continue
+        depth = max(depth + _nesting(token), 0)
         if depth == 0 and token.text == "\\\\":
             if stream.peek() == "[":
                 stream.option()
@@ -76,12 +75,12 @@ def _row(tokens: list[Token], number: str, left: dict[Key, Mark]) -> Row:
     while stream:
         unit = _unit(stream)
         marked = [left.pop(key) for each in unit if (key := each.place[:3]) in left]
-        if marked and depth == 0 and unit[0].text not in _OPENS and unit[0].is_typed:
+        if marked and depth == 0 and not _nesting(unit[0]) and unit[0].is_typed:
             links.append(Link(marked.pop(), mathml(unit)))
             pieces.append([])
         else:
             pieces[-1] += unit
-            depth = max(depth + (unit[0].text in _OPENS) - (unit[0].text in _CLOSES), 0)
+            depth = max(depth + _nesting(unit[0]), 0)
         inner += [Link(mark, Markup()) for mark in marked]
     for link, piece in zip(links, pieces[1:], strict=True):
         link.after = mathml(piece, display=True)
@@ -96,3 +95,8 @@ def _unit(stream: Stream) -> list[Token]:
         return [token, opener, *stream.argument(), closer, opener, *stream.argument(), closer]
     joined = (token.text, stream.peek()) in ((":", "="), ("=", ":")) or token.text == "\\not"
     return [token, stream.take()] if joined and stream else [token]
+
+
+def _nesting(token: Token) -> int:
+    opens = token.text in ("{", "\\left") or token.text.startswith("\\begin{")
+    return opens - (token.text in ("}", "\\right") or token.text.startswith("\\end{"))

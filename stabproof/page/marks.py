@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -50,11 +50,13 @@ class Mark:
         return PROVED if step.verdict == Verdict.PROVED else UNKNOWN
 
 
-def marks_of(steps: Iterable[Step], findings: Sequence[Finding], prefix: str) -> dict[Key, Mark]:
-    """An inline relation has a mark only if there is something to say: it was decided, or has a finding."""
+def marks_of(steps: Sequence[Step], findings: Sequence[Finding], prefix: str) -> dict[Key, Mark]:
+    """A finding goes to the nearest sign on its line. An inline relation has a mark only if there is news of it."""
     at: dict[Key, list[Finding]] = {}
     for finding in findings:
-        at.setdefault(finding.place[:3], []).append(finding)
+        on_line = (step.place for step in steps if step.place[:2] == finding.place[:2])
+        sign = min(on_line, key=lambda place: abs(place.column - finding.place.column), default=finding.place)
+        at.setdefault(sign[:3], []).append(finding)
     marks: dict[Key, Mark] = {}
     for step in steps:
         mark = Mark(f"{prefix}s{len(marks)}", step, tuple(at.get(step.place[:3], ())))

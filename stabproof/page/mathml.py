@@ -17,7 +17,7 @@ _LIKE = {
     **dict.fromkeys("mathop smash lefteqn mathclap mathllap mathrlap mathnormal ensuremath shoveleft".split(), "{#1}"),
     **dict.fromkeys(("nicefrac", "sfrac"), "{#1}/{#2}"),
     "pmb": r"\boldsymbol{#1}",
-    "substack": r"{\scriptstyle\begin{smallmatrix}#1\end{smallmatrix}}",
+    "substack": r"{\scriptstyle\begin{matrix}#1\end{matrix}}",
 }
 _CONVERTER = LatexToMathML(
     macros=_LIKE, ignore_unknown_commands=True, allow_unreliable_rendering=True, fancy_error=False

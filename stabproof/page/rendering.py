@@ -11,7 +11,6 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from stabproof.checking import wording
 from stabproof.checking.results import Run, Step
 from stabproof.checking.reviews import Finding, Review
 from stabproof.documents.model.paper import Block, Display, Heading, Paragraph, Passage
@@ -37,14 +36,13 @@ def page(run: Run) -> str:
     steps = [step for result in run.results if result.in_document for step in result.steps]
     return templates.get_template("paper.html").render(
         views=[View(review, steps, f"d{number}") for number, review in enumerate(run.reviews)],
-        summary=list(totals.closing_lines(run)),
+        summary=list(totals.closing_lines(run, hint="")),
         notices=run.notices,
         script=Markup(script),
         digest=b64encode(sha256(script.encode()).digest()).decode(),
         kinds=marks.KINDS,
         graph=graph,
         words=reviews,
-        details=wording.details,
         around=around,
         mathml=mathml,
     )
@@ -57,7 +55,7 @@ class View:
         self.review, self.prefix = review, prefix
         self.findings = sorted((each for each in review.findings if each.severity != "note"), key=Finding.rank)
         own = {relation.place[:3] for relation in review.paper.relations}
-        self.marks = marks.marks_of((step for step in steps if step.place[:3] in own), self.findings, prefix)
+        self.marks = marks.marks_of([step for step in steps if step.place[:3] in own], self.findings, prefix)
         self.counts = Counter(mark.kind for mark in self.marks.values() if not mark.step.inline)
         self.nodes, self.arcs = graph.graph(review)
         self._on_line: dict[tuple[str, int], str] = {}
@@ -71,6 +69,9 @@ class View:
         if mark := self.marks.get(place[:3]):
             return mark.anchor
         return self._passages.get(place[:3]) or self._on_line.get(place[:2], "")
+
+    def mark_of(self, finding: Finding) -> str:
+        return next((mark.anchor for mark in self.marks.values() if finding in mark.findings), "")
 
     def passage_anchor(self, passage: Passage) -> str:
         return self._passages[passage.place[:3]]

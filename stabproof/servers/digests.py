@@ -21,7 +21,7 @@ def of_check(run: Run) -> Record:
     waived += [f"{each.place}: skip" for paper in papers for each in paper.displays if each.skipped]
     return {
         "verdict": _verdict(run, bool(findings or waived)),
-        "summary": "; ".join(totals.closing_lines(run)),
+        "summary": "; ".join(totals.closing_lines(run, hint="")),
         "errors": [str(error) for error in run.errors],
         "findings": findings,
         "not_followed": [_brief(step) for step in steps if not step.followed and step.status != Status.FINE],

@@ -82,7 +82,7 @@ def test_each_relation_has_a_mark_whose_shape_tells_its_verdict(seen):
 
 def test_the_keyboard_steps_through_the_findings_and_comes_round(seen):
     first, second, third, back = seen["stepped"]
-    assert "equation (1)" in first and "index" in second and (third, back) == (first, second)
+    assert "equation (1)" in first and "the sum over i" in second and (third, back) == (first, second)
 
 
 def test_a_click_shows_how_a_step_was_read(seen):

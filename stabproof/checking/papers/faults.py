@@ -6,27 +6,21 @@ from collections.abc import Sequence
 
 from stabproof.checking.papers.premises import Support
 from stabproof.checking.results import Step
-from stabproof.checking.reviews import Affected, Finding, Related
+from stabproof.checking.reviews import FALSITY, Affected, Finding, Related
 from stabproof.documents.model.paper import Relation
 from stabproof.documents.notation import text, witness_text
-from stabproof.kernel.verdicts import Verdict
 from stabproof.terms.claims import Witness
 from stabproof.terms.tree import Term
-
-_FALSE = {
-    Verdict.REFUTED: "this {} is false",
-    Verdict.UNDEFINED: "a side of this {} has no value",
-    Verdict.VACUOUS: "the hypotheses of this {} contradict each other",
-}
 
 
 def false_step(relation: Relation, step: Step, slips: Sequence[Finding], affects: tuple[Affected, ...]) -> Finding:
     """It takes over the edit that a near miss offers."""
     slip = next((each for each in slips if each.fix), slips[0] if slips else None)
-    lines = [_FALSE[step.verdict].format("statement" if relation.role == "statement" else "step")]
+    lines = [FALSITY[step.verdict].format("statement" if relation.role == "statement" else "step")]
     if step.values:
         lines.append("at the witness, left = {} and right = {}".format(*step.values))
-    lines += filter(None, [step.reason, slip.message if slip else step.repair])
+    mending = [line for line in slip.message.splitlines() if not line.endswith("as printed")] if slip else [step.repair]
+    lines += filter(None, [step.reason, *mending])
     return Finding(
         code="false-step",
         severity="error",
