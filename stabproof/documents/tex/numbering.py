@@ -261,6 +261,9 @@ class Numbering:
         if groups.top.maths and groups.top.opener.rstrip("*") in _BY_ROWS and not self.tex.all_global:
             groups.forget()  # each cell is a group
         self.tex.printer.put(token, number)
+        last = self.tex.printer.tokens[-2:]
+        if [part.text for part in last] == [":", "&"] and self.tex.input.peek() == "=":  # `:&=` prints one sign
+            self.tex.printer.tokens[-2:] = reversed(last)
 
     def _open_bracket(self, token: Token) -> None:
         if not self.tex.printer.in_preamble:

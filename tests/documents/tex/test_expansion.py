@@ -108,6 +108,7 @@ def test_a_body_has_the_span_of_its_use_and_an_argument_its_own(write):
     ("text", "expected"),
     [
         (r"\sout{$x > 4$} \todo[inline]{$1 = 2$} $x$", "$x$"),
+        (r"\begin{align*} k :&= 1 \end{align*}", r"\begin{align*}k&:=1\end{align*}"),
         (r"$k^{}_{} x$", "$kx$"),
         ("$𝐰 ℒ ε ϵ 𝑥$", r"$\mathbf{w}\mathcal{L}\varepsilon\epsilonx$"),
         (r"\let\old\sqrt \def\sqrt{\mathpalette\drawn} $\sqrt{2}$", r"$\sqrt{2}$"),
