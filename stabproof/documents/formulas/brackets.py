@@ -35,13 +35,13 @@ def paired(items: Sequence[Item]) -> list[Item]:
             doubled.append(item)
     if len(doubled) < len(items):
         try:
-            return _paired(doubled)
+            return _paired(doubled, is_doubled=True)
         except Unreadable:
             pass
     return _paired(items)
 
 
-def _paired(items: Sequence[Item]) -> list[Item]:
+def _paired(items: Sequence[Item], is_doubled: bool = False) -> list[Item]:
     openers: list[Item] = []
     levels: list[list[Item]] = [[]]
 
@@ -61,6 +61,8 @@ def _paired(items: Sequence[Item]) -> list[Item]:
             levels[-1].append(item._replace(inside=tuple(i for i in _argument(item.inside) if i.text not in LAYOUT)))
         elif text in _BARS and top == _BARS[text] and _closes(text, openers[-1], levels[-1]):
             close(top, item)
+        elif is_doubled and text == r"\|" and top == "|" and item.token.text == "|" and ends_operand(levels[-1]):
+            raise Unreadable("these two bars end one absolute value and begin another")
         elif restricts or (text in _BARS and text[1:2] == "r"):
             levels[-1].append(item._replace(text=r"\mid"))
         elif text in _BARS or text in _CLOSERS:

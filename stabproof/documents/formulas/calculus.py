@@ -52,7 +52,7 @@ def _limit(parser: Parser) -> Node | None:
     body, ends = _body(parser), split(below, (r"\to",))
     if body is None or len(ends) != 2 or len(ends[0]) != 1 or ends[0][0].text[0] != "$":
         return None
-    if has(below[-1:], ("{", "+", "-")) or below[1].token.text.endswith(("downarrow", "uparrow")):
+    if has(below[-1:], ("{", "+", "-")) or below[1].token.text.endswith(("downarrow", "uparrow", "nearrow", "searrow")):
         return None  # from one side
     return Node("limit", (parser.read(ends[0]), body, parser.read(ends[1])), name)
 
@@ -119,6 +119,7 @@ def _integral(parser: Parser) -> Node | None:
     if parser.peek() == "(":  # as in `d\mu(x)`
         measure, named = named, list(parser.take().inside)
     variable = parser.read(named)
+    inside = inside[:-1] if has(inside[-1:], (r"\cdot",)) else inside
     body = parser.read(inside) if inside else number(1)
     if variable.op != "sym" or variable.args or (not inside and parser.peek() not in ("", "+", "-")):
         parser.at = parser.at if inside else len(items)

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from stabproof.documents.formulas.brackets import has, split
+from stabproof.documents.formulas.ellipsis import member_of, next_member
 from stabproof.documents.formulas.items import CHECKED, RELATIONS, Item, Unreadable, spelling
 from stabproof.documents.formulas.nodes import (
+    TRUTH,
     Node,
     conjunction,
     free_symbols,
@@ -25,6 +27,8 @@ if TYPE_CHECKING:
     from stabproof.documents.formulas.parser import Parser
 
 _NUMBER_SET = re.compile(r"([RNZ])_b(?:b|old)((?:[_^]\{(?:[+*]|\+ \+|>=? 0|>= 1|\+ \*)\})*)")
+_PLACE = symbol("ȷ")
+_SIGNS = {"+": ">=", ">= 0": ">=", "+ +": ">", "> 0": ">"}
 _INFINITY = Node("const", (), "oo")
 
 
@@ -80,21 +84,64 @@ def _quantified(parser: Parser, items: Sequence[Item]) -> Node:
 
 
 def chain(parser: Parser, sides: Sequence[Sequence[Item]], signs: Sequence[str]) -> Node:
-    """`a < x, y <= b` and `x, y \\in S` say the same of each item of the list."""
+    """`a < x, y <= b` and `x, y \\in S` say the same of each item of the list, and of those that dots stand for."""
+    dots = [at for at, side in enumerate(sides) if [item.text for item in side] == [r"\dots"]]
+    if dots:
+        return _ordered(parser, sides, signs, dots[0])
     parts = []
     for at, sign in enumerate(signs):
-        for left in _listed(parser, sides[at]):
-            if sign in (r"\in", r"\notin"):
-                member = membership(parser, left, sides[at + 1])
-                parts.append(member if sign == r"\in" else Node("not", (member,)))
-            elif sign in (r"\subset", r"\supset") and len(signs) == 1:
-                parts.append(relation(left, sign, parser.read_set(sides[at + 1])))
-            elif sign == "=" and has(sides[at + 1], (r"\dots",)) and has(sides[at + 1], (",",)):
-                parts.append(_in(left, _enumerated(parser, sides[at + 1])))
-            elif sign in CHECKED | {r"\sim"} and not (has(sides[at + 1], (",",)) and at + 1 == len(signs)):
-                parts += [relation(left, sign, right) for right in _listed(parser, sides[at + 1])]
-            else:
-                raise Unreadable(f"`{sign}` is not a relation between numbers")
+        for left, around in _members(parser, sides[at]):
+            parts += map(around, _related(parser, left, sign, sides[at + 1], at + 1 == len(signs)))
+    return conjunction(parts)
+
+
+def _related(parser: Parser, left: Node, sign: str, right: Sequence[Item], is_last: bool) -> list[Node]:
+    if sign in (r"\in", r"\notin"):
+        member = membership(parser, left, right)
+        return [member if sign == r"\in" else Node("not", (member,))]
+    if sign in (r"\subset", r"\supset") and is_last:
+        return [relation(left, sign, parser.read_set(right))]
+    if sign == "=" and has(right, (r"\dots",)) and has(right, (",",)):
+        return [_in(left, _enumerated(parser, right))]
+    if sign in CHECKED | {r"\sim"} and not (has(right, (",",)) and is_last):
+        return [around(relation(left, sign, other)) for other, around in _members(parser, right)]
+    raise Unreadable(f"`{sign}` is not a relation between numbers")
+
+
+def _members(parser: Parser, items: Sequence[Item]) -> list[tuple[Node, Callable[[Node], Node]]]:
+    """Each member of a list, and what makes a formula about it say what the list does."""
+    listed = _listed(parser, items)
+    members: list[tuple[Node, Callable[[Node], Node]]] = [(node, lambda formula: formula) for node in listed]
+    is_dotted = [item.text for item in items].count(r"\dots") == 1 and has(items, (",",))
+    if is_dotted and (found := member_of(listed)):
+        index, member, low, high = found
+        within = whole_between(index, low, _INFINITY if items[-1].text == r"\dots" else high)
+        members.append((member, lambda formula: _for_each(index, formula, within)))
+    return members
+
+
+def _for_each(index: Node, formula: Node, within: Node) -> Node:
+    """What only tells a sort has been said by the members that are written."""
+    parts = formula.args if formula.op == "and" else (formula,)
+    kept = [part for part in parts if part.op != "is" or part.text == "integer"]
+    return Node("forall", (index, conjunction(kept), within)) if kept else TRUTH
+
+
+def _ordered(parser: Parser, sides: Sequence[Sequence[Item]], signs: Sequence[str], dots: int) -> Node:
+    """`a_1 \\ge a_2 \\ge \\dots \\ge a_n`, with whatever stands before and after."""
+    if not 0 < dots < len(signs) or signs[dots - 1] != signs[dots]:
+        raise Unreadable("the dots in a chain stand for nothing certain")
+    before, after = parser.read(sides[dots - 1]), parser.read(sides[dots + 1])
+    parts = [chain(parser, [*sides[:dots], *sides[dots + 1 :]], [*signs[:dots], *signs[dots + 1 :]])]
+    if found := member_of([before, after]):
+        index, member, low, high = found
+        first = (
+            member_of([parser.read(sides[dots - 2]), before, after])
+            if signs[dots - 2 : dots - 1] == signs[dots : dots + 1]
+            else None
+        )
+        within = whole_between(index, first[2] if first else low, Node("add", (high, Node("neg", (number(1),)))))
+        parts.append(Node("forall", (index, relation(member, signs[dots], next_member(member)), within)))
     return conjunction(parts)
 
 
@@ -118,6 +165,14 @@ def membership(parser: Parser, member: Node, items: Sequence[Item]) -> Node:
         elif found[2] or found[1] == "N":
             parts.append(relation(member, ">" if strict or "*" in found[2] else ">=", number(0)))
         return conjunction(parts)
+    if spelt in ("C_bb", "C_bold"):
+        return Node("is", (member,), "complex")
+    scripts = {mark.text: script.inside for mark, script in zip(items[1::2], items[2::2], strict=False)}
+    sign = _SIGNS.get(spelling(scripts.get("_", ())))
+    if len(items) == 5 and sign and "^" in scripts and (space := _space(parser, member, items[0], scripts["^"])):
+        entry, within = Node("entry", (member, _PLACE)), whole_between(_PLACE, number(1), space.args[-1])
+        if space.text == "vector":
+            return conjunction([space, Node("forall", (_PLACE, relation(entry, sign, number(0)), within))])
     if len(items) == 3 and items[1].text == "^" and (space := _space(parser, member, items[0], items[2].inside)):
         return space
     return _in(member, parser.read_set(items))
@@ -136,7 +191,7 @@ def _space(parser: Parser, member: Node, base: Item, exponent: Sequence[Item]) -
         return shape
     if len(sizes) == 2:
         return None
-    index = symbol("ι")
+    index = _PLACE
     each = _in(Node("entry", (member, index)), parser.read_set([base]))
     return conjunction([shape, Node("forall", (index, each, whole_between(index, number(1), shape.args[1])))])
 

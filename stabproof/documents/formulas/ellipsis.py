@@ -37,6 +37,22 @@ def with_sum(before: Sequence[Node], after: Sequence[Node]) -> list[Node] | None
     return [*before, Node("add", (Node("sum", (_INDEX, body, *map(_written, limits))),)), *after]
 
 
+def member_of(members: Sequence[Node]) -> tuple[Node, Node, Node, Node] | None:
+    """For the terms of `x_1, x_2, \\dots, x_n`: an index, the member there, and the first and the last index."""
+    found = _pattern(members[0], members[-1]) if len(members) > 1 else None
+    if found is None or found[0] == _INDEX:
+        return None
+    body, first, last = found
+    steps = [_pattern(members[0], member) for member in members[1:-1]]
+    if any(step is None or step[2] not in ((first[0], first[1] + 1), (last[0], last[1] - 1)) for step in steps):
+        return None
+    return None if first[0] is not None and last[0] is None else (_INDEX, body, _written(first), _written(last))
+
+
+def next_member(member: Node) -> Node:
+    return _at(member, (_INDEX, 1))
+
+
 def _pattern(first: Node, last: Node) -> tuple[Node, _Offset, _Offset] | None:
     """A term in `_INDEX`, and the two values at which it gives these."""
     ends: list[tuple[_Offset, _Offset]] = []

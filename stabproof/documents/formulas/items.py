@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, dropwhile, islice
 from typing import NamedTuple
 
 from stabproof.documents.formulas.numerals import without_separators
@@ -62,18 +62,21 @@ _SPELLINGS = _table(
     := coloneqq coloneq triangleq doteq defeq Coloneqq; =: eqqcolon eqcolon eqdef; \cdot times cdotp; / div slash;
     \frac dfrac tfrac cfrac nicefrac sfrac; \binom dbinom tbinom; | vert; \| Vert parallel; * ast star; ' prime;
     \dots ldots cdots dotsc dotsb dotsm dotso vdots ddots; \top intercal; \{ lbrace; \} rbrace; [ lbrack; ] rbrack;
-    \to rightarrow longrightarrow downarrow uparrow; \leftarrow gets longleftarrow; \mapsto longmapsto; \pm mp;
+    \to rightarrow longrightarrow downarrow uparrow nearrow searrow;
+    \leftarrow gets longleftarrow; \mapsto longmapsto; \pm mp;
     \implies Rightarrow Longrightarrow therefore; \iff Leftrightarrow Longleftrightarrow impliedby Leftarrow;
     \subset subseteq subsetneq; \supset supseteq; \preceq preccurlyeq; \succeq succcurlyeq; \wedge land; \vee lor;
     \quad qquad hfill; \\ cr newline; \nleq ngeq nless ngtr; \setminus backslash; \emptyset varnothing; \neg lnot;
     \dagger dag"""
 )
 _STYLES = _table(
-    """hat hat widehat; bar bar overline widebar; tilde tilde widetilde; check check widecheck; dot dot; ddot ddot;
-    vec vec overrightarrow; under underline; breve breve; ring mathring; cal mathcal cal; scr mathscr; frak mathfrak;
-    bb mathbb mathbbm mathds Bbb; bold mathbf boldsymbol bm pmb bf textbf;
+    """hat hat widehat Hat; bar bar overline widebar Bar; tilde tilde widetilde Tilde; check check widecheck Check;
+    dot dot Dot; ddot ddot Ddot; vec vec overrightarrow Vec;
+    under underline; breve breve; ring mathring; cal mathcal cal; scr mathscr; frak mathfrak;
+    bb mathbb mathbbm mathds Bbb; bold mathbf boldsymbol bm pmb bf textbf boldmath bfseries;
     rm mathrm operatorname mathsf mathtt rm sf tt textsf texttt textsc; it mathit it mathnormal"""
 )
+_SWITCHES = _commands("bf rm it sf tt cal boldmath bfseries")  # they act on the rest of their group
 _TEXTS = _commands("text textrm textup textit textnormal mbox hbox emph intertext shortintertext")
 _IGNORED = _commands(
     "displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag qedhere qed mathstrut strut "
@@ -84,11 +87,13 @@ _IGNORED = _commands(
 _DROPPED_WITH_ARGUMENT = _commands("label tag phantom hphantom vphantom color vspace footnote index cite textcolor")
 _THIN_SPACES = _commands(", ; : > enspace thinspace enskip") | {"\\ ", "~"}
 _TYPED_IN_TWO = {":=": ":=", "=:": "=:", "<=": "<=", ">=": ">=", "<<": r"\ll", ">>": r"\gg"}
+_IN_A_WORD = re.compile(r"[$@][A-Za-z]+(_bb)?|[\d.-]")
+_HALF_BOLD = {"$V_bb@ar": "@Var", "$C_bb@ov": "@Cov", "$V_bb$a$r": "@Var", "$C_bb$o$v": "@Cov", "$P_bb$r_rm": "@Pr"}
 _ABBREVIATION = re.compile(r"(w\.(h\.)?p|a\.[se]|s\.t|i\.e)\.")
 _SIZE = re.compile(r"\\(?:left|right|[bB]igg?[lr]?)")
 _PLAIN_DELIMITERS = _commands("{ } langle rangle lfloor rfloor lceil rceil") | set("()[]")
 _ROWS = frozenset("aligned split gathered alignedat multlined".split())
-_NAMED_SIGNS = frozenset("angle aleph hbar Re Im wp".split())
+_NAMED_SIGNS = frozenset("angle aleph hbar Re Im wp triangle spadesuit clubsuit heartsuit diamondsuit".split())
 _BARE_NAMES = frozenset("Tr log exp ln max min sup inf KL TV Var Cov argmin argmax det sgn sin cos Pr".split())
 _MATRIX_AHEAD = re.compile(r"(\\left|\\[bB]igg?l?)?[(\[]? ?(\\?[A-Z]|\\(math|b[om]|hat|tilde|nabla))")
 CONNECTIVE = re.compile(
@@ -117,6 +122,9 @@ def clean(tokens: Sequence[Token], depth: int = 0) -> list[Item]:
             items[-1] = items[-1]._replace(reach=_since(first, stream, tokens))
         elif len(items) > count + 1 and items[-1].text == "{" and first.text != "{":
             items[-1] = items[-1]._replace(reach=_since(items[-1].token, stream, tokens))
+        for length in (2, 3) if len(items) > count else ():
+            if word := _HALF_BOLD.get("".join(item.text for item in items[-length:])):
+                items[-length:] = [Item(word, items[-length:][0].token, reach=extent(items[-length:]))]
     for at, item in enumerate(items):
         if item.text in (r"\over", r"\choose"):
             above, below = Item("{", item.token, tuple(items[:at])), Item("{", item.token, tuple(items[at + 1 :]))
@@ -191,8 +199,7 @@ def _read(token: Token, stream: Stream, items: list[Item], depth: int) -> None:
     elif text in _STYLES:
         if text == r"\operatorname":
             stream.accept("*")
-        switch = len(text) <= 4 and text not in (r"\bm", r"\hat", r"\bar", r"\dot", r"\vec", r"\pmb", r"\Bbb")
-        inside = clean(stream.until("}"), depth + 1) if switch else list(argument().inside)
+        inside = clean(stream.until("}"), depth + 1) if text in _SWITCHES else list(argument().inside)
         items += _styled(_STYLES[text], inside, token)
     elif text in (r"\ref", r"\eqref", r"\cref"):
         stream.argument()
@@ -255,7 +262,7 @@ def _sized(token: Token, stream: Stream, items: list[Item]) -> None:
 def _stacked(command: str, note: Item, base: Sequence[Item]) -> list[Item]:
     if len(base) == 1 and base[0].text in RELATIONS:
         said = spelling(note.inside).replace(" ", "").lower()
-        if base[0].text == "=" and said in ("def", "def.", "delta", r"\triangle", r"\vartriangle"):
+        if base[0].text == "=" and said in ("def", "def.", "delta", "triangle", r"\vartriangle"):
             return [base[0]._replace(text=":=")]
         in_law = base[0].text == "=" and said in ("d", "d_rm", "d_cal", "l_cal", "law", "dist")
         return [base[0]._replace(text=r"\law")] if in_law else list(base)
@@ -276,7 +283,10 @@ def _text(token: Token, tokens: list[Token], items: list[Item], depth: int) -> l
         return []
     if typed.strip() in (",", ".", ";"):
         return [Item(typed.strip(), token)]
+    is_styled = any(part.text in _SWITCHES for part in tokens)
     if re.fullmatch(r"\$[^$]*\$", typed) and not ends_operand(items):
+        return clean(tokens, depth + 1)
+    if is_styled and re.fullmatch(r" *[A-Za-z]?\$[^$<=>]*\$ *", typed):  # a letter in a font that maths lacks
         return clean(tokens, depth + 1)
     set_off = bool(items) and ends_operand(items) and (items[-1].text in ("&", r"\quad") or " " in typed)
     is_name = re.fullmatch(r"[\w .'-]+", typed) and not CONNECTIVE.match(typed) and "inter" not in token.text
@@ -290,7 +300,8 @@ def _text(token: Token, tokens: list[Token], items: list[Item], depth: int) -> l
 def _styled(style: str, inside: list[Item], token: Token) -> list[Item]:
     plain = [item for item in inside if item.text != r"\quad"]
     if style in ("rm", "it", "bold", "cal") and len(plain) > 1:
-        if all(re.fullmatch(r"[$@][A-Za-z]+(_bb)?|[\d-]", item.text) and item.text[1:] not in GREEK for item in plain):
+        is_word = all(_IN_A_WORD.fullmatch(item.text) and item.text[1:] not in GREEK for item in plain)
+        if is_word and plain[0].text[0] in "$@" and plain[-1].text != ".":
             word = "".join(item.text.lstrip("$@").removesuffix("_bb") for item in plain)
             # A word such as Var is the same in any font, but a run of capitals may be a product.
             apart = style in ("bold", "cal") and word.isupper() and word not in ("KL", "TV")
@@ -303,6 +314,8 @@ def _styled(style: str, inside: list[Item], token: Token) -> list[Item]:
         return [
             item if kept or item.text[0] != "$" else item._replace(text=_suffixed(item.text, style)) for item in plain
         ]
+    if [item.text for item in plain] == [r"\nabla"]:
+        return [plain[0]._replace(inside=(Item("@" + style, token),))]
     if plain and plain[0].text[0] in "$@" and all(item.text in ("^", "_", "{", "'") for item in plain[1:]):
         return [plain[0]._replace(text=_suffixed(plain[0].text, style)), *plain[1:]]
     return [Item(r"\accent", token, (Item("@" + style, token), *plain))]
@@ -317,20 +330,34 @@ def _suffixed(name: str, style: str) -> str:
 def _environment(token: Token, stream: Stream, items: list[Item]) -> None:
     name = token.text.partition("{")[2][:-1]
     opening = token.text.startswith(r"\begin")
-    if name in _ROWS or (name == "array" and not items) or not opening:
+    is_braced = (
+        bool(items)
+        and items[-1].text == r"\{"
+        and name in ("array", "aligned", "matrix")
+        and _is_open_ended(stream, name)
+    )
+    if not opening or (not is_braced and (name in _ROWS or (name == "array" and not items))):
         if opening and name in ("array", "alignedat"):
             stream.argument()
         elif opening and re.match(r"\[[tbc]\]", text_of(stream.pending[:-4:-1])):
             stream.option()
         return
+    if name == "array":
+        stream.argument()
     raw, level = [], 1
     while stream and level:
         raw.append(stream.take())
         level += (raw[-1].text == token.text) - (raw[-1].text == rf"\end{{{name}}}")
-    by_cases = "cases" in name
-    if items and items[-1].text == r"\{" and name == "array":
-        by_cases = bool(items.pop())
-    items.append(Item(r"\cases" if by_cases else r"\matrix", token, raw=tuple(raw[:-1])))
+    if is_braced:
+        items.pop()
+    items.append(Item(r"\cases" if is_braced or "cases" in name else r"\matrix", token, raw=tuple(raw[:-1])))
+
+
+def _is_open_ended(stream: Stream, name: str) -> bool:
+    """Whether no closing brace follows the environment, which is then a system or a list of cases."""
+    ahead = (token.text for token in reversed(stream.pending) if token.text != SPACE)
+    after = list(islice(dropwhile(lambda text: text != rf"\end{{{name}}}", ahead), 1, 3))
+    return r"\}" not in after
 
 
 def spelling(items: Sequence[Item]) -> str:

@@ -31,19 +31,21 @@ def letter(parser: Parser, name: str) -> Node:
 def gradient(parser: Parser) -> Node:
     """What starts with the `\\nabla` that was just taken."""
     start = parser.at - 1
+    accent = "".join(f"~{mark.text[1:]} " for mark in parser.items[start].inside)
     below, above = parser.scripts()
     is_second = [item.text for item in above] == ["2"]
     is_named = parser.peek()[:1] == "$" or (parser.peek()[:1] == "@" and parser.peek()[1:] not in FUNCTIONS)
-    if is_named and (is_second or not above) and parser.peek() not in ("$E_bb", "$P_bb"):
+    if is_named and parser.peek() not in ("$E_bb", "$P_bb"):
         function = _symbol(parser, parser.take().text[1:])
-        name = ("hessian_" if above else "grad_") + (f"[{spelling(below)}]" if below else "") + function.text
+        marks = accent + spelling(below) + (f"~^{spelling(above)}" if above and not is_second else "")
+        name = ("hessian_" if is_second else "grad_") + f"[{marks}]" * bool(marks) + function.text
         return _applied(parser, parser.since(start, Node("sym", function.args, name)))
     if parser.peek() == r"\cdot":
         parser.take()
         parser.term(in_operator=True)
     elif parser.peek() not in ("", "+", "-", "/"):
         body = parser.term(in_operator=True)
-        if len(below) == 1 and below[0].text[0] == "$" and (is_second or not above):
+        if len(below) == 1 and below[0].text[0] == "$" and (is_second or not above) and not accent:
             return Node("derivative", (body, *[parser.read(below)] * (1 + is_second)), "∇")
     return opaque(parser.items[start : parser.at])
 
@@ -138,11 +140,17 @@ def _applied(parser: Parser, head: Node) -> Node:
             return Node("order", (_index(parser, bracket.inside),), f"{head.text} {place.line}:{place.column}")
     parts = split(bracket.inside, _PARTS)
     gaps = "".join(_separator(item) for item in bracket.inside if item.text in _PARTS)
+    if gaps == "||" and not parts[1]:
+        parts, gaps = parts[::2], "‖"
     if has(bracket.inside, (r"\dots",)) and len(parts) > 1:
         arguments, gaps = (opaque(bracket.inside),), ""
     else:
         arguments = tuple(parser.read(part) if part else opaque(part) for part in parts)  # type: ignore[assignment]
-    if not named and len(parts) == 1 and not _is_applied(parser, head, arguments[0], bool(power)):
+    # In `A(x)^\top` the bracket may be there only for the transpose, so a lone letter in it tells nothing.
+    after = parser.items[parser.at + skip + 2].inside if parser.peek(skip + 1) == "^" else ()
+    is_turned = has(after, (*TRANSPOSES, "$T")) and (bool(arguments[0].args) or not arguments[0].text.isalnum())
+    asked = Node("add", arguments) if is_turned and arguments[0].op == "sym" else arguments[0]
+    if not named and len(parts) == 1 and not _is_applied(parser, head, asked, bool(power)):
         return head
     parser.at += skip + 1
     if power and [item.text for item in power] != ["2"]:  # an inverse, an iterate or a label

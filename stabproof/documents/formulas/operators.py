@@ -7,6 +7,7 @@ reaches that far, as its author meant. An operator whose variable can't be told 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from stabproof.documents.formulas import calculus, ranges
@@ -23,6 +24,7 @@ from stabproof.documents.formulas.nodes import (
     product,
     spanning,
     symbol,
+    walk,
 )
 
 if TYPE_CHECKING:
@@ -57,7 +59,7 @@ def operator(parser: Parser) -> Node | None:
         parser.take()
         measure, _ = parser.scripts()
         node = _given(parser, "prob", measure, parser.take().inside)
-    elif text in ("$1_bb", "$I_bb", "$I_bold") and (holds_event or (text == "$1_bb" and (bracket or after == 3))):
+    elif text in ("$1_bb", "$I_bb", "$I_bold") and _indicates(parser, bracket, holds_event):
         parser.take()
         below, _ = parser.scripts()
         node = None if below and bracket and not has(below, RELATIONS) else Node("indicator", (_event(parser, below),))
@@ -72,6 +74,17 @@ def operator(parser: Parser) -> Node | None:
     return node or opaque(parser.items[start : parser.at])
 
 
+def _indicates(parser: Parser, bracket: Item | None, holds_event: bool) -> bool:
+    """`\\mathbf{1}_n` is a vector of ones, and `\\mathbb{I}_d` an identity matrix."""
+    below = parser.items[parser.at + 2].inside if parser.peek(1) == "_" else ()
+    is_a_size = len(below) == 1 and below[0].text[1:] in tuple("dkmnpNKD")
+    if holds_event or parser.peek() == "$I_bold":
+        return holds_event
+    return (bracket is not None and bracket.text != "(" if parser.peek() == "$I_bb" else bool(bracket)) or (
+        bool(below) and not is_a_size
+    )
+
+
 def _event(parser: Parser, below: Sequence[Item]) -> Node:
     return event(parser, below or parser.take().inside)
 
@@ -80,7 +93,19 @@ def _sum(parser: Parser) -> Node | None:
     op = parser.take().text[1:]
     below, above = parser.scripts()
     body = parser.term(in_operator=True) if parser.peek() != "-" else parser.signed()
-    return ranges.accumulated(parser, op, body, below, above)
+    node = ranges.accumulated(parser, op, body, below, above)
+    if op != "prod" or node is None or body.op != "mul":
+        return node
+    # In `\prod_i (1 - a_i) x` the x is a factor once, and not for each i.
+    binders = takewhile(lambda part: part is not body, walk(node))
+    names = {part.args[0].text for part in binders if part.op in ("prod", "over")}
+    uses = [at for at, factor in enumerate(body.args) if any(each.text in names for each in free_symbols(factor))]
+    if not uses or uses[-1] + 1 == len(body.args):
+        return node
+    if body.args[uses[-1]].op not in ("add", "pow"):
+        parser.doubts.append("the factors that don't show a product's index were read as standing after it")
+    inside = ranges.accumulated(parser, op, product(body.args[: uses[-1] + 1]), below, above)
+    return inside and product([inside, *body.args[uses[-1] + 1 :]])
 
 
 def _extremum(parser: Parser) -> Node | None:
@@ -99,7 +124,7 @@ def _extremum(parser: Parser) -> Node | None:
     body = parser.signed() if parser.peek() == "-" else parser.term(in_operator=True)
     variables, _ = variables_of(parser, below)
     # A body that doesn't show its variable depends on it in some way that isn't written.
-    if not variables or not all(mentions(body, variable) for variable in variables):
+    if not variables or not all(_shows(body, variable) for variable in variables):
         end = parser.at
         while parser.peek() in ("+", "-") and not starts_operator(parser.peek(1)):
             parser.signed()
@@ -116,6 +141,12 @@ def _extremum(parser: Parser) -> Node | None:
     for variable in reversed(variables):
         node, within = Node(_EXTREMA[name], (variable, node, within), name[1:]), TRUTH
     return product([node, *outside])
+
+
+def _shows(body: Node, variable: Node) -> bool:
+    """Whether the body has the variable, or a coordinate of it."""
+    parts = (part for part in free_symbols(body) if part.text == variable.text)
+    return any(not part.args or (len(part.args) == 1 and part.args[0].text in ("i", "j")) for part in parts)
 
 
 def _optimum(parser: Parser, name: str, below: Sequence[Item]) -> Node | None:

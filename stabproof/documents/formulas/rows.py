@@ -52,7 +52,7 @@ class Clause:
 
 
 def clauses_of(tokens: Sequence[Token], environment: str = "") -> list[Clause]:
-    items = clean(tokens)
+    items = _without_systems(clean(tokens))
     try:
         items = paired(items)
     except Unreadable:
@@ -80,6 +80,25 @@ def clauses_of(tokens: Sequence[Token], environment: str = "") -> list[Clause]:
             if sign.text == "=" and _draws(clause.sides[at + 1]) and not _draws(clause.sides[at]):
                 clause.relations[at] = sign._replace(text=r"\law")
     return [clause for clause in clauses if clause.lead or not clause.is_empty]
+
+
+def _without_systems(items: list[Item]) -> list[Item]:
+    """A brace that stands before rows of relations, with nothing to its left, only groups them."""
+    result: list[Item] = []
+    for item in items:
+        is_first = not result or result[-1].text in (*LAYOUT, r"\text", r"\implies", r"\iff")
+        if (
+            item.text == r"\cases"
+            and is_first
+            and not has([i for i in result if i.text not in LAYOUT][-1:], RELATIONS | OPERATORS)
+        ):
+            rows = clean(item.raw)
+            first = next((row for row in split(rows, ("\\\\",)) if row), [])
+            if has(next(iter(split(first, (r"\text", r"\quad", ",")))), RELATIONS):
+                result += [_row_end([item]), *rows, _row_end([item])]
+                continue
+        result.append(item)
+    return result
 
 
 def _draws(side: Sequence[Item]) -> bool:

@@ -20,6 +20,8 @@ _OF_MANY = {r"\bigcup": "cup", r"\bigcap": "cap", r"\cup": "cup", r"\cap": "cap"
 
 def is_a_set(items: Sequence[Item]) -> bool:
     """Whether the items can be nothing else."""
+    if len(items) == 1 and items[0].text == r"\{" and len(items[0].inside) == 1 and items[0].inside[0].text[0] == "$":
+        return True  # braces round one letter group nothing
     return has(items, (*_OPERATIONS, *_OF_MANY, r"\emptyset"))
 
 

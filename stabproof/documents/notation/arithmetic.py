@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from decimal import Decimal
 from fractions import Fraction
 
-from stabproof.documents.formulas.nodes import CROSS, Node, family_of, stem_of
+from stabproof.documents.formulas.nodes import CROSS, Node, family_of, product, stem_of
 from stabproof.documents.notation import matrices
 from stabproof.documents.notation.names import name_text
 from stabproof.documents.notation.reader import Driver, Misfit, Row, Scope, Value, column, finite
-from stabproof.documents.notation.shapes import ARRAYS, VECTOR, form_of
-from stabproof.documents.notation.symbols import symbol_value
+from stabproof.documents.notation.shapes import ARRAYS, MATRIX, VECTOR, form_of
+from stabproof.documents.notation.symbols import symbol_value, unknown_value, variable_at
 from stabproof.documents.notation.words import SCALARS, is_capital, meaning_of
 from stabproof.terms import build
 from stabproof.terms.build import EULER, ONE, OO, TRUE, ZERO, ite, product_of, total
@@ -56,9 +57,43 @@ def multiplied(driver: Driver, node: Node, scope: Scope) -> Value:
         return product_of(map(column, values))
     if node.text == CROSS and len(arrays) > 1 and all(column(value).sort == VEC for value in arrays):
         raise Misfit("cross products are not read")
+    if any(isinstance(value, Term) and value.sort == MAT for value in arrays):
+        for part in node.args[1:]:
+            if (
+                part.op == "sym"
+                and is_capital(part)
+                and not driver.shapes.of(part)
+                and part.text not in ("L", "T", "N")
+            ):
+                driver.require(f"{name_text(part.text)} is a number", "guess")
+    elif len(arrays) > 1 and all(isinstance(value, Term) for value in arrays) and not driver.tolerant:
+        is_dotted = node.span is not None and "cdot" in node.span.text
+        vectors = (part for part, value in zip(node.args, values, strict=True) if not is_scalar(value))
+        if not is_dotted and not all(driver.setting.is_said(form_of(part)) for part in vectors):
+            raise Misfit("two vectors stand side by side")
     numbers = [finite(column(value)) for value in values if is_scalar(value)]
     result = matrices.product(driver, arrays)
     return _like(result, product_of([*numbers, column(result)]))
+
+
+def operated(driver: Driver, node: Node, scope: Scope) -> Value | None:
+    """In `\\mathcal{T} v` the first factor is an operator, if it stands nowhere on its own."""
+    at = next((at for at, factor in enumerate(node.args[:-1]) if _is_an_operator(driver, factor)), None)
+    if at is None:
+        return None
+    if at:
+        return multiplied(driver, Node("mul", (*node.args[:at], Node("mul", node.args[at:]))), scope)
+    operand = product(node.args[1:])
+    if driver.shapes.of(operand) == VECTOR:
+        return variable_at(driver, Node("call", (node.args[0], operand)), scope, VEC)
+    return unknown_value(driver, Node("applied", node.args), scope)
+
+
+def _is_an_operator(driver: Driver, factor: Node) -> bool:
+    if factor.op != "sym" or not is_capital(factor) or not re.match("._(cal|scr)", factor.text):
+        return False
+    is_alone = family_of(factor) in driver.setting.habits.alone
+    return not driver.setting.is_said(form_of(factor)) and not is_alone and driver.shapes.of(factor) != MATRIX
 
 
 def _check_order(driver: Driver, node: Node) -> None:
@@ -131,6 +166,8 @@ def raised(driver: Driver, node: Node, scope: Scope) -> Value:
 def standard(driver: Driver, node: Node, scope: Scope) -> Term:
     terms = [driver.number(arg, scope) for arg in node.args] if node.text != "sqrt" else []
     if node.text == "sqrt":
+        if node.args[0].op == "neg" and node.args[0].args[0].op == "num":
+            raise Misfit("complex numbers are not read")
         radicand = driver.value(node.args[0], scope)
         if isinstance(radicand, Term) and radicand.sort == MAT:
             return matrices.matrix_sqrt(radicand)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, stem_of, symbol
+from stabproof.documents.formulas.nodes import TRUTH, Node, conjunction, family_of, free_symbols, stem_of, symbol
 from stabproof.documents.notation import library
 from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.layout import node_text
@@ -10,15 +10,17 @@ from stabproof.documents.notation.names import APART, name_text
 from stabproof.documents.notation.ranges import bind
 from stabproof.documents.notation.reader import Driver, Scope, column, finite
 from stabproof.documents.notation.shapes import NUMBER, VECTOR
-from stabproof.documents.notation.sorts import conjuncts
+from stabproof.documents.notation.sorts import trees_of
 from stabproof.documents.notation.symbols import SORTS, spelt, variable_at
-from stabproof.terms.build import OO, all_of, basis, forall, integ, ranged
+from stabproof.terms.build import OO, all_of, basis, exists, forall, integ, log, product_of, ranged
 from stabproof.terms.sorts import INT, MAT, REAL, VEC, Sort, is_number, space
 from stabproof.terms.substitution import fresh, variables
 from stabproof.terms.tree import Term, lam, make
 from stabproof.vocabulary import calculus as words
+from stabproof.vocabulary.probability import closed
 from stabproof.vocabulary.sets import set_of
 
+_GROWING = ("T", "t", "n", "k", "N", "m")
 _BOUNDS = {"O": words.big_o, "Omega": words.big_omega, "Theta": words.big_theta}
 
 
@@ -135,15 +137,17 @@ def _others_stay(driver: Driver, body: Node, variable: Node) -> bool:
     habits, setting = driver.setting.habits, driver.setting
     for part in dict.fromkeys(free_symbols(body)):
         is_head = any(node.op == "call" and node.args[0] == part for node in contents(body).nodes)
-        if part.text == variable.text or is_head or _shows(part, variable) or part.text in ("e", "pi"):
+        if part.text == variable.text or is_head or _shows(part, variable) or part.text in ("e", "pi", "I"):
             continue
         if part.text + "_" in habits.continuous or (
             variable.text == "t" and stem_of(part.text) in ("x", "y", "u", "X")
         ):
             return False
         own = setting.symbols.get(family_of(part))
-        if not (own and own.introduced) and not driver.grants(
-            f"{node_text(part)} does not depend on {node_text(variable)}"
+        if (
+            family_of(part) not in setting.integers
+            and not (own and own.introduced)
+            and not driver.grants(f"{node_text(part)} does not depend on {node_text(variable)}")
         ):
             return False
     return True
@@ -180,23 +184,30 @@ def limit_equation(driver: Driver, node: Node, scope: Scope) -> Term | None:
 def order_of_growth(driver: Driver, node: Node, scope: Scope) -> Term | None:
     """`a ≲ b` and `a = O(b)`, as the step itself: one constant serves for all values of its symbols."""
     left, right = node.args
-    letter = right.text.partition(" ")[0].removesuffix("_cal").removesuffix("_rm") if right.op == "order" else ""
-    is_order = letter in _BOUNDS and node.text in ("=", "<=" if letter == "O" else ">=")
+    letter = right.text.partition(" ")[0].replace("_cal", "").replace("_rm", "") if right.op == "order" else ""
+    is_order = letter in (*_BOUNDS, "O_tilde") and node.text in ("=", "<=" if letter[:2] in ("O", "O_") else ">=")
     if node.text not in (r"\lesssim", r"\gtrsim") and not is_order:
         return None
     if node is not driver.setting.goal or any(part.op == "order" for part in contents(left).nodes):
         return None if is_order else _with_some_constant(driver, node, scope)
     small, large = driver.number(left, scope), driver.number(right.args[0] if is_order else right, scope)
-    known = [driver.formula(part, scope) for part in _conditions(driver)]
+    known = [closed(driver.formula(part, scope)) for part in _conditions(driver)]
     free = variables(small, large, *known)
     driver.doubt("its hidden constant may depend on some of its symbols")
     where = all_of(*known)
     if not is_order:
         return words.lesssim(*((small, large) if node.text == r"\lesssim" else (large, small)), free, where)
-    growing = [name for name in variables(large) if name.data in driver.setting.habits.counters | {"T"}]
-    if not growing:
+    named = {name.data: name for name in variables(large)}
+    growing = [named[name] for name in _GROWING if name in named][:1]
+    if not growing or not driver.grants(f"its order of growth is that for large {growing[0].data}"):
         return None
-    claim = _BOUNDS[letter](small, large, growing, where)
+    if letter == "O_tilde":  # with some power of the logarithms of its sizes
+        sizes = [name for name in named.values() if name.data in (*_GROWING, "d", "K", "S", "A", "H")]
+        power = fresh("k", INT, [small, large, where])
+        claim = words.big_o(small, large * log(product_of(sizes)) ** power, growing, where)
+        claim = exists(power, all_of(power >= 0, claim))
+    else:
+        claim = _BOUNDS[letter](small, large, growing, where)
     return _uniformly(claim, [name for name in free if name not in growing])
 
 
@@ -207,7 +218,7 @@ def _uniformly(claim: Term, others: list[Term]) -> Term:
     if claim.op == "and":
         return all_of(*(_uniformly(part, others) if part.free & set(others) else part for part in claim.args))
     if claim.op == "exists":
-        variable = fresh(claim.args[0].hint or "C", REAL, [claim])
+        variable = fresh(claim.args[0].hint or "C", claim.args[0].data, [claim])
         return make("exists", lam(variable, _uniformly(claim.args[0](variable), others)))
     return forall(others, claim)
 
@@ -216,11 +227,21 @@ def _conditions(driver: Driver) -> list[Node]:
     """The firm facts on the step's symbols alone, which have to go under its quantifier."""
     found: list[Node] = []
     for fact, standing, *_ in driver.step.facts:
-        if isinstance(fact.says, Node) and not fact.conditions and not fact.unread and not fact.variables:
-            if standing == "firm" or (standing == "standard" and driver.grants(fact.text)):
-                plain = (part for part in conjuncts(fact.says) if part.op == "rel" and part.text[0] != "\\")
-                found += [part for part in plain if contents(part).free <= driver.step.own.free]
-    return [part for part in found if all(node.op != "order" for node in contents(part).nodes)]
+        trees = list(trees_of(fact))
+        if (
+            fact.unread
+            or standing not in ("firm", "standard")
+            or not all(isinstance(each.says, Node) for each in (fact, *fact.conditions))
+        ):
+            continue
+        tree, within = trees[0], conjunction(trees[1:])
+        for name in reversed(fact.variables):
+            tree, within = Node("forall", (name, tree, within)), TRUTH
+        is_plain = all(node.op != "order" and not node.text.endswith("sim") for node in contents(tree).nodes)
+        if is_plain and within == TRUTH and contents(tree).free and contents(tree).free <= driver.step.own.free:
+            if standing == "firm" or driver.grants(fact.text):
+                found.append(tree)
+    return found
 
 
 def _with_some_constant(driver: Driver, node: Node, scope: Scope) -> Term:

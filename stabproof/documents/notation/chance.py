@@ -12,6 +12,7 @@ from typing import Literal
 from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, number, stem_of
 from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.setting import Setting
+from stabproof.documents.notation.shapes import VECTOR
 from stabproof.documents.notation.words import PARAMETERS, STEP_SIZES, is_average
 
 Fixity = Literal["fixed", "standard", "random"]
@@ -63,6 +64,8 @@ class Chance:
                 return "random" if "random" in sources else "standard" if "standard" in sources else "fixed"
         if family in setting.integers and family in setting.habits.counters:
             return "fixed" if family.islower() or family in self._outside else "standard"
+        if plain in ("x", "y", "z") and plain.upper() in setting.own.free:  # a value of X
+            return "standard"
         if self._is_a_parameter(plain) or self._is_a_function(plain, family in self._heads):
             return "standard"
         is_noise = stem_of(plain) in _NOISES or plain in setting.habits.random
@@ -70,6 +73,8 @@ class Chance:
 
     def _is_a_parameter(self, family: str) -> bool:
         if "_hat" in family or "_tilde" in family or family in self._heads:
+            return False
+        if self.setting.shapes.table.get((family, "")) == VECTOR and family == "v":
             return False
         if "_star" in family or stem_of(family) in ("e", "pi"):
             return not family.endswith("_")

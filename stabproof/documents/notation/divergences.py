@@ -7,16 +7,16 @@ from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.layout import node_text
 from stabproof.documents.notation.reader import Driver, Misfit, Scope, column, finite, head_of
 from stabproof.documents.notation.shapes import DISTRIBUTION, NUMBER, UNKNOWN
-from stabproof.documents.notation.symbols import SORTS, variable_at
+from stabproof.documents.notation.symbols import variable_at
 from stabproof.documents.notation.words import is_gaussian, is_information, meaning_of
 from stabproof.terms import vocabulary
-from stabproof.terms.build import ORIGIN, ZERO, integ
+from stabproof.terms.build import ORIGIN, ZERO, integ, log
 from stabproof.terms.sorts import MAT, REAL, SPACE
 from stabproof.terms.tree import Term
 from stabproof.terms.vocabulary import OUTCOME, TOTAL_PROBABILITY
 from stabproof.vocabulary import information, probability
 
-_DENSITY = SORTS[DISTRIBUTION]
+_LOG_2 = Node("fn", (Node("num", (), "2"),), "log")
 
 
 def gaussian(driver: Driver, node: Node, scope: Scope) -> Term | None:
@@ -126,11 +126,14 @@ def information_of(driver: Driver, node: Node, scope: Scope) -> Term | None:
     """`H(X, Y | Z)` and `I(X; Y | Z)`, of random variables."""
     head, *arguments = node.args
     gaps = node.text or "," * (len(arguments) - 1)
-    if not is_information(node) or not scope.outcomes or driver.setting.solved(head.text).sources is not None:
+    if head.text == "H" and len(arguments) == 1 and driver.shapes.of(arguments[0]) == DISTRIBUTION:
+        return _entropy(driver, node, scope)
+    if not is_information(node) or not scope.outcomes or (head.text[0] == "H" and _is_defined(driver, head)):
         return None
     if not all(argument.op == "sym" and driver.shapes.of(argument) != DISTRIBUTION for argument in arguments):
         return None
-    if head.text[0] == "H" and not all(driver.setting.solved(family_of(each)).is_random for each in arguments):
+    is_random = (driver.setting.solved(family_of(each)).is_random or each.text in "XYZ" for each in arguments)
+    if head.text[0] == "H" and not all(is_random):
         return None
     groups: list[list[Term]] = [[]]
     for gap, argument in zip("," + gaps, arguments, strict=True):
@@ -138,10 +141,29 @@ def information_of(driver: Driver, node: Node, scope: Scope) -> Term | None:
         groups[-1] = [*groups[-1], driver.argument(argument, scope._replace(outcomes=(OUTCOME,)))]
     driver.axiom(TOTAL_PROBABILITY, scope)
     driver.require("its random variables are discrete")
-    if "other logarithm" in driver.conventions:
-        driver.require("information is in nats", "guess")
     parts = [probability.together(*group) for group in groups]
-    return information.entropy(*parts) if head.text[0] == "H" else information.mutual_information(*parts)
+    nats = information.entropy(*parts) if head.text[0] == "H" else information.mutual_information(*parts)
+    if "other logarithm" not in driver.conventions:
+        return nats
+    is_binary = any(
+        part.op == "div" and part.args[1] == _LOG_2 and not part.args[1].span for part in driver.step.own.nodes
+    )
+    driver.require(f"information is in {'bits' if is_binary else 'nats'}", "standard" if is_binary else "guess")
+    return nats / log(2) if is_binary else nats
+
+
+def _is_defined(driver: Driver, head: Node) -> bool:
+    return driver.setting.solved(head.text).sources is not None
+
+
+def _entropy(driver: Driver, node: Node, scope: Scope) -> Term | None:
+    if _is_defined(driver, node.args[0]) or "other logarithm" in driver.conventions:
+        return None
+    if not driver.grants("H is the entropy, in nats"):
+        return None
+    law = column(driver.value(node.args[1], scope))
+    driver.obscure(head_of(law))  # the measure that it is a density for is not written
+    return information.density_entropy(law)
 
 
 def law_of(driver: Driver, node: Node, scope: Scope) -> Term | None:

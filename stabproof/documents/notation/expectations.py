@@ -13,11 +13,12 @@ from stabproof.documents.notation.layout import node_text
 from stabproof.documents.notation.names import APART, name_text, spelt_text
 from stabproof.documents.notation.reader import Driver, Misfit, Row, Scope, Value, column, finite
 from stabproof.documents.notation.shapes import ALGEBRA, EVENT, NUMBER, VECTOR
+from stabproof.documents.notation.sorts import without_averages
 from stabproof.documents.notation.symbols import SORTS, spelt
 from stabproof.documents.notation.words import meaning_of
 from stabproof.terms.build import all_of, eq, integ
 from stabproof.terms.sorts import BOOL, INT, OMEGA, REAL, is_number, space
-from stabproof.terms.tree import Term, lam
+from stabproof.terms.tree import Term, lam, make
 from stabproof.terms.vocabulary import OUTCOME, PR, TOTAL_PROBABILITY
 from stabproof.vocabulary import probability as words
 
@@ -45,6 +46,8 @@ def average(driver: Driver, node: Node, scope: Scope) -> Value:
     else:
         given = words.together(*known) if known else None
         mean = words.probability(term, given) if node.op == "prob" else words.expectation(term, given)
+    if mean.op == "integ" and node.text and time is None:
+        mean = make("integ", *mean.args, hint=node.text)
     for part in (*conditions, *filter(None, [time])) if known else ():
         _grant_known(driver, body, part, known[-1], inner)
     return Row(mean) if isinstance(value, Row) else finite(mean) if scope.averaged else mean
@@ -96,6 +99,21 @@ def _moves_forward(driver: Driver, node: Node) -> bool:
     moved = (name.args[0] for name in names if family_of(name) == family_of(node))
     steps = {index.args[-1] for index in moved if index.op == "add"}
     return steps == {Node("num", (), "1")} and driver.shapes.of(node) == VECTOR
+
+
+def grant_fixed_start(driver: Driver) -> None:
+    """A first iterate that stands outside every expectation, as the x_0 of a rate does, is not random."""
+    if not driver.top.outcomes or not driver.generous:
+        return
+    for part in contents(without_averages(driver.setting.goal)).nodes:
+        if (
+            part.op == "sym"
+            and [index.text for index in part.args] in (["0"], ["1"])
+            and driver.shapes.of(part) == VECTOR
+        ):
+            value = column(driver.value(part, driver.top))
+            if OUTCOME in value.free and driver.grants(f"{node_text(part)} is not random"):
+                driver.axiom(eq(value, driver.applied(node_text(part), [], value.sort, "fixed")), driver.top)
 
 
 def main_measure(driver: Driver) -> str:
@@ -157,15 +175,15 @@ def _drawn(driver: Driver, node: Node, scope: Scope) -> Value:
 
 def moment(driver: Driver, node: Node, scope: Scope) -> Term | None:
     """A variance or a covariance."""
-    is_variance = node.text == "variance" or (node.args[0].text.lower() == "var" and node.text == "|")
-    if not (is_variance or (meaning_of(node) == "cov" and not node.text)) or node.args[0].args or len(node.args) > 3:
+    is_variance = node.text == "variance" or (node.args[0].text.lower() == "var" and node.text.rstrip(",") == "|")
+    if not (is_variance or (meaning_of(node) == "cov" and not node.text)) or node.args[0].args:
         return None
-    if main_measure(driver) or (node.text == "|" and not scope.outcomes):
+    if main_measure(driver) or ("|" in node.text and not scope.outcomes):
         return None
     inner = _inside(driver, scope)
     first, *others = (driver.argument(arg, inner) for arg in node.args[1:])
     if not is_variance:
         return words.covariance(first, others[0] if others else first)
-    if others and driver.shapes.of(node.args[2]) == EVENT:
+    if any(driver.shapes.of(part) == EVENT for part in node.args[2:]) or not is_number(first.sort):
         return None
-    return words.variance(first, *others) if is_number(first.sort) else None
+    return words.variance(first, words.together(*others) if others else None)

@@ -64,9 +64,10 @@ class Habits:
         self.variables: set[str] = set()  # names that have a subscript, or are bound
         self.bases: set[str] = set()  # names that are raised to a power other than a numeral
         self.alone: set[str] = set()  # families that are a side, a summand or a last factor somewhere
+        self.operands: set[str] = set()  # families that are added or multiplied somewhere
         self.random: set[str] = set()  # families that stand alone in an expectation
         self.conditioning: tuple[Node, Node] | None = None  # the t and the F_t of `E_t[.] = E[. | F_t]`
-        self.has_other_norms = False
+        self.has_other_norms = self.has_inner_products = self.has_frobenius_norms = False
         self._subscripts: dict[str, set[Node]] = defaultdict(set)
         self._whole: dict[Node, tuple[frozenset[str], frozenset[str]]] = {}
         for node in (node for tree in trees for node in contents(tree).nodes):
@@ -82,12 +83,16 @@ class Habits:
         op, args = node.op, node.args
         if op in ("add", "neg", "mul", "div", "rel", "fn"):
             self.alone.update(family_of(arg) for arg in (args[-1:] if op == "mul" else args) if arg.op == "sym")
+        if op in _ARITHMETIC:
+            self.operands.update(family_of(arg) for arg in args if arg.op == "sym")
+            self.has_inner_products |= op in ("inner", "transpose") or (op == "pow" and args[1].text == "T")
         if op == "sym":
             self._symbol(node)
         elif op == "pow" and args[0].op == "sym" and (args[1] == number(1) or args[1].op != "num"):
             (self.numbered if args[1].op == "num" else self.bases).add(args[0].text)
         elif op == "norm":
             self.has_other_norms |= node.text == "*" and not args[0].text[:1].isupper()
+            self.has_frobenius_norms |= node.text[:1] == "F"
         elif op == "expect":
             inside = {family_of(part) for part in free_symbols(args[0]) if part.args or part.text not in "eijkt"}
             self.random |= inside if len(inside) == 1 else set()

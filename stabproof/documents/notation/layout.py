@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from stabproof.documents.formulas.nodes import HIDDEN, HOLE, TRUTH, UNNAMED, Node
-from stabproof.documents.notation.names import HOLES, filled, spelt_text, template
+from stabproof.documents.notation.names import APART, HOLES, filled, spelt_text, template
 
 # An OPERATOR, such as a sum, reaches as far to the right as it can.
 BINDER, OR, AND, RELATION, SUM, OPERATOR, PRODUCT, POWER, ATOM = range(9)
@@ -81,6 +81,8 @@ class _Layout:
         return self.fill("∞"), ATOM
 
     def _name(self, node: Node) -> _Printed:
+        if node.text.partition(APART)[0] == HOLES[0] and node.args:
+            return self.at(node.args[0], SUM), SUM
         # A hole with neither a bracket nor a comma beside it is an operand, and not an argument.
         operands = re.findall(rf"(?<![_^({{\[⟨|‖,;])(?<![,;|‖] )([{HOLES}])(?![)}}\]⟩,;|‖])", node.text)
         levels = [ATOM if hole in operands else BINDER for hole in HOLES]
@@ -131,6 +133,8 @@ class _Layout:
         if not self.latex:
             return "*".join(texts), level
         return texts[0] + "".join((r" \cdot " if text[0].isdigit() else " ") + text for text in texts[1:]), level
+
+    _applied = _mul
 
     def _div(self, node: Node) -> _Printed:
         top, bottom = node.args

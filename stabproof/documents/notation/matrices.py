@@ -14,7 +14,7 @@ from stabproof.terms import build
 from stabproof.terms.build import DIM, IDENTITY, ORIGIN, TRUE, ZERO, ZERO_MATRIX, all_of, eq, inner, outer
 from stabproof.terms.sorts import INT, MAT, VEC
 from stabproof.terms.substitution import replace
-from stabproof.terms.tree import Term, make, var
+from stabproof.terms.tree import Term, call, make, var
 from stabproof.vocabulary import matrices as words
 from stabproof.vocabulary.matrices import matrix_sqrt as matrix_sqrt
 from stabproof.vocabulary.norms import hadamard
@@ -47,7 +47,17 @@ def size_of(driver: Driver, size: Size, scope: Scope) -> Term:
 
 
 def _size(driver: Driver, size: Size, scope: Scope) -> Term:
-    named = name_of_size(driver.sizes.find(size))
+    found = driver.sizes.find(size)
+    if isinstance(found, tuple) and isinstance(found[0], Node):  # a matrix of blocks
+        side, width = found[1] == "columns", int(found[0].text)
+        cells = found[0].args
+        lines = (
+            [cells[at::width] for at in range(width)]
+            if side
+            else [cells[at : at + width] for at in range(0, len(cells), width)]
+        )
+        return build.total(_size(driver, driver.sizes.of(_shaped(driver, line))[side], scope) for line in lines)
+    named = name_of_size(found)
     if named.op == "size":
         return driver.applied(node_text(named), [], INT, named.text)
     term = finite(driver.number(named, scope))
@@ -87,6 +97,13 @@ def identity(driver: Driver, node: Node, scope: Scope) -> Term | None:
         return make("identity", DIM, hint="unsized" if driver.sizes.is_padded else None)
     size = size_of(driver, driver.sizes.of(node)[0], scope)
     return make("identity", size, hint=node_text(node))
+
+
+def ones(driver: Driver, node: Node, scope: Scope) -> Term | None:
+    if node.text != "1_bb" or driver.shapes.of(node) != VECTOR:
+        return None
+    vector = words.vector_of(scope.dummy("i", INT), 1, size_of(driver, driver.sizes.of(node)[0], scope))
+    return call(*vector.data, vector.args, hint=node_text(node))
 
 
 def sized(driver: Driver, node: Node, term: Term, scope: Scope) -> Term:
@@ -256,15 +273,19 @@ def table(driver: Driver, node: Node, scope: Scope) -> Term:
     return build.vector([row[0] for row in cells]) if width == 1 else build.matrix(cells)
 
 
+def _shaped(driver: Driver, cells: Sequence[Node]) -> Node:
+    known = [cell for cell in cells if driver.shapes.of(cell) == MATRIX and not _is_a_multiple_of_i(cell)]
+    if not known:
+        raise Misfit("the sizes of its blocks are not known")
+    return known[0]
+
+
 def _blocks(driver: Driver, rows: Sequence[Sequence[Node]], scope: Scope) -> Term:
     if not driver.sizes.is_padded:
         raise Misfit("the sizes of its blocks are not known")
 
     def size(cells: Sequence[Node], side: int) -> Term:
-        known = [cell for cell in cells if driver.shapes.of(cell) == MATRIX and not _is_a_multiple_of_i(cell)]
-        if not known:
-            raise Misfit("the sizes of its blocks are not known")
-        return size_of(driver, driver.sizes.of(known[0])[side], scope)
+        return size_of(driver, driver.sizes.of(_shaped(driver, cells))[side], scope)
 
     heights, widths = [size(row, 0) for row in rows], [size(cells, 1) for cells in zip(*rows, strict=True)]
     cells = [[zero_like(driver.argument(cell, scope), IDENTITY) for cell in row] for row in rows]
@@ -272,7 +293,7 @@ def _blocks(driver: Driver, rows: Sequence[Sequence[Node]], scope: Scope) -> Ter
         [replace(cell, {IDENTITY: build.identity(height)}) for cell in row]
         for row, height in zip(cells, heights, strict=True)
     ]
-    return words.blocks(fitted, heights, widths)
+    return make("provided", *words.blocks(fitted, heights, widths).args, hint=str(len(widths)))
 
 
 def entrywise(driver: Driver, node: Node, scope: Scope) -> Term | None:

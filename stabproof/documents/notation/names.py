@@ -47,7 +47,7 @@ _LETTERS = {
 }
 _COMMANDS = {sign: "\\" + name for name, sign in (_SIGNS | _LETTERS).items()}
 _COMMANDS |= {"⊆": r"\subseteq", "⊇": r"\supseteq", "<=": r"\le", ">=": r"\ge", "!=": r"\ne", "\\": r"\backslash"}
-_COMMANDS |= {sign: "\\" + sign for sign in "#$%&{}_"} | {"^": r"\wedge", "~": "~"}
+_COMMANDS |= {sign: "\\" + sign for sign in "#$%&{}_"} | {"^": r"\wedge", "~": "~", "ι": r"\iota", "ȷ": r"\jmath"}
 _LATEX_FONTS = {
     "SCRIPT": "mathcal",
     "FRAKTUR": "mathfrak",
@@ -70,6 +70,7 @@ def spelt_text(spelling: str) -> str:
     )
     for command, count, form in (("frac", 2, "({})/({})"), ("binom", 2, "binom({}, {})"), ("sqrt", 2, "{}√({})")):
         text = _without_command(text, "\\" + command, count, form)
+    text = re.sub(r"∇([a-z]+)", lambda found: "∇" + _ACCENTS.get(found[1], found[1]), text)
     text = re.sub(r"\\accent ?(\w+) ", r"\1 ", text).replace(r"\matrix", "").replace(r"\law", "=")
     return re.sub(r"([_^])\{(\w|[*+†⊤∞-])\}", r"\1\2", text).replace(r"\{", "{").replace(r"\}", "}")
 
@@ -115,7 +116,8 @@ def _in_font(letter: str, font: str) -> str:
 def template(name: str, indices: tuple[str, ...] = ()) -> str:
     """A symbol of the parser with these texts as its indices, of which those that were typed above come last."""
     if found := re.match(r"(grad|hessian)_(?:\[(.*)\])?(?=.)", name):
-        sign = ("∇" if found[1] == "grad" else "∇^2") + _script("_", [spelt_text(found[2] or "")])
+        accent, below, above = _marks_of(found[2] or "")
+        sign = "∇" + accent + _script("_", [below]) + _script("^", ["2" if found[1] == "hessian" else above])
         return sign + " " * (sign != "∇") + template(name[found.end() :], indices)
     stem = name.rstrip("'")
     head, *scripts = re.split(r"(?=[_^](?![^{]*\}))", spelt_text(stem))
@@ -131,6 +133,13 @@ def template(name: str, indices: tuple[str, ...] = ()) -> str:
         else:
             (above if script in _MARKS or script[0] == "^" else below).append(_MARKS.get(script, script[1:]))
     return head + name[len(stem) :] + _script("_", [*below, brackets.format(",".join(given))]) + _script("^", above)
+
+
+def _marks_of(nabla: str) -> tuple[str, str, str]:
+    """The accent, the subscript and the superscript of a ∇."""
+    scripts, _, above = nabla.partition("~^")
+    accent, _, below = scripts[1:].partition(" ") if scripts.startswith("~") else ("", "", scripts)
+    return _ACCENTS.get(accent, ""), spelt_text(below), spelt_text(above)
 
 
 def _script(mark: str, parts: Sequence[str]) -> str:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from stabproof.documents.formulas.nodes import Node, stem_of
-from stabproof.documents.notation import divergences, sets
+from stabproof.documents.notation import divergences, library, sets
 from stabproof.documents.notation.layout import node_text
 from stabproof.documents.notation.names import HOLES
 from stabproof.documents.notation.reader import Driver, Misfit, Scope, column, finite
-from stabproof.documents.notation.shapes import MATRIX, MATRIX_NORMS, NUMBER, SET, UNKNOWN, form_of
+from stabproof.documents.notation.shapes import MATRIX, MATRIX_NORMS, NUMBER, SET, UNKNOWN, VECTOR, form_of
 from stabproof.documents.notation.symbols import spelt
-from stabproof.documents.notation.words import is_capital
+from stabproof.documents.notation.words import is_capital, meaning_of
 from stabproof.terms import build
 from stabproof.terms.build import ORIGIN, forall
 from stabproof.terms.sorts import MAT, REAL, VEC, function, is_number
@@ -90,17 +90,24 @@ def _of_a_vector(driver: Driver, node: Node, vector: Term, scope: Scope) -> Term
 def _bare(driver: Driver, scope: Scope) -> Term:
     """The norm that has no subscript, as a function."""
     vector = var("v", VEC)
-    is_unclear = "other norm" in driver.conventions or driver.setting.habits.has_other_norms
-    may_be_euclidean = "declared norm" not in driver.conventions and not has_duals(driver)
-    if not is_unclear or (may_be_euclidean and driver.grants("the norm is Euclidean")):
-        if is_unclear:
-            driver.doubt("its norm may be another than Euclid's")
+    habits = driver.setting.habits
+    if not ("other norm" in driver.conventions or habits.has_other_norms):
         return lam(vector, build.norm(vector))
+    if "declared norm" not in driver.conventions and not has_duals(driver):
+        is_likely = habits.has_inner_products and (not habits.has_other_norms or _has_inner_products(driver))
+        if driver.grants("the norm is Euclidean", "standard" if is_likely else "guess"):
+            if not is_likely:
+                driver.doubt("its norm may be another than Euclid's")
+            return lam(vector, build.norm(vector))
     length = var("‖①‖", function(VEC, REAL))
     driver.obscure(length)
     driver.axiom(norms.is_norm(length), scope)
     driver.axiom(forall(vector, length(vector) >= 0), scope)
     return length
+
+
+def _has_inner_products(driver: Driver) -> bool:
+    return any(node.op == "inner" or driver.shapes.transposes(node) for node in driver.step.own.nodes)
 
 
 def has_duals(driver: Driver) -> bool:
@@ -115,8 +122,26 @@ def _of_a_matrix(driver: Driver, node: Node, matrix: Term, scope: Scope) -> Term
     if not node.text:
         if "other norm" in driver.conventions and not driver.grants("the norm of a matrix is its operator norm"):
             return None
-        driver.doubt("the norm of a matrix was read as its operator norm")
+        if not driver.setting.habits.has_frobenius_norms:
+            driver.doubt("the norm of a matrix was read as its operator norm")
     return matrices.operator_norm(matrix) if node.text in ("", "2", "op", "o p") else None
+
+
+def projection(driver: Driver, node: Node, scope: Scope) -> Term | None:
+    """`\\Pi_K(x)`, with the set below it."""
+    head = node.args[0]
+    label = head.text.partition("_")[2]
+    within = head.args[0] if len(head.args) == 1 else Node("sym", (), label) if label and not head.args else None
+    if meaning_of(node) != "projection" or within is None or not is_capital(within) or len(node.args) != 2:
+        return None
+    if driver.shapes.of(node.args[1]) != VECTOR or driver.shapes.of(within) not in (SET, UNKNOWN):
+        return None
+    name = node_text(within)
+    if not driver.grants(f"{node_text(head)} is the Euclidean projection onto {name}, which is closed and convex"):
+        return None
+    members = sets.predicate(driver, within, VEC, scope)
+    driver.axiom(library.definition("convex_set")(members), scope)
+    return norms.projection(members, driver.of_sort(node.args[1], scope, VEC))
 
 
 def _unknown(driver: Driver, node: Node, term: Term, scope: Scope) -> Term:

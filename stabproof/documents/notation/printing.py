@@ -5,16 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from decimal import Decimal
+from itertools import groupby
 
 from stabproof.documents.formulas.nodes import TRUTH, Node, number
 from stabproof.documents.notation.layout import call_template, holes, node_latex, node_text
 from stabproof.documents.notation.names import APART, HOLES, filled
-from stabproof.terms.build import DIM, ONE, TRUE, ZERO
+from stabproof.terms.build import DIM, ONE, TRUE, ZERO, is_call
 from stabproof.terms.printing import relation_parts
 from stabproof.terms.sorts import BOOL, INT, OMEGA, SPACE
 from stabproof.terms.substitution import variables
 from stabproof.terms.tree import Term, var
 from stabproof.terms.vocabulary import OUTCOME
+from stabproof.vocabulary.matrices import SHIFT
 from stabproof.vocabulary.sets import over_set
 
 # The built-in words and the library's, by their names.
@@ -45,6 +47,7 @@ _NAMES = {
     "hadamard({}, {})": "① ⊙ ②",
     "grad({}, {})": "∇①(②)",
     "hessian({}, {})": "∇^2 ①(②)",
+    "projection({}, {})": "Pi_①(②)",
     "radius({})": "max(|①|)",
 }
 _PHRASES = {
@@ -66,6 +69,7 @@ _PHRASES = {
     "independent({}, {}, {})": "① are independent from ② to ③",
     "same_law({}, {})": "① and ② have the same law",
     "convex": "① is convex",
+    "convex_set": "① is convex",
     "strongly_convex": "① is ②-strongly convex",
     "lipschitz": "① is ②-Lipschitz",
     "smooth": "① is ②-Lipschitz",
@@ -120,6 +124,36 @@ def _flattened(op: str, args: Sequence[Node]) -> Node:
     return Node(op, tuple(parts))
 
 
+def _product(term: Term) -> Node:
+    """Of matrices, with each run of one factor as a power."""
+    factors = []
+    for factor, run in groupby(map(tree_of, _factors(term))):
+        count, is_inverse = len(list(run)), factor.text == _PLAIN["inverse"]
+        power = _name(f"①^{{{'-' * is_inverse}{count}}}", factor.args[0] if is_inverse else factor)
+        factors.append(factor if count == 1 else power)
+    return factors[0] if len(factors) == 1 else Node("mul", tuple(factors))
+
+
+def _factors(term: Term) -> list[Term]:
+    return [factor for arg in term.args for factor in _factors(arg)] if term.op == "matmul" else [term]
+
+
+def _provided(term: Term) -> Node:
+    """A matrix of blocks has the number of its columns as a hint."""
+    if not (term.hint or "").isdigit():
+        return tree_of(term.args[0])
+    cells = []
+    for block in term.args[0].args:
+        while block.op == "matmul" and (kept := [arg for arg in block.args if not _shifts(arg)]) != list(block.args):
+            block = kept[0]
+        cells.append(tree_of(block))
+    return Node("matrix", tuple(cells), term.hint or "")
+
+
+def _shifts(term: Term) -> bool:
+    return is_call(term.args[0] if term.op == "transpose" else term, SHIFT)
+
+
 def _numeral(term: Term) -> Node:
     if term.hint:
         return Node("num", (), term.hint)
@@ -135,6 +169,8 @@ def _opened(function: Term, *others: Term) -> tuple[Term, Term]:
     if sort == OMEGA and OUTCOME not in function.free:
         return OUTCOME, function(OUTCOME)
     hint = function.hint if function.op == "lam" and function.hint else "i" if sort == INT else "x"
+    if sort.kind == "function" and not any(each.data == hint for each in variables(function, *others)):
+        return var(hint, sort), function(var(hint, sort))
     name, taken = filled(hint, ()) or "x", {filled(each.data, ()) for each in variables(function, *others)}
     while name in taken:
         name += "'"
@@ -155,7 +191,7 @@ def _application(term: Term) -> Node:
     count = max((HOLES.index(hole) + 1 for hole in form if hole in HOLES), default=0)
     if count > len(arguments) and (bare := re.sub(r"\([①-⑳,;|‖ ]*\)$", "", form)) != form:
         form = bare
-    node = _name(form + APART + unseen, *map(tree_of, arguments[:count]))
+    node = _name(form + (APART + unseen) * bool(unseen), *map(tree_of, arguments[:count]))
     more = arguments[count + len(re.findall(r"[^\s\d¦']+", unseen)) :]
     if more and term.sort == BOOL and more[-1].sort.kind != "space":
         return Node("in", (tree_of(more[-1]), node))
@@ -175,6 +211,8 @@ def _function(term: Term) -> Node:
 
 def _call(term: Term) -> Node:
     name, args = term.data[0].name, tuple(map(tree_of, term.args))
+    if term.hint and name.startswith("vector_of"):
+        return _name(term.hint)
     if name in _PHRASES:
         return Node("phrase", args, _PHRASES[name])
     if name == "Pr" and term.args[0].sort.parts[0] != OMEGA:
@@ -184,11 +222,11 @@ def _call(term: Term) -> Node:
     return _name(_NAMES.get(name) or name.replace("_", " ").format(*holes(len(args))), *args)
 
 
-def _averaged(op: str, function: Term) -> Node:
+def _averaged(op: str, function: Term, below: str = "") -> Node:
     variable, body = _opened(function)
     label = variable.sort.name.partition(APART)[0]
     if variable.sort == OMEGA:
-        return Node(op, (tree_of(body),))
+        return Node(op, (tree_of(body),), below)
     if label.startswith("∼"):
         return Node(op, (Node("drawn", (tree_of(variable), tree_of(body), _name(label[1:]))),))
     if APART in variable.sort.name and not label.startswith("∫"):
@@ -277,11 +315,12 @@ _SPECIAL: dict[str, Callable[[Term], Node]] = {
     "point": lambda term: number(term.data + 1),
     "bound": lambda _: _name("·"),
     "dim": lambda term: _name(term.hint or "dim"),
-    "integ": lambda term: _averaged("expect", term.args[0]),
+    "integ": lambda term: _averaged("expect", term.args[0], term.hint or ""),
     "eq": lambda term: Node("phrase", tuple(map(tree_of, term.args)), "① ⇔ ②"),
-    "matmul": lambda term: _flattened("mul", tuple(map(tree_of, term.args))),
+    "matmul": _product,
+    "provided": _provided,
     "outer": lambda term: Node("mul", (tree_of(term.args[0]), Node("transpose", (tree_of(term.args[1]),)))),
-    **dict.fromkeys(("real", "provided", "index"), lambda term: tree_of(term.args[0])),
+    **dict.fromkeys(("real", "index"), lambda term: tree_of(term.args[0])),
     **dict.fromkeys(("sum", "sum_ext", "prod", "integral", "integral_ext"), _ranged),
     **dict.fromkeys(("sup", "inf"), _extremum),
     **dict.fromkeys(("forall", "exists"), _quantifier),

@@ -11,7 +11,7 @@ from stabproof.documents.notation import library, matrices, norms, sets
 from stabproof.documents.notation.calculus import function_of
 from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.reader import Driver, Scope, column, finite
-from stabproof.documents.notation.shapes import MATRIX, NUMBER, VECTOR
+from stabproof.documents.notation.shapes import MATRIX, NUMBER, SET, VECTOR
 from stabproof.errors import InputError, Place
 from stabproof.syntax.claims import parse_given
 from stabproof.terms import build
@@ -47,6 +47,8 @@ def _constant(driver: Driver, says: Property, scope: Scope) -> Term:
 
 
 def _of_a_function(driver: Driver, says: Property, subject: Node, scope: Scope) -> Term:
+    if driver.shapes.of(subject) == SET and says.word == "convex":
+        return library.definition("convex_set")(sets.predicate(driver, subject, VEC, scope))
     head = subject.args[0] if subject.op == "call" else subject
     is_slope = head.text.startswith("grad_")
     plain = head._replace(text=head.text.removeprefix("grad_"))
@@ -195,7 +197,9 @@ def _jointly(driver: Driver, says: Property, scope: Scope) -> Term:
     index = scope.dummy("i", INT)
     member = _random(driver, first._replace(args=(symbol("ι"),)), scope.binding("ι", index))
     ends = _ends(driver, first, last)
-    low, high = (driver.of_sort(end, scope, INT) for end in ends)
+    low, high = (
+        term if term.sort == INT else build.floor(term) for term in (driver.argument(end, scope) for end in ends)
+    )
     if says.word == "independent":
         return probability.mutually_independent(index, member, low, high)
     alike = probability.same_law(member, lam(index, member)(low))

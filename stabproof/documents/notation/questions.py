@@ -57,6 +57,7 @@ def read_question(formula: str, given: Sequence[str] = ()) -> Question:
         raise InputError(str(error), place) from None
     hypotheses = [*(read.term for read in reads[1:]), *(axiom for read in reads for axiom in read.axioms)]
     term = reader.closed(reads[0].term) if reads[0].term.sort == BOOL else reads[0].term
+    term = term.args[0] if goal.op in ("sup", "inf") and term.op == "real" else term
     return Question(term, tuple(each for each in dict.fromkeys(hypotheses) if each != TRUE), ())
 
 
@@ -126,6 +127,8 @@ class _Text:
             tree = self._tree(clauses_of(self._tokens))
         except Unreadable as error:
             raise InputError(str(error), self._place) from None
+        # A letter that is free nowhere else can only be the one that the operator binds.
+        self._doubts = [doubt for doubt in self._doubts if "inside the operator that binds it" not in doubt]
         if self._doubts:
             raise InputError(f"add brackets, since this can be read in two ways: {self._doubts[0]}", self._place)
         return tree

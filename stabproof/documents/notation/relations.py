@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from stabproof.documents.formulas.nodes import Node
 from stabproof.documents.notation import matrices
-from stabproof.documents.notation.reader import Driver, Misfit, Row, Scope, column
+from stabproof.documents.notation.reader import Driver, Misfit, Row, Scope, column, finite
 from stabproof.documents.notation.shapes import MATRIX, VECTOR
 from stabproof.terms import build
 from stabproof.terms.build import TRUE, all_of, any_of, eq, forall
-from stabproof.terms.sorts import MAT, VEC, is_number
+from stabproof.terms.sorts import MAT, REAL, VEC, Sort, is_number
 from stabproof.terms.substitution import opened
 from stabproof.terms.tree import Term
 
@@ -18,12 +18,12 @@ def relation(driver: Driver, node: Node, scope: Scope) -> Term:
     left, right = map(column, values)
     if node.text in ("=", ":=", "=:", "!="):
         left, right = matrices.zero_like(left, right), matrices.zero_like(right, left)
-        if isinstance(values[0], Row) != isinstance(values[1], Row) and build.ZERO not in values:
-            raise Misfit("it equates a row and something else")
+        is_turned = isinstance(values[0], Row) != isinstance(values[1], Row) and build.ZERO not in values
+        if is_turned or (left.sort != right.sort and not (is_number(left.sort) and is_number(right.sort))):
+            right = _forced(driver, right, REAL if is_number(left.sort) else left.sort)
         same = _equal(left, right) if left.sort != MAT else matrices.sized(driver, node, eq(left, right), scope)
         return build.negation(same) if node.text == "!=" else same
-    if not (is_number(left.sort) and is_number(right.sort)):
-        raise Misfit("it compares by size what are no numbers")
+    left, right = (side if is_number(side.sort) else _forced(driver, side, REAL) for side in (left, right))
     sign = node.text
     return (
         left <= right
@@ -34,6 +34,13 @@ def relation(driver: Driver, node: Node, scope: Scope) -> Term:
         if sign == ">="
         else left > right
     )
+
+
+def _forced(driver: Driver, side: Term, sort: Sort) -> Term:
+    """A side of the wrong sort is meant in some way that is not understood."""
+    if not driver.tolerant:
+        raise Misfit("its two sides are of different sorts, or are no numbers")
+    return driver.applied("①", [finite(side)], sort, opaque=True)
 
 
 def _equal(left: Term, right: Term) -> Term:

@@ -28,6 +28,40 @@ def membership(driver: Driver, node: Node, scope: Scope) -> Term:
     return holds(driver, of, finite(column(driver.value(member, scope))), scope)
 
 
+def simplex(driver: Driver, node: Node, scope: Scope) -> Term | None:
+    """`p \\in \\Delta_n`, unless the paper says what that is."""
+    member, of = node.args
+    head = of.args[0] if of.op in ("call", "pow") else of
+    size = (
+        of.args[1] if of.op in ("call", "pow") and len(of.args) == 2 else head.args[0] if len(head.args) == 1 else None
+    )
+    size = size.args[1] if size and size.text == "range" else size
+    if (
+        head.text != "Delta"
+        or size is None
+        or size.op != "sym"
+        or member.op != "sym"
+        or driver.shapes.of(size) > NUMBER
+    ):
+        return None
+    if driver.setting.solved(family_of(head)).sources is not None and not _is_a_simplex(driver, family_of(head)):
+        return None
+    if size.text not in driver.setting.habits.counters | {"d"} or not driver.grants(f"{node_text(of)} is the simplex"):
+        return None
+    index, last = scope.dummy("i", INT), driver.number(size, scope)
+    weight = member._replace(args=(*member.args, symbol("ι")))
+    value = driver.number(weight, scope.binding("ι", index))
+    signs = forall(index, implies(all_of(index >= 1, index <= last), value >= 0))
+    return all_of(signs, eq(build.ranged("sum", value, index, 1, last), 1))
+
+
+def _is_a_simplex(driver: Driver, family: str) -> bool:
+    """Whether its definition has a sum or a norm that is 1."""
+    trees = (fact.says for fact in driver.setting.symbols[family].facts if isinstance(fact.says, Node))
+    relations = (node for tree in trees for node in contents(tree).nodes if node.op == "rel" and node.text == "=")
+    return any(node.args[0].op in ("sum", "over", "norm") and node.args[1].text == "1" for node in relations)
+
+
 def holds(driver: Driver, node: Node, member: Term, scope: Scope) -> Term:
     """That the set holds this member."""
     if node.op == "add" and len(node.args) == 1:
@@ -57,7 +91,9 @@ def predicate(driver: Driver, node: Node, sort: Sort, scope: Scope) -> Term:
             return bound
     if node.op in ("sym", "call"):
         found = variable_at(driver, node, scope, function(sort, BOOL))
-        if "set" not in driver.setting.words(family_of(node.args[0] if node.op == "call" else node)) or sort != INT:
+        family = family_of(node.args[0] if node.op == "call" else node)
+        own = driver.setting.symbols.get(family)
+        if "_bb" in family or own is None or not (own.introduced or driver.setting.words(family)):
             driver.obscure(head_of(found))
         return found
     name, given = spelt(driver, node, scope)
@@ -196,6 +232,9 @@ def _members(setting: Setting) -> dict[str, Sort]:
         parts = node.args if is_relation else node.args[-1:] if node.op != "set" else [node]
         group = {_key(leaf) for part in parts for leaf in leaves(part)}
         groups.append(group)
+        is_listed = any("finite" in setting.words(name) for name in group)
+        if is_listed:
+            whole |= group
         if is_size or (node.op == "over" and node.text != "integral") or any(part.text == "range" for part in parts):
             whole |= group
         elif node.op == "in" and (sort := _sort_of(setting, node.args[0])) is not None:
@@ -229,7 +268,7 @@ def is_unnamed(condition: Node) -> bool:
 def label(driver: Driver, node: Node, scope: Scope) -> Term | None:
     """A member of a set of integers that is only a name, as the x of `p(x)` is, is one of those integers."""
     own = driver.setting.symbols.get(family_of(node))
-    if own is None or not driver.setting.sorts.of(own).is_member or scope.get(node.text) is not None:
+    if own is None or not driver.setting.sorts.of(own).sets or scope.get(node.text) is not None:
         return None
     setting = driver.step
     if family_of(node) in setting.integers or _sort_of(setting, node) is not None:

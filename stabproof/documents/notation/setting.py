@@ -11,7 +11,7 @@ from typing import cast
 from stabproof.documents.formulas.nodes import Node, number
 from stabproof.documents.model.facts import InForce, Property, Symbol
 from stabproof.documents.notation.habits import contents
-from stabproof.documents.notation.shapes import ARRAYS, NUMBER, Form, Shapes, Table, form_of, solve
+from stabproof.documents.notation.shapes import ARRAYS, NUMBER, UNKNOWN, Form, Shape, Shapes, Table, form_of, solve
 from stabproof.documents.notation.sorts import Solved, Sorts, trees_of
 from stabproof.terms.sorts import Sort
 
@@ -44,8 +44,11 @@ class Setting:
         """What is said of `x` is said of `x_t` too, unless something else is."""
         return self.solved(family).words or self.solved(family.rstrip("_")).words
 
+    def said(self, form: Form) -> Shape:
+        return self.sorts.said.get((self.symbols[form[0]].id, form[1]), UNKNOWN) if form[0] in self.symbols else UNKNOWN
+
     def is_said(self, form: Form) -> bool:
-        return form[0] in self.symbols and (self.symbols[form[0]].id, form[1]) in self.sorts.said
+        return self.said(form) != UNKNOWN
 
     def _shapes(self) -> Shapes:
         known = {form: shape for tree in self.trees[:0:-1] for form, shape in self.sorts.bound.get(tree, {}).items()}

@@ -7,11 +7,12 @@ the factors of a number are numbers, and last the guesses, such as which factor 
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, MutableMapping, Sequence
 from enum import IntEnum
 
-from stabproof.documents.formulas.nodes import BINDERS, Node, family_of, stem_of, symbol
+from stabproof.documents.formulas.nodes import BINDERS, Node, family_of, is_letter, stem_of, symbol
 from stabproof.documents.notation.words import SCALARS, is_capital, is_gaussian, is_identity, meaning_of
 
 
@@ -34,6 +35,8 @@ Form = tuple[str, str]  # a family, and how it is indexed and applied
 Table = MutableMapping[Hashable, Shape]
 TRUTHS = frozenset("rel and or not exists forall in is".split())
 MATRIX_NORMS = frozenset(("F", "F_rm", "Fr", "Frob", "fro", "op", "o p", "nuc"))
+_PARTIAL = re.compile(r"\w+_\[(~\w+ )?([ijklm](, [ijklm])?\]|~)|grad_\[~")  # such a ∇ may be of any shape
+_WHOLE = re.compile(r"grad_(\[[A-Z]\w*\])?[^[]")
 _T = symbol("T")
 _LEAVES = ("sym", "call", "opaque", "order", "form")
 _TRANSPOSED = {VECTOR: ROW, ROW: VECTOR}
@@ -112,9 +115,9 @@ class Shapes:
             return max(map(self.of, node.args))
         if node.op == "call" and len(node.args) == 2 and self.multiplies(node):
             return _of_product([MATRIX, self.of(node.args[1])])
-        if name.startswith(("grad_", "hessian_")) and node.op in ("sym", "call"):
+        if name.startswith(("grad_", "hessian_")) and node.op in ("sym", "call") and not _PARTIAL.match(name):
             point = self.of(node.args[1]) if node.op == "call" else UNKNOWN
-            return MATRIX if name[0] == "h" or (point == MATRIX and "[" not in name) else VECTOR
+            return MATRIX if name[0] == "h" or (point == MATRIX and _WHOLE.match(name)) else VECTOR
         key = self.key(form_of(node))
         self.asked.add(key)
         return self.table.get(key, UNKNOWN)
@@ -227,7 +230,13 @@ class Shapes:
         if not self.of(node) and not meaning:
             key = self.key(form_of(node))
             if wanted:
-                self._votes.append((level, key, MATRIX if wanted == ROW else wanted))
+                shape = MATRIX if wanted == ROW and node.op in ("sym", "call") else wanted
+                is_odd = shape == MATRIX and node.op in ("sym", "call") and not is_capital(node)
+                self._votes.append((HINTED if is_odd else level, key, shape))
+            if _head(node).text.startswith("grad_"):
+                self._votes.append((HINTED, key, VECTOR))
+            if node.text == "1_bb":
+                self._votes.append((LIKELY, key, VECTOR))
             if is_identity(node) and self.has_matrices:
                 self._votes += [(LIKELY, key, MATRIX)] * 2
             elif node.op == "sym" and "_bold" in node.text:
@@ -270,10 +279,15 @@ class Shapes:
             return
         whole = _of_product([shape or NUMBER for shape in shapes])
         later = [at for at in unknown if not arrays or at > arrays[-1]]
-        likely = [at for at in later if stem_of(_head(factors[at]).text) not in SCALARS] or later[-1:] * (not arrays)
-        if wanted == MATRIX and whole not in (MATRIX, ROW) and not arrays:
-            capitals = [factors[at] for at in likely if _ends_in_a_capital(factors[at])]
+        letters = [at for at in later if _head(factors[at]).op != "sym" or is_letter(_head(factors[at]).text)]
+        likely = [at for at in letters if stem_of(_head(factors[at]).text) not in SCALARS]
+        likely = likely or (letters or later)[-1:] * (not arrays)
+        capitals = [factors[at] for at in likely if _ends_in_a_capital(factors[at])]
+        if wanted == MATRIX and not arrays:
+            capitals = list(factors) if all(map(is_capital, factors)) and len(capitals) > 1 else capitals
             self._all(capitals or [factors[likely[-1]]], MATRIX, level if len(unknown) == 1 else GUESSED)
+        elif len(capitals) > 1 and not arrays:
+            self._all(capitals, MATRIX, GUESSED)
         elif likely and (whole in (ROW, MATRIX) or (wanted == VECTOR and whole != VECTOR)):
             is_sure = len(likely) == 1 and (wanted in (NUMBER, VECTOR) or whole == ROW)
             last = factors[likely[-1]]

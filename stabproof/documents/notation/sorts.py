@@ -18,6 +18,8 @@ _OF_MATRICES = ("symmetric", "positive semidefinite", "positive definite", "inve
 _SAID = {shape.name.lower(): shape for shape in Shape if shape} | dict.fromkeys((*_OF_MATRICES, "stochastic"), MATRIX)
 _SAID |= {"real": NUMBER, "integer": NUMBER, "rademacher": NUMBER}
 _RANDOM = ("random", "event", "independent", "identically distributed", "centred", "rademacher", "measurable")
+_CLASSES = ("convex", "concave", "strongly convex", "smooth", "lipschitz")
+_IMAGINARY = Node("fn", (Node("neg", (number(1),)),), "sqrt")
 _EQUALS = ("=", ":=", "=:")
 
 
@@ -29,7 +31,7 @@ class Solved(NamedTuple):
     needs: Mapping[str, Symbol]  # the symbols that its definitions use and its name doesn't show
     sources: frozenset[str] | None  # those that its definitions use outside every expectation, if it has any
     is_random: bool  # it is said to be, or is defined from one that is
-    is_member: bool = False  # of some set
+    sets: tuple[Node, ...] = ()  # that it is said to lie in
 
 
 class Sorts:
@@ -59,6 +61,8 @@ class Sorts:
         """A sort that is said of a function is that of its values."""
         for subject, word, sizes in declarations(fact):
             if word in _SAID and subject.op in ("sym", "call") and family_of(_head(subject)) in fact.symbols:
+                if _SAID[word] > MATRIX and _is_computed_with(subject, fact.symbols[family_of(_head(subject))]):
+                    continue  # as a distribution that is a vector of weights is
                 key = key_of(fact.symbols, None, form_of(subject))
                 self.said[key] = max(_SAID[word], self.said.get(key, NUMBER))
                 if sizes:
@@ -70,6 +74,10 @@ class Sorts:
             for at, use in enumerate(self.uses)
         ]
         solve(voters, self.table)
+        solve(
+            [(shapes, points) for (shapes, _), use in zip(voters, self.uses, strict=True) if (points := _points(use))],
+            self.table,
+        )
         # A letter that is introduced again, with nothing to tell its shape, most likely keeps it.
         self._forms: dict[int, dict[str, Shape]] = {}
         for key, shape in self.table.items():
@@ -88,11 +96,13 @@ class Sorts:
             drawn = any(_is_drawn(fact, which) for fact in which.facts)
             definitions = [found for fact in which.facts if (found := _needs(fact, which)) is not None]
             needs = {name: other for found in definitions for name, other in found[0].items()}
+            if any(isinstance(fact.says, Node) and fact.says.args[1:] == (_IMAGINARY,) for fact in which.facts):
+                words.add("complex")
             is_random = drawn or not words.isdisjoint(_RANDOM)
             formulas = (fact.says for fact in which.facts if isinstance(fact.says, Node))
-            is_member = any(says.op == "in" and _is_of(says.args[0], which) for says in formulas)
+            sets = tuple(says.args[1] for says in formulas if says.op == "in" and _is_of(says.args[0], which))
             sources = frozenset(name for _, names in definitions for name in names) if definitions else None
-            solved = Solved(self._forms.get(which.id, {}), frozenset(words), needs, sources, is_random, is_member)
+            solved = Solved(self._forms.get(which.id, {}), frozenset(words), needs, sources, is_random, sets)
             self._solved[which] = solved  # a definition may lead back to it
             if not is_random and any(self.of(needs[name]).is_random for name in sources or ()):
                 self._solved[which] = solved._replace(is_random="constant" not in words)
@@ -123,6 +133,25 @@ class Sorts:
             own = {variable.text for variable in fact.variables}
             self._whole[fact] = (*(frozenset(group) - own for group in groups), frozenset(), frozenset())[:3]
         return self._whole[fact]
+
+
+def _points(use: Use) -> list[Node]:
+    """With nothing else to tell, a convex or smooth function takes vectors. What holds of those holds of numbers."""
+    calls = (
+        call for call in contents(use.tree).calls if len(call.args) == 2 and family_of(call.args[0]) in use.symbols
+    )
+    return [
+        Node("norm", call.args[1:])
+        for call in calls
+        if any(said.word in _CLASSES for said in use.symbols[family_of(call.args[0])].properties)
+    ]
+
+
+def _is_computed_with(subject: Node, which: Symbol) -> bool:
+    nodes = (node for use in which.uses[:50] for node in contents(use.tree).nodes)
+    computing = (node for node in nodes if node.op in ("mul", "div", "fn", "inner", "transpose", "sum"))
+    operands = (arg for node in computing for arg in (node.args if node.op != "sum" else node.args[1:]))
+    return any(arg.op == subject.op and form_of(arg) == form_of(subject) for arg in operands)
 
 
 def key_of(symbols: Mapping[str, Symbol], place: object, form: Form) -> Hashable:

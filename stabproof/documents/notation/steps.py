@@ -11,12 +11,13 @@ from stabproof.documents.formulas.items import Unreadable
 from stabproof.documents.formulas.nodes import Node, symbol
 from stabproof.documents.model.facts import Context, Fact, InForce, Symbol
 from stabproof.documents.model.paper import Paper, Relation
+from stabproof.documents.notation import expectations
 from stabproof.documents.notation.facts import Rule, driver_for, grounds, rule_of
 from stabproof.documents.notation.names import APART, name_text
 from stabproof.documents.notation.reader import Driver, Misfit, Read, column, head_of
 from stabproof.documents.notation.rules import RULES
 from stabproof.documents.notation.setting import Setting, Trust
-from stabproof.documents.notation.shapes import TRUTHS, form_of
+from stabproof.documents.notation.shapes import NUMBER, TRUTHS, VECTOR
 from stabproof.documents.notation.sorts import Solved, Sorts
 from stabproof.terms.sorts import BOOL
 from stabproof.terms.substitution import substitute
@@ -124,14 +125,17 @@ class Reader:
 
     def _note_risks(self) -> None:
         driver, setting = self._driver, self._setting
-        if "bracket functions" in driver.conventions:
+        typed = setting.goal.span.text if setting.goal.span else "["
+        if "bracket functions" in driver.conventions and ("[" in typed or "\\{" in typed or "brac" in typed):
             driver.require("its brackets only group")
             driver.doubt("its brackets may stand for the integer or the fractional part")
-        for node in setting.own.nodes if setting.trust == Trust.STEP else ():
-            form = form_of(node)
-            if setting.is_said(form) and setting.solved(form[0]).shapes[form[1]] != setting.shapes.of(node):
-                shape = setting.shapes.of(node).name.lower()
-                driver.doubt(f"{name_text(form[0])} was read as a {shape}, which is not what the text calls it")
+        for form in setting.own.forms if setting.trust == Trust.STEP else ():
+            said, shape = setting.said(form), setting.shapes.table.get(form, NUMBER)
+            if said and said != shape:
+                here, there = shape.name.lower(), said.name.lower()
+                text = f"{name_text(form[0])} is a {here} here, though the text calls it a {there}"
+                driver.require(text, "standard" if {said, shape} == {NUMBER, VECTOR} else "guess")
+        expectations.grant_fixed_start(driver)
 
     def value(self, node: Node) -> Read:
         """A row vector comes as its column."""

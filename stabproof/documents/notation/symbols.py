@@ -37,6 +37,7 @@ from stabproof.documents.notation.shapes import (
     Shape,
     form_of,
 )
+from stabproof.documents.notation.words import is_capital, is_information
 from stabproof.documents.tex.tokens import GREEK
 from stabproof.terms.build import EULER, PI
 from stabproof.terms.sorts import BOOL, INT, MAT, REAL, SPACE, VEC, Sort, function, space
@@ -110,13 +111,26 @@ def variable_at(driver: Driver, node: Node, scope: Scope, sort: Sort, arguments:
 
 
 def _check(driver: Driver, node: Node, family: str, sort: Sort) -> None:
-    words, name = driver.setting.words(family), name_text(family)
+    """A reading as a real number may make a false step true."""
+    setting = driver.setting
+    words, name = setting.words(family), name_text(family)
     if "complex" in words:
         driver.require(f"{name} is real", "guess")
-    if sort == REAL and node.op == "sym" and words & {"operator", "set", "distribution", "matrix"}:
-        if not driver.setting.is_said(form_of(node)) and not (node.args and "operator" not in words):
+    if (
+        sort == REAL
+        and node.op == "sym"
+        and setting.said(form_of(node)) != NUMBER
+        and family in setting.habits.operands
+    ):
+        spaces = (part.text for within in setting.solved(family).sets for part in walk(within))
+        is_strange = any(is_capital(node) or "C_bb" in text for text in spaces) and not driver.shapes.of(node)
+        if is_strange or "operator" in words or setting.said(form_of(node)) > VECTOR:
             driver.require(f"{name} is a number", "guess")
-    if "generic" in words:
+    if (
+        "generic" in words
+        and stem_of(family) in ("c", "C", "K", "kappa", "M")
+        and family not in setting.habits.counters
+    ):
         driver.require(f"{name} keeps its value from line to line", "guess")
 
 
@@ -125,7 +139,11 @@ def _is_unknown(driver: Driver, node: Node, head: Node) -> bool:
     solved = driver.setting.solved(family_of(head))
     if head.text.startswith(("grad_", "hessian_")):
         return head.text[0] == "h" or "[" in head.text or node.op != "call"
-    if node.op == "call" and (node.text.strip(",;") or head.text.endswith("'") or "distribution" in solved.words):
+    is_primed = head.text.endswith("'") and not solved.words and solved.sources is None
+    if node.op == "call" and (node.text.strip(",;") or is_primed or "distribution" in solved.words):
+        return True
+    takes_laws = node.op == "call" and any(driver.shapes.of(arg) == DISTRIBUTION for arg in node.args[1:])
+    if is_information(node) or (takes_laws and solved.sources is None):
         return True
     is_word = not is_letter(head.text) or head.text.endswith("_bb") or "_dot" in head.text or "_ddot" in head.text
     if solved.sources is None and (is_word and (node.op == "call" or (not solved.words and "_" in head.text))):
@@ -147,7 +165,7 @@ def _implied(driver: Driver, node: Node, head: Node, scope: Scope) -> Iterator[t
             # Beside a bound vector w, `w_i` is an entry of it if it is a number, but an iterate if it is a vector.
             depends = not driver.grants(f"{node_text(head)} is no part of {shown}")
         elif name == head.text and head.args and value.sort == INT:
-            depends = False
+            depends = not driver.grants(f"{node_text(head)} is no part of {shown}")
         elif name in needs or name in pieces or f"[{name}]" in head.text:
             depends = True
         else:
@@ -197,9 +215,11 @@ def constant(driver: Driver, node: Node, scope: Scope) -> Term | None:
         return None
     own = driver.setting.symbols.get(head.text)
     is_introduced = own is not None and (own.introduced or driver.setting.solved(head.text).sources is not None)
+    is_power = head.text in driver.setting.habits.bases
+    if is_introduced and is_power and head.text == "e" and driver.setting.said(form_of(node)) > NUMBER:
+        is_introduced = False  # the paper's e is a vector, and this is none
     if is_introduced or driver.shapes.of(node) > NUMBER or (is_gamma and driver.shapes.of(node.args[1]) > NUMBER):
         return None
-    is_power = head.text in driver.setting.habits.bases
     if head.text in driver.setting.habits.variables and not (is_power and head.text == "e"):
         if not driver.grants(f"{name_text(head.text)} has its usual meaning"):
             return None

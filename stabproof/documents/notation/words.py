@@ -8,7 +8,7 @@ from stabproof.documents.formulas.nodes import Node, is_letter, stem_of
 
 COUNTERS = frozenset("i j k l m n N K".split())  # as a subscript, each is an integer
 SCALARS = frozenset("alpha beta eta gamma lambda rho tau kappa sigma delta c k m n p s t C K L N T".split())
-PARAMETERS = SCALARS | {*"epsilon varepsilon mu nu omega theta a b d r B D G M R".split()}  # seldom random
+PARAMETERS = SCALARS | {*"epsilon varepsilon mu nu omega theta a b d r v B D G M R".split()}  # seldom random
 STEP_SIZES = frozenset("alpha beta gamma eta lambda rho".split())
 _NAMES = {
     "trace": "tr Tr trace Trace",
@@ -34,6 +34,8 @@ def meaning_of(call: Node) -> str:
     if call.op != "call":
         return ""
     head = call.args[0]
+    if re.fullmatch(r"(Pi|[Pp]roj)_[A-Z]_(cal|scr|bb)", head.text):
+        return "projection"
     letters = "".join(index.text for index in head.args)
     name = _FONT.sub("", head.text) + f"_{letters}" * (letters in ("KL", "TV"))
     meaning = _MEANINGS.get(name, "kl" if name == "D" and call.text == "‖" and not head.args else "")
