@@ -128,7 +128,8 @@ def _applied(parser: Parser, head: Node) -> Node:
         return Node("transpose", (Node("call", (head, inside)),))
     skip = 2 if power else 0
     named = not is_letter(head.text)
-    if parser.peek(skip) not in ("(", "[") and not (named and parser.peek(skip) in (r"\{", "{")):
+    takes_braces = named or head.text in ("P_bold", "Q_bold", "P_bb", "Q_bb")
+    if parser.peek(skip) not in ("(", "[") and not (takes_braces and parser.peek(skip) in (r"\{", "{")):
         averages = head.text == "P_bb" or (head.text == "E" and parser.peek() in _DRAWN)
         if (averages or head.text in _BARE_OPERATORS) and parser.peek() not in ("", "+", "-", "/", r"\cdot", "^"):
             return _call(head, (parser.term(in_operator=True),), "")

@@ -53,7 +53,7 @@ def operator(parser: Parser) -> Node | None:
         node = _sum(parser)
     elif text in _EXTREMA:
         node = _extremum(parser)
-    elif text in _EXPECTATIONS or (text == "$E" and bracket and bracket.text == "["):
+    elif text in _EXPECTATIONS or (text == "$E" and _is_an_expectation(parser, after)):
         node = _expectation(parser)
     elif bracket and (text in _PROBABILITIES or (text in ("$P", "$P_rm", "$P_bold") and holds_event)):
         parser.take()
@@ -72,6 +72,13 @@ def operator(parser: Parser) -> Node | None:
     else:
         return None
     return node or opaque(parser.items[start : parser.at])
+
+
+def _is_an_expectation(parser: Parser, after: int) -> bool:
+    """Of a plain E, whose operand is `after` items on."""
+    below = [item.text for item in parser.items[parser.at + 2].inside] if after > 1 else []
+    is_timed = below[:1] in (["$t"], ["$k"]) and parser.peek(after) in (r"\langle", r"\|")
+    return parser.peek(after) == "[" or is_timed
 
 
 def _indicates(parser: Parser, bracket: Item | None, holds_event: bool) -> bool:
@@ -135,7 +142,11 @@ def _extremum(parser: Parser) -> Node | None:
         )
     factors = list(body.args) if body.op == "mul" else [body]
     outside: list[Node] = []
-    while factors[-1].op in ("sup", "inf") and not any(mentions(factors[-1], variable) for variable in variables):
+    while (
+        factors[-1].op in ("sup", "inf", "sum")
+        and len(factors) > 1
+        and not any(mentions(factors[-1], variable) for variable in variables)
+    ):
         outside.insert(0, factors.pop())
     node, within = product(factors), condition(parser, below, variables, above)
     for variable in reversed(variables):

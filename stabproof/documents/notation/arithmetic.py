@@ -83,6 +83,8 @@ def operated(driver: Driver, node: Node, scope: Scope) -> Value | None:
         return None
     if at:
         return multiplied(driver, Node("mul", (*node.args[:at], Node("mul", node.args[at:]))), scope)
+    if node.args[0].text == "Delta":  # a difference, of the next factor alone
+        return driver.value(product([Node("applied", node.args[:2]), *node.args[2:]]), scope)
     operand = product(node.args[1:])
     if driver.shapes.of(operand) == VECTOR:
         return variable_at(driver, Node("call", (node.args[0], operand)), scope, VEC)
@@ -90,7 +92,11 @@ def operated(driver: Driver, node: Node, scope: Scope) -> Value | None:
 
 
 def _is_an_operator(driver: Driver, factor: Node) -> bool:
-    if factor.op != "sym" or not is_capital(factor) or not re.match("._(cal|scr)", factor.text):
+    if (
+        factor.op != "sym"
+        or not is_capital(factor)
+        or not re.match("._(cal|scr)|Delta$" if not factor.args else "._(cal|scr)", factor.text)
+    ):
         return False
     is_alone = family_of(factor) in driver.setting.habits.alone
     return not driver.setting.is_said(form_of(factor)) and not is_alone and driver.shapes.of(factor) != MATRIX

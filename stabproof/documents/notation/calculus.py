@@ -169,7 +169,11 @@ def limit_equation(driver: Driver, node: Node, scope: Scope) -> Term | None:
     if node is not driver.setting.goal or node.text != "=" or (left.op, left.text) != ("limit", "lim"):
         return None
     name, body, point = left.args
-    if name.text in driver.setting.whole_in(body) or not _shows(body, name) or right.op == "limit":
+    if (
+        name.text in driver.setting.whole_in(body)
+        or not _shows(body, name)
+        or any(part.op == "limit" for part in contents(right).nodes)
+    ):
         return None
     if driver.shapes.of(body) > NUMBER or not _others_stay(driver, body, name):
         return None
@@ -190,6 +194,8 @@ def order_of_growth(driver: Driver, node: Node, scope: Scope) -> Term | None:
         return None
     if node is not driver.setting.goal or any(part.op == "order" for part in contents(left).nodes):
         return None if is_order else _with_some_constant(driver, node, scope)
+    if is_order and max(map(driver.shapes.of, (left, *right.args))) > NUMBER:
+        return None
     small, large = driver.number(left, scope), driver.number(right.args[0] if is_order else right, scope)
     known = [closed(driver.formula(part, scope)) for part in _conditions(driver)]
     free = variables(small, large, *known)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from stabproof.documents.formulas.nodes import Node, family_of
+from stabproof.documents.notation import weights
 from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.layout import node_text
 from stabproof.documents.notation.reader import Driver, Misfit, Scope, column, finite, head_of
@@ -43,7 +44,9 @@ def _densities(driver: Driver, nodes: tuple[Node, ...], scope: Scope) -> list[Te
 def _are_positive(driver: Driver, nodes: tuple[Node, ...]) -> bool:
     """The library knows most about positive densities. A weak inequality between divergences extends to the rest."""
     doubtful = [
-        node for node in nodes if not is_gaussian(node) and "positive" not in driver.setting.words(family_of(node))
+        node
+        for node in nodes
+        if not is_gaussian(node) and "positive density" not in driver.setting.words(family_of(node))
     ]
     if not doubtful:
         return True
@@ -55,11 +58,15 @@ def divergence(driver: Driver, node: Node, scope: Scope) -> Term | None:
     meaning, laws = meaning_of(node), node.args[1:]
     if meaning not in ("kl", "tv") or len(laws) != 2:
         return None
-    if {driver.shapes.of(law) for law in laws} - {DISTRIBUTION, UNKNOWN}:
-        return _unknown(driver, node, scope)
     if meaning == "kl" and "other logarithm" in driver.conventions:
         driver.require("KL is in nats")
         driver.doubt("the base of its logarithms is not certain")
+    support = weights.support_of(driver, laws[0]) or weights.support_of(driver, laws[1])
+    if support and all(law.op == "sym" and not law.args for law in laws):
+        if meaning == "tv" or _are_positive(driver, laws):
+            return _by_weights(driver, support, meaning, laws, scope)
+    if {driver.shapes.of(law) for law in laws} - {DISTRIBUTION, UNKNOWN}:
+        return _unknown(driver, node, scope)
     first, second = _densities(driver, laws, scope)
     for law, term in zip(laws, (first, second), strict=True):
         if not is_gaussian(law) and _has_other_uses(driver, law):
@@ -67,6 +74,14 @@ def divergence(driver: Driver, node: Node, scope: Scope) -> Term | None:
     if _are_positive(driver, laws):
         return (vocabulary.KL if meaning == "kl" else vocabulary.TV)(first, second)
     return (information.relative_entropy if meaning == "kl" else information.total_variation)(first, second)
+
+
+def _by_weights(driver: Driver, support: weights.Support, meaning: str, laws: tuple[Node, ...], scope: Scope) -> Term:
+    for law in laws:
+        driver.axiom(
+            driver.formula(weights.is_distribution(support, law, ">=" if meaning == "tv" else ">"), scope), scope
+        )
+    return driver.number(weights.written_out(support, meaning, laws), scope)
 
 
 def _has_other_uses(driver: Driver, law: Node) -> bool:
@@ -161,6 +176,8 @@ def _entropy(driver: Driver, node: Node, scope: Scope) -> Term | None:
         return None
     if not driver.grants("H is the entropy, in nats"):
         return None
+    if (support := weights.support_of(driver, node.args[1])) and _are_positive(driver, node.args[1:]):
+        return _by_weights(driver, support, "entropy", node.args[1:], scope)
     law = column(driver.value(node.args[1], scope))
     driver.obscure(head_of(law))  # the measure that it is a density for is not written
     return information.density_entropy(law)

@@ -163,6 +163,15 @@ class Habits:
                 yield from ((family_of(name), True) for name in names if len(names) == 1 and name.op == "sym")
             if node.op == "sym" and node.args and not self.is_label(node):
                 yield from self._indices(node, family_of(node) in shifted)
+            elif node.op == "over":
+                ends = (
+                    part.args[1]
+                    for part in contents(node.args[2]).nodes
+                    if part.op == "rel" and part.args[0] == node.args[0]
+                )
+                yield from (
+                    (end.text, False) for end in ends if end.op == "sym" and end.text in self.counters | {"T", "t"}
+                )
             elif node.op == "expect" and node.text[:1] in ("t", "k"):
                 yield node.text[0], False
 

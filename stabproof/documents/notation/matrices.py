@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, symbol
+from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.layout import node_text
 from stabproof.documents.notation.reader import Driver, Misfit, Row, Scope, Value, column, finite
 from stabproof.documents.notation.shapes import ARRAYS, MATRIX, NUMBER, VECTOR, form_of
@@ -79,7 +80,10 @@ def has_shape(driver: Driver, node: Node, value: Term, scope: Scope) -> Term:
 
 def _note_shape(driver: Driver, node: Node) -> None:
     """The same as an axiom, at every value of the indices and at every outcome."""
-    if meaning_of(node) or (node.op == "call" and any(driver.shapes.of(arg) in ARRAYS for arg in node.args[1:])):
+    inside = contents(node).nodes[1 + (node.op == "call") :]
+    if meaning_of(node) or node.text == "1_bb" or any(part.op not in ("sym", "num", "add", "neg") for part in inside):
+        return
+    if any(driver.shapes.of(part) in ARRAYS for part in inside):
         return
     scope = driver.top
     for letter in {part.text for part in free_symbols(node) if not part.args and part != node}:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from stabproof.documents.formulas.items import Unreadable
 from stabproof.documents.formulas.nodes import Node, family_of, symbol
 from stabproof.documents.model.facts import Given, Property
-from stabproof.documents.notation import library, matrices, norms, sets
+from stabproof.documents.notation import library, matrices, norms, sets, weights
 from stabproof.documents.notation.calculus import function_of
 from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.reader import Driver, Scope, column, finite
@@ -19,13 +19,14 @@ from stabproof.terms.build import TRUE, ZERO, absolute, all_of, any_of, eq, fora
 from stabproof.terms.sorts import INT, MAT, REAL, VEC
 from stabproof.terms.substitution import substitute
 from stabproof.terms.tree import Term, lam, make, var
-from stabproof.terms.vocabulary import OUTCOME, TOTAL_PROBABILITY
+from stabproof.terms.vocabulary import DISTRIBUTION, OUTCOME, TOTAL_PROBABILITY
 from stabproof.vocabulary import information, probability
 from stabproof.vocabulary import matrices as arrays
 from stabproof.vocabulary.sets import finite_set, set_of
 
 # A sort, or a word that says nothing which a step could use or a witness could break.
-_SORTS = frozenset("real complex vector matrix function random set event operator constant generic positive".split())
+_SORTS = frozenset("real complex vector matrix function random set event operator constant generic".split())
+_LAWS = ("distribution", "probability vector", "positive density")
 OF_FUNCTIONS = ("convex", "concave", "strongly convex", "smooth", "lipschitz", "differentiable")
 _Reader = Callable[[Driver, Property, Node, Scope], Term]
 
@@ -157,8 +158,11 @@ def _of_a_value(driver: Driver, says: Property, subject: Node, scope: Scope) -> 
     if says.word == "finite":
         is_set = driver.shapes.of(subject) > MATRIX and sets.sort_of_members(driver.step, subject) == INT
         return finite_set(sets.predicate(driver, subject, INT, scope)) if is_set else TRUE
-    if says.word in ("distribution", "probability vector"):
-        return _distribution(driver, subject, scope)
+    if says.word == "nonempty":
+        member = scope.dummy("k", sets.sort_of_members(driver.step, subject))
+        return build.exists(member, sets.holds(driver, subject, member, scope))
+    if says.word in _LAWS:
+        return _distribution(driver, subject, says.word == "positive density", scope)
     if says.word == "rademacher" and not scope.outcomes:
         return any_of(*(eq(driver.argument(subject, scope), sign) for sign in (1, -1)))
     value = _random(driver, subject, scope)
@@ -168,16 +172,19 @@ def _of_a_value(driver: Driver, says: Property, subject: Node, scope: Scope) -> 
     return centred if says.word == "centred" else all_of(any_of(eq(value, 1), eq(value, -1)), centred)
 
 
-def _distribution(driver: Driver, subject: Node, scope: Scope) -> Term:
+def _distribution(driver: Driver, subject: Node, is_positive: bool, scope: Scope) -> Term:
+    if support := weights.support_of(driver, subject):
+        return driver.formula(weights.is_distribution(support, subject, ">" if is_positive else ">="), scope)
     value = driver.argument(subject, scope)
     if value.sort.kind == "function":
-        return information.density(value)
+        return (DISTRIBUTION if is_positive else information.density)(value)
     if value.sort != VEC:
         raise Unreadable("the set on which a distribution lies is not known")
     i, size = scope.dummy("i", INT), matrices.size_of(driver, driver.sizes.of(subject)[0], scope)
     weight = arrays.coordinate(value, i)
     return all_of(
-        forall(i, implies(all_of(i >= 1, i <= size), weight >= 0)), eq(build.ranged("sum", weight, i, 1, size), 1)
+        forall(i, implies(all_of(i >= 1, i <= size), weight > 0 if is_positive else weight >= 0)),
+        eq(build.ranged("sum", weight, i, 1, size), 1),
     )
 
 
@@ -222,7 +229,7 @@ _READERS: dict[str, _Reader] = {
     "bounded": _bounded,
     **dict.fromkeys(("symmetric", "positive semidefinite", "positive definite", "invertible"), _of_a_matrix),
     **dict.fromkeys(("orthogonal", "diagonal", "stochastic"), _of_a_matrix),
-    **dict.fromkeys(("integer", "unit", "finite", "distribution", "probability vector"), _of_a_value),
+    **dict.fromkeys(("integer", "unit", "finite", "nonempty", *_LAWS), _of_a_value),
     **dict.fromkeys(("centred", "rademacher", "measurable"), _of_a_value),
 }
 

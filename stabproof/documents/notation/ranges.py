@@ -81,7 +81,20 @@ def _limits(driver: Driver, node: Node, scope: Scope) -> tuple[list[Term], list[
             return [driver.number(low[0], scope), driver.number(high[1], scope)], parts[3:]
     if sets.is_unnamed(parts[0]) and (limits := _customary(driver, node, scope)):
         return limits, parts[1:]
+    if sets.is_unnamed(parts[0]) and len(parts) == 2 and parts[1].op == "rel" and parts[1].args[0] == name:
+        return _half_written(driver, parts[1], scope), parts[2:]
     return [], parts
+
+
+def _half_written(driver: Driver, bound: Node, scope: Scope) -> list[Term]:
+    """The limits for `j < T` or `j > T`. The other end is not known, but is the same throughout the step."""
+    if bound.text not in ("<", "<=", ">", ">=") or bound.args[0] in contents(bound.args[1]).nodes:
+        return []
+    end = driver.argument(bound.args[1], scope)
+    if end.sort != INT or not driver.grants("the limits that its sums leave out are the same"):
+        return []
+    other = driver.applied("first" if "<" in bound.text else "last", [], INT, opaque=True)
+    return {"<": [other, end - 1], "<=": [other, end], ">": [end + 1, other], ">=": [end, other]}[bound.text]
 
 
 def _customary(driver: Driver, node: Node, scope: Scope) -> list[Term]:

@@ -93,6 +93,8 @@ class Shapes:
             return self.of(args[_BODY.get(op, 1)])
         if op == "derivative":
             return self.of(args[0]) if node.text != "∇" else MATRIX if len(args) > 2 else self.of(args[1])
+        if op == "applied":  # an operator, and what it acts on
+            return _of_product([self.of(arg) for arg in args[1:]])
         if op == "entry":
             return VECTOR if len(args) == 2 and self.of(args[0]) == MATRIX else NUMBER
         if op == "matrix":

@@ -21,6 +21,7 @@ from stabproof.documents.formulas.nodes import (
     stem_of,
     walk,
 )
+from stabproof.documents.notation import weights
 from stabproof.documents.notation.layout import call_template, holes, node_text
 from stabproof.documents.notation.names import APART, HOLES, name_text, template
 from stabproof.documents.notation.reader import Driver, Misfit, Row, Scope, Value, head_of
@@ -140,10 +141,16 @@ def _is_unknown(driver: Driver, node: Node, head: Node) -> bool:
     if head.text.startswith(("grad_", "hessian_")):
         return head.text[0] == "h" or "[" in head.text or node.op != "call"
     is_primed = head.text.endswith("'") and not solved.words and solved.sources is None
-    if node.op == "call" and (node.text.strip(",;") or is_primed or "distribution" in solved.words):
+    if node.op == "call" and (node.text.strip(",;") or is_primed):
         return True
     takes_laws = node.op == "call" and any(driver.shapes.of(arg) == DISTRIBUTION for arg in node.args[1:])
-    if is_information(node) or (takes_laws and solved.sources is None):
+    measures = node.op == "call" and any(driver.shapes.of(arg) in (SET, EVENT) for arg in node.args[1:])
+    is_a_law = node.op == "call" and driver.shapes.of(head) == DISTRIBUTION
+    if (
+        is_information(node)
+        or (is_a_law and (measures or weights.support_of(driver, head) is None))
+        or (takes_laws and solved.sources is None)
+    ):
         return True
     is_word = not is_letter(head.text) or head.text.endswith("_bb") or "_dot" in head.text or "_ddot" in head.text
     if solved.sources is None and (is_word and (node.op == "call" or (not solved.words and "_" in head.text))):

@@ -1,0 +1,79 @@
+"""A distribution that a step has by its weights, `p_i` or `p(x)`: their range, and what is summed over it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from stabproof.documents.formulas.conditions import whole_between
+from stabproof.documents.formulas.nodes import Node, free_symbols, number, relation
+from stabproof.documents.model.facts import Symbol
+from stabproof.documents.notation.habits import contents
+from stabproof.documents.notation.reader import Driver
+
+
+class Support(NamedTuple):
+    total: Node  # a sum of the step that runs through all of it
+    at: Callable[[Node], Node]  # a distribution's weight at the variable of that sum
+
+    def sum_of(self, body: Node) -> Node:
+        return self.total._replace(args=(self.total.args[0], body, *self.total.args[2:]))
+
+    def everywhere(self, formula: Node) -> Node:
+        name, _, *rest = self.total.args
+        return Node("forall", (name, formula, rest[0] if self.total.op == "over" else whole_between(name, *rest)))
+
+
+def support_of(driver: Driver, law: Node) -> Support | None:
+    """The range of the step's sums of its weights, if they have just one, and that is named where the law is."""
+    own = driver.setting.symbols.get(law.text)
+    if law.op != "sym" or law.args or own is None:
+        return None
+    found: dict[object, Support] = {}
+    for total in (
+        node for node in driver.step.own.nodes if node.op == "sum" or (node.op, node.text) == ("over", "sum")
+    ):
+        name = total.args[0]
+        for at in (_indexed(name), _applied(name)):
+            if at(law) in contents(total.args[1]).nodes:
+                found[total.args[2].args[1:] if total.op == "over" else total.args[2:]] = Support(total, at)
+    if len(found) != 1:
+        return None
+    (support,) = found.values()
+    rest = support.total.args[2:]
+    is_plain = (
+        rest[0].op == "in" and rest[0].args[1].op in ("sym", "opaque") if len(rest) == 1 else rest[0] == number(1)
+    )
+    names = (driver.setting.symbols.get(part.text) for part in free_symbols(rest[-1]) if part != support.total.args[0])
+    is_whole = all(each is not None and (each.place[:2] == own.place[:2] or _is_a_domain(each)) for each in names)
+    return support if is_plain and is_whole and rest[-1].op in ("sym", "in") else None
+
+
+def _is_a_domain(symbol: Symbol) -> bool:
+    return symbol.name in ("X_cal", "Y_cal", "Omega")
+
+
+def _indexed(index: Node) -> Callable[[Node], Node]:
+    return lambda law: law._replace(args=(index,))
+
+
+def _applied(point: Node) -> Callable[[Node], Node]:
+    return lambda law: Node("call", (law, point))
+
+
+def is_distribution(support: Support, law: Node, sign: str) -> Node:
+    weight = support.at(law)
+    return Node(
+        "and", (support.everywhere(relation(weight, sign, number(0))), relation(support.sum_of(weight), "=", number(1)))
+    )
+
+
+def written_out(support: Support, meaning: str, laws: tuple[Node, ...]) -> Node:
+    """KL, TV or the entropy, as a sum."""
+    first, last = support.at(laws[0]), support.at(laws[-1])
+    if meaning == "tv":
+        gaps = support.sum_of(Node("abs", (Node("add", (first, Node("neg", (last,)))),)))
+        return Node("div", (gaps, number(2)))
+    inside = Node("div", (first, last)) if meaning == "kl" else first
+    total = support.sum_of(Node("mul", (first, Node("fn", (inside,), "log"))))
+    return total if meaning == "kl" else Node("neg", (total,))
