@@ -36,6 +36,9 @@ def event(parser: Parser, items: Sequence[Item]) -> Node:
     """A formula. What can't be read as one is an opaque event."""
     items = [_connective(item) for item in items]
     try:
+        if len(items) > 2 and items[0].text == "(" and has(items[0].inside[:1], (r"\exists", r"\forall")):
+            rest = items[1 + (items[1].text == ":") :]
+            return event(parser, [*items[0].inside, Item(":", items[0].token), *rest])
         if has(items[:1], (r"\exists", r"\forall", r"\bigcup", r"\bigcap")):
             return _quantified(parser, items)
         for op, signs in (("or", (r"\cup", r"\vee")), ("and", (r"\cap", r"\wedge", ","))):

@@ -286,7 +286,9 @@ def _text(token: Token, tokens: list[Token], items: list[Item], depth: int) -> l
     is_styled = any(part.text in _SWITCHES for part in tokens)
     if re.fullmatch(r"\$[^$]*\$", typed) and not ends_operand(items):
         return clean(tokens, depth + 1)
-    if is_styled and re.fullmatch(r" *[A-Za-z]?\$[^$<=>]*\$ *", typed):  # a letter in a font that maths lacks
+    if is_styled and re.fullmatch(
+        r" *([A-Za-z]|[A-Za-z]?\$[^$<=>]*\$) *", typed
+    ):  # a letter in a font that maths lacks
         return clean(tokens, depth + 1)
     set_off = bool(items) and ends_operand(items) and (items[-1].text in ("&", r"\quad") or " " in typed)
     is_name = re.fullmatch(r"[\w .'-]+", typed) and not CONNECTIVE.match(typed) and "inter" not in token.text

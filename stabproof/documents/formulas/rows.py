@@ -188,7 +188,7 @@ def _cut(row: list[Item], current: Clause, clauses: list[Clause], number: int) -
             lead = list(item.raw)
         elif text in _LOGIC and (text != ":" or current.lead):
             lead = [item.token.spelt(word) for word in _LOGIC[text].split()]
-        elif after_gap and _is_reason(item, following):
+        elif (after_gap or (current.relations and has(item.inside[:1], (r"\text",)))) and _is_reason(item, following):
             lead = [item.token.spelt("by")]
             if has(item.inside, RELATIONS) and not has(item.inside, (r"\text",)):
                 _cut(list(item.inside), _next(clauses, [item.token.spelt("for")], number), clauses, number)

@@ -74,6 +74,7 @@ def grounds(driver: Driver, fact: Fact) -> Hashable:
     forms = (*whole.forms, *((name, "") for name in names))
     return (
         (driver.generous, driver.conventions, driver.top.outcomes, driver.sizes.is_padded),
+        (setting.own.has_duals, setting.habits.has_other_norms and setting.own.has_inner_products),
         driver.sizes.dimension if driver.sizes.dimension and driver.sizes.dimension.text in whole.free else None,
         tuple(map(driver.shapes.table.get, forms)),
         tuple(map(setting.symbols.get, names)),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 
 from stabproof.documents.formulas.nodes import BINDERS, Node, family_of, free_symbols, number, stem_of, walk
@@ -41,6 +41,16 @@ class Contents:
         )
 
     @cached_property
+    def has_duals(self) -> bool:
+        return any(node.op == "norm" and node.text == "*" for node in self.nodes)
+
+    @cached_property
+    def has_inner_products(self) -> bool:
+        return any(
+            node.op in ("inner", "transpose") or (node.op == "pow" and node.args[1].text == "T") for node in self.nodes
+        )
+
+    @cached_property
     def about_sets(self) -> list[Node]:
         return [
             node for node in self.nodes if node.op in ("in", "over", "set", "rel", "abs") or meaning_of(node) == "card"
@@ -53,7 +63,7 @@ def contents(tree: Node) -> Contents:
 
 
 class Habits:
-    def __init__(self, trees: Iterable[Node], general: Iterable[tuple[Node, Node]] = ()) -> None:
+    def __init__(self, trees: Sequence[Node], general: Iterable[tuple[Node, Node]] = ()) -> None:
         """`general` has each variable for which a formula is said to hold, and that formula."""
         self.counters = set(COUNTERS)  # letters that run through integers somewhere
         self.indexed: set[str] = set()  # families whose subscript varies
@@ -67,7 +77,8 @@ class Habits:
         self.operands: set[str] = set()  # families that are added or multiplied somewhere
         self.random: set[str] = set()  # families that stand alone in an expectation
         self.conditioning: tuple[Node, Node] | None = None  # the t and the F_t of `E_t[.] = E[. | F_t]`
-        self.has_other_norms = self.has_inner_products = self.has_frobenius_norms = False
+        self.has_other_norms = self.has_frobenius_norms = False
+        self.has_inner_products = any(contents(tree).has_inner_products for tree in trees)
         self._subscripts: dict[str, set[Node]] = defaultdict(set)
         self._whole: dict[Node, tuple[frozenset[str], frozenset[str]]] = {}
         for node in (node for tree in trees for node in contents(tree).nodes):
@@ -85,7 +96,6 @@ class Habits:
             self.alone.update(family_of(arg) for arg in (args[-1:] if op == "mul" else args) if arg.op == "sym")
         if op in _ARITHMETIC:
             self.operands.update(family_of(arg) for arg in args if arg.op == "sym")
-            self.has_inner_products |= op in ("inner", "transpose") or (op == "pow" and args[1].text == "T")
         if op == "sym":
             self._symbol(node)
         elif op == "pow" and args[0].op == "sym" and (args[1] == number(1) or args[1].op != "num"):

@@ -90,11 +90,11 @@ def _of_a_vector(driver: Driver, node: Node, vector: Term, scope: Scope) -> Term
 def _bare(driver: Driver, scope: Scope) -> Term:
     """The norm that has no subscript, as a function."""
     vector = var("v", VEC)
-    habits = driver.setting.habits
+    habits, own = driver.setting.habits, driver.setting.own
     if not ("other norm" in driver.conventions or habits.has_other_norms):
         return lam(vector, build.norm(vector))
-    if "declared norm" not in driver.conventions and not has_duals(driver):
-        is_likely = habits.has_inner_products and (not habits.has_other_norms or _has_inner_products(driver))
+    if "declared norm" not in driver.conventions and not own.has_duals:
+        is_likely = habits.has_inner_products and (not habits.has_other_norms or own.has_inner_products)
         if driver.grants("the norm is Euclidean", "standard" if is_likely else "guess"):
             if not is_likely:
                 driver.doubt("its norm may be another than Euclid's")
@@ -104,14 +104,6 @@ def _bare(driver: Driver, scope: Scope) -> Term:
     driver.axiom(norms.is_norm(length), scope)
     driver.axiom(forall(vector, length(vector) >= 0), scope)
     return length
-
-
-def _has_inner_products(driver: Driver) -> bool:
-    return any(node.op == "inner" or driver.shapes.transposes(node) for node in driver.step.own.nodes)
-
-
-def has_duals(driver: Driver) -> bool:
-    return any(node.op == "norm" and node.text == "*" for node in driver.step.own.nodes)
 
 
 def _of_a_matrix(driver: Driver, node: Node, matrix: Term, scope: Scope) -> Term | None:

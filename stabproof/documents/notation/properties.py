@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from stabproof.documents.formulas.items import Unreadable
-from stabproof.documents.formulas.nodes import Node, family_of, symbol
+from stabproof.documents.formulas.nodes import HOLE, Node, family_of, symbol
 from stabproof.documents.model.facts import Given, Property
-from stabproof.documents.notation import library, matrices, norms, sets, weights
+from stabproof.documents.notation import library, matrices, sets, weights
 from stabproof.documents.notation.calculus import function_of
 from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.reader import Driver, Scope, column, finite
 from stabproof.documents.notation.shapes import MATRIX, NUMBER, SET, VECTOR
+from stabproof.documents.notation.symbols import spelt
 from stabproof.errors import InputError, Place
 from stabproof.syntax.claims import parse_given
 from stabproof.terms import build
 from stabproof.terms.build import TRUE, ZERO, absolute, all_of, any_of, eq, forall, implies, ne
-from stabproof.terms.sorts import INT, MAT, REAL, VEC
+from stabproof.terms.sorts import BOOL, INT, MAT, REAL, VEC, SortError
 from stabproof.terms.substitution import substitute
 from stabproof.terms.tree import Term, lam, make, var
 from stabproof.terms.vocabulary import DISTRIBUTION, OUTCOME, TOTAL_PROBABILITY
@@ -32,13 +34,19 @@ _Reader = Callable[[Driver, Property, Node, Scope], Term]
 
 
 def said(driver: Driver, says: Property, scope: Scope) -> Term:
+    """Words that have no meaning as a formula here are opaque, so they still meet the same words as a condition."""
     if says.word in _SORTS:
         return TRUE
-    if says.word in ("independent", "identically distributed"):
-        return _jointly(driver, says, scope)
-    if says.word not in _READERS:
-        raise Unreadable(f"“{says.word}” has no meaning as a formula")
-    return all_of(*(_READERS[says.word](driver, says, subject, scope) for subject in says.subjects))
+    with suppress(Unreadable, SortError):
+        if says.word in ("independent", "identically distributed"):
+            return _jointly(driver, says, scope)
+        if says.word in _READERS:
+            return all_of(*(_READERS[says.word](driver, says, subject, scope) for subject in says.subjects))
+    form = ", ".join(HOLE * len(says.subjects)) + f" is {f'{HOLE}-' * bool(says.constant)}{says.word}"
+    name, given = spelt(
+        driver, Node("form", (*says.subjects, *filter(None, [says.constant])), form), scope._replace(outcomes=())
+    )
+    return driver.applied(name, given, BOOL, opaque=True, whole=len(given))
 
 
 def _constant(driver: Driver, says: Property, scope: Scope) -> Term:
@@ -64,7 +72,7 @@ def _of_a_function(driver: Driver, says: Property, subject: Node, scope: Scope) 
     if VECTOR not in shapes and not any(call.args[0].text.startswith("grad_") for call in calls):
         return _of_a_curve(driver, says, function_of(driver, plain, REAL, scope), scope)
     if word in ("smooth", "lipschitz", "strongly convex") and ("other norm" in driver.conventions):
-        driver.require("the norm is Euclidean", "guess" if norms.has_duals(driver) else "standard")
+        driver.require("the norm is Euclidean", "guess" if driver.setting.own.has_duals else "standard")
     function, point = function_of(driver, plain, VEC, scope), scope.dummy("x", VEC)
     if word in ("smooth", "differentiable"):
         slope = function_of(driver, plain._replace(text="grad_" + plain.text), VEC, scope)
@@ -166,10 +174,20 @@ def _of_a_value(driver: Driver, says: Property, subject: Node, scope: Scope) -> 
     if says.word == "rademacher" and not scope.outcomes:
         return any_of(*(eq(driver.argument(subject, scope), sign) for sign in (1, -1)))
     value = _random(driver, subject, scope)
+    if says.word == "subgaussian":
+        driver.require("in “σ-sub-Gaussian” and in “σ²-sub-Gaussian” the variance proxy is σ²")
+        scale = scope.dummy("lambda", REAL)
+        is_squared = says.constant is not None and says.constant.op == "pow"
+        bound = build.exp(scale**2 * _constant(driver, says, scope) ** (1 if is_squared else 2) / 2)
+        return forall(scale, probability.expectation(build.exp(scale * (value - _mean(value)))) <= bound)
     if says.word == "measurable":
         return probability.measurable(value, driver.argument(says.constant, scope)) if says.constant else TRUE
     centred = eq(probability.expectation(value), matrices.zero_like(ZERO, value))
     return centred if says.word == "centred" else all_of(any_of(eq(value, 1), eq(value, -1)), centred)
+
+
+def _mean(value: Term) -> Term:
+    return finite(probability.expectation(value))
 
 
 def _distribution(driver: Driver, subject: Node, is_positive: bool, scope: Scope) -> Term:
@@ -230,7 +248,7 @@ _READERS: dict[str, _Reader] = {
     **dict.fromkeys(("symmetric", "positive semidefinite", "positive definite", "invertible"), _of_a_matrix),
     **dict.fromkeys(("orthogonal", "diagonal", "stochastic"), _of_a_matrix),
     **dict.fromkeys(("integer", "unit", "finite", "nonempty", *_LAWS), _of_a_value),
-    **dict.fromkeys(("centred", "rademacher", "measurable"), _of_a_value),
+    **dict.fromkeys(("centred", "rademacher", "measurable", "subgaussian"), _of_a_value),
 }
 
 
