@@ -4,10 +4,11 @@ import pickle
 
 import pytest
 
-from stabproof.documents.formulas.items import CHECKED, Unreadable
+from stabproof.documents.formulas.items import Unreadable
 from stabproof.documents.formulas.nodes import walk
 from stabproof.documents.formulas.parser import Parser
 from stabproof.documents.formulas.rows import clauses_of
+from stabproof.documents.formulas.spellings import CHECKED
 from stabproof.documents.tex.tokens import Source, tokenize
 
 

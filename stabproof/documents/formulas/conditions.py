@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from stabproof.documents.formulas.brackets import has, split
 from stabproof.documents.formulas.ellipsis import member_of, next_member
-from stabproof.documents.formulas.items import CHECKED, RELATIONS, Item, Unreadable, spelling
+from stabproof.documents.formulas.items import Item, Unreadable, spelling
 from stabproof.documents.formulas.nodes import (
     TRUTH,
     Node,
@@ -21,6 +21,7 @@ from stabproof.documents.formulas.nodes import (
     symbol,
     unnamed_range,
 )
+from stabproof.documents.formulas.spellings import CHECKED, RELATIONS
 from stabproof.documents.tex.tokens import text_of
 
 if TYPE_CHECKING:
@@ -91,7 +92,7 @@ def chain(parser: Parser, sides: Sequence[Sequence[Item]], signs: Sequence[str])
     dots = [at for at, side in enumerate(sides) if [item.text for item in side] == [r"\dots"]]
     if dots:
         return _ordered(parser, sides, signs, dots[0])
-    parts = []
+    parts: list[Node] = []
     for at, sign in enumerate(signs):
         for left, around in _members(parser, sides[at]):
             parts += map(around, _related(parser, left, sign, sides[at + 1], at + 1 == len(signs)))

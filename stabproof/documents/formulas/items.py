@@ -15,7 +15,30 @@ from typing import NamedTuple
 
 from stabproof.documents.formulas.numerals import without_separators
 from stabproof.documents.formulas.spans import Span, covering, span_of
-from stabproof.documents.tex.tokens import GREEK, MAX_DEPTH, PARAGRAPH, SPACE, Stream, Token, text_of
+from stabproof.documents.formulas.spellings import (
+    ABBREVIATION,
+    BARE_NAMES,
+    CONNECTIVE,
+    DROPPED_WITH_ARGUMENT,
+    FUNCTIONS,
+    HALF_BOLD,
+    IGNORED,
+    IN_A_WORD,
+    MATRIX_AHEAD,
+    NAMED_SIGNS,
+    OPERATORS,
+    PLAIN_DELIMITERS,
+    RELATIONS,
+    ROWS,
+    SIZE,
+    SPELLINGS,
+    STYLES,
+    SWITCHES,
+    TEXTS,
+    THIN_SPACES,
+    TYPED_IN_TWO,
+)
+from stabproof.documents.tex.tokens import GREEK, MAX_DEPTH, SPACE, Stream, Token, text_of
 from stabproof.errors import InputError
 
 
@@ -40,71 +63,6 @@ def extent(items: Sequence[Item]) -> Span | None:
     return covering(item.span for item in items)
 
 
-def _commands(names: str) -> frozenset[str]:
-    return frozenset("\\" + name for name in names.split())
-
-
-def _table(text: str) -> dict[str, str]:
-    return {"\\" + name: row.split()[0] for row in text.split(";") for name in row.split()[1:]}
-
-
-CHECKED = _commands("lesssim gtrsim preceq succeq prec succ subset supset") | {*"<= < >= > = != := =:".split()}
-UNCHECKED = _commands("approx simeq asymp ll gg propto cong nleq law")
-OTHER_RELATIONS = _commands("in notin ni sim to leftarrow mapsto perp")
-RELATIONS = CHECKED | UNCHECKED | OTHER_RELATIONS
-OPERATORS = frozenset(("+", "-", "/", r"\cdot", r"\pm", r"\cup", r"\cap", r"\circ", r"\wedge", r"\vee"))
-FUNCTIONS = frozenset(
-    "exp log ln lg sin cos tan arctan sinh cosh tanh artanh arctanh erf erfc min max sup inf lim liminf limsup det dim "
-    "arg Pr cot sec csc arcsin arccos ker deg gcd".split()
-)
-_SPELLINGS = _table(
-    r"""<= le leq leqslant leqq; >= ge geq geqslant geqq; < lt; > gt; != ne neq; = equiv; : colon vcentcolon;
-    := coloneqq coloneq triangleq doteq defeq Coloneqq; =: eqqcolon eqcolon eqdef; \cdot times cdotp; / div slash;
-    \frac dfrac tfrac cfrac nicefrac sfrac; \binom dbinom tbinom; | vert; \| Vert parallel; * ast star; ' prime;
-    \dots ldots cdots dotsc dotsb dotsm dotso vdots ddots; \top intercal; \{ lbrace; \} rbrace; [ lbrack; ] rbrack;
-    \to rightarrow longrightarrow downarrow uparrow nearrow searrow;
-    \leftarrow gets longleftarrow; \mapsto longmapsto; \pm mp;
-    \implies Rightarrow Longrightarrow therefore; \iff Leftrightarrow Longleftrightarrow impliedby Leftarrow;
-    \subset subseteq subsetneq; \supset supseteq; \preceq preccurlyeq; \succeq succcurlyeq; \wedge land; \vee lor;
-    \quad qquad hfill; \\ cr newline; \nleq ngeq nless ngtr; \setminus backslash; \emptyset varnothing; \neg lnot;
-    \dagger dag"""
-)
-_STYLES = _table(
-    """hat hat widehat Hat; bar bar overline widebar Bar; tilde tilde widetilde Tilde; check check widecheck Check;
-    dot dot Dot; ddot ddot Ddot; vec vec overrightarrow Vec;
-    under underline; breve breve; ring mathring; cal mathcal cal; scr mathscr; frak mathfrak;
-    bb mathbb mathbbm mathds Bbb; bold mathbf boldsymbol bm pmb bf textbf boldmath bfseries;
-    rm mathrm operatorname mathsf mathtt rm sf tt textsf texttt textsc; it mathit it mathnormal"""
-)
-_SWITCHES = _commands("bf rm it sf tt cal boldmath bfseries")  # they act on the rest of their group
-_TEXTS = _commands("text textrm textup textit textnormal mbox hbox emph intertext shortintertext")
-_IGNORED = _commands(
-    "displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag qedhere qed mathstrut strut "
-    "allowbreak relax small tiny footnotesize scriptsize normalsize large Large ! / - middle mathop "
-    "mathrel mathbin mathord mathopen mathclose mathinner mathclap mathllap mathrlap smash boxed lefteqn shoveleft "
-    "shoveright MoveEqLeft hline nobreak noindent centering numberthis blacksquare square Box bigm Bigm biggm Biggm"
-) | {SPACE, PARAGRAPH, "$"}
-_DROPPED_WITH_ARGUMENT = _commands("label tag phantom hphantom vphantom color vspace footnote index cite textcolor")
-_THIN_SPACES = _commands(", ; : > enspace thinspace enskip") | {"\\ ", "~"}
-_TYPED_IN_TWO = {":=": ":=", "=:": "=:", "<=": "<=", ">=": ">=", "<<": r"\ll", ">>": r"\gg"}
-_IN_A_WORD = re.compile(r"[$@][A-Za-z]+(_bb)?|[\d.-]")
-_HALF_BOLD = {"$V_bb@ar": "@Var", "$C_bb@ov": "@Cov", "$V_bb$a$r": "@Var", "$C_bb$o$v": "@Cov", "$P_bb$r_rm": "@Pr"}
-_ABBREVIATION = re.compile(r"(w\.(h\.)?p|a\.[se]|s\.t|i\.e)\.")
-_SIZE = re.compile(r"\\(?:left|right|[bB]igg?[lr]?)")
-_PLAIN_DELIMITERS = _commands("{ } langle rangle lfloor rfloor lceil rceil") | set("()[]")
-_ROWS = frozenset("aligned split gathered alignedat multlined".split())
-_NAMED_SIGNS = frozenset("angle aleph hbar Re Im wp triangle spadesuit clubsuit heartsuit diamondsuit".split())
-_BARE_NAMES = frozenset("Tr log exp ln max min sup inf KL TV Var Cov argmin argmax det sgn sin cos Pr".split())
-_MATRIX_AHEAD = re.compile(r"(\\left|\\[bB]igg?l?)?[(\[]? ?(\\?[A-Z]|\\(math|b[om]|hat|tilde|nabla))")
-CONNECTIVE = re.compile(
-    r"\W*(for|if|and|or|where|with|when|whenever|since|because|by|as|so|then|hence|thus|otherwise|else|such|subject|"
-    r"provided|using|from|on|in|is|are|a\.s|a\.e|w\.p|w\.h\.p|s\.t|i\.e|vs|almost|which|while|but|whereas|iff|"
-    r"m(in|ax)imi[sz]e|always|holds?|at|under|whenever|unless|until|that|therefore|we|it|to|due|via|given|over|"
-    r"implies|uniformly|surely|eventually|respectively|resp|e\.g|cf|see|also|not|whp|wlog|i\.i\.d|iid)\b",
-    re.IGNORECASE,
-)
-
-
 def clean(tokens: Sequence[Token], depth: int = 0) -> list[Item]:
     if depth > MAX_DEPTH and tokens:
         raise InputError(f"this formula is nested deeper than the limit of {MAX_DEPTH}", tokens[0].place)
@@ -123,7 +81,7 @@ def clean(tokens: Sequence[Token], depth: int = 0) -> list[Item]:
         elif len(items) > count + 1 and items[-1].text == "{" and first.text != "{":
             items[-1] = items[-1]._replace(reach=_since(items[-1].token, stream, tokens))
         for length in (2, 3) if len(items) > count else ():
-            if word := _HALF_BOLD.get("".join(item.text for item in items[-length:])):
+            if word := HALF_BOLD.get("".join(item.text for item in items[-length:])):
                 items[-length:] = [Item(word, items[-length:][0].token, reach=extent(items[-length:]))]
     for at, item in enumerate(items):
         if item.text in (r"\over", r"\choose"):
@@ -150,31 +108,31 @@ def ends_operand(items: Sequence[Item]) -> bool:
 
 
 def _read(token: Token, stream: Stream, items: list[Item], depth: int) -> None:
-    text = _SPELLINGS.get(token.text, token.text)
+    text = SPELLINGS.get(token.text, token.text)
     last = items[-1].text if items else ""
 
     def argument() -> Item:
         stream.skip_spaces()
-        unbraced = stream.peek() in _STYLES or stream.peek() in _TEXTS or stream.peek() == r"\frac"
+        unbraced = stream.peek() in STYLES or stream.peek() in TEXTS or stream.peek() == r"\frac"
         inside: list[Item] = []
         if unbraced and depth < MAX_DEPTH:  # as in `x_\mathrm{min}`
             _read(stream.take(), stream, inside, depth + 1)
         return Item("{", token, tuple(inside if unbraced else clean(stream.argument(), depth + 1)), "}")
 
-    if text in _IGNORED:
+    if text in IGNORED:
         return
     if text in (r"\displaybreak", r"\pagebreak", r"\linebreak"):
         stream.option()
-    elif text[1:] in _NAMED_SIGNS:
+    elif text[1:] in NAMED_SIGNS:
         items.append(Item("@" + text[1:], token))
-    elif text in _DROPPED_WITH_ARGUMENT or text == r"\hspace":
+    elif text in DROPPED_WITH_ARGUMENT or text == r"\hspace":
         stream.accept("*")
         stream.argument()
         items += [Item(r"\quad", token)] * (text == r"\hspace")
-    elif text in _THIN_SPACES:
+    elif text in THIN_SPACES:
         stream.skip_spaces()
-        items += [Item(r"\quad", token)] * (stream.peek() in _THIN_SPACES)
-    elif _SIZE.fullmatch(text):
+        items += [Item(r"\quad", token)] * (stream.peek() in THIN_SPACES)
+    elif SIZE.fullmatch(text):
         _sized(token, stream, items)
     elif text == "{":
         inside = clean(stream.until("}"), depth + 1)
@@ -194,13 +152,13 @@ def _read(token: Token, stream: Stream, items: list[Item], depth: int) -> None:
             argument()
     elif text == r"\substack":
         items += [part._replace(text=",") if part.text == "\\\\" else part for part in argument().inside]
-    elif text in _TEXTS or (text in _STYLES and _is_prose(stream)):
+    elif text in TEXTS or (text in STYLES and _is_prose(stream)):
         items += _text(token, stream.argument(), items, depth)
-    elif text in _STYLES:
+    elif text in STYLES:
         if text == r"\operatorname":
             stream.accept("*")
-        inside = clean(stream.until("}"), depth + 1) if text in _SWITCHES else list(argument().inside)
-        items += _styled(_STYLES[text], inside, token)
+        inside = clean(stream.until("}"), depth + 1) if text in SWITCHES else list(argument().inside)
+        items += _styled(STYLES[text], inside, token)
     elif text in (r"\ref", r"\eqref", r"\cref"):
         stream.argument()
         items.append(Item(r"\text", token, raw=(token.spelt("by"),)))
@@ -212,18 +170,16 @@ def _read(token: Token, stream: Stream, items: list[Item], depth: int) -> None:
         if re.match(r"\[-?[\d.]+ ?[a-z]{2}\]", text_of(stream.pending[:-10:-1])):
             stream.option()
         items.append(Item(text, token))
-    elif last and last + text in _TYPED_IN_TWO:
-        items[-1] = items[-1]._replace(
-            text=_TYPED_IN_TWO[last + text], reach=covering((items[-1].span, span_of(token)))
-        )
+    elif last and last + text in TYPED_IN_TWO:
+        items[-1] = items[-1]._replace(text=TYPED_IN_TWO[last + text], reach=covering((items[-1].span, span_of(token))))
     elif last == r"\not":
         items[-1] = items[-1]._replace(text={"=": "!=", r"\in": r"\notin"}.get(text, r"\nleq"))
     elif text == "." and last in (".", r"\dots"):
         items[-1] = items[-1]._replace(text=r"\dots")
-    elif len(text) == 1 and (short := _ABBREVIATION.match(text + text_of(stream.pending[:-6:-1]))):
+    elif len(text) == 1 and (short := ABBREVIATION.match(text + text_of(stream.pending[:-6:-1]))):
         del stream.pending[1 - len(short[0]) :]
         items.append(Item(r"\text", token, raw=tuple(map(token.spelt, short[0]))))
-    elif text == "tr" and _MATRIX_AHEAD.match(text_of(stream.pending[:-6:-1])):
+    elif text == "tr" and MATRIX_AHEAD.match(text_of(stream.pending[:-6:-1])):
         items.append(Item("@tr", token))
     elif text.isalpha():
         items += _letters(token)
@@ -235,7 +191,7 @@ def _read(token: Token, stream: Stream, items: list[Item], depth: int) -> None:
 
 def _letters(token: Token) -> Iterator[Item]:
     word = token.text
-    if word in _BARE_NAMES or (len(word) > 3 and word[1:].islower() and re.search("[aeou]", word)):
+    if word in BARE_NAMES or (len(word) > 3 and word[1:].islower() and re.search("[aeou]", word)):
         yield Item("@" + word, token)
     else:
         while len(token.text) > 1:
@@ -248,14 +204,14 @@ def _sized(token: Token, stream: Stream, items: list[Item]) -> None:
     """`\\left|` and `\\bigr|` say which end of a pair they are, which a plain bar doesn't."""
     stream.skip_spaces()
     side = "l" if token.text == r"\left" or token.text.endswith("l") else "r" if token.text[-1] in "rt" else ""
-    delimiter = _SPELLINGS.get(stream.peek(), stream.peek())
+    delimiter = SPELLINGS.get(stream.peek(), stream.peek())
     if delimiter == ".":
         stream.take()
     elif delimiter in ("<", ">"):
         items.append(Item(r"\langle" if delimiter == "<" else r"\rangle", stream.take()))
     elif side and delimiter in ("|", r"\|"):
         items.append(Item(rf"\{side}{'v' if delimiter == '|' else 'V'}ert", stream.take()))
-    elif delimiter in _PLAIN_DELIMITERS:
+    elif delimiter in PLAIN_DELIMITERS:
         items.append(Item(delimiter, stream.take()))
 
 
@@ -283,7 +239,7 @@ def _text(token: Token, tokens: list[Token], items: list[Item], depth: int) -> l
         return []
     if typed.strip() in (",", ".", ";"):
         return [Item(typed.strip(), token)]
-    is_styled = any(part.text in _SWITCHES for part in tokens)
+    is_styled = any(part.text in SWITCHES for part in tokens)
     if re.fullmatch(r"\$[^$]*\$", typed) and not ends_operand(items):
         return clean(tokens, depth + 1)
     if is_styled and re.fullmatch(
@@ -302,7 +258,7 @@ def _text(token: Token, tokens: list[Token], items: list[Item], depth: int) -> l
 def _styled(style: str, inside: list[Item], token: Token) -> list[Item]:
     plain = [item for item in inside if item.text != r"\quad"]
     if style in ("rm", "it", "bold", "cal") and len(plain) > 1:
-        is_word = all(_IN_A_WORD.fullmatch(item.text) and item.text[1:] not in GREEK for item in plain)
+        is_word = all(IN_A_WORD.fullmatch(item.text) and item.text[1:] not in GREEK for item in plain)
         if is_word and plain[0].text[0] in "$@" and plain[-1].text != ".":
             word = "".join(item.text.lstrip("$@").removesuffix("_bb") for item in plain)
             # A word such as Var is the same in any font, but a run of capitals may be a product.
@@ -338,7 +294,7 @@ def _environment(token: Token, stream: Stream, items: list[Item]) -> None:
         and name in ("array", "aligned", "matrix")
         and _is_open_ended(stream, name)
     )
-    if not opening or (not is_braced and (name in _ROWS or (name == "array" and not items))):
+    if not opening or (not is_braced and (name in ROWS or (name == "array" and not items))):
         if opening and name in ("array", "alignedat"):
             stream.argument()
         elif opening and re.match(r"\[[tbc]\]", text_of(stream.pending[:-4:-1])):

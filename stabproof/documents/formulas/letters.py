@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from stabproof.documents.formulas.brackets import has, split
-from stabproof.documents.formulas.items import FUNCTIONS, RELATIONS, Item, Unreadable, spelling
+from stabproof.documents.formulas.items import Item, Unreadable, spelling
 from stabproof.documents.formulas.nodes import HOLE, Node, family_of, is_letter, number, opaque, stem_of, symbol
+from stabproof.documents.formulas.spellings import FUNCTIONS, RELATIONS
 
 if TYPE_CHECKING:
     from stabproof.documents.formulas.parser import Parser
@@ -151,7 +152,7 @@ def _applied(parser: Parser, head: Node) -> Node:
     after = parser.items[parser.at + skip + 2].inside if parser.peek(skip + 1) == "^" else ()
     is_turned = has(after, (*TRANSPOSES, "$T")) and (bool(arguments[0].args) or not arguments[0].text.isalnum())
     asked = Node("add", arguments) if is_turned and arguments[0].op == "sym" else arguments[0]
-    if not named and len(parts) == 1 and not _is_applied(parser, head, asked, bool(power)):
+    if not named and len(parts) == 1 and not _is_applied(parser, head, asked, bool(power) or asked is not arguments[0]):
         return head
     parser.at += skip + 1
     if power and [item.text for item in power] != ["2"]:  # an inverse, an iterate or a label
@@ -166,9 +167,9 @@ def _call(head: Node, arguments: Sequence[Node], gaps: str) -> Node:
     return Node("call", (head, *arguments), gaps if gaps.strip(",") else "")
 
 
-def _is_applied(parser: Parser, head: Node, argument: Node, has_power: bool) -> bool:
+def _is_applied(parser: Parser, head: Node, argument: Node, is_unlikely: bool) -> bool:
     is_call = argument != head and parser.is_call(head, argument)
-    if is_call is None and not has_power:
+    if is_call is None and not is_unlikely:
         parser.doubts.append(
             f"`{head.text}` before a bracket was read as a function; say which it is with "
             f"`% stabproof: function {head.text}` or `% stabproof: real {head.text}`"

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from stabproof.documents.formulas import calculus, ranges
 from stabproof.documents.formulas.brackets import has, split
 from stabproof.documents.formulas.conditions import condition, event, variables_of
-from stabproof.documents.formulas.items import CHECKED, RELATIONS, Item, Unreadable, spelling
+from stabproof.documents.formulas.items import Item, Unreadable, spelling
 from stabproof.documents.formulas.nodes import (
     HIDDEN,
     TRUTH,
@@ -26,6 +26,7 @@ from stabproof.documents.formulas.nodes import (
     symbol,
     walk,
 )
+from stabproof.documents.formulas.spellings import CHECKED, RELATIONS
 
 if TYPE_CHECKING:
     from stabproof.documents.formulas.parser import Parser
@@ -145,7 +146,7 @@ def _extremum(parser: Parser) -> Node | None:
     while (
         factors[-1].op in ("sup", "inf", "sum")
         and len(factors) > 1
-        and not any(mentions(factors[-1], variable) for variable in variables)
+        and not any(_shows(factors[-1], variable) for variable in variables)
     ):
         outside.insert(0, factors.pop())
     node, within = product(factors), condition(parser, below, variables, above)

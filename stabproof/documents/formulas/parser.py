@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from stabproof.documents.formulas import calculus, letters, operators, sets, tables
 from stabproof.documents.formulas.brackets import has, split
 from stabproof.documents.formulas.ellipsis import with_sum
-from stabproof.documents.formulas.items import FUNCTIONS, RELATIONS, Item, Unreadable, extent, spelling
+from stabproof.documents.formulas.items import Item, Unreadable, extent, spelling
 from stabproof.documents.formulas.nodes import (
     CROSS,
     HOLE,
@@ -24,6 +24,7 @@ from stabproof.documents.formulas.nodes import (
     spanning,
     symbol,
 )
+from stabproof.documents.formulas.spellings import FUNCTIONS, RELATIONS
 from stabproof.documents.tex.tokens import MAX_DEPTH, text_of
 from stabproof.errors import InputError
 

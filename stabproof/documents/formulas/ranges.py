@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 from stabproof.documents.formulas.brackets import has, split
 from stabproof.documents.formulas.conditions import condition, event, membership, variables_of, whole_between
-from stabproof.documents.formulas.items import RELATIONS, Item
+from stabproof.documents.formulas.items import Item
 from stabproof.documents.formulas.nodes import Node, conjunction, mentions, number, unnamed_range, walk
+from stabproof.documents.formulas.spellings import RELATIONS
 
 if TYPE_CHECKING:
     from stabproof.documents.formulas.parser import Parser

@@ -13,16 +13,8 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from stabproof.documents.formulas.brackets import LAYOUT, has, paired, split
-from stabproof.documents.formulas.items import (
-    CONNECTIVE,
-    OPERATORS,
-    RELATIONS,
-    Item,
-    Unreadable,
-    clean,
-    ends_operand,
-    spelling,
-)
+from stabproof.documents.formulas.items import Item, Unreadable, clean, ends_operand, spelling
+from stabproof.documents.formulas.spellings import CONNECTIVE, OPERATORS, RELATIONS
 from stabproof.documents.tex.tokens import Token, text_of
 
 _PUNCTUATION = (",", ";", ".")

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 from stabproof.documents.formulas import ranges
 from stabproof.documents.formulas.brackets import has, split
 from stabproof.documents.formulas.conditions import bracketed_set, builder
-from stabproof.documents.formulas.items import RELATIONS, Item, Unreadable, extent
+from stabproof.documents.formulas.items import Item, Unreadable, extent
 from stabproof.documents.formulas.nodes import Node, opaque
+from stabproof.documents.formulas.spellings import RELATIONS
 
 if TYPE_CHECKING:
     from stabproof.documents.formulas.parser import Parser

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 from stabproof.documents.formulas.brackets import has, paired, split
 from stabproof.documents.formulas.conditions import event
-from stabproof.documents.formulas.items import RELATIONS, Item, Unreadable, clean
+from stabproof.documents.formulas.items import Item, Unreadable, clean
 from stabproof.documents.formulas.nodes import HOLE, TRUTH, Node, opaque
+from stabproof.documents.formulas.spellings import RELATIONS
 from stabproof.documents.tex.tokens import text_of
 
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from stabproof.documents.formulas.brackets import has
-from stabproof.documents.formulas.items import CHECKED, UNCHECKED
 from stabproof.documents.formulas.nodes import Node, opaque, relation
+from stabproof.documents.formulas.spellings import CHECKED, UNCHECKED
 from stabproof.documents.model.definitions import define, is_first_value
 from stabproof.documents.model.descriptions import describe
 from stabproof.documents.model.facts import Origin, Standing, Unread

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from stabproof.documents.formulas.brackets import has, split
-from stabproof.documents.formulas.items import CHECKED, UNCHECKED, Item
+from stabproof.documents.formulas.items import Item
 from stabproof.documents.formulas.nodes import Node, free_symbols, relation, symbol
+from stabproof.documents.formulas.spellings import CHECKED, UNCHECKED
 from stabproof.documents.model.ledger import Ledger
 from stabproof.documents.model.paper import Display, Relation
 from stabproof.documents.model.parsing import Side

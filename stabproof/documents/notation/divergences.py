@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from stabproof.documents.formulas.nodes import Node, family_of
+from stabproof.documents.formulas.nodes import BINDERS, Node, family_of, replaced
 from stabproof.documents.notation import weights
 from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.layout import node_text
@@ -122,6 +122,14 @@ def distance(driver: Driver, node: Node, scope: Scope) -> Term | None:
 def weighted_mean(driver: Driver, node: Node, scope: Scope) -> Term | None:
     """`E_{x ~ P}` as an integral against the density of P, where the step also has a divergence of P."""
     name, body, law = node.args[0].args
+    support = weights.support_of(driver, law)
+    if support and node.op == "expect" and body.op != "drawn" and name.text in contents(body).free:
+        index = support.total.args[0]
+        if index == name or index.text not in contents(body).free:
+            driver.axiom(driver.formula(weights.is_distribution(support, law, ">="), scope), scope)
+            total = support.sum_of(Node("mul", (support.at(law), replaced(body, name, index))))
+            if not _moves_unseen(driver, name, body):
+                return driver.argument(total, scope)
     is_compared = any(meaning_of(part) in ("kl", "tv") and law in part.args for part in driver.step.own.nodes)
     if not is_compared or node.op != "expect" or body.op == "drawn" or name.text in contents(body).operands:
         return None
@@ -135,6 +143,13 @@ def weighted_mean(driver: Driver, node: Node, scope: Scope) -> Term | None:
     inner = scope.binding(name.text, point)._replace(outcomes=(*scope.outcomes, point), averaged=True)
     mean = integ(point, density(point) * finite(driver.number(body, inner)))
     return finite(mean) if scope.averaged else mean
+
+
+def _moves_unseen(driver: Driver, name: Node, body: Node) -> bool:
+    """Whether something in the body may depend on the draw without showing it."""
+    parts = contents(body)
+    is_spelt = any(part.op in ("opaque", "expect", "prob") or part.op in BINDERS for part in parts.nodes)
+    return is_spelt or any(name.text in driver.setting.needs(family) for family in parts.free)
 
 
 def information_of(driver: Driver, node: Node, scope: Scope) -> Term | None:

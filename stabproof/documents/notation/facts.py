@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Hashable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
@@ -10,9 +11,11 @@ from stabproof.documents.formulas.nodes import Node, conjunction, family_of, ste
 from stabproof.documents.model.facts import Fact, Given, Property
 from stabproof.documents.notation import expectations, properties, ranges
 from stabproof.documents.notation.habits import Contents, contents
+from stabproof.documents.notation.names import name_text
 from stabproof.documents.notation.reader import Driver, Read, Scope, column
 from stabproof.documents.notation.shapes import ARRAYS, NUMBER, Shape
 from stabproof.documents.notation.sorts import trees_of
+from stabproof.documents.notation.symbols import whole_word
 from stabproof.terms.build import TRUE, all_of, forall, implies
 from stabproof.terms.sorts import INT, REAL, Sort
 from stabproof.terms.substitution import variables
@@ -106,7 +109,9 @@ def rule_of(driver: Driver, fact: Fact, general: Collection[str], is_own: bool) 
 def _with_families(driver: Driver, plain: tuple[Term, ...], families: set[str], reads: list[Read]) -> Rule:
     """What the notation says of a variable, as that ∇f is the gradient of f, is a condition on its values."""
     own: list[Term] = []
-    if families:
+    hidden = [each.data for read in reads for each in read.opaque if each not in driver.setting.sorts.owners]
+    # What is opaque would stay as it is when a symbol in it is given another value.
+    if families and not any(re.search(whole_word(name_text(name)), text) for name in families for text in hidden):
         axioms = [axiom for read in reads for axiom in read.axioms]
         found = variables(*(read.term for read in reads), *axioms)
         own = [each for each in found if driver.setting.sorts.owners.get(each) in families]
@@ -119,6 +124,9 @@ def _with_families(driver: Driver, plain: tuple[Term, ...], families: set[str], 
 def _is_pinned(driver: Driver, fact: Fact, name: str, names: Collection[str]) -> bool:
     """In "for λ > 0 let V = A + λI", V is the step's only at the step's λ. And `m(X) = E[Y | X]` is of one X."""
     setting, whole = driver.setting, _all_of(fact)[0]
+    others = (other for other in whole.free if other not in names)
+    if not _is_plain(driver, fact, name) and any(name in setting.needs(other) for other in others):
+        return True
     if name not in setting.symbols or fact.symbols.get(name, setting.symbols[name]) is not setting.symbols[name]:
         return False
     if _is_random(driver, fact, name) and fact.origin != "conclusion":
@@ -140,7 +148,10 @@ def _is_random(driver: Driver, fact: Fact, name: str) -> bool:
 
 def _is_plain(driver: Driver, fact: Fact, name: str) -> bool:
     """Whether it stands for one value, and is no family, function, set or random variable."""
-    heads = _all_of(fact)[0].heads
+    whole = _all_of(fact)[0]
+    heads = whole.heads
+    if name in heads and any(symbol(name) in call.args[1:] for call in whole.calls):
+        return True  # as f in `L(f) = f(0)`, where its values then depend on it unseen
     if name.endswith("_") or name in heads or "grad_" + name in heads or _is_random(driver, fact, name):
         return False
     described = (each.says for each in (fact, *fact.conditions) if isinstance(each.says, Property))

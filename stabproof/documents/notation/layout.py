@@ -19,6 +19,7 @@ _SIGNS = {"sum": "∑", "prod": "∏", "integral": "∫", "cup": "⋃", "cap": "
 _SET_SIGNS = {"cup": "∪", "cap": "∩", "setminus": "∖", "times": "×"}
 _SORTS = {"real": "ℝ", "integer": "ℤ", "vector": "ℝ", "matrix": "ℝ"}
 _BRACKETED = {"floor": "⌊①⌋", "ceil": "⌈①⌉", "abs": "|①|", "inner": "⟨①, ②⟩", "indicator": "𝟙{①}"}
+_WORDS = re.compile(r" (and|or|if|else|is|are|has|of|at|almost|range) ")
 _OPERATOR_NAMES = re.compile(r"\\mathrm\{(exp|log|sin|cos|tan|sinh|cosh|tanh|min|max|sup|inf|det|lim|liminf|limsup)\}")
 
 
@@ -58,8 +59,7 @@ class _Layout:
 
     def fill(self, form: str, *parts: str) -> str:
         if self.latex:
-            form = re.sub(r" ?\b(and|or|if|else|for all|for some|is|are|not|of)\b ?", lambda m: f"~{m[1]}~", form)
-            form = form.replace("for ", "for~")
+            form = re.sub(r"(?<=[a-z]{2}) | (?=[a-z]{2})", "~", form) if re.search(_WORDS, form) else form
         text = filled(form, parts, self.latex)
         if self.latex and form[:1] + form[-1:] in ("()", "||", "‖‖") and re.search(r"\\(frac|sum|prod|int)\b", text):
             text = re.sub(r"^(\\\||.)(.*?)(\\\||.) ?$", r"\\left\1 \2 \\right\3", text)
@@ -91,7 +91,7 @@ class _Layout:
         return text, SUM if " " in outside.removeprefix("∇^2 ") else POWER if "^" in outside else ATOM
 
     def _phrase(self, node: Node) -> _Printed:
-        return self.shown(node.text, node.args, SUM), RELATION
+        return self.shown(node.text, node.args, RELATION if "surely" in node.text else SUM), RELATION
 
     def _sym(self, node: Node) -> _Printed:
         if node.text.startswith(HIDDEN):

@@ -38,7 +38,7 @@ def size_of(driver: Driver, size: Size, scope: Scope) -> Term:
     if not sizes.is_padded:
         if sizes.dimension is not None and sizes.dimension.op != "sym":
             driver.axiom(eq(DIM, driver.number(sizes.dimension, scope)), scope)
-        return DIM
+        return make("dim", hint=sizes.dimension and node_text(sizes.dimension))
     term = _size(driver, size, scope)
     driver.axiom(all_of(term >= 1, term <= DIM), scope)
     for node in driver.step.own.nodes:
@@ -107,7 +107,7 @@ def ones(driver: Driver, node: Node, scope: Scope) -> Term | None:
     if node.text != "1_bb" or driver.shapes.of(node) != VECTOR:
         return None
     vector = words.vector_of(scope.dummy("i", INT), 1, size_of(driver, driver.sizes.of(node)[0], scope))
-    return call(*vector.data, vector.args, hint=node_text(node))
+    return call(vector.data[0], vector.data[1], vector.args, hint=node_text(node))
 
 
 def sized(driver: Driver, node: Node, term: Term, scope: Scope) -> Term:

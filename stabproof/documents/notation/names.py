@@ -116,8 +116,8 @@ def _in_font(letter: str, font: str) -> str:
 def template(name: str, indices: tuple[str, ...] = ()) -> str:
     """A symbol of the parser with these texts as its indices, of which those that were typed above come last."""
     if found := re.match(r"(grad|hessian)_(?:\[(.*)\])?(?=.)", name):
-        accent, below, above = _marks_of(found[2] or "")
-        sign = "∇" + accent + _script("_", [below]) + _script("^", ["2" if found[1] == "hessian" else above])
+        accent, lower, upper = _marks_of(found[2] or "")
+        sign = "∇" + accent + _script("_", [lower]) + _script("^", ["2" if found[1] == "hessian" else upper])
         return sign + " " * (sign != "∇") + template(name[found.end() :], indices)
     stem = name.rstrip("'")
     head, *scripts = re.split(r"(?=[_^](?![^{]*\}))", spelt_text(stem))

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from decimal import Decimal
 from itertools import groupby
 
-from stabproof.documents.formulas.nodes import TRUTH, Node, number
+from stabproof.documents.formulas.nodes import TRUTH, Node, number, walk
 from stabproof.documents.notation.layout import call_template, holes, node_latex, node_text
 from stabproof.documents.notation.names import APART, HOLES, filled
 from stabproof.terms.build import DIM, ONE, TRUE, ZERO, is_call
@@ -201,12 +201,34 @@ def _application(term: Term) -> Node:
 def _function(term: Term) -> Node:
     variable, body = _opened(term)
     if variable.sort == OMEGA:
-        return tree_of(body)
+        return _listed(body)
     if body.op == "apply" and body.args[1] == variable and variable not in body.args[0].free:
         return tree_of(body.args[0])
     if body.sort == BOOL:
-        return Node("builder", (tree_of(variable), tree_of(body)))
+        return _set(tree_of(variable), tree_of(body))
     return Node("fun", (tree_of(variable), tree_of(body)))
+
+
+def _listed(term: Term) -> Node:
+    return _name("①, ②", tree_of(term.args[0]), _listed(term.args[1])) if term.op == "pair" else tree_of(term)
+
+
+def _set(member: Node, condition: Node) -> Node:
+    """With the operations on sets, where the condition is made only of memberships."""
+
+    def named(part: Node) -> Node | None:
+        if part.op == "in":
+            return part.args[1] if part.args[0] == member and member not in walk(part.args[1]) else None
+        is_difference = part.op == "and" and len(part.args) == 2 and part.args[1].op == "not"
+        sets = [named(each) for each in ((part.args[0], *part.args[1].args) if is_difference else part.args)]
+        if part.op not in ("and", "or", "not") or not sets or None in sets:
+            return None
+        found = tuple(filter(None, sets))
+        if part.op == "not":
+            return _name("①^c", *found)
+        return Node("set", found, "setminus" if is_difference else "cap" if part.op == "and" else "cup")
+
+    return named(condition) or Node("builder", (member, condition))
 
 
 def _call(term: Term) -> Node:
@@ -240,9 +262,7 @@ def _ranged(term: Term) -> Node:
         variable, body = _opened(term.args[0])
         inside, body = body.args[:2]
         if parts.body == ONE and term.op == "sum":
-            named = Node("builder", (tree_of(variable), tree_of(inside)))
-            is_named = named.args[1].op == "in" and named.args[1].args[0] == named.args[0]
-            return Node("abs", (named.args[1].args[1] if is_named else named,))
+            return Node("abs", (_set(tree_of(variable), tree_of(inside)),))
         return Node("over", tuple(map(tree_of, (variable, body, inside))), term.op)
     variable, body = _opened(term.args[0])
     return Node(term.op.removesuffix("_ext"), tuple(map(tree_of, (variable, body, *term.args[1:]))))

@@ -8,11 +8,12 @@ from enum import Enum
 from functools import cached_property
 from typing import cast
 
-from stabproof.documents.formulas.nodes import Node, number
+from stabproof.documents.formulas.nodes import Node, family_of, number
 from stabproof.documents.model.facts import InForce, Property, Symbol
 from stabproof.documents.notation.habits import contents
-from stabproof.documents.notation.shapes import ARRAYS, NUMBER, UNKNOWN, Form, Shape, Shapes, Table, form_of, solve
+from stabproof.documents.notation.shapes import ARRAYS, NUMBER, UNKNOWN, VECTOR, Form, Shape, Shapes, Table, form_of
 from stabproof.documents.notation.sorts import Solved, Sorts, trees_of
+from stabproof.documents.notation.voting import Voter, solve
 from stabproof.terms.sorts import Sort
 
 _NOTHING = Solved({}, frozenset(), {}, None, False)
@@ -56,7 +57,7 @@ class Setting:
         known |= self.sorts.bound.get(self.goal, {})
         kept = known if self.trust == Trust.PAPER else filter(self.is_said, known) if self.trust == Trust.SAID else ()
         table: Table = {form: known[form] for form in kept}
-        shapes = Shapes(table, lambda form: form, self.sorts.has_matrices)
+        shapes = Voter(table, lambda form: form, self.sorts.has_matrices)
         self._from_plain_symbols(table)
         solve([(shapes, [self.goal])], table)
         table.update({form: shape for form, shape in known.items() if form not in table})
@@ -99,6 +100,8 @@ class Setting:
         for node in self.own.nodes:
             if node.op == "pow" and node.args[0].op == "sym" and self.shapes.of(node.args[0]) in ARRAYS:
                 found |= dict.fromkeys(contents(node.args[1]).free & (self.habits.counters | {"t"}) - {"T"}, True)
+            elif node.op == "sym" and len(node.args) == 1 and self._is_a_coordinate(node):
+                found |= dict.fromkeys({family_of(node.args[0])} & self.own.free, True)
         for fact, standing, *_ in self.facts:
             said, used, customary = self.sorts.whole_in(fact)
             for name in said | {name for name in used | (customary - self._fractions) if self._is_a_number(name)}:
@@ -107,6 +110,10 @@ class Setting:
                 elif standing != "guess":
                     found.setdefault(name, False)
         return found
+
+    def _is_a_coordinate(self, node: Node) -> bool:
+        is_letter = node.args[0].op == "sym" and node.args[0].text in tuple("abcijklrs")
+        return is_letter and self.said((node.text, "")) == VECTOR and self.shapes.of(node) <= NUMBER
 
     def _is_a_number(self, name: str) -> bool:
         return self.shapes.table.get((name, ""), NUMBER) == NUMBER

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, number
 from stabproof.documents.model.facts import Fact, Given, Property, Symbol, Use
 from stabproof.documents.notation.habits import Habits, contents
-from stabproof.documents.notation.shapes import MATRIX, MATRIX_NORMS, NUMBER, Form, Shape, Shapes, Table, form_of, solve
+from stabproof.documents.notation.shapes import MATRIX, MATRIX_NORMS, NUMBER, Form, Shape, Table, form_of
+from stabproof.documents.notation.voting import Voter, solve
 from stabproof.documents.notation.words import is_average, meaning_of
 from stabproof.terms.tree import Term
 
@@ -70,7 +71,7 @@ class Sorts:
 
     def _solve(self) -> None:
         voters = [
-            (Shapes(self.table, partial(key_of, use.symbols, at), self.has_matrices), [use.tree])
+            (Voter(self.table, partial(key_of, use.symbols, at), self.has_matrices), [use.tree])
             for at, use in enumerate(self.uses)
         ]
         solve(voters, self.table)

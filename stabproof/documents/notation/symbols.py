@@ -269,7 +269,7 @@ def spelt(driver: Driver, node: Node, scope: Scope, always_random: bool = False)
         value = scope.get(letter)
         if value is None and driver.setting.integers.get(letter) and letter.islower():
             value = driver.argument(Node("sym", (), letter), scope)
-        pattern = _whole_word(name_text(letter))
+        pattern = whole_word(name_text(letter))
         if value is not None and len(given) < len(HOLES) and not re.search(pattern + r"[_(']", name):
             name = re.sub(pattern, HOLES[len(given)], name)
             given.append(value)
@@ -288,10 +288,10 @@ def spelt(driver: Driver, node: Node, scope: Scope, always_random: bool = False)
     return name, [*given, *unseen.values(), *scope.outcomes * is_random]
 
 
-def _whole_word(text: str) -> str:
+def whole_word(text: str) -> str:
     return rf"(?<![A-Za-z\\]){re.escape(text)}(?![A-Za-z\u0300-\u036f\u20d7])"
 
 
 def _first(text: str, within: str) -> int:
-    found = re.search(_whole_word(text), within)
+    found = re.search(whole_word(text), within)
     return found.start() if found else len(within)

@@ -13,8 +13,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from stabproof.documents.formulas.brackets import has
-from stabproof.documents.formulas.items import CHECKED, CONNECTIVE, Item
+from stabproof.documents.formulas.items import Item
 from stabproof.documents.formulas.rows import Clause
+from stabproof.documents.formulas.spellings import CHECKED, CONNECTIVE
 from stabproof.documents.prose.events import Maths, Part, Reference, Word
 from stabproof.documents.prose.wording import parts_of
 from stabproof.documents.tex.tokens import Stream, Token

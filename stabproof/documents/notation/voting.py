@@ -1,0 +1,256 @@
+"""Which symbols are numbers, vectors, matrices, sets, events or distributions.
+
+Each formula votes for the shapes of its symbols that have none yet, given those that do. The firmest votes are counted
+first: what stands in an inner product is a vector, and an exponent is a number. Then come the likely ones, such as that
+the factors of a number are numbers, and last the guesses, such as which factor of a vector is the vector.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Sequence
+
+from stabproof.documents.formulas.nodes import BINDERS, Node, is_letter, stem_of
+from stabproof.documents.notation.shapes import (
+    ALGEBRA,
+    ARRAYS,
+    BODY,
+    DISTRIBUTION,
+    EVENT,
+    LEAVES,
+    LETTER_T,
+    MATRIX,
+    MATRIX_NORMS,
+    NUMBER,
+    ROW,
+    SET,
+    TRANSPOSED,
+    UNKNOWN,
+    VECTOR,
+    Form,
+    Shape,
+    Shapes,
+    Table,
+    form_of,
+    of_product,
+)
+from stabproof.documents.notation.words import SCALARS, is_capital, is_gaussian, is_identity, meaning_of
+
+FIRM, LIKELY, GUESSED, HINTED = range(4)
+_OF_A_MATRIX = ("trace", "det", "logdet", "lambda_min", "lambda_max", "sigma_max")
+_ORDERS = (r"\preceq", r"\succeq", r"\prec", r"\succ")
+
+
+class Voter(Shapes):
+    def __init__(self, table: Table, key: Callable[[Form], Hashable], has_matrices: bool) -> None:
+        super().__init__(table, key, has_matrices)
+        self._votes: list[tuple[int, Hashable, Shape]] = []
+
+    def votes(self, formulas: Sequence[Node]) -> list[tuple[int, Hashable, Shape]]:
+        self.forget()
+        self._votes = []
+        for formula in formulas:
+            self._visit(formula, UNKNOWN, FIRM)
+        return self._votes
+
+    def _visit(self, node: Node, wanted: Shape, level: int) -> None:
+        op, args = node.op, node.args
+        if op in LEAVES:
+            self._leaf(node, wanted, level)
+        elif op in ("add", "neg") or (op == "rel" and node.text in ("=", ":=", "=:", "!=")):
+            shape = max(map(self.of, args))
+            wanted = UNKNOWN if op == "rel" else wanted
+            self._all(args, *((shape, LIKELY if shape == NUMBER else FIRM) if shape else (wanted, level)))
+        elif op == "mul":
+            self._product(node, wanted, level)
+        elif op == "transpose" or self.transposes(node):
+            self._array(args[0], TRANSPOSED.get(wanted, wanted), level)
+        elif op == "pow":
+            is_square = args[1].op == "num" and not is_capital(args[0]) and wanted != MATRIX
+            self._visit(args[0], *((NUMBER, FIRM) if is_square else (wanted, level)))
+            self._visit(args[1], NUMBER, FIRM)
+        elif op == "norm":
+            is_of_vector = bool(node.text) and node.text not in ("2", "*", "1", r"\infty")
+            self._array(args[0], MATRIX if node.text in MATRIX_NORMS else VECTOR if is_of_vector else UNKNOWN, LIKELY)
+            if args[1:] and node.text not in MATRIX_NORMS:
+                weight = args[1].args[0] if args[1].op == "pow" else args[1]
+                is_weight = is_capital(weight) and "_cal" not in weight.text and self.has_matrices
+                self._visit(args[1], MATRIX if is_weight else UNKNOWN, GUESSED)
+        elif op == "inner":
+            self._all(args, MATRIX if MATRIX in map(self.of, args) else VECTOR, FIRM)
+        else:
+            self._other(node, wanted, level)
+
+    def _all(self, nodes: Sequence[Node], wanted: Shape = UNKNOWN, level: int = FIRM) -> None:
+        for node in nodes:
+            self._visit(node, wanted, level)
+
+    def _other(self, node: Node, wanted: Shape, level: int) -> None:
+        op, args = node.op, node.args
+        if op == "rel":
+            self._relation(node)
+        elif op == "is":
+            self._visit(args[0], Shape.__members__.get(node.text.upper(), NUMBER), FIRM)
+            self._all(args[1:], NUMBER)
+        elif op in ("in", "set"):
+            is_numeric = op == "set" and node.text not in ("cup", "cap", "setminus", "times")
+            members, sets = (args[:1], args[1:]) if op == "in" else (args, ()) if is_numeric else ((), args)
+            self._all(members)
+            self._all(sets, EVENT if EVENT in (wanted, self.of(node)) and op == "set" else SET, op == "set")
+        elif op in ("prob", "indicator", "and", "or", "not"):
+            self._visit(args[0], EVENT, FIRM) if op in ("prob", "indicator") else self._all(args, EVENT)
+        elif op == "given":
+            self._visit(args[0], wanted, level)
+            for part in args[1:]:
+                is_algebra = part.op == "sym" and part.text.endswith(("F_cal", "G_cal", "H_cal", "_scr"))
+                self._visit(part, ALGEBRA if is_algebra else UNKNOWN, FIRM)
+        elif op in BODY or op == "over":
+            at = BODY.get(op, 1)
+            self._visit(args[at], wanted, level)
+            is_numeric = op in ("div", "sum", "prod", "integral")
+            self._all([*args[:at], *args[at + 1 :]] if op != "expect" else (), NUMBER if is_numeric else UNKNOWN)
+        elif op in ("sup", "inf", "exists", "forall"):
+            self._visit(args[1], NUMBER if op in ("sup", "inf") else EVENT, LIKELY)
+            self._visit(args[2], UNKNOWN, FIRM)
+        elif op == "cases":
+            self._all(args[::2], EVENT)
+            self._all(args[1::2], self.of(node) or wanted, max(level, LIKELY))
+        elif op == "entry":
+            self._visit(args[0], VECTOR if len(args) == 2 else MATRIX, GUESSED)
+        elif op == "abs":
+            is_set = args[0].op == "sym" and "_cal" in args[0].text
+            self._visit(args[0], SET if is_set else NUMBER, LIKELY if is_set else GUESSED)
+        else:
+            self._all(args[op in BINDERS :], NUMBER if op == "fn" else UNKNOWN)
+
+    def _relation(self, node: Node) -> None:
+        if node.text in _ORDERS:
+            self._all(node.args, MATRIX)
+        elif node.text in (r"\subset", r"\supset"):
+            shapes = set(map(self.of, node.args)) & {EVENT, ALGEBRA}
+            self._all(node.args, max(shapes, default=SET), LIKELY)
+        elif node.text == r"\sim":
+            law = node.args[1]
+            self._visit(node.args[0], self._drawn_from(law), LIKELY)
+            self._visit(law, DISTRIBUTION, LIKELY)
+        else:
+            self._all(node.args, NUMBER, LIKELY)
+
+    def _drawn_from(self, law: Node) -> Shape:
+        shapes = {self.of(parameter) for parameter in law.args[1:]} if is_gaussian(law) else set()
+        return VECTOR if shapes & {VECTOR, MATRIX} else UNKNOWN
+
+    def _leaf(self, node: Node, wanted: Shape, level: int) -> None:
+        meaning = meaning_of(node)
+        if not self.of(node) and not meaning:
+            key = self.key(form_of(node))
+            if wanted:
+                shape = MATRIX if wanted == ROW and node.op in ("sym", "call") else wanted
+                is_odd = shape == MATRIX and node.op in ("sym", "call") and not is_capital(node)
+                self._votes.append((HINTED if is_odd else level, key, shape))
+            if _head(node).text.startswith("grad_"):
+                self._votes.append((HINTED, key, VECTOR))
+            if node.text == "1_bb":
+                self._votes.append((LIKELY, key, VECTOR))
+            if is_identity(node) and self.has_matrices:
+                self._votes += [(LIKELY, key, MATRIX)] * 2
+            elif node.op == "sym" and "_bold" in node.text:
+                self._votes.append((HINTED, key, MATRIX if is_capital(node) else VECTOR))
+        if node.op == "call":
+            self._all(node.args[0].args)
+            if meaning in ("projection", "sign"):
+                self._all(node.args[1:], wanted, level)
+            elif meaning in ("kl", "tv"):
+                self._all(node.args[1:], DISTRIBUTION, LIKELY)
+            elif node.args[0].text.startswith(("grad_", "hessian_")) and len(node.args) == 2:
+                self._array(node.args[1], UNKNOWN, GUESSED)
+            else:
+                self._all(node.args[1:], MATRIX if meaning in _OF_A_MATRIX else SET if meaning == "card" else UNKNOWN)
+        elif node.op in ("sym", "form", "order"):
+            self._all(node.args, *((wanted, level) if "⊙" in node.text else (UNKNOWN, FIRM)))
+
+    def _array(self, node: Node, wanted: Shape, level: int) -> None:
+        """It is a vector or a matrix."""
+        if wanted in ARRAYS or self.of(node):
+            self._visit(node, wanted if wanted in ARRAYS else UNKNOWN, level)
+        elif self.has_matrices and _ends_in_a_capital(node):
+            self._visit(node, MATRIX, GUESSED)
+        else:
+            self._visit(node, VECTOR, level if node.op == "sym" else max(level, LIKELY))
+
+    def _product(self, node: Node, wanted: Shape, level: int) -> None:
+        factors = node.args
+        self._all(factors)
+        shapes = [self.of(factor) for factor in factors]
+        turned = [at for at, factor in enumerate(factors) if not shapes[at] and _is_turned(factors, at)]
+        for at in turned:
+            self._array(factors[at].args[0], UNKNOWN, LIKELY)
+        unknown = [at for at, shape in enumerate(shapes) if not shape]
+        arrays = [at for at, shape in enumerate(shapes) if shape in ARRAYS]
+        if turned or not unknown or any(factors[at].op == "transpose" for at in unknown):
+            return
+        if not arrays and wanted not in ARRAYS:
+            self._all(factors, NUMBER if wanted == NUMBER else UNKNOWN, max(level, LIKELY))
+            return
+        whole = of_product([shape or NUMBER for shape in shapes])
+        later = [at for at in unknown if not arrays or at > arrays[-1]]
+        letters = [at for at in later if _head(factors[at]).op != "sym" or is_letter(_head(factors[at]).text)]
+        likely = [at for at in letters if stem_of(_head(factors[at]).text) not in SCALARS]
+        likely = likely or (letters or later)[-1:] * (not arrays)
+        capitals = [factors[at] for at in likely if _ends_in_a_capital(factors[at])]
+        if wanted == MATRIX and not arrays:
+            capitals = list(factors) if all(map(is_capital, factors)) and len(capitals) > 1 else capitals
+            self._all(capitals or [factors[likely[-1]]], MATRIX, level if len(unknown) == 1 else GUESSED)
+        elif len(capitals) > 1 and not arrays:
+            self._all(capitals, MATRIX, GUESSED)
+        elif likely and (whole in (ROW, MATRIX) or (wanted == VECTOR and whole != VECTOR)):
+            is_sure = len(likely) == 1 and (wanted in (NUMBER, VECTOR) or whole == ROW)
+            last = factors[likely[-1]]
+            if wanted in (MATRIX, UNKNOWN) and whole == MATRIX:
+                self._array(last, MATRIX if wanted == MATRIX else UNKNOWN, GUESSED)
+            else:
+                self._visit(last, VECTOR, max(level, LIKELY) if is_sure else GUESSED)
+        for at in unknown:
+            if arrays and at < arrays[-1] and _ends_in_a_capital(factors[at]):
+                is_between = arrays[0] < at and shapes[max(a for a in arrays if a < at)] in (ROW, MATRIX)
+                if is_between or (self.has_matrices and stem_of(_head(factors[at]).text) not in SCALARS):
+                    self._visit(factors[at], MATRIX, LIKELY if is_between else HINTED)
+
+
+def _head(node: Node) -> Node:
+    return _head(node.args[0]) if node.op in ("call", "pow", "transpose") else node
+
+
+def _ends_in_a_capital(node: Node) -> bool:
+    if node.op in ("add", "neg", "div", "pow", "transpose", "expect"):
+        return all(map(_ends_in_a_capital, node.args if node.op == "add" else node.args[:1]))
+    if node.op in ("mul", "sum"):
+        return _ends_in_a_capital(node.args[-1 if node.op == "mul" else 1])
+    return is_capital(node)
+
+
+def _is_turned(factors: Sequence[Node], at: int) -> bool:
+    """Whether a factor `x^T` stands where a transpose would."""
+    if factors[at].op != "pow" or factors[at].args[1] != LETTER_T:
+        return False
+    base = factors[at].args[0]
+    is_scalar = base.op == "sym" and (base.text == "e" or stem_of(base.text) in SCALARS - {"beta", "c", "p", "s"})
+    return not is_scalar and (at + 1 < len(factors) or base in factors[:at])
+
+
+def solve(voters: Sequence[tuple[Voter, Sequence[Node]]], table: Table) -> None:
+    """Add to the table every shape that these formulas tell."""
+    cast = [shapes.votes(formulas) for shapes, formulas in voters]
+    while any(cast):
+        firmest = min(level for votes in cast for level, _, _ in votes)
+        counts: dict[Hashable, Counter[Shape]] = defaultdict(Counter)
+        for votes in cast:
+            for level, key, shape in votes:
+                if level == firmest:
+                    counts[key][shape] += 1
+        table.update({key: max(count, key=lambda shape: (count[shape], shape)) for key, count in counts.items()})
+        for at, (shapes, formulas) in enumerate(voters):
+            if not shapes.asked.isdisjoint(counts) or any(key in counts for _, key, _ in cast[at]):
+                cast[at] = [vote for vote in shapes.votes(formulas) if vote[1] not in table]
+    for shapes, _ in voters:
+        shapes.forget()
