@@ -141,6 +141,10 @@ For $H, this is known. For the rest, $S
 $then $E for $H. $then $S
 $then $E provided that $H. $then $S
 $then $E if and only if $H. $then $S
+Note that $H implies $E. $then $S
+$then \[ $h \implies c = 0. \] $then $S
+The chance that $v is at least $$1$$ is small. $then $S
+$then $E which holds for linear models. $then $S
 Either $H or $N. $then $S
 Case 1: $H. $then $D Case 2: $N. $then $S
 \emph{Case A} ($H). $then $D \emph{Case B}. $then $S
@@ -192,7 +196,7 @@ def cases(count: int, seed: int, templates: str = MISLEADING) -> Iterator[Case]:
         template, letter = listed[number % len(listed)], chance.choice(LETTERS)
         holds, opposite, consequence, step = (each.replace("@", f" {letter} ") for each in chance.choice(CLAIMS))
         label = f"case{number}"
-        words = {"H": f"${holds}$", "N": f"${opposite}$", "v": f"${letter}$", "x": f" {letter} ", "id": label}
+        words = {"H": f"${holds}$", "N": f"${opposite}$", "v": f"${letter}$", "x": f" {letter} ", "h": holds, "id": label}
         words |= {"D": rf"\[ {consequence}. \]", "E": rf"\[ {consequence} \]", "S": "\n"}
         words["L"] = rf"\begin{{equation}}\label{{{label}}} {consequence}. \end{{equation}}"
         text = template.replace("$suppose", chance.choice(SUPPOSE)).replace("$D which", "$E which")

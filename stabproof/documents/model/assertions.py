@@ -122,7 +122,7 @@ class Assertions:
                 self._chain(at, [link])
             else:
                 self._ledger.use(formula, at.place)
-                self._assert(at, formula, (), at.text, _standing(at))
+                self._assert(at, formula, (), "", _standing(at))
         return bool(formulas)
 
     def _chain(self, at: Occasion, links: Sequence[Relation]) -> None:
@@ -139,7 +139,7 @@ class Assertions:
                 continue
             link.symbols = self._ledger.use(formula, link.place)
             standing = "guess" if is_recalled and is_all_known(self._ledger.view(), formula) else _standing(at)
-            text = f"equation ({link.number})" if link.number else at.text if link.inline else f"line {link.place.line}"
+            text = f"equation ({link.number})" if link.number else "" if link.inline else f"line {link.place.line}"
             self.entries[link].append(self._assert(at, formula, (link.index,), text, standing))
             if link.number or link is links[-1]:
                 self._join_ends(at, link, text)
@@ -199,8 +199,8 @@ def _is_claim(at: Occasion) -> bool:
     said, clause = at.said, at.said.piece.clause
     if said.mood not in ("where", "define", "choose", "try", "instance") or said.is_constraint:
         return said.mood in ASSERTIONS
-    if said.base in SUPPOSITIONS and said.mood == "where":
-        return False
+    if said.mood == "where" and (said.base in SUPPOSITIONS or said.piece.is_worded):
+        return said.base not in SUPPOSITIONS
     sides = [at.ledger.formulas.listed(side, said.piece.maths) for side in clause.sides]
     if clause.relations[0].text in ("=", r"\leftarrow"):
         return clause.relations[0].text != "=" or not clause.sides[0] or (bool(sides[0]) and not is_name(sides[0][0]))

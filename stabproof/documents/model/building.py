@@ -9,15 +9,14 @@ from typing import cast
 
 from stabproof.documents.formulas.nodes import family_of
 from stabproof.documents.manuscript import Manuscript
-from stabproof.documents.model import implied, lapsing
+from stabproof.documents.model import lapsing
 from stabproof.documents.model.assertions import Assertions
 from stabproof.documents.model.citations import Citations, carried
 from stabproof.documents.model.contexts import Contexts
-from stabproof.documents.model.descriptions import imply
+from stabproof.documents.model.descriptions import imply_all
 from stabproof.documents.model.directives import Directives
 from stabproof.documents.model.facts import Convention, Property, Unread
 from stabproof.documents.model.ledger import Ledger, nodes_of
-from stabproof.documents.model.occasions import Occasion
 from stabproof.documents.model.pages import Pages
 from stabproof.documents.model.paper import Display, Paper, Passage, Proof, Statement
 from stabproof.documents.model.proofs import Proofs
@@ -93,10 +92,8 @@ class _Builder:
         since = ledger.clock()
         for reference in self._spelt_out(reading.under):
             self._take_on(reference, reading)
-        if reading.chance:
-            at = Occasion(ledger, reading.chance, reading, since)
-            imply(at, (found for probability in at.listed() for found in implied.by_chance(probability)))
         self._assertions.enter(reading, since)
+        imply_all(ledger, reading, since)
         self._results.note_sentence(reading)
         self._proofs.note_sentence(reading)
         lapsing.after_sentence(ledger, reading)

@@ -145,7 +145,7 @@ class Gathering:
             condition.says for each in self.facts if each.standing != "guess" for condition in each.fact.conditions
         ]
         found = (
-            *by_sums(self._formula),
+            *(each for formula in (self._formula, *self._definitions()) for each in by_sums(formula)),
             *by_indices(self._formula, [each for each in ranges if isinstance(each, Node)]),
         )
         for subject, formula, why in dict.fromkeys(found):
@@ -155,6 +155,10 @@ class Gathering:
                 place, subjects = self._relation.place, frozenset([subject.text])
                 fact = Fact(says=formula, origin="implied", text=why, place=place, symbols=symbols, subjects=subjects)
                 self.facts.append(InForce(fact, "standard"))
+
+    def _definitions(self) -> Iterator[Node]:
+        facts = (each.fact for each in self.facts if each.standing != "guess" and each.fact.origin == "definition")
+        return (fact.says for fact in facts if isinstance(fact.says, Node) and not fact.variables)
 
     def finished(self) -> tuple[InForce, ...]:
         """Each fact once, in its best standing. A constant that changes from line to line is in none."""

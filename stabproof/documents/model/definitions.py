@@ -43,6 +43,11 @@ def is_first_value(at: Occasion, formula: Node) -> bool:
     known = [
         entry for stem in stems for entry in view.about(stem) if entry.scope is view.scope.home or view.holds(entry)
     ]
+    known = [
+        entry
+        for entry in known
+        if view.scope.home.parent or entry.aged > view.time or name.op != "sym" or not name.args
+    ]
     if any(entry.is_directive or (is_equation(entry.formula) and not _is_a_start(entry, name)) for entry in known):
         return False
     said_of = (e for e in view.asserted(root_of(subject.text), 8) if view.standing(e) and e.scope is view.scope.home)
@@ -73,7 +78,7 @@ def define(at: Occasion, formula: Node, origin: Origin, asserted_by: tuple[int, 
     meaning = ledger.view().meaning(family_of(subject))
     is_fresh = not any(entry.formula and not entry.word and ledger.view().holds(entry) for entry in known)
     is_example = not families(value) and name.op == "sym" and not name.args
-    at.standing = _standing(at, is_fresh and not is_example, is_example)
+    at.standing = _standing(at, is_fresh and not is_example, is_example, formula.text == ":=")
     if (said.mood == "instance" and known) or subject in at.conditions.variables:
         at.standing = "guess"
     is_one_value = subject.op == "sym" and said.mood not in ("instance", "mention") and redefine(at, subject, formula)
@@ -91,7 +96,7 @@ def define(at: Occasion, formula: Node, origin: Origin, asserted_by: tuple[int, 
     )
     ledger.use(formula, at.place)
     subjects = (subject,) * (subject.op == "sym")
-    fact = ledger.fact(formula, origin, at.text, at.place, subjects)
+    fact = ledger.fact(formula, origin, "", at.place, subjects)
     fact.asserted_by = asserted_by
     variables, ranges = _parameters(at, name, value)
     fact = under(fact, [*at.conditions.variables, *variables], [*at.conditions.facts, *ranges])
@@ -103,13 +108,15 @@ def define(at: Occasion, formula: Node, origin: Origin, asserted_by: tuple[int, 
     at.entries.append(ledger.add(entry, ledger.scope.home))
 
 
-def _standing(at: Occasion, is_new: bool, is_example: bool) -> Standing:
+def _standing(at: Occasion, is_new: bool, is_example: bool, is_explicit: bool) -> Standing:
     """Giving a value to a new name can make nothing else false, whatever the rest of its sentence says."""
     said, reading = at.said, at.reading
     if at.standing != "guess" or not at.conditions.are_read or is_example or said.describes or said.mood == "mention":
         return at.standing
     if said.trust == "sure" and said.is_labelled and said.mood == "let":  # "consider the matrix A = ..."
         return "firm"
+    if is_new and is_explicit and not (reading.is_aside or reading.turns or reading.changes or reading.is_hedged):
+        return "earlier"
     is_told = said.trust != "doubted" and not reading.is_hedged and (is_new or not (reading.limits or said.is_doubtful))
     return "earlier" if is_told and not reading.denies else "guess"
 
@@ -126,8 +133,12 @@ def _parameters(at: Occasion, name: Node, value: Node) -> tuple[list[Node], list
         is_particular = any(e.defines or e.is_witness or (isinstance(e.says, Unread) and e.subjects) for e in known)
         is_particular = is_particular and not (letter in free_symbols(value) and letter.text not in INDEX_LETTERS)
         varies = letter in free_symbols(value) or letter.text in INDEX_LETTERS
-        is_label = letter.text[0].isupper() and name.op == "sym"
+        is_label = letter.text[0].isupper() and letter in head_of(name).args
         if varies and not is_particular and not is_label and letter not in at.conditions.variables:
             variables.append(letter)
-            ranges += [entry.says for entry in known if isinstance(entry.says, Fact) and is_condition(entry)]
+            ranges += [
+                entry.says
+                for entry in known
+                if isinstance(entry.says, Fact) and is_condition(entry) and not entry.defines
+            ]
     return variables, ranges

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 
 from stabproof.documents.formulas.brackets import has
 from stabproof.documents.formulas.items import spelling
@@ -10,12 +11,13 @@ from stabproof.documents.formulas.nodes import Node, family_of, number, opaque, 
 from stabproof.documents.model import implied
 from stabproof.documents.model.facts import Property
 from stabproof.documents.model.generality import is_all_known
-from stabproof.documents.model.ledger import under
+from stabproof.documents.model.ledger import Ledger, under
 from stabproof.documents.model.names import INDEX_LETTERS, families, head_of, member_of
-from stabproof.documents.model.occasions import Occasion, text_of
+from stabproof.documents.model.occasions import Occasion
 from stabproof.documents.model.scopes import Entry
+from stabproof.documents.notation import node_text
 from stabproof.documents.prose.qualities import CLASSES, ROLES, SIGNS, SORTS, Quality
-from stabproof.documents.prose.readings import ASSERTIONS
+from stabproof.documents.prose.readings import ASSERTIONS, Reading
 
 _CONSTANTS = frozenset("C c K kappa".split())
 
@@ -49,7 +51,7 @@ def _quality(at: Occasion, quality: Quality, subjects: Sequence[Node]) -> None:
         has_sign = any(other.word in SIGNS for other in at.said.qualities)
         imply(at, (found for subject in subjects if not has_sign for found in implied.by_role(subject, word)))
     elif word in ("independent", "identically distributed"):
-        at.suppose(Property(word, tuple(subjects)), subjects, f"{at.text}: {word}")
+        at.suppose(Property(word, tuple(subjects)), subjects, f"{', '.join(map(node_text, subjects))}: {word}")
     else:
         dotted = has(at.said.piece.clause.sides[0], (r"\dots",)) and word not in SORTS
         if member := member_of(at.listed()) if dotted else None:
@@ -57,8 +59,6 @@ def _quality(at: Occasion, quality: Quality, subjects: Sequence[Node]) -> None:
         for subject in () if member else subjects:
             is_general = word not in SIGNS or at.said.is_universal
             _of_one(at, quality, constant, subject, _indices(at, subject) * is_general, None)
-    if constant:
-        imply(at, implied.by_class(word, constant))
 
 
 def _of_one(
@@ -66,7 +66,7 @@ def _of_one(
 ) -> None:
     word = quality.word
     typed = next((node for node in at.listed() if node.op == "call" and head_of(node) == subject), subject)
-    text = f"{at.text} is {text_of(quality.constant)}-{word}" if quality.constant else f"{at.text} is {word}"
+    text = f"{node_text(typed)} is {node_text(constant)}-{word}" if constant else f"{node_text(typed)} is {word}"
     if word in SIGNS:
         formula = relation(typed, SIGNS[word], number(0))
         is_idle = at.said.mood in ASSERTIONS and is_all_known(at.ledger.view(), formula)
@@ -74,7 +74,7 @@ def _of_one(
         entry.standing, entry.is_of_a_parameter = "guess" if is_idle else entry.standing, len(at.said.qualities) > 1
     elif word in ("mean", "variance", "values"):
         for formula in _moment(at, quality, typed):
-            at.suppose(formula, [subject], text, indices, within)
+            at.suppose(formula, [subject], "", indices, within)
     elif word in CLASSES and len(typed.args) > 2 and typed.op == "call":  # of one of its arguments
         at.leave_unread(text, [subject])
     else:
@@ -100,9 +100,35 @@ def _indices(at: Occasion, subject: Node) -> list[Node]:
     return [letter for letter in letters if not any(view.holds(e) and not e.word for e in view.about(letter))]
 
 
+def imply_all(ledger: Ledger, reading: Reading, since: int) -> None:
+    """The signs that a sentence implies by what it calls its symbols, and by the form of its update rules."""
+    for said in reading.roles:
+        at = Occasion(ledger, said, reading, since)
+        named = [
+            side
+            for side in said.piece.clause.sides[:2]
+            if (found := ledger.formulas.listed(side, said.piece.maths)) and found[0].op != "num"
+        ]
+        subjects = (
+            each for side in named[:1] for each in ledger.formulas.listed(side, said.piece.maths) if each.op == "sym"
+        )
+        imply(at, (found for subject in subjects for found in implied.by_role(subject, said.qualities[0].word)))
+    if reading.chance:
+        at = Occasion(ledger, reading.chance, reading, since)
+        imply(at, (found for probability in at.listed() for found in implied.by_chance(probability)))
+    for entry in list(takewhile(lambda entry: entry.born > since, reversed(ledger.scope.entries))):
+        if entry.defines and entry.formula and reading.saids:
+            imply(Occasion(ledger, reading.saids[0], reading, since), implied.by_update(entry.formula))
+
+
 def imply(at: Occasion, signs: Iterable[implied.Implied]) -> None:
     ledger = at.ledger
     for subject, formula, why in signs if not (at.reading.denies or at.reading.changes) else ():
-        if not any(entry.formula == formula and entry.origin == "implied" for entry in ledger.view().about(subject)):
+        known = ledger.view().about(subject)
+        is_said = any(
+            entry.formula == formula and entry.origin == "implied" and entry.scope is ledger.scope.home
+            for entry in known
+        )
+        if not is_said and not any(entry.formula and implied.is_against(entry.formula, subject) for entry in known):
             fact = under(ledger.fact(formula, "implied", why, at.place, [subject]), _indices(at, subject), ())
             ledger.add(Entry(fact, "standard", "lasting", (subject,)), ledger.scope.home)

@@ -47,6 +47,6 @@ def is_all_known(view: View, formula: Node) -> bool:
         is_clear = all(
             (e.formula or e.word) and e.standing == "firm" and view.holds(e) and not e.defines for e in known
         )
-        if not (known and is_clear) or any(map(view.holds, view.asserted(root_of(each.text), 4))):
+        if not (known and is_clear) or any(view.holds(e) and not e.word for e in view.asserted(root_of(each.text), 4)):
             return False
     return True

@@ -23,6 +23,7 @@ from stabproof.documents.model.names import (
 )
 from stabproof.documents.model.occasions import Conditions, Occasion
 from stabproof.documents.model.scopes import Entry
+from stabproof.documents.notation import node_text
 from stabproof.documents.prose.readings import CONDITIONS, Mood
 
 _INTRODUCING: frozenset[Mood] = frozenset(("let", "define", "for", "every", "exists", "where"))
@@ -126,7 +127,7 @@ def _unreadable(at: Occasion, subjects: Sequence[Node]) -> None:
     sides, signs = piece.clause.sides, [item.text for item in piece.clause.relations]
     if signs == [r"\to"] and has(sides[0], (":",)):
         for subject in subjects:
-            at.suppose(Property("function", (subject,)), [subject])
+            at.suppose(Property("function", (subject,)), [subject], f"{node_text(subject)} is a function")
         if spelling(sides[1]) == "R_bb":
             return
     elif signs == [r"\leftarrow"]:

@@ -6,14 +6,19 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from stabproof.documents.formulas.nodes import Node, free_symbols, number, relation, walk
-from stabproof.documents.model.names import INDEX_LETTERS, bounds_of, families, indices_in
+from stabproof.documents.model.names import INDEX_LETTERS, bounds_of, families, head_of, indices_in, is_equation
 
 _ZERO, _ONE = number(0), number(1)
-_CLASSES = {
-    "smooth": "a smoothness",
-    "lipschitz": "a Lipschitz",
-    "strongly convex": "a strong convexity",
-    "bounded": "a bounding",
+# For each role: the bounds that it implies, and why.
+_ROLES = {
+    "stepsize": ([(">", _ZERO)], "a step size is positive"),
+    "count": ([(">=", _ONE)], "a sample size, horizon or dimension is a positive integer"),
+    "tally": ([(">=", _ZERO)], "a number of things is an integer, and not negative"),
+    "radius": ([(">=", _ZERO)], "a radius or a standard deviation is not negative"),
+    "regulariser": ([(">=", _ZERO)], "a regularisation parameter is not negative"),
+    "class constant": ([(">", _ZERO)], "a constant of smoothness, convexity, continuity or boundedness is positive"),
+    "discount": ([(">=", _ZERO), ("<", _ONE)], "a discount factor lies in [0, 1)"),
+    "confidence": ([(">", _ZERO), ("<", _ONE)], "a probability of failure lies between 0 and 1"),
 }
 
 
@@ -24,23 +29,28 @@ class Implied(NamedTuple):
 
 
 def by_role(symbol: Node, role: str) -> Iterator[Implied]:
-    if role == "stepsize":
-        yield Implied(symbol, relation(symbol, ">", _ZERO), "a step size is positive")
-    elif role == "radius":
-        yield Implied(symbol, relation(symbol, ">=", _ZERO), "a radius is not negative")
-    elif role in ("count", "tally"):
-        why = (
-            "a sample size, horizon or dimension is a positive integer"
-            if role == "count"
-            else "a count is a natural number"
-        )
+    bounds, why = _ROLES.get(role, ([], ""))
+    if role in ("count", "tally"):
         yield Implied(symbol, Node("is", (symbol,), "integer"), why)
-        yield Implied(symbol, relation(symbol, ">=", _ONE if role == "count" else _ZERO), why)
+    yield from (Implied(symbol, relation(symbol, sign, limit), why) for sign, limit in bounds)
 
 
-def by_class(word: str, constant: Node) -> Iterator[Implied]:
-    if constant.op == "sym" and word in _CLASSES:
-        yield Implied(constant, relation(constant, ">", _ZERO), f"{_CLASSES[word]} constant is positive")
+def by_update(definition: Node) -> Iterator[Implied]:
+    """Of the η in `x - η ∇f(x)`."""
+    for node in walk(definition.args[1]):
+        for term in node.args[1:2] if node.op == "add" and node.args[0].op in ("sym", "call") else ():
+            factors = term.args[0].args if term.op == "neg" and term.args[0].op == "mul" else ()
+            if len(factors) == 2 and factors[0].op == "sym" and head_of(factors[1]).text.startswith("grad_"):
+                yield from by_role(factors[0], "stepsize")
+
+
+def is_against(said: Node, subject: Node) -> bool:
+    """Whether a hypothesis lets a symbol be negative or zero, or gives it a value that is."""
+    values = (
+        said.args[1:] if is_equation(said) else [side for sides in bounds_of(said) for side in sides if side != subject]
+    )
+    is_capped = is_equation(said) or any(low == subject for low, _ in bounds_of(said))
+    return any(value.op == "neg" or (value == _ZERO and is_capped) for value in values)
 
 
 def by_sums(formula: Node) -> Iterator[Implied]:
@@ -88,6 +98,4 @@ def by_chance(probability: Node) -> Iterator[Implied]:
     if probability.op == "add" and len(probability.args) == 2 and probability.args[0] == _ONE:
         failure = probability.args[1]
         if failure.op == "neg" and failure.args[0].op == "sym" and len(families(failure)) == 1:
-            delta, why = failure.args[0], "a probability of failure lies between 0 and 1"
-            yield Implied(delta, relation(delta, ">", _ZERO), why)
-            yield Implied(delta, relation(delta, "<", _ONE), why)
+            yield from by_role(failure.args[0], "confidence")

@@ -118,6 +118,6 @@ def _opposes(new: Node, old: Node) -> bool:
     return any((high, low) in bounds_of(old) for low, high in bounds_of(new))
 
 
-def change(ledger: Ledger, symbol: Node) -> None:
+def change(ledger: Ledger, symbol: Node, is_passing: bool = False) -> None:
     """The symbol has taken another meaning or value, in a way that is not understood."""
-    ledger.scope.marks[family_of(symbol)].append(Mark(ledger.clock(), symbol, "change"))
+    ledger.scope.marks[family_of(symbol)].append(Mark(ledger.clock(), symbol, "change", is_passing=is_passing))

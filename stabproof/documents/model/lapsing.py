@@ -59,7 +59,7 @@ def before_sentence(ledger: Ledger, reading: Reading) -> None:
     has_case = any(entry.hold != "bound" and entry.formula for entry in live)
     scope.lapse((entry for entry in live if _is_in_doubt(entry, reading, mentioned, ledger.last_shown, has_case)), now)
     if reading.lifts:
-        scope.marks[""].append(Mark(now, symbol(""), "change"))
+        scope.marks[""].append(Mark(now, symbol(""), "change", is_passing=not reading.is_for_good))
     _change(ledger, reading)
 
 
@@ -71,7 +71,7 @@ def _change(ledger: Ledger, reading: Reading) -> None:
         for tree in ledger.formulas.listed(side, piece.maths)
     )
     for each in dict.fromkeys(head_of(tree) for tree in listed if is_name(tree)):
-        change(ledger, each)
+        change(ledger, each, is_passing=not reading.is_for_good)
 
 
 def _is_in_doubt(entry: Entry, reading: Reading, mentioned: list[Node], last_shown: int, has_case: bool) -> bool:
@@ -102,7 +102,7 @@ def after_sentence(ledger: Ledger, reading: Reading) -> None:
         _change(ledger, reading)
         ledger.add(Entry(words._replace(names=families(*_mentioned(ledger, reading))), "guess", "lasting"))
     puts = any(
-        said.mood in ("let", "choose") and said.trust == "doubted" and said.piece.clause.relations
+        said.mood in ("let", "choose") and said.trust != "sure" and said.piece.clause.relations
         for said in reading.saids
     )
     if (reading.supposes or (puts and scope.kind != "statement")) and not reading.is_understood:

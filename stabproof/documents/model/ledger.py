@@ -13,6 +13,7 @@ from stabproof.documents.model.names import families
 from stabproof.documents.model.paper import Paper
 from stabproof.documents.model.parsing import Formulas
 from stabproof.documents.model.scopes import Clock, Entry, Hold, Scope, View
+from stabproof.documents.notation import node_text
 from stabproof.errors import Place
 
 
@@ -89,6 +90,7 @@ class Ledger:
         self, says: Node | Property | Given, origin: Origin, text: str, place: Place, subjects: Iterable[Node]
     ) -> Fact:
         symbols = self.symbols(families(*nodes_of(says)), place)
+        text = text or (node_text(says) if isinstance(says, Node) else text)
         named = frozenset(map(family_of, subjects))
         fact = Fact(says=says, origin=origin, text=text, place=place, symbols=symbols, subjects=named)
         for symbol in symbols.values():

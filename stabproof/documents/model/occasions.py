@@ -25,9 +25,9 @@ _HOLDS: dict[Mood, Hold] = {
 
 
 def text_of(piece: Piece) -> str:
-    """The formula as typed, on one line."""
+    """A clause that may have no tree, as it was typed."""
     span = extent([item for side in piece.clause.sides for item in side] or piece.clause.relations)
-    return " ".join(span.text.replace("&", " ").split()) if span else ""
+    return " ".join(span.text[:200].replace("&", " ").split()) if span else ""
 
 
 def is_condition(entry: Entry) -> bool:
@@ -75,6 +75,8 @@ class Occasion:
         if said.mood in ASSERTIONS or (said.mood == "exists" and said.base in ASSERTIONS):
             is_open = self.ledger.scope.home.kind == "statement" or "goal" in (said.base, said.mood)
             return "guess" if is_open or reading.is_by_chance or reading.is_hedged else "earlier"
+        if said.is_reversible and self.ledger.scope.home.kind == "statement":
+            return "guess"
         if said.trust == "told":
             return "earlier" if said.mood == "where" and not reading.limits else "guess"
         # After a clause in free wording, a bound may be someone else's.
@@ -105,9 +107,11 @@ class Occasion:
     ) -> Entry:
         """`within` is the range of the `variables`."""
         ledger, conditions = self.ledger, self.conditions
-        fact = ledger.fact(says, "hypothesis", text or self.text, self.place, subjects)
+        fact = ledger.fact(says, "hypothesis", text, self.place, subjects)
         entry = Entry(fact, self.standing, self.hold, tuple(subjects), is_witness=self.said.mood == "exists")
-        if is_condition(entry):
+        if entry.word == "distribution" and self.said.mood in ("let", "define") and not conditions.entries:
+            entry.hold = "lasting"
+        elif is_condition(entry):
             quantified = [each.text in fact.symbols for each in conditions.variables]
             is_apart = bool(quantified) and not any(quantified) and all(c.mood == "every" for c in self.said.conditions)
             ranges = [ledger.fact(within, "hypothesis", fact.text, self.place, ())] if within else []

@@ -6,6 +6,7 @@ function, since nobody writes a product so, and `2f` counts for a value. A side 
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -18,7 +19,7 @@ from stabproof.documents.formulas.rows import Clause, clauses_of
 from stabproof.documents.model.names import conjuncts, head_of
 from stabproof.documents.prose.events import Maths
 from stabproof.documents.prose.readings import Said
-from stabproof.documents.tex.tokens import UNREAD
+from stabproof.documents.tex.tokens import UNREAD, Stream, text_of
 from stabproof.errors import InputError
 
 _ARITHMETIC = frozenset("add neg mul div pow fn rel transpose inner sum prod integral norm".split())
@@ -48,7 +49,8 @@ class Formulas:
             unknown = next((token for token in maths.tokens if token.text == UNREAD), None)
             maths.problem = maths.problem or (unknown.note if unknown else "")
             try:
-                self._clauses[maths] = clauses_of(maths.tokens, maths.environment)
+                clauses = clauses_of(maths.tokens, maths.environment)
+                self._clauses[maths] = [each for clause in clauses for each in _system(clause) or [clause]]
             except InputError as error:
                 self.errors.append(error)
                 self._clauses[maths], maths.problem = [], error.message
@@ -159,6 +161,18 @@ class Formulas:
         if family in self._functions:
             return True if family not in self._values else False if family in self._matrices else looks_like_one or None
         return False if family in self._values and not looks_like_one else None
+
+
+def _system(clause: Clause) -> list[Clause]:
+    """The rows of a system that stands behind a brace, with nothing before it."""
+    items = [] if clause.relations or clause.lead else clause.sides[0]
+    if [item.text for item in items] != [r"\cases"]:
+        return []
+    rows = Stream(items[0].raw)
+    if rows.peek() == "{" and re.fullmatch(r"\{[lcr| ]+\}.*", text_of(items[0].raw[:12]), re.DOTALL):
+        rows.argument()
+    found = clauses_of(rows.pending[::-1], "gather")
+    return found if found and found[0].relations else []
 
 
 def _heads(trees: Iterable[Node]) -> set[str]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from stabproof.documents.formulas.brackets import has, split
 from stabproof.documents.formulas.items import Item
@@ -13,18 +12,11 @@ from stabproof.documents.model.ledger import Ledger
 from stabproof.documents.model.paper import Display, Relation
 from stabproof.documents.model.parsing import Side
 from stabproof.documents.prose.events import Maths
+from stabproof.documents.prose.numbering import Row, rows_of
 from stabproof.documents.prose.units import Piece
-from stabproof.documents.tex.tokens import Stream, Token, text_of
+from stabproof.documents.tex.tokens import Token
 
 _I = symbol("i")
-
-
-class Row(NamedTuple):
-    """A row of a display that may have a number."""
-
-    end: Token
-    number: str
-    labels: tuple[str, ...]
 
 
 class Displays:
@@ -40,7 +32,7 @@ class Displays:
 
     def of(self, maths: Maths) -> Display:
         if maths not in self._displays:
-            rows = self._rows[maths] = list(_rows_of(maths)) if maths.environment else []
+            rows = self._rows[maths] = list(rows_of(maths)) if maths.environment else []
             labels = (*maths.group_labels, *(label for row in rows for label in row.labels))
             numbers = tuple(row.number for row in rows if row.number)
             display = Display(tuple(maths.tokens), maths.start.place, maths.environment, labels, numbers, maths.skipped)
@@ -124,21 +116,3 @@ def _formula(left: Side, sign: str, right: Side) -> Node | None:
 
 def _is_before(token: Token, end: Token) -> bool:
     return token.source is not end.source or token.offset <= end.offset
-
-
-def _rows_of(maths: Maths) -> Iterator[Row]:
-    """The rows of a `split` or the like share the number of the row that holds them."""
-    stream, level, labels, tag = Stream(maths.tokens), 0, list[str](), ""
-    while stream:
-        token = stream.take()
-        level += token.text.startswith((r"\begin{", "{")) - token.text.startswith((r"\end{", "}"))
-        if token.text == r"\label":
-            labels.append(text_of(stream.argument()))
-        elif token.text == r"\tag":
-            stream.accept("*")
-            tag = text_of(stream.argument())
-        elif token.text == "\\\\" and level == 0 and (token.note or maths.environment not in ("equation", "multline")):
-            yield Row(token, token.note or tag * (len(tag) < 8), tuple(labels))
-            labels, tag = [], ""
-    end = maths.closer or (maths.tokens or [maths.start])[-1]
-    yield Row(end, end.note or tag * (len(tag) < 8), tuple(labels))

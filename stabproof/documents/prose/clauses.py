@@ -12,7 +12,9 @@ from stabproof.documents.prose.events import Reference
 from stabproof.documents.prose.matching import coded, phrases_at
 from stabproof.documents.prose.methods import SELF_CONTAINED, methods_in
 from stabproof.documents.prose.moods import Moods
+from stabproof.documents.prose.qualities import Quality
 from stabproof.documents.prose.readings import ASSERTIONS, SUPPOSITIONS, Mood, Reading, Said, spelt
+from stabproof.documents.prose.roles import roles_in
 from stabproof.documents.prose.trust import weigh
 from stabproof.documents.prose.units import Piece, Unit
 from stabproof.documents.prose.vocabulary import PREPOSITIONS
@@ -63,7 +65,9 @@ class _Reader:
             if isinstance(unit.holds, Piece):
                 moods.mention(unit.holds)
             elif unit.holds:
-                (self.reading.under if moods.last == "under" else self.reading.references).append(unit.holds)
+                (self.reading.under if moods.last in ("under", "consider") else self.reading.references).append(
+                    unit.holds
+                )
         return end
 
     def _formula(self, piece: Piece, at: int) -> None:
@@ -81,7 +85,7 @@ class _Reader:
         first, following = self._words[start], self._words[end : end + 1]
         if act in AFTER:
             return self._can_describe(act, first)
-        if first == "T" and act != "attribute":  # as in "T can be bounded by"
+        if first == "T" and act not in ("attribute", "running"):  # as in "T can be bounded by"
             return act == "remark" and mood in ASSERTIONS and last != "formula"
         if act in ("narration", "remark"):
             is_apart = last != "formula" or first in ("which", "that") or following == ["D"] or first.endswith("ing")
@@ -91,6 +95,7 @@ class _Reader:
             is_first = last not in ("formula", "unread") and mood not in ASSERTIONS | {"assume", "if", "case"}
             return is_first and end <= start + 3 and PREPOSITIONS.isdisjoint(self._words[start:end])
         return {
+            "running": mood in SUPPOSITIONS | {"if"},
             "title": not start and (first == "(" or (end <= 4 and following != ["D"])),
             "under": first == "under" or (mood in SUPPOSITIONS | {"if"} and last != "formula"),
             "number": mood in SUPPOSITIONS and last in ("assume", "comma", "and"),
@@ -132,7 +137,6 @@ class _Reader:
             return True
         if act in AFTER:
             self._descriptions.after(act, units, mood)
-            reading.has_claim |= mood == "claim"
             return True
         is_first = not self._moods.last
         if not self._sets_mood(act, words, end):
@@ -156,8 +160,8 @@ class _Reader:
 
     def _sets_mood(self, act: str, words: list[str], end: int) -> bool:
         moods, clause = self._moods, self._moods.clause
-        if act in _OPENING:
-            return moods.open(cast(Mood, act), words)
+        if act in (*_OPENING, "consider"):
+            return moods.open("let" if act == "consider" else cast(Mood, act), words)
         if act == "claim" or (act == "remark" and clause.mood not in ("where", "define")):
             return moods.claim(words[0])
         if act in ("by", "since"):
@@ -199,6 +203,7 @@ def _note_tone(reading: Reading) -> None:
         known = {name for name, _, _ in reading.methods}
         reading.methods += [(name, reading.token, None) for name in methods_in(text) if name not in known]
         reading.looks_back |= bool(vocabulary.LOOKING_BACK.match(text))
+    reading.roles = [Said(piece, "mention", qualities=[Quality(role)]) for role, piece in roles_in(reading.units)]
     reading.is_generic = bool(vocabulary.GENERIC.search(text))
     reading.adds = bool(vocabulary.ADDING.search(text))
     reading.announces = bool(vocabulary.ANNOUNCING.search(text))

@@ -21,6 +21,7 @@ class Maths:
     skipped: bool = False
     accepted: bool = False
     group_labels: list[str] = field(default_factory=list)  # of the `subequations` that it opens
+    number: str = ""  # typed after it, as Markdown's authors do
     accepted_lines: list[int] = field(default_factory=list)
     problem: str = ""
     closer: Token | None = None

@@ -40,6 +40,7 @@ class Moods:
         self.clause = Clause(default, default)
         self.last = ""  # the act of the last phrase, "formula" or "unread"
         self._outer: list[Clause] = []
+        self._is_derived = False  # the sentence has given a reason, or drawn one formula from another
         self._order: list[list[Said]] = []  # each clause, after those that serve it
 
     @property
@@ -77,9 +78,13 @@ class Moods:
         if is_supposed and (goes_on or restates or (clause.pending and not clause.group) or self._default == "assume"):
             self.set(clause.base)
             return first in (*_SUBJECTS, "then") or restates or not clause.group
-        is_inside = self.last == "formula" and first not in ("we", "it", "one", "then", "so")
+        is_inside = self.last in ("formula", "close") and first not in ("we", "it", "one", "then", "so")
         if (is_supposed or clause.mood == "if") and (is_inside or not (clause.taken or clause.group or clause.pending)):
             return False  # as in "suppose that A implies B"
+        if is_inside and first in ("implies", "imply", "iff") and clause.mood == "claim" and not self._is_derived:
+            for said in clause.group[-1:]:  # "A implies B" doesn't say A
+                said.mood, said.is_reversible = "if", first == "iff"
+        self._is_derived = self._is_derived or is_inside
         self._start("goal" if clause.base == "goal" and (clause.mood == "exists" or not clause.group) else "claim")
         return True
 
@@ -116,6 +121,7 @@ class Moods:
             return False
         if clause.base not in ASSERTIONS and not self._outer and self._default != "assume":
             clause.base, clause.group = "claim", []
+        self._is_derived = True
         if first not in ("in", "into", "to") or clause.mood != "try":
             self.set("reason")
         return True
@@ -202,6 +208,9 @@ class Moods:
             return False
         if clause.mood in CONDITIONS | {"exists"}:
             if self.last == "formula" or (word == "D" and (self.last != "and" or clause.is_trailing)):
+                return True
+            is_definition = clause.base in ("let", "define") and [sign.text for sign in piece.clause.relations] == ["="]
+            if is_definition and clause.is_trailing and clause.mood != "if" and len(piece.clause.sides[0]) > 1:
                 return True
             return clause.mood != "if" and not clause.is_constraint and not has_lone_side(piece.clause)
         return word == "D" and self.last == "comma" and clause.mood in ("try", "let") and self._default != "assume"

@@ -12,10 +12,11 @@ claim, goal, let, assume, case, standing, define, choose, try, where, with, such
                             set the mood of the formulas that follow (see `readings.Mood`)
 attribute, label, noun      describe the next symbol, in known words or in free wording
 predicate, gloss            describe the last one; so do count and moment
-by, under                   give a reason, and take on the hypotheses of a numbered statement
+by                          gives a reason
+under, consider             take on the hypotheses of a numbered statement, or a numbered formula
 chance, hedge               confine the claim to an event, or to large or small values
 remark, narration           a clause in free wording, that leads into a claim or stands by itself
-link, aim, number           say nothing
+link, aim, number, running  say nothing
 turn, title                 go on to another part of the argument
 """
 
@@ -123,6 +124,8 @@ under       under [ the [ same ] assumptions|conditions|hypotheses|setting|notat
 under       [ [ all ] [ the ] assumptions|conditions|hypotheses of|in|from ] REF [ ,|and [ and ] REF ]*
             { hold|holds / is|are|be satisfied|true / > $|,|and }   e.g. Suppose that Assumptions 1 and 2 hold
 
+running     { we run|use|apply|execute ... / ... is|are|be run|used|applied|executed } > with|for
+            e.g. Suppose that the method is run with $c = 1$
 some        for some   e.g. Then $a = c b$ for some $c > 0$
 exists      there @adverb* exists|exist|is|are [ some ] > [ a|an ] [ ... ] T|R
             e.g. There is a $c > 0$ such that $a = c b$
@@ -159,8 +162,9 @@ define      where we [ have ] defined|set|denoted|introduced|wrote|written|defin
             e.g. So $c > 0$, where we have set $c = 1$
 choose      [ we @adverb* [ may|can|will|shall ] ] @adverb* set|choose|pick|take|put|select > [ @a ] @quality* T|R|D
             e.g. Choose $\eta = 1/L$
-let         [ we ] @adverb* { let [ us fix|consider ] / fix / consider / fixing } > [ @a ] [ arbitrary ] [ ... ] [ : ]
-            T|R|D|for   e.g. Let $x > 0$
+let         [ we ] @adverb* { let [ us fix|consider ] / fix [ some ] / consider / fixing } > [ @a ] [ arbitrary ]
+            [ ... ] [ : ] T|R|D|for|satisfy   e.g. Let $x > 0$
+consider    consider [ ... ] REF > with|,|$|and|where   e.g. Consider the update (1) with $c = 1$
 
 claim       { we|one [ can|may|will ] @adverb* [ have|has ] @adverb* @get|has|gets|obtains|finds|sees [ at / up with ] /
             we|one can|may @adverb* show|write|prove } [ that ] [ the following [ @line|estimate ] ]
@@ -172,6 +176,7 @@ claim       it { is [ @adverb ] { clear|easy|straightforward|immediate|obvious|k
 claim       note|notice|observe|recall|remark|remember @adverb* { that / > R|D|:|from|, }   e.g. Note that $a = b$
 claim       [ this|which|that|these ] @adverb* [ in turn ] [ will ] @gives [ us ] [ to|in ] [ that ]
             e.g. This implies that $a = b$
+claim       iff > D   e.g. By symmetry, \[a = b \iff b = a\]
 claim       yielding|giving|implying|showing|obtaining|get|obtain [ that ] > R|D|:   e.g. So $a = 0$, giving $a b = 0$
 claim       to @adverb* get|obtain|find|deduce|conclude|see|yield|have [ that ] > R|D|:|,|for|with
             e.g. We use the lemma to get $a = b$
@@ -232,7 +237,7 @@ remark      ~ @adverb* [ will ] @gives [ us ] [ to|in ] [ that ] > :|,|D|R|T|for
 remark      ~ satisfy|satisfies|obeys > :|,|D|R|for   e.g. The error obeys $a = b$
 label       { the|an [ good|bad ] event > T / a|an|the ... > T|R|D|satisfy|satisfies }
              e.g. Let the margin $\gamma > 0$
-noun        ... > T|R   e.g. For each episode $m \le M$, we have $a_m = b$
+noun        ... > T|R   e.g. For each batch $m \le M$, we have $a_m = b$
 remark      @subject [ ~ ] > [ : ] D   e.g. The first term can be bounded as \[a \le b\]
 narration   @subject [ ~ ] > @stop|for|with|using   e.g. The two sets are equal
 narration   ~ > @stop|for|with|using   e.g. Standard arguments lead from here to the result

@@ -52,6 +52,7 @@ class Said:
     describes: Said | None = None  # it stands in the gloss of that, and says nothing unless it is about that
     conditions: list[Said] = field(default_factory=list)  # that hold for it alone
     is_constraint: bool = False  # after "such that": it neither introduces nor defines
+    is_reversible: bool = False  # the first half of an equivalence
     is_universal: bool = False  # "each f_i"
     is_recalled: bool = False  # "fix x", where x may be the statement's
     is_doubtful: bool = False  # the words may only name the formula, and not say that it holds
@@ -70,6 +71,7 @@ class Reading:
     methods: list[tuple[str, Token, Piece | None]] = field(default_factory=list)
     appeals: list[str] = field(default_factory=list)  # reasons and subjects in free wording
     formulas: list[Maths] = field(default_factory=list)
+    roles: list[Said] = field(default_factory=list)  # what symbols are for, however the rest of it was read
     chance: Said | None = None  # the probability with which it holds
     is_by_chance: bool = False  # "with probability 1 - δ"
     is_hedged: bool = False  # "for large n"
@@ -84,6 +86,7 @@ class Reading:
     widens: bool = False  # and not only as the reason for a step does
     lifts: bool = False  # an assumption
     changes: bool = False  # the meaning of a symbol
+    is_for_good: bool = False  # "from now on"
     changed: list[Piece] = field(default_factory=list)
     narrated_at: float = inf  # where its first clause in free wording starts
     denies: bool = False

@@ -194,6 +194,10 @@ class _Cutter:
         self._fill(maths, closer)
         self._wording.add(maths)
         stream = self._stream
+        after = "".join(token.text for token in stream.pending[:-9:-1])
+        if environment and self._markdown and (found := re.match(r" ?\((\d{1,3})\)(?= ?\\par)", after)):
+            maths.number = found[1]
+            stream.until(")")
         ahead = next((token.text for token in stream.pending[:-4:-1] if token.text != SPACE), "")
         # Many authors put no full stop after a display, so a capital letter has to end the sentence.
         if _ends_sentence(maths.tokens) or (environment and ahead[:1].isupper()):

@@ -4,8 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from stabproof.documents.formulas.items import Item
 from stabproof.documents.prose.clauses import read
-from stabproof.documents.prose.events import Break, Closing, Event, Kind, Maths, Opening, Section, Sentence, Text
+from stabproof.documents.prose.comparisons import with_comparisons
+from stabproof.documents.prose.events import (
+    Break,
+    Closing,
+    Event,
+    Kind,
+    Maths,
+    Opening,
+    Reference,
+    Section,
+    Sentence,
+    Text,
+)
+from stabproof.documents.prose.numbering import rows_of
 from stabproof.documents.prose.readings import Mood, Reading
 from stabproof.documents.prose.trust import distrust
 from stabproof.documents.prose.units import ClausesOf, Unit, units_of
@@ -22,7 +36,7 @@ def _readings(events: Iterable[Event], clauses_of: ClausesOf) -> Iterator[Event 
     kinds: list[Kind | None] = [None]
     last: Reading | None = None
     lead: Reading | None = None  # the sentence that leads into the list at hand
-    is_item = False
+    is_item, numbered = False, _Numbered(clauses_of)
     for event in events:
         if isinstance(event, Opening | Closing | Section):
             kinds = (
@@ -40,7 +54,10 @@ def _readings(events: Iterable[Event], clauses_of: ClausesOf) -> Iterator[Event 
         if not isinstance(event, Sentence):
             yield event
             continue
-        units = units_of(event.parts, clauses_of) or [Unit(",", _first_token(event))]
+        units = with_comparisons(units_of(event.parts, clauses_of), numbered.sides_of) or [
+            Unit(",", _first_token(event))
+        ]
+        numbered.note(event)
         is_listed = lead is not None and is_item and units[0].text not in ("then", "hence", "thus", "therefore")
         mood: Mood = "assume" if kinds[-1] == "assumption" or (lead and is_listed and lead.awaits) else "claim"
         last = read(units, mood)
@@ -52,6 +69,24 @@ def _readings(events: Iterable[Event], clauses_of: ClausesOf) -> Iterator[Event 
             distrust(last)
             last.denies |= event.is_aside or bool(lead and lead.denies)
         yield last
+
+
+class _Numbered:
+    """The displays so far that have one number, by that and by their label."""
+
+    def __init__(self, clauses_of: ClausesOf) -> None:
+        self._clauses_of, self._displays = clauses_of, dict[str, Maths]()
+
+    def note(self, sentence: Sentence) -> None:
+        for maths in (part for part in sentence.parts if isinstance(part, Maths) and part.environment):
+            rows = [row for row in rows_of(maths) if row.number or row.labels]
+            if len(rows) == 1 and rows[0].end is (maths.closer or rows[0].end):
+                self._displays |= dict.fromkeys((rows[0].number, *rows[0].labels), maths)
+
+    def sides_of(self, reference: Reference) -> tuple[Sequence[Item], Sequence[Item]] | None:
+        maths = self._displays.get(reference.label or reference.number)
+        chains = [clause for clause in self._clauses_of(maths) if clause.relations] if maths else []
+        return (chains[0].sides[0], chains[0].sides[-1]) if len(chains) == 1 else None
 
 
 def _first_token(sentence: Sentence) -> Token:

@@ -69,6 +69,7 @@ def _note_limits(reading: Reading, words: list[str], unread: Sequence[int]) -> N
             reading.changes = True
             held = (reading.units[other].holds for other in (range(len(words)) if word == "resp" else near))
             reading.changed += [each for each in held if isinstance(each, Piece) and not each.maths.environment][:8]
+    reading.is_for_good = reading.limits and bool(vocabulary.FOR_GOOD.search(text))
     is_a_step = "D" in words and (words[0] in ("by", "the", "its") or words[0].endswith("ing"))
     reading.widens = reading.limits and (
         reading.turns or reading.lifts or not is_a_step or bool(vocabulary.WIDENING.search(text))

@@ -90,6 +90,7 @@ class Piece:
     maths: Maths
     clause: Clause
     is_main: bool = False  # of its display, and so no remark beside another clause
+    is_worded: bool = False  # its sign is put in words
 
 
 class Unit(NamedTuple):

@@ -117,6 +117,9 @@ NONCOMMUTING = re.compile(r"\b(a group|a ring|an algebra|commut\w+|hermitian|uni
 LOOKING_BACK = re.compile(
     r"(here|where|this (uses|follows|is|holds)|(in )?the (\w+ ){1,3}(inequalit|equalit|step|line))"
 )
+FOR_GOOD = re.compile(
+    r"\b(now|nowon|henceforth|hereafter|follows|sequel|rest|remainder|below|longer|re(defin|nam|us)\w+)\b"
+)
 ADDING = re.compile(r"\b(also|further|furthermore|moreover|addition|additionally)\b")
 ANNOUNCING = re.compile(r"\b(prove|proof of|proving) (the |our |this )?(main )?(REF|theorem|result)")
 # A reason in only these words has nothing but its formulas and references.

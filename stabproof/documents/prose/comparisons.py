@@ -1,0 +1,52 @@
+"""Relations that are put in words: "X is at most Y", "the right-hand side of (3) is bounded above by Y"."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+
+from stabproof.documents.formulas.brackets import has
+from stabproof.documents.formulas.items import Item
+from stabproof.documents.formulas.rows import Clause
+from stabproof.documents.prose.events import Reference
+from stabproof.documents.prose.units import Piece, Unit
+from stabproof.documents.prose.vocabulary import PREPOSITIONS
+
+_SIGNS = {
+    "<=": "(upper bounded|bounded above|bounded from above|bounded) by|atmost|(no|not) (more|greater|larger) than",
+    ">=": "(lower bounded|bounded below|bounded from below) by|atleast|(no|not) (less|smaller) than",
+    "=": "equal to",
+}
+_COMPARISON = re.compile(
+    r"(?<![^ ])(?:the (?:term |quantity |sum |integral )?)?"
+    r"(?:(?P<side>right hand side|left hand side|rhs|lhs) (?:of|in) REF|T) "
+    rf"(?:is|can be) (?:(?:thus|then|therefore|also) )?(?P<sign>{'|'.join(_SIGNS.values())}) (?:: )?T "
+)
+# The first and the last side of the display that a reference names.
+SidesOf = Callable[[Reference], tuple[Sequence[Item], Sequence[Item]] | None]
+
+
+def with_comparisons(units: list[Unit], sides_of: SidesOf) -> list[Unit]:
+    text = "".join(unit.text + " " for unit in units)
+    result = list(units)
+    for found in reversed(list(_COMPARISON.finditer(text))):
+        start, end = (text.count(" ", 0, place) for place in found.span())
+        is_of_another = start > 0 and units[start - 1].text in (*PREPOSITIONS, "by", "and", "times", "T")
+        is_whole = end == len(units) or not units[end].text.startswith(("times", "plus", "minus", "T"))
+        if is_whole and not is_of_another and (unit := _relation(units[start:end], found, sides_of)):
+            result[start:end] = [unit]
+    return result
+
+
+def _relation(units: Sequence[Unit], found: re.Match[str], sides_of: SidesOf) -> Unit | None:
+    subject, bound = next(unit.holds for unit in units if unit.holds), units[-1].holds
+    sides = sides_of(subject) if isinstance(subject, Reference) else None
+    left = subject.clause.sides[0] if isinstance(subject, Piece) else sides[found["side"][0] == "r"] if sides else ()
+    if not left or not isinstance(bound, Piece) or has([*left, *bound.clause.sides[0]], (",", ":")):
+        return None
+    if found["sign"] == "bounded by" and len(left) <= 3:  # of a function or a vector, that speaks of its size
+        return None
+    sign = next(sign for sign, words in _SIGNS.items() if re.fullmatch(words, found["sign"]))
+    verb = next(unit.token for unit in units if unit.text in ("is", "be"))
+    clause = Clause(sides=[list(left), bound.clause.sides[0]], relations=[Item(sign, verb)])
+    return Unit("D" if bound.maths.environment else "R", verb, Piece(bound.maths, clause, is_main=True, is_worded=True))

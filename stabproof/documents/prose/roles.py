@@ -1,0 +1,52 @@
+"""What a symbol is for, as the words next to it tell in any sentence: "a sample of size n", "K arms"."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from stabproof.documents.prose.units import Piece, Unit
+from stabproof.documents.prose.vocabulary import COUNTED
+
+_COUNTED = "|".join(COUNTED)
+_IS = r"(?:is|denotes|be) (?:the|a|an) (?:\w+ ){0,2}"
+# In each pattern the one bracket that captures is the symbol.
+ROLE_WORDS = {
+    "count": (
+        r"(?:samples?|datasets?|data sets?|training set|batch|minibatch) (?:T |R |and )*of size ([TR])",
+        rf"(T) (?:iid |independent |training )*(?:{_COUNTED})",
+        rf"number (?:([TR]) of (?:\w+ )?(?:{_COUNTED}))",
+        rf"number of (?:\w+ )?(?:{_COUNTED}) ([TR])",
+        rf"([TR]) {_IS}(?:samplesize|horizon|dimension|number of (?:\w+ )?(?:{_COUNTED}))",
+        r"(?:samplesize|horizon|dimension) ([TR])",
+        r"(T) dimensional",
+    ),
+    "stepsize": (r"stepsize ([TR])", rf"([TR]) {_IS}stepsize"),
+    "regulariser": (
+        r"regulari[sz]ation (?:parameter|weight|strength) ([TR])",
+        rf"([TR]) {_IS}regulari[sz]ation (?:parameter|weight|strength)",
+    ),
+    "discount": (r"discount factor ([TR])", rf"([TR]) {_IS}discount factor"),
+    "confidence": (
+        r"(?:confidence parameter|failure probability) ([TR])",
+        rf"([TR]) {_IS}(?:confidence parameter|failure probability)",
+    ),
+    "radius": (r"(?:radius|diameter|standard deviation) ([TR])",),
+    "class constant": (
+        r"(T) (?:lipschitz|smooth|strongly convex|bounded)(?! by)",
+        r"(?:lipschitz|smoothness) constant ([TR])",
+    ),
+}
+_PATTERNS = [(role, re.compile(rf"(?<![^ ]){each} ")) for role, patterns in ROLE_WORDS.items() for each in patterns]
+_NEGATING = frozenset(("negative", "nonpositive", "zero", "signed", "complex", "real"))
+
+
+def roles_in(units: Sequence[Unit]) -> Iterator[tuple[str, Piece]]:
+    text = "".join(unit.text + " " for unit in units)
+    if ("T " not in text and "R " not in text) or any(unit.text in _NEGATING for unit in units):
+        return
+    for role, pattern in _PATTERNS:
+        for found in pattern.finditer(text):
+            piece = units[text.count(" ", 0, found.start(1))].holds
+            if isinstance(piece, Piece):
+                yield role, piece
