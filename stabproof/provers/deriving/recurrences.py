@@ -229,7 +229,8 @@ def _weakened(found: Bound, target: Term, context: Context) -> Bound:
         for bound in dict.fromkeys([*(_known_bound(part, each, context) for each in ("=", "<=", ">=")), ZERO]):
             if bound == part or (bound == ZERO and part.op != "norm" and not context.quick(part >= 0)):
                 continue
-            value = view.term(view.of(found.value).subs(atom, view.of(bound)))
+            if (value := attempt(view.term, view.of(found.value).subs(atom, view.of(bound)))) is None:
+                continue
             if (
                 step := context.prove_within(0.3, related(found.value, found.relation, value), Effort.STANDARD)
             ) is not None:

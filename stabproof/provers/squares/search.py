@@ -26,9 +26,19 @@ from stabproof.terms.tree import Term
 _Method = Callable[[System, Context], Theorem | None]
 # Numbers of unknowns: for exact arithmetic alone, and for the solver at once and in the end.
 _TINY, _SMALL, _LARGE = 80, 400, 4_000
+_SEVERAL = 2
 _LEVELS = range(5)
 _ALGEBRAIC = frozenset(("var", "apply", "sqrt", "pow", "norm", "abs", "integ", "real"))
 _CALCULUS = frozenset(("sum", "integral", "sup", "inf", "log", "exp"))
+
+
+def by_squares_early(goal: Term, context: Context) -> Theorem | None:
+    """For a claim under several inequalities between inner products, on which the routine provers mostly lose time."""
+    if context.depth > 1 or gap_of(goal) is None:
+        return None
+    gaps = (gap_of(formula) for formula in context.formulas)
+    crossed = sum(any(atom.term.op == "inner" for monomial in gap or () for atom, _ in monomial) for gap in gaps)
+    return by_squares(goal, context) if crossed >= _SEVERAL else None
 
 
 def by_squares(goal: Term, context: Context) -> Theorem | None:
