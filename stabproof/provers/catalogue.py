@@ -13,6 +13,7 @@ from typing import NamedTuple
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.methods import Method
+from stabproof.provers.sealed import CONDITIONING, GRANTED, MEASURABLE, SEALED
 from stabproof.terms.signature import ELEMENTARY
 from stabproof.terms.tree import Term
 
@@ -69,6 +70,7 @@ def _algebra() -> list[Prover]:
 
     return [
         Prover(Method.COMBINATION, combination.by_combination, QUICK, 2),
+        Prover(Method.MEANING, rewriting.by_spelling_out, QUICK, 3, on=SEALED),
         Prover(Method.SIGNS, signs.by_signs, QUICK, 5),
         Prover(Method.DISJUNCT, connectives.by_disjunct, QUICK, 8),
         Prover(Method.LINEAR, arithmetic.linear, QUICK, 10),
@@ -254,6 +256,17 @@ def _matrices() -> list[Prover]:
     ]
 
 
+def _conditioning() -> list[Prover]:
+    from stabproof.provers.conditioning import knowledge, relations, sizes
+
+    return [
+        Prover(Method.MEASURABILITY, knowledge.by_measurability, QUICK, 1, on=frozenset([MEASURABLE])),
+        Prover(Method.MEASURABILITY, knowledge.by_agreement, QUICK, 1),
+        Prover(Method.INTEGRABILITY, sizes.by_form, STANDARD, 11, 0.95, on=_of("integ has_integ")),
+        Prover(Method.MEANS, relations.by_means, STANDARD, 15, 0.8, again=True),
+    ]
+
+
 Subject = Callable[[], list[Prover]]
 # The operations, and names of definitions, that call for each subject. None stands for any goal.
 SUBJECTS: dict[Subject, frozenset[str] | None] = {
@@ -277,5 +290,6 @@ SUBJECTS: dict[Subject, frozenset[str] | None] = {
     },
     _integrals: _of("integral integrable integral_ext"),
     _measure: _of("integ has_integ sup inf distribution KL TV chi2 hellinger2 triangular Pr"),
+    _conditioning: CONDITIONING | {"conditional", GRANTED},
 }
 COMMON = _of("pow sqrt abs")  # most goals hold these, so they call for a subject only once cheaper methods have failed

@@ -5,15 +5,17 @@ from __future__ import annotations
 from stabproof.terms.tree import Term
 
 # By name, so that a claim without these words need not import them. No user's name has a `{}`.
+MEASURABLE, SURELY = "measurable({}, {})", "almost_surely({})"
+GRANTED = "finite means"  # counts as an operation of the hypothesis that every expectation is finite
 CONDITIONING = frozenset(
     (
-        *("E[{}]", "E[{} | {}]", "almost_surely({})", "measurable({}, {})", "filtration({})", "history({}, {}, {})"),
+        *("E[{}]", "E[{} | {}]", SURELY, MEASURABLE, "filtration({})", "history({}, {}, {})"),
         *("independent({}, {})", "independent({}, {}, {})", "independent({}, {} | {})", "same_law({}, {})"),
     )
 )
 SETS = frozenset(("finite({})", "radius({})", "argmax({}, {})", "argmin({}, {})"))
-_SEALED = CONDITIONING | SETS | {"projection({}, {})", "dual_norm({}, {})", "norm({}, oo)"}
+SEALED = CONDITIONING | SETS | {"projection({}, {})", "dual_norm({}, {})", "norm({}, oo)"}
 
 
 def is_sealed(term: Term) -> bool:
-    return term.op == "call" and term.data[0].name in _SEALED
+    return term.op == "call" and term.data[0].name in SEALED

@@ -16,9 +16,10 @@ from stabproof.kernel.logic import discharge, generalize, tautology
 from stabproof.kernel.theorem import Lemma, Rejected, Theorem
 from stabproof.provers.catalogue import COMMON, SUBJECTS, SURE, Prover, Subject
 from stabproof.provers.context import Context, Effort, Engine, OutOfTime
-from stabproof.provers.instances import sampled
+from stabproof.provers.instances import grants_finiteness, sampled
 from stabproof.provers.methods import Method
 from stabproof.provers.numerics.probe import looks_false
+from stabproof.provers.sealed import GRANTED
 from stabproof.provers.tactics import TRUTH
 from stabproof.terms.build import FALSE, TRUE
 from stabproof.terms.sorts import INT, Sort, SortError
@@ -117,7 +118,7 @@ def _known(goal: Term, context: Context) -> Theorem | None:
 
 def _by_provers(goal: Term, context: Context) -> Theorem | None:
     own = operations(goal)
-    present = own | context.kept("operations", lambda: operations(*context.formulas))
+    present = own | context.kept("operations", lambda: _operations(context))
     # For each prover and effort, the time that it had when it last failed here, and the provers that were off.
     failed: dict[tuple[Prover, Effort], tuple[float, frozenset[object]]] = context.kept(("failed", goal), dict)
     running: set[Term] = context.kept("running", set)
@@ -150,6 +151,10 @@ def _by_provers(goal: Term, context: Context) -> Theorem | None:
         if context.depth <= 1 and context.effort > Effort.QUICK:
             context.notes.stuck, context.notes.cut_short = goal, not finished
     return None
+
+
+def _operations(context: Context) -> frozenset[str]:
+    return operations(*context.formulas) | ({GRANTED} if any(map(grants_finiteness, context.facts)) else set())
 
 
 def _run(prover: Prover, goal: Term, context: Context) -> tuple[Theorem | None, bool]:

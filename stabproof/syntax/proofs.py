@@ -205,7 +205,8 @@ class ProofReader:
         first = grammar.sum()
         if grammar.next.kind in ("end", "by"):
             raise grammar.unexpected("a relation and the next side of the chain")
-        goal.unfold()
+        if goal.formula.op != "call" or not goal.formula.data[0].name.startswith("almost_surely("):
+            goal.unfold()  # under a goal that holds almost surely, so does each step
         return elaborate_chain(TypedChain(first, read_links(grammar)), goal.situation, self.library)
 
     def _cases(self, goal: Goal, items: list[Item]) -> Cases:

@@ -11,7 +11,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 from stabproof.checking.proofs.transitivity import chained, weakened
@@ -30,6 +30,7 @@ from stabproof.terms.printing import relation_parts, to_text
 from stabproof.terms.sorts import SortError
 from stabproof.terms.substitution import substitute, unfolded
 from stabproof.terms.tree import Term, make
+from stabproof.terms.vocabulary import OUTCOME
 
 Theorems = Sequence[Theorem]
 Join = Callable[[Theorems], Theorem]
@@ -191,6 +192,8 @@ class _Planner:
         match proof.end:
             case Step():
                 end = self._then(self._step(proof.end, known), holds(goal), target, known, proof.end.place)
+            case Chain() if OUTCOME in known.expanded(proof.end.steps[0].formula).free - goal.free:
+                end = self._sure_chain(proof.end, target, known)
             case Chain():
                 end = self._chain(proof.end, goal, target, known)
             case Cases():
@@ -279,6 +282,16 @@ class _Planner:
             return tautology(holds(shown), weakened(ends, shown), proved[0], proved[-1])
 
         return self._then(join, holds(shown), target, known, chain.steps[-1].place)
+
+    def _sure_chain(self, chain: Chain, target: Term, known: _Known) -> Join:
+        """Under a goal that holds almost surely, so does each step."""
+        from stabproof.vocabulary.probability import almost_surely
+
+        steps = [replace(step, formula=almost_surely(step.formula)) for step in chain.steps]
+        links = [self._step(step, known) for step in steps]
+        shown = [holds(known.expanded(step.formula)) for step in steps]
+        ends = self._side(target, [*known.facts, *shown], chain.place, "the chain must give the goal")
+        return lambda theorems: reduce(_using, (link(theorems) for link in links), ends(theorems))
 
     def _end(self, left: Term, right: Term, which: str, place: Place, known: _Known) -> Join:
         side = left if which == "start" else right

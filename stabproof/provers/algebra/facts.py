@@ -56,6 +56,7 @@ def about_atoms(formulas: Sequence[Term], context: Context, nonlinear: bool) -> 
     if thorough or formulas[0].op != "eq":
         found += _opaque_signs(terms if thorough else visible(formulas[:1]), context)
     found += _congruences(terms, formulas)
+    found += _finite_integrals([term for term in terms if term.op == "integ"], context)
     exponents = [term.args[0] for term in by_op.get("exp", [])] + [ONE] * ("e" in by_op)
     logs = [term.args[0] for term in by_op.get("log", [])]
     roots = [] if nonlinear else [term.args[0] for term in by_op.get("sqrt", [])]
@@ -76,6 +77,14 @@ def about_atoms(formulas: Sequence[Term], context: Context, nonlinear: bool) -> 
         found += about_norms(terms, visible(formulas[:1]), context) if "norm" in by_op else []
     found += _powers(by_op.get("pow", []), thorough)
     return found
+
+
+def _finite_integrals(terms: list[Term], context: Context) -> list[Theorem]:
+    if not terms:
+        return []
+    from stabproof.provers.measure.integrable import granted
+
+    return [found for term in terms if (found := granted(term, context))]
 
 
 def _opaque_signs(terms: list[Term], context: Context) -> Iterator[Theorem]:

@@ -14,7 +14,7 @@ from stabproof.provers.context import Context, Effort
 from stabproof.provers.instances import relevant
 from stabproof.provers.matching import head, is_structure
 from stabproof.provers.methods import Method
-from stabproof.provers.sealed import is_sealed
+from stabproof.provers.sealed import MEASURABLE, SURELY, is_sealed
 from stabproof.provers.tactics import (
     across,
     assume,
@@ -107,12 +107,18 @@ def by_meaning(goal: Term, context: Context) -> Theorem | None:
     """A property, from what it says; or a built-in word, from its formula."""
     applied = [part.args[0] for part in subterms(goal, under_binders=False) if part.op == "apply"]
     calls = [goal] if goal.op == "call" else [each for each in applied if each.op == "call" and not is_sealed(each)]
-    if goal.op == "eq" and not calls:  # an equation that spells out a sealed word
-        calls = [each for side in goal.args[:1] for each in (side, *side.args[:1]) if is_sealed(each)][:1]
-    if not calls:
+    if not calls or (goal.op == "call" and goal.data[0].name in (MEASURABLE, SURELY)):
         return None
     meaning = replacing(goal, *map(unfold, calls))
     proof = context.prove(right(meaning))
+    return None if proof is None else across(meaning, proof)
+
+
+def by_spelling_out(goal: Term, context: Context) -> Theorem | None:
+    """An equation between a sealed word and what it means."""
+    calls = [each for each in (goal.args[0], *goal.args[0].args[:1]) if is_sealed(each)] if goal.op == "eq" else []
+    meaning = replacing(goal, *map(unfold, calls[:1]))
+    proof = context.stated(right(meaning)) if calls else None
     return None if proof is None else across(meaning, proof)
 
 

@@ -22,7 +22,9 @@ from stabproof.terms.tree import Term
 # Arithmetic sees through these, so they say nothing of what a lemma is about.
 _ROUTINE = frozenset("abs min max sqrt real floor ceil not dim vector".split())
 # Other provers know these well, so a lemma about nothing else is tried only after them.
-BROAD = ELEMENTARY | frozenset("sum integ has_integ sup inf integral norm inner basis distribution".split())
+BROAD = ELEMENTARY | frozenset(
+    "sum integ has_integ sup inf integral norm inner basis distribution sign E, almost_surely measurable".split()
+)
 MATRIX = "matrix"  # the head of a conclusion on matrices that has no other, such as `A <= B`
 _OVERLOADED = frozenset({"norm", "E", "Pr", "Var"})  # with a second argument, each is another head
 _TOKEN = re.compile(r"\w[\w']*[(\[]?|[()\[\],|]")

@@ -17,11 +17,12 @@ from stabproof.provers.lemmas.index import BROAD, Heading, Indexed, heads_of
 from stabproof.provers.lemmas.instances import Matcher
 from stabproof.provers.methods import Method
 from stabproof.provers.tactics import cut, right
+from stabproof.terms.build import ZERO
 from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term
 
 _MOST_NESTED = 3  # lemmas for the hypotheses of lemmas
-_DEEPEST = 8
+_DEEPEST = 5
 _MOST_LEMMAS = 40
 _MOST_INSTANCES = 4  # of one lemma
 
@@ -116,6 +117,8 @@ def _at_goal(source: Theorem, goal: Term, context: Context) -> list[Theorem]:
 def _by_lemmas(goal: Term, context: Context, chosen: _Choice) -> Theorem | None:
     if context.depth > _DEEPEST or context.uses(Method.LEMMAS) >= _MOST_NESTED or context.has_used(Method.LEMMAS, goal):
         return None
+    if context.depth > 2 and ZERO in goal.args:
+        return None  # signs are asked for again and again, and `sign_by_lemmas` has had its turn
     inner = context.having_used(Method.LEMMAS, goal)
     tried: set[Term] = context.kept(("lemmas tried", goal, context.effort), set)
     groups = list(_instances(goal, context, chosen))

@@ -7,6 +7,8 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from stabproof.kernel.logic import discharge, generalize, instantiate, modus_ponens
+from stabproof.kernel.signs import possible_signs
+from stabproof.kernel.signs import sign as by_signs
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.measure import divergences
@@ -20,7 +22,7 @@ from stabproof.provers.steps import attempt, required
 from stabproof.provers.tactics import applied, assume, both, carry, instance, left, parts_of, restate, right, specialize
 from stabproof.terms.build import ONE, ZERO, absolute, all_of, declare, eq, forall, integ, real, total
 from stabproof.terms.sorts import EXT, INT, REAL, function, space
-from stabproof.terms.substitution import subterms
+from stabproof.terms.substitution import operations, subterms
 from stabproof.terms.tree import Term, lam, make, num, var
 
 if TYPE_CHECKING:
@@ -49,9 +51,10 @@ def _has_signed_parts(term: Term) -> bool:
 
 
 def _by_parts(term: Term, context: Context) -> Theorem:
-    if divergence := divergences.recognised(term):
+    divergence = divergences.recognised(term)
+    if divergence is not None and "log" in operations(term):  # signs settle the others
         return restate(required(divergences.nonnegative(divergence, context)), ZERO <= term)
-    if term.op in _POSITIVE_OPERATIONS and _has_signed_parts(term):
+    if divergence is None and term.op in _POSITIVE_OPERATIONS and _has_signed_parts(term):
         return from_parts(term, [_by_parts(part, context) for part in term.args])
     return required(context.quick(ZERO <= term))
 
@@ -61,6 +64,7 @@ def by_integrands_of_divergences(goal: Term, context: Context) -> Theorem | None
     if (
         goal.op != "le"
         or goal.args[0] != ZERO
+        or "log" not in operations(goal)
         or not any(map(divergences.recognised, subterms(goal, under_binders=False)))
     ):
         return None
@@ -116,7 +120,8 @@ def of_nonnegative(integrand: Term, context: Context) -> list[Theorem]:
 
     def search() -> Theorem | None:
         x, body = context.opened(integrand)
-        sign = nonnegative(body, Pointwise(context, x))
+        is_evident = body.sort != EXT and -1 not in possible_signs(body, {})
+        sign = by_signs(ZERO <= body) if is_evident else nonnegative(body, Pointwise(context, x))
         return None if sign is None else modus_ponens(specialize(_laws()[0], {"f": integrand}), generalize(sign, x))
 
     found = memoised(("sign", integrand), context, search)

@@ -9,6 +9,7 @@ from stabproof.provers.measure.integrable import Integrable, combination, with_v
 from stabproof.provers.measure.known_integrals import Table
 from stabproof.provers.measure.multipliers import slope
 from stabproof.provers.measure.reading import integrals_in, mentions
+from stabproof.provers.steps import is_finite_sum
 from stabproof.provers.tactics import instance, symmetric, transitive
 from stabproof.terms.build import all_of, eq, integ
 from stabproof.terms.sorts import INT, REAL
@@ -16,11 +17,7 @@ from stabproof.terms.substitution import subterms
 from stabproof.terms.tree import Term, lam
 
 
-def _is_finite_sum(term: Term) -> bool:
-    return term.op == "sum" and term.sort == REAL and all(end.sort == INT for end in term.args[1:])
-
-
-def _summed(term: Integrable, index: Term, low: Term, high: Term) -> Integrable:
+def summed(term: Integrable, index: Term, low: Term, high: Term) -> Integrable:
     """From the integral of each term, proved for an index in the range."""
     step = instance("measure.sum", f=lam(index, term.function), g=lam(index, term.value), high=high, low=low)
     each = generalize(discharge(term.theorem, all_of(low <= index, index <= high)), index)
@@ -29,7 +26,7 @@ def _summed(term: Integrable, index: Term, low: Term, high: Term) -> Integrable:
 
 def integral_of_sum(monomial: Monomial, variable: Term, context: Context) -> list[Integrable]:
     """The integral of a monomial that is a sum, perhaps times other factors."""
-    sums = [atom for atom, power in monomial if power == 1 and _is_finite_sum(atom)]
+    sums = [atom for atom, power in monomial if power == 1 and is_finite_sum(atom) and atom.sort == REAL]
     if len(sums) != 1 or any(variable in end.free for end in sums[0].args[1:]):
         return []
     function, low, high = sums[0].args
@@ -43,7 +40,7 @@ def integral_of_sum(monomial: Monomial, variable: Term, context: Context) -> lis
     table.bound(table.open)
     if table.goal.sort not in (INT, REAL):
         return []
-    whole = _summed(Integrable(table.equation), index, low, high)
+    whole = summed(Integrable(table.equation), index, low, high)
     return [whole]
 
 
@@ -51,7 +48,13 @@ def sums_as_columns(table: Table) -> None:
     """Each sum of integrals in the goal is the integral of a sum."""
     values = {each.value for each in table.known}
     for term in subterms(table.goal, under_binders=False):
-        if _is_finite_sum(term) and mentions(term) and term not in values and (found := _as_integral(term, table)):
+        if (
+            is_finite_sum(term)
+            and term.sort == REAL
+            and mentions(term)
+            and term not in values
+            and (found := _as_integral(term, table))
+        ):
             table.known.append(found)
 
 
@@ -69,5 +72,5 @@ def _as_integral(term: Term, outer: Table) -> Integrable | None:
             weights[mass] = rest
         whole = combination(x.sort, [(as_sum(weight), each) for each, weight in weights.items() if weight])
         if same := table.algebra.prove(eq(whole.value, table.goal), Effort.STANDARD):
-            return _summed(with_value(whole, transitive(same, symmetric(table.equation))), index, low, high)
+            return summed(with_value(whole, transitive(same, symmetric(table.equation))), index, low, high)
     return None

@@ -4,18 +4,30 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import cache
+from itertools import islice, product
 from typing import NamedTuple
 
 from stabproof.kernel.axioms import axiom
 from stabproof.kernel.logic import discharge, extensionality, generalize, instantiate, instantiate_spaces, modus_ponens
 from stabproof.kernel.smt import smt
 from stabproof.kernel.theorem import Theorem
-from stabproof.provers.context import Context
-from stabproof.provers.instances import grants_finiteness
-from stabproof.provers.tactics import applied, assume, carry, instance, left, parts_of, right, specialize
+from stabproof.provers.context import Context, Effort
+from stabproof.provers.instances import clauses_of, grants_finiteness
+from stabproof.provers.tactics import (
+    applied,
+    assume,
+    carry,
+    instance,
+    left,
+    normal,
+    parts_of,
+    restate,
+    right,
+    specialize,
+)
 from stabproof.terms.build import ONE, OO, ZERO, absolute, eq, implies, integ, real
-from stabproof.terms.sorts import EXT, OMEGA, REAL, Sort, function, space
-from stabproof.terms.substitution import opened
+from stabproof.terms.sorts import EXT, INT, OMEGA, REAL, Sort, function, space
+from stabproof.terms.substitution import opened, substitute, subterms
 from stabproof.terms.tree import Term, lam, make, num, var
 
 # These small problems are decided at once. The limit is wall-clock time, so it leaves room for a busy machine.
@@ -73,12 +85,35 @@ def existence(known: Integrable) -> Theorem:
 
 
 def granted(atom: Term, context: Context) -> Theorem | None:
-    """That an expectation is its real value, where a hypothesis says that all are finite."""
-    function = atom.args[0]
+    """That an expectation is its real value, where a fact says that it is integrable, or that all are."""
+    return context.kept(("granted", atom), lambda: _granted(atom.args[0], context))
+
+
+def _granted(function: Term, context: Context) -> Theorem | None:
     fact = context.kept("finite means", lambda: next((each for each in context.facts if grants_finiteness(each)), None))
-    if fact is None or function.data != OMEGA or function.sort.parts[1] == EXT:
+    if function.sort.parts[1] == EXT:
         return None
-    return finite_value(parts_of(instantiate(fact, function))[-1])
+    if fact is not None and function.data == OMEGA:
+        return finite_value(parts_of(instantiate(fact, function))[-1])
+    x, body = opened(function)
+    proof = stated_size(integ(x, absolute(body)) < OO, context)
+    return None if proof is None else finite_value(proof)
+
+
+def stated_size(size: Term, context: Context) -> Theorem | None:
+    """That an integral is less than oo, where a fact or an instance of one says so."""
+    if (proof := context.stated(size)) is not None:
+        return proof
+    indices = [part for part in subterms(size) if part.sort == INT]
+    for clause in (clause for fact in context.facts for clause in clauses_of(fact)):
+        if clause.conclusion.args[1:] == (OO,) and clause.variables and all(x.sort == INT for x in clause.variables):
+            for values in islice(product(indices, repeat=len(clause.variables)), 16):
+                if normal(substitute(clause.conclusion, dict(zip(clause.variables, values, strict=True)))) == normal(
+                    size
+                ):
+                    if (proof := context.discharged(instantiate(clause.theorem, *values), Effort.QUICK)) is not None:
+                        return restate(proof, size)
+    return None
 
 
 def finite_value(size: Theorem) -> Theorem:

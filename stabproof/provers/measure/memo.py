@@ -26,8 +26,9 @@ def memoised(key: Hashable, context: Context, search: Callable[[], Theorem | Non
     if (found := recalled(key, context)) is not None:
         return found
     lemmas = context.kept("lemmas", lambda: frozenset[Lemma]().union(*(fact.lemmas for fact in context.facts)))
+    general = frozenset(formula for formula in context.formulas if formula.op == "forall")
     attempts: dict[Hashable, Theorem | None] = context.shared("attempts on integrals", dict)
-    attempt = (key, stage, context.effort, _assumed(context), lemmas)
+    attempt = (key, stage, context.effort, _assumed(context), lemmas, general)
     if attempt in attempts:
         return attempts[attempt]
     interruptions = context.clock.interruptions

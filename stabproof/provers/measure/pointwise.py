@@ -60,7 +60,8 @@ class Pointwise:
     def may_hold(self, relation: Term) -> bool:
         """Whether no sample contradicts a `<=` or an `=`."""
         small, large = right(exposed(relation)).args
-        if self.is_opaque(small, large) or not is_number(small.sort):
+        composite = any(leaf.op == "apply" and leaf.args[1] != self.variable for leaf in leaves(small - large))
+        if composite or self.is_opaque(small, large) or not is_number(small.sort):
             return True
         samples = self.samples(small, large)
         return samples.allow(small, large) and (relation.op != "eq" or samples.allow(large, small))

@@ -98,7 +98,9 @@ def is_finiteness(formula: Term) -> bool:
     if formula.op in ("not", "and", "or"):
         return all(map(is_finiteness, formula.args))
     if formula.op in ("eq", "lt"):
-        return not {OO, MINUS_OO}.isdisjoint(formula.args)
+        return not {OO, MINUS_OO}.isdisjoint(formula.args) or (
+            formula.args[1].args == formula.args[:1] and formula.args[1].op == "real"
+        )
     return formula.op == "has_integ"
 
 

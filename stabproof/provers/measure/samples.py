@@ -114,7 +114,7 @@ class Samples:
     """Points that meet those of the facts that can be evaluated."""
 
     def __init__(self, facts: Iterable[Term], count: int = 120) -> None:
-        usable = [fact for fact in facts if _parts(fact) is not None]
+        usable = [fact for fact in facts if _parts(fact) is not None or fact.op == "apply"]
         self._order = list(dict.fromkeys(leaf for fact in usable for leaf in leaves(fact)))
         self._checks: dict[Term, list[Term]] = {leaf: [] for leaf in self._order}
         for fact in usable:

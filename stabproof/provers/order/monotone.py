@@ -16,7 +16,7 @@ from stabproof.provers.order.rules import Comparison, NoRule, by_rule
 from stabproof.provers.steps import attempt, is_inequality, need, proves
 from stabproof.provers.tactics import restate
 from stabproof.terms.signature import BINDERS, RELATIONS
-from stabproof.terms.sorts import BOOL
+from stabproof.terms.sorts import BOOL, EXT
 from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term
 
@@ -25,8 +25,7 @@ _LONG = 60  # nodes
 
 
 def by_descent(goal: Term, context: Context) -> Theorem | None:
-    """For goals that arithmetic can't see through, or that are long."""
-    if not _is_relation(goal) or (operations(goal).isdisjoint(BINDERS | {"call"}) and size(goal) < _LONG):
+    if not _is_relation(goal) or not _is_deep(goal):
         return None
     return by_rule(Comparison(goal.op, goal.args[0], goal.args[1], context, _deeply))
 
@@ -35,7 +34,7 @@ def _deeply(goal: Term, context: Context) -> Theorem:
     context.check_time()
     if (proof := context.stated(goal)) is not None:
         return proof
-    if goal.args[0].sort == BOOL or operations(goal) <= _POLYNOMIAL:
+    if not _is_relation(goal) or not _is_deep(goal):
         return need(context, goal)
     # A fact may bound this very part. Under a binder that is rare, and stated.
     if operations(goal).isdisjoint(BINDERS - {"integ"}) and (proof := context.quick(goal)) is not None:
@@ -54,6 +53,12 @@ def by_monotonicity(goal: Term, context: Context) -> Theorem | None:
         if (proof := attempt(by_rule, Comparison(goal.op, low, high, context, proves))) is not None:
             return restate(proof, goal)
     return None
+
+
+def _is_deep(goal: Term) -> bool:
+    """Whether arithmetic can't see through it, or it is long."""
+    is_wide = any(side.sort == EXT for side in goal.args)
+    return is_wide or not operations(goal).isdisjoint(BINDERS - {"conditional"}) or size(goal) >= _LONG
 
 
 def _is_relation(goal: Term) -> bool:

@@ -176,6 +176,8 @@ def _finite_part(term: Term) -> Term:
 def _increasing(step: Comparison) -> Theorem:
     op, a, b = step.low.op, step.low.args[0], step.high.args[0]
     domain = {"log": [a > 0], "sqrt": [a >= 0], "abs": [a >= 0], "real": [finite(a), finite(b)]}.get(op, [])
+    if op == "abs" and step.context.quick(a >= 0) is None:
+        raise NoRule
     premises = [*(need(step.context, each) for each in domain), step.part(a, b)]
     if op in ("exp", "log", "sqrt"):
         premises.append(law(f"{op}_increasing", a=_finite_part(a), b=_finite_part(b)))

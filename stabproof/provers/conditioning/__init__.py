@@ -1,0 +1,1 @@
+"""Expectations by their algebra: conditioning, independence, and what holds almost surely."""

@@ -1,0 +1,123 @@
+"""Reasoning at an arbitrary outcome, where all that holds almost surely is simply assumed.
+
+`surely` turns what was proved there back into a statement that holds almost surely, by the library's laws.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+from stabproof.kernel.logic import cite, discharge, generalize, instantiate, modus_ponens
+from stabproof.kernel.theorem import Theorem
+from stabproof.provers.context import Context, Effort
+from stabproof.provers.instances import Clause, clauses_of, grants_finiteness
+from stabproof.provers.steps import Inside, need, required
+from stabproof.provers.tactics import applied, assume, left, parts_of, specialize
+from stabproof.terms.build import OO, TRUE, all_of, conjuncts, forall, is_call
+from stabproof.terms.sorts import INT, OMEGA
+from stabproof.terms.substitution import opened
+from stabproof.terms.tree import Operand, Term, lam, make
+from stabproof.vocabulary.probability import ALMOST_SURELY
+from stabproof.vocabulary.sets import set_of
+
+Premise = Callable[[Term, Context], Theorem]
+
+
+def law(name: str, context: Context, /, *known: Theorem, **values: Operand) -> Theorem:
+    """What a lemma of the library asserts. Those of its hypotheses that are not `known` are proved."""
+    with context.clock.paused():
+        lemma = required(context.library.get(name))
+    theorem = specialize(cite(*lemma), values)
+    if theorem.conclusion.op == "implies":
+        given = {each.conclusion: each for each in known}
+        theorem = applied(theorem, *(given.get(part) or _premise(part, context) for part in conjuncts(left(theorem))))
+    return parts_of(theorem)[-1]
+
+
+def _premise(formula: Term, context: Context) -> Theorem:
+    """Most say that something is integrable, which one hypothesis may grant at once."""
+    size = formula.args[0] if formula.op == "lt" and formula.args[1] == OO else formula
+    granting = next(filter(grants_finiteness, context.facts), None)
+    if granting is not None and size.op in ("integ", "has_integ") and size.args[0].args[0].op == "abs":
+        outcome, body = opened(size.args[0])
+        return parts_of(instantiate(granting, lam(outcome, body.args[0])))[formula.op == "lt"]
+    return need(context, formula, Effort.STANDARD)
+
+
+class Outcomes:
+    """`context` knows the facts at `point`. `base` is the context outside, which knows nothing of the point."""
+
+    def __init__(self, base: Context, *avoid: Term) -> None:
+        self.base = base
+        self.point = base.fresh("ω", OMEGA, *avoid)
+        self._reasons: dict[Term, Callable[[], Theorem]] = {}
+        for clause in (clause for fact in base.facts for clause in clauses_of(fact)):
+            if is_call(clause.conclusion, ALMOST_SURELY) and all(each.sort == INT for each in clause.variables):
+                self._reasons[self._at_point(clause)] = partial(self._for_all, clause)
+        self.assumed = tuple(self._reasons)
+        self.context = base.assuming(*self.assumed)
+
+    def function(self, value: Term) -> Term:
+        return set_of(self.point, value)
+
+    def holding(self, theorem: Theorem) -> Theorem:
+        """What holds almost surely, at the point."""
+        formula = theorem.conclusion.args[0](self.point)
+        self._reasons[formula] = lambda: theorem
+        return assume(formula)
+
+    def is_sure(self, theorem: Theorem) -> bool:
+        """Whether it holds at every outcome."""
+        return all(self.point not in each.free for each in theorem.hypotheses)
+
+    def surely(self, theorem: Theorem) -> Theorem:
+        """That what was proved at the point holds almost surely."""
+        if theorem.rule == "logic.assume" and theorem.conclusion in self._reasons:
+            known = self._reasons[theorem.conclusion]()
+            if known.conclusion.args[0] == lam(self.point, theorem.conclusion):
+                return known
+        used = [each for each in self._reasons if each in theorem.hypotheses]
+        for each in reversed(used):
+            theorem = discharge(theorem, each)
+        event = lam(self.point, theorem.conclusion)
+        result = law("surely_always", self.base, generalize(theorem, self.point), A=event)
+        for each in used:
+            reason, event = self._reasons[each](), lam(self.point, event(self.point).args[1])
+            result = law("surely_follows", self.base, result, reason, A=reason.conclusion.args[0], B=event)
+        return result
+
+    def throughout(self, within: Inside, theorem: Theorem) -> Theorem:
+        """What was proved at the point for an arbitrary index, for all indices of the range."""
+        if all(within.point not in each.free for each in theorem.hypotheses if self.point in each.free):
+            return within.everywhere(theorem)
+        return self.holding(self._countably(within.point, within.condition, self.surely(theorem)))
+
+    def _countably(self, index: Term, condition: Term, theorem: Theorem) -> Theorem:
+        each = generalize(discharge(theorem, condition), index)
+        events = lam(self.point, lam(index, theorem.conclusion.args[0](self.point)))
+        return law("surely_each", self.base, each, A=events, P=lam(index, condition))
+
+    def _at_point(self, clause: Clause) -> Term:
+        formula = clause.conclusion.args[0](self.point)
+        if not clause.variables:
+            return formula if clause.premise == TRUE else make("implies", clause.premise, formula)
+        for index, condition in _conditions(clause):
+            formula = forall(index, make("implies", condition, formula))
+        return formula
+
+    def _for_all(self, clause: Clause) -> Theorem:
+        theorem = instantiate(clause.theorem, *clause.variables)
+        if clause.premise != TRUE:
+            theorem = modus_ponens(theorem, assume(clause.premise))
+        if clause.premise != TRUE and not clause.variables:
+            event = theorem.conclusion.args[0]
+            return law("surely_if", self.base, discharge(theorem, clause.premise), A=event, c=clause.premise)
+        for index, condition in _conditions(clause):
+            theorem = self._countably(index, condition, theorem)
+        return theorem
+
+
+def _conditions(clause: Clause) -> list[tuple[Term, Term]]:
+    """Each variable, the innermost first, with its condition. The innermost has the whole premise."""
+    return [(index, all_of() if place else clause.premise) for place, index in enumerate(reversed(clause.variables))]
