@@ -7,8 +7,8 @@ from stabproof.terms.printing import to_text
 from stabproof.terms.sorts import OMEGA
 from stabproof.terms.substitution import opened
 from stabproof.terms.tree import Term, num
-from stabproof.terms.values import Value as Value
-from stabproof.terms.values import folded, value_of
+from stabproof.vocabulary.values import Value as Value
+from stabproof.vocabulary.values import folded, value_of
 
 Text = str | list["Text"]
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from stabproof.kernel.axioms import axiom
 from stabproof.kernel.logic import cite, discharge, generalize, instantiate, modus_ponens, tautology
 from stabproof.kernel.theorem import Lemma, Theorem
 from stabproof.provers.context import Context, Effort
+from stabproof.provers.derived import built_in
 from stabproof.provers.instances import clauses_of
 from stabproof.provers.lemmas.instances import Matcher, Opened
 from stabproof.provers.matching import Binding
@@ -102,7 +102,7 @@ def _citing(context: Context, theorems: Sequence[Theorem]) -> Context:
 
 def _source(citation: Citation) -> Theorem:
     if "." in citation.name and not citation.local:
-        return axiom(citation.name)
+        return built_in(citation.name)
     if not citation.local:
         return cite(citation.name, citation.statement)
     return tautology(citation.statement, *map(assume, conjuncts(citation.statement)))

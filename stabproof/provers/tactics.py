@@ -10,6 +10,7 @@ from stabproof.kernel.algebra import normal_form, normalize
 from stabproof.kernel.axioms import axiom
 from stabproof.kernel.logic import congruence, discharge, generalize, instantiate, modus_ponens, tautology
 from stabproof.kernel.theorem import Rejected, Theorem
+from stabproof.provers.derived import built_in
 from stabproof.terms.build import TRUE, all_of, eq, negation
 from stabproof.terms.sorts import Sort, match_spaces, space
 from stabproof.terms.substitution import fresh, opened, replace
@@ -152,8 +153,8 @@ def specialize(theorem: Theorem, values: Mapping[str, Operand], spaces: Mapping[
 
 @lru_cache(maxsize=5_000)
 def instance(name: str, /, **values: Operand) -> Theorem:
-    """A built-in axiom at these values, with its premises still in front: `instance("numbers.exp_log", x=t)`."""
-    return specialize(axiom(name), values)
+    """A built-in law at these values, with its premises still in front: `instance("numbers.exp_log", x=t)`."""
+    return specialize(built_in(name), values)
 
 
 def choice(term: Term) -> Theorem:

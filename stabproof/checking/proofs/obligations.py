@@ -16,9 +16,9 @@ from typing import NamedTuple
 
 from stabproof.checking.proofs.transitivity import chained, weakened
 from stabproof.errors import Place
-from stabproof.kernel.axioms import axiom
 from stabproof.kernel.logic import discharge, generalize, modus_ponens, tautology, unfold
 from stabproof.kernel.theorem import Rejected, Theorem
+from stabproof.provers.derived import built_in
 from stabproof.provers.tactics import assume, by_induction, cut, exists_by, obtain, parts_of
 from stabproof.provers.task import Citation, Task
 from stabproof.syntax.blocks import Block, Cases, Chain, Given, Have, Induction, Let, Move, Obtain, Proof, Step, Take
@@ -85,7 +85,7 @@ def plan(block: Block) -> Plan:
 def built_in_axiom(name: str) -> Term | None:
     """What `by subject.name` cites."""
     try:
-        return axiom(name).conclusion
+        return built_in(name).conclusion
     except Rejected:
         return None
 

@@ -12,7 +12,7 @@ from stabproof.terms.claims import Witness
 from stabproof.terms.sorts import OMEGA, VEC
 from stabproof.terms.substitution import subterms
 from stabproof.terms.tree import Term, lam, num
-from stabproof.terms.values import Value, folded, value_of
+from stabproof.vocabulary.values import Value, folded, value_of
 from stabproof.terms.vocabulary import OUTCOME
 
 _MOST_MEMBERS = 6

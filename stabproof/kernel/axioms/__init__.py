@@ -13,19 +13,7 @@ from stabproof.terms.build import all_of, forall, implies
 from stabproof.terms.substitution import variables
 from stabproof.terms.tree import Term
 
-SUBJECTS = (
-    "logic",
-    "numbers",
-    "vectors",
-    "calculus",
-    "special",
-    "sums",
-    "integrals",
-    "measure",
-    "suprema",
-    "matrices",
-    "conditioning",
-)
+SUBJECTS = tuple("logic numbers vectors matrices calculus special sums integrals measure conditioning suprema".split())
 
 
 class Axiom(NamedTuple):

@@ -1,8 +1,8 @@
 """Derivatives and one-sided limits. `derivatives.py` has the rules for sums, products and the elementary functions.
 
 Nothing lies to the right of oo, so every `limit_right` at oo is true, and so is every `limit_left` at -oo.
-Each axiom on limits comes twice, as `left_…` and `right_…`. In those, b is any point on that side of a, and a premise
-about all t between a and b says what holds near a.
+Each axiom `left_…` has a mirror image `right_…`. In those, b is any point on that side of a, and a premise about all t
+between a and b says what holds near a.
 """
 
 from __future__ import annotations
@@ -50,7 +50,7 @@ def _between(low: Term, high: Term, *formulas: Term) -> Term:
 _QUOTIENT = (f(t) - f(x)) / (t - x)
 
 
-def _one_sided(side: str) -> dict[str, Axiom]:
+def one_sided(side: str) -> dict[str, Axiom]:
     limit, low, high = (_right, a, b) if side == "right" else (_left, b, a)
 
     def to(body: Term, value: Operand) -> Term:
@@ -61,7 +61,7 @@ def _one_sided(side: str) -> dict[str, Axiom]:
 
     slopes = near(_slope(f, t, df(t)), _slope(g, t, dg(t)), ne(dg(t), 0))
     ratio, rule = to(df(t) / dg(t), L), to(f(t) / g(t), L)
-    axioms = {
+    return {
         "continuous": Axiom("A differentiable function is continuous", [_slope(f, x, d)], limit(f(t), x, f(x))),
         "quotient": Axiom("The derivative is a limit of quotients", [_slope(f, x, d)], limit(_QUOTIENT, x, d)),
         "identity": Axiom("The limit of the variable", [], to(t, a)),
@@ -81,7 +81,6 @@ def _one_sided(side: str) -> dict[str, Axiom]:
         "lhopital_zero": Axiom("L'Hôpital's rule for 0/0", [slopes, to(f(t), 0), to(g(t), 0), ratio], rule),
         "lhopital_infinite": Axiom("L'Hôpital's rule at infinity", [slopes, to(absolute(g(t)), OO), ratio], rule),
     }
-    return {f"{side}_{name}": axiom for name, axiom in axioms.items()}
 
 
 _ENDS = [a < b, _right(f(t), a, L), _left(f(t), b, M)]
@@ -96,11 +95,6 @@ AXIOMS = {
         "The mean value theorem",
         [x < y, forall(t, implies(all_of(x <= t, t <= y), _slope(f, t, df(t))))],
         exists(c, all_of(x < c, c < y, eq(f(y) - f(x), df(c) * (y - x)))),
-    ),
-    "nonincreasing": Axiom(
-        "A function whose derivative is at most zero does not increase",
-        [x <= y, forall(t, implies(all_of(x <= t, t <= y), all_of(_slope(f, t, df(t)), df(t) <= 0)))],
-        f(y) <= f(x),
     ),
     "increasing": Axiom(
         "A function whose derivative is at least zero does not decrease",
@@ -127,6 +121,7 @@ AXIOMS = {
             _right(absolute(t), MINUS_OO, OO),
         ),
     ),
-    **_one_sided("left"),
-    **_one_sided("right"),
+    "mirror": Axiom("A limit from the right", [], eq(_right(f(t), a, L), _left(f(-t), -a, L))),
+    "right_identity": one_sided("right")["identity"],
+    **{f"left_{name}": axiom for name, axiom in one_sided("left").items()},
 }

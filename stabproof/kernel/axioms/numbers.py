@@ -5,7 +5,7 @@ from __future__ import annotations
 from fractions import Fraction
 
 from stabproof.kernel.axioms import Axiom
-from stabproof.terms.build import DIM, PI, all_of, any_of, declare, eq, exp, forall, implies, log, ne, sqrt
+from stabproof.terms.build import DIM, all_of, any_of, declare, eq, exp, forall, implies, log, ne, sqrt
 from stabproof.terms.sorts import BOOL, INT, function
 from stabproof.terms.tree import var
 
@@ -29,6 +29,5 @@ AXIOMS = {
     "power_add": Axiom("Integer exponents add", [_same_side], eq(a ** (m + n), a**m * a**n)),
     "power_product": Axiom("An integer power of a product", [], eq((a * b) ** n, a**n * b**n)),
     "power_power": Axiom("Integer exponents multiply", [], eq((a**m) ** n, a ** (m * n))),
-    "pi": Axiom("The first digits of pi", [], all_of(PI > Fraction("3.14159265"), PI < Fraction("3.14159266"))),
     "dimension": Axiom("The dimension is positive", [], DIM >= 1),
 }

@@ -12,22 +12,13 @@ from math import factorial as _factorial
 from stabproof.kernel.axioms import Axiom
 from stabproof.terms.build import OO, PI, all_of, any_of, declare, eq, exp, floor, log, ne, sqrt, total
 from stabproof.terms.sorts import INT
-from stabproof.terms.tree import Operand, Term, lam, make, num
+from stabproof.terms.tree import Term, lam, make, num
 
 x, y = declare("x y")
 n, k = declare("n k", INT)
 sin, cos, tan, atan, erf = (partial(make, name) for name in ("sin", "cos", "tan", "atan", "erf"))
 Gamma, polygamma, factorial, binomial = (partial(make, op) for op in ("Gamma", "polygamma", "factorial", "binomial"))
 
-_HALF = num(Fraction(1, 2))
-_ANGLES: list[tuple[Operand, Operand, Operand]] = [
-    (0, 0, 1),
-    (PI / 6, _HALF, sqrt(3) / 2),
-    (PI / 4, sqrt(2) / 2, sqrt(2) / 2),
-    (PI / 3, sqrt(3) / 2, _HALF),
-    (PI / 2, 1, 0),
-    (PI, 0, -1),
-]
 _BERNOULLI = {2: Fraction(1, 6), 4: Fraction(-1, 30), 6: Fraction(1, 42)}
 
 
@@ -53,14 +44,7 @@ AXIOMS = {
     "pythagoras": Axiom("The circle", [], eq(sin(x) ** 2 + cos(x) ** 2, 1)),
     "sin_sum": Axiom("The sine of a sum", [], eq(sin(x + y), sin(x) * cos(y) + cos(x) * sin(y))),
     "cos_sum": Axiom("The cosine of a sum", [], eq(cos(x + y), cos(x) * cos(y) - sin(x) * sin(y))),
-    "sin_odd": Axiom("The sine is odd", [], eq(sin(-x), -sin(x))),
-    "cos_even": Axiom("The cosine is even", [], eq(cos(-x), cos(x))),
     "sin_positive": Axiom("The sine's first arch", [x > 0, x < PI], sin(x) > 0),
-    "angles": Axiom(
-        "Values at the usual angles",
-        [],
-        all_of(*(all_of(eq(sin(angle), sine), eq(cos(angle), cosine)) for angle, sine, cosine in _ANGLES)),
-    ),
     "tan": Axiom("The tangent", [ne(cos(x), 0)], eq(tan(x), sin(x) / cos(x))),
     "atan": Axiom(
         "The arctangent",
@@ -68,15 +52,12 @@ AXIOMS = {
         all_of(-PI / 2 < atan(x), atan(x) < PI / 2, cos(atan(x)) > 0, eq(sin(atan(x)), x * cos(atan(x)))),
     ),
     "atan_tan": Axiom("The arctangent inverts the tangent", [-PI / 2 < x, x < PI / 2], eq(atan(tan(x)), x)),
-    "atan_odd": Axiom("The arctangent is odd", [], eq(atan(-x), -atan(x))),
-    "atan_sum": Axiom("A sum of arctangents", [x * y < 1], eq(atan(x) + atan(y), atan((x + y) / (1 - x * y)))),
     "atan_values": Axiom("Values of the arctangent", [], all_of(eq(atan(0), 0), eq(atan(1), PI / 4))),
     "atan_limit": Axiom("The arctangent at infinity", [], make("limit_left", lam(x, atan(x)), OO, PI / 2)),
     "sinh": Axiom("The hyperbolic sine", [], eq(make("sinh", x), (exp(x) - exp(-x)) / 2)),
     "cosh": Axiom("The hyperbolic cosine", [], eq(make("cosh", x), (exp(x) + exp(-x)) / 2)),
     "tanh": Axiom("The hyperbolic tangent", [], eq(make("tanh", x), (exp(x) - exp(-x)) / (exp(x) + exp(-x)))),
     "atanh": Axiom("Its inverse", [x > -1, x < 1], eq(make("atanh", x), (log(1 + x) - log(1 - x)) / 2)),
-    "erf_odd": Axiom("The error function is odd", [], eq(erf(-x), -erf(x))),
     "erf_range": Axiom("The range of the error function", [], all_of(erf(x) > -1, erf(x) < 1, eq(erf(0), 0))),
     "erf_limit": Axiom("The error function at infinity", [], make("limit_left", lam(x, erf(x)), OO, 1)),
     "erfc": Axiom("The complementary error function", [], eq(make("erfc", x), 1 - erf(x))),
@@ -90,7 +71,6 @@ AXIOMS = {
     ),
     **{f"stirling_{order}": _stirling(order) for order in range(4)},
     "factorial": Axiom("The factorial", [], eq(factorial(x), Gamma(x + 1))),
-    "factorial_zero": Axiom("The empty product", [], eq(factorial(0), 1)),
     "factorial_step": Axiom("The recurrence of the factorial", [x >= 0], eq(factorial(x + 1), (x + 1) * factorial(x))),
     "binomial": Axiom(
         "The binomial coefficient",

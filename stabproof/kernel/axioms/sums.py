@@ -9,10 +9,8 @@ from stabproof.kernel.axioms import Axiom
 from stabproof.terms.build import (
     MINUS_OO,
     OO,
-    ORIGIN,
     PI,
     ZERO,
-    ZERO_MATRIX,
     absolute,
     all_of,
     declare,
@@ -33,7 +31,7 @@ a, b, c, d, j, k, n = declare("a b c d j k n", INT)
 r, s, x = declare("r s x")
 low, high, bound = declare("low high bound", EXT)
 f, g, w = declare("f g h", function(INT, REAL))
-h = var("h", function(REAL, REAL))
+h, M = var("h", function(REAL, REAL)), var("f", function(INT, MAT))
 p, u, v = var("f", function(INT, EXT)), var("f", function(INT, VEC)), var("v", VEC)
 
 
@@ -66,7 +64,7 @@ def _onwards(formula: Term, index: Term = k) -> Term:
     return forall(index, implies(a <= index, formula))
 
 
-def _finite_sums(sort: Sort, zero: Term, suffix: str, of: str) -> dict[str, Axiom]:
+def finite_sums(sort: Sort, zero: Term) -> dict[str, Axiom]:
     f, g = declare("f g", function(INT, sort))
     table = var("f", function(INT, INT, sort))(j, k)
     by_rows, by_columns = ranged("sum", _sum(table, c, d), j, a, b), _sum(ranged("sum", table, j, a, b), c, d)
@@ -83,15 +81,14 @@ def _finite_sums(sort: Sort, zero: Term, suffix: str, of: str) -> dict[str, Axio
         "swap": ("Swapping two finite sums", [], eq(by_rows, by_columns)),
         "triangle": ("Swapping two sums over a triangle", [a + c <= d], eq(below, beside)),
     }
-    return {name + suffix: Axiom(title + of, given, then) for name, (title, given, then) in axioms.items()}
+    return {name: Axiom(title, given, then) for name, (title, given, then) in axioms.items()}
 
 
 _extended = ranged("sum_ext", f(k), k, low, high)
 
 AXIOMS = {
-    **_finite_sums(REAL, ZERO, "", ""),
-    **_finite_sums(VEC, ORIGIN, "_vectors", " (vectors)"),
-    **_finite_sums(MAT, ZERO_MATRIX, "_matrices", " (matrices)"),
+    **finite_sums(REAL, ZERO),
+    "applied": Axiom("A sum of matrices at a vector", [], eq(_sum(M(k), a, b) @ v, _sum(M(k) @ v, a, b))),
     "empty_product": Axiom("An empty product", [b < a], eq(_product(b), 1)),
     "last_factor": Axiom("The last factor of a product", [a <= b], eq(_product(b), _product(b - 1) * f(b))),
     "inner": Axiom("The inner product with a sum", [], eq(inner(v, _sum(u(k), a, b)), _sum(inner(v, u(k)), a, b))),

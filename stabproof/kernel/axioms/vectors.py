@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 from stabproof.kernel.axioms import Axiom
-from stabproof.terms.build import DIM, absolute, basis, declare, eq, inner, ite, norm
+from stabproof.terms.build import DIM, ORIGIN, basis, declare, eq, inner, ite
 from stabproof.terms.sorts import INT, VEC
 from stabproof.terms.tree import var
 
-u, v = declare("u v", VEC)
+v = var("v", VEC)
 i, j = declare("i j", INT)
-c = var("c")
 
 AXIOMS = {
-    "cauchy_schwarz": Axiom("The Cauchy–Schwarz inequality", [], absolute(inner(u, v)) <= norm(u) * norm(v)),
-    "triangle": Axiom("The triangle inequality", [], norm(u + v) <= norm(u) + norm(v)),
-    "norm_scale": Axiom("The norm of a multiple", [], eq(norm(c * u), absolute(c) * norm(u))),
+    "definite": Axiom("Only the origin has length 0", [eq(inner(v, v), 0)], eq(v, ORIGIN)),
     "basis": Axiom(
         "The basis is orthonormal",
         [i >= 1, i <= DIM, j >= 1, j <= DIM],

@@ -1,0 +1,33 @@
+"""Built-in lemmas. They are cited as axioms are, by `subject.name`, but each is derived from the axioms when first used."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cache
+from importlib import import_module
+
+from stabproof.kernel.axioms import Axiom, axiom, axioms_of
+from stabproof.kernel.theorem import Theorem
+from stabproof.provers.derived.steps import Derived, closed
+
+SUBJECTS = ("numbers", "vectors", "calculus", "special", "sums")
+
+
+def lemmas_of(subject: str) -> Mapping[str, Derived]:
+    lemmas: Mapping[str, Derived] = import_module(f"{__name__}.{subject}").LEMMAS if subject in SUBJECTS else {}
+    return lemmas
+
+
+def stated(name: str) -> Axiom:
+    """The title and the statement of a built-in axiom or lemma."""
+    subject, _, short = name.partition(".")
+    return axioms_of(subject).get(short) or lemmas_of(subject)[short].statement
+
+
+@cache
+def built_in(name: str) -> Theorem:
+    """A built-in axiom or lemma. Its variables are quantified in alphabetical order."""
+    subject, _, short = name.partition(".")
+    if short in axioms_of(subject) or short not in lemmas_of(subject):
+        return axiom(name)
+    return closed(lemmas_of(subject)[short])
