@@ -18,7 +18,8 @@ from stabproof.provers.squares.identities import identity_of
 from stabproof.provers.task import Attempt, Task
 from stabproof.terms.claims import Witness
 from stabproof.terms.printing import to_text
-from stabproof.terms.sorts import SortError, is_number
+from stabproof.terms.sorts import INT, REAL, SortError, is_number
+from stabproof.terms.substitution import variables
 from stabproof.terms.tree import Term
 from stabproof.workers import worker_main
 from stabproof.workers.cache import Entry, digest, fingerprint
@@ -128,7 +129,20 @@ def _culprit(task: Task, witness: Witness) -> str:
     term = task.claim.conclusion
     while term.op != "ite" and (inner := [arg for arg in term.args if is_number(arg.sort) and has_no_value(arg)]):
         term = inner[0]
-    return f"`{to_text(term)}` has no value" if is_number(term.sort) else ""
+    return f"`{to_text(term)}` has no value{_integer_hint(term, witness)}" if is_number(term.sort) else ""
+
+
+def _integer_hint(term: Term, witness: Witness) -> str:
+    """For a term that needs integers, the variables that could be declared as such and are not whole here."""
+    needs = (
+        term.args[1:]
+        if term.op in ("sum", "sum_ext", "prod")
+        else term.args
+        if term.op in ("factorial", "binomial")
+        else ()
+    )
+    names = [x.data for x in variables(*needs) if x.sort == REAL and witness.values[x].sort != INT]
+    return f": declare `integer {', '.join(names)}`" if names else ""
 
 
 def _repaired(task: Task, witness: Witness, found: Answer) -> Answer:

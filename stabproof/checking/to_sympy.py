@@ -12,9 +12,14 @@ from stabproof.terms.claims import Witness
 
 
 class Values(dict[str, Any]):
-    """Values by name. A SymPy symbol finds the value of its name."""
+    """Values by name. A SymPy symbol finds the value of its name, and a `MatrixSymbol` gets it as a matrix."""
 
     def __missing__(self, key: Any) -> Any:
+        if isinstance(key, sympy.MatrixSymbol):  # without the zeros that pad it
+            rows, columns = (int(size.subs({x: self[x] for x in size.free_symbols})) for size in key.shape)
+            value = self[key.name]
+            whole = sympy.Matrix(value if isinstance(value, list) else [value])
+            return sympy.ImmutableMatrix((whole.T if key.rows == 1 else whole)[:rows, :columns])
         if isinstance(key, sympy.Symbol):
             return self[key.name]
         raise KeyError(key)

@@ -18,25 +18,8 @@ from stabproof.kernel.derivatives import derivative
 from stabproof.kernel.enclosure import Box
 from stabproof.kernel.intervals import MINUS_OO, PLUS_OO, ZERO, Interval, at_most, below, between, exactly
 from stabproof.kernel.theorem import Rejected, Sequent, Theorem, rule
-from stabproof.terms.build import (
-    DIM,
-    OO,
-    TRUE,
-    all_of,
-    basis,
-    eq,
-    implies,
-    inner,
-    integ,
-    is_call,
-    ite,
-    negation,
-    product_of,
-    sqrt,
-    total,
-    trace,
-    transpose,
-)
+from stabproof.terms import build
+from stabproof.terms.build import DIM, OO, all_of, eq, implies, inner, integ, ite, negation, sqrt, total
 from stabproof.terms.sorts import BOOL, EXT, INT, MAT, REAL, VEC, Sort, is_number
 from stabproof.terms.substitution import fresh, opened, replace, unfolded, variables
 from stabproof.terms.tree import Term, lam, make, num, point, transform
@@ -133,9 +116,9 @@ class Scope:
         if op in ("det", "inverse", "matpow", "spectral"):
             return coordinates.by_products(self, term)
         if op == "symmetrized":
-            return (args[0] + transpose(args[0])) / 2
+            return (args[0] + build.transpose(args[0])) / 2
         if op == "prod" and (indices := self.integers(*args[1:])) is not None:
-            return product_of(map(args[0], indices))
+            return build.product_of(map(args[0], indices))
         if op == "derivative" and (slope := self._slope(*args)) is not None:
             return slope
         if op == "conditional" and _points(args[0].data):
@@ -230,7 +213,7 @@ class Scope:
         """`integ` as a series or an integral. The two agree where that is enclosed: it then converges absolutely."""
         if f.data == VEC and self.dimension == 1:
             x = fresh("x", REAL, [f])
-            f = lam(x, f(x * basis(1)))
+            f = lam(x, f(x * build.basis(1)))
         return make("sum" if f.data == INT else "integral", f, -OO, OO) if f.data in (INT, REAL) else None
 
     def _members(self, condition: Term) -> list[Term] | None:
@@ -308,7 +291,7 @@ class Scope:
             if (
                 part.op == "sum"
                 and x not in make("add", *part.args[1:]).free
-                and (indices := near.integers(*part.args[1:]))
+                and (indices := near.integers(*part.args[1:])) is not None
             ):
                 return transform(total(map(part.args[0], indices)), scalar)
             if x not in part.free or part.op == "lam" or near.spend(1):
@@ -319,7 +302,7 @@ class Scope:
             formula = derivative(lam(x, transform(body, scalar)), point).conclusion
         except Rejected:
             return None
-        smooth, slope = formula.args if formula.op == "implies" else (TRUE, formula)
+        smooth, slope = formula.args if formula.op == "implies" else (build.TRUE, formula)
         return slope.args[2] if self.truth(smooth) else None
 
     def truth(self, formula: Term) -> bool | None:
@@ -330,7 +313,7 @@ class Scope:
         return self._truths[formula.key]
 
     def _truth(self, formula: Term) -> bool | None:
-        if is_call(formula, INDEPENDENT, INDEPENDENT_GIVEN, SAME_LAW) and _points(formula.args[0].sort.parts[0]):
+        if build.is_call(formula, INDEPENDENT, INDEPENDENT_GIVEN, SAME_LAW) and _points(formula.args[0].sort.parts[0]):
             return _every(map(self.truth, _at_single_values(formula)))
         if (plain := self.reduced(formula)) is not formula:
             return self.truth(plain)
@@ -370,6 +353,9 @@ class Scope:
     def _for_all(self, x: Term, body: Term) -> bool | None:
         if x not in body.free:
             return self.truth(body)
+        few = self._members(lam(x, body.args[0])) if x.sort == INT and body.op == "implies" else None
+        if few is not None and len(few) <= 8:
+            return _every(self.truth(replace(body, {x: each})) for each in few)
         if x.sort in (INT, REAL):
             return enclosure.always(self, body, [x])
         cases = [replace(body, {x: each}) for each, _ in _points(x.sort)]
@@ -405,7 +391,7 @@ class Scope:
         if sort == VEC:
             return self.truth(eq(inner(left - right, left - right), 0))
         if sort == MAT:
-            return self.truth(eq(trace(transpose(left - right) @ (left - right)), 0))
+            return self.truth(eq(build.trace(build.transpose(left - right) @ (left - right)), 0))
         if sort.kind == "function":
             x = fresh("x", sort.parts[0], [left, right])
             return self._for_all(x, eq(left(x), right(x)))
@@ -416,7 +402,7 @@ class Scope:
 def _at_single_values(call: Term) -> list[Term]:
     """A statement that is linear in the indicators of sets of values, at each set of one value that is taken."""
     cases = [unfolded(call)]
-    for random in [call.args] if is_call(call, SAME_LAW) else [call.args[:1], call.args[1:2]]:
+    for random in [call.args] if build.is_call(call, SAME_LAW) else [call.args[:1], call.args[1:2]]:
         x = fresh("x", cases[0].args[0].data.parts[0], [call])
         values = dict.fromkeys(each(outcome) for each in random for outcome, _ in _points(each.sort.parts[0]))
         cases = [case.args[0](lam(x, eq(x, value))) for case in cases for value in values]

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from stabproof.checking.checker import Checker
 from stabproof.checking.results import FALSE_VERDICTS, Outcome, Result, Run, Status
-from stabproof.kernel.axioms import axioms_of
 from stabproof.kernel.verdicts import Verdict
+from stabproof.provers.derived import stated
 from stabproof.report import constants, entries, findings
 from stabproof.report.contents import Chapter, Contents, Item
 from stabproof.report.outline import (
@@ -92,9 +92,10 @@ def _reading(contents: Contents) -> Prose:
 def _axioms(contents: Contents) -> Table | None:
     rows = []
     for name, label in contents.axioms.items():
-        subject, _, own = name.partition(".")
-        rows.append((prose(label), marked(axioms_of(subject)[own].title), prose(Span("code", name))))
-    introduction = prose("The proofs cite these axioms of the kernel. Its manual states each in full, under its name.")
+        rows.append((prose(label), marked(stated(name).title), prose(Span("code", name))))
+    introduction = prose(
+        "The proofs cite these built-in axioms and lemmas. The manual states each in full, under its name."
+    )
     return Table("Axioms cited", introduction, ("", "Axiom", "Name"), (0.07, 0.58, 0.31), tuple(rows)) if rows else None
 
 

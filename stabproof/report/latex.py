@@ -12,7 +12,7 @@ from dataclasses import replace
 from itertools import pairwise
 from math import inf
 
-from stabproof.report import formulas, operators
+from stabproof.report import formulas, operators, vocabulary
 from stabproof.report.boxes import Box, Level, Style, fenced, gap, listed, piece, row
 from stabproof.report.symbols import SCRIPT, Names, digits, operator, whole, words
 from stabproof.terms.sorts import BOOL, INT
@@ -100,7 +100,7 @@ class Printer:
         op, args = term.op, term.args
         if term.sort == BOOL and op not in ("var", "call", "apply", "provided", "ite"):
             return formulas.formula(self, term)
-        if (special := operators.binder(self, term)) is not None:
+        if (special := vocabulary.special(self, term) or operators.binder(self, term)) is not None:
             return special
         if op in _FENCES:
             return self.fence(_FENCES[op][0], listed(map(self.box, args)), _FENCES[op][1])

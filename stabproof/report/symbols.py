@@ -7,6 +7,7 @@ look (`x1` and `x_1`), both are set as typed.
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
@@ -65,8 +66,21 @@ def symbol(name: str) -> Symbol:
 
 
 def _letter(name: str) -> str | None:
+    if len(name) == 1 and (font := _font(name)):
+        return rf"\{font}{{{_letter(unicodedata.normalize('NFKC', name))}}}"
     name = GREEK.get(name, name)
     return name if len(name) == 1 and name.isascii() else _COMMANDS.get(name)
+
+
+def _font(letter: str) -> str | None:
+    """The command for a bold, script or like letter."""
+    if not unicodedata.decomposition(letter).startswith("<font>") or letter in GREEK:
+        return None
+    plain, words = unicodedata.normalize("NFKC", letter), unicodedata.name(letter, "")
+    fonts = {"FRAKTUR": "mathfrak", "BLACK-LETTER": "mathfrak", "SANS": "mathsf", "MONOSPACE": "mathtt"}
+    fonts |= {"SCRIPT": "mathcal", "DOUBLE-STRUCK": "mathbb"} if plain.isupper() else {}
+    fonts |= {"BOLD ITALIC": "boldsymbol", "BOLD": "mathbf" if plain.isascii() else "boldsymbol"}
+    return next((font for word, font in fonts.items() if word in words and _letter(plain)), None)
 
 
 def _as_typed(name: str) -> Symbol:
@@ -156,6 +170,9 @@ class Names:
                 return fenced(r"\{", listed(map(whole, range(len(sort.weights)))), r"\}")
             case "vector":
                 return piece(rf"\mathbb{{R}}^{{{self.dimension.tex}}}", 0.75 + SCRIPT * self.dimension.width)
+            case "matrix":
+                size = self.dimension
+                return piece(rf"\mathbb{{R}}^{{{size.tex} \times {size.tex}}}", 1.4 + 2 * SCRIPT * size.width)
             case "extended":
                 return piece(r"[-\infty, \infty]", 3.8)
             case "truth":

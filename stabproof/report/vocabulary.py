@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from stabproof.report.boxes import Box, Level, gap, listed, piece, row
-from stabproof.report.symbols import SCRIPT, operator, words
+from stabproof.report.boxes import Box, Level, piece, row
+from stabproof.report.symbols import SCRIPT, operator
 from stabproof.terms.build import DIM, ONE, ZERO
 from stabproof.terms.sorts import INT, OMEGA
 from stabproof.terms.substitution import opened
@@ -163,6 +163,9 @@ def _over(printer: Printer, term: Term) -> Box:
         below = printer.script(condition)
         below = below if condition.hint == "in" else row(name, piece(r" \,:\, ", 0.8), below)
     else:
-        below, above = row(name, piece("=", 0.8), printer.script(term.args[1])), f"^{{{printer.script(term.args[2]).tex}}}"
+        below, above = (
+            row(name, piece("=", 0.8), printer.script(term.args[1])),
+            f"^{{{printer.script(term.args[2]).tex}}}",
+        )
     sign = piece(rf"\{term.op}_{{{below.tex}}}{above} ", 1.5 + SCRIPT * below.width, size=printer.tall(3))
     return row(sign, printer.box(body).at(Level.OPERATOR), level=Level.OPERATOR)

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from stabproof.syntax.application import Application
 from stabproof.syntax.nodes import Node
 from stabproof.syntax.scope import Scope
-from stabproof.terms.build import DIM, ZERO_MATRIX, identity, inner, matrix, outer, product_of, transpose, vector
+from stabproof.terms.build import DIM, ZERO_MATRIX, identity, inner, outer, product_of, transpose
 from stabproof.terms.printing import to_text
 from stabproof.terms.sorts import INT, MAT, REAL, VEC, is_number
 from stabproof.terms.tree import Term, make, rebuild
@@ -122,7 +122,7 @@ class Arrays:
         """`[1, 2]`, `[[1, 2], [3, 4]]`, or the latter with matrices for entries."""
         if any(row.kind != "list" for row in node.args):
             entries = [self.reader.at_sort(part, self.scope, REAL) for part in node.args]
-            return matrices.sized(vector(entries), len(entries), 1)
+            return matrices.written_vector(entries)
         if len({len(row.args) for row in node.args}) > 1:
             raise self.reader.error("the rows of this matrix differ in length", node)
         rows = [[self.reader.term(part, self.scope) for part in row.args] for row in node.args]
@@ -131,7 +131,7 @@ class Arrays:
             [self.reader.fitted(*pair, sort) for pair in zip(line.args, row, strict=True)]
             for line, row in zip(node.args, rows, strict=True)
         ]
-        return self._blocks(node, rows) if sort == MAT else matrices.sized(matrix(rows), len(rows), len(rows[0]))
+        return self._blocks(node, rows) if sort == MAT else matrices.written_matrix(rows)
 
     def _blocks(self, node: Node, rows: list[list[Term]]) -> Term:
         def common(line: Sequence[Term], side: int) -> Term:

@@ -59,18 +59,20 @@ def parse_given(
     about: Sequence[str] = (),
     definitions: Mapping[str, Definition] | None = None,
     variables: Iterable[Term] | None = None,
+    shapes: Mapping[Term, tuple[Term, Term]] | None = None,
 ) -> Setting:
     """Read hypotheses, each of which starts at one of `places`.
 
     `about` holds the texts that will be read under them: distributions lie on the vectors if one mentions `Normal`.
-    `variables` gives the sorts of names that the lines don't declare, where those are part of a longer text.
+    `variables` gives the sorts of names that the lines don't declare, where those are part of a longer text,
+    and `shapes` the rows and columns of the matrices among them.
     """
     places = places or [Place(f"<given {number}>") for number in range(1, len(given) + 1)]
     grammars = [_grammar(text, place) for text, place in zip(given, places, strict=True)]
     lines = [(Elaborator(grammar.source), hypothesis(grammar)) for grammar in grammars]
     everything = [*grammars, *[_grammar(text, Place("")) for text in about]]
     outer = scope_for((token for grammar in everything for token in grammar.tokens), definitions or {})
-    scope = outer
+    scope = replace(outer, shapes=shapes or {})
     for elaborator, nodes in lines:
         scope = declare(elaborator, nodes, scope)
     declared = tuple(scope.variables.values())

@@ -10,13 +10,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import reduce
-from itertools import accumulate
+from itertools import chain
 from operator import matmul
 
+from stabproof.terms import build
 from stabproof.terms.build import (
     DIM,
     IDENTITY,
-    ZERO,
     all_of,
     any_of,
     basis,
@@ -33,6 +33,7 @@ from stabproof.terms.build import (
     total,
     trace,
     transpose,
+    vector,
 )
 from stabproof.terms.sorts import INT, MAT, REAL, VEC, function
 from stabproof.terms.tree import Operand, Term, as_term, lam, make, var
@@ -43,8 +44,8 @@ _f, _g = var("f", function(INT, REAL)), var("f", function(INT, INT, REAL))
 _LONGEST_PRODUCT = 16
 
 
-def coordinate(vector: Term, number: Operand) -> Term:
-    return inner(vector, basis(number))
+def coordinate(column: Term, number: Operand) -> Term:
+    return inner(column, basis(number))
 
 
 def entry(matrix: Term, row: Operand, column: Operand) -> Term:
@@ -128,23 +129,42 @@ def matrix_power(matrix: Term, exponent: Operand, size: Operand = DIM) -> Term:
     return power if unit == IDENTITY else unit @ power
 
 
+def _pattern(rows: int, columns: int) -> str:
+    return f"[{', '.join([_row_pattern(columns)] * rows)}]"
+
+
+def _row_pattern(count: int) -> str:
+    return f"[{', '.join(['{}'] * count)}]"
+
+
+def _fitting(*sizes: Operand) -> Term:
+    """`shapes` reads the numbers of rows and columns off this condition."""
+    return make("and", *(as_term(size) <= DIM for size in sizes))
+
+
+def written_vector(entries: Sequence[Term]) -> Term:
+    """`[a, b]`. It has a value only where it fits in `dim`."""
+    names = [var(f"x{place}") for place in range(len(entries))]
+    return plain(_row_pattern(len(names)), names, vector(names), _fitting(len(names), 1))(*entries)
+
+
+def written_matrix(rows: Sequence[Sequence[Term]]) -> Term:
+    names = [[var(f"a{i}_{j}") for j in range(len(row))] for i, row in enumerate(rows)]
+    sizes = len(rows), len(rows[0])
+    return plain(_pattern(*sizes), list(chain(*names)), build.matrix(names), _fitting(*sizes))(*chain(*rows))
+
+
 def blocks(rows: Sequence[Sequence[Term]], heights: Sequence[Operand], widths: Sequence[Operand]) -> Term:
     """A matrix of matrices. The whole must fit: each sum of sizes is at most `dim`."""
+    names = [[var(f"A{i}_{j}", MAT) for j in range(len(row))] for i, row in enumerate(rows)]
+    down, across = (
+        [var(f"{letter}{k}", INT) for k in range(len(sizes))] for letter, sizes in (("m", heights), ("n", widths))
+    )
 
-    def moved(block: Term, down: Term, across: Term) -> Term:
-        block = block if down == ZERO else SHIFT(down) @ block
-        return block if across == ZERO else block @ transpose(SHIFT(across))
+    def moved(block: Term, i: int, j: int) -> Term:
+        block = SHIFT(total(down[:i])) @ block if i else block
+        return block @ transpose(SHIFT(total(across[:j]))) if j else block
 
-    tops, lefts = ([ZERO, *accumulate(map(as_term, sizes), _plus)] for sizes in (heights, widths))
-    whole = total(moved(block, tops[i], lefts[j]) for i, row in enumerate(rows) for j, block in enumerate(row))
-    return sized(whole, tops[-1], lefts[-1])
-
-
-def _plus(first: Term, second: Term) -> Term:
-    value = rational(first + second)
-    return first + second if value is None else as_term(value)
-
-
-def sized(array: Term, rows: Operand, columns: Operand) -> Term:
-    """A vector or a matrix that was written out at this shape. It has a value only where that fits in `dim`."""
-    return make("provided", array, make("and", as_term(rows) <= DIM, as_term(columns) <= DIM), hint="sized")
+    whole = total(moved(block, i, j) for i, row in enumerate(names) for j, block in enumerate(row))
+    parameters, fits = [*chain(*names), *down, *across], _fitting(total(down), total(across))
+    return plain(_pattern(len(down), len(across)), parameters, whole, fits)(*chain(*rows), *heights, *widths)

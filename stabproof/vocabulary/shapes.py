@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from stabproof.terms.build import DIM, ONE, ZERO, is_call
+from stabproof.terms.build import DIM, ONE, ZERO, is_call, rational
 from stabproof.terms.sorts import MAT, VEC
-from stabproof.terms.substitution import opened
-from stabproof.terms.tree import Term
+from stabproof.terms.substitution import at_call, opened
+from stabproof.terms.tree import Term, num
 from stabproof.vocabulary.matrices import DIAG, MATRIX_OF, VECTOR_OF
 
 
@@ -40,8 +40,9 @@ def shape_of(term: Term, declared: Mapping[Term, tuple[Term, Term]]) -> Shape:
         return Shape() if term.hint or args[0] == ZERO else Shape(args[0], args[0])
     if op in ("inverse", "spectral"):
         return Shape(args[-1], args[-1])
-    if op == "provided" and term.hint == "sized":
-        return Shape(*(bound.args[0] for bound in args[1].args))
+    if op == "call" and term.data[0].name.startswith("["):
+        sizes = [bound.args[0] for bound in at_call(term, term.data[0].domain).args]
+        return Shape(*(size if (value := rational(size)) is None else num(value) for size in sizes))
     if is_call(term, VECTOR_OF, MATRIX_OF):
         return Shape(args[1], args[2] if args[2:] else ONE)
     parts = [shape_of(arg, declared) for arg in (args[:1] if op == "apply" else args) if _gives(arg) in (VEC, MAT)]

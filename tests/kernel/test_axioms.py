@@ -16,13 +16,31 @@ from stabproof.kernel.axioms import SUBJECTS, Axiom, axioms_of
 from stabproof.provers.numerics.analysis import Inconclusive, NoValue
 from stabproof.provers.numerics.reference import Reference
 from stabproof.syntax.claims import parse_given
-from stabproof.terms.build import DIM, FALSE, ONE, OO, PI, TRUE, conjuncts, declare, eq, exp, ite, norm, sqrt, vector
-from stabproof.terms.sorts import BOOL, EXT, INT, REAL, VEC, points
+from stabproof.terms.build import (
+    DIM,
+    FALSE,
+    ONE,
+    OO,
+    PI,
+    TRUE,
+    conjuncts,
+    declare,
+    eq,
+    exp,
+    ite,
+    matrix,
+    norm,
+    sqrt,
+    transpose,
+    vector,
+)
+from stabproof.terms.sorts import BOOL, EXT, INT, MAT, OMEGA, REAL, VEC, points
 from stabproof.terms.substitution import operations, substitute, subterms, variables
 from stabproof.terms.tree import lam, make, num, point, spaces_of, var, with_spaces
 
 SCALE = 30 if os.environ.get("STABPROOF_LONG_TESTS") else 1
 SPACES = [points([1]), points([1, 1]), points([Fraction(1, 2), 2, 1])]
+PROBABILITIES = [points([Fraction(1, 2), Fraction(1, 3), Fraction(1, 6)]), points([Fraction(1, 4)] * 4)]
 INTEGERS = [num(n) for n in (0, 1, -1, 2, 3, -2)]
 REALS = [*INTEGERS[:4], num(Fraction(1, 2)), num(Fraction(-1, 2))]
 CURVES = "0; 1; -1; x; -x; 2*x; x^2; abs(x); exp(x); exp(-x); -exp(-x); 1/x; -1/x^2; 1/x^2; 1/(1 + x^2); exp(-x^2)"
@@ -44,6 +62,8 @@ INSTANCES = {
     "integrals.unbounded": ["F=log(x); f=1/x; a=0; b=1; A=-oo; B=0"],
     "integrals.substitution": ["F=1/x; f=-1/x^2; a=1; b=oo; A=1; B=0; g=x^2"],
     "integrals.strictly_monotone": ["f=x^2; g=x; a=0; b=1"],
+    "matrices.eigenvector": ["A=[[2, 0], [0, -1]]; n=2", "A=[[3]]; n=1; i=1"],
+    "measure.linear_change": ["A=[[-2]]"],
     "sums.series": ["f=(1/2)^x; h=1/(x + 1); a=0; s=2"],
     "sums.unbounded": ["f=1; h=x; a=1"],
 }
@@ -63,6 +83,11 @@ def draw(sort, random, dimension, depth=0):
         return random.choice([TRUE, FALSE])
     if sort == VEC:
         return vector([random.choice(REALS) for _ in range(dimension)])
+    if sort == MAT:  # often symmetric, singular or padded, since the premises ask for those
+        size, rank = random.randint(1, dimension), random.choice([1, 2, 3])
+        rows = [[random.choice(REALS) for _ in range(size)] for _ in range(size)]
+        a = matrix(rows[:rank])
+        return random.choice([a, a + transpose(a), transpose(a) @ a])
     if sort.kind == "points":
         return point(sort, random.randrange(len(sort.weights)))
     if sort.kind == "product":
@@ -118,11 +143,14 @@ class Trial:
 
     def attempt(self, turn):
         random, formulas = self.random, [*self.axiom.premises, self.axiom.conclusion]
-        spaces = {sort: random.choice(SPACES) for sort in sorted(spaces_of(*formulas))}
+        spaces = {
+            sort: random.choice(PROBABILITIES if sort == OMEGA else SPACES) for sort in sorted(spaces_of(*formulas))
+        }
         *premises, conclusion = (with_spaces(formula, spaces) for formula in formulas)
         self.junk = random.choice([0.0, -2.5, 7.25])
         # An integral over the plane is slow.
         dimension = 1 if self.integrates and SCALE == 1 and DIM not in subterms(*formulas) else random.choice([1, 2])
+        dimension += any(part.sort == MAT for part in subterms(*formulas)) and not self.integrates
         names, values = variables(*premises, conclusion), {}
         if self.fixed and turn % 2 == 0:
             given = dict(pair.split("=") for pair in self.fixed[turn // 2 % len(self.fixed)].split("; "))

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from stabproof.checking.proofs.imports import Loader
 from stabproof.checking.proofs.library import BUNDLED
 from stabproof.kernel import axioms
+from stabproof.provers.derived import lemmas_of, stated
 from stabproof.syntax.blocks import Block, Define
 from stabproof.terms.printing import to_text
 from stabproof.terms.sorts import REAL
@@ -58,8 +59,9 @@ def entries_of(path: Path, loader: Loader) -> Iterator[Entry]:
 
 
 def axioms_of(subject: str) -> Iterator[Entry]:
-    for short, axiom in axioms.axioms_of(subject).items():
-        name = f"{subject}.{short}"
+    """The axioms on a subject, and then the built-in lemmas, which are cited in the same way."""
+    for name in (f"{subject}.{short}" for short in (*axioms.axioms_of(subject), *lemmas_of(subject))):
+        axiom = stated(name)
         sorts: dict[str, list[str]] = {}
         for variable in sorted(variables(*axiom.premises, axiom.conclusion), key=lambda variable: variable.data):
             if variable.sort != REAL:

@@ -11,6 +11,7 @@ from sympy.core.function import AppliedUndef
 
 from stabproof.errors import InputError, Place
 from stabproof.provers.symbolic import assumptions_of, from_sympy
+from stabproof.provers.symbolic.matrices import shape_of, sizes_of
 from stabproof.syntax.claims import Setting, parse_given
 from stabproof.terms.build import conjuncts, eq, floor, forall, ne
 from stabproof.terms.sorts import BOOL, Sort
@@ -33,11 +34,15 @@ def read_mixed(
     # What SymPy found true from the symbols' assumptions adds nothing to those.
     given = [each for each in given if each is not sympy.true]
     objects = [_checked(each) for each in (formula, *given) if not isinstance(each, str)]
-    symbols = _symbols(objects)
+    arrays = sorted({each for part in objects for each in part.atoms(sympy.MatrixSymbol)}, key=sympy.default_sort_key)
+    symbols = _symbols([*objects, *(sympy.Tuple(*each.shape) for each in arrays)])
+    if len({each.name for each in (*arrays, *symbols)}) < len(arrays) + len(symbols):
+        raise InputError("a SymPy matrix shares its name with another symbol; create each once")
     setting = parse_given(
         [each for each in given if isinstance(each, str)],
         about=[formula] if isinstance(formula, str) else [],
-        variables=map(from_sympy, symbols),
+        variables=map(from_sympy, [*symbols, *arrays]),
+        shapes={from_sympy(each): sizes_of(each, from_sympy) for each in arrays},
     )
     known = {symbol: _variable(symbol, setting) for symbol in symbols}
     named: dict[Any, Term] = {**setting.scope.variables, **known}
@@ -45,6 +50,7 @@ def read_mixed(
     if any(hypothesis.sort != BOOL for hypothesis in stated):
         raise InputError("a hypothesis is a relation, such as `x > 0`")
     implied = [*assumptions_of(*symbols, variables=named), *(f for s, x in known.items() for f in _integrality(s, x))]
+    implied += [fact for each in arrays for fact in shape_of(each, from_sympy)]
     implied += _signs_of_functions(objects, named)
     hypotheses = (*implied, *setting.hypotheses, *(part for each in stated for part in conjuncts(each)))
     term = setting.term(formula, place, sort) if isinstance(formula, str) else from_sympy(formula, named)

@@ -7,21 +7,7 @@ from __future__ import annotations
 
 from stabproof.kernel.axioms import Axiom
 from stabproof.terms import build
-from stabproof.terms.build import (
-    DIM,
-    IDENTITY,
-    all_of,
-    declare,
-    det,
-    eq,
-    exists,
-    forall,
-    implies,
-    inner,
-    ne,
-    outer,
-    ranged,
-)
+from stabproof.terms.build import DIM, all_of, declare, det, eq, forall, implies, inner, ne, outer, ranged
 from stabproof.terms.sorts import INT, MAT, REAL, VEC, function
 from stabproof.terms.tree import Operand, Term, lam, make
 
@@ -40,13 +26,13 @@ def _of(body: Operand) -> Term:
 
 _SIZE, _IN_RANGE, _HAS_LENGTH = all_of(n >= 0, n <= DIM), all_of(i >= 1, i <= n), eq(unit @ v, v)
 _SQUARE, _SYMMETRIC = [_SIZE, _fits(A)], [_SIZE, _fits(A), eq(flipped, A)]
-_eigenvector = all_of(_HAS_LENGTH, eq(inner(v, v), 1), eq(A @ v, value * v), forall(f, eq(_of(f(x)) @ v, f(value) * v)))
+_eigenvector = all_of(_HAS_LENGTH, eq(inner(v, v), 1), eq(A @ v, value * v))
 
 AXIOMS = {
     "equal": Axiom("A matrix is what it does to vectors", [forall(v, eq(A @ v, B @ v))], eq(A, B)),
     "identity": Axiom("The basis spans", [_SIZE], eq(unit, ranged("sum", outer(*[build.basis(i)] * 2), i, 1, n))),
     "symmetrized": Axiom("The symmetric part", [], eq(make("symmetrized", A), (A + flipped) / 2)),
-    "power_zero": Axiom("The power 0", [], eq(make("matpow", A, 0), IDENTITY)),
+    "power_zero": Axiom("The power 0", [], eq(make("matpow", A, 0), build.IDENTITY)),
     "power_step": Axiom("The next power", [k >= 0], eq(make("matpow", A, k + 1), A @ make("matpow", A, k))),
     "inverse": Axiom(
         "The inverse",
@@ -56,18 +42,18 @@ AXIOMS = {
     "singular": Axiom(
         "A singular matrix has a kernel",
         [*_SQUARE, eq(det(A, n), 0)],
-        exists(v, all_of(_HAS_LENGTH, eq(inner(v, v), 1), eq(A @ v, build.ORIGIN))),
+        build.exists(v, all_of(_HAS_LENGTH, eq(inner(v, v), 1), eq(A @ v, build.ORIGIN))),
     ),
     "det_product": Axiom("Determinants multiply", [*_SQUARE, _fits(B)], eq(det(A @ B, n), det(A, n) * det(B, n))),
     "det_transpose": Axiom("The determinant of the transpose", [], eq(det(flipped, n), det(A, n))),
     "det_scale": Axiom("The determinant of a multiple", [_SIZE], eq(det(c * A, n), c**n * det(A, n))),
     "det_rank_one": Axiom("A change of rank one", [], eq(det(unit + outer(u, v), n), 1 + inner(u, unit @ v))),
-    "det_swap": Axiom("Sylvester's identity", [], eq(det(IDENTITY + A @ B), det(IDENTITY + B @ A))),
-    "det_padding": Axiom("Padding with ones", _SQUARE, eq(det(A + IDENTITY - unit), det(A, n))),
+    "det_swap": Axiom("Sylvester's identity", [], eq(det(build.IDENTITY + A @ B), det(build.IDENTITY + B @ A))),
+    "det_padding": Axiom("Padding with ones", _SQUARE, eq(det(A + build.IDENTITY - unit), det(A, n))),
     "ordered": Axiom(
         "Eigenvalues come in order", [_SIZE, _IN_RANGE, i <= j, j <= n], build.eigenvalue(A, j, n) <= value
     ),
-    "eigenvector": Axiom("Each eigenvalue has a unit vector", [*_SYMMETRIC, _IN_RANGE], exists(v, _eigenvector)),
+    "eigenvector": Axiom("Each eigenvalue has a unit vector", [*_SYMMETRIC, _IN_RANGE], build.exists(v, _eigenvector)),
     "spectral_algebra": Axiom(
         "The spectral theorem: functions of a symmetric matrix add and multiply as functions do",
         _SYMMETRIC,

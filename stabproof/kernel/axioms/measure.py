@@ -8,15 +8,13 @@ combinations of integrals that may be infinite.
 from __future__ import annotations
 
 from stabproof.kernel.axioms import Axiom
+from stabproof.terms import build
 from stabproof.terms.build import (
     DIM,
     OO,
-    PI,
     absolute,
     all_of,
-    any_of,
     declare,
-    det,
     eq,
     forall,
     implies,
@@ -54,7 +52,7 @@ AXIOMS = {
     "exists": Axiom(
         "An integral exists unless the positive and the negative part both have an infinite one",
         [],
-        eq(make("has_integ", f), any_of(integ(x, f(x)) < OO, integ(x, -f(x)) < OO)),
+        eq(make("has_integ", f), build.any_of(integ(x, f(x)) < OO, integ(x, -f(x)) < OO)),
     ),
     "linear": Axiom(
         "Linearity for integrable functions",
@@ -101,14 +99,14 @@ AXIOMS = {
     "translation": Axiom("Volume is invariant under translation", [], eq(integ(u, field(u + v)), integ(u, field(u)))),
     "linear_change": Axiom(
         "A linear map scales volume by its determinant",
-        [absolute(det(A)) > 0],
-        eq(absolute(det(A)) * integ(u, field(A @ u)), integ(u, field(u))),
+        [absolute(build.det(A)) > 0],
+        eq(absolute(build.det(A)) * integ(u, field(A @ u)), integ(u, field(u))),
     ),
     "gaussian_mass": Axiom("The mass of a Gaussian", [], eq(integ(u, NORMAL(mu)(u)), 1)),
     "gaussian_mean": Axiom("The mean of a Gaussian", [], eq(integ(u, inner(v, u - mu) * NORMAL(mu)(u)), 0)),
     "polar": Axiom(
         "Polar coordinates in the plane",
         [eq(DIM, 2), forall(r, implies(r > 0, profile(r) >= 0))],
-        eq(integ(u, profile(norm(u))), 2 * PI * ranged("integral_ext", r * profile(r), r, 0, OO)),
+        eq(integ(u, profile(norm(u))), 2 * build.PI * ranged("integral_ext", r * profile(r), r, 0, OO)),
     ),
 }

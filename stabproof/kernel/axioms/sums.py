@@ -6,24 +6,8 @@ A series is summed in the order of its index, and one with two infinite ends con
 from __future__ import annotations
 
 from stabproof.kernel.axioms import Axiom
-from stabproof.terms.build import (
-    MINUS_OO,
-    OO,
-    PI,
-    ZERO,
-    absolute,
-    all_of,
-    declare,
-    eq,
-    exp,
-    forall,
-    implies,
-    inner,
-    integ,
-    ite,
-    negation,
-    ranged,
-)
+from stabproof.terms import build
+from stabproof.terms.build import OO, absolute, all_of, declare, eq, exp, forall, implies, ite, negation, ranged
 from stabproof.terms.sorts import EXT, INT, MAT, REAL, VEC, Sort, function
 from stabproof.terms.tree import Operand, Term, make, var
 
@@ -87,11 +71,13 @@ def finite_sums(sort: Sort, zero: Term) -> dict[str, Axiom]:
 _extended = ranged("sum_ext", f(k), k, low, high)
 
 AXIOMS = {
-    **finite_sums(REAL, ZERO),
+    **finite_sums(REAL, build.ZERO),
     "applied": Axiom("A sum of matrices at a vector", [], eq(_sum(M(k), a, b) @ v, _sum(M(k) @ v, a, b))),
     "empty_product": Axiom("An empty product", [b < a], eq(_product(b), 1)),
     "last_factor": Axiom("The last factor of a product", [a <= b], eq(_product(b), _product(b - 1) * f(b))),
-    "inner": Axiom("The inner product with a sum", [], eq(inner(v, _sum(u(k), a, b)), _sum(inner(v, u(k)), a, b))),
+    "inner": Axiom(
+        "The inner product with a sum", [], eq(build.inner(v, _sum(u(k), a, b)), _sum(build.inner(v, u(k)), a, b))
+    ),
     "monotone": Axiom("Sums keep order", [_between(a, b, f(k) <= g(k))], _sum(f(k), a, b) <= _sum(g(k), a, b)),
     "finite": Axiom("A finite sum exists", [], _converges(f(k), a, b)),
     "series": Axiom(
@@ -120,7 +106,7 @@ AXIOMS = {
         ),
     ),
     "shift_series": Axiom("Shifting the index of a series", [], _same_series(_sum(f(k), a), _sum(f(k + c), a - c))),
-    "reverse_series": Axiom("Reversing a series", [], _same_series(_sum(f(k), MINUS_OO, b), _sum(f(-k), -b))),
+    "reverse_series": Axiom("Reversing a series", [], _same_series(_sum(f(k), build.MINUS_OO, b), _sum(f(-k), -b))),
     "linear_series": Axiom(
         "Series are linear",
         [_converges(f(k), a), _converges(g(k), a), _onwards(eq(w(k), r * f(k) + s * g(k)))],
@@ -135,11 +121,11 @@ AXIOMS = {
         "The comparison test", [_converges(g(k), a), _onwards(absolute(f(k)) <= g(k))], _converges(f(k), a)
     ),
     "exponential": Axiom("The exponential series", [], _adds_to(x**k / make("factorial", k), 0, exp(x))),
-    "inverse_squares": Axiom("Euler's series", [], _adds_to(1 / k**2, 1, PI**2 / 6)),
+    "inverse_squares": Axiom("Euler's series", [], _adds_to(1 / k**2, 1, build.PI**2 / 6)),
     "counting": Axiom(
         "An extended sum is an integral over the integers",
         [_between(low, high, p(k) >= 0)],
-        eq(ranged("sum_ext", p(k), k, low, high), integ(k, ite(all_of(low <= k, k <= high), p(k), 0))),
+        eq(ranged("sum_ext", p(k), k, low, high), build.integ(k, ite(all_of(low <= k, k <= high), p(k), 0))),
     ),
     "supremum": Axiom(
         "An extended series is the least upper bound of its partial sums",

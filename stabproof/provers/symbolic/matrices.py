@@ -12,7 +12,7 @@ from stabproof.errors import InputError
 from stabproof.terms import build
 from stabproof.terms.build import ONE, all_of, det, eq, identity, inner, ne, outer, product_of, total, transpose
 from stabproof.terms.sorts import INT, MAT, REAL, VEC, Sort
-from stabproof.terms.tree import Term, as_term, var
+from stabproof.terms.tree import Term, var
 from stabproof.vocabulary import matrices
 
 Read = Callable[[Any], Term]
@@ -29,6 +29,12 @@ def size_of(size: Any, read: Read) -> Term:
     return found
 
 
+def sizes_of(symbol: Any, read: Read) -> tuple[Term, Term]:
+    """Its rows and columns, but a row is kept as a column."""
+    rows, columns = symbol.shape[::-1] if symbol.rows == 1 else symbol.shape
+    return size_of(rows, read), size_of(columns, read)
+
+
 def shape_of(symbol: Any, read: Read) -> list[Term]:
     """What a `MatrixSymbol` was created with."""
     value, sizes = read(symbol), [size_of(size, read) for size in symbol.shape if size != 1]
@@ -42,7 +48,13 @@ def read_matrix(node: Any, read: Read) -> Term:
     if isinstance(node, sympy.MatrixBase):
         rows = [[read(entry) for entry in row] for row in node.tolist()]
         entries = [entry for row in rows for entry in row]
-        return matrices.written_matrix(rows) if sort == MAT else matrices.written_vector(entries) if sort == VEC else entries[0]
+        return (
+            matrices.written_matrix(rows)
+            if sort == MAT
+            else matrices.written_vector(entries)
+            if sort == VEC
+            else entries[0]
+        )
     if isinstance(node, sympy.ZeroMatrix):
         return {MAT: build.ZERO_MATRIX, VEC: build.ORIGIN}.get(sort, build.ZERO)
     if isinstance(node, sympy.Identity):
@@ -58,7 +70,9 @@ def read_matrix(node: Any, read: Read) -> Term:
         base, exponent = read(node.base), read(node.exp)
         return matrices.matrix_power(base, exponent, size_of(node.rows, read)) if sort == MAT else base**exponent
     if isinstance(node, sympy.BlockMatrix) and all(sort_of(block) == MAT for block in node.blocks):
-        heights, widths = ([size_of(size, read) for size in sizes] for sizes in (node.rowblocksizes, node.colblocksizes))
+        heights, widths = (
+            [size_of(size, read) for size in sizes] for sizes in (node.rowblocksizes, node.colblocksizes)
+        )
         return matrices.blocks([list(map(read, row)) for row in node.blocks.tolist()], heights, widths)
     raise InputError(f"SymPy's `{node.func.__name__}` has no counterpart here")
 
@@ -78,7 +92,9 @@ def read_of_matrix(node: Any, read: Read) -> Term | None:
     """A number or a statement that is made of one matrix. None for any other node."""
     if isinstance(node, sympy.matrices.expressions.matexpr.MatrixElement):
         value = read(node.parent)
-        places = [size_of(place + 1, read) for place, size in zip(node.indices, node.parent.shape, strict=True) if size != 1]
+        places = [
+            size_of(place + 1, read) for place, size in zip(node.indices, node.parent.shape, strict=True) if size != 1
+        ]
         return (matrices.entry if value.sort == MAT else matrices.coordinate)(value, *places) if places else value
     if isinstance(node, sympy.Trace | sympy.Determinant):
         value = read(node.arg)

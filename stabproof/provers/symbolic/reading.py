@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from fractions import Fraction
+from functools import reduce
 from typing import Any
 
 import sympy
 from sympy.core.function import AppliedUndef
+from sympy.matrices.expressions.matexpr import MatrixElement
 
 from stabproof.errors import InputError
 from stabproof.provers.symbolic.writing import CONSTANTS, FUNCTIONS
 from stabproof.terms.build import MINUS_OO, ite, ne, product_of, provided, ranged, sqrt
 from stabproof.terms.sorts import INT, REAL, SortError, function
 from stabproof.terms.substitution import fresh
-from stabproof.terms.tree import Term, make, num, var
+from stabproof.terms.tree import Term, lam, make, num, var
 
 _OPERATIONS = {head: op for op, head in FUNCTIONS.items()}
 _CONSTANTS = {value: make(op) for op, value in CONSTANTS.items()} | {-sympy.oo: MINUS_OO}
@@ -59,14 +61,25 @@ def _read(node: Any, known: dict[Any, Term], depth: int) -> Term:
     def read(child: Any) -> Term:
         return _read(child, known, depth + 1)
 
+    if node.is_Matrix or isinstance(node, sympy.Trace | sympy.Determinant | sympy.AppliedPredicate | MatrixElement):
+        from stabproof.provers.symbolic.matrices import read_matrix, read_of_matrix
+
+        found = read_of_matrix(node, read)
+        return read_matrix(node, read) if found is None else found
     if node in _CONSTANTS:
         return _CONSTANTS[node]
     if node.is_Rational or node.is_Float:
         return _numeral(node)
     if node.is_Symbol:
         return known.get(node, known.get(node.name, var(_name(node), INT if node.is_integer else REAL)))
-    if isinstance(node, sympy.Sum | sympy.Integral):
+    if isinstance(node, sympy.Sum | sympy.Product | sympy.Integral):
         return _ranged(node, node.limits, known, depth)
+    if isinstance(node, sympy.Derivative):
+        return reduce(_derivative, (read(x) for x in node.variables), read(node.expr))
+    if isinstance(node, sympy.sign):
+        from stabproof.vocabulary.sets import sign
+
+        return sign(read(node.args[0]))
     if isinstance(node, sympy.Piecewise):
         *earlier, (last, condition) = node.args
         result = read(last) if condition == sympy.true else provided(read(last), read(condition))
@@ -107,6 +120,10 @@ def _read(node: Any, known: dict[Any, Term], depth: int) -> Term:
     raise InputError(f"SymPy's `{node if node.is_Atom else node.func.__name__}` has no counterpart here")
 
 
+def _derivative(body: Term, variable: Term) -> Term:
+    return make("derivative", lam(variable, body), variable)
+
+
 def _name(symbol: Any) -> str:
     return f"{symbol.name}_{symbol.dummy_index}" if symbol.is_Dummy else str(symbol.name)
 
@@ -140,7 +157,11 @@ def _ranged(node: Any, limits: tuple[Any, ...], known: dict[Any, Term], depth: i
     if len(limits[-1]) != 3:
         raise InputError("an integral needs both of its limits")
     symbol, low, high = limits[-1]
-    op, sort = ("sum", INT) if isinstance(node, sympy.Sum) else ("integral", REAL)
+    op, sort = (
+        ("integral", REAL)
+        if isinstance(node, sympy.Integral)
+        else ("sum" if isinstance(node, sympy.Sum) else "prod", INT)
+    )
     outer = [_read(other, known, depth) for other in node.free_symbols if other.is_Symbol]
     variable = fresh(symbol.name, sort, [*outer, *known.values()])
     body = _ranged(node, limits[:-1], known | {symbol: variable}, depth + 1)

@@ -37,6 +37,7 @@ FUNCTIONS: dict[str, Any] = {
 }
 CONSTANTS: dict[str, Any] = {"pi": sympy.pi, "e": sympy.E, "oo": sympy.oo, "true": sympy.true, "false": sympy.false}
 _RANGED = {"sum": sympy.Sum, "sum_ext": sympy.Sum, "integral": sympy.Integral, "integral_ext": sympy.Integral}
+_RANGED["prod"] = sympy.Product
 _REVERSED = {"le": sympy.GreaterThan, "lt": sympy.StrictGreaterThan}
 _LARGEST_EVALUATED = 1000
 
