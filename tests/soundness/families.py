@@ -22,12 +22,13 @@ class Posed(NamedTuple):
 
     @classmethod
     def read(cls, line):
-        claim, _, given = line.partition("|")
+        claim, _, given = line.rpartition("|")  # a bar before that one is a conditional's
         return cls(claim.strip(), tuple(each.strip() for each in given.split(";") if each.strip()))
 
 
 # Holes, by their first letter: t any real term, p a positive one, c a positive numeral, r any numeral, k a small
 # positive integer, w a weight in (0, 1), u a vector, P a distribution, f an increasing function, a a summand in k,
+# M a matrix, S one that is often positive, X a random term,
 # g an integrand in s, z a closed term, R a relation, B a range of x, C a range of y.
 # Holes of one name are filled alike.
 SCHEMATA = {
@@ -209,6 +210,82 @@ SCHEMATA = {
         E[{r}*X + Y] = {r}*E[X] + E[Y] | random X, Y; 0 <= X <= 1; 0 <= Y <= 1
         E[X*Y] {R} E[X]*E[Y] + {r} | random X, Y; 0 <= X <= 1; 0 <= Y <= 1
     """,
+    "matrices": """
+        trace({M}*{M2}) = trace({M2}*{M}) | matrix A, B
+        transpose({M}*{M2}) = transpose({M2})*transpose({M}) | matrix A, B
+        {M}*{M2} = {M2}*{M} | matrix A, B
+        det({M}*{M2}) = det({M})*det({M2}) | matrix A, B
+        det({c}*{M}) = {c}^dim*det({M}) | matrix A, B
+        inverse({M})*{M} = I | matrix A, B; det({M}) != 0
+        inverse(A + x*I)*A = I - x*inverse(A + x*I) | matrix A; psd(A); x > 0
+        inverse({S} + x*I) <= I/x | matrix A, B; psd(A); psd(B); x > 0
+        inner({u}, {S}*{u}) >= 0 | matrix A, B; vector u, v, w; psd(A); psd(B)
+        trace({S}*{S2}) >= 0 | matrix A, B; psd(A); psd(B)
+        {S} <= {S} + {S2} | matrix A, B; psd(A); psd(B)
+        A*A <= B*B | matrix A, B; psd(A); A <= B
+        sqrt({S})*sqrt({S}) = {S} | matrix A, B; psd(A); psd(B)
+        matrix_power(A, 2)*{c} = {c}*A*A | matrix A
+        trace(spectral(fun s: s^2, A)) = trace(A*A) | matrix A; symmetric(A)
+        lambda_min(A + B) >= lambda_min(A) + lambda_min(B) | matrix A, B; symmetric(A); symmetric(B)
+        lambda_max({S}) <= trace({S}) | matrix A, B; psd(A); psd(B)
+        norm({M}*{u}) <= operator_norm({M})*norm({u}) | matrix A, B; vector u, v, w
+        operator_norm({M}) <= frobenius_norm({M}) | matrix A, B
+        frobenius_norm({M}) <= nuclear_norm({M}) | matrix A, B
+        weighted_norm(u, {S})^2 = inner(u, {S}*u) | matrix A, B; vector u; psd(A); psd(B)
+        det(A + outer(u, u)) >= det(A) | matrix A; vector u; pd(A)
+        trace(identity(n)) = n | matrix A; integer n; 0 <= n <= dim
+        identity(n)*A = A | matrix A; integer n; shape(A, n, n)
+        det({c}*identity(n), n) = {c}^n | matrix A; integer n; 1 <= n <= dim
+        {M}[1, 1] {R} {r}*trace({M2}) | matrix A, B
+        diag(u)*v = hadamard(u, v) | vector u, v
+    """,
+    "conditioning": """
+        E[E[{X} | Y]] = E[{X}] | random X, Y; -1 <= X <= 1; 0 <= Y <= 1
+        E[Y*{X} | Y] = Y*E[{X} | Y] | random X, Y; -1 <= X <= 1; 0 <= Y <= 1
+        E[{X} | Y]^2 <= E[{X}^2 | Y] | random X, Y; -1 <= X <= 1; 0 <= Y <= 1
+        E[X | F] = X | random X; sigma_algebra F; -1 <= X <= 1; measurable(X, F)
+        E[X | Y] = E[X] | random X, Y; -1 <= X <= 1; independent(X, Y)
+        E[{X} | F] {R} {r} | random X, Y; sigma_algebra F; -1 <= X <= 1; 0 <= Y <= 1
+        Pr(X > 0 | F) <= 1 | random X; sigma_algebra F
+        Var({X}) = E[{X}^2] - E[{X}]^2 | random X, Y; -1 <= X <= 1; 0 <= Y <= 1
+        Var(X + Y) = Var(X) + Var(Y) + 2*Cov(X, Y) | random X, Y; -1 <= X <= 1; 0 <= Y <= 1
+        Var(X | Y) >= 0 | random X, Y; -1 <= X <= 1
+        E[X] = E[Y] | random X, Y; 0 <= X <= 1; 0 <= Y <= 1; same_law(X, Y)
+        E[X] >= 0 | random X; X <= 1; almost_surely(X >= 0)
+        norm(E[g]) <= {c} | random vector g; norm(g) <= {c}
+        entropy(X | Y) <= entropy(X) | random X, Y; discrete(X); discrete(Y)
+        mutual_information({X}, Y) >= 0 | random X, Y; discrete({X}); discrete(Y)
+    """,
+    "sets": """
+        card(union(S, T)) <= card(S) + card(T) | finite S, T
+        card(difference(S, T)) + card(intersection(S, T)) = card(S) | finite S, T
+        card(S) <= card(T) | finite S, T; subset(S, T)
+        sum({c}, k in S) = {c}*card(S) | finite S
+        sum(abs({a}), k in S) >= 0 | finite S
+        sum(a(k), k in S) <= card(S)*max(a(k), k in S) | finite S; sequence a; card(S) >= 1
+        a(argmin(a(k), k in S)) = min(a(k), k in S) | finite S; sequence a; card(S) >= 1
+        prod({w}, k in S) <= 1 | finite S
+        prod({a}, k, 1, n + 1) = prod({a}, k, 1, n)*prod({a}, k, n + 1, n + 1) | integer n; n >= 0
+        sum(indicator(k <= {k}), k, 1, n) <= {k} | integer n
+        entropy_over(a, S) >= 0 | finite S; sequence a; simplex(a, S)
+        kl_over(a, a, S) = 0 | finite S; sequence a; simplex(a, S)
+        sign({t})*{t} = abs({t}) |
+    """,
+    "norms": """
+        norm({u}, oo) <= norm({u}) | vector u, v, w
+        norm({u}) <= norm({u}, 1) | vector u, v, w
+        norm({u} + {u2}, {k}) <= norm({u}, {k}) + norm({u2}, {k}) | vector u, v, w
+        inner({u}, {u2}) <= norm({u}, 1)*norm({u2}, oo) | vector u, v, w
+        abs(u[1]) <= norm(u, {c}) | vector u
+        vector_of(fun i: {r}*u[i]) = {r}*u | vector u
+        derivative({f}(x), x) > 0 | x > 0
+        derivative(x*{t}, x) = {t} + x*derivative({t}, x) |
+        grad(fun vector z: {c}*norm(z)^2, u) = 2*{c}*u | vector u
+        hessian(fun vector z: norm(z)^2, u) = 2*identity(dim) | vector u
+        bregman(fun z: norm(z)^2, u, v) = norm(u - v)^2 | vector u, v
+        log2({c}*x) = log2({c}) + log2(x) | x > 0
+        Gaussian(0, {c})(x) <= Gaussian(0, {c})(0) |
+    """,
 }
 FAMILIES = tuple(SCHEMATA)
 
@@ -259,6 +336,9 @@ def _filling(random, kind, family):
         "f": "exp log sqrt atan tanh erf sinh".split(),
         "u": ["u", "v", "w", "(u + v)", "(u - w)", "(2*v)", "(u - v/2)", "(x*u)", "(-w)"],
         "P": ["P", "P", "Q", "Q", "R", "(P/2 + Q/2)", "(P/3 + 2*R/3)"],
+        "M": ["A", "A", "B", "(A + B)", "transpose(A)", "(A*B)", "(A - 2*I)", "(x*B)"],
+        "S": ["A", "B", "(A + B)", "(A + I)", "(B*A*B)", "(2*B)", "(A - B)"],
+        "X": ["X", "X", "Y", "(X + Y)", "(X*Y)", "abs(X)", "(1 - X)"],
         "D": "KL TV chi2 hellinger2 triangular".split(),
         "R": ["<=", "<=", "<", ">=", ">=", ">", "="],
     }
@@ -290,7 +370,11 @@ def _nudged_numeral(random, digits):
 def nudged(random, posed):
     """A near miss: the claim with one small change."""
     claim, given = posed.claim, list(posed.given)
-    conditions = [place for place, text in enumerate(given) if not re.match("vector|distribution|random|seq", text)]
+    conditions = [
+        place
+        for place, text in enumerate(given)
+        if not re.match("vector|distribution|random|seq|matrix|finite|sigma", text)
+    ]
     luck, numeral = random.random(), r"(?<![\w.])\d+(\.\d+)?(?![\w.])"
     strictness = {"<=": "<", "<": "<=", ">=": ">", ">": ">=", "=": random.choice(["<=", ">=", "<"]), "!=": "<="}
     if luck < 0.5 and conditions:
@@ -316,12 +400,12 @@ def generated(random, family):
     posed = Posed.read(schema.format(**{name: _filling(random, name[0], family) for name in holes}))
     for _ in range(random.choice([0, 1, 1, 1, 2])):
         near = nudged(random, posed)
-        posed = near if "sequence a" not in near.given or _well_sorted(near) else posed
+        posed = near if _well_sorted(near) else posed
     return posed
 
 
 def _well_sorted(posed):
-    """A nudge may leave the index of a sequence no integer."""
+    """A nudge may leave an index or a size no integer."""
     try:
         parse_claim(*posed)
     except InputError:

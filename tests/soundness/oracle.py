@@ -10,9 +10,9 @@ from random import Random
 from stabproof.kernel.verdicts import Verdict
 from stabproof.provers.numerics.analysis import Inconclusive, NoValue
 from stabproof.provers.numerics.reference import Reference
-from stabproof.terms.build import ite, rational, vector
+from stabproof.terms.build import any_of, eq, ite, matrix, rational, transpose, vector
 from stabproof.terms.claims import Witness
-from stabproof.terms.sorts import BOOL, INT, REAL, VEC, points, replace_spaces
+from stabproof.terms.sorts import BOOL, INT, MAT, REAL, VEC, function, points, replace_spaces
 from stabproof.terms.substitution import operations, subterms
 from stabproof.terms.tree import lam, make, num, point, spaces_of, var, with_spaces
 
@@ -53,6 +53,13 @@ class _Drawing:
             return vector(
                 [random.choice([0, 0, 1, 1, -1, 2, Fraction(-1, 2), Fraction(3, 5)]) for _ in range(dimension)]
             )
+        if sort == MAT:  # hypotheses mostly ask for a symmetric or a positive one
+            size = random.choice([dimension, dimension, 1])
+            a = matrix([[random.choice([0, 1, -1, 2, Fraction(1, 2)]) for _ in range(size)] for _ in range(size)])
+            return random.choice([a, a + transpose(a), transpose(a) @ a, transpose(a) @ a])
+        if sort == function(INT, BOOL):
+            k = var("k", INT)
+            return lam(k, any_of(*(eq(k, each) for each in random.sample(range(-1, 4), random.randrange(4)))))
         if sort == BOOL:
             return make(random.choice(["true", "false"]))
         if sort.kind == "points":
@@ -105,7 +112,7 @@ def _truth(formula, at, digits, work):
         found = None
     if reference.estimated and found is not None and closed.op in ("le", "lt", "eq"):
         # An estimate can't tell a tie from a small gap.
-        if closed.args[0].sort != VEC and reference.value(make("eq", *closed.args)):
+        if closed.args[0].sort not in (VEC, MAT) and reference.value(make("eq", *closed.args)):
             return "tie", True
     return found, reference.estimated
 

@@ -41,7 +41,8 @@ def operation(mp: Any, dimension: int, total: Callable[[list[Any]], Any], op: st
         result = mp.matrix(a) ** int(b)
     elif not isinstance(result := _of_block(mp, op, int(max(0, min(b, dimension))), *args[:-1]), mp.matrix):
         return result
-    return table(lambda i, j: result[i, j] if max(i, j) < result.rows else mp.zero)
+    noise = mp.mnorm(result, 1) * mp.eps * 2**16 * (op != "matpow")  # what rounding leaves of an entry that is 0
+    return table(lambda i, j: result[i, j] if max(i, j) < result.rows and abs(result[i, j]) > noise else mp.zero)
 
 
 def _of_block(mp: Any, op: str, size: int, *args: Any) -> Any:
