@@ -16,6 +16,7 @@ from flint import ctx
 from stabproof.checking.findings.brackets import bracket_findings
 from stabproof.checking.findings.carrying import affected
 from stabproof.checking.findings.indices import index_findings
+from stabproof.checking.findings.repeats import repeat_findings
 from stabproof.checking.findings.slips import Slips
 from stabproof.checking.findings.statements import echo_findings, restatement_findings
 from stabproof.checking.findings.wording import finding_of
@@ -64,6 +65,8 @@ class Findings:
                 found.insert(0, Suspicion(finding, slip.mend.edit.tree, premises))
         if not any(each.finding.severity == "warning" for each in found) and (echoes := echo_findings(relation)):
             found = [*(Suspicion(each) for each in echoes if not self.premises(relation)), *found]
+        if not any(each.finding.severity == "warning" for each in found):
+            found += map(Suspicion, repeat_findings(relation, lambda: self.premises(relation) is not None))
         return found
 
     def of_form(self, relation: Relation) -> list[Suspicion]:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from stabproof.checking.findings.inspecting import Inspection
 from stabproof.checking.findings.mending import Mend
+from stabproof.checking.findings.sites import value_of
 
 WARNING, NOTE = 0.6, 0.3  # the least certainty of each
 _KINDS = {
@@ -51,7 +52,17 @@ def reasons(inspection: Inspection, mend: Mend, neighbours: Neighbours) -> dict[
     if mend.fit != "identity" and trial.imbalance[1]:
         found["unbalanced"] = -0.2
     if trial.sides.sign != "=" and trial.is_rescued:
-        found["rescued"] = -0.15 if mend.fit == "identity" and trial.choice.premises else -0.3
+        is_given = mend.fit == "identity" and bool(trial.choice.premises)
+        is_unsaid = any(
+            not each.names or not each.names.isdisjoint(inspection.relation.symbols)
+            for each in inspection.relation.context.unread
+        )
+        found["rescued"] = -0.15 if is_given else -0.3
+        found["said"] = 0.01 * (not is_unsaid)
+    if inspection.explanation:
+        found["room"] = -0.1
+    if edit.kind == "constant" and (value := value_of(edit.new)) and value.denominator > 2:
+        found["awkward"] = -0.04
     if trial.doubts:
         found["doubts"] = -0.01
     if inspection.relation.doubts:

@@ -49,6 +49,10 @@ def edits_of(tree: Node, others: Sequence[Node] = ()) -> Iterator[Edit]:
     yield from _variables(places, [site for other in others for site in sites(other)])
 
 
+def stretched(tree: Node) -> Iterator[Edit]:
+    return (edit for site in sites(tree) for edit in _extents(site))
+
+
 def _signs(site: Site) -> Iterator[Edit]:
     node = site.node
     if node.op == "neg" or (site.parent.op != "neg" and site.is_term) or (site.parent.op == "add" and site.place):

@@ -11,7 +11,7 @@ from stabproof.checking.findings.atoms import atoms, certain, instances, is_plai
 from stabproof.documents.formulas.nodes import Node
 from stabproof.documents.model.facts import InForce
 from stabproof.provers.numerics.finite.clauses import Statement, class_of, spine, statements
-from stabproof.terms.build import TRUE, all_of, conjuncts, is_call
+from stabproof.terms.build import TRUE, all_of, conjuncts, eq, is_call
 from stabproof.terms.signature import RELATIONS
 from stabproof.terms.sorts import INT, SortError, is_number
 from stabproof.terms.substitution import substitute
@@ -107,9 +107,23 @@ class Grounds:
                 is_sign = any(not side.free for side in said.args) and all(map(is_plain, outermost(said)))
                 self.bounds += [ground] * (is_given or is_sign)
                 is_range = (is_given or is_sign) and all(atom.op == "var" for atom in outermost(said))
-                self.others += [ground] * (not is_range and (not is_sign or said.op == "eq" or any(side.op == "add" for side in said.args)))
+                self.others += [ground] * (
+                    not is_range and (not is_sign or said.op == "eq" or any(side.op == "add" for side in said.args))
+                )
             elif is_given and not is_call(said):
                 self.bounds.append(ground)
+
+    def add_choice(self, condition: Term, source: InForce) -> None:
+        """A cited result that asks for `a_t <= α_t` is at its best with α_t the least such number."""
+        for statement in statements(condition):
+            formula = statement.formula
+            if (
+                formula.op == "le"
+                and is_plain(bound := written(formula)[1])
+                and bound.free
+                and not is_plain(written(formula)[0])
+            ):
+                self.others.append(Ground(statement._replace(formula=eq(bound, written(formula)[0])), source))
 
     def choices(self, left: Term, right: Term) -> Iterator[Choice]:
         """The simplest first."""

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from stabproof.checking.findings import spelling
-from stabproof.checking.findings.inspecting import chain_of
+from stabproof.checking.findings.recalling import chain_of
 from stabproof.checking.findings.sites import Site, sites
 from stabproof.checking.reviews import Finding, Fix
 from stabproof.documents.formulas.nodes import Node, free_symbols, walk

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
 from stabproof.checking.findings.grounds import Choice, Grounds
+from stabproof.checking.findings.recalling import Memory
 from stabproof.checking.findings.trials import Sides, Trial
 from stabproof.documents.formulas.items import Unreadable
 from stabproof.documents.formulas.nodes import Node
@@ -19,7 +20,6 @@ from stabproof.terms.tree import Term
 
 SIGNS = {"=": "=", "<=": "<=", "<": "<=", r"\preceq": "<=", r"\prec": "<="}
 SIGNS |= {">=": ">=", ">": ">=", r"\succeq": ">=", r"\succ": ">="}
-_MOST_ASSERTED, _MOST_GIVEN = 10, 24
 # For some relations by their index, a side as printed and as mended.
 Mends = Mapping[int, tuple[Node, Node]]
 
@@ -29,50 +29,13 @@ def is_comparison(relation: Relation) -> bool:
     return tree is not None and tree.op == "rel" and tree.text in SIGNS
 
 
-def chain_of(relation: Relation) -> Iterator[Relation]:
-    first = relation
-    while first.previous:
-        first = first.previous
-    link: Relation | None = first
-    while link:
-        yield link
-        link = link.following
-
-
-def _bearing(relation: Relation) -> list[InForce]:
-    """The facts worth reading: those that are named, and the first that share a symbol with the step or with those."""
-    links = {link.index for link in chain_of(relation)}
-    # The links of its own chain would each make up for a slip in the line that they share.
-    facts = [
-        each for each in (*relation.from_proof, *relation.context.facts) if links.isdisjoint(each.fact.asserted_by)
-    ]
-    names = set(relation.symbols)
-    names.update(
-        name
-        for each in facts
-        if each.fact.origin == "definition" and each.fact.subjects & names
-        for name in each.fact.symbols
-    )
-    asserted = [
-        each for each in facts if each.fact.asserted_by and (each.named or not names.isdisjoint(each.fact.symbols))
-    ]
-    asserted = sorted(asserted, key=lambda each: not each.named)[:_MOST_ASSERTED]
-    names.update(name for each in asserted[:3] for name in each.fact.symbols)
-    given = [
-        each
-        for each in facts
-        if not each.fact.asserted_by and (each.named or not names.isdisjoint(each.fact.subjects or each.fact.symbols))
-    ]
-    kept = {each.fact for each in (*asserted, *given[:_MOST_GIVEN])}
-    return list({each.fact: each for each in facts if each.fact in kept}.values())
-
-
 class Inspection:
     """It raises `Unreadable` if a side has no term. `mends` are taken to have been made to earlier relations."""
 
-    def __init__(self, notation: Notation, relation: Relation, mends: Mends | None = None) -> None:
+    def __init__(self, notation: Notation, memory: Memory, relation: Relation, mends: Mends | None = None) -> None:
         assert relation.formula is not None
         self.relation, self._mends = relation, mends or {}
+        self._memory = memory
         self.tree = self._mended(relation.formula, [relation.previous.index] if relation.previous else [])
         self.reader = notation.reader(relation, generous=True, facts=relation.from_proof)
         self.reads = [self.reader.value(side) for side in self.tree.args]
@@ -112,12 +75,14 @@ class Inspection:
     @cached_property
     def grounds(self) -> Grounds:
         grounds, axioms = Grounds(), list(self._axioms)
-        for source in _bearing(self.relation):
+        for source in self._memory.bearing(self.relation):
             fact = self._fact(source)
             with suppress(Unreadable, SortError):
                 read = self.reader.fact(fact)
                 grounds.add(read.term, source, fact.says if isinstance(fact.says, Node) else None)
                 axioms += read.axioms
+                for condition in fact.conditions if source.named else ():
+                    grounds.add_choice(self.reader.fact(condition).term, source)
         for axiom in dict.fromkeys(axioms):
             grounds.add(axiom)
         return grounds
@@ -138,7 +103,7 @@ class Inspection:
             with suppress(SortError):
                 if (trial := Trial(self.sides, self.grounds.bounds, choice)).is_whole:
                     trials.append(trial)
-                    if trial.explains:
+                    if trial.settles:
                         break
         return trials
 
@@ -155,14 +120,14 @@ class Inspection:
     @cached_property
     def explanation(self) -> Trial | None:
         """A trial in which it holds."""
-        return next((trial for trial in self.trials[-1:] if trial.explains), None)
+        return next((trial for trial in (*self.trials[-1:], *self.trials) if trial.explains), None)
 
     def holds(self, tree: Node) -> bool:
-        """Whether another tree holds in one of its trials."""
+        """Whether another tree holds in one of its trials, and is tight there."""
         if (sides := self.read(tree)) is None:
             return False
         for trial in self.trials:
             trial.refill()
         with suppress(SortError):
-            return any(trial.holds(trial.posed(sides)) for trial in self.trials)
+            return any(trial.fits(trial.posed(sides)) for trial in self.trials if trial.is_near)
         return False

@@ -23,6 +23,7 @@ from stabproof.terms.sorts import SortError
 _MOST_EDITS = 260
 _MOST_UNKNOWNS = 70
 _CLOSE = 0.1
+_LEAST_VALUES, _NARROW = 8, 2.5
 _CLOSE_KINDS = ("constant", "sign", "exponent", "index", "extremum")
 _TURNED = {"<=": ">=", "<": ">", r"\preceq": r"\succeq", r"\prec": r"\succ"}
 _TURNED |= {new: old for old, new in _TURNED.items()}
@@ -39,9 +40,11 @@ class Mend(NamedTuple):
 
 
 def mends(inspection: Inspection) -> list[Mend]:
-    if inspection.explanation:
+    explanation = inspection.explanation
+    if explanation and explanation.settles:
         return []
-    trials = [trial for trial in inspection.trials if trial.is_near and len(trial.failures) > 1]
+    trials = [trial for trial in inspection.trials if trial.is_near and (trial.choice.premises or not explanation)]
+    trials = [trial for trial in trials if len(trial.failures) > 1]
     if not trials:
         return []
     _refill(trials)
@@ -55,6 +58,8 @@ def mends(inspection: Inspection) -> list[Mend]:
     if balanced := [trial for trial in trials if not trial.imbalance[1]]:
         for edit in islice(solving.doublings(inspection.tree), _MOST_UNKNOWNS):
             found += _tried(inspection, edit, balanced[:2])
+        if all(mend.fit == "loose" for mend in found):
+            found += _bounded(inspection, balanced[-1])
     _refill(trials)
     return found
 
@@ -75,7 +80,9 @@ def _tried(inspection: Inspection, edit: Edit, trials: list[Trial]) -> Iterator[
 
 def _mend(edit: Edit, trial: Trial, sides: Sides) -> Mend | None:
     ties = []
-    for regime in trial.failures:
+    # Whether premises that are inequalities give an equation or only half of one is a question for `_turned`.
+    regimes = (*GENERIC, *DEGENERATE) if sides.sign == "=" else trial.regimes
+    for regime in (each for each in trial.failures if each in regimes):
         order = trial.order(sides, regime)
         if order and not sides.allows(order):
             return None
@@ -84,7 +91,7 @@ def _mend(edit: Edit, trial: Trial, sides: Sides) -> Mend | None:
         elif sides.sign == "=" and regime == trial.failures[0]:
             return None
     may_be_close = sides.sign != "=" and not trial.imbalance[1] and edit.kind in _CLOSE_KINDS
-    if (len(ties) < 2 and not may_be_close) or not trial.holds(sides):
+    if (len(ties) < 2 and not may_be_close) or not trial.holds(sides, regimes):
         return None
     orders = list(trial.orders(sides, (*GENERIC, *DEGENERATE)))
     if len(ties) > 1 and all(order in (Order.EQUAL, Order.VOID) for order in orders):
@@ -93,8 +100,14 @@ def _mend(edit: Edit, trial: Trial, sides: Sides) -> Mend | None:
         return None
     if len(ties) > 1:
         return Mend(edit, trial, sides, tuple(ties), "tight")
-    failures = [each for each in (*trial.failures, *EXTREME) if not sides.allows(trial.order(trial.sides, each) or Order.VOID)]
-    close = [each for each in failures if (trial.distance(sides, each) or 0) < _CLOSE * (trial.distance(trial.sides, each) or 0)]
+    failures = [
+        each for each in (*trial.failures, *EXTREME) if not sides.allows(trial.order(trial.sides, each) or Order.VOID)
+    ]
+    close = [
+        each
+        for each in failures
+        if (trial.distance(sides, each) or 0) < _CLOSE * (trial.distance(trial.sides, each) or 0)
+    ]
     return Mend(edit, trial, sides, tuple(close), "close") if close else None
 
 
@@ -121,6 +134,27 @@ def _solved(inspection: Inspection, trials: list[Trial]) -> Iterator[Mend]:
                     if (tree := edit.tree) not in tried:
                         tried.add(tree)
                         yield from _tried(inspection, edit, [trial])
+
+
+def _bounded(inspection: Inspection, trial: Trial) -> Iterator[Mend]:
+    """An inequality that never holds, and is off by much the same factor everywhere: the least numeral that will do."""
+    if trial.sides.sign == "=" or trial.is_rescued:
+        return
+    for site, tree in solving.coefficients(inspection.tree):
+        if (sides := inspection.read(tree)) is None:
+            continue
+        trial.refill()
+        old = float(site.node.text)
+        needed = [
+            solving.root(partial(trial.gap, trial.posed(sides), each), old)
+            for each in (*GENERIC, *DEGENERATE, *EXTREME)
+        ]
+        values = [value for value in needed if value is not None]
+        if len(values) >= _LEAST_VALUES and 0 < max(values) < _NARROW * min(values):
+            edit = solving.rounded(site, max(values, key=lambda value: abs(value - old)))
+            if (mended := inspection.read(edit.tree)) and trial.holds(trial.posed(mended)):
+                yield Mend(edit, trial, trial.posed(mended), (), "close")
+                return
 
 
 def _solving_regimes(trial: Trial) -> list[Regime]:

@@ -85,7 +85,9 @@ def sites(tree: Node) -> Iterator[Site]:
         node = site.node
         if node.op not in _UNEDITED:
             first = node.op in BINDERS
-            pending += [Site(arg, site, place) for place, arg in enumerate(node.args) if place >= first][:: -1 if site.above else 1]
+            pending += [Site(arg, site, place) for place, arg in enumerate(node.args) if place >= first][
+                :: -1 if site.above else 1
+            ]
 
 
 def value_of(node: Node) -> Fraction | None:

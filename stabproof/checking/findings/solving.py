@@ -110,6 +110,21 @@ def doublings(tree: Node) -> Iterator[Edit]:
         yield from (_rescaled(site, ratio) for site in sites(tree) if site.is_term and value_of(site.node) != 0)
 
 
+def coefficients(tree: Node) -> Iterator[tuple[Site, Node]]:
+    """The numerals that multiply a whole side, each with the tree that has the unknown in its place."""
+    for side in (site for site in sites(tree) if site.parent is tree):
+        yield from ((site, site.holding(_MARK)) for site, _ in _numerals(side) if site.node.text != "1")
+
+
+def rounded(site: Site, value: float) -> Edit:
+    """Away from the printed numeral, to as many decimals as that has, or to two digits if that is more."""
+    old = site.node.text
+    places = max(len(old.partition(".")[2]), 1 - math.floor(math.log10(value)))
+    whole = (math.ceil if value > float(old) else math.floor)(round(value * 10**places, 6))
+    text = f"{whole / 10**places:.{places}f}".rstrip("0").rstrip(".") if places > 0 else str(whole * 10**-places)
+    return Edit("constant", site, Node("num", (), text), partial(spelling.replacing, site, text))
+
+
 def additions(site: Site, amount: float, terms: Values) -> Iterator[Edit]:
     exact = _simple(amount)
     if exact is not None and exact.denominator <= 4 and 0 < abs(exact) <= 4:

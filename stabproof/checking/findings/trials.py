@@ -16,14 +16,15 @@ from stabproof.provers.numerics.arrays import diagonal, eigensystem
 from stabproof.provers.numerics.balls import under
 from stabproof.provers.numerics.comparing import numbers_in
 from stabproof.provers.numerics.finite import Plan, Regime, World
-from stabproof.provers.numerics.finite.clauses import Statement
+from stabproof.provers.numerics.finite.clauses import Statement, occurrences, spine
+from stabproof.terms.build import TRUE, eq
 from stabproof.provers.numerics.quadrature import Undefined, Unknown
-from stabproof.terms.sorts import MAT, VEC, Sort
+from stabproof.terms.sorts import INT, MAT, VEC, Sort, is_number
 from stabproof.terms.tree import Term, num, var
 
 MARK = 7919  # a numeral that stands for the unknown of an equation, since the reader knows no such symbol
 UNKNOWN = var("#unknown")
-_WORK = 5_000  # for one evaluation
+_WORK = 8_000  # for one evaluation
 _FIRST_WORK = 20_000  # for the printed step in all its models
 _SEARCH_WORK = 30_000
 _OVERHEAD = 12  # what one costs besides its sums and functions
@@ -42,7 +43,16 @@ DEGENERATE = (
 )
 SLACK = (_FIRST._replace(seed=70, edge=0, signed=True), _FIRST._replace(seed=80, edge=0, dimension=1, spread=2))
 EXTREME = tuple(_FIRST._replace(seed=100 + 10 * k, dimension=1 + k % 2, spread=2 + k % 3) for k in range(12))
-_NO_VALUE = (RecursionError, AttributeError, Undefined, Unknown, TypeError, ValueError, ZeroDivisionError, OverflowError)
+_NO_VALUE = (
+    RecursionError,
+    AttributeError,
+    Undefined,
+    Unknown,
+    TypeError,
+    ValueError,
+    ZeroDivisionError,
+    OverflowError,
+)
 
 
 class Order(Enum):
@@ -107,7 +117,21 @@ class Trial:
         named = statement._replace(formula=self._naming(statement.formula), guard=self.term(statement.guard))
         used = named.formula.free | named.guard.free
         named = named._replace(generic=tuple(x for x in named.generic if x in used))
-        return self.plan.add(named, self._naming(atom), is_premise=True)
+        owner = self._naming(atom)
+        head, arguments = spine(owner)
+        if named.generic and is_number(owner.sort) and self._lacks_start(head, named.formula):
+            self.plan.add(Statement((), TRUE, eq(head(0, *arguments[1:]), 0)), head(0, *arguments[1:]), tested=False)
+        return self.plan.add(named, owner, is_premise=True)
+
+    def _lacks_start(self, head: Term, premise: Term) -> bool:
+        """Whether the premise is a recursion whose first value the step leaves out. It is then taken to be 0."""
+        own, used = (
+            [each for term in terms for each in occurrences(term) if spine(each)[0] == head]
+            for terms in ([premise], self.sides[::2])
+        )
+        if len(own) < 2 or len(used) != 1 or head.sort.parts[0] != INT or used[0] == head:
+            return False
+        return spine(used[0])[1][0].op == "var" and spine(used[0])[1][0] not in premise.free
 
     def _add_grounds(self, bounds: Sequence[Ground]) -> None:
         chosen = {each.ground for each in self.choice.premises}
@@ -200,14 +224,17 @@ class Trial:
     def orders(self, sides: Sides, regimes: Sequence[Regime]) -> Iterator[Order]:
         return filter(None, (self.order(sides, regime) for regime in regimes))
 
-    def holds(self, sides: Sides) -> bool:
+    def holds(self, sides: Sides, regimes: Sequence[Regime] = ()) -> bool:
         """In every model in which it has a value, and in a few at least."""
         count = 0
-        for order in self.orders(sides, self.regimes):
+        for order in self.orders(sides, regimes or self.regimes):
             if not sides.allows(order):
                 return False
             count += order != Order.VOID or sides.sign == "="
-        return count >= 3
+        return count >= 2
+
+    def fits(self, sides: Sides) -> bool:
+        return self.holds(sides) and (sides.sign == "=" or Order.EQUAL in self.orders(sides, self.regimes))
 
     @property
     def regimes(self) -> tuple[Regime, ...]:
@@ -217,6 +244,13 @@ class Trial:
     def explains(self) -> bool:
         """An inequality between unrelated quantities may hold in a few models by chance."""
         return self.holds(self.sides) and (self.sides.sign == "=" or not self.imbalance[0])
+
+    @property
+    def settles(self) -> bool:
+        """Whether it holds in a way that leaves no call for other premises: not merely with room to spare."""
+        return self.explains and (
+            self.sides.sign == "=" or not self.imbalance[1] or Order.EQUAL in self.orders(self.sides, self.regimes)
+        )
 
     @cached_property
     def imbalance(self) -> list[int]:
@@ -246,7 +280,9 @@ class Trial:
         """Between the sides."""
         if (world := self.world(regime)) is None:
             return None
-        numbers = self._within(world, lambda: _numbers(sides, [world.value(sides.left), world.value(sides.right)], world))
+        numbers = self._within(
+            world, lambda: _numbers(sides, [world.value(sides.left), world.value(sides.right)], world)
+        )
         return max(abs(float(gap)) for gap, _ in numbers) if numbers else None
 
     def gap(self, sides: Sides, regime: Regime, value: float) -> float | None:

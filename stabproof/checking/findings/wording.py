@@ -31,8 +31,8 @@ _MOST_NAMED = 3
 def finding_of(slip: Slip) -> Finding:
     relation, mend = slip.inspection.relation, slip.mend
     facts = list(dict.fromkeys(each.source.fact for each in mend.trial.choice.grounds if each.source))[:_MOST_NAMED]
-    from_proof = {each.fact for each in relation.from_proof}
-    is_mismatch = any(fact in from_proof and fact.asserted_by for fact in facts)
+    from_proof = {index for each in relation.from_proof for index in each.fact.asserted_by}
+    is_mismatch = any(from_proof.intersection(fact.asserted_by) for fact in facts)
     return Finding(
         code="statement-mismatch" if is_mismatch else "likely-slip",
         severity="warning" if slip.certainty >= WARNING else "note",
@@ -50,7 +50,7 @@ def finding_of(slip: Slip) -> Finding:
 def _message(slip: Slip, facts: list[Fact], is_mismatch: bool) -> str:
     edit, trial = slip.mend.edit, slip.mend.trial
     old, new = _quoted(edit.site, edit.new)
-    names = list(dict.fromkeys(fact.text for fact in facts))
+    names = list(dict.fromkeys(map(_name, facts)))
     if edit.kind == "relation":
         old, new = (_sign(tree) for tree in (edit.site.node, edit.new))
     outcome = "it and the step beside it both hold" if slip.neighbour else "it holds"
@@ -62,6 +62,10 @@ def _message(slip: Slip, facts: list[Fact], is_mismatch: bool) -> str:
         return first + f"\nwith that, {outcome}" * bool(slip.neighbour)
     failure = "the two sides differ as printed" if trial.sides.sign == "=" else "it fails as printed"
     return f"{failure}\nwith {new} in place of {old}, {outcome}"
+
+
+def _name(fact: Fact) -> str:
+    return fact.text if len(fact.text) < _LONGEST // 2 and "\\" not in fact.text else f"line {fact.place.line}"
 
 
 def _sign(tree: Node) -> str:
@@ -86,6 +90,8 @@ def _quoted(site: Site, new: Node) -> tuple[str, str]:
 def _witness(trial: Trial, ties: tuple[Regime, ...]) -> dict[str, str]:
     """The values in the plainest model where it fails, if they are few enough to say all."""
     regimes = [each for each in (*ties, *trial.failures) if each in trial.failures]
+    if not regimes:
+        return {}
     regime = min(regimes, key=lambda each: (each not in ties, each.outcomes, each.dimension, each in GENERIC))
     world = trial.world(regime)
     values: dict[str, str] = {}

@@ -67,20 +67,23 @@ class World(dict[Any, Any]):
 
     def _leaf(self, variable: Term, arguments: tuple[Any, ...], site: Site, sort: Sort) -> Any:
         clauses = self.plan.clauses.get((variable, len(arguments)))
-        self.meter.spend(8 if site.continuous else 1)
-        if not clauses and (sort.kind == "function" or site.continuous):
+        self.meter.spend(2 if site.continuous else 1)
+        if not clauses and sort.kind == "function":
             return self._fresh(variable, arguments, site, sort, 0)
         key = (site.variable, len(arguments), site.discrete, *map(float, site.continuous))
         if (value := self._values.get(key)) is _PENDING:
             raise Unknown
         if value is not None:
             return value
+        if not clauses:
+            value = self._values[key] = self._fresh(variable, arguments, site, sort, 0)
+            return value
         if self._depth > _DEEPEST:
             raise Unknown
         memo, self.meter.memo, self._values[key] = self.meter.memo, None, _PENDING
         self._depth += 1
         try:
-            found = [each for clause in clauses or () if (each := self._instance(clause, arguments))]
+            found = [each for clause in clauses if (each := self._instance(clause, arguments))]
             value = self._met(found, key, site, sort, lambda n: self._fresh(variable, arguments, site, sort, n))
             value = self._guarded(value) if found else value
         finally:

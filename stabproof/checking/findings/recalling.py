@@ -1,0 +1,121 @@
+"""Which facts to read for a step: those of its context that bear on it, and two kinds of guess.
+
+A guess can only add a way for the step to hold, or to be one edit from holding, which is as unlikely by chance as ever.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+
+from stabproof.documents.formulas.nodes import Node, family_of, free_symbols
+from stabproof.documents.model.facts import Fact, InForce
+from stabproof.documents.model.paper import Paper, Relation
+
+_MOST_ASSERTED, _MOST_GIVEN, _MOST_RECALLED = 10, 24, 4
+_LEAST_SYMBOLS = 3  # of a bound that is known again by its shape alone
+_DEFINING = ("definition", "update rule")
+
+
+def chain_of(relation: Relation) -> Iterator[Relation]:
+    first = relation
+    while first.previous:
+        first = first.previous
+    link: Relation | None = first
+    while link:
+        yield link
+        link = link.following
+
+
+def _families(tree: Node) -> set[str]:
+    return set(map(family_of, free_symbols(tree))) - {"e", "pi"}
+
+
+def _defined(fact: Fact) -> str:
+    """The symbol that it gives a value, or nothing."""
+    says = fact.says
+    if not isinstance(says, Node) or (says.op, says.text) != ("rel", "="):
+        return ""
+    head = says.args[0].args[0] if says.args[0].op == "call" else says.args[0]
+    return family_of(head) if head.op == "sym" else ""
+
+
+class Memory:
+    def __init__(self, paper: Paper) -> None:
+        self._paper = paper
+
+    @cached_property
+    def _definitions(self) -> dict[str, list[Fact]]:
+        found: dict[str, list[Fact]] = {}
+        for fact in dict.fromkeys(fact for symbol in self._paper.symbols for fact in symbol.facts):
+            if fact.origin in _DEFINING and isinstance(fact.says, Node) and (name := _defined(fact)):
+                found.setdefault(name, []).extend([fact] * bool(_families(fact.says.args[1])))
+        return found
+
+    def bearing(self, relation: Relation) -> list[InForce]:
+        """Those that are named, and the first that share a symbol with the step or with those."""
+        # The links of its own chain would each make up for a slip in the line that they share.
+        links = {link.index for link in chain_of(relation)}
+        every = (*_bridges(relation), *relation.from_proof, *relation.context.facts)
+        facts = [each for each in every if links.isdisjoint(each.fact.asserted_by)]
+        facts += self._recalled(relation, facts)
+        names = set(relation.symbols)
+        for _ in range(2):
+            names |= {
+                name
+                for each in facts
+                if each.fact.origin in _DEFINING and _defined(each.fact) in names
+                for name in each.fact.symbols
+            }
+        asserted = [each for each in facts if each.fact.asserted_by and (each.named or names & set(each.fact.symbols))]
+        asserted = sorted(asserted, key=lambda each: not each.named)[:_MOST_ASSERTED]
+        names.update(name for each in asserted[:3] for name in each.fact.symbols)
+        given = [
+            each
+            for each in facts
+            if not each.fact.asserted_by and (each.named or names & set(each.fact.subjects or each.fact.symbols))
+        ]
+        given.sort(key=lambda each: each.standing == "guess" and not _defined(each.fact))
+        kept = {each.fact for each in (*asserted, *given[:_MOST_GIVEN])}
+        return list({each.fact: each for each in facts if each.fact in kept}.values())
+
+    def _recalled(self, relation: Relation, facts: list[InForce]) -> list[InForce]:
+        """For a symbol that only one side has and nothing in force defines, its nearest definition anywhere."""
+        assert relation.formula is not None
+        left, right = ({(family_of(node), node.args) for node in free_symbols(side)} for side in relation.formula.args)
+        odd = {name for name, _ in left ^ right} - {_defined(each.fact) for each in facts}
+        here = relation.place
+
+        def distance(fact: Fact) -> tuple[bool, bool, int]:
+            return fact.place.file != here.file, fact.place.line > here.line, abs(fact.place.line - here.line)
+
+        found = []
+        for name in sorted(odd):
+            options = [fact for fact in self._definitions.get(name, ()) if fact.place[:2] != here[:2]]
+            found += [
+                InForce(fact, "guess") for fact in sorted(options, key=distance)[:1] if fact.says != relation.formula
+            ]
+        return found[:_MOST_RECALLED]
+
+
+def _bridges(relation: Relation) -> Iterator[InForce]:
+    """A proof often ends by bounding its result's quantity under another name. Its last bound is then taken for that."""
+    tree = relation.formula
+    if tree is None or tree.args[0].op in ("add", "mul", "div", "neg", "pow") or not relation.from_proof:
+        return
+    ends = [each for each in relation.from_proof if isinstance(each.fact.says, Node) and each.fact.asserted_by]
+    if any(isinstance(each.fact.says, Node) and tree.args[0] in each.fact.says.args for each in ends):
+        return
+    last = max((each.fact.asserted_by[-1] for each in ends), default=None)
+    for each in sorted(ends, key=lambda each: (-each.fact.asserted_by[-1], -len(each.fact.asserted_by))):
+        says = each.fact.says
+        assert isinstance(says, Node)
+        if says.op == "rel" and says.text == tree.text != "=" and says.args[0].op not in ("add", "mul", "div", "pow"):
+            is_alike = _families(says.args[1]) == _families(tree.args[1])
+            is_large = len(_families(tree.args[1])) >= _LEAST_SYMBOLS or each.fact.asserted_by[-1] == last
+            if is_alike and is_large:
+                symbols = {**relation.symbols, **each.fact.symbols}
+                fact = replace(each.fact, says=says._replace(args=(tree.args[0], says.args[1])), symbols=symbols)
+                yield each._replace(fact=fact, standing="guess", named=True)
+                return
