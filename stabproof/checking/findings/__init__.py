@@ -22,7 +22,6 @@ from stabproof.checking.findings.statements import echo_findings, restatement_fi
 from stabproof.checking.findings.wording import finding_of
 from stabproof.checking.reviews import Affected, Finding
 from stabproof.documents.formulas.nodes import Node
-from stabproof.documents.model.facts import InForce
 from stabproof.documents.model.paper import Paper, Relation
 from stabproof.documents.notation import Notation
 from stabproof.provers.numerics.finite import BITS
@@ -64,9 +63,9 @@ class Findings:
                 premises = tuple(index for source in sources for index in source.fact.asserted_by)
                 found.insert(0, Suspicion(finding, slip.mend.edit.tree, premises))
         if not any(each.finding.severity == "warning" for each in found) and (echoes := echo_findings(relation)):
-            found = [*(Suspicion(each) for each in echoes if not self.premises(relation)), *found]
+            found = [*(Suspicion(each) for each in echoes if not self._holds(relation)), *found]
         if not any(each.finding.severity == "warning" for each in found):
-            found += map(Suspicion, repeat_findings(relation, lambda: self.premises(relation) is not None))
+            found += map(Suspicion, repeat_findings(relation, lambda: self._holds(relation)))
         return found
 
     def of_form(self, relation: Relation) -> list[Suspicion]:
@@ -80,14 +79,8 @@ class Findings:
         with ctx.workprec(BITS):
             return affected(self._slips, relation, self._slips.at(relation))
 
-    def premises(self, relation: Relation) -> tuple[InForce, ...] | None:
-        """The definitions and premises with which it held in the models, or None if it failed with all that were tried.
-
-        One that has no value in them gives none.
-        """
+    def _holds(self, relation: Relation) -> bool:
+        """In the models, with some choice of premises."""
         with ctx.workprec(BITS):
-            if (inspection := self._slips.inspection(relation)) is None:
-                return ()
-            if (trial := inspection.explanation) is None:
-                return None if inspection.trials and all(each.failures for each in inspection.trials) else ()
-            return tuple(dict.fromkeys(each.source for each in trial.choice.grounds if each.source))
+            inspection = self._slips.inspection(relation)
+            return bool(inspection and inspection.explanation and inspection.explanation.settles)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from stabproof.checking.findings.slips import Slip, Slips, made_by
+from stabproof.checking.findings.slips import Slip, Slips
 from stabproof.checking.reviews import Affected
 from stabproof.documents.model.paper import Relation, Statement
 from stabproof.documents.notation import node_text
@@ -70,7 +70,7 @@ def _carried(
     slips: Slips, relation: Relation, slip: Slip | None, later: list[Relation]
 ) -> tuple[dict[Relation, str], list[Relation]]:
     """What some of the later relations become, and all those that rest on this one."""
-    made = made_by(slip) if slip and slip.mend.edit.kind != "relation" else {}
+    made = slip.made if slip and slip.mend.edit.kind != "relation" else {}
     becomes: dict[Relation, str] = {}
     reached, resting = {relation.index}, []
     for each in later:
@@ -86,6 +86,6 @@ def _carried(
         if made and trial and len(becomes) < _MOST_REPAIRS:
             again = slips.after(made)
             if (repair := again.repair(each)) is not None:
-                made |= made_by(repair)
+                made |= repair.made
                 becomes[each] = node_text(repair.mend.edit.tree)
     return becomes, resting

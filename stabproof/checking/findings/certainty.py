@@ -1,30 +1,54 @@
 """How sure it is that a near miss is a slip, and no true step that rests on something unread.
 
 A true step is seldom one numeral, sign or exponent away from an identity. It is often one symbol, factor or term away,
-since that is how a substitution looks, or a term that is known to vanish. So each kind of edit starts from its own
-weight, and gains or loses by what else is seen.
+since that is how a substitution looks, or a term that is known to vanish. So each kind of edit starts from a weight of
+its own, and gains or loses by what else is seen. The weights order findings and are no probabilities.
 """
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from stabproof.checking.findings.inspecting import Inspection
 from stabproof.checking.findings.mending import Mend
 from stabproof.checking.findings.sites import value_of
+from stabproof.documents.formulas.nodes import walk
 
 WARNING, NOTE = 0.6, 0.3  # the least certainty of each
-_KINDS = {
+_PLAIN = ("sym", "num", "add", "neg")
+_WEIGHTS = {
+    # The kind of edit.
     "constant": 0.9,
     "sign": 0.88,
     "exponent": 0.85,
     "extent": 0.85,
     "index": 0.8,
-    "extremum": 0.7,
-    "factor": 0.7,
-    "relation": 0.7,
+    "relation": 0.82,
+    "extremum": 0.72,
+    "factor": 0.72,
     "variable": 0.55,
     "term": 0.5,
+    # How well the mended step fits.
+    "identity": 0,
+    "tight": -0.1,
+    "close": -0.15,
+    "loose": -0.2,
+    # What else is seen.
+    "mends its neighbour": 0.4,
+    "spoils the link before": -0.1,
+    "leaves both sides the same": -0.22,
+    "moves a compound factor": -0.2,
+    "needs an odd fraction": -0.35,
+    "needs a fraction": -0.04,
+    "rests on facts": -0.02,
+    "leaves symbols unexplained": -0.2,
+    "holds with room under its definitions": -0.1,
+    "holds at some sizes": -0.3,
+    "its premises give it at some sizes": -0.15,
+    "may be the other half of an equation": -0.3,
+    "is only a goal or a definition": -0.1,
+    "may be a condition or a new meaning": -0.5,
 }
 
 
@@ -35,38 +59,47 @@ class Neighbours(NamedTuple):
     spoilt: bool = False
 
 
-def reasons(inspection: Inspection, mend: Mend, neighbours: Neighbours) -> dict[str, float]:
-    trial, edit = mend.trial, mend.edit
-    found = {edit.kind: _KINDS[edit.kind]}
-    if neighbours.mended:
-        found["both"] = 0.4
-    if neighbours.spoilt:
-        found["spoilt"] = -0.1
-    quoted = [side for ground in trial.choice.grounds if ground.tree for side in ground.tree.args]
+def weight(seen: tuple[str, ...]) -> float:
+    return round(sum(_WEIGHTS[each] for each in seen), 3)
+
+
+def signs(inspection: Inspection, mend: Mend, neighbours: Neighbours) -> tuple[str, ...]:
+    seen = [mend.edit.kind, mend.fit, *_of_the_edit(mend), *_of_the_step(inspection, mend)]
+    return (*seen, *["mends its neighbour"] * neighbours.mended, *["spoils the link before"] * neighbours.spoilt)
+
+
+def _of_the_edit(mend: Mend) -> Iterator[str]:
+    edit = mend.edit
     if len(set(edit.tree.args)) == 1:
-        found["same"] = -0.2
-    if not inspection.relation.asserted:
-        is_own = "same" not in found and not any(side in quoted for side in edit.tree.args[edit.site.side :][:1])
-        found["unclaimed"] = -0.1 if is_own and not trial.imbalance[1] else -0.5
-    found[mend.fit] = {"identity": 0, "tight": -0.1, "close": -0.15, "loose": -0.2}[mend.fit]
+        yield "leaves both sides the same"
+    if edit.kind == "factor" and edit.moved and any(node.op not in _PLAIN for node in walk(edit.moved)):
+        yield "moves a compound factor"
+    if edit.kind == "constant":
+        is_replaced = value_of(edit.site.node) is not None
+        value = value_of(edit.new if is_replaced or not edit.new.args else edit.new.args[0])
+        if value and value.denominator > 2:
+            yield "needs a fraction" if is_replaced or max(value.as_integer_ratio()) < 5 else "needs an odd fraction"
+
+
+def _of_the_step(inspection: Inspection, mend: Mend) -> Iterator[str]:
+    relation, trial, edit = inspection.relation, mend.trial, mend.edit
+    sources = [ground.source for ground in trial.choice.grounds if ground.source]
+    if sources:
+        yield "rests on facts"
     if mend.fit != "identity" and trial.imbalance[1]:
-        found["unbalanced"] = -0.2
-    if trial.sides.sign != "=" and trial.is_rescued:
-        is_given = mend.fit == "identity" and bool(trial.choice.premises)
-        is_unsaid = any(
-            not each.names or not each.names.isdisjoint(inspection.relation.symbols)
-            for each in inspection.relation.context.unread
-        )
-        found["rescued"] = -0.15 if is_given else -0.3
-        found["said"] = 0.01 * (not is_unsaid)
+        yield "leaves symbols unexplained"
     if inspection.explanation:
-        found["room"] = -0.1
-    if edit.kind == "constant" and (value := value_of(edit.new)) and value.denominator > 2:
-        found["awkward"] = -0.04
-    if trial.doubts:
-        found["doubts"] = -0.01
-    if inspection.relation.doubts:
-        found["read"] = -0.01
-    if trial.choice.grounds:
-        found["grounds"] = -0.02
-    return found
+        yield "holds with room under its definitions"
+    if trial.sides.sign != "=" and trial.is_rescued:
+        is_given = mend.fit == "identity" and trial.choice.premises
+        yield "its premises give it at some sizes" if is_given else "holds at some sizes"
+    if edit.kind == "relation" and trial.sides.sign == "=":
+        own = {each.index for each in relation.display.relations}
+        is_firm = all(each.standing != "guess" and own.isdisjoint(each.fact.asserted_by) for each in sources)
+        if relation.role != "step" or not is_firm:
+            yield "may be the other half of an equation"
+    if not relation.asserted:
+        quoted = {side for ground in trial.choice.grounds if ground.tree for side in ground.tree.args}
+        sides = edit.tree.args
+        is_worked_out = not trial.imbalance[1] and sides[0] != sides[1] and sides[edit.site.side] not in quoted
+        yield "is only a goal or a definition" if is_worked_out else "may be a condition or a new meaning"

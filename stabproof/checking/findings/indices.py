@@ -11,7 +11,7 @@ from stabproof.checking.findings import spelling
 from stabproof.checking.findings.recalling import chain_of
 from stabproof.checking.findings.sites import Site, sites
 from stabproof.checking.reviews import Finding, Fix
-from stabproof.documents.formulas.nodes import Node, free_symbols, walk
+from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, walk
 from stabproof.documents.model.paper import Relation
 from stabproof.documents.notation import node_text
 
@@ -65,7 +65,9 @@ def _unused(relation: Relation, binder: Site, name: str, places: list[Site]) -> 
         other = site.node
         if other in site.bound - binder.bound:
             continue
-        is_stray = other not in binder.bound and not _is_known(relation, other, binder, places)
+        meaning = relation.symbols.get(other.text)
+        is_new = not (meaning and meaning.introduced) and site.parent.op == "sym"
+        is_stray = is_new and other not in binder.bound and not _is_known(relation, other, binder, places)
         is_limit = other in (each for end in binder.node.args[3:] for each in free_symbols(end))
         if is_stray or is_limit or _is_indexed_so(relation, site, index):
             only = [each for each in inside if each.node == other]
@@ -99,6 +101,15 @@ def _escaped(relation: Relation, binder: Site, name: str, places: list[Site]) ->
     index = binder.node.args[0]
     free = [site for site in places if site.node == index and index not in site.bound]
     if not free or not all(site.side == binder.side and site.parent.op == "sym" for site in free):
+        return None
+    symbol = relation.symbols.get(family_of(free[0].parent))
+    members = {
+        node.args
+        for use in (symbol.uses if symbol else ())
+        for node in walk(use.tree)
+        if node.text == free[0].parent.text
+    }
+    if len(members) < 2:  # a subscript that never changes is part of a name
         return None
     if any(link.formula and index in free_symbols(link.formula.args[0]) for link in chain_of(relation)):
         return None

@@ -17,7 +17,7 @@ from stabproof.provers.numerics.balls import under
 from stabproof.provers.numerics.comparing import numbers_in
 from stabproof.provers.numerics.finite import Plan, Regime, World
 from stabproof.provers.numerics.finite.clauses import Statement, occurrences, spine
-from stabproof.terms.build import TRUE, eq
+from stabproof.terms.build import ONE, TRUE, ZERO, eq
 from stabproof.provers.numerics.quadrature import Undefined, Unknown
 from stabproof.terms.sorts import INT, MAT, VEC, Sort, is_number
 from stabproof.terms.tree import Term, num, var
@@ -25,8 +25,8 @@ from stabproof.terms.tree import Term, num, var
 MARK = 7919  # a numeral that stands for the unknown of an equation, since the reader knows no such symbol
 UNKNOWN = var("#unknown")
 _WORK = 8_000  # for one evaluation
-_FIRST_WORK = 20_000  # for the printed step in all its models
-_SEARCH_WORK = 30_000
+_FIRST_WORK = 16_000  # for the printed step in all its models
+_SEARCH_WORK = 24_000
 _OVERHEAD = 12  # what one costs besides its sums and functions
 _T = TypeVar("_T")
 _ACCURACY = 1e-7
@@ -107,10 +107,21 @@ class Trial:
         self.plan = Plan((), self.sides.left, self.sides.right)
         self.is_whole = all(self._add_premise(each.statement, each.atom) for each in choice.premises)
         self._add_grounds(bounds)
-        signed = either_sign(self.sides.left) | either_sign(self.sides.right)
-        self.plan.positive = {x for x in self.plan.variables.values() if _final(x.sort) not in (VEC, MAT)} - signed
+        self.plan.positive = set(filter(self._is_positive, self.plan.variables.values()))
         self._worlds: dict[Regime, World | None] = {}
-        self.doubts = 0  # models in which some hypothesis could not be met
+        self._doubts = 0  # regimes in which no model met the hypotheses
+
+    def _is_positive(self, variable: Term) -> bool:
+        """Whether it is drawn so, unless a hypothesis says otherwise."""
+        is_signed = any(variable in either_sign(side) for side in self.sides[::2])
+        return variable.op == "var" and _final(variable.sort) not in (VEC, MAT) and not is_signed
+
+    def _is_idle(self, statement: Statement) -> bool:
+        """Whether it is a sign that every draw meets."""
+        op, args = statement.formula.op, statement.formula.args
+        if op not in ("le", "lt") or args[0] not in (ZERO, ONE) or (args[0] == ONE and args[1].sort != INT):
+            return False
+        return self._is_positive(spine(args[1])[0])
 
     def _add_premise(self, statement: Statement, atom: Term) -> bool:
         statement = generalised(statement, atom)
@@ -141,7 +152,8 @@ class Trial:
                 general = generalised(statement, owner, is_definition=True)
                 self.plan.add(general, owner, tested=False)
         names = set(self.plan.variables.values())
-        self.plan.assume([self._statement(each.statement) for each in bounds if each not in chosen], near=names)
+        others = dict.fromkeys(each.statement for each in bounds if each not in chosen)
+        self.plan.assume([self._statement(each) for each in others if not self._is_idle(each)], near=names)
         formulas = [
             self.sides.left,
             self.sides.right,
@@ -171,7 +183,7 @@ class Trial:
         """One in which the printed step has a value, and that meets the hypotheses if any of a few does."""
         if regime not in self._worlds:
             found = None
-            for seed in range(regime.seed, regime.seed + _SEEDS):
+            for seed in range(regime.seed, regime.seed + (_SEEDS if self._doubts < 2 else 1)):
                 world = World(self.plan, regime._replace(seed=seed), _WORK)
                 if self._order(self.sides, world) is None:
                     if world.meter.work < 0:
@@ -181,7 +193,7 @@ class Trial:
                 if self._within(world, partial(world.is_model, fully=False)) or world.meter.work < 0:
                     break
             else:
-                self.doubts += found is not None
+                self._doubts += 1
             self._worlds[regime] = found
         return self._worlds[regime]
 
@@ -243,7 +255,8 @@ class Trial:
     @cached_property
     def explains(self) -> bool:
         """An inequality between unrelated quantities may hold in a few models by chance."""
-        return self.holds(self.sides) and (self.sides.sign == "=" or not self.imbalance[0])
+        is_worth_it = self.is_near or not self.choice.grounds if self.sides.sign == "=" else not self.imbalance[0]
+        return is_worth_it and self.holds(self.sides)
 
     @property
     def settles(self) -> bool:

@@ -117,9 +117,9 @@ class Settler:
         step = step_of(posed, decision)
         if step.verdict in _WRONG:
             return Settled(step, self._of_a_false_step(posed, step))
-        if first.followed or not is_claimed:
+        if first.followed:
             return Settled(step, self._of_form(relation))
-        return Settled(step, (*self._unmet(posed, decision), *self._suspicions(posed)))
+        return Settled(step, (*(self._unmet(posed, decision) if is_claimed else ()), *self._suspicions(posed)))
 
     def _as_strictly(self, posed: Posed, decision: Decision, seconds: float) -> Decision:
         """Without what the generous reading granted, if the same premises give the step in the strict one."""

@@ -38,7 +38,8 @@ class World(dict[Any, Any]):
         self.plan, self.regime, self.meter = plan, regime, Spaces(regime, work)
         self.unmet = False  # whether some clause could not be met
         self._values: dict[object, Any] = {}
-        self._depth = self._calls = 0
+        self._drawing: list[Term] = []
+        self._calls = 0
         super().__init__({None: self.meter})
 
     def value(self, term: Term) -> Any:
@@ -61,7 +62,7 @@ class World(dict[Any, Any]):
     def __missing__(self, key: bytes) -> Any:
         variable = self.plan.variables[key]
         value = self._leaf(variable, (), Site(hash(variable)), variable.sort)
-        if not self._depth:  # deeper down, it may be a value on trial
+        if variable not in self._drawing:  # else it is a value on trial
             self[key] = value
         return value
 
@@ -78,16 +79,16 @@ class World(dict[Any, Any]):
         if not clauses:
             value = self._values[key] = self._fresh(variable, arguments, site, sort, 0)
             return value
-        if self._depth > _DEEPEST:
+        if len(self._drawing) > _DEEPEST:
             raise Unknown
         memo, self.meter.memo, self._values[key] = self.meter.memo, None, _PENDING
-        self._depth += 1
+        self._drawing.append(variable)
         try:
             found = [each for clause in clauses if (each := self._instance(clause, arguments))]
             value = self._met(found, key, site, sort, lambda n: self._fresh(variable, arguments, site, sort, n))
             value = self._guarded(value) if found else value
         finally:
-            self._depth -= 1
+            self._drawing.pop()
             self.meter.memo, self._values[key] = memo, value
         return value
 
