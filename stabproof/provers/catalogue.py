@@ -147,6 +147,7 @@ def _squares() -> list[Prover]:
     from stabproof.provers.squares import radicals, search
 
     return [
+        Prover(Method.HOLDER, radicals.by_powers_early, STANDARD, 19, on=_of("sqrt pow abs")),
         Prover(Method.SQUARES, search.by_squares_early, STANDARD, 21),
         Prover(Method.SQUARES, search.by_squares, FULL, 49, 0.6),
         Prover(Method.HOLDER, radicals.by_powers, FULL, 50, 0.7, on=_of("sqrt pow abs")),

@@ -253,7 +253,7 @@ class Solver(NamedTuple):
 
 
 def _in_inner_variable(view: View, gap: Expression, x: Expression) -> tuple[Expression, Expression]:
-    """Where one line a*x + b stands under roots or logarithms, that line is the variable: with it, and the gap in it."""
+    """Where one line a*x + b stands under roots or logarithms, that line is the variable. It, and the gap in it."""
     roots = (each.base for each in gap.atoms(sympy.Pow) if not each.exp.is_Integer)
     insides = (*roots, *(each.args[0] for each in gap.atoms(sympy.log)))
     lines = {part for each in insides for part in each.atoms(sympy.Add) if part.has(x) and not part.diff(x).has(x)}

@@ -18,13 +18,16 @@ from math import comb, prod
 from flint import fmpq_mat, fmpz_mat
 
 from stabproof.kernel.polynomials import exact
+from stabproof.kernel.signs import sign
 from stabproof.kernel.theorem import Rejected, Theorem
+from stabproof.provers.algebra.fractions import factors_of
 from stabproof.provers.algebra.signs import signs_of
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.squares.matrices import Block, Square, pruned
 from stabproof.provers.squares.systems import Fact, Poly, Product, System
 from stabproof.terms.build import norm, total
 from stabproof.terms.sorts import VEC
+from stabproof.terms.tree import Term
 
 _MOST_FACTORS = 3
 
@@ -161,9 +164,20 @@ def proof_from(system: System, squares: Sequence[Square], context: Context) -> T
     divisor = parts[0]
     if len(parts) > 1:
         term = total(each.term for each in parts)
-        divisor = Product(Fraction(1), ((term, 1),), signs_of(term, context, Effort.STANDARD).premises)
+        divisor = _in_factors(term, context)
     summands = [_summand(system, each) for each in squares if not each.block.of_goal]
     return replace(system, scale=system.scale.times(divisor)).concluded(summands, context, is_plain=True)
+
+
+def _in_factors(positive: Term, context: Context) -> Product:
+    """Denominators without fractions of their own are shorter, and much quicker for the kernel to clear."""
+    coefficient, powers = factors_of(positive)
+    whole = signs_of(positive, context, Effort.STANDARD)
+    known = context.knowing(sign(positive > 0, *whole.premises))
+    signs = [signs_of(base, known, Effort.STANDARD) for base, _ in powers]
+    if all(len(each.signs) == 1 for each in signs):
+        return Product(coefficient, powers, tuple(premise for each in signs for premise in each.premises))
+    return Product(Fraction(1), ((positive, 1),), whole.premises)
 
 
 def _summand(system: System, square: Square) -> Product:

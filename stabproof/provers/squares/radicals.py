@@ -27,7 +27,7 @@ from stabproof.provers.algebra.combination import gap_of
 from stabproof.provers.algebra.fractions import equal, factors_of, root_order
 from stabproof.provers.algebra.signs import signs_of
 from stabproof.provers.context import Context, Effort
-from stabproof.provers.squares.search import by_squares
+from stabproof.provers.squares.search import by_squares, is_cyclic
 from stabproof.provers.steps import PATIENCE, attempt, generalized, need, required
 from stabproof.provers.tactics import carry, right
 from stabproof.terms.build import all_of, conjuncts, declare, eq, implies, product_of, total
@@ -44,6 +44,10 @@ class _Part(NamedTuple):
 
     term: Term
     power: Term
+
+
+def by_powers_early(goal: Term, context: Context) -> Theorem | None:
+    return by_powers(goal, context) if context.depth <= 1 and is_cyclic(goal) else None
 
 
 def by_powers(goal: Term, context: Context) -> Theorem | None:

@@ -18,9 +18,10 @@ from stabproof.provers.squares.multipliers import blocks_of, parameters_of, proo
 from stabproof.provers.squares.ordering import by_ordering
 from stabproof.provers.squares.systems import System, system_of
 from stabproof.provers.steps import PATIENCE, attempt, first, in_cases, outermost, required, rewritten
-from stabproof.provers.tactics import assume, normalized
+from stabproof.provers.tactics import assume, normal, normalized
 from stabproof.terms.build import eq, negation
-from stabproof.terms.substitution import operations
+from stabproof.terms.sorts import REAL
+from stabproof.terms.substitution import operations, substitute
 from stabproof.terms.tree import Term
 
 _Method = Callable[[System, Context], Theorem | None]
@@ -33,12 +34,20 @@ _CALCULUS = frozenset(("sum", "integral", "sup", "inf", "log", "exp"))
 
 
 def by_squares_early(goal: Term, context: Context) -> Theorem | None:
-    """For a claim under several inequalities between inner products, on which the routine provers mostly lose time."""
+    """For the claims on which routine provers mostly lose time: cyclic ones, and those with facts on inner products."""
     if context.depth > 1 or gap_of(goal) is None:
         return None
     gaps = (gap_of(formula) for formula in context.formulas)
     crossed = sum(any(atom.term.op == "inner" for monomial in gap or () for atom, _ in monomial) for gap in gaps)
-    return by_squares(goal, context) if crossed >= _SEVERAL else None
+    return by_squares(goal, context) if crossed >= _SEVERAL or is_cyclic(goal) else None
+
+
+def is_cyclic(goal: Term) -> bool:
+    """Whether it has three or more variables, and stays the same when each takes the place of the next."""
+    names = sorted(goal.free, key=repr)
+    if len(names) < 3 or any(name.sort != REAL for name in names):
+        return False
+    return normal(substitute(goal, dict(zip(names, [*names[1:], names[0]], strict=True)))) == normal(goal)
 
 
 def by_squares(goal: Term, context: Context) -> Theorem | None:
