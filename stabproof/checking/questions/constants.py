@@ -22,6 +22,7 @@ from stabproof.terms.substitution import fresh, substitute
 from stabproof.terms.tree import Term, as_term, num
 from stabproof.workers.pool import Job, Stopped
 
+_SIMPLE = 12  # the largest denominator of a fraction that is tried in the place of a decimal
 _MOST_UNKNOWN = 3  # each takes a whole timeout
 
 
@@ -126,11 +127,15 @@ def _ends(trials: _Trials, found: Estimate) -> tuple[Fraction | None, Fraction |
         else:
             unknown += 1
             candidates = candidates[unknown - 1 :] or candidates[-1:]
+    if fails is None and holds is not None and not unknown and constant.sort != INT:
+        fails, holds = _onward(trials, holds, found.side)
     # Where the estimate was too bold, the verdicts themselves are bisected.
     while fails is not None and holds is not None and not unknown:
         middle = Fraction((fails + holds) // 2) if constant.sort == INT else rounded((fails + holds) / 2, DIGITS, 1)
         if middle in (fails, holds) or abs(holds - fails) <= max(abs(holds), Fraction(1, 100)) / 10 ** (DIGITS - 1):
             break
+        simple = Fraction(middle.limit_denominator(_SIMPLE))
+        middle = simple if min(fails, holds) < simple < max(fails, holds) else middle
         outcome = verdict(middle)
         if outcome == Verdict.PROVED:
             holds = middle
@@ -139,6 +144,19 @@ def _ends(trials: _Trials, found: Estimate) -> tuple[Fraction | None, Fraction |
         else:
             unknown += 1
     return fails, holds
+
+
+def _onward(trials: _Trials, holds: Fraction, side: int) -> tuple[Fraction | None, Fraction]:
+    """Where the estimate's failure was not confirmed: a nearby fraction, then ever sharper values until one fails."""
+    simple = holds.limit_denominator(_SIMPLE)
+    if (simple - holds) * side < 0 and trials.verdict(simple) == Verdict.PROVED:
+        holds = simple
+    for share in (Fraction(1, 10**DIGITS), Fraction(1, 10), 1, 10, 100):
+        value = rounded(holds - side * share * max(abs(holds), Fraction(1)), DIGITS, -side)
+        if (outcome := trials.verdict(value)) != Verdict.PROVED:
+            return value if outcome in FALSE_VERDICTS else None, holds
+        holds = value
+    return None, holds
 
 
 def _monotonicity(claim: Claim, constant: Term, side: int) -> Iterator[Claim]:
