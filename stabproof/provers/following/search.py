@@ -32,11 +32,10 @@ from stabproof.terms.claims import Claim
 from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term
 
-# For each pass, its share of the time that is left.
-_PASSES = ((Effort.QUICK, 0.2), (Effort.STANDARD, 0.7), (Effort.FULL, 1.0))
-_BLIND = 0.5  # the share of the time for a step of which the finite models can't tell
-_GUESSING = 0.25  # the share for plans with a guess, which can't make a step followed
-_LIKELY = 4  # the weight of the likeliest plan
+# Shares of the time: for the likeliest plan, and of what is left for the widest.
+_FIRST, _SECOND = 0.65, 0.9
+_BLIND = 0.5  # for a step of which the finite models can't tell
+_GUESSING = 0.4  # for plans with a guess, which can't make a step followed
 _BRIEF = 0.15  # seconds for a side question
 _MOST_UNMET = 4
 
@@ -86,23 +85,29 @@ class _Search:
             if proof := self._try(relevance.completed(chosen, sure), Effort.QUICK, 0.1 * self.root.remaining):
                 return proof
         plans = relevance.plans(sure)
+        if (proof := self._among(plans, self.root.remaining)) is not None:
+            return proof
         guessing = [plan for plan in relevance.plans(Trust.GUESS) if plan not in plans]
-        spared = _GUESSING * self.root.remaining if guessing else 0
-        return self._among(plans, self.root.remaining - spared) or self._among(guessing, spared)
+        is_sign = "holds" not in self._prospects.values()  # or whatever else it is that the sure premises lack
+        return self._among(guessing, (_GUESSING if is_sign else _GUESSING / 3) * self.obligation.seconds, blindly=False)
 
-    def _among(self, plans: Sequence[Plan], seconds: float) -> _Proof | None:
-        """The narrowest plan that holds in the models gets most of the time, and one that fails there gets none."""
-        weights: dict[Plan, int] = {}
-        for plan in plans:
-            if (prospect := self._prospect(plan)) != "fails":
-                weights[plan] = _LIKELY if prospect == "holds" and _LIKELY not in weights.values() else 1
-        end = self.root.clock.now() + seconds * (1 if _LIKELY in weights.values() else _BLIND)
-        for effort, share in _PASSES:
-            spared, waiting = (1 - share) * (end - self.root.clock.now()), sum(weights.values())
-            for plan, weight in weights.items():
-                if proof := self._try(plan, effort, (end - self.root.clock.now() - spared) * weight / waiting):
-                    return proof
-                waiting -= weight
+    def _among(self, plans: Sequence[Plan], seconds: float, blindly: bool = True) -> _Proof | None:
+        """The narrowest plan that holds in the models gets most of the time, and one that fails there gets none.
+
+        The provers do little in a short time, so it goes to two plans at most.
+        """
+        likely = next((plan for plan in plans if self._prospect(plan) == "holds"), None)
+        if likely is not None:
+            wider = [plan for plan in plans[plans.index(likely) + 1 :] if self._prospect(plan) != "fails"]
+            chosen = [likely, *wider[-1:]]
+        else:
+            open_ = [plan for plan in plans if self._prospect(plan) == "unknown"] if blindly else []
+            chosen, seconds = list(dict.fromkeys([*open_[:1], *open_[-1:]])), _BLIND * seconds
+        end = self.root.clock.now() + seconds
+        tries = [(chosen[0], _FIRST), (chosen[1], _SECOND), (chosen[0], 1)] if chosen[1:] else [(plan, 1) for plan in chosen]
+        for plan, share in tries:
+            if proof := self._try(plan, Effort.FULL, share * (end - self.root.clock.now())):
+                return proof
         return None
 
     def _try(self, plan: Plan, effort: Effort, seconds: float) -> _Proof | None:
