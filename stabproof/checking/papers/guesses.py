@@ -63,6 +63,14 @@ def _finite_parts(term: Term) -> tuple[tuple[Term, Term], ...]:
     return (*inside, (term, finite(term))) if is_open else inside
 
 
+def bases(goal: Term, place: Place) -> list[Support]:
+    """That what is raised to a real power is positive. A strict inequality may hang on just that."""
+    powers = (part for part in _all_parts(goal) if part.op == "pow" and part.args[1].sort != INT)
+    found = (power.args[0] for power in powers if rational(power.args[1]) is None and goal.op in ("le", "eq"))
+    positive = dict.fromkeys(base > 0 for base in found if base.free and not base.loose)
+    return [unsaid(term, "standard", place, f"{text(term)}, as the base of a power") for term in positive]
+
+
 def signs(goal: Read, given: Sequence[Support], reader: Reader, place: Place) -> list[Support]:
     """That what has no lower bound is positive, and that an index is at most its count."""
     sure = [each for each in given if each.standing in ("firm", "standard")]
@@ -80,6 +88,12 @@ def usual_ranges(goal: Term, given: Sequence[Support], reader: Reader) -> list[T
             stem = stem_of(_name(variable, reader))
             found += [variable >= 3] * (stem in _COUNTS) + [2 * variable <= 1] * (stem in _SMALL)
     return found
+
+
+def _all_parts(term: Term) -> Iterator[Term]:
+    yield term
+    for arg in term.args:
+        yield from _all_parts(arg)
 
 
 def _name(variable: Term, reader: Reader) -> str:

@@ -19,6 +19,7 @@ from stabproof.provers.citing import NotApplied, applications
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.contradiction import by_instances
 from stabproof.provers.decide import NO_POINT, method_of
+from stabproof.provers.following.narrowing import by_narrowing
 from stabproof.provers.following.obligations import Following, Obligation, Trust, Unmet, facts_of
 from stabproof.provers.following.peeling import peeled
 from stabproof.provers.following.relevance import Plan, Relevance
@@ -117,7 +118,10 @@ class _Search:
         context = self._context(plan).changed(deadline=started + seconds)
         theorem = None
         with suppress(Rejected):
-            theorem = context.prove_within(seconds, self.obligation.target, effort)
+            if effort == Effort.FULL:
+                theorem = context.limited(seconds, partial(by_narrowing, self.goal, self.obligation.target))
+            else:
+                theorem = context.prove_within(seconds, self.obligation.target, effort)
         if theorem is None:
             return None
         unmet = tuple(each for at in plan for each in self._applied.get(at, _Applied()).unmet)
