@@ -39,7 +39,7 @@ def search(query: Sequence[str]) -> list[Entry]:
         return sum(not any(each.startswith(_stem(word)) for each in _with_pairs(text)) for word in words)
 
     found = (entry for entry in catalogue() if not misses(entry.statement, entry.comment, entry.home))
-    return sorted(found, key=lambda entry: (misses(entry.name, entry.title), misses(entry.name)))
+    return sorted(found, key=lambda entry: (misses(entry.name, entry.title), misses(entry.name), len(entry.name)))
 
 
 def catalogue() -> Iterator[Entry]:
