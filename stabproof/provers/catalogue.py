@@ -8,14 +8,18 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.methods import Method
 from stabproof.provers.sealed import CONDITIONING, GRANTED, MEASURABLE, SEALED
+from stabproof.provers.steps import is_finite_sum
 from stabproof.terms.signature import ELEMENTARY
 from stabproof.terms.tree import Term
+
+if TYPE_CHECKING:
+    from stabproof.provers.accumulation.values import Value
 
 QUICK, STANDARD, FULL = Effort
 SURE = 4  # provers up to this rank are cheaper than a numerical look at the goal
@@ -294,3 +298,19 @@ SUBJECTS: dict[Subject, frozenset[str] | None] = {
     _conditioning: CONDITIONING | {"conditional", GRANTED},
 }
 COMMON = _of("pow sqrt abs")  # most goals hold these, so they call for a subject only once cheaper methods have failed
+
+
+def find_value(term: Term, context: Context) -> Value | None:
+    if term.op == "integral":
+        from stabproof.provers.accumulation.integrals.exact import integral_value
+
+        return integral_value(term, context)
+    from stabproof.provers.accumulation.sums import closed, series
+
+    return (closed.finite_value if is_finite_sum(term) else series.series_value)(term, context)
+
+
+def find_existence(term: Term, context: Context) -> Theorem | None:
+    from stabproof.provers.accumulation import convergence
+
+    return convergence.find_existence(term, context)

@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from stabproof.kernel.logic import cite, modus_ponens
 from stabproof.kernel.theorem import Lemma, Theorem
@@ -24,6 +24,9 @@ from stabproof.terms.build import TRUE
 from stabproof.terms.sorts import Sort
 from stabproof.terms.substitution import fresh, opened
 from stabproof.terms.tree import Operand, Term
+
+if TYPE_CHECKING:
+    from stabproof.provers.accumulation.values import Value
 
 Kept = TypeVar("Kept")
 
@@ -43,6 +46,8 @@ class Engine(NamedTuple):
 
     solve: Callable[[Term, Context], Theorem | None]
     looks_false: Callable[[Term, Context], bool]
+    value: Callable[[Term, Context], Value | None]  # of a sum or an integral; see `accumulation.values`
+    existence: Callable[[Term, Context], Theorem | None]
 
 
 @dataclass
@@ -98,7 +103,7 @@ class Context:
         self.excluded: frozenset[Method | tuple[Method, Hashable]] = frozenset()
         self.notes = Notes()
         self.parent: Context | None = None  # a context whose facts are among these
-        self._engine = engine
+        self.engine = engine
         self._kept: dict[Any, Any] = {}
         self._shared: dict[Any, Any] = {}
 
@@ -106,7 +111,7 @@ class Context:
         """Run the provers on a subgoal, with no more than this context's own effort."""
         self.check_time()
         effort = self.effort if effort is None else min(effort, self.effort)
-        return self._engine.solve(goal, self.changed(effort=effort, depth=self.depth + 1))
+        return self.engine.solve(goal, self.changed(effort=effort, depth=self.depth + 1))
 
     def prove_within(self, seconds: float, goal: Term, effort: Effort | None = None) -> Theorem | None:
         return self.limited(seconds, lambda inner: inner.prove(goal, effort))
@@ -119,7 +124,7 @@ class Context:
 
     def hopeless(self, goal: Term) -> bool:
         """Whether the goal fails at a sample point. Quantified facts count only by their instances at its terms."""
-        return self.kept(("hopeless", goal, self.effort), lambda: self._engine.looks_false(goal, self))
+        return self.kept(("hopeless", goal, self.effort), lambda: self.engine.looks_false(goal, self))
 
     def quick(self, goal: Term) -> Theorem | None:
         return self.prove(goal, Effort.QUICK)

@@ -14,7 +14,7 @@ from functools import cache
 from stabproof.kernel.evaluation import evaluate
 from stabproof.kernel.logic import discharge, generalize, tautology
 from stabproof.kernel.theorem import Lemma, Rejected, Theorem
-from stabproof.provers.catalogue import COMMON, SUBJECTS, SURE, Prover, Subject
+from stabproof.provers.catalogue import COMMON, SUBJECTS, SURE, Prover, Subject, find_existence, find_value
 from stabproof.provers.context import Context, Effort, Engine, OutOfTime
 from stabproof.provers.instances import grants_finiteness, sampled
 from stabproof.provers.methods import Method
@@ -33,7 +33,9 @@ def new_context(
     facts: Iterable[Theorem] = (), seconds: float = 10, library: Mapping[str, Lemma] | None = None
 ) -> Context:
     """The start of a search."""
-    return Context(Engine(solve, _looks_false), facts, seconds, {} if library is None else library)
+    return Context(
+        Engine(solve, _looks_false, find_value, find_existence), facts, seconds, {} if library is None else library
+    )
 
 
 def _looks_false(goal: Term, context: Context) -> bool:

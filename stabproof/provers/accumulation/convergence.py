@@ -15,7 +15,8 @@ from stabproof.provers.accumulation.combining import combination, itself
 from stabproof.provers.accumulation.linear import by_monomial, pieces
 from stabproof.provers.accumulation.majorants import dominated
 from stabproof.provers.accumulation.products import tidy
-from stabproof.provers.accumulation.values import exists, value_of
+from stabproof.provers.accumulation.sums.comparison import integral_test
+from stabproof.provers.accumulation.values import existence_of, exists, value_of
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.instances import clauses_of
 from stabproof.provers.steps import (
@@ -24,7 +25,6 @@ from stabproof.provers.steps import (
     first,
     in_cases,
     inside,
-    remembered,
     required,
     use,
 )
@@ -35,11 +35,11 @@ from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term, make
 
 
-def existence_of(term: Term, context: Context) -> Theorem | None:
-    """That the series or the integral exists, or that it does not."""
+def find_existence(term: Term, context: Context) -> Theorem | None:
+    """The search behind `values.existence_of`."""
     cheap = (_known, _by_routine_value, _in_order, _within_known, _linear, _dominated)
     costly = (_continuous, _integral_test, dominated, _by_value)
-    return remembered(context, ("existence", term), lambda: first((*cheap, *costly), term, context))
+    return first((*cheap, *costly), term, context)
 
 
 def _known(term: Term, context: Context) -> Theorem | None:
@@ -211,6 +211,4 @@ def _weighted(weight: Term, term: Term, within: Inside, context: Context) -> The
 def _integral_test(term: Term, context: Context) -> Theorem | None:
     if term.op != "sum" or context.effort < Effort.FULL:
         return None
-    from stabproof.provers.accumulation.sums.comparison import integral_test
-
     return integral_test(term, context)

@@ -17,7 +17,7 @@ from stabproof.provers.accumulation import combining
 from stabproof.provers.accumulation.estimates import by_estimate, directions, promising, slope
 from stabproof.provers.accumulation.linear import numeral
 from stabproof.provers.accumulation.products import tidy
-from stabproof.provers.accumulation.values import Value, exists, value_of
+from stabproof.provers.accumulation.values import Value, existence_of, exists, value_of
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.methods import Method
 from stabproof.provers.steps import (
@@ -120,8 +120,6 @@ def by_majorant(goal: Term, context: Context) -> Theorem | None:
 
 
 def _bounded(term: Term, upper: bool, goal: Term, context: Context) -> Theorem | None:
-    from stabproof.provers.accumulation.convergence import existence_of
-
     within = inside(term, context, goal)
 
     def by(other: Term) -> Theorem | None:

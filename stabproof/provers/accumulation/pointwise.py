@@ -14,9 +14,8 @@ from stabproof.kernel.theorem import Theorem
 from stabproof.provers.accumulation import combining
 from stabproof.provers.accumulation.analysis import limit_value, slope_at
 from stabproof.provers.accumulation.combining import body_of, combination, itself, ordered
-from stabproof.provers.accumulation.convergence import existence_of
 from stabproof.provers.accumulation.linear import line, numeral, pieces
-from stabproof.provers.accumulation.values import Value, exists, value_of
+from stabproof.provers.accumulation.values import Value, existence_of, exists, value_of
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.steps import (
     Inside,

@@ -15,7 +15,6 @@ from stabproof.provers.steps import (
     in_cases,
     instead,
     is_comparison,
-    is_finite_sum,
     outermost,
     proves,
     remembered,
@@ -74,16 +73,14 @@ def value_of(term: Term, context: Context) -> Value | None:
     def compute() -> Value | None:
         if term.sort != VEC and (given := _given(term, context) or _pinned(term, context)) is not None:
             return given
-        if term.op == "integral":
-            from stabproof.provers.accumulation.integrals.exact import integral_value
-
-            return integral_value(term, context)
-        from stabproof.provers.accumulation.sums.closed import finite_value
-        from stabproof.provers.accumulation.sums.series import series_value
-
-        return finite_value(term, context) if is_finite_sum(term) else series_value(term, context)
+        return context.engine.value(term, context)
 
     return remembered(context, ("value", term), compute)
+
+
+def existence_of(term: Term, context: Context) -> Theorem | None:
+    """That the series or the integral exists, or that it does not."""
+    return remembered(context, ("existence", term), lambda: context.engine.existence(term, context))
 
 
 def _given(term: Term, context: Context) -> Value | None:
@@ -205,8 +202,6 @@ def _folded(formula: Term) -> Term:
 
 def by_existence(goal: Term, context: Context) -> Theorem | None:
     """Decide by comparison whether what has no closed form exists. An extended term is finite or not, case by case."""
-    from stabproof.provers.accumulation.convergence import existence_of
-
     equations, undecided = [], []
     for term in outermost(goal, *_ORDINARY):
         existence = attempt(lambda each: existence_of(ordinary(each), context), term)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -31,7 +32,7 @@ def infinite(limit: Theorem) -> int:
     return 1 if value(limit) == OO else -1 if value(limit) == MINUS_OO else 0
 
 
-class Approach:
+class Approach(ABC):
     """t tends to a point from the right (1) or the left (-1). What must hold nearby is proved up to `other`."""
 
     def __init__(self, region: Region, t: Term, point: Term, side: int, other: Term) -> None:
@@ -79,6 +80,10 @@ class Approach:
     def like(self, term: Term, other: Term, limit: Theorem | None = None) -> Theorem:
         return self.via(equal(self.near, term, other), limit)
 
+    @abstractmethod
+    def resolved(self, term: Term) -> Theorem:
+        """The limit of an indeterminate form."""
+
     def find(self, term: Term, exact: bool = False) -> Theorem:
         """The limit: oo, -oo, the numeral 0, or a finite term. If `exact`, it is the term at the point, unchanged."""
         if exact:
@@ -88,9 +93,7 @@ class Approach:
             try:
                 self.known[term] = self._tidied(self._continuous(term) or self._from_parts(term))
             except Indeterminate:
-                from stabproof.provers.calculus.asymptotics import resolved
-
-                self.known[term] = self._tidied(resolved(self, term))
+                self.known[term] = self._tidied(self.resolved(term))
             except Split as split:
                 if self.t in split.term.free:
                     raise Rejected("a sign changes on the way to the point") from split

@@ -31,16 +31,9 @@ _DEEPEST = 14
 _HIGHEST_ORDER = 10
 
 
-def resolved(approach: Approach, term: Term) -> Theorem:
-    if not isinstance(approach, _FromAbove):
-        return _changed(approach, term)
-    if len(approach.open) > _DEEPEST or term in approach.open:
-        raise Rejected("no limit was found")
-    approach.open.add(term)
-    try:
-        return approach.by_leading_terms(term)
-    finally:
-        approach.open.discard(term)
+class Asymptotic(Approach):
+    def resolved(self, term: Term) -> Theorem:
+        return _changed(self, term)
 
 
 def _changed(approach: Approach, term: Term) -> Theorem:
@@ -50,7 +43,7 @@ def _changed(approach: Approach, term: Term) -> Theorem:
     distance, back = (1 / (-side * t), -side / t) if wide else (side * (t - point), point + side * t)
     outer = approach
     if wide and (approach.other.sort == EXT or region.routine(-side * approach.other > 0) is None):
-        outer = Approach(region, t, point, side, num(-64 * side))
+        outer = Asymptotic(region, t, point, side, num(-64 * side))
     width = ONE if outer.other.sort == EXT else substitute(distance, {t: outer.other})
     body = substitute(term, {t: back})
     found = _FromAbove(region, t, ZERO, 1, normal_form(width)).find(body)
@@ -63,6 +56,15 @@ class _FromAbove(Approach):
     @cached_property
     def open(self) -> set[Term]:
         return set()
+
+    def resolved(self, term: Term) -> Theorem:
+        if len(self.open) > _DEEPEST or term in self.open:
+            raise Rejected("no limit was found")
+        self.open.add(term)
+        try:
+            return self.by_leading_terms(term)
+        finally:
+            self.open.discard(term)
 
     @cached_property
     def _probe(self) -> Samples:

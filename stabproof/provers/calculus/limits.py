@@ -8,7 +8,7 @@ from functools import partial
 
 from stabproof.kernel.derivatives import continuity
 from stabproof.kernel.theorem import Rejected, Theorem
-from stabproof.provers.calculus.approach import Approach
+from stabproof.provers.calculus.asymptotics import Asymptotic
 from stabproof.provers.calculus.generalising import Generalisation, leaves
 from stabproof.provers.calculus.search import Search
 from stabproof.provers.context import Context, Effort
@@ -47,4 +47,4 @@ def _found(search: Search, setting: Generalisation, t: Term, body: Term, point: 
     region = search.atlas.region((fact for fact in setting.facts if fact.op != "eq"), setting.variables)
     if not region.samples.count:
         raise Rejected("no point was found that satisfies the facts")
-    return Approach(region, t, setting.general(point), side, setting.general(end)).find(setting.general(body))
+    return Asymptotic(region, t, setting.general(point), side, setting.general(end)).find(setting.general(body))

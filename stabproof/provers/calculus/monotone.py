@@ -13,6 +13,7 @@ from stabproof.kernel.logic import discharge, generalize, instantiate, tautology
 from stabproof.kernel.signs import sign as by_signs
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.calculus.approach import Approach
+from stabproof.provers.calculus.asymptotics import Asymptotic
 from stabproof.provers.calculus.quotients import factored, is_algebraic
 from stabproof.provers.calculus.ranges import bounds, end, tidied, without
 from stabproof.provers.calculus.regions import Region
@@ -75,7 +76,7 @@ def from_end(
     rising = term if side < 0 else -term
     between = _between(outer, x, anchor, side)
     t = region.fresh("t")
-    approach = Approach(outer, t, anchor, -side, x)
+    approach = Asymptotic(outer, t, anchor, -side, x)
     limit = _nearby(approach, term.free == {x}).find(substitute(rising, {x: t}), exact=closed)
     value = limit.conclusion.args[2] if side < 0 else -limit.conclusion.args[2]
     if value.sort == EXT:
@@ -139,7 +140,7 @@ def _nearby(approach: Approach, alone: bool) -> Approach:
     else:
         width = max(map(float, region.samples.values(side * (approach.other - point))))
         other = normal_form(point + side * Fraction(1, max(64, ceil(2 / width))))
-    return Approach(region.atlas.region([], []), approach.t, point, side, other)
+    return Asymptotic(region.atlas.region([], []), approach.t, point, side, other)
 
 
 def _between(region: Region, x: Term, anchor: Term, side: int) -> Region:

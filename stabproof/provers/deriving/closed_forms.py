@@ -81,9 +81,9 @@ def values_of(expression: Term, context: Context) -> list[Term]:
             return []
         value = replace(value, values)
     if not operations(value).isdisjoint(_MEASURED):
-        from stabproof.provers.measure.gaussians import closed_form as of_gaussians
+        from stabproof.provers.measure.known_integrals import evaluated
 
-        if (found := attempt(of_gaussians, context, value)) is None:
+        if (found := attempt(evaluated, value, context)) is None:
             return []
         value = right(found)
     if value.sort == EXT:

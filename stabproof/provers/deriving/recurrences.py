@@ -16,7 +16,7 @@ import sympy
 from stabproof.kernel.logic import discharge, generalize, instantiate, modus_ponens, tautology
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.accumulation.linear import line, numeral
-from stabproof.provers.accumulation.sums.closed import stepped
+from stabproof.provers.accumulation.sums.factorials import stepped
 from stabproof.provers.accumulation.sums.induction import unfolded_once
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.deriving.claims import related

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from stabproof.kernel.logic import discharge, generalize, modus_ponens
-from stabproof.provers.context import Context, Effort
+from stabproof.provers.context import Effort
 from stabproof.provers.measure.expansion import Monomial, as_sum, constant, expand, plus, scaled, times
 from stabproof.provers.measure.integrable import Integrable, combination, with_value
-from stabproof.provers.measure.known_integrals import Table
 from stabproof.provers.measure.multipliers import slope
 from stabproof.provers.measure.reading import integrals_in, mentions
 from stabproof.provers.steps import is_finite_sum
@@ -24,18 +25,22 @@ def summed(term: Integrable, index: Term, low: Term, high: Term) -> Integrable:
     return Integrable(modus_ponens(step, each))
 
 
-def integral_of_sum(monomial: Monomial, variable: Term, context: Context) -> list[Integrable]:
+if TYPE_CHECKING:
+    from stabproof.provers.measure.known_integrals import Table
+
+
+def integral_of_sum(monomial: Monomial, variable: Term, outer: Table) -> list[Integrable]:
     """The integral of a monomial that is a sum, perhaps times other factors."""
     sums = [atom for atom, power in monomial if power == 1 and is_finite_sum(atom) and atom.sort == REAL]
     if len(sums) != 1 or any(variable in end.free for end in sums[0].args[1:]):
         return []
-    function, low, high = sums[0].args
+    context, (function, low, high) = outer.whole, sums[0].args
     others = monomial - {(sums[0], 1)}
     index, body = context.opened(function, variable, *(atom for atom, _ in monomial))
     if others:
         body = as_sum({others: constant(1)[frozenset()]}) * body
     atom = integ(variable, body)
-    table = Table(atom, context.assuming(low <= index, index <= high))
+    table = type(outer)(atom, context.assuming(low <= index, index <= high))
     table.survey()
     table.bound(table.open)
     if table.goal.sort not in (INT, REAL):
@@ -61,7 +66,7 @@ def sums_as_columns(table: Table) -> None:
 def _as_integral(term: Term, outer: Table) -> Integrable | None:
     function, low, high = term.args
     index, body = outer.whole.opened(function, outer.goal, *outer.variables())
-    table = Table(body, outer.whole.assuming(low <= index, index <= high))
+    table = type(outer)(body, outer.whole.assuming(low <= index, index <= high))
     table.survey()
     table.bound(integrals_in(table.goal))
     for x in table.variables()[:1]:

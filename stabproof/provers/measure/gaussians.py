@@ -7,8 +7,6 @@ from __future__ import annotations
 
 from fractions import Fraction
 
-from stabproof.kernel.theorem import Theorem
-from stabproof.provers.context import Context
 from stabproof.provers.measure.expansion import Expansion, Monomial, as_sum, by_variable, direction, expand, plus, times
 from stabproof.provers.measure.integrable import Integrable
 from stabproof.provers.tactics import instance
@@ -37,10 +35,3 @@ def gaussian_integrals(monomial: Monomial, variable: Term) -> list[Integrable]:
         return [mass]
     vector = direction(frozenset(others), variable)
     return [] if vector is None else [mass, Integrable(instance("measure.gaussian_mean", mu=mean, v=vector))]
-
-
-def closed_form(context: Context, term: Term) -> Theorem | None:
-    """term = a term without integrals, where its integrals are combinations of Gaussian or otherwise known ones."""
-    from stabproof.provers.measure.known_integrals import evaluated
-
-    return evaluated(term, context)

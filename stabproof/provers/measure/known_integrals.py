@@ -18,6 +18,7 @@ from stabproof.provers.instances import instances
 from stabproof.provers.measure import bounds
 from stabproof.provers.measure.elimination import eliminate
 from stabproof.provers.measure.expansion import Monomial, as_sum, expand
+from stabproof.provers.measure.finite_sums import integral_of_sum
 from stabproof.provers.measure.gaussians import gaussian_integrals
 from stabproof.provers.measure.integrable import (
     Integrable,
@@ -282,15 +283,13 @@ class Table:
         return with_value(whole, by_algebra(whole.value, tidy))
 
     def _basic(self, monomial: Monomial, variable: Term) -> list[Integrable]:
-        from stabproof.provers.measure.finite_sums import integral_of_sum
-
         if not monomial:
             return _volume(variable)
         body = as_sum({monomial: Fraction(1)})
         for each in self.columns(variable):
             if each.function(variable) == absolute(body):
                 return [bounds.from_size(each, body, variable)]
-        return gaussian_integrals(monomial, variable) or integral_of_sum(monomial, variable, self.whole)
+        return gaussian_integrals(monomial, variable) or integral_of_sum(monomial, variable, self)
 
 
 def _volume(variable: Term) -> list[Integrable]:

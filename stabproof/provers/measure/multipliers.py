@@ -16,6 +16,7 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import combinations
+from typing import TYPE_CHECKING
 
 from stabproof.kernel.derivatives import derivative
 from stabproof.kernel.theorem import Rejected
@@ -32,12 +33,14 @@ from stabproof.provers.measure.expansion import (
     times,
 )
 from stabproof.provers.measure.integrable import Integrable
-from stabproof.provers.measure.known_integrals import Table
 from stabproof.provers.measure.samples import Samples, leaves
 from stabproof.terms.build import ZERO, rational, total
 from stabproof.terms.sorts import INT, REAL
 from stabproof.terms.substitution import replace, subterms
 from stabproof.terms.tree import Term, lam
+
+if TYPE_CHECKING:
+    from stabproof.provers.measure.known_integrals import Table
 
 Guess = dict[Integrable, Expansion]
 

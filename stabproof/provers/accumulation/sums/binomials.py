@@ -12,6 +12,7 @@ from stabproof.kernel.theorem import Theorem
 from stabproof.provers.accumulation.estimates import by_estimate, directions, promising
 from stabproof.provers.accumulation.linear import line, numeral
 from stabproof.provers.accumulation.sums import ranges
+from stabproof.provers.accumulation.sums.factorials import same_terms
 from stabproof.provers.context import Context
 from stabproof.provers.steps import (
     PATIENCE,
@@ -63,8 +64,6 @@ def _row(within: Inside) -> Term | None:
 
 def whole_row(term: Term, context: Context) -> Theorem | None:
     """The value of a sum of c * binomial(n, k) * a^k * b^(n - k), perhaps times k, over k from 0 to n."""
-    from stabproof.provers.accumulation.sums.closed import same_terms
-
     within = inside(term, context)
     k, n = within.point, _row(within)
     if n is None or numeral(term.args[1]) != 0 or numeral(term.args[2] - n) != 0:

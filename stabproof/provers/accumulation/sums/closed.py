@@ -12,19 +12,17 @@ from stabproof.kernel import polynomials as poly
 from stabproof.kernel.algebra import normal_form
 from stabproof.kernel.polynomials import Monomial
 from stabproof.kernel.theorem import Theorem
-from stabproof.provers.accumulation.analysis import identical
 from stabproof.provers.accumulation.linear import by_monomial, line, monomial_term, numeral
 from stabproof.provers.accumulation.products import partial_fractions, tidy
 from stabproof.provers.accumulation.sums import ranges
 from stabproof.provers.accumulation.sums.binomials import whole_row
-from stabproof.provers.accumulation.sums.factorials import reduced
+from stabproof.provers.accumulation.sums.factorials import same_terms
 from stabproof.provers.accumulation.sums.telescoping import differences
 from stabproof.provers.accumulation.values import Value, either, equation_for
 from stabproof.provers.algebra.simplifier import simplify
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.steps import (
     attempt,
-    continued,
     decided,
     inside,
     instead,
@@ -33,12 +31,12 @@ from stabproof.provers.steps import (
     rewritten,
     use,
 )
-from stabproof.provers.tactics import across, by_algebra, left, replacing, right, transitive
-from stabproof.terms.build import ONE, ZERO, conjuncts, eq, exp, product_of, total
+from stabproof.provers.tactics import left, replacing, right, transitive
+from stabproof.terms.build import ONE, ZERO, conjuncts, exp, product_of, total
 from stabproof.terms.definedness import defined
-from stabproof.terms.sorts import INT, VEC
+from stabproof.terms.sorts import VEC
 from stabproof.terms.substitution import operations, substitute
-from stabproof.terms.tree import Term, num
+from stabproof.terms.tree import Term
 
 _WRITTEN_OUT = 12
 _HYPERGEOMETRIC = frozenset("var num add mul neg div pow exp factorial binomial".split())
@@ -83,29 +81,6 @@ def by_inner_values(goal: Term, context: Context) -> Theorem | None:
     return (
         rewritten(goal, equations, context, instead) if any(left(each) != right(each) for each in equations) else None
     )
-
-
-def same_terms(first: Term, second: Term, context: Context) -> Theorem:
-    """first = second, for terms that hold factorials and whole powers at neighbouring indices."""
-    change = stepped(eq(first, second), context)
-    return across(change, identical(right(change).args[0], right(change).args[1], context))
-
-
-def stepped(term: Term, context: Context) -> Theorem:
-    """The term or formula with q^(n + 1) as q*q^n wherever both occur, and factorials likewise."""
-    change = reduced(term, context)
-    powers = [part for part in outermost(right(change), "pow") if part.args[1].sort == INT and part.args[1].free]
-    equations = []
-    for power in powers:
-        base, exponent = power.args
-        gaps = [
-            numeral(exponent - other.args[1]) for other in powers if normal_form(other.args[0]) == normal_form(base)
-        ]
-        gap = max(each for each in gaps if each is not None)
-        if gap > 0 and normal_form(power).op == "pow":
-            law = context.axiom("numbers.power_add", a=base, m=normal_form(exponent - gap), n=num(gap))
-            equations += [] if law is None else [transitive(by_algebra(power, left(law)), law)]
-    return continued(change, *equations)
 
 
 def antidifference(body: Term, k: Term, context: Context) -> Term | None:

@@ -16,12 +16,11 @@ from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.accumulation import combining
 from stabproof.provers.accumulation.analysis import has_slope, limit_value, slope_at
 from stabproof.provers.accumulation.combining import itself, ordered
-from stabproof.provers.accumulation.convergence import existence_of
 from stabproof.provers.accumulation.estimates import by_estimate, directions, promising
 from stabproof.provers.accumulation.integrals.antiderivatives import antiderivative
 from stabproof.provers.accumulation.sums import ranges
 from stabproof.provers.accumulation.sums.series import from_partial_sums
-from stabproof.provers.accumulation.values import Value, exists, extended
+from stabproof.provers.accumulation.values import Value, existence_of, exists, extended
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.steps import (
     PATIENCE,

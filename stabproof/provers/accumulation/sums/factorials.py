@@ -11,6 +11,7 @@ from fractions import Fraction
 from stabproof.kernel.algebra import normal_form
 from stabproof.kernel.logic import tautology
 from stabproof.kernel.theorem import Theorem
+from stabproof.provers.accumulation.analysis import identical
 from stabproof.provers.accumulation.linear import numeral
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.steps import (
@@ -36,7 +37,7 @@ from stabproof.provers.tactics import (
 )
 from stabproof.terms.build import PI, all_of, eq, sqrt
 from stabproof.terms.sorts import INT
-from stabproof.terms.tree import Term, make
+from stabproof.terms.tree import Term, make, num
 
 OPERATIONS = ("Gamma", "factorial", "binomial")
 _FARTHEST = 24
@@ -108,3 +109,26 @@ def by_recurrence(goal: Term, context: Context) -> Theorem | None:
         if context.quick(n >= 0) and numeral(k) is not None:
             return in_cases(all_of(k >= 0, k <= n), goal, context, proves)
     return None
+
+
+def same_terms(first: Term, second: Term, context: Context) -> Theorem:
+    """first = second, for terms that hold factorials and whole powers at neighbouring indices."""
+    change = stepped(eq(first, second), context)
+    return across(change, identical(right(change).args[0], right(change).args[1], context))
+
+
+def stepped(term: Term, context: Context) -> Theorem:
+    """The term or formula with q^(n + 1) as q*q^n wherever both occur, and factorials likewise."""
+    change = reduced(term, context)
+    powers = [part for part in outermost(right(change), "pow") if part.args[1].sort == INT and part.args[1].free]
+    equations = []
+    for power in powers:
+        base, exponent = power.args
+        gaps = [
+            numeral(exponent - other.args[1]) for other in powers if normal_form(other.args[0]) == normal_form(base)
+        ]
+        gap = max(each for each in gaps if each is not None)
+        if gap > 0 and normal_form(power).op == "pow":
+            law = context.axiom("numbers.power_add", a=base, m=normal_form(exponent - gap), n=num(gap))
+            equations += [] if law is None else [transitive(by_algebra(power, left(law)), law)]
+    return continued(change, *equations)

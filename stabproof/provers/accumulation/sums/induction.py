@@ -16,7 +16,7 @@ from stabproof.kernel.theorem import Theorem
 from stabproof.provers.accumulation.linear import line, numeral
 from stabproof.provers.accumulation.products import tidy
 from stabproof.provers.accumulation.sums import ranges
-from stabproof.provers.accumulation.sums.closed import same_terms, stepped
+from stabproof.provers.accumulation.sums.factorials import same_terms, stepped
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.methods import Method
 from stabproof.provers.steps import (

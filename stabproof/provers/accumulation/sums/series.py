@@ -16,7 +16,8 @@ from stabproof.provers.accumulation.analysis import limit_at, limit_being, limit
 from stabproof.provers.accumulation.combining import combination, halves, joined
 from stabproof.provers.accumulation.linear import by_monomial, line, monomial_term, numeral
 from stabproof.provers.accumulation.products import tidy
-from stabproof.provers.accumulation.sums.closed import geometric, same_terms
+from stabproof.provers.accumulation.sums.closed import geometric
+from stabproof.provers.accumulation.sums.factorials import same_terms
 from stabproof.provers.accumulation.values import Value, exists, stated, value_of
 from stabproof.provers.algebra.laws import law
 from stabproof.provers.context import Context
