@@ -82,12 +82,11 @@ class Results:
         found = map(self.find, (*reading.references, *reading.under))
         scope.cited.update(each for each in found if each and each.kind in ("assumption", "algorithm"))
         only_sets_up = reading.supposes or any(said.mood in ("let", "define", "where") for said in reading.saids[:1])
-        if (
-            scope.statement
-            and scope.kind == "statement"
-            and (reading.has_claim or not (reading.is_clear or only_sets_up))
-        ):
-            stated = self.stated[scope.statement]
+        if not (scope.statement and scope.kind == "statement"):
+            return
+        stated = self.stated[scope.statement]
+        is_worded = stated.claims and any(said.mood == "claim" for said in reading.saids)
+        if reading.has_claim or is_worded or not (reading.is_clear or only_sets_up):
             stated.claims += 1
             stated.after_first_claim = min(stated.after_first_claim, self._ledger.clock())
             scope.is_by_chance |= reading.is_by_chance

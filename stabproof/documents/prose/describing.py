@@ -104,7 +104,7 @@ def _is_equation(said: Said) -> bool:
 
 def _qualities(act: str, units: list[Unit]) -> tuple[list[Quality], bool]:
     if act == "count":
-        return [Quality("count" if len(units) <= 6 and units[-1].text in COUNTED else "tally")], False
+        return [Quality("count" if len(units) <= 6 and units[-1].text in COUNTED else "tally")], len(units) == 1
     if act == "moment":
         word = next(unit.text for unit in reversed(units) if unit.text in ("mean", "variance", "values"))
         value = units[-1].holds
