@@ -164,6 +164,7 @@ Case 1: $H. $then $D Case 2: $N. $then $S
 \begin{lemma} $suppose. Then $$c = 0$$. \end{lemma} \begin{proof}[Proof of the main theorem] $then $S \end{proof}
 \begin{proof} $suppose. $then $D \end{proof} \begin{proof} $then $S \end{proof}
 \begin{proof} $suppose. $then $L \end{proof} By \eqref{$id}, $S
+For linear models, $L In general, by \eqref{$id}, $S
 Let $v be real.\footnote{One may think of $H.} $then $S
 Let $v be real. \textcolor{red}{[TODO: assume $H]} $then $S
 Let $v be real. (Note to self: assume $H.) $then $S

@@ -184,6 +184,7 @@ class Assertions:
         fact = ledger.fact(formula, origin, text, place, subjects_of(formula))
         fact.asserted_by = links
         entry = Entry(fact, standing, "asserted", subjects_of(formula), is_by_chance=at.reading.is_by_chance)
+        entry.is_confined = standing == "guess" and _is_only_confined(at)
         entry.premises = premises_of(view, entry.names)
         # A condition that is only a guess still confines the formula.
         doubted = (each for each in (*view.scope.entries, *view.scope.home.entries[-20:]) if each.born > at.since)
@@ -224,6 +225,12 @@ def _standing(at: Occasion) -> Standing:
     is_open = "goal" in (said.mood, said.base) or at.ledger.scope.home.kind == "definition"
     is_confined = at.reading.is_hedged or at.reading.denies or said.is_doubtful or said.describes
     return "earlier" if is_told and not (is_open or is_confined) else "guess"
+
+
+def _is_only_confined(at: Occasion) -> bool:
+    said, reading = at.said, at.reading
+    is_claimed = said.mood == said.base == "claim" and not (reading.denies or reading.is_hedged or reading.is_aside)
+    return is_claimed and said.trust == "doubted" and bool(said.piece.maths.environment) and not said.is_doubtful
 
 
 def _is_plain_bound(formula: Node) -> bool:

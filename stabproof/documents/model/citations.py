@@ -106,6 +106,8 @@ class Citations:
         here = view.standing(entry)
         if entry.hold != "asserted" and here not in (None, "guess"):
             standing = here or standing
+        elif entry.is_confined and here and not entry.scope.has_turned(entry.born, view.time):
+            standing = "earlier"  # the text says that it applies, and has not left the case in which it was said
         elif entry.standing == "guess" or (
             entry.hold != "asserted" and not entry.defines and standing != "cited" and entry.scope.kind != "assumption"
         ):

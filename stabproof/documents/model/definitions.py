@@ -32,7 +32,7 @@ def is_definition(said: Said, formula: Node) -> bool:
 def is_first_value(at: Occasion, formula: Node) -> bool:
     """Whether a claimed equation is the first for its name, so that there is nothing to check it against."""
     name, kind, view = formula.args[0], at.ledger.scope.home.kind, at.ledger.view()
-    if not is_equation(formula) or not is_name(name) or _is_circular(formula) or at.said.mood != "claim":
+    if not is_equation(formula) or not is_name(name) or _is_circular(formula) or not _may_define(at.said, name):
         return False
     if kind in ("definition", "algorithm"):
         return True
@@ -53,6 +53,11 @@ def is_first_value(at: Occasion, formula: Node) -> bool:
     said_of = (e for e in view.asserted(root_of(subject.text), 8) if view.standing(e) and e.scope is view.scope.home)
     is_solved_for = not subject.args and any(is_equation(e.formula) and e.mentions(subject) for e in said_of)
     return not is_solved_for and (bool(at.said.piece.maths.environment) or bool(families(formula.args[1])))
+
+
+def _may_define(said: Said, name: Node) -> bool:
+    """A reason doesn't, unless it is the rule of "we iterate x_{t+1} = ..."."""
+    return said.mood == "claim" or (said.mood == "reason" and any(index.op == "add" for index in name.args))
 
 
 def _is_circular(formula: Node) -> bool:

@@ -25,7 +25,8 @@ _CONSTANTS = frozenset("C c K kappa".split())
 def describe(at: Occasion, subjects: Sequence[Node]) -> None:
     said, reading, ledger = at.said, at.reading, at.ledger
     if said.is_labelled and not said.piece.clause.relations:
-        for each in ledger.symbols(map(family_of, subjects), at.place).values():
+        named = (family_of(node) for node in at.listed() if node.op == "sym")
+        for each in ledger.symbols(named, at.place).values():
             each.introduced = True
     if said.domain and not spelling(said.domain.clause.sides[0]).startswith("R_bb"):
         said.gloss = said.gloss or "on a set"

@@ -16,8 +16,17 @@ from stabproof.errors import Place
 # firm: a hypothesis or definition, so a step that uses it is still proved. The others are the kinds of `rests_on`.
 Standing = Literal["firm", "earlier", "cited", "standard", "guess"]
 Origin = Literal["hypothesis", "definition", "update rule", "assertion", "conclusion", "directive", "implied"]
-# What the text says of its own notation. With a "declared norm", the plain bars are not the Euclidean norm.
-Convention = Literal["other norm", "declared norm", "other logarithm", "bracket functions", "matrices", "independence"]
+# What the text says of its own notation. With a "declared norm", the plain bars are not the Euclidean norm,
+# and with a "declared logarithm" `\log` is not the natural one.
+Convention = Literal[
+    "other norm",
+    "declared norm",
+    "other logarithm",
+    "declared logarithm",
+    "bracket functions",
+    "matrices",
+    "independence",
+]
 
 
 class Property(NamedTuple):

@@ -44,6 +44,7 @@ def before_sentence(ledger: Ledger, reading: Reading) -> None:
     scope, now = ledger.scope, ledger.clock()
     if reading.is_aside:
         return
+    scope.turns += [now] * (reading.turns or reading.widens)
     shadows = [entry for entry in scope.live if entry.hold == "shadow" and entry.says.text]
     has_if = any(said.mood == "if" for said in reading.saids)
     scope.lapse((entry for entry in shadows if reading.turns or (has_if and entry.premises)), now)
@@ -156,6 +157,9 @@ def end_section(ledger: Ledger) -> None:
             entry.lapsed = min(entry.lapsed, now)
         is_talk = isinstance(entry.says, Unread) and not entry.subjects and not entry.source
         is_example = entry.hold == "bound" and is_equation(entry.formula)
+        is_example = is_example or (
+            entry.hold == "bound" and any(each.text in INDEX_LETTERS for each in entry.subjects)
+        )
         if (
             entry.hold in ("asserted", "sentence", "paragraph", "case") or is_talk or is_example
         ) and entry.word != "integer":

@@ -54,6 +54,7 @@ class Entry:
     is_parameter: bool = False  # what it quantifies is a statement's, and other symbols may change with it unseen
     is_of_a_parameter: bool = False  # it was said where its subject was described
     is_notation: bool = False  # it defines a name that the rest of the paper may use
+    is_confined: bool = False  # a guess only because words that were not read may say where it holds
     is_rivalled: bool = False  # a guess only because another algorithm defines the same
     scope: Scope = field(init=False, repr=False)
     born: int = 0
@@ -130,6 +131,7 @@ class Scope:
     marks: dict[str, list[Mark]] = field(default_factory=lambda: defaultdict(list))  # by family; "" is for all
     meanings: dict[str, list[tuple[int, Symbol]]] = field(default_factory=lambda: defaultdict(list))
     conditions: list[Entry] = field(default_factory=list)  # those of its clauses, as in "... for all t"
+    turns: list[int] = field(default_factory=list)  # when the text turned to another case
     sections: list[int] = field(default_factory=list)  # when each began
     exported: list[Entry] = field(default_factory=list)
     redefined: list[Mark] = field(default_factory=list)
@@ -144,6 +146,9 @@ class Scope:
     @property
     def home(self) -> Scope:
         return next(scope for scope in self.chain if scope.kind != "clause")
+
+    def has_turned(self, since: int, until: int) -> bool:
+        return bisect_right(self.turns, since) < bisect_right(self.turns, until)
 
     def section_at(self, time: int) -> int:
         """When the section that holds this time began."""

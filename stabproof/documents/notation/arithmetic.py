@@ -179,7 +179,8 @@ def standard(driver: Driver, node: Node, scope: Scope) -> Term:
             return matrices.matrix_sqrt(radicand)
         terms = [driver.number(node.args[0], scope)]
     if node.text == "log" and "other logarithm" in driver.conventions and not _is_natural(node):
-        driver.require("log is the natural logarithm")
+        is_declared = "declared logarithm" in driver.conventions
+        driver.require("log is the natural logarithm", "guess" if is_declared else "standard")
         driver.doubt("the base of its logarithms is not certain")
     return make(node.text, *(map(finite, terms) if node.text == "binomial" else terms))
 

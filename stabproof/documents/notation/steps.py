@@ -127,7 +127,7 @@ class Reader:
         driver, setting = self._driver, self._setting
         typed = setting.goal.span.text if setting.goal.span else "["
         if "bracket functions" in driver.conventions and ("[" in typed or "\\{" in typed or "brac" in typed):
-            driver.require("its brackets only group")
+            driver.require("its brackets only group", "guess")
             driver.doubt("its brackets may stand for the integer or the fractional part")
         for form in setting.own.forms if setting.trust == Trust.STEP else ():
             said, shape = setting.said(form), setting.shapes.table.get(form, NUMBER)

@@ -177,7 +177,7 @@ def _implied(driver: Driver, node: Node, head: Node, scope: Scope) -> Iterator[t
             depends = True
         else:
             in_label = len(name) == 1 and any(name in piece for piece in pieces if piece not in _LABELS)
-            depends = in_label and not driver.grants(f"{shown} does not depend on {name}")
+            depends = in_label and not driver.grants(f"{shown} does not depend on {name}", "guess")
         if depends:
             yield _of(name), value
 

@@ -12,8 +12,8 @@ from stabproof.terms.claims import Witness
 from stabproof.terms.sorts import OMEGA, VEC
 from stabproof.terms.substitution import subterms
 from stabproof.terms.tree import Term, lam, num
-from stabproof.vocabulary.values import Value, folded, value_of
 from stabproof.terms.vocabulary import OUTCOME
+from stabproof.vocabulary.values import Value, folded, value_of
 
 _MOST_MEMBERS = 6
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
+from math import inf
 from typing import cast
 
-from stabproof.documents.formulas.items import spelling
 from stabproof.documents.prose import vocabulary
 from stabproof.documents.prose.describing import AFTER, BEFORE, Descriptions
 from stabproof.documents.prose.events import Reference
@@ -20,6 +20,7 @@ from stabproof.documents.prose.units import Piece, Unit
 from stabproof.documents.prose.vocabulary import PREPOSITIONS
 
 _OPENING = ("goal", "let", "assume", "case", "standing", "define", "choose", "try")
+_PLAIN_NORM = re.compile(r"(\\left|\\[,;])*(\\\||\\l?Vert|\|\|)(\\[,;]|\\cdot|\.)+(\\right)?(\\\||\\r?Vert|\|\|)")
 _COPULAS = ("is", "are", "be", "denote", "denotes", "represents")
 
 
@@ -63,7 +64,7 @@ class _Reader:
             moods.last = "unread"
         for unit in self._units[at:end] if moods.last != "number" else ():
             if isinstance(unit.holds, Piece):
-                moods.mention(unit.holds)
+                moods.mention(unit.holds, is_labelled=self._words[at] == "the" and moods.last != "unread")
             elif unit.holds:
                 (self.reading.under if moods.last in ("under", "consider") else self.reading.references).append(
                     unit.holds
@@ -143,7 +144,9 @@ class _Reader:
             return False
         self._descriptions.lead(act, words)
         reading.turns |= act in ("turn", "case", "title")
-        if act == "narration":
+        if words == ["so"]:
+            reading.narrated_at = reading.narrated_at if self._words[end : end + 1] != ["assume"] else inf
+        elif act == "narration":
             reading.is_loose, reading.narrated_at = True, min(reading.narrated_at, start)
         reading.supposes |= act in ("assume", "case", "standing")
         reading.has_claim |= act in ("claim", "remark") and self._moods.clause.mood == "claim"
@@ -209,6 +212,7 @@ def _note_tone(reading: Reading) -> None:
     reading.announces = bool(vocabulary.ANNOUNCING.search(text))
     reading.is_noncommuting = bool(vocabulary.NONCOMMUTING.search(text))
     reading.conventions = [name for name, pattern in vocabulary.CONVENTIONS.items() if re.search(pattern, text)]
-    terms = (spelling(unit.holds.clause.sides[0]) for unit in reading.units if isinstance(unit.holds, Piece))
-    if "other norm" in reading.conventions and "euclidean" not in words and r"\|\cdot\|" in terms:
+    formulas = (unit.holds.maths for unit in reading.units if isinstance(unit.holds, Piece))
+    terms = ("".join(token.text for token in maths.tokens if token.text not in " {}") for maths in formulas)
+    if "other norm" in reading.conventions and "euclidean" not in words and any(map(_PLAIN_NORM.fullmatch, terms)):
         reading.conventions.append("declared norm")

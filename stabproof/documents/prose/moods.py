@@ -85,6 +85,7 @@ class Moods:
             for said in clause.group[-1:]:  # "A implies B" doesn't say A
                 said.mood, said.is_reversible = "if", first == "iff"
         self._is_derived = self._is_derived or is_inside
+        clause.pending = [] if first in ("so", "thus", "hence", "therefore") else clause.pending
         self._start("goal" if clause.base == "goal" and (clause.mood == "exists" or not clause.group) else "claim")
         return True
 
@@ -179,8 +180,8 @@ class Moods:
         is_item = first is not None and (not first or ahead[first + 1 : first + 2] in ([","], ["and"], ["we"], []))
         return not (clause.taken and (ahead[:1] == ["and"] or (is_item and self._has_main(start))))
 
-    def mention(self, piece: Piece) -> None:
-        self._order.append([Said(piece, "mention")])
+    def mention(self, piece: Piece, is_labelled: bool) -> None:
+        self._order.append([Said(piece, "mention", is_labelled=is_labelled)])
 
     def formula(self, piece: Piece, word: str) -> Said:
         clause = self.clause

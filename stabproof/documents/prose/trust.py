@@ -16,8 +16,9 @@ def weigh(reading: Reading, unread: Sequence[int]) -> None:
     """`unread` are the places of the words that no phrase covers."""
     words = [unit.text for unit in reading.units]
     _note_limits(reading, words, unread)
-    starts = [at for at in unread if at - 1 not in unread[-200:]]
-    is_confined = reading.limits or any(_is_adjunct(words[at]) for at in starts)
+    places = frozenset(unread)
+    starts = [at for before, at in zip([-2, *unread], unread, strict=False) if at != before + 1]
+    is_confined = any(_confines(words[at]) for at in unread) or any(_is_adjunct(words[at]) for at in starts)
     saids = list(dict.fromkeys(each for said in reading.saids for each in (said, *said.conditions)))
     claims = [said.at for said in saids if said.mood == "claim" and said.piece.clause.relations]
     is_only_the_tail = bool(claims and unread) and unread[0] > min(claims) and not reading.turns
@@ -29,7 +30,7 @@ def weigh(reading: Reading, unread: Sequence[int]) -> None:
             said.trust = "sure"
         else:
             said.trust = (
-                "told" if _is_clean(said, words, unread) and not (reading.turns or reading.changes) else "doubted"
+                "told" if _is_clean(said, words, places) and not (reading.turns or reading.changes) else "doubted"
             )
 
 
@@ -40,12 +41,18 @@ def distrust(reading: Reading) -> None:
         said.trust = "doubted"
 
 
+def _confines(word: str) -> bool:
+    """A formula that is got by dropping or replacing something holds all the same."""
+    is_harmless = vocabulary.LIFTING.fullmatch(word) or (vocabulary.CHANGING.fullmatch(word) and word != "resp")
+    return bool(vocabulary.LIMITING.fullmatch(word)) and not is_harmless
+
+
 def _is_adjunct(word: str) -> bool:
     """Words that start so may say where a claim holds: "at the optimum", "empirically"."""
     return word in vocabulary.PREPOSITIONS or word.endswith("ly")
 
 
-def _is_clean(said: Said, words: Sequence[str], unread: Sequence[int]) -> bool:
+def _is_clean(said: Said, words: Sequence[str], unread: frozenset[int]) -> bool:
     """Whether nothing that may confine it stands between a formula and the punctuation after it."""
     after = takewhile(lambda at: words[at] not in (",", ";", "where", "and"), range(said.at + 1, len(words)))
     own = [words[at] for at in after if at in unread]

@@ -105,6 +105,7 @@ PREPOSITIONS = frozenset(
 CONVENTIONS = {
     "other norm": r"\b(dual|any|arbitrary|some|general|operator|maximum|max|sup|supremum|uniform|be a|T) norm|normed",
     "other logarithm": r"\blog.*\bbase\b|\bbase\b.*\blog|\bbits\b|\bbinary\b",
+    "declared logarithm": r"^(?!.*natural).*(\blog.*\bbase (NUM|T|two|ten)|\bbase (NUM|T|two|ten) log)",
     "bracket functions": r"\b(fractional|integer|integral) part",
     "matrices": r"\bmatri(x|ces)\b",
     "independence": r"\b(independen|iid\b)",
