@@ -41,7 +41,13 @@ def finiteness(formulas: Sequence[Term], place: Place) -> list[Support]:
     for formula in formulas:
         for pair in _finite_parts(formula):
             found.setdefault(pair, []).append(formula)
-    each = [unsaid(said, "standard", place, f"{text(part)} is finite", own) for (part, said), own in found.items()]
+    # `a < a + 1` says only that a is finite.
+    sides = formulas[0].args if formulas[0].op == "lt" else ()
+    at_issue = {part for part, _ in found if sides and part in sides and all(part in subterms(side) for side in sides)}
+    each = [
+        unsaid(said, "guess" if part in at_issue else "standard", place, f"{text(part)} is finite", own)
+        for (part, said), own in found.items()
+    ]
     random = [formula for formula in formulas if OMEGA in spaces_of(formula)]
     return [*each, *[unsaid(FINITE_MEANS, "standard", place, "every expectation is finite", random)] * bool(random)]
 

@@ -177,6 +177,8 @@ def _implied(driver: Driver, node: Node, head: Node, scope: Scope) -> Iterator[t
             depends = True
         else:
             in_label = len(name) == 1 and any(name in piece for piece in pieces if piece not in _LABELS)
+            is_word = node.op == "sym" and not (head.args or is_letter(head.text)) and value.sort == INT
+            in_label = in_label or (is_word and driver.setting.solved(family_of(head)).sources is None)
             depends = in_label and not driver.grants(f"{shown} does not depend on {name}", "guess")
         if depends:
             yield _of(name), value
@@ -205,7 +207,10 @@ def outcomes_of(driver: Driver, family: str, scope: Scope, always: bool = False)
     if not scope.outcomes:
         return []
     fixity = "random" if always else driver.chance.of(family)
-    if fixity == "fixed" or (fixity == "standard" and driver.grants(f"{name_text(family)} is not random")):
+    own = driver.setting.symbols.get(family)
+    is_stranger = own is not None and len(own.uses) < 2 and not any(fact.origin != "assertion" for fact in own.facts)
+    said = f"{name_text(family)} is not random"
+    if fixity == "fixed" or (fixity == "standard" and driver.grants(said, "guess" if is_stranger else "standard")):
         return []
     return list(scope.outcomes)
 

@@ -1,8 +1,13 @@
 """What is in force at a step. No prover runs here."""
 
+import runpy
+from pathlib import Path
+from types import SimpleNamespace
+
 import pytest
 
-from tests.benchmarks import prose
+from stabproof.checking.checker import Checker
+from stabproof.checking.settings import Settings
 
 STEP = r" \[ x^2 \le y \]"
 
