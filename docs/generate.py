@@ -44,7 +44,7 @@ def built_in_axioms() -> Iterator[str]:
     yield (
         f"Every proof rests on the kernel's rules and on these {sum(map(len, subjects.values()))} formulas. Each holds "
         "for all values of its variables, which are real unless they are declared. A proof can cite one by its name, "
-        "as in `by vectors.triangle`. " + _GENERATED
+        "as in `by numbers.exp_log`. " + _GENERATED
     )
     yield (
         "In the kernel every term has a value: `a/0` is 0, and `log(-1)` is some real number of which nothing is "
@@ -53,7 +53,11 @@ def built_in_axioms() -> Iterator[str]:
     for subject in subjects:
         yield f"## {subject}"
         yield (import_module(f"{axioms.__name__}.{subject}").__doc__ or "").strip()
-        yield "```text\n" + "\n\n".join(entry.statement for entry in catalogue.axioms_of(subject)) + "\n```"
+        entries, count = [entry.statement for entry in catalogue.axioms_of(subject)], len(subjects[subject])
+        yield "```text\n" + "\n\n".join(entries[:count]) + "\n```"
+        if entries[count:]:
+            yield "These are cited in the same way, but are lemmas: a run that uses one derives it."
+            yield "```text\n" + "\n\n".join(entries[count:]) + "\n```"
 
 
 def pages() -> dict[str, str]:

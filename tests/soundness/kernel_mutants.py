@@ -34,9 +34,9 @@ ROOT = Path(__file__).resolve().parents[2]
 PARTS = {
     "logic": "kernel/theorem kernel/logic kernel/verdicts kernel/certificates",
     "terms": "terms/tree terms/sorts terms/signature terms/substitution terms/definedness terms/claims terms/build",
-    "algebra": "kernel/algebra kernel/polynomials kernel/signs kernel/smt",
+    "algebra": "kernel/algebra kernel/polynomials kernel/multilinear kernel/signs kernel/smt",
     "analysis": "kernel/infinity kernel/linearity kernel/derivatives",
-    "numbers": "kernel/intervals kernel/evaluation kernel/enclosure kernel/tails",
+    "numbers": "kernel/intervals kernel/evaluation kernel/coordinates kernel/enclosure kernel/tails",
 }
 FILES = {f"stabproof/{name}.py": part for part, names in PARTS.items() for name in names.split()}
 # The other operators mostly give a TypeError (`+` to `>>`), which any test would catch.

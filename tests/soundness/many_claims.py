@@ -16,10 +16,10 @@ from tests.soundness.families import FAMILIES, Posed, generated
 from tests.soundness.properties import examined
 
 
-def claims(count, seed):
+def claims(count, seed, chosen=FAMILIES):
     """The family of each claim."""
     random, found = Random(seed), {}
-    for family in cycle(FAMILIES):
+    for family in cycle(chosen):
         if len(found) == count:
             return found
         # A family with few schemata repeats itself sooner.
@@ -46,15 +46,16 @@ def main():
     parser.add_argument("--count", type=int, default=20_000)
     parser.add_argument("--seconds", type=float, default=0.15, help="the budget of a claim")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--family", action="append", choices=FAMILIES, help="take only this one; it may be repeated")
     options = parser.parse_args()
-    families = claims(options.count, options.seed)
+    families = claims(options.count, options.seed, options.family or FAMILIES)
     unaided = {text for text in families if Random(text).random() < 1 / 4}
 
     def examine(text):
         return examined(Posed.read(text), options.seconds, refute=text not in unaided)._asdict()
 
     # Imports and the library's files are paid for once, before the forks.
-    for family in FAMILIES:
+    for family in options.family or FAMILIES:
         for number in range(4):
             examined(generated(Random(number), family), 1)
     records = batches.run(families, examine, options.log, 3 + 10 * options.seconds, together=500)
