@@ -38,7 +38,7 @@ def size_of(driver: Driver, size: Size, scope: Scope) -> Term:
     if not sizes.is_padded:
         if sizes.dimension is not None and sizes.dimension.op != "sym":
             driver.axiom(eq(DIM, driver.number(sizes.dimension, scope)), scope)
-        return make("dim", hint=sizes.dimension and node_text(sizes.dimension))
+        return make("dim", hint=node_text(sizes.dimension) if sizes.dimension else None)
     term = _size(driver, size, scope)
     driver.axiom(all_of(term >= 1, term <= DIM), scope)
     for node in driver.step.own.nodes:
