@@ -36,6 +36,7 @@ from stabproof.documents.tex.tokens import GREEK
 _WITH_LIMITS = frozenset(("sum", "prod", "integral", "limit", "drawn"))  # only their bodies see their variable
 BINDERS = _WITH_LIMITS | {"over", "sup", "inf", "argmin", "exists", "forall", "builder"}
 HOLE = "□"
+APART = "¦"  # what follows it in a name is not shown
 UNNAMED = "the range of "
 HIDDEN = "⟦"
 CROSS = "times"  # the `text` of a product written with a cross, which between vectors is no inner product
@@ -108,7 +109,10 @@ def product(factors: Sequence[Node]) -> Node:
 
 
 def opaque(items: Sequence[Item]) -> Node:
-    return Node("opaque", tuple(dict.fromkeys(_symbols_in(items))), spelling(items), extent(items))
+    text, span = spelling(items), extent(items)
+    if span and re.fullmatch(r"\W*\\dots\W*", text):  # dots that stand alone are for something else each time
+        text += f"{APART}{span.start}"
+    return Node("opaque", tuple(dict.fromkeys(_symbols_in(items))), text, span)
 
 
 def _symbols_in(items: Sequence[Item]) -> Iterator[Node]:

@@ -11,7 +11,7 @@ from stabproof.documents.notation.ranges import bind
 from stabproof.documents.notation.reader import Driver, Scope, column, finite
 from stabproof.documents.notation.shapes import NUMBER, VECTOR
 from stabproof.documents.notation.sorts import trees_of
-from stabproof.documents.notation.symbols import SORTS, spelt, variable_at
+from stabproof.documents.notation.symbols import INTEGRATED, SORTS, spelt, variable_at
 from stabproof.terms.build import OO, all_of, basis, exists, forall, integ, log, product_of, ranged
 from stabproof.terms.sorts import INT, MAT, REAL, VEC, Sort, is_number, space
 from stabproof.terms.substitution import fresh, variables
@@ -27,10 +27,16 @@ _BOUNDS = {"O": words.big_o, "Omega": words.big_omega, "Theta": words.big_theta}
 def integral(driver: Driver, node: Node, scope: Scope) -> Term:
     variable, inner = bind(scope, node.args[0], REAL)
     limits = [driver.number(limit, scope) for limit in node.args[2:]]
-    body = driver.argument(node.args[1], inner)
+    body = driver.argument(node.args[1], _under_integral(node, variable, inner))
     if is_number(body.sort):
         return ranged("integral", body, variable, *limits)
     return driver.applied("∫_②^③ ①", [lam(variable, body), *limits], body.sort, opaque=True)
+
+
+def _under_integral(node: Node, variable: Term, scope: Scope) -> Scope:
+    """In `\\int u v \\, dx` the u and the v are functions of x."""
+    name, body = node.args[:2]
+    return scope.binding(f"{INTEGRATED}{name.text}{'!' * _shows(body, name)}⟧", variable)
 
 
 def against(driver: Driver, node: Node, scope: Scope) -> Term | None:
@@ -42,8 +48,8 @@ def against(driver: Driver, node: Node, scope: Scope) -> Term | None:
     label, given = spelt(driver, within, outer._replace(outcomes=()))
     point = scope.fresh(name_text(name.text), space(f"∫{label}"))
     sort = SORTS[VECTOR] if driver.shapes.of(name) == VECTOR else REAL
-    member = driver.applied(f"{APART}point of {label}", [*given, point], sort, opaque=True)
-    value = driver.argument(body, scope.binding(name.text, member))
+    member = driver.applied(f"{APART}the measure on {label}", [*given, point], sort, opaque=True)
+    value = driver.argument(body, _under_integral(node, member, scope.binding(name.text, member)))
     if given or not is_number(value.sort):  # its measure changes with a bound variable
         shown = f"∫_{{{label.partition(APART)[0]}}} {'①②③④⑤⑥⑦⑧⑨⑩'[min(len(given), 9)]}"
         return driver.applied(
@@ -139,8 +145,10 @@ def _others_stay(driver: Driver, body: Node, variable: Node) -> bool:
         is_head = any(node.op == "call" and node.args[0] == part for node in contents(body).nodes)
         if part.text == variable.text or is_head or _shows(part, variable) or part.text in ("e", "pi", "I"):
             continue
-        if part.text + "_" in habits.continuous or (
-            variable.text == "t" and stem_of(part.text) in ("x", "y", "u", "X")
+        if (
+            part.text + "_" in habits.continuous
+            or family_of(part) in habits.heads
+            or (variable.text == "t" and stem_of(part.text) in ("x", "y", "u", "X"))
         ):
             return False
         own = setting.symbols.get(family_of(part))
@@ -205,7 +213,10 @@ def order_of_growth(driver: Driver, node: Node, scope: Scope) -> Term | None:
         return words.lesssim(*((small, large) if node.text == r"\lesssim" else (large, small)), free, where)
     named = {name.data: name for name in variables(large)}
     growing = [named[name] for name in _GROWING if name in named][:1]
-    if not growing or not driver.grants(f"its order of growth is that for large {growing[0].data}"):
+    if not growing:
+        return None
+    is_a_count = growing[0].sort == INT or growing[0].data != "t"
+    if not driver.grants(f"its order of growth is for large {growing[0].data}", "standard" if is_a_count else "guess"):
         return None
     if letter == "O_tilde":  # with some power of the logarithms of its sizes
         sizes = [name for name in named.values() if name.data in (*_GROWING, "d", "K", "S", "A", "H")]

@@ -6,6 +6,8 @@ space of its own, so that nothing is assumed of how two kinds are related.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, replaced
 from stabproof.documents.notation import divergences
 from stabproof.documents.notation.habits import contents
@@ -49,7 +51,7 @@ def average(driver: Driver, node: Node, scope: Scope) -> Value:
     if mean.op == "integ" and node.text and time is None:
         mean = make("integ", *mean.args, hint=node.text)
     for part in (*conditions, *filter(None, [time])) if known else ():
-        _grant_known(driver, body, part, known[-1], inner)
+        _grant_known(driver, node, part, words.together(*known), inner)
     return Row(mean) if isinstance(value, Row) else finite(mean) if scope.averaged else mean
 
 
@@ -78,18 +80,40 @@ def _past(driver: Driver, time: Node, scope: Scope) -> Term:
     if defined := driver.setting.habits.conditioning:
         return driver.argument(replaced(defined[1], defined[0], time), scope)
     driver.require("an expectation with a time below it is conditional on the past")
-    return driver.applied("past_①", [driver.argument(time, scope), OUTCOME], SORTS[ALGEBRA], whole=1)
+    return driver.applied(f"ℱ_①{APART}1", [driver.argument(time, scope), OUTCOME], SORTS[ALGEBRA], whole=1)
 
 
-def _grant_known(driver: Driver, body: Node, condition: Node, given: Term, scope: Scope) -> None:
+def _grant_known(driver: Driver, node: Node, condition: Node, given: Term, scope: Scope) -> None:
     """At time t the iterate x_t is known, if the rule that moves it gives x_{t+1}."""
     time = condition.args[-1] if driver.shapes.of(condition) == ALGEBRA and condition.args else condition
-    for family in sorted(contents(body).free | driver.step.own.free):
-        part = Node("sym", (time,), family.removesuffix("_"))
-        if family in driver.setting.habits.stepped and _moves_forward(driver, part):
-            value = column(driver.value(part, scope))
-            if OUTCOME in value.free and driver.grants(f"{node_text(part)} is known at time {node_text(time)}"):
-                driver.axiom(words.measurable(value, given), scope)
+    name = f"time {node_text(time)}" if time is condition and node.text else node_text(condition)
+    stepped = sorted((contents(node).free | driver.step.own.free) & driver.setting.habits.stepped)
+    iterates = (Node("sym", (time,), family.removesuffix("_")) for family in stepped)
+    known = [part for part in iterates if _moves_forward(driver, part)]
+    for part in dict.fromkeys((*known, *_in_its_means(driver, node))):
+        value = column(driver.value(part, scope))
+        if OUTCOME in value.free and driver.grants(f"{node_text(part)} is known, given {name}"):
+            driver.axiom(words.measurable(value, given), scope)
+
+
+def _in_its_means(driver: Driver, average: Node) -> Iterator[Node]:
+    """Whoever writes `E_t[g_t] = h(x_t)` takes x_t as known at time t."""
+
+    def condition(node: Node) -> object:
+        return node.op == "expect" and (node.text, node.args[0].args[1:] if node.args[0].op == "given" else ())
+
+    for fact, standing, *_ in driver.step.facts:
+        says = fact.says
+        if isinstance(says, Node) and says.op == "rel" and standing != "guess" and says != driver.setting.goal:
+            if (
+                condition(says.args[0]) == condition(average._replace(op="expect"))
+                and not contents(says.args[1]).averages
+            ):
+                yield from (
+                    part
+                    for part in free_symbols(says.args[1])
+                    if part.args and "grad_" not in part.text and family_of(part) not in contents(says).heads
+                )
 
 
 def _moves_forward(driver: Driver, node: Node) -> bool:
@@ -136,7 +160,9 @@ def _apart(driver: Driver, node: Node, scope: Scope) -> Value:
     outcome = scope.dummy("ω", space(f"{label}{APART}" if label or not conditions else APART))
     inner = scope._replace(outcomes=(*changes, *scope.outcomes, outcome), averaged=True)
     if conditions and not scope.outcomes:  # the outcome that is conditioned on
-        inner = inner._replace(outcomes=(driver.applied(f"{APART}given", [], OMEGA, opaque=True), *inner.outcomes))
+        inner = inner._replace(
+            outcomes=(driver.applied(f"{APART}the condition", [], OMEGA, opaque=True), *inner.outcomes)
+        )
     body = body.args[0] if conditions else body
     return _mean(
         driver, node, driver.formula(body, inner) if node.op == "prob" else driver.value(body, inner), outcome, scope
@@ -164,7 +190,7 @@ def _drawn(driver: Driver, node: Node, scope: Scope) -> Value:
     shape = driver.shapes.of(name)
     is_an_index = name.text in driver.setting.whole_in(body)
     sort = SORTS[shape] if shape > NUMBER else INT if is_an_index else REAL
-    draw = driver.applied(f"{APART}drawn from {label}", [*given, outcome], sort, opaque=True, whole=len(given))
+    draw = driver.applied(f"{APART}the law {label}", [*given, outcome], sort, opaque=True, whole=len(given))
     inner = scope.binding(name.text, draw)._replace(outcomes=(*scope.outcomes, *given, outcome), averaged=True)
     if body.op == "drawn":
         value = driver.value(node._replace(args=(body,)), inner)

@@ -175,6 +175,6 @@ def _says(driver: Driver, fact: Fact, scope: Scope) -> Term:
     if isinstance(says, Given):
         return closed(properties.directed(driver, says, fact.place, scope))
     term = driver.formula(says, scope)
-    if says.op == "rel" and says.args[1].op == "argmin" and term.op == "eq" and term.args[1].op == "apply":
+    if says.op == "rel" and says.args[1].op == "argmin" and term.op == "eq" and ranges.is_argmin(term.args[1]):
         return all_of(term, ranges.optimality(*term.args))
     return term

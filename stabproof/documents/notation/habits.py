@@ -66,9 +66,11 @@ class Habits:
     def __init__(self, trees: Sequence[Node], general: Iterable[tuple[Node, Node]] = ()) -> None:
         """`general` has each variable for which a formula is said to hold, and that formula."""
         self.counters = set(COUNTERS)  # letters that run through integers somewhere
+        self.summed: set[str] = set()  # those of them that the paper is seen to count with
         self.indexed: set[str] = set()  # families whose subscript varies
         self.stepped: set[str] = set()  # those whose subscript is summed over, or moves by a whole number
         self.continuous: set[str] = set()  # those whose subscript is a time that flows
+        self.starts: dict[str, set[Node]] = defaultdict(set)  # the numerals at which sums of a family start
         self.iterates: set[str] = set()  # names that have a superscript 0, and so are indexed from above
         self.numbered: set[str] = set()  # those that have a superscript 1, which nobody writes as a power
         self.variables: set[str] = set()  # names that have a subscript, or are bound
@@ -83,6 +85,8 @@ class Habits:
         self._whole: dict[Node, tuple[frozenset[str], frozenset[str]]] = {}
         for node in (node for tree in trees for node in contents(tree).nodes):
             self._note(node)
+        self.counters |= self.summed
+        self.heads = frozenset[str]().union(*(contents(tree).heads for tree in trees))
         for variable, tree in general:
             self.indexed |= _indexed_by(variable, tree)
         for family, seen in self._subscripts.items():
@@ -128,7 +132,7 @@ class Habits:
                 self.indexed.add(family)
             if index.op == "add" and index.args[0].op == "sym" and index.args[-1] in _STEPS:
                 self.stepped.add(family)
-                self.counters.add(index.args[0].text)
+                self.summed.add(index.args[0].text)
 
     def _binder(self, node: Node) -> None:
         variable, body = node.args[1::-1] if node.op == "derivative" else node.args[:2]
@@ -139,7 +143,13 @@ class Habits:
             self.continuous |= own
         elif node.op in ("sum", "prod"):
             self.stepped |= own
-            self.counters |= {variable.text, *(limit.text for limit in node.args[2:] if limit.op == "sym")}
+            for part in (part for part in contents(body).nodes if part.op in ("sym", "call") and variable in part.args):
+                if node.args[2].op == "num":
+                    self.starts[form_of(part)[0]].add(node.args[2])
+            self.summed |= {variable.text, *(limit.text for limit in node.args[2:] if limit.op == "sym")}
+
+        elif node.op == "over":
+            self.stepped |= own
 
     def _is_a_tag(self, index: Node) -> bool:
         return index.op == "sym" and stem_of(index.text)[0].isupper() and index.text not in self.counters | {"T"}
@@ -193,7 +203,10 @@ class Habits:
                 if name.args or stem in self.counters or stem in _OTHER_INDICES:
                     yield family_of(name), True
             elif family not in self.continuous or stem not in _FLOWING:
-                if stem in self.counters or (family in self.stepped and (name.args or stem in "stT")):
+                is_likely = (
+                    family in self.stepped or stem in self.summed or stem in "ij" or name.text not in self.operands
+                )
+                if (is_likely and stem in self.counters) or (family in self.stepped and (name.args or stem in "stT")):
                     yield family_of(name), False
 
 

@@ -134,7 +134,8 @@ class _Layout:
             return "*".join(texts), level
         return texts[0] + "".join((r" \cdot " if text[0].isdigit() else " ") + text for text in texts[1:]), level
 
-    _applied = _mul
+    def _applied(self, node: Node) -> _Printed:
+        return " ".join(self.at(arg, POWER) for arg in node.args), PRODUCT
 
     def _div(self, node: Node) -> _Printed:
         top, bottom = node.args

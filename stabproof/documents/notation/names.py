@@ -12,10 +12,10 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
+from stabproof.documents.formulas.nodes import APART as APART
 from stabproof.documents.tex.tokens import GREEK
 
 HOLES = "①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳"
-APART = "¦"
 
 _ACCENTS = {
     "hat": "\u0302",

@@ -7,7 +7,8 @@ from collections.abc import Callable, Sequence
 from decimal import Decimal
 from itertools import groupby
 
-from stabproof.documents.formulas.nodes import TRUTH, Node, number, walk
+from stabproof.documents.formulas.nodes import HIDDEN, TRUTH, Node, number, walk
+from stabproof.documents.notation.forms import NAMES, PHRASES, PLAIN
 from stabproof.documents.notation.layout import call_template, holes, node_latex, node_text
 from stabproof.documents.notation.names import APART, HOLES, filled
 from stabproof.terms.build import DIM, ONE, TRUE, ZERO, is_call
@@ -18,71 +19,6 @@ from stabproof.terms.tree import Term, var
 from stabproof.terms.vocabulary import OUTCOME
 from stabproof.vocabulary.matrices import SHIFT
 from stabproof.vocabulary.sets import over_set
-
-# The built-in words and the library's, by their names.
-_NAMES = {
-    "E[{}]": "𝔼[①]",
-    "E[{} | {}]": "𝔼[① ∣ ②]",
-    "Var({} | {})": "Var(① ∣ ②)",
-    "Pr": "ℙ(①)",
-    "KL": "KL(① ‖ ②)",
-    "relative_entropy({}, {})": "KL(① ‖ ②)",
-    "total_variation({}, {})": "TV(①, ②)",
-    "entropy({})": "H(①)",
-    "density_entropy({})": "H(①)",
-    "entropy({} | {})": "H(① ∣ ②)",
-    "mutual_information({}, {})": "I(①; ②)",
-    "mutual_information({}, {} | {})": "I(①; ② ∣ ③)",
-    "Gaussian({}, {})": "𝒩(①, ②)",
-    "operator_norm({})": "‖①‖_{op}",
-    "frobenius_norm({})": "‖①‖_F",
-    "nuclear_norm({})": "‖①‖_*",
-    "weighted_norm({}, {})": "‖①‖_②",
-    "norm({}, 1)": "‖①‖_1",
-    "norm({}, oo)": "‖①‖_∞",
-    "norm({}, {})": "‖①‖_②",
-    "dual_norm({}, {})": "‖②‖_*",
-    "sqrt({})": "①^{1/2}",
-    "matrix_power({}, {}, {})": "①^②",
-    "hadamard({}, {})": "① ⊙ ②",
-    "grad({}, {})": "∇①(②)",
-    "hessian({}, {})": "∇^2 ①(②)",
-    "projection({}, {})": "Pi_①(②)",
-    "radius({})": "max(|①|)",
-}
-_PHRASES = {
-    "psd({})": "① ⪰ 0",
-    "pd({}, {})": "① ≻ 0",
-    "{} <= {}": "① ⪯ ②",
-    "length({}, {})": "① ∈ ℝ^②",
-    "shape({}, {}, {})": "① ∈ ℝ^{②×③}",
-    "subset({}, {})": "① ⊆ ②",
-    "has_density({}, {})": "① ∼ ②",
-    "finite({})": "① is finite",
-    "distribution": "① is a positive density",
-    "density({})": "① is a density",
-    "discrete({})": "① is discrete",
-    "is_norm({})": "① is a norm",
-    "almost_surely({})": "① almost surely",
-    "measurable({}, {})": "① is ②-measurable",
-    "independent({}, {})": "① and ② are independent",
-    "independent({}, {}, {})": "① are independent from ② to ③",
-    "same_law({}, {})": "① and ② have the same law",
-    "convex": "① is convex",
-    "convex_set": "① is convex",
-    "strongly_convex": "① is ②-strongly convex",
-    "lipschitz": "① is ②-Lipschitz",
-    "smooth": "① is ②-Lipschitz",
-    "gradient": "② is the gradient of ①",
-    "has_derivative": "① is differentiable at ②",
-    "summable": "the sum of ① converges",
-    "integrable": "① is integrable from ② to ③",
-    "has_integ": "① has an integral",
-    "limit_left": "① → ③ at ②",
-    "limit_right": "① → ③ at ②",
-}
-_PLAIN = {"pi": "pi", "e": "e", "oo": "∞", "origin": "0", "basis": "e_①", "trace": "tr(①)", "det": "det(①)"}
-_PLAIN |= {"inverse": "①^{-1}", "matpow": "①^②", "pair": "(①, ②)", "conditional": "𝔼[① ∣ ②]"}
 
 
 def text(term: Term) -> str:
@@ -104,8 +40,8 @@ def tree_of(term: Term) -> Node:
     if special := _SPECIAL.get(term.op):
         return special(term)
     args = tuple(map(tree_of, term.args))
-    if term.op in _PHRASES or term.op in _PLAIN:
-        return Node("phrase", args, _PHRASES[term.op]) if term.op in _PHRASES else _name(_PLAIN[term.op], *args)
+    if term.op in PHRASES or term.op in PLAIN:
+        return Node("phrase", args, PHRASES[term.op]) if term.op in PHRASES else _name(PLAIN[term.op], *args)
     if term.op in ("add", "mul"):
         return _flattened(term.op, args)
     is_own = term.op in ("neg", "div", "pow", "abs", "norm", "transpose", "and", "or", "not", "implies")
@@ -128,7 +64,7 @@ def _product(term: Term) -> Node:
     """Of matrices, with each run of one factor as a power."""
     factors = []
     for factor, run in groupby(map(tree_of, _factors(term))):
-        count, is_inverse = len(list(run)), factor.text == _PLAIN["inverse"]
+        count, is_inverse = len(list(run)), factor.text == PLAIN["inverse"]
         power = _name(f"①^{{{'-' * is_inverse}{count}}}", factor.args[0] if is_inverse else factor)
         factors.append(factor if count == 1 else power)
     return factors[0] if len(factors) == 1 else Node("mul", tuple(factors))
@@ -186,8 +122,12 @@ def _application(term: Term) -> Node:
         shown = [tree_of(argument) for argument in arguments if argument.sort != OMEGA]
         return Node("call", (tree_of(head), *shown)) if shown else tree_of(head)
     form, _, unseen = head.data.partition(APART)
+    if not arguments and form in ("", HOLES[0]):
+        return _name(unseen.partition(APART)[0])
     if not form:  # what is drawn, which is called after its outcome
-        return tree_of(arguments[-1]) if arguments else _name("·")
+        return tree_of(arguments[-1])
+    if found := _opaque_binder(form, arguments):
+        return found
     count = max((HOLES.index(hole) + 1 for hole in form if hole in HOLES), default=0)
     if count > len(arguments) and (bare := re.sub(r"\([①-⑳,;|‖ ]*\)$", "", form)) != form:
         form = bare
@@ -196,6 +136,18 @@ def _application(term: Term) -> Node:
     if more and term.sort == BOOL and more[-1].sort.kind != "space":
         return Node("in", (tree_of(more[-1]), node))
     return Node("call", (node, tree_of(more[-1]))) if more and more[-1].sort == SPACE and not count else node
+
+
+def _opaque_binder(form: str, arguments: Sequence[Term]) -> Node | None:
+    """An operator that the vocabulary lacks is a variable, whose first argument is its body as a function."""
+    name = re.match(r"lim(sup|inf)?(?=_\{→②)|argmin(?=\(①, ②)|[∑∏∫](?=_②\^③ ①)", form)
+    if name is None or len(arguments) < 2:
+        return _name(name[0]) if name else None
+    variable, body = _opened(*arguments)
+    if name[0] == "argmin":
+        return Node("argmin", tuple(map(tree_of, (variable, body, arguments[1](variable)))), "argmin")
+    op = {"∑": "sum", "∏": "prod", "∫": "integral"}.get(name[0], "limit")
+    return Node(op, tuple(map(tree_of, (variable, body, *arguments[1:]))), name[0])
 
 
 def _function(term: Term) -> Node:
@@ -235,13 +187,13 @@ def _call(term: Term) -> Node:
     name, args = term.data[0].name, tuple(map(tree_of, term.args))
     if term.hint and name.startswith("vector_of"):
         return _name(term.hint)
-    if name in _PHRASES:
-        return Node("phrase", args, _PHRASES[name])
+    if name in PHRASES:
+        return Node("phrase", args, PHRASES[name])
     if name == "Pr" and term.args[0].sort.parts[0] != OMEGA:
         return _averaged("prob", term.args[0])
-    if name not in _NAMES and "{}" not in name:
+    if name not in NAMES and "{}" not in name:
         return _name(call_template(name.replace("_", " "), holes(len(args))) if args else name, *args)
-    return _name(_NAMES.get(name) or name.replace("_", " ").format(*holes(len(args))), *args)
+    return _name(NAMES.get(name) or name.replace("_", " ").format(*holes(len(args))), *args)
 
 
 def _averaged(op: str, function: Term, below: str = "") -> Node:
@@ -254,6 +206,8 @@ def _averaged(op: str, function: Term, below: str = "") -> Node:
     if APART in variable.sort.name and not label.startswith("∫"):
         below, bar, known = label.partition("|")
         return Node(op, (Node("given", (tree_of(body), _name(known))) if bar else tree_of(body),), below)
+    if label.startswith("∫") and label[1:] != variable.data:
+        return Node("over", (tree_of(variable), tree_of(body), Node("opaque", (), label[1:])), "integral")
     return Node("integral", (tree_of(variable), tree_of(body)))
 
 
@@ -271,6 +225,10 @@ def _ranged(term: Term) -> Node:
 def _extremum(term: Term) -> Node:
     variable, body = _opened(*term.args)
     within = term.args[1](variable)
+    if variable.sort.kind == "space":  # its variable is not written
+        return Node(
+            term.op, (Node("sym", (), f"{HIDDEN}{variable.sort.name}⟧"), tree_of(body), TRUTH), term.hint or term.op
+        )
     return Node(term.op, (tree_of(variable), tree_of(body), tree_of(within)), term.hint or term.op)
 
 

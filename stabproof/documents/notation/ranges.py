@@ -8,7 +8,7 @@ from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.layout import node_text
 from stabproof.documents.notation.names import name_text
 from stabproof.documents.notation.reader import Driver, Misfit, Row, Scope, Value, column, finite
-from stabproof.documents.notation.shapes import NUMBER, SET, VECTOR
+from stabproof.documents.notation.shapes import NUMBER, SET, VECTOR, form_of
 from stabproof.documents.notation.sorts import conjuncts
 from stabproof.documents.notation.symbols import SORTS, spelt
 from stabproof.terms import build
@@ -17,6 +17,8 @@ from stabproof.terms.sorts import BOOL, INT, MAT, REAL, VEC, Sort, function, is_
 from stabproof.terms.substitution import fresh
 from stabproof.terms.tree import Term, lam, make
 from stabproof.vocabulary.sets import product_over, sum_over
+
+_ARGMIN = "argmin(①, ②)"
 
 
 def bind(scope: Scope, name: Node, sort: Sort) -> tuple[Term, Scope]:
@@ -82,18 +84,25 @@ def _limits(driver: Driver, node: Node, scope: Scope) -> tuple[list[Term], list[
     if sets.is_unnamed(parts[0]) and (limits := _customary(driver, node, scope)):
         return limits, parts[1:]
     if sets.is_unnamed(parts[0]) and len(parts) == 2 and parts[1].op == "rel" and parts[1].args[0] == name:
-        return _half_written(driver, parts[1], scope), parts[2:]
+        return _half_written(driver, node, parts[1], scope), []
     return [], parts
 
 
-def _half_written(driver: Driver, bound: Node, scope: Scope) -> list[Term]:
-    """The limits for `j < T` or `j > T`. The other end is not known, but is the same throughout the step."""
+def _half_written(driver: Driver, node: Node, bound: Node, scope: Scope) -> list[Term]:
+    """The limits for `j < T` or `j > T`. The other end is the same throughout the step."""
     if bound.text not in ("<", "<=", ">", ">=") or bound.args[0] in contents(bound.args[1]).nodes:
         return []
     end = driver.argument(bound.args[1], scope)
-    if end.sort != INT or not driver.grants("the limits that its sums leave out are the same"):
+    own = (part for part in contents(node.args[1]).nodes if part.op in ("sym", "call") and node.args[0] in part.args)
+    starts = {start for part in own for start in driver.setting.habits.starts.get(form_of(part)[0], ())}
+    if end.sort != INT or not driver.generous:
         return []
-    other = driver.applied("first" if "<" in bound.text else "last", [], INT, opaque=True)
+    if "<" in bound.text and len(starts) == 1:
+        other = driver.number(starts.pop(), scope)
+        driver.require(f"its sums start at {other.data}, as the paper's others do")
+    else:
+        other = driver.applied("first" if "<" in bound.text else "last", [], INT, opaque=True)
+        driver.require("the limits that its sums leave out are the same")
     return {"<": [other, end - 1], "<=": [other, end], ">": [end + 1, other], ">=": [end, other]}[bound.text]
 
 
@@ -148,8 +157,14 @@ def variable_sort(driver: Driver, binder: Node) -> Sort:
         return INT
     if Node("is", (name,), "real") in parts:
         return REAL
-    is_an_index = name.text in driver.setting.whole_in(binder.args[1])
-    return INT if is_an_index or name.text in ("i", "j", "k") or (binder.op == "over" and not memberships) else REAL
+    if name.text in driver.setting.whole_in(binder.args[1]) or (binder.op == "over" and not memberships):
+        return INT
+    habits, body = driver.setting.habits, contents(binder.args[1])
+    ends = contents(within).free - {name.text}
+    is_a_place = name.text in ("i", "j") and name.text not in body.operands
+    return (
+        INT if is_a_place or (name.text in habits.counters and not ends.isdisjoint(habits.counters | {"T"})) else REAL
+    )
 
 
 def _condition(driver: Driver, binder: Node, variable: Term, inner: Scope) -> Term:
@@ -167,9 +182,13 @@ def extremum(driver: Driver, node: Node, scope: Scope) -> Term:
     within = _condition(driver, node, variable, inner)
     functions = [lam(variable, driver.number(node.args[1], inner)), lam(variable, within)]
     if node.op == "argmin":  # which of several minimisers it is, nobody says
-        return driver.applied("argmin(①, ②)", functions, variable.sort, opaque=True)
+        return driver.applied(_ARGMIN, functions, variable.sort, opaque=True)
     bound = make(node.op, *functions, hint=node.text)
     return finite(bound) if node.text in ("max", "min") else bound
+
+
+def is_argmin(term: Term) -> bool:
+    return term.op == "apply" and term.args[0].op == "apply" and term.args[0].args[0].data == _ARGMIN
 
 
 def optimality(best: Term, minimiser: Term) -> Term:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from stabproof.documents.formulas.nodes import Node
 from stabproof.documents.notation import matrices
+from stabproof.documents.notation.names import APART
 from stabproof.documents.notation.reader import Driver, Misfit, Row, Scope, column, finite
 from stabproof.documents.notation.shapes import MATRIX, VECTOR
 from stabproof.terms import build
@@ -40,7 +41,7 @@ def _forced(driver: Driver, side: Term, sort: Sort) -> Term:
     """A side of the wrong sort is meant in some way that is not understood."""
     if not driver.tolerant:
         raise Misfit("its two sides are of different sorts, or are no numbers")
-    return driver.applied("①", [finite(side)], sort, opaque=True)
+    return driver.applied(f"①{APART}the sorts of its sides", [finite(side)], sort, opaque=True)
 
 
 def _equal(left: Term, right: Term) -> Term:

@@ -223,6 +223,7 @@ def _members(setting: Setting) -> dict[str, Sort]:
     """The sort of each named set's members. Sets that meet in one formula have members of one sort."""
     groups: list[set[str]] = []
     whole: set[str] = set()
+    ranged: set[str] = set()  # within a range of integers
     others: dict[str, Sort] = {}
     for node in (node for tree in setting.trees for node in contents(tree).about_sets):
         is_relation = node.op == "rel" and SET in map(setting.shapes.of, node.args)
@@ -232,6 +233,7 @@ def _members(setting: Setting) -> dict[str, Sort]:
         parts = node.args if is_relation else node.args[-1:] if node.op != "set" else [node]
         group = {_key(leaf) for part in parts for leaf in leaves(part)}
         groups.append(group)
+        ranged |= group if any(part.text == "range" for part in parts) else set()
         is_listed = any("finite" in setting.words(name) for name in group)
         if is_listed:
             whole |= group
@@ -240,7 +242,7 @@ def _members(setting: Setting) -> dict[str, Sort]:
         elif node.op == "in" and (sort := _sort_of(setting, node.args[0])) is not None:
             whole |= group if sort == INT else set()
             others |= dict.fromkeys(group, sort) if sort != INT else {}
-    found = dict.fromkeys(whole, INT) | others
+    found = dict.fromkeys(whole, INT) | others | dict.fromkeys(ranged, INT)
     for _ in range(3):
         for group in groups:
             sorts = {found[name] for name in group if name in found}
@@ -255,8 +257,12 @@ def _sort_of(setting: Setting, member: Node) -> Sort | None:
         return SORTS[shape]
     if member.op != "sym":
         return REAL
-    if family_of(member) in setting.integers or stem_of(member.text) in setting.habits.counters | {"t"}:
+    if family_of(member) in setting.integers:
         return INT
+    if stem_of(member.text) in setting.habits.counters | {"t"}:
+        is_an_index = any(node.op in ("sym", "call") and member in node.args for node in setting.own.nodes)
+        if is_an_index or member.text not in setting.quantities:
+            return INT
     has_parts = any(node.op == "sym" and node.args and node.text == member.text != "" for node in setting.own.nodes)
     return REAL if member.text in setting.quantities or (has_parts and not member.args) else None
 

@@ -96,7 +96,8 @@ class Setting:
     @cached_property
     def integers(self) -> dict[str, bool]:
         """The symbols that are integers, and whether that is certain. Without it the step would have no meaning."""
-        found = dict.fromkeys(self.whole_in(self.goal), True)
+        must = self.habits.whole_in(self.goal)[0]
+        found = {name: name in must or name not in self.own.operands for name in self.whole_in(self.goal)}
         for node in self.own.nodes:
             if node.op == "pow" and node.args[0].op == "sym" and self.shapes.of(node.args[0]) in ARRAYS:
                 found |= dict.fromkeys(contents(node.args[1]).free & (self.habits.counters | {"t"}) - {"T"}, True)
@@ -105,7 +106,8 @@ class Setting:
         for fact, standing, *_ in self.facts:
             said, used, customary = self.sorts.whole_in(fact)
             for name in said | {name for name in used | (customary - self._fractions) if self._is_a_number(name)}:
-                if name not in self.own.free or (standing == "firm" and not fact.conditions):
+                is_sure = name in said or name in used or name not in self.own.operands
+                if name not in self.own.free or (standing == "firm" and not fact.conditions and is_sure):
                     found[name] = True
                 elif standing != "guess":
                     found.setdefault(name, False)

@@ -22,6 +22,7 @@ from stabproof.documents.formulas.nodes import (
     walk,
 )
 from stabproof.documents.notation import weights
+from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.layout import call_template, holes, node_text
 from stabproof.documents.notation.names import APART, HOLES, name_text, template
 from stabproof.documents.notation.reader import Driver, Misfit, Row, Scope, Value, head_of
@@ -38,7 +39,7 @@ from stabproof.documents.notation.shapes import (
     Shape,
     form_of,
 )
-from stabproof.documents.notation.words import is_capital, is_information
+from stabproof.documents.notation.words import PARAMETERS, is_capital, is_information
 from stabproof.documents.tex.tokens import GREEK
 from stabproof.terms.build import EULER, PI
 from stabproof.terms.sorts import BOOL, INT, MAT, REAL, SPACE, VEC, Sort, function, space
@@ -51,6 +52,8 @@ _LABELS = frozenset(
     "hat bar tilde check dot ddot vec under breve ring cal scr frak bb bold rm star sup sub sqb up dagger perp min max "
     "init opt avg new old infty grad hessian".split()
 ).union(GREEK)
+INTEGRATED = HIDDEN + "∫"  # then the variable, and `!` if the integrand shows it
+_FUNCTIONS = frozenset("f g phi varphi psi".split())
 _CONSTANTS = {"e": EULER, "e_rm": EULER, "pi": PI, "pi_rm": PI}
 _EXTENSIONAL = frozenset("add neg mul div pow fn abs inner transpose entry form rel in".split())
 
@@ -94,14 +97,18 @@ def variable_at(driver: Driver, node: Node, scope: Scope, sort: Sort, arguments:
     name = template(head.text, tuple(map(node_text, head.args) if is_label else holes(len(indices))))
     if arguments:
         name = call_template(name, holes(len(arguments), len(indices)), node.text)
-    shown = [*indices, *arguments]
+    shown, is_discrete = [*indices, *arguments], family in setting.habits.stepped or "up" in head.text
     seen = frozenset[Term]().union(*(term.free for term in indices), arguments)
     unseen = {key: value for key, value in _implied(driver, node, head, scope) if value not in seen}
     outcomes = outcomes_of(driver, family, scope, always=sort in (BOOL, SORTS[ALGEBRA]))
     if unseen:
         name += APART + " ".join(unseen)
     term = driver.applied(
-        name, [*shown, *unseen.values(), *outcomes], sort, re.findall("_rm|_scr", head.text), whole=len(indices)
+        name,
+        [*shown, *unseen.values(), *outcomes],
+        sort,
+        re.findall("_rm|_scr", head.text),
+        whole=len(indices) * is_discrete,
     )
     variable = head_of(term)
     setting.sorts.owners[variable] = family
@@ -166,7 +173,9 @@ def _implied(driver: Driver, node: Node, head: Node, scope: Scope) -> Iterator[t
     needs = driver.setting.needs(family_of(head)) | {head.text, re.sub(r"^(grad|hessian)_(\[.*\])?", "", head.text)}
     for name, value in scope.bound:
         shown = name_text(head.text)
-        if name.startswith(HIDDEN):
+        if name.startswith(INTEGRATED):
+            depends = _is_integrated(driver, node, name)
+        elif name.startswith(HIDDEN):
             depends = not (_is_unmoved(driver, head, name) and driver.grants(f"{shown} does not depend on {_of(name)}"))
         elif name == head.text and head.args and value.sort == VEC and driver.shapes.of(node) == VECTOR:
             # Beside a bound vector w, `w_i` is an entry of it if it is a number, but an iterate if it is a vector.
@@ -184,8 +193,21 @@ def _implied(driver: Driver, node: Node, head: Node, scope: Scope) -> Iterator[t
             yield _of(name), value
 
 
+def _is_integrated(driver: Driver, node: Node, mark: str) -> bool:
+    """Whether a symbol under an integral may be a function of its variable that is written without it."""
+    variable, is_shown = mark.removeprefix(INTEGRATED).rstrip("!⟧"), "!" in mark
+    family = family_of(node.args[0] if node.op == "call" else node)
+    if variable in contents(node).free or driver.setting.is_said(form_of(node)) or family in driver.setting.integers:
+        return False
+    if node.op == "sym" and (family in driver.setting.habits.heads or stem_of(family) in _FUNCTIONS):
+        return True
+    return not is_shown and not (
+        stem_of(family) in PARAMETERS - {"v", "theta"} and driver.grants(f"{node_text(node)} is a constant")
+    )
+
+
 def _of(name: str) -> str:
-    return node_text(Node("sym", (), name))
+    return node_text(Node("sym", (), name)).strip("∫!")
 
 
 def _is_unmoved(driver: Driver, head: Node, hidden: str) -> bool:
@@ -259,9 +281,7 @@ def unknown(driver: Driver, node: Node, scope: Scope, sort: Sort) -> Term:
         given = [driver.argument(node.args[0], scope), *around, *scope.outcomes]
         return driver.applied(name, given, sort, node.text, opaque=True)
     name, given = spelt(driver, node, scope, always_random=sort in (BOOL, SORTS[ALGEBRA]))
-    # Dots that stand for a whole factor are another one each time.
-    place = node.span and node.span.start if re.fullmatch(r"[^\w①-⑳]*…[^\w①-⑳]*", name) else None
-    return driver.applied(name, given, sort, place, opaque=True, whole=len(given))
+    return driver.applied(name, given, sort, opaque=True, whole=len(given))
 
 
 def spelt(driver: Driver, node: Node, scope: Scope, always_random: bool = False) -> tuple[str, list[Term]]:
@@ -270,6 +290,7 @@ def spelt(driver: Driver, node: Node, scope: Scope, always_random: bool = False)
     letters = {part.text for part in symbols if not part.args}
     rebound = {part.args[0].text for part in walk(node) if part.op in BINDERS}
     name, given = node_text(node), list[Term]()
+    marks = [part.text.partition(APART)[2] for part in walk(node) if part.op == "opaque" and APART in part.text]
     for letter in sorted(letters - rebound, key=lambda letter: _first(name_text(letter), name)):
         value = scope.get(letter)
         if value is None and driver.setting.integers.get(letter) and letter.islower():
@@ -284,12 +305,13 @@ def spelt(driver: Driver, node: Node, scope: Scope, always_random: bool = False)
     unseen = {
         key: value
         for key, value in scope.bound
-        if value not in given and (key in needs or key.startswith(HIDDEN) or (is_vague and key in name))
+        if value not in given
+        and (key in needs or (key.startswith(HIDDEN) and "!" not in key) or (is_vague and key in name))
     }
     is_random = always_random or any(
         outcomes_of(driver, family, scope) for family in sorted(families - dict(scope.bound).keys())
     )
-    name += (APART + " ".join(map(_of, unseen))) * bool(unseen)
+    name += (APART + " ".join([*marks, *map(_of, unseen)])) * bool(unseen or marks)
     return name, [*given, *unseen.values(), *scope.outcomes * is_random]
 
 

@@ -103,7 +103,10 @@ class Voter(Shapes):
             self._visit(args[0], wanted, level)
             for part in args[1:]:
                 is_algebra = part.op == "sym" and part.text.endswith(("F_cal", "G_cal", "H_cal", "_scr"))
-                self._visit(part, ALGEBRA if is_algebra else UNKNOWN, FIRM)
+                is_an_event = part.op == "sym" and (
+                    part.text == "E_cal" or (not part.args and stem_of(part.text) in "ABE")
+                )
+                self._visit(part, *((ALGEBRA, FIRM) if is_algebra else (EVENT if is_an_event else UNKNOWN, HINTED)))
         elif op in BODY or op == "over":
             at = BODY.get(op, 1)
             self._visit(args[at], wanted, level)

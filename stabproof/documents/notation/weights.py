@@ -9,6 +9,7 @@ from stabproof.documents.formulas.conditions import whole_between
 from stabproof.documents.formulas.nodes import Node, free_symbols, number, relation
 from stabproof.documents.model.facts import Symbol
 from stabproof.documents.notation.habits import contents
+from stabproof.documents.notation.layout import node_text
 from stabproof.documents.notation.reader import Driver
 
 
@@ -46,7 +47,11 @@ def support_of(driver: Driver, law: Node) -> Support | None:
     )
     names = (driver.setting.symbols.get(part.text) for part in free_symbols(rest[-1]) if part != support.total.args[0])
     is_whole = all(each is not None and (each.place[:2] == own.place[:2] or _is_a_domain(each)) for each in names)
-    return support if is_plain and is_whole and rest[-1].op in ("sym", "in") else None
+    bounds = (fact.says for fact, *_ in driver.step.facts if isinstance(fact.says, Node) and fact.says.op == "rel")
+    is_partial = any(says.args[says.text[0] == ">"] == rest[-1] and says.text[0] in "<>" for says in bounds)
+    if not is_plain or not is_whole or is_partial or rest[-1].op not in ("sym", "in"):
+        return None
+    return support if driver.grants(f"its sums run through all that {node_text(law)} gives weight to") else None
 
 
 def _is_a_domain(symbol: Symbol) -> bool:
