@@ -120,6 +120,13 @@ def _integral(parser: Parser) -> Node | None:
         measure, named = named, list(parser.take().inside)
     variable = parser.read(named)
     inside = inside[:-1] if has(inside[-1:], (r"\cdot",)) else inside
+    if (
+        len(inside) > 2
+        and has(inside[-2:-1], _DIFFERENTIALS)
+        and inside[-1].text[0] == "$"
+        and not has(inside, (r"\int",))
+    ):
+        inside = [Item(r"\int", inside[0].token), *inside]  # one sign for `dx dy`
     body = parser.read(inside) if inside else number(1)
     if variable.op != "sym" or variable.args or (not inside and parser.peek() not in ("", "+", "-")):
         parser.at = parser.at if inside else len(items)

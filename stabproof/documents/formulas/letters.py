@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from stabproof.documents.formulas.brackets import has, split
+from stabproof.documents.formulas.conditions import event
 from stabproof.documents.formulas.items import Item, Unreadable, spelling
 from stabproof.documents.formulas.nodes import HOLE, Node, family_of, is_letter, number, opaque, stem_of, symbol
-from stabproof.documents.formulas.spellings import FUNCTIONS, RELATIONS
+from stabproof.documents.formulas.spellings import CHECKED, FUNCTIONS, RELATIONS
 
 if TYPE_CHECKING:
     from stabproof.documents.formulas.parser import Parser
@@ -142,12 +143,13 @@ def _applied(parser: Parser, head: Node) -> Node:
             return Node("order", (_index(parser, bracket.inside),), f"{head.text} {place.line}:{place.column}")
     parts = split(bracket.inside, _PARTS)
     gaps = "".join(_separator(item) for item in bracket.inside if item.text in _PARTS)
-    if gaps == "||" and not parts[1]:
-        parts, gaps = parts[::2], "‖"
+    for at in reversed(range(1, len(gaps))):
+        if gaps[at - 1 : at + 1] == "||" and not parts[at]:
+            parts, gaps = [*parts[:at], *parts[at + 1 :]], f"{gaps[: at - 1]}‖{gaps[at + 1 :]}"
     if has(bracket.inside, (r"\dots",)) and len(parts) > 1:
         arguments, gaps = (opaque(bracket.inside),), ""
     else:
-        arguments = tuple(parser.read(part) if part else opaque(part) for part in parts)  # type: ignore[assignment]
+        arguments = tuple(_argument(parser, part) for part in parts)  # type: ignore[assignment]
     # In `A(x)^\top` the bracket may be there only for the transpose, so a lone letter in it tells nothing.
     after = parser.items[parser.at + skip + 2].inside if parser.peek(skip + 1) == "^" else ()
     is_turned = has(after, (*TRANSPOSES, "$T")) and (bool(arguments[0].args) or not arguments[0].text.isalnum())
@@ -159,6 +161,12 @@ def _applied(parser: Parser, head: Node) -> Node:
         return _call(Node("sym", (*head.args, _index(parser, power)), head.text + "_up"), arguments, gaps)
     call = _call(head, arguments, gaps).at(head.span and head.span._replace(end=max(bracket.span.end, head.span.end)))
     return Node("pow", (call, number(2))) if power else call
+
+
+def _argument(parser: Parser, items: Sequence[Item]) -> Node:
+    if has(items, CHECKED) and (said := event(parser, items)).op != "opaque":
+        return said
+    return parser.read(items) if items else opaque(items)
 
 
 def _call(head: Node, arguments: Sequence[Node], gaps: str) -> Node:

@@ -6,14 +6,15 @@ from stabproof.documents.formulas.nodes import BINDERS, Node, family_of, replace
 from stabproof.documents.notation import weights
 from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.layout import node_text
+from stabproof.documents.notation.names import APART
 from stabproof.documents.notation.reader import Driver, Misfit, Scope, column, finite, head_of
-from stabproof.documents.notation.shapes import DISTRIBUTION, NUMBER, UNKNOWN
-from stabproof.documents.notation.symbols import variable_at
+from stabproof.documents.notation.shapes import DISTRIBUTION, NUMBER, TRUTHS, UNKNOWN, VECTOR
+from stabproof.documents.notation.symbols import SORTS, variable_at
 from stabproof.documents.notation.words import is_gaussian, is_information, meaning_of
 from stabproof.terms import vocabulary
-from stabproof.terms.build import ORIGIN, ZERO, integ, log
-from stabproof.terms.sorts import MAT, REAL, SPACE
-from stabproof.terms.tree import Term
+from stabproof.terms.build import ORIGIN, ZERO, integ, log, ranged
+from stabproof.terms.sorts import INT, MAT, REAL, SPACE, VEC
+from stabproof.terms.tree import Term, lam, make
 from stabproof.terms.vocabulary import OUTCOME, TOTAL_PROBABILITY
 from stabproof.vocabulary import information, probability
 
@@ -34,8 +35,29 @@ def _is_a_law_in(parent: Node, node: Node) -> bool:
     return node in parent.args[1:] and (parent.text in (r"\sim", "‖") or meaning_of(parent) in ("kl", "tv"))
 
 
+def mixture(driver: Driver, node: Node, scope: Scope) -> Term | None:
+    """Arithmetic on distributions is that on their densities."""
+    if driver.shapes.of(node) != DISTRIBUTION or (
+        node.op != "mul" and driver.shapes.of(node.args[node.op == "sum"]) != DISTRIBUTION
+    ):
+        return None
+    inner = scope.binding(node.args[0].text, scope.fresh(node_text(node.args[0]), INT)) if node.op == "sum" else scope
+    parts = [driver.argument(arg, inner if node.op == "sum" and at < 2 else scope) for at, arg in enumerate(node.args)]
+    laws = [part for part in parts if part.sort.kind == "function"]
+    if not laws or (len(laws) != len(parts) if node.op == "add" else len(laws) > 1):
+        raise Misfit("its distributions are not mixed")
+    point = scope.dummy("x", laws[0].sort.parts[0])
+    values = [part(point) if part in laws else part for part in parts]
+    if node.op == "sum":
+        return lam(point, ranged("sum", values[1], values[0], *values[2:]))
+    return lam(point, make(node.op, *values) if len(values) > 1 or node.op == "neg" else values[0])
+
+
 def _densities(driver: Driver, nodes: tuple[Node, ...], scope: Scope) -> list[Term]:
     laws = [column(driver.value(node, scope)) for node in nodes]
+    # A vector stands for its law, if it is random, or for the distribution whose weights it holds.
+    name = f"①{APART}the laws of its vectors"
+    laws = [driver.applied(name, [law], SORTS[DISTRIBUTION], opaque=True) if law.sort == VEC else law for law in laws]
     if laws[0].sort != laws[1].sort or laws[0].sort.kind != "function" or laws[0].sort.parts[1] != REAL:
         raise Misfit("a divergence is taken between what are no distributions")
     return laws
@@ -65,7 +87,9 @@ def divergence(driver: Driver, node: Node, scope: Scope) -> Term | None:
     if support and all(law.op == "sym" and not law.args for law in laws):
         if meaning == "tv" or _are_positive(driver, laws):
             return _by_weights(driver, support, meaning, laws, scope)
-    if {driver.shapes.of(law) for law in laws} - {DISTRIBUTION, UNKNOWN}:
+    if {driver.shapes.of(law) for law in laws} - {DISTRIBUTION, UNKNOWN, VECTOR} or any(
+        law.op in TRUTHS for law in laws
+    ):
         return _unknown(driver, node, scope)
     first, second = _densities(driver, laws, scope)
     for law, term in zip(laws, (first, second), strict=True):

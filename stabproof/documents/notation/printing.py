@@ -156,9 +156,17 @@ def _function(term: Term) -> Node:
         return _listed(body)
     if body.op == "apply" and body.args[1] == variable and variable not in body.args[0].free:
         return tree_of(body.args[0])
+    if variable.sort == SPACE and body.sort != BOOL:  # a mixture
+        return _at_no_point(tree_of(body), tree_of(variable))
     if body.sort == BOOL:
         return _set(tree_of(variable), tree_of(body))
     return Node("fun", (tree_of(variable), tree_of(body)))
+
+
+def _at_no_point(node: Node, point: Node) -> Node:
+    if node.op == "call" and node.args[1:] == (point,):
+        return node.args[0]
+    return node._replace(args=tuple(_at_no_point(arg, point) for arg in node.args))
 
 
 def _listed(term: Term) -> Node:

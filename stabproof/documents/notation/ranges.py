@@ -62,6 +62,8 @@ def over(driver: Driver, node: Node, scope: Scope) -> Value | None:
             neutral = matrices.zero_like(ZERO, term) if node.text == "sum" else ONE
             term = ite(driver.formula(conjunction(rest), inner), term, neutral)
         return accumulated(driver, node.text, Row(term) if isinstance(value, Row) else term, index, limits)
+    if sets.is_unnamed(within) and (written := _written_elsewhere(driver, node)):
+        return over(driver, node._replace(args=(name, body, written)), scope)
     if variable_sort(driver, node) != INT:
         return _listed(driver, node, scope)
     inside, value = driver.formula(within, inner), driver.value(body, inner)
@@ -71,6 +73,22 @@ def over(driver: Driver, node: Node, scope: Scope) -> Value | None:
         raise Misfit("the order of a product of matrices over a set is not known")
     term = (sum_over if node.text == "sum" else product_over)(index, inside, term)
     return Row(term) if isinstance(value, Row) else term
+
+
+def _written_elsewhere(driver: Driver, node: Node) -> Node | None:
+    """The one set through which the step's other sums run the same letter."""
+    name = node.args[0]
+    others = {other.args[2] for other in driver.step.own.nodes if other.op == "over" and other.args[0] == name}
+    found = [
+        within for within in others if within.op == "in" and within.args[1].op == "sym" and not within.args[1].args
+    ]
+    if (
+        len(others) != 2
+        or not found
+        or not driver.grants(f"{node_text(name)} runs through {node_text(found[0].args[1])}")
+    ):
+        return None
+    return found[0]
 
 
 def _limits(driver: Driver, node: Node, scope: Scope) -> tuple[list[Term], list[Node]]:
@@ -151,7 +169,7 @@ def variable_sort(driver: Driver, binder: Node) -> Sort:
         return INT
     shape = driver.shapes.of(name)
     if shape > NUMBER:
-        return function(INT, BOOL) if shape == SET else SORTS[shape]
+        return function(sets.sort_of_members(driver.step, name), BOOL) if shape == SET else SORTS[shape]
     memberships = [part for part in parts if part.op == "in" and part.args[0] == name]
     if any(sets.sort_of_members(driver.step, part.args[1]) == INT for part in memberships):
         return INT

@@ -34,6 +34,7 @@ from stabproof.documents.notation.shapes import (
     NUMBER,
     ROW,
     SET,
+    TRUTHS,
     UNKNOWN,
     VECTOR,
     Shape,
@@ -62,6 +63,8 @@ def symbol_value(driver: Driver, node: Node, scope: Scope) -> Value:
     if node.op == "sym" and not node.args and (bound := scope.get(node.text)) is not None:
         return bound
     shape = driver.shapes.of(node)
+    if node.op == "call" and any(arg.op in TRUTHS for arg in node.args[1:]):
+        return unknown_value(driver, node, scope)  # `p(y | X = x)` is no function of whether X is x
     term = variable_at(driver, node, scope, sort_of(driver, node, shape))
     return Row(term) if shape == ROW else term
 
@@ -147,7 +150,9 @@ def _is_unknown(driver: Driver, node: Node, head: Node) -> bool:
     solved = driver.setting.solved(family_of(head))
     if head.text.startswith(("grad_", "hessian_")):
         return head.text[0] == "h" or "[" in head.text or node.op != "call"
-    is_primed = head.text.endswith("'") and not solved.words and solved.sources is None
+    is_primed = (
+        head.text.endswith("'") and not solved.words and solved.sources is None and driver.shapes.of(node) <= NUMBER
+    )
     if node.op == "call" and (node.text.strip(",;") or is_primed):
         return True
     takes_laws = node.op == "call" and any(driver.shapes.of(arg) == DISTRIBUTION for arg in node.args[1:])
