@@ -59,7 +59,7 @@ def _paired(items: Sequence[Item], is_doubled: bool = False) -> list[Item]:
         restricts = text == "|" != top and has(items[at + 1 : at + 2], ("_",))  # as in `f|_S`
         if text in ("{", r"\accent"):
             levels[-1].append(item._replace(inside=tuple(i for i in _argument(item.inside) if i.text not in LAYOUT)))
-        elif text == top == "|" and len(openers) > 1 and _conditions(levels):
+        elif text in ("|", r"\|") and top == "|" and len(openers) > 1 and _conditions(levels):
             give_up_bar()
             levels[-1].append(item._replace(text=r"\mid"))
         elif text in _BARS and top == _BARS[text] and _closes(text, openers[-1], levels[-1]):
@@ -90,7 +90,7 @@ def _paired(items: Sequence[Item], is_doubled: bool = False) -> list[Item]:
 
 def _conditions(levels: Sequence[Sequence[Item]]) -> bool:
     """Whether the bar that is open is a "given", as both are in `KL(X | Z = z, Y | Z = z)`."""
-    return ends_operand(levels[-2]) and has(levels[-1], ("=",))
+    return ends_operand(levels[-2]) and has(levels[-1], ("=",)) and ends_operand(levels[-1])
 
 
 def _closes(bar: str, opener: Item, inside: Sequence[Item]) -> bool:
