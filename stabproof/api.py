@@ -97,6 +97,7 @@ def report(
     *paths: Paths,
     out: str | os.PathLike[str] = "reports",
     format: str = "tex",
+    proofs: bool = False,
     macros: Paths = (),
     only: str | Iterable[str] = (),
     strict: bool = False,
@@ -115,10 +116,12 @@ def report(
         raise InputError(f"`format` must be one of {', '.join(FORMATS)}, not {format!r}")
     require_possible(Path(out), format)
     with _checker(timeout, jobs, cache) as checker:
+        checker.argues = True
         run = _run(checker, paths, macros, only, strict, root)
         if run.errors:
             raise run.errors[0]
-        return run if run.is_empty else replace(run, written=tuple(write_report(run, Path(out), format, checker)))
+        written = () if run.is_empty else write_report(run, Path(out), format, checker, proofs)
+        return replace(run, written=tuple(written))
 
 
 def _run(

@@ -94,6 +94,7 @@ class Checker:
         self.timeout = settings.timeout
         self.pool = pool or Pool(settings.jobs)
         self.ledger = Ledger()
+        self.argues = False  # whether each proved step of a proof file comes with its argument, which takes time
         self.library = Library.bundled()
         self._lent = pool is not None
         self._jobs: list[Job] = []
@@ -140,7 +141,9 @@ class Checker:
 
         return Proofs(self)
 
-    def submit(self, task: Task | Claim, extras: Extras | None = None, urgent: bool = False) -> Ticket:
+    def submit(
+        self, task: Task | Claim, extras: Extras | None = None, urgent: bool = False, argued: bool = False
+    ) -> Ticket:
         """Start on a task, and return at once. One that names no library gets the whole bundled one."""
         if isinstance(task, Claim):
             task = Task(task, self.timeout)
@@ -148,7 +151,8 @@ class Checker:
             task = replace(task, library=self.library)
         extras = extras or Extras()
         entry = cache.Entry(self._cache, deciding.key_of(task, extras)) if self._cache else None
-        job = self.start(deciding.answer, task, extras, entry, seconds=task.seconds, urgent=urgent)
+        work = deciding.argued if argued and self.argues else deciding.answer
+        job = self.start(work, task, extras, entry, seconds=task.seconds, urgent=urgent)
         return Ticket(task, job, entry)
 
     def search(self, function: Callable[..., Any], *arguments: Any, share: float = 1) -> Job:
@@ -181,7 +185,7 @@ class Checker:
             reason = "; ".join(filter(None, (found.culprit, found.attempt.blocked)))
             return replace(outcome, values=found.values, reason=reason, repair=found.repair * mended)
         return (
-            replace(outcome, tightest=found.tightest, identity=found.identity)
+            replace(outcome, tightest=found.tightest, identity=found.identity, argument=found.argument)
             if outcome.verdict == Verdict.PROVED
             else outcome
         )

@@ -25,6 +25,7 @@ from stabproof.workers import worker_main
 from stabproof.workers.cache import Entry, digest, fingerprint
 
 if TYPE_CHECKING:
+    from stabproof.provers.arguments import Use
     from stabproof.provers.numerics.review import Tightest
 
 
@@ -48,6 +49,7 @@ class Answer:
     culprit: str = ""  # if undefined: which term has no value, in words
     reviewed: bool = True  # whether mpmath has had its say
     identity: Term | None = None
+    argument: tuple[Use, ...] = ()
 
 
 def key_of(task: Task, extras: Extras) -> str:
@@ -93,6 +95,17 @@ def answer(task: Task, extras: Extras, entry: Entry | None) -> Iterator[Answer]:
     if entry:
         remember(task, found, entry)
     yield found
+
+
+def argued(task: Task, extras: Extras, entry: Entry | None) -> Iterator[Answer]:
+    """`answer`, and then what its proof rests on, for a report."""
+    from stabproof.provers.arguments import argument_of
+
+    for found in answer(task, extras, entry):
+        yield found
+    if found.attempt.theorem and not found.attempt.witness:
+        worker_main.allow(task.seconds)
+        yield replace(found, argument=argument_of(found.attempt.theorem, task.claim))
 
 
 def _with_identity(task: Task, found: Answer) -> Answer:

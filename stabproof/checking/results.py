@@ -21,6 +21,7 @@ from stabproof.terms.printing import relation_parts, to_text
 from stabproof.terms.tree import Term
 
 if TYPE_CHECKING:
+    from stabproof.provers.arguments import Use
     from stabproof.provers.numerics.review import Tightest
 
 Role = Literal["step", "definition", "assumption", "statement"]
@@ -67,6 +68,7 @@ class Outcome:
     repair: str = ""  # if refuted: a proved way to mend it, in words
     tightest: Tightest | None = None  # for a proved bound in one variable: mpmath's enclosure at its tightest point
     identity: Term | None = None  # if proved by squares: the gap equals a sum of terms that are not negative
+    argument: tuple[Use, ...] = field(default=(), compare=False)  # for a report: what its proof rests on
     in_latex: bool = False  # whether the claim was typed in LaTeX
     seconds: float = field(default=0.0, compare=False)
     symbols: Mapping[Term, Any] = field(default_factory=dict, compare=False)  # the caller's own SymPy symbols

@@ -162,6 +162,7 @@ def _add_file_options(name: str, parser: argparse.ArgumentParser) -> None:
     else:
         add("--out", type=Path, metavar="DIR", help="where to write (default: reports)")
         add("--format", choices=("tex", "pdf", "html"), help="what to write (default: tex)")
+        add("--proofs", action="store_true", help="also print the proofs of library lemmas and of examples")
 
 
 def _add_claim_options(name: str, parser: argparse.ArgumentParser) -> None:

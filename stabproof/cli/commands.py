@@ -89,6 +89,7 @@ def _report(options: Namespace, checker: Checker, console: Console) -> Status:
 
     out, kind = options.out or Path("reports"), options.format or "tex"
     require_possible(out, kind)
+    checker.argues = True
     found, written = _checked(options, checker, console), []
     try:
         if found.errors:
@@ -96,7 +97,7 @@ def _report(options: Namespace, checker: Checker, console: Console) -> Status:
         elif found.is_empty:
             console.say("no report was written, as it would hold nothing")
         else:
-            written = write_report(found, out, kind, checker)
+            written = write_report(found, out, kind, checker, options.proofs)
     except InputError as error:
         console.complain(error)
         found = replace(found, errors=(error,))

@@ -2,44 +2,29 @@
 
 from __future__ import annotations
 
-import os
-import re
-from collections import Counter
-from pathlib import Path
-
 from stabproof.checking.checker import Checker
-from stabproof.checking.results import FALSE_VERDICTS, Outcome, Result, Run, Status
-from stabproof.kernel.verdicts import Verdict
+from stabproof.checking.results import Run
 from stabproof.provers.derived import stated
-from stabproof.report import constants, entries, findings
+from stabproof.report import constants, entries, summary
 from stabproof.report.contents import Chapter, Contents, Item
-from stabproof.report.outline import (
-    Display,
-    Entry,
-    Outline,
-    Paragraph,
-    Part,
-    Prose,
-    Section,
-    Span,
-    Table,
-    prose,
-    series,
-)
-from stabproof.report.phrases import marked, sentence
+from stabproof.report.outline import Display, Entry, Outline, Paragraph, Part, Prose, Section, Table, prose
+from stabproof.report.phrases import marked
 from stabproof.report.proofs import terms_of
 from stabproof.report.quantifiers import random_sort
+from stabproof.report.sharing import Shared
 from stabproof.syntax.blocks import Block
+from stabproof.terms.build import all_of, implies
 from stabproof.terms.vocabulary import DISTRIBUTION, DIVERGENCES, NORMAL
 
-_MOST_NAMED = 12  # in the summary; the rest are counted
 _READING = (
     "A statement holds for all values of its variables that satisfy its hypotheses, and a variable with no other "
     "declaration is real. To be proved, each term must also have a value wherever the hypotheses hold. Each line of a "
-    "proof was checked by itself. Its reason names the results that it cites or, if it cites none, the kind of step: "
-    "the checker then found the details from the hypotheses, the facts before it and its library of checked lemmas."
+    "proof was checked by itself, and its reason is read off the certificate: the results that it uses, with the "
+    "values of those variables that do not keep their names; the hypotheses (S1), (H1), … and the facts (F1), …; and "
+    "the classical rules. Signs, and that terms have values, are checked without mention."
 )
 _RANDOM = " A formula that has a random variable outside 𝔼 and Pr holds at every outcome."
+_LEFT_OUT = " The proofs of results marked “library”, and of examples, were checked too, and are printed on request."
 _TRUST = (
     "Only the kernel of stabproof gives a verdict. It is a small logic with a fixed list of rules and axioms, and it "
     "checks the certificate that a prover hands to it. The provers, which use SymPy and floating-point search, are not "
@@ -55,18 +40,22 @@ _TRUST = (
 )
 
 
-def arrange(run: Run, checker: Checker, found: bool = False) -> Outline:
-    """With `found`, each result also lists the lemmas that a prover chose for it."""
-    contents = Contents(run, found)
-    documents = _documents([result for result in run.results if result.kind == "display"])
+def arrange(run: Run, checker: Checker, proofs: bool = False) -> Outline:
+    """With `proofs`, those of library lemmas and of examples are printed too."""
+    contents = Contents(run, proofs)
     sections = [_section(chapter, contents) for chapter in contents.chapters]
-    tables = (_sources(contents), constants.table(contents, checker))
-    opened = [entry for section in (*documents, *sections) for entry in section.entries if entry.open]
+    if run.reviews:
+        from stabproof.report import papers
+
+        sections[:0] = papers.sections(run)
+    tables = (summary.true(contents), summary.false(contents), constants.table(contents, checker))
+    opened = [entry for section in sections for entry in section.entries if entry.open]
     return Outline(
-        summary=tuple(filter(None, (_totals(run), _open(opened), _reading(contents)))),
+        summary=summary.paragraphs(run, contents, opened),
         tables=tuple(table for table in tables if table is not None),
-        notation=_notation(contents),
-        sections=(*documents, *sections),
+        sources=summary.sources(contents),
+        notation=(*_reading(contents), *_notation(contents)),
+        sections=tuple(sections),
         trust=tuple(map(prose, _TRUST)),
         axioms=_axioms(contents),
     )
@@ -74,106 +63,35 @@ def arrange(run: Run, checker: Checker, found: bool = False) -> Outline:
 
 def _section(chapter: Chapter, contents: Contents) -> Section:
     explained: set[Item] = set()
-    listed = [
-        entries.of_block(item, contents, explained)
-        if isinstance(item, Block)
-        else entries.of_definition(item, contents, explained)
-        for item in chapter.items
-    ]
-    return Section(chapter.title, marked(chapter.introduction), tuple(listed))
+
+    def entry(item: Item) -> Entry:
+        if isinstance(item, Block):
+            return entries.of_block(item, contents, explained)
+        if isinstance(item, Shared):
+            return entries.of_setting(item, contents, explained)
+        return entries.of_definition(item, contents, explained)
+
+    return Section(chapter.title, marked(chapter.introduction), tuple(map(entry, chapter.items)))
 
 
-def _reading(contents: Contents) -> Prose:
-    terms = [term for item in contents.anchors if isinstance(item, Block) for term in terms_of(item)]
-    is_random = any(random_sort(variable.sort) for term in terms for variable in term.free)
-    return prose(_READING, _RANDOM * is_random) if contents.anchors else ()
+def _reading(contents: Contents) -> tuple[Part, ...]:
+    blocks = [item for item in contents.anchors if isinstance(item, Block)]
+    is_random = any(random_sort(each.sort) for block in blocks for term in terms_of(block) for each in term.free)
+    is_cut = any(block.kind != "axiom" and not contents.shows_proof(block) for block in blocks)
+    return (Paragraph(prose(_READING, _RANDOM * is_random, _LEFT_OUT * is_cut)),) if contents.anchors else ()
 
 
 def _axioms(contents: Contents) -> Table | None:
-    rows = []
-    for name, label in contents.axioms.items():
-        rows.append((prose(label), marked(stated(name).title), prose(Span("code", name))))
-    introduction = prose(
-        "The proofs cite these built-in axioms and lemmas. The manual states each in full, under its name."
-    )
-    return Table("Axioms cited", introduction, ("", "Axiom", "Name"), (0.07, 0.58, 0.31), tuple(rows)) if rows else None
-
-
-def _totals(run: Run) -> Prose:
-    def counted(number: int, one: str, many: str, verdicts: Counter[str]) -> str:
-        if len(verdicts) == 1:
-            subject = f"The one {one} is" if number == 1 else f"All {number} {many} are"
-            return f"{subject} {next(iter(verdicts))}."
-        parts = [
-            prose(f"{verdicts[each]} {'is' if verdicts[each] == 1 else 'are'} {each}")
-            for each in Verdict
-            if verdicts[each]
-        ]
-        return f"Of {number} {many}, " + "".join(span.content for span in series(parts)) + "."
-
-    groups: dict[tuple[str, str], list[Outcome]] = {
-        ("statement", "statements"): [each for each in run.results if each.kind not in ("display", "erratum")],
-        ("erratum", "errata"): [each for each in run.results if each.kind == "erratum"],
-        ("displayed relation", "displayed relations"): [
-            s for each in run.results if each.kind == "display" for s in each.steps
-        ],
-    }
-    sentences = [
-        counted(len(group), *nouns, Counter(each.verdict for each in group)) for nouns, group in groups.items() if group
-    ]
-    return prose(
-        "This appendix was written by stabproof from the terms that it checked. ",
-        " ".join(sentences) or "It found nothing to check.",
-    )
-
-
-def _open(opened: list[Entry]) -> Prose:
-    if not opened:
-        return ()
-    links = [prose(Span("link", entry.anchor)) for entry in opened[:_MOST_NAMED]]
-    links += [prose(f"{len(opened) - _MOST_NAMED} more")] * (len(opened) > _MOST_NAMED)
-    return prose(Span("alert", "NOT ALL IS PROVED"), " See the warnings at ", series(links), ".")
-
-
-def _sources(contents: Contents) -> Table | None:
-    """Each statement of a paper that some block names as its `source`."""
-    documents: dict[str, dict[str, list[tuple[Result, str]]]] = {}
-    for block, result in ((item, contents.results[item]) for item in contents.anchors if item in contents.results):
-        for origin in block.sources if block not in contents.quoted else ():
-            documents.setdefault(origin.document, {}).setdefault(origin.statement, []).append((result, origin.remark))
     rows: list[tuple[Prose, ...]] = []
-    for document, statements in documents.items():
-        rows.append((marked(document),))
-        for statement in sorted(statements, key=_by_number):
-            remarks: dict[str, list[Result]] = {}
-            for result, remark in statements[statement]:
-                remarks.setdefault(remark, []).append(result)
-            if len(remarks) > 1 and "" in remarks:
-                silent = remarks.pop("")
-                next(iter(remarks.values())).extend(silent)
-            for place, (remark, results) in enumerate(remarks.items()):
-                links = contents.links(result.source for result in results if not _standing(result))
-                links += [prose(contents.link(each.source), _standing(each)) for each in results if _standing(each)]
-                said = sentence(remark)[1:] or prose("Nothing.")
-                rows.append((() if place else marked(statement), series(links, ", "), said))
-    introduction = prose("Where each statement of the sources is checked.")
-    columns = ("Statement", "Checked as", "What was wrong or loose")
-    return Table("The sources", introduction, columns, (0.17, 0.19, 0.6), tuple(rows)) if rows else None
-
-
-def _standing(result: Result) -> Prose:
-    if result.status == Status.FINE:
-        return ()
-    settled = result.kind != "erratum" or result.verdict in FALSE_VERDICTS
-    return prose(" ", Span("alert", findings.ALERTS.get(result.verdict, "NOT PROVED") if settled else "NOT REFUTED"))
-
-
-def _by_number(statement: str) -> tuple[int, list[tuple[int, int | str]]]:
-    """Lemma 1.2 before Theorem 2 before Theorem 10 before Lemma A.1; then equations; then those with no number."""
-    found = re.search(r"(\()?((?:\b[A-Z]\.)?[0-9]{1,9}(?:\.[0-9]{1,9})*)", statement)
-    if found is None:
-        return 2, []
-    return bool(found[1]), [(0, int(part)) if part.isdigit() else (1, part) for part in found[2].split(".")]
+    for name, label in contents.axioms.items():
+        axiom = stated(name)
+        formula = implies(all_of(*axiom.premises), axiom.conclusion)
+        rows.append((prose(label), marked(axiom.title), contents.setter([formula]).said(formula)))
+    introduction = prose(
+        "The proofs cite these built-in facts by name. Each is an axiom of the kernel, or is derived from those."
+    )
+    columns = ("", "Axiom", "Statement")
+    return Table("Axioms cited", introduction, columns, (0.06, 0.27, 0.64), tuple(rows)) if rows else None
 
 
 def _notation(contents: Contents) -> tuple[Part, ...]:
@@ -192,16 +110,4 @@ def _notation(contents: Contents) -> tuple[Part, ...]:
         )
         for each in used
     ]
-    return (Paragraph(words), Display(tuple(rows))) if rows else (Paragraph(words),)
-
-
-def _documents(displays: list[Result]) -> list[Section]:
-    """A section for each file, named from the folder that holds them all."""
-    paths = {result.file: Path(os.path.abspath(result.file)) for result in displays}
-    root = os.path.commonpath([path.parent for path in paths.values()]) if paths else ""
-    files: dict[str, list[Entry]] = {}
-    for number, result in enumerate(displays, 1):
-        name = paths[result.file].relative_to(root).as_posix()
-        files.setdefault(name, []).append(entries.of_display(result, name, number))
-    introduction = prose("Each relation is shown as it was read.")
-    return [Section(name, introduction, tuple(listed)) for name, listed in files.items()]
+    return (Paragraph(words, fresh=True), *[Display(tuple(rows))] * bool(rows))

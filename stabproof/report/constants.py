@@ -1,18 +1,19 @@
-"""The table of constants: as printed, the sharpest that the same statement allows, and the best proved elsewhere.
+"""The table of constants: as printed, the best that the source's own route allows, the best proved, and the limit.
 
-To find the sharpest, the marked numeral is made a variable, and the search behind `stabproof best` encloses the value
-at which the statement turns false. The kernel refutes the statement at one end, and proves it at the other, by the
-author's own proof if that allows the value.
+A mark with `route` or `limit` fills its column. Without the first, the printed numeral is made a variable, and the
+search behind `stabproof best` encloses the value at which the marked statement turns false. The kernel refutes the
+statement at one end, and proves it at the other, by the author's own proof if that allows the value.
 """
 
 from __future__ import annotations
 
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
+from typing import NamedTuple
 
 from stabproof.checking.checker import Checker
 from stabproof.checking.questions.constants import Enclosure, begin, sharpest
-from stabproof.checking.results import Result
+from stabproof.checking.results import FALSE_VERDICTS, Result
 from stabproof.kernel.evaluation import value_of
 from stabproof.kernel.verdicts import Verdict
 from stabproof.report import findings
@@ -33,9 +34,9 @@ _SHARE = 3  # timeouts for a search, which is several steps' work: a slower mach
 
 
 class _Search:
-    """The sharpest value of one marked constant. The work starts at once, so that all rows share the workers."""
+    """The sharpest value of one marked constant. If `wanted`, the work starts at once: all rows share the workers."""
 
-    def __init__(self, block: Block, mark: Constant, checker: Checker) -> None:
+    def __init__(self, block: Block, mark: Constant, checker: Checker, wanted: bool) -> None:
         self.block, self.checker = block, checker
         self.variable = variable = fresh("c", REAL, [block.show, *block.claim.variables])
         printed = block.show
@@ -48,63 +49,96 @@ class _Search:
         # The side that holds the constant: as printed, and with the variable.
         sides = [pair for pair in zip(printed.args, show.args, strict=True) if variable in pair[1].free]
         self.printed, self.bound = sides[0] if sides and as_written(show) else (printed, show)
-        self.job = begin(checker, self.claim, variable, _SHARE) if variable in show.free else None
+        self.is_present = variable in show.free
+        self.job = begin(checker, self.claim, variable, _SHARE) if self.is_present and wanted else None
+        # Whether a larger constant says less, as it does in an upper bound, until the search shows otherwise.
+        self.is_upper = show.op not in ("le", "lt") or variable in show.args[1].free
 
     def result(self) -> Enclosure:
-        return sharpest(self.checker, self.claim, self.variable, self.job, self._follows)
+        found = sharpest(self.checker, self.claim, self.variable, self.job, self._follows) if self.job else Enclosure()
+        if found.holds_at:
+            self.is_upper = found.holds_at == "upper"
+        return found
 
     def _follows(self, claim: Claim, value: Fraction) -> bool:
         changes = {self.printed: substitute(self.bound, {self.variable: num(value)})}
         return self.checker.proofs.still_proves(self.block, claim, changes)
 
 
+class _Cell(NamedTuple):
+    size: float
+    words: Prose
+
+
 def table(contents: Contents, checker: Checker) -> Table | None:
     blocks = [item for item in contents.anchors if isinstance(item, Block) and item in contents.results]
     marks = [(contents.results[block], mark) for block in blocks for mark in block.constants]
+    sound = [(result, mark) for result, mark in marks if _is_sound(result, mark)]
+    routed = {mark.quantity for _, mark in sound if mark.role == "route"}
     searches = [
-        (result, mark, _Search(result.source, mark, checker))
+        (result, mark, _Search(result.source, mark, checker, mark.quantity not in routed))
         for result, mark in marks
-        if not mark.improved and result.source not in contents.quoted
+        if not mark.improved and not mark.role
     ]
-    rows = [_row(result, mark, marks, contents, search) for result, mark, search in searches]
+    rows = [_row(result, mark, sound, contents, search) for result, mark, search in searches]
     introduction = prose(
-        "The sharpest value is computed: the statement is proved with it, and refuted with a value that differs in "
-        "the sixth significant digit at most. A dash says that the checker could not do both. The last column gives "
-        "the best constant that another result proves for the same quantity."
+        "“Own route” is the best constant that the source's own argument gives, once mended. “Best proved” is the "
+        "best by any argument here. No constant beyond the “limit” is true. A value with no reference was computed "
+        "from the printed statement, to six digits: that is proved with it, and refuted just beyond."
     )
-    columns = ("Quantity", "Bound", "Printed", "Sharpest", "Best elsewhere")
-    return Table("Constants", introduction, columns, (0.24, 0.17, 0.21, 0.12, 0.21), tuple(rows)) if rows else None
+    columns = ("Quantity", "Bound", "Printed", "Own route", "Best proved", "Limit")
+    shares = (0.18, 0.16, 0.15, 0.15, 0.15, 0.15)
+    return Table("What improves", introduction, columns, shares, tuple(rows)) if rows else None
+
+
+def _is_sound(result: Result, mark: Constant) -> bool:
+    """Whether the value is in a statement that is proved or, for a limit, in an erratum that is refuted."""
+    settled = result.verdict in FALSE_VERDICTS if result.kind == "erratum" else result.verdict == Verdict.PROVED
+    conclusion = result.source.claim.conclusion
+    is_present = _opened(conclusion, mark.value, fresh("c", REAL, [conclusion])) is not conclusion
+    return settled and is_present and (result.kind != "erratum" or mark.role == "limit")
 
 
 def _row(
-    result: Result, mark: Constant, marks: list[tuple[Result, Constant]], contents: Contents, search: _Search
+    result: Result, mark: Constant, sound: list[tuple[Result, Constant]], contents: Contents, search: _Search
 ) -> tuple[Prose, ...]:
-    variable, setter = search.variable, contents.setter([search.bound, search.block.show])
-    if search.job is None:
+    setter = contents.setter([search.bound, search.block.show], search.block)
+    if not search.is_present:
         stale = prose(setter.inline(mark.value), " is marked, but is not in ", contents.link(search.block))
-        return marked(mark.quantity), (), stale, (), ()
-    found = search.result()
-    others = [
-        (other, each)
-        for other, each in marks
-        if each.quantity == mark.quantity
-        and other is not result
-        and other.verdict == Verdict.PROVED
-        and _opened(other.source.claim.conclusion, each.value, variable) is not other.source.claim.conclusion
-    ]
-    direction = -1 if found.holds_at == "lower" else 1
-    best = min(others, key=lambda pair: direction * _size(pair[1].value), default=None)
+        return marked(mark.quantity), (), stale, (), (), ()
+    computed = _sharpest(search.result())
+    direction = 1 if search.is_upper else -1
 
-    def stated(result: Result, mark: Constant) -> Prose:
-        alert = () if result.verdict == Verdict.PROVED else prose(" ", Span("alert", findings.ALERTS[result.verdict]))
-        return prose(setter.inline(mark.value), " (", contents.link(result.source), ")", alert)
+    def stated(result: Result, mark: Constant) -> _Cell:
+        size = _size(mark.value)
+        decimal = (
+            prose(Span("math", rf"{{}}\approx {size:.4g}")) if mark.value.op != "num" and 1e-3 < size < 1e4 else ()
+        )
+        return _Cell(
+            size, prose(setter.inline(mark.value), decimal, " (", Span("number", contents.anchors[result.source]), ")")
+        )
 
+    def cells(*roles: str) -> list[_Cell]:
+        return [stated(*pair) for pair in sound if pair[1].quantity == mark.quantity and pair[1].role in roles]
+
+    def first(cells: list[_Cell], order: int) -> Prose:
+        return min(cells, key=lambda cell: order * cell.size).words if cells else prose("none known")
+
+    proved = [*cells("", "route"), *computed]
+    # The printed statement may be only a route to the quantity. Then what refutes it is no limit.
+    is_whole = all(
+        direction * (each.size - own.size) >= -abs(own.size) * 10 ** (1 - _DIGITS)
+        for own in computed
+        for each in proved
+    )
+    alert = () if result.verdict == Verdict.PROVED else prose(" ", Span("alert", findings.ALERTS[result.verdict]))
     return (
         marked(mark.quantity),
         setter.inline(search.bound),
-        stated(result, mark),
-        _sharpest(found),
-        prose("none") if best is None else stated(*best),
+        prose(stated(result, mark).words, alert),
+        first(cells("route") or computed, direction),
+        first(proved, direction),
+        first(cells("limit") or computed * is_whole, -direction),
     )
 
 
@@ -132,13 +166,13 @@ def _size(value: Term) -> float:
     return float("inf") if found is None else float(found.ball.mid())
 
 
-def _sharpest(found: Enclosure) -> Prose:
-    """The end at which the statement holds, rounded the safe way."""
+def _sharpest(found: Enclosure) -> list[_Cell]:
+    """The end at which the statement holds, rounded the safe way, if the other end is as near as its last digit."""
     if found.lower is None or found.upper is None or not found.monotone:
-        return prose("—")
+        return []
     end, rounding = (found.upper, ROUND_CEILING) if found.holds_at == "upper" else (found.lower, ROUND_FLOOR)
+    if end and (found.upper - found.lower) * 10 ** (_DIGITS - 1) > max(abs(found.lower), abs(found.upper)):
+        return []
     exact = Context(_DIGITS, rounding).divide(Decimal(end.numerator), Decimal(end.denominator)).normalize()
     box = findings.number(f"{exact:f}" if abs(exact.adjusted()) < 8 else f"{exact:e}")
-    words = prose(Span("math", box.tex) if box else str(exact))
-    is_tight = (found.upper - found.lower) * 10 ** (_DIGITS - 1) <= max(abs(found.lower), abs(found.upper))
-    return words if is_tight or not end else prose("at most " if found.holds_at == "upper" else "at least ", words)
+    return [_Cell(float(exact), prose(Span("math", box.tex) if box else str(exact)))]

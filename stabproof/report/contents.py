@@ -1,31 +1,40 @@
 """What a report holds, in which order, and how one part refers to another.
 
-The checked files come first, each after those that it imports; then the errata; then the files of a `library` folder;
-then, as statements only, what is used from files that were not asked for.
+The checked files come first, each after those that it imports, and then the errata. A result or a definition of a
+library, or of a file that was not asked for, stands just before its first use. What nothing uses is left out.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from pathlib import PurePath
 from typing import NamedTuple
 
-from stabproof.checking.results import Result, Run
+from stabproof.checking.results import Result, Run, Status
+from stabproof.errors import InputError
+from stabproof.provers.derived import stated
 from stabproof.report.outline import Prose, Span, prose, series
-from stabproof.report.phrases import phrase_of
-from stabproof.report.proofs import terms_of
+from stabproof.report.phrases import lowered, marked, phrase_of, reprinted
+from stabproof.report.proofs import indexed_in, terms_of
+from stabproof.report.reasons import Sources
 from stabproof.report.setting import Setter
-from stabproof.syntax.blocks import Block, Define, ProofFile, Reference
+from stabproof.report.sharing import Shared, shared_by
+from stabproof.report.symbols import Names
+from stabproof.syntax.blocks import Block, Define, Given, ProofFile, Reference
 from stabproof.terms.tree import Definition, Term
 
-Item = Block | Define
+Item = Block | Define | Shared
 _PLURALS = {"Erratum": "Errata"}
+_ERRATA = "Each erratum is a claim that is expected to be wrong, and nothing rests on one."
+_FURTHER = "No result above uses these."
 
 
 def heading(item: Item) -> str:
-    return "Definition" if isinstance(item, Define) else "Example" if item.kind == "instance" else item.kind.title()
+    if isinstance(item, Block):
+        return "Example" if item.kind == "instance" else item.kind.title()
+    return "Definition" if isinstance(item, Define) else "Setting"
 
 
 class Chapter(NamedTuple):
@@ -35,52 +44,108 @@ class Chapter(NamedTuple):
 
 
 class Contents:
-    """With `found`, the lemmas that a prover chose by itself are listed too. They can differ from run to run."""
+    """With `proofs`, no proof is left out, and the lemmas that a prover chose are stated and proved too."""
 
-    def __init__(self, run: Run, found: bool) -> None:
+    def __init__(self, run: Run, proofs: bool) -> None:
+        self.proofs = proofs
         everything = (*run.supporting, *run.results)
-        self.results: dict[Block, Result] = {each.source: each for each in everything if each.kind != "display"}
-        self._by_name = {block.name: block for block in self.results} if found else {}
+        self.results: dict[Block, Result] = {each.source: each for each in everything if not each.in_document}
+        self._by_name = {block.name: block for block in self.results}
         listed = [file for file in run.files if isinstance(file, ProofFile)]
         files = _imports_first(listed)
         self._defines = {
             entry.definition.label: entry for file in files for entry in file.entries if isinstance(entry, Define)
         }
+        self._looks = _looks(files)
+        self._homes: dict[Item, ProofFile] = {entry: file for file in files for entry in file.entries}
         self.phrases = {label: words for label, each in self._defines.items() if (words := phrase_of(each))}
         self.axioms: dict[str, str] = {}  # the label of each of the kernel's that is cited
         self.vocabulary: dict[str, Definition] = {}  # the definitions in use that no listed or imported file holds
+        self.settings: dict[Block, list[Shared]] = {}
+        self.labels: dict[Given, str] = {}  # of the lines of settings
         self._uses: dict[Item, list[Item]] = {}
-        own, library = ([f for f in files if f in listed and _in_library(f) == wanted] for wanted in (False, True))
-        errata: list[Item] = [block for file in own + library for block in file.blocks if block.kind == "erratum"]
-        chapters = [*map(_chapter, own), Chapter("Errata", _ERRATA, errata), *map(_chapter, library)]
-        self.quoted = self._outside([item for chapter in chapters for item in chapter.items])
-        chapters.append(Chapter("Results used from other files", _QUOTED, self.quoted))
-        self.chapters = [chapter for chapter in chapters if chapter.items]
+        own = [file for file in files if file in listed and not _in_library(file)] or [f for f in files if f in listed]
+        drafts = self._drafts(own, [file for file in listed if file not in own])
+        self._own = {item for draft in drafts for item in draft.items}
         self.anchors: dict[Item, str] = {}
-        taken: set[str] = set()
-        for item in (item for chapter in self.chapters for item in chapter.items):
-            anchor = stem = re.sub(r"[^A-Za-z0-9]+", "-", item.name).strip("-") or "result"
-            while anchor in taken:
-                anchor = f"{stem}--{len(taken)}"
-            taken.add(anchor)
-            self.anchors[item] = anchor
+        self._taken: set[str] = set()
+        self.chapters = [chapter for draft in drafts if (chapter := self._filled(draft)).items]
         self._order = {item: place for place, item in enumerate(self.anchors)}
 
-    def setter(self, terms: Iterable[Term]) -> Setter:
-        return Setter(terms, self.phrases)
+    def _drafts(self, own: Sequence[ProofFile], libraries: Sequence[ProofFile]) -> list[Chapter]:
+        """A file called `errata` goes to the errata whole, with the lemmas that support them."""
+        errata: list[Item] = [
+            entry for file in own for entry in file.entries if _is_erratum(entry) or _is_of_errata(file)
+        ]
+        notable = [
+            block
+            for file in libraries
+            for block in file.blocks
+            if block.sources or block.constants or (block in self.results and self.results[block].status != Status.FINE)
+        ]
+        chapters = [_chapter(file) for file in own if not _is_of_errata(file)]
+        errata += filter(_is_erratum, notable)
+        further = Chapter("Further results", _FURTHER, [block for block in notable if not _is_erratum(block)])
+        return [*chapters, Chapter("Errata", _ERRATA, errata), further]
+
+    def _filled(self, draft: Chapter) -> Chapter:
+        """With each item after what it uses, and with the settings."""
+        items: dict[Item, None] = {}
+        pending = draft.items[::-1]
+        while pending:  # a chain of citations may be thousands long
+            missing = (each for each in self.uses(pending[-1]) if each not in self.anchors and each not in items)
+            if needed := next((each for each in missing if not _is_erratum(each)), None):
+                pending.append(needed)
+            elif (item := pending.pop()) not in self.anchors:
+                items[item] = None
+        settings = shared_by(
+            [item for item in items if isinstance(item, Block) and item in self._own and not item.instance]
+        )
+        for setting in settings:
+            self._homes[setting] = self._homes.get(setting.users[0], _NO_FILE)
+            for user in setting.users:
+                self.settings.setdefault(user, []).append(setting)
+        before = {item: [each for each in settings if each.users[0] is item] for item in items}
+        ordered = [each for item in items for each in (*before[item], item)]
+        for item in ordered:
+            anchor = stem = re.sub(r"[^A-Za-z0-9]+", "-", item.name).strip("-") or "result"
+            while anchor in self._taken:
+                anchor = f"{stem}--{len(self._taken)}"
+            self._taken.add(anchor)
+            self.anchors[item] = anchor
+        return draft._replace(items=ordered)
+
+    def is_quoted(self, block: Block) -> bool:
+        return block not in self._own
+
+    def shows_proof(self, block: Block) -> bool:
+        """A proof that fails is shown in any case."""
+        result = self.results.get(block)
+        if result is None or block.kind == "axiom":
+            return False
+        is_aside = self.is_quoted(block) or (block.instance is not None and block.instance.more is None)
+        return self.proofs or not is_aside or result.status != Status.FINE
+
+    def setter(self, terms: Iterable[Term], item: Item | None = None) -> Setter:
+        names = Names(terms, self.phrases, self._looks.get(self._homes.get(item, _NO_FILE) if item else _NO_FILE))
+        names.indexed = indexed_in(item) if isinstance(item, Block) else set()
+        return Setter(names)
 
     def uses(self, item: Item) -> list[Item]:
-        """The results and definitions that it refers to."""
+        """The results and definitions that its printed text refers to."""
         if item not in self._uses:
             used: list[Item] = []
+            terms = [item.definition.body] if isinstance(item, Define) else []
             if isinstance(item, Block):
-                result = self.results.get(item)
-                used += [*item.cited, *([item.instance.of] if item.instance else [])]
-                used += [
-                    self._by_name[name] for name in (() if result is None else result.uses) if name in self._by_name
-                ]
-            used += self.defined_in(terms_of(item) if isinstance(item, Block) else [item.definition.body])
-            self._uses[item] = [each for each in dict.fromkeys(used) if each is not item]
+                terms = [*item.claim.hypotheses, item.claim.conclusion]
+                used += [item.instance.of] if item.instance else []
+                if self.shows_proof(item):
+                    terms = terms_of(item)
+                    chosen = self.results[item].uses if self.proofs else ()
+                    used += [*item.cited, *(self._by_name[name] for name in chosen if name in self._by_name)]
+                if item.instance:
+                    terms += [value for _, value in item.instance.values]
+            self._uses[item] = [each for each in dict.fromkeys([*self.defined_in(terms), *used]) if each is not item]
         return self._uses[item]
 
     def defined_in(self, terms: Iterable[Term]) -> list[Define]:
@@ -108,38 +173,54 @@ class Contents:
                 found += map(self.link, group)
         return found
 
-    def refer(self, references: Iterable[Reference]) -> list[Prose]:
-        items: list[Item] = []
-        others: list[str] = []
-        for reference in references:
-            same_name = [each for each in self._defines.values() if each.name == reference.name]
-            if reference.kind == "rule":
-                others.append(self.axioms.setdefault(reference.name, f"(A{len(self.axioms) + 1})"))
-            elif reference.block is not None or len(same_name) == 1:
-                items.append(reference.block or same_name[0])
-            else:
-                others.append("definition")
-        return [*self.links(items), *map(prose, dict.fromkeys(others))]
+    @property
+    def sources(self) -> Sources:
+        return Sources(self._refer, self._result, lambda name: self._by_name.get(name) in self.anchors)
 
-    def _outside(self, inside: list[Item]) -> list[Item]:
-        known = set(inside)
-        outside = list(dict.fromkeys(used for item in inside for used in self.uses(item) if used not in known))
-        known.update(outside)
-        for item in outside:
-            # Only its statement is printed, so only the definitions in that are needed.
-            terms = [item.definition.body] if isinstance(item, Define) else [*item.claim.hypotheses, item.show]
-            needed = [each for each in dict.fromkeys(self.defined_in(terms)) if each not in known]
-            outside += needed
-            known.update(needed)
-        return sorted(outside, key=lambda item: (isinstance(item, Block), item.name))
+    def _refer(self, reference: Reference) -> Prose:
+        if reference.kind == "rule":
+            label = self.axioms.setdefault(reference.name, f"(A{len(self.axioms) + 1})")
+            title = stated(reference.name).title
+            return prose(marked(lowered(title)), "\N{NBSP}", label) if "theorem" in title else prose(label)
+        same_name = [each for each in self._defines.values() if each.name == reference.name and each in self.anchors]
+        if reference.block is not None or len(same_name) == 1:
+            return self.link(reference.block or same_name[0])
+        return prose("definition")
+
+    def _result(self, name: str) -> Prose:
+        block = self._by_name.get(name)
+        if block in self.anchors and block is not None:
+            return self.link(block)
+        title = block.title if block else ""
+        return prose("the library's lemma", prose(" “", marked(title), "”") if title else ())
 
 
-_ERRATA = "Each statement here is expected to be wrong, and nothing rests on it. The checker found the witnesses."
-_QUOTED = "These come from files that were not asked for. The same run checked their proofs, which are left out here."
+_NO_FILE = ProofFile("", "", (), ())
+
+
+def _is_erratum(item: Item) -> bool:
+    return isinstance(item, Block) and item.kind == "erratum"
+
+
+def _is_of_errata(file: ProofFile) -> bool:
+    return PurePath(file.file).stem == "errata"
 
 
 def _in_library(file: ProofFile) -> bool:
     return PurePath(file.file).parent.name == "library"
+
+
+def _looks(files: Sequence[ProofFile]) -> dict[ProofFile, Mapping[str, str]]:
+    """A `symbol` line holds in its file, and in those that import it."""
+    found: dict[ProofFile, Mapping[str, str]] = {}
+    for file in files:
+        looks = {name: tex for imported in file.imports for name, tex in found[imported].items()}
+        for look in file.looks:
+            if not (tex := reprinted(look.latex.strip("$"))):
+                raise InputError(f"the symbol of `{look.name}` is not LaTeX that can be read", look.place)
+            looks[look.name] = tex
+        found[file] = looks
+    return found
 
 
 def _imports_first(listed: list[ProofFile]) -> list[ProofFile]:
@@ -162,7 +243,7 @@ def _chapter(file: ProofFile) -> Chapter:
     if not title or len(title) > 80 or (introduction[:1].islower() and not title.endswith(".")):
         name = PurePath(file.file).stem.replace("_", " ")
         title, introduction = name[:1].upper() + name[1:], file.comment
-    items = [entry for entry in file.entries if not (isinstance(entry, Block) and entry.kind == "erratum")]
+    items: list[Item] = [entry for entry in file.entries if not _is_erratum(entry)]
     return Chapter(title.strip().removesuffix("."), introduction.strip(), items)
 
 

@@ -1,21 +1,18 @@
-"""One numbered entry of a report, from a block, a definition, or a display of a document."""
+"""One numbered entry of a report, from a block, a definition, or the hypotheses that results share."""
 
 from __future__ import annotations
 
-from dataclasses import replace
-from functools import partial
 from pathlib import PurePath
 
-from stabproof.checking.results import FALSE_VERDICTS, Result, Status, Step
-from stabproof.checking.wording import conditions
+from stabproof.checking.results import FALSE_VERDICTS, Result, Status
 from stabproof.kernel.verdicts import Verdict
 from stabproof.report import findings
 from stabproof.report.contents import Contents, Item, heading
-from stabproof.report.formulas import in_words
-from stabproof.report.outline import Display, Entry, Paragraph, Passage, Prose, Row, Span, prose, series
-from stabproof.report.phrases import marked, sentence
+from stabproof.report.outline import Entry, Passage, Prose, Row, Span, prose, series
+from stabproof.report.phrases import lowered, marked, sentence
 from stabproof.report.proofs import Narrator, terms_of
 from stabproof.report.setting import Setter
+from stabproof.report.sharing import Shared, key_of
 from stabproof.report.statements import defining, suppose, values
 from stabproof.syntax.blocks import Block, Define, Given, Let
 from stabproof.terms.sorts import BOOL
@@ -28,11 +25,13 @@ def of_definition(define: Define, contents: Contents, explained: set[Item]) -> E
     """`explained` holds the definitions that the section has given or pointed to so far."""
     definition, passage = define.definition, Passage()
     call, has_words = definition(*definition.parameters), definition.label in contents.phrases
-    setter = contents.setter([call, definition.body])
+    setter = contents.setter([call, definition.body], define)
     opening = prose("For ", setter.declared(definition.parameters), ",") if definition.parameters else ()
     if call.sort == BOOL and opening:
         passage.say(opening, " we say that " if has_words else " we write ", setter.inline(call), " if")
-        passage.show(setter.statement(definition.body))
+        _conclude(passage, setter, definition.body)
+    elif (box := defining(setter.in_text, call, definition.body)).width < 20 and r"\begin" not in box.tex:
+        passage.say(opening, " put " if opening else "Put ", setter.span(box), ".")
     else:
         passage.say(opening, " put" if opening else "Put")
         passage.show([definition_row(definition, setter)])
@@ -53,6 +52,28 @@ def definition_row(definition: Definition, setter: Setter, end: str = ".") -> Ro
     return setter.row(defining(setter.printer, definition(*definition.parameters), definition.body), end)
 
 
+def of_setting(setting: Shared, contents: Contents, explained: set[Item]) -> Entry:
+    passage = Passage()
+    cited = {
+        key_of(line)
+        for user in setting.users
+        for line in user.setting
+        if isinstance(line, Given) and any(each.name == line.name for step in user.proof.steps() for each in step.by)
+    }
+
+    def labelled(line: Given, is_long: bool) -> str:
+        if is_long or key_of(line) in cited:
+            contents.labels[line] = f"(S{len(contents.labels) + 1})"
+        return contents.labels.get(line, "")
+
+    if setting.extends:
+        passage.say("This adds to ", series(contents.links(setting.extends)), ".")
+    terms = [term for user in setting.users for term in (*user.claim.variables, *user.claim.hypotheses)]
+    suppose(passage, contents.setter(terms, setting), setting.lines, labelled)
+    _explain_names(passage, [formula for line in setting.lines for formula in line.formulas], contents, explained)
+    return Entry(contents.anchors[setting], heading(setting), "", statement=tuple(passage.parts))
+
+
 def of_block(block: Block, contents: Contents, explained: set[Item]) -> Entry:
     result = contents.results.get(block)
     if result is None:  # the subject of an example, in a file that this run had no need to check
@@ -60,52 +81,71 @@ def of_block(block: Block, contents: Contents, explained: set[Item]) -> Entry:
         result = Result(
             verdict=Verdict.UNKNOWN, name=block.name, kind=block.kind, place=block.place, source=block, reason=reason
         )
-    setter, quoted = contents.setter(terms_of(block)), block in contents.quoted
-    narrator, passage = Narrator(result, setter, contents.refer), Passage()
+    setter, shown = contents.setter(terms_of(block), block), contents.shows_proof(block)
+    narrator, passage = Narrator(result, setter, contents.sources), Passage()
     _explain_names(passage, _state(block, narrator, passage, contents), contents, explained)
-    written_out = not quoted and block.kind != "axiom" and (block.has_proof or bool(block.cited))
-    remarks = [sentence(warning)[1:] for warning in result.warnings if result.status != Status.FINE]
-    refutation: Prose = ()
-    if block.kind == "erratum" and result.verdict in FALSE_VERDICTS:
-        fault = "This is false." if result.verdict == Verdict.REFUTED else "This is undefined."
-        refutation = prose(Span("emphasis", fault), findings.explained(result, setter))
-    elif result.verdict == Verdict.PROVED and not quoted and not written_out:
-        enclosure = findings.enclosure(result, setter)
-        remarks.append(prose("The checker proves this unaided.", " " * bool(enclosure), enclosure))
+    is_false = block.kind == "erratum" and result.verdict in FALSE_VERDICTS
+    has_proof = shown and (block.has_proof or (result.verdict == Verdict.PROVED and block.kind != "erratum"))
+    fault = Span("emphasis", "This is false." if result.verdict == Verdict.REFUTED else "This is undefined.")
+    warnings = dict.fromkeys([*result.warnings, *(warning for step in result.steps for warning in step.warnings)])
     return Entry(
         anchor=contents.anchors[block],
         heading=heading(block),
         name=block.name,
-        title=marked(block.title),
+        title=_title(block, is_false, contents),
         verdict=result.verdict,
         open=result.status != Status.FINE,
-        lead=() if quoted else marked(block.comment),
+        lead=marked(block.comment) if shown or not contents.is_quoted(block) else (),
         statement=tuple(passage.parts),
         warning=_warning(result, setter, contents),
-        refutation=refutation,
-        proof=narrator.proof() if written_out else (),
-        remarks=tuple(filter(None, remarks)),
+        refutation=prose(fault, findings.explained(result, setter)) if is_false else (),
+        proof=narrator.proof() if has_proof else (),
+        remarks=tuple(prose(Span("emphasis", "Warning."), sentence(warning)) for warning in warnings),
         uses=tuple(contents.anchors[used] for used in contents.uses(block) if used in contents.anchors),
         place=f"{PurePath(block.place.file).name}:{block.place.line}",
-        plotted=result if not written_out or len(result.steps) > 1 else None,
+        plotted=result if not has_proof or len(result.steps) > 1 else None,
     )
+
+
+def _title(block: Block, is_false: bool, contents: Contents) -> Prose:
+    """An erratum's title is the claim, so it never stands alone."""
+    if block.kind == "erratum" and block.title:
+        return prose("False: " if is_false else "Disputed: ", marked(lowered(block.title)))
+    return series([part for part in (marked(block.title), prose("library" * contents.is_quoted(block))) if part], "; ")
 
 
 def _state(block: Block, narrator: Narrator, passage: Passage, contents: Contents) -> list[Term]:
     """Say what the block states. The terms that this took."""
-    setter = narrator.setter
-    has_setting = suppose(passage, setter, block, partial(narrator.label, "H"))
-    if block.instance is None and setter.is_clause(block.show):
-        passage.say("Then " if has_setting else "It holds that ", setter.inline(block.show), ".")
-    elif block.instance is None:
-        passage.say("Then" if has_setting else "It holds that")
-        passage.show(setter.statement(block.show))
+    setter, settings = narrator.setter, contents.settings.get(block, [])
+    shared = {key_of(line): line for setting in settings for line in setting.lines}
+    own = [line for line in block.setting if isinstance(line, Let) or key_of(line) not in shared]
+    for line in block.setting:
+        if isinstance(line, Given) and key_of(line) in shared:
+            narrator.knows(line, contents.labels.get(shared[key_of(line)], ""))
+    if settings:
+        passage.say("Assume ", series(contents.links(settings)), ".")
+    suppose(passage, setter, own, narrator.hypothesis)
+    if block.instance is None:
+        plain = "Then" if passage.parts else "It holds that"
+        passage.say("The claim is that" if block.kind == "erratum" else plain)
+        _conclude(passage, setter, block.show)
     else:
         passage.say("All the hypotheses of ", contents.link(block.instance.of), " hold")
         values(passage, setter, block.instance)
-    terms = [line.value for line in block.setting if isinstance(line, Let)]
-    terms += [formula for line in block.setting if isinstance(line, Given) for formula in line.formulas]
+        if block.instance.more is not None:
+            passage.say("Moreover,")
+            _conclude(passage, setter, block.instance.more)
+    terms = [line.value for line in own if isinstance(line, Let)]
+    terms += [formula for line in own if isinstance(line, Given) for formula in line.formulas]
     return terms if block.instance else [*terms, block.show]
+
+
+def _conclude(passage: Passage, setter: Setter, formula: Term) -> None:
+    is_flat = not any(tall in setter.printer.box(formula).tex for tall in (r"\frac", r"\sqrt"))
+    if (setter.is_short(formula) and is_flat) or (formula.op in ("forall", "call") and setter.runs_in(formula)):
+        passage.say(setter.said(formula), ".")
+    else:
+        passage.show(setter.statement(formula))
 
 
 def _explain_names(passage: Passage, terms: list[Term], contents: Contents, explained: set[Item]) -> None:
@@ -132,60 +172,3 @@ def _warning(result: Result, setter: Setter, contents: Contents) -> Prose:
     # A condition that the proof's shape calls for has no row of its own.
     sides = [findings.explained(step, setter) for step in result.steps if step.source is None]
     return prose(alert, findings.explained(result, setter), *sides)
-
-
-def of_display(result: Result, file: str, number: int) -> Entry:
-    """A display of a document, with a row for each of its relations."""
-    terms = [term for step in result.steps for term in (*(step.terms or ()), *step.conditions)]
-    setter = Setter([*terms, *(given for step in result.steps if step.claim for given in step.claim.hypotheses)])
-    parts: list[Display | Paragraph] = []
-    chains: list[list[Step]] = []
-    for step in result.steps:
-        before = chains[-1][-1].terms if chains else None
-        if before and step.terms and before[1] == step.terms[0]:
-            chains[-1].append(step)
-        else:
-            chains.append([step])
-    for chain in chains:
-        first = chain[0]
-        if first.terms is None:
-            source = Span("code", first.place.text.strip()[:200])
-            parts.append(Paragraph(prose(_reason(first), " ", source, sentence(first.reason)), fresh=True))
-            continue
-        sides = [first.terms[0], *(step.terms[1] for step in chain if step.terms)]
-        rows = setter.chain(sides, [step.relation for step in chain], end="")
-        for place, step in enumerate(chain, len(rows) - len(chain)):
-            rows[place] = replace(rows[place], reason=_reason(step), outcome=step, findings=_about(step, setter))
-        parts.append(Display(tuple(rows)))
-    is_open = result.status != Status.FINE
-    return Entry(
-        f"display--d{number}",
-        "Display",
-        f"{file}:{result.line}",
-        verdict=result.verdict,
-        open=is_open,
-        statement=tuple(parts),
-    )
-
-
-def _reason(step: Step) -> Prose:
-    line = f"line {step.line}: "
-    if step.status != Status.FINE:
-        return prose(line, Span("alert", findings.ALERTS[step.verdict]))
-    if step.verdict == Verdict.SKIPPED or step.claim is None:
-        return prose(line, step.role or "skipped")
-    return prose(line, findings.kind_of_step(step.claim.conclusion))
-
-
-def _is_general(condition: Term) -> bool:
-    return condition.op == "forall"
-
-
-def _about(step: Step, setter: Setter) -> Prose:
-    words = findings.explained(step, setter) if step.status != Status.FINE else ()
-    if step.verdict == Verdict.ASSUMED and step.axioms:
-        words = prose(words, " It rests on ", series([marked(each) for each in step.axioms]), ".")
-    if step.conditions and step.verdict in (Verdict.PROVED, Verdict.ASSUMED):
-        where = [setter.span(in_words(setter.in_text, each)) for each in sorted(conditions(step), key=_is_general)]
-        words = prose(words, " It is checked where ", series(where), ".")
-    return prose(f"Line {step.line}.", words) if words else ()

@@ -1,8 +1,4 @@
-"""What the check found, in a report's words: witnesses, warnings, enclosures, and the kind of an uncited step.
-
-The prover that settled a step can differ from run to run, as they share a budget of time. So a reason never names it:
-it is read off the step itself.
-"""
+"""What the check found, in a report's words: witnesses, warnings, enclosures, and the kind of a routine step."""
 
 from __future__ import annotations
 
@@ -10,7 +6,6 @@ from stabproof.checking.results import Outcome
 from stabproof.checking.witnesses import Value, arguments_and_body, plain
 from stabproof.checking.wording import TRIED
 from stabproof.kernel.verdicts import Verdict
-from stabproof.provers.methods import Method
 from stabproof.report.boxes import Box, fenced, joined, listed, piece, row
 from stabproof.report.formulas import as_written, sign
 from stabproof.report.outline import Prose, Span, prose, series
@@ -19,11 +14,9 @@ from stabproof.report.setting import Setter
 from stabproof.report.symbols import digits
 from stabproof.syntax.claims import parse_term
 from stabproof.terms.claims import Witness
-from stabproof.terms.signature import ELEMENTARY
-from stabproof.terms.sorts import BOOL, OMEGA
-from stabproof.terms.substitution import opened, operations, subterms
+from stabproof.terms.sorts import OMEGA
+from stabproof.terms.substitution import opened, operations
 from stabproof.terms.tree import Term
-from stabproof.terms.vocabulary import DIVERGENCES
 
 ALERTS = {
     Verdict.REFUTED: "FALSE",
@@ -39,25 +32,26 @@ _KINDS = (
     ({"sup", "inf"}, "suprema"),
     ({"has_derivative"}, "differentiation"),
     ({"limit_left", "limit_right"}, "limits"),
-    (ELEMENTARY - {"sqrt", "abs"}, "calculus"),
     ({"norm", "inner"}, "vector algebra"),
 )
 
 
-def kind_of_step(formula: Term) -> str:
-    """The branch of mathematics that the step's sides call for, once all that they share is taken away."""
+def differing_parts(formula: Term) -> list[Term]:
+    """The sides of a step, once all that they share is taken away."""
     while formula.op in ("forall", "implies"):
         formula = opened(formula.args[0])[1] if formula.op == "forall" else formula.args[1]
     relation = as_written(formula)
-    parts = _differing(relation[0], relation[2]) if relation else [formula]
+    return _differing(relation[0], relation[2]) if relation else [formula]
+
+
+def kind_of_step(formula: Term) -> str:
+    """The branch of mathematics that a routine step calls for."""
+    parts = differing_parts(formula)
     used = operations(*parts)
-    for call in (each for each in subterms(*parts) if each.op == "call" and each.sort != BOOL):
-        if "integ" not in (inside := operations(call.data[0].body)) and inside.isdisjoint(DIVERGENCES):
-            used |= inside & ELEMENTARY
     kind = next((kind for ops, kind in _KINDS if not used.isdisjoint(ops)), "algebra")
     if kind == "integration" and any(_is_expectation(part) for part in parts):
         return "expectation"
-    return "algebra" if kind == "calculus" and formula.op == "eq" else kind
+    return kind
 
 
 def _differing(left: Term, right: Term) -> list[Term]:
@@ -132,15 +126,7 @@ def number(text: str) -> Box | None:
     return row(minus, digits(size)) if is_decimal else None
 
 
-def certificate(outcome: Outcome, setter: Setter, subject: str = "The bound") -> Prose:
-    """The multipliers and squares of a step that no simpler method proves."""
-    if outcome.identity is None or outcome.method != Method.SQUARES:
-        return ()
-    why = ", and by the hypotheses no term on the right is negative."
-    return prose(f"{subject} holds because ", setter.inline(outcome.identity), why)
-
-
-def enclosure(outcome: Outcome, setter: Setter, subject: str = "The bound") -> Prose:
+def enclosure(outcome: Outcome, setter: Setter) -> Prose:
     """What mpmath's interval arithmetic gives for each side of a bound in one variable, where they are closest."""
     found = outcome.tightest
     if found is None or (outcome.claim and any(given.op == "eq" for given in outcome.claim.hypotheses)):
@@ -152,7 +138,7 @@ def enclosure(outcome: Outcome, setter: Setter, subject: str = "The bound") -> P
         if left == right
         else prose("the left side in ", left, " and the right in ", right)
     )
-    return prose(f"{subject} is tightest at ", setter.span(at), ", where interval arithmetic puts ", sides, ".")
+    return prose(" The bound is tightest at ", setter.span(at), ", where interval arithmetic puts ", sides, ".")
 
 
 def _interval(low: str, high: str) -> Prose:

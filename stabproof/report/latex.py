@@ -42,7 +42,7 @@ _FENCES = {
     "pair": ("(", ")"),
 }
 _PLUS, _MINUS = gap(" + ", 1.25, 4, "{} + "), gap(" - ", 1.25, 4, "{} - ")
-_TIMES = r"{} \times "
+TIMES = r"{} \times "
 
 
 def latex(term: Term) -> str:
@@ -236,7 +236,7 @@ class Printer:
             term, argument = term.args
             if argument not in self._hidden:
                 arguments.insert(0, argument)
-                numbered.insert(0, term.sort.parts[0] == INT)
+                numbered.insert(0, term.sort.parts[0] == INT or (term.op == "var" and term.data in self.names.indexed))
         head = self.box(term)
         if term.op == "var" and self.names.takes_subscript(term.data):
             indices: list[Box] = []
@@ -273,7 +273,8 @@ class Printer:
     def defined_name(self, name: str) -> Box:
         """A letter stays a letter, and a word is set upright."""
         look = self.names[name]
-        return operator(name) if look.letter.startswith((r"\mathit", r"\textit")) else look.box
+        is_word = look.letter.startswith((r"\mathit", r"\textit"))
+        return operator(name.replace("_", " ")) if is_word else look.box
 
 
 def _breakable(text: str) -> list[Box]:
@@ -305,7 +306,7 @@ def _times(left: Box, right: Box) -> Box:
     end, start = left.cells[-1].tex, right.cells[0].tex
     numeral_before = re.fullmatch(r"[0-9.]+", end) is not None
     if re.match(r"[0-9.]", start) or (start.startswith(r"\frac") and (numeral_before or end.startswith(r"\frac"))):
-        return gap(r" \cdot ", 0.75, 7, _TIMES)
+        return gap(r" \cdot ", 0.75, 7, TIMES)
     wordy = any(part.startswith((r"\mathit", r"\text")) for part in (end, start)) or start == r"\mathbb{E}"
     bracket = start.endswith("(") and not numeral_before and not end.endswith(")")
     if (
@@ -315,5 +316,5 @@ def _times(left: Box, right: Box) -> Box:
         or end.startswith(r"\sqrt")
         or (end.endswith(")") and not start.endswith("("))
     ):
-        return gap(r"\,", 0.17, 7, _TIMES)
-    return gap("", 0.05, 7 if max(left.width, right.width) > 3 else 16, _TIMES)
+        return gap(r"\,", 0.17, 7, TIMES)
+    return gap("", 0.05, 7 if max(left.width, right.width) > 3 else 16, TIMES)

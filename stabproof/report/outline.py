@@ -48,13 +48,14 @@ class Row:
     lines: tuple[str, ...]
     reason: Prose = ()
     outcome: Outcome | None = None  # if the row was checked
-    findings: Prose = ()  # its witness or what blocked it, or the enclosure at its tightest point
+    findings: Prose = ()  # a reason too long to stand beside it, or its witness, or what blocked it
     indented: bool = False
     label: str = ""  # by which later rows cite it
+    settled: bool = False  # a paper's step that follows from earlier formulas needs no warning
 
     @property
     def unproved(self) -> bool:
-        return self.outcome is not None and self.outcome.status != Status.FINE
+        return self.outcome is not None and self.outcome.status != Status.FINE and not self.settled
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,7 @@ class Entry:
     """A numbered statement, a definition, or a display of a document."""
 
     anchor: str
-    heading: str  # Lemma, Theorem, Erratum, Axiom or Definition
+    heading: str  # such as Lemma, Erratum, Setting or Definition
     name: str
     title: Prose = ()
     verdict: Verdict | None = None
@@ -141,7 +142,8 @@ class Table:
 @dataclass(frozen=True)
 class Outline:
     summary: tuple[Prose, ...]
-    tables: tuple[Table, ...]
+    tables: tuple[Table, ...]  # of the first page
+    sources: Table | None
     notation: tuple[Part, ...]
     sections: tuple[Section, ...]
     trust: tuple[Prose, ...]

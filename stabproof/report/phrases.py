@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 
+from stabproof.errors import InputError
 from stabproof.report.escaping import GREEK
 from stabproof.report.outline import Prose, Span, prose
 from stabproof.report.symbols import Phrase, symbol
@@ -21,6 +22,9 @@ _SYMBOL = re.compile(
     rf"(?:_(?:{_LETTER}+|[0-9]+))?(?!_)(?:′|'(?![A-Za-z]))*"
 )
 _ROOT_OR_POWER = re.compile(r"√\(([0-9.]*[A-Za-z]?)\)(?<!\(\))|(?<=[A-Za-z0-9)])\^([0-9]+|[A-Za-z])\b")
+# As in Markdown, the dollars hug a formula: "$5 and $6" holds none.
+_FORMULA = re.compile(r"\$(?=[^\s$])([^$]{1,500}?)(?<=\S)\$(?![0-9])")
+_OPENING_WORD = r"^(?:The|An|Each|Every|All|No)\b|^A(?= (?!is|has)[a-z])"
 _BEFORE_A_WORD = re.compile(r"\s+(?!(?:is|are|has|and|or|in)\b)[^\s=<>≤≥≠+−*/·∈]")
 
 
@@ -39,9 +43,29 @@ def _symbols(text: str) -> list[re.Match[str]]:
 
 
 def marked(text: str) -> Prose:
-    """Plain text in which backticks enclose code, and a letter that stands alone is a variable."""
+    """Plain text in which backticks enclose code, dollars a formula, and a letter that stands alone is a variable."""
     parts = text.split("`") if text.count("`") % 2 == 0 else [text]
-    return prose(*(Span("code", part) if place % 2 else _with_symbols(part) for place, part in enumerate(parts)))
+    return prose(*(Span("code", part) if place % 2 else _with_formulas(part) for place, part in enumerate(parts)))
+
+
+def reprinted(typed: str) -> str | None:
+    """The author's LaTeX, parsed and printed again, so that none of it reaches TeX. None if it can't be read."""
+    from stabproof.documents.notation.layout import node_latex
+    from stabproof.documents.notation.questions import tree_of_latex
+
+    try:
+        return node_latex(tree_of_latex(typed))
+    except InputError:
+        return None
+
+
+def _with_formulas(text: str) -> Prose:
+    """A formula that can't be read stays as it was typed."""
+    spans: list[Span | Prose] = []
+    for place, part in enumerate(_FORMULA.split(text)):
+        tex = reprinted(part) if place % 2 else None
+        spans.append(Span("math", tex) if tex else Span("code", f"${part}$") if place % 2 else _with_symbols(part))
+    return prose(*spans)
 
 
 def _with_symbols(text: str) -> Prose:
@@ -69,12 +93,17 @@ def sentence(text: str) -> Prose:
     return prose(" ", marked(start + text[1:]), "" if text.endswith((".", "?", ":")) else ".")
 
 
+def lowered(title: str) -> str:
+    """A title for the middle of a sentence. A name, such as Pinsker's, keeps its capital."""
+    return re.sub(_OPENING_WORD, lambda found: found[0].lower(), title)
+
+
 def phrase_of(define: Define) -> Phrase | None:
     """The title, if it is a clause in plain words that names each parameter of a property once."""
     title, parameters = define.title, define.definition.parameters
     if define.definition.body.sort != BOOL or not parameters:
         return None
-    title = re.sub(r"^(?:The|An|Each|Every|All|No)\b|^A(?= (?!is|has)[a-z])", lambda found: found[0].lower(), title)
+    title = lowered(title)
     places = {_letter(parameter.data): place for place, parameter in enumerate(parameters)}
     parts: list[str | int] = []
     done = 0

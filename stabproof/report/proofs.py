@@ -1,24 +1,26 @@
 """A block's proof, as a paper would word it.
 
-The hypotheses that a step cites are numbered (H1), (H2), …, and the facts that one cites (F1), (F2), …. Every step
-that was checked appears, with its reason or its warning.
+Hypotheses are numbered (H1), (H2), …, and facts (F1), (F2), …. Every step that was checked appears, with its reason
+or its warning. A line whose reason is too long to stand beside it is marked (a), (b), …, and the reason follows below.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
 from stabproof.checking.results import Outcome, Result
 from stabproof.kernel.verdicts import Verdict
-from stabproof.provers.methods import Method
 from stabproof.report import findings
-from stabproof.report.formulas import as_written
-from stabproof.report.outline import Display, Nested, Part, Passage, Prose, Row, Span, prose, series
+from stabproof.report.formulas import as_written, at_each_outcome
+from stabproof.report.outline import Nested, Part, Passage, Prose, Row, Span, prose, series
 from stabproof.report.phrases import sentence
+from stabproof.report.quantifiers import prefix
+from stabproof.report.reasons import Reason, Reasoner, Scope, Sources
 from stabproof.report.setting import Setter
 from stabproof.report.statements import assigned, put
+from stabproof.report.symbols import width_of
 from stabproof.syntax.blocks import (
     Block,
     Cases,
@@ -30,15 +32,16 @@ from stabproof.syntax.blocks import (
     Let,
     Obtain,
     Proof,
-    Reference,
     Step,
     Take,
 )
 from stabproof.terms.build import conjuncts, eq
+from stabproof.terms.sorts import INT
 from stabproof.terms.tree import Term
 from stabproof.terms.vocabulary import OUTCOME
 
 _OPENINGS = ("We have", "Next,", "Moreover,", "Further,")
+_BESIDE = 13.0  # a reason this wide, in ems, stands beside its line however long that is
 
 
 def terms_of(block: Block) -> list[Term]:
@@ -47,6 +50,25 @@ def terms_of(block: Block) -> list[Term]:
     for line in block.setting:
         terms += [*line.declared, *line.formulas] if isinstance(line, Given) else [line.variable, line.value]
     return terms + [value for _, value in (block.instance.values if block.instance else ())]
+
+
+def indexed_in(block: Block) -> set[str]:
+    """The abbreviations, such as a step size `eta(t)`, that are only ever taken at integers."""
+    lets = {line.variable for line in (*block.setting, *_lets_in(block.proof)) if isinstance(line, Let)}
+    arguments: dict[Term, list[Term]] = {}
+    seen, pending = set(), terms_of(block)
+    while pending:
+        if (term := pending.pop()).key not in seen:
+            seen.add(term.key)
+            pending += term.args
+            if term.op == "apply" and term.args[0] in lets:
+                arguments.setdefault(term.args[0], []).append(term.args[1])
+    whole = {name: each for name, each in arguments.items() if all(argument.sort == INT for argument in each)}
+    return {name.data for name, each in whole.items() if any(argument.op != "num" for argument in each)}
+
+
+def _lets_in(proof: Proof) -> Iterator[Let]:
+    return (move for move in proof.moves if isinstance(move, Let))
 
 
 def _terms_in(proof: Proof) -> Iterator[Term]:
@@ -65,22 +87,35 @@ def _terms_in(proof: Proof) -> Iterator[Term]:
 
 
 class Narrator:
-    """`refer` gives the links to earlier results, definitions and axioms."""
-
-    def __init__(self, result: Result, setter: Setter, refer: Callable[[Iterable[Reference]], list[Prose]]) -> None:
-        self.result, self.setter, self.refer = result, setter, refer
+    def __init__(self, result: Result, setter: Setter, sources: Sources) -> None:
+        self.result, self.setter, self.sources = result, setter, sources
         self.block: Block = result.source
+        self.scope = Scope()
+        for let in (line for line in self.block.setting if isinstance(line, Let)):
+            self.scope = self.scope.with_let(let)
         self._outcomes: dict[object, Outcome] = {step.source: step for step in result.steps}
-        self._labels: dict[str, str] = {}
-        self._counts = {"H": 0, "F": 0}
+        self._counts = {"H": 0, "F": 0, "mark": 0}
         self._cited = {each.name for step in self.block.proof.steps() for each in step.by if each.kind == "fact"}
 
-    def label(self, letter: str, name: str | None) -> str:
-        if name is None or name not in self._cited:
-            return ""
+    def hypothesis(self, line: Given, is_long: bool) -> str:
+        """Its label, if it needs one."""
+        label = self._next("H") if is_long or line.name in self._cited else ""
+        self.knows(line, label)
+        return label
+
+    def knows(self, line: Given, label: str) -> None:
+        for formulas in [line.formulas] if label else [[each] for each in line.formulas]:
+            words = prose(label) or self.setter.inline(formulas[0])
+            self.scope = self.scope.with_fact(formulas, line.name, words, bool(label))
+
+    def _next(self, letter: str) -> str:
         self._counts[letter] += 1
-        self._labels[name] = f"({letter}{self._counts[letter]})"
-        return self._labels[name]
+        return f"({letter}{self._counts[letter]})"
+
+    def _mark(self) -> str:
+        rounds, letter = divmod(self._counts["mark"], 26)
+        self._counts["mark"] += 1
+        return f"({chr(ord('a') + letter)}{rounds or ''})"
 
     def proof(self) -> tuple[Part, ...]:
         proof = self.block.proof
@@ -90,37 +125,54 @@ class Narrator:
             proof = replace(proof, moves=tuple(move for move in proof.moves if move not in added))
         return self._proof(proof, self.setter, Passage())
 
-    def _cited_in(self, step: Step) -> list[Prose]:
-        facts = [self._labels.get(each.name) or each.name for each in step.by if each.kind == "fact"]
-        return [*self.refer(each for each in step.by if each.kind != "fact"), *map(prose, dict.fromkeys(facts))]
+    def reason(self, step: Step, setter: Setter) -> Reason:
+        outcome = self._outcome(step)
+        reason = Reasoner(setter, self.scope, self.sources).reason(step, outcome)
+        return reason._replace(details=prose(reason.details, findings.enclosure(outcome, setter)))
 
-    def reason(self, step: Step) -> Prose:
-        cited = self._cited_in(step)
-        return prose("by ", series(cited, ", ")) if cited else prose(findings.kind_of_step(step.formula))
+    def _outcome(self, step: Step) -> Outcome:
+        return self._outcomes.get(step, self.result)
 
-    def _checked(self, line: Row, step: Step, setter: Setter, subject: str = "This bound") -> Row:
-        """The row with its verdict. `subject` tells it from the other rows of its display."""
-        outcome = self._outcomes.get(step, self.result)
+    def because(self, step: Step, setter: Setter) -> Prose:
+        """What ends a sentence that states the step."""
+        grounds, details = self.reason(step, setter)
+        by = prose(" by ", grounds or ("this argument" if details else findings.kind_of_step(step.formula)))
+        return prose(by, ".", details, Span("verdict", Verdict.PROVED))
+
+    def _checked(self, line: Row, step: Step, setter: Setter, others: Sequence[Row] = ()) -> Row:
+        """The row with its verdict. If another row of its display has the same reason, they share a mark."""
+        outcome = self._outcome(step)
         if outcome.verdict == Verdict.PROVED:
-            enclosure = findings.certificate(outcome, setter, subject) or findings.enclosure(outcome, setter, subject)
-            return replace(line, reason=self.reason(step), outcome=outcome, findings=enclosure)
-        alert = findings.ALERTS[outcome.verdict]
-        reason = prose(prose(self.reason(step), " ") if step.by else (), Span("alert", alert))
-        about = prose(f"The step on line {step.place.line} is {alert.lower()}.", findings.explained(outcome, setter))
-        return replace(line, reason=reason, outcome=outcome, findings=about * (outcome.verdict != Verdict.ASSUMED))
+            grounds, details = self.reason(step, setter)
+            widest = max(width_of(each.left + text) for each in (line, *others) for text in each.lines)
+            if _width(grounds) <= max(_BESIDE, setter.width - widest) and not details:
+                reason = prose("by ", grounds) if grounds else prose(findings.kind_of_step(step.formula))
+                return replace(line, reason=reason, outcome=outcome)
+            note = prose(prose(" By ", grounds, ".") if grounds else (), details)
+            if same := next((each for each in others if each.findings[1:] == note), None):
+                return replace(line, reason=same.reason, outcome=outcome)
+            mark = self._mark()
+            return replace(line, reason=prose(mark), outcome=outcome, findings=prose(mark, note))
+        alert, cited = findings.ALERTS[outcome.verdict], Reasoner(setter, self.scope, self.sources).cited(step)
+        reason, about = prose(Span("alert", alert)), prose("It cites ", series(cited), ".") * bool(cited)
+        if outcome.verdict != Verdict.ASSUMED:
+            about = prose(
+                f"This step is {alert.lower()}.", findings.explained(outcome, setter), " " * bool(cited), about
+            )
+        mark = self._mark() if about else ""
+        note = prose(mark, " ", about) if about else ()
+        return replace(line, reason=prose(reason, " " * bool(mark), mark), outcome=outcome, findings=note)
 
     def _rows(self, end: Step | Chain, setter: Setter) -> list[Row]:
         steps = end.steps if isinstance(end, Chain) else (end,)
         rows = setter.chain(end.sides, end.relations) if isinstance(end, Chain) else setter.statement(end.formula)
-        first = len(rows) - len(steps)
-        for number, step in enumerate(steps):
-            subject = f"Step {number + 1}" if steps[1:] else "This bound"
-            rows[first + number] = self._checked(rows[first + number], step, setter, subject)
+        for place, step in enumerate(steps, len(rows) - len(steps)):
+            rows[place] = self._checked(rows[place], step, setter, [*rows[:place], *rows[place + 1 :]])
         return rows
 
     def _proof(self, proof: Proof, setter: Setter, passage: Passage) -> tuple[Part, ...]:
-        outer, facts = dict(self._labels), 0
-        for kind, run in groupby(proof.moves, lambda move: "plain" if _is_plain(move) else type(move)):
+        outer, facts = self.scope, 0
+        for _, run in groupby(proof.moves, type):
             moves = list(run)
             put(passage, setter, [move for move in moves if isinstance(move, Let)])
             # An induction says itself what its variable ranges over.
@@ -128,42 +180,40 @@ class Narrator:
                 isinstance(proof.end, Induction) and len(moves) == len(proof.moves) and _fixes_only(moves, proof.end)
             ):
                 self._introduce(passage, setter, [move for move in moves if isinstance(move, Introduce)])
-            if kind == "plain":
-                self._plain_facts(passage, setter, [move for move in moves if isinstance(move, Have)], facts)
-                facts += 1
-                continue
             for move in moves:
-                if isinstance(move, Take):
+                if isinstance(move, Let):
+                    self.scope = self.scope.with_let(move)
+                elif isinstance(move, Take):
                     passage.say("Take ", setter.span(assigned(setter.in_text, move.name, move.value)), ".")
                 elif isinstance(move, Have | Obtain):
-                    self._fact(passage, setter, move, facts)
+                    label = self._next("F")
+                    self._fact(passage, setter, move, label, facts)
+                    self.scope = self.scope.with_fact([move.formula], move.name, prose(label))
                     facts += 1
+        self._end(passage, setter, proof, bool(facts))
+        self.scope = outer
+        return tuple(passage.parts)
+
+    def _end(self, passage: Passage, setter: Setter, proof: Proof, after_facts: bool) -> None:
+        is_whole = proof.end is self.block.proof.end
         match proof.end:
             case Cases():
                 self._cases(passage, setter, proof.end)
             case Induction():
-                self._induction(passage, setter, proof.end)
-            case Step() if self._goes_without_display(proof.end):
-                is_whole = proof.end is self.block.proof.end
-                passage.say(self._closing(proof.end, is_whole, bool(facts)), Span("verdict", Verdict.PROVED))
+                self._induction(passage, setter, proof.end, proof.goal)
+            case Step() if self._is_plain(proof.end):
+                if is_whole and self.block.instance and not proof.end.by:
+                    passage.say("The rest is checked at these values.", Span("verdict", Verdict.PROVED))
+                else:
+                    subject = "This" if not after_facts else "The result" if is_whole else "The claim"
+                    passage.say(subject, " follows", self.because(proof.end, setter))
             case end:
-                passage.say("Hence" if facts else "Then" if proof.moves else "We have")
+                passage.say("Hence" if after_facts else "Then" if proof.moves else "We have")
                 passage.show(self._rows(end, setter))
-        self._labels = outer
-        return tuple(passage.parts)
 
-    def _closing(self, end: Step, is_whole: bool, after_facts: bool) -> Prose:
-        subject = "This" if not after_facts else "The result" if is_whole else "The claim"
-        if end.by:
-            return prose(subject, " follows from ", series(self._cited_in(end)), ".")
-        if is_whole and self.block.instance:
-            return prose("Each hypothesis is ", "then " * after_facts, "checked at these values.")
-        return prose(subject, " follows." if after_facts else f" holds by {findings.kind_of_step(end.formula)}.")
-
-    def _goes_without_display(self, end: Step) -> bool:
-        """A last step is the goal, which the reader has seen. It is shown again only to say something about it."""
-        outcome = self._outcomes.get(end, self.result)
-        return outcome.verdict == Verdict.PROVED and outcome.tightest is None and outcome.method != Method.SQUARES
+    def _is_plain(self, step: Step) -> bool:
+        """Only a display has room for a warning, or on the page for a plot."""
+        return self._outcome(step).verdict == Verdict.PROVED and self._outcome(step).tightest is None
 
     def _introduce(self, passage: Passage, setter: Setter, moves: Sequence[Introduce]) -> None:
         fixed = [move.term for move in moves if move.kind == "fix"]
@@ -173,69 +223,65 @@ class Narrator:
         elif fixed or premises:
             opening = "Fix an outcome" + " with " * bool(premises) if fixed else "Assume that "
             passage.say(opening, series(list(map(setter.inline, premises))), ".")
+        for premise in premises:
+            self.scope = self.scope.with_fact([premise], None, setter.inline(premise), is_label=False)
 
-    def _opening(self, passage: Passage, move: Have | Obtain, facts: int) -> None:
-        comment = move.comment if isinstance(move, Have) else ""
+    def _fact(self, passage: Passage, setter: Setter, move: Have | Obtain, label: str, facts: int) -> None:
+        end, comment = move.proof.end, move.comment if isinstance(move, Have) else ""
         if comment:
             passage.say(sentence(comment)[1:])
-        if isinstance(move, Have) and move.assumed:
-            passage.say("By assumption,")
+        opening = _OPENINGS[0] if comment or not facts else _OPENINGS[1 + (facts - 1) % 3]
+        is_direct = isinstance(move, Have) and all(isinstance(m, Introduce) and not m.written for m in move.proof.moves)
+        if is_direct and isinstance(end, Step) and self._is_plain(end) and setter.runs_in(move.formula):
+            is_assumed = isinstance(move, Have) and move.assumed
+            why = prose(" by assumption.") if is_assumed else self.because(end, setter)
+            passage.say(opening, " ", setter.said(move.formula), "\N{NBSP}", label, why)
+        elif is_direct and isinstance(end, Step):
+            passage.say(opening)
+            passage.show([replace(self._checked(setter.formula(move.formula, "."), end, setter), label=label)])
+        elif is_direct and isinstance(end, Chain) and _spans(end, move.proof.goal):
+            variables, conditions, _ = (
+                prefix(whole) if (whole := at_each_outcome(move.formula)).op == "forall" else ([], [], whole)
+            )
+            if variables or not move.proof.moves or whole == move.proof.goal:
+                passage.say(
+                    opening, prose(" for all ", setter.declared(variables, conditions), ",") if variables else ()
+                )
+                rows = self._rows(end, setter)
+                passage.show([*rows[:-1], replace(rows[-1], label=label)])
+            else:
+                self._claim(passage, setter, move, label)
         else:
-            passage.say(_OPENINGS[0] if comment or not facts else _OPENINGS[1 + (facts - 1) % 3])
+            self._claim(passage, setter, move, label)
 
-    def _labelled(self, rows: list[Row], name: str | None) -> list[Row]:
-        return [*rows[:-1], replace(rows[-1], label=self.label("F", name))]
-
-    def _plain_facts(self, passage: Passage, setter: Setter, moves: Sequence[Have], facts: int) -> None:
-        """Facts that take one step each share a display, up to the next comment."""
-        starts = [
-            place
-            for place, move in enumerate(moves)
-            if not place or move.comment or move.assumed != moves[place - 1].assumed
-        ]
-        for number, (start, stop) in enumerate(zip(starts, [*starts[1:], len(moves)], strict=True)):
-            rows: list[Row] = []
-            for move in moves[start:stop]:
-                line = setter.formula(move.formula, end="." if move is moves[stop - 1] else ",")
-                subject = f"Line {len(rows) + 1}" if stop > start + 1 else "This bound"
-                rows += self._labelled([self._checked(line, next(move.proof.steps()), setter, subject)], move.name)
-            self._opening(passage, moves[start], facts + number)
-            passage.show(rows)
-
-    def _fact(self, passage: Passage, setter: Setter, move: Have | Obtain, facts: int) -> None:
-        end = move.proof.end
-        if isinstance(move, Have) and not move.proof.moves and isinstance(end, Chain) and _spans(end, move.formula):
-            self._opening(passage, move, facts)
-            passage.show(self._labelled(self._rows(end, setter), move.name))
-            return
-        if isinstance(move, Obtain):
-            passage.say("We may choose ", setter.declared(move.variables), " such that")
+    def _claim(self, passage: Passage, setter: Setter, move: Have | Obtain, label: str) -> None:
+        """A fact, and under it its own proof."""
+        is_choice = isinstance(move, Obtain)
+        passage.say(
+            prose("We may choose ", setter.declared(move.variables), " such that")
+            if isinstance(move, Obtain)
+            else "We claim that"
+        )
+        if setter.runs_in(move.formula):
+            passage.say(setter.said(move.formula), "\N{NBSP}", label, ".")
         else:
-            passage.say(sentence(move.comment)[1:], " " * bool(move.comment), "We claim that")
-        # The label comes into scope only after the fact's own proof.
-        place, inner = len(passage.parts), Passage()
-        inner.say(Span("emphasis", "Proof of the claim." if isinstance(move, Have) else "Proof of existence."))
-        outer, label = dict(self._labels), self.label("F", move.name)
-        self._labels = outer
+            rows = setter.statement(move.formula)
+            passage.show([*rows[:-1], replace(rows[-1], label=label)])
+        inner = Passage()
+        inner.say(Span("emphasis", "Existence." if is_choice else f"Proof of {label}."))
         passage.parts.append(Nested(self._proof(move.proof, setter.nested(), inner)))
-        rows = setter.statement(move.formula)
-        passage.parts.insert(place, Display((*rows[:-1], replace(rows[-1], label=label))))
-        self._labels[move.name or ""] = label
 
     def _cases(self, passage: Passage, setter: Setter, cases: Cases) -> None:
-        passage.say("We distinguish cases.")
+        outer = self.scope
         for number, case in enumerate(cases.cases, 1):
-            inner = Passage()
-            inner.say(
-                Span("emphasis", f"Case {number}:"),
-                " ",
-                "otherwise" if case.otherwise else setter.inline(case.condition),
-                ".",
-            )
-            self._labels[case.name or ""] = f"case {number}"
+            inner, condition = Passage(), setter.inline(case.condition)
+            inner.say(Span("emphasis", f"Case {number}:"), " ", "otherwise" if case.otherwise else condition, ".")
+            self.scope = outer.with_fact([case.condition], case.name, prose("the case's condition"), is_label=False)
+            if not passage.parts:
+                passage.say("We distinguish cases.")
             passage.parts.append(Nested(self._proof(case.proof, setter.nested(), inner)))
 
-    def _induction(self, passage: Passage, setter: Setter, induction: Induction) -> None:
+    def _induction(self, passage: Passage, setter: Setter, induction: Induction, goal: Term) -> None:
         variable, start = induction.variable, induction.start
         passage.say("We use induction on ", setter.inline(variable), ".")
         base, step = Passage(), Passage()
@@ -243,8 +289,13 @@ class Narrator:
         passage.parts.append(Nested(self._proof(induction.base, setter.nested(), base)))
         step.say(Span("emphasis", "Step:"), " suppose that the claim holds for some ", setter.inline(variable >= start))
         step.say("(IH), and consider ", setter.inline(variable + 1), ".")
-        self._labels[induction.name] = "(IH)"
+        self.scope = self.scope.with_fact([goal], induction.name, prose("(IH)"))
         passage.parts.append(Nested(self._proof(induction.step, setter.nested(), step)))
+
+
+def _width(words: Prose) -> float:
+    widths = {"link": 5.0, "number": 2.0}
+    return sum(width_of(text) if kind == "math" else widths.get(kind, 0.45 * len(text)) for kind, text in words)
 
 
 def _fixes_only(moves: Sequence[object], induction: Induction) -> bool:
@@ -252,13 +303,6 @@ def _fixes_only(moves: Sequence[object], induction: Induction) -> bool:
         isinstance(move, Introduce) and not move.written and (move.kind == "assume" or move.term == induction.variable)
         for move in moves
     )
-
-
-def _is_plain(move: object) -> bool:
-    """A fact that is one step."""
-    if not isinstance(move, Have) or not isinstance(move.proof.end, Step):
-        return False
-    return all(isinstance(each, Introduce) and not each.written for each in move.proof.moves)
 
 
 def _spans(chain: Chain, formula: Term) -> bool:

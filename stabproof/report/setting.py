@@ -2,28 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from stabproof.report.boxes import Box, break_lines, piece, row
 from stabproof.report.formulas import as_written, at_each_outcome, in_words, side, sign, such_that
-from stabproof.report.latex import Printer
+from stabproof.report.latex import TIMES, Printer
 from stabproof.report.outline import WIDTH, Prose, Row, Span, prose, series
-from stabproof.report.quantifiers import ranges
-from stabproof.report.symbols import Names, Phrase
+from stabproof.report.quantifiers import prefix, ranges
+from stabproof.report.symbols import Names
 from stabproof.terms.tree import Term
 
 _INLINE = 16.0  # the widest formula that stays inside a sentence
+_RUN_IN = 27.0  # the same for a fact of a proof, which has a sentence to itself
 _LABEL = 2.5  # kept free for a row's label; a longer reason drops to the next line by itself
 
 
 class Setter:
     """`width` is what the nesting of a proof leaves of the line."""
 
-    def __init__(
-        self, terms: Iterable[Term] | Names, phrases: Mapping[str, Phrase] | None = None, width: float = WIDTH
-    ) -> None:
-        self.names = terms if isinstance(terms, Names) else Names(terms, phrases)
+    def __init__(self, names: Names, width: float = WIDTH) -> None:
+        self.names = names
         self.width = width
         self.printer = Printer(self.names, width - 2 * _LABEL)
         self.in_text = self.printer.inline
@@ -34,7 +33,7 @@ class Setter:
     def span(self, box: Box) -> Prose:
         """In pieces if it is long, as TeX would not break it inside a root or a fraction."""
         lines = break_lines(box, self.width / 2)
-        return prose(*[part for line in lines for part in (" ", Span("math", line))][1:])
+        return prose(*[part for line in lines for part in (" ", Span("math", line.removeprefix(TIMES)))][1:])
 
     def inline(self, term: Term) -> Prose:
         term = at_each_outcome(term)
@@ -54,8 +53,20 @@ class Setter:
             box.width < _INLINE and not any(tall in box.tex for tall in (r"\sum", r"\int", r"\begin")) for box in boxes
         )
 
-    def is_clause(self, term: Term) -> bool:
-        return bool(self.printer.phrase(term)) and self.is_short(term)
+    def runs_in(self, term: Term) -> bool:
+        """Whether a fact or a conclusion can do without a display."""
+        box, whole = in_words(self.in_text, term), at_each_outcome(term)
+        if self.printer.phrase(prefix(whole).body if whole.op == "forall" else whole):
+            return True
+        return box.width < _RUN_IN and r"\begin" not in box.tex and box.tex.count(r"\int") + box.tex.count(r"\sum") < 3
+
+    def said(self, term: Term) -> Prose:
+        """A formula in a sentence, with its leading quantifiers behind it."""
+        term = at_each_outcome(term)
+        if term.op != "forall":
+            return self.inline(term)
+        variables, conditions, body = prefix(term)
+        return prose(self.inline(body), " for all ", self.declared(variables, conditions))
 
     def formula(self, term: Term, end: str = "") -> Row:
         return self.row(in_words(self.printer, term), end)

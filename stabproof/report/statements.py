@@ -12,7 +12,7 @@ from stabproof.report.operators import is_mixture
 from stabproof.report.outline import Passage, Prose, prose, series
 from stabproof.report.quantifiers import of_sort, prefix, random_sort
 from stabproof.report.setting import Setter
-from stabproof.syntax.blocks import Block, Given, Instance, Let
+from stabproof.syntax.blocks import Given, Instance, Let
 from stabproof.terms import substitution
 from stabproof.terms.sorts import BOOL
 from stabproof.terms.substitution import fresh, opened
@@ -56,7 +56,7 @@ def put(passage: Passage, setter: Setter, lets: Sequence[Let]) -> None:
 
 
 def _fits_in_text(box: Box) -> bool:
-    return box.width < 14 and box.size < 3
+    return box.width < 24 and r"\begin" not in box.tex
 
 
 def values(passage: Passage, setter: Setter, instance: Instance) -> None:
@@ -84,34 +84,50 @@ def values(passage: Passage, setter: Setter, instance: Instance) -> None:
         passage.show([setter.row(box, end="." if box is long[-1] else ",") for box in long])
 
 
-def suppose(passage: Passage, setter: Setter, block: Block, labelled: Callable[[str | None], str]) -> bool:
-    """Say what the block declares, defines and supposes. Whether there was anything to say."""
-    givens = [line for line in block.setting if isinstance(line, Given)]
+def suppose(
+    passage: Passage, setter: Setter, lines: Sequence[Given | Let], labelled: Callable[[Given, bool], str]
+) -> None:
+    """Say what the lines declare, define and suppose. `labelled` is told whether a line is too long to be repeated."""
+    givens = [line for line in lines if isinstance(line, Given)]
     named = [(_law(line, each), each) for line in givens if not line.name for each in line.formulas]
     laws = {law: formula for law, formula in named if law is not None}
     declared = list(dict.fromkeys(variable for line in givens for variable in line.declared))
     if clauses := _declarations(setter, declared, laws):
         passage.say("Let ", series([clauses[0], *(prose("let ", each) for each in clauses[1:])], ", and "), ".")
-    put(passage, setter, [line for line in block.setting if isinstance(line, Let)])
+    put(passage, setter, [line for line in lines if isinstance(line, Let)])
     supposed = [(line, [each for each in line.formulas if each not in laws.values()]) for line in givens]
     supposed = [(line, formulas) for line, formulas in supposed if formulas]
-    long = [(line, formulas) for line, formulas in supposed if not all(map(setter.is_short, formulas))]
+    long = [(line, formulas) for line, formulas in supposed if not all(map(setter.runs_in, formulas))]
     short: list[Prose] = []
     for line, formulas in supposed:
         if (line, formulas) not in long:
-            short += map(setter.inline, formulas)
-            short[-1] = prose(short[-1], "\N{NBSP}" * bool(label := labelled(line.name)), label)
+            label = labelled(
+                line, not all(setter.is_short(each) and not setter.printer.phrase(each) for each in formulas)
+            )
+            short.append(prose(series(list(map(setter.said, formulas))), "\N{NBSP}" * bool(label), label))
     if supposed:
-        passage.say("Suppose that ", series(short), "." if not long else ", and that" if short else "")
+        passage.say("Suppose that ", _clauses(short, bool(long)), "." if not long else "")
     rows = []
     for line, formulas in long:
-        label = labelled(line.name)
+        label = labelled(line, True)
         for each in formulas:
             is_last = line is long[-1][0] and each is formulas[-1]
             rows.append(replace(setter.formula(each, "." if is_last else ","), label=label))
     if rows:
         passage.show(rows)
-    return bool(passage.parts)
+
+
+def _clauses(clauses: list[Prose], goes_on: bool) -> Prose:
+    """Semicolons keep "for all x, y" apart from the next clause."""
+    sign = "; " if any(span.content == " for all " for clause in clauses for span in clause) else ", "
+    if goes_on:
+        return prose(*(prose(clause, sign) for clause in clauses), "and that" * bool(clauses))
+    last = " and " if sign == ", " else "; and "
+    return (
+        series([prose(*(part for each in clauses[:-1] for part in (sign, each)))[1:], clauses[-1]], last)
+        if clauses[1:]
+        else clauses[0]
+    )
 
 
 def _law(line: Given, formula: Term) -> Term | None:

@@ -87,6 +87,15 @@ def _as_typed(name: str) -> Symbol:
     return Symbol(rf"\textit{{{escape(name)}}}", width=0.58 * len(name))
 
 
+def width_of(tex: str) -> float:
+    """Roughly, for LaTeX that was not built from boxes."""
+    bare = re.sub(
+        r"\\(math[a-z]+|operatorname|text[a-z]*|left|right|[bB]igg?[lr]?|frac|hat|bar|tilde)\b|[{}_^ ]", "", tex
+    )
+    signs = re.findall(r"\\[A-Za-z]+|\\?.", bare)
+    return sum(1.25 if each in ("+", "-", "=", r"\le", r"\ge", r"\in", r"\sum") else 0.55 for each in signs)
+
+
 def words(text: str) -> Box:
     """The product's own words, inside a formula."""
     return piece(rf"\text{{{text}}}", 0.47 * len(text))
@@ -117,9 +126,16 @@ def whole(number: int) -> Box:
 
 
 class Names:
-    """The look of each name in the terms of one statement. `phrases` are by the label of their definition."""
+    """The look of each name in the terms of one statement.
 
-    def __init__(self, terms: Iterable[Term], phrases: Mapping[str, Phrase] | None = None) -> None:
+    `phrases` are by the label of their definition. `looks` holds the LaTeX of the names that were given a symbol.
+    """
+
+    def __init__(
+        self, terms: Iterable[Term], phrases: Mapping[str, Phrase] | None = None, looks: Mapping[str, str] | None = None
+    ) -> None:
+        self._looks = looks or {}
+        self.indexed: set[str] = set()  # abbreviations whose real parameter is only ever given an integer
         self.phrases = {DISTRIBUTION.label: (0, " is a distribution"), **(phrases or {})}
         names: set[str] = set()
         seen: set[int] = set()
@@ -133,15 +149,26 @@ class Names:
                     names.add(term.data if term.op == "var" else term.data[0].name)
                 elif term.op == "lam" and term.hint:
                     names.add(term.hint)
-        looks = Counter(symbol(name)[:3] for name in names)
-        self._clashing = {name for name in names if looks[symbol(name)[:3]] > 1}
-        self._subscripted = {symbol(name).letter for name in names if symbol(name).subscript}
+        self._names = names
+        alike = Counter(self._symbol(name)[:3] for name in names)
+        self._clashing = {name for name in names if alike[self._symbol(name)[:3]] > 1}
+        self._subscripted = {each.letter for each in map(self._symbol, names) if each.subscript or "_" in each.letter}
         self.euler = piece(r"\mathrm{e}" if "e" in names else "e", 0.5)
         self.pi = operator("pi") if names & {"pi", "π"} else piece(r"\pi", 0.6)
         self.dimension = operator("dim") if "d" in names else piece("d", 0.55)
 
     def __getitem__(self, name: str) -> Symbol:
-        return _as_typed(name) if name in self._clashing else symbol(name)
+        return _as_typed(name) if name in self._clashing else self._symbol(name)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._names
+
+    def _symbol(self, name: str) -> Symbol:
+        stem = name.rstrip("'")
+        if (tex := self._looks.get(name) or self._looks.get(stem)) is None:
+            return symbol(name)
+        primes = "" if name in self._looks else name[len(stem) :]
+        return Symbol(f"{{{tex}}}" if "^" in tex or "_" in tex else tex, "", primes, width_of(tex))
 
     def takes_subscript(self, name: str) -> bool:
         """Whether `x(t)` may be set as x with the subscript t: not beside a variable `x_t`."""

@@ -32,7 +32,7 @@ def _templates(outline: Outline) -> Environment:
         comment_start_string="<#",
         comment_end_string="#>",
     )
-    templates.filters |= {"text": escape, "code": _code, "prose": partial(_prose, outline), "bookmark": _bookmark}
+    templates.filters |= {"text": escape, "prose": partial(_prose, outline), "bookmark": _bookmark}
     templates.filters["opening"] = _opening
     templates.globals["last_row"] = _last_row
     return templates

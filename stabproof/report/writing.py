@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -29,14 +30,14 @@ def require_possible(out: Path, format: str) -> None:
         pdf.find_tex()
 
 
-def write_report(run: Run, out: Path, format: str, checker: Checker) -> list[Path]:
-    """Write all of the format's files, or none. The checker finds the sharpest constants."""
+def write_report(run: Run, out: Path, format: str, checker: Checker, proofs: bool = False) -> list[Path]:
+    """Write all of the format's files, or none. The checker finds the sharpest constants. A page has all proofs."""
     from stabproof.report.arranging import arrange
 
     require_possible(out, format)
     if format == "html" and run.reviews:
         return files.install(out, _pages(run, checker))
-    outline = arrange(run, checker, found=format == "html")
+    outline = arrange(run, checker, proofs or format == "html")
     if format == "html":
         from stabproof.report.page import page
 
@@ -61,5 +62,5 @@ def _pages(run: Run, checker: Checker) -> dict[str, bytes]:
 
     pages = {"paper.html" if run.files else "appendix.html": paper_page(run)}
     if run.files:
-        pages["appendix.html"] = page(arrange(run, checker, found=True))
+        pages["appendix.html"] = page(arrange(replace(run, reviews=()), checker, proofs=True))
     return {name: text.encode(errors="replace") for name, text in pages.items()}

@@ -187,6 +187,15 @@ class Constant(NamedTuple):
     quantity: str
     improved: bool
     place: Place
+    role: str = ""  # "route": the best that the source's own argument gives. "limit": nothing beyond it is true.
+
+
+class Look(NamedTuple):
+    """`symbol name "LaTeX"`: how a report prints the name."""
+
+    name: str
+    latex: str
+    place: Place
 
 
 class Instance(NamedTuple):
@@ -195,6 +204,7 @@ class Instance(NamedTuple):
     of: Block
     spaces: tuple[tuple[Sort, Sort], ...]
     values: tuple[tuple[str, Term], ...]
+    more: Term | None = None  # its own `show` line
 
 
 @dataclass(frozen=True, eq=False)
@@ -241,6 +251,7 @@ class ProofFile:
     imports: tuple[ProofFile, ...]
     entries: tuple[Define | Block, ...]
     names: Mapping[str, Define | Block] = field(default_factory=dict)
+    looks: tuple[Look, ...] = ()
 
     @property
     def blocks(self) -> list[Block]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from stabproof.errors import InputError, Place
 from stabproof.syntax.abbreviations import read_definition
-from stabproof.syntax.blocks import Block, Define, ProofFile
+from stabproof.syntax.blocks import Block, Define, Look, ProofFile
 from stabproof.syntax.elaboration import Elaborator
 from stabproof.syntax.grammar import BINDING_WORDS
 from stabproof.syntax.outline import BLOCKS, ENTRIES, Statement, outline
@@ -61,10 +61,13 @@ class _FileReader:
         for head, *_ in groups:
             if head.keyword in BLOCKS and head.tokens[1:]:
                 self.pending.setdefault(head.tokens[1].text, head.tokens[1].start)
-        imports, entries = [], []
+        imports, entries, looks = [], [], []
         for head, *body in groups:
             if head.keyword == "import":
                 imports += self._imports(head)
+                continue
+            if head.keyword == "symbol":
+                looks.append(Look(head.tokens[1].text, head.tokens[2].text, self.reader.place(head)))
                 continue
             try:
                 entries.append(self._entry(head, body))
@@ -72,7 +75,7 @@ class _FileReader:
                 raise self.reader.error(str(error), head) from None
             except RecursionError:
                 raise self.reader.error(f"with its abbreviations written out, {TOO_DEEP}", head) from None
-        return ProofFile(self.source.origin.file, comment, tuple(imports), tuple(entries), self.names)
+        return ProofFile(self.source.origin.file, comment, tuple(imports), tuple(entries), self.names, tuple(looks))
 
     def _imports(self, statement: Statement) -> list[ProofFile]:
         tokens = statement.tokens[1:]

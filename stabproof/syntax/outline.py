@@ -13,7 +13,7 @@ from stabproof.syntax.source import Source
 from stabproof.syntax.tokens import Token, tokenize
 
 BLOCKS = ("lemma", "theorem", "erratum", "axiom", "instance")
-ENTRIES = (*BLOCKS, "define", "import")
+ENTRIES = (*BLOCKS, "define", "import", "symbol")
 CLAUSES = ("given", "let", "show", "proof", "source", "constant", "improved")
 MOVES = ("have", "let", "fix", "assume", "obtain", "take", "case", "otherwise", "induction", "base", "step")
 
@@ -63,7 +63,7 @@ def outline(source: Source) -> tuple[str, list[Statement]]:
             continue
         row = tokens[first:position]
         if opening is None and (comment or row):
-            is_lead_in = bool(row) and row[0].text != "import"
+            is_lead_in = bool(row) and _keyword(row) not in ("import", "symbol")
             opening = "" if is_lead_in else "\n".join(comment)
         if row:
             indent = len(line[: len(line) - len(stripped)].expandtabs())
@@ -75,6 +75,8 @@ def outline(source: Source) -> tuple[str, list[Statement]]:
 def _keyword(row: list[Token]) -> str:
     word = row[0].text if row[0].kind == "name" else ""
     following = row[1].kind if len(row) > 1 else "end"
+    if word == "symbol":  # it can be a variable too
+        return word if [token.kind for token in row[1:]] == ["name", "string"] else ""
     if word in _ALONE:
         return word if following in ("end", "by") or (word, following) == ("step", "name") else ""
     return word if word in (*ENTRIES, *CLAUSES, *MOVES) and (word == "import" or following not in _INFIX) else ""

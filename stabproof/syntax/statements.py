@@ -43,6 +43,8 @@ class BlockReader(ProofReader):
             by = read_by(grammar)
             grammar.finish()
         show = all_of(*shown) if instance else shown[0]
+        if instance and clauses["show"]:
+            instance = instance._replace(more=shown[-1])
         givens = [part for part in setting if isinstance(part, Given)]
         hypotheses = tuple(situation.expanded(formula) for given in givens for formula in given.formulas)
         declared = tuple(dict.fromkeys(variable for given in givens for variable in given.declared))
@@ -151,8 +153,9 @@ class BlockReader(ProofReader):
         grammar: Grammar = statement.grammar(self.source)
         node = grammar.sum()
         quantity = grammar.expect("string", "the name of the quantity, in double quotes").text
-        grammar.expect("end", "the end of the line")
+        role = next((word for word in ("route", "limit") if grammar.accept_word(word)), "")
+        grammar.expect("end", "the end of the line" if role else "`route`, `limit` or the end of the line")
         value = self.elaborator.term(node, situation.scope)
         if value.free:
             raise self.elaborator.error(f"`{grammar.typed(node)}` is not a constant: it holds a variable", node)
-        return Constant(value, quantity, statement.keyword == "improved", self.place(statement))
+        return Constant(value, quantity, statement.keyword == "improved", self.place(statement), role)

@@ -46,12 +46,107 @@ def compiled(folder, name):
     return (folder / name).with_suffix(".log").read_text("latin-1")
 
 
+def reported(command, write, text, *options, status=0):
+    assert command("report", write("a.proof", text), *options).status == status
+    return Path("reports/appendix.tex").read_text()
+
+
 def test_a_proof_shows_each_step_with_its_reason(appendix):
     growth = entry(appendix, "growth")
     assert r"s_{t + 1} & \le s_{t} + 8 \tag*{\stabproofreason{by (H1)}}" in growth
     assert r"\le 8(t + 1). \tag*{\stabproofreason{by (IH)}}" in growth
-    assert r"s_{T} & \le 8T \tag*{\stabproofreason{by (F1)}}" in growth
-    assert r"\operatorname{rate}(T)^{2}. \tag*{\stabproofreason{algebra}\stabproofendhere}" in growth
+    assert r"s_{T} & \le 8T \tag*{\stabproofreason{by (F1) at \(T\)}}" in growth
+
+
+def test_a_proof_by_calculus_names_its_function_and_why_it_is_monotone(appendix):
+    words = entry(appendix, "log-gap")
+    assert re.search(r"where \\\(h\(x\) := .*\\log.*h\(0\) = 0.*h'+\(x\).*\\ge 0", words)
+    assert "calculus" not in words
+
+
+def test_a_reason_gives_the_values_that_matching_found_and_the_facts_that_were_used(command, write):
+    text = "lemma a\n  given x > 0\n  show log(x) <= x - 1\nlemma b\n  given y > 0\n  given u = 3\n"
+    text += (
+        "  show log(2*y) <= 2*y + u\n  proof\n    have u > 1\n    have y^2 >= 0\n    have log(2*y) <= 2*y - 1 by a\n"
+    )
+    words = entry(reported(command, write, text), "b")
+    assert r"(with \(x := 2y\))" in words
+    assert "(F2)" not in words.partition("The result follows")[2]
+    assert "(F3)" in words.partition("The result follows")[2]
+
+
+@pytest.mark.parametrize(
+    ("statement", "expected"),
+    [
+        ("given vector u, v, w\n  show norm(u - w) <= norm(u - v) + norm(v - w)", "the triangle inequality"),
+        ("given a > 0\n  show integral(t^2, t, 0, a) = a^3/3", r"An antiderivative is \(t^{3}/3\)"),
+        ("given a <= p <= b\n  given a <= q <= b\n  show (p - q)^2 <= (b - a)^2", "no term on the right is negative"),
+    ],
+)
+def test_a_result_with_no_written_proof_gets_the_provers_argument(command, write, statement, expected):
+    assert expected in entry(reported(command, write, f"lemma a\n  {statement}\n"), "a")
+
+
+def test_hypotheses_that_results_share_are_stated_once(command, write):
+    given = "  given function f\n  given small: forall x: f(x) <= c\n  given c <= 1\n  given d >= 7\n"
+    text = "".join(f"lemma a{k}\n{given}  show f({k}) <= d by small\n" for k in range(3))
+    appendix = reported(command, write, text)
+    assert appendix.count(r"d \ge 7") == 1 + sum(r"d \ge 7" in entry(appendix, f"a{k}") for k in range(3))
+    assert r"Assume Setting~\textup{\ref{stabproof:setting-of-a0}}" in entry(appendix, "a2")
+    assert r"(S1) at \(2\)" in entry(appendix, "a2")
+
+
+def test_a_library_lemma_is_stated_before_its_use_and_proved_on_request(command, write):
+    write("p/library/base.proof", "lemma base\n  show x^2 + 1 >= 2*x\nlemma idle\n  show x^4 >= 0\n")
+    write("p/top.proof", "import base\nlemma top\n  show y^2 + 2 >= 2*y by base\n")
+    for options in ([], ["--proofs"]):
+        assert command("report", "p", *options).status == 0
+        appendix = Path("reports/appendix.tex").read_text()
+        assert re.findall(r"begin{stabproofstatement}{\w+}{(\w+)}", appendix) == ["base", "top"]
+        assert ("stabproofproof" in entry(appendix, "base")) == bool(options)
+
+
+def test_a_formula_in_a_comment_is_printed_again_and_a_name_gets_its_symbol(command, write):
+    text = 'symbol rate "\\hat\\rho"\n\n# So $\\frac12 x\\leq 1$, not $\\input{secret}$, for $5 and $6.\n'
+    appendix = reported(command, write, text + "lemma code_name\n  show rate^2 >= 0\n")
+    assert r"So \(\frac{1}{2} x \le 1\)" in appendix
+    assert r"\hat{\rho}^{2}" in entry(appendix, "code-name")
+    assert r"\input{" not in appendix
+    assert "code_name" not in appendix.replace("\\", "")
+
+
+def test_a_symbol_that_cannot_be_read_is_an_error_with_its_place(command, write):
+    printed = command("report", write("a.proof", 'symbol r "\\input{x}"\nlemma a\n  show r^2 >= 0\n'))
+    assert printed.status == 2
+    assert "a.proof:1:1" in printed.out + printed.err
+
+
+def test_a_step_size_and_an_iterate_look_alike(command, write):
+    text = "lemma a\n  given sequence x\n  given integer t >= 1\n  let eta(t) = 1/t\n  show eta(t)*x(t)^2 >= 0\n"
+    assert r"\eta_{t}x_{t}^{2}" in reported(command, write, text).replace(" ", "")
+
+
+def test_a_warning_of_a_proved_result_is_printed(command, write):
+    text = "lemma a\n  given vector u\n  show norm(u) >= 0\nlemma b\n  show x^2 >= 0 by a\n"
+    assert "The step holds without" in entry(reported(command, write, text), "b")
+
+
+def test_the_first_page_says_what_is_false_and_no_title_asserts_it(appendix):
+    assert re.search(r"What is false.*Lemma 9.*It prints 4 for 2.*stabproof:halved", appendix, re.DOTALL)
+    assert "(False: the constant as first printed)" in entry(appendix, "halved")
+
+
+@needs_tex
+def test_a_papers_appendix_is_in_its_notation_and_names_what_was_not_read(command, write):
+    body = r"\input{gone} Let $\eta_t > 0$. \begin{align} \sq{\eta_t + w_t} &\le 2\sq{\eta_t} + 2\sq{w_t} \\"
+    body += r"&\le \sq{\eta_t} + \sq{w_t} \end{align}"
+    preamble = r"\documentclass{article}\newcommand\sq[1]{(#1)^2}\begin{document}"
+    command("report", write("paper.tex", preamble + body + r"\end{document}"), "--format", "pdf")
+    appendix = Path("reports/appendix.tex").read_text()
+    assert r"\eta_{t}" in appendix
+    assert r"\sq{" not in appendix
+    assert re.search(r"NOT READ.*gone", text_of("reports/appendix.pdf"))
+    assert "Finding 2.1" in text_of("reports/appendix.pdf")
 
 
 def test_the_authors_spelling_is_kept(appendix):
@@ -83,9 +178,21 @@ def test_a_bound_in_one_variable_has_its_enclosure(appendix):
     assert re.search(r"tightest at \\\(x = 1\\\).*1\.718281", entry(appendix, "chord"))
 
 
-def test_the_constants_table_has_the_printed_the_sharpest_and_the_best_value(appendix):
-    row = next(line for line in appendix.splitlines() if "Square of a sum" in line)
-    assert re.findall(r"\\\(([\d.]+)\\\)", row) == ["3", "2", "2.5"]
+def constants_in(appendix, quantity):
+    row = next(line for line in appendix.splitlines() if quantity in line and "stabproofcell" in line)
+    return re.findall(r"\\\(([\d.]+)\\\)|(none known)", row)
+
+
+def test_the_constants_table_has_the_printed_value_the_routes_the_best_and_the_limit(appendix):
+    assert [value for value, _ in constants_in(appendix, "Square of a sum")] == ["3", "2", "2", "2"]
+
+
+def test_what_refutes_only_the_route_is_no_limit(command, write):
+    text = 'lemma a\n  constant 5 "q"\n  given x >= 0\n  show 4*x <= 5*x\n'
+    text += 'lemma b\n  improved 3 "q"\n  given x >= 0\n  show 2*x <= 3*x\n'
+    assert list(map("".join, constants_in(reported(command, write, text), "q"))) == ["5", "4", "3", "none known"]
+    text += 'erratum c\n  constant 1.9 "q" limit\n  given x >= 0\n  show 2*x <= 1.9*x\n'
+    assert constants_in(reported(command, write, text), "q")[-1][0] == "1.9"
 
 
 def test_the_sharpest_constant_is_proved_by_the_authors_own_proof(write, pool):
@@ -109,9 +216,9 @@ def test_an_example_gives_its_values_and_its_spaces(command, write):
 
 
 def test_the_sources_are_listed_by_number_with_their_remarks(appendix):
-    table = appendix[appendix.index("A paper") : appendix.index("Constants")]
-    assert re.findall(r"Lemma \d+|stabproof:[\w-]+|It prints|is loose", table) == [
-        *("Lemma 9", "stabproof:split-sharp", "stabproof:halved", "It prints"),
+    table = appendix[appendix.index("The sources") : appendix.index("How to read")]
+    assert re.findall(r"Lemma \d+|stabproof:[\w-]+|False as printed|is loose", table) == [
+        *("Lemma 9", "stabproof:split-sharp", "stabproof:halved", "False as printed"),
         *("Lemma 10", "stabproof:split", "is loose"),
     ]
 
@@ -135,8 +242,8 @@ def test_a_result_of_an_imported_file_is_stated_without_its_proof(command, write
 @pytest.mark.parametrize(
     ("title", "expected"),
     [
-        ("f is c-bounded", r"Suppose that \(g\) is \((1 + b)\)-bounded."),
-        ("The bound c holds for f", r"Suppose that the bound \(1 + b\) holds for \(g\)."),
+        ("f is c-bounded", r"Suppose that \(g\) is \((1 + b)\)-bounded~(H1)."),
+        ("The bound c holds for f", r"Suppose that the bound \(1 + b\) holds for \(g\)~(H1)."),
         ("f is bounded", r"\operatorname{bounded}(g, 1 + b)"),
         ("Boundedness of f by c", r"\operatorname{bounded}(g, 1 + b)"),
     ],
@@ -152,8 +259,8 @@ def test_a_cited_axiom_of_the_kernel_is_listed(command, write):
     write("a.proof", "lemma a\n  given vector u, v\n  show norm(u + v) <= norm(u) + norm(v) by vectors.triangle\n")
     assert command("report", "a.proof").status == 0
     appendix = Path("reports/appendix.tex").read_text()
-    assert "follows from (A1)" in entry(appendix, "a")
-    assert re.search(r"\(A1\).*The triangle inequality.*vectors.triangle", appendix.partition("Axioms cited")[2])
+    assert "follows by (A1)" in entry(appendix, "a")
+    assert re.search(r"\(A1\).*The triangle inequality.*lVert u", appendix.partition("Axioms cited")[2])
 
 
 def test_an_erratum_that_is_true_is_flagged(command, write):

@@ -145,9 +145,11 @@ class Proofs:
             if not borrowed and not task.citations:
                 task = replace(task, library=self._offering(block, task.claim))
             if borrowed:
-                return self._checker.submit(replace(task, refute=False), _VERDICT_ONLY, urgent)
+                return self._checker.submit(replace(task, refute=False), _VERDICT_ONLY, urgent, argued=True)
             # A task that may not be refuted is no step of the author's.
-            return self._checker.submit(task, _extras(block) if task.refute else Extras(repair=False), urgent)
+            return self._checker.submit(
+                task, _extras(block) if task.refute else Extras(repair=False), urgent, task.refute
+            )
 
         planned, vacuity = plan(block), None
         if block.kind == "axiom":
@@ -196,7 +198,7 @@ class Proofs:
             if not unsure:
                 break
             rest = replace(library, own=tuple(each for each in library.own if each[1].name not in unsure))
-            ticket = self._checker.submit(replace(ticket.task, library=rest), _extras(block), urgent=True)
+            ticket = self._checker.submit(replace(ticket.task, library=rest), _extras(block), urgent=True, argued=True)
         return ticket
 
     def _finish(self, block: Block, started: _Started) -> Result:

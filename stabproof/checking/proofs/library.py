@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from stabproof.syntax.blocks import Block, ProofFile
     from stabproof.terms.tree import Definition
 
-_ENTRY = re.compile(r"^(?=(?:lemma|theorem|erratum|axiom|instance|define|import)\s)", re.MULTILINE)
+_ENTRY = re.compile(r"^(?=(?:lemma|theorem|erratum|axiom|instance|define|import|symbol)\s)", re.MULTILINE)
 _LEMMA = re.compile(r'(?:lemma|theorem)\s+(\w+)[ \t]*(?:"(.*)")?')
 _DEFINE = re.compile(r"define\s+(\w+)")
 _UNSAID = re.compile(r'^\s*(?:source|constant|improved)\s.*|"[^"\n]*"|#.*', re.MULTILINE)

@@ -106,6 +106,11 @@ def _fact(tree: Node, place: Place, symbols: dict[str, Symbol]) -> Fact:
     return fact
 
 
+def tree_of_latex(typed: str) -> Node:
+    """A term or a chain of relations, for printing. Raises `InputError` for what is not read."""
+    return _Text("<formula>", typed).tree()
+
+
 class _Text:
     def __init__(self, name: str, typed: str) -> None:
         self._place = Place(name, text=typed)

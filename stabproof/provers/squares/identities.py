@@ -12,11 +12,17 @@ def identity_of(theorem: Theorem, relation: Term) -> Term | None:
     while pending:
         current = pending.pop()
         premises = [each for each in current.inputs if isinstance(each, Theorem)]
-        if current.conclusion == relation and current.rule == "signs.weighted_sum" and current.inputs[1] == (-1, 1):
-            identity, signed = premises
-            if identity.conclusion.op == "eq" and signed.rule == "signs.sign":
-                return identity.conclusion
+        if current.conclusion == relation and (identity := identity_in(current)) is not None:
+            return identity
         if current not in seen:
             seen.add(current)
             pending += premises
     return None
+
+
+def identity_in(theorem: Theorem) -> Term | None:
+    """The same, for the theorem's last rule alone."""
+    if theorem.rule != "signs.weighted_sum" or theorem.inputs[1] != (-1, 1):
+        return None
+    identity: Theorem = theorem.inputs[2]
+    return identity.conclusion if identity.conclusion.op == "eq" and theorem.inputs[3].rule == "signs.sign" else None

@@ -1,0 +1,241 @@
+"""Why a proved step holds, read off its certificate: what it cites and at which values, and what the provers did."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from stabproof.checking.results import Outcome
+from stabproof.kernel.algebra import normal_form
+from stabproof.provers.arguments import Use
+from stabproof.provers.matching import size
+from stabproof.report import findings
+from stabproof.report.boxes import listed
+from stabproof.report.calculus import MONOTONE, Calculus, span_of
+from stabproof.report.formulas import in_words
+from stabproof.report.outline import Prose, prose, series
+from stabproof.report.setting import Setter
+from stabproof.report.statements import assigned
+from stabproof.report.tidying import folded, plain_name, tidy
+from stabproof.syntax.blocks import Let, Reference, Step
+from stabproof.terms.build import ZERO, conjuncts
+from stabproof.terms.definedness import holds
+from stabproof.terms.signature import ELEMENTARY
+from stabproof.terms.sorts import BOOL, INT, OMEGA, REAL
+from stabproof.terms.substitution import fresh, opened, operations, substitute, subterms
+from stabproof.terms.tree import Term
+from stabproof.terms.vocabulary import OUTCOME
+
+Values = Sequence[tuple[str, Term]]
+
+_MOST_INSTANCES = 3
+_LONGEST_INSTANCE = 70  # in nodes
+_DIFFERENCES = "a sum whose terms are worked out from its index"
+_SUMS, _INTEGRALS, _NORMS = (
+    {"sum", "sum_ext"},
+    {"integ", "integral", "integral_ext", "distribution", "Pr"},
+    {"norm", "inner"},
+)
+# The axioms that a paper would name, if the step is about these operations: elsewhere they serve a side condition.
+_NAMED: dict[str, tuple[str, set[str] | None]] = {
+    "the mean value theorem": ("calculus.mean_value", None),
+    "the sign of the derivative": ("calculus.nonincreasing", None),
+    "l'Hôpital's rule": ("calculus.left_lhopital_zero calculus.right_lhopital_zero", None),
+    "l'Hôpital's rule at infinity": ("calculus.left_lhopital_infinite calculus.right_lhopital_infinite", None),
+    "Stirling's series": ("special.stirling_0 special.stirling_1 special.stirling_2 special.stirling_3", None),
+    "induction": ("numbers.induction", None),
+    "the Cauchy–Schwarz inequality": ("vectors.cauchy_schwarz", _NORMS),
+    "the triangle inequality": ("vectors.triangle", _NORMS),
+    "monotonicity of the exponential": ("numbers.exp_increasing", {"exp"}),
+    "monotonicity of the logarithm": ("numbers.exp_increasing", {"log"}),
+    "the tangent of the exponential": ("numbers.exp_tangent", {"exp", "log"}),
+    "telescoping": ("sums.telescope", {_DIFFERENCES}),
+    "splitting the sum": ("sums.split", _SUMS),
+    "comparing the sums term by term": ("sums.monotone sums.monotone_series", _SUMS),
+    "comparing the integrands": ("measure.monotone integrals.monotone integrals.strictly_monotone", _INTEGRALS),
+    "splitting the integral": ("integrals.split", _INTEGRALS),
+    "linearity": ("measure.linear measure.shift measure.sum integrals.linear linearity", _INTEGRALS),
+    "monotone convergence": ("measure.series", _INTEGRALS),
+    "Tonelli's theorem": ("measure.tonelli", _INTEGRALS),
+    "translation": ("measure.translation", _INTEGRALS),
+    "a linear change of variables": ("measure.linear_change", _INTEGRALS),
+    "the mass of a Gaussian": ("measure.gaussian_mass", _INTEGRALS),
+    "the mean of a Gaussian": ("measure.gaussian_mean", _INTEGRALS),
+}
+_WITH_FUNCTION = {"integrals.fundamental": " An antiderivative is ", "integrals.substitution": " Substitute "}
+_OPENED = ("measure.monotone", "integrals.monotone", "sums.monotone", "sums.monotone_series", "numbers.induction")
+
+
+class Reason(NamedTuple):
+    """`grounds` may follow "by". `details` are whole sentences, each with a space before it."""
+
+    grounds: Prose
+    details: Prose = ()
+
+
+class Sources(NamedTuple):
+    """How a reason points to what the report states elsewhere."""
+
+    refer: Callable[[Reference], Prose]
+    result: Callable[[str], Prose]  # by name: a link, or else its title
+    is_stated: Callable[[str], bool]
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What one place of a proof can refer to. A fact has a label, or is short enough to stand for itself."""
+
+    named: Mapping[str, Prose] = field(default_factory=dict)
+    labelled: Mapping[Term, Prose] = field(default_factory=dict)
+    short: Mapping[Term, Prose] = field(default_factory=dict)
+    lets: Mapping[Term, Term] = field(default_factory=dict)
+
+    def with_let(self, let: Let) -> Scope:
+        return replace(self, lets={**self.lets, let.variable: substitute(let.value, self.lets)})
+
+    def with_fact(self, formulas: Iterable[Term], name: str | None, words: Prose, is_label: bool = True) -> Scope:
+        parts = (part for formula in formulas for part in conjuncts(substitute(formula, self.lets)))
+        new = {known: words for part in parts for known in conjuncts(holds(part))[-1:]}
+        named = {**self.named, name: words} if name else self.named
+        if is_label:
+            return replace(self, named=named, labelled={**self.labelled, **new})
+        return replace(self, named=named, short={**self.short, **new})
+
+
+class Reasoner:
+    def __init__(self, setter: Setter, scope: Scope, sources: Sources) -> None:
+        self.setter, self.scope, self.sources = setter, scope, sources
+
+    def cited(self, step: Step, uses: Sequence[Use] = ()) -> list[Prose]:
+        """What the author cites, at the author's values and at those that matching found."""
+        groups: dict[str, list[Reference]] = {}
+        for reference in step.by:
+            groups.setdefault(reference.name, []).append(reference)
+        found = []
+        for name, references in groups.items():
+            typed = [reference.values for reference in references]
+            if references[0].kind == "fact":
+                label = self.scope.named.get(name) or prose("the assumption")
+                chosen = [use for use in uses if use.kind == "fact" and self.scope.labelled.get(use.formula) == label]
+                found.append(prose(label, self._at(typed if any(typed) else list(map(self._values, chosen)))))
+                continue
+            matched = [self._values(use) for use in uses if use.name == name]
+            if len(typed) == len(matched) == 1:
+                typed = [tuple({**dict(matched[0]), **dict(typed[0])}.items())]
+            found.append(prose(self.sources.refer(references[0]), self._with(typed if any(typed) else matched)))
+        return found
+
+    def reason(self, step: Step, outcome: Outcome) -> Reason:
+        uses = list(_flattened(outcome.argument))
+        grounds, names = self.cited(step, uses), {reference.name for reference in step.by}
+        labels = {self.scope.named.get(reference.name) for reference in step.by if reference.kind == "fact"}
+        grounds += self._results([use for use in uses if use.kind == "result" and use.name not in names])
+        facts = [use.formula for use in uses if use.kind == "fact"]
+        grounds += [label for fact in facts if (label := self.scope.labelled.get(fact)) and label not in labels]
+        goal = outcome.claim.conclusion if outcome.claim else step.formula
+        details = Calculus(self.setter).sentences(uses, goal)
+        if not details:
+            grounds += self._methods([use for use in uses if use.name not in names], step, goal)
+        details = prose(details, *dict.fromkeys(self._details(uses, goal)))
+        if len(grounds) < 2 and not step.by and not details:
+            grounds += [short for fact in facts if (short := self.scope.short.get(fact))][:_MOST_INSTANCES]
+        grounds = grounds or self._definitions(step, uses)
+        return Reason(series(list(dict.fromkeys(grounds))), details)
+
+    def _values(self, use: Use) -> Values:
+        return [(plain_name(name), tidy(value, self.scope.lets)) for name, value in use.values]
+
+    def _with(self, instances: Iterable[Values]) -> Prose:
+        """A variable that keeps its name goes without saying."""
+        said = []
+        for values in instances:
+            pairs = [self.setter.span(assigned(self.setter.in_text, *pair)) for pair in values if _is_news(*pair)]
+            said += [prose("with ", series(pairs, ", "))] * bool(pairs)
+        said = list(dict.fromkeys(said))[:_MOST_INSTANCES]
+        return prose(" (", series(said, ", and "), ")") if said else ()
+
+    def _at(self, instances: Iterable[Values]) -> Prose:
+        points = []
+        for values in instances:
+            if any(_is_news(*pair) for pair in values):
+                boxes = [self.setter.in_text.box(value) for _, value in values if value != OUTCOME]
+                point = self.setter.in_text.fence("(", listed(boxes), ")") if boxes[1:] else boxes[0]
+                points.append(self.setter.span(point))
+        points = list(dict.fromkeys(points))[:_MOST_INSTANCES]
+        return prose(" at ", series(points)) if points else ()
+
+    def _results(self, uses: Sequence[Use]) -> Iterator[Prose]:
+        """The lemmas that a prover chose. One that the report does not state is stated here, as it is used."""
+        for name in dict.fromkeys(use.name for use in uses):
+            own = [use for use in uses if use.name == name]
+            if self.sources.is_stated(name):
+                yield prose(self.sources.result(name), self._with(map(self._values, own)))
+                continue
+            formula = tidy(conjuncts(own[0].formula)[-1], self.scope.lets)
+            stated = self.setter.span(in_words(self.setter.in_text, formula))
+            yield prose(self.sources.result(name), prose(" (", stated, ")") * (size(formula) <= _LONGEST_INSTANCE))
+
+    def _methods(self, uses: Sequence[Use], step: Step, goal: Term) -> Iterator[Prose]:
+        parts = findings.differing_parts(goal)
+        present = set(operations(*parts))
+        if any(part.op in _SUMS and _varies(part.args[0]) for part in subterms(*parts)):
+            present.add(_DIFFERENCES)
+        names = {use.name if use.kind == "axiom" else use.kind for use in uses}
+        for phrase, (axioms, subject) in _NAMED.items():
+            if not names.isdisjoint(axioms.split()) and (subject is None or subject & present):
+                yield prose(phrase)
+        for use in uses:
+            if use.kind == "intervals":
+                yield prose("interval arithmetic", span_of(use.where, self.setter))
+            elif use.kind == "evaluation" and not operations(use.formula).isdisjoint(ELEMENTARY - {"abs"}):
+                if use.formula == goal:
+                    yield prose("interval arithmetic")
+                elif size(use.formula) < 15 and ZERO not in use.formula.args and not step.by:
+                    yield self.setter.inline(tidy(use.formula))
+
+    def _details(self, uses: Sequence[Use], goal: Term) -> Iterator[Prose]:
+        gaps = {normal_form(each.args[1] - each.args[0]) for each in conjuncts(goal) if _is_bound(each)}
+        for use in uses:
+            if use.name in _WITH_FUNCTION and {"F", "f"} <= (given := dict(use.values)).keys():
+                variable = fresh(plain_name(given["f"].hint or "x"), REAL, [given["F"]])
+                if variable in (value := tidy(given["F"](variable))).free:
+                    yield prose(_WITH_FUNCTION[use.name], self.setter.inline(value), ".")
+            elif use.kind == "squares" and normal_form(use.formula.args[0]) in gaps:
+                identity = folded(use.formula, self.scope.lets)
+                if identity.args[0] != identity.args[1]:
+                    yield prose(" Here ", self.setter.inline(identity), ", and no term on the right is negative.")
+
+    def _definitions(self, step: Step, uses: Sequence[Use]) -> list[Prose]:
+        own = {part.data[0] for part in subterms(step.formula) if part.op == "call"}
+        unfolded = (use.formula.args[0] for use in uses if use.kind == "definition")
+        return [prose("definition")] * any(call.data[0] in own for call in unfolded)
+
+
+def _flattened(uses: Iterable[Use]) -> Iterator[Use]:
+    """With what a comparison under a sum or an integral rests on, and the facts that meet a result's hypotheses."""
+    for use in uses:
+        yield use
+        if use.name in _OPENED:
+            yield from _flattened(use.because)
+        elif use.name not in MONOTONE and use.kind == "axiom":
+            yield from (each for each in _flattened(use.because) if each.kind == "result" or "gaussian" in each.name)
+
+
+def _is_bound(formula: Term) -> bool:
+    return formula.op in ("le", "lt") and all(side.sort in (INT, REAL) for side in formula.args)
+
+
+def _varies(function: Term) -> bool:
+    index, body = opened(function)
+    return index in body.free and body.op != "apply"
+
+
+def _is_news(name: str, value: Term) -> bool:
+    while value.op == "lam" and value.data == OMEGA and (body := value(OUTCOME)).op == "apply":
+        if body.args[1] != OUTCOME or OUTCOME in body.args[0].free:
+            break
+        value = body.args[0]
+    if value.op == "apply" and value.args[1] == OUTCOME:
+        value = value.args[0]
+    return value.sort != OMEGA and value.sort != BOOL and not (value.op == "var" and value.data == name)
