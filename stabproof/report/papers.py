@@ -38,7 +38,8 @@ def sections(run: Run) -> list[Section]:
     """One for the findings, and one for each file, named from the folder that holds them all."""
     displays = [result for result in run.results if result.kind == "display" and result.steps]
     found = [finding for review in run.reviews for finding in review.findings if finding.severity != "note"]
-    paths = [Path(os.path.abspath(each.place.file)).parent for each in (*displays, *found)]
+    places = [*(each.place for each in displays), *(each.place for each in found)]
+    paths = [Path(os.path.abspath(place.file)).parent for place in places]
     root = os.path.commonpath(paths) if paths else ""
 
     def named(place: Place) -> str:

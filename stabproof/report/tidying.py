@@ -36,8 +36,8 @@ def plain_name(name: str) -> str:
 
 
 def folded(term: Term, lets: Mapping[Term, Term]) -> Term:
-    patterns = []
-    for head, value in reversed(lets.items()):
+    patterns: list[tuple[Term, Term, frozenset[Term]]] = []
+    for head, value in reversed(list(lets.items())):
         unknowns = list[Term]()
         patterns.append((head, value, frozenset[Term]()))
         while value.op == "lam":

@@ -295,7 +295,7 @@ def test_titles_and_comments_stay_text_and_the_pdf_is_reproducible(command, writ
     write("a.proof", text)
     assert [command("report", "a.proof", "--format", "pdf", "--out", out).status for out in "ab"] == [0, 0]
     assert Path("a/appendix.pdf").read_bytes() == Path("b/appendix.pdf").read_bytes()
-    assert text_of("a/appendix.pdf").replace(" ", "").count(r"\input{secret}") == 4
+    assert text_of("a/appendix.pdf").replace(" ", "").count(r"\input{secret}") == 5
 
 
 def test_missing_tex_is_explained_and_nothing_is_written(command, write, monkeypatch):

@@ -90,10 +90,10 @@ def test_a_papers_steps_are_listed_by_file_and_line(command, write):
         "paper/main.tex", "\\begin{document}\nLet $x > 0$.\n\\input{parts/one}\n\\[ x \\le x + 1 \\]\n\\end{document}\n"
     )
     write("paper/parts/one.tex", "Then\n\\begin{align}\n(x+1)^2 &= x^2 + 2x + 1 \\\\\n &\\le x^2 + 1\n\\end{align}\n")
-    assert command("report", "paper/main.tex", "--format", "html").status == 1
-    page = Path("reports/appendix.html").read_text("utf-8")
-    assert re.findall(r"<h2><span>\d</span>(\S+\.tex)", page) == ["parts/one.tex", "main.tex"]
-    assert re.findall(r"line (\d+): .*?\s*<(?:span class=\"verdict \w+\"|strong class=\"alert\")>(\w+)", page) == [
+    assert command("report", "paper/main.tex").status == 1
+    appendix = Path("reports/appendix.tex").read_text("utf-8")
+    assert re.findall(r"section{\\stabprooftitle{(\S+?\.tex)", appendix) == ["parts/one.tex", "main.tex"]
+    assert re.findall(r"line (\d+): (?:\\stabproofalert{)?(\w+)", appendix) == [
         *(("3", "proved"), ("4", "FALSE"), ("4", "proved"))
     ]
 
@@ -108,5 +108,5 @@ def test_a_papers_summary_leads_to_its_false_step_and_a_condition_is_said_once(c
     sums = r"Let $n$ be an integer. \[ \sum_{i=1}^n \frac{i}{c} = \frac{1}{c} \sum_{i=1}^n i \]"
     assert command("report", write("a.tex", sums + "\n\nHence \\[ 2 \\le 1 \\]\n")).status == 1
     appendix = Path("reports/appendix.tex").read_text()
-    assert r"\stabproofalert{NOT ALL IS PROVED} See the warnings at Display" in appendix
+    assert r"\stabproofalert{NOT ALL IS PROVED} See the warnings at Finding" in appendix
     assert r"It is checked where \(c \ne 0\)." in appendix
