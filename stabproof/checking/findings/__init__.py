@@ -83,4 +83,4 @@ class Findings:
         """In the models, with some choice of premises."""
         with ctx.workprec(BITS):
             inspection = self._slips.inspection(relation)
-            return bool(inspection and inspection.explanation and inspection.explanation.settles)
+            return bool(inspection and inspection.is_settled)

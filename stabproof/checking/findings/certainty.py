@@ -13,7 +13,7 @@ from typing import NamedTuple
 from stabproof.checking.findings.inspecting import Inspection
 from stabproof.checking.findings.mending import Mend
 from stabproof.checking.findings.sites import value_of
-from stabproof.documents.formulas.nodes import walk
+from stabproof.documents.formulas.nodes import Node, stem_of, walk
 
 WARNING, NOTE = 0.6, 0.3  # the least certainty of each
 _PLAIN = ("sym", "num", "add", "neg")
@@ -39,6 +39,8 @@ _WEIGHTS = {
     "spoils the link before": -0.1,
     "leaves both sides the same": -0.22,
     "moves a compound factor": -0.2,
+    "changes a side that is one symbol": -0.3,
+    "may be absorbed by a constant": -0.25,
     "needs an odd fraction": -0.35,
     "needs a fraction": -0.04,
     "rests on facts": -0.02,
@@ -74,11 +76,34 @@ def _of_the_edit(mend: Mend) -> Iterator[str]:
         yield "leaves both sides the same"
     if edit.kind == "factor" and edit.moved and any(node.op not in _PLAIN for node in walk(edit.moved)):
         yield "moves a compound factor"
+    if edit.kind in ("exponent", "factor", "sign") and edit.site.parent.op == "rel" and _is_lone(edit.site.node):
+        yield "changes a side that is one symbol"
+    if mend.sides.sign != "=" and mend.trial.choice.premises and _may_be_absorbed(mend):
+        yield "may be absorbed by a constant"
     if edit.kind == "constant":
         is_replaced = value_of(edit.site.node) is not None
         value = value_of(edit.new if is_replaced or not edit.new.args else edit.new.args[0])
         if value and value.denominator > 2:
             yield "needs a fraction" if is_replaced or max(value.as_integer_ratio()) < 5 else "needs an odd fraction"
+
+
+def _is_lone(node: Node) -> bool:
+    return node.op in ("sym", "num")
+
+
+def _may_be_absorbed(mend: Mend) -> bool:
+    """Whether a letter c stands on the larger side, and the edit is of a numeral or of such a letter."""
+    edit = mend.edit
+    touched = walk(edit.moved) if edit.moved else walk(edit.site.node) if edit.site.node.op == "sym" else ()
+    is_small = edit.kind == "constant" or any(map(_is_a_constant, touched))
+    small, large = edit.tree.args[:: 1 if mend.sides.sign == "<=" else -1]
+    return is_small and any(
+        _is_a_constant(node) and (edit.kind != "constant" or node not in walk(small)) for node in walk(large)
+    )
+
+
+def _is_a_constant(node: Node) -> bool:
+    return node.op == "sym" and stem_of(node.text) in ("c", "C")
 
 
 def _of_the_step(inspection: Inspection, mend: Mend) -> Iterator[str]:
@@ -91,7 +116,7 @@ def _of_the_step(inspection: Inspection, mend: Mend) -> Iterator[str]:
     if inspection.explanation:
         yield "holds with room under its definitions"
     if trial.sides.sign != "=" and trial.is_rescued:
-        is_given = mend.fit == "identity" and trial.choice.premises
+        is_given = mend.fit == "identity" and trial.choice.premises and edit.kind not in ("index", "sign")
         yield "its premises give it at some sizes" if is_given else "holds at some sizes"
     if edit.kind == "relation" and trial.sides.sign == "=":
         own = {each.index for each in relation.display.relations}

@@ -44,6 +44,8 @@ def _suggested(term: Term) -> Iterator[tuple[Term, int]]:
         yield from ((part > 0, NEEDED) for part in _differences(args[0]))
     if op == "log":
         yield args[0] > 1, LIKELY
+    if op == "mul":
+        yield from ((part > 0, LIKELY) for part in _differences(term))
     if op == "div":
         yield from ((part > 0, USUAL) for part in _differences(args[1]))
     if op == "add" and len(args) == 2 and args[0].op == "num" and args[1].op == "neg" and is_number(term.sort):

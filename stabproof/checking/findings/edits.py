@@ -39,14 +39,18 @@ class Edit(NamedTuple):
         return change.fix() if isinstance(change, Change) else change
 
 
-def edits_of(tree: Node, others: Sequence[Node] = ()) -> Iterator[Edit]:
-    """Of a relation, the commonest kinds first. A wrong symbol may stand for one of its own or of the `others`."""
+def edits_of(tree: Node, others: Sequence[Node] | None = ()) -> Iterator[Edit]:
+    """Of a relation, the commonest kinds first.
+
+    A wrong symbol may stand for one of its own or of the `others`. Given None, symbols are left alone.
+    """
     places = list(sites(tree))
     for kind in (_signs, _exponents, _indices, _extrema, _extents, _deletions):
         for site in places:
             if not site.is_name:
                 yield from kind(site)
-    yield from _variables(places, [site for other in others for site in sites(other)])
+    if others is not None:
+        yield from _variables(places, [site for other in others for site in sites(other)])
 
 
 def stretched(tree: Node) -> Iterator[Edit]:
@@ -105,7 +109,9 @@ def _indices(site: Site) -> Iterator[Edit]:
         if (value := value_of(node)) is not None:
             if value + step >= 0:
                 text = str(value + step)
-                yield Edit("index", site, numeral(value + step), partial(spelling.replacing, site, text))
+                # `c_1` and `c_2` may be two names, but a limit of a sum is a number.
+                kind: Kind = "variable" if site.parent.op == "sym" else "index"
+                yield Edit(kind, site, numeral(value + step), partial(spelling.replacing, site, text))
         elif offset is not None and len(node.args) > 1:
             last = Site(node.args[-1], site, len(node.args) - 1)
             yield shifted(last, offset + step, "index")

@@ -122,6 +122,10 @@ class Inspection:
         """A trial in which it holds."""
         return next((trial for trial in (*self.trials[-1:], *self.trials) if trial.explains), None)
 
+    @property
+    def is_settled(self) -> bool:
+        return self.explanation is not None and self.explanation.settles
+
     def holds(self, tree: Node) -> bool:
         """Whether another tree holds in one of its trials, and is tight there."""
         if (sides := self.read(tree)) is None:

@@ -20,11 +20,12 @@ from stabproof.documents.formulas.nodes import Node
 from stabproof.provers.numerics.finite import Regime
 from stabproof.terms.sorts import SortError
 
+_MOST_TRIALS = 3
 _MOST_EDITS = 260
 _MOST_UNKNOWNS = 70
 _CLOSE = 0.1
 _LEAST_VALUES, _NARROW = 8, 2.5
-_CLOSE_KINDS = ("constant", "sign", "exponent", "index", "extremum")
+_CLOSE_KINDS = ("constant", "sign", "exponent")
 _TURNED = {"<=": ">=", "<": ">", r"\preceq": r"\succeq", r"\prec": r"\succ"}
 _TURNED |= {new: old for old, new in _TURNED.items()}
 
@@ -39,12 +40,14 @@ class Mend(NamedTuple):
     fit: Literal["identity", "tight", "close", "loose"]
 
 
-def mends(inspection: Inspection) -> list[Mend]:
+def mends(inspection: Inspection, with_symbols: bool = True) -> list[Mend]:
+    """Edits of one symbol for another are half the work, and are tried only `with_symbols`."""
     explanation = inspection.explanation
-    if explanation and explanation.settles:
+    if inspection.is_settled:
         return []
     trials = [trial for trial in inspection.trials if trial.is_near and (trial.choice.premises or not explanation)]
-    trials = [trial for trial in trials if len(trial.failures) > 1]
+    trials = sorted(filter(partial(_is_promising, inspection), trials), key=lambda trial: sum(trial.imbalance))
+    trials = list(islice((trial for trial in trials if len(trial.failures) > 1), _MOST_TRIALS))
     if not trials:
         return []
     _refill(trials)
@@ -52,7 +55,7 @@ def mends(inspection: Inspection) -> list[Mend]:
     found = [mend for trial in trials for mend in _turned(inspection, trial)]
     found += _solved(inspection, trials)
     _refill(trials)
-    for edit in islice(edits_of(inspection.tree, others), _MOST_EDITS):
+    for edit in islice(edits_of(inspection.tree, others if with_symbols else None), _MOST_EDITS):
         found += _tried(inspection, edit, trials)
     _refill(trials)
     if balanced := [trial for trial in trials if not trial.imbalance[1]]:
@@ -62,6 +65,13 @@ def mends(inspection: Inspection) -> list[Mend]:
             found += _bounded(inspection, balanced[-1])
     _refill(trials)
     return found
+
+
+def _is_promising(inspection: Inspection, trial: Trial) -> bool:
+    """Whether an edit that made it hold could be sure enough to tell."""
+    if not inspection.relation.asserted:
+        return not trial.imbalance[1]
+    return trial.sides.sign == "=" or bool(trial.choice.premises) or trial.imbalance[1] <= 1
 
 
 def _refill(trials: list[Trial]) -> None:

@@ -15,6 +15,7 @@ from stabproof.documents.model.paper import Paper, Relation
 from stabproof.documents.notation import Notation
 from stabproof.terms.sorts import SortError
 
+_FEW_SYMBOLS = 5
 _MOST_MENDS = 10  # that are tried on the link beside
 
 
@@ -104,7 +105,12 @@ class Slips:
             return None
         if not relation.asserted and not inspection.is_self_contained and (relation.inline or relation.sign != "="):
             return None
-        likeliest = sorted(mends(inspection), key=lambda each: -weight(signs(inspection, each, Neighbours())))
+        links = filter(None, map(self.inspection, (relation.previous, relation.following)))
+        is_short = len(inspection.sides.left.free | inspection.sides.right.free) <= _FEW_SYMBOLS
+        found_mends = (
+            [] if inspection.is_settled else mends(inspection, is_short or any(not link.is_settled for link in links))
+        )
+        likeliest = sorted(found_mends, key=lambda each: -weight(signs(inspection, each, Neighbours())))
         found = [self._weighed(inspection, mend) for mend in likeliest[:_MOST_MENDS]]
         found = [slip for slip in sorted(found, key=_preference) if slip.certainty >= NOTE]
         if not found or self._is_inherited(found[0]):

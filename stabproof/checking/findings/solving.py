@@ -107,7 +107,11 @@ def scalings(site: Site, ratio: float, factors: Values) -> Iterator[Edit]:
 def doublings(tree: Node) -> Iterator[Edit]:
     """For an inequality that is tight only in a limit, where no model gives the number."""
     for ratio in (Fraction(2), Fraction(1, 2)):
-        yield from (_rescaled(site, ratio) for site in sites(tree) if site.is_term and value_of(site.node) != 0)
+        yield from (
+            _rescaled(site, ratio)
+            for site in sites(tree)
+            if site.is_term and value_of(site.node) != 0 and not (site.is_exponent and value_of(site.node))
+        )
 
 
 def coefficients(tree: Node) -> Iterator[tuple[Site, Node]]:

@@ -17,8 +17,8 @@ from stabproof.provers.numerics.balls import under
 from stabproof.provers.numerics.comparing import numbers_in
 from stabproof.provers.numerics.finite import Plan, Regime, World
 from stabproof.provers.numerics.finite.clauses import Statement, occurrences, spine
-from stabproof.terms.build import ONE, TRUE, ZERO, eq
 from stabproof.provers.numerics.quadrature import Undefined, Unknown
+from stabproof.terms.build import ONE, TRUE, ZERO, eq
 from stabproof.terms.sorts import INT, MAT, VEC, Sort, is_number
 from stabproof.terms.tree import Term, num, var
 
@@ -275,7 +275,7 @@ class Trial:
     def is_near(self) -> bool:
         """Whether one edit could make its sides agree."""
         fewer, more = self.imbalance
-        return not fewer or (fewer == 1 and more <= 2)
+        return more <= (4 if not fewer else 2) and fewer <= 1
 
     @cached_property
     def failures(self) -> list[Regime]:

@@ -20,6 +20,7 @@ with ctx.workprec(BITS):
     # Two digits keep a witness readable. Halves and their like are left out, since they make terms agree by chance.
     _SMALL = [arb(fmpq(n, 100)) for n in range(13, 88) if n % 5 and n not in (33, 67)]
     _LARGE = [arb(fmpq(n, 10)) for n in range(13, 44) if n % 5]
+_FAR = (2, 3, 40, 1000, 100_000)
 _WEIGHTS = (2, 5, 3, 7, 4, 6, 1, 9)
 
 
@@ -103,7 +104,7 @@ def drawn(regime: Regime, site: Site, sort: Sort, attempt: int, signed: bool, me
     salt, size = 64 * attempt, meter.dimension
     key = (regime.seed, site.variable, () if regime.level else site.discrete, salt)
     if sort == INT:
-        return arb(pick(range(2, 2 + 3 * regime.spread + attempt), *key))
+        return arb(pick(_FAR if regime.spread > 3 else range(2, 2 + 3 * regime.spread + attempt), *key))
     if is_number(sort):
         return number(regime, site, salt, signed)
     if sort == BOOL:
