@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from stabproof.checking.findings.edits import Edit
 from stabproof.checking.findings.inspecting import Inspection
 from stabproof.checking.findings.mending import Mend
 from stabproof.checking.findings.sites import value_of
@@ -27,6 +28,7 @@ _WEIGHTS = {
     "relation": 0.82,
     "extremum": 0.72,
     "factor": 0.72,
+    "function": 0.72,
     "variable": 0.55,
     "term": 0.5,
     # How well the mended step fits.
@@ -36,6 +38,7 @@ _WEIGHTS = {
     "loose": -0.2,
     # What else is seen.
     "mends its neighbour": 0.4,
+    "undoes a doubled symbol": 0.12,
     "spoils the link before": -0.1,
     "leaves both sides the same": -0.22,
     "moves a compound factor": -0.2,
@@ -76,15 +79,29 @@ def _of_the_edit(mend: Mend) -> Iterator[str]:
         yield "leaves both sides the same"
     if edit.kind == "factor" and edit.moved and any(node.op not in _PLAIN for node in walk(edit.moved)):
         yield "moves a compound factor"
-    if edit.kind in ("exponent", "factor", "sign") and edit.site.parent.op == "rel" and _is_lone(edit.site.node):
+    if (
+        edit.kind in ("exponent", "factor", "sign", "function")
+        and edit.site.parent.op == "rel"
+        and _is_lone(edit.site.node)
+    ):
         yield "changes a side that is one symbol"
     if mend.sides.sign != "=" and mend.trial.choice.premises and _may_be_absorbed(mend):
         yield "may be absorbed by a constant"
+    if edit.kind == "variable" and not mend.trial.choice.grounds and edit.site.parent.op != "rel" and _is_doubled(edit):
+        yield "undoes a doubled symbol"
     if edit.kind == "constant":
         is_replaced = value_of(edit.site.node) is not None
         value = value_of(edit.new if is_replaced or not edit.new.args else edit.new.args[0])
         if value and value.denominator > 2:
             yield "needs a fraction" if is_replaced or max(value.as_integer_ratio()) < 5 else "needs an odd fraction"
+
+
+def _is_doubled(edit: Edit) -> bool:
+    """Whether the symbol stands twice in one sum or product, as in `σ_1 σ_1`, which nobody writes on purpose."""
+    site = edit.site.above if edit.site.node.op == "num" and edit.site.above else edit.site
+    while site.above and site.parent.op in ("norm", "abs", "pow") and not site.place:
+        site = site.above
+    return site.parent.op in ("add", "mul") and site.parent.args.count(site.node) > 1
 
 
 def _is_lone(node: Node) -> bool:
@@ -111,7 +128,7 @@ def _of_the_step(inspection: Inspection, mend: Mend) -> Iterator[str]:
     sources = [ground.source for ground in trial.choice.grounds if ground.source]
     if sources:
         yield "rests on facts"
-    if mend.fit != "identity" and trial.imbalance[1]:
+    if mend.fit != "identity" and min(trial.imbalance[1], trial.imbalance_of(mend.sides)[1]):
         yield "leaves symbols unexplained"
     if inspection.explanation:
         yield "holds with room under its definitions"

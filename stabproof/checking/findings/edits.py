@@ -14,9 +14,11 @@ from stabproof.checking.findings import spelling
 from stabproof.checking.findings.sites import Site, numeral, sites, value_of
 from stabproof.checking.findings.spelling import Change
 from stabproof.checking.reviews import Fix
-from stabproof.documents.formulas.nodes import Node, free_symbols
+from stabproof.documents.formulas.nodes import Node, free_symbols, walk
 
-Kind = Literal["constant", "sign", "exponent", "index", "factor", "term", "variable", "extremum", "relation", "extent"]
+Kind = Literal[
+    "constant", "sign", "exponent", "index", "factor", "term", "variable", "extremum", "relation", "extent", "function"
+]
 _ONE, _TWO = numeral(1), numeral(2)
 _OPPOSITE = {"min": "max", "max": "min", "sup": "inf", "inf": "sup"}
 _SQUARED = ("sym", "norm", "abs", "inner", "call", "add", "fn")
@@ -49,6 +51,7 @@ def edits_of(tree: Node, others: Sequence[Node] | None = ()) -> Iterator[Edit]:
         for site in places:
             if not site.is_name:
                 yield from kind(site)
+    yield from _omissions(places)
     if others is not None:
         yield from _variables(places, [site for other in others for site in sites(other)])
 
@@ -180,6 +183,42 @@ def _deletions(site: Site) -> Iterator[Edit]:
     if site.parent.op == "add" or (site.is_factor and site.node.op != "num"):
         kind: Kind = "factor" if site.is_factor else "term" if value_of(site.node) is None else "index"
         yield Edit(kind, site.above, _without(site), partial(spelling.removing, site), site.node)
+
+
+def _omissions(places: Sequence[Site]) -> Iterator[Edit]:
+    """The variable of a sum or an integral as a factor, or a function that only the other side has."""
+    applied = [site for site in places if _is_function_of_one(site.node)]
+    own = [{_head(site.node) for site in applied if site.side == side} for side in (0, 1)]
+    for site in places:
+        node, parent = site.node, site.parent
+        if parent.op in ("sum", "integral") and site.place == 1:
+            before = spelling.typed(parent.args[0]) + " "
+            yield Edit(
+                "factor",
+                site,
+                Node("mul", (parent.args[0], node)),
+                partial(spelling.around, site, before),
+                parent.args[0],
+            )
+        if site.is_term and parent.op in ("add", "rel") and node.op != "num" and not site.bound:
+            others = {_head(each.node): each.node for each in applied if each.side != site.side}
+            for head, model in others.items():
+                if head not in {_head(each) for each in walk(node) if _is_function_of_one(each)} and (
+                    parent.op == "add" or head not in own[site.side]
+                ):
+                    name = spelling.typed(model.args[0]) if model.op == "call" else "\\log"
+                    new = model._replace(args=(*model.args[:-1], node))
+                    yield Edit("function", site, new, partial(spelling.around, site, name + r"\left(", r"\right)"))
+
+
+def _is_function_of_one(node: Node) -> bool:
+    return (node.op, node.text) == ("fn", "log") or (
+        node.op == "call" and len(node.args) == 2 and not node.args[0].args
+    )
+
+
+def _head(node: Node) -> str:
+    return node.args[0].text if node.op == "call" else node.text
 
 
 def _variables(places: Sequence[Site], elsewhere: Sequence[Site]) -> Iterator[Edit]:

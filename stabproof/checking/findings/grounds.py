@@ -65,12 +65,15 @@ def defined_by(statement: Statement) -> Term | None:
 def _is_special_case(statement: Statement) -> bool:
     """Whether it puts a number for a symbol, as "at t = 0" does. Out of its place, that makes too much vanish."""
     left, right = statement.formula.args
-    return any(a.op == "var" and (not b.free or a.sort == INT) for a, b in ((left, right), (right, left)))
+    return any(
+        a.op == "var" and (not b.free or a.sort == INT or b.op == "var") for a, b in ((left, right), (right, left))
+    )
 
 
 def generalised(statement: Statement, atom: Term, is_definition: bool = False) -> Statement:
-    """For every value of the atom's arguments, as authors mean a display about step t. Other symbols are the step's own.
+    """For every value of the atom's arguments, as authors mean a display about step t.
 
+    Other symbols are the step's own.
     An equation such as `a_n = 0`, whose other side doesn't move with the argument, is about one value only.
     """
     generic, guard, formula = statement

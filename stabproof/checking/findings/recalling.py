@@ -100,7 +100,7 @@ class Memory:
 
 
 def _bridges(relation: Relation) -> Iterator[InForce]:
-    """A proof often ends by bounding its result's quantity under another name. Its last bound is then taken for that."""
+    """A proof often ends by bounding its result's quantity under another name, and that bound is taken for it."""
     tree = relation.formula
     if tree is None or tree.args[0].op in ("add", "mul", "div", "neg", "pow") or not relation.from_proof:
         return

@@ -76,7 +76,7 @@ class Site(NamedTuple):
 
 
 def sites(tree: Node) -> Iterator[Site]:
-    """Parents first, and the right side before the left, but for the tree itself, the variables of binders, and what is not understood."""
+    """Parents first, and the right side before the left. A binder's variable and what is not understood have none."""
     pending = [Site(tree)]
     while pending:
         site = pending.pop()
@@ -84,10 +84,8 @@ def sites(tree: Node) -> Iterator[Site]:
             yield site
         node = site.node
         if node.op not in _UNEDITED:
-            first = node.op in BINDERS
-            pending += [Site(arg, site, place) for place, arg in enumerate(node.args) if place >= first][
-                :: -1 if site.above else 1
-            ]
+            below = [Site(arg, site, place) for place, arg in enumerate(node.args)][node.op in BINDERS :]
+            pending += reversed(below) if site.above else below
 
 
 def value_of(node: Node) -> Fraction | None:

@@ -267,8 +267,11 @@ class Trial:
 
     @cached_property
     def imbalance(self) -> list[int]:
+        return self.imbalance_of(self.sides)
+
+    def imbalance_of(self, sides: Sides) -> list[int]:
         """For each side, how many of the symbols that it comes down to the other lacks. The lesser is first."""
-        left, right = (self.plan.sources(side) for side in (self.sides.left, self.sides.right))
+        left, right = (self.plan.sources(side) for side in (sides.left, sides.right))
         return sorted((len(left - right), len(right - left)))
 
     @property
