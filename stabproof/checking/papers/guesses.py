@@ -69,12 +69,16 @@ def _finite_parts(term: Term) -> tuple[tuple[Term, Term], ...]:
     return (*inside, (term, finite(term))) if is_open else inside
 
 
-def bases(goal: Term, place: Place) -> list[Support]:
-    """That what is raised to a real power is positive. A strict inequality may hang on just that."""
-    powers = (part for part in _all_parts(goal) if part.op == "pow" and part.args[1].sort != INT)
-    found = (power.args[0] for power in powers if rational(power.args[1]) is None and goal.op in ("le", "eq"))
-    positive = dict.fromkeys(base > 0 for base in found if base.free and not base.loose)
-    return [unsaid(term, "standard", place, f"{text(term)}, as the base of a power") for term in positive]
+def domains(goal: Term, place: Place) -> list[Support]:
+    """That the base of a real power and the argument of Γ are positive. A strict inequality may hang on just that."""
+    found: dict[Term, str] = {}
+    for part in _all_parts(goal) if goal.op in ("le", "eq") else ():
+        if part.op == "Gamma":
+            found[part.args[0]] = "an argument of Γ"
+        elif part.op == "pow" and part.args[1].sort != INT and rational(part.args[1]) is None:
+            found[part.args[0]] = "the base of a power"
+    closed = (term for term in found if term.free and not term.loose)
+    return [unsaid(term > 0, "standard", place, f"{text(term > 0)}, as {found[term]}", [goal]) for term in closed]
 
 
 def signs(goal: Read, given: Sequence[Support], reader: Reader, place: Place) -> list[Support]:

@@ -60,7 +60,7 @@ class Posed:
         found = list(written)
         if not self.is_about_infinity:
             found += guesses.finiteness([self.goal.term, *(each.term for each in found)], relation.place)
-        return [*found, *guesses.bases(self.goal.term, relation.place), *self.signs(written)]
+        return [*found, *guesses.domains(self.goal.term, relation.place), *self.signs(written)]
 
     def signs(self, given: Sequence[Support]) -> list[Support]:
         return guesses.signs(self.goal, given, self.reader, self.relation.place)

@@ -21,6 +21,7 @@ from stabproof.terms.tree import Term
 Plan = tuple[int, ...]
 _SMALL = 9  # nodes of a sign or a range
 _FEW, _MANY = 3, 6  # formulas of substance in a narrow plan and in a wide one
+_MOST = 12
 _ALL_SHORT = 5  # so few formulas of substance are all tried together
 
 
@@ -39,6 +40,12 @@ class Relevance:
         """Of the offers up to this trust, from the narrowest to the widest. The first has no formula of substance."""
         among = [at for at in self.heavy if self.offers[at].trust <= trust]
         return list(dict.fromkeys(self.completed(chosen, trust) for chosen in self._choices(among)))
+
+    def candidates(self, trust: Trust) -> list[int]:
+        """The formulas of substance that may help, the likeliest first."""
+        among = [at for at in self.heavy if self.offers[at].trust <= trust]
+        chosen = [at for choice in self._choices(among) for at in choice]
+        return list(dict.fromkeys([*chosen, *self._definitions(self.names, among, depth=2)]))[:_MOST]
 
     def _choices(self, among: list[int]) -> Iterator[list[int]]:
         yield []

@@ -19,7 +19,7 @@ from stabproof.provers.citing import NotApplied, applications
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.contradiction import by_instances
 from stabproof.provers.decide import NO_POINT, method_of
-from stabproof.provers.following.narrowing import by_narrowing
+from stabproof.provers.following.narrowing import by_narrowing, for_models
 from stabproof.provers.following.obligations import Following, Obligation, Trust, Unmet, facts_of
 from stabproof.provers.following.peeling import peeled
 from stabproof.provers.following.relevance import Plan, Relevance
@@ -38,7 +38,7 @@ _FIRST, _SECOND = 0.65, 0.9
 _BLIND = 0.5  # for a step of which the finite models can't tell
 _GUESSING = 0.4  # for plans with a guess, which can't make a step followed
 _BRIEF = 0.15  # seconds for a side question
-_MOST_UNMET = 4
+_MOST_UNMET, _MOST_BLIND, _FURTHER = 4, 3, 2
 
 
 class _Proof(NamedTuple):
@@ -66,17 +66,18 @@ class _Search:
         self._contexts: dict[Plan, Context] = {}
         self._prospects: dict[Plan, str] = {}
         self._applied: dict[int, _Applied] = {}
+        self._is_likely = False  # whether it held in the models of some plan
 
     def run(self) -> Following:
         if (proof := self._first_proof()) is not None:
             return self._checked(self._improved(proof))
-        prospects = set(self._prospects.values())
         crashes = self.root.notes.crashes
         return Following(
             unmet=tuple(each for applied in self._applied.values() for each in applied.unmet),
             blocked=f"internal error in {crashes[0]}" if crashes else "",
             needs=self._needs(),
-            plausible=True if "holds" in prospects else False if prospects == {"fails"} else None,
+            plausible=self._is_likely
+            or (False if self._prospect(self.relevance.plans(Trust.GUESS)[-1]) == "fails" else None),
         )
 
     def _first_proof(self) -> _Proof | None:
@@ -85,31 +86,48 @@ class _Search:
         for chosen in ([], repeated[:1]) if repeated else ([],):
             if proof := self._try(relevance.completed(chosen, sure), Effort.QUICK, 0.1 * self.root.remaining):
                 return proof
-        plans = relevance.plans(sure)
-        if (proof := self._among(plans, self.root.remaining)) is not None:
+        if (proof := self._with(sure, self.root.remaining)) is not None:
             return proof
-        guessing = [plan for plan in relevance.plans(Trust.GUESS) if plan not in plans]
-        is_sign = "holds" not in self._prospects.values()  # or whatever else it is that the sure premises lack
-        return self._among(guessing, (_GUESSING if is_sign else _GUESSING / 3) * self.obligation.seconds, blindly=False)
+        return None if self._is_likely else self._with(Trust.GUESS, _GUESSING * self.obligation.seconds)
 
-    def _among(self, plans: Sequence[Plan], seconds: float, blindly: bool = True) -> _Proof | None:
-        """The narrowest plan that holds in the models gets most of the time, and one that fails there gets none.
-
-        The provers do little in a short time, so it goes to two plans at most.
-        """
-        likely = next((plan for plan in plans if self._prospect(plan) == "holds"), None)
-        if likely is not None:
-            wider = [plan for plan in plans[plans.index(likely) + 1 :] if self._prospect(plan) != "fails"]
-            chosen = [likely, *wider[-1:]]
+    def _with(self, trust: Trust, seconds: float) -> _Proof | None:
+        """The provers do little in a short time, so it goes to two plans at most."""
+        likely, others = self._choose(trust)
+        if likely is None:
+            plans, seconds = others if trust < Trust.GUESS else [], _BLIND * seconds
         else:
-            open_ = [plan for plan in plans if self._prospect(plan) == "unknown"] if blindly else []
-            chosen, seconds = list(dict.fromkeys([*open_[:1], *open_[-1:]])), _BLIND * seconds
+            plans = [likely, *others[-1:]]
+        self._is_likely |= likely is not None
         end = self.root.clock.now() + seconds
-        tries = [(chosen[0], _FIRST), (chosen[1], _SECOND), (chosen[0], 1)] if chosen[1:] else [(plan, 1) for plan in chosen]
+        tries = [(plans[0], _FIRST), (plans[-1], _SECOND), (plans[0], 1)] if plans[1:] else [(p, 1) for p in plans]
         for plan, share in tries:
             if proof := self._try(plan, Effort.FULL, share * (end - self.root.clock.now())):
                 return proof
         return None
+
+    def _choose(self, trust: Trust) -> tuple[Plan | None, list[Plan]]:
+        """A least plan with which the step holds in the finite models, and other plans with which it doesn't fail.
+
+        Premises are added, the likeliest first, until it holds. One that leaves no model is passed over.
+        """
+        relevance = self.relevance
+        plan_of = partial(relevance.completed, trust=trust)
+        plans, chosen = relevance.plans(trust), list[int]()
+        candidates = relevance.candidates(trust)
+        prospect = self._prospect(plan_of([]))
+        for at in candidates if prospect == "fails" else ():
+            if (found := self._prospect(plan_of([*chosen, at]))) != "unknown":
+                chosen, prospect = [*chosen, at], found
+            if prospect == "holds":
+                break
+        if prospect != "holds":
+            return None, [plan for plan in plans[:_MOST_BLIND] if self._prospect(plan) != "fails"]
+        for at in chosen[-2::-1]:
+            if self._prospect(plan_of(rest := [other for other in chosen if other != at])) == "holds":
+                chosen = rest
+        # A few models can miss the cases in which a further premise is needed.
+        likely, wider = plan_of(chosen), plan_of([*chosen, *candidates[:_FURTHER]])
+        return likely, [wider] * (wider != likely)
 
     def _try(self, plan: Plan, effort: Effort, seconds: float) -> _Proof | None:
         if seconds <= 0:
@@ -136,7 +154,8 @@ class _Search:
             context = self._knowing(plain).knowing(*instances)
             chosen = {self.offers[at].term for at in plain if at in self.relevance.heavy}
             wanted = {fact for term in chosen for fact in facts_of(term)} | {each.conclusion for each in instances}
-            self._contexts[plan] = context.changed(focus=tuple(f for f in context.facts if f.conclusion in wanted))
+            context = context.changed(focus=tuple(fact for fact in context.facts if fact.conclusion in wanted))
+            self._contexts[plan] = context
         return self._contexts[plan]
 
     def _knowing(self, offers: Iterable[int]) -> Context:
@@ -151,10 +170,10 @@ class _Search:
         return self._prospects[plan]
 
     def _to_model(self, offers: Iterable[int]) -> list[Term]:
-        """Without what a finite model meets anyway: that its values are defined, and its expectations finite."""
-        claim = self.obligation.claim(at for at in offers if not self.offers[at].beside)
+        """Without the conditions under binders: a model in which a side has no value is passed over anyway."""
+        claim = self.obligation.claim(offers)
         idle = {each for each in self.obligation.conditions if not operations(each).isdisjoint(("forall", "has_integ"))}
-        return [formula for formula in claim.hypotheses if formula.free and formula not in idle]
+        return for_models(formula for formula in claim.hypotheses if formula not in idle)
 
     def _for_lemmas(self) -> list[int]:
         """What the hypotheses of a lemma may be proved from."""
