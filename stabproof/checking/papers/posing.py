@@ -15,6 +15,7 @@ from stabproof.documents.model.paper import Relation
 from stabproof.documents.notation import Notation
 from stabproof.errors import InputError
 from stabproof.provers.following.obligations import Obligation, Offer, Trust
+from stabproof.provers.following.parts import said
 from stabproof.terms.build import conjuncts
 from stabproof.terms.definedness import defined
 from stabproof.terms.sorts import SortError
@@ -57,7 +58,8 @@ class Posed:
         """What a proof may use, the likeliest first."""
         relation = self.relation
         written, _ = self.read(self._facts())
-        found = list(written)
+        # A value that is not understood, such as a tuple with dots, gives a proof nothing.
+        found = [each for each in written if not _is_idle(each, self.goal.opaque)]
         if not self.is_about_infinity:
             found += guesses.finiteness([self.goal.term, *(each.term for each in found)], relation.place)
         return [*found, *guesses.domains(self.goal.term, relation.place), *self.signs(written)]
@@ -103,6 +105,11 @@ class Posed:
             tuple(sorted({method.name for method in self.relation.methods})),
             seconds,
         )
+
+
+def _is_idle(support: Support, opaque: frozenset[Term]) -> bool:
+    core = said(support.term)
+    return core.op == "eq" and guesses.head_of(core.args[1]) in support.read.opaque - opaque
 
 
 def _chain_to(link: Relation | None) -> Iterator[Relation]:

@@ -6,12 +6,14 @@ So its shared parts are taken away first. Only then do the provers get their tim
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from contextlib import suppress
+from functools import partial
 
 from stabproof.kernel.logic import congruence
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.context import Context, Effort
-from stabproof.provers.following.parts import atoms, is_among, names_of, subject_of
+from stabproof.provers.following.naming import by_naming
+from stabproof.provers.following.parts import atoms, for_models, is_among, names_of, subject_of
 from stabproof.provers.instances import instances
 from stabproof.provers.numerics.finite import probe
 from stabproof.provers.order.rules import Comparison, by_rule
@@ -24,6 +26,7 @@ from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term
 
 _INWARDS = 0.85  # the share of the time for a goal's parts. The rest is for the goal as a whole.
+_NAMED = 0.7
 _DEPTH, _MOST_INSTANCES = 2, 12
 _COSTLY = frozenset(("integ", "sum", "sup", "inf", "integral", "prod"))
 _POLYNOMIAL = frozenset("var num add mul neg div le lt eq".split())
@@ -52,7 +55,11 @@ def _narrowly(goal: Term, context: Context, is_whole: bool = False) -> Theorem:
     if goal.args[0].sort != BOOL and not operations(goal) <= _POLYNOMIAL:
         if (proof := context.limited(_INWARDS * context.remaining, lambda inner: _by_parts(goal, inner))) is not None:
             return proof
-    return need(_at_its_terms(goal, narrow), goal, Effort.FULL)
+    narrow = _at_its_terms(goal, narrow)
+    with suppress(Rejected):
+        if (proof := narrow.limited(_NAMED * narrow.remaining, partial(by_naming, goal))) is not None:
+            return proof
+    return need(narrow, goal, Effort.FULL)
 
 
 def _by_parts(goal: Term, context: Context) -> Theorem | None:
@@ -95,11 +102,6 @@ def _under_binders(term: Term) -> set[Term]:
     """The functions that are applied to a bound variable."""
     own = set(term.args[0].free) if term.op == "apply" and any(sort != OMEGA for _, sort in term.loose) else set()
     return own.union(*map(_under_binders, term.args))
-
-
-def for_models(formulas: Iterable[Term]) -> list[Term]:
-    """Without what a finite model meets anyway: that its expectations exist, and are finite."""
-    return [each for each in formulas if each.free and operations(each).isdisjoint(("has_integ", "oo"))]
 
 
 def _about(goal: Term, context: Context) -> Context:

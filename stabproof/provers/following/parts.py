@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 from stabproof.provers.tactics import normal
 from stabproof.terms.signature import BINDERS
 from stabproof.terms.sorts import INT, OMEGA, REAL
+from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term, var
 from stabproof.terms.vocabulary import OUTCOME
 
@@ -17,6 +18,11 @@ _QUANTITIES = (BINDERS - {"forall", "has_integ"}) | {"norm", "inner", "trace", "
 
 def names_of(term: Term) -> frozenset[Term]:
     return term.free - {OUTCOME}
+
+
+def for_models(formulas: Iterable[Term]) -> list[Term]:
+    """Without what a finite model meets anyway: that its expectations exist, and are finite."""
+    return [each for each in formulas if each.free and operations(each).isdisjoint(("has_integ", "oo"))]
 
 
 def said(formula: Term) -> Term:

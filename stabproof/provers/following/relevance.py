@@ -31,6 +31,7 @@ class Relevance:
         self.names, self.atoms = names_of(core) & goal.free, atoms(core)
         left, right = core.args if core.op in RELATIONS else (core, core)
         self.changed_names = (names_of(left) ^ names_of(right)) & goal.free
+        self._own = names_of(left) - names_of(right), names_of(right) - names_of(left)
         self.changed = atoms(left) ^ atoms(right)
         own = [at for at, offer in enumerate(offers) if not offer.beside]
         self.light = [at for at in own if _is_light(offers[at])]
@@ -47,6 +48,19 @@ class Relevance:
         chosen = [at for choice in self._choices(among) for at in choice]
         return list(dict.fromkeys([*chosen, *self._definitions(self.names, among, depth=2)]))[:_MOST]
 
+    def next_best(self, chosen: Sequence[int], trust: Trust) -> list[int]:
+        """The other candidates that speak of what the step changes, or of what the chosen bring in."""
+        others = [at for at in self.candidates(trust) if at not in chosen]
+        linked = self._linked(chosen, others)
+        return [*linked, *(at for at in others if at not in linked and self._touches(self.offers[at]))]
+
+    def explains(self, plan: Plan) -> bool:
+        """Whether something is said of each symbol that stands on one side only. A bound may drop a term unsaid."""
+        said_of = frozenset[Term]().union(*(self._names(at) for at in plan if not self.offers[at].beside))
+        if self.goal.op != "eq":
+            return len(self.changed_names - said_of) <= 1 or not all(side - said_of for side in self._own)
+        return self.changed_names <= frozenset[Term]().union(*(self._names(at) for at in plan if at in self.heavy))
+
     def _choices(self, among: list[int]) -> Iterator[list[int]]:
         yield []
         defined = self.goal.free.union(*(self._names(at) for at in self._definitions(self.names, among, depth=2)))
@@ -57,7 +71,8 @@ class Relevance:
         changed = self.changed_names.union(*(names_of(atom) for atom in self.changed if atom.op == "apply"))
         named = [at for at in among if self.offers[at].named and self._touches(self.offers[at])][:_MANY]
         near = self._tidied([*named, *ranked[: 1 if named else 2]], among)
-        yield [*near, *self._definitions(self.changed_names | self._brought(near), among, depth=1)]
+        unexplained = self.changed_names.difference(*map(self._names, near))
+        yield [*near, *self._definitions(unexplained | self._brought(near), among, depth=1)]
         wide = self._tidied([*named, *ranked[:_FEW], *self._linked([*named, *ranked[:2]], among)][:_MANY], among)
         yield [*wide, *self._definitions(changed | self._brought(wide), among, depth=3)]
         if len(among) <= _ALL_SHORT:

@@ -19,8 +19,9 @@ from stabproof.provers.citing import NotApplied, applications
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.contradiction import by_instances
 from stabproof.provers.decide import NO_POINT, method_of
-from stabproof.provers.following.narrowing import by_narrowing, for_models
+from stabproof.provers.following.narrowing import by_narrowing
 from stabproof.provers.following.obligations import Following, Obligation, Trust, Unmet, facts_of
+from stabproof.provers.following.parts import for_models
 from stabproof.provers.following.peeling import peeled
 from stabproof.provers.following.relevance import Plan, Relevance
 from stabproof.provers.numerics.finite import probe
@@ -38,7 +39,7 @@ _FIRST, _SECOND = 0.65, 0.9
 _BLIND = 0.5  # for a step of which the finite models can't tell
 _GUESSING = 0.4  # for plans with a guess, which can't make a step followed
 _BRIEF = 0.15  # seconds for a side question
-_MOST_UNMET, _MOST_BLIND, _FURTHER = 4, 3, 2
+_MOST_UNMET, _MOST_BLIND, _FURTHER = 4, 2, 2
 
 
 class _Proof(NamedTuple):
@@ -121,12 +122,13 @@ class _Search:
             if prospect == "holds":
                 break
         if prospect != "holds":
-            return None, [plan for plan in plans[:_MOST_BLIND] if self._prospect(plan) != "fails"]
+            plans = [plan for plan in plans if relevance.explains(plan)][:_MOST_BLIND]
+            return None, [plan for plan in plans if self._prospect(plan) != "fails"]
         for at in chosen[-2::-1]:
             if self._prospect(plan_of(rest := [other for other in chosen if other != at])) == "holds":
                 chosen = rest
         # A few models can miss the cases in which a further premise is needed.
-        likely, wider = plan_of(chosen), plan_of([*chosen, *candidates[:_FURTHER]])
+        likely, wider = plan_of(chosen), plan_of([*chosen, *relevance.next_best(chosen, trust)[:_FURTHER]])
         return likely, [wider] * (wider != likely)
 
     def _try(self, plan: Plan, effort: Effort, seconds: float) -> _Proof | None:
