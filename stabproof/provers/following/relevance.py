@@ -55,11 +55,9 @@ class Relevance:
         return [*linked, *(at for at in others if at not in linked and self._touches(self.offers[at]))]
 
     def explains(self, plan: Plan) -> bool:
-        """Whether something is said of each symbol that stands on one side only. A bound may drop a term unsaid."""
-        said_of = frozenset[Term]().union(*(self._names(at) for at in plan if not self.offers[at].beside))
-        if self.goal.op != "eq":
-            return len(self.changed_names - said_of) <= 1 or not all(side - said_of for side in self._own)
-        return self.changed_names <= frozenset[Term]().union(*(self._names(at) for at in plan if at in self.heavy))
+        """False if each side has a symbol of its own, which no premise ties to another."""
+        said_of = frozenset[Term]().union(*(self._names(at) for at in plan if at in self.heavy or len(self._names(at)) > 1))
+        return not all(side - said_of for side in self._own)
 
     def _choices(self, among: list[int]) -> Iterator[list[int]]:
         yield []

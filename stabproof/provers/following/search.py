@@ -115,9 +115,15 @@ class _Search:
         plan_of = partial(relevance.completed, trust=trust)
         plans, chosen = relevance.plans(trust), list[int]()
         candidates = relevance.candidates(trust)
-        prospect = self._prospect(plan_of([]))
+
+        def outlook(offers: Sequence[int]) -> str:
+            """A loose bound holds in a few models by chance."""
+            found = self._prospect(plan_of(offers))
+            return "fails" if found == "holds" and not relevance.explains(plan_of(offers)) else found
+
+        prospect = outlook([])
         for at in candidates if prospect == "fails" else ():
-            if (found := self._prospect(plan_of([*chosen, at]))) != "unknown":
+            if (found := outlook([*chosen, at])) != "unknown":
                 chosen, prospect = [*chosen, at], found
             if prospect == "holds":
                 break
@@ -125,7 +131,7 @@ class _Search:
             plans = [plan for plan in plans if relevance.explains(plan)][:_MOST_BLIND]
             return None, [plan for plan in plans if self._prospect(plan) != "fails"]
         for at in chosen[-2::-1]:
-            if self._prospect(plan_of(rest := [other for other in chosen if other != at])) == "holds":
+            if outlook(rest := [other for other in chosen if other != at]) == "holds":
                 chosen = rest
         # A few models can miss the cases in which a further premise is needed.
         likely, wider = plan_of(chosen), plan_of([*chosen, *relevance.next_best(chosen, trust)[:_FURTHER]])
