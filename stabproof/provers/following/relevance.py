@@ -56,7 +56,9 @@ class Relevance:
 
     def explains(self, plan: Plan) -> bool:
         """False if each side has a symbol of its own, which no premise ties to another."""
-        said_of = frozenset[Term]().union(*(self._names(at) for at in plan if at in self.heavy or len(self._names(at)) > 1))
+        said_of = frozenset[Term]().union(
+            *(self._names(at) for at in plan if at in self.heavy or len(self._names(at)) > 1)
+        )
         return not all(side - said_of for side in self._own)
 
     def _choices(self, among: list[int]) -> Iterator[list[int]]:
