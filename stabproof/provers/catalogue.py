@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.methods import Method
-from stabproof.provers.sealed import CONDITIONING, GRANTED, MEASURABLE, SEALED
+from stabproof.provers.sealed import CONDITIONING, GRANTED, MEASURABLE, NORMS, SEALED, SETS
 from stabproof.provers.steps import is_finite_sum
 from stabproof.terms.signature import ELEMENTARY
 from stabproof.terms.tree import Term
@@ -180,12 +180,14 @@ def _sums() -> list[Prover]:
         comparison,
         factorials,
         induction,
+        rewriting,
         termwise,
     )
 
     sums, series, gamma = _of("sum"), _of("summable sum_ext"), _of("Gamma factorial binomial")
     return [
         Prover(Method.SERIES, extended.by_order, STANDARD, 13, 0.7, again=True, on=_of("sum_ext")),
+        Prover(Method.DEFINING, rewriting.by_defining_equations, STANDARD, 14, 0.6, on=sums),
         Prover(Method.TERMWISE, termwise.by_terms_early, STANDARD, 15, 0.8, on=sums),
         Prover(Method.BINOMIALS, binomials.by_known_bounds, STANDARD, 22, again=True, on=_of("binomial")),
         Prover(Method.CLOSED_FORM, values.by_values, STANDARD, 23, 0.8, again=True, on=sums | series),
@@ -272,6 +274,18 @@ def _conditioning() -> list[Prover]:
     ]
 
 
+def _sets() -> list[Prover]:
+    from stabproof.provers.sets import coordinates, extrema, ranges
+
+    return [
+        Prover(Method.SETS, ranges.by_finite_range, STANDARD, 10, on=SETS),
+        Prover(Method.SETS, ranges.by_differing_ranges, STANDARD, 13, 0.8, on=SETS),
+        Prover(Method.SETS, ranges.by_common_range, STANDARD, 28, 0.8, again=True, on=SETS),
+        Prover(Method.COORDINATES, coordinates.by_coordinates, STANDARD, 15, 0.8, again=True),
+        Prover(Method.ATTAINED, extrema.by_attaining, STANDARD, 15, 0.8, again=True),
+    ]
+
+
 Subject = Callable[[], list[Prover]]
 # The operations, and names of definitions, that call for each subject. None stands for any goal.
 SUBJECTS: dict[Subject, frozenset[str] | None] = {
@@ -296,6 +310,7 @@ SUBJECTS: dict[Subject, frozenset[str] | None] = {
     _integrals: _of("integral integrable integral_ext"),
     _measure: _of("integ has_integ sup inf distribution KL TV chi2 hellinger2 triangular Pr"),
     _conditioning: CONDITIONING | {"conditional", GRANTED},
+    _sets: SETS | NORMS | _of("basis sup inf"),
 }
 COMMON = _of("pow sqrt abs")  # most goals hold these, so they call for a subject only once cheaper methods have failed
 

@@ -13,13 +13,13 @@ from stabproof.kernel.algebra import normal_form
 from stabproof.kernel.logic import discharge, generalize, instantiate, modus_ponens, tautology, unfold
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.context import Context, Effort
-from stabproof.provers.matching import Found, Pool, search, triggers
+from stabproof.provers.matching import Found, Pool, match, search, triggers
 from stabproof.provers.sealed import is_sealed
 from stabproof.provers.tactics import across, assume, parts_of
 from stabproof.provers.task import FINITE_MEANS
-from stabproof.terms.build import ONE, all_of, conjuncts, implies
+from stabproof.terms.build import ONE, ZERO, all_of, conjuncts, implies
 from stabproof.terms.definedness import holds
-from stabproof.terms.signature import BINDERS
+from stabproof.terms.signature import BINDERS, RELATIONS
 from stabproof.terms.sorts import BOOL, INT, REAL, VEC, Sort
 from stabproof.terms.substitution import fresh, operations, substitute
 from stabproof.terms.tree import Term
@@ -163,6 +163,13 @@ def instances(terms: Sequence[Term], context: Context, others: Sequence[Term] = 
     return theorems
 
 
+def instances_at(theorem: Theorem, unknowns: tuple[Term, ...], pattern: Term, term: Term) -> Iterator[Theorem]:
+    """The theorem at each choice of all its unknowns that makes the pattern the term."""
+    for values in match(pattern, term, frozenset(unknowns), {}):
+        if len(values) == len(unknowns):
+            yield instantiate(theorem, *(values[each] for each in unknowns))
+
+
 def _speaks_of(clause: Clause, patterns: list[Term]) -> bool:
     """A fact about functions bears only on terms that hold one of them."""
     functions = {name for name in clause.theorem.conclusion.free if name.sort.kind == "function"}
@@ -189,9 +196,18 @@ def _detached(theorem: Theorem, context: Context) -> Theorem:
 
 def relevant(goal: Term, context: Context) -> list[Theorem]:
     """The facts that are joined to the goal by a chain of shared atoms, the nearest first."""
+    goal = _subject(goal)
     quantified = any(clause.variables for clause in _clauses(context))
     effort = context.effort if quantified else min(context.effort, Effort.STANDARD)
     return context.kept(("relevant", goal, effort, context.focus), lambda: _relevant(goal, context))
+
+
+def _subject(goal: Term) -> Term:
+    """The same facts bear on each question about one term's sign."""
+    relation = goal.args[0] if goal.op == "not" else goal
+    if relation.op in RELATIONS and ZERO in relation.args:
+        return relation.args[relation.args[0] == ZERO] >= 0
+    return goal
 
 
 def facts_on(atom: Term, context: Context) -> list[Theorem]:
@@ -236,6 +252,7 @@ def _has_vectors(sort: Sort) -> bool:
 def _relevant(goal: Term, context: Context) -> list[Theorem]:
     plain, quick = plain_facts(context), context.effort == Effort.QUICK
     near = _joined(goal, plain)
+    near += [fact for fact in plain if _is_membership(fact.conclusion, goal) and fact not in near]
     cited = (
         []
         if quick
@@ -254,6 +271,11 @@ def _relevant(goal: Term, context: Context) -> list[Theorem]:
         near = _joined(goal, [*plain, *found])
     unique = {part.conclusion: part for fact in near for part in parts_of(fact if quick else _detached(fact, context))}
     return list(unique.values())
+
+
+def _is_membership(formula: Term, goal: Term) -> bool:
+    """Whether it puts a variable of the goal in a set, of whose members a quantified fact may speak."""
+    return formula.op in ("apply", "call") and any(arg in goal.free and arg.sort in (INT, VEC) for arg in formula.args)
 
 
 def _anywhere(goal: Term, context: Context) -> list[Theorem]:

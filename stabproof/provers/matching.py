@@ -146,7 +146,7 @@ def match(
         if term.sort.kind == "function" and term.sort.parts[0] == pattern.data:
             variable = fresh(term.hint or pattern.hint or "x", pattern.data, [pattern, term, *bound, *values.values()])
             yield from match(pattern(variable), term(variable), unknowns, values, (*bound, variable))
-    elif pattern.op == "apply" and pattern.args[1] in bound and _function_of(pattern) in open_:
+    elif pattern.op == "apply" and pattern.args[1] in bound and function_of(pattern) in open_:
         yield from match(pattern.args[0], _abstracted(pattern.args[1], term), unknowns, values, bound)
     else:
         matched = False
@@ -162,8 +162,8 @@ def match(
             yield from match(next(iter(open_)), value, unknowns, values, bound)
 
 
-def _function_of(term: Term) -> Term:
-    return _function_of(term.args[0]) if term.op == "apply" else term
+def function_of(term: Term) -> Term:
+    return function_of(term.args[0]) if term.op == "apply" else term
 
 
 def _abstracted(variable: Term, body: Term) -> Term:

@@ -14,7 +14,8 @@ CONDITIONING = frozenset(
     )
 )
 SETS = frozenset(("finite({})", "radius({})", "argmax({}, {})", "argmin({}, {})"))
-SEALED = CONDITIONING | SETS | {"projection({}, {})", "dual_norm({}, {})", "norm({}, oo)"}
+NORMS = frozenset(("norm({}, 1)", "norm({}, oo)", "norm({}, {})", "hadamard({}, {})", "vector_of({}, {})"))
+SEALED = CONDITIONING | SETS | NORMS | {"projection({}, {})", "dual_norm({}, {})"}
 
 
 def is_sealed(term: Term) -> bool:

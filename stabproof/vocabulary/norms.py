@@ -5,7 +5,6 @@ from __future__ import annotations
 from stabproof.terms.build import (
     DIM,
     OO,
-    ORIGIN,
     absolute,
     all_of,
     basis,
@@ -40,7 +39,7 @@ HADAMARD = plain(
 _laws = all_of(
     forall([_u, _v], _N(_u + _v) <= _N(_u) + _N(_v)),
     forall([_c, _v], eq(_N(_c * _v), absolute(_c) * _N(_v))),
-    forall(_v, implies(_N(_v) <= 0, eq(_v, ORIGIN))),
+    exists(_c, forall(_v, norm(_v) <= _c * _N(_v))),  # in finitely many dimensions, the same as N(v) > 0 for v != 0
 )
 IS_NORM = plain("is_norm({})", [_N], _laws)
 DUAL_NORM = plain("dual_norm({}, {})", [_N, _v], max_over(_u, _N(_u) <= 1, inner(_u, _v)), IS_NORM(_N))

@@ -49,6 +49,7 @@ PHRASES = {
     "independent({}, {}, {})": "① are independent from ② to ③",
     "same_law({}, {})": "① and ② have the same law",
     "convex": "① is convex",
+    "convex_curve": "① is convex",
     "convex_set": "① is convex",
     "strongly_convex": "① is ②-strongly convex",
     "lipschitz": "① is ②-Lipschitz",

@@ -10,7 +10,7 @@ from stabproof.syntax.bundled import BUNDLED
 from stabproof.syntax.files import parse_file
 from stabproof.terms.tree import Definition
 
-_FILES = ("gradients", "convexity")
+_FILES = ("gradients", "convexity", "jensen")
 _DEFINITION = re.compile(r"^define .*(?:\n[ \t].*)*", re.MULTILINE)
 
 

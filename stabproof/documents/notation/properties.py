@@ -96,13 +96,11 @@ def _of_a_curve(driver: Driver, says: Property, f: Term, scope: Scope) -> Term:
     (x, y, t), word = (scope.dummy(name, REAL) for name in "xyt"), says.word
     if word in ("increasing", "decreasing"):
         return forall([x, y], implies(x <= y, f(x) <= f(y) if word == "increasing" else f(x) >= f(y)))
-    if word in ("convex", "concave", "strongly convex"):
-        chord, value = (1 - t) * f(x) + t * f(y), f(x + t * (y - x))
-        if word == "strongly convex":
-            chord -= _constant(driver, says, scope) / 2 * t * (1 - t) * (y - x) ** 2
-        return forall(
-            [x, y, t], implies(all_of(t >= 0, t <= 1), value >= chord if word == "concave" else value <= chord)
-        )
+    if word in ("convex", "concave"):
+        return library.definition("convex_curve")(f if word == "convex" else lam(x, -f(x)))
+    if word == "strongly convex":
+        chord = (1 - t) * f(x) + t * f(y) - _constant(driver, says, scope) / 2 * t * (1 - t) * (y - x) ** 2
+        return forall([x, y, t], implies(all_of(t >= 0, t <= 1), f(x + t * (y - x)) <= chord))
     if word == "lipschitz":
         return forall([x, y], absolute(f(x) - f(y)) <= _constant(driver, says, scope) * absolute(x - y))
     if word == "bounded":

@@ -27,6 +27,7 @@ from stabproof.terms.substitution import operations, subterms
 from stabproof.terms.tree import Term
 
 _INTERPRETED = frozenset({"var", "sqrt", "abs", "min", "max", "apply"})
+_OPAQUE = frozenset({"sum", "prod", "call", "apply", "inner", "real"})
 _MOST_CALLS = 4
 _SHALLOW = 20  # deeper down, a failure may come from the limit on depth
 
@@ -58,6 +59,8 @@ def linear(goal: Term, context: Context) -> Theorem | None:
     question = goal, frozenset(fact.conclusion for fact in facts)
     if question in in_vain or (goal != FALSE and normal(goal) == FALSE):
         return None
+    if _is_unconstrained(goal, facts):
+        return None
     proof = None if _unbounded(goal, [*question[1]], context) else _linear(goal, facts, context)
     if proof is None and context.depth < _SHALLOW and context.remaining > 0.1:
         in_vain.add(question)
@@ -77,6 +80,24 @@ def _linear(goal: Term, facts: list[Theorem], context: Context) -> Theorem | Non
     products = _products(formulas)[:30] if context.effort > Effort.QUICK or goal.op != "eq" else []
     signs = [found for product in products if (found := sign_fact(product, inner)) is not None]
     return ask(goal, [*facts, *extra, *signs], "linear", 0.5, context)
+
+
+def _is_unconstrained(goal: Term, facts: Sequence[Theorem]) -> bool:
+    """Whether it asks for the sign of a product of opaque terms, of which no fact speaks. Signs have had their turn."""
+    gap = gap_of(goal.args[0] if goal.op == "not" else goal)
+    if gap is None or len(gap) != 1:
+        return False
+    parts = [atom.term.args[0] if atom.term.op == "abs" else atom.term for atom, _ in next(iter(gap))]
+    is_opaque = all(part.op in _OPAQUE and any(arg.op != "basis" for arg in part.args) for part in parts)
+    kinds = {_kind(part) for fact in facts for part in visible([fact.conclusion])} if is_opaque else set()
+    return is_opaque and bool(parts) and kinds.isdisjoint(map(_kind, parts))
+
+
+def _kind(term: Term) -> object:
+    """Terms of one kind may turn out equal by what the facts say of their arguments."""
+    if term.op in ("apply", "real"):
+        return _kind(term.args[0])
+    return "inner" if term.op in ("norm", "inner") else term if term.op == "var" else normal(term)
 
 
 def _unbounded(goal: Term, formulas: list[Term], context: Context) -> bool:

@@ -9,9 +9,9 @@ from stabproof.kernel.theorem import Theorem
 from stabproof.provers.accumulation.linear import monomial_term
 from stabproof.provers.conditioning import knowledge
 from stabproof.provers.conditioning.means import Conditional, Mean, chained
-from stabproof.provers.conditioning.outcomes import law
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.instances import instances, plain_facts
+from stabproof.provers.lemmas.laws import law
 from stabproof.provers.tactics import by_algebra, left, parts_of, right
 from stabproof.terms.build import inner, is_call
 from stabproof.terms.substitution import operations

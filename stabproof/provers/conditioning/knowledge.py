@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from stabproof.kernel.logic import congruence, discharge, extensionality, generalize, instantiate, unfold
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.context import Context, Effort
-from stabproof.provers.instances import clauses_of
+from stabproof.provers.instances import clauses_of, instances_at
 from stabproof.provers.matching import head, match
 from stabproof.provers.measure.reading import applied_to
 from stabproof.provers.steps import attempt, first, generalized, inside, is_finite_sum, need, required, use
@@ -197,9 +197,3 @@ def _components(same: Theorem) -> Iterator[Theorem]:
 
 def _values(pattern: Term, unknown: Term, term: Term) -> Iterator[Term]:
     return (values[unknown] for values in match(pattern, term, frozenset([unknown]), {}) if values)
-
-
-def instances_at(theorem: Theorem, unknowns: tuple[Term, ...], pattern: Term, term: Term) -> Iterator[Theorem]:
-    for values in match(pattern, term, frozenset(unknowns), {}):
-        if len(values) == len(unknowns):
-            yield instantiate(theorem, *(values[each] for each in unknowns))

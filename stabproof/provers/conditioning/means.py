@@ -18,9 +18,10 @@ from stabproof.kernel.polynomials import Monomial
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.accumulation.linear import monomial_term
 from stabproof.provers.conditioning.knowledge import is_function
-from stabproof.provers.conditioning.outcomes import Outcomes, law
+from stabproof.provers.conditioning.outcomes import Outcomes
 from stabproof.provers.conditioning.sizes import size_of
 from stabproof.provers.context import Context
+from stabproof.provers.lemmas.laws import law
 from stabproof.provers.measure.finite_sums import summed
 from stabproof.provers.measure.integrable import Integrable, combination, finite_value, granted, integrated
 from stabproof.provers.steps import attempt, continued, inside, is_finite_sum, need, required, use

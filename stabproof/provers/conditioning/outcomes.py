@@ -5,44 +5,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from stabproof.kernel.logic import cite, discharge, generalize, instantiate, modus_ponens
+from stabproof.kernel.logic import discharge, generalize, instantiate, modus_ponens
 from stabproof.kernel.theorem import Theorem
-from stabproof.provers.context import Context, Effort
-from stabproof.provers.instances import Clause, clauses_of, grants_finiteness
-from stabproof.provers.steps import Inside, need, required
-from stabproof.provers.tactics import applied, assume, left, parts_of, specialize
-from stabproof.terms.build import OO, TRUE, all_of, conjuncts, forall, is_call
+from stabproof.provers.context import Context
+from stabproof.provers.instances import Clause, clauses_of, instances
+from stabproof.provers.lemmas.laws import law
+from stabproof.provers.steps import Inside
+from stabproof.provers.tactics import assume
+from stabproof.terms.build import TRUE, all_of, forall, is_call
 from stabproof.terms.sorts import INT, OMEGA
-from stabproof.terms.substitution import opened
-from stabproof.terms.tree import Operand, Term, lam, make
+from stabproof.terms.substitution import variables
+from stabproof.terms.tree import Term, lam, make
 from stabproof.vocabulary.probability import ALMOST_SURELY
 from stabproof.vocabulary.sets import set_of
-
-Premise = Callable[[Term, Context], Theorem]
-
-
-def law(name: str, context: Context, /, *known: Theorem, **values: Operand) -> Theorem:
-    """What a lemma of the library asserts. Those of its hypotheses that are not `known` are proved."""
-    with context.clock.paused():
-        lemma = required(context.library.get(name))
-    theorem = specialize(cite(*lemma), values)
-    if theorem.conclusion.op == "implies":
-        given = {each.conclusion: each for each in known}
-        theorem = applied(theorem, *(given.get(part) or _premise(part, context) for part in conjuncts(left(theorem))))
-    return parts_of(theorem)[-1]
-
-
-def _premise(formula: Term, context: Context) -> Theorem:
-    """Most say that something is integrable, which one hypothesis may grant at once."""
-    size = formula.args[0] if formula.op == "lt" and formula.args[1] == OO else formula
-    granting = next(filter(grants_finiteness, context.facts), None)
-    if granting is not None and size.op in ("integ", "has_integ") and size.args[0].args[0].op == "abs":
-        outcome, body = opened(size.args[0])
-        return parts_of(instantiate(granting, lam(outcome, body.args[0])))[formula.op == "lt"]
-    return need(context, formula, Effort.STANDARD)
 
 
 class Outcomes:
@@ -52,9 +30,8 @@ class Outcomes:
         self.base = base
         self.point = base.fresh("ω", OMEGA, *avoid)
         self._reasons: dict[Term, Callable[[], Theorem]] = {}
-        for clause in (clause for fact in base.facts for clause in clauses_of(fact)):
-            if is_call(clause.conclusion, ALMOST_SURELY) and all(each.sort == INT for each in clause.variables):
-                self._reasons[self._at_point(clause)] = partial(self._for_all, clause)
+        for clause in _sure_clauses(base, avoid):
+            self._reasons[self._at_point(clause)] = partial(self._for_all, clause)
         self.assumed = tuple(self._reasons)
         self.context = base.assuming(*self.assumed)
 
@@ -116,6 +93,24 @@ class Outcomes:
         for index, condition in _conditions(clause):
             theorem = self._countably(index, condition, theorem)
         return theorem
+
+
+def _sure_clauses(context: Context, terms: Sequence[Term]) -> Iterator[Clause]:
+    """Only countably many facts hold together almost surely. Others are taken at the terms, and at their namesakes."""
+    clauses = [each for fact in context.facts for each in clauses_of(fact) if is_call(each.conclusion, ALMOST_SURELY)]
+    names = {each.data: each for each in variables(*terms, *context.formulas)}
+    found = []
+    for clause in clauses:
+        values = [names.get(each.data.lstrip("?"), each) for each in clause.variables]
+        if all(each.sort == INT for each in clause.variables):
+            yield clause
+        elif all(
+            value != each and value.sort == each.sort for value, each in zip(values, clause.variables, strict=True)
+        ):
+            found.append(instantiate(clause.theorem, *values))
+    if any(each.sort != INT for clause in clauses for each in clause.variables):
+        found += instances(terms, context)
+    yield from (each for fact in found for each in clauses_of(fact) if is_call(each.conclusion, ALMOST_SURELY))
 
 
 def _conditions(clause: Clause) -> list[tuple[Term, Term]]:

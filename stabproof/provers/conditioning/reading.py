@@ -5,8 +5,8 @@ from __future__ import annotations
 from functools import lru_cache
 
 from stabproof.kernel.algebra import normalize
-from stabproof.kernel.logic import discharge, instantiate
 from stabproof.kernel.theorem import Theorem
+from stabproof.provers.algebra.abstraction import with_variables
 from stabproof.provers.algebra.routine import by_routine
 from stabproof.provers.context import Context
 from stabproof.provers.instances import relevant
@@ -14,25 +14,20 @@ from stabproof.provers.measure.integrable import granted
 from stabproof.provers.order.shapes import by_shape
 from stabproof.provers.steps import (
     Search,
-    generalized,
     is_comparison,
     is_finite_sum,
 )
 from stabproof.provers.tactics import (
     across,
-    applied,
-    assume,
     normal,
-    normalized,
     replacing,
-    restate,
     right,
     transitive,
 )
-from stabproof.terms.build import ONE, ZERO, all_of, eq, is_call, ite
+from stabproof.terms.build import ONE, ZERO, eq, is_call, ite
 from stabproof.terms.signature import RELATIONS
 from stabproof.terms.sorts import BOOL, EXT, MAT, OMEGA, VEC
-from stabproof.terms.substitution import replace, subterms
+from stabproof.terms.substitution import subterms
 from stabproof.terms.tree import Term
 from stabproof.vocabulary.probability import CONDITIONAL_MEANS, MEANS
 
@@ -79,28 +74,14 @@ def as_atoms(goal: Term, context: Context) -> Theorem | None:
     facts = (
         across(finite(fact.conclusion), fact) for fact in relevant(goal, context) if fact.conclusion.op in RELATIONS
     )
-    proof = with_variables(right(change), context.knowing(*facts), by_routine)
+    proof = among_means(right(change), context.knowing(*facts), by_routine)
     return None if proof is None else across(change, proof)
 
 
-def with_variables(goal: Term, context: Context, search: Search) -> Theorem | None:
-    """The goal, by a search in which each finite mean is a variable. Arithmetic is then much faster."""
-    about = [fact for fact in context.facts if is_comparison(fact.conclusion) and has_mean(fact.conclusion)]
-    formulas = [normal(formula) for formula in (goal, *(fact.conclusion for fact in about))]
-    names: dict[Term, Term] = {}
-    for part in subterms(*formulas, under_binders=False):
-        if _is_atom(part):
-            names[part] = context.fresh("mean", part.sort, goal, *names.values())
-    wanted, *premises = (replace(formula, names) for formula in formulas)
-    if has_mean(wanted):
-        return search(goal, context)
-    given = {premise: fact for premise, fact in zip(premises, about, strict=True) if not has_mean(premise)}
-    others = (fact for fact in context.facts if not has_mean(fact.conclusion))
-    if (proof := search(wanted, context.only([*others, *map(assume, given)]))) is None:
-        return None
-    used = [premise for premise in given if premise in proof.hypotheses]
-    general = instantiate(generalized(discharge(proof, all_of(*used)), *names.values()), *names)
-    return restate(applied(general, *(normalized(given[premise]) for premise in used)), goal)
+def among_means(goal: Term, context: Context, search: Search) -> Theorem | None:
+    """The goal, by a search in which each finite mean is a variable."""
+    usable = (fact for fact in context.facts if is_comparison(fact.conclusion) or not has_mean(fact.conclusion))
+    return with_variables(goal, context.only(usable), search, _is_atom)
 
 
 def _is_atom(term: Term) -> bool:

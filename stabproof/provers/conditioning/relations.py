@@ -18,10 +18,11 @@ from stabproof.kernel.theorem import Theorem
 from stabproof.provers.accumulation.linear import monomial_term
 from stabproof.provers.algebra.routine import by_routine
 from stabproof.provers.conditioning.independence import by_independence
-from stabproof.provers.conditioning.knowledge import instances_at, is_symbol
+from stabproof.provers.conditioning.knowledge import is_symbol
 from stabproof.provers.conditioning.means import Conditional, Mean, Plain, chained
 from stabproof.provers.conditioning.outcomes import Outcomes
 from stabproof.provers.conditioning.reading import (
+    among_means,
     as_atoms,
     conditionals_in,
     has_mean,
@@ -29,10 +30,10 @@ from stabproof.provers.conditioning.reading import (
     means_in,
     parts_of_mean,
     with_indicators,
-    with_variables,
 )
 from stabproof.provers.context import Context, Effort
-from stabproof.provers.instances import clauses_of, instances, plain_facts
+from stabproof.provers.instances import clauses_of, instances, instances_at, plain_facts
+from stabproof.provers.matching import function_of
 from stabproof.provers.measure.reading import applied_to
 from stabproof.provers.methods import Method
 from stabproof.provers.sealed import is_sealed
@@ -68,7 +69,7 @@ from stabproof.terms.tree import Term, rebuild
 from stabproof.vocabulary.probability import ALMOST_SURELY
 
 _MOST_FACTS = 16
-_ROUNDS = 3  # of putting in equations
+_ROUNDS = 3  # of gathering facts, and of putting in equations
 
 
 def by_means(goal: Term, context: Context) -> Theorem | None:
@@ -125,12 +126,12 @@ class _Problem:
         for number, facts in enumerate(rounds() if proof is None else ()):
             if facts or not number:
                 context = context.knowing(*facts)
-                if (proof := with_variables(goal, context, by_routine)) is not None:
+                if (proof := among_means(goal, context, by_routine)) is not None:
                     break
         if proof is None and any(is_finite_sum(part) and has_mean(part) for part in subterms(goal)):
             proof = self._termwise(goal, context)
         elif proof is None and (is_local or goal != self.goal or context.facts != start.facts):
-            proof = with_variables(goal, context, lambda plain, inner: inner.prove(plain))
+            proof = among_means(goal, context, lambda plain, inner: inner.prove(plain))
         return None if proof is None else across(change, proof)
 
     def _termwise(self, goal: Term, context: Context) -> Theorem | None:
@@ -168,7 +169,7 @@ class _Problem:
     def _gathered(self) -> list[Theorem]:
         """The facts at the outcome, with their means expanded. Those that solve for an atom become `equations`."""
         terms, found = [self.goal, *self._bodies(self.goal)], dict[Term, Theorem]()
-        for _ in range(2):
+        for _ in range(_ROUNDS):
             symbols, at_hand = self._symbols(*terms), _applications(*terms)
             near = self._facts(terms, symbols, self.context)
             for fact in (part for each in near for part in parts_of(each)):
@@ -203,8 +204,10 @@ class _Problem:
 
     def _is_near(self, formula: Term, at_hand: set[Term]) -> bool:
         """Whether a function that the problem has gets no new argument, which would unroll a recurrence for ever."""
-        families = {family for each in at_hand if (family := _family(each)).op == "var"}
-        return not any(_family(each) in families for each in _applications(formula, *self._bodies(formula)) - at_hand)
+        families = {family for each in at_hand if (family := function_of(each)).op == "var"}
+        return not any(
+            function_of(each) in families for each in _applications(formula, *self._bodies(formula)) - at_hand
+        )
 
     def _defines(self, fact: Theorem) -> bool:
         if fact.conclusion.op != "eq" or (atom := normal(left(fact))) not in self._symbols(left(fact)):
@@ -384,10 +387,6 @@ def _applications(*terms: Term) -> set[Term]:
 
 def _key(term: Term) -> bytes:
     return term.key
-
-
-def _family(symbol: Term) -> Term:
-    return _family(symbol.args[0]) if symbol.op == "apply" else symbol
 
 
 def _quotient(whole: Monomial, part: Monomial) -> Term | None:

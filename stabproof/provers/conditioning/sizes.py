@@ -7,8 +7,8 @@ from stabproof.kernel.polynomials import as_term
 from stabproof.kernel.signs import possible_signs
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.accumulation.linear import monomial_term
-from stabproof.provers.conditioning.outcomes import law
 from stabproof.provers.context import Context
+from stabproof.provers.lemmas.laws import law
 from stabproof.provers.measure.integrable import Integrable, existence, finite_value, follows, stated_size
 from stabproof.provers.measure.reading import is_finiteness
 from stabproof.provers.methods import Method

@@ -20,13 +20,14 @@ from stabproof.terms.sorts import MAT
 from stabproof.terms.tree import Term
 
 # Arithmetic sees through these, so they say nothing of what a lemma is about.
-_ROUTINE = frozenset("abs min max sqrt real floor ceil not dim vector".split())
+_ROUTINE = frozenset("abs min max sqrt real floor ceil not indicator dim vector".split())
 # Other provers know these well, so a lemma about nothing else is tried only after them.
 BROAD = ELEMENTARY | frozenset(
     "sum integ has_integ sup inf integral norm inner basis distribution sign E, almost_surely measurable".split()
 )
 MATRIX = "matrix"  # the head of a conclusion on matrices that has no other, such as `A <= B`
 _OVERLOADED = frozenset({"norm", "E", "Pr", "Var"})  # with a second argument, each is another head
+_ALIASES = {"E": "integ", "card": "sum"}
 _TOKEN = re.compile(r"\w[\w']*[(\[]?|[()\[\],|]")
 _FILLER = frozenset("s the of a an for inequality lemma theorem rule property identity formula".split())
 
@@ -74,7 +75,7 @@ def heads_in(text: str) -> frozenset[str]:
             brackets[-1] += ","
         else:
             bare.add(token)
-    return frozenset("integ" if head == "E" else head for head in heads - bare - _ROUTINE if head)
+    return frozenset(_ALIASES.get(head, head) for head in (heads - bare | bare & {"finite"}) - _ROUTINE if head)
 
 
 def heads_of(terms: Iterable[Term]) -> frozenset[str]:

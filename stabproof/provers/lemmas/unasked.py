@@ -6,18 +6,22 @@ each lemma is first asked whether it would give the goal by arithmetic. Failing 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import islice
 
 from stabproof.kernel.logic import cite, instantiate
 from stabproof.kernel.theorem import Theorem
+from stabproof.provers.algebra.abstraction import with_variables
 from stabproof.provers.algebra.routine import by_routine
 from stabproof.provers.context import Context, Effort
+from stabproof.provers.instances import atoms, relevant
 from stabproof.provers.lemmas.index import BROAD, Heading, Indexed, heads_of
 from stabproof.provers.lemmas.instances import Matcher
 from stabproof.provers.methods import Method
+from stabproof.provers.steps import Search, is_comparison
 from stabproof.provers.tactics import cut, right
-from stabproof.terms.build import ZERO
+from stabproof.terms.build import ZERO, conjuncts
+from stabproof.terms.sorts import INT, REAL
 from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term
 
@@ -26,6 +30,7 @@ _DEEPEST = 5
 _MOST_LEMMAS = 40
 _MOST_INSTANCES = 4  # of one lemma
 
+_ABOUT = frozenset({"call", "sum", "prod", "integ", "sup", "inf"})
 _Choice = Callable[[Heading, frozenset[str], frozenset[str]], bool]
 
 
@@ -38,7 +43,7 @@ def by_named_lemmas(goal: Term, context: Context) -> Theorem | None:
     def chosen(heading: Heading, own: frozenset[str], all_: frozenset[str]) -> bool:
         return heading.name in named or (not heading.own and _is_specific(heading, own, all_))
 
-    return _by_lemmas(goal, context, chosen)
+    return _by_lemmas(goal, context, chosen, thoroughly=False)
 
 
 def by_specific_lemmas(goal: Term, context: Context) -> Theorem | None:
@@ -114,7 +119,7 @@ def _at_goal(source: Theorem, goal: Term, context: Context) -> list[Theorem]:
     return list({each.conclusion: each for each in islice(complete, _MOST_INSTANCES)}.values())
 
 
-def _by_lemmas(goal: Term, context: Context, chosen: _Choice) -> Theorem | None:
+def _by_lemmas(goal: Term, context: Context, chosen: _Choice, thoroughly: bool = True) -> Theorem | None:
     if context.depth > _DEEPEST or context.uses(Method.LEMMAS) >= _MOST_NESTED or context.has_used(Method.LEMMAS, goal):
         return None
     if context.depth > 2 and ZERO in goal.args:
@@ -122,11 +127,14 @@ def _by_lemmas(goal: Term, context: Context, chosen: _Choice) -> Theorem | None:
     inner = context.having_used(Method.LEMMAS, goal)
     tried: set[Term] = context.kept(("lemmas tried", goal, context.effort), set)
     groups = list(_instances(goal, context, chosen))
+    if context.effort < Effort.FULL:
+        at_hand = atoms(goal).union(*(atoms(fact.conclusion) for fact in relevant(goal, context))) if groups else set()
+        groups = [near for group in groups if (near := [each for each in group if _is_near(each, at_hand)])]
     fresh = [group for group in groups if group[0].conclusion not in tried]
     for group in fresh:
         if (proof := _from_one(goal, group, inner)) is not None:
             return proof
-    proof = _from_all(goal, groups, inner) if fresh else None
+    proof = _from_all(goal, groups, inner, thoroughly) if fresh or (groups and thoroughly) else None
     tried.update(group[0].conclusion for group in fresh)
     return proof
 
@@ -135,39 +143,54 @@ def _conclusion(instance: Theorem) -> Term:
     return right(instance) if instance.conclusion.op == "implies" else instance.conclusion
 
 
+def _is_near(instance: Theorem, at_hand: Collection[Term]) -> bool:
+    """Whether it brings in no opaque term that the problem lacks."""
+    return all(atom in at_hand or atom.op not in _ABOUT for atom in atoms(conjuncts(_conclusion(instance))[-1]))
+
+
 def _discharged(instance: Theorem, context: Context, effort: Effort) -> Theorem | None:
     return context.limited(0.4 * context.remaining, lambda inner: inner.discharged(instance, effort))
 
 
+def _by_arithmetic(goal: Term, context: Context, search: Search = by_routine) -> Theorem | None:
+    context = context.without(Method.LEMMAS)
+    if not is_comparison(goal):
+        return search(goal, context)
+    known = context.knowing(*relevant(goal, context))
+    return with_variables(goal, known, search, lambda term: term.op in _ABOUT and term.sort in (INT, REAL), signed=True)
+
+
 def _from_one(goal: Term, group: Sequence[Theorem], context: Context) -> Theorem | None:
-    plain = context.without(Method.LEMMAS)
-    if by_routine(goal, plain.assuming(*map(_conclusion, group))) is None:
+    if _by_arithmetic(goal, context.assuming(*map(_conclusion, group))) is None:
         return None
     known = []
     for instance in group:
-        if (rest := by_routine(goal, plain.assuming(_conclusion(instance)))) is not None:
+        if (rest := _by_arithmetic(goal, context.assuming(_conclusion(instance)))) is not None:
             if (found := _discharged(instance, context, context.effort)) is not None:
                 return cut(rest, found)
         elif (found := _discharged(instance, context, Effort.STANDARD)) is not None:
             known.append(found)
-    return by_routine(goal, plain.knowing(*known)) if len(known) > 1 else None
+    return _by_arithmetic(goal, context.knowing(*known)) if len(known) > 1 else None
 
 
-def _from_all(goal: Term, groups: Sequence[Sequence[Theorem]], context: Context) -> Theorem | None:
+def _from_all(goal: Term, groups: Sequence[Sequence[Theorem]], context: Context, thoroughly: bool) -> Theorem | None:
     """Every lemma that a proof cites is checked in the run, so those that arithmetic does without are left out."""
     plain = context.without(Method.LEMMAS)
-    known = [
-        found for group in groups if (found := [each for one in group if (each := plain.discharged(one, Effort.QUICK))])
-    ]
-
-    def by_arithmetic(chosen: Sequence[Sequence[Theorem]]) -> Theorem | None:
-        return by_routine(goal, plain.knowing(*(each for group in chosen for each in group)))
-
-    if not known:
+    proved = ([each for one in group if (each := plain.discharged(one, Effort.QUICK))] for group in groups)
+    if not (known := [group for group in proved if group]):
         return None
-    if (proof := by_arithmetic(known)) is None:
-        return plain.knowing(*(each for group in known for each in group)).prove(goal, Effort.STANDARD)
+
+    def knowing(chosen: Sequence[Sequence[Theorem]]) -> Context:
+        return plain.knowing(*(each for group in chosen for each in group))
+
+    if (proof := _by_arithmetic(goal, knowing(known))) is None:
+        proof = _by_arithmetic(goal, knowing(known), _routinely) if is_comparison(goal) else None
+        return proof or (_routinely(goal, knowing(known)) if thoroughly or not is_comparison(goal) else None)
     for group in known[:]:
-        if (leaner := by_arithmetic([each for each in known if each is not group])) is not None:
+        if (leaner := _by_arithmetic(goal, knowing([each for each in known if each is not group]))) is not None:
             proof, known = leaner, [each for each in known if each is not group]
     return proof
+
+
+def _routinely(goal: Term, context: Context) -> Theorem | None:
+    return context.prove(goal, Effort.STANDARD)

@@ -27,7 +27,7 @@ _LONG = 60  # nodes
 def by_descent(goal: Term, context: Context) -> Theorem | None:
     if not _is_relation(goal) or not _is_deep(goal):
         return None
-    return by_rule(Comparison(goal.op, goal.args[0], goal.args[1], context, _deeply))
+    return by_rule(Comparison(goal.op, goal.args[0], goal.args[1], context, _deeply, cautious=True))
 
 
 def _deeply(goal: Term, context: Context) -> Theorem:
@@ -40,7 +40,7 @@ def _deeply(goal: Term, context: Context) -> Theorem:
     if operations(goal).isdisjoint(BINDERS - {"integ"}) and (proof := context.quick(goal)) is not None:
         return proof
     try:
-        return by_rule(Comparison(goal.op, goal.args[0], goal.args[1], context, _deeply))
+        return by_rule(Comparison(goal.op, goal.args[0], goal.args[1], context, _deeply, cautious=True))
     except NoRule:
         return need(context, goal, Effort.STANDARD)
 

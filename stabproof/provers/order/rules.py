@@ -39,7 +39,7 @@ from stabproof.terms.sorts import EXT, MAT, VEC, is_number
 from stabproof.terms.tree import Term, make
 
 Descend = Callable[[Term, Context], Theorem]
-_ALIKE = 1.3  # parts of this likeness are paired, even where others are left over
+_ALIKE = 1.45  # parts of this likeness are paired, even where others are left over
 
 
 class NoRule(Rejected):
@@ -55,6 +55,7 @@ class Comparison:
     high: Term
     context: Context
     descend: Descend
+    cautious: bool = False  # whether only those terms of two sums are paired that are much alike
 
     @property
     def goal(self) -> Term:
@@ -93,7 +94,7 @@ def _sums(step: Comparison) -> Theorem:
     """What is shared goes. The rest is compared in pairs, and what has no partner as a whole."""
     shared, lows, highs = split(operands(step.low, "add"), operands(step.high, "add"))
     pairs = paired(lows, highs)
-    if step.op == "lt" or len(lows) != len(highs):
+    if step.op == "lt" or len(lows) != len(highs) or (step.cautious and len(lows) > 1):
         pairs = [pair for pair in pairs if step.op != "lt" and likeness(*pair) >= _ALIKE]
     rest = split(lows, [low for low, _ in pairs]).lows, split(highs, [high for _, high in pairs]).lows
     if not shared and not pairs:

@@ -8,15 +8,15 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from stabproof.kernel.logic import discharge, generalize, unfold
+from stabproof.kernel.logic import discharge, generalize, tautology, unfold
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.lemmas.unasked import sign_by_lemmas
 from stabproof.provers.order.shapes import by_shape, from_parts
-from stabproof.provers.sealed import is_sealed
+from stabproof.provers.sealed import NORMS, is_sealed
 from stabproof.provers.steps import need
-from stabproof.provers.tactics import applied, assume, carry, instance, right
-from stabproof.terms.build import MINUS_OO, ZERO
+from stabproof.provers.tactics import applied, assume, by_cases, carry, choice, instance, right
+from stabproof.terms.build import MINUS_OO, ZERO, eq, negation
 from stabproof.terms.signature import BINDERS
 from stabproof.terms.sorts import EXT
 from stabproof.terms.substitution import operations
@@ -38,6 +38,10 @@ def _is_nonnegative(goal: Term) -> bool:
 def _of_sum(goal: Term, term: Term, context: Context) -> Theorem | None:
     from stabproof.provers.accumulation.sums.signs import sign_of_sum
 
+    if goal.op == "lt" and goal.args[0] == ZERO and "radius({})" in operations(term):
+        from stabproof.provers.sets.extrema import positive_sum
+
+        return positive_sum(term, context)
     return sign_of_sum(goal, context)
 
 
@@ -84,6 +88,19 @@ def _of_finite_supremum(term: Term, context: Context) -> Theorem:
     return by_shape(term >= 0, [bottom], [top])
 
 
+def _of_choice(goal: Term, term: Term, context: Context) -> Theorem:
+    test, *values = term.args
+    cases = []
+    for case, value in zip((test, negation(test)), values, strict=True):
+        signed = need(
+            context.assuming(case),
+            make(goal.op, *(value if side == term else side for side in goal.args)),
+            Effort.QUICK,
+        )
+        cases.append(carry(signed, goal, tautology(eq(term, value), choice(term), assume(case))))
+    return by_cases(test, *cases)
+
+
 def _of_infimum(goal: Term, term: Term, context: Context) -> Theorem | None:
     if not _is_nonnegative(goal):
         return None
@@ -94,7 +111,7 @@ def _of_call(goal: Term, term: Term, context: Context) -> Theorem | None:
     """A word is written out only if it is built in or accumulates: an author's formula is for `by_definitions`."""
     meaning = unfold(term)
     is_plain = "{" in term.data[0].name or term.sort == EXT or not BINDERS.isdisjoint(operations(right(meaning)))
-    is_wanted = is_plain and goal.args[0] == ZERO and not is_sealed(term)
+    is_wanted = is_plain and goal.args[0] == ZERO and (not is_sealed(term) or term.data[0].name in NORMS)
     proof = context.quick(make(goal.op, ZERO, right(meaning))) if is_wanted else None
     return _by_library(goal, term, context) if proof is None else carry(proof, goal, meaning)
 
@@ -114,6 +131,7 @@ _RULES: dict[str, Callable[[Term, Term, Context], Theorem | None]] = {
     "sum": _of_sum,
     "binomial": _of_binomial,
     "integ": _of_integral,
+    "ite": _of_choice,
     "inf": _of_infimum,
     "call": _of_call,
     "inner": _of_inner_product,

@@ -79,10 +79,16 @@ def by_terms_early(goal: Term, context: Context) -> Theorem | None:
 def by_terms(goal: Term, context: Context) -> Theorem | None:
     found = [piece for side in _sides(goal)[0] for piece in side] if is_comparison(goal) else []
     sums = [piece.term for piece in found]
-    if not sums:
+    if not sums or (context.effort < Effort.FULL and _is_nonlinear(goal, sums)):
         return None
     average = attempt(_common_weight, found, context)
     return _by_arranging(goal, sums, context) if average is None else _unweighted(goal, average, context)
+
+
+def _is_nonlinear(goal: Term, sums: Sequence[Term]) -> bool:
+    """Whether a sum over the same range stands under a root or the like, as in the classical inequalities."""
+    limits = {each.args[1:] for each in sums}
+    return any(part.args[1:] in limits for side in _sides(goal)[1] for part in outermost(side, "sum"))
 
 
 def _common_weight(found: Sequence[Piece], context: Context) -> Theorem | None:
@@ -158,6 +164,8 @@ def _arrangements(goal: Term, context: Context) -> Iterator[list[Theorem]]:
     def cut(points: list[Term]) -> list[Theorem]:
         return [ranges.cut(each, points, context) for each in sums]
 
+    if special and "ite" in operations(*sums):  # a body picks out one index
+        yield cut(starts + special)
     if len(starts) > 2:
         yield cut(starts)
     yield []

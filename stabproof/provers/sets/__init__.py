@@ -1,0 +1,1 @@
+"""Finite sets and coordinates, brought to sums over ranges and to single members."""
