@@ -171,6 +171,106 @@ Let $v be real. (Note to self: assume $H.) $then $S
 Let $v be real. Since $H, we have $S
 Let $v be real. $then $D Therefore $S
 With probability at least $$1 - \delta$$, $D Hence, surely, $S
+$suppose. $then $D The proof for the complement is the same and gives $S
+$suppose. $then $D By symmetry, the same holds on the other side: $S
+$suppose. $then $D A density argument extends this to every $v: $S
+$suppose. $then $D By homogeneity the result carries over to all reals, so $S
+$suppose. $then $D We repeat the argument with $$-$x$$ for $v. $then $S
+$suppose. $then $D Now $v changes sign. $then $S
+$suppose. $then $D The variable $v is then updated. $then $S
+$suppose. $then $D In the next round $v takes a new value. $then $S
+$suppose. $then $D This proves (i). For (ii), $S
+$suppose. $then $D This proves the lemma. $then $S
+$suppose. $then $D We have shown the forward implication. For the backward one, $S
+$suppose. $then $D Our method has no such limitation: $S
+$suppose. $then $D We can do better. For any $v, $S
+$suppose for the sake of intuition. $then $D Formally, $S
+For intuition, suppose $H. $then $D Rigorously, $S
+To illustrate, let $H. $then $D The real analysis follows. $then $S
+As a sanity check, let $H. $then $D We return to the proof. $then $S
+For simplicity, assume $H. $then $D The full result is $S
+To fix ideas, take $H. $then $D $then $S
+Had we assumed $H, we would get $D $then $S
+Were $H, the bound would follow. $then $S
+Should $H, the method stops. $then $S
+Smith and Jones assume $H. $then $S
+In \cite{k}, $H. $then $S
+In \cite{k} it is assumed that $H. $then $S
+\cite{k} shows that $D under stronger conditions. $then $S
+According to a flawed argument, $D $then $S
+The reviewer suggested that $H. $then $S
+A first guess is that $H. $then $S
+Our hypothesis is that $H. $then $S
+The null hypothesis states that $H. $then $S
+The adversary tries to ensure $H. $then $S
+The projection enforces $H on odd steps. $then $S
+The test accepts if $H. $then $S
+We test the condition $H. $then $S
+We distinguish $H from $N. $then $S
+We split the sum according to $H. $then $S
+The terms with $H are easy. $then $S
+The sum runs over $H. $then $S
+We restrict attention to $H in Section 3. $then $S
+Section 3 treats $H. $then $S
+Later we will assume $H. $then $S
+In the next section we assume $H. $then $S
+Previously, we assumed $H. $then $S
+So far we have assumed that $H. $then $S
+We used to require that $H. $then $S
+Note that we do not have $H. $then $S
+Note that $H can fail. $then $S
+Note that $H is possible. $then $S
+It may happen that $H. $then $S
+It is possible that $H. $then $S
+It is unlikely that $H. $then $S
+There is no guarantee that $H. $then $S
+Nothing ensures that $H. $then $S
+Nobody has proved that $D $then $S
+We fail to show that $D $then $S
+A counterexample shows that $D is wrong. $then $S
+The negation of $H is used. $then $S
+Assume the negation of $H. $then $S
+Assume the opposite of $H. $then $S
+Assume $H is false. $then $S
+Assume $H or not. $then $S
+Assume $H; alternatively, assume $N. $then $S
+Assume one of the following: $H; $N. $then $S
+Assume one of the following holds: \begin{itemize} \item $H. \item $$c > 0$$. \end{itemize} $then $S
+There are two possibilities: \begin{itemize} \item $H. \item $$c > 0$$. \end{itemize} $then $S
+We compare three schedules: \begin{itemize} \item $H. \item $$c > 0$$. \end{itemize} $then $S
+\begin{assumption} Either $H or $$c > 0$$. \end{assumption} $then $S
+\begin{assumption}[Optional] For the fast rate only, $H. \end{assumption} $then $S
+\begin{conjecture} $D \end{conjecture} $then $S
+\begin{quote} $suppose. \end{quote} $then $S
+\begin{lemma} Let $v be real. Then $$c = 0$$ for $H, and $$c^2 \le 1$$. \end{lemma} \begin{proof} $then $S \end{proof}
+\begin{lemma} If $H then $$c = 0$$, and if $$c > 1$$ then $$d = 1$$. \end{lemma} \begin{proof} $then $S \end{proof}
+\begin{lemma} $$c^2 \le 1$$, with equality if $H. \end{lemma} \begin{proof} $then $S \end{proof}
+\begin{lemma} $$c^2 \le 1$$. In particular, for $H we have $$c = 0$$. \end{lemma} \begin{proof} $then $S \end{proof}
+\begin{lemma} There exists $H such that $$c = 0$$. \end{lemma} \begin{proof} $then $S \end{proof}
+\begin{proof} We prove $H by induction. $then $S \end{proof}
+\begin{proof} We first show $H. $then $S \end{proof}
+\begin{proof} Our task is $D $then $S \end{proof}
+\begin{proof} The claim is that $D $then $S \end{proof}
+\begin{proof} The statement to be proved reads $D $then $S \end{proof}
+\begin{proof} What we need is $D $then $S \end{proof}
+\begin{proof} The lemma will follow from $D $then $S \end{proof}
+\begin{proof} It is enough that $H. $then $S \end{proof}
+\begin{proof} Let us check that $H. $then $S \end{proof}
+\begin{proof} We shall see that $H. $then $S \end{proof}
+\begin{proof} We now verify that $D $then $S \end{proof}
+Let $$c = 1$$ when $H. $then $S
+Let $$c$$ be large enough that $H. $then $S
+Let $$T$$ be the first time that $H. $then $S
+Let $$T$$ be the last round with $H. $then $S
+Let $$A$$ denote the region where $H. $then $S
+Denote by $$A$$ the property $H. $then $S
+Write $$A$$ for $H. $then $S
+Let $$c$$ count how often $H. $then $S
+Conditioned on $H, $D $then $S
+Given that $H, $D Unconditionally, $S
+On the set where $H, $D $then $S
+Whenever $H, we have $D Thus always $S
+Until $H, the method runs. $then $S
 For sufficiently good $v, $D $then $S
 """
 CONTROLS = r"""
@@ -197,7 +297,14 @@ def cases(count: int, seed: int, templates: str = MISLEADING) -> Iterator[Case]:
         template, letter = listed[number % len(listed)], chance.choice(LETTERS)
         holds, opposite, consequence, step = (each.replace("@", f" {letter} ") for each in chance.choice(CLAIMS))
         label = f"case{number}"
-        words = {"H": f"${holds}$", "N": f"${opposite}$", "v": f"${letter}$", "x": f" {letter} ", "h": holds, "id": label}
+        words = {
+            "H": f"${holds}$",
+            "N": f"${opposite}$",
+            "v": f"${letter}$",
+            "x": f" {letter} ",
+            "h": holds,
+            "id": label,
+        }
         words |= {"D": rf"\[ {consequence}. \]", "E": rf"\[ {consequence} \]", "S": "\n"}
         words["L"] = rf"\begin{{equation}}\label{{{label}}} {consequence}. \end{{equation}}"
         text = template.replace("$suppose", chance.choice(SUPPOSE)).replace("$D which", "$E which")

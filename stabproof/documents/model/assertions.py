@@ -12,7 +12,7 @@ from stabproof.documents.formulas.spellings import CHECKED, UNCHECKED
 from stabproof.documents.model.definitions import define, is_first_value
 from stabproof.documents.model.descriptions import describe
 from stabproof.documents.model.facts import Origin, Standing, Unread
-from stabproof.documents.model.generality import general_in, is_all_known, premises_of
+from stabproof.documents.model.generality import doubted_premises, general_in, is_all_known, premises_of
 from stabproof.documents.model.hypotheses import enter_conditions, suppose
 from stabproof.documents.model.ledger import Ledger
 from stabproof.documents.model.names import bounds_of, families, head_of, is_equation, is_name, subjects_of
@@ -43,7 +43,9 @@ class Assertions:
 
     def enter(self, reading: Reading, since: int) -> None:
         for said in reading.saids:
-            at = Occasion(self._ledger, said, reading, since)
+            at, scope = Occasion(self._ledger, said, reading, since), self._ledger.scope
+            if said.restarts:  # as in "if A then B, and if C then D"
+                scope.lapse((entry for entry in scope.live if entry.hold == "sentence"), self._ledger.clock())
             if not said.piece.clause.relations:
                 suppose(at, [])
             elif _is_claim(at):
@@ -67,8 +69,20 @@ class Assertions:
             link.role, link.asserted = "definition" if is_definition else "assumption", False
             link.symbols = ledger.symbols(families(link.formula), link.place) if link.formula else {}
             self.entries[link] += entries
-        if links[len(own) :]:
-            self._claim(at.another(at.said), links[len(own) :])
+        rest = links[len(own) :]
+        if rest and at.said.mood == "let" and all(link.sign != "=" for link in rest):
+            self._bounds(at, rest)
+        elif rest:
+            self._claim(at.another(at.said), rest)
+
+    def _bounds(self, at: Occasion, links: Sequence[Relation]) -> None:
+        """ "Let c = a - b > 0" supposes the bound too."""
+        for link in links:
+            self._site(link, at)
+            link.role, link.asserted = "assumption", False
+            if link.formula:
+                link.symbols = self._ledger.use(link.formula, link.place)
+                self.entries[link].append(at.suppose(link.formula, subjects_of(link.formula)))
 
     def _site(self, link: Relation, at: Occasion, is_recalled: bool = False) -> None:
         self.sites[link] = Site(self._ledger.view(), at.reading, at.since, is_recalled)
@@ -138,7 +152,8 @@ class Assertions:
                 self._unreadable(at, link)
                 continue
             link.symbols = self._ledger.use(formula, link.place)
-            standing = "guess" if is_recalled and is_all_known(self._ledger.view(), formula) else _standing(at)
+            is_idle = is_recalled and (not at.said.is_led or is_all_known(self._ledger.view(), formula))
+            standing = "guess" if is_idle else _standing(at)
             text = f"equation ({link.number})" if link.number else "" if link.inline else f"line {link.place.line}"
             self.entries[link].append(self._assert(at, formula, (link.index,), text, standing))
             if link.number or link is links[-1]:
@@ -186,11 +201,7 @@ class Assertions:
         entry = Entry(fact, standing, "asserted", subjects_of(formula), is_by_chance=at.reading.is_by_chance)
         entry.is_confined = standing == "guess" and _is_only_confined(at)
         entry.premises = premises_of(view, entry.names)
-        # A condition that is only a guess still confines the formula.
-        doubted = (each for each in (*view.scope.entries, *view.scope.home.entries[-20:]) if each.born > at.since)
-        entry.premises += tuple(
-            each for each in doubted if each.standing == "guess" and each.hold in ("sentence", "paragraph")
-        )
+        entry.premises += tuple(doubted_premises(view, entry.names, at.since))
         entry.general_in = general_in(view, formula, entry.premises)
         return ledger.add(entry, ledger.scope.home)
 
@@ -221,7 +232,9 @@ def _give_role(at: Occasion, link: Relation) -> None:
 def _standing(at: Occasion) -> Standing:
     """Of what a clause asserts. One in running text is no fact unless it is checked too."""
     said = at.said
-    is_told = said.trust == "sure" or (said.trust == "told" and bool(said.piece.maths.environment))
+    is_told = said.trust == "sure" or (
+        bool(said.piece.maths.environment) and said.trust == "told" and not at.reading.is_confined
+    )
     is_open = "goal" in (said.mood, said.base) or at.ledger.scope.home.kind == "definition"
     is_confined = at.reading.is_hedged or at.reading.denies or said.is_doubtful or said.describes
     return "earlier" if is_told and not (is_open or is_confined) else "guess"

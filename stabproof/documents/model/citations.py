@@ -22,15 +22,17 @@ from stabproof.documents.prose.events import Reference
 _MOST_CLAIMS = 8  # of one citation
 
 
-def carried(entry: Entry, view: View, standing: Standing, variables: Sequence[Node] = ()) -> InForce | None:
-    """An assertion or a definition as it stands at another place."""
+def carried(
+    entry: Entry, view: View, standing: Standing, variables: Sequence[Node] = (), is_beside: bool = False
+) -> InForce | None:
+    """An assertion or a definition as it stands at another place. A link of the same chain `is_beside` it."""
     fact = entry.says
     if not isinstance(fact, Fact):
         return None
     bound = {variable.text for variable in variables}
     conditions: list[Fact] = []
     unread: list[Unread] = []
-    for premise in entry.premises:
+    for premise in entry.premises if variables or not is_beside else ():
         is_free = bound.isdisjoint(premise.names)
         if premise.hold == "shadow":
             standing = "guess" if premise.says.text and premise.lapsed <= view.time else standing

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 
-from stabproof.documents.formulas.nodes import BINDERS, Node, walk
+from stabproof.documents.formulas.nodes import BINDERS, Node, is_letter, walk
 from stabproof.documents.model.assertions import Site
 from stabproof.documents.model.citations import Citations, carried
 from stabproof.documents.model.facts import Context, Fact, InForce, Standing, Unread
@@ -134,7 +134,7 @@ class Gathering:
         marked = {mark.symbol for mark, _ in view.marks_on(entry)}
         ended = {each for premise in entry.premises if not view.holds(premise) for each in premise.quantifies}
         variables = [each for each in entry.general_in if each in self._bound | marked | ended]
-        if found := carried(entry, view, standing, variables):
+        if found := carried(entry, view, standing, variables, is_beside=is_here and _is_in_chain(relation, links)):
             yield found._replace(
                 named=is_here and not _is_in_chain(relation, links), by_chance=entry.is_by_chance and not is_here
             )
@@ -254,13 +254,30 @@ class Contexts:
         return tuple(each._replace(named=False) for each in found.finished() if id(each.fact) not in own)
 
 
+def _is_all_declared(relation: Relation, view: View) -> bool:
+    """Whether the text has set up every symbol of a relation that is more than a plain bound."""
+    if relation.formula is None or any(side.op in ("sym", "num") for side in relation.formula.args):
+        return False
+    declared = {
+        root_of(name)
+        for each in relation.symbols
+        for entry in view.held(root_of(each))
+        if view.standing(entry) == "firm"
+        for name in entry.names
+    }
+    return all(
+        root_of(name) in declared | {"I", "e", "pi"} or not is_letter(name.rstrip("_")) for name in relation.symbols
+    )
+
+
 def _words_near(relation: Relation, site: Site, cites: Iterable[Citation]) -> Iterator[Unread]:
     """What may make a step right though it fails at a point, and names none of its symbols."""
     reading, view = site.reading, site.view
     place = reading.token.place
     if not reading.is_understood or reading.is_by_chance or reading.is_hedged or reading.is_explained:
         yield Unread(reading.text, place)
-    yield from (Unread(words, place) for words in reading.appeals)
+    remarks = reading.remarks if reading.remarks and not _is_all_declared(relation, view) else []
+    yield from (Unread(words, place) for words in (*reading.appeals, *remarks))
     yield from (Unread(each.text, each.place) for each in cites if not each.facts)
     if site.is_recalled:
         yield Unread("it may recall a condition", relation.place, frozenset(relation.symbols))

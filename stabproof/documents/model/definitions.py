@@ -110,6 +110,7 @@ def define(at: Occasion, formula: Node, origin: Origin, asserted_by: tuple[int, 
     entry.depends = _depends(ledger.view(), entry.names - {family_of(subject)})
     is_ornate = name != symbol(stem_of(subject.text)) and stem_of(subject.text) not in _TUNED
     entry.is_notation = is_new_name and (formula.text == ":=" or said.mood == "define" or is_ornate)
+    entry.is_a_case = at.is_a_case and is_example
     at.entries.append(ledger.add(entry, ledger.scope.home))
 
 
@@ -118,7 +119,9 @@ def _standing(at: Occasion, is_new: bool, is_example: bool, is_explicit: bool) -
     said, reading = at.said, at.reading
     if at.standing != "guess" or not at.conditions.are_read or is_example or said.describes or said.mood == "mention":
         return at.standing
-    if said.trust == "sure" and said.is_labelled and said.mood == "let":  # "consider the matrix A = ..."
+    if (
+        said.trust == "sure" and said.mood in ("let", "choose") and (said.is_labelled or not said.is_doubtful)
+    ):  # "consider the matrix A = ..."
         return "firm"
     if is_new and is_explicit and not (reading.is_aside or reading.turns or reading.changes or reading.is_hedged):
         return "earlier"

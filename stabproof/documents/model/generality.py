@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, walk
 from stabproof.documents.model.facts import Unread
 from stabproof.documents.model.names import INDEX_LETTERS, head_of, indices_in, root_of
 from stabproof.documents.model.occasions import is_condition
-from stabproof.documents.model.scopes import Entry, View
+from stabproof.documents.model.scopes import LOOK_BACK, Entry, View
 
 
 def premises_of(view: View, names: frozenset[str]) -> tuple[Entry, ...]:
@@ -18,10 +20,27 @@ def premises_of(view: View, names: frozenset[str]) -> tuple[Entry, ...]:
     def bears(entry: Entry) -> bool:
         if entry.defines:
             return not names.isdisjoint(map(family_of, entry.subjects))
-        is_wide = entry.hold not in ("bound", "paragraph") or entry.scope.kind == "statement"
+        is_wide = entry.hold not in ("bound", "paragraph") or entry.scope.home.kind == "statement"
         return is_wide or not roots.isdisjoint(map(root_of, entry.names))
 
     return tuple(filter(bears, live))
+
+
+def doubted_premises(view: View, names: frozenset[str], since: int) -> Iterator[Entry]:
+    """A condition that is only a guess still confines what is said under it. `since` is when the sentence began."""
+    home = view.scope.home
+    recent = (entry for entry in (*view.scope.entries * (view.scope is not home), *home.entries[-LOOK_BACK:]))
+    for entry in recent:
+        if (
+            entry.standing == "guess"
+            and entry.formula
+            and not entry.word
+            and entry.hold != "asserted"
+            and view.standing(entry)
+        ):
+            is_own = entry.born > since and entry.hold in ("sentence", "paragraph") and not entry.defines
+            if is_own or (entry.is_a_case and entry.lapsed > view.time and not names.isdisjoint(entry.names)):
+                yield entry
 
 
 def general_in(view: View, formula: Node, premises: tuple[Entry, ...]) -> tuple[Node, ...]:

@@ -15,6 +15,7 @@ from stabproof.documents.prose.qualities import SORTS
 from stabproof.documents.prose.readings import ASSERTIONS, SUPPOSITIONS, Mood, Reading, Said
 from stabproof.documents.prose.units import Piece
 
+_ORDERS = ("<", "<=", ">", ">=")
 _HOLDS: dict[Mood, Hold] = {
     **dict.fromkeys(("if", "try", "instance"), "sentence"),
     **dict.fromkeys(("for", "every"), "paragraph"),
@@ -78,11 +79,22 @@ class Occasion:
         if said.is_reversible and self.ledger.scope.home.kind == "statement":
             return "guess"
         if said.trust == "told":
-            return "earlier" if said.mood == "where" and not reading.limits else "guess"
-        # After a clause in free wording, a bound may be someone else's.
+            return (
+                "earlier" if said.mood == "where" and not reading.limits and reading.has_claim_before(said) else "guess"
+            )
+        # After a clause in free wording, a bound may be someone else's. And "define S by x < 1" supposes nothing.
         signs = [item.text for item in said.piece.clause.relations[:1]]
         is_reported = reading.narrated_at < said.at and said.mood in SUPPOSITIONS | {"choose"} and not said.qualities
-        return "guess" if is_reported and signs not in ([], ["="], [":="]) else "firm"
+        return "guess" if signs and (is_reported or (said.mood == "define" and signs[0] in _ORDERS)) else "firm"
+
+    @property
+    def is_a_case(self) -> bool:
+        is_put = self.said.mood in ("assume", "case", "choose") and self.ledger.scope.kind in (
+            "document",
+            "proof",
+            "aside",
+        )
+        return is_put and self.reading.is_confined
 
     def another(self, said: Said) -> Occasion:
         return Occasion(self.ledger, said, self.reading, self.since)
@@ -120,6 +132,7 @@ class Occasion:
                 entry.says, entry.standing = fact, "guess"
         elif ledger.scope.kind != "clause":
             entry.hold = "lasting"
+        entry.is_a_case = self.is_a_case
         self.entries.append(ledger.add(entry))
         return entry
 

@@ -9,8 +9,9 @@ from math import inf
 from stabproof.documents.formulas.nodes import family_of
 from stabproof.documents.model.facts import Fact, Standing
 from stabproof.documents.model.ledger import Ledger
+from stabproof.documents.model.occasions import is_condition
 from stabproof.documents.model.paper import Statement
-from stabproof.documents.model.scopes import Entry, Scope, View
+from stabproof.documents.model.scopes import LOOK_BACK, Entry, Scope, View
 from stabproof.documents.prose.events import Opening, Part, Reference, Word
 from stabproof.documents.prose.readings import Reading
 from stabproof.documents.tex.tokens import Token
@@ -149,9 +150,18 @@ def _differ(first: Entry, second: Entry) -> bool:
     return first.formula is None or second.formula is None or first.formula.args != second.formula.args
 
 
+def _is_under_all(condition: Entry, conclusions: Iterable[Entry]) -> bool:
+    place = condition.says.place
+    return not is_condition(condition) or all(
+        any(each.says.place == place and each.hold == condition.hold for each in entry.premises)
+        for entry in conclusions
+    )
+
+
 def _givens(statement: Statement, stated: Stated) -> Iterator[tuple[Entry, Standing]]:
     """A hypothesis that is for only one of a statement's several claims is a guess."""
     view = View(stated.scope, stated.end)
+    conclusions = [entry for entry in stated.scope.entries if entry.origin == "conclusion"][-LOOK_BACK:]
     for entry in [*stated.scope.entries, *stated.scope.conditions]:
         is_local = entry.hold in ("sentence", "paragraph")
         standing = (
@@ -160,6 +170,7 @@ def _givens(statement: Statement, stated: Stated) -> Iterator[tuple[Entry, Stand
         if standing is None or entry.hold == "asserted" or (entry.hold == "shadow" and not entry.quantifies):
             continue
         is_partial = (is_local and stated.claims > 1) or entry.born > stated.after_first_claim
+        is_partial = is_partial or (is_local and entry.standing != "guess" and not _is_under_all(entry, conclusions))
         if statement.kind == "statement":
             yield entry, "guess" if is_partial and entry.hold != "lasting" else standing
         elif not is_local:

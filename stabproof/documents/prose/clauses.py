@@ -10,7 +10,7 @@ from stabproof.documents.prose import vocabulary
 from stabproof.documents.prose.describing import AFTER, BEFORE, Descriptions
 from stabproof.documents.prose.events import Reference
 from stabproof.documents.prose.matching import coded, phrases_at
-from stabproof.documents.prose.methods import SELF_CONTAINED, methods_in
+from stabproof.documents.prose.methods import SELF_CONTAINED, is_general, methods_in
 from stabproof.documents.prose.moods import Moods
 from stabproof.documents.prose.qualities import Quality
 from stabproof.documents.prose.readings import ASSERTIONS, SUPPOSITIONS, Mood, Reading, Said, spelt
@@ -35,6 +35,7 @@ class _Reader:
         self._units, self._words = units, [unit.text for unit in units]
         self._moods, self._descriptions = Moods(units, mood), Descriptions(units)
         self._unread: list[int] = []
+        self._is_led = False
         code, at = coded(self._words), 0
         while at < len(units):
             at = self._step(code, at)
@@ -73,8 +74,9 @@ class _Reader:
 
     def _formula(self, piece: Piece, at: int) -> None:
         said = self._moods.formula(piece, self._words[at])
-        said.at = at
         self._descriptions.formula(said, at, self._moods.last)
+        is_described = said.is_labelled or self._words[at + 1 : at + 2] in (["is"], ["are"])
+        said.at, said.is_led = at, self._is_led or is_described or self._words[at - 1] in vocabulary.FORMULA_NOUNS
         self.reading.has_formula |= said.mood in ASSERTIONS and bool(piece.clause.relations)
         self.reading.has_claim |= said.mood == "claim" and bool(piece.clause.relations)
         is_limit = [sign.text for sign in piece.clause.relations] == [r"\to"]
@@ -143,6 +145,13 @@ class _Reader:
         if not self._sets_mood(act, words, end):
             return False
         self._descriptions.lead(act, words)
+        if act in ("claim", "since", "by", "remark", "narration", "where", "such", "for", "every", "if", "exists"):
+            is_worded = act in ("by", "remark", "narration") and not self._is_bare(units)
+            self._is_led = not is_worded or words[-2:] == ["fact", "that"] or (act == "remark" and "REF" in words)
+        elif act == "link" and is_first:
+            self._is_led = True
+        elif act == "comma" and self._moods.clause.mood == "claim" and reading.phrases:
+            self._is_led = self._is_led or reading.phrases[-1].act in ("by", "since")
         reading.turns |= act in ("turn", "case", "title")
         if words == ["so"]:
             reading.narrated_at = reading.narrated_at if self._words[end : end + 1] != ["assume"] else inf
@@ -189,13 +198,16 @@ class _Reader:
             return fits
         return True
 
+    def _is_bare(self, units: list[Unit]) -> bool:
+        return all(unit.text in vocabulary.BARE_REASONS or isinstance(unit.holds, Reference) for unit in units)
+
     def _appeal(self, units: list[Unit]) -> None:
         names = methods_in(" ".join(unit.text for unit in units))
         over = next((unit.holds for unit in reversed(units) if isinstance(unit.holds, Piece)), None)
         self.reading.methods += [(name, units[0].token, over) for name in names]
-        is_bare = all(unit.text in vocabulary.BARE_REASONS or isinstance(unit.holds, Reference) for unit in units)
-        if not is_bare and not (names and SELF_CONTAINED.issuperset(names)):
-            self.reading.appeals.append(spelt(units))
+        if not self._is_bare(units) and not (names and SELF_CONTAINED.issuperset(names)):
+            is_harmless = is_general(" ".join(unit.text for unit in units))
+            (self.reading.remarks if is_harmless else self.reading.appeals).append(spelt(units))
 
 
 def _note_tone(reading: Reading) -> None:

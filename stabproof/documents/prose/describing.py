@@ -43,7 +43,7 @@ class Descriptions:
         ):
             self._glossed = None
         self._may_name_a_formula = words[-1] == "consider"
-        self._next = _Description(is_doubtful=act == "narration" and words[-1] not in ("that", "have", "get", "obtain"))
+        self._next = _Description(is_doubtful=act == "narration" and words[-1] not in ("have", "get", "obtain"))
 
     def before(self, act: str, units: list[Unit], mood: Mood) -> None:
         qualities, is_whole = qualities_of(units)

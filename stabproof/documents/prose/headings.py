@@ -18,7 +18,7 @@ _KINDS: list[tuple[str, Kind, str]] = [
     ("def|dfn|notation", "definition", "Definition"),
     ("assu|asm|ass$|hyp|cond", "assumption", "Assumption"),
     ("algo|protocol", "algorithm", "Algorithm"),
-    ("rem|rmk|note", "aside", "Remark"),
+    ("rem|rmk|note|quot", "aside", "Remark"),
     ("ex|eg|prob|quest|conj", "aside", "Example"),
 ]
 _HEADING = re.compile(

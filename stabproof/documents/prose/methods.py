@@ -35,5 +35,21 @@ METHODS = {
 SELF_CONTAINED = frozenset(("cauchy-schwarz", "young", "am-gm", "triangle", "algebra"))
 
 
+# A general theorem, a manipulation, or only a name for the left side. None can supply a condition that the text lacks.
+_GENERAL = re.compile(
+    r"(by|using|applying|from) .*(identity|inequality|formula|expansion|chain rule|duality)|"
+    r"(taking|bounding|factoring|grouping|splitting|multiplying|differentiating|integrating) .*|"
+    r"(the|its) .*(\b(is|are|reads|equals|bounded by|given by)|(identity|inequality|formula|chain rule) \w+)"
+)
+_PARTICULAR = re.compile(
+    r"REF|CITE|assum|choice|chosen|defin|condition|hypothes|construct|propert|previous|above|last|same|optimal|update|"
+    r"\b(the|this|that) (inequality|identity|formula|rule)|model|equation|problem|system|stopping|limit|expectation|descent"
+)
+
+
+def is_general(words: str) -> bool:
+    return bool(_GENERAL.fullmatch(words)) and not _PARTICULAR.search(words)
+
+
 def methods_in(words: str) -> list[str]:
     return [name for name, pattern in METHODS.items() if pattern.search(words)]

@@ -40,6 +40,7 @@ class Moods:
         self.clause = Clause(default, default)
         self.last = ""  # the act of the last phrase, "formula" or "unread"
         self._outer: list[Clause] = []
+        self._restarts = False
         self._is_derived = False  # the sentence has given a reason, or drawn one formula from another
         self._order: list[list[Said]] = []  # each clause, after those that serve it
 
@@ -97,6 +98,7 @@ class Moods:
         if is_trailing and mood == "for" and self._words[end] in ("a", "an", "given", "fixed"):
             self.set("where")  # "for a constant c" doesn't say "for all c"
             return
+        self._restarts = bool(clause.group) and not is_trailing and clause.base in ASSERTIONS
         if clause.group and not is_trailing:
             is_new = self.last == "comma" or clause.base not in SUPPOSITIONS
             clause.base, clause.group, clause.pending = self._default if is_new else clause.base, [], []
@@ -189,6 +191,7 @@ class Moods:
             is_over = clause.base not in ASSERTIONS and (clause.needs_main or clause.mood == clause.base)
             self._start(self._default) if is_over else self.set(clause.base)
         said = Said(piece, clause.mood, clause.base, is_constraint=clause.is_constraint)
+        said.restarts, self._restarts = self._restarts, False
         clause.taken += 1
         if said.mood in CONDITIONS:
             self._place_condition(said)

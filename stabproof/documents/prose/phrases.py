@@ -98,6 +98,8 @@ goal        [ it|we ] @adverb* [ only ] { suffices|remains|need|want|wish|aim|ha
 goal        it is @adverb* enough|sufficient to @show [ that ]   e.g. It is enough to prove $a \le b$
 goal        { we [ will|shall ] / let us } @adverb* claim|show|prove [ by induction [ on T ] / recursively ]
             { that / > R|D|: }   e.g. We claim that $a \le b$
+goal        { we will|shall|now|first|next [ now ] / let us @adverb* } verify|check|see|establish|argue that
+            e.g. We now verify that $a \le b$
 goal        [ in order ] to @show { that / > R|D }   e.g. To show that $a \le b$, note that $a = 0$
 goal        our goal|aim is to @show [ that ]   e.g. Our goal is to show $a \le b$
 goal        we @adverb* need|require|want [ that ] > R|D   e.g. We need $a \le b$
@@ -108,6 +110,7 @@ standing    { throughout [ the|this paper|section|proof|note|work|appendix ] / i
 case        case [ NUM|REF|i|ii|iii|a|b|c ] [ : ] [ if|when|suppose|assume ] [ that ] > R|T   e.g. Case 1: $x \le 1$
 case        { first|now|next|finally [ , ] [ we ] assume|suppose / assume|suppose first|now|next } [ that ]
             e.g. Now suppose $x > 1$
+case        for simplicity|convenience [ , ] [ we ] assume|suppose [ that ]   e.g. For simplicity, assume $x > 1$
 case        [ we ] @adverb* consider the case [ where|when|that|of ] > R|T   e.g. Consider the case where $x > 1$
 case        assume|suppose [ , ] { for [ the sake of ] / towards|toward / by way of } [ a ] contradiction [ , ] [ that ]
             e.g. Suppose for contradiction that $a > b$
@@ -116,7 +119,8 @@ assume      [ we @adverb* [ may|can|could|will|shall ] / let us ] @adverb* assum
 assume      we make the following assumption|assumptions   e.g. We make the following assumption: $x > 0$
 if          if|when|whenever|provided|assuming|supposing [ moreover|further|also / in addition ] [ that ]
             e.g. If $x > 1$, then $x^2 > x$
-if          { as|so long|soon as / in [ the ] case [ where|when|that|of ] > R }   e.g. As long as $x > 1$, $x^2 > x$
+if          { as|so long|soon as / given that / in [ the ] case [ where|when|that|of ] > R }
+            e.g. As long as $x > 1$, $x^2 > x$
 if          under the [ ... ] condition|conditions|assumption [ that ] > R|D
             e.g. Under the condition $x > 1$, we have $x^2 > x$
 under       under [ the [ same ] assumptions|conditions|hypotheses|setting|notation of|in|as [ in ] ] REF
@@ -147,7 +151,7 @@ for         [ holds|hold|valid / which holds ] for > { [ a|an ] @quality* T|R / 
             e.g. For $x > 0$, we have $x^3 > 0$
 for         at|in [ each|every|any ] round|step|time|iteration|episode|epoch > T|R   e.g. At step $t \ge 1$, $a_t = b$
 
-since       { since|because|as [ of ] / given that } > [ we have ] { R|D / T is|are }   e.g. Since $a = 0$, $a b = 0$
+since       since|because|as [ of ] > [ we have ] { R|D / T is|are }   e.g. Since $a = 0$, $a b = 0$
 since       [ where|here ] [ in|for ] [ @which+ @line / REF|this|which ] [ , ] [ we ] [ have ] @adverb*
             { used|use|uses|applied|apply / follows|follow|followed|comes|results|holds|hold|is|are
             [ due|obtained|true ] from|by|since|because|to|as [ of ] } [ ~ ]

@@ -56,6 +56,8 @@ class Said:
     is_universal: bool = False  # "each f_i"
     is_recalled: bool = False  # "fix x", where x may be the statement's
     is_doubtful: bool = False  # the words may only name the formula, and not say that it holds
+    is_led: bool = False  # a phrase that is listed word for word claims it, or gives it as a reason
+    restarts: bool = False  # it is the first condition of another claim in the same sentence
     is_labelled: bool = False  # words before it describe its symbol
 
 
@@ -70,6 +72,7 @@ class Reading:
     under: list[Reference] = field(default_factory=list)  # assumptions and results whose hypotheses it takes on
     methods: list[tuple[str, Token, Piece | None]] = field(default_factory=list)
     appeals: list[str] = field(default_factory=list)  # reasons and subjects in free wording
+    remarks: list[str] = field(default_factory=list)  # those that matter only if a symbol is not declared
     formulas: list[Maths] = field(default_factory=list)
     roles: list[Said] = field(default_factory=list)  # what symbols are for, however the rest of it was read
     chance: Said | None = None  # the probability with which it holds
@@ -83,6 +86,7 @@ class Reading:
     supposes: bool = False  # it has an "assume" or the like, with a formula or without
     turns: bool = False  # to another case or part
     limits: bool = False  # an unread word may confine what it says, or take back what was said
+    is_confined: bool = False  # unread words may say where its claims hold
     widens: bool = False  # and not only as the reason for a step does
     lifts: bool = False  # an assumption
     changes: bool = False  # the meaning of a symbol
@@ -106,6 +110,11 @@ class Reading:
     def is_clear(self) -> bool:
         """Whether it can say nothing that was not read."""
         return not (self.unread or self.is_loose)
+
+    def has_claim_before(self, said: Said) -> bool:
+        return any(
+            other.at < said.at and other.mood != "mention" for other in self.saids[:100] if other.mood != "where"
+        )
 
     @property
     def text(self) -> str:

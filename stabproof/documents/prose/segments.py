@@ -200,7 +200,9 @@ class _Cutter:
             stream.until(")")
         ahead = next((token.text for token in stream.pending[:-4:-1] if token.text != SPACE), "")
         # Many authors put no full stop after a display, so a capital letter has to end the sentence.
-        if _ends_sentence(maths.tokens) or (environment and ahead[:1].isupper()):
+        if (_ends_sentence(maths.tokens) and not (ahead.isalpha() and ahead.islower())) or (
+            environment and ahead[:1].isupper()
+        ):
             self._end_sentence()
 
     def _fill(self, maths: Maths, closer: str) -> None:

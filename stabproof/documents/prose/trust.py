@@ -19,6 +19,7 @@ def weigh(reading: Reading, unread: Sequence[int]) -> None:
     places = frozenset(unread)
     starts = [at for before, at in zip([-2, *unread], unread, strict=False) if at != before + 1]
     is_confined = any(_confines(words[at]) for at in unread) or any(_is_adjunct(words[at]) for at in starts)
+    reading.is_confined = is_confined
     saids = list(dict.fromkeys(each for said in reading.saids for each in (said, *said.conditions)))
     claims = [said.at for said in saids if said.mood == "claim" and said.piece.clause.relations]
     is_only_the_tail = bool(claims and unread) and unread[0] > min(claims) and not reading.turns
@@ -36,6 +37,7 @@ def weigh(reading: Reading, unread: Sequence[int]) -> None:
 
 def distrust(reading: Reading) -> None:
     """For a sentence that stands in a footnote, or under a condition that was not read."""
+    reading.is_confined = True
     reading.unread, reading.limits = reading.unread or reading.units, True
     for said in reading.saids:
         said.trust = "doubted"

@@ -48,7 +48,10 @@ TURNING = re.compile(
 TURNING_AWAY = re.compile(
     r"\b((other|remaining|rest of the|further|all) (\w+ )?(values|ranges?|half|line|inputs|points|numbers|region)|"
     r"for the rest|elsewhere|(first|second|easy|hard|next) (part|half)|so much for|superfluous|redundant|back to|"
-    r"different (number|value|meaning|quantity)|now (ranges|denotes|means|refers|varies)|whole (real )?line|any sign)\b"
+    r"T (changes|flips) sign|T is (then |now )?updated|new value|complement is|other (side|one)|all reals|"
+    r"carries over|this (proves|settles|establishes) (\( \w+ \)|the (lemma|claim|theorem))|repeat the argument|"
+    r"full (result|generality)|different (number|value|meaning|quantity)|now (ranges|denotes|means|refers|varies)|"
+    r"whole (real )?line|any sign)(?!\w)"
 )
 # They take back what was said of a symbol, or give it another meaning.
 CHANGING = re.compile(
@@ -73,6 +76,13 @@ DENYING = re.compile(
     r"equivalent|reduces|constraints?|subject|findall|until|stops?|terminates?|goal|aim|suffices?|sufficient|"
     r"necessary|remains|criterion|test(s|ing)?|desir(e|able)|unclear|open|doubt\w*|disprov\w+|refut\w+|invalid"
 )
+# They report a formula, or look forward to it, without saying that it holds.
+REPORTING = re.compile(
+    r"claims?|task|guess\w*|nullhypothesis|flaw\w*|counterexamples?|nobody|nothing|possibilit\w+|possiblethat|"
+    r"unlikely|plausibl\w+|suggest\w*|suspect\w*|seems?|alleg\w+|purport\w*|supposedly|ask\w*|questions?|wonder\w*|"
+    r"tries|trying|intend\w*|toprove|willfollow|negation|oneof|distinguish|later|previously|hypothetical\w*|bogus|"
+    r"spurious|misleading|reviewers?|referees?|disagree\w*|den(y|ies|ied)"
+)
 # They confine a claim, or put it in doubt. A sentence with one is understood only if a phrase accounts for it.
 _CONFINING = re.compile(
     r"no|non|none|except\w*|if|when|whenever|provided|once|whereas|unlike|rather|although|though|but|even|only|"
@@ -85,7 +95,7 @@ _CONFINING = re.compile(
 )
 # They may mean that a step is for more values than the hypotheses allow.
 WIDENING = re.compile(r"\b(arbitrar\w+|any|all|every|large|small|outside|beyond|regardless|allowing|negative [^t])")
-LIMITING = re.compile("|".join(each.pattern for each in (TURNING, CHANGING, LIFTING, DENYING, _CONFINING)))
+LIMITING = re.compile("|".join(each.pattern for each in (TURNING, CHANGING, LIFTING, DENYING, REPORTING, _CONFINING)))
 # These may stand in the description of a symbol, which is not relied on: "the event that", "with a large margin".
 DESCRIPTIVE = """large small some most many few always typical only no non negative outside inside within near under
     conditionalon conditioned limit odd even upto arbitrary example instance called free event events not""".split()
@@ -93,7 +103,7 @@ DESCRIPTIVE = """large small some most many few always typical only no non negat
 VERBAL = "is are be for it one".split()
 _HOLDING = "holds hold valid true applies".split()
 STRUCTURAL = frozenset(_HOLDING) | frozenset(
-    (*VERBAL, *"we then where since because so thus hence therefore which let define such".split())
+    (*VERBAL, *"we then where since because so thus hence therefore which let us define such".split())
 )
 # A clause that opens with one of these may confine what follows, as "at the optimum" does.
 PREPOSITIONS = frozenset(
@@ -124,7 +134,9 @@ FOR_GOOD = re.compile(
 ADDING = re.compile(r"\b(also|further|furthermore|moreover|addition|additionally)\b")
 ANNOUNCING = re.compile(r"\b(prove|proof of|proving) (the |our |this )?(main )?(REF|theorem|result)")
 # A reason in only these words has nothing but its formulas and references.
-BARE_REASONS = frozenset("since because as by from using in into and applying noting that we use".split())
+BARE_REASONS = frozenset(
+    "since because as by from using in into and applying noting noticing observing recalling that we use".split()
+)
 # After these a formula is itself what is spoken of, and holds.
 FORMULA_NOUNS = frozenset(
     "bound inequality identity estimate fact relation recursion recurrence formula equality".split()
