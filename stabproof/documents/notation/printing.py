@@ -152,7 +152,7 @@ def _opaque_binder(form: str, arguments: Sequence[Term]) -> Node | None:
 
 def _function(term: Term) -> Node:
     variable, body = _opened(term)
-    if variable.sort == OMEGA:
+    if variable.sort == OMEGA or APART in variable.sort.name:
         return _listed(body)
     if body.op == "apply" and body.args[1] == variable and variable not in body.args[0].free:
         return tree_of(body.args[0])
@@ -188,6 +188,8 @@ def _set(member: Node, condition: Node) -> Node:
             return _name("①^c", *found)
         return Node("set", found, "setminus" if is_difference else "cap" if part.op == "and" else "cup")
 
+    if condition == Node("or"):
+        return Node("set", (), "listed")
     return named(condition) or Node("builder", (member, condition))
 
 
