@@ -17,7 +17,7 @@ from stabproof.checking.reviews import FALSITY, Finding, Premise, Review
 from stabproof.errors import InputError, Place
 from stabproof.kernel.verdicts import Verdict
 from stabproof.terms.claims import Claim, Witness
-from stabproof.terms.printing import relation_parts, to_text
+from stabproof.terms.printing import relation_parts
 from stabproof.terms.tree import Term
 
 if TYPE_CHECKING:
@@ -80,14 +80,30 @@ class Outcome:
             return None
         from stabproof.checking.to_sympy import values_of
 
-        return values_of(self.point)
+        return values_of(self.named_values)
 
     @property
     def witness_text(self) -> dict[str, Any] | None:
         """The witness in the syntax of expressions."""
         if self.point is None:
             return None
-        return {name: witnesses.written(value) for name, value in witnesses.plain(self.point).items()}
+        return {name: witnesses.written(value, self.in_notation) for name, value in self.named_values.items()}
+
+    @property
+    def in_notation(self) -> bool:
+        """Whether its terms are shown as their author typed them in LaTeX, and not in the proof language."""
+        return self.in_latex
+
+    def text_of(self, term: Term) -> str:
+        return witnesses.printer(self.in_notation)(term)
+
+    @property
+    def named_values(self) -> dict[str, witnesses.Value]:
+        if self.point is None:
+            return {}
+        if self.in_notation:
+            return witnesses.in_notation(self.point, [self.claim.conclusion] if self.claim else [])
+        return witnesses.plain(self.point)
 
     @property
     def left(self) -> Any:
@@ -115,7 +131,7 @@ class Outcome:
         return self.verdict == Verdict.PROVED
 
     def __repr__(self) -> str:
-        subject = getattr(self, "name", "") or (to_text(self.claim.conclusion) if self.claim else "")
+        subject = getattr(self, "name", "") or (self.text_of(self.claim.conclusion) if self.claim else "")
         return f"<{'; '.join(filter(None, (f'{self.verdict}: {subject}', *wording.details(self))))}>"
 
     def _repr_markdown_(self) -> str:
@@ -156,6 +172,10 @@ class Step(Outcome):
     needs: str | None = None  # if unknown: the simplest relation that would make it follow
     inline: bool = False  # in running text
     where: str = ""  # such as "Lemma 2 (Descent), equation (7)"
+
+    @property
+    def in_notation(self) -> bool:
+        return self.read_as is not None
 
     @property
     def followed(self) -> bool:

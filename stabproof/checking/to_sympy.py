@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 import sympy
 
-from stabproof.checking.witnesses import Value, arguments_and_body, plain
+from stabproof.checking.witnesses import Value, arguments_and_body
 from stabproof.provers.symbolic import to_sympy
-from stabproof.terms.claims import Witness
 
 
 class Values(dict[str, Any]):
@@ -25,8 +25,8 @@ class Values(dict[str, Any]):
         raise KeyError(key)
 
 
-def values_of(witness: Witness) -> Values:
-    return Values({name: _value(value) for name, value in plain(witness).items()})
+def values_of(named: Mapping[str, Value]) -> Values:
+    return Values({name: _value(value) for name, value in named.items()})
 
 
 def _value(value: Value) -> Any:

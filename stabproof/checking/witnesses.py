@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
+
 from stabproof.terms.claims import Witness
 from stabproof.terms.printing import to_text
 from stabproof.terms.sorts import OMEGA
@@ -22,11 +24,26 @@ def plain(witness: Witness) -> dict[str, Value]:
     return values
 
 
-def written(value: Value) -> Text:
-    """In the syntax of expressions. A function is a term in its arguments."""
+def in_notation(witness: Witness, terms: Sequence[Term]) -> dict[str, Value]:
+    """The same by a paper's own names, such as `w_{t+1}`."""
+    from stabproof.documents.notation import witness_values  # a claim alone needs no reader of papers
+
+    return witness_values(witness, terms)
+
+
+def printer(as_typed: bool) -> Callable[[Term], str]:
+    if not as_typed:
+        return to_text
+    from stabproof.documents.notation import text
+
+    return text
+
+
+def written(value: Value, as_typed: bool = False) -> Text:
+    """In the syntax of expressions, where a function is a term in its arguments, or in a paper's notation."""
     if isinstance(value, list):
-        return [written(part) for part in value]
-    return to_text(arguments_and_body(value)[1])
+        return [written(part, as_typed) for part in value]
+    return printer(as_typed)(value if as_typed else arguments_and_body(value)[1])
 
 
 def arguments_and_body(function: Term) -> tuple[list[Term], Term]:

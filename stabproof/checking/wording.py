@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from stabproof.checking.witnesses import Value, arguments_and_body, plain, written
+from stabproof.checking.witnesses import Text, Value, arguments_and_body, written
 from stabproof.kernel.verdicts import Verdict
 from stabproof.terms.build import all_of, conjuncts, forall, implies
-from stabproof.terms.claims import Witness
 from stabproof.terms.substitution import opened
 from stabproof.terms.tree import Term
 
@@ -23,7 +23,7 @@ _MOST_TRIED = 5
 def details(outcome: Outcome, in_full: bool = False) -> tuple[str, ...]:
     lines = []
     if outcome.point:
-        at = f"at {where}" if (where := described(outcome.point)) else ""
+        at = f"at {where}" if (where := described(outcome.named_values, outcome.in_notation)) else ""
         sides = "left = {}, right = {}".format(*outcome.values) if outcome.values else ""
         lines.append(": ".join(filter(None, (at, sides))))
     if outcome.verdict == Verdict.VACUOUS and not outcome.reason:
@@ -60,18 +60,18 @@ def conditions(step: Step) -> list[Term]:
     return list(dict.fromkeys(found))
 
 
-def described(witness: Witness) -> str:
+def described(values: Mapping[str, Value], as_typed: bool = False) -> str:
     """`L = n = 1, u = (1, -2), f(x) = x^2`."""
     names: dict[str, list[str]] = {}
-    for name, value in plain(witness).items():
-        if not isinstance(value, list) and (arguments := arguments_and_body(value)[0]):
+    for name, value in values.items():
+        if not as_typed and not isinstance(value, list) and (arguments := arguments_and_body(value)[0]):
             name = f"{name}({', '.join(argument.data for argument in arguments)})"
-        names.setdefault(_in_line(value), []).append(name)
+        names.setdefault(_in_line(written(value, as_typed)), []).append(name)
     return ", ".join(" = ".join([*same, value]) for value, same in names.items())
 
 
-def _in_line(value: Value) -> str:
-    return f"({', '.join(map(_in_line, value))})" if isinstance(value, list) else str(written(value))
+def _in_line(value: Text) -> str:
+    return f"({', '.join(map(_in_line, value))})" if isinstance(value, list) else value
 
 
 def decimal(value: Fraction) -> str:

@@ -97,7 +97,7 @@ def about_step(step: Step, explain: bool) -> Message:
     elif step.claim and not plain and _IMPLICIT.match(step.place.text, step.place.column - 1):
         lines.insert(0, f"to show: {to_text(step.claim.conclusion)}")
     if step.conditions and (explain or step.verdict in (Verdict.PROVED, Verdict.ASSUMED)):
-        lines.append(brief(f"where {', '.join(map(to_text, conditions(step)))}"))
+        lines.append(brief(f"where {', '.join(map(step.text_of, conditions(step)))}"))
     if explain and step.verdict == Verdict.PROVED and step.method:
         lines.append(f"by {step.method}")
     if step.needs:
@@ -106,7 +106,7 @@ def about_step(step: Step, explain: bool) -> Message:
     if explain or step.verdict in FALSE_VERDICTS:
         lines += step.notes
     if explain and step.claim and not step.notes:
-        lines += [f"given {to_text(given)}" for given in step.claim.hypotheses]
+        lines += [f"given {step.text_of(given)}" for given in step.claim.hypotheses]
     summary = OF_A_STEP.get(step.verdict, "")
     if plain:
         summary = brief(step.read_as or (to_text(step.claim.conclusion) if step.claim else summary))

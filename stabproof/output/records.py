@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 from stabproof.checking.results import Notice, Outcome, Result, Run, Step
 from stabproof.checking.reviews import Finding, Premise
 from stabproof.errors import InputError, Place
-from stabproof.terms.printing import to_text
 
 if TYPE_CHECKING:
     from stabproof.checking.proofs.catalogue import Entry
@@ -44,7 +43,7 @@ def of_step(step: Step, in_document: bool) -> Record:
         record |= {
             "role": step.role or "step",
             "read_as": step.read_as,
-            "conditions": [to_text(condition) for condition in step.conditions],
+            "conditions": [step.text_of(condition) for condition in step.conditions],
             "notes": list(step.notes),
             "rests_on": [_of_premise(premise) for premise in step.rests_on],
             "needs": step.needs,

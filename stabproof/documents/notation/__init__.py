@@ -12,7 +12,7 @@ from stabproof.documents.notation.printing import latex, text
 from stabproof.documents.notation.questions import read_latex, read_question, variable_named
 from stabproof.documents.notation.reader import Granted, Read
 from stabproof.documents.notation.steps import Notation, Reader
-from stabproof.documents.notation.witnesses import witness_text
+from stabproof.documents.notation.witnesses import witness_text, witness_values
 
 __all__ = [
     "Granted",
@@ -30,4 +30,5 @@ __all__ = [
     "text",
     "variable_named",
     "witness_text",
+    "witness_values",
 ]

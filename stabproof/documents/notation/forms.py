@@ -58,7 +58,6 @@ PHRASES = {
     "has_derivative": "① is differentiable at ②",
     "summable": "the sum of ① converges",
     "integrable": "① is integrable from ② to ③",
-    "has_integ": "① has an integral",
     "limit_left": "① → ③ at ②",
     "limit_right": "① → ③ at ②",
 }

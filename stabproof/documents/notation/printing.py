@@ -188,8 +188,9 @@ def _set(member: Node, condition: Node) -> Node:
             return _name("①^c", *found)
         return Node("set", found, "setminus" if is_difference else "cap" if part.op == "and" else "cup")
 
-    if condition == Node("or"):
-        return Node("set", (), "listed")
+    members = condition.args if condition.op == "or" else (condition,)
+    if all(each.op == "rel" and each.text == "=" and each.args[0] == member for each in members):
+        return Node("set", tuple(each.args[1] for each in members), "listed")
     return named(condition) or Node("builder", (member, condition))
 
 
@@ -303,6 +304,7 @@ _SPECIAL: dict[str, Callable[[Term], Node]] = {
     "point": lambda term: number(term.data + 1),
     "bound": lambda _: _name("·"),
     "dim": lambda term: _name(term.hint or "dim"),
+    "has_integ": lambda term: Node("phrase", (_averaged("expect", term.args[0]),), "① is defined"),
     "integ": lambda term: _averaged("expect", term.args[0], term.hint or ""),
     "eq": lambda term: Node("phrase", tuple(map(tree_of, term.args)), "① ⇔ ②"),
     "matmul": _product,

@@ -19,20 +19,28 @@ _MOST_MEMBERS = 6
 
 
 def witness_text(witness: Witness, terms: Sequence[Term] = ()) -> dict[str, str]:
+    return {name: _written(value, of) for name, (value, of) in _entries(witness, terms).items()}
+
+
+def witness_values(witness: Witness, terms: Sequence[Term] = ()) -> dict[str, Value]:
     """The values of the variables. A family or a function has those at which `terms` take it, if they take it."""
-    found: dict[str, str] = {}
+    return {name: value for name, (value, _) in _entries(witness, terms).items()}
+
+
+def _entries(witness: Witness, terms: Sequence[Term]) -> dict[str, tuple[Value, Term]]:
+    found: dict[str, tuple[Value, Term]] = {}
     parts = list(subterms(*terms))
     for variable in witness.values:
         if variable != OUTCOME and not variable.data.startswith(APART):
             for part in _uses(variable, parts, witness):
                 whole = lam(OUTCOME, part) if OUTCOME in part.free else part
-                found.setdefault(text(part), _written(value_of(witness.at(whole), witness), part))
+                found.setdefault(text(part), (value_of(witness.at(whole), witness), part))
     for part in parts:
         if part == DIM and part.hint:
-            found.setdefault(part.hint, str(witness.dimension))
+            found.setdefault(part.hint, (num(witness.dimension), DIM))
     outcomes = witness.spaces.get(OMEGA)
     if outcomes and outcomes.weights:
-        found["ℙ"] = _written([num(weight) for weight in outcomes.weights], DIM)
+        found["Pr"] = [num(weight) for weight in outcomes.weights], DIM
     return found
 
 
