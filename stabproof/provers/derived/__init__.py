@@ -9,8 +9,10 @@ from importlib import import_module
 from stabproof.kernel.axioms import Axiom, axiom, axioms_of
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.derived.steps import Derived, closed
+from stabproof.terms.sorts import MAT, VEC
 
 SUBJECTS = ("numbers", "vectors", "calculus", "special", "sums")
+SUFFIXES = {VEC: "_vectors", MAT: "_matrices"}  # of the names of the laws on finite sums
 
 
 def lemmas_of(subject: str) -> Mapping[str, Derived]:

@@ -9,6 +9,7 @@ from stabproof.kernel.logic import congruence, generalize, instantiate, modus_po
 from stabproof.kernel.smt import smt
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.context import Context, Effort
+from stabproof.provers.derived import SUFFIXES
 from stabproof.provers.matrices.rewriting import coefficients, letters_of, zero_of
 from stabproof.provers.steps import PATIENCE, inside, use
 from stabproof.provers.tactics import (
@@ -24,11 +25,9 @@ from stabproof.provers.tactics import (
     transitive,
 )
 from stabproof.terms.build import ONE, eq, negation, total
-from stabproof.terms.sorts import INT, MAT, VEC
+from stabproof.terms.sorts import INT
 from stabproof.terms.substitution import fresh, replace, subterms
 from stabproof.terms.tree import Term, lam, make
-
-_SUFFIX = {VEC: "_vectors", MAT: "_matrices"}
 
 
 def through_sum(linear: Callable[[Term], Term], whole: Term) -> Theorem:
@@ -42,7 +41,7 @@ def through_sum(linear: Callable[[Term], Term], whole: Term) -> Theorem:
         return eq(linear(make("sum", f, low, last)), make("sum", g, low, last))
 
     def law(name: str, function: Term, *known: Theorem, **values: Term) -> Theorem:
-        found = instance(f"sums.{name}{_SUFFIX.get(function.sort.parts[1], '')}", f=function, **values)
+        found = instance(f"sums.{name}{SUFFIXES.get(function.sort.parts[1], '')}", f=function, **values)
         return (
             modus_ponens(found, smt(left(found), "linear", PATIENCE, *known))
             if found.conclusion.op == "implies"
@@ -101,7 +100,7 @@ def vanishing_termwise(array: Term, context: Context) -> Theorem | None:
         return None
     low, high = right(laws[0]).args[1:]
     values = {"f": at.function(body), "g": at.function(zero_of(array)), "a": low, "b": high}
-    zero = use(f"sums.termwise{_SUFFIX[array.sort]}", context, at.everywhere(each), **values)
+    zero = use(f"sums.termwise{SUFFIXES[array.sort]}", context, at.everywhere(each), **values)
     before, after = (
         total(c * side(law) for c, law in zip(parts.values(), laws, strict=True)) for side in (left, right)
     )
@@ -120,7 +119,7 @@ def last_term(longer: Term, shorter: Term, context: Context) -> Theorem | None:
         or normal_form(high - shorter.args[2]) != ONE
     ):
         return None
-    suffix = _SUFFIX[longer.sort]
+    suffix = SUFFIXES[longer.sort]
     split = context.axiom(f"sums.split{suffix}", f=f, a=low, b=high, c=shorter.args[2])
     single = instance(f"sums.single{suffix}", f=f, a=high)
     if split is None:

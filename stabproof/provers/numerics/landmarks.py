@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import combinations
 
 from stabproof.terms.build import ONE, PI, ZERO, exp, log, product_of, rational, sqrt, total
-from stabproof.terms.sorts import VEC
+from stabproof.terms.sorts import MAT, VEC
 from stabproof.terms.substitution import subterms
 from stabproof.terms.tree import Term, make
 
@@ -43,8 +43,8 @@ def solutions(left: Term, right: Term, x: Term) -> tuple[Term, ...]:
         return solutions(right, left, x) if x in right.free else ()
     if left == x and x not in right.free:
         return (right,)
-    if left.sort == VEC:
-        return ()  # there is no dividing by a vector
+    if left.sort in (VEC, MAT):
+        return ()  # there is no dividing by a vector or a matrix
     moving = [arg for arg in left.args if x in arg.free]
     if x not in right.free and len(moving) == 1 and (steps := _undone(left, moving[0], right)):
         return tuple(found for step in steps for found in solutions(moving[0], step, x))

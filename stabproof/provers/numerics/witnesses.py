@@ -17,7 +17,7 @@ from stabproof.provers.numerics.searching import Search, kind_of, searches
 from stabproof.terms.build import FALSE
 from stabproof.terms.claims import Claim, Witness
 from stabproof.terms.signature import BINDERS, ELEMENTARY
-from stabproof.terms.sorts import SortError
+from stabproof.terms.sorts import MAT, SortError
 from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term
 
@@ -93,6 +93,9 @@ def refute(claim: Claim, context: Context, thorough: bool) -> Found | None:
 
 def _quickly(hunt: _Hunt, context: Context) -> Found | None:
     hunt.turn = 0
+    if any(variable.sort == MAT for variable in hunt.claim.variables):  # in one dimension, matrices commute
+        tries = (hunt.run(each, context, 60, Meter(8_000, 100), {}) for each in hunt.models(3))
+        return next(filter(None, tries), None)
     for search in hunt.models(1):
         if not search.model.parameters and search.operations.isdisjoint(BINDERS):
             return hunt.confirmed(search.model.at({}), context, 0, "tie")

@@ -9,10 +9,11 @@ from stabproof.kernel.logic import congruence
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.accumulation.linear import line, numeral, pieces
 from stabproof.provers.context import Context
+from stabproof.provers.derived import SUFFIXES
 from stabproof.provers.steps import continued, ending, inside, is_finite_sum, need, use
 from stabproof.provers.tactics import by_algebra, reflexive, right, symmetric, transitive
 from stabproof.terms.build import ONE, eq, floor, ranged, total
-from stabproof.terms.sorts import INT, REAL, VEC
+from stabproof.terms.sorts import INT, REAL
 from stabproof.terms.substitution import fresh, opened
 from stabproof.terms.tree import Operand, Term, as_term, lam, make, var
 
@@ -24,7 +25,7 @@ def law(name: str, term: Term, context: Context, /, *known: Theorem, **values: O
     """An axiom on finite sums, at this sum of numbers or vectors."""
     function, low, high = term.args
     given = {"f": function, "a": low} | ({} if name == "single" else {"b": high}) | values
-    return use(f"sums.{name}{'_vectors' if term.sort == VEC else ''}", context, *known, **given)
+    return use(f"sums.{name}{SUFFIXES.get(term.sort, '')}", context, *known, **given)
 
 
 def over(term: Term, low: Operand, high: Operand) -> Term:
@@ -120,7 +121,7 @@ def swapped(term: Term, context: Context) -> Theorem:
     found, others = pieces(body, is_finite_sum)
     if not found:
         raise Rejected("there is no inner sum")
-    equations, suffix = [], "_vectors" if term.sort == VEC else ""
+    equations, suffix = [], SUFFIXES.get(term.sort, "")
     for piece in found:
         _, first, last = piece.term.args
         k = fresh("#j", INT, [body, j, term])
