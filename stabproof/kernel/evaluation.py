@@ -460,9 +460,9 @@ def evaluate(formula: Term, dimension: int = 0, bits: int = 4096, work: int = 20
 
 @rule
 def in_coordinates(term: Term, dimension: int) -> Sequent:
-    """If `dim = dimension`, an inner product or a norm of vectors written with `basis` is the usual formula."""
-    if term.op not in ("inner", "norm") or not 1 <= dimension <= _MOST_DIMENSIONS:
-        raise Rejected("expected an inner product or a norm, and a positive dimension")
+    """If `dim = dimension`, a number made of vectors and matrices written with `basis` is the usual formula."""
+    if term.op not in ("inner", "norm", "trace", "det") or not 1 <= dimension <= _MOST_DIMENSIONS:
+        raise Rejected("expected an inner product, a norm, a trace or a determinant, and a positive dimension")
     return Sequent(frozenset([eq(DIM, dimension)]), eq(term, Scope(dimension, 100_000).reduced(term)))
 
 

@@ -13,10 +13,10 @@ from stabproof.syntax.nodes import Node
 from stabproof.syntax.scope import Scope
 from stabproof.syntax.source import Source
 from stabproof.syntax.tokens import Token, tokenize
-from stabproof.terms.build import TRUE, forall
+from stabproof.terms.build import DIM, TRUE, all_of, conjuncts, eq, forall
 from stabproof.terms.claims import Claim
 from stabproof.terms.sorts import INT, OMEGA, VEC, Sort, space
-from stabproof.terms.substitution import operations
+from stabproof.terms.substitution import at_call, operations, subterms
 from stabproof.terms.tree import Definition, Term, spaces_of, var
 from stabproof.terms.vocabulary import OUTCOME, TOTAL_PROBABILITY
 
@@ -39,7 +39,22 @@ class Setting:
     def claim(self, conclusion: Term) -> Claim:
         conclusion = at_every_outcome(conclusion, self.scope)
         is_random = OMEGA in spaces_of(*self.hypotheses, conclusion) and TOTAL_PROBABILITY not in self.hypotheses
-        return Claim((*self.hypotheses, *[TOTAL_PROBABILITY] * is_random), conclusion, self.declared)
+        room = [each for each in _room_for_tables(*self.hypotheses, conclusion) if each not in self.hypotheses]
+        return Claim((*self.hypotheses, *room, *[TOTAL_PROBABILITY] * is_random), conclusion, self.declared)
+
+
+def _room_for_tables(*formulas: Term) -> list[Term]:
+    """That the vectors and matrices that are written out fit. Where no other size is stated, the largest is `dim`."""
+    if not any(name.startswith("[") for name in operations(*formulas)):
+        return []
+    calls = [part for part in subterms(*formulas) if part.op == "call"]
+    bounds = conjuncts(all_of(*(at_call(each, each.data[0].domain) for each in calls if each.data[0].name[0] == "[")))
+    sizes = [bound.args[0] for bound in bounds]
+    sizes += [size for each in calls if each.data[0].name.startswith(("shape({", "length({")) for size in each.args[1:]]
+    is_stated = any(DIM in part.args for part in subterms(*formulas) if part.op in ("eq", "le", "lt"))
+    if is_stated or any(size.op != "num" for size in sizes):
+        return bounds
+    return [eq(DIM, max(size.data for size in sizes))]
 
 
 def parse_claim(claim: str, given: Sequence[str] = (), definitions: Mapping[str, Definition] | None = None) -> Claim:

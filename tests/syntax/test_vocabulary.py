@@ -143,3 +143,9 @@ def test_a_sum_whose_limit_is_not_an_integer_suggests_the_declaration():
     result = stabproof.prove("sum(1, t, 1, T) <= T", given=["T >= 1"])
     assert result.verdict == "undefined"
     assert "declare `integer T`" in result.reason
+
+
+def test_a_matrix_that_is_written_out_gets_the_room_that_it_needs():
+    result = stabproof.prove("det([[1, x], [x, 1]]) >= 0")
+    assert result.verdict == "refuted"
+    assert abs(result.witness["x"]) > 1

@@ -1,4 +1,4 @@
-"""Built-in lemmas. They are cited as axioms are, by `subject.name`, but each is derived from the axioms when first used."""
+"""Built-in lemmas. Each is cited as an axiom is, by `subject.name`, but is derived when it is first used."""
 
 from __future__ import annotations
 

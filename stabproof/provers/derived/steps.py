@@ -1,4 +1,4 @@
-"""What the derivations of the built-in lemmas share. The provers' tactics rest on those lemmas, so none is used here."""
+"""What the derivations of the built-in lemmas share. The provers' tactics rest on those, so none is used here."""
 
 from __future__ import annotations
 

@@ -86,8 +86,11 @@ def _dimensions(variables: Sequence[Term], formulas: Sequence[Term]) -> list[int
         for arg in part.args
         if (size := rational(arg)) and 3 < size <= 12
     ]
-    if "shift({})" in used:  # blocks, which fail to commute only if each has two rows
+    tables = [part for part in subterms(*formulas) if part.op == "call" and part.data[0].name.startswith("[")]
+    if any(table.args[0].sort == MAT for table in tables):  # blocks fail to commute only if each has two rows
         return [4, 2, *stated]
+    if tables:  # a vector or a matrix that is written out needs room
+        return [max(int(bound.args[0].data) for table in tables for bound in table.data[0].domain.args), *stated]
     is_wide = any(_result(x.sort) == MAT for x in variables)
     return [1, 2, 3, *stated] if is_wide or "dim" in used or (has_vectors and "Normal" not in used) else [1]
 

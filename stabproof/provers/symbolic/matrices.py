@@ -1,4 +1,4 @@
-"""SymPy's matrix expressions as terms. A column is a vector, a row is kept as its transpose, and a 1 × 1 is a number."""
+"""SymPy's matrix expressions as terms. A column is a vector, a row is kept as a column, and a 1 × 1 is a number."""
 
 from __future__ import annotations
 

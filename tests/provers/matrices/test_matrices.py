@@ -37,6 +37,8 @@ def _attempt(line, **options):
         "matrix V; lambda > 0; V >= lambda*I; vector x |- weighted_norm(x, V^-1) <= norm(x)/sqrt(lambda)",
         "matrix A; vector u, v |- abs(u^T*A*v) <= operator_norm(A)*norm(u)*norm(v)",
         "matrix H; 0 < mu <= L; mu*I <= H <= L*I; vector v |- norm((I - H/L)*v) <= (1 - mu/L)*norm(v)",
+        "|- det([[1, x], [x, 1]]) = 1 - x^2",
+        "|- [[1, 2], [3, 4]]^-1 = [[-2, 1], [3/2, -1/2]] and pd([[2, 1], [1, 2]])",
         "matrix A; integer k >= 0 |- A^(k + 1) = A*A^k",
     ],
 )
