@@ -6,5 +6,6 @@ parts         what a formula speaks of
 relevance     which sets of premises are worth a try
 narrowing     the proof of a step at the place where its sides differ
 naming        a letter for each long term that a step only carries along
+summing       a premise summed over the step's range
 search        the tries, in order of cost, and the checks on a proof that is found
 """

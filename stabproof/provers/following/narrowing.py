@@ -14,10 +14,11 @@ from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.following.naming import by_naming
 from stabproof.provers.following.parts import atoms, for_models, is_among, names_of, subject_of
+from stabproof.provers.following.summing import by_any_method
 from stabproof.provers.instances import instances
 from stabproof.provers.numerics.finite import probe
 from stabproof.provers.order.rules import Comparison, by_rule
-from stabproof.provers.steps import need
+from stabproof.provers.steps import required
 from stabproof.provers.tactics import parts_of
 from stabproof.terms.build import eq
 from stabproof.terms.signature import RELATIONS
@@ -59,7 +60,7 @@ def _narrowly(goal: Term, context: Context, is_whole: bool = False) -> Theorem:
     with suppress(Rejected):
         if (proof := narrow.limited(_NAMED * narrow.remaining, partial(by_naming, goal))) is not None:
             return proof
-    return need(narrow, goal, Effort.FULL)
+    return required(by_any_method(goal, narrow))
 
 
 def _by_parts(goal: Term, context: Context) -> Theorem | None:

@@ -135,7 +135,8 @@ class _Search:
                 chosen = rest
         # A few models can miss the cases in which a further premise is needed.
         likely, wider = plan_of(chosen), plan_of([*chosen, *relevance.next_best(chosen, trust)[:_FURTHER]])
-        return likely, [wider] * (wider != likely)
+        is_named = self.goal.op != "eq" and any(self.offers[at].named for at in set(wider) - set(likely))
+        return (wider, [likely]) if is_named else (likely, [wider] * (wider != likely))
 
     def _try(self, plan: Plan, effort: Effort, seconds: float) -> _Proof | None:
         if seconds <= 0:
