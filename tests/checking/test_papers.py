@@ -51,7 +51,8 @@ def test_a_display_is_summed_over_its_index(check):
     text = (
         r"Let $\eta > 0$ and $T \ge 1$. For all $t$, "
         r"\[ 2\eta \langle g_t, x_t - u\rangle \le \|x_t - u\|^2 - \|x_{t+1} - u\|^2 + \eta^2 \|g_t\|^2. \] Summing, "
-        r"\[ \sum_{t=1}^T \langle g_t, x_t - u\rangle \le \frac{\|x_1 - u\|^2}{@\eta} + \frac\eta2 \sum_{t=1}^T \|g_t\|^2 \]"
+        r"\[ \sum_{t=1}^T \langle g_t, x_t - u\rangle \le "
+        r"\frac{\|x_1 - u\|^2}{@\eta} + \frac\eta2 \sum_{t=1}^T \|g_t\|^2 \]"
     )
     assert [check(text.replace("@", factor)).displayed[-1].followed for factor in "24"] == [True, False]
 
