@@ -123,7 +123,8 @@ def _documents(paths: Sequence[Path], checker: Checker, request: Request) -> Ite
     parts = [path for path in paths if path.resolve() not in done]
     for root, included in ({} if request.macros else _by_root(parts, sources)).items():
         if root.resolve() not in done:
-            yield from checked(root, request.only or [Selection(str(path), (1, sys.maxsize)) for path in included])
+            lines = [Selection(str(path), (1, sys.maxsize)) for path in included]
+            yield from checked(root, request.only or ([] if root in included else lines))
     for path in parts:
         if path.resolve() not in done:
             yield from checked(path, request.only)

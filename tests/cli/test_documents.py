@@ -126,3 +126,9 @@ def test_sarif_has_the_finding_and_its_fix_and_replaces_nothing_else(command, wr
     assert result["fixes"][0]["artifactChanges"][0]["replacements"][0]["insertedContent"] == {"text": "2"}
     assert command("check", path, "--sarif", "out.sarif").status == 1
     assert command("check", path, "--sarif", path).status == 2 and path.read_text() == FALSE
+
+
+def test_a_main_file_whose_class_is_set_elsewhere_is_checked_whole(command, write):
+    write("part.tex", FALSE)
+    path = write("main.tex", "\\begin{document}\n\\input{part}\n\\end{document}\n")
+    assert places(command("check", path, "--json")) == [("part.tex", 3)]
