@@ -30,7 +30,9 @@ LEAVES = r"x y w x_t x_{t+1} x^* \hat{w} A X_i n T \eta 0 1 2 \infty e f \sigma_
 FORMS = r"""@+@ @-@ @@ \frac{@}{@} (@) (@)^{@} (@)^\top A^{-1}(@) \|@\| \|@\|_1 \|@\|_\infty |@| \langle@,@\rangle
 f(@) \nabla{f}(@) \Pi_K(@) \sqrt{@} \log(@) e^{@} \max\{@,@\} \sum_{t=1}^T@ \sum_{i\in{S}}@ \prod_{i=1}^n@
 \int_0^1@\,dx \sup_{w}@ \sup_{\theta}@ \inf_{\|w\|\le1}@ \argmin_{w\in{K}}@ \E[@] \E[@\mid@] \E_{w}[@] \Pr(@>@)
-\mathbb{1}\{@\le@\} @+\dots+@ O(@) \mathrm{Var}(@) (@)!""".split()
+\mathbb{1}\{@\le@\} @+\dots+@ O(@) \mathrm{Var}(@) (@)! \mathrm{KL}(@\|@) \operatorname{tr}(@) \det(@) \|@\|_{@}
+(@)_i @\cup@ \{i:@>@\} \mathbb{E}_t[@] \mathbb{E}[@\mid@] \mathbb{E}_{x\sim{@}}[@] H(@) \frac{d}{dx}@ \lim_{n\to\infty}@
+\int@\,d\mu \sum_{j<i}@ @\otimes@ \begin{pmatrix}@&@\\@&@\end{pmatrix} \mathcal{T}@""".split()
 LEADS = ["", "Let", "Suppose", "If", "For all", "Since", "Let $f$ be convex and $L$-smooth, $A$ a matrix, and", "Then"]
 
 
