@@ -154,7 +154,14 @@ def _applied(parser: Parser, head: Node) -> Node:
     after = parser.items[parser.at + skip + 2].inside if parser.peek(skip + 1) == "^" else ()
     is_turned = has(after, (*TRANSPOSES, "$T")) and (bool(arguments[0].args) or not arguments[0].text.isalnum())
     asked = Node("add", arguments) if is_turned and arguments[0].op == "sym" else arguments[0]
-    if not named and len(parts) == 1 and not _is_applied(parser, head, asked, bool(power) or asked is not arguments[0]):
+    may_be_a_factor = not named or (
+        bool(head.args) and arguments[0].op == "add" and parser.is_call(head, asked) is False
+    )
+    if (
+        may_be_a_factor
+        and len(parts) == 1
+        and not _is_applied(parser, head, asked, bool(power) or asked is not arguments[0])
+    ):
         return head
     parser.at += skip + 1
     if power and [item.text for item in power] != ["2"]:  # an inverse, an iterate or a label

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from stabproof.documents.formulas.brackets import has, paired, split
 from stabproof.documents.formulas.conditions import event
 from stabproof.documents.formulas.items import Item, Unreadable, clean
 from stabproof.documents.formulas.nodes import HOLE, TRUTH, Node, opaque
-from stabproof.documents.formulas.spellings import RELATIONS
+from stabproof.documents.formulas.spellings import RELATIONS, SWITCHES
 from stabproof.documents.tex.tokens import text_of
 
 if TYPE_CHECKING:
@@ -26,8 +28,7 @@ def by_cases(parser: Parser, item: Item) -> Node:
     parts: list[Node] = []
     try:
         for value, *tests in _rows(parser, item):
-            words = " ".join(text_of(part.raw) for cell in tests for part in cell if part.raw)
-            test = [part for cell in tests for part in cell if not part.raw]
+            words, test = _words_and_test(parser, [part for cell in tests for part in cell])
             value, test = ([*cell[:-1]] if has(cell[-1:], (",", ".", ";")) else cell for cell in (value, test))
             if not re.fullmatch("(if|for|when|)" if test else "(otherwise|else)[.,;]?", words):
                 raise Unreadable(words)
@@ -35,6 +36,23 @@ def by_cases(parser: Parser, item: Item) -> Node:
     except Unreadable:
         parts = []
     return Node("cases", tuple(parts)) if parts else opaque([item])
+
+
+def _words_and_test(parser: Parser, items: Sequence[Item]) -> tuple[str, list[Item]]:
+    """The test may stand inside the words, as in `\\text{if $x > 0$}`."""
+    words, test = "", list[Item]()
+    for item in items:
+        if item.text != r"\text":
+            test.append(item)
+            continue
+        runs = [list(run) for is_dollar, run in groupby(item.raw, lambda token: token.text == "$") if not is_dollar]
+        first_is_maths = bool(item.raw) and item.raw[0].text == "$"
+        for at, run in enumerate(runs):
+            if at % 2 != first_is_maths:
+                test += paired(clean(run, parser.depth))
+            else:
+                words += text_of([token for token in run if token.text not in (*SWITCHES, "~", "\\ ")])
+    return words.rstrip(" .,;"), test
 
 
 def matrix(parser: Parser, item: Item) -> Node:

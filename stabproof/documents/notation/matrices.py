@@ -274,7 +274,7 @@ def table(driver: Driver, node: Node, scope: Scope) -> Term:
         return _blocks(driver, rows, scope)
     size_of(driver, driver.sizes.of(node)[0], scope)
     cells = [[finite(driver.number(cell, scope)) for cell in row] for row in rows]
-    return build.vector([row[0] for row in cells]) if width == 1 else build.matrix(cells)
+    return build.vector([row[0] for row in cells]) if width == 1 else words.written_matrix(cells)
 
 
 def _shaped(driver: Driver, cells: Sequence[Node]) -> Node:
@@ -297,7 +297,7 @@ def _blocks(driver: Driver, rows: Sequence[Sequence[Node]], scope: Scope) -> Ter
         [replace(cell, {IDENTITY: build.identity(height)}) for cell in row]
         for row, height in zip(cells, heights, strict=True)
     ]
-    return make("provided", *words.blocks(fitted, heights, widths).args, hint=str(len(widths)))
+    return words.blocks(fitted, heights, widths)
 
 
 def entrywise(driver: Driver, node: Node, scope: Scope) -> Term | None:

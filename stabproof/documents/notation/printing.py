@@ -11,13 +11,12 @@ from stabproof.documents.formulas.nodes import HIDDEN, TRUTH, Node, number, walk
 from stabproof.documents.notation.forms import NAMES, PHRASES, PLAIN
 from stabproof.documents.notation.layout import call_template, holes, node_latex, node_text
 from stabproof.documents.notation.names import APART, HOLES, filled
-from stabproof.terms.build import DIM, ONE, TRUE, ZERO, is_call
+from stabproof.terms.build import DIM, ONE, TRUE, ZERO
 from stabproof.terms.printing import relation_parts
 from stabproof.terms.sorts import BOOL, INT, OMEGA, SPACE
 from stabproof.terms.substitution import variables
 from stabproof.terms.tree import Term, var
 from stabproof.terms.vocabulary import OUTCOME
-from stabproof.vocabulary.matrices import SHIFT
 from stabproof.vocabulary.sets import over_set
 
 
@@ -72,22 +71,6 @@ def _product(term: Term) -> Node:
 
 def _factors(term: Term) -> list[Term]:
     return [factor for arg in term.args for factor in _factors(arg)] if term.op == "matmul" else [term]
-
-
-def _provided(term: Term) -> Node:
-    """A matrix of blocks has the number of its columns as a hint."""
-    if not (term.hint or "").isdigit():
-        return tree_of(term.args[0])
-    cells = []
-    for block in term.args[0].args:
-        while block.op == "matmul" and (kept := [arg for arg in block.args if not _shifts(arg)]) != list(block.args):
-            block = kept[0]
-        cells.append(tree_of(block))
-    return Node("matrix", tuple(cells), term.hint or "")
-
-
-def _shifts(term: Term) -> bool:
-    return is_call(term.args[0] if term.op == "transpose" else term, SHIFT)
 
 
 def _numeral(term: Term) -> Node:
@@ -198,6 +181,8 @@ def _call(term: Term) -> Node:
     name, args = term.data[0].name, tuple(map(tree_of, term.args))
     if term.hint and name.startswith("vector_of"):
         return _name(term.hint)
+    if name.startswith("[["):  # a matrix that is written out, by its entries or its blocks
+        return Node("matrix", args[: name.count("{}")], str(name.partition("]")[0].count("{}")))
     if name in PHRASES:
         return Node("phrase", args, PHRASES[name])
     if name == "Pr" and term.args[0].sort.parts[0] != OMEGA:
@@ -308,9 +293,8 @@ _SPECIAL: dict[str, Callable[[Term], Node]] = {
     "integ": lambda term: _averaged("expect", term.args[0], term.hint or ""),
     "eq": lambda term: Node("phrase", tuple(map(tree_of, term.args)), "① ⇔ ②"),
     "matmul": _product,
-    "provided": _provided,
     "outer": lambda term: Node("mul", (tree_of(term.args[0]), Node("transpose", (tree_of(term.args[1]),)))),
-    **dict.fromkeys(("real", "index"), lambda term: tree_of(term.args[0])),
+    **dict.fromkeys(("real", "provided", "index"), lambda term: tree_of(term.args[0])),
     **dict.fromkeys(("sum", "sum_ext", "prod", "integral", "integral_ext"), _ranged),
     **dict.fromkeys(("sup", "inf"), _extremum),
     **dict.fromkeys(("forall", "exists"), _quantifier),

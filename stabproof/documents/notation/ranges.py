@@ -115,7 +115,12 @@ def _half_written(driver: Driver, node: Node, bound: Node, scope: Scope) -> list
     starts = {start for part in own for start in driver.setting.habits.starts.get(form_of(part)[0], ())}
     if end.sort != INT or not driver.generous:
         return []
-    if "<" in bound.text and len(starts) == 1:
+    if ">" in bound.text and all(
+        part.op != "call" and not (part.op == "sym" and part.args) for part in contents(node.args[1]).nodes
+    ):
+        other = OO
+        driver.require("a sum with no upper limit is a series")
+    elif "<" in bound.text and len(starts) == 1:
         other = driver.number(starts.pop(), scope)
         driver.require(f"its sums start at {other.data}, as the paper's others do")
     else:
@@ -178,7 +183,7 @@ def variable_sort(driver: Driver, binder: Node) -> Sort:
     if name.text in driver.setting.whole_in(binder.args[1]) or (binder.op == "over" and not memberships):
         return INT
     habits, body = driver.setting.habits, contents(binder.args[1])
-    ends = contents(within).free - {name.text}
+    ends = frozenset[str]().union(*(contents(part).free for part in parts if part.op == "rel")) - {name.text}
     is_a_place = name.text in ("i", "j") and name.text not in body.operands
     return (
         INT if is_a_place or (name.text in habits.counters and not ends.isdisjoint(habits.counters | {"T"})) else REAL

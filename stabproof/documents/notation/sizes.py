@@ -30,7 +30,9 @@ class Sizes:
         self._fresh = count()
         self._leaves: dict[Form, tuple[Size, Size]] = {}
         self._learning = True
-        own = [node for node in setting.own.nodes if self._shapes.of(node) in ARRAYS]
+        numbers = (node for node in setting.own.nodes if node.op == "sym" and self._shapes.of(node) not in ARRAYS)
+        wholes = (node._replace(args=node.args[:-count]) for node in numbers for count in (1, 2)[: len(node.args)])
+        own = [node for node in (*setting.own.nodes, *wholes) if self._shapes.of(node) in ARRAYS]
         self.classes: set[Size] = set()
         self.is_padded = False
         self.dimension: Node | None = None

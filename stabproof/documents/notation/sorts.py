@@ -118,7 +118,10 @@ class Sorts:
                 name, other = pending.pop()
                 if name not in found:
                     found.add(name)
-                    pending += self.of(other).needs.items()
+                    further = self.of(other).needs.items()
+                    # A counter in the definition of a family is nearly always one of its indices under another name.
+                    is_a_family = name.endswith("_") or name in self.habits.heads
+                    pending += (pair for pair in further if not (is_a_family and pair[0] in self.habits.counters))
             self._needs[which] = frozenset(found)
         return self._needs[which]
 

@@ -27,8 +27,8 @@ class Support(NamedTuple):
 
 def support_of(driver: Driver, law: Node) -> Support | None:
     """The range of the step's sums of its weights, if they have just one, and that is named where the law is."""
-    own = driver.setting.symbols.get(law.text)
-    if law.op != "sym" or law.args or own is None:
+    places = [each.place[:2] for name in (law.text, law.text + "_") if (each := driver.setting.symbols.get(name))]
+    if law.op != "sym" or law.args or not places:
         return None
     found: dict[object, Support] = {}
     for total in (
@@ -46,7 +46,7 @@ def support_of(driver: Driver, law: Node) -> Support | None:
         rest[0].op == "in" and rest[0].args[1].op in ("sym", "opaque") if len(rest) == 1 else rest[0] == number(1)
     )
     names = (driver.setting.symbols.get(part.text) for part in free_symbols(rest[-1]) if part != support.total.args[0])
-    is_whole = all(each is not None and (each.place[:2] == own.place[:2] or _is_a_domain(each)) for each in names)
+    is_whole = all(each is not None and (each.place[:2] in places or _is_a_domain(each)) for each in names)
     bounds = (fact.says for fact, *_ in driver.step.facts if isinstance(fact.says, Node) and fact.says.op == "rel")
     is_partial = any(says.args[says.text[0] == ">"] == rest[-1] and says.text[0] in "<>" for says in bounds)
     if not is_plain or not is_whole or is_partial or rest[-1].op not in ("sym", "in"):

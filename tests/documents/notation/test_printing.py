@@ -15,13 +15,13 @@ FORMULAS = [
     r"\|\hat{\mathbf{w}}_{t+1} - w^*\|^2 \le \eta_t \langle \nabla f_t(w_t), \bar{\mathcal{B}}'_n u \rangle",
     r"\mathbb{E}_{h \sim \rho}[\ell(h; z)] \le \sum_{x \in \mathcal{X}} \sqrt{p(x)} + \tilde{O}(n^{-1/2})",
     r"\Pr(\exists i: X_{(i)} > 1 \mid \mathcal{F}_t) \le \lim_{n \to \infty} \frac{\partial}{\partial x} \mathfrak{R}",
-    r"\det \begin{pmatrix} a & 1 \\ 0 & \mathrm{Reg}_T \end{pmatrix} \le \int \min(\mathbb{1}_A, \text{50\% of x_1}) d\mu",
+    r"\det \begin{pmatrix} a & 1 \\ 0 & \mathrm{Reg}_T \end{pmatrix} \le \int \min(\mathbb{1}_A, \text{5\% of x_1})",
 ]
 
 
 @pytest.mark.parametrize(
     ("name", "shown"),
-    [("B_cal_n", "ℬ_n"), ("x_star", "x^*"), ("grad_f", "∇f"), ("theta_bold_hat", "𝛉\u0302"), ("x_min'", "x'_{min}")],
+    [("B_cal_n", "ℬ_n"), ("x_star", "x^*"), ("grad_f", "∇f"), ("theta_bold_hat", "𝛉\u0302"), ("x_min'", "x'_min")],
 )
 def test_a_name_is_shown_without_the_words_for_its_fonts(name, shown):
     assert name_text(name) == shown

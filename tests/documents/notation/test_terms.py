@@ -35,6 +35,12 @@ RANDOM = "Let $X, Y$ be random variables. "
         ("Let $S, T$ be finite sets. ", r"|S \setminus T| \le |S \cup T|", "|S ∖ T| <= |S ∪ T|", "radius({})"),
         ("", r"\sum_{1 \le i < j \le n} a_i a_j \le 1", "∑_{i=1}^n ∑_{j=i+1}^n a_i*a_j <= 1", "sum"),
         ("", r"\prod_{i=1}^n (1 - a_i) b \le 1", "(∏_{i=1}^n (1 - a_i))*b <= 1", "prod"),
+        (
+            "",
+            r"\begin{cases} a & \mbox{\rm if $a > 0$} \\ 0 & \text{else.} \end{cases} \le 1",
+            "(a if a > 0, else 0) <= 1",
+            "ite",
+        ),
         ("", r"\frac{d}{dx} x^2 \le 2x", "d/dx x^2 <= 2*x", "derivative"),
         ("", r"|a||b| + |c||e| \le 1", "|a|*|b| + |c|*|e| <= 1", "abs"),
         ("", r"\mbox{\bf E}[X] \le \Ddot{a} + \mbox{\boldmath $p$}^\top q", "𝔼[X] <= ä + ⟨𝐩, q⟩", "inner"),
@@ -93,7 +99,7 @@ def test_a_system_in_a_brace_is_its_equations(read):
 
 
 def test_only_the_generous_reading_takes_a_parameter_for_constant(last_step):
-    source = r"\[ \mathbb{E}[\eta X] = \eta \mathbb{E}[X] \]"
+    source = r"Let $\eta > 0$. Then \[ \mathbb{E}[\eta X] = \eta \mathbb{E}[X] \]"
     generous, strict = (last_step(source, each)[1].goal() for each in (True, False))
     assert generous.granted == (("eta is not random", "standard"),) and OUTCOME not in generous.term.free
     assert not strict.granted and OUTCOME in strict.term.free
