@@ -217,7 +217,7 @@ def _is_claim(at: Occasion) -> bool:
     if clause.relations[0].text in ("=", r"\leftarrow"):
         return clause.relations[0].text != "=" or not clause.sides[0] or (bool(sides[0]) and not is_name(sides[0][0]))
     is_plain = any(side and all(node.op == "sym" for node in side) for side in sides)
-    return not is_plain and all(item.text in CHECKED - {":="} for item in clause.relations)
+    return not is_plain and said.mood != "choose" and all(item.text in CHECKED - {":="} for item in clause.relations)
 
 
 def _give_role(at: Occasion, link: Relation) -> None:

@@ -266,18 +266,21 @@ def _is_all_declared(relation: Relation, view: View) -> bool:
         for name in entry.names
     }
     return all(
-        root_of(name) in declared | {"I", "e", "pi"} or not is_letter(name.rstrip("_")) for name in relation.symbols
+        root_of(name) in declared | {"I", "T", "e", "pi"} or not is_letter(name.rstrip("_"))
+        for name in relation.symbols
     )
 
 
-def _words_near(relation: Relation, site: Site, cites: Iterable[Citation]) -> Iterator[Unread]:
+def _words_near(relation: Relation, site: Site, cites: list[Citation]) -> Iterator[Unread]:
     """What may make a step right though it fails at a point, and names none of its symbols."""
     reading, view = site.reading, site.view
     place = reading.token.place
     if not reading.is_understood or reading.is_by_chance or reading.is_hedged or reading.is_explained:
         yield Unread(reading.text, place)
-    remarks = reading.remarks if reading.remarks and not _is_all_declared(relation, view) else []
-    yield from (Unread(words, place) for words in (*reading.appeals, *remarks))
+    is_set_up = bool(reading.appeals) and _is_all_declared(relation, view)
+    has_formulas = any(each.facts for each in cites) or any(map(view.holds, view.asserted("", 1)))
+    harmless = {"general": is_set_up, "operation": has_formulas}
+    yield from (Unread(words, place) for kind, words in reading.appeals if not harmless.get(kind))
     yield from (Unread(each.text, each.place) for each in cites if not each.facts)
     if site.is_recalled:
         yield Unread("it may recall a condition", relation.place, frozenset(relation.symbols))

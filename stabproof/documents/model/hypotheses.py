@@ -32,7 +32,10 @@ _INTRODUCING: frozenset[Mood] = frozenset(("let", "define", "for", "every", "exi
 def suppose(at: Occasion, formulas: Sequence[Node]) -> list[Entry]:
     """Enter the formulas of the clause, and what the words say of their symbols."""
     said = at.said
-    if said.describes and families(*formulas).isdisjoint(families(*at.listed(said.describes.piece))):
+    ranges = (
+        [each for condition in said.conditions for each in at.another(condition).conjuncts()] if said.describes else []
+    )
+    if said.describes and families(*formulas, *ranges).isdisjoint(families(*at.listed(said.describes.piece))):
         at.standing = "guess"
     subjects = _subjects(at, formulas)
     if len(formulas) == 1 and is_definition(said, formulas[0]):

@@ -84,7 +84,7 @@ def _is_in_doubt(entry: Entry, reading: Reading, mentioned: list[Node], last_sho
     if entry.hold == "case" or (reading.widens and entry.hold != "bound"):
         return True
     if any(map(entry.is_about, mentioned)):
-        return reading.limits or reading.turns or not _is_plain(entry)
+        return reading.limits or reading.turns or not (_is_plain(entry) or reading.has_formula)
     if reading.widens and (reading.turns or not mentioned):
         return not (has_case and _is_plain(entry))
     is_talk = not (mentioned or reading.has_formula) or (reading.unread[:1] == reading.units[:1] and not mentioned)

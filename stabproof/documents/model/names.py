@@ -79,6 +79,7 @@ def indices_in(formula: Node) -> set[Node]:
 
 def member_of(listed: Sequence[Node]) -> tuple[Node, Node, Node] | None:
     """Of `x_1, ..., x_n`: an index, the member that has it, and its range."""
+    listed = [node for node in listed if node.op != "opaque" or node.args]  # the dots
     if len(listed) < 2 or not all(node.op == "sym" and len(node.args) == 1 for node in listed):
         return None
     first, last, index = listed[0], listed[-1], symbol("ι")
@@ -86,7 +87,7 @@ def member_of(listed: Sequence[Node]) -> tuple[Node, Node, Node] | None:
     is_consecutive = len(steps) == 1 or (all(map(str.isdigit, steps)) and int(steps[1]) == int(steps[0]) + 1)
     if first.text != last.text or not is_consecutive:
         return None
-    return index, first._replace(args=(index,)), whole_between(index, first.args[0], last.args[0])
+    return index, Node("sym", (index,), first.text), whole_between(index, first.args[0], last.args[0])
 
 
 def is_numbered(name: Node) -> bool:

@@ -10,6 +10,7 @@ from stabproof.documents.formulas.items import extent
 from stabproof.documents.formulas.nodes import Node, family_of
 from stabproof.documents.model.facts import Fact, Property, Standing, Unread
 from stabproof.documents.model.ledger import Ledger, under
+from stabproof.documents.model.names import is_sign
 from stabproof.documents.model.scopes import Entry, Hold
 from stabproof.documents.prose.qualities import SORTS
 from stabproof.documents.prose.readings import ASSERTIONS, SUPPOSITIONS, Mood, Reading, Said
@@ -89,7 +90,7 @@ class Occasion:
 
     @property
     def is_a_case(self) -> bool:
-        is_put = self.said.mood in ("assume", "case", "choose") and self.ledger.scope.kind in (
+        is_put = self.said.mood in SUPPOSITIONS | {"choose"} and self.ledger.scope.kind in (
             "document",
             "proof",
             "aside",
@@ -132,7 +133,7 @@ class Occasion:
                 entry.says, entry.standing = fact, "guess"
         elif ledger.scope.kind != "clause":
             entry.hold = "lasting"
-        entry.is_a_case = self.is_a_case
+        entry.is_a_case = self.is_a_case and not (self.said.mood == "let" and (is_sign(says) or entry.word))
         self.entries.append(ledger.add(entry))
         return entry
 

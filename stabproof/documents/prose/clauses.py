@@ -10,7 +10,7 @@ from stabproof.documents.prose import vocabulary
 from stabproof.documents.prose.describing import AFTER, BEFORE, Descriptions
 from stabproof.documents.prose.events import Reference
 from stabproof.documents.prose.matching import coded, phrases_at
-from stabproof.documents.prose.methods import SELF_CONTAINED, is_general, methods_in
+from stabproof.documents.prose.methods import SELF_CONTAINED, kind_of, methods_in
 from stabproof.documents.prose.moods import Moods
 from stabproof.documents.prose.qualities import Quality
 from stabproof.documents.prose.readings import ASSERTIONS, SUPPOSITIONS, Mood, Reading, Said, spelt
@@ -42,7 +42,7 @@ class _Reader:
         reading.saids = list(self._moods.saids())
         if self._words[-1] in (":", "that") and self._moods.clause.base in SUPPOSITIONS:
             reading.awaits = "assume"
-        elif self._moods.last in ("assume", "case", "let", "if", "such"):  # what it supposes was not printed as text
+        elif self._moods.last in ("assume", "case", "let", "if", "such") or self._moods.is_unfinished:
             self._unread.append(len(units) - 1)
         reading.unread = [units[at] for at in self._unread]
         weigh(reading, self._unread)
@@ -135,8 +135,12 @@ class _Reader:
             self._moods.clause.mood,
         )
         if act in BEFORE:
+            if act == "label" and self._moods.last == "formula":
+                self._moods.main_clause()
             self._descriptions.before(act, units, mood)
-            reading.appeals += [spelt(units)] * (act == "label" and mood in ASSERTIONS)
+            reading.appeals += [("appeal", spelt(units))] * (
+                act == "label" and mood in ASSERTIONS and end < len(self._words) and self._words[end] != "T"
+            )
             return True
         if act in AFTER:
             self._descriptions.after(act, units, mood)
@@ -206,8 +210,7 @@ class _Reader:
         over = next((unit.holds for unit in reversed(units) if isinstance(unit.holds, Piece)), None)
         self.reading.methods += [(name, units[0].token, over) for name in names]
         if not self._is_bare(units) and not (names and SELF_CONTAINED.issuperset(names)):
-            is_harmless = is_general(" ".join(unit.text for unit in units))
-            (self.reading.remarks if is_harmless else self.reading.appeals).append(spelt(units))
+            self.reading.appeals.append((kind_of(" ".join(unit.text for unit in units)), spelt(units)))
 
 
 def _note_tone(reading: Reading) -> None:

@@ -73,6 +73,8 @@ class Descriptions:
 
     def formula(self, said: Said, at: int, last: str) -> None:
         words, description = self._words, self._next
+        for other in self.described if last == "moment" and words[at] == "R" else ():  # "with variance v > 0"
+            other.qualities[-1] = other.qualities[-1]._replace(constant=said.piece)
         self._next = _Description()
         if last in BEFORE or (last == "narration" and words[at] == "R"):
             said.qualities, said.gloss = [*description.qualities], description.gloss

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import Literal
 
 METHODS = {
     name: re.compile(rf"\b({words})")
@@ -36,19 +37,28 @@ SELF_CONTAINED = frozenset(("cauchy-schwarz", "young", "am-gm", "triangle", "alg
 
 
 # A general theorem, a manipulation, or only a name for the left side. None can supply a condition that the text lacks.
+_THEOREM = "(identity|inequality|formula|expansion|lemma|theorem|chain rule|union bound|duality)"
 _GENERAL = re.compile(
-    r"(by|using|applying|from) .*(identity|inequality|formula|expansion|chain rule|duality)|"
-    r"(taking|bounding|factoring|grouping|splitting|multiplying|differentiating|integrating) .*|"
-    r"(the|its) .*(\b(is|are|reads|equals|bounded by|given by)|(identity|inequality|formula|chain rule) \w+)"
+    rf"(by|using|applying|from) .*{_THEOREM}|.*{_THEOREM} (gives|yields|reads|shows|implies).*|"
+    r"(taking|bounding|factoring|grouping|splitting|differentiating|integrating|converting) .*|"
+    r"(the|its) .*\b(is|are|reads|equals|bounded by|given by)"
 )
 _PARTICULAR = re.compile(
-    r"REF|CITE|assum|choice|chosen|defin|condition|hypothes|construct|propert|previous|above|last|same|optimal|update|"
-    r"\b(the|this|that) (inequality|identity|formula|rule)|model|equation|problem|system|stopping|limit|expectation|descent"
+    rf"REF|CITE|\b(the|this|that) {_THEOREM}|assum|choice|chosen|defin|condition|hypothes|construct|propert|previous|"
+    r"above|last|same|optimal|update|model|equation|problem|system|stopping|limit|expectation|descent"
+)
+# What is done to formulas that are already at hand.
+_OPERATION = re.compile(
+    r"(by )?(summing|adding|multiplying|dividing|iterating|unrolling|combining|rearranging|solving|inverting|"
+    r"plugging|substituting|choosing|equivalently|in REF|REF becomes|with the stated value)\b.*|.* telescopes"
 )
 
 
-def is_general(words: str) -> bool:
-    return bool(_GENERAL.fullmatch(words)) and not _PARTICULAR.search(words)
+def kind_of(reason: str) -> Literal["general", "operation", "appeal"]:
+    """An appeal may bring in something that is said nowhere else: "by orthogonality", "by our choice of η"."""
+    if _OPERATION.fullmatch(reason):
+        return "operation"
+    return "general" if _GENERAL.fullmatch(reason) and not _PARTICULAR.search(reason) else "appeal"
 
 
 def methods_in(words: str) -> list[str]:

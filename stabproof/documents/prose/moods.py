@@ -48,6 +48,11 @@ class Moods:
     def is_bracketed(self) -> bool:
         return bool(self._outer)
 
+    @property
+    def is_unfinished(self) -> bool:
+        """Whether it has put the conditions of a hypothesis, and no hypothesis."""
+        return bool(self.clause.pending) and not self.clause.group and self.clause.base in SUPPOSITIONS
+
     def saids(self) -> Iterator[Said]:
         return (said for saids in self._order for said in saids)
 
@@ -181,6 +186,11 @@ class Moods:
         first = next((at for at, word in enumerate(ahead) if word in ("T", "R")), None)
         is_item = first is not None and (not first or ahead[first + 1 : first + 2] in ([","], ["and"], ["we"], []))
         return not (clause.taken and (ahead[:1] == ["and"] or (is_item and self._has_main(start))))
+
+    def main_clause(self) -> None:
+        """It starts with no comma, as in "for all t the error satisfies"."""
+        if self.clause.mood in CONDITIONS and not self.clause.is_trailing:
+            self.set(self.clause.base)
 
     def mention(self, piece: Piece, is_labelled: bool) -> None:
         self._order.append([Said(piece, "mention", is_labelled=is_labelled)])

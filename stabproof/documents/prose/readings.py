@@ -71,8 +71,7 @@ class Reading:
     references: list[Reference] = field(default_factory=list)
     under: list[Reference] = field(default_factory=list)  # assumptions and results whose hypotheses it takes on
     methods: list[tuple[str, Token, Piece | None]] = field(default_factory=list)
-    appeals: list[str] = field(default_factory=list)  # reasons and subjects in free wording
-    remarks: list[str] = field(default_factory=list)  # those that matter only if a symbol is not declared
+    appeals: list[tuple[str, str]] = field(default_factory=list)  # free wording, after its `methods.kind_of`
     formulas: list[Maths] = field(default_factory=list)
     roles: list[Said] = field(default_factory=list)  # what symbols are for, however the rest of it was read
     chance: Said | None = None  # the probability with which it holds

@@ -111,7 +111,6 @@ def _with_explanations(events: Iterable[Event | Reading]) -> Iterator[Event | Re
 def _explain(shown: Reading, explanation: Reading) -> None:
     shown.references += explanation.references
     shown.methods += explanation.methods
-    shown.remarks += explanation.remarks
     shown.appeals += explanation.appeals
     shown.is_explained |= not explanation.is_understood
     first = next((at for at, said in enumerate(shown.saids) if said.piece.maths.environment), 0)

@@ -57,6 +57,7 @@ _JOINED = {
     ("possible", "that"): "possiblethat",
     **dict.fromkeys([(word, "matrix") for word in ("kernel", "gram", "covariance")], "positive semidefinite matrix"),
     **dict.fromkeys([(word, "matrix") for word in ("design", "data", "weight")], "matrix"),
+    ("claimed", "that"): "claimedthat",
     ("one", "of"): "oneof",
     ("be", "proved"): "toprove",
     ("will", "follow"): "willfollow",

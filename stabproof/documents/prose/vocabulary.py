@@ -48,7 +48,8 @@ TURNING = re.compile(
 TURNING_AWAY = re.compile(
     r"\b((other|remaining|rest of the|further|all) (\w+ )?(values|ranges?|half|line|inputs|points|numbers|region)|"
     r"for the rest|elsewhere|(first|second|easy|hard|next) (part|half)|so much for|superfluous|redundant|back to|"
-    r"T (changes|flips) sign|T is (then |now )?updated|new value|complement is|other (side|one)|all reals|"
+    r"T (changes|flips) sign|T is (then |now )?updated|new value|complement is|all reals|"
+    r"(other|backward|reverse) (side|one)|"
     r"carries over|this (proves|settles|establishes) (\( \w+ \)|the (lemma|claim|theorem))|repeat the argument|"
     r"full (result|generality)|different (number|value|meaning|quantity)|now (ranges|denotes|means|refers|varies)|"
     r"whole (real )?line|any sign)(?!\w)"
@@ -90,7 +91,7 @@ _CONFINING = re.compile(
     r"eventually|asymptotically|approximately|roughly|heuristic\w*|informal\w*|intuitive\w*|sufficiently|enough|"
     r"large|small|some|most|many|few|likely|typical(ly)?|often|usually|sometimes|always|inprobability|"
     r"inexpectation|example|instance|eg|experiment\w*|practice|simulation\w*|special\w*|restrict\w+|arbitrar\w+|"
-    r"negative|outside|inside|within|near|under|ignor\w+|neglect\w+|claim(s|ed)|authors?|literature|conditioned|"
+    r"negative|outside|inside|within|near|under|ignor\w+|neglect\w+|claimedthat|authors?|literature|conditioned|"
     r"conditionalon|limit|modulo|upto|odd|call(ed)?|alone|locally|temporar\w+|initially|fornow|UNREAD|…|[<>=]|\\[lg]e"
 )
 # They may mean that a step is for more values than the hypotheses allow.
