@@ -17,6 +17,7 @@ from stabproof.documents.prose.events import Reference
 
 MAX_HYPOTHESES, MAX_FACTS = 60, 20
 _NEAR = 3  # unread sentences without a symbol, and formulas whatever their symbols, that bear on a step
+_SIZES = frozenset("I T d e m n pi".split())  # and constants: these need no introduction
 _BY_METHOD = {
     "smoothness": ("smooth",),
     "convexity": ("convex", "strongly convex"),
@@ -258,17 +259,9 @@ def _is_all_declared(relation: Relation, view: View) -> bool:
     """Whether the text has set up every symbol of a relation that is more than a plain bound."""
     if relation.formula is None or any(side.op in ("sym", "num") for side in relation.formula.args):
         return False
-    declared = {
-        root_of(name)
-        for each in relation.symbols
-        for entry in view.held(root_of(each))
-        if view.standing(entry) == "firm"
-        for name in entry.names
-    }
-    return all(
-        root_of(name) in declared | {"I", "T", "e", "pi"} or not is_letter(name.rstrip("_"))
-        for name in relation.symbols
-    )
+    held = (entry for name in relation.symbols for entry in view.held(root_of(name)))
+    declared = {root_of(name) for entry in held if view.standing(entry) == "firm" for name in entry.names} | _SIZES
+    return all(root_of(name) in declared or not is_letter(name.rstrip("_")) for name in relation.symbols)
 
 
 def _words_near(relation: Relation, site: Site, cites: list[Citation]) -> Iterator[Unread]:

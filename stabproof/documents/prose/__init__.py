@@ -1,5 +1,9 @@
 """The words of a paper. Nothing outside this package looks at a word.
 
-`segments` cuts a manuscript into sentences and environments. `units` spells a sentence as words and formulas, and
-`clauses` reads it by the list of understood `phrases`. A sentence that they don't cover from end to end is not trusted.
+segments            a manuscript -> `events`: sentences, directives, and the bounds of environments
+units               a sentence -> plain words, and one capital for each formula or reference
+phrases, matching   the turns of phrase that are understood, as data, and finding them
+clauses             a sentence -> its `readings`: the `moods` of its formulas, and the `describing` of its symbols
+trust               what can be relied on when some words are not covered
+sentences           all of that for a whole manuscript
 """

@@ -171,7 +171,7 @@ class _Reader:
         if act == "chance":
             reading.chance = next((Said(u.holds, "mention") for u in units if isinstance(u.holds, Piece)), None)
         elif act in ("by", "since", "remark", "narration") or (act == "such" and mood in ASSERTIONS):
-            self._appeal(units)
+            self._appeal(units, is_subject=act == "remark")
         return True
 
     def _sets_mood(self, act: str, words: list[str], end: int) -> bool:
@@ -205,12 +205,12 @@ class _Reader:
     def _is_bare(self, units: list[Unit]) -> bool:
         return all(unit.text in vocabulary.BARE_REASONS or isinstance(unit.holds, Reference) for unit in units)
 
-    def _appeal(self, units: list[Unit]) -> None:
+    def _appeal(self, units: list[Unit], is_subject: bool) -> None:
         names = methods_in(" ".join(unit.text for unit in units))
         over = next((unit.holds for unit in reversed(units) if isinstance(unit.holds, Piece)), None)
         self.reading.methods += [(name, units[0].token, over) for name in names]
         if not self._is_bare(units) and not (names and SELF_CONTAINED.issuperset(names)):
-            self.reading.appeals.append((kind_of(" ".join(unit.text for unit in units)), spelt(units)))
+            self.reading.appeals.append((kind_of(" ".join(unit.text for unit in units), is_subject), spelt(units)))
 
 
 def _note_tone(reading: Reading) -> None:

@@ -57,7 +57,8 @@ class Descriptions:
 
     def after(self, act: str, units: list[Unit], mood: Mood) -> None:
         qualities, is_whole = _qualities(act, units)
-        gloss = "" if is_whole and act != "gloss" else spelt(units)
+        is_whole = is_whole and (act != "gloss" or (bool(qualities) and "T" not in [unit.text for unit in units[-1:]]))
+        gloss = "" if is_whole else spelt(units)
         domain = units[-1].holds if act == "predicate" and len(units) > 1 and units[-2].text in ("in", "on") else None
         self.described = self.subjects or self.described
         for said in self.described:
@@ -80,6 +81,7 @@ class Descriptions:
             said.qualities, said.gloss = [*description.qualities], description.gloss
             said.is_universal, said.is_doubtful = description.is_universal, description.is_doubtful
             said.is_labelled = last in BEFORE
+            said.gloss = "" if last == "label" and words[at] == "R" else said.gloss  # it only names what R describes
             # "The losses R are measurable" says R, and "the method checks R" doesn't.
             is_said = words[at - 1] in FORMULA_NOUNS or not _VERBS.isdisjoint(words[at + 1 : at + 2])
             said.is_doubtful |= last == "label" and words[at] == "R" and said.mood == "claim" and not is_said

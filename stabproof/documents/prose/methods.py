@@ -37,15 +37,15 @@ SELF_CONTAINED = frozenset(("cauchy-schwarz", "young", "am-gm", "triangle", "alg
 
 
 # A general theorem, a manipulation, or only a name for the left side. None can supply a condition that the text lacks.
-_THEOREM = "(identity|inequality|formula|expansion|lemma|theorem|chain rule|union bound|duality)"
+_THEOREM = "(identity|inequality|formula|expansion|lemma|theorem|rule|bound|duality)"
 _GENERAL = re.compile(
-    rf"(by|using|applying|from) .*{_THEOREM}|.*{_THEOREM} (gives|yields|reads|shows|implies).*|"
-    r"(taking|bounding|factoring|grouping|splitting|differentiating|integrating|converting) .*|"
-    r"(the|its) .*\b(is|are|reads|equals|bounded by|given by)"
+    rf"(by|using|applying|from) (?!the bound).*{_THEOREM}( for \w+( \w+)?)?|"
+    r"(taking|bounding|factoring|grouping|splitting|separating|differentiating|integrating|converting|summing) .*"
 )
 _PARTICULAR = re.compile(
-    rf"REF|CITE|\b(the|this|that) {_THEOREM}|assum|choice|chosen|defin|condition|hypothes|construct|propert|previous|"
-    r"above|last|same|optimal|update|model|equation|problem|system|stopping|limit|expectation|descent"
+    r"REF|CITE|\b(the|this|that) (identity|inequality|formula|lemma|theorem|rule)|assum|choice|chosen|defin|condition|"
+    r"hypothes|construct|propert|previous|above|last|same|optimal|update|model|equation|problem|system|stopping|"
+    r"limit|expectation|descent lemma|satisf|obey|fixed|solution|\b(this|which|it|we)\b"
 )
 # What is done to formulas that are already at hand.
 _OPERATION = re.compile(
@@ -54,11 +54,11 @@ _OPERATION = re.compile(
 )
 
 
-def kind_of(reason: str) -> Literal["general", "operation", "appeal"]:
+def kind_of(wording: str, is_subject: bool) -> Literal["general", "operation", "appeal"]:
     """An appeal may bring in something that is said nowhere else: "by orthogonality", "by our choice of η"."""
-    if _OPERATION.fullmatch(reason):
+    if _OPERATION.fullmatch(wording):
         return "operation"
-    return "general" if _GENERAL.fullmatch(reason) and not _PARTICULAR.search(reason) else "appeal"
+    return "general" if (is_subject or _GENERAL.fullmatch(wording)) and not _PARTICULAR.search(wording) else "appeal"
 
 
 def methods_in(words: str) -> list[str]:

@@ -202,6 +202,7 @@ defined     [ is|are|be ] { defined|given [ by|as ] [ follows ] / by|as } > [ : 
 defined     [ is|are|be ] defined by|as > R   e.g. Let $c$ be defined by $c = 1$
 count       is|be|denote|denotes the [ total ] number of ~   e.g. Let $n$ be the number of samples
 count       @counted   e.g. Then $a = b$ for $T$ rounds
+link        with finitely many values   e.g. Let $X$ be a random variable with finitely many values
 predicate   [ is|are|be|denote|denotes|has|have|with ] [ a|an|the|any ] @quality [ [ , ] [ and ] @quality ]*
             [ in|on T ] > @end   e.g. Let $f$ be convex and $L$-smooth
 attribute   [ @a ] @quality+ > T|R   e.g. Fix a positive integer $n$

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
 from stabproof.documents.prose.units import Piece, Unit
@@ -16,6 +17,8 @@ CLASSES = frozenset(("strongly convex", *"convex concave smooth lipschitz bounde
 ROLES = frozenset(("stepsize", "count", "tally", "radius", "parameter"))
 _ARRAYS = frozenset(("probability vector", *"vector matrix function set event distribution operator".split()))
 _JOINING = frozenset("is are be has have denote denotes represents a an the any each all every and ,".split())
+# After a noun, these say nothing that a witness could fail.
+_IDLE = re.compile(r"(in T|on T|(on|over) a finite (nonempty )?set( T)?|of (strategies|actions|arms|experts))?")
 _ENDS = PREPOSITIONS - {"given"} | {"by", "that", "whose"}
 
 
@@ -34,7 +37,8 @@ def qualities_of(units: Sequence[Unit]) -> tuple[list[Quality], bool]:
     start = words[0] == "with"
     own = [unit for unit in takewhile(lambda unit: unit.text not in _ENDS, units[start:]) if unit.text not in _JOINING]
     known = list(takewhile(lambda at: _is_known(own, at), range(len(own))))
-    is_whole = len(known) == len(own) and _ENDS.isdisjoint(words[start : -2 if words[-1] == "T" else None])
+    tail = " ".join(dropwhile(lambda word: word not in _ENDS, words[start:]))
+    is_whole = len(known) == len(own) and bool(_IDLE.fullmatch(tail))
     if start and not is_whole:
         return [], False
     if len(known) < len(own):
@@ -54,7 +58,7 @@ def qualities_of(units: Sequence[Unit]) -> tuple[list[Quality], bool]:
     kept = [quality for quality in found if quality.word not in unclear | silent]
     if "distribution" in meant:
         kept = [Quality("positive density") if each.word == "positive" else each for each in kept]
-    return kept, is_whole and unclear.isdisjoint(meant)
+    return kept, is_whole and (unclear - {"bounded"} if "random" in meant else unclear).isdisjoint(meant)
 
 
 def _is_known(units: Sequence[Unit], at: int) -> bool:

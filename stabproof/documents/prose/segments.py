@@ -11,6 +11,8 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from stabproof.documents.manuscript import Manuscript
+from stabproof.documents.prose.algorithms import algorithm_line, labels_in
+from stabproof.documents.prose.delimiting import ends_sentence, fill, next_word, typed_number
 from stabproof.documents.prose.events import (
     Break,
     Closing,
@@ -43,8 +45,6 @@ _ABBREVIATIONS = frozenset(
     "a.s eg ie eq eqs eqn cf resp al vs fig thm sec wrt iid wlog st wp whp lem prop def alg".split()
 )
 _RUNS_ON = re.compile(r"\d|\(|-|Then|Suppose|Assume|If|Moreover|Further|where|and|for|\$|\\\[|\\begin|\\item")
-_LINE = re.compile(r"\\(state|statex|require|ensure|return|input|output|kwin|kwout|kwdata|for|forall|foreach|;)")
-_BRANCH = re.compile(r"\\([elu]?if|while)")
 
 
 class _Open(NamedTuple):
@@ -126,30 +126,10 @@ class _Cutter:
         return True
 
     def _algorithm(self, token: Token) -> bool:
-        text, stream = token.text.lower(), self._stream
-        if text == r"\caption":
-            stream.option()
-            stream.push(_labels(stream.argument()))
-        elif text in (r"\comment", r"\tcp", r"\tcc"):
-            stream.accept("*")
-            stream.argument()
-        elif _BRANCH.fullmatch(text) or text in (r"\endif", r"\endwhile"):
-            self._item()
-            self.events.append(Break("branch end" if text.startswith(r"\end") else "branch"))
-        elif _LINE.fullmatch(text) or text in (r"\else", r"\elsif", r"\endfor", "\\\\"):
-            self._item()
-        else:
-            return False
-        if text in (r"\for", r"\forall", r"\foreach", r"\if", r"\elsif", r"\while"):
-            stream.push(
-                [
-                    token.spelt("for" if "for" in text else "if"),
-                    token.spelt(SPACE),
-                    *stream.argument(),
-                    token.spelt("\\\\"),
-                ]
-            )
-        return True
+        breaks = algorithm_line(token, self._stream)
+        for each in breaks or ():
+            self._item() if each.kind == "item" else self.events.append(each)
+        return breaks is not None
 
     def _kind(self) -> Kind | None:
         return next((opened.kind for opened in reversed(self._open) if opened.kind), None)
@@ -158,7 +138,7 @@ class _Cutter:
         self._wording.pieces.append(token.text)
         parts = self._wording.parts
         last = parts[-1].text.lower() if parts and isinstance(parts[-1], Word) else ""
-        ahead = next((other.text for other in self._stream.pending[:-4:-1] if other.text != SPACE), "")
+        ahead = next_word(self._stream)
         goes_on = last in _ABBREVIATIONS and (last not in ("iid", "wlog", "whp", "a.s") or not ahead[:1].isupper())
         if token.text == "?":
             parts.append(Word("?", token))
@@ -191,45 +171,21 @@ class _Cutter:
             maths.group_labels, self._labels = self._labels, []
         self._first = self._first or start
         self._on_line = [*self._on_line[-20:], maths]
-        self._fill(maths, closer)
-        self._wording.add(maths)
-        stream = self._stream
-        after = "".join(token.text for token in stream.pending[:-9:-1])
-        if environment and self._markdown and (found := re.match(r" ?\((\d{1,3})\)(?= ?\\par)", after)):
-            maths.number = found[1]
-            stream.until(")")
-        ahead = next((token.text for token in stream.pending[:-4:-1] if token.text != SPACE), "")
-        # Many authors put no full stop after a display, so a capital letter has to end the sentence.
-        if (_ends_sentence(maths.tokens) and not (ahead.isalpha() and ahead.islower())) or (
-            environment and ahead[:1].isupper()
+        limits = {*_LEVELS, r"\end{document}", *(rf"\end{{{opened.name}}}" for opened in self._open[-1:])}
+        for token in fill(
+            maths, self._stream, closer, limits | {PARAGRAPH} if closer == "$$" and not self._markdown else limits
         ):
-            self._end_sentence()
-
-    def _fill(self, maths: Maths, closer: str) -> None:
-        stream, level = self._stream, 0
-        around = rf"\end{{{self._open[-1].name}}}" if self._open else ""
-        while stream:
-            token = stream.take()
-            text = token.text
-            level += (text == "{") - (text == "}")
-            if text[0] == DIRECTIVE and re.match(r"\s*accept\b", text[1:]):
+            text = token.text[1:].strip()
+            if re.match(r"accept\b", text):
                 maths.accepted_lines.append(token.place.line)
-            elif text[0] == DIRECTIVE and len(text) > 1:
-                self._directive(token)
-                maths.skipped = maths.skipped or ("skip" in self._pending and bool(maths.environment))
-                self._pending.discard("skip")
-            elif (closer == "$$" and text == stream.peek() == "$" and level <= 0) or (
-                text == closer and (level <= 0 or closer != "$")
-            ):
-                maths.problem, maths.closer = "", stream.take() if closer == "$$" else token
-                return
-            elif text == PARAGRAPH and (closer in ("$", r"\)") or (closer == "$$" and not self._markdown)):
-                return
-            elif text in _LEVELS or text in (r"\end{document}", around):
-                stream.push([token])
-                return
+            elif text == "skip" and environment:
+                maths.skipped = True
             else:
-                maths.tokens.append(token)
+                self._directive(token)
+        self._wording.add(maths)
+        maths.number = typed_number(self._stream) if environment and self._markdown else ""
+        if ends_sentence(maths, self._stream):
+            self._end_sentence()
 
     def _begin(self, token: Token, name: str) -> None:
         plain, stream = name.rstrip("*"), self._stream
@@ -322,7 +278,7 @@ class _Cutter:
             self._close_headed(token, level)
         parts = parts_of(title)
         self.events.append(Section(level, token.note, pieces_of(title), token))
-        stream.push(_labels(title))
+        stream.push(labels_in(title))
         if re.match(r"Proof (of|for|to)\b", text_of(title)) and len(self._open) < MAX_NESTING:
             self._start(_Open("", "proof", level), Opening("proof", "Proof", "", token, parts[1:], is_section=True))
         else:
@@ -376,18 +332,3 @@ class _Cutter:
 
 def _has_display(event: Event) -> bool:
     return isinstance(event, Sentence) and any(isinstance(part, Maths) and part.environment for part in event.parts)
-
-
-def _labels(tokens: list[Token]) -> list[Token]:
-    """The `\\label`s among some tokens that are otherwise not read."""
-    stream, kept = Stream(tokens), []
-    while stream:
-        if (token := stream.take()).text == r"\label":
-            kept += [token, token.spelt("{"), *stream.argument(), token.spelt("}")]
-    return kept
-
-
-def _ends_sentence(tokens: list[Token]) -> bool:
-    tail = "".join(token.text for token in tokens[-40:])
-    ending = r"(?<!\\right)(?<!\.)(?<!a\.[se])\.(\s|\\[,;!\\]|\\(label|tag|end)\*?\{[^{}]*\}|\\[a-z]+|\})*$"
-    return "." in tail and bool(re.search(ending, tail))

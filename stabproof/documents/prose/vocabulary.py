@@ -26,7 +26,7 @@ NOUNS = _table(
     """real: reals scalar scalars; number: number numbers weight weights counts coefficients signs;
     integer: integers index indices; vector: vector vectors; probability vector: probabilityvector;
     matrix: matrix matrices; function: function functions map mapping regularizer regulariser;
-    constant: constant constants; set: set sets subset subsets body subspace; event: event events;
+    constant: constant constants; set: set sets subset subsets body subspace class; event: event events;
     distribution: distribution distributions; operator: operator operators; stepsize: stepsize;
     count: samplesize horizon dimension; radius: radius diameter; parameter: parameter parameters;
     : variable variables point points sequence sequences value values step steps round rounds iteration iterations
