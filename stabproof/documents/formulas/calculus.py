@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -50,16 +51,24 @@ def _limit(parser: Parser) -> Node | None:
         name += parser.take().text[1:]
     below, _ = parser.scripts()
     body, ends = _body(parser), split(below, (r"\to",))
-    if body is None or len(ends) != 2 or len(ends[0]) != 1 or ends[0][0].text[0] != "$":
+    if body is None or len(ends) != 2 or not re.fullmatch(r"\$\w+'*", "".join(item.text for item in ends[0])):
         return None
-    if has(below[-1:], ("{", "+", "-")) or below[1].token.text.endswith(("downarrow", "uparrow", "nearrow", "searrow")):
+    if has(below[-1:], ("{", "+", "-")) or below[len(ends[0])].token.text.endswith(
+        ("downarrow", "uparrow", "nearrow", "searrow")
+    ):
         return None  # from one side
     return Node("limit", (parser.read(ends[0]), body, parser.read(ends[1])), name)
 
 
 def _is_derivative(fraction: Sequence[Item]) -> bool:
     top, bottom = (part.inside for part in fraction)
-    return bool(top) and len(bottom) > 1 and top[0].text == bottom[0].text in DIFFERENTIALS and bottom[1].text[0] == "$"
+    if not (top and len(bottom) > 1 and top[0].text == bottom[0].text in DIFFERENTIALS and bottom[1].text[0] == "$"):
+        return False
+    # An italic d may be a factor, and is one unless each part is just a differential.
+    letters = [item.text for item in bottom if item.text[0] == "$"]
+    return top[0].text != "$d" or not (
+        has([*top, *bottom], ("+", "-")) or set(letters[::2]) != {"$d"} or len(letters) % 2
+    )
 
 
 def _quotient(parser: Parser) -> Node | None:

@@ -36,6 +36,13 @@ _INFINITY = Node("const", (), "oo")
 def event(parser: Parser, items: Sequence[Item]) -> Node:
     """A formula. What can't be read as one is an opaque event."""
     items = [_connective(item) for item in items]
+    for at in range(1, len(items) - 1):  # a large sign between two events
+        if (
+            items[at].text in (r"\bigcap", r"\bigcup")
+            and items[at + 1].text != "_"
+            and items[at - 1].closer in (")", "]", r"\}")
+        ):
+            items[at] = items[at]._replace(text=items[at].text.replace("big", ""))
     try:
         if len(items) > 2 and items[0].text == "(" and has(items[0].inside[:1], (r"\exists", r"\forall")):
             rest = items[1 + (items[1].text == ":") :]

@@ -160,8 +160,8 @@ def _read(token: Token, stream: Stream, items: list[Item], depth: int) -> None:
         inside = clean(stream.until("}"), depth + 1) if text in SWITCHES else list(argument().inside)
         items += _styled(STYLES[text], inside, token)
     elif text in (r"\ref", r"\eqref", r"\cref"):
-        stream.argument()
-        items.append(Item(r"\text", token, raw=(token.spelt("by"),)))
+        label = text_of(stream.argument())
+        items.append(Item(r"\text", token, (Item(f"({token.note or label})", token),), raw=(token.spelt("by"),)))
     elif text.startswith((r"\begin{", r"\end{")):
         _environment(token, stream, items)
     elif text == "\\\\":
@@ -322,10 +322,15 @@ def spelling(items: Sequence[Item]) -> str:
     """The items in a plain form, which is the name of an opaque term."""
     parts = []
     for item in items:
-        if item.raw:
-            parts.append(f"[{' '.join(text_of(item.raw).split())}]")
+        if item.raw and item.inside:  # a reference
+            parts.append(item.inside[0].text)
+        elif item.raw:
+            said = "".join(
+                f"({token.note})" if token.text.endswith("ref") and token.note else token.text for token in item.raw
+            )
+            parts.append(f"[{' '.join(re.sub(r'(?<=[0-9][)])[{][^}]*[}]', '', said).split())}]")
         elif item.closer or item.inside:
-            parts.append(item.text + spelling(item.inside) + item.closer)
+            parts.append(item.text + " " * (len(item.text) > 2) + spelling(item.inside) + item.closer)
         elif item.text not in ("&", r"\quad", "\\\\"):
             parts.append(item.text.lstrip("$@") if len(item.text) > 1 else item.text)
     return re.sub(r" ?([_^]) | (?=[,'(])|(?<=\d) (?=\d)", r"\1", " ".join(parts))

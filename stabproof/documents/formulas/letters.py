@@ -91,8 +91,12 @@ def _symbol(parser: Parser, name: str) -> Node:
 
 
 def _is_bracketed_power(bracket: Item) -> bool:
-    """No iterate is numbered by a fraction."""
-    return has(bracket.inside, (r"\frac", r"\sqrt", "@log", "@ln"))
+    """No iterate is numbered by a fraction, or by a rate such as α."""
+    return has(bracket.inside, (r"\frac", r"\sqrt", "@log", "@ln")) or (
+        len(bracket.inside) > 1
+        and has(bracket.inside, ("$alpha", "$beta", "$gamma"))
+        and not has(bracket.inside, (",",))
+    )
 
 
 def is_exponent(script: Sequence[Item]) -> bool:
@@ -130,7 +134,7 @@ def _applied(parser: Parser, head: Node) -> Node:
         return Node("transpose", (Node("call", (head, inside)),))
     skip = 2 if power else 0
     named = not is_letter(head.text)
-    takes_braces = named or head.text in ("P_bold", "Q_bold", "P_bb", "Q_bb")
+    takes_braces = named or head.text.startswith(("P_bold", "Q_bold", "P_bb", "Q_bb"))
     if parser.peek(skip) not in ("(", "[") and not (takes_braces and parser.peek(skip) in (r"\{", "{")):
         averages = head.text == "P_bb" or (head.text == "E" and parser.peek() in _DRAWN)
         if (averages or head.text in _BARE_OPERATORS) and parser.peek() not in ("", "+", "-", "/", r"\cdot", "^"):
@@ -154,8 +158,10 @@ def _applied(parser: Parser, head: Node) -> Node:
     after = parser.items[parser.at + skip + 2].inside if parser.peek(skip + 1) == "^" else ()
     is_turned = has(after, (*TRANSPOSES, "$T")) and (bool(arguments[0].args) or not arguments[0].text.isalnum())
     asked = Node("add", arguments) if is_turned and arguments[0].op == "sym" else arguments[0]
+    if power and [item.text for item in power] != ["2"] and arguments[0].op == "add":
+        named = named or bool(parser.is_call(Node("sym", (*head.args, number(0)), head.text + "_up"), asked))
     may_be_a_factor = not named or (
-        bool(head.args) and arguments[0].op == "add" and parser.is_call(head, asked) is False
+        bool(head.args) and not power and arguments[0].op == "add" and parser.is_call(head, asked) is False
     )
     if (
         may_be_a_factor

@@ -186,7 +186,8 @@ def _expectation(parser: Parser) -> Node:
         return _measured(parser, "expect", product(factors), measure)
     bracket = parser.items[parser.at]
     if parser.peek(1) == "^" and not has(bracket.inside, (r"\mid",)):
-        within = bracket.text != "[" and has(bracket.inside, ("+", "-"))
+        is_a_ratio = has(measure, (r"\sim",)) and [item.text for item in bracket.inside] == [r"\frac", "{", "{"]
+        within = is_a_ratio or (bracket.text != "[" and has(bracket.inside, ("+", "-")))
         parser.doubts.append(f"the power after E's bracket was read as {'inside' if within else 'outside'} it")
         if within:
             factors = [parser.factor()]

@@ -41,7 +41,7 @@ def accumulated(parser: Parser, op: str, body: Node, below: Sequence[Item], abov
     tests = [event(parser, part) for part in restrictions]
     if not variables or any(_binds_another(test, variables) for test in tests):
         return None
-    limits = _limits(parser, first, rest, above)
+    limits = None if has(first[:1], ("|", r"\|")) else _limits(parser, first, rest, above)
     if (above or has(rest[:1], ("=",))) and not limits:
         return None
     for variable in reversed(variables):

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 def _rows(parser: Parser, item: Item) -> list[list[list[Item]]]:
     rows = filter(None, split(paired(clean(item.raw, parser.depth)), ("\\\\",)))
-    return [[[part for part in cell if part.text != r"\quad"] for cell in split(row, ("&",))] for row in rows]
+    cells = (split(row, ("&",) if has(row, ("&",)) or item.text != r"\cases" else (r"\quad",)) for row in rows)
+    return [[[part for part in cell if part.text != r"\quad"] for cell in row] for row in cells]
 
 
 def by_cases(parser: Parser, item: Item) -> Node:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from decimal import Decimal
 from fractions import Fraction
 
@@ -10,8 +9,8 @@ from stabproof.documents.formulas.nodes import CROSS, Node, family_of, product, 
 from stabproof.documents.notation import matrices
 from stabproof.documents.notation.names import name_text
 from stabproof.documents.notation.reader import Driver, Misfit, Row, Scope, Value, column, finite
-from stabproof.documents.notation.shapes import ARRAYS, MATRIX, VECTOR, form_of
-from stabproof.documents.notation.symbols import symbol_value, unknown_value, variable_at
+from stabproof.documents.notation.shapes import ARRAYS, VECTOR, form_of
+from stabproof.documents.notation.symbols import is_an_operator, symbol_value, unknown_value, variable_at
 from stabproof.documents.notation.words import SCALARS, is_capital, meaning_of
 from stabproof.terms import build
 from stabproof.terms.build import EULER, ONE, OO, TRUE, ZERO, ite, product_of, total
@@ -78,7 +77,7 @@ def multiplied(driver: Driver, node: Node, scope: Scope) -> Value:
 
 def operated(driver: Driver, node: Node, scope: Scope) -> Value | None:
     """In `\\mathcal{T} v` the first factor is an operator, if it stands nowhere on its own."""
-    at = next((at for at, factor in enumerate(node.args[:-1]) if _is_an_operator(driver, factor)), None)
+    at = next((at for at, factor in enumerate(node.args[:-1]) if is_an_operator(driver, factor)), None)
     if at is None:
         return None
     if at:
@@ -89,17 +88,6 @@ def operated(driver: Driver, node: Node, scope: Scope) -> Value | None:
     if driver.shapes.of(operand) == VECTOR:
         return variable_at(driver, Node("call", (node.args[0], operand)), scope, VEC)
     return unknown_value(driver, Node("applied", node.args), scope)
-
-
-def _is_an_operator(driver: Driver, factor: Node) -> bool:
-    if (
-        factor.op != "sym"
-        or not is_capital(factor)
-        or not re.match("._(cal|scr)|Delta$" if not factor.args else "._(cal|scr)", factor.text)
-    ):
-        return False
-    is_alone = family_of(factor) in driver.setting.habits.alone
-    return not driver.setting.is_said(form_of(factor)) and not is_alone and driver.shapes.of(factor) != MATRIX
 
 
 def _check_order(driver: Driver, node: Node) -> None:

@@ -119,6 +119,9 @@ def derivative(driver: Driver, node: Node, scope: Scope) -> Term | None:
     moved = whole if is_partial else name
     if moved.args or not _shows(body, moved) or not _others_stay(driver, body, moved):
         return None
+    is_on_top = bool(body.span and name.span and body.span.start < name.span.start)
+    if is_on_top and node.text == "d" and body.op != "call" and "d" in driver.setting.habits.operands:
+        return None  # `d x^2` over `d x`, where d is a number too
     inside = Node("derivative", (body, *names[:-1]), node.text) if len(names) > 1 else body
     at = driver.argument(moved, scope)
     variable, inner = bind(scope, moved, REAL if at.sort == INT else at.sort)

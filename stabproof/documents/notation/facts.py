@@ -23,6 +23,8 @@ from stabproof.terms.tree import Term
 from stabproof.terms.vocabulary import OUTCOME
 from stabproof.vocabulary.probability import closed
 
+_PLACEHOLDER = Node("opaque", (), r"\cdot")
+
 
 @dataclass(frozen=True)
 class Rule:
@@ -174,6 +176,8 @@ def _says(driver: Driver, fact: Fact, scope: Scope) -> Term:
         return closed(properties.said(driver, says, scope))
     if isinstance(says, Given):
         return closed(properties.directed(driver, says, fact.place, scope))
+    if says.op == "rel" and all(side.op == "expect" and _PLACEHOLDER in contents(side).nodes for side in says.args):
+        return TRUE  # `E_t[.] = E[. | F_t]` only says how to read E_t
     term = driver.formula(says, scope)
     if says.op == "rel" and says.args[1].op == "argmin" and term.op == "eq" and ranges.is_argmin(term.args[1]):
         return all_of(term, ranges.optimality(*term.args))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 
@@ -76,6 +76,7 @@ class Habits:
         self.variables: set[str] = set()  # names that have a subscript, or are bound
         self.bases: set[str] = set()  # names that are raised to a power other than a numeral
         self.alone: set[str] = set()  # families that are a side, a summand or a last factor somewhere
+        self.leading: Counter[str] = Counter()  # how much more often a family has a factor after it than none
         self.operands: set[str] = set()  # families that are added or multiplied somewhere
         self.random: set[str] = set()  # families that stand alone in an expectation
         self.conditioning: tuple[Node, Node] | None = None  # the t and the F_t of `E_t[.] = E[. | F_t]`
@@ -97,7 +98,10 @@ class Habits:
     def _note(self, node: Node) -> None:
         op, args = node.op, node.args
         if op in ("add", "neg", "mul", "div", "rel", "fn"):
-            self.alone.update(family_of(arg) for arg in (args[-1:] if op == "mul" else args) if arg.op == "sym")
+            last = len(args) - 1 if op == "mul" else 0
+            self.leading.update(family_of(arg) for arg in args[:last] if arg.op == "sym")
+            self.leading.subtract(family_of(arg) for arg in args[last:] if arg.op == "sym")
+            self.alone.update(family_of(arg) for arg in args[last:] if arg.op == "sym")
         if op in _ARITHMETIC:
             self.operands.update(family_of(arg) for arg in args if arg.op == "sym")
         if op == "sym":

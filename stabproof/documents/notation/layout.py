@@ -172,7 +172,7 @@ class _Layout:
 
     def _norm(self, node: Node) -> _Printed:
         text = self.shown("‖①‖", node.args[:1])
-        if node.args[1:]:
+        if node.args[1:] and not node.text.startswith("L^"):
             return text + self.shown("_①" + "^*" * node.text.endswith("*"), node.args[1:2]), ATOM
         return text + (self.fill("_①", self.fill(spelt_text(node.text))) if node.text else ""), ATOM
 
@@ -220,7 +220,16 @@ class _Layout:
         variable, body, within = node.args
         return f"{self._subscripted(node.text or node.op, variable, within)} {self.at(body, OPERATOR)}", OPERATOR
 
-    _inf = _argmin = _sup
+    _inf = _sup
+
+    def _argmin(self, node: Node) -> _Printed:
+        variable, body, within = node.args
+        is_greatest = body.op == "neg"
+        return self._sup(
+            Node(
+                "sup", (variable, body.args[0] if is_greatest else body, within), "argmax" if is_greatest else "argmin"
+            )
+        )
 
     def _limit(self, node: Node) -> _Printed:
         variable, body, point = node.args

@@ -70,8 +70,8 @@ def spelt_text(spelling: str) -> str:
     )
     for command, count, form in (("frac", 2, "({})/({})"), ("binom", 2, "binom({}, {})"), ("sqrt", 2, "{}√({})")):
         text = _without_command(text, "\\" + command, count, form)
-    text = re.sub(r"∇([a-z]+)", lambda found: "∇" + _ACCENTS.get(found[1], found[1]), text)
-    text = re.sub(r"\\accent ?(\w+) ", r"\1 ", text).replace(r"\matrix", "").replace(r"\law", "=")
+    text = re.sub(rf"∇ ({'|'.join(_ACCENTS)})\b", lambda found: "∇" + _ACCENTS[found[1]], text)
+    text = re.sub(r"\\accent *(\w+) ", r"\1 ", text).replace(r"\matrix", "").replace(r"\law", "=")
     return re.sub(r"([_^])\{(\w|[*+†⊤∞-])\}", r"\1\2", text).replace(r"\{", "{").replace(r"\}", "}")
 
 

@@ -14,7 +14,7 @@ from stabproof.documents.notation.names import APART, HOLES, filled
 from stabproof.terms.build import DIM, ONE, TRUE, ZERO
 from stabproof.terms.printing import relation_parts
 from stabproof.terms.sorts import BOOL, INT, OMEGA, SPACE
-from stabproof.terms.substitution import variables
+from stabproof.terms.substitution import subterms, variables
 from stabproof.terms.tree import Term, var
 from stabproof.terms.vocabulary import OUTCOME
 from stabproof.vocabulary.sets import over_set
@@ -96,11 +96,16 @@ def _opened(function: Term, *others: Term) -> tuple[Term, Term]:
     return var(name, sort), function(var(name, sort))
 
 
-def _application(term: Term) -> Node:
-    head, arguments = term, list[Term]()
-    while head.op == "apply":
-        head, last = head.args
+def _spine(term: Term) -> tuple[Term, list[Term]]:
+    arguments: list[Term] = []
+    while term.op == "apply":
+        term, last = term.args
         arguments.insert(0, last)
+    return term, arguments
+
+
+def _application(term: Term) -> Node:
+    head, arguments = _spine(term)
     if head.op != "var":
         shown = [tree_of(argument) for argument in arguments if argument.sort != OMEGA]
         return Node("call", (tree_of(head), *shown)) if shown else tree_of(head)
@@ -123,14 +128,18 @@ def _application(term: Term) -> Node:
 
 def _opaque_binder(form: str, arguments: Sequence[Term]) -> Node | None:
     """An operator that the vocabulary lacks is a variable, whose first argument is its body as a function."""
+    if form.startswith("∫_{") and arguments and arguments[-1].op == "lam":
+        variable, body = _opened(arguments[-1])
+        within = _name(form[3 : form.rindex("}")], *map(tree_of, arguments[:-1]))
+        return Node("over", (tree_of(variable), tree_of(body), Node("opaque", (), node_text(within))), "integral")
     name = re.match(r"lim(sup|inf)?(?=_\{→②)|argmin(?=\(①, ②)|[∑∏∫](?=_②\^③ ①)", form)
-    if name is None or len(arguments) < 2:
+    if name is None or len(arguments) < 2 + (len(name[0]) == 1):
         return _name(name[0]) if name else None
     variable, body = _opened(*arguments)
     if name[0] == "argmin":
         return Node("argmin", tuple(map(tree_of, (variable, body, arguments[1](variable)))), "argmin")
     op = {"∑": "sum", "∏": "prod", "∫": "integral"}.get(name[0], "limit")
-    return Node(op, tuple(map(tree_of, (variable, body, *arguments[1:]))), name[0])
+    return Node(op, tuple(map(tree_of, (variable, body, *arguments[1 : 2 + (op != "limit")]))), name[0])
 
 
 def _function(term: Term) -> Node:
@@ -198,7 +207,10 @@ def _averaged(op: str, function: Term, below: str = "") -> Node:
     if variable.sort == OMEGA:
         return Node(op, (tree_of(body),), below)
     if label.startswith("∼"):
-        return Node(op, (Node("drawn", (tree_of(variable), tree_of(body), _name(label[1:]))),))
+        draws = (part for part in subterms(body) if part.op == "apply" and part.args[1] == variable)
+        draw = next((part.args[0] for part in draws if str(_spine(part)[0].data).startswith(APART)), variable)
+        law = _name(label[1:], *map(tree_of, _spine(draw)[1]))
+        return Node(op, (Node("drawn", (tree_of(variable), tree_of(body), law)),))
     if APART in variable.sort.name and not label.startswith("∫"):
         below, bar, known = label.partition("|")
         return Node(op, (Node("given", (tree_of(body), _name(known))) if bar else tree_of(body),), below)

@@ -135,7 +135,7 @@ def _check(driver: Driver, node: Node, family: str, sort: Sort) -> None:
     ):
         spaces = (part.text for within in setting.solved(family).sets for part in walk(within))
         is_strange = any(is_capital(node) or "C_bb" in text for text in spaces) and not driver.shapes.of(node)
-        if is_strange or "operator" in words or setting.said(form_of(node)) > VECTOR:
+        if is_strange or is_an_operator(driver, node) or "operator" in words or setting.said(form_of(node)) > VECTOR:
             driver.require(f"{name} is a number", "guess")
     if (
         "generic" in words
@@ -143,6 +143,16 @@ def _check(driver: Driver, node: Node, family: str, sort: Sort) -> None:
         and family not in setting.habits.counters
     ):
         driver.require(f"{name} keeps its value from line to line", "guess")
+
+
+def is_an_operator(driver: Driver, factor: Node) -> bool:
+    """A script capital that mostly has a factor after it is one, and so is a Δ that always has."""
+    if factor.op != "sym" or driver.setting.is_said(form_of(factor)) or driver.shapes.of(factor) == MATRIX:
+        return False
+    family, habits = family_of(factor), driver.setting.habits
+    if re.match("[A-Z]_(cal|scr)", factor.text):
+        return habits.leading[family] > 0
+    return family == "Delta" and habits.leading[family] > 0 and family not in habits.alone
 
 
 def _is_unknown(driver: Driver, node: Node, head: Node) -> bool:

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
 
-from stabproof.documents.formulas.nodes import BINDERS, Node, is_letter, stem_of
+from stabproof.documents.formulas.nodes import BINDERS, Node, is_letter, number, stem_of
 from stabproof.documents.notation.shapes import (
     ALGEBRA,
     ARRAYS,
@@ -122,7 +122,8 @@ class Voter(Shapes):
             self._visit(args[0], VECTOR if len(args) == 2 else MATRIX, GUESSED)
         elif op == "abs":
             is_set = args[0].op == "sym" and "_cal" in args[0].text
-            self._visit(args[0], SET if is_set else NUMBER, LIKELY if is_set else GUESSED)
+            is_an_entry = bool(_head(args[0]).args) and _head(args[0]).op == "sym"
+            self._visit(args[0], SET if is_set else NUMBER, LIKELY if is_set or is_an_entry else GUESSED)
         else:
             self._all(args[op in BINDERS :], NUMBER if op == "fn" else UNKNOWN)
 
@@ -172,6 +173,14 @@ class Voter(Shapes):
         elif node.op in ("sym", "form", "order"):
             self._all(node.args, *((wanted, level) if "⊙" in node.text else (UNKNOWN, FIRM)))
 
+    def _may_be_an_entry(self, node: Node) -> bool:
+        """As `e_i` and `e_i(t)` may, if e or `e(t)` is a vector. An `x_i` beside x is more often a data point."""
+        head = _head(node)
+        if node.op not in ("sym", "call") or len(head.args) != 1 or stem_of(head.text) in "xzw":
+            return False
+        whole = head._replace(args=())
+        return VECTOR in (self.of(whole), self.of(Node("call", (whole, number(0)))))
+
     def _array(self, node: Node, wanted: Shape, level: int) -> None:
         """It is a vector or a matrix."""
         if wanted in ARRAYS or self.of(node):
@@ -199,6 +208,7 @@ class Voter(Shapes):
         later = [at for at in unknown if not arrays or at > arrays[-1]]
         letters = [at for at in later if _head(factors[at]).op != "sym" or is_letter(_head(factors[at]).text)]
         likely = [at for at in letters if stem_of(_head(factors[at]).text) not in SCALARS]
+        likely = [at for at in likely if not self._may_be_an_entry(factors[at])] or likely
         likely = likely or (letters or later)[-1:] * (not arrays)
         capitals = [factors[at] for at in likely if _ends_in_a_capital(factors[at])]
         if wanted == MATRIX and not arrays:

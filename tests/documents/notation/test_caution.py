@@ -22,6 +22,8 @@ from stabproof.terms.substitution import subterms
         r"2 \hat\nabla f(x) = 2 \nabla f(x)",
         r"\limsup_{n \to \infty} a_n \le \liminf_{n \to \infty} a_n",
         r"\|u\|_{L^2} \le \|u\|_{H^1}",
+        r"\Pr(\eqref{a}) \le \Pr(\eqref{b})",
+        r"\sum_{|k| \ge 1} a_k \le \sum_{k \ge 1} a_k",
         r"\sum_i a_i \le \sum_j a_j",
     ],
 )

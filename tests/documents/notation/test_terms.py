@@ -41,6 +41,12 @@ RANDOM = "Let $X, Y$ be random variables. "
             "(a if a > 0, else 0) <= 1",
             "ite",
         ),
+        (
+            "",
+            r"\frac{d\lambda + T}{d\lambda} \le n^{(1 - \alpha)}",
+            "(d*lambda + T)/(d*lambda) <= n^(1 - alpha)",
+            "pow",
+        ),
         ("", r"\frac{d}{dx} x^2 \le 2x", "d/dx x^2 <= 2*x", "derivative"),
         ("", r"|a||b| + |c||e| \le 1", "|a|*|b| + |c|*|e| <= 1", "abs"),
         ("", r"\mbox{\bf E}[X] \le \Ddot{a} + \mbox{\boldmath $p$}^\top q", "𝔼[X] <= ä + ⟨𝐩, q⟩", "inner"),
