@@ -254,12 +254,14 @@ def _measure() -> list[Prover]:
 
 def _matrices() -> list[Prover]:
     from stabproof.provers.matrices.goals import by_matrices, by_shape
+    from stabproof.provers.matrices.moments import by_second_moments
     from stabproof.provers.matrices.positivity import by_positivity
     from stabproof.provers.matrices.tables import by_entries
 
     return [
         Prover(Method.POSITIVITY, by_positivity, QUICK, 1),
         Prover(Method.MATRICES, by_entries, STANDARD, 10, 0.8),
+        Prover(Method.MATRICES, by_second_moments, STANDARD, 10, 0.8, on=_of("integ has_integ")),
         Prover(Method.MATRICES, by_shape, QUICK, 1),
         Prover(Method.MATRICES, by_matrices, STANDARD, 11, 0.9, again=True),
     ]

@@ -12,13 +12,13 @@ from stabproof.kernel.evaluation import evaluate, truth_of
 from stabproof.kernel.logic import assume, cite, generalize, instantiate, instantiate_spaces, tautology, unfold
 from stabproof.kernel.signs import sign, weighted_sum
 from stabproof.kernel.smt import smt
-from stabproof.kernel.theorem import Rejected
+from stabproof.kernel.theorem import RULES, Rejected, rule
 from stabproof.kernel.verdicts import Ledger, Verdict
 from stabproof.terms.build import TRUE, absolute, declare, forall
 from stabproof.terms.claims import Claim
 from stabproof.terms.definedness import defined
-from stabproof.terms.sorts import INT, REAL, space
-from stabproof.terms.tree import bound, var
+from stabproof.terms.sorts import INT, REAL, Sort, space
+from stabproof.terms.tree import Term, bound, var
 from stabproof.vocabulary.matrices import vector_of
 
 x, y = declare("x y")
@@ -27,7 +27,7 @@ GENERAL = assume(forall(x, x > 0))
 
 
 @pytest.mark.parametrize(
-    "rule, arguments",
+    "inference, arguments",
     [
         (generalize, (POSITIVE, (x,))),
         (generalize, (POSITIVE, [x])),
@@ -47,9 +47,9 @@ GENERAL = assume(forall(x, x > 0))
         (cite, (None, TRUE)),
     ],
 )
-def test_an_argument_of_another_type_is_refused(rule, arguments):
+def test_an_argument_of_another_type_is_refused(inference, arguments):
     with pytest.raises(Rejected, match="wrong type"):
-        rule(*arguments)
+        inference(*arguments)
 
 
 def test_each_type_of_a_union_is_taken():
@@ -107,3 +107,16 @@ def test_a_lazy_definition_stays_lazy_in_a_certificate():
     again = replay(certificate_of(unfold(call))).conclusion.args[0]
     assert again == call
     assert truth_of(defined(again), 1) is True  # though 1/k has no value at 0
+
+
+def test_a_rule_tests_each_argument_by_its_own_declared_type():
+    def pairs(formula: Term, sorts: tuple[tuple[Sort, Sort], ...], numbers: tuple[int, ...]) -> Term:
+        return formula
+
+    pairs.__module__ = "stabproof.kernel.example"
+    made = rule(pairs)
+    del RULES["example.pairs"]
+    assert made(TRUE, ((REAL, INT),), (1, 2, 3)).conclusion == TRUE
+    for wrong in [(((REAL,),), ()), (((REAL, INT, INT),), ()), (((REAL, 1),), ()), ((), (1, REAL)), ([], ())]:
+        with pytest.raises(Rejected, match="wrong type"):
+            made(TRUE, *wrong)

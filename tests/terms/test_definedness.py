@@ -6,7 +6,7 @@ from stabproof.terms.build import OO, TRUE, all_of, any_of, conjuncts, declare, 
 from stabproof.terms.definedness import define, defined, holds
 from stabproof.terms.sorts import EXT
 from stabproof.terms.substitution import unfolded
-from stabproof.terms.tree import lam, make
+from stabproof.terms.tree import lam, make, var
 
 WITH_VALUES = [
     "0^0",
@@ -177,3 +177,9 @@ def test_a_quantifier_ranges_over_the_points_where_its_body_holds(word):
 
 def test_a_conjunction_holds_if_each_part_does():
     assert holds(SETTING.term("1/x > 0 and 1/y > 0")) == SETTING.term("x != 0 and 1/x > 0 and y != 0 and 1/y > 0")
+
+
+def test_only_a_sum_can_clash_at_infinity_however_many_terms_it_has():
+    wide = [var(f"a{number}", EXT) for number in range(9)]
+    assert defined(make("max", *wide)) == TRUE
+    assert defined(make("add", *wide)) != TRUE

@@ -159,3 +159,10 @@ def test_a_chained_comparison_in_python_is_an_error():
 def test_a_term_survives_pickling():
     term = define("d", [x], exp(x))(y) <= ranged("sum", a(k), k, 1, n)
     assert pickle.loads(pickle.dumps(term)) == term
+
+
+def test_a_term_that_was_just_made_is_not_made_again():
+    first, second = var("first"), var("second")
+    made = make("add", first, second)
+    make("mul", first, second)
+    assert make("add", first, second) is made

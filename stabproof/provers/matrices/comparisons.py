@@ -7,7 +7,7 @@ Each inner product, trace, eigenvalue and the like then becomes a real variable,
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from itertools import product
 
 from stabproof.kernel.algebra import normal_form, normalize
 from stabproof.kernel.logic import discharge, instantiate, modus_ponens, unfold
@@ -15,7 +15,6 @@ from stabproof.kernel.signs import sign
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.algebra.vectors import about_norms
 from stabproof.provers.context import Context
-from stabproof.provers.lemmas.unasked import by_named_lemmas
 from stabproof.provers.matrices import forms
 from stabproof.provers.matrices.determinants import about_determinants
 from stabproof.provers.matrices.knowledge import Knowledge
@@ -42,14 +41,24 @@ def has_matrices(formulas: Sequence[Term]) -> bool:
 
 
 def about_numbers(goal: Term, context: Context) -> Theorem | None:
-    if (proof := _as_sums(goal, context)) is not None:
+    if (proof := _as_sums(goal, context) or _by_trace(goal, context)) is not None:
         return proof
-    if goal.op == "le" and "det" in operations(goal.args[0]) - operations(goal.args[1]):
-        named = context.changed(methods=(*context.methods, "determinant trace"))
-        if (proof := named.limited(0.7 * context.remaining, partial(by_named_lemmas, goal))) is not None:
-            return proof
     extremes = list(dict.fromkeys(_to_attain(goal, None if ZERO in goal.args else True)))
     return _attaining(goal, extremes[:_MOST_EXTREMES], {}, context)
+
+
+def _by_trace(goal: Term, context: Context) -> Theorem | None:
+    """A bound on a determinant by a power, or on its logarithm by a multiple of one, from a bound on the trace."""
+    if goal.op != "le" or "det" in operations(goal.args[1]):
+        return None
+    determinants = [part for part in subterms(goal.args[0], under_binders=False) if part.op == "det"]
+    bounds = [part for part in subterms(goal.args[1], under_binders=False) if part.op in ("log", "pow")]
+    for (a, n), bound in product((each.args for each in determinants[:1]), bounds):
+        if bound.op == "log" or bound.args[1] == n:
+            law = context.lemma("log_det_tangent" if bound.op == "log" else "det_trace", A=a, n=n, c=bound.args[0])
+            if law is not None and (proof := context.knowing(law).quick(goal)) is not None:
+                return proof
+    return None
 
 
 def _as_sums(goal: Term, context: Context) -> Theorem | None:
@@ -60,7 +69,7 @@ def _as_sums(goal: Term, context: Context) -> Theorem | None:
         return None
     parts = (part for part in subterms(right(change), under_binders=False) if part.op in ("inner", "trace"))
     change = continued(continued(change, *map(normalize, parts)), *laws)
-    proof = context.prove_within(0.7 * context.remaining, right(change))
+    proof = context.prove_within(0.9 * context.remaining, right(change))
     return proof and across(change, proof)
 
 
@@ -99,8 +108,6 @@ def _attaining(goal: Term, extremes: Sequence[Term], found: Attained, context: C
 def _compared(goal: Term, attained: Attained, context: Context) -> Theorem | None:
     knowledge = Knowledge(goal, context)
     knowledge.learn(about_determinants(goal, knowledge))
-    if any(is_call(part, MATRIX_SQRT) for part in subterms(goal)):
-        knowledge.system.complete()
     known: dict[Term, Theorem] = {}
     for share, lot in zip(_SHARES, _lots(goal, attained, knowledge), strict=True):
         change = _simplified(goal, knowledge)
@@ -109,7 +116,7 @@ def _compared(goal: Term, attained: Attained, context: Context) -> Theorem | Non
         added += _squares([right(change), *(fact.conclusion for fact in added)], knowledge)
         new = {fact.conclusion: fact for fact in added if fact.conclusion not in known}
         known |= new
-        if new or share != _SHARES[1]:
+        if new or share != _SHARES[1] or goal.op == "eq":
             inner = context.without(Method.LEMMAS).within(min(share * context.remaining, _LONGEST))
             if (proof := inner.limited(_LONGEST, lambda each: _finished(right(change), known, each))) is not None:  # noqa: B023
                 return across(change, proof)
@@ -124,6 +131,8 @@ def _lots(goal: Term, attained: Attained, knowledge: Knowledge) -> Iterator[list
 
     yield [*numeric(), *filter(None, map(as_sum, forms.atoms_in([right(_without_norms(goal))])))]
     facts = [fact.conclusion for fact in numeric()]
+    if any(is_call(part, MATRIX_SQRT) for part in subterms(goal)):
+        knowledge.system.complete()
     knowledge.learn_order()
     terms = [right(_without_norms(goal)), *(term for each in attained.values() for term in each)]
     unattained = [

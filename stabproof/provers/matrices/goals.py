@@ -35,8 +35,10 @@ def by_shape(goal: Term, context: Context) -> Theorem | None:
     """The side conditions of every step: shapes, and symmetry."""
     if is_call(goal, matrices.SHAPE, matrices.LENGTH):
         return by_matrices(goal, context)
-    is_shape = goal.op == "eq" and is_array(goal.args[0]) and goal.args[1] in goal.args[0].args
-    return by_matrices(goal, context) if is_shape and goal.args[0].op in ("matmul", "transpose") else None
+    if goal.op != "eq" or not is_array(goal.args[0]):
+        return None
+    a, b = goal.args
+    return by_matrices(goal, context) if b == zero_of(b) or (b in a.args and a.op in ("matmul", "transpose")) else None
 
 
 def by_matrices(goal: Term, context: Context) -> Theorem | None:

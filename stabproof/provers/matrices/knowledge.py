@@ -81,7 +81,7 @@ class Knowledge:
                 self._inverse(term, effort)
             elif is_call(term, MATRIX_SQRT):
                 self._root(term, effort)
-            elif term.op == "sum" and is_array(term):
+            elif term.op == "sum" and is_array(term) and term.args[0].args[0].op != "sum":
                 self._sum(term)
             elif term.op == "matpow":
                 self._power(term)
@@ -138,12 +138,13 @@ class Knowledge:
 
     def _sum(self, term: Term) -> None:
         """A sum is symmetric, or of a shape, if each of its terms is."""
+        quick = self.context.changed(effort=Effort.QUICK)
         for atom in coefficients(term):
             gaps = [unit @ atom - atom for unit in self._units()]
             if atom.sort == MAT:
                 gaps += [transpose(atom) - atom, *(atom @ unit - atom for unit in self._units())]
             steps = [last_term(*pair, self.context) for other in self._sums for pair in ((atom, other), (other, atom))]
-            self.learn(filter(None, [*(vanishing_termwise(gap, self.context) for gap in gaps), *steps]))
+            self.learn(filter(None, [*(vanishing_termwise(gap, quick) for gap in gaps), *steps]))
             self._sums.append(atom)
         self._wholes += [term] * (term.sort == MAT)
 

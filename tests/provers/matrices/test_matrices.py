@@ -39,6 +39,7 @@ def _attempt(line, **options):
         "matrix H; 0 < mu <= L; mu*I <= H <= L*I; vector v |- norm((I - H/L)*v) <= (1 - mu/L)*norm(v)",
         "|- det([[1, x], [x, 1]]) = 1 - x^2",
         "|- [[1, 2], [3, 4]]^-1 = [[-2, 1], [3/2, -1/2]] and pd([[2, 1], [1, 2]])",
+        "matrix A, S; random vector x; E[x*x^T] = S |- E[x^T*A*x] = trace(A*S)",
         "matrix A; integer k >= 0 |- A^(k + 1) = A*A^k",
     ],
 )
