@@ -91,6 +91,8 @@ class Reference:
                 inner = _Frame(given, (), spaces)
                 if self.junk is None and not self._value(definition.domain, inner):
                     raise NoValue
+                if definition.name == "radius({})":  # that of the empty set is 0, though its supremum is -oo
+                    return max(mp.zero, self._value(definition.meaning.args[0].args[0], inner))
                 return self._value(definition.meaning, inner)
             case "ite":
                 return self._value(args[1 if self._value(args[0], frame) else 2], frame)

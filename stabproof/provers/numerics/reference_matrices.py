@@ -57,10 +57,15 @@ def _of_block(mp: Any, op: str, size: int, *args: Any) -> Any:
         return value if abs(value) > scale**power * mp.eps * 2**16 else mp.zero
 
     if op in ("det", "inverse"):
-        determinant = rounded(mp.det(block), size) if scale else mp.zero
+        try:
+            determinant = rounded(mp.det(block), size) if scale else mp.zero
+        except TypeError:  # mpmath finds no pivot in a column of zeros
+            determinant = mp.zero
         if op == "inverse" and not determinant:
             raise NoValue
         return determinant if op == "det" else block**-1
+    if rounded(mp.mnorm(block - block.T, 1)):
+        raise NoValue
     values, vectors = mp.eigsy((block + block.T) / 2)
     if op == "spectral":
         return vectors * mp.diag([args[0](rounded(value)) for value in values]) * vectors.T

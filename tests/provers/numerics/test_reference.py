@@ -1,5 +1,6 @@
 import pytest
 
+from stabproof.provers.numerics.analysis import NoValue
 from stabproof.provers.numerics.reference import truth
 from stabproof.syntax.claims import parse_term
 
@@ -15,3 +16,19 @@ from stabproof.syntax.claims import parse_term
 )
 def test_mpmath_counts_every_term_and_sees_a_pole_at_zero(text):
     assert truth(parse_term(text)) is True
+
+
+@pytest.mark.parametrize(
+    "text, wanted",
+    [
+        ("card({}) + card({1, 3})", 2),
+        ("det([[0, 1, 1], [0, 2, 1], [0, 1, 3]])", 0),
+        ("lambda_max([[1, 1], [0, 1]])", None),
+    ],
+)
+def test_an_empty_set_a_zero_column_and_a_matrix_that_is_not_symmetric(text, wanted):
+    try:
+        value = Reference(30, 3).value(parse_term(text))
+    except NoValue:
+        value = None
+    assert value == wanted
