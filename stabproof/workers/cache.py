@@ -41,10 +41,10 @@ def default_folder() -> Path | None:
 
 
 @cache
-def fingerprint() -> str:
-    """Changes with the version, and with any code that could change an answer."""
+def fingerprint(*more: str) -> str:
+    """Changes with the version, and with any code that could change an answer: that of these packages too."""
     content = blake2b(f"{__version__} {sys.version_info[:2]}".encode(), digest_size=20)
-    for layer in ("terms", "kernel", "provers", "checking"):
+    for layer in ("terms", "kernel", "provers", "checking", *more):
         for path in sorted((_PACKAGE / layer).rglob("*.py")):
             with suppress(OSError):
                 content.update(path.read_bytes())

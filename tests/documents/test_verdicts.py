@@ -42,6 +42,8 @@ def test_the_last_step_gets_a_verdict_of_its_kind(kind, text, steps):
     # A misreading or a false alarm shows at once, so what must not happen needs little time.
     found = steps(text, timeout=5 if len(ALLOWED[kind]) < 3 else 0.4)
     assert found[-1].verdict in ALLOWED[kind] if found else "skipped" in ALLOWED[kind]
+    if found and kind == "not_proved":
+        assert not found[-1].followed
 
 
 def test_a_step_that_leans_on_an_unproved_display_names_its_line(steps):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -89,6 +89,7 @@ class Posed:
         facts = [
             held for held in (*relation.from_proof, *relation.context.facts) if chain.isdisjoint(held.fact.asserted_by)
         ]
+        facts = _near(facts, relation)
         if not any(method.name in _ON_THE_LAST_DISPLAY for method in relation.methods):
             return facts
         start = relation.display.relations[0].index
@@ -105,6 +106,24 @@ class Posed:
             tuple(sorted({method.name for method in self.relation.methods})),
             seconds,
         )
+
+
+def _near(facts: Sequence[InForce], relation: Relation) -> list[InForce]:
+    """Reading a fact takes time, and a formula that is mostly about other symbols would never be chosen."""
+    known = set(relation.symbols).union(*(held.fact.symbols for held in facts if held.named))
+    for _ in range(2):
+        known.update(*[held.fact.symbols for held in facts if _gives_a_value(held, known)])
+
+    def is_near(held: InForce) -> bool:
+        strangers = held.fact.symbols.keys() - known - {variable.text for variable in held.fact.variables}
+        return len(strangers) <= (0 if held.standing == "guess" else 2) or held.standing == "firm"
+
+    return list(filter(is_near, facts))
+
+
+def _gives_a_value(held: InForce, known: Collection[str]) -> bool:
+    defines = held.fact.origin in ("definition", "update rule") and held.standing != "guess"
+    return defines and not held.fact.subjects.isdisjoint(known)
 
 
 def _is_idle(support: Support, opaque: frozenset[Term]) -> bool:

@@ -24,6 +24,7 @@ from stabproof.checking.papers.deciding import Decider
 from stabproof.checking.papers.posing import Posed, doubted
 from stabproof.checking.papers.premises import Support
 from stabproof.checking.papers.steps import Decision, bare_step, step_of
+from stabproof.checking.papers.suspecting import warnings_on
 from stabproof.checking.results import FALSE_VERDICTS, Outcome, Step
 from stabproof.checking.reviews import Finding
 from stabproof.documents.formulas.items import Unreadable
@@ -179,18 +180,7 @@ class Settler:
         return tuple(each.finding for each in self.findings.of_form(relation))
 
     def _suspicions(self, posed: Posed) -> Iterator[Finding]:
-        """The warnings on a step, each of which says whether its mended form is proved."""
-        relation = posed.relation
-        for suspicion in self.findings.at(relation):
-            if suspicion.mended is None:
-                yield suspicion.finding
-                continue
-            try:
-                mended = Posed(relation, self.notation, tree=suspicion.mended)
-            except Unreadable:
-                yield suspicion.finding
-            else:
-                yield suspicion.proved(self.decider.prove(mended, mended.supports, self.budgets.of(relation)).followed)
+        return warnings_on(posed, self.findings, self.notation, self.decider, self.budgets.of(posed.relation))
 
     def _of_a_false_step(self, posed: Posed, step: Step) -> tuple[Finding, ...]:
         found = list(self._suspicions(posed))

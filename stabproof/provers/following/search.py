@@ -36,8 +36,8 @@ from stabproof.terms.tree import Term
 
 # Shares of the time: for the likeliest plan, and of what is left for the widest.
 _FIRST, _SECOND = 0.65, 0.9
-_BLIND = 0.5  # for a step of which the finite models can't tell
-_GUESSING = 0.4  # for plans with a guess, which can't make a step followed
+_BLIND = 0.4  # for a step of which the finite models can't tell
+_GUESSING = 0.25  # for plans with a guess, which can't make a step followed
 _BRIEF = 0.15  # seconds for a side question
 _MOST_UNMET, _MOST_BLIND, _FURTHER = 4, 2, 2
 
