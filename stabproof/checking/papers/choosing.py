@@ -26,7 +26,7 @@ def names_something(paper: Paper, selection: Selection) -> bool:
 def _selected(paper: Paper, selection: Selection) -> Iterator[Relation]:
     statements, displays = _statements(paper, selection), _displays(paper, selection)
     for relation in paper.relations:
-        home = relation.statement or (relation.proof and relation.proof.proves)
+        home = relation.statement or (relation.proof.proves if relation.proof else None)
         is_named = home is not None and (home in statements or home.restates in statements)
         if is_named or relation.display in displays or selection.holds(relation.place):
             yield relation

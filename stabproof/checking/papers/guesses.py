@@ -93,7 +93,7 @@ def usual_ranges(goal: Term, given: Sequence[Support], reader: Reader) -> list[T
     """For a witness: no range is empty. In an inequality, an unbounded parameter is small, and a count is not."""
     spoken_of = {name for each in given if each.standing == "firm" for name in each.term.free}
     ranges = (part for part in subterms(goal) if part.op in ("sum", "prod", "integral") and part.free)
-    ends = ((part.op, *part.args[1:]) for part in ranges if part.args[1].free or part.args[2].free)
+    ends = ((part.op, part.args[1], part.args[2]) for part in ranges if part.args[1].free or part.args[2].free)
     found = [low < high if op == "integral" else low <= high for op, low, high in ends]
     for variable in variables(goal) if goal.op != "eq" else ():
         if variable.sort in (INT, REAL) and variable not in spoken_of:
