@@ -1,5 +1,6 @@
 """The bundled derivations give the results that they promise, and fail where a constant is made too small."""
 
+import hashlib
 import shutil
 from pathlib import Path
 
@@ -14,6 +15,7 @@ mixture_convexity radial_integral radial_bound printed_closed_form_bound radial_
 lemma_a1_sharp markov_chain_kl lmc_gap lmc_step_kl lmc_stability lmc_stability_sharp sgld_step_kl sgld_step_kl_sharp
 sgld_stability stability_generalises update_bounded co_coercivity convex_expansivity strongly_convex_expansivity
 strongly_convex_expansivity_sharp projection_nonexpansive convex_stability strongly_convex_stability
+nonconvex_sgd nonconvex_sgd_tuned
 """.split()
 ERRATA = """
 equation_3_as_printed topsoe_as_printed sqrt_2t_as_printed pinsker_l1_as_printed chain_rule_as_printed
@@ -29,6 +31,13 @@ def results():
 def test_every_result_is_proved_from_no_axiom(results):
     others = [name for name, each in results.items() if each.kind != "erratum" and each.verdict != "proved"]
     assert (others, set(PROVED) - set(results)) == ([], set())
+
+
+def test_the_two_notes_derivations_are_as_first_stored():
+    """So the test above shows that stored proofs stay proved. Before editing one, copy it into a test of its own."""
+    files = sorted(path for folder in ("langevin", "sgd") for path in (DERIVATIONS / folder).glob("*.proof"))
+    text = "".join(path.read_text("utf-8") for path in files)
+    assert hashlib.sha256(text.encode()).hexdigest()[:16] == "74880beeb7ba3c95"
 
 
 def test_every_erratum_is_refuted(results):

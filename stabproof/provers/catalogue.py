@@ -268,11 +268,12 @@ def _matrices() -> list[Prover]:
 
 
 def _conditioning() -> list[Prover]:
-    from stabproof.provers.conditioning import knowledge, relations, sizes
+    from stabproof.provers.conditioning import independence, knowledge, relations, sizes
 
     return [
         Prover(Method.MEASURABILITY, knowledge.by_measurability, QUICK, 1, on=frozenset([MEASURABLE])),
         Prover(Method.MEASURABILITY, knowledge.by_agreement, QUICK, 1),
+        Prover(Method.INDEPENDENCE, independence.by_independent_parts, QUICK, 1),
         Prover(Method.INTEGRABILITY, sizes.by_form, STANDARD, 11, 0.95, on=_of("integ has_integ")),
         Prover(Method.MEANS, relations.by_means, STANDARD, 15, 0.8, again=True),
     ]

@@ -57,6 +57,7 @@ class Method(StrEnum):
     MATRICES = "matrix algebra"
     MEANS = "the algebra of expectations"
     MEASURABILITY = "measurability"
+    INDEPENDENCE = "independence"
     INTEGRABILITY = "integrability"
     MEANING = "its definition"
     MONOTONICITY = "monotonicity"

@@ -161,6 +161,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path, default=[DATA / "claims.jsonl", DATA / "traps.jsonl"])
     parser.add_argument("--no-peers", action="store_true", help="run stabproof alone")
+    parser.add_argument("--untimed", action="store_true", help="a missed target of time is no failure")
     parser.add_argument("--jobs", type=int, default=1, help="stabproof's workers")
     options = parser.parse_args()
     if missing := [str(file) for file in options.files if not file.is_file()]:
@@ -187,7 +188,7 @@ def main():
     for title, names in remarks.items():
         if names:
             print(f"\n{title}: {', '.join(names)}")
-    return int(not all(met for *_, met in measures))
+    return int(not all(met for *_, target, met in measures if not (options.untimed and target.endswith(" ms"))))
 
 
 if __name__ == "__main__":

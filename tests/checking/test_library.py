@@ -8,7 +8,9 @@ import pytest
 import stabproof
 from stabproof.checking.proofs.imports import Loader
 from stabproof.checking.proofs.library import BUNDLED, Library
+from stabproof.provers.decide import decide
 from stabproof.provers.lemmas.index import BROAD, heads_of
+from stabproof.provers.task import Task
 
 DOUBLING = """
     define doubles(sequence a) = forall integer k >= 0: a(k + 1) >= 2*a(k)
@@ -88,3 +90,29 @@ claim = Claim((x > 0,), x * y + log(x) <= x**2 + y**2 + x)
 assert decide(Task(claim, library=Library.bundled())).theorem and "stabproof.syntax.files" not in sys.modules
 """
     assert subprocess.run([sys.executable, "-c", program], cwd=BUNDLED.parent).returncode == 0
+
+
+def test_the_descent_lemma_and_jensens_inequality_are_used_for_a_declared_function(write):
+    text = """
+        import convexity
+
+        lemma descent
+          given f : vector -> real
+          given g : vector -> vector
+          given vector x, y
+          given L > 0 and gradient(f, g) and smooth(g, L)
+          given y = x - g(x)/L
+          show f(y) <= f(x) - norm(g(x))^2/(2*L)
+
+        lemma average
+          given f : vector -> real
+          given x : integer -> vector
+          given integer T >= 1
+          given convex(f)
+          show f(sum(x(t), t, 1, T)/T) <= sum(f(x(t)), t, 1, T)/T
+    """
+    blocks = Loader().load(write("main.proof", text).resolve()).blocks
+    proofs = [decide(Task(block.claim, 10, library=Library.bundled(), satisfy=False)).theorem for block in blocks]
+    descent, average = ({lemma.name for lemma in proof.lemmas} for proof in proofs)
+    assert "smooth_upper_model" in descent
+    assert any(name.startswith("jensen") for name in average)

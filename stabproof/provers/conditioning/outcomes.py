@@ -64,6 +64,13 @@ class Outcomes:
             result = law("surely_follows", self.base, result, reason, A=reason.conclusion.args[0], B=event)
         return result
 
+    def anywhere(self, theorem: Theorem) -> Theorem:
+        """A conclusion that is not random, freed of what was assumed at the point."""
+        if self.is_sure(theorem):
+            return theorem
+        event = lam(self.point, theorem.conclusion)
+        return law("surely_constant", self.base, self.surely(theorem), c=theorem.conclusion, A=event)
+
     def throughout(self, within: Inside, theorem: Theorem) -> Theorem:
         """What was proved at the point for an arbitrary index, for all indices of the range."""
         if all(within.point not in each.free for each in theorem.hypotheses if self.point in each.free):

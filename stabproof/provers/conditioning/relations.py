@@ -82,7 +82,8 @@ def by_means(goal: Term, context: Context) -> Theorem | None:
         return None
     outcomes = Outcomes(context.without(Method.MEANS), goal)
     if not is_sure:
-        return as_atoms(goal, outcomes.base) or _Problem(outcomes, goal).proof()
+        proof = as_atoms(goal, outcomes.base) or _Problem(outcomes, goal).proof()
+        return None if proof is None else outcomes.anywhere(proof)
     proof = _at_outcome(goal.args[0](outcomes.point), outcomes)
     return None if proof is None else restate(outcomes.surely(proof), goal)
 

@@ -11,7 +11,9 @@ from itertools import islice
 
 from stabproof.kernel.logic import cite, instantiate
 from stabproof.kernel.theorem import Theorem
+from stabproof.provers.algebra import arithmetic
 from stabproof.provers.algebra.abstraction import with_variables
+from stabproof.provers.algebra.rewriting import by_substitution
 from stabproof.provers.algebra.routine import by_routine
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.instances import atoms, relevant
@@ -21,7 +23,7 @@ from stabproof.provers.methods import Method
 from stabproof.provers.steps import Search, is_comparison
 from stabproof.provers.tactics import cut, right
 from stabproof.terms.build import ZERO, conjuncts
-from stabproof.terms.sorts import INT, REAL
+from stabproof.terms.sorts import INT, REAL, VEC, function
 from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term
 
@@ -35,8 +37,13 @@ _Choice = Callable[[Heading, frozenset[str], frozenset[str]], bool]
 
 
 def by_named_lemmas(goal: Term, context: Context) -> Theorem | None:
-    """Those that the prose names, and the bundled ones on a built-in word, before that is written out."""
-    if not context.methods and not any("{" in name for name in operations(goal)):
+    """Those that the prose names, and the bundled ones on a built-in word or a declared property, tried early."""
+    if _is_described(goal, context):
+        # An update such as `y = x - g(x)` goes in first: arithmetic can't use an equation of vectors.
+        updates = [fact for fact in relevant(goal, context) if fact.conclusion.op == "eq" and right(fact).sort == VEC]
+        if updates and (proof := by_substitution(goal, context)) is not None:
+            return proof
+    elif not context.methods and not any("{" in name for name in operations(goal)):
         return None
     named = _named(context)
 
@@ -74,6 +81,12 @@ def sign_by_lemmas(goal: Term, context: Context) -> Theorem | None:
         if known and (proof := inner.knowing(*known).quick(goal)):
             return proof
     return None
+
+
+def _is_described(goal: Term, context: Context) -> bool:
+    """Whether a fact such as `convex(f)` speaks of a function on vectors that the goal compares."""
+    functions = {each for each in goal.free if each.sort == function(VEC, REAL)} if is_comparison(goal) else set()
+    return bool(functions) and any(fact.op == "call" and functions & set(fact.args) for fact in context.formulas)
 
 
 def _named(context: Context) -> set[str]:
@@ -145,32 +158,42 @@ def _conclusion(instance: Theorem) -> Term:
 
 def _is_near(instance: Theorem, at_hand: Collection[Term]) -> bool:
     """Whether it brings in no opaque term that the problem lacks."""
-    return all(atom in at_hand or atom.op not in _ABOUT for atom in atoms(conjuncts(_conclusion(instance))[-1]))
+    return all(atom in at_hand or not _is_opaque(atom) for atom in atoms(conjuncts(_conclusion(instance))[-1]))
+
+
+def _is_opaque(atom: Term) -> bool:
+    return atom.op in _ABOUT or (atom.op == "apply" and atom.args[1].sort == VEC and atom.sort == REAL)
 
 
 def _discharged(instance: Theorem, context: Context, effort: Effort) -> Theorem | None:
     return context.limited(0.4 * context.remaining, lambda inner: inner.discharged(instance, effort))
 
 
-def _by_arithmetic(goal: Term, context: Context, search: Search = by_routine) -> Theorem | None:
+def _linear_first(goal: Term, context: Context) -> Theorem | None:
+    """A lemma's instance mostly gives the goal at once, and asking for signs would take longer."""
+    return arithmetic.linear(goal, context.changed(effort=Effort.STANDARD)) or by_routine(goal, context)
+
+
+def _by_arithmetic(goal: Term, context: Context, search: Search = _linear_first) -> Theorem | None:
     context = context.without(Method.LEMMAS)
     if not is_comparison(goal):
         return search(goal, context)
     known = context.knowing(*relevant(goal, context))
-    return with_variables(goal, known, search, lambda term: term.op in _ABOUT and term.sort in (INT, REAL), signed=True)
+    return with_variables(goal, known, search, lambda term: _is_opaque(term) and term.sort in (INT, REAL), signed=True)
 
 
 def _from_one(goal: Term, group: Sequence[Theorem], context: Context) -> Theorem | None:
-    if _by_arithmetic(goal, context.assuming(*map(_conclusion, group))) is None:
-        return None
-    known = []
-    for instance in group:
-        if (rest := _by_arithmetic(goal, context.assuming(_conclusion(instance)))) is not None:
-            if (found := _discharged(instance, context, context.effort)) is not None:
-                return cut(rest, found)
-        elif (found := _discharged(instance, context, Effort.STANDARD)) is not None:
-            known.append(found)
-    return _by_arithmetic(goal, context.knowing(*known)) if len(known) > 1 else None
+    """Arithmetic shows which instances are needed. One whose hypotheses fail is dropped, and it is asked again."""
+    usable = {_conclusion(instance): instance for instance in group}
+    while usable and (proof := _by_arithmetic(goal, context.assuming(*usable))) is not None:
+        for conclusion in [each for each in usable if each in proof.hypotheses]:
+            if (found := _discharged(usable[conclusion], context, context.effort)) is None:
+                del usable[conclusion]
+                break
+            proof = cut(proof, found)
+        else:
+            return proof
+    return None
 
 
 def _from_all(goal: Term, groups: Sequence[Sequence[Theorem]], context: Context, thoroughly: bool) -> Theorem | None:
