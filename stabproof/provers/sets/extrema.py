@@ -41,7 +41,9 @@ def positive_sum(term: Term, context: Context) -> Theorem | None:
     members = set_of(parts.variable, parts.condition)
     if (finite := context.stated(FINITE_SET(members))) is None:
         return None
-    known = finite, _member(members, finite, context)
+    if (member := _member(members, finite, context)) is None:
+        return None
+    known = finite, member
     return restate(law("sum_positive", context, *known, S=members, f=lam(parts.variable, parts.body)), term > 0)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from stabproof.kernel.logic import cite
 from stabproof.kernel.theorem import Theorem
@@ -52,7 +53,7 @@ def by_common_range(goal: Term, context: Context) -> Theorem | None:
     ranges = _ranges([goal], context)
 
     def widened(term: Term, inner: Context) -> Theorem | None:
-        return first([lambda span=span: _over_range(term, *span, inner) for span in ranges]) if over_set(term) else None
+        return first([partial(_over_range, term, *span) for span in ranges], inner) if over_set(term) else None
 
     change = rewritten_within(goal, context, widened)
     if right(change) == goal:
