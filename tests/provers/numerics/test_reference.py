@@ -1,7 +1,7 @@
 import pytest
 
 from stabproof.provers.numerics.analysis import NoValue
-from stabproof.provers.numerics.reference import truth
+from stabproof.provers.numerics.reference import Reference, truth
 from stabproof.syntax.claims import parse_term
 
 
