@@ -42,8 +42,9 @@ _WEIGHTS = {
     "spoils the link before": -0.1,
     "leaves both sides the same": -0.22,
     "moves a compound factor": -0.2,
-    "changes a side that is one symbol": -0.3,
+    "changes a lone symbol or numeral": -0.3,
     "may be absorbed by a constant": -0.25,
+    "may be a property of its one symbol": -0.3,
     "needs an odd fraction": -0.35,
     "needs a fraction": -0.04,
     "rests on facts": -0.02,
@@ -77,14 +78,18 @@ def _of_the_edit(mend: Mend) -> Iterator[str]:
     edit = mend.edit
     if len(set(edit.tree.args)) == 1:
         yield "leaves both sides the same"
+    if _is_a_property(mend):
+        yield "may be a property of its one symbol"
     if edit.kind == "factor" and edit.moved and any(node.op not in _PLAIN for node in walk(edit.moved)):
         yield "moves a compound factor"
     if (
         edit.kind in ("exponent", "factor", "sign", "function")
-        and edit.site.parent.op == "rel"
+        and (
+            edit.site.parent.op == "rel" or (edit.site.is_term and edit.site.node.op == "num" and edit.kind == "factor")
+        )
         and _is_lone(edit.site.node)
     ):
-        yield "changes a side that is one symbol"
+        yield "changes a lone symbol or numeral"
     if mend.sides.sign != "=" and mend.trial.choice.premises and _may_be_absorbed(mend):
         yield "may be absorbed by a constant"
     if edit.kind == "variable" and not mend.trial.choice.grounds and edit.site.parent.op != "rel" and _is_doubled(edit):
@@ -102,6 +107,17 @@ def _is_doubled(edit: Edit) -> bool:
     while site.above and site.parent.op in ("norm", "abs", "pow") and not site.place:
         site = site.above
     return site.parent.op in ("add", "mul") and site.parent.args.count(site.node) > 1
+
+
+def _is_a_property(mend: Mend) -> bool:
+    """Whether it says something of one symbol, as `P P = P` does."""
+    left, _, right = mend.trial.sides
+    return (
+        len(left.free | right.free) == 1
+        and "var" in (left.op, right.op)
+        and mend.edit.kind != "constant"
+        and not mend.trial.choice.grounds
+    )
 
 
 def _is_lone(node: Node) -> bool:
@@ -132,7 +148,9 @@ def _of_the_step(inspection: Inspection, mend: Mend) -> Iterator[str]:
         yield "leaves symbols unexplained"
     if inspection.explanation:
         yield "holds with room under its definitions"
-    if trial.sides.sign != "=" and trial.is_rescued:
+    if trial.sides.sign != "=" and trial.is_rescued(
+        mend.ties if mend.fit == "tight" and edit.kind == "constant" else ()
+    ):
         is_given = mend.fit == "identity" and trial.choice.premises and edit.kind not in ("index", "sign")
         yield "its premises give it at some sizes" if is_given else "holds at some sizes"
     if edit.kind == "relation" and trial.sides.sign == "=":

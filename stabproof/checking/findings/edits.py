@@ -94,7 +94,7 @@ def _exponents(site: Site) -> Iterator[Edit]:
     elif node.op in _SQUARED and (site.is_factor or site.is_term or node.op in ("norm", "abs")):
         if parent.op != "pow":
             yield Edit("exponent", site, Node("pow", (node, _TWO)), partial(spelling.around, site, "", "^2"))
-        if node.op == "add" and site.is_factor:
+        if node.op == "add" and (site.is_factor or parent.op == "add"):
             inverse = Node("pow", (node, numeral(-1)))
             yield Edit("exponent", site, inverse, partial(spelling.around, site, "", "^{-1}"))
     if node.op in ("sym", "div", "mul") and (site.is_factor or site.is_term) and value_of(node) is None:
@@ -186,39 +186,45 @@ def _deletions(site: Site) -> Iterator[Edit]:
 
 
 def _omissions(places: Sequence[Site]) -> Iterator[Edit]:
-    """The variable of a sum or an integral as a factor, or a function that only the other side has."""
-    applied = [site for site in places if _is_function_of_one(site.node)]
-    own = [{_head(site.node) for site in applied if site.side == side} for side in (0, 1)]
+    """The variable of a sum or an integral as a factor, or a function that the other side has."""
+    applied = [
+        {_head(site.node): site.node for site in places if site.side == side and _is_function_of_one(site.node)}
+        for side in (0, 1)
+    ]
     for site in places:
         node, parent = site.node, site.parent
         if parent.op in ("sum", "integral") and site.place == 1:
-            before = spelling.typed(parent.args[0]) + " "
-            yield Edit(
-                "factor",
-                site,
-                Node("mul", (parent.args[0], node)),
-                partial(spelling.around, site, before),
-                parent.args[0],
-            )
-        if site.is_term and parent.op in ("add", "rel") and node.op != "num" and not site.bound:
-            others = {_head(each.node): each.node for each in applied if each.side != site.side}
-            for head, model in others.items():
-                if head not in {_head(each) for each in walk(node) if _is_function_of_one(each)} and (
-                    parent.op == "add" or head not in own[site.side]
-                ):
-                    name = spelling.typed(model.args[0]) if model.op == "call" else "\\log"
-                    new = model._replace(args=(*model.args[:-1], node))
-                    yield Edit("function", site, new, partial(spelling.around, site, name + r"\left(", r"\right)"))
+            variable = parent.args[0]
+            change = partial(spelling.around, site, spelling.typed(variable) + " ")
+            yield Edit("factor", site, Node("mul", (variable, node)), change, variable)
+        is_whole = site.is_term and parent.op in ("add", "rel") and node.op != "num" and not site.bound
+        for head, model in applied[1 - site.side].items() if is_whole or site.is_factor else ():
+            is_new = head not in {_head(each) for each in walk(node) if _is_function_of_one(each)}
+            if is_new and (
+                node == model.args[-1] or (is_whole and (parent.op == "add" or head not in applied[site.side]))
+            ):
+                yield Edit(
+                    "function", site, model._replace(args=(*model.args[:-1], node)), partial(_applied, site, model)
+                )
+
+
+def _applied(site: Site, model: Node) -> Change | None:
+    if model.op == "abs":
+        return spelling.around(site, "|", "|")
+    name = spelling.typed(model.args[0]) if model.op == "call" else r"\log"
+    return spelling.replacing(site, rf"{name}\left({spelling.typed(site.node)}\right)")
 
 
 def _is_function_of_one(node: Node) -> bool:
-    return (node.op, node.text) == ("fn", "log") or (
-        node.op == "call" and len(node.args) == 2 and not node.args[0].args
+    return (
+        node.op == "abs"
+        or (node.op, node.text) == ("fn", "log")
+        or (node.op == "call" and len(node.args) == 2 and not node.args[0].args)
     )
 
 
 def _head(node: Node) -> str:
-    return node.args[0].text if node.op == "call" else node.text
+    return node.args[0].text if node.op == "call" else node.text or node.op
 
 
 def _variables(places: Sequence[Site], elsewhere: Sequence[Site]) -> Iterator[Edit]:

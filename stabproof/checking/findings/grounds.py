@@ -191,7 +191,7 @@ def _closing(pool: Iterable[Ground], sides: tuple[Term, Term], deeper: Sequence[
 
 
 def _premise(ground: Ground, wanted: tuple[Term, ...]) -> Premise | None:
-    """The ground as a bound on one of these atoms. A lone symbol has to be a whole side."""
+    """The ground as a bound on one of these atoms. A lone symbol has to be a whole side, unless all its symbols are wanted."""
     generic, guard, formula = ground.statement
     try:
         formula = certain(formula)
@@ -199,13 +199,20 @@ def _premise(ground: Ground, wanted: tuple[Term, ...]) -> Premise | None:
         return None
     outlines = {outline(atom)[0] for atom in wanted}
     sides = written(formula)
+    is_rearranged = all(atom.op == "var" for atom in outermost(formula)) and formula.free <= frozenset[Term]().union(
+        *(atom.free for atom in wanted)
+    )
     is_doubtful = ground.source is not None and ground.source.standing == "guess" and not ground.source.fact.asserted_by
     for side in sides:
-        for atom in outermost(side):
+        for atom in sorted(outermost(side), key=lambda atom: atom.op == "var"):
             is_whole = outermost(side) == (atom,) and (side is sides[0] or formula.op == "eq")
-            if not is_whole and (atom.op == "var" or not is_number(atom.sort)):
+            if not is_whole and ((atom.op == "var" and not is_rearranged) or not is_number(atom.sort)):
                 continue
-            if atom.op == "var" and (atom.sort == INT or is_doubtful) and not _is_named(ground):
+            if (
+                atom.op == "var"
+                and (atom.sort == INT or (is_doubtful and not _is_named(ground)))
+                and not (is_whole and _is_named(ground))
+            ):
                 continue
             free = frozenset(x for x in generic if x in atom.free and x.sort != INT and x != OUTCOME)
             is_moved = is_plain(atom) and atom.op != "var" and any(spine(x)[0] == spine(atom)[0] for x in wanted)

@@ -61,7 +61,7 @@ def mends(inspection: Inspection, with_symbols: bool = True) -> list[Mend]:
     if balanced := [trial for trial in trials if not trial.imbalance[1]]:
         for edit in islice(solving.doublings(inspection.tree), _MOST_UNKNOWNS):
             found += _tried(inspection, edit, balanced[:2])
-        if all(mend.fit == "loose" for mend in found):
+        if all(mend.fit in ("loose", "close") for mend in found):
             found += _bounded(inspection, balanced[-1])
     _refill(trials)
     return found
@@ -89,6 +89,9 @@ def _tried(inspection: Inspection, edit: Edit, trials: list[Trial]) -> Iterator[
 
 
 def _mend(edit: Edit, trial: Trial, sides: Sides) -> Mend | None:
+    used, kept = (each.left.free | each.right.free for each in (trial.sides, sides))
+    if any(atom in used and atom not in kept for atom in trial.atoms):
+        return None  # it only hides an atom from the premise that sets it
     ties = []
     # Whether premises that are inequalities give an equation or only half of one is a question for `_turned`.
     regimes = (*GENERIC, *DEGENERATE) if sides.sign == "=" else trial.regimes
@@ -148,7 +151,7 @@ def _solved(inspection: Inspection, trials: list[Trial]) -> Iterator[Mend]:
 
 def _bounded(inspection: Inspection, trial: Trial) -> Iterator[Mend]:
     """An inequality that never holds, and is off by much the same factor everywhere: the least numeral that will do."""
-    if trial.sides.sign == "=" or trial.is_rescued:
+    if trial.sides.sign == "=" or trial.is_rescued():
         return
     for site, tree in solving.coefficients(inspection.tree):
         if (sides := inspection.read(tree)) is None:

@@ -94,14 +94,12 @@ def parts(trees: Sequence[Node]) -> tuple[list[Node], list[Node]]:
 
 
 def scalings(site: Site, ratio: float, factors: Values) -> Iterator[Edit]:
-    if (exact := _simple(ratio)) is not None:
-        if exact > 0 and exact != 1:
-            yield _rescaled(site, exact)
-        return
     for node, value in factors:
-        for power in _POWERS if 1e-100 < value < 1e100 else ():
+        for power in _POWERS if 1e-100 < value < 1e100 and value != 1 else ():
             if math.isclose(value**power, ratio, rel_tol=_CLOSE):
                 yield _with_factor(site, node, power)
+    if (exact := _simple(ratio)) is not None and exact > 0 and exact != 1:
+        yield _rescaled(site, exact)
 
 
 def doublings(tree: Node) -> Iterator[Edit]:
@@ -136,7 +134,7 @@ def additions(site: Site, amount: float, terms: Values) -> Iterator[Edit]:
             text = f" {'+-'[exact < 0]} {spelling.fraction(abs(exact))}"
             new = numeral(exact)
             yield Edit("index", site, _plus(site.node, new), partial(spelling.appending, site, text), new)
-    for node, value in terms if exact is None else ():
+    for node, value in terms:
         if math.isclose(abs(value), abs(amount), rel_tol=_CLOSE):
             is_taken = (value < 0) != (amount < 0)
             text = f" {'+-'[is_taken]} {spelling.factor(node)}"

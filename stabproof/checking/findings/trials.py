@@ -108,6 +108,7 @@ class Trial:
         self.is_whole = all(self._add_premise(each.statement, each.atom) for each in choice.premises)
         self._add_grounds(bounds)
         self.plan.positive = set(filter(self._is_positive, self.plan.variables.values()))
+        self.plan.negative = {x for side in self.sides[::2] for x in either_sign(side) if is_number(x.sort)}
         self._worlds: dict[Regime, World | None] = {}
         self._doubts = 0  # regimes in which no model met the hypotheses
 
@@ -286,10 +287,13 @@ class Trial:
         orders = ((regime, self.order(self.sides, regime)) for regime in self.regimes)
         return [regime for regime, order in orders if order and not self.sides.allows(order)]
 
-    @cached_property
-    def is_rescued(self) -> bool:
-        """Whether it holds with room in some model, so that a condition on its symbols' sizes could make it true."""
-        orders = self.orders(self.sides, (*GENERIC, *DEGENERATE, *EXTREME))
+    def is_rescued(self, ties: Sequence[Regime] = ()) -> bool:
+        """Whether it holds with room in some model, so that a condition on its symbols' sizes could make it true.
+
+        Given models in which it ought to be tight, only those of the first one's kind count.
+        """
+        alike = [each._replace(seed=200 + 10 * k, spread=2 + k % 3) for each in ties[:1] for k in range(9)]
+        orders = self.orders(self.sides, alike or (*GENERIC, *DEGENERATE, *EXTREME))
         return any(order.value == self.sides.sign[0] != "=" for order in orders)
 
     def distance(self, sides: Sides, regime: Regime) -> float | None:

@@ -189,6 +189,7 @@ class Plan:
         self.weights: dict[Clause, int] = {}
         self.checks: list[Statement] = []  # to test in each model
         self.positive: set[Term] = set()  # never drawn negative
+        self.negative: set[Term] = set()  # always drawn so in a signed regime
         self._needs: dict[Term, frozenset[Term]] = {}
         self._defined: set[Term] = set()
         self._computed: dict[Term, list[Clause]] = {}

@@ -20,6 +20,7 @@ with ctx.workprec(BITS):
     # Two digits keep a witness readable. Halves and their like are left out, since they make terms agree by chance.
     _SMALL = [arb(fmpq(n, 100)) for n in range(13, 88) if n % 5 and n not in (33, 67)]
     _LARGE = [arb(fmpq(n, 10)) for n in range(13, 44) if n % 5]
+_WORD = 2**64 - 1
 _FAR = (2, 3, 40, 1000, 100_000)
 _WEIGHTS = (2, 5, 3, 7, 4, 6, 1, 9)
 
@@ -40,7 +41,10 @@ class Regime(NamedTuple):
 
 def chance(*key: object) -> float:
     """In [0, 1). The key holds numbers only, whose hashes are the same in every process."""
-    return (hash((*key, 0x9E3779B9)) >> 11 & 0xFFFFFF) / 0x1000000
+    mixed = hash(key) & _WORD
+    for odd in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):  # a tuple's hash moves nearly in step with its members
+        mixed = (mixed ^ mixed >> 31) * odd & _WORD
+    return (mixed >> 40) / 0x1000000
 
 
 def pick(options: Sequence[Any], *key: object) -> Any:

@@ -116,6 +116,8 @@ class World(dict[Any, Any]):
             source, target = sort.parts
             return lambda x: self._leaf(variable, (*arguments, x), site.at(x, source), target)
         signed = self.regime.signed and variable not in self.plan.positive
+        if signed and variable in self.plan.negative:
+            return -drawn(self.regime, site, sort, attempt, False, self.meter)
         return drawn(self.regime, site, sort, attempt, signed, self.meter)
 
     def _member(self, variable: Term, arguments: tuple[Any, ...], site: Site, k: arb, members: Sequence[int]) -> Any:
@@ -233,7 +235,7 @@ class World(dict[Any, Any]):
         if is_number(sort):
             self._values[key] = _PENDING
             ends = sorted((end for each in tests for end in self._ends(each, sort)), key=float)
-            yield from ((value, None) for value in _beside(ends, part, abs(fresh(0)), sort))
+            yield from ((value, None) for value in _beside(ends, part, fresh(0), sort))
         for each in tests:
             if not each.clause.ends:
                 yield from ((value, None) for value in self._adjusted(each, key, sort, fresh(0), part))
@@ -275,13 +277,14 @@ def _mapped(value: Any, change: Callable[..., Any]) -> Any:
     return change(value) if isinstance(value, arb | arb_mat) else value
 
 
-def _beside(ends: Sequence[arb], part: arb, step: arb, sort: Sort) -> Iterator[arb]:
-    """A number between each two ends, and beyond the last and the first. Positive ones come first."""
+def _beside(ends: Sequence[arb], part: arb, free: arb, sort: Sort) -> Iterator[arb]:
+    """A number between each two ends, and beyond the last and the first. Those with the sign of a free draw come first."""
     if not ends:
         return
     if sort == INT:
         yield from (arb(round(float(end)) + by) for by in (1, -1, 0) for end in ends if abs(end) < 10**9)
         return
+    step = abs(free)
     values = [low + (high - low) * part for low, high in pairwise(ends)]
     values += [ends[0] * part if ends[0] > 0 else ends[0] - step, ends[-1] / part if ends[-1] > 0 else ends[-1] + step]
-    yield from sorted(values, key=lambda value: not value > 0)
+    yield from sorted(values, key=lambda value: not value * free > 0)

@@ -1,0 +1,107 @@
+"""A slip gets one warning, whose fix gives back the true text; and the true text gets none."""
+
+import pytest
+
+LEMMA = r"""\begin{lemma}Let $\eta > 0$ and $T \ge 1$. Then
+\[ R \le «\frac{2 D}{\eta T}¦\frac{D}{\eta T}». \]
+\end{lemma}
+\begin{proof} We have \[ \eta T R \le 2 D. \] \end{proof}"""
+
+SLIPS = {
+    "constant": r"\[ (a + b)^2 = a^2 + «2¦3»ab + b^2 \]",
+    "lost constant": r"\[ \|u - v\|^2 = \|u\|^2 - «2¦»\langle u, v\rangle + \|v\|^2 \]",
+    "constant without braces": r"\[ \frac{x}{24} + \frac{x}{24} = \frac1«{12}¦6» x \]",
+    "sign": r"\[ -\eta g^2 + \frac{L\eta^2}{2} g^2 = -\eta\left(1 «-¦+» \frac{L\eta}{2}\right) g^2 \]",
+    "exponent": r"\[ \sum_{i=1}^n \left(\frac{s}{n}\right)^2 = \frac{s^2}{n«¦^2»} \]",
+    "inverse": r"Let $A \in \mathbb{R}^{d \times d}$ be positive definite. \[ (A + I)^{-1} A + (A + I)«^{-1}¦» = I \]",
+    "limit of a sum": r"\[ \frac{n (n + 1) (2n + 1)}{6} = \sum_{i=1}^{n«¦-1»} i^2 \]",
+    "factor": r"\[ \frac{\eta (a + b)}{n} = \frac{\eta a}{n} + \frac{«\eta ¦»b}{n} \]",
+    "variable of integration": r"Let $a < b$. \[ \int_a^b «x ¦»\frac{1}{b-a} \, dx = \frac{a+b}{2} \]",
+    "doubled symbol": r"\[ \frac{\rho \sigma_1 \sigma_2}{\sigma_«2¦1» \sigma_1} = \rho \]",
+    "lost bars": r"Let $|r| > 1$. \[ 3(|r| - 1) = «|3r|¦3r» - 3 \]",
+    "relation": r"\[ \Big(\sum_{i=1}^n a_i b_i\Big)^2 «\le¦\ge» \sum_{i=1}^n a_i^2 \sum_{i=1}^n b_i^2 \]",
+    "tight inequality": r"\[ \mathbb{E}[|X Y|] \le «¦\frac{1}{2}»\sqrt{\mathbb{E}[X^2] \mathbb{E}[Y^2]} \]",
+    "update rule": r"""Let $w_{t+1} = w_t - \eta g_t$. Then
+        \[ \|w_{t+1}\|^2 = \|w_t\|^2 - 2\eta\langle g_t, w_t\rangle + \eta«^2¦» \|g_t\|^2. \]""",
+    "summed premise": r"""For all $t$, \begin{equation}\label{a} \eta r_t \le D_t - D_{t+1}. \end{equation}
+        Summing \eqref{a}, \[ \frac{1}{T}\sum_{t=0}^{T-1} r_t \le \frac{D_0 - D_T}{«¦2»\eta T}. \]""",
+    "unrolled recursion": r"""Let $0 < \rho < 1$, and suppose that $a_{t+1} \le \rho a_t + b$ for all $t$. Then
+        \[ a_T \le \rho^T a_0 + b \sum_{t=«0¦1»}^{T-1} \rho^t. \]""",
+    "wrong symbol in a chain": r"""\begin{align*} x (y + z) + w &= x y + x «z¦w» + w \\ &= w + x z + x y \end{align*}""",
+    "statement": LEMMA,
+}
+
+
+def versions(marked):
+    before, rest = marked.split("«")
+    middle, after = rest.split("»")
+    return [before + part + after for part in middle.split("¦")]
+
+
+@pytest.mark.parametrize("name", SLIPS)
+def test_the_fix_of_a_slip_restores_the_text(name, warnings, mended):
+    true, false = versions(SLIPS[name])
+    assert warnings(true) == []
+    (finding,) = warnings(false)
+    assert finding.code == ("statement-mismatch" if name == "statement" else "likely-slip")
+    assert "".join(mended(false, finding).split()) == "".join(true.split())
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        r"The cross term vanishes, so \[ \mathbb{E}[X^2] + 2\mathbb{E}[X Y] = \mathbb{E}[X^2]. \]",
+        r"On this event, \[ 2(a + b) = 2a + 2c. \]",
+        r"As the step is small, \[ \eta^2 G^2 + \eta G^2 \le 2 \eta G^2. \]",
+        r"Since $P$ is a projection, \[ P P = P. \]",
+        r"We know that \[ x \le 2 y \sqrt{n}. \] Hence \[ x \le C y \sqrt{n}. \]",
+        r"It remains to solve \[ 2 x = x + 1. \]",
+    ],
+)
+def test_a_step_that_rests_on_something_unread_gets_no_warning(source, warnings):
+    assert warnings(source) == []
+
+
+def test_an_equation_of_which_the_premise_gives_half_becomes_an_inequality(warnings):
+    (finding,) = warnings(r"We have \[ \|u - v\| \le \frac{2L}{n}. \] Hence \[ \|u - v\|^2 = \frac{4L^2}{n^2}. \]")
+    assert finding.fix[1:] == ("=", r"\le")
+
+
+def test_a_bound_that_never_holds_gets_the_constant_that_does(warnings):
+    (finding,) = warnings(r"Let $0 < r \le 1/10$. Then \[ e^{100 r^2} - 1 \le 23 r^2. \]")
+    assert finding.fix[1:] == ("23", "172")
+
+
+def test_the_witness_is_a_point_at_which_the_step_fails(warnings):
+    (finding,) = warnings(r"\[ (a + b)^2 = a^2 + 3ab + b^2 \]")
+    a, b = (float(finding.witness[name]) for name in "ab")
+    assert (a + b) ** 2 != pytest.approx(a**2 + 3 * a * b + b**2)
+
+
+def test_an_edit_that_mends_two_links_ranks_above_one_that_mends_one(warnings):
+    alone, chained = warnings(r"""\[ 2(u + v) = 2u + 3v \]
+        \begin{align*} (x + y)^2 &= x^2 + 3xy + y^2 \\ &= x(x + 2y) + y^2 \end{align*}""")
+    assert chained.rank() < alone.rank()
+
+
+def test_a_fix_is_not_offered_inside_a_macro(warnings):
+    (finding,) = warnings(r"\newcommand{\cross}{3ab} \[ (a + b)^2 = a^2 + \cross + b^2 \]")
+    assert finding.fix is None or finding.fix.place.column > 25
+
+
+def test_accept_silences_the_next_display(warnings):
+    assert warnings("% stabproof: accept a convention\n" + r"\[ (a + b)^2 = a^2 + 3ab + b^2 \]") == []
+
+
+def test_a_repair_is_carried_to_the_theorems(warnings):
+    (finding,) = warnings(r"""
+\begin{lemma}\label{gap} Let $\eta > 0$. Then \[ G \le \frac{2 D}{\eta}. \] \end{lemma}
+\begin{proof} Recall that \begin{equation}\label{a} \eta G \le 4 D. \end{equation}
+By \eqref{a}, \[ G \le \frac{2 D}{\eta}. \] \end{proof}
+\begin{theorem} Let $\eta > 0$ and $T \ge 1$. Then \[ \frac{G}{T} \le \frac{2 D}{\eta T}. \] \end{theorem}
+\begin{proof} By Lemma~\ref{gap}, \[ \frac{G}{T} \le \frac{2 D}{\eta T}. \] \end{proof}""")
+    assert (finding.place.line, finding.fix[1:]) == (3, ("2", "4"))
+    assert [(each.where.split()[0], each.becomes) for each in finding.affects] == [
+        ("Lemma", "G <= 4*D/eta"),
+        ("Theorem", "G/T <= 4*D/(eta*T)"),
+    ]
