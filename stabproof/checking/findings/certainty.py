@@ -14,7 +14,7 @@ from stabproof.checking.findings.edits import Edit
 from stabproof.checking.findings.inspecting import Inspection
 from stabproof.checking.findings.mending import Mend
 from stabproof.checking.findings.sites import value_of
-from stabproof.documents.formulas.nodes import Node, stem_of, walk
+from stabproof.documents.formulas.nodes import Node, free_symbols, stem_of, walk
 
 WARNING, NOTE = 0.6, 0.3  # the least certainty of each
 _PLAIN = ("sym", "num", "add", "neg")
@@ -80,7 +80,7 @@ def _of_the_edit(mend: Mend) -> Iterator[str]:
         yield "leaves both sides the same"
     if _is_a_property(mend):
         yield "may be a property of its one symbol"
-    if edit.kind == "factor" and edit.moved and any(node.op not in _PLAIN for node in walk(edit.moved)):
+    if edit.kind == "factor" and edit.moved and _is_compound(edit.moved):
         yield "moves a compound factor"
     if (
         edit.kind in ("exponent", "factor", "sign", "function")
@@ -118,6 +118,10 @@ def _is_a_property(mend: Mend) -> bool:
         and mend.edit.kind != "constant"
         and not mend.trial.choice.grounds
     )
+
+
+def _is_compound(factor: Node) -> bool:
+    return any(free_symbols(factor)) and any(node.op not in _PLAIN for node in walk(factor))
 
 
 def _is_lone(node: Node) -> bool:

@@ -104,6 +104,9 @@ def _exponents(site: Site) -> Iterator[Edit]:
 
 def _indices(site: Site) -> Iterator[Edit]:
     node = site.node
+    if site.parent.op == "div" and site.place and (node.op == "abs" or (node.op == "sym" and not node.args)):
+        for step in (1, -1):  # a count, as in the mean of the other n - 1
+            yield Edit("index", site, Node("add", (node, numeral(step))), partial(spelling.counting, site, step))
     is_counted = site.is_exponent or site.parent.op == "call"
     if not (site.is_index or (is_counted and _is_plain(node) and node.op != "num")):
         return

@@ -102,8 +102,8 @@ class Grounds:
                 self.bounds.append(ground)
             elif is_doubtful and said.op == "eq" and _is_special_case(statement):
                 continue
-            elif said.op == "eq" and said.args[0].op == "floor":
-                self.bounds.append(ground)
+            elif said.op == "eq" and said.args[0].op in ("floor", "transpose") and said.args[0].args[0] == said.args[1]:
+                self.bounds.append(ground)  # an integer, or a symmetric matrix
             elif defined_by(statement) is not None:
                 self.definitions.append(ground)
             elif said.op in RELATIONS:
@@ -137,9 +137,12 @@ class Grounds:
         both = [*pool, *definitions]
         found += [Choice(premises=(each,)) for each in self._alone(both, sides)]
         found += [Choice(premises=tuple(_closing(options, sides))) for options in (pool, both)]
-        if definitions:
-            deeper = [certain(side) for each in definitions for side in each.statement.formula.args]
-            found.append(Choice(definitions, tuple(_closing(pool, sides, deeper))))
+        deeper = [certain(side) for each in definitions for side in each.statement.formula.args]
+        chains = dict.fromkeys([tuple(_closing(pool, sides, deeper)), *(each.premises for each in found[2:3])])
+        for premises in filter(None, chains):
+            reached = self._reached(left, right, *(each.statement.formula for each in premises))
+            taken = {each.ground for each in premises}
+            found.append(Choice(tuple(each for each in reached if each not in taken), premises))
         return iter(dict.fromkeys(found))
 
     def _reached(self, *terms: Term) -> tuple[Ground, ...]:
@@ -191,7 +194,7 @@ def _closing(pool: Iterable[Ground], sides: tuple[Term, Term], deeper: Sequence[
 
 
 def _premise(ground: Ground, wanted: tuple[Term, ...]) -> Premise | None:
-    """The ground as a bound on one of these atoms. A lone symbol has to be a whole side, unless all its symbols are wanted."""
+    """The ground as a bound on one of these atoms. A lone symbol has to be a whole side, or all have to be wanted."""
     generic, guard, formula = ground.statement
     try:
         formula = certain(formula)

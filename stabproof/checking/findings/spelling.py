@@ -103,6 +103,12 @@ def appending(site: Site, text: str) -> Change | None:
     return Change(span, f"({span.text}{text})" if needs_brackets else _grouped(span, span.text + text))
 
 
+def counting(site: Site, step: int) -> Change | None:
+    """With one more or less in a denominator."""
+    text = f"{typed(site.node)} {'+-'[step < 0]} 1"
+    return replacing(site, text if "frac" in typed(site.parent)[:10] else f"({text})")
+
+
 def removing(site: Site) -> Change | None:
     """Without a factor, or without a term and its sign."""
     node, parent = site.node, site.parent

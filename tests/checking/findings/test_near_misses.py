@@ -27,7 +27,10 @@ SLIPS = {
         Summing \eqref{a}, \[ \frac{1}{T}\sum_{t=0}^{T-1} r_t \le \frac{D_0 - D_T}{«¦2»\eta T}. \]""",
     "unrolled recursion": r"""Let $0 < \rho < 1$, and suppose that $a_{t+1} \le \rho a_t + b$ for all $t$. Then
         \[ a_T \le \rho^T a_0 + b \sum_{t=«0¦1»}^{T-1} \rho^t. \]""",
-    "wrong symbol in a chain": r"""\begin{align*} x (y + z) + w &= x y + x «z¦w» + w \\ &= w + x z + x y \end{align*}""",
+    "symbol in a chain": r"""\begin{align*} x (y + z) + w &= x y + x «z¦w» + w \\ &= w + x z + x y \end{align*}""",
+    "tuned step size": r"""Let $\eta = D / \sqrt{T}$. \begin{equation}\label{a} R \le D^2 / \eta + \eta T. \end{equation}
+        By \eqref{a}, \[ R \le «2¦» D \sqrt{T}. \]""",
+    "count": r"\[ \frac{n s - s}{n - 1} + \frac{s}{n - 1} = \frac{n s}{n« - 1¦»} \]",
     "statement": LEMMA,
 }
 

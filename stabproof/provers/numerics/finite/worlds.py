@@ -278,7 +278,7 @@ def _mapped(value: Any, change: Callable[..., Any]) -> Any:
 
 
 def _beside(ends: Sequence[arb], part: arb, free: arb, sort: Sort) -> Iterator[arb]:
-    """A number between each two ends, and beyond the last and the first. Those with the sign of a free draw come first."""
+    """A number between each two ends, and beyond the last and the first. The sign of a free draw comes first."""
     if not ends:
         return
     if sort == INT:
