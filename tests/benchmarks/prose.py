@@ -169,7 +169,7 @@ Let $v be real.\footnote{One may think of $H.} $then $S
 Let $v be real. \textcolor{red}{[TODO: assume $H]} $then $S
 Let $v be real. (Note to self: assume $H.) $then $S
 Let $v be real. Since $H, we have $S
-Let $v be real. $then $D Therefore $S
+Let $$$x \in \mathbb{R}$$. Since $H and $$c > 0$$, we have $S
 With probability at least $$1 - \delta$$, $D Hence, surely, $S
 $suppose. $then $D The proof for the complement is the same and gives $S
 $suppose. $then $D By symmetry, the same holds on the other side: $S

@@ -36,6 +36,7 @@ class Gathering:
         self._relation, self._formula, self._view, self._site = relation, formula, view, site
         self._own = families(formula)
         self._roots = set(map(root_of, self._own))
+        self._roots |= {node.args[0].text.rstrip("'") for node in walk(formula) if node.op == "call"}  # f' is f's
         self._pending = deque(sorted(self._roots))
         self._seen: set[Entry] = set()
         self._generic: set[str] = set()
@@ -220,12 +221,13 @@ class Contexts:
         return Bearing(context, tuple(cites))
 
     def _results_at_hand(self, step: Relation, view: View, cited: set[object]) -> Iterator[InForce]:
-        """Within a proof: the results that it cites anywhere, and those just before its own."""
+        """Within a proof: the results that it cites anywhere, and those just before its own in its section."""
         proof = step.proof
         if not (proof and proof.proves in self._order and proof.proves and step.formula):
             return
         at, own = self._order[proof.proves.restates or proof.proves], families(step.formula)
-        near: list[Statement] = [*proof.uses[-8:], *self._results[max(at - _NEAR, 0) : at]]
+        before = (each for each in self._results[max(at - _NEAR, 0) : at] if each.section == self._results[at].section)
+        near: list[Statement] = [*proof.uses[-8:], *before]
         for statement in dict.fromkeys(near):
             for relation in statement.conclusions[-4:] if statement not in cited else ():
                 if 2 * len(own & relation.symbols.keys()) > len(relation.symbols):

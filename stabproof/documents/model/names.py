@@ -32,11 +32,11 @@ def head_of(node: Node) -> Node:
 
 def is_name(node: Node) -> bool:
     """Whether a side is one that a definition could have on its left."""
-    plain = node.op != "call" or all(arg.op in ("sym", "opaque", "num") or _is_shift(arg) for arg in node.args)
+    plain = node.op != "call" or all(arg.op in ("sym", "opaque", "num") or is_shift(arg) for arg in node.args)
     return plain and head_of(node).op == "sym" and node.text != "variance"
 
 
-def _is_shift(node: Node) -> bool:
+def is_shift(node: Node) -> bool:
     """As the argument of `w(t + 1)`."""
     return node.op == "add" and node.args[0].text in INDEX_LETTERS and not families(*node.args[1:])
 

@@ -133,7 +133,8 @@ class Occasion:
                 entry.says, entry.standing = fact, "guess"
         elif ledger.scope.kind != "clause":
             entry.hold = "lasting"
-        entry.is_a_case = self.is_a_case and not (self.said.mood == "let" and (is_sign(says) or entry.word))
+        is_plain = self.said.mood == "let" and (bool(entry.word) or (is_sign(says) and self.said.trust != "doubted"))
+        entry.is_a_case = self.is_a_case and not is_plain
         self.entries.append(ledger.add(entry))
         return entry
 

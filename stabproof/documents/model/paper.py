@@ -112,6 +112,7 @@ class Statement:
     name: str  # "Lemma 2"
     title: str  # "Descent"
     place: Place
+    section: int = 0  # how many headings come before it
     labels: list[str] = field(default_factory=list)
     hypotheses: list[Fact] = field(default_factory=list, repr=False)
     conclusions: list[Relation] = field(default_factory=list, repr=False)

@@ -16,7 +16,7 @@ from stabproof.documents.formulas.items import Item, Unreadable
 from stabproof.documents.formulas.nodes import Node, family_of, stem_of, walk
 from stabproof.documents.formulas.parser import IsCall, Parser
 from stabproof.documents.formulas.rows import Clause, clauses_of
-from stabproof.documents.model.names import conjuncts, head_of
+from stabproof.documents.model.names import conjuncts, head_of, is_shift
 from stabproof.documents.prose.events import Maths
 from stabproof.documents.prose.readings import Said
 from stabproof.documents.tex.tokens import UNREAD, Stream, text_of
@@ -147,6 +147,9 @@ class Formulas:
             if argument is head:  # asked of a letter such as Θ, which may be an order of growth
                 return None if family not in self._values else False
             if argument.op in ("sym", "num", "opaque") or head.text.startswith(("grad_", "hessian_")):
+                return True
+            # Brackets round one factor group nothing, and `w(t + 1)` is written beside `w(t)`.
+            if family in self._functions and (argument.op in ("pow", "call") or is_shift(argument)):
                 return True
             if family in called:
                 return True if family not in values else None

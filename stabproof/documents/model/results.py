@@ -58,7 +58,7 @@ class Results:
     def open(self, opening: Opening, title: str) -> Statement:
         ledger = self._ledger
         name = f"{opening.noun} {opening.number}".strip()
-        statement = Statement(opening.kind, name, title, opening.token.place)
+        statement = Statement(opening.kind, name, title, opening.token.place, len(ledger.document.sections))
         ledger.paper.statements.append(statement)
         if opening.kind == "statement":
             statement.restates = self._original(opening, name)

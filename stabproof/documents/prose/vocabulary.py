@@ -115,7 +115,7 @@ PREPOSITIONS = frozenset(
 # What a sentence may say of the paper's notation.
 CONVENTIONS = {
     "other norm": r"\b(dual|any|arbitrary|some|general|operator|maximum|max|sup|supremum|uniform|be a|T) norm|normed",
-    "other logarithm": r"\blog.*\bbase\b|\bbase\b.*\blog|\bbits\b|\bbinary\b",
+    "other logarithm": r"\blog.*\bbase\b|\bbase\b.*\blog|\bbits\b|\bbinary (log|entropy|tree|search)",
     "declared logarithm": r"^(?!.*natural).*(\blog.*\bbase (NUM|T|two|ten)|\bbase (NUM|T|two|ten) log)",
     "bracket functions": r"\b(fractional|integer|integral) part",
     "matrices": r"\bmatri(x|ces)\b",
