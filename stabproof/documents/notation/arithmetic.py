@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from decimal import Decimal
 from fractions import Fraction
+from itertools import pairwise
 
-from stabproof.documents.formulas.nodes import CROSS, Node, family_of, product, stem_of
+from stabproof.documents.formulas.nodes import CROSS, Node, family_of, product, stem_of, symbol
 from stabproof.documents.notation import matrices
 from stabproof.documents.notation.names import name_text
 from stabproof.documents.notation.reader import Driver, Misfit, Row, Scope, Value, column, finite
-from stabproof.documents.notation.shapes import ARRAYS, VECTOR, form_of
+from stabproof.documents.notation.shapes import ARRAYS, NUMBER, VECTOR, form_of
 from stabproof.documents.notation.symbols import is_an_operator, symbol_value, unknown_value, variable_at
 from stabproof.documents.notation.words import SCALARS, is_capital, meaning_of
 from stabproof.terms import build
@@ -38,6 +39,10 @@ def added(driver: Driver, node: Node, scope: Scope) -> Value:
     if len(values) == 1:
         return values[0]
     values = [value for value in values if value != ZERO] if not all(map(is_scalar, values)) else values
+    if driver.tolerant and any(column(value).sort == MAT for value in values) and any(map(is_scalar, values)):
+        driver.require("a number that is added to a matrix is that multiple of the identity")
+        unit = make("identity", matrices.size_of(driver, driver.sizes.of(node)[0], scope), hint="I")
+        values = [finite(column(value)) * unit if is_scalar(value) else value for value in values]
     if len({isinstance(value, Row) for value in values}) > 1:
         raise Misfit("it adds a row and something else")
     return _like(values[0], matrices.sized(driver, node, total(map(column, values)), scope))
@@ -65,19 +70,27 @@ def multiplied(driver: Driver, node: Node, scope: Scope) -> Value:
                 and part.text not in ("L", "T", "N")
             ):
                 driver.require(f"{name_text(part.text)} is a number", "guess")
-    elif len(arrays) > 1 and all(isinstance(value, Term) for value in arrays) and not driver.tolerant:
-        is_dotted = node.span is not None and "cdot" in node.span.text
+    elif len(arrays) > 1 and all(isinstance(value, Term) for value in arrays) and not _is_dotted(node):
         vectors = (part for part, value in zip(node.args, values, strict=True) if not is_scalar(value))
-        if not is_dotted and not all(driver.setting.is_said(form_of(part)) for part in vectors):
+        if not driver.tolerant and not all(driver.setting.is_said(form_of(part)) for part in vectors):
             raise Misfit("two vectors stand side by side")
+        driver.doubt("a product of two vectors was read as their inner product")
     numbers = [finite(column(value)) for value in values if is_scalar(value)]
     result = matrices.product(driver, arrays)
     return _like(result, product_of([*numbers, column(result)]))
 
 
+def _is_dotted(product: Node) -> bool:
+    return product.span is not None and ("cdot" in product.span.text or "·" in product.span.text)
+
+
 def operated(driver: Driver, node: Node, scope: Scope) -> Value | None:
     """In `\\mathcal{T} v` the first factor is an operator, if it stands nowhere on its own."""
-    at = next((at for at, factor in enumerate(node.args[:-1]) if is_an_operator(driver, factor)), None)
+    pairs = enumerate(pairwise(node.args))
+    at = next(
+        (at for at, (first, then) in pairs if is_an_operator(driver, first) or _is_a_difference(driver, first, then)),
+        None,
+    )
     if at is None:
         return None
     if at:
@@ -88,6 +101,13 @@ def operated(driver: Driver, node: Node, scope: Scope) -> Value | None:
     if driver.shapes.of(operand) == VECTOR:
         return variable_at(driver, Node("call", (node.args[0], operand)), scope, VEC)
     return unknown_value(driver, Node("applied", node.args), scope)
+
+
+def _is_a_difference(driver: Driver, first: Node, then: Node) -> bool:
+    """`\\Delta x_t` of a vector, unless the paper says what Δ is."""
+    solved = driver.setting.solved("Delta")
+    is_bare = first == symbol("Delta") and not solved.words and solved.sources is None
+    return is_bare and driver.shapes.of(first) <= NUMBER and then.op == "sym" and driver.shapes.of(then) in ARRAYS
 
 
 def _check_order(driver: Driver, node: Node) -> None:

@@ -158,7 +158,6 @@ def product(driver: Driver, arrays: Sequence[Value]) -> Value:
         raise Misfit("a vector is multiplied by a matrix")
     if isinstance(last, Row):
         return product(driver, [outer(first, last.column), *after])
-    driver.doubt("a product of two vectors was read as their inner product")
     return _scaled(driver, inner(first, last), after)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from stabproof.documents.formulas.nodes import Node, stem_of
 from stabproof.documents.notation import divergences, library, sets
+from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.layout import node_text
 from stabproof.documents.notation.names import HOLES
 from stabproof.documents.notation.reader import Driver, Misfit, Scope, column, finite
@@ -26,7 +27,11 @@ def bars(driver: Driver, node: Node, scope: Scope) -> Term:
     term = column(driver.value(inside, scope))
     if term.sort == VEC:
         driver.require("the bars round a vector are its Euclidean norm")
-        driver.doubt("the bars round a vector were read as its Euclidean norm")
+        vectors = (part for part in contents(inside).nodes if driver.shapes.of(part) == VECTOR)
+        if not any(driver.setting.is_said(form_of(part)) or "_bold" in part.text for part in vectors):
+            if not driver.tolerant:
+                raise Misfit("bars stand round what may be no vector")
+            driver.doubt("the bars round a vector were read as its Euclidean norm")
         return build.norm(term)
     if not is_number(term.sort):
         return driver.applied("|①|", [term], REAL, opaque=True)

@@ -28,6 +28,7 @@ Form = tuple[str, str]  # a family, and how it is indexed and applied
 Table = MutableMapping[Hashable, Shape]
 TRUTHS = frozenset("rel and or not exists forall in is".split())
 MATRIX_NORMS = frozenset(("F", "F_rm", "Fr", "Frob", "fro", "op", "o p", "nuc"))
+_ENTRYWISE = ("psi", "sigma", "relu", "ReLU")  # these are applied to numbers and to vectors alike
 _PARTIAL = re.compile(r"\w+_\[(~\w+ )?([ijklm](, [ijklm])?\]|~)|grad_\[~")  # such a ∇ may be of any shape
 _WHOLE = re.compile(r"grad_(\[[A-Z]\w*\])?[^[]")
 LETTER_T = symbol("T")
@@ -110,6 +111,9 @@ class Shapes:
         if name.startswith(("grad_", "hessian_")) and node.op in ("sym", "call") and not _PARTIAL.match(name):
             point = self.of(node.args[1]) if node.op == "call" else UNKNOWN
             return MATRIX if name[0] == "h" or (point == MATRIX and _WHOLE.match(name)) else VECTOR
+        if node.op == "call" and len(node.args) == 2 and node.args[1].op == "mul" and name.rstrip("'") in _ENTRYWISE:
+            if inside := self.of(node.args[1]):
+                return inside
         key = self.key(form_of(node))
         self.asked.add(key)
         return self.table.get(key, UNKNOWN)

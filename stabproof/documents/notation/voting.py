@@ -146,7 +146,7 @@ class Voter(Shapes):
 
     def _leaf(self, node: Node, wanted: Shape, level: int) -> None:
         meaning = meaning_of(node)
-        if not self.of(node) and not meaning:
+        if not self.of(node) and not meaning and self.key(form_of(node)) not in self.table:
             key = self.key(form_of(node))
             if wanted:
                 shape = MATRIX if wanted == ROW and node.op in ("sym", "call") else wanted
