@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from stabproof.documents.formulas.items import Unreadable
 from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, symbol
 from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.layout import node_text
@@ -19,6 +20,8 @@ from stabproof.terms.tree import Term, call, make, var
 from stabproof.vocabulary import matrices as words
 from stabproof.vocabulary.matrices import matrix_sqrt as matrix_sqrt
 from stabproof.vocabulary.norms import hadamard
+
+_MOST_FACTORS = 100
 
 
 def dimension(driver: Driver, node: Node, scope: Scope) -> Term | None:
@@ -136,6 +139,8 @@ def zero_like(value: Term, other: Term) -> Term:
 def product(driver: Driver, arrays: Sequence[Value]) -> Value:
     """`u^T A v` is the inner product of u and Av, and a number in the middle of a product is a factor of the rest."""
     first, *rest = arrays
+    if len(arrays) > _MOST_FACTORS:
+        raise Unreadable(f"a product has more matrices than the limit of {_MOST_FACTORS}")
     if not rest:
         if column(first).sort not in (VEC, MAT):
             raise Misfit("a set or a distribution is a factor")

@@ -122,7 +122,9 @@ def _application(term: Term) -> Node:
     node = _name(form + (APART + unseen) * bool(unseen), *map(tree_of, arguments[:count]))
     more = arguments[count + len(re.findall(r"[^\s\d¦']+", unseen)) :]
     if more and term.sort == BOOL and more[-1].sort.kind != "space":
-        return Node("in", (tree_of(more[-1]), node))
+        member = tree_of(more[-1])
+        is_whole = node.args[:1] == (member,) and form.startswith(HOLES[0] + " ")  # as `g: X → R` under a supremum
+        return Node("opaque", (), node_text(node)) if is_whole else Node("in", (member, node))
     return Node("call", (node, tree_of(more[-1]))) if more and more[-1].sort == SPACE and not count else node
 
 
@@ -242,7 +244,7 @@ def _extremum(term: Term) -> Node:
 
 def _quantifier(term: Term) -> Node:
     variable, body = _opened(term.args[0])
-    if variable == OUTCOME and term.op == "forall":
+    if (variable.sort == OMEGA or APART in variable.sort.name) and term.op == "forall":
         return tree_of(body)
     within, body = body.args if body.op == "implies" and term.op == "forall" else (TRUE, body)
     return Node(term.op, (tree_of(variable), tree_of(body), tree_of(within)))

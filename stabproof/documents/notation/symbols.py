@@ -10,6 +10,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
+from stabproof.documents.formulas.items import Unreadable
 from stabproof.documents.formulas.nodes import (
     BINDERS,
     HIDDEN,
@@ -25,7 +26,7 @@ from stabproof.documents.notation import weights
 from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.layout import call_template, holes, node_text
 from stabproof.documents.notation.names import APART, HOLES, name_text, template
-from stabproof.documents.notation.reader import Driver, Misfit, Row, Scope, Value, head_of
+from stabproof.documents.notation.reader import Driver, Row, Scope, Value, head_of
 from stabproof.documents.notation.shapes import (
     ALGEBRA,
     DISTRIBUTION,
@@ -55,6 +56,7 @@ _LABELS = frozenset(
 ).union(GREEK)
 INTEGRATED = HIDDEN + "∫"  # then the variable, and `!` if the integrand shows it
 _FUNCTIONS = frozenset("f g phi varphi psi".split())
+MOST_ARGUMENTS = 18
 _CONSTANTS = {"e": EULER, "e_rm": EULER, "pi": PI, "pi_rm": PI}
 _EXTENSIONAL = frozenset("add neg mul div pow fn abs inner transpose entry form rel in".split())
 
@@ -95,8 +97,7 @@ def variable_at(driver: Driver, node: Node, scope: Scope, sort: Sort, arguments:
     indices = [] if is_label else [driver.argument(index, scope) for index in head.args]
     if node.op == "call" and not arguments:
         arguments = [driver.argument(arg, scope) for arg in node.args[1:]]
-    if len(indices) + len(arguments) > len(HOLES):
-        raise Misfit("a symbol has too many arguments")
+    _check_length(len(indices) + len(arguments))
     name = template(head.text, tuple(map(node_text, head.args) if is_label else holes(len(indices))))
     if arguments:
         name = call_template(name, holes(len(arguments), len(indices)), node.text)
@@ -119,6 +120,11 @@ def variable_at(driver: Driver, node: Node, scope: Scope, sort: Sort, arguments:
     if is_detached or _is_unknown(driver, node, head):
         driver.obscure(variable)
     return term
+
+
+def _check_length(count: int) -> None:
+    if count > MOST_ARGUMENTS:
+        raise Unreadable(f"something in it has more arguments than the limit of {MOST_ARGUMENTS}")
 
 
 def _check(driver: Driver, node: Node, family: str, sort: Sort) -> None:
@@ -304,6 +310,8 @@ def spelt(driver: Driver, node: Node, scope: Scope, always_random: bool = False)
     symbols = list(dict.fromkeys(free_symbols(node)))
     letters = {part.text for part in symbols if not part.args}
     rebound = {part.args[0].text for part in walk(node) if part.op in BINDERS}
+    for part in (part for part in walk(node) if part.op in ("sym", "call", "form")):
+        _check_length(len(part.args))
     name, given = node_text(node), list[Term]()
     marks = [part.text.partition(APART)[2] for part in walk(node) if part.op == "opaque" and APART in part.text]
     for letter in sorted(letters - rebound, key=lambda letter: _first(name_text(letter), name)):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from stabproof.documents.notation import text
+from stabproof.documents.notation import Unreadable, text
 from stabproof.terms.sorts import REAL
 from stabproof.terms.substitution import subterms
 
@@ -84,6 +84,12 @@ def test_a_letter_is_no_integer_for_its_name_alone(source, last_step):
         part.data if part.op == "lam" else part.sort for part in parts if part.op == "lam" or part.data in ("k", "t")
     ]
     assert set(sorts) == {REAL}
+
+
+@pytest.mark.parametrize("typed", [f"f({', '.join('x' * 25)})", rf"\operatorname{{tr}}({'A B ' * 60})"])
+def test_a_formula_past_a_limit_is_refused(typed, last_step):
+    with pytest.raises(Unreadable, match="limit"):
+        last_step(rf"\[ {typed} \le 1 \]")
 
 
 def test_a_definition_from_a_random_variable_is_not_for_all_its_values(last_step):
