@@ -18,6 +18,7 @@ from stabproof.documents.notation.words import is_identity, meaning_of
 
 Size = Hashable  # a Node if the paper names it
 _ONE = number(1)
+_SIZES = frozenset("d m n p D K N S".split())
 _SQUARE = ("symmetric", "positive semidefinite", "positive definite", "invertible", "diagonal", "stochastic")
 _OF_A_SQUARE = ("trace", "det", "logdet", "lambda_min", "lambda_max")
 
@@ -72,7 +73,7 @@ class Sizes:
 
     def _join(self, first: Size, second: Size) -> None:
         first, second = self.find(first), self.find(second)
-        if isinstance(first, Node):
+        if isinstance(first, Node) or isinstance(second, int):
             first, second = second, first
         if self._learning and first != second and not isinstance(first, Node) and second != _ONE:
             self._parent[first] = second
@@ -94,7 +95,7 @@ class Sizes:
     def _coordinates(self, total: Node) -> None:
         """A sum over all the coordinates of a vector tells how many it has."""
         for part in contents(total.args[1]).nodes:
-            if part.op == "sym" and part.args[-1:] == total.args[:1] and total.args[3].op == "sym":
+            if part.op == "sym" and part.args[-1:] == total.args[:1] and total.args[3].text in _SIZES:
                 whole = part._replace(args=part.args[:-1])
                 if self._shapes.of(part) not in ARRAYS and self._shapes.of(whole) == VECTOR:
                     self._join(self.of(whole)[0], total.args[3])
