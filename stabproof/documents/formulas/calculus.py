@@ -138,7 +138,7 @@ def _integral(parser: Parser) -> Node | None:
         inside = [Item(r"\int", inside[0].token), *inside]  # one sign for `dx dy`
     body = parser.read(inside) if inside else number(1)
     if variable.op != "sym" or variable.args or (not inside and parser.peek() not in ("", "+", "-")):
-        parser.at = parser.at if inside else len(items)
+        parser.at = parser.at if inside and parser.peek() not in _DIFFERENTIALS else len(items)
         return None
     if below and above and not measure:
         return Node("integral", (variable, body, parser.read(below), parser.read(above)))

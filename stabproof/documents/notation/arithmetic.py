@@ -98,7 +98,7 @@ def operated(driver: Driver, node: Node, scope: Scope) -> Value | None:
     if node.args[0].text == "Delta":  # a difference, of the next factor alone
         return driver.value(product([Node("applied", node.args[:2]), *node.args[2:]]), scope)
     operand = product(node.args[1:])
-    if driver.shapes.of(operand) == VECTOR:
+    if driver.shapes.of(operand) == VECTOR and node.args[0].op == "sym":
         return variable_at(driver, Node("call", (node.args[0], operand)), scope, VEC)
     return unknown_value(driver, Node("applied", node.args), scope)
 

@@ -153,6 +153,8 @@ def _check(driver: Driver, node: Node, family: str, sort: Sort) -> None:
 
 def is_an_operator(driver: Driver, factor: Node) -> bool:
     """A script capital that mostly has a factor after it is one, and so is a Δ that always has."""
+    if factor.op == "pow" and factor.args[1].op != "num":  # with a parameter above it
+        return is_an_operator(driver, factor.args[0]) and factor.args[1].text != "T"
     if factor.op != "sym" or driver.setting.is_said(form_of(factor)) or driver.shapes.of(factor) == MATRIX:
         return False
     family, habits = family_of(factor), driver.setting.habits
