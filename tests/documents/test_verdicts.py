@@ -66,31 +66,39 @@ def test_a_sign_left_unsaid_is_named(steps):
     assert (step.verdict, step.axioms) == ("assumed", ("eta > 0",))
 
 
-def test_a_class_of_functions_is_named_and_its_constant_is_checked(steps):
+def test_the_constant_of_a_class_of_functions_is_checked(steps):
     bound = r"Let $f$ be $L$-smooth. Then \[ f(y) \le f(x) + \langle \nabla f(x), y - x\rangle + @ \|x - y\|^2 \]"
-    (right,), (wrong,) = (steps(bound.replace("@", constant), timeout=1) for constant in (r"\frac L2", r"\frac L4"))
-    assert (right.verdict, right.axioms, wrong.verdict) == ("assumed", ("f is L-smooth (line 1)",), "unknown")
+    (right,), (wrong,) = (steps(bound.replace("@", constant)) for constant in (r"\frac L2", r"\frac L4"))
+    assert (right.verdict, wrong.followed) == ("proved", False)
 
 
 def test_jensen_needs_weights_that_add_up_to_one(steps):
     mean = r"Let $f$ be convex. Then \[ f(x/3 + @ y) \le f(x)/3 + @ f(y) \]".replace("x/3", r"\frac13 x")
-    verdicts = [steps(mean.replace("@", weight), timeout=1)[0].verdict for weight in (r"\frac23", r"\frac13")]
-    assert verdicts == ["assumed", "unknown"]
+    assert [steps(mean.replace("@", weight))[0].followed for weight in (r"\frac23", r"\frac13")] == [True, False]
 
 
 @pytest.mark.parametrize(
-    ("text", "rests_on"),
+    "text",
     [
-        (r"\[ \langle u, v\rangle \le \|u\|_1 \|v\|_\infty \]", "Hölder's inequality for its norms"),
-        (r"\[ \E[\E[X \mid Y]] = \E[X] \]", "the tower rule"),
-        (r"They are independent, so \[ \E[XY] = \E[X] \E[Y] \]", "the factors are independent"),
-        (r"\[ \|\Pi_K(y) - u\| \le \|y - u\| \]", "Pi_K projects onto a convex set that holds u"),
+        r"\[ \langle u, v\rangle \le \|u\|_1 \|v\|_\infty \]",
+        r"\[ \E[\E[X \mid Y]] = \E[X] \]",
+        r"Let $u \in K$. \[ \|\Pi_K(y) - u\| \le \|y - u\| \]",
     ],
 )
-def test_a_convention_makes_a_step_assumed(text, rests_on, steps):
+def test_a_standard_rule_is_followed_from_the_library(text, steps):
     (step,) = steps(text)
-    assert step.verdict == "assumed"
-    assert rests_on in step.axioms
+    assert step.followed
+
+
+def test_independence_that_is_only_named_is_a_guess(steps):
+    (step,) = steps(r"They are independent, so \[ \E[XY] = \E[X] \E[Y] \]")
+    assert (step.verdict, step.followed, "X and Y are independent" in step.axioms) == ("assumed", False, True)
+
+
+def test_no_sign_is_guessed_of_what_is_declared_real(steps):
+    assert [step.verdict for step in steps(r"Let $z$ be real. We have \[|z| = z.\] So \[3|z| = 3z\]")] == [
+        "refuted"
+    ] * 2
 
 
 def test_a_minimiser_is_no_worse_than_any_other_point(steps):
@@ -103,12 +111,12 @@ def test_an_inverse_cancels_its_matrix(steps):
     assert step.verdict == "proved"
 
 
-def test_a_false_statement_or_definition_is_skipped_with_its_role(steps):
+def test_a_definition_or_an_assumption_is_skipped_but_a_false_statement_is_refuted(steps):
     found = steps(r"Define \[ c := 2 \] Assume \[ x \le 0. \] \begin{lemma} \[ y^2 \le y \] \end{lemma}")
     assert [(step.verdict, step.role) for step in found] == [
         ("skipped", "definition"),
         ("skipped", "assumption"),
-        ("skipped", "statement"),
+        ("refuted", "statement"),
     ]
 
 

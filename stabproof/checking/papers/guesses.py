@@ -5,13 +5,15 @@ A witness has to meet the guesses too, so that no step is refuted at a point tha
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 
 from stabproof.checking.papers.premises import Support
-from stabproof.documents.formulas.nodes import Node, is_letter, stem_of
-from stabproof.documents.model.facts import Property, Standing
-from stabproof.documents.notation import Read, Reader, text
+from stabproof.documents.formulas.nodes import Node, free_symbols, is_letter, stem_of, walk
+from stabproof.documents.model.facts import Fact, InForce, Property, Standing
+from stabproof.documents.model.names import INDEX_LETTERS
+from stabproof.documents.model.paper import Relation
+from stabproof.documents.notation import Read, Reader, node_text, text
 from stabproof.errors import Place
 from stabproof.provers.task import FINITE_MEANS
 from stabproof.terms.build import MINUS_OO, OO, conjuncts, finite, forall, implies, rational
@@ -81,12 +83,30 @@ def domains(goal: Term, place: Place) -> list[Support]:
     return [unsaid(term > 0, "standard", place, f"{text(term > 0)}, as {found[term]}", [goal]) for term in closed]
 
 
-def signs(goal: Read, given: Sequence[Support], reader: Reader, place: Place) -> list[Support]:
+def signs(goal: Read, given: Sequence[Support], reader: Reader, step: Relation) -> list[Support]:
     """That what has no lower bound is positive, and that an index is at most its count."""
     sure = [each for each in given if each.standing in ("firm", "standard")]
     formulas = [part for each in sure for part in conjuncts(each.term)]
-    guessed = dict.fromkeys([*_positive(goal, sure, formulas, reader), *_ordered(goal.term, formulas, reader)])
-    return [unsaid(term, "guess", place) for term in guessed]
+    facts = (held.fact for held in step.context.facts if held.standing == "firm")
+    declared = {name for fact in facts if _is_any_real(fact.says) for name in fact.subjects}
+    guessed = dict.fromkeys([*_positive(goal, declared, formulas, reader), *_ordered(goal.term, formulas, reader)])
+    return [unsaid(term, "guess", step.place) for term in guessed]
+
+
+def independence(step: Relation) -> list[InForce]:
+    """ "By independence", where nothing says of what: of the symbols under the step's expectations."""
+    said = (held.fact.says for held in step.context.facts)
+    if all(method.name != "independence" for method in step.methods) or step.formula is None:
+        return []
+    if any(isinstance(says, Property) and says.word == "independent" for says in said):
+        return []
+    under = (each for node in walk(step.formula) if node.op == "expect" for each in free_symbols(node.args[0]))
+    subjects = tuple(each for each in dict.fromkeys(under) if each.args or each.text not in INDEX_LETTERS)
+    if len(subjects) != 2:
+        return []
+    words = f"{' and '.join(map(node_text, subjects))} are independent"
+    says = Property("independent", subjects)
+    return [InForce(Fact(says=says, origin="implied", text=words, place=step.place, symbols=step.symbols), "guess")]
 
 
 def usual_ranges(goal: Term, given: Sequence[Support], reader: Reader) -> list[Term]:
@@ -121,10 +141,9 @@ def _ordered(goal: Term, formulas: Sequence[Term], reader: Reader) -> Iterator[T
                 yield numbers[index] <= numbers[count]
 
 
-def _positive(goal: Read, sure: Sequence[Support], formulas: Sequence[Term], reader: Reader) -> Iterator[Term]:
+def _positive(goal: Read, declared: Collection[str], formulas: Sequence[Term], reader: Reader) -> Iterator[Term]:
     mentioned = {variable for formula in formulas for variable in formula.free}
     bounded = {head_of(side) for formula in formulas for side in _bounded_below(formula)}
-    declared = {name for each in sure if each.fact and _is_any_real(each.fact.says) for name in each.fact.subjects}
     definitions = (term.args[1] for term in formulas if term.op == "eq" and term.args[0] in goal.term.free)
     for variable in variables(goal.term, *definitions):
         name, sort = _name(variable, reader), variable.sort

@@ -65,7 +65,7 @@ class Posed:
         return [*found, *guesses.domains(self.goal.term, relation.place), *self.signs(written)]
 
     def signs(self, given: Sequence[Support]) -> list[Support]:
-        return guesses.signs(self.goal, given, self.reader, self.relation.place)
+        return guesses.signs(self.goal, given, self.reader, self.relation)
 
     def read(self, facts: Iterable[InForce]) -> tuple[list[Support], list[InForce]]:
         """The facts that say something, and those that could not be read."""
@@ -89,7 +89,7 @@ class Posed:
         facts = [
             held for held in (*relation.from_proof, *relation.context.facts) if chain.isdisjoint(held.fact.asserted_by)
         ]
-        facts = _near(facts, relation)
+        facts = [*_near(facts, relation), *guesses.independence(relation)]
         if not any(method.name in _ON_THE_LAST_DISPLAY for method in relation.methods):
             return facts
         start = relation.display.relations[0].index
