@@ -8,34 +8,27 @@ evaluator counts.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache, reduce
+from collections.abc import Callable
+from functools import lru_cache, partial, reduce
 from typing import Any, TypeAlias
 
 from flint import arb, arb_mat, fmpq
 
-from stabproof.provers.numerics import arrays, quadrature
+from stabproof.provers.numerics import arrays, binders, quadrature
 from stabproof.provers.numerics.comparing import TIE, UNDEFINED, compared, equality
-from stabproof.provers.numerics.meters import Meter
+from stabproof.provers.numerics.meters import Bound, Compiled, Meter, Point
 from stabproof.provers.numerics.operations import OPERATIONS
 from stabproof.provers.numerics.quadrature import Undefined, Unknown, nearest
 from stabproof.provers.numerics.shortcuts import RULES, closed_form
-from stabproof.terms.build import conjuncts, rational
-from stabproof.terms.sorts import INT, REAL, VEC, Sort, is_number
+from stabproof.terms.build import rational
+from stabproof.terms.sorts import BOOL, INT, REAL, VEC, Sort, is_number
 from stabproof.terms.substitution import subterms
-from stabproof.terms.tree import Definition, Term, bound, bound_in, make, with_spaces
+from stabproof.terms.tree import Definition, Term, bound_in, make, with_spaces
 
-__all__ = ["TIE", "UNDEFINED", "Meter", "compiled", "cost", "number", "score", "size", "under"]
+__all__ = ["TIE", "UNDEFINED", "Bound", "Meter", "Point", "compiled", "cost", "number", "score", "size", "under"]
 
-_0, _1, _OO = arb(0), arb(1), arb("inf")
-_PROBES = [arb(value) for value in (0, 1, -1, 2, 0.5, -3, 0.125, 7, -0.375, 100, -1000)]
-_INTEGERS = [arb(value) for value in (0, 1, -1, 2, 3, 4, 5, -3, 7, 100, -1000)]
+_OO = arb("inf")
 
-# A value for each variable by its key, and the Meter under None.
-Point: TypeAlias = dict[Any, Any]
-Bound: TypeAlias = tuple[Any, ...]  # the values of the bound variables, the innermost first
-# Each takes a Point and, for a term under binders, a Bound.
-Compiled: TypeAlias = Callable[..., Any]
 Number: TypeAlias = Callable[..., arb]
 Score: TypeAlias = Callable[..., float]
 
@@ -74,11 +67,23 @@ def compiled(term: Term) -> Compiled:
     if rule is None:
         return _unknown
     compute = rule(term)
+    if term.sort == BOOL and term.op in ("ite", "provided", "call", "apply", "forall", "exists"):
+        compute = _scored(compute)
     return _remembered(term.key, compute) if term.op in _COSTLY and not term.loose else compute
 
 
 def _unknown(at: Point, held: Bound = ()) -> Any:
     raise Unknown
+
+
+def _scored(compute: Compiled) -> Score:
+    def test(at: Point, held: Bound = ()) -> Any:
+        try:
+            return compute(at, held)
+        except Undefined:
+            return UNDEFINED
+
+    return test
 
 
 def _remembered(key: bytes, compute: Compiled) -> Compiled:
@@ -110,10 +115,6 @@ def _variable(term: Term) -> Compiled:
 def _bound(term: Term) -> Compiled:
     place = term.data
     return lambda at, held: held[place]
-
-
-def _zero(sort: Sort, meter: Meter) -> Any:
-    return _0 if is_number(sort) else arb_mat(meter.dimension, 1 if sort == VEC else meter.dimension)
 
 
 def _operation(term: Term) -> Compiled:
@@ -213,116 +214,6 @@ def _sized(term: Term) -> Compiled:
     return build
 
 
-def _ranged(term: Term) -> Compiled:
-    op, (curve, low, high) = term.op, map(compiled, term.args)
-    method = quadrature.series if op.startswith("sum") else quadrature.integral
-    is_generic = _is_generic(term.args[0].args[0])
-
-    def total(at: Point, held: Bound = ()) -> Any:
-        meter, f, a, b = at[None], curve(at, held), low(at, held), high(at, held)
-        if op == "prod" or not is_number(term.sort):
-            values = [f(arb(k)) for k in _indices(a, b, meter)]
-            return reduce(OPERATIONS["mul"], values, _1) if op == "prod" else sum(values, _zero(term.sort, meter))
-        rule = method
-        if is_generic and meter.horizon and rule is quadrature.integral:
-            rule, meter.estimated = quadrature.fixed_integral, True
-        try:
-            return rule(f, a, b, meter.reach)
-        except quadrature.Diverges:
-            if is_generic and meter.horizon:
-                meter.estimated, far = True, arb(meter.horizon)
-                return rule(f, a if a.is_finite() else -far, b if b.is_finite() else far, meter.reach)
-            if op.endswith("_ext"):
-                return _OO
-            raise
-
-    return total
-
-
-@lru_cache(maxsize=10_000)
-def _is_generic(body: Term) -> bool:
-    """Whether it gives a bound variable to an unknown function, or compares one with a random term."""
-    if not body.loose or not any(x.sort.kind == "function" for x in body.free):
-        return False
-    return body.op in ("apply", "call", "integ") or any(map(_is_generic, body.args))
-
-
-def _indices(low: arb, high: arb, meter: Meter) -> range:
-    if not (low.contains_integer() and high.contains_integer()):
-        raise Undefined
-    if not high - low <= meter.reach:
-        raise Unknown
-    return range(nearest(low), nearest(high) + 1)
-
-
-def _over_space(term: Term) -> Compiled:
-    curve, source = compiled(term.args[0]), term.args[0].data
-
-    def total(at: Point, held: Bound = ()) -> arb:
-        f = curve(at, held)
-        return sum([f(place) * mass for place, mass in at[None].points(source)], _0)
-
-    return total
-
-
-def _conditional(term: Term) -> Compiled:
-    (variable, observed), (source, seen) = map(compiled, term.args), term.args[1].sort.parts
-
-    def close(at: Point, held: Bound = ()) -> Callable[[Any], arb]:
-        meter, x, z = at[None], variable(at, held), observed(at, held)
-        outcomes = [(place, mass, z(place)) for place, mass in meter.points(source)]
-
-        def average(outcome: Any) -> arb:
-            label = z(outcome)
-            alike = [(place, mass) for place, mass, other in outcomes if equality(label, other, seen, meter) > 0]
-            return sum([x(place) * mass for place, mass in alike], _0) / sum([mass for _, mass in alike], _0)
-
-        return average
-
-    return close
-
-
-def _candidates(function: Term, condition: Term) -> Callable[[Point, Bound], Iterable[Any]]:
-    """Where to try a bound variable: all of a finite space or of a short range of integers, or else a sample."""
-    sort = function.data
-    if sort not in (INT, REAL):
-        return lambda at, held: [place for place, _ in at[None].points(sort)]
-    x = bound(0, sort)
-    ends: tuple[list[Number], list[Number]] = ([], [])
-    for part in conjuncts(condition):
-        for place in (0, 1) if part.op in ("le", "lt") else ():
-            if part.args[1 - place] == x and (0, sort) not in part.args[place].loose:
-                ends[place].append(number(part.args[place]))
-
-    def points(at: Point, held: Bound) -> Sequence[arb]:
-        inner = (None, *held)
-        low, high = (next((value for end in side if (value := end(at, inner)).is_finite()), None) for side in ends)
-        if low is not None and high is not None:
-            if sort == INT and high - low < at[None].reach:
-                return [arb(k) for k in range(nearest(low), nearest(high) + 1)]
-            values = [low + (high - low) * k / 8 for k in range(9)]
-        elif low is not None or high is not None:
-            values = [low + abs(step) if low is not None else high - abs(step) for step in _PROBES]  # type: ignore[operator]
-        else:
-            values = _INTEGERS if sort == INT else _PROBES
-        at[None].estimated = True
-        return [value.mid().floor() for value in values] if sort == INT else values
-
-    return points
-
-
-def _extreme(term: Term) -> Number:
-    points, (curve, condition) = _candidates(term.args[0], term.args[1].args[0]), map(compiled, term.args)
-    pick, empty = (arb.max, -_OO) if term.op == "sup" else (arb.min, _OO)
-
-    def extreme(at: Point, held: Bound = ()) -> arb:
-        value, inside = curve(at, held), condition(at, held)
-        values = [value(x) for x in points(at, held) if inside(x) > 0]
-        return reduce(pick, values) if values else empty
-
-    return extreme
-
-
 def _connective(formula: Term) -> Score:
     op, parts = formula.op, [score(arg) for arg in formula.args]
     first, last = parts[0], parts[-1]
@@ -332,22 +223,6 @@ def _connective(formula: Term) -> Score:
         return lambda at, held=(): min(-p, 1.0) if (p := first(at, held)) < 0 else max(-p, last(at, held))
     pick = min if op == "and" else max
     return lambda at, held=(): pick([part(at, held) for part in parts])
-
-
-def _quantified(formula: Term) -> Score:
-    function, every = formula.args[0], formula.op == "forall"
-    body = function.args[0]
-    points, curve = _candidates(function, body.args[0] if every and body.op == "implies" else body), compiled(function)
-
-    def decide(at: Point, held: Bound = ()) -> float:
-        result, test = 1.0 if every else -1.0, curve(at, held)
-        for x in points(at, held):
-            result = min(result, test(x)) if every else max(result, test(x))
-            if (result < 0) == every:
-                break
-        return result
-
-    return decide
 
 
 def _relation(op: str, left: Compiled, right: Compiled, sort: Sort = REAL) -> Score:
@@ -387,7 +262,7 @@ _LEAVES: dict[str, Callable[[Term], Compiled]] = {
     "e": lambda _: lambda at, held=(): arb.const_e(),
     "oo": lambda _: _INFINITY,
     "dim": lambda _: lambda at, held=(): arb(at[None].dimension),
-    "origin": lambda _: lambda at, held=(): _zero(VEC, at[None]),
+    "origin": lambda _: lambda at, held=(): binders.zero(VEC, at[None]),
     "false": lambda _: _constant(-1.0),
     **dict.fromkeys(("true", "has_integ"), lambda _: _constant(1.0)),
 }
@@ -395,15 +270,15 @@ _SPECIAL: dict[str, Callable[[Term], Compiled]] = {
     "lam": _function,
     "apply": _application,
     "call": _call,
-    "integ": _over_space,
-    "conditional": _conditional,
+    "integ": partial(binders.over_space, compiled=compiled),
+    "conditional": partial(binders.conditional, compiled=compiled),
     "has_derivative": _has_derivative,
     **dict.fromkeys(("ite", "provided"), _choice),
     **dict.fromkeys(("basis", "identity"), _sized),
-    **dict.fromkeys(("sum", "sum_ext", "prod", "integral", "integral_ext"), _ranged),
-    **dict.fromkeys(("sup", "inf"), _extreme),
+    **dict.fromkeys(("sum", "sum_ext", "prod", "integral", "integral_ext"), partial(binders.ranged, compiled=compiled)),
+    **dict.fromkeys(("sup", "inf"), partial(binders.extreme, compiled=compiled)),
     **dict.fromkeys(("not", "and", "or", "implies"), _connective),
-    **dict.fromkeys(("forall", "exists"), _quantified),
+    **dict.fromkeys(("forall", "exists"), partial(binders.quantified, compiled=compiled)),
     **dict.fromkeys(("summable", "integrable"), _converges),
     **dict.fromkeys(("le", "lt", "eq"), _comparison),
 }

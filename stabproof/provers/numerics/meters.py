@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeAlias
 
 from flint import arb, fmpq
 
 from stabproof.provers.numerics.quadrature import Unknown
 from stabproof.terms.sorts import Sort
 
+# A value for each variable by its key, and the Meter under None.
+Point: TypeAlias = dict[Any, Any]
+Bound: TypeAlias = tuple[Any, ...]  # the values of the bound variables, the innermost first
+# Each takes a Point and, for a term under binders, a Bound.
+Compiled: TypeAlias = Callable[..., Any]
 Masses = Sequence[tuple[Any, arb]]
 
 

@@ -28,9 +28,10 @@ SLIPS = {
     "unrolled recursion": r"""Let $0 < \rho < 1$, and suppose that $a_{t+1} \le \rho a_t + b$ for all $t$. Then
         \[ a_T \le \rho^T a_0 + b \sum_{t=«0¦1»}^{T-1} \rho^t. \]""",
     "symbol in a chain": r"""\begin{align*} x (y + z) + w &= x y + x «z¦w» + w \\ &= w + x z + x y \end{align*}""",
-    "tuned step size": r"""Let $\eta = D / \sqrt{T}$. \begin{equation}\label{a} R \le D^2 / \eta + \eta T. \end{equation}
+    "tuned step size": r"""Let $\eta = D / \sqrt{T}$.
+        \begin{equation}\label{a} R \le D^2 / \eta + \eta T. \end{equation}
         By \eqref{a}, \[ R \le «2¦» D \sqrt{T}. \]""",
-    "count": r"\[ \frac{n s - s}{n - 1} + \frac{s}{n - 1} = \frac{n s}{n« - 1¦»} \]",
+    "count": r"\[ \frac{n^2 - 1}{n« - 1¦»} = n + 1 \]",
     "statement": LEMMA,
 }
 
