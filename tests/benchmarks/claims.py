@@ -188,7 +188,7 @@ def main():
     for title, names in remarks.items():
         if names:
             print(f"\n{title}: {', '.join(names)}")
-    return int(not all(met for *_, target, met in measures if not (options.untimed and target.endswith(" ms"))))
+    return int(not all(met for *_, target, met in measures if not (options.untimed and str(target).endswith(" ms"))))
 
 
 if __name__ == "__main__":
