@@ -34,7 +34,7 @@ _WEIGHTS = {
     # How well the mended step fits.
     "identity": 0,
     "tight": -0.1,
-    "close": -0.15,
+    "close": -0.19,
     "loose": -0.2,
     # What else is seen.
     "mends its neighbour": 0.4,
@@ -46,6 +46,7 @@ _WEIGHTS = {
     "may be absorbed by a constant": -0.25,
     "may be a property of its one symbol": -0.3,
     "needs an odd fraction": -0.35,
+    "adds a numeral": -0.03,
     "needs a fraction": -0.04,
     "rests on facts": -0.02,
     "leaves symbols unexplained": -0.2,
@@ -96,6 +97,8 @@ def _of_the_edit(mend: Mend) -> Iterator[str]:
         yield "undoes a doubled symbol"
     if edit.kind == "constant":
         is_replaced = value_of(edit.site.node) is not None
+        if edit.new.op == "mul":
+            yield "adds a numeral"
         value = value_of(edit.new if is_replaced or not edit.new.args else edit.new.args[0])
         if value and value.denominator > 2:
             yield "needs a fraction" if is_replaced or max(value.as_integer_ratio()) < 5 else "needs an odd fraction"

@@ -41,7 +41,7 @@ def finding_of(slip: Slip) -> Finding:
         message=_message(slip, facts, is_mismatch),
         certainty=round(min(slip.certainty / 1.35, 0.98), 3),
         witness=_witness(mend.trial, mend.ties) or None,
-        fix=mend.edit.fix,
+        fix=None if mend.fit == "loose" else mend.edit.fix,
         related=tuple(Related(fact.place, fact.text) for fact in facts),
         display=relation.display.place,
     )
@@ -54,6 +54,8 @@ def _message(slip: Slip, facts: list[Fact], is_mismatch: bool) -> str:
     if edit.kind == "relation":
         old, new = (_sign(tree) for tree in (edit.site.node, edit.new))
     outcome = "it and the step beside it both hold" if slip.neighbour else "it holds"
+    if slip.mend.fit == "loose":  # any of many edits may have been meant
+        return f"it fails in every model that was tried, and {new} holds in place of {old}"
     if is_mismatch:
         return f"its proof gives {new} here, not {old}"
     if trial.choice.premises:
