@@ -14,6 +14,8 @@ from stabproof.documents.model.names import averages_in, families, is_equation, 
 from stabproof.documents.model.paper import Bearing, Citation, Paper, Relation, Statement
 from stabproof.documents.model.scopes import Entry, View
 from stabproof.documents.prose.events import Reference
+from stabproof.documents.prose.readings import spelt
+from stabproof.errors import Place
 
 MAX_HYPOTHESES, MAX_FACTS = 60, 20
 _NEAR = 3  # unread sentences without a symbol, and formulas whatever their symbols, that bear on a step
@@ -259,28 +261,38 @@ class Contexts:
 
 def _is_all_declared(relation: Relation, view: View) -> bool:
     """Whether the text has set up every symbol of a relation that is more than a plain bound."""
-    if relation.formula is None or any(side.op in ("sym", "num") for side in relation.formula.args):
+    if relation.formula is None or all(side.op in ("sym", "num") for side in relation.formula.args):
         return False
     held = (entry for name in relation.symbols for entry in view.held(root_of(name)))
     declared = {root_of(name) for entry in held if view.standing(entry) == "firm" for name in entry.names} | _SIZES
     return all(root_of(name) in declared or not is_letter(name.rstrip("_")) for name in relation.symbols)
 
 
+def _is_beside_another(relation: Relation, remark: Place) -> bool:
+    """Whether a remark stands on the line of another relation of the same display."""
+    lines = {each.place[:2] for each in relation.display.relations}
+    return remark[:2] in lines and remark[:2] != relation.place[:2]
+
+
 def _words_near(relation: Relation, site: Site, cites: list[Citation]) -> Iterator[Unread]:
     """What may make a step right though it fails at a point, and names none of its symbols."""
     reading, view = site.reading, site.view
     place = reading.token.place
-    if not reading.is_understood or reading.is_by_chance or reading.is_hedged or reading.is_explained:
+    is_set_up = _is_all_declared(relation, view)
+    is_unread = not reading.is_understood and (reading.may_constrain or not is_set_up)
+    if is_unread or reading.is_by_chance or reading.is_hedged or reading.is_explained:
         yield Unread(reading.text, place)
-    is_set_up = bool(reading.appeals) and _is_all_declared(relation, view)
     has_formulas = any(each.facts for each in cites) or any(map(view.holds, view.asserted("", 1)))
-    harmless = {"general": is_set_up, "operation": has_formulas}
-    yield from (Unread(words, place) for kind, words in reading.appeals if not harmless.get(kind))
+    for appeal in reading.appeals:
+        is_harmless = has_formulas if appeal.kind == "operation" else is_set_up and not appeal.may_constrain
+        if not is_harmless and not _is_beside_another(relation, appeal.units[-1].token.place):
+            yield Unread(spelt(appeal.units), place)
     yield from (Unread(each.text, each.place) for each in cites if not each.facts)
     if site.is_recalled:
         yield Unread("it may recall a condition", relation.place, frozenset(relation.symbols))
     for scope in view.scope.chain:
         nameless = [e for e in scope.held.get("", ())[-200:] if view.standing(e) and isinstance(e.says, Unread)]
+        nameless = [entry for entry in nameless if not (entry.is_idle and is_set_up)]
         given = [
             entry
             for entry in nameless

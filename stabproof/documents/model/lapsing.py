@@ -20,7 +20,7 @@ from stabproof.documents.model.names import (
     is_sign,
 )
 from stabproof.documents.model.scopes import Entry, Mark
-from stabproof.documents.prose.readings import Reading
+from stabproof.documents.prose.readings import Reading, may_constrain
 
 _VARIABLES = POINT_LETTERS | INDEX_LETTERS | {"a", "b"}
 MOST_DISPLAYS = 12  # that a bound lasts for, outside any environment
@@ -101,7 +101,12 @@ def after_sentence(ledger: Ledger, reading: Reading) -> None:
         ledger.add(Entry(words, "firm", "shadow", premises=supposed))
     if not reading.is_clear:
         _change(ledger, reading)
-        ledger.add(Entry(words._replace(names=families(*_mentioned(ledger, reading))), "guess", "lasting"))
+        concludes = scope.kind == "statement" and reading.has_claim
+        is_idle = (
+            scope.kind != "assumption" and not reading.supposes and (concludes or not may_constrain(reading.units))
+        )
+        unread = words._replace(names=families(*_mentioned(ledger, reading)))
+        ledger.add(Entry(unread, "guess", "lasting", is_idle=is_idle))
     puts = any(
         said.mood in ("let", "choose") and said.trust != "sure" and said.piece.clause.relations
         for said in reading.saids

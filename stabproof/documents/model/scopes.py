@@ -54,6 +54,7 @@ class Entry:
     is_parameter: bool = False  # what it quantifies is a statement's, and other symbols may change with it unseen
     is_of_a_parameter: bool = False  # it was said where its subject was described
     is_notation: bool = False  # it defines a name that the rest of the paper may use
+    is_idle: bool = False  # words that name no symbol, and bear on no step whose symbols are all declared
     is_a_case: bool = False  # supposed, and in words that may say for how long
     is_confined: bool = False  # a guess only because words that were not read may say where it holds
     is_rivalled: bool = False  # a guess only because another algorithm defines the same

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 from math import inf
 from typing import cast
 
+from stabproof.documents.formulas.items import spelling
 from stabproof.documents.prose import vocabulary
 from stabproof.documents.prose.describing import AFTER, BEFORE, Descriptions
 from stabproof.documents.prose.events import Reference
@@ -13,7 +15,7 @@ from stabproof.documents.prose.matching import coded, phrases_at
 from stabproof.documents.prose.methods import SELF_CONTAINED, kind_of, methods_in
 from stabproof.documents.prose.moods import Moods
 from stabproof.documents.prose.qualities import Quality
-from stabproof.documents.prose.readings import ASSERTIONS, SUPPOSITIONS, Mood, Reading, Said, spelt
+from stabproof.documents.prose.readings import ASSERTIONS, SUPPOSITIONS, Appeal, Mood, Reading, Said
 from stabproof.documents.prose.roles import roles_in
 from stabproof.documents.prose.trust import weigh
 from stabproof.documents.prose.units import Piece, Unit
@@ -138,7 +140,7 @@ class _Reader:
             if act == "label" and self._moods.last == "formula":
                 self._moods.main_clause()
             self._descriptions.before(act, units, mood)
-            reading.appeals += [("appeal", spelt(units))] * (
+            reading.appeals += [Appeal("appeal", units)] * (
                 act == "label" and mood in ASSERTIONS and end < len(self._words) and self._words[end] != "T"
             )
             return True
@@ -210,7 +212,7 @@ class _Reader:
         over = next((unit.holds for unit in reversed(units) if isinstance(unit.holds, Piece)), None)
         self.reading.methods += [(name, units[0].token, over) for name in names]
         if not self._is_bare(units) and not (names and SELF_CONTAINED.issuperset(names)):
-            self.reading.appeals.append((kind_of(" ".join(unit.text for unit in units), is_subject), spelt(units)))
+            self.reading.appeals.append(Appeal(kind_of(" ".join(unit.text for unit in units), is_subject), units))
 
 
 def _note_tone(reading: Reading) -> None:
@@ -229,5 +231,15 @@ def _note_tone(reading: Reading) -> None:
     reading.conventions = [name for name, pattern in vocabulary.CONVENTIONS.items() if re.search(pattern, text)]
     formulas = (unit.holds.maths for unit in reading.units if isinstance(unit.holds, Piece))
     terms = ("".join(token.text for token in maths.tokens if token.text not in " {}") for maths in formulas)
-    if "other norm" in reading.conventions and "euclidean" not in words and any(map(_PLAIN_NORM.fullmatch, terms)):
+    if "other norm" in reading.conventions and _names_euclids_norm(reading):
+        reading.conventions.remove("other norm")
+    elif "other norm" in reading.conventions and any(map(_PLAIN_NORM.fullmatch, terms)):
         reading.conventions.append("declared norm")
+
+
+def _names_euclids_norm(reading: Reading) -> bool:
+    """Whether the first norm that a sentence names is that one, as in "the $\\ell_2$ norm"."""
+    before = next((unit for unit, after in pairwise(reading.units) if after.text == "norm"), None)
+    if before and isinstance(before.holds, Piece):
+        return bool(re.fullmatch(r"((ell|l|L)[_^])?\{?2\}?", spelling(before.holds.clause.sides[0])))
+    return before is not None and before.text in ("euclidean", "standard", "usual")

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from math import inf
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from stabproof.documents.prose.events import Maths, Reference
 from stabproof.documents.prose.phrases import Phrase
 from stabproof.documents.prose.qualities import Quality
 from stabproof.documents.prose.units import Piece, Unit
+from stabproof.documents.prose.vocabulary import CONSTRAINING, LIMITING
 from stabproof.documents.tex.tokens import Token
 
 Mood = Literal[
@@ -61,6 +62,21 @@ class Said:
     is_labelled: bool = False  # words before it describe its symbol
 
 
+class Appeal(NamedTuple):
+    """A reason or a subject in free wording."""
+
+    kind: str  # see `methods.kind_of`
+    units: list[Unit]
+
+    @property
+    def may_constrain(self) -> bool:
+        return self.kind != "general" and may_constrain(self.units)
+
+
+def may_constrain(units: list[Unit]) -> bool:
+    return bool(CONSTRAINING.search(" ".join(unit.text for unit in units)))
+
+
 @dataclass(eq=False)
 class Reading:
     units: list[Unit]
@@ -71,7 +87,7 @@ class Reading:
     references: list[Reference] = field(default_factory=list)
     under: list[Reference] = field(default_factory=list)  # assumptions and results whose hypotheses it takes on
     methods: list[tuple[str, Token, Piece | None]] = field(default_factory=list)
-    appeals: list[tuple[str, str]] = field(default_factory=list)  # free wording, after its `methods.kind_of`
+    appeals: list[Appeal] = field(default_factory=list)
     formulas: list[Maths] = field(default_factory=list)
     roles: list[Said] = field(default_factory=list)  # what symbols are for, however the rest of it was read
     chance: Said | None = None  # the probability with which it holds
@@ -114,6 +130,12 @@ class Reading:
         return any(
             other.at < said.at and other.mood != "mention" for other in self.saids[:100] if other.mood != "where"
         )
+
+    @property
+    def may_constrain(self) -> bool:
+        """Whether its unread words may bear on a step all of whose symbols are declared."""
+        is_limited = any(unit.text != "may" and LIMITING.fullmatch(unit.text) for unit in self.unread)
+        return is_limited or may_constrain(self.unread) or self.supposes
 
     @property
     def text(self) -> str:

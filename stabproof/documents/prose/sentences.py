@@ -20,7 +20,7 @@ from stabproof.documents.prose.events import (
     Text,
 )
 from stabproof.documents.prose.numbering import rows_of
-from stabproof.documents.prose.readings import Mood, Reading
+from stabproof.documents.prose.readings import Mood, Reading, may_constrain
 from stabproof.documents.prose.trust import distrust
 from stabproof.documents.prose.units import ClausesOf, Unit, units_of
 from stabproof.documents.tex.tokens import Token
@@ -112,7 +112,7 @@ def _explain(shown: Reading, explanation: Reading) -> None:
     shown.references += explanation.references
     shown.methods += explanation.methods
     shown.appeals += explanation.appeals
-    shown.is_explained |= not explanation.is_understood
+    shown.is_explained |= not explanation.is_understood and may_constrain(explanation.units)
     first = next((at for at, said in enumerate(shown.saids) if said.piece.maths.environment), 0)
     count = next(
         (at for at, said in enumerate(explanation.saids) if said.mood not in ("where", "reason", "mention")),

@@ -142,3 +142,12 @@ BARE_REASONS = frozenset(
 FORMULA_NOUNS = frozenset(
     "bound inequality identity estimate fact relation recursion recurrence formula equality".split()
 )
+# Words that were not understood, and may bear even on a step all of whose symbols are declared.
+CONSTRAINING = re.compile(
+    r"\b(assum|choice|chos|choos|defin|condition|hypothes|construct|propert|constrain|restrict|recall|REF|CITE|"
+    r"satisf|obey|vanish|drop|cancel|symmetr|optim|minimi[sz]er|maximi[sz]er|stationar|fixed point|solution|solv|"
+    r"independen|uncorrel|unbias|martingale|cent(e?red)|orthog|orthonorm|pythag|normali[sz]|rescal|scaling|unit\b|"
+    r"zero|equals? (one|NUM)|sums? to|atmost|atleast|small|large|great|less|exceed|positive|negative|sorted|order|"
+    r"tuned?|calibrat|feasib|admissib|bound on|previous|earlier|above|rearrang|update|model satisf|ideal)|"
+    r"\b(?!(in)?equality|identity|quantity)\w+(ity|ness)\b"
+)
