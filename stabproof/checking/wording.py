@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from stabproof.checking.results import Outcome, Step
 
 TRIED = re.compile(r" \(tried: ([^()]*)\)")
-_MOST_TRIED = 5
+_MOST_TRIED = 3
 
 
 def details(outcome: Outcome, in_full: bool = False) -> tuple[str, ...]:
@@ -28,7 +28,7 @@ def details(outcome: Outcome, in_full: bool = False) -> tuple[str, ...]:
         lines.append(": ".join(filter(None, (at, sides))))
     if outcome.verdict == Verdict.VACUOUS and not outcome.reason:
         lines.append("no point satisfies all the hypotheses")
-    lines += [outcome.reason if in_full else TRIED.sub(_last_tried, outcome.reason), outcome.repair]
+    lines += [*(outcome.reason if in_full else TRIED.sub(_last_tried, outcome.reason)).splitlines(), outcome.repair]
     if outcome.plausible is not None:
         lines.append("a numerical search found " + ("no counterexample" if outcome.plausible else "it doubtful"))
     if outcome.verdict == Verdict.ASSUMED and outcome.axioms:
@@ -40,8 +40,7 @@ def details(outcome: Outcome, in_full: bool = False) -> tuple[str, ...]:
 def _last_tried(found: re.Match[str]) -> str:
     """The costliest methods come last."""
     methods = found[1].split(", ")
-    others = len(methods) - _MOST_TRIED
-    return found[0] if others < 2 else f" (tried: {', '.join(methods[others:])}, and {others} simpler methods)"
+    return f" (tried: {', '.join(methods[-_MOST_TRIED:])}{', ...' * (len(methods) > _MOST_TRIED)})"
 
 
 def conditions(step: Step) -> list[Term]:

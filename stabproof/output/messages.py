@@ -95,7 +95,7 @@ def about_step(step: Step, explain: bool) -> Message:
     if step.read_as and not plain:
         lines.insert(0, f"read as {step.read_as}")
     elif step.claim and not plain and _IMPLICIT.match(step.place.text, step.place.column - 1):
-        lines.insert(0, f"to show: {to_text(step.claim.conclusion)}")
+        lines.insert(0, f"to show: {to_text(getattr(step.source, 'formula', step.claim.conclusion))}")
     if step.conditions and (explain or step.verdict in (Verdict.PROVED, Verdict.ASSUMED)):
         lines.append(brief(f"where {', '.join(map(step.text_of, conditions(step)))}"))
     if explain and step.verdict == Verdict.PROVED and step.method:

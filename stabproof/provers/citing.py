@@ -3,23 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from stabproof.kernel.logic import cite, discharge, generalize, instantiate, modus_ponens, tautology
 from stabproof.kernel.theorem import Lemma, Theorem
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.derived import built_in
-from stabproof.provers.instances import clauses_of
+from stabproof.provers.instances import atoms, clauses_of
 from stabproof.provers.lemmas.instances import Matcher, Opened
-from stabproof.provers.matching import Binding
-from stabproof.provers.tactics import assume, parts_of
+from stabproof.provers.matching import Binding, Found
+from stabproof.provers.tactics import across, assume, left, normal, parts_of, replacing, restate, right
 from stabproof.provers.task import Citation
-from stabproof.terms.build import TRUE, all_of, conjuncts
+from stabproof.terms.build import TRUE, all_of, conjuncts, eq, is_call
 from stabproof.terms.printing import to_text
-from stabproof.terms.substitution import operations
+from stabproof.terms.sorts import MAT, VEC
+from stabproof.terms.substitution import opened, operations, substitute, subterms
 from stabproof.terms.tree import Term
+from stabproof.vocabulary.norms import IS_NEAREST, projection
 
-_NARROW_SECONDS = 1.0
+_NARROW_SECONDS = 2.0
+_MOST_AT_HAND = 3
 
 
 class NotApplied(Exception):
@@ -40,22 +44,31 @@ def prove_citing(goal: Term, context: Context, citations: Sequence[Citation]) ->
     """The goal, by a proof that rests on each cited result but those that `context.notes` then lists as idle."""
     sources = [_source(citation) for citation in citations]
     context = _citing(context, [source for source, each in zip(sources, citations, strict=True) if each.local])
-    options, others = [], []
     for citation, source in zip(citations, sources, strict=True):
-        if not citation.local:
-            others.append(applications(citation, source, goal, context))
-            options.append((citation, [next(others[-1])]))
-            context = _with(context, options[-1][1])
-        elif citation.values:
+        if citation.local and citation.values:
             applied = _at_values(citation, source, goal, context)
             # The author has said where the fact is wanted, so its other instances are no more likely than any.
             whole = {part.conclusion for part in parts_of(source)}
             rest = tuple(fact for fact in context.focus if fact.conclusion not in whole)
-            context = _with(context.changed(focus=rest), applied)
+            context = _with(context.changed(focus=rest), _noted(citation, applied, context))
+    for citation, source in zip(citations, sources, strict=True):
+        if citation.local and not citation.values:
+            context = _with(context, _noted(citation, _at_hand(citation, source, goal, context), context))
+    turned = _rewritten(goal, context)
+    options, others = [], []
+    for citation, source in zip(citations, sources, strict=True):
+        if not citation.local:
+            others.append(applications(citation, source, all_of(*dict.fromkeys([goal, right(turned)])), context))
+            options.append((citation, _noted(citation, [next(others[-1])], context)))
+            context = _with(context, options[-1][1])
+    if right(turned) != goal:
+        plain = _as_cited(context) or context
+        if (proof := plain.prove_within(_turn(context), right(turned), Effort.STANDARD)) is not None:
+            return _using_all(across(turned, proof), options, plain)
 
     def attempts() -> Iterator[tuple[Context, Effort, float]]:
         if (narrow := _as_cited(context)) is not None:
-            yield narrow, Effort.STANDARD, min(0.2 * context.remaining, _NARROW_SECONDS)
+            yield narrow, Effort.STANDARD, _turn(context)
         yield context, Effort.STANDARD, 0.3 * context.remaining
         for (_, found), more in zip(options, others, strict=True):
             found += more
@@ -73,8 +86,76 @@ def prove_citing(goal: Term, context: Context, citations: Sequence[Citation]) ->
     return None
 
 
+def _turn(context: Context) -> float:
+    """The time for a try that ends quickly if it is going to succeed."""
+    return min(0.2 * context.remaining, _NARROW_SECONDS)
+
+
+def _noted(citation: Citation, applied: list[Applied], context: Context) -> list[Applied]:
+    """Should the step fail, its author is told what the citation gave."""
+    if applied and applied[0].missing is not None:
+        context.notes.gave[citation.name] = str(_needs(citation, applied[0].missing))
+    elif applied and (names := _unmatched(applied[0].theorem.conclusion)):
+        example = ", ".join(f"{name} := …" for name in names)
+        context.notes.gave[citation.name] = f"`{citation.name}` matches only in part: add `with {example}`"
+    elif applied:
+        gave = dict.fromkeys(to_text(conjuncts(each.theorem.conclusion)[-1]) for each in applied[:2])
+        context.notes.gave[citation.name] = f"`{citation.name}` gives {' and '.join(gave)}"
+    return applied
+
+
+def _unmatched(formula: Term) -> list[str]:
+    """The variables that `_apply` has left general."""
+    names = []
+    while formula.op == "forall" and (name := str(formula.args[0].hint)).startswith("?"):
+        names.append(name.lstrip("?"))
+        formula = opened(formula.args[0])[1]
+    return names
+
+
+def _at_hand(citation: Citation, source: Theorem, goal: Term, context: Context) -> list[Applied]:
+    """A quantified fact at the step's own terms, where its premises are routine."""
+    if not (general := [clause for clause in clauses_of(source) if clause.variables]):
+        return []
+    applied, name, matcher = list[Applied](), citation.name, Matcher(goal, context)
+    for clause in general:
+        candidates = matcher.matches(clause.theorem, {}, local=True)
+        complete = [pair for pair in candidates if pair[0].anchored and matcher.is_complete(*pair)]
+        for found, statement in complete[:_MOST_AT_HAND]:
+            if found.score < 0.6 * complete[0][0].score:
+                break
+            routine = context.changed(effort=Effort.STANDARD)
+            result = routine.limited(_turn(context) / 2, partial(_apply, statement, found.values))
+            if isinstance(result, Theorem):
+                applied.append(Applied(result, True, None))
+            elif result is not None:
+                context.notes.gave.setdefault(name, str(_needs(citation, result)))
+    if not applied:
+        example = f"{name}({', '.join(variable.data.lstrip('?') for variable in general[0].variables)})"
+        context.notes.gave.setdefault(name, f"`{name}` matches nothing here: give its values, as in `{example}`")
+    return applied
+
+
+def _rewritten(goal: Term, context: Context) -> Theorem:
+    """The goal equals what the cited updates make of it. Arithmetic can't use `x(t + 1) = …` for a vector."""
+    places = [part for part in subterms(goal, under_binders=False) if part.op in ("var", "apply")]
+    equations = []
+    for fact in context.focus:
+        if fact.conclusion.op == "eq" and left(fact).sort in (VEC, MAT):
+            same = (part for part in places if part.sort == left(fact).sort and normal(part) == normal(left(fact)))
+            equations += [restate(fact, eq(part, right(fact))) for part in same]
+    return replacing(goal, *{left(each): each for each in equations}.values())
+
+
 def _needs(citation: Citation, hypothesis: Term) -> NotApplied:
-    return NotApplied(citation, f"needs {to_text(hypothesis)}, which does not follow from the hypotheses", hypothesis)
+    return NotApplied(citation, f"needs {_named(hypothesis)}, which does not follow from the hypotheses", hypothesis)
+
+
+def _named(hypothesis: Term) -> str:
+    """Nobody writes out that there is just one nearest point."""
+    if hypothesis.op == "exists" and is_call(part := conjuncts(opened(hypothesis.args[0])[1])[0], IS_NEAREST):
+        return f"that {to_text(projection(*part.args[1:]))} has a value"
+    return to_text(hypothesis)
 
 
 def _as_cited(context: Context) -> Context | None:
@@ -145,12 +226,14 @@ def applications(citation: Citation, source: Theorem, goal: Term, context: Conte
     candidates = matcher.matches(source, dict(citation.values), citation.local)
     applied: set[Term] = set()
     missing, best = None, 0.0
-    for found, opened in candidates[:8]:
+    for found, statement in _fitting_first(candidates[:8], goal):
         if applied and (not found.anchored or found.score < 0.6 * best or len(applied) == 4):
             continue
         values = {name: value for name, value in found.values.items() if value.free.isdisjoint(matcher.inner)}
         result = _apply(
-            opened, values, context.changed(effort=Effort.FULL if missing is None and not applied else Effort.STANDARD)
+            statement,
+            values,
+            context.changed(effort=Effort.FULL if missing is None and not applied else Effort.STANDARD),
         )
         if isinstance(result, Theorem):
             best = max(best, found.score)
@@ -166,11 +249,20 @@ def applications(citation: Citation, source: Theorem, goal: Term, context: Conte
     raise NotApplied(citation, "does not match this step; give its variables with `with x := …`")
 
 
-def _apply(opened: Opened, values: Binding, context: Context) -> Theorem | Term:
+def _fitting_first(candidates: list[tuple[Found, Opened]], goal: Term) -> list[tuple[Found, Opened]]:
+    """An instance with just the goal's atoms is better than one that matching has solved for, such as `f(2*x - u)`."""
+
+    def fits(found: Found, statement: Opened) -> bool:
+        return atoms(substitute(conjuncts(statement.conclusion)[-1], found.values)) == atoms(goal)
+
+    return sorted(candidates, key=lambda pair: not (pair[0].anchored and fits(*pair)))
+
+
+def _apply(statement: Opened, values: Binding, context: Context) -> Theorem | Term:
     """The conclusion at the values, still quantified over the other variables; or a hypothesis that does not follow."""
-    left = [unknown for unknown in opened.unknowns if unknown not in values]
-    theorem = instantiate(opened.theorem, *(values.get(unknown, unknown) for unknown in opened.unknowns))
-    if opened.hypotheses:
+    left = [unknown for unknown in statement.unknowns if unknown not in values]
+    theorem = instantiate(statement.theorem, *(values.get(unknown, unknown) for unknown in statement.unknowns))
+    if statement.hypotheses:
         proofs, kept = [], []
         for hypothesis in conjuncts(theorem.conclusion.args[0]):
             if not hypothesis.free.isdisjoint(left):

@@ -60,6 +60,7 @@ class Notes:
     cut_short: bool = False  # whether the last pass on that part ran out of time
     crashes: list[str] = field(default_factory=list)
     idle: dict[str, str] = field(default_factory=dict)  # each citation that the proof does without, and why
+    gave: dict[str, str] = field(default_factory=dict)  # for each citation, what came of it
 
 
 class Clock:

@@ -16,7 +16,6 @@ from stabproof.provers.strategy import introduce, new_context
 from stabproof.provers.tactics import assume
 from stabproof.provers.task import Attempt, Task
 from stabproof.terms.build import FALSE
-from stabproof.terms.printing import to_text
 from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term
 
@@ -42,7 +41,12 @@ def decide(task: Task) -> Attempt:
                 attempt = _with_cases(task, _certified(attempt, context), context)
                 return replace(attempt, warnings=(*attempt.warnings, *_idle_citations(context)))
     seems = plausible(task.claim, context) if task.refute else None
-    return Attempt(blocked=_first_reason(refusals, context) or _blocked(task, context), plausible=seems)
+    blocked = _first_reason(refusals, context) or _blocked(task, context)
+    if task.prove and task.refute:
+        from stabproof.provers.advice import advice
+
+        blocked = "\n".join([blocked, *advice(task, context)])
+    return Attempt(blocked=blocked, plausible=seems)
 
 
 def _stages(task: Task) -> list[_Stage]:
@@ -170,9 +174,11 @@ def method_of(theorem: Theorem, context: Context) -> str:
 
 
 def _blocked(task: Task, context: Context) -> str:
+    from stabproof.provers.advice import in_words
+
     notes = context.notes
     stuck: Term = task.claim.conclusion if notes.stuck is None else notes.stuck
-    subject = "it" if stuck == task.claim.conclusion else to_text(stuck)
+    subject = "it" if stuck == task.claim.conclusion else in_words(stuck, task.claim.conclusion)
     cause = "the time ran out before a proof of" if notes.cut_short or notes.stuck is None else "no method proves"
     faults = f"; internal error in {notes.crashes[0]}" if notes.crashes else ""
     tried = ", ".join(sorted(notes.tried, key=notes.tried.__getitem__))

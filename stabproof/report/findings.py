@@ -72,7 +72,7 @@ def explained(outcome: Outcome, setter: Setter) -> Prose:
     """Sentences on why it is not proved."""
     words: list[str | Prose] = []
     # How far the provers came depends on the speed of the machine.
-    reason = "; ".join(part for part in outcome.reason.split("; ") if not TRIED.search(part))
+    reason = "; ".join(part for part in outcome.reason.partition("\n")[0].split("; ") if not TRIED.search(part))
     if outcome.point is not None:
         at = prose(" At ", where, ",") if (where := witness(outcome.point, setter)) else ()
         if outcome.verdict == Verdict.UNDEFINED:

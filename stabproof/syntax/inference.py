@@ -6,7 +6,7 @@ of the one that it hides, or else it is real.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from stabproof.syntax.nodes import Node
 from stabproof.syntax.scope import Scope, written_sort
@@ -81,7 +81,7 @@ def _wanted_of_parts(node: Node, wanted: Sort | None, scope: Scope, name: str) -
     return []
 
 
-def _parameters(node: Node, scope: Scope, name: str) -> list[Sort]:
+def _parameters(node: Node, scope: Scope, name: str) -> Sequence[Sort | None]:
     head = node.args[0]
     if head.kind == "name" and (definition := scope.definition(head.text)):
         spaces: dict[Sort, Sort] = {}
@@ -90,13 +90,22 @@ def _parameters(node: Node, scope: Scope, name: str) -> list[Sort]:
                 match_spaces(written_sort(parameter.sort), sort, spaces)
         spaces.setdefault(SPACE, scope.home)
         return [replace_spaces(written_sort(parameter.sort), spaces) for parameter in definition.parameters]
-    sort, takes = _evident(head, scope, name), []
+    sort, takes = _evident(head, scope, name), list[Sort]()
     while sort and sort.kind == "function":
         takes.append(sort.parts[0])
         sort = sort.parts[1]
     if len(takes) == 1 and takes[0].kind == "product" and len(node.args) == 3:
         return list(takes[0].parts)
-    return takes or ([] if head.text in scope.bound else _TAKES.get(head.text, []))
+    if takes or head.text in scope.bound:
+        return takes
+    return _TAKES.get(head.text) or _of_word(head.text)
+
+
+def _of_word(name: str) -> list[Sort | None]:
+    """The vectors and matrices among the arguments of a word of the vocabulary."""
+    from stabproof.syntax.words import WORDS
+
+    return [sort if sort in (VEC, MAT) else None for word in WORDS.get(name, [])[:1] for sort in word.takes]
 
 
 def _evident(node: Node, scope: Scope, name: str) -> Sort | None:

@@ -7,7 +7,7 @@ cites, and the kernel joins its steps' theorems into one. A block of an imported
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 from stabproof.checking.deciding import Extras
 from stabproof.checking.proofs.imports import Loader
 from stabproof.checking.proofs.library import BUNDLED, Library, heading_of, is_library_file
+from stabproof.checking.proofs.narrowing import SHARE
 from stabproof.checking.proofs.obligations import Obligation, Plan, plan
 from stabproof.checking.proofs.variants import variant
 from stabproof.checking.results import FALSE_VERDICTS, Outcome, Result, Step
@@ -46,6 +47,7 @@ class _Started:
     tickets: list[Ticket | None]  # one for each obligation
     vacuity: Ticket | None  # None if there are no hypotheses, or the only step or an instance sees to it
     alone: Task  # the `show` line, without its proof
+    submit: Callable[[Task], Ticket]
 
 
 class Proofs:
@@ -104,7 +106,7 @@ class Proofs:
         if not block.has_proof:
             return False
         planned, known = plan(variant(block, claim, changes)), dict(self._steps.get(block, {}))
-        tasks = [obligation.task for obligation in planned.obligations if obligation.task]
+        tasks = [each.whole() if each.whole else each.task for each in planned.obligations if each.task]
         settings: dict[str, Any] = {"seconds": self._checker.timeout, "library": self.library_for(block)}
         tickets = [
             self._checker.submit(replace(task, satisfy=False, **settings), Extras(repair=False), urgent=True)
@@ -140,8 +142,8 @@ class Proofs:
         satisfy = not (borrowed or self._instances[block])
         alone = Task(block.claim, seconds, library=self.library_for(block))
 
-        def submit(task: Task) -> Ticket:
-            task = replace(task, seconds=seconds, library=alone.library, satisfy=task.satisfy and satisfy)
+        def submit(task: Task, share: float = 1) -> Ticket:
+            task = replace(task, seconds=share * seconds, library=alone.library, satisfy=task.satisfy and satisfy)
             if not borrowed and not task.citations:
                 task = replace(task, library=self._offering(block, task.claim))
             if borrowed:
@@ -153,12 +155,14 @@ class Proofs:
 
         planned, vacuity = plan(block), None
         if block.kind == "axiom":
-            self._started[block] = _Started(planned, [submit(replace(alone, prove=False, satisfy=False))], None, alone)
+            self._started[block] = _Started(
+                planned, [submit(replace(alone, prove=False, satisfy=False))], None, alone, submit
+            )
             return
-        tickets = [submit(obligation.task) if obligation.task else None for obligation in planned.obligations]
+        tickets = [submit(each.task, SHARE if each.whole else 1) if each.task else None for each in planned.obligations]
         if satisfy and block.claim.hypotheses and not any(ticket and ticket.task.satisfy for ticket in tickets):
             vacuity = submit(_satisfying(block))
-        self._started[block] = _Started(planned, tickets, vacuity, alone)
+        self._started[block] = _Started(planned, tickets, vacuity, alone, submit)
 
     def library_for(self, block: Block) -> Library:
         path, file = self.loader.home[block]
@@ -202,7 +206,7 @@ class Proofs:
         return ticket
 
     def _finish(self, block: Block, started: _Started) -> Result:
-        started = replace(started, tickets=[self._sure(block, ticket) for ticket in started.tickets])
+        started = replace(started, tickets=[self._sure(block, ticket) for ticket in _widened(started)])
         name = block.name if block.kind in ("lemma", "theorem") else None
         if block.kind == "axiom":
             return _result(block, self._axiom(block, started.tickets[0]), ())
@@ -271,6 +275,18 @@ class Proofs:
         if alone.verdict == Verdict.PROVED:
             reason += "; the statement itself is true, and would be proved if it had no proof"
         return Outcome(verdict=Verdict.UNKNOWN, claim=block.claim, reason=reason, plausible=alone.plausible)
+
+
+def _widened(started: _Started) -> list[Ticket | None]:
+    """A step that was not proved from some of the facts starts again with all."""
+    return [
+        started.submit(each.whole()) if each.whole and ticket and not _proves(ticket.attempt) else ticket
+        for each, ticket in zip(started.plan.obligations, started.tickets, strict=True)
+    ]
+
+
+def _proves(attempt: Attempt) -> bool:
+    return attempt.theorem is not None and attempt.witness is None and not attempt.warnings
 
 
 def _extras(block: Block) -> Extras:

@@ -31,7 +31,7 @@ class Entry(NamedTuple):
 
 
 def search(query: Sequence[str]) -> list[Entry]:
-    """What has every word of the query, those with the words in their names or titles first."""
+    """What has every word of the query, those with the words in their names or titles first, the library's leading."""
     words = [word for word in _words(" ".join(query)) if word not in _IDLE_WORDS] or _words(" ".join(query))
 
     def misses(*texts: str) -> int:
@@ -39,7 +39,7 @@ def search(query: Sequence[str]) -> list[Entry]:
         return sum(not any(each.startswith(_stem(word)) for each in _with_pairs(text)) for word in words)
 
     found = (entry for entry in catalogue() if not misses(entry.statement, entry.comment, entry.home))
-    return sorted(found, key=lambda entry: (misses(entry.name, entry.title), misses(entry.name), len(entry.name)))
+    return sorted(found, key=lambda x: (misses(x.name, x.title), "/" in x.home, misses(x.name), len(x.name)))
 
 
 def catalogue() -> Iterator[Entry]:

@@ -12,6 +12,7 @@ from __future__ import annotations
 
 import difflib
 import os
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -23,6 +24,7 @@ from stabproof.syntax.blocks import Block, ProofFile
 from stabproof.syntax.files import parse_file
 
 _DEEPEST = 100
+_UNKNOWN = re.compile(r"unknown (?:name|function) `([^`]+)`(?: after `by`)?|`([^`]+)` is not a known function")
 
 
 class Loader:
@@ -54,6 +56,8 @@ class Loader:
         self._open.append(real)
         try:
             file = parse_file(read(path, asked_at), _shown(path), imported, axiom=built_in_axiom)
+        except InputError as error:
+            raise _with_import(error) from None
         finally:
             self._open.pop()
         self._files[real] = file
@@ -66,9 +70,26 @@ def _find(name: str, folders: list[Path], place: Place) -> Path:
         if is_file(path := folder / f"{name}.proof"):
             return path
     known = sorted({path.stem for folder in folders for path in folder.glob("*.proof")})
-    hint = "".join(f"; did you mean `{near}`?" for near in difflib.get_close_matches(name, known, 1))
+    nested = [_import_of(path) for path in sorted(BUNDLED.glob("*/*.proof")) if path.stem == name]
+    hint = "".join(f"; did you mean `{near}`?" for near in nested[:1] or difflib.get_close_matches(name, known, 1))
     where = "beside this file, in the folder being checked or its library/, or among the bundled derivations"
     raise InputError(f"can't import `{name}`: there is no {name}.proof {where}{hint}", place)
+
+
+def _with_import(error: InputError) -> InputError:
+    """An unknown name that a bundled file has is said to be there."""
+    found = _UNKNOWN.match(error.message)
+    if found is None or "`import " in error.message:
+        return error
+    entry = re.compile(rf"^(?:lemma|theorem|define)\s+{re.escape(found[1] or found[2])}(?![\w'])", re.MULTILINE)
+    for path in sorted(BUNDLED.glob("*/*.proof"), key=lambda path: (path.parent.name != "library", path)):
+        if entry.search(path.read_text("utf-8")):
+            return InputError(f"{found[0]}: add `import {_import_of(path)}`, which has it", error.place)
+    return error
+
+
+def _import_of(path: Path) -> str:
+    return path.relative_to(BUNDLED).with_suffix("").as_posix().removeprefix("library/")
 
 
 def _shown(path: Path) -> str:

@@ -14,6 +14,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from typing import NamedTuple
 
+from stabproof.checking.proofs.narrowing import MANY_FACTS, likely
 from stabproof.checking.proofs.transitivity import chained, weakened
 from stabproof.errors import Place
 from stabproof.kernel.logic import discharge, generalize, modus_ponens, tautology, unfold
@@ -40,12 +41,16 @@ _IMPLIED = {"<": ("<", "<="), "<=": ("<=",), "=": ("=", "<=", ">="), ">=": (">="
 
 
 class Obligation(NamedTuple):
-    """Without a `step` it is a side condition, which `purpose` puts in words. Without a `task` it has failed."""
+    """Without a `step` it is a side condition, which `purpose` puts in words. Without a `task` it has failed.
+
+    Far down a long proof, the task holds only the facts that are likely to matter, and `whole` makes one with all.
+    """
 
     task: Task | None
     place: Place
     step: Step | None = None
     purpose: str = ""
+    whole: Callable[[], Task] | None = None
 
 
 class Plan(NamedTuple):
@@ -162,8 +167,17 @@ class _Planner:
             for reference in step.by
             if reference.kind != "definition"
         )
-        claim = Claim(known.hypotheses, known.expanded(step.formula))
-        return self._ask(Obligation(Task(claim, citations=citations, satisfy=False), step.place, step))
+        goal = known.expanded(step.formula)
+
+        def task(hypotheses: tuple[Term, ...] = known.hypotheses) -> Task:
+            return Task(Claim(hypotheses, goal), citations=citations, satisfy=False)
+
+        if len(known.derived) <= MANY_FACTS:
+            return self._ask(Obligation(task(), step.place, step))
+        cited = {known.names[reference.name] for reference in step.by if reference.kind == "fact"}
+        return self._ask(
+            Obligation(task(likely(goal, known.hypotheses, known.derived - cited)), step.place, step, whole=task)
+        )
 
     def _side(self, wanted: Term, facts: Iterable[Term], place: Place, purpose: str = "") -> Join:
         """One of the kernel's formulas from others. No task is needed where it only repeats them."""

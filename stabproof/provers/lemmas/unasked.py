@@ -83,6 +83,18 @@ def sign_by_lemmas(goal: Term, context: Context) -> Theorem | None:
     return None
 
 
+def near_instances(goal: Term, context: Context) -> Iterator[Theorem]:
+    """The best instance of each lemma that brings in no term of its own, whether or not its hypotheses hold."""
+    at_hand = atoms(goal).union(*map(atoms, context.formulas))
+
+    def chosen(heading: Heading, own: frozenset[str], all_: frozenset[str]) -> bool:
+        return not own.isdisjoint(heading.shown - BROAD) or len((heading.given - BROAD) & all_) > 0
+
+    for group in _instances(goal, context, chosen):
+        if near := [each for each in group if _is_near(each, at_hand)]:
+            yield max(near, key=lambda each: len(atoms(goal) & atoms(conjuncts(_conclusion(each))[-1])))
+
+
 def _is_described(goal: Term, context: Context) -> bool:
     """Whether a fact such as `convex(f)` speaks of a function on vectors that the goal compares."""
     functions = {each for each in goal.free if each.sort == function(VEC, REAL)} if is_comparison(goal) else set()

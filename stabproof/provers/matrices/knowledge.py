@@ -26,7 +26,7 @@ _SIDE = 0.5  # seconds, for a matrix whose form does not show it to be positive
 
 class Knowledge:
     def __init__(self, goal: Term, context: Context) -> None:
-        self.context = context
+        self.context, self._goal = context, goal
         self.facts = list(
             {each.conclusion: each for each in (*relevant(goal, context), *plain_facts(context))}.values()
         )
@@ -138,8 +138,10 @@ class Knowledge:
 
     def _sum(self, term: Term) -> None:
         """A sum is symmetric, or of a shape, if each of its terms is."""
-        quick = self.context.changed(effort=Effort.QUICK)
-        for atom in coefficients(term):
+        # The question about one term meets the same facts, and so the same sums, at a fresh index each time.
+        asked = self.context.has_used(Method.MATRICES, "terms") and term not in subterms(self._goal)
+        quick = self.context.having_used(Method.MATRICES, "terms").changed(effort=Effort.QUICK)
+        for atom in () if asked else coefficients(term):
             gaps = [unit @ atom - atom for unit in self._units()]
             if atom.sort == MAT:
                 gaps += [transpose(atom) - atom, *(atom @ unit - atom for unit in self._units())]
