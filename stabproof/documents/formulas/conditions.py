@@ -99,6 +99,9 @@ def chain(parser: Parser, sides: Sequence[Sequence[Item]], signs: Sequence[str])
     dots = [at for at, side in enumerate(sides) if [item.text for item in side] == [r"\dots"]]
     if dots:
         return _ordered(parser, sides, signs, dots[0])
+    if len(signs) == 2 and signs[0] in ("=", ":=") and signs[1] == r"\in" and not has(sides[0], (",",)):
+        name = parser.read(sides[0])  # in `x = (a, b) \in S` it is x that is spoken of
+        return conjunction([*_related(parser, name, signs[0], sides[1], True), membership(parser, name, sides[2])])
     parts: list[Node] = []
     for at, sign in enumerate(signs):
         for left, around in _members(parser, sides[at]):

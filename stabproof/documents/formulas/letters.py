@@ -111,7 +111,11 @@ def indices_of(parser: Parser, script: Sequence[Item]) -> list[Node]:
         return [symbol(item.text[1:]).at(item.span) for item in script]
     if re.fullmatch(r"\$\w+ \d|[01] \$\w+", " ".join(item.text for item in script)):  # `A_{i2}` and `A_{1j}`
         return [parser.read([item]) for item in script]
-    return [_index(parser, part) for part in split(script, (",",))]
+    indices = [_index(parser, part) for part in split(script, (",",))]
+    if len(indices) == 1 and indices[0].op == "mul" and not has(script, (r"\cdot",)):
+        if all(factor.op in ("sym", "add", "call") for factor in indices[0].args):  # `A_{i_t j_t}` and `A_{(i+1)j}`
+            return list(indices[0].args)
+    return indices
 
 
 def _index(parser: Parser, items: Sequence[Item]) -> Node:
@@ -145,6 +149,9 @@ def _applied(parser: Parser, head: Node) -> Node:
         if stem_of(head.text) in ("O", "poly") or parser.is_call(head, head) is not False:
             place = parser.take().token.place
             return Node("order", (_index(parser, bracket.inside),), f"{head.text} {place.line}:{place.column}")
+    is_a_part = parser.peek(skip + 1) == "_" and has(parser.items[parser.at + skip + 2].inside, ("+", "-"))
+    if is_a_part and bracket.text == "[" and not named:  # `c [x]_+`
+        return head
     parts = split(bracket.inside, _PARTS)
     gaps = "".join(_separator(item) for item in bracket.inside if item.text in _PARTS)
     for at in reversed(range(1, len(gaps))):
@@ -157,7 +164,7 @@ def _applied(parser: Parser, head: Node) -> Node:
     # In `A(x)^\top` the bracket may be there only for the transpose, so a lone letter in it tells nothing.
     after = parser.items[parser.at + skip + 2].inside if parser.peek(skip + 1) == "^" else ()
     is_turned = has(after, (*TRANSPOSES, "$T")) and (bool(arguments[0].args) or not arguments[0].text.isalnum())
-    asked = Node("add", arguments) if is_turned and arguments[0].op == "sym" else arguments[0]
+    asked = Node("add", arguments) if is_turned and arguments[0].op in ("sym", "call") else arguments[0]
     if power and [item.text for item in power] != ["2"] and arguments[0].op == "add":
         named = named or bool(parser.is_call(Node("sym", (*head.args, number(0)), head.text + "_up"), asked))
     may_be_a_factor = not named or (

@@ -64,6 +64,8 @@ def operator(parser: Parser) -> Node | None:
         parser.take()
         below, _ = parser.scripts()
         node = None if below and bracket and not has(below, RELATIONS) else Node("indicator", (_event(parser, below),))
+    elif text in ("$I", "$I_rm") and (said := _indicated(parser, bracket)):
+        node = Node("indicator", (said,))
     elif text in _OPTIMA:
         parser.at += 2 if text == "@arg" and parser.peek(1) in _EXTREMA else 1
         name = spelling(parser.items[start : parser.at])
@@ -91,6 +93,17 @@ def _indicates(parser: Parser, bracket: Item | None, holds_event: bool) -> bool:
     return (bracket is not None and bracket.text != "(" if parser.peek() == "$I_bb" else bool(bracket)) or (
         bool(below) and not is_a_size
     )
+
+
+def _indicated(parser: Parser, bracket: Item | None) -> Node | None:
+    """The event of `I(x > 0)` or `I_{\\{x > 0\\}}`, which is then taken. An information has a bar or a semicolon."""
+    is_below = parser.peek(1) == "_"
+    inside = parser.items[parser.at + 2].inside if is_below else bracket.inside if bracket else ()
+    inside = inside[0].inside if len(inside) == 1 and inside[0].text in _BRACKETS else inside
+    if not has(inside, CHECKED | {r"\in"}) or has(inside, (r"\mid", ";")) or (is_below and bracket):
+        return None
+    parser.at += 3 if is_below else 2
+    return event(parser, inside)
 
 
 def _event(parser: Parser, below: Sequence[Item]) -> Node:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 
 from stabproof.documents.formulas import calculus, letters, operators, sets, tables
 from stabproof.documents.formulas.brackets import has, split
+from stabproof.documents.formulas.conditions import event
 from stabproof.documents.formulas.ellipsis import with_sum
 from stabproof.documents.formulas.items import Item, Unreadable, extent, spelling
 from stabproof.documents.formulas.nodes import (
@@ -211,6 +212,9 @@ class Parser:
         return found.get("_", ()), found.get("^", ())
 
     def _primary(self) -> Node:
+        if (self.peek(), self.peek(1)) == ("1", r"\{") and has(self.items[self.at + 1].inside, RELATIONS):
+            self.take()
+            return Node("indicator", (event(self, self.take().inside),))
         if self.peek().isdigit() or (self.peek() == "." and self.peek(1).isdigit()):
             return self._numeral()
         for read in (calculus.operator, operators.operator):

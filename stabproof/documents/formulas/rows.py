@@ -70,6 +70,8 @@ def clauses_of(tokens: Sequence[Token], environment: str = "") -> list[Clause]:
     for clause in clauses:
         for at, sign in enumerate(clause.relations):
             if sign.text == "=" and _draws(clause.sides[at + 1]) and not _draws(clause.sides[at]):
+                if _names_a_law(clause.sides[at]) and all(map(_draws, split(clause.sides[at + 1], ("+",)))):
+                    continue  # a normal law, or a mixture of them
                 clause.relations[at] = sign._replace(text=r"\law")
     return [clause for clause in clauses if clause.lead or not clause.is_empty]
 
@@ -91,6 +93,10 @@ def _without_systems(items: list[Item]) -> list[Item]:
                 continue
         result.append(item)
     return result
+
+
+def _names_a_law(side: Sequence[Item]) -> bool:
+    return bool(side) and side[0].text[1:].removesuffix("_cal") in ("P", "Q", "D", "pi", "rho", "nu")
 
 
 def _draws(side: Sequence[Item]) -> bool:

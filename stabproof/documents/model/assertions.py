@@ -9,7 +9,7 @@ from typing import NamedTuple
 from stabproof.documents.formulas.brackets import has
 from stabproof.documents.formulas.nodes import Node, opaque, relation
 from stabproof.documents.formulas.spellings import CHECKED, UNCHECKED
-from stabproof.documents.model.definitions import define, is_first_value
+from stabproof.documents.model.definitions import define, is_first_value, supersede
 from stabproof.documents.model.descriptions import describe
 from stabproof.documents.model.facts import Origin, Standing, Unread
 from stabproof.documents.model.generality import doubted_premises, general_in, is_all_known, premises_of
@@ -151,6 +151,8 @@ class Assertions:
             if not formula:
                 self._unreadable(at, link)
                 continue
+            if not link.previous:
+                supersede(at, formula)
             link.symbols = self._ledger.use(formula, link.place)
             is_idle = is_recalled and (not at.said.is_led or is_all_known(self._ledger.view(), formula))
             standing = "guess" if is_idle else _standing(at)
@@ -217,7 +219,11 @@ def _is_claim(at: Occasion) -> bool:
     if clause.relations[0].text in ("=", r"\leftarrow"):
         return clause.relations[0].text != "=" or not clause.sides[0] or (bool(sides[0]) and not is_name(sides[0][0]))
     is_plain = any(side and all(node.op == "sym" for node in side) for side in sides)
-    return not is_plain and said.mood != "choose" and all(item.text in CHECKED - {":="} for item in clause.relations)
+    return (
+        not is_plain
+        and said.mood not in ("choose", "try")
+        and all(item.text in CHECKED - {":="} for item in clause.relations)
+    )
 
 
 def _give_role(at: Occasion, link: Relation) -> None:

@@ -8,11 +8,13 @@ from stabproof.documents.model.introducing import change, redefine
 from stabproof.documents.model.ledger import under
 from stabproof.documents.model.names import (
     INDEX_LETTERS,
+    abbreviates,
     families,
     has_a_meaning,
     head_of,
     is_equation,
     is_name,
+    is_shift,
     parameters_of,
     root_of,
 )
@@ -55,6 +57,15 @@ def is_first_value(at: Occasion, formula: Node) -> bool:
     return not is_solved_for and (bool(at.said.piece.maths.environment) or bool(families(formula.args[1])))
 
 
+def supersede(at: Occasion, formula: Node) -> None:
+    """An implicit rule for `x_{k+1}` is no definition, but the rule of an earlier section is not this one's."""
+    name, view = formula.args[0], at.ledger.view()
+    if is_equation(formula) and name.op == "sym" and any(map(is_shift, name.args)) and _is_circular(formula):
+        for entry in view.about(name) if view.scope.home is at.ledger.document else ():
+            if entry.defines and entry.aged <= view.time:
+                entry.lapsed = min(entry.lapsed, view.time)
+
+
 def _may_define(said: Said, name: Node) -> bool:
     """A reason doesn't, unless it is the rule of "we iterate x_{t+1} = ..."."""
     return said.mood == "claim" or (said.mood == "reason" and any(index.op == "add" for index in name.args))
@@ -62,7 +73,9 @@ def _may_define(said: Said, name: Node) -> bool:
 
 def _is_circular(formula: Node) -> bool:
     name, value = formula.args
-    return name in value.args if name.op == "call" else head_of(name) in free_symbols(value)
+    return (
+        name in value.args if name.op == "call" else head_of(name) in free_symbols(value) and not abbreviates(formula)
+    )
 
 
 def _is_a_start(entry: Entry, name: Node) -> bool:

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import takewhile
 
 from stabproof.documents.formulas.brackets import has
 from stabproof.documents.formulas.items import spelling
 from stabproof.documents.formulas.nodes import Node, family_of, number, opaque, relation, stem_of, symbol
 from stabproof.documents.model import implied
-from stabproof.documents.model.facts import Property
+from stabproof.documents.model.facts import Fact, Property
 from stabproof.documents.model.generality import is_all_known
+from stabproof.documents.model.lapsing import is_a_range
 from stabproof.documents.model.ledger import Ledger, under
-from stabproof.documents.model.names import INDEX_LETTERS, families, head_of, member_of
+from stabproof.documents.model.names import INDEX_LETTERS, families, head_of, indices_in, member_of
 from stabproof.documents.model.occasions import Occasion
 from stabproof.documents.model.scopes import Entry
 from stabproof.documents.notation import node_text
@@ -33,6 +35,7 @@ def describe(at: Occasion, subjects: Sequence[Node]) -> None:
         at.standing = "guess" if any(quality.word in CLASSES for quality in said.qualities) else at.standing
     for quality in said.qualities if subjects else ():
         _quality(at, quality, subjects)
+    _note_indices(at, subjects)
     for subject in subjects:
         is_generic = reading.is_generic and (
             stem_of(subject.text) in _CONSTANTS or (said.mood != "mention" and not said.piece.clause.relations)
@@ -40,10 +43,23 @@ def describe(at: Occasion, subjects: Sequence[Node]) -> None:
         for word in ["generic"] * is_generic + ["operator"] * reading.is_noncommuting:
             fact = ledger.fact(Property(word, (subject,)), "hypothesis", reading.text, at.place, [subject])
             ledger.add(Entry(fact, "guess", "lasting", (subject,)), ledger.scope.home)
+        if is_generic and stem_of(subject.text) in _CONSTANTS:
+            imply(at, implied.by_role(subject, "generic"))
     if (said.gloss and not any(entry.defines for entry in at.entries)) or (said.mood == "exists" and subjects):
         others = (other for other in reading.saids[:40] if other.mood == "mention" or said.mood == "exists")
         names = families(*(opaque(side) for other in others for side in other.piece.clause.sides if side))
         at.leave_unread(f"{at.text} {said.gloss}".strip(), subjects, names if subjects else families(*at.listed()))
+
+
+def _note_indices(at: Occasion, subjects: Sequence[Node]) -> None:
+    """After "let x be the loss of arm i", x changes with i though it doesn't show it."""
+    terms = [tree for piece in at.said.glossed_by for tree in at.listed(piece)]
+    letters = {stem_of(subject.text).lower() for subject in subjects}
+    if any(stem_of(name).lower() in letters for name in families(*terms)):  # as in "a matrix with entries A_ij"
+        return
+    unseen = (families(*terms) & INDEX_LETTERS) - families(*at.listed())
+    for each in at.ledger.symbols(map(family_of, subjects), at.place).values() if unseen else ():
+        each.varies_with |= at.ledger.symbols(unseen, at.place)
 
 
 def _quality(at: Occasion, quality: Quality, subjects: Sequence[Node]) -> None:
@@ -99,6 +115,22 @@ def _indices(at: Occasion, subject: Node) -> list[Node]:
     view = at.ledger.view()
     letters = (letter for letter in subject.args if letter.op == "sym" and letter.text in INDEX_LETTERS)
     return [letter for letter in letters if not any(view.holds(e) and not e.word for e in view.about(letter))]
+
+
+def keep_range(at: Occasion, entry: Entry) -> None:
+    """In "where `r_t \\in [0, 1]` denotes the reward", the range is that of every reward."""
+    said, reading, formula = at.said, at.reading, entry.formula
+    if not (formula and said.is_named and said.mood in ("where", "let") and is_a_range(entry)):
+        return
+    if any(condition.piece.clause.relations for condition in said.conditions):
+        return
+    if reading.turns or reading.denies or reading.changes or reading.is_aside or said.trust == "doubted":
+        return
+    view, letters = at.ledger.view(), (each for each in indices_in(formula) if each.text in INDEX_LETTERS)
+    free = [each for each in letters if not any(e.defines or e.is_witness for e in view.about(each))]
+    if free and isinstance(entry.says, Fact) and not any(e.hold in ("case", "sentence") for e in at.ledger.scope.live):
+        fact = under(replace(entry.says, origin="implied"), sorted(free, key=family_of), ())
+        at.ledger.add(Entry(fact, "standard", "lasting", entry.subjects))
 
 
 def imply_all(ledger: Ledger, reading: Reading, since: int) -> None:

@@ -63,6 +63,7 @@ class Symbol:
     shadows: Symbol | None = field(default=None, repr=False)  # the letter's meaning until then: a hint at its sort
     facts: list[Fact] = field(default_factory=list, repr=False)  # all that mention it, in force or not
     uses: list[Use] = field(default_factory=list, repr=False)
+    varies_with: dict[str, Symbol] = field(default_factory=dict, repr=False)  # the i of "the loss of the i-th arm"
 
     @property
     def properties(self) -> list[Property]:
@@ -97,6 +98,7 @@ class Fact:
     # The relations that assert it, as indices into `Paper.relations`: one, or the links of a chain whose ends it joins.
     # If one of them has a finding, the fact is a guess.
     asserted_by: tuple[int, ...] = ()
+    is_doubted: bool = False  # it was a guess even where it was said
 
 
 class InForce(NamedTuple):

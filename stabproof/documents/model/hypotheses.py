@@ -8,7 +8,7 @@ from stabproof.documents.formulas.brackets import has
 from stabproof.documents.formulas.items import spelling
 from stabproof.documents.formulas.nodes import Node, family_of, opaque
 from stabproof.documents.model.definitions import define, is_definition
-from stabproof.documents.model.descriptions import describe
+from stabproof.documents.model.descriptions import describe, keep_range
 from stabproof.documents.model.facts import Property, Unread
 from stabproof.documents.model.introducing import change, follow_case, introduce
 from stabproof.documents.model.names import (
@@ -48,6 +48,8 @@ def suppose(at: Occasion, formulas: Sequence[Node]) -> list[Entry]:
             at.ledger.use(formula, at.place)
             entry = at.suppose(formula, subjects_of(formula), variables=_meant_for_all(at, formula))
             entry.is_of_a_parameter = bool(said.gloss or said.qualities) or said.mood == "where"
+            entry.is_of_a_parameter |= at.ledger.scope.kind == "algorithm" and said.mood == "let"
+            keep_range(at, entry)
         if said.piece.clause.relations and not formulas:
             _unreadable(at, subjects)
     describe(at, subjects)

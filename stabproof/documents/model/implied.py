@@ -17,6 +17,7 @@ _ROLES = {
     "radius": ([(">=", _ZERO)], "a radius or a standard deviation is not negative"),
     "regulariser": ([(">=", _ZERO)], "a regularisation parameter is not negative"),
     "class constant": ([(">", _ZERO)], "a constant of smoothness, convexity, continuity or boundedness is positive"),
+    "generic": ([(">", _ZERO)], "a constant that may change from line to line is positive"),
     "discount": ([(">=", _ZERO), ("<", _ONE)], "a discount factor lies in [0, 1)"),
     "confidence": ([(">", _ZERO), ("<", _ONE)], "a probability of failure lies between 0 and 1"),
 }

@@ -7,7 +7,7 @@ from typing import Literal
 
 from stabproof.documents.formulas.nodes import Node, family_of, number
 from stabproof.documents.model.ledger import Ledger
-from stabproof.documents.model.names import INDEX_LETTERS, bounds_of, is_numbered
+from stabproof.documents.model.names import INDEX_LETTERS, abbreviates, bounds_of, is_numbered
 from stabproof.documents.model.occasions import Occasion
 from stabproof.documents.model.scopes import LOOK_BACK, Entry, Mark
 from stabproof.documents.prose.qualities import Quality
@@ -79,6 +79,7 @@ def redefine(at: Occasion, symbol: Node, formula: Node) -> bool:
     known = [entry for entry in _known(ledger, symbol) if entry.born < at.since or entry.scope is not ledger.scope]
     defined = [(entry, entry.formula) for entry in known if entry.defines and entry.formula]
     bounded = [entry for entry in known if entry.formula and not entry.defines and not entry.word]
+    defined = [(entry, old) for entry, old in defined if not (abbreviates(formula) and old.args[0].op == "call")]
     if any(old.args == formula.args and view.holds(entry) for entry, old in defined):
         return False
     if any(_clash(old.args[0], formula.args[0]) for _, old in defined):

@@ -136,14 +136,14 @@ def age(ledger: Ledger, before: int) -> None:
     """
     scope, view = ledger.document, ledger.view()
     old = [entry for entry in scope.live if entry.born < before and entry.word != "integer"]
-    kept = [entry for entry in old if _is_a_range(entry) and view.holds(entry)]
+    kept = [entry for entry in old if is_a_range(entry) and view.holds(entry)]
     scope.lapse(old, ledger.clock())
     for entry in kept:
         if isinstance(entry.says, Fact):
             ledger.add(Entry(replace(entry.says, origin="implied"), "standard", "lasting", entry.subjects))
 
 
-def _is_a_range(entry: Entry) -> bool:
+def is_a_range(entry: Entry) -> bool:
     sides = [side for pair in (bounds_of(entry.formula) if entry.formula else ()) for side in pair]
     letters = (stem_of(subject.text) for subject in entry.subjects if not subject.args)
     is_numeric = any(side.op == "num" for side in sides) and _VARIABLES.isdisjoint(letters)

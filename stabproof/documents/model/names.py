@@ -44,8 +44,15 @@ def is_shift(node: Node) -> bool:
 def has_a_meaning(name: Node) -> bool:
     """Whether a name is standard notation, so that an equation for it is a claim."""
     head = head_of(name)
-    is_functional = name.op == "call" and (head.text in _FUNCTIONALS or head.text.startswith(("grad_", "hessian_")))
+    text = head.text.replace("_rm", "")
+    is_functional = name.op == "call" and (text in _FUNCTIONALS or head.text.startswith(("grad_", "hessian_")))
     return head.text in ("e", "pi", "Gamma") or (is_functional and not head.args)
+
+
+def abbreviates(formula: Node) -> bool:
+    """As `G = G(T)` does, which leaves the function G as it was."""
+    name, value = formula.args
+    return value.op == "call" and value.args[0] == name and name not in walk(*value.args[1:])
 
 
 def is_equation(node: object) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from math import inf
 
 from stabproof.documents.formulas.brackets import split
 from stabproof.documents.formulas.items import extent
@@ -13,7 +14,7 @@ from stabproof.documents.model.ledger import Ledger, under
 from stabproof.documents.model.names import is_sign
 from stabproof.documents.model.scopes import Entry, Hold
 from stabproof.documents.prose.qualities import SORTS
-from stabproof.documents.prose.readings import ASSERTIONS, SUPPOSITIONS, Mood, Reading, Said
+from stabproof.documents.prose.readings import ASSERTIONS, CONDITIONS, SUPPOSITIONS, Mood, Reading, Said
 from stabproof.documents.prose.units import Piece
 
 _ORDERS = ("<", "<=", ">", ">=")
@@ -66,6 +67,8 @@ class Occasion:
         self.place, self.text = first.token.place, text_of(said.piece)
         self.standing = self._standing()
         self.hold: Hold = "sentence" if ledger.scope.kind == "clause" else _HOLDS.get(said.mood, "bound")
+        if ledger.scope.kind == "statement" and reading.is_a_heading:
+            self.hold = "assumed"
         self.conditions = Conditions()
         self.entries: list[Entry] = []
 
@@ -79,7 +82,7 @@ class Occasion:
             return "guess" if is_open or reading.is_by_chance or reading.is_hedged else "earlier"
         if said.is_reversible and self.ledger.scope.home.kind == "statement":
             return "guess"
-        if said.trust == "told":
+        if said.trust == "told" and not (said.is_apart and self._is_a_premise()):
             return (
                 "earlier" if said.mood == "where" and not reading.limits and reading.has_claim_before(said) else "guess"
             )
@@ -87,6 +90,13 @@ class Occasion:
         signs = [item.text for item in said.piece.clause.relations[:1]]
         is_reported = reading.narrated_at < said.at and said.mood in SUPPOSITIONS | {"choose"} and not said.qualities
         return "guess" if signs and (is_reported or (said.mood == "define" and signs[0] in _ORDERS)) else "firm"
+
+    def _is_a_premise(self) -> bool:
+        """Of a result. Its other clauses may add hypotheses, but can't take this one away."""
+        said, saids = self.said, self.reading.saids
+        claims = [other.at for other in saids if other.mood == "claim" and other.piece.clause.relations]
+        is_leading = said.mood in CONDITIONS | {"let", "assume"} and said.at < min(claims, default=inf)
+        return is_leading and self.ledger.scope.home.kind == "statement"
 
     @property
     def is_a_case(self) -> bool:
@@ -121,6 +131,7 @@ class Occasion:
         """`within` is the range of the `variables`."""
         ledger, conditions = self.ledger, self.conditions
         fact = ledger.fact(says, "hypothesis", text, self.place, subjects)
+        fact.is_doubted = self.standing == "guess"
         entry = Entry(fact, self.standing, self.hold, tuple(subjects), is_witness=self.said.mood == "exists")
         if entry.word == "distribution" and self.said.mood in ("let", "define") and not conditions.entries:
             entry.hold = "lasting"

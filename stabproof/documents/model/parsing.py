@@ -16,7 +16,7 @@ from stabproof.documents.formulas.items import Item, Unreadable
 from stabproof.documents.formulas.nodes import Node, family_of, stem_of, walk
 from stabproof.documents.formulas.parser import IsCall, Parser
 from stabproof.documents.formulas.rows import Clause, clauses_of
-from stabproof.documents.model.names import conjuncts, head_of, is_shift
+from stabproof.documents.model.names import INDEX_LETTERS, conjuncts, head_of, is_shift
 from stabproof.documents.prose.events import Maths
 from stabproof.documents.prose.readings import Said
 from stabproof.documents.tex.tokens import UNREAD, Stream, text_of
@@ -39,6 +39,8 @@ class Formulas:
         self.declared: Callable[[str], str] = lambda _: ""  # the sort that a directive in force gives a name
         self._clauses: dict[Maths, list[Clause]] = {}
         self._functions: set[str] = set()
+        self._timed: set[str] = set()  # the functions that are applied to a lone index, as in `w(t)`
+        self._turned: set[str] = set()  # the capitals before a bracket that is transposed
         self._values: set[str] = set()
         self._matrices: set[str] = set()
         self._local: dict[Maths, tuple[set[str], set[str]]] = {}  # the values and the functions of one formula
@@ -65,6 +67,9 @@ class Formulas:
         trees = [tree for side in clause.sides for tree in self._counted(side)]
         values, called = _values_in(trees), _called_in(trees)
         self._functions |= called
+        calls = [node for node in walk(*trees) if node.op == "call"]
+        self._timed |= {family_of(call.args[0]) for call in calls if call.args[1].text in INDEX_LETTERS | {"n", "m"}}
+        self._turned |= {family_of(call.args[0]) for call in _turned_in(trees)}
         self._values |= values
         self.names.update(node.text for node in walk(*trees) if node.op == "sym")
         lone = {family_of(tree) for tree in trees if tree.op == "sym"}
@@ -149,8 +154,12 @@ class Formulas:
             if argument.op in ("sym", "num", "opaque") or head.text.startswith(("grad_", "hessian_")):
                 return True
             # Brackets round one factor group nothing, and `w(t + 1)` is written beside `w(t)`.
-            if family in self._functions and (argument.op in ("pow", "call") or is_shift(argument)):
+            if family in self._functions and argument.op in ("pow", "call"):
                 return True
+            if is_shift(argument) and (family in self._timed or (family in self._functions and family not in values)):
+                return True
+            if family in self._turned - self._functions and len(argument.args) == 1 and argument.op == "add":
+                return family not in self._values  # `A(X_t)^T`
             if family in called:
                 return True if family not in values else None
             return self._by_the_paper(head, family in values)
@@ -182,8 +191,17 @@ def _heads(trees: Iterable[Node]) -> set[str]:
     return {family_of(head) for head in map(head_of, trees) if head.op == "sym"}
 
 
-def _called_in(trees: Iterable[Node]) -> set[str]:
+def _turned_in(trees: Sequence[Node]) -> set[Node]:
+    """In `A(X_t)^T` the bracket may be there only for the transpose."""
+    bases = (node.args[0] for node in walk(*trees) if node.op == "transpose")
+    calls = (base for base in bases if base.op == "call" and len(base.args) == 2 and base.args[0].text[0].isupper())
+    return {call for call in calls if call.args[1].op in ("sym", "call") and call.args[1].args}
+
+
+def _called_in(trees: Sequence[Node]) -> set[str]:
     nodes = list(walk(*trees))
+    turned = _turned_in(trees)
+    nodes = [node for node in nodes if node not in turned]
     calls = (node for node in nodes if node.op == "call" and (len(node.args) > 2 or node.args[1].op in ("sym", "num")))
     gradients = (family_of(node)[5:] for node in nodes if node.op == "sym" and node.text.startswith("grad_"))
     return {*(family_of(node.args[0]) for node in calls), *gradients}

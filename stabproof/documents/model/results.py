@@ -8,6 +8,7 @@ from math import inf
 
 from stabproof.documents.formulas.nodes import family_of
 from stabproof.documents.model.facts import Fact, Standing
+from stabproof.documents.model.lapsing import is_a_range
 from stabproof.documents.model.ledger import Ledger
 from stabproof.documents.model.occasions import is_condition
 from stabproof.documents.model.paper import Statement
@@ -25,6 +26,7 @@ class Stated:
     outer: list[Entry]  # the hypotheses of the text around it
     end: int = 0
     claims: int = 0  # the sentences that may conclude something
+    headings: int = 0  # those that put conditions on a list of claims
     after_first_claim: float = inf
     givens: list[tuple[Entry, Standing]] = field(default_factory=list)  # what its proof may use
 
@@ -86,6 +88,9 @@ class Results:
         if not (scope.statement and scope.kind == "statement"):
             return
         stated = self.stated[scope.statement]
+        if reading.is_a_heading:
+            stated.headings += 1
+            return
         is_worded = stated.claims and any(said.mood == "claim" for said in reading.saids)
         if reading.has_claim or is_worded or not (reading.is_clear or only_sets_up):
             stated.claims += 1
@@ -110,7 +115,10 @@ class Results:
             self.export_notation(stated.scope)
         for entry, standing in stated.givens if statement.kind in ("assumption", "definition", "algorithm") else ():
             if entry.hold != "shadow" and (
-                statement.kind == "assumption" or entry.defines or entry.origin == "implied"
+                statement.kind == "assumption"
+                or entry.defines
+                or entry.origin == "implied"
+                or (statement.kind == "algorithm" and is_a_range(entry))
             ):
                 self._export(entry, "earlier" if standing == "firm" else standing, statement)
 
@@ -123,6 +131,10 @@ class Results:
             for old in ledger.view().about(subject)
             if old.defines and (old.source is not source or not source) and _differ(old, entry)
         ]
+        if source and source.kind == "algorithm" and is_a_range(entry):
+            for old in (old for subject in entry.subjects for old in ledger.view().about(subject)):
+                if old.source and old.source is not source and old.source.kind == "algorithm" and not old.defines:
+                    old.lapsed = min(old.lapsed, ledger.clock())
         for old in rivals:
             old.is_rivalled, old.lapsed = old.is_rivalled or old.standing != "guess", min(old.lapsed, ledger.clock())
         if isinstance(entry.says, Fact):
@@ -171,6 +183,7 @@ def _givens(statement: Statement, stated: Stated) -> Iterator[tuple[Entry, Stand
             continue
         is_partial = (is_local and stated.claims > 1) or entry.born > stated.after_first_claim
         is_partial = is_partial or (is_local and entry.standing != "guess" and not _is_under_all(entry, conclusions))
+        is_partial = is_partial or (entry.hold == "assumed" and stated.headings > 1)
         if statement.kind == "statement":
             yield entry, "guess" if is_partial and entry.hold != "lasting" else standing
         elif not is_local:

@@ -275,6 +275,7 @@ def _effect(mark: Mark, scope: Scope, entry: Entry, now: int) -> Literal["", "gu
         # A definition from further out has the symbol as a parameter, and so follows the letter.
         is_parametric = entry.defines or bool(entry.word) or entry.source is not None or isinstance(entry.says, Unread)
         is_beside = scope is entry.scope and scope.section_at(now) <= entry.born and not mark.is_quantifier
+        is_beside = is_beside and not (entry.source and entry.source.kind == "algorithm" and mark.kind != "change")
         return "" if is_parametric and not is_beside and (mark.kind != "change" or scope is entry.scope) else "guess"
     if mark.kind == "new" or (mark.kind == "value" and entry.defines):
         return "hidden"

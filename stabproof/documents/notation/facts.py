@@ -15,7 +15,7 @@ from stabproof.documents.notation.names import name_text
 from stabproof.documents.notation.reader import Driver, Read, Scope, column
 from stabproof.documents.notation.shapes import ARRAYS, NUMBER, Shape
 from stabproof.documents.notation.sorts import trees_of
-from stabproof.documents.notation.symbols import whole_word
+from stabproof.documents.notation.symbols import is_generic, whole_word
 from stabproof.terms.build import TRUE, all_of, forall, implies
 from stabproof.terms.sorts import INT, REAL, Sort
 from stabproof.terms.substitution import variables
@@ -178,6 +178,10 @@ def _says(driver: Driver, fact: Fact, scope: Scope) -> Term:
         return closed(properties.directed(driver, says, fact.place, scope))
     if says.op == "rel" and all(side.op == "expect" and _PLACEHOLDER in contents(side).nodes for side in says.args):
         return TRUE  # `E_t[.] = E[. | F_t]` only says how to read E_t
+    # A step that holds with one value on both its sides is right. But its value there need not be that of a fact.
+    for family in sorted(contents(says).free) if fact.origin != "implied" else ():
+        if is_generic(driver, family):
+            driver.require(f"{name_text(family)} keeps its value from line to line", "guess")
     term = driver.formula(says, scope)
     if says.op == "rel" and says.args[1].op == "argmin" and term.op == "eq" and ranges.is_argmin(term.args[1]):
         return all_of(term, ranges.optimality(*term.args))

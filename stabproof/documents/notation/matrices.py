@@ -224,6 +224,9 @@ def function_of(driver: Driver, node: Node, scope: Scope) -> Term | None:
     if meaning == "diag":
         is_vector = driver.shapes.of(node.args[1]) == VECTOR
         return words.diag(driver.of_sort(node.args[1], scope, VEC)) if is_vector else None
+    if meaning == "trace" and node.args[1].op == "mul" and driver.shapes.of(node.args[1]) == NUMBER:
+        if any(driver.shapes.of(factor) in ARRAYS for factor in node.args[1].args):  # of `x^T A x`
+            return driver.number(node.args[1], scope)
     matrix = driver.of_sort(node.args[1], scope, MAT)
     if _has_unsized(matrix):
         raise Misfit("the size of its identity matrix is not known")
@@ -264,6 +267,21 @@ def coordinate(driver: Driver, node: Node, scope: Scope) -> Term | None:
                     driver.require(f"{node_text(node)} is an entry of {node_text(whole)}")
                 return entry(driver, Node("entry", (whole, *indices)), scope)
     return None
+
+
+def coordinate_at(driver: Driver, node: Node, scope: Scope) -> Term | None:
+    """`e_i(t)` or `G_{ij}(t)`, where the step also has the array `e(t)` or `G(t)`."""
+    head, *arguments = node.args
+    if len(head.args) not in (1, 2) or driver.shapes.of(node) > NUMBER or not all(map(_may_be_a_place, head.args)):
+        return None
+    whole = node._replace(args=(head._replace(args=()), *arguments))
+    if driver.shapes.of(whole) != (VECTOR, MATRIX)[len(head.args) - 1] or head.text not in driver.step.own.heads:
+        return None
+    if any(driver.argument(index, scope).sort != INT for index in head.args):
+        return None
+    if not driver.grants(f"{node_text(node)} is an entry of {node_text(whole)}"):
+        return None
+    return entry(driver, Node("entry", (whole, *head.args)), scope)
 
 
 def _may_be_a_place(index: Node) -> bool:

@@ -33,6 +33,7 @@ RULES: dict[str, tuple[Rule, ...]] = {
         symbols.constant,
         matrices.applied_matrix,
         matrices.function_of,
+        matrices.coordinate_at,
         arithmetic.signum,
         sets.counted,
         norms.projection,

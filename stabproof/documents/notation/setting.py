@@ -12,7 +12,7 @@ from stabproof.documents.formulas.nodes import Node, family_of, number
 from stabproof.documents.model.facts import InForce, Property, Symbol
 from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.shapes import ARRAYS, NUMBER, UNKNOWN, VECTOR, Form, Shape, Shapes, Table, form_of
-from stabproof.documents.notation.sorts import Solved, Sorts, trees_of
+from stabproof.documents.notation.sorts import Solved, Sorts, declarations, trees_of
 from stabproof.documents.notation.voting import Voter, solve
 from stabproof.terms.sorts import Sort
 
@@ -50,6 +50,11 @@ class Setting:
 
     def is_said(self, form: Form) -> bool:
         return self.said(form) != UNKNOWN
+
+    def is_in_force(self, form: Form) -> bool:
+        """Whether what is said of its shape still holds at the step."""
+        said = (each for held in self.facts if held.standing != "guess" for each in declarations(held.fact))
+        return any(form_of(subject) == form and word.upper() == self.said(form).name for subject, word, _ in said)
 
     def _shapes(self) -> Shapes:
         known = {form: shape for tree in self.trees[:0:-1] for form, shape in self.sorts.bound.get(tree, {}).items()}

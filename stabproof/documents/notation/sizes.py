@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from itertools import count
 
-from stabproof.documents.formulas.nodes import Node, family_of, number, symbol
+from stabproof.documents.formulas.nodes import Node, family_of, number, replaced, symbol
 from stabproof.documents.model.facts import Property
 from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.setting import Setting
@@ -95,8 +95,9 @@ class Sizes:
     def _coordinates(self, total: Node) -> None:
         """A sum over all the coordinates of a vector tells how many it has."""
         for part in contents(total.args[1]).nodes:
-            if part.op == "sym" and part.args[-1:] == total.args[:1] and total.args[3].text in _SIZES:
-                whole = part._replace(args=part.args[:-1])
+            head = part.args[0] if part.op == "call" else part
+            if head.op == "sym" and head.args[-1:] == total.args[:1] and total.args[3].text in _SIZES:
+                whole = replaced(part, head, head._replace(args=head.args[:-1]))
                 if self._shapes.of(part) not in ARRAYS and self._shapes.of(whole) == VECTOR:
                     self._join(self.of(whole)[0], total.args[3])
 

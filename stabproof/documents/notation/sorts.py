@@ -47,7 +47,7 @@ class Sorts:
         self.owners: dict[Term, str] = {}  # the family of symbols for which a variable stands
         self.bound: dict[Node, dict[Form, Shape]] = {}  # the shapes of what is no symbol, in each use
         facts = list(dict.fromkeys(fact for each in self._symbols for fact in each.facts))
-        for fact in facts:
+        for fact in sorted(facts, key=lambda fact: (fact.is_doubted, isinstance(fact.says, Property))):
             self._declare(fact)
         trees = list(dict.fromkeys(use.tree for use in self.uses))
         nodes = (node for tree in trees for node in contents(tree).nodes)
@@ -65,6 +65,8 @@ class Sorts:
                 if _SAID[word] > MATRIX and _is_computed_with(subject, fact.symbols[family_of(_head(subject))]):
                     continue  # as a distribution that is a vector of weights is
                 key = key_of(fact.symbols, None, form_of(subject))
+                if fact.is_doubted and self.said.get(key, NUMBER) > NUMBER:
+                    continue  # it may be of another setting, as in "with k outputs, b is a matrix"
                 self.said[key] = max(_SAID[word], self.said.get(key, NUMBER))
                 if sizes:
                     self.sizes.setdefault(key, sizes)
@@ -97,6 +99,7 @@ class Sorts:
             drawn = any(_is_drawn(fact, which) for fact in which.facts)
             definitions = [found for fact in which.facts if (found := _needs(fact, which)) is not None]
             needs = {name: other for found in definitions for name, other in found[0].items()}
+            needs |= which.varies_with | {name: each for fact in which.facts for name, each in _chosen_by(fact, which)}
             if any(isinstance(fact.says, Node) and fact.says.args[1:] == (_IMAGINARY,) for fact in which.facts):
                 words.add("complex")
             is_random = drawn or not words.isdisjoint(_RANDOM)
@@ -197,6 +200,15 @@ def _is_of(subject: Node, which: Symbol) -> bool:
 def _is_drawn(fact: Fact, which: Symbol) -> bool:
     parts = conjuncts(fact.says) if isinstance(fact.says, Node) else []
     return any(part.op == "rel" and part.text == r"\sim" and _is_of(part.args[0], which) for part in parts)
+
+
+def _chosen_by(fact: Fact, which: Symbol) -> Iterator[tuple[str, Symbol]]:
+    """A draw from `P_i`, or a member of `S_i`, is another for each i."""
+    for part in conjuncts(fact.says) if isinstance(fact.says, Node) and fact.origin == "hypothesis" else ():
+        if (part.op == "in" or part.text == r"\sim") and family_of(_head(part.args[0])) == which.name:
+            for name in sorted(contents(part.args[1]).free - contents(part.args[0]).free):
+                if name in fact.symbols:
+                    yield name, fact.symbols[name]
 
 
 def _needs(fact: Fact, which: Symbol) -> tuple[dict[str, Symbol], list[str]] | None:

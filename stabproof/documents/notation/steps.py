@@ -131,10 +131,12 @@ class Reader:
             driver.doubt("its brackets may stand for the integer or the fractional part")
         for form in setting.own.forms if setting.trust == Trust.STEP else ():
             said, shape = setting.said(form), setting.shapes.table.get(form, NUMBER)
-            if said and said != shape:
+            if said and said != shape and not (form[0] == "e" and "e" in setting.habits.bases and shape == NUMBER):
                 here, there = shape.name.lower(), said.name.lower()
                 text = f"{name_text(form[0])} is a {here} here, though the text calls it a {there}"
-                driver.require(text, "standard" if {said, shape} == {NUMBER, VECTOR} else "guess")
+                # What holds of vectors holds of numbers, but not the other way round.
+                is_harmless = {said, shape} == {NUMBER, VECTOR} and not (said == VECTOR and setting.is_in_force(form))
+                driver.require(text, "standard" if is_harmless else "guess")
         expectations.grant_fixed_start(driver)
 
     def value(self, node: Node) -> Read:

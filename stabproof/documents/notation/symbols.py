@@ -56,6 +56,7 @@ _LABELS = frozenset(
 ).union(GREEK)
 INTEGRATED = HIDDEN + "∫"  # then the variable, and `!` if the integrand shows it
 _FUNCTIONS = frozenset("f g phi varphi psi".split())
+_POINTS = frozenset("x y z w a s i j k h theta".split())
 MOST_ARGUMENTS = 18
 _CONSTANTS = {"e": EULER, "e_rm": EULER, "pi": PI, "pi_rm": PI}
 _EXTENSIONAL = frozenset("add neg mul div pow fn abs inner transpose entry form rel in".split())
@@ -68,7 +69,18 @@ def symbol_value(driver: Driver, node: Node, scope: Scope) -> Value:
     if node.op == "call" and any(arg.op in TRUTHS for arg in node.args[1:]):
         return unknown_value(driver, node, scope)  # `p(y | X = x)` is no function of whether X is x
     term = variable_at(driver, node, scope, sort_of(driver, node, shape))
+    if term.sort == REAL and _is_a_weight(driver, node) and driver.grants(f"{node_text(node.args[0])} is a density"):
+        driver.axiom(term >= 0, scope)
     return Row(term) if shape == ROW else term
+
+
+def _is_a_weight(driver: Driver, node: Node) -> bool:
+    """Whether it is a distribution's value at a point or a set. `P(f)` may be the mean of f."""
+    if node.op != "call" or len(node.args) != 2 or node.args[1].op != "sym":
+        return False
+    head, point = node.args
+    is_a_law = driver.shapes.of(head) == DISTRIBUTION or "distribution" in driver.setting.words(family_of(head))
+    return is_a_law and stem_of(point.text) in _POINTS and family_of(point) not in driver.setting.habits.heads
 
 
 def event_value(driver: Driver, node: Node, scope: Scope) -> Term:
@@ -143,12 +155,14 @@ def _check(driver: Driver, node: Node, family: str, sort: Sort) -> None:
         is_strange = any(is_capital(node) or "C_bb" in text for text in spaces) and not driver.shapes.of(node)
         if is_strange or is_an_operator(driver, node) or "operator" in words or setting.said(form_of(node)) > VECTOR:
             driver.require(f"{name} is a number", "guess")
-    if (
-        "generic" in words
-        and stem_of(family) in ("c", "C", "K", "kappa", "M")
-        and family not in setting.habits.counters
-    ):
-        driver.require(f"{name} keeps its value from line to line", "guess")
+    if is_generic(driver, family):
+        driver.doubt(f"{name} may have another value on each side")
+
+
+def is_generic(driver: Driver, family: str) -> bool:
+    """Whether it is a constant that may change from line to line."""
+    is_named_so = stem_of(family) in ("c", "C", "K", "kappa", "M") and family not in driver.setting.habits.counters
+    return is_named_so and "generic" in driver.setting.words(family)
 
 
 def is_an_operator(driver: Driver, factor: Node) -> bool:

@@ -7,7 +7,7 @@ the factors of a number are numbers, and last the guesses, such as which factor 
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 
 from stabproof.documents.formulas.nodes import BINDERS, Node, is_letter, number, stem_of
@@ -37,6 +37,7 @@ from stabproof.documents.notation.shapes import (
 from stabproof.documents.notation.words import SCALARS, is_capital, is_gaussian, is_identity, meaning_of
 
 FIRM, LIKELY, GUESSED, HINTED = range(4)
+_FIRM_WEIGHT = 4
 _OF_A_MATRIX = ("trace", "det", "logdet", "lambda_min", "lambda_max", "sigma_max")
 _ORDERS = (r"\preceq", r"\succeq", r"\prec", r"\succ")
 
@@ -58,9 +59,10 @@ class Voter(Shapes):
         if op in LEAVES:
             self._leaf(node, wanted, level)
         elif op in ("add", "neg") or (op == "rel" and node.text in ("=", ":=", "=:", "!=")):
-            shape = max(map(self.of, args))
-            wanted = UNKNOWN if op == "rel" else wanted
-            self._all(args, *((shape, LIKELY if shape == NUMBER else FIRM) if shape else (wanted, level)))
+            shapes = set(map(self.of, args)) - {UNKNOWN}
+            shape, wanted = max(shapes, default=UNKNOWN), UNKNOWN if op == "rel" else wanted
+            firmness = GUESSED if len(shapes) > 1 else LIKELY if shape == NUMBER else FIRM
+            self._all(args, *((shape, firmness) if shape else (wanted, level)))
         elif op == "mul":
             self._product(node, wanted, level)
         elif op == "transpose" or self.transposes(node):
@@ -167,11 +169,19 @@ class Voter(Shapes):
             elif meaning in ("kl", "tv"):
                 self._all(node.args[1:], DISTRIBUTION, LIKELY)
             elif node.args[0].text.startswith(("grad_", "hessian_")) and len(node.args) == 2:
-                self._array(node.args[1], UNKNOWN, GUESSED)
+                self._point(node)
             else:
                 self._all(node.args[1:], MATRIX if meaning in _OF_A_MATRIX else SET if meaning == "card" else UNKNOWN)
         elif node.op in ("sym", "form", "order"):
             self._all(node.args, *((wanted, level) if "⊙" in node.text else (UNKNOWN, FIRM)))
+
+    def _point(self, gradient: Node) -> None:
+        """The points at which one gradient is taken have one shape."""
+        key, point = self.key((form_of(gradient)[0], "at")), gradient.args[1]
+        self.asked.add(key)
+        if key not in self.table and self.of(point) in ARRAYS:
+            self._votes.append((FIRM, key, self.of(point)))
+        self._array(point, self.table.get(key, UNKNOWN), LIKELY if key in self.table else GUESSED)
 
     def _may_be_an_entry(self, node: Node) -> bool:
         """As `e_i` and `e_i(t)` may, if e or `e(t)` is a vector. An `x_i` beside x is more often a data point."""
@@ -256,11 +266,11 @@ def solve(voters: Sequence[tuple[Voter, Sequence[Node]]], table: Table) -> None:
     cast = [shapes.votes(formulas) for shapes, formulas in voters]
     while any(cast):
         firmest = min(level for votes in cast for level, _, _ in votes)
-        counts: dict[Hashable, Counter[Shape]] = defaultdict(Counter)
-        for votes in cast:
-            for level, key, shape in votes:
-                if level == firmest:
-                    counts[key][shape] += 1
+        counts = {key: Counter[Shape]() for votes in cast for level, key, _ in votes if level == firmest}
+        for level, key, shape in (vote for votes in cast for vote in votes):
+            # One slip of the pen can cast a firm vote, so enough likely ones outweigh it.
+            if key in counts and level <= max(firmest, LIKELY):
+                counts[key][shape] += _FIRM_WEIGHT if level == FIRM else 1
         table.update({key: max(count, key=lambda shape: (count[shape], shape)) for key, count in counts.items()})
         for at, (shapes, formulas) in enumerate(voters):
             if not shapes.asked.isdisjoint(counts) or any(key in counts for _, key, _ in cast[at]):

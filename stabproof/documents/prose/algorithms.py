@@ -8,6 +8,7 @@ from stabproof.documents.prose.events import Break
 from stabproof.documents.tex.tokens import SPACE, Stream, Token
 
 _LINE = re.compile(r"\\(statex?|require|ensure|return|input|output|kw(in|out|data)|else|end(for|while)|;|\\)")
+_INPUT = re.compile(r"\\(require|input|kwin)")
 _LOOP = re.compile(r"\\(for|forall|foreach|while)")
 _BRANCH = re.compile(r"\\([elu]?if|els(e)?if)")
 
@@ -22,6 +23,8 @@ def algorithm_line(token: Token, stream: Stream) -> list[Break] | None:
         return []
     if text == r"\endif":
         return [Break("item"), Break("branch end")]
+    if _INPUT.fullmatch(text):
+        stream.push([token.spelt(part) for part in ("Input", ":", SPACE)])
     if not (_LOOP.fullmatch(text) or _BRANCH.fullmatch(text)):
         return [Break("item")] if _LINE.fullmatch(text) else None
     head, is_branch = stream.argument(), "if" in text

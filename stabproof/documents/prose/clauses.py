@@ -96,6 +96,9 @@ class _Reader:
             is_apart = last != "formula" or first in ("which", "that") or following == ["D"] or first.endswith("ing")
             is_free = mood in ASSERTIONS | {"where", "define", "mention"} or first == "which"
             return is_apart and is_free and first not in PREPOSITIONS and last != "unread"
+        if act == "try" and first == "if":
+            piece = self._units[end].holds
+            return isinstance(piece, Piece) and piece.clause.relations[0].text == "="
         if act == "noun":
             is_first = last not in ("formula", "unread") and mood not in ASSERTIONS | {"assume", "if", "case"}
             return is_first and end <= start + 3 and PREPOSITIONS.isdisjoint(self._words[start:end])

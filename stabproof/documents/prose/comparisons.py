@@ -1,4 +1,4 @@
-"""Relations that are put in words: "X is at most Y", "the right-hand side of (3) is bounded above by Y"."""
+"""Relations that are put in words: "X is at most Y", "the left-hand side of (3) is equal to Y", "we write X for Y"."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from stabproof.documents.formulas.brackets import has
-from stabproof.documents.formulas.items import Item
+from stabproof.documents.formulas.items import Item, spelling
 from stabproof.documents.formulas.rows import Clause
 from stabproof.documents.prose.events import Reference
 from stabproof.documents.prose.units import Piece, Unit
@@ -22,6 +22,10 @@ _COMPARISON = re.compile(
     r"(?:(?P<side>right hand side|left hand side|rhs|lhs) (?:of|in) REF|T) "
     rf"(?:is|can be) (?:(?:thus|then|therefore|also) )?(?P<sign>{'|'.join(_SIGNS.values())}) (?:: )?T "
 )
+_NAMING = re.compile(
+    r"(?<![^ ])(?:(?:use|and) T to denote|let T (?:denote|stand for)|write T (?:for|to denote|as shorthand for)|"
+    r"(?:denote|abbreviate) T (?:by|as)) T (?=$|[,;] |and )"
+)
 # The first and the last side of the display that a reference names.
 SidesOf = Callable[[Reference], tuple[Sequence[Item], Sequence[Item]] | None]
 
@@ -35,6 +39,23 @@ def with_comparisons(units: list[Unit], sides_of: SidesOf) -> list[Unit]:
         is_whole = end == len(units) or not units[end].text.startswith(("times", "plus", "minus", "T"))
         if is_whole and not is_of_another and (unit := _relation(units[start:end], found, sides_of)):
             result[start:end] = [unit]
+    return result
+
+
+def with_namings(units: list[Unit]) -> list[Unit]:
+    """ "We use X to denote Y" becomes "we define X := Y"."""
+    text = "".join(unit.text + " " for unit in units)
+    result = list(units)
+    for found in reversed(list(_NAMING.finditer(text))):
+        start, end = (text.count(" ", 0, place) for place in found.span())
+        pieces = (unit.holds for unit in units[start:end] if isinstance(unit.holds, Piece))
+        name, value = sorted(pieces, key=lambda piece: len(spelling(piece.clause.sides[0])))
+        sides, verb = [name.clause.sides[0], value.clause.sides[0]], units[start]
+        is_in_order = name is units[start + 1].holds or verb.text in ("denote", "abbreviate")
+        if is_in_order and sides[0][0].text[0] == "$" and not has([*sides[0], *sides[1]], (",", ":", r"\cdot")):
+            clause = Clause(sides=sides, relations=[Item(":=", units[end - 2].token)])
+            lead = verb if verb.text == "and" else verb._replace(text="define")
+            result[start:end] = [lead, Unit("R", verb.token, Piece(value.maths, clause, is_main=True, is_worded=True))]
     return result
 
 

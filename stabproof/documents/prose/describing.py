@@ -31,13 +31,14 @@ class Descriptions:
         self._next = _Description()
         self._glossed: Said | None = None
         self._may_name_a_formula = False
+        self._plural: list[Quality] = []  # the sort of all in a list
 
     def lead(self, act: str, words: list[str]) -> None:
         """Take note of a phrase that describes nothing."""
         if act != "and" or self.subjects:
             self.described = self.described if act in ("comma", "and", "link") else []
         if act not in ("comma", "and", "open", "close", "link"):
-            self.subjects = []
+            self.subjects, self._plural = [], []
         if act not in ("such", "with", "where", "link", "for", "every", "if", "by", "since") and (
             act != "and" or not self.subjects
         ):
@@ -64,6 +65,7 @@ class Descriptions:
         for said in self.described:
             said.qualities += qualities
             said.gloss = gloss or said.gloss
+            said.glossed_by += (unit.holds for unit in units if gloss and isinstance(unit.holds, Piece))
             said.domain = domain if isinstance(domain, Piece) else said.domain
             # "x > 0 is required", and "then z = x + y is convex", which only names z.
             names_it = said.piece.clause.relations and units[0].text in ("is", "are") and mood != "where"
@@ -91,6 +93,11 @@ class Descriptions:
         is_listed = is_listed and not any(other.piece.clause.relations for other in self.subjects)
         if is_listed and not said.qualities:
             said.qualities = [*self.subjects[0].qualities]
+        elif last in ("comma", "and") and words[at] == "R" and self._plural and _is_equation(said):
+            said.qualities = [*self._plural]  # as in "define the matrices A = …, B = … and C = …"
+        if last in BEFORE:
+            sorts = [each for each in said.qualities if each.word in ("distribution", "matrix", "vector", "event")]
+            self._plural = sorts * (words[at - 1].endswith("s") and said.mood in ("let", "define"))
         is_owner = last != "unread" and not (last in BEFORE and said.is_doubtful) and not self._is_owned(at)
         self.subjects, self.described = [*self.subjects[-REACH:] * is_listed, said] * is_owner, []
 

@@ -218,6 +218,8 @@ class Moods:
     def _is_main(self, piece: Piece, word: str) -> bool:
         """Whether this formula is the main clause, though no word says so."""
         clause = self.clause
+        if word == "D" and self.last == "comma" and clause.mood in ("for", "every") and clause.pending:
+            return True  # the last of its conditions is only words
         if word == "T" or not clause.taken or clause.mood in ASSERTIONS:
             return False
         if clause.mood in CONDITIONS | {"exists"}:

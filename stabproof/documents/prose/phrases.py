@@ -81,6 +81,7 @@ _TABLE = r"""
 comma       ,   e.g. Thus, $a = b$
 stop        ;   e.g. Let $x > 0$; then $x^3 > 0$
 link        ( { see|cf|from|in ... / CITE / NUM / i|ii|iii|iv|a|b|c } )   e.g. Then $a = b$ (see \cite{book})
+let         parameter|parameters|input|inputs : > [ ... ] R|T   e.g. Parameters: $c > 0$
 title       { ( ... ) / ... : }   e.g. Bounded steps: we have $a = b$
 open        (|⟨   e.g. Then $a = b$ (since $a = 0$)
 close       )|⟩   e.g. Then $a = b$ (by symmetry)
@@ -116,7 +117,10 @@ case        assume|suppose [ , ] { for [ the sake of ] / towards|toward / by way
             e.g. Suppose for contradiction that $a > b$
 assume      [ we @adverb* [ may|can|could|will|shall ] / let us ] @adverb* assume|suppose @adverb* [ that ]
             e.g. Assume that $x > 0$
-assume      we make the following assumption|assumptions   e.g. We make the following assumption: $x > 0$
+assume      we @adverb* make|impose the following [ ... ] assumption|assumptions
+            e.g. We make the following assumption: $x > 0$
+try         if we @adverb* choose|set|take|pick|put|select|let > R   e.g. If we choose $y = 0$, we get $x y = 0$
+if          if we @adverb* choose|take|pick|select|have [ that ] > R   e.g. If we take $x > 1$, then $x^2 > x$
 if          if|when|whenever|provided|assuming|supposing [ moreover|further|also / in addition ] [ that ]
             e.g. If $x > 1$, then $x^2 > x$
 if          { as|so long|soon as / given that / in [ the ] case [ where|when|that|of ] > R }
@@ -125,6 +129,8 @@ if          under the [ ... ] condition|conditions|assumption [ that ] > R|D
             e.g. Under the condition $x > 1$, we have $x^2 > x$
 under       under [ the [ same ] assumptions|conditions|hypotheses|setting|notation of|in|as [ in ] ] REF
             [ ,|and [ and ] REF ]*   e.g. Under Assumption 1, we have $a = b$
+under       under the [ ... ] rule|update|updates|scheme|recursion|dynamics|model|scaling|choice REF
+            e.g. Under the update rule (1), we have $a = b$
 under       [ [ all ] [ the ] assumptions|conditions|hypotheses of|in|from ] REF [ ,|and [ and ] REF ]*
             { hold|holds / is|are|be satisfied|true / > $|,|and }   e.g. Suppose that Assumptions 1 and 2 hold
 
@@ -140,6 +146,7 @@ aim         [ as ] for|regarding|concerning { T > ,|we / this > ,|we /
             the @which* term|terms|sum|summand|factor|integral|@line [ ... ] }   e.g. For the first term, $a = b$
 aim         [ in order ] to bound|estimate|control|see|compute|conclude|finish|handle|simplify|begin|start|prove|show|
             obtain|get [ ~ ] > ,|we   e.g. To bound the sum, note that $a = b$
+aim         in order to ... > ,   e.g. In order to shorten the formulas, we define $c = a + b$
 aim         [ which|this|that ] @adverb* completes|concludes|finishes|proves|ends|completing|concluding|proving
             [ ... ] > $   e.g. This completes the proof
 aim         [ and ] the claim|lemma|result|theorem|proposition|proof @adverb* { follows / is complete|proved } > $
@@ -151,7 +158,7 @@ for         [ holds|hold|valid / which holds ] for > { [ a|an ] @quality* T|R / 
             e.g. For $x > 0$, we have $x^3 > 0$
 for         at|in [ each|every|any ] round|step|time|iteration|episode|epoch > T|R   e.g. At step $t \ge 1$, $a_t = b$
 
-since       since|because|as [ of ] > [ we have ] { R|D / T is|are }   e.g. Since $a = 0$, $a b = 0$
+since       since|because|as [ of ] > [ we have ] { R|D / T is|are / , for }   e.g. Since $a = 0$, $a b = 0$
 since       [ where|here ] [ in|for ] [ @which+ @line / REF|this|which ] [ , ] [ we ] [ have ] @adverb*
             { used|use|uses|applied|apply / follows|follow|followed|comes|results|holds|hold|is|are
             [ due|obtained|true ] from|by|since|because|to|as [ of ] } [ ~ ]
@@ -199,6 +206,8 @@ moment      [ [ each ] with|has|have ] [ common ] { mean|variance T / values in 
 with        with > { [ @a ] @quality* R|D / T @quality / ... R }   e.g. Let $x > 0$ with $x < 1$
 defined     [ is|are|be ] { defined|given [ by|as ] [ follows ] / by|as } > [ : ] D
             e.g. Let $c$ be defined by \[c = 1\]
+defined     with entries|coordinates|components [ given|defined by ] > D
+            e.g. Define the matrix $A$ with entries \[A_{ij} = 1\]
 defined     [ is|are|be ] defined by|as > R   e.g. Let $c$ be defined by $c = 1$
 count       is|be|denote|denotes the [ total ] number of ~   e.g. Let $n$ be the number of samples
 count       @counted   e.g. Then $a = b$ for $T$ rounds
@@ -231,9 +240,11 @@ link        { in addition|summary|total|conclusion|fact|turn|all|nats / on the o
             [ in|with ] the euclidean norm / with natural logarithms [ throughout ] / as a function of T }
               e.g. On the other hand, $a = b$
 number      REF > R|D|T   e.g. Assume (1) $x > 0$, and (2) $y > 0$
-link        as desired|claimed|required|follows|needed|before|above|well   e.g. So $a = b$, as desired
+link        { in this section|subsection|work|paper|note|proof|appendix|chapter / in the following > , / of course /
+            as observed|noted|shown|proved in|by CITE }   e.g. In this section, $a = b$
+link        as desired|claimed|required|follows|needed|before|above|well|usual   e.g. So $a = b$, as desired
 link        { holds|hold [ true ] / almost surely / CITE }   e.g. Then $a = b$ holds almost surely
-and         { and / as well as }   e.g. Let $x > 0$ and $y > 0$
+and         { and / as well as / while > D }   e.g. Let $x > 0$ and $y > 0$
 
 gloss       is|are|be|denote|denotes|represents|as|for [ ~~ ] > @stop|@end   e.g. Let $x$ be the output of the method
 gloss       ~~ > @stop|@end   e.g. Fix a measure $P$ on the sphere

@@ -49,6 +49,7 @@ class Said:
     trust: Literal["sure", "told", "doubted"] = "sure"
     qualities: list[Quality] = field(default_factory=list)
     gloss: str = ""  # a description of its symbol that is not understood in full
+    glossed_by: list[Piece] = field(default_factory=list)  # the terms in that
     domain: Piece | None = None  # as in "convex on K"
     describes: Said | None = None  # it stands in the gloss of that, and says nothing unless it is about that
     conditions: list[Said] = field(default_factory=list)  # that hold for it alone
@@ -60,6 +61,8 @@ class Said:
     is_led: bool = False  # a phrase that is listed word for word claims it, or gives it as a reason
     restarts: bool = False  # it is the first condition of another claim in the same sentence
     is_labelled: bool = False  # words before it describe its symbol
+    is_named: bool = False  # words after it say what its symbol stands for: "denotes the reward"
+    is_apart: bool = False  # its own clause is understood in full, though others of its sentence are not
 
 
 class Appeal(NamedTuple):
@@ -130,6 +133,12 @@ class Reading:
         return any(
             other.at < said.at and other.mood != "mention" for other in self.saids[:100] if other.mood != "where"
         )
+
+    @property
+    def is_a_heading(self) -> bool:
+        """Whether it only puts conditions on what comes next, as "if x > 0, the following hold:" does."""
+        leads_on = not self.has_claim or any(unit.text == "following" for unit in self.units)
+        return self.is_clear and leads_on and bool(self.saids) and all(said.mood in CONDITIONS for said in self.saids)
 
     @property
     def may_constrain(self) -> bool:

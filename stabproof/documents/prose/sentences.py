@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from stabproof.documents.formulas.items import Item
 from stabproof.documents.prose.clauses import read
-from stabproof.documents.prose.comparisons import with_comparisons
+from stabproof.documents.prose.comparisons import with_comparisons, with_namings
 from stabproof.documents.prose.events import (
     Break,
     Closing,
@@ -54,7 +54,7 @@ def _readings(events: Iterable[Event], clauses_of: ClausesOf) -> Iterator[Event 
         if not isinstance(event, Sentence):
             yield event
             continue
-        units = with_comparisons(units_of(event.parts, clauses_of), numbered.sides_of) or [
+        units = with_comparisons(with_namings(units_of(event.parts, clauses_of)), numbered.sides_of) or [
             Unit(",", _first_token(event))
         ]
         numbered.note(event)

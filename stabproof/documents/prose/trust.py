@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from itertools import takewhile
 
@@ -9,6 +10,7 @@ from stabproof.documents.prose import vocabulary
 from stabproof.documents.prose.readings import ASSERTIONS, Reading, Said
 from stabproof.documents.prose.units import Piece
 
+_NAMING = re.compile(r"(denotes?|represents?|is|are|be) the$")
 _NEAR = 4  # words between "replace" and the symbol that it is said of, or between "drop" and "assumption"
 
 
@@ -24,6 +26,9 @@ def weigh(reading: Reading, unread: Sequence[int]) -> None:
     claims = [said.at for said in saids if said.mood == "claim" and said.piece.clause.relations]
     is_only_the_tail = bool(claims and unread) and unread[0] > min(claims) and not reading.turns
     is_only_the_tail = is_only_the_tail and not (reading.limits and max(claims) > unread[0])
+    for said in saids:
+        said.is_named = bool(_NAMING.match(" ".join(words[said.at + 1 : said.at + 3])))
+        said.is_apart = not reading.limits and _is_apart(said, words, places)
     for said in saids if unread else ():
         if said.mood in ASSERTIONS:
             said.trust = "doubted" if is_confined else "told"
@@ -33,6 +38,12 @@ def weigh(reading: Reading, unread: Sequence[int]) -> None:
             said.trust = (
                 "told" if _is_clean(said, words, places) and not (reading.turns or reading.changes) else "doubted"
             )
+
+
+def _is_apart(said: Said, words: Sequence[str], unread: frozenset[int]) -> bool:
+    """Whether all is read from the comma before a formula to the comma after it."""
+    sides = (range(said.at - 1, -1, -1), range(said.at + 1, len(words)))
+    return all(unread.isdisjoint(takewhile(lambda at: words[at] not in (",", "D"), side)) for side in sides)
 
 
 def distrust(reading: Reading) -> None:
@@ -59,7 +70,15 @@ def _is_clean(said: Said, words: Sequence[str], unread: frozenset[int]) -> bool:
     after = takewhile(lambda at: words[at] not in (",", ";", "where", "and"), range(said.at + 1, len(words)))
     own = [words[at] for at in after if at in unread]
     is_conditioned = said.at > 1 and words[said.at - 1] in ("or", "if", "unless")
+    if said.mood in ("where", "let") and not is_conditioned:
+        is_glossed = words[said.at + 1 : said.at + 2] == ["can"] and not any(map(_may_confine_a_value, own))
+        if (said.is_named and words[said.at + 1] not in ("is", "are", "be")) or is_glossed:
+            return not any(vocabulary.DENYING.fullmatch(word) or word in ("only", "provided") for word in own)
     return not is_conditioned and not (own and (_is_adjunct(own[0]) or any(map(vocabulary.LIMITING.fullmatch, own))))
+
+
+def _may_confine_a_value(word: str) -> bool:
+    return word not in vocabulary.DESCRIPTIVE and bool(vocabulary.LIMITING.fullmatch(word))
 
 
 def _note_limits(reading: Reading, words: list[str], unread: Sequence[int]) -> None:

@@ -76,7 +76,7 @@ _JOINED = {
     ("probability", "vector"): "probabilityvector",
     ("probability", "vectors"): "probabilityvector",
     ("probability", "distribution"): "distribution",
-    ("probability", "distributions"): "distribution",
+    ("probability", "distributions"): "distributions",
     ("sub", "gaussian"): "subgaussian",
     ("non", "empty"): "nonempty",
     ("lipschitz", "continuous"): "lipschitz",

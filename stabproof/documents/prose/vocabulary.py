@@ -92,6 +92,7 @@ _CONFINING = re.compile(
     r"large|small|some|most|many|few|likely|typical(ly)?|often|usually|sometimes|always|inprobability|"
     r"inexpectation|example|instance|eg|experiment\w*|practice|simulation\w*|special\w*|restrict\w+|arbitrar\w+|"
     r"negative|outside|inside|within|near|under|ignor\w+|neglect\w+|claimedthat|authors?|literature|conditioned|"
+    r"save|barring|exclud\w+|apart|aside|failing|omitting|absent|"
     r"conditionalon|limit|modulo|upto|odd|call(ed)?|alone|locally|temporar\w+|initially|fornow|UNREAD|…|[<>=]|\\[lg]e"
 )
 # They may mean that a step is for more values than the hypotheses allow.

@@ -34,10 +34,42 @@ STEP = r" \[ x^2 \le y \]"
         (r"\begin{assumption} $x \le 1$. \end{assumption} Then", "x <= 1", "earlier"),
         (r"\begin{proof} Define $y := x + 1$. \end{proof} Then", "y := x + 1", "earlier"),
         (r"\begin{proof} Let $y = x + 1$. \end{proof} Then", "y = x + 1", None),
+        ("We write $y$ for $x + 1$. Then", "y := x + 1", "firm"),
+        ("Denote $x + 1$ by $y$. Then", "y := x + 1", "firm"),
+        ("We write $y$ for $x + 1$ rounded up. Then", "y := x + 1", None),
+        ("If we choose $x = 1$, we get", "x = 1", "firm"),
+        (r"Taking $2 x \le 1$, we get $x < 1$. Also", "2*x <= 1", "guess"),
     ],
 )
 def test_a_fact_has_the_standing_that_its_words_and_its_place_give_it(before, fact, standing, in_force):
     assert in_force(before + STEP).get(fact) == standing
+
+
+@pytest.mark.parametrize(
+    ("statement", "standing"),
+    [
+        (r"For all $x > 0$, and for any choice of the weights whatsoever, \[ x \le y \]", "firm"),
+        (r"Save for $x > 0$, \[ x \le y \]", "guess"),
+        (r"If $x > 0$, the following hold. We have $x < y$. Also $x < 2 y$.", "firm"),
+        (r"If $x > 0$, the following hold. $x < y$. If $y > 1$, the following hold. $x < 2 y$.", "guess"),
+    ],
+)
+def test_a_proof_has_the_hypotheses_that_stand_over_all_its_statement(statement, standing, in_force):
+    assert (
+        in_force(rf"\begin{{lemma}} {statement} \end{{lemma}} \begin{{proof}} {STEP} \end{{proof}}")["x > 0"]
+        == standing
+    )
+
+
+def test_an_algorithm_gives_the_ranges_of_its_parameters_until_another_does(in_force):
+    box = r"\begin{algorithm} \Require $\gamma \in (0, @]$ \end{algorithm}"
+    facts = in_force(box.replace("@", "1") + box.replace("@", "2") + r"Then \[ \gamma^2 \le \gamma \]")
+    assert (facts["gamma <= 1"], facts["gamma <= 2"]) == ("guess", "earlier")
+
+
+def test_the_range_of_what_a_family_denotes_is_that_of_every_member(in_force):
+    facts = in_force(r"We play, where $r_t \in [0, 1]$ denotes the reward if one is paid. Then \[ r_1 + r_2 \le 2 \]")
+    assert facts["all t: r_t <= 1"] == "standard"
 
 
 def test_a_definition_holds_for_every_index_but_a_hypothesis_only_where_it_is_said(in_force):

@@ -25,6 +25,7 @@ from stabproof.terms.substitution import subterms
         r"\Pr(\eqref{a}) \le \Pr(\eqref{b})",
         r"\sum_{|k| \ge 1} a_k \le \sum_{k \ge 1} a_k",
         r"\sum_i a_i \le \sum_j a_j",
+        r"2 M_{i_t j_t} = 2 M_{j_t i_t}",
     ],
 )
 def test_what_may_differ_is_two_terms(typed, last_step):
@@ -45,6 +46,9 @@ def test_what_is_not_understood_is_marked(typed, last_step):
     ("source", "hidden"),
     [
         (r"Let $R = a_t$. Then \[ \sum_{t=1}^T R \le 1 \]", "R"),
+        (r"For $x \sim P_i$, \[ \sum_{i=1}^n x \le 1 \]", "x"),
+        (r"Let $x \in S_i$. Then \[ \sum_{i=1}^n x \le 1 \]", "x"),
+        (r"Let $x$ be the loss of arm $i$. Then \[ \sum_{i=1}^n x \le 1 \]", "x"),
         (r"\[ \int_0^1 u \, dx \le 1 \]", "u"),
         (r"\[ \sup_{\theta} L \le 1 \]", "L"),
         (r"\[ \sum_{i=1}^n \partial_z a_i \le 1 \]", "∂"),
@@ -59,6 +63,7 @@ def test_a_term_changes_with_a_variable_that_it_does_not_show(source, hidden, la
     "source",
     [
         r"Let $z \in \mathbb{C}$. Then \[ z^2 \ge 0 \]",
+        r"Let $x \in \mathbb{R}^d$. Then \[ x^2 x = x^3 \]",
         r"Let $i = \sqrt{-1}$. Then \[ i^2 \ge 0 \]",
         r"Let $A, B \in \mathbb{S}^n$. Then \[ (A + B)(A - B) = A^2 - B^2 \]",
         r"Let $A, B$ be matrices. Then \[ e^{A + B} = e^A e^B \]",

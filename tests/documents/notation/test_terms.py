@@ -23,6 +23,11 @@ RANDOM = "Let $X, Y$ be random variables. "
     ("prose", "typed", "meant", "operation"),
     [
         (VECTORS, r"2 x^T A y \le 1", "2*⟨x, A*y⟩ <= 1", "matmul"),
+        (VECTORS, r"2 \operatorname{tr}(x^T A y) \le 1", "2*⟨x, A*y⟩ <= 1", "matmul"),
+        (VECTORS, r"A B = B A(B_t)^\top", "A*B = B*A*B_t^⊤", "transpose"),
+        (r"Let $e(t) \in \mathbb{R}^n$. ", r"|e_1(t)| \le \|e(t)\|", "|(e(t))_1| <= ‖e(t)‖", "basis"),
+        ("", r"I(x > 0) + I_{\{x < 0\}} \le 1\{x < 1\}", "𝟙{x > 0} + 𝟙{x < 0} <= 𝟙{x < 1}", "ite"),
+        ("", r"2 c_i [x]_+ \le 1", "2*c_i*max(x, 0) <= 1", "max"),
         (VECTORS, r"\operatorname{tr}(x y^\top A^{-2}) \le 1", "tr(x*y^⊤*A^{-2}) <= 1", "inverse"),
         (VECTORS, r"A + B \succeq 2I", "2*I ⪯ A + B", "{} <= {}"),
         (VECTORS, r"\lambda_{\min}(A) \le \|A\|_F", "lambda_{min}(A) <= ‖A‖_F", "eigenvalue"),
@@ -64,6 +69,12 @@ def test_a_symbol_has_one_sort_from_all_its_uses(last_step):
     _, reader = last_step(r"We have $\langle g_t, u \rangle > 0$. Then \[ w_{t+1} - w_t = -\eta g_t \]")
     assert [reader.variable(name).sort for name in ("eta", "t")] == [REAL, INT]
     assert reader.goal().term.args[0].sort == VEC
+
+
+def test_one_slip_of_the_pen_does_not_settle_a_sort(last_step):
+    uses = "".join(rf"\[ a \le {bound} \]" for bound in range(6))
+    _, reader = last_step(rf"Let $v \in \mathbb{{R}}^d$. Then \[ \|v + a\| \le 1 \] {uses} \[ 2 a = a + a \]")
+    assert reader.variable("a").sort == REAL
 
 
 def test_a_step_that_uses_a_letter_otherwise_is_still_read(last_step):
