@@ -18,10 +18,16 @@ import pytest
 ROOT = Path(__file__).parent.parent
 
 
+def pytest_addoption(parser):
+    parser.addoption("--certificates", metavar="DIR", help="stabproof's cache for this run; by default an empty one")
+
+
 def pytest_configure(config):
+    if hasattr(config, "workerinput"):  # xdist's workers inherit the environment, and so share the cache
+        return
     folder = tempfile.TemporaryDirectory(prefix="stabproof-tests-")
     config.add_cleanup(folder.cleanup)
-    os.environ["STABPROOF_CACHE_DIR"] = folder.name
+    os.environ["STABPROOF_CACHE_DIR"] = config.getoption("--certificates") or folder.name
     os.environ["STABPROOF_DEBUG"] = "1"  # a prover's crash escapes, and so fails the test
     # Annotations would change what the commands print.
     os.environ.pop("GITHUB_ACTIONS", None)

@@ -1,7 +1,7 @@
 """The bundled derivations give the results that they promise, and fail where a constant is made too small."""
 
-import hashlib
 import shutil
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -33,11 +33,11 @@ def test_every_result_is_proved_from_no_axiom(results):
     assert (others, set(PROVED) - set(results)) == ([], set())
 
 
-def test_the_two_notes_derivations_are_as_first_stored():
-    """So the test above shows that stored proofs stay proved. Before editing one, copy it into a test of its own."""
-    files = sorted(path for folder in ("langevin", "sgd") for path in (DERIVATIONS / folder).glob("*.proof"))
-    text = "".join(path.read_text("utf-8") for path in files)
-    assert hashlib.sha256(text.encode()).hexdigest()[:16] == "74880beeb7ba3c95"
+def test_proofs_stored_with_format_version_1_keep_their_verdicts():
+    """These files are never edited. They cite the library as it then was, and each `by` that was then needed."""
+    run = stabproof.check(Path(__file__).parent / "stored" / "version1")
+    verdicts = Counter((each.kind == "erratum", each.verdict) for each in run.results)
+    assert verdicts == {(False, "proved"): 73, (True, "refuted"): 6}
 
 
 def test_every_erratum_is_refuted(results):
