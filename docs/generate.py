@@ -30,7 +30,7 @@ def library() -> Iterator[str]:
     for path, file in files.items():
         yield f"## {path.stem}"
         yield ". ".join(_heading(file)).strip()
-        yield "```text\n" + "\n\n".join(entry.statement for entry in catalogue.entries_of(path, loader)) + "\n```"
+        yield "```text\n" + "\n\n".join(entry.statement for entry in catalogue.entries_of(path)) + "\n```"
 
 
 def _heading(file: ProofFile) -> tuple[str, str]:

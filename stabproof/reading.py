@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import os
+import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from stabproof.errors import InputError, Place
 
 MAX_BYTES = 10 * 1024**2
-_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252", "utf_16_le", "utf_16_be"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+# One stray byte makes a UTF-8 file a Windows one, in which `≤` is `â‰¤`. No parser reads that as a formula.
+GARBLED = re.compile("[ÂÃÎÏáâð][^\\x00-\\x7f]")
+WHY_GARBLED = "this symbol is garbled, as it is when a UTF-8 file holds a stray byte; save the file again as UTF-8"
 Version = tuple[int, int, int] | None
 _noted: ContextVar[dict[Path, Version] | None] = ContextVar("noted", default=None)
 
@@ -66,16 +68,12 @@ def decode(data: bytes, name: str) -> str:
     """Unicode with or without a byte-order mark, or else a Western Windows or Latin-1 file."""
     if len(data) > MAX_BYTES:
         raise InputError("the file is larger than the limit of 10 MB", Place(name))
-    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False)
-    # The library ranks by likeness to a human language, and so takes `x≤y` for `xâ‰¤y`; sources are mostly ASCII.
-    # A stray byte in UTF-8 becomes U+FFFD, which no reader accepts in a formula, and leaves the other symbols whole.
-    text = max([*map(str, matches), data.decode(errors="replace")], key=_ascii_share)
+    from chardet import detect
+
+    encoding = detect(data, include_encodings=_ENCODINGS, max_bytes=MAX_BYTES)["encoding"]
+    text = data.decode(encoding or "utf-8", errors="replace")
     if "\0" in text:
         raise InputError("this is not a text file in UTF-8, UTF-16, UTF-32 or Windows-1252", Place(name))
     # Joining files that each have a mark leaves marks in the middle.
     text = text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
     return unicodedata.normalize("NFC", text)  # some systems save `≠` as `=` and a stroke
-
-
-def _ascii_share(text: str) -> float:
-    return (len(text.encode("ascii", errors="ignore")) - text.count("\0") + 0.1) / (len(text) + 1)

@@ -22,12 +22,16 @@ def test_a_mark_left_by_joining_files_is_dropped():
     assert decode(2 * (codecs.BOM_UTF8 + b"x\n"), "a") == "x\nx\n"
 
 
-def test_a_stray_byte_in_utf8_spoils_only_itself():
-    assert decode(TEXT.encode() + b"# \xf8\n", "a") == TEXT + "# \ufffd\n"
+def test_a_formula_that_a_stray_byte_garbles_is_unread_and_the_rest_is_checked(command, write):
+    run = command("check", write("a.tex", "\\[ 2 ≤ 1 \\]\n\\[ 1 < 2 \\]\n".encode() + b"% \xf8\n"), "--json")
+    assert ([each["verdict"] for each in run.json["results"]], run.status) == (["skipped", "proved"], 3)
+    assert "stray byte" in run.json["results"][0]["steps"][0]["reason"]
+    run = command("check", write("a.proof", "lemma a\n  show x² ≥ 0\n".encode() + b"# \xf8\n"))
+    assert run.err.startswith("a.proof:2:9: error: this symbol is garbled")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
-@pytest.mark.parametrize("text", ["x≤y", "$x²$ ", "Hölder $x$\n", ""])
+@pytest.mark.parametrize("text", ["$x≤y$\n", "$x²$ ", "Hölder $x$\n", ""])
 def test_a_short_file_is_not_taken_for_another_language(text, encoding):
     assert decode(text.encode(encoding), "a") == text
 

@@ -7,6 +7,7 @@ import unicodedata
 from functools import cache
 from typing import NamedTuple
 
+from stabproof.reading import GARBLED, WHY_GARBLED
 from stabproof.syntax.source import Source
 
 
@@ -71,6 +72,8 @@ def tokenize(source: Source) -> list[Token]:
         kind, text = match.lastgroup or "stray", match.group()
         if kind == "blank":
             continue
+        if kind != "string" and (garbled := GARBLED.search(source.text, match.start(), match.end() + 1)):
+            raise source.error(WHY_GARBLED, *garbled.span())
         if kind == "name":
             text = text if text.isascii() else _plain_name(text)
             text = "E" if text == "𝔼" and source.text.startswith("[", match.end()) else text

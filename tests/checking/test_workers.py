@@ -97,10 +97,11 @@ def test_a_worker_that_died_idle_costs_no_job(single):
     assert single.submit(os.getpid, seconds=10).result() != pid
 
 
-def test_the_last_answer_of_a_generator_survives_its_failure(single):
+def test_the_last_answer_of_a_generator_survives_its_failure(single, crashes):
     job = single.submit(eval, "(6 // n for n in (3, 2, 0))", seconds=10)
     assert job.result() == 3
     assert "ZeroDivisionError" in str(job.stopped)
+    assert crashes.pop() == str(job.stopped)
 
 
 def test_what_a_job_prints_does_not_garble_its_answer(single):

@@ -8,15 +8,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from stabproof.checking.proofs.imports import Loader
 from stabproof.checking.proofs.library import BUNDLED
 from stabproof.kernel import axioms
 from stabproof.provers.derived import lemmas_of, stated
-from stabproof.syntax.blocks import Block, Define
 from stabproof.terms.printing import to_text
 from stabproof.terms.sorts import REAL
 from stabproof.terms.substitution import variables
 
+_ENTRY = re.compile(r'^((?:#.*\n)*)((?:lemma|theorem|axiom|define) +(\w+)(?: +"(.*)")?.*)\n((?: .*\n)*)', re.MULTILINE)
 _END_OF_STATEMENT = re.compile(r"\s*(proof|by)\b|\S")
 _NOTE = re.compile(r'\s*(source|constant|improved|"|#|$)')
 _IDLE_WORDS = frozenset("a an the of for and s inequality lemma theorem".split())
@@ -43,19 +42,18 @@ def search(query: Sequence[str]) -> list[Entry]:
 
 
 def catalogue() -> Iterator[Entry]:
-    loader = Loader()
     for path in sorted(BUNDLED.rglob("*.proof"), key=lambda path: (path.parent.name != "library", path)):
-        yield from entries_of(path, loader)
+        yield from entries_of(path)
     for subject in axioms.SUBJECTS:
         yield from axioms_of(subject)
 
 
-def entries_of(path: Path, loader: Loader) -> Iterator[Entry]:
-    lines = path.read_text("utf-8").splitlines()
+def entries_of(path: Path) -> Iterator[Entry]:
+    """From the text alone, since parsing every bundled file takes seconds."""
     home = path.relative_to(BUNDLED).with_suffix("").as_posix().removeprefix("library/")
-    for each in loader.load(path).entries:
-        if isinstance(each, Define) or each.kind not in ("erratum", "instance"):
-            yield Entry(each.name, each.title, home, _statement(each, lines), each.comment)
+    for comment, head, name, title, body in _ENTRY.findall(path.read_text("utf-8")):
+        statement = _statement([head, *body.splitlines()])
+        yield Entry(name, title, home, statement, " ".join(comment.replace("#", " ").split()))
 
 
 def axioms_of(subject: str) -> Iterator[Entry]:
@@ -71,9 +69,9 @@ def axioms_of(subject: str) -> Iterator[Entry]:
         yield Entry(name, axiom.title, "", "\n".join([*lines, f"  show {to_text(axiom.conclusion)}"]))
 
 
-def _statement(entry: Block | Define, lines: list[str]) -> str:
-    kept = [lines[entry.place.line - 1]]
-    for line in lines[entry.place.line :]:
+def _statement(lines: list[str]) -> str:
+    kept = lines[:1]
+    for line in lines[1:]:
         if _END_OF_STATEMENT.match(line):
             break
         if not _NOTE.match(line):

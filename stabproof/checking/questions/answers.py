@@ -9,7 +9,6 @@ from typing import Any
 
 from stabproof.checking.results import Outcome, Status, typeset
 from stabproof.checking.wording import decimal
-from stabproof.kernel.evaluation import value_of
 from stabproof.terms.build import rational
 from stabproof.terms.printing import relation_parts, to_text
 from stabproof.terms.sorts import INT, REAL
@@ -28,6 +27,8 @@ def approximately(term: Term | None) -> str | None:
     """The first digits of a number that is no integer."""
     if term is None or term.free or term.sort not in (INT, REAL):
         return None
+    from stabproof.kernel.evaluation import value_of
+
     exact, found = rational(term), value_of(term, bits=256)
     if found is None or (exact is not None and exact.denominator == 1) or found.ball.rel_accuracy_bits() < 4 * _DIGITS:
         return None

@@ -16,6 +16,7 @@ from stabproof.documents.formulas.brackets import LAYOUT, has, paired, split
 from stabproof.documents.formulas.items import Item, Unreadable, clean, ends_operand, spelling
 from stabproof.documents.formulas.spellings import CONNECTIVE, OPERATORS, RELATIONS
 from stabproof.documents.tex.tokens import Token, text_of
+from stabproof.reading import GARBLED, WHY_GARBLED
 
 _PUNCTUATION = (",", ";", ".")
 _LOGIC = {r"\forall": "for all", r"\exists": "for some", r"\implies": "implies", r"\iff": "iff", ":": "then"}
@@ -44,6 +45,10 @@ class Clause:
 
 
 def clauses_of(tokens: Sequence[Token], environment: str = "") -> list[Clause]:
+    for token in tokens:
+        if not token.text.isascii() and GARBLED.match(token.source.text, token.offset):
+            sign = Item("=", token)
+            return [Clause(sides=[[_spoiling(sign, WHY_GARBLED)] for _ in "lr"], relations=[sign])]
     items = _without_systems(clean(tokens))
     try:
         items = paired(items)
