@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from base64 import b64encode
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -20,6 +21,8 @@ from stabproof.output.text import around
 from stabproof.page import displays, graph, marks
 from stabproof.page.mathml import mathml
 
+_LIGATURES = {"---": "—", "--": "–", "``": "“", "''": "”"}
+
 
 def page(run: Run) -> str:
     templates = Environment(
@@ -32,6 +35,7 @@ def page(run: Run) -> str:
     )
     templates.tests |= {"heading": lambda block: isinstance(block, Heading)}
     templates.tests |= {"passage": lambda block: isinstance(block, Passage)}
+    templates.filters["ligatures"] = lambda text: re.sub("|".join(_LIGATURES), lambda x: _LIGATURES[x[0]], text)
     script = files(__package__).joinpath("templates/paper.js").read_text("utf-8")
     steps = [step for result in run.results if result.in_document for step in result.steps]
     return templates.get_template("paper.html").render(

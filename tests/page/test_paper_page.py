@@ -10,7 +10,7 @@ PAPER = r"""\documentclass{article}
 \newtheorem{lemma}{Lemma}
 \newcommand{\half}[1]{\frac{#1}{2}}
 \begin{document}
-\section{Bounds <img src=x onerror=alert(1)>}
+\section{Cauchy--Schwarz <img src=x onerror=alert(1)>}
 \begin{lemma}[</h4><script>document.title=1</script>]\label{square}
 Let $a, b > 0$. Then $\half{(a + b)^2} \le a^2 + b^2$.
 \end{lemma}
@@ -72,7 +72,7 @@ def test_it_is_typeset_at_phone_width_and_fetches_nothing(seen):
 
 def test_the_authors_text_stays_text(seen):
     assert seen["foreign"] == 0
-    assert "<img src=x" in seen["headings"][0] and "<script>" in seen["headings"][1]
+    assert "Cauchy–Schwarz <img src=x" in seen["headings"][0] and "<script>" in seen["headings"][1]
 
 
 def test_each_relation_has_a_mark_whose_shape_tells_its_verdict(seen):
