@@ -18,6 +18,7 @@ from stabproof.documents.formulas.nodes import (
     number,
     opaque,
     relation,
+    replaced,
     symbol,
     unnamed_range,
 )
@@ -99,9 +100,11 @@ def chain(parser: Parser, sides: Sequence[Sequence[Item]], signs: Sequence[str])
     dots = [at for at, side in enumerate(sides) if [item.text for item in side] == [r"\dots"]]
     if dots:
         return _ordered(parser, sides, signs, dots[0])
-    if len(signs) == 2 and signs[0] in ("=", ":=") and signs[1] == r"\in" and not has(sides[0], (",",)):
+    if len(signs) == 2 and signs[0] in ("=", ":=") and signs[1] == r"\in" and len(split(sides[0], (",",))) == 1:
         name = parser.read(sides[0])  # in `x = (a, b) \in S` it is x that is spoken of
-        return conjunction([*_related(parser, name, signs[0], sides[1], True), membership(parser, name, sides[2])])
+        members = [name, *(parser.read([item]) for item in sides[1] if len(sides[1]) == 1 and item.text[0] == "$")]
+        within = (membership(parser, member, sides[2]) for member in members if member.op != "num")
+        return conjunction([*_related(parser, name, signs[0], sides[1], True), *within])
     parts: list[Node] = []
     for at, sign in enumerate(signs):
         for left, around in _members(parser, sides[at]):
@@ -156,6 +159,10 @@ def _ordered(parser: Parser, sides: Sequence[Sequence[Item]], signs: Sequence[st
         )
         within = whole_between(index, first[2] if first else low, Node("add", (high, Node("neg", (number(1),)))))
         parts.append(Node("forall", (index, relation(member, signs[dots], next_member(member)), within)))
+        if signs[dots] in ("<=", ">=") and not mentions(member, _PLACE):
+            pair = relation(member, signs[dots], replaced(member, index, _PLACE))
+            later = Node("forall", (_PLACE, pair, whole_between(_PLACE, index, high)))
+            parts.append(Node("forall", (index, later, whole_between(index, first[2] if first else low, high))))
     return conjunction(parts)
 
 

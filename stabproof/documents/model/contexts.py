@@ -27,7 +27,7 @@ _BY_METHOD = {
     "concavity": ("concave",),
     "lipschitz": ("lipschitz", "smooth"),
     "jensen": ("convex", "concave"),
-    "independence": ("independent",),
+    "independence": ("independent", "independent of"),
 }
 
 

@@ -27,7 +27,8 @@ _TUNED = frozenset("alpha beta gamma delta epsilon varepsilon eta lambda".split(
 
 
 def is_definition(said: Said, formula: Node) -> bool:
-    is_led = said.mood in _DEFINING and not said.is_constraint
+    is_labelled = said.mood == "for" and said.is_labelled and bool(formula.args and formula.args[0].args)
+    is_led = (said.mood in _DEFINING or is_labelled) and not said.is_constraint
     return is_equation(formula) and (formula.text == ":=" or (is_led and is_name(formula.args[0])))
 
 
@@ -107,7 +108,7 @@ def define(at: Occasion, formula: Node, origin: Origin, asserted_by: tuple[int, 
     )
     hold: Hold = (
         "sentence"
-        if at.hold == "sentence" and not is_new_name
+        if at.hold in ("sentence", "paragraph") and not is_new_name
         else "bound"
         if is_example or is_one_value
         else "lasting"

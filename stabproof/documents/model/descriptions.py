@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import takewhile
+from itertools import product, takewhile
 
-from stabproof.documents.formulas.brackets import has
+from stabproof.documents.formulas.brackets import has, split
 from stabproof.documents.formulas.items import spelling
 from stabproof.documents.formulas.nodes import Node, family_of, number, opaque, relation, stem_of, symbol
 from stabproof.documents.model import implied
@@ -15,7 +15,7 @@ from stabproof.documents.model.generality import is_all_known
 from stabproof.documents.model.lapsing import is_a_range
 from stabproof.documents.model.ledger import Ledger, under
 from stabproof.documents.model.names import INDEX_LETTERS, families, head_of, indices_in, member_of
-from stabproof.documents.model.occasions import Occasion
+from stabproof.documents.model.occasions import Occasion, text_of
 from stabproof.documents.model.scopes import Entry
 from stabproof.documents.notation import node_text
 from stabproof.documents.prose.qualities import CLASSES, ROLES, SIGNS, SORTS, Quality
@@ -67,6 +67,9 @@ def _quality(at: Occasion, quality: Quality, subjects: Sequence[Node]) -> None:
     if word in ROLES:
         has_sign = any(other.word in SIGNS for other in at.said.qualities)
         imply(at, (found for subject in subjects if not has_sign for found in implied.by_role(subject, word)))
+    elif word == "independent of":
+        for subject in subjects:
+            _independence(at, quality, subject)
     elif word in ("independent", "identically distributed"):
         at.suppose(Property(word, tuple(subjects)), subjects, f"{', '.join(map(node_text, subjects))}: {word}")
     else:
@@ -75,7 +78,21 @@ def _quality(at: Occasion, quality: Quality, subjects: Sequence[Node]) -> None:
             _of_one(at, quality, constant, member[1], [member[0]], member[2])
         for subject in () if member else subjects:
             is_general = word not in SIGNS or at.said.is_universal
-            _of_one(at, quality, constant, subject, _indices(at, subject) * is_general, None)
+            _of_one(at, quality, constant, subject, free_indices(at, subject) * is_general, None)
+
+
+def _independence(at: Occasion, quality: Quality, subject: Node) -> None:
+    pieces = [piece for piece in (quality.constant, quality.given) if piece]
+    lists = [Node("set", tuple(at.listed(piece)), "listed") for piece in pieces]
+    typed = next((node for node in at.listed() if head_of(node) == subject), subject)
+    text = f"{node_text(typed)} is independent of {' given '.join(map(text_of, pieces))}"
+    if any(
+        len(each.args) != len(split(piece.clause.sides[0], (",",))) for each, piece in zip(lists, pieces, strict=True)
+    ):
+        at.leave_unread(text, [subject])
+        return
+    indices = free_indices(at, subject) * (family_of(subject) not in families(*lists))  # X_i and X_j, for i != j
+    at.suppose(Property(quality.word, (typed,), Node("set", tuple(lists), "times")), [subject], text, indices)
 
 
 def _of_one(
@@ -110,7 +127,7 @@ def _moment(at: Occasion, quality: Quality, subject: Node) -> list[Node]:
     return [relation(moment, "=", tree) for tree in at.listed(value)[:1]]
 
 
-def _indices(at: Occasion, subject: Node) -> list[Node]:
+def free_indices(at: Occasion, subject: Node) -> list[Node]:
     """That `f_t` is convex is said of every t, unless the text has fixed one."""
     view = at.ledger.view()
     letters = (letter for letter in subject.args if letter.op == "sym" and letter.text in INDEX_LETTERS)
@@ -145,7 +162,14 @@ def imply_all(ledger: Ledger, reading: Reading, since: int) -> None:
         subjects = (
             each for side in named[:1] for each in ledger.formulas.listed(side, said.piece.maths) if each.op == "sym"
         )
-        imply(at, (found for subject in subjects for found in implied.by_role(subject, said.qualities[0].word)))
+        role = said.qualities[0].word
+        if role not in ("finite", "nonempty"):
+            imply(at, (found for subject in subjects for found in implied.by_role(subject, role)))
+        elif not (reading.limits or reading.is_aside):
+            for subject, word in product(subjects, ("set", role)):
+                text = f"{node_text(subject)} is {'a set' if word == 'set' else word}"
+                fact = ledger.fact(Property(word, (subject,)), "hypothesis", text, at.place, [subject])
+                ledger.add(Entry(fact, "standard", "bound", (subject,)))
     if reading.chance:
         at = Occasion(ledger, reading.chance, reading, since)
         imply(at, (found for probability in at.listed() for found in implied.by_chance(probability)))
@@ -163,5 +187,5 @@ def imply(at: Occasion, signs: Iterable[implied.Implied]) -> None:
             for entry in known
         )
         if not is_said and not any(entry.formula and implied.is_against(entry.formula, subject) for entry in known):
-            fact = under(ledger.fact(formula, "implied", why, at.place, [subject]), _indices(at, subject), ())
+            fact = under(ledger.fact(formula, "implied", why, at.place, [subject]), free_indices(at, subject), ())
             ledger.add(Entry(fact, "standard", "lasting", (subject,)), ledger.scope.home)

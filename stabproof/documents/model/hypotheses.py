@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from stabproof.documents.formulas.brackets import has
 from stabproof.documents.formulas.items import spelling
-from stabproof.documents.formulas.nodes import Node, family_of, opaque
+from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, opaque
 from stabproof.documents.model.definitions import define, is_definition
-from stabproof.documents.model.descriptions import describe, keep_range
+from stabproof.documents.model.descriptions import describe, free_indices, keep_range
 from stabproof.documents.model.facts import Property, Unread
 from stabproof.documents.model.introducing import change, follow_case, introduce
 from stabproof.documents.model.names import (
@@ -19,6 +19,7 @@ from stabproof.documents.model.names import (
     indices_in,
     is_equation,
     is_name,
+    parameters_of,
     subjects_of,
 )
 from stabproof.documents.model.occasions import Conditions, Occasion
@@ -38,7 +39,8 @@ def suppose(at: Occasion, formulas: Sequence[Node]) -> list[Entry]:
     if said.describes and families(*formulas, *ranges).isdisjoint(families(*at.listed(said.describes.piece))):
         at.standing = "guess"
     subjects = _subjects(at, formulas)
-    if len(formulas) == 1 and is_definition(said, formulas[0]):
+    is_a_condition = said.mood == "for" and at.ledger.scope.kind in ("clause", "statement")
+    if len(formulas) == 1 and is_definition(said, formulas[0]) and not is_a_condition:
         read_conditions(at)
         define(at, formulas[0], "definition")
     else:
@@ -119,10 +121,15 @@ def _introduce(at: Occasion, subjects: Sequence[Node], formulas: Sequence[Node])
 
 
 def _meant_for_all(at: Occasion, formula: Node) -> list[Node]:
-    """An assumption that stands by itself is meant for every index, and for every point."""
+    """An assumption that stands by itself is meant for every index and point, and so is "the weights w_i > 0"."""
+    view = at.ledger.view()
+    if at.said.is_plural and at.said.mood in ("let", "where", "assume", "for") and not at.said.conditions:
+        shown = (each for side in formula.args if is_name(side) and side.args for each in parameters_of(side))
+        indices = {each for each in shown if each.text in INDEX_LETTERS | {"a"} and not is_equation(formula)}
+        if len([side for side in formula.args if not indices.isdisjoint(free_symbols(side))]) == 1:
+            return sorted((each for each in indices if not any(map(view.holds, view.about(each)))), key=family_of)
     if at.ledger.scope.kind != "assumption":
         return []
-    view = at.ledger.view()
     letters = (each for each in indices_in(formula) if each.text in INDEX_LETTERS | POINT_LETTERS)
     return sorted((each for each in letters if all(e.scope is not view.scope for e in view.about(each))), key=family_of)
 
@@ -134,6 +141,11 @@ def _unreadable(at: Occasion, subjects: Sequence[Node]) -> None:
         for subject in subjects:
             at.suppose(Property("function", (subject,)), [subject], f"{node_text(subject)} is a function")
         if spelling(sides[1]) == "R_bb":
+            return
+        if values := at.ledger.formulas.interval(sides[1], piece.maths):
+            for subject in subjects:
+                text = f"{node_text(subject)} has its values in {node_text(values)}"
+                at.suppose(Property("valued", (subject,), values), [subject], text, free_indices(at, subject))
             return
     elif signs == [r"\leftarrow"]:
         for subject in subjects:

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from stabproof.documents.formulas.brackets import has, split
 from stabproof.documents.formulas.conditions import chain, membership
-from stabproof.documents.formulas.items import Item, Unreadable
-from stabproof.documents.formulas.nodes import Node, family_of, stem_of, walk
+from stabproof.documents.formulas.items import Item, Unreadable, spelling
+from stabproof.documents.formulas.nodes import Node, family_of, number, stem_of, walk
 from stabproof.documents.formulas.parser import IsCall, Parser
 from stabproof.documents.formulas.rows import Clause, clauses_of
 from stabproof.documents.model.names import INDEX_LETTERS, conjuncts, head_of, is_shift
@@ -140,6 +140,15 @@ class Formulas:
             return list(conjuncts(membership(Parser([], self._is_call(maths), []), member, items)))
         except (Unreadable, InputError):
             return []
+
+    def interval(self, items: Sequence[Item], maths: Maths) -> Node | None:
+        if spelling(items) in ("R_bb_{+}", "R_bb_{>= 0}", "R_bb^{+}"):
+            return Node("set", (number(0), Node("const", (), "oo")), "[)")
+        try:
+            found = Parser([], self._is_call(maths), []).read_set(items)
+        except (Unreadable, InputError):
+            return None
+        return found if found.op == "set" and found.text[:1] in ("(", "[") else None
 
     def _is_call(self, maths: Maths) -> IsCall:
         values, called = self._local.get(maths, (set(), set()))

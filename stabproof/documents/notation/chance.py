@@ -34,11 +34,12 @@ class Chance:
     def _find_something_random(self, average: Node) -> None:
         """Nobody takes the mean of a constant."""
         body = average.args[1] if average.op == "call" else average.args[0]
+        known = _families(Node("all", body.args[1:])) if body.op == "given" else frozenset()
         while body.op in ("given", "drawn"):
             if body.op == "drawn" and body.args[0] in free_symbols(body.args[1]):
                 return
             body = body.args[body.op == "drawn"]
-        names = {name for name in _families(body) if self.of(name) != "fixed"}
+        names = {name for name in (_families(body) - known or _families(body)) if self.of(name) != "fixed"}
         if all(self.of(name) == "standard" and name not in self._forced for name in names):
             others = {name for name in names if not self._is_a_parameter(name)} or names
             others = (others - self._heads) or others

@@ -7,6 +7,7 @@ from collections.abc import Collection, Hashable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 
+from stabproof.documents.formulas.items import Unreadable
 from stabproof.documents.formulas.nodes import Node, conjunction, family_of, stem_of, symbol
 from stabproof.documents.model.facts import Fact, Given, Property
 from stabproof.documents.notation import expectations, properties, ranges
@@ -101,7 +102,7 @@ def rule_of(driver: Driver, fact: Fact, general: Collection[str], is_own: bool) 
             scope = scope.binding(name, own)
     reads, is_particular = [], False
     for each in (*fact.conditions, fact):
-        reads.append(driver.read(partial(_says, driver, each, scope)))
+        reads.append(driver.read(partial(_says if each is fact else _condition, driver, each, scope)))
         is_particular |= driver.is_particular
     if OUTCOME not in reads[-1].term.free or _all_of(fact)[0].averages:
         reads = [read._replace(term=closed(read.term)) for read in reads]  # "if X > 0 then E[X] > 0" is of all outcomes
@@ -168,6 +169,18 @@ def _sort(driver: Driver, fact: Fact, name: str) -> Sort:
     sort = ranges.variable_sort(driver, Node("forall", (symbol(name), _all_of(fact)[0].tree, within)))
     words = {says.word for says in conditions if isinstance(says, Property) and symbol(name) in says.subjects}
     return INT if sort == REAL and "integer" in words else sort
+
+
+def _condition(driver: Driver, fact: Fact, scope: Scope) -> Term:
+    """A hypothesis of a rule has its own variables, as "a_i > 0 for all i" has."""
+    variables = []
+    for name in fact.variables:
+        if not _is_plain(driver, fact, family_of(name)):
+            raise Unreadable("one of its hypotheses is about all functions or sequences")
+        variable, scope = ranges.bind(scope, name, _sort(driver, fact, name.text))
+        variables.append(variable)
+    within = all_of(*(_condition(driver, each, scope) for each in fact.conditions))
+    return forall(variables, implies(within, _says(driver, fact, scope)))
 
 
 def _says(driver: Driver, fact: Fact, scope: Scope) -> Term:

@@ -13,7 +13,7 @@ from stabproof.documents.notation.calculus import function_of
 from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.reader import Driver, Scope, column, finite
 from stabproof.documents.notation.shapes import MATRIX, NUMBER, SET, VECTOR
-from stabproof.documents.notation.symbols import spelt
+from stabproof.documents.notation.symbols import SORTS, spelt, variable_at
 from stabproof.errors import InputError, Place
 from stabproof.syntax.claims import parse_given
 from stabproof.terms import build
@@ -27,7 +27,7 @@ from stabproof.vocabulary import matrices as arrays
 from stabproof.vocabulary.sets import finite_set, set_of
 
 # A sort, or a word that says nothing which a step could use or a witness could break.
-_SORTS = frozenset("real complex vector matrix function random set event operator constant generic".split())
+_SORTS = frozenset("real complex vector matrix function random set event operator algebra constant generic".split())
 _LAWS = ("distribution", "probability vector", "positive density")
 OF_FUNCTIONS = ("convex", "concave", "strongly convex", "smooth", "lipschitz", "differentiable")
 _Reader = Callable[[Driver, Property, Node, Scope], Term]
@@ -204,6 +204,26 @@ def _distribution(driver: Driver, subject: Node, is_positive: bool, scope: Scope
     )
 
 
+def _independent_of(driver: Driver, says: Property, subject: Node, scope: Scope) -> Term:
+    lists = says.constant.args if says.constant else ()
+    others = (probability.together(*(_random(driver, each, scope) for each in listed.args)) for listed in lists)
+    return probability.independent(_random(driver, subject, scope), *others)
+
+
+def _valued(driver: Driver, says: Property, subject: Node, scope: Scope) -> Term:
+    """What `f : X \\to [0, 1]` says of f, for the kinds of arguments at which the step takes it."""
+    calls = (call for call in driver.step.own.calls if family_of(call.args[0]) == family_of(subject))
+    parts = []
+    for call in {(call.text, *map(driver.shapes.of, call.args[1:])): call for call in calls}.values():
+        shapes = [driver.shapes.of(arg) for arg in call.args[1:]]
+        if says.constant is None or driver.shapes.of(call) > NUMBER or max(shapes) > MATRIX:
+            raise Unreadable("a function between other things than numbers and arrays is described")
+        points = [scope.dummy(f"x{at}", SORTS.get(shape, REAL)) for at, shape in enumerate(shapes)]
+        value = variable_at(driver, call._replace(args=(subject, *call.args[1:])), scope, REAL, points)
+        parts.append(forall(points, sets.holds(driver, says.constant, value, scope)))
+    return all_of(*parts)
+
+
 def _jointly(driver: Driver, says: Property, scope: Scope) -> Term:
     """Of several symbols, or of the members of a family. `X_1, …, X_n` comes as its two ends."""
     first, last = says.subjects[0], says.subjects[-1]
@@ -243,6 +263,8 @@ _READERS: dict[str, _Reader] = {
     **dict.fromkeys(OF_FUNCTIONS, _of_a_function),
     **dict.fromkeys(("increasing", "decreasing"), _monotone),
     "bounded": _bounded,
+    "independent of": _independent_of,
+    "valued": _valued,
     **dict.fromkeys(("symmetric", "positive semidefinite", "positive definite", "invertible"), _of_a_matrix),
     **dict.fromkeys(("orthogonal", "diagonal", "stochastic"), _of_a_matrix),
     **dict.fromkeys(("integer", "unit", "finite", "nonempty", *_LAWS), _of_a_value),

@@ -221,7 +221,9 @@ def _needs(fact: Fact, which: Symbol) -> tuple[dict[str, Symbol], list[str]] | N
         return None
     shown = {family_of(node) for node in (*free_symbols(name), *fact.variables)}
     used = {family_of(node) for node in free_symbols(value)} - shown
-    outside = {family_of(node) for node in free_symbols(without_averages(value))} - shown
+    is_a_regression = value.op in ("expect", "prob") and value.args[0].op == "given" and not value.text
+    is_a_regression = is_a_regression and name.op == "call" and set(value.args[0].args[1:]) <= set(name.args[1:])
+    outside = {family_of(node) for node in free_symbols(without_averages(value)) if not is_a_regression} - shown
     needs = {family: fact.symbols[family] for family in sorted(used) if family in fact.symbols}
     return needs, [family for family in needs if family in outside]
 

@@ -185,6 +185,10 @@ def _is_unknown(driver: Driver, node: Node, head: Node) -> bool:
     is_primed = (
         head.text.endswith("'") and not solved.words and solved.sources is None and driver.shapes.of(node) <= NUMBER
     )
+    if is_primed and node.op == "call":  # with neither f nor f'' about, f' is as free as any function
+        stem = head.text.rstrip("'")
+        is_primed = sum(name.rstrip("_").rstrip("'") == stem for name in driver.step.symbols) > 1
+        is_primed = is_primed or stem not in ("f", "g", "h")
     if node.op == "call" and (node.text.strip(",;") or is_primed):
         return True
     takes_laws = node.op == "call" and any(driver.shapes.of(arg) == DISTRIBUTION for arg in node.args[1:])
@@ -286,6 +290,7 @@ def constant(driver: Driver, node: Node, scope: Scope) -> Term | None:
         return None
     own = driver.setting.symbols.get(head.text)
     is_introduced = own is not None and (own.introduced or driver.setting.solved(head.text).sources is not None)
+    is_introduced = is_introduced or (head.text == "pi" and "real" in driver.setting.words("pi"))
     is_power = head.text in driver.setting.habits.bases
     if is_introduced and is_power and head.text == "e" and driver.setting.said(form_of(node)) > NUMBER:
         is_introduced = False  # the paper's e is a vector, and this is none

@@ -23,6 +23,7 @@ from stabproof.documents.prose.vocabulary import PREPOSITIONS
 
 _OPENING = ("goal", "let", "assume", "case", "standing", "define", "choose", "try")
 _PLAIN_NORM = re.compile(r"(\\left|\\[,;])*(\\\||\\l?Vert|\|\|)(\\[,;]|\\cdot|\.)+(\\right)?(\\\||\\r?Vert|\|\|)")
+_ARRANGED = ("sorted", "ordered", "chosen", "numbered", "labelled", "labeled", "normalised", "normalized", "scaled")
 _COPULAS = ("is", "are", "be", "denote", "denotes", "represents")
 
 
@@ -92,10 +93,16 @@ class _Reader:
             return self._can_describe(act, first)
         if first == "T" and act not in ("attribute", "running"):  # as in "T can be bounded by"
             return act == "remark" and mood in ASSERTIONS and last != "formula"
+        if act == "remark" and self._words[start:end] in (["the", "sets"], ["the", "updates"]):
+            return False
         if act in ("narration", "remark"):
             is_apart = last != "formula" or first in ("which", "that") or following == ["D"] or first.endswith("ing")
             is_free = mood in ASSERTIONS | {"where", "define", "mention"} or first == "which"
             return is_apart and is_free and first not in PREPOSITIONS and last != "unread"
+        if act == "for" and first == "given" and self._words[start - 1 : start] == ["for"]:
+            return False  # "for given reals a and b" doesn't say "for all"
+        if act == "such" and first == "so":  # "chosen so that" puts a condition, and ", so that" draws a conclusion
+            return last == "gloss" and mood in ("let", "choose") and self._words[start - 1] in _ARRANGED
         if act == "try" and first == "if":
             piece = self._units[end].holds
             return isinstance(piece, Piece) and piece.clause.relations[0].text == "="
@@ -115,6 +122,8 @@ class _Reader:
         """Words with no verb describe a symbol only if it is being introduced, or stands alone."""
         subjects, last = self._descriptions.subjects, self._moods.last
         is_introduced = self._moods.clause.mood not in ASSERTIONS | {"if", "case", "mention"}
+        if act == "moment" and last == "and" and self._descriptions.goes_back():
+            return True
         if not subjects:  # as in "be a random variable, with mean m"
             goes_on = act in ("moment", "predicate") or (
                 (first not in vocabulary.STRUCTURAL | {"and"} and is_introduced and last == "comma")

@@ -8,7 +8,7 @@ from stabproof.documents.prose.moods import REACH
 from stabproof.documents.prose.qualities import ROLES, Quality, qualities_of
 from stabproof.documents.prose.readings import ASSERTIONS, Mood, Said, spelt
 from stabproof.documents.prose.units import Piece, Unit
-from stabproof.documents.prose.vocabulary import COUNTED, FORMULA_NOUNS, NOUNS, PREPOSITIONS
+from stabproof.documents.prose.vocabulary import COUNTED, FORMULA_NOUNS, NOUNS, PLURALS, PREPOSITIONS
 
 BEFORE = ("attribute", "label", "noun")
 AFTER = ("predicate", "count", "moment", "gloss")
@@ -31,10 +31,13 @@ class Descriptions:
         self._next = _Description()
         self._glossed: Said | None = None
         self._may_name_a_formula = False
+        self._random: list[Said] = []  # what was called random just before a "with"
         self._plural: list[Quality] = []  # the sort of all in a list
 
     def lead(self, act: str, words: list[str]) -> None:
         """Take note of a phrase that describes nothing."""
+        if act != "and":
+            self._random = [said for said in self.described if act == "with" and Quality("random") in said.qualities]
         if act != "and" or self.subjects:
             self.described = self.described if act in ("comma", "and", "link") else []
         if act not in ("comma", "and", "open", "close", "link"):
@@ -45,6 +48,13 @@ class Descriptions:
             self._glossed = None
         self._may_name_a_formula = words[-1] == "consider"
         self._next = _Description(is_doubtful=act == "narration" and words[-1] not in ("have", "get", "obtain"))
+
+    def goes_back(self) -> bool:
+        """In "a random variable with R and mean m" the mean is not that of the last formula's symbol."""
+        if not (self._random and self.subjects and self.subjects[-1].piece.clause.relations):
+            return False
+        self.subjects, self.described = [], self._random
+        return True
 
     def before(self, act: str, units: list[Unit], mood: Mood) -> None:
         qualities, is_whole = qualities_of(units)
@@ -91,15 +101,23 @@ class Descriptions:
         # In "f, g and h are convex" the terms share the verb. In "x > 0 and f is convex" they don't.
         is_listed = words[at] == "T" and last in ("comma", "and") and bool(self.subjects)
         is_listed = is_listed and not any(other.piece.clause.relations for other in self.subjects)
+        # They do in "the losses R and the weights T are bounded", too.
+        is_coupled = last == "label" and bool(self.subjects) and self.subjects[-1].is_labelled
+        is_coupled = (
+            is_coupled and words[self.subjects[-1].at + 1 :][:2] == ["and", "the"] and words[at + 1 :][:1] == ["are"]
+        )
         if is_listed and not said.qualities:
             said.qualities = [*self.subjects[0].qualities]
         elif last in ("comma", "and") and words[at] == "R" and self._plural and _is_equation(said):
             said.qualities = [*self._plural]  # as in "define the matrices A = …, B = … and C = …"
         if last in BEFORE:
             sorts = [each for each in said.qualities if each.word in ("distribution", "matrix", "vector", "event")]
-            self._plural = sorts * (words[at - 1].endswith("s") and said.mood in ("let", "define"))
+            said.is_plural = words[at - 1] in PLURALS and {"two", "some", "both", "those"}.isdisjoint(
+                words[max(at - 4, 0) : at]
+            )
+            self._plural = sorts * (said.is_plural and said.mood in ("let", "define"))
         is_owner = last != "unread" and not (last in BEFORE and said.is_doubtful) and not self._is_owned(at)
-        self.subjects, self.described = [*self.subjects[-REACH:] * is_listed, said] * is_owner, []
+        self.subjects, self.described = [*self.subjects[-REACH:] * (is_listed or is_coupled), said] * is_owner, []
 
     def _is_owned(self, at: int) -> bool:
         """In "the gradients of f and g are bounded", neither f nor g is."""
@@ -116,6 +134,9 @@ def _is_equation(said: Said) -> bool:
 def _qualities(act: str, units: list[Unit]) -> tuple[list[Quality], bool]:
     if act == "count":
         return [Quality("count" if len(units) <= 6 and units[-1].text in COUNTED else "tally")], len(units) == 1
+    if act == "moment" and any(unit.text == "independent" for unit in units):
+        other, *given = (unit.holds for unit in units if isinstance(unit.holds, Piece))
+        return [Quality("independent of", other, *given[-1:])], True
     if act == "moment":
         word = next(unit.text for unit in reversed(units) if unit.text in ("mean", "variance", "values"))
         value = units[-1].holds

@@ -193,6 +193,10 @@ claim       to @adverb* get|obtain|find|deduce|conclude|see|yield|have [ that ] 
             e.g. We use the lemma to get $a = b$
 claim       the following [ @line|estimate|statements|properties|conditions ] holds|hold [ true ]
             e.g. So the following holds: $a = b$
+moment      [ that|which ] [ is|are|be ] independent of T
+            [ given|conditionalon [ the ... ] T ] > $|,|;|)|then
+            e.g. Let $X$ be a random variable that is independent of $Y$
+such        so that > R|D   e.g. Let $x$ be sorted so that $x_1 > x_2$
 claim       then|so|thus|hence|therefore|consequently|whence|namely|accordingly [ that ]   e.g. Hence $a = b$
 claim       { that is / in other words / as a result|consequence / in particular / from which }
             e.g. So $a = 0$, that is, $a^2 = 0$
@@ -201,6 +205,7 @@ where       { where|here / in the above } [ , ]   e.g. Then $c > 0$, where $c = 
 such        { [ be ] such that / satisfying / that|which satisfies|satisfy / satisfy|satisfies|obey|obeys /
             has|have > R|D }
             e.g. Let $x$ be such that $x^2 = 2$
+such        { add|adds upto / sum|sums to|upto } > R   e.g. Let the weights $w_i > 0$ add up to $w_1 + w_2 = 1$
 moment      [ [ each ] with|has|have ] [ common ] { mean|variance T / values in T / mean|variance > R }
             e.g. Let $X$ be a random variable with mean $m$
 with        with > { [ @a ] @quality* R|D / T @quality / ... R }   e.g. Let $x > 0$ with $x < 1$
@@ -213,19 +218,21 @@ count       is|be|denote|denotes the [ total ] number of ~   e.g. Let $n$ be the
 count       @counted   e.g. Then $a = b$ for $T$ rounds
 link        with finitely many values   e.g. Let $X$ be a random variable with finitely many values
 predicate   [ is|are|be|denote|denotes|has|have|with ] [ a|an|the|any ] @quality [ [ , ] [ and ] @quality ]*
-            [ in|on T ] > @end   e.g. Let $f$ be convex and $L$-smooth
+            [ in|on T ] > { @end / that is|are independent / independent of }
+            e.g. Let $f$ be convex and $L$-smooth
 attribute   [ @a ] @quality+ > T|R   e.g. Fix a positive integer $n$
 attribute   a|an|any > T|R   e.g. Fix any $x > 0$
 
 by          { by|from|via / according|thanks|due|owing to / in view|light of / by virtue of / with the help of } ~
             e.g. By Jensen's inequality, $a = b$
+by          splitting on the [ good|bad ] event [ T ] > ,   e.g. Splitting on the event $E$, we get $a = b$
 by          [ after|upon|by ] @doing [ ~ ] [ > R ]   e.g. Summing over $t$ gives $a = b$
 by          [ we [ can|may ] ] @adverb* @do [ ~ ]   e.g. We expand the square to get $a = b$
 by          [ we [ can|may ] ] @adverb* take [ the ] expectation|expectations|logarithm|logarithms|supremum|sum [ ... ]
             e.g. We take expectations to get $a = b$
 by          { [ replacing REF ] in|into|to REF / on both sides [ of ... ] / as|similarly|similar in|to ... /
             with { REF / this|these bound|bounds|estimate|estimates|inequality|inequalities } [ at|in hand ] /
-            with the|this|our [ ... ] choice|value|stepsize [ of ] [ T ] > , }
+            with the|this|our [ ... ] choice|value|stepsize|stepsizes [ of ] [ T ] > , }
             e.g. Taking $x = 0$ in (1) gives $a = b$
 by          conditioning [ on T / first ] > ,   e.g. Conditioning on $Y$, we get $a = b$
 by          by|from > R|D|,|$|⟩   e.g. From $a = 0$ we get $a b = 0$
@@ -247,10 +254,11 @@ link        { holds|hold [ true ] / almost surely / CITE }   e.g. Then $a = b$ h
 and         { and / as well as / while > D }   e.g. Let $x > 0$ and $y > 0$
 
 gloss       is|are|be|denote|denotes|represents|as|for [ ~~ ] > @stop|@end   e.g. Let $x$ be the output of the method
-gloss       ~~ > @stop|@end   e.g. Fix a measure $P$ on the sphere
+gloss       ~~ > { @stop|@end / that is|are independent }   e.g. Fix a measure $P$ on the sphere
 remark      ~ @adverb* [ will ] @gives [ us ] [ to|in ] [ that ] > :|,|D|R|T|for|with
             e.g. The chain rule gives $a = b$
 remark      ~ satisfy|satisfies|obeys > :|,|D|R|for   e.g. The error obeys $a = b$
+remark      ... sets|computes|updates > D|R   e.g. The method sets $a_t = b_t + 1$
 label       { the|an [ good|bad ] event > T / a|an|the ... > T|R|D|satisfy|satisfies }
              e.g. Let the margin $\gamma > 0$
 noun        ... > T|R   e.g. For each batch $m \le M$, we have $a_m = b$

@@ -11,7 +11,7 @@ from stabproof.documents.prose.units import Piece, Unit
 from stabproof.documents.prose.vocabulary import ADJECTIVES, MEASURED, NOUNS, PREPOSITIONS
 
 SIGNS = {"positive": ">", "nonnegative": ">=", "negative": "<", "nonpositive": "<=", "nonzero": "!="}
-SORTS = frozenset("real integer complex vector matrix function random set event operator constant".split())
+SORTS = frozenset("real integer complex vector matrix function random set event operator algebra constant".split())
 CLASSES = frozenset(("strongly convex", *"convex concave smooth lipschitz bounded increasing decreasing".split()))
 # What a symbol is for. Each implies a sign, or says that the symbol is a parameter.
 ROLES = frozenset(("stepsize", "count", "tally", "radius", "parameter"))
@@ -25,6 +25,7 @@ _ENDS = PREPOSITIONS - {"given"} | {"by", "that", "whose"}
 class Quality(NamedTuple):
     word: str
     constant: Piece | None = None
+    given: Piece | None = None  # as in "independent of Y given Z"
 
 
 def qualities_of(units: Sequence[Unit]) -> tuple[list[Quality], bool]:

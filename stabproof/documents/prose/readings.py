@@ -61,6 +61,7 @@ class Said:
     is_led: bool = False  # a phrase that is listed word for word claims it, or gives it as a reason
     restarts: bool = False  # it is the first condition of another claim in the same sentence
     is_labelled: bool = False  # words before it describe its symbol
+    is_plural: bool = False  # and are plural, so that it stands for a family: "the weights w_i"
     is_named: bool = False  # words after it say what its symbol stands for: "denotes the reward"
     is_apart: bool = False  # its own clause is understood in full, though others of its sentence are not
 

@@ -21,7 +21,9 @@ ROLE_WORDS = {
         r"(?:samplesize|horizon|dimension) ([TR])",
         r"(T) dimensional",
     ),
-    "stepsize": (r"stepsize ([TR])", rf"([TR]) {_IS}stepsize"),
+    "stepsize": (r"stepsizes? ([TR])", rf"([TR]) {_IS}stepsizes?"),
+    "finite": (r"finite (?:and )?(?:nonempty )?(?:index )?(?:set|alphabet|class|domain) (T)",),
+    "nonempty": (r"nonempty (?:and )?(?:finite )?(?:index )?(?:set|alphabet|class|domain) (T)",),
     "regulariser": (
         r"regulari[sz]ation (?:parameter|weight|strength) ([TR])",
         rf"([TR]) {_IS}regulari[sz]ation (?:parameter|weight|strength)",

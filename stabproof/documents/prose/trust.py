@@ -11,6 +11,7 @@ from stabproof.documents.prose.readings import ASSERTIONS, Reading, Said
 from stabproof.documents.prose.units import Piece
 
 _NAMING = re.compile(r"(denotes?|represents?|is|are|be) the$")
+_INTRODUCING = ("let", "fix", "consider", "define", "put")
 _NEAR = 4  # words between "replace" and the symbol that it is said of, or between "drop" and "assumption"
 
 
@@ -26,18 +27,30 @@ def weigh(reading: Reading, unread: Sequence[int]) -> None:
     claims = [said.at for said in saids if said.mood == "claim" and said.piece.clause.relations]
     is_only_the_tail = bool(claims and unread) and unread[0] > min(claims) and not reading.turns
     is_only_the_tail = is_only_the_tail and not (reading.limits and max(claims) > unread[0])
+    is_a_list = words[0] in _INTRODUCING and not (reading.turns or reading.changes or reading.lifts or reading.denies)
     for said in saids:
         said.is_named = bool(_NAMING.match(" ".join(words[said.at + 1 : said.at + 3])))
         said.is_apart = not reading.limits and _is_apart(said, words, places)
     for said in saids if unread else ():
         if said.mood in ASSERTIONS:
             said.trust = "doubted" if is_confined else "told"
-        elif is_only_the_tail and said.at < min(claims):
+        elif (is_only_the_tail and said.at < min(claims)) or (is_a_list and _is_a_whole_item(said, words, places)):
             said.trust = "sure"
         else:
             said.trust = (
                 "told" if _is_clean(said, words, places) and not (reading.turns or reading.changes) else "doubted"
             )
+
+
+def _is_a_whole_item(said: Said, words: Sequence[str], unread: frozenset[int]) -> bool:
+    """In "let A, and let B" the one stands though the other is not understood, unless that ends in a remark on both."""
+    joined = (at for at in range(1, len(words) - 1) if words[at] in _INTRODUCING and words[at - 1] in (",", "and"))
+    starts = [0, *(at for at in joined if words[at + 1] in ("T", "R", "a", "an"))]
+    ends = [*starts[1:], len(words)]
+    is_remarked = any(words[at - 1] in (",", "(") and (_is_adjunct(words[at]) or _confines(words[at])) for at in unread)
+    return not is_remarked and any(
+        start <= said.at < end and unread.isdisjoint(range(start, end)) for start, end in zip(starts, ends, strict=True)
+    )
 
 
 def _is_apart(said: Said, words: Sequence[str], unread: frozenset[int]) -> bool:

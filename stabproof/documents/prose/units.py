@@ -44,9 +44,9 @@ _JOINED = {
     ("non", "random"): "deterministic",
     ("semi", "definite"): "semidefinite",
     ("step", "size"): "stepsize",
-    ("step", "sizes"): "stepsize",
+    ("step", "sizes"): "stepsizes",
     ("learning", "rate"): "stepsize",
-    ("learning", "rates"): "stepsize",
+    ("learning", "rates"): "stepsizes",
     ("sample", "size"): "samplesize",
     ("batch", "size"): "samplesize",
     ("in", "expectation"): "inexpectation",
@@ -113,11 +113,18 @@ ClausesOf = Callable[[Maths], list[Clause]]
 def units_of(parts: Sequence[Part], clauses_of: ClausesOf) -> list[Unit]:
     units: list[Unit] = []
     for unit in _units(parts, clauses_of):
-        if units and (pair := (units[-1].text, unit.text)) in _JOINED:
+        if unit.text in ("algebra", "algebras", "field", "fields") and units and _is_sigma(units[-1]):
+            count = 1 + ([each.text for each in units[-2:-1]] == ["sub"])
+            units[-count:] = [Unit("sigmaalgebra", unit.token)]
+        elif units and (pair := (units[-1].text, unit.text)) in _JOINED:
             units[-1:] = [units[-1]._replace(text=word) for word in _JOINED[pair].split()]
         elif not (unit.text == "," and (not units or units[-1].text in (",", "⟨"))):
             units.append(unit)
     return units
+
+
+def _is_sigma(unit: Unit) -> bool:
+    return isinstance(unit.holds, Piece) and [token.text for token in unit.holds.maths.tokens] == [r"\sigma"]
 
 
 def _units(parts: Sequence[Part], clauses_of: ClausesOf) -> Iterator[Unit]:

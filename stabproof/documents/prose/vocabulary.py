@@ -27,11 +27,16 @@ NOUNS = _table(
     integer: integers index indices; vector: vector vectors; probability vector: probabilityvector;
     matrix: matrix matrices; function: function functions map mapping regularizer regulariser;
     constant: constant constants; set: set sets subset subsets body subspace class; event: event events;
-    distribution: distribution distributions; operator: operator operators; stepsize: stepsize;
+    distribution: distribution distributions; operator: operator operators; stepsize: stepsize stepsizes;
     count: samplesize horizon dimension; radius: radius diameter; parameter: parameter parameters;
+    algebra: sigmaalgebra;
     : variable variables point points sequence sequences value values step steps round rounds iteration iterations
     loss losses objective episode node arm action expert coordinate worker pair pairs prior posterior hypothesis
     competitor comparator input"""
+)
+PLURALS = frozenset(
+    """weights counts coefficients losses rewards gains costs probabilities stepsizes rates numbers reals scalars errors
+    constants parameters eigenvalues vectors matrices distributions events gradients labels""".split()
 )
 # A term may stand before these: "L-smooth", "d-dimensional", "n x n matrices".
 MEASURED = "smooth lipschitz bounded strongly measurable subgaussian dimensional matrix matrices".split()
