@@ -58,17 +58,19 @@ def headline(finding: Finding) -> str:
     return title(finding.code) + f" in {finding.where}" * bool(finding.where)
 
 
-def explanation(finding: Finding) -> list[str]:
-    """Why, at what point, the edit, and what is at stake."""
+def grounds(finding: Finding) -> list[str]:
+    """Why, and at what point."""
     lines = finding.message.splitlines()
-    if finding.witness:
-        sides = next((line for line in lines if line.startswith(_SIDES)), "")
-        at = f"at {point(finding.witness)}"
-        lines = (
-            [f"{at}: {line.removeprefix(_SIDES)}" if line == sides else line for line in lines]
-            if sides
-            else [*lines, at]
-        )
+    if not finding.witness:
+        return lines
+    at = f"at {point(finding.witness)}"
+    merged = [f"{at}: {line.removeprefix(_SIDES)}" if line.startswith(_SIDES) else line for line in lines]
+    return [*lines, at] if merged == lines else merged
+
+
+def explanation(finding: Finding) -> list[str]:
+    """Its grounds, the edit, and what is at stake."""
+    lines = grounds(finding)
     if finding.fix:
         lines.append(f"{edit(finding.fix)} at {finding.fix.place}")
     changed = [each for each in finding.affects if each.becomes]
