@@ -126,7 +126,7 @@ class Solver(NamedTuple):
         view = View(self.context, [self.x])
         x, gap = _in_inner_variable(view, view.of(shape.left - shape.right), view.of(self.x))
         parts = _by_kind(gap, x)
-        common = sympy.denom(sympy.together(gap)).as_independent(x)[1]
+        common = sympy.denom(sympy.together(gap)).as_independent(x, as_Add=False)[1]
         inverses = sorted((1 / each for each in parts), key=lambda each: (sympy.denom(each) != 1, each == 1))
         scales = [common, *inverses, sympy.S.One]
         later = []

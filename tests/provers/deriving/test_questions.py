@@ -87,6 +87,7 @@ def test_the_input_is_no_answer(line):
         ("log(x)/x <= t; t > 0; x >= 1", "x >= 2*log(1/t)/t", False),
         ("1/x^2 + 1/sqrt(x) <= t; t > 0; x > 0", "x >= max(sqrt(2/t), 4/t^2)", False),
         ("a + 1/x <= t; x > 0", "x >= 1/(t - a) and t - a > 0", True),
+        ("x^2/(1 + x) >= L; x > 0; L > 0", "x >= (sqrt(L*(L + 4)) + L)/2", True),
     ],
 )
 def test_the_claim_is_proved_from_its_condition(line, condition, exact):
