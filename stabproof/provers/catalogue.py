@@ -170,6 +170,16 @@ def _calculus() -> list[Prover]:
     ]
 
 
+def _analysis() -> list[Prover]:
+    from stabproof.provers.calculus import goals
+
+    return [
+        Prover(Method.DIFFERENTIATION, goals.by_slopes, STANDARD, 9, 0.9, again=True),
+        Prover(Method.OPTIMISATION, goals.by_optimum, STANDARD, 9, 0.9, again=True, on=_of("inf sup")),
+        Prover(Method.GROWTH, goals.by_constants, STANDARD, 9, 0.9, again=True, on=_of("exists")),
+    ]
+
+
 def _sums() -> list[Prover]:
     from stabproof.provers.accumulation import extended, majorants, pointwise, scaling, values
     from stabproof.provers.accumulation.sums import (
@@ -291,6 +301,12 @@ def _sets() -> list[Prover]:
     ]
 
 
+def _concentration() -> list[Prover]:
+    from stabproof.provers.concentration.tails import by_tails
+
+    return [Prover(Method.TAILS, by_tails, STANDARD, 12, 0.9, again=True)]
+
+
 Subject = Callable[[], list[Prover]]
 # The operations, and names of definitions, that call for each subject. None stands for any goal.
 SUBJECTS: dict[Subject, frozenset[str] | None] = {
@@ -300,6 +316,7 @@ SUBJECTS: dict[Subject, frozenset[str] | None] = {
     _order: None,
     _squares: None,
     _calculus: ELEMENTARY | _of("pow binomial polygamma has_derivative limit_left limit_right"),
+    _analysis: _of("derivative inf sup exists gradient") | {"grad({}, {})"},
     _sums: _of("sum summable sum_ext factorial binomial pow"),
     _matrices: _of("matmul transpose trace outer identity inverse det eigenvalue matpow")
     | {
@@ -314,6 +331,7 @@ SUBJECTS: dict[Subject, frozenset[str] | None] = {
     },
     _integrals: _of("integral integrable integral_ext"),
     _measure: _of("integ has_integ sup inf distribution KL TV chi2 hellinger2 triangular Pr"),
+    _concentration: _of("Pr integ"),
     _conditioning: CONDITIONING | {"conditional", GRANTED},
     _sets: SETS | NORMS | _of("basis sup inf"),
 }

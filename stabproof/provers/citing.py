@@ -10,14 +10,14 @@ from stabproof.kernel.logic import cite, discharge, generalize, instantiate, mod
 from stabproof.kernel.theorem import Lemma, Theorem
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.derived import built_in
-from stabproof.provers.instances import atoms, clauses_of
+from stabproof.provers.instances import Clause, atoms, clauses_of
 from stabproof.provers.lemmas.instances import Matcher, Opened
 from stabproof.provers.matching import Binding, Found
 from stabproof.provers.tactics import across, assume, left, normal, parts_of, replacing, restate, right
 from stabproof.provers.task import Citation
 from stabproof.terms.build import TRUE, all_of, conjuncts, eq, is_call
 from stabproof.terms.printing import to_text
-from stabproof.terms.sorts import MAT, VEC
+from stabproof.terms.sorts import MAT, OMEGA, VEC
 from stabproof.terms.substitution import opened, operations, substitute, subterms
 from stabproof.terms.tree import Term
 from stabproof.vocabulary.norms import IS_NEAREST, projection
@@ -160,9 +160,14 @@ def _named(hypothesis: Term) -> str:
 
 def _as_cited(context: Context) -> Context | None:
     """Without the quantified facts that the author did not cite, if there are any. Most steps need none of them."""
-    general = [fact for fact in context.facts if any(clause.variables for clause in clauses_of(fact))]
+    general = [fact for fact in context.facts if any(map(_is_general, clauses_of(fact)))]
     unused = {fact for fact in general if fact not in context.focus and not _about_distributions(fact)}
     return context.only(fact for fact in context.facts if fact not in unused) if unused else None
+
+
+def _is_general(clause: Clause) -> bool:
+    """The quantifier over outcomes is not the author's."""
+    return any(variable.sort != OMEGA for variable in clause.variables)
 
 
 def _about_distributions(fact: Theorem) -> bool:

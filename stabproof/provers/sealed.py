@@ -5,12 +5,12 @@ from __future__ import annotations
 from stabproof.terms.tree import Term
 
 # By name, so that a claim without these words need not import them. No user's name has a `{}`.
-MEASURABLE, SURELY = "measurable({}, {})", "almost_surely({})"
+MEASURABLE, SURELY, MUTUALLY = "measurable({}, {})", "almost_surely({})", "independent({}, {}, {})"
 GRANTED = "finite means"  # counts as an operation of the hypothesis that every expectation is finite
 CONDITIONING = frozenset(
     (
         *("E[{}]", "E[{} | {}]", SURELY, MEASURABLE, "filtration({})", "history({}, {}, {})"),
-        *("independent({}, {})", "independent({}, {}, {})", "independent({}, {} | {})", "same_law({}, {})"),
+        *("independent({}, {})", MUTUALLY, "independent({}, {} | {})", "same_law({}, {})"),
     )
 )
 SETS = frozenset(("finite({})", "radius({})", "argmax({}, {})", "argmin({}, {})"))

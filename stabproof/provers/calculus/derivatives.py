@@ -6,6 +6,8 @@ from stabproof.kernel import derivatives as rules
 from stabproof.kernel.logic import instantiate, tautology
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.context import Context
+from stabproof.provers.lemmas.laws import law
+from stabproof.provers.steps import attempt, inside, is_finite_sum, required
 from stabproof.provers.tactics import instance
 from stabproof.terms.build import conjuncts
 from stabproof.terms.sorts import REAL
@@ -18,13 +20,23 @@ def derivative(context: Context, function: Term, point: Term) -> Theorem | None:
     x, body = context.opened(function, point)
     known = []
     for part in subterms(body, under_binders=False):
-        if part.op == "apply" and x in part.free and part.sort == REAL:
-            if (found := _of_unknown(context, x, part, point)) is not None:
+        if part.op in ("apply", "sum") and x in part.free and part.sort == REAL:
+            if (found := attempt(_of_sum if part.op == "sum" else _of_unknown, context, x, part, point)) is not None:
                 known.append(found)
     try:
         return context.discharged(rules.derivative(function, point, *known), context.effort)
     except Rejected:
         return None
+
+
+def _of_sum(context: Context, x: Term, total: Term, point: Term) -> Theorem | None:
+    if (direct := _stated(context, lam(x, total), point)) is not None or not is_finite_sum(total):
+        return direct
+    within = inside(total, context, x, point)
+    each = required(derivative(within.context, lam(x, within.body), point))
+    terms, slopes = within.function(lam(x, within.body)), within.function(each.conclusion.args[2])
+    low, high = total.args[1:]
+    return law("slope_of_sum", context, within.everywhere(each), f=terms, d=slopes, a=low, b=high, x=point)
 
 
 def _of_unknown(context: Context, x: Term, call: Term, point: Term) -> Theorem | None:

@@ -8,15 +8,19 @@ from __future__ import annotations
 from functools import partial
 
 from stabproof.kernel.theorem import Theorem
-from stabproof.provers.context import Context
+from stabproof.provers.context import Context, Effort
+from stabproof.provers.methods import Method
+from stabproof.provers.steps import outermost, proves, remembered, required, rewritten
 from stabproof.provers.tactics import carry
 from stabproof.terms.build import all_of, eq
 from stabproof.terms.signature import ELEMENTARY
+from stabproof.terms.sorts import REAL
 from stabproof.terms.substitution import operations, subterms
 from stabproof.terms.tree import Term
 
 _HARD = ELEMENTARY - {"sqrt", "abs"} | {"pow"}
 _PURE = ELEMENTARY | frozenset("var num pi e add mul neg div pow min max le lt eq not and".split())
+_OPTIMISED = _PURE | {"inf", "sup", "lam", "bound", "true"}
 _EARLY_SECONDS = 1.0
 
 
@@ -54,6 +58,35 @@ def by_derivative(goal: Term, context: Context) -> Theorem | None:
     from stabproof.provers.calculus.derivatives import derivative
 
     return _with_value(goal, derivative(context, *goal.args[:2]), context)
+
+
+def by_slopes(goal: Term, context: Context) -> Theorem | None:
+    from stabproof.provers.calculus import differentiating
+
+    return differentiating.by_slopes(goal, context)
+
+
+def by_constants(goal: Term, context: Context) -> Theorem | None:
+    if goal.op != "exists":
+        return None
+    from stabproof.provers.calculus import growth
+
+    return growth.by_constants(goal, context)
+
+
+def by_optimum(goal: Term, context: Context) -> Theorem | None:
+    """An `inf` or `sup` of a formula in one real variable, which `derive` can find."""
+    extrema = outermost(goal, "inf", "sup")
+    if not extrema or any(each.args[0].data != REAL or not operations(each) <= _OPTIMISED for each in extrema):
+        return None
+    if goal.op != "eq" and context.effort < Effort.FULL:
+        return None  # a mere bound seldom needs the optimum
+    with context.clock.paused():
+        from stabproof.provers.deriving.optima import optimised
+
+    inner = context.without(Method.OPTIMISATION).changed(effort=Effort.FULL)
+    values = [remembered(inner, ("optimum", each), partial(optimised, each, inner)) for each in extrema]
+    return rewritten(goal, [required(each).equation for each in values], inner, proves)
 
 
 def by_limit(goal: Term, context: Context) -> Theorem | None:

@@ -7,15 +7,18 @@ from stabproof.kernel.polynomials import as_term
 from stabproof.kernel.signs import possible_signs
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.accumulation.linear import monomial_term
+from stabproof.provers.conditioning.ranges import range_of
 from stabproof.provers.context import Context
 from stabproof.provers.lemmas.laws import law
 from stabproof.provers.measure.integrable import Integrable, existence, finite_value, follows, stated_size
 from stabproof.provers.measure.reading import is_finiteness
 from stabproof.provers.methods import Method
+from stabproof.provers.sealed import SURELY
 from stabproof.provers.steps import first, is_finite_sum, outermost, required
 from stabproof.provers.tactics import normal, restate
 from stabproof.terms.build import ONE, OO, absolute, integ, product_of, total
 from stabproof.terms.sorts import EXT, OMEGA
+from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term, lam
 
 
@@ -35,7 +38,7 @@ def by_form(goal: Term, context: Context) -> Theorem | None:
 def size_of(body: Term, point: Term, context: Context) -> Theorem | None:
     """E[abs(body)] < oo."""
     goal = integ(point, absolute(body)) < OO
-    rules = (_stated, _bounded, _conditional, _summed, _combined, _product)
+    rules = (_stated, _bounded, _conditional, _summed, _combined, _surely_bounded, _product)
     key = ("size", normal(goal), context.has_used(Method.INTEGRABILITY, point))
     found = context.kept(key, lambda: stated_size(goal, context) or first(rules, body, point, context))
     return None if found is None else restate(found, goal)
@@ -52,6 +55,13 @@ def _bounded(body: Term, point: Term, context: Context) -> Theorem | None:
     if any(point in normal(value).free for value in values):
         return None
     return law("integrable_bounded", context, X=lam(point, body), c=total(map(absolute, values)))
+
+
+def _surely_bounded(body: Term, point: Term, context: Context) -> Theorem | None:
+    if "surely_bounded" not in context.library or SURELY not in operations(*context.formulas):
+        return None
+    low, high = range_of(lam(point, body), context)
+    return law("surely_bounded", context, X=lam(point, body), a=low, b=high)
 
 
 def _conditional(body: Term, point: Term, context: Context) -> Theorem | None:

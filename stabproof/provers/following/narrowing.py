@@ -110,12 +110,13 @@ def _about(goal: Term, context: Context) -> Context:
     chosen = [goal, *(fact.conclusion for fact in context.focus)]
     at_hand = frozenset[Term]().union(*map(atoms, chosen))
     names = frozenset[Term]().union(*map(names_of, chosen))
-    averages = "integ" in operations(*chosen)
+    averages = not operations(*chosen).isdisjoint(("integ", "Pr"))
+    is_tail = "Pr" in operations(goal)  # which rests on means that it does not show
 
     def bears(formula: Term) -> bool:
         if not formula.free:
             return averages or "integ" not in operations(formula)
-        if formula.op == "call":
+        if formula.op == "call" or is_tail:
             return not names.isdisjoint(formula.free)
         return all(is_among(atom, at_hand) or atom.op not in _COSTLY for atom in atoms(formula)) and (
             not names.isdisjoint(formula.free) or not atoms(formula)

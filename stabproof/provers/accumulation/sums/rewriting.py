@@ -8,7 +8,7 @@ from stabproof.kernel.logic import congruence
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.accumulation.sums.ranges import with_body
 from stabproof.provers.context import Context, Effort
-from stabproof.provers.instances import clauses_of, instances_at
+from stabproof.provers.instances import Clause, clauses_of, instances_at
 from stabproof.provers.matching import function_of
 from stabproof.provers.methods import Method
 from stabproof.provers.steps import attempt, is_finite_sum
@@ -25,25 +25,31 @@ _MOST_ROUNDS = 2
 def by_defining_equations(goal: Term, context: Context) -> Theorem | None:
     """Put in, under the sums too, each function that a hypothesis `forall k: f(k) = …` gives by a formula."""
     rounds = context.uses(Method.DEFINING)
-    clauses = [
-        clause
-        for fact in context.facts
-        for clause in clauses_of(fact)
-        if clause.variables and _defines(clause.conclusion) and function_of(clause.conclusion.args[0]) in goal.free
-    ]
-    if goal.op not in RELATIONS or not clauses or rounds == _MOST_ROUNDS:
+    if goal.op not in RELATIONS or goal.free.isdisjoint(_definitions(context)) or rounds == _MOST_ROUNDS:
         return None
-
-    def value(term: Term, inner: Context) -> Theorem | None:
-        for clause in clauses if term.op == "apply" else ():
-            for theorem in instances_at(clause.theorem, clause.variables, clause.conclusion.args[0], term):
-                if (equation := inner.discharged(theorem, Effort.QUICK)) is not None:
-                    return restate(equation, eq(term, right(equation)))
-        return None
-
-    change = rewritten_within(goal, context, value)
+    change = rewritten_within(goal, context, defined_value)
     proof = None if right(change) == goal else context.having_used(Method.DEFINING, rounds).prove(right(change))
     return None if proof is None else across(change, proof)
+
+
+def defined_value(term: Term, context: Context) -> Theorem | None:
+    """term = its value by such a hypothesis."""
+    for clause in _definitions(context).get(function_of(term), ()) if term.op == "apply" else ():
+        for theorem in instances_at(clause.theorem, clause.variables, clause.conclusion.args[0], term):
+            if (equation := context.discharged(theorem, Effort.QUICK)) is not None:
+                return restate(equation, eq(term, right(equation)))
+    return None
+
+
+def _definitions(context: Context) -> dict[Term, list[Clause]]:
+    def gathered() -> dict[Term, list[Clause]]:
+        found: dict[Term, list[Clause]] = {}
+        for clause in (clause for fact in context.facts for clause in clauses_of(fact)):
+            if clause.variables and _defines(clause.conclusion):
+                found.setdefault(function_of(clause.conclusion.args[0]), []).append(clause)
+        return found
+
+    return context.kept("defining equations", gathered)
 
 
 def _defines(formula: Term) -> bool:

@@ -1,0 +1,1 @@
+"""Bounds on probabilities, by the library's inequalities of concentration."""
