@@ -39,6 +39,7 @@ HOLE = "□"
 APART = "¦"  # what follows it in a name is not shown
 UNNAMED = "the range of "
 HIDDEN = "⟦"
+SUBDIFFERENTIAL = f"∂{HOLE}"  # the `text` of a form, whose argument is a call
 CROSS = "times"  # the `text` of a product written with a cross, which between vectors is no inner product
 _BINDING = frozenset((r"\sum", r"\prod", "@sup", "@inf", "@max", "@min", "@argmin", "@argmax"))
 
@@ -86,6 +87,7 @@ def spanning(op: str, args: Sequence[Node], text: str = "") -> Node:
 
 
 TRUTH = Node("and")
+PLACEHOLDER = Node("opaque", (), r"\cdot")  # as in `f(\cdot, z)`
 
 
 def number(value: int) -> Node:

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING
 
 from stabproof.documents.formulas import calculus, ranges
 from stabproof.documents.formulas.brackets import has, split
-from stabproof.documents.formulas.conditions import condition, event, variables_of
+from stabproof.documents.formulas.conditions import condition, event, variables_of, whole_between
+from stabproof.documents.formulas.ellipsis import member_of
 from stabproof.documents.formulas.items import Item, Unreadable, spelling
 from stabproof.documents.formulas.nodes import (
     HIDDEN,
@@ -26,7 +27,7 @@ from stabproof.documents.formulas.nodes import (
     symbol,
     walk,
 )
-from stabproof.documents.formulas.spellings import CHECKED, RELATIONS
+from stabproof.documents.formulas.spellings import CHECKED, OPTIMA, RELATIONS
 
 if TYPE_CHECKING:
     from stabproof.documents.formulas.parser import Parser
@@ -35,12 +36,11 @@ _EXPECTATIONS = ("$E_bb", "$E_rm", "$E_bold", "@Exp", "@Ex")
 _PROBABILITIES = ("$P_bb", "@Pr", "@Prob", "@prob")
 _EXTREMA = {"@sup": "sup", "@max": "sup", "@inf": "inf", "@min": "inf"}
 _BOUNDS = ("sup", "max", "inf", "min")
-_OPTIMA = ("@arg", "@argmin", "@argmax", "@Argmin", "@Argmax")
 _BRACKETS = ("(", "[", r"\{")
 
 
 def starts_operator(text: str) -> bool:
-    return text in (r"\sum", r"\prod", *calculus.OPERATORS, *_EXPECTATIONS, *_PROBABILITIES, *_EXTREMA, *_OPTIMA)
+    return text in (r"\sum", r"\prod", *calculus.OPERATORS, *_EXPECTATIONS, *_PROBABILITIES, *_EXTREMA, *OPTIMA)
 
 
 def operator(parser: Parser) -> Node | None:
@@ -60,13 +60,15 @@ def operator(parser: Parser) -> Node | None:
         parser.take()
         measure, _ = parser.scripts()
         node = _given(parser, "prob", measure, parser.take().inside)
+    elif text in _PROBABILITIES and parser.peek(after) == "^" and parser.peek(after + 2) in _BRACKETS:
+        parser.at += after + 3  # a power of a probability, or another measure
     elif text in ("$1_bb", "$I_bb", "$I_bold") and _indicates(parser, bracket, holds_event):
         parser.take()
         below, _ = parser.scripts()
         node = None if below and bracket and not has(below, RELATIONS) else Node("indicator", (_event(parser, below),))
     elif text in ("$I", "$I_rm") and (said := _indicated(parser, bracket)):
         node = Node("indicator", (said,))
-    elif text in _OPTIMA:
+    elif text in OPTIMA:
         parser.at += 2 if text == "@arg" and parser.peek(1) in _EXTREMA else 1
         name = spelling(parser.items[start : parser.at])
         below, _ = parser.scripts()
@@ -139,8 +141,10 @@ def _extremum(parser: Parser) -> Node | None:
         parts = split(inside, (",",))
         if (described := ranges.described(parser, inside)) is not None:
             return Node(_EXTREMA[name], described, name[1:])
-        if len(parts) < 2 or has(inside, RELATIONS | {":", r"\mid", r"\dots"}):
+        if len(parts) < 2 or has(inside, RELATIONS | {":", r"\mid"}):
             return None
+        if has(inside, (r"\dots",)):
+            return _of_a_list(parser, name, parts)
         return Node("fn", tuple(map(parser.read, parts)), "max" if _EXTREMA[name] == "sup" else "min")
     body = parser.signed() if parser.peek() == "-" else parser.term(in_operator=True)
     variables, _ = variables_of(parser, below)
@@ -166,6 +170,14 @@ def _extremum(parser: Parser) -> Node | None:
     for variable in reversed(variables):
         node, within = Node(_EXTREMA[name], (variable, node, within), name[1:]), TRUTH
     return product([node, *outside])
+
+
+def _of_a_list(parser: Parser, name: str, parts: Sequence[Sequence[Item]]) -> Node | None:
+    """`\\max\\{a_1, \\dots, a_n\\}`."""
+    written = [part for part in parts if not has(part, (r"\dots",))]
+    is_plain = len(written) == len(parts) - 1 and [item.text for item in parts[-2]] == [r"\dots"]
+    found = member_of([parser.read(part) for part in written]) if is_plain and len(written) < 4 else None
+    return found and Node(_EXTREMA[name], (*found[:2], whole_between(found[0], *found[2:])), name[1:])
 
 
 def _shows(body: Node, variable: Node) -> bool:

@@ -37,6 +37,7 @@ _NO_ARITHMETIC = RELATIONS | {*r", ; : \mid \dots \text \forall \exists \neg \mo
 _OTHER_PRODUCTS = {r"\circ": "∘", r"\otimes": "⊗", r"\oplus": "⊕", r"\odot": "⊙", "*": "∗", r"\bmod": "mod"}
 _STANDARD = {name: name for name in "exp log sin cos tan sinh cosh tanh erf erfc".split()} | {
     "ln": "log",
+    "lg": "lg",
     "arctan": "atan",
     "atan": "atan",
     **dict.fromkeys(("artanh", "arctanh", "atanh"), "atanh"),
@@ -317,7 +318,10 @@ class Parser:
         if bracketed and self.peek() == "^":
             self.doubts.append(f"the power after `{name}(…)` was read as a power of its value")
         node = Node("fn", (argument,), name)
-        if base:
+        if name == "lg" and not base:
+            self.doubts.append("lg was read as the logarithm to base 2")
+            node = Node("div", (Node("fn", (argument,), "log"), Node("fn", (number(2),), "log")))
+        elif base:
             if name != "log":
                 raise Unreadable(f"`{name}` has a subscript")
             node = Node("div", (node, Node("fn", (self.read(base),), "log")))

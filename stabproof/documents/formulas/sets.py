@@ -9,8 +9,8 @@ from stabproof.documents.formulas import ranges
 from stabproof.documents.formulas.brackets import has, split
 from stabproof.documents.formulas.conditions import bracketed_set, builder
 from stabproof.documents.formulas.items import Item, Unreadable, extent
-from stabproof.documents.formulas.nodes import Node, opaque
-from stabproof.documents.formulas.spellings import RELATIONS
+from stabproof.documents.formulas.nodes import SUBDIFFERENTIAL, Node, opaque
+from stabproof.documents.formulas.spellings import OPTIMA, RELATIONS
 
 if TYPE_CHECKING:
     from stabproof.documents.formulas.parser import Parser
@@ -36,6 +36,13 @@ def set_of(parser: Parser, items: Sequence[Item]) -> Node:
 
 
 def _set(parser: Parser, items: Sequence[Item]) -> Node | None:
+    if has(items[:1], OPTIMA):
+        found = parser.within(items).factor()
+        return found if found.op == "argmin" else None
+    if has(items[:1], (r"\partial",)) and len(items) > 2 and items[1].text[0] == "$" and items[-1].text == "(":
+        head, point = parser.read(items[1:-1]), parser.read(items[-1].inside)
+        is_plain = head.op == "sym" and point.op != "opaque"
+        return Node("form", (Node("call", (head, point)),), SUBDIFFERENTIAL) if is_plain else None
     if not items or has(items, RELATIONS | {",", ":", "+", "-", r"\dots", r"\text"}):
         return None
     first = items[0]

@@ -20,6 +20,7 @@ UNCHECKED = _commands("approx simeq asymp ll gg propto cong nleq law")
 OTHER_RELATIONS = _commands("in notin ni sim to leftarrow mapsto perp")
 RELATIONS = CHECKED | UNCHECKED | OTHER_RELATIONS
 OPERATORS = frozenset(("+", "-", "/", r"\cdot", r"\pm", r"\cup", r"\cap", r"\circ", r"\wedge", r"\vee"))
+OPTIMA = ("@arg", "@argmin", "@argmax", "@Argmin", "@Argmax")
 FUNCTIONS = frozenset(
     "exp log ln lg sin cos tan arctan sinh cosh tanh artanh arctanh erf erfc min max sup inf lim liminf limsup det dim "
     "arg Pr cot sec csc arcsin arccos ker deg gcd".split()

@@ -40,10 +40,22 @@ def carried(
             continue
         elif isinstance(premise.says, Fact):
             conditions.append(premise.says)
+        elif _is_about_others(premise, entry):
+            continue
         elif not (is_free and premise.subjects and not any(map(view.about, premise.subjects))):
             unread.append(premise.says)
     fact = under(fact, variables, conditions)
     return InForce(replace(fact, unread=tuple(unread)), "guess") if unread else InForce(fact, standing)
+
+
+def _is_about_others(premise: Entry, entry: Entry) -> bool:
+    """Unread words of the text around a result, on symbols that the result has nothing to do with."""
+    if entry.origin != "conclusion" or premise.scope.kind != "document" or premise.subjects or not premise.depends:
+        return False
+    there = View(entry.scope, entry.born)
+    known = [*entry.premises, *(other for each in _symbols_of(entry) for other in there.about(each))]
+    names = entry.names.union(*(other.names | other.depends for other in known if other is not premise))
+    return set(map(root_of, premise.depends)).isdisjoint(map(root_of, names))
 
 
 def _is_said(premise: Entry, view: View) -> bool:

@@ -175,7 +175,9 @@ class Gathering:
             old = best.setdefault(key, each)
             better = each if _RANKS[each.standing] < _RANKS[old.standing] else old
             best[key] = better._replace(named=old.named or each.named)
-        return tuple(sorted(best.values(), key=lambda each: not each.named))
+        sure = {each.fact.says for each in best.values() if each.standing != "guess" and not each.fact.conditions}
+        kept = (e for e in best.values() if e.standing != "guess" or e.fact.variables or e.fact.says not in sure)
+        return tuple(sorted(kept, key=lambda each: not each.named))
 
 
 _RANKS = {"firm": 0, "standard": 1, "earlier": 2, "cited": 3, "guess": 4}
@@ -287,7 +289,8 @@ def _words_near(relation: Relation, site: Site, cites: list[Citation]) -> Iterat
         is_harmless = has_formulas if appeal.kind == "operation" else is_set_up and not appeal.may_constrain
         if not is_harmless and not _is_beside_another(relation, appeal.units[-1].token.place):
             yield Unread(spelt(appeal.units), place)
-    yield from (Unread(each.text, each.place) for each in cites if not each.facts)
+    unknown = (each for each in cites if not each.facts and each.target is not relation.display)
+    yield from (Unread(each.text, each.place) for each in unknown)
     if site.is_recalled:
         yield Unread("it may recall a condition", relation.place, frozenset(relation.symbols))
     for scope in view.scope.chain:

@@ -8,14 +8,27 @@ from itertools import product, takewhile
 
 from stabproof.documents.formulas.brackets import has, split
 from stabproof.documents.formulas.items import spelling
-from stabproof.documents.formulas.nodes import Node, family_of, number, opaque, relation, stem_of, symbol
+from stabproof.documents.formulas.nodes import (
+    HOLE,
+    PLACEHOLDER,
+    SUBDIFFERENTIAL,
+    Node,
+    family_of,
+    mentions,
+    number,
+    opaque,
+    relation,
+    replaced,
+    stem_of,
+    symbol,
+)
 from stabproof.documents.model import implied
 from stabproof.documents.model.facts import Fact, Property
 from stabproof.documents.model.generality import is_all_known
 from stabproof.documents.model.lapsing import is_a_range
 from stabproof.documents.model.ledger import Ledger, under
 from stabproof.documents.model.names import INDEX_LETTERS, families, head_of, indices_in, member_of
-from stabproof.documents.model.occasions import Occasion, text_of
+from stabproof.documents.model.occasions import Conditions, Occasion, text_of
 from stabproof.documents.model.scopes import Entry
 from stabproof.documents.notation import node_text
 from stabproof.documents.prose.qualities import CLASSES, ROLES, SIGNS, SORTS, Quality
@@ -30,7 +43,8 @@ def describe(at: Occasion, subjects: Sequence[Node]) -> None:
         named = (family_of(node) for node in at.listed() if node.op == "sym")
         for each in ledger.symbols(named, at.place).values():
             each.introduced = True
-    if said.domain and not spelling(said.domain.clause.sides[0]).startswith("R_bb"):
+    is_an_argument = bool(subjects) and all(_varied(at, each) for each in subjects)
+    if said.domain and not is_an_argument and not spelling(said.domain.clause.sides[0]).startswith("R_bb"):
         said.gloss = said.gloss or "on a set"
         at.standing = "guess" if any(quality.word in CLASSES for quality in said.qualities) else at.standing
     for quality in said.qualities if subjects else ():
@@ -109,10 +123,59 @@ def _of_one(
     elif word in ("mean", "variance", "values"):
         for formula in _moment(at, quality, typed):
             at.suppose(formula, [subject], "", indices, within)
-    elif word in CLASSES and len(typed.args) > 2 and typed.op == "call":  # of one of its arguments
-        at.leave_unread(text, [subject])
+    elif word in ("minimiser", "subgradient"):
+        _optimal(at, quality, typed, indices)
+    elif word in CLASSES | {"differentiable"} and len(typed.args) > 2 and typed.op == "call":
+        section = replaced(typed, _varied(at, subject) or PLACEHOLDER, PLACEHOLDER)
+        if section.args.count(PLACEHOLDER) == 1 and within is None:
+            _of_a_section(at, Property(word, (section,), constant), text, indices)
+        else:
+            at.leave_unread(text, [subject])
     else:
         at.suppose(Property(word, (subject,), constant), [subject], text, indices, within)
+
+
+def _varied(at: Occasion, subject: Node) -> Node | None:
+    """The w of "f(w, z) is convex in w"."""
+    calls = (node for node in at.listed() if node.op == "call" and head_of(node) == subject)
+    named = at.listed(at.said.domain) if at.said.domain else []
+    is_plain = len(named) == 1 and named[0].op == "sym" and not named[0].args
+    return named[0] if is_plain and any(named[0] in call.args[1:] for call in calls) else None
+
+
+def _of_a_section(at: Occasion, says: Property, text: str, indices: list[Node]) -> None:
+    """ "f(·, z) is convex for all z in Z" is said of every z at which f is taken, since Z is only named after z."""
+    (section,), conditions = says.subjects, at.conditions
+    others = [arg for arg in section.args[1:] if arg.op == "sym" and not arg.args]
+
+    def is_a_domain(formula: Node | None) -> bool:
+        if formula is None or formula.op != "in" or formula.args[0] not in others or formula.args[1].args:
+            return False
+        return formula.args[1].text.removesuffix("_cal") == formula.args[0].text.capitalize()
+
+    at.conditions = Conditions([entry for entry in conditions.entries if not is_a_domain(entry.formula)])
+    unfixed = (each for each in others if at.ledger.scope.kind == "assumption" and not at.ledger.view().about(each))
+    entry = at.suppose(says, [head_of(section)], text, [*indices, *unfixed])
+    if entry.standing == "firm" and len(at.conditions.entries) < len(conditions.entries):
+        entry.standing = "standard"
+    at.conditions = conditions
+
+
+def _optimal(at: Occasion, quality: Quality, subject: Node, indices: list[Node]) -> None:
+    """ "A minimiser of f over K", and "a subgradient of f at x"."""
+    named = [at.listed(piece) for piece in (quality.constant, quality.given) if piece]
+    trees, subjects = tuple(each[0] for each in named if len(each) == 1), [head_of(subject)]
+    text = f"{node_text(subject)} is a {quality.word} of {node_text(trees[0]) if trees else 'something'}"
+    if len(trees) != len(named) or (quality.word == "subgradient" and trees[0].op != "sym"):
+        at.leave_unread(text, subjects)
+    elif quality.word == "minimiser":
+        at.suppose(
+            Property(quality.word, (subject,), Node("form", trees, "; ".join(HOLE * len(trees)))), subjects, text
+        )
+    else:
+        formula = Node("in", (subject, Node("form", (Node("call", trees),), SUBDIFFERENTIAL)))
+        at.ledger.use(formula, at.place)
+        at.suppose(formula, subjects, text, [each for each in indices if mentions(trees[1], each)])
 
 
 def _moment(at: Occasion, quality: Quality, subject: Node) -> list[Node]:

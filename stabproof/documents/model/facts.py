@@ -36,9 +36,11 @@ class Property(NamedTuple):
                 constant (not random), generic (a constant that may change from line to line)
     functions   convex, concave, differentiable, continuous, increasing, decreasing (both weakly), and with a
                 `constant` if the text gives one: smooth, strongly convex, lipschitz, bounded
+                The subject may be a call with a dot for one of its arguments: `f(\\cdot, z)`.
                 valued, with the interval of its values as the `constant`
     matrices    symmetric, positive semidefinite, positive definite, invertible, orthogonal, diagonal
     others      independent (of several subjects, or the members of one family), identically distributed, centred, unit
+                diameter, standard normal; minimiser, with the `constant` a list of a function and perhaps a set
                 independent of, with the `constant` a list, and then a list of what is given if anything is
     """
 

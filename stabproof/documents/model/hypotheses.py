@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from stabproof.documents.formulas.brackets import has
 from stabproof.documents.formulas.items import spelling
-from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, opaque
+from stabproof.documents.formulas.nodes import PLACEHOLDER, Node, family_of, free_symbols, opaque
 from stabproof.documents.model.definitions import define, is_definition
 from stabproof.documents.model.descriptions import describe, free_indices, keep_range
 from stabproof.documents.model.facts import Property, Unread
@@ -140,12 +141,15 @@ def _unreadable(at: Occasion, subjects: Sequence[Node]) -> None:
     if signs == [r"\to"] and has(sides[0], (":",)):
         for subject in subjects:
             at.suppose(Property("function", (subject,)), [subject], f"{node_text(subject)} is a function")
-        if spelling(sides[1]) == "R_bb":
+        if re.fullmatch(r"R_bb(\^\{[a-zA-Z]\})?", spelling(sides[1])):
+            for subject in subjects if len(sides[1]) > 1 else ():
+                values = Node("call", (subject, PLACEHOLDER))
+                at.suppose(Property("vector", (values,)), [subject], f"{node_text(values)} is a vector")
             return
-        if values := at.ledger.formulas.interval(sides[1], piece.maths):
+        if interval := at.ledger.formulas.interval(sides[1], piece.maths):
             for subject in subjects:
-                text = f"{node_text(subject)} has its values in {node_text(values)}"
-                at.suppose(Property("valued", (subject,), values), [subject], text, free_indices(at, subject))
+                text = f"{node_text(subject)} has its values in {node_text(interval)}"
+                at.suppose(Property("valued", (subject,), interval), [subject], text, free_indices(at, subject))
             return
     elif signs == [r"\leftarrow"]:
         for subject in subjects:

@@ -112,7 +112,8 @@ def after_sentence(ledger: Ledger, reading: Reading) -> None:
         for said in reading.saids
     )
     if (reading.supposes or (puts and scope.kind != "statement")) and not reading.is_understood:
-        ledger.add(Entry(words, "firm", "assumed"))
+        is_plain = not any(maths.environment for maths in reading.formulas) and not reading.limits
+        ledger.add(Entry(words, "firm", "assumed", depends=families(*_mentioned(ledger, reading) * is_plain)))
 
 
 def end_paragraph(ledger: Ledger) -> None:

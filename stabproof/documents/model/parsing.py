@@ -1,7 +1,8 @@
 """The trees of a paper's formulas. Whether `f(x + y)` is a call or a product depends on how the whole paper uses f.
 
 So every side is first parsed with each letter before a bracket taken as a call. `f(x)` and `f(x, y)` then count for a
-function, since nobody writes a product so, and `2f` counts for a value. A side is parsed again only if it asked.
+function, since nobody writes a product so, and `2f` counts for a value. A side is parsed again only if an answer has
+changed.
 """
 
 from __future__ import annotations
@@ -23,6 +24,8 @@ from stabproof.documents.tex.tokens import UNREAD, Stream, text_of
 from stabproof.errors import InputError
 
 _ARITHMETIC = frozenset("add neg mul div pow fn rel transpose inner sum prod integral norm".split())
+_HALF_LINES = dict.fromkeys("_{+} ^{+} _{>=0}".split(), "[)")
+_HALF_LINES |= dict.fromkeys("_{>0} _{++} _{+}^{*} ^{*}_{+} ^{+}_{*} _{*}^{+}".split(), "()")
 _FUNCTION_LETTERS = frozenset("f g h F ell phi varphi psi Phi Psi".split())
 
 
@@ -30,6 +33,12 @@ class Side(NamedTuple):
     tree: Node | None
     problem: str = ""
     doubts: tuple[str, ...] = ()
+
+
+class _Parsed(NamedTuple):
+    items: Sequence[Item]  # kept, so that their identities are not used again
+    side: Side
+    answers: list[tuple[Node, Node, bool | None]]  # to whether a letter before a bracket is applied to it
 
 
 class Formulas:
@@ -44,7 +53,7 @@ class Formulas:
         self._values: set[str] = set()
         self._matrices: set[str] = set()
         self._local: dict[Maths, tuple[set[str], set[str]]] = {}  # the values and the functions of one formula
-        self._first: dict[int, tuple[Sequence[Item], Side, list[tuple[Node, Node]]]] = {}
+        self._trees: dict[tuple[int, ...], _Parsed] = {}  # by the identities of the items
 
     def clauses_of(self, maths: Maths) -> list[Clause]:
         if maths not in self._clauses:
@@ -89,15 +98,22 @@ class Formulas:
     def _counted(self, items: Sequence[Item]) -> list[Node]:
         if has(items, (",",)):
             return [tree for part in split(items, (",",)) for tree in self._counted(part)]
-        asked: list[tuple[Node, Node]] = []
-
-        def ask(head: Node, argument: Node) -> bool:
-            asked.append((head, argument))
-            return True
-
-        side = self._parsed(items, ask)
-        self._first[id(items)] = items, side, asked
+        side = self._remembered(items, lambda head, argument: True)
         return [side.tree] if side.tree else []
+
+    def _remembered(self, items: Sequence[Item], is_call: IsCall) -> Side:
+        key = tuple(map(id, items))
+        known = self._trees.get(key)
+        if known and all(is_call(head, argument) is answer for head, argument, answer in known.answers):
+            return known.side
+        answers: list[tuple[Node, Node, bool | None]] = []
+
+        def ask(head: Node, argument: Node) -> bool | None:
+            answers.append((head, argument, is_call(head, argument)))
+            return answers[-1][2]
+
+        self._trees[key] = known = _Parsed(tuple(items), self._parsed(items, ask), answers)
+        return known.side
 
     def _parsed(self, items: Sequence[Item], is_call: IsCall) -> Side:
         doubts: list[str] = []
@@ -112,11 +128,7 @@ class Formulas:
     def side(self, items: Sequence[Item], maths: Maths) -> Side:
         if maths.problem or has(items, (",", ":")):
             return Side(None, maths.problem or "a side is a list, not one expression")
-        is_call = self._is_call(maths)
-        counted, side, asked = self._first.get(id(items), (None, None, []))
-        if counted is items and side and all(is_call(*question) for question in asked):
-            return side
-        return self._parsed(items, is_call)
+        return self._remembered(items, self._is_call(maths))
 
     def listed(self, items: Sequence[Item], maths: Maths) -> list[Node]:
         """The terms of a list that can be read."""
@@ -142,8 +154,8 @@ class Formulas:
             return []
 
     def interval(self, items: Sequence[Item], maths: Maths) -> Node | None:
-        if spelling(items) in ("R_bb_{+}", "R_bb_{>= 0}", "R_bb^{+}"):
-            return Node("set", (number(0), Node("const", (), "oo")), "[)")
+        if brackets := _HALF_LINES.get(spelling(items).replace(" ", "").removeprefix("R_bb")):
+            return Node("set", (number(0), Node("const", (), "oo")), brackets) if items[0].text == "$R_bb" else None
         try:
             found = Parser([], self._is_call(maths), []).read_set(items)
         except (Unreadable, InputError):

@@ -2,7 +2,17 @@
 
 from __future__ import annotations
 
-from stabproof.documents.formulas.nodes import TRUTH, Node, conjunction, family_of, free_symbols, stem_of, symbol
+import re
+
+from stabproof.documents.formulas.nodes import (
+    PLACEHOLDER,
+    TRUTH,
+    Node,
+    conjunction,
+    family_of,
+    free_symbols,
+    stem_of,
+)
 from stabproof.documents.notation import library
 from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.layout import node_text
@@ -59,10 +69,18 @@ def against(driver: Driver, node: Node, scope: Scope) -> Term | None:
 
 
 def function_of(driver: Driver, head: Node, sort: Sort, scope: Scope) -> Term:
-    """A named function of one number, vector or matrix."""
+    """A named function of one number, vector or matrix. `f(\\cdot, z)` is one too."""
     point = scope.dummy("x", sort)
-    value = VEC if head.text.startswith("grad_") else REAL
-    return set_of(point, variable_at(driver, Node("call", (head, symbol("x"))), scope, value, [point]))
+    call = head if head.op == "call" else Node("call", (head, PLACEHOLDER))
+    arguments = [point if arg == PLACEHOLDER else driver.argument(arg, scope) for arg in call.args[1:]]
+    value = VEC if call.args[0].text.startswith("grad_") else REAL
+    return set_of(point, variable_at(driver, call, scope, value, arguments))
+
+
+def slope_of(function: Node) -> Node:
+    if function.op == "call":
+        return function._replace(args=(slope_of(function.args[0]), *function.args[1:]))
+    return function._replace(text="grad_" + function.text)
 
 
 def gradient(driver: Driver, node: Node, scope: Scope) -> Term | None:
@@ -85,6 +103,38 @@ def gradient(driver: Driver, node: Node, scope: Scope) -> Term | None:
     if family_of(plain) in driver.setting.symbols:
         driver.axiom(library.definition("gradient")(function_of(driver, plain, VEC, scope), slope), scope)
     return slope(at)
+
+
+def first_gradient(driver: Driver, node: Node, scope: Scope) -> Term | None:
+    """`∇f(w; z)` and `∇_w f(w, z)`, which are gradients of `f(\\cdot, z)`."""
+    head, point, *others = node.args
+    found = re.fullmatch(r"grad_(?:\[(\w+)\])?([^[]+)", head.text)
+    if not (found and others) or node.text.strip(",;") or driver.shapes.of(point) != VECTOR:
+        return None
+    plain = head._replace(text=found[2])
+    function, own = node._replace(args=(plain, PLACEHOLDER, *others)), driver.setting.symbols.get(family_of(plain))
+    if driver.shapes.of(function) > NUMBER or driver.shapes.of(node) != VECTOR:
+        return None
+    if found[1]:
+        is_first = _marks_the_first(driver, node, found[1])
+    else:
+        said = (each for says in (own.properties if own else ()) for each in says.subjects)
+        is_first = node.text[:1] == ";" or any(each.args[1:2] == (PLACEHOLDER,) for each in said)
+    if not is_first:
+        return None
+    slope = function_of(driver, slope_of(function), VEC, scope)
+    if own:
+        driver.axiom(library.definition("gradient")(function_of(driver, function, VEC, scope), slope), scope)
+    return slope(driver.argument(point, scope))
+
+
+def _marks_the_first(driver: Driver, call: Node, letter: str) -> bool:
+    """Whether the paper writes this letter below the ∇ and in the first argument, and never in another."""
+    own = driver.setting.symbols.get(family_of(call.args[0]))
+    calls = (each for use in (own.uses if own else ()) for each in contents(use.tree).calls)
+    alike = [call, *(each for each in calls if each.args[0].text == call.args[0].text)]
+    stem = stem_of(letter)
+    return {at for each in alike for at, arg in enumerate(each.args[1:]) if stem_of(arg.text) == stem} == {0}
 
 
 def primed(driver: Driver, node: Node, scope: Scope) -> Term | None:

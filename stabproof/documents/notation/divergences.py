@@ -12,7 +12,7 @@ from stabproof.documents.notation.shapes import DISTRIBUTION, NUMBER, TRUTHS, UN
 from stabproof.documents.notation.symbols import SORTS, variable_at
 from stabproof.documents.notation.words import is_gaussian, is_information, meaning_of
 from stabproof.terms import vocabulary
-from stabproof.terms.build import ORIGIN, ZERO, integ, log, ranged
+from stabproof.terms.build import ORIGIN, ZERO, all_of, any_of, eq, implies, integ, log, ranged
 from stabproof.terms.sorts import INT, MAT, REAL, SPACE, VEC
 from stabproof.terms.tree import Term, lam, make
 from stabproof.terms.vocabulary import OUTCOME, TOTAL_PROBABILITY
@@ -125,7 +125,19 @@ def _unknown(driver: Driver, node: Node, scope: Scope) -> Term:
     value = variable_at(driver, node, scope, REAL)
     driver.obscure(head_of(value))
     driver.axiom(value >= 0, scope)
+    _of_coins(driver, node, value, scope)
     return value
+
+
+def _of_coins(driver: Driver, node: Node, value: Term, scope: Scope) -> None:
+    """Between two numbers in (0, 1), KL is that of Bernoulli laws, unless the paper says what it is."""
+    if meaning_of(node) != "kl" or _is_defined(driver, node.args[0]) or "other logarithm" in driver.conventions:
+        return
+    if all(driver.shapes.of(each) == NUMBER for each in node.args[1:]):
+        p, q = (finite(driver.number(each, scope)) for each in node.args[1:])
+        driver.require(f"{node_text(node.args[0])} of two numbers is that of Bernoulli laws")
+        spelt = p * log(p / q) + (1 - p) * log((1 - p) / (1 - q))
+        driver.axiom(implies(all_of(p > 0, p < 1, q > 0, q < 1), eq(value, spelt)), scope)
 
 
 def distance(driver: Driver, node: Node, scope: Scope) -> Term | None:
@@ -226,6 +238,13 @@ def law_of(driver: Driver, node: Node, scope: Scope) -> Term | None:
     """`X ~ P`."""
     if node.text != r"\sim":
         return None
+    if meaning_of(node.args[1]) == "bernoulli" and len(node.args[1].args) == 2:
+        value, mean = driver.of_sort(node.args[0], scope, REAL, INT), driver.argument(node.args[1].args[1], scope)
+        is_a_bit = any_of(eq(value, 0), eq(value, 1))
+        if not scope.outcomes or OUTCOME in mean.free:  # its mean is then a conditional one
+            raise Misfit("the law is not known")
+        driver.axiom(TOTAL_PROBABILITY, scope)
+        return all_of(is_a_bit, eq(probability.expectation(value), mean))
     if not scope.outcomes or not is_gaussian(node.args[1]):
         raise Misfit("the law is not known")
     driver.axiom(TOTAL_PROBABILITY, scope)

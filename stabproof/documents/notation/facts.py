@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 
 from stabproof.documents.formulas.items import Unreadable
-from stabproof.documents.formulas.nodes import Node, conjunction, family_of, stem_of, symbol
+from stabproof.documents.formulas.nodes import PLACEHOLDER, Node, conjunction, family_of, stem_of, symbol
 from stabproof.documents.model.facts import Fact, Given, Property
 from stabproof.documents.notation import expectations, properties, ranges
 from stabproof.documents.notation.habits import Contents, contents
@@ -23,8 +23,6 @@ from stabproof.terms.substitution import variables
 from stabproof.terms.tree import Term
 from stabproof.terms.vocabulary import OUTCOME
 from stabproof.vocabulary.probability import closed
-
-_PLACEHOLDER = Node("opaque", (), r"\cdot")
 
 
 @dataclass(frozen=True)
@@ -189,7 +187,7 @@ def _says(driver: Driver, fact: Fact, scope: Scope) -> Term:
         return closed(properties.said(driver, says, scope))
     if isinstance(says, Given):
         return closed(properties.directed(driver, says, fact.place, scope))
-    if says.op == "rel" and all(side.op == "expect" and _PLACEHOLDER in contents(side).nodes for side in says.args):
+    if says.op == "rel" and all(side.op == "expect" and PLACEHOLDER in contents(side).nodes for side in says.args):
         return TRUE  # `E_t[.] = E[. | F_t]` only says how to read E_t
     # A step that holds with one value on both its sides is right. But its value there need not be that of a fact.
     for family in sorted(contents(says).free) if fact.origin != "implied" else ():
@@ -197,5 +195,5 @@ def _says(driver: Driver, fact: Fact, scope: Scope) -> Term:
             driver.require(f"{name_text(family)} keeps its value from line to line", "guess")
     term = driver.formula(says, scope)
     if says.op == "rel" and says.args[1].op == "argmin" and term.op == "eq" and ranges.is_argmin(term.args[1]):
-        return all_of(term, ranges.optimality(*term.args))
+        return all_of(term, ranges.optimality(term.args[0], term.args[1].args[0].args[1], term.args[1].args[1]))
     return term

@@ -117,15 +117,16 @@ def _application(term: Term) -> Node:
     if found := _opaque_binder(form, arguments):
         return found
     count = max((HOLES.index(hole) + 1 for hole in form if hole in HOLES), default=0)
-    if count > len(arguments) and (bare := re.sub(r"\([①-⑳,;|‖ ]*\)$", "", form)) != form:
-        form = bare
+    bracket = re.search(r"\([①-⑳,;|‖ ]*\)$", form)
+    if count > len(arguments) and bracket and set(bracket[0]).isdisjoint(HOLES[: len(arguments)]):
+        form = form[: bracket.start()]
     node = _name(form + (APART + unseen) * bool(unseen), *map(tree_of, arguments[:count]))
     more = arguments[count + len(re.findall(r"[^\s\d¦']+", unseen)) :]
     if more and term.sort == BOOL and more[-1].sort.kind != "space":
         member = tree_of(more[-1])
         is_whole = node.args[:1] == (member,) and form.startswith(HOLES[0] + " ")  # as `g: X → R` under a supremum
         return Node("opaque", (), node_text(node)) if is_whole else Node("in", (member, node))
-    return Node("call", (node, tree_of(more[-1]))) if more and more[-1].sort == SPACE and not count else node
+    return Node("call", (node, tree_of(more[-1]))) if more and more[-1].sort == SPACE else node
 
 
 def _opaque_binder(form: str, arguments: Sequence[Term]) -> Node | None:
@@ -139,7 +140,8 @@ def _opaque_binder(form: str, arguments: Sequence[Term]) -> Node | None:
         return _name(name[0]) if name else None
     variable, body = _opened(*arguments)
     if name[0] == "argmin":
-        return Node("argmin", tuple(map(tree_of, (variable, body, arguments[1](variable)))), "argmin")
+        best = Node("argmin", tuple(map(tree_of, (variable, body, arguments[1](variable)))), "argmin")
+        return Node("in", (tree_of(arguments[2]), best)) if arguments[2:] else best
     op = {"∑": "sum", "∏": "prod", "∫": "integral"}.get(name[0], "limit")
     return Node(op, tuple(map(tree_of, (variable, body, *arguments[1 : 2 + (op != "limit")]))), name[0])
 

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from stabproof.documents.formulas.items import Unreadable
-from stabproof.documents.formulas.nodes import HOLE, Node, family_of, symbol
+from stabproof.documents.formulas.nodes import HOLE, PLACEHOLDER, Node, family_of, symbol
 from stabproof.documents.model.facts import Given, Property
-from stabproof.documents.notation import library, matrices, sets, weights
-from stabproof.documents.notation.calculus import function_of
+from stabproof.documents.notation import library, matrices, optima, sets, weights
+from stabproof.documents.notation.calculus import function_of, slope_of
 from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.reader import Driver, Scope, column, finite
 from stabproof.documents.notation.shapes import MATRIX, NUMBER, SET, VECTOR
@@ -62,20 +62,24 @@ def _of_a_function(driver: Driver, says: Property, subject: Node, scope: Scope) 
     is_slope = head.text.startswith("grad_")
     plain = head._replace(text=head.text.removeprefix("grad_"))
     calls = [part for tree in driver.step.trees for part in contents(tree).calls if _applies(part, plain)]
-    if head.op != "sym" or any(len(call.args) != 2 for call in calls):
+    is_a_section = subject.op == "call" and len(subject.args) > 2 and PLACEHOLDER in subject.args
+    count, place = (len(subject.args), subject.args.index(PLACEHOLDER)) if is_a_section else (2, 1)
+    has_slope = is_slope or says.word in ("smooth", "differentiable")  # which is taken in the first argument
+    if head.op != "sym" or any(len(call.args) != count for call in calls) or (has_slope and place != 1):
         raise Unreadable("a function of several arguments is described")
     word = "smooth" if is_slope and says.word == "lipschitz" else says.word
-    shapes = {driver.shapes.of(call.args[1]) for call in calls}
+    shapes = {driver.shapes.of(call.args[place]) for call in calls}
     values = {driver.shapes.of(call) for call in calls if call.args[0].text == plain.text}
     if MATRIX in shapes or max(values, default=NUMBER) > NUMBER or (is_slope and word != "smooth"):
         raise Unreadable("a function between arrays is described")
+    plain = subject._replace(args=(plain, *subject.args[1:])) if is_a_section else plain
     if VECTOR not in shapes and not any(call.args[0].text.startswith("grad_") for call in calls):
         return _of_a_curve(driver, says, function_of(driver, plain, REAL, scope), scope)
     if word in ("smooth", "lipschitz", "strongly convex") and ("other norm" in driver.conventions):
         driver.require("the norm is Euclidean", "guess" if driver.setting.own.has_duals else "standard")
     function, point = function_of(driver, plain, VEC, scope), scope.dummy("x", VEC)
     if word in ("smooth", "differentiable"):
-        slope = function_of(driver, plain._replace(text="grad_" + plain.text), VEC, scope)
+        slope = function_of(driver, slope_of(plain), VEC, scope)
         smooth = library.definition("smooth")(slope, _constant(driver, says, scope)) if word == "smooth" else TRUE
         return all_of(library.definition("gradient")(function, slope), smooth)
     if word in ("convex", "concave"):
@@ -178,6 +182,8 @@ def _of_a_value(driver: Driver, says: Property, subject: Node, scope: Scope) -> 
         is_squared = says.constant is not None and says.constant.op == "pow"
         bound = build.exp(scale**2 * _constant(driver, says, scope) ** (1 if is_squared else 2) / 2)
         return forall(scale, probability.expectation(build.exp(scale * (value - _mean(value)))) <= bound)
+    if says.word == "standard normal":
+        return probability.has_density(driver.of_sort(subject, scope, REAL), information.gaussian(0, 1))
     if says.word == "measurable":
         return probability.measurable(value, driver.argument(says.constant, scope)) if says.constant else TRUE
     centred = eq(probability.expectation(value), matrices.zero_like(ZERO, value))
@@ -224,6 +230,14 @@ def _valued(driver: Driver, says: Property, subject: Node, scope: Scope) -> Term
     return all_of(*parts)
 
 
+def _diameter(driver: Driver, says: Property, subject: Node, scope: Scope) -> Term:
+    if sets.sort_of_members(driver.step, subject) != VEC or "other norm" in driver.conventions:
+        raise Unreadable("it is not said in which norm a diameter is taken")
+    x, y = (scope.dummy(name, VEC) for name in "xy")
+    members = all_of(*(sets.holds(driver, subject, each, scope) for each in (x, y)))
+    return forall([x, y], implies(members, build.norm(x - y) <= _constant(driver, says, scope)))
+
+
 def _jointly(driver: Driver, says: Property, scope: Scope) -> Term:
     """Of several symbols, or of the members of a family. `X_1, …, X_n` comes as its two ends."""
     first, last = says.subjects[0], says.subjects[-1]
@@ -265,10 +279,12 @@ _READERS: dict[str, _Reader] = {
     "bounded": _bounded,
     "independent of": _independent_of,
     "valued": _valued,
+    "minimiser": optima.minimiser,
+    "diameter": _diameter,
     **dict.fromkeys(("symmetric", "positive semidefinite", "positive definite", "invertible"), _of_a_matrix),
     **dict.fromkeys(("orthogonal", "diagonal", "stochastic"), _of_a_matrix),
     **dict.fromkeys(("integer", "unit", "finite", "nonempty", *_LAWS), _of_a_value),
-    **dict.fromkeys(("centred", "rademacher", "measurable", "subgaussian"), _of_a_value),
+    **dict.fromkeys(("centred", "rademacher", "measurable", "subgaussian", "standard normal"), _of_a_value),
 }
 
 

@@ -200,12 +200,17 @@ def _condition(driver: Driver, binder: Node, variable: Term, inner: Scope) -> Te
     return driver.formula(within, inner)
 
 
-def extremum(driver: Driver, node: Node, scope: Scope) -> Term:
+def objective_of(driver: Driver, node: Node, scope: Scope) -> tuple[Term, Term]:
+    """The body and the range of an extremum, as functions."""
     variable, inner = bind(scope, node.args[0], variable_sort(driver, node))
     within = _condition(driver, node, variable, inner)
-    functions = [lam(variable, driver.number(node.args[1], inner)), lam(variable, within)]
+    return lam(variable, driver.number(node.args[1], inner)), lam(variable, within)
+
+
+def extremum(driver: Driver, node: Node, scope: Scope) -> Term:
+    functions = objective_of(driver, node, scope)
     if node.op == "argmin":  # which of several minimisers it is, nobody says
-        return driver.applied(_ARGMIN, functions, variable.sort, opaque=True)
+        return driver.applied(_ARGMIN, functions, functions[0].sort.parts[0], opaque=True)
     bound = make(node.op, *functions, hint=node.text)
     return finite(bound) if node.text in ("max", "min") else bound
 
@@ -214,10 +219,8 @@ def is_argmin(term: Term) -> bool:
     return term.op == "apply" and term.args[0].op == "apply" and term.args[0].args[0].data == _ARGMIN
 
 
-def optimality(best: Term, minimiser: Term) -> Term:
-    """What `best = argmin …` says of it."""
-    objective, within = minimiser.args[0].args[1], minimiser.args[1]
-    other = fresh(objective.hint or "z", objective.sort.parts[0], [best, minimiser])
+def optimality(best: Term, objective: Term, within: Term) -> Term:
+    other = fresh(objective.hint or "z", objective.sort.parts[0], [best, objective, within])
     return all_of(within(best), forall(other, implies(within(other), objective(best) <= objective(other))))
 
 

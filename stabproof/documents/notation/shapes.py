@@ -28,7 +28,7 @@ Form = tuple[str, str]  # a family, and how it is indexed and applied
 Table = MutableMapping[Hashable, Shape]
 TRUTHS = frozenset("rel and or not exists forall in is".split())
 MATRIX_NORMS = frozenset(("F", "F_rm", "Fr", "Frob", "fro", "op", "o p", "nuc"))
-_ENTRYWISE = ("psi", "sigma", "relu", "ReLU")  # these are applied to numbers and to vectors alike
+ENTRYWISE = ("psi", "sigma", "relu", "ReLU")  # these are applied to numbers and to vectors alike
 _PARTIAL = re.compile(r"\w+_\[(~\w+ )?([ijklm](, [ijklm])?\]|~)|grad_\[~")  # such a ∇ may be of any shape
 _WHOLE = re.compile(r"grad_(\[[A-Z]\w*\])?[^[]")
 LETTER_T = symbol("T")
@@ -41,10 +41,15 @@ def form_of(node: Node) -> Form:
     """Symbols of one form have one shape. `X_S` may be a block of columns where `X_j` is one column."""
     if node.op == "call":
         family, indices = form_of(node.args[0])
-        return family, indices + "()"
+        is_an_image = len(node.args) == 2 and (node.args[1].op == "set" or _is_a_power_of_a_set(node.args[1]))
+        return family, indices + ("(S)" if is_an_image else "()")
     if node.op != "sym":
         return node.text, node.op
     return family_of(node), "".join("S" if _names_a_set(index) else "i" for index in node.args)
+
+
+def _is_a_power_of_a_set(node: Node) -> bool:
+    return node.op == "pow" and node.args[0].op == node.args[1].op == "sym" and _names_a_set(node.args[0])
 
 
 def _names_a_set(index: Node) -> bool:
@@ -102,6 +107,8 @@ class Shapes:
             return {VECTOR: MATRIX}.get(self.of(node.args[1]), self.of(node.args[1]))
         if meaning in ("projection", "sign"):
             return self.of(node.args[1])
+        if meaning == "bernoulli":
+            return DISTRIBUTION
         if meaning or node.op == "order":
             return NUMBER if meaning else UNKNOWN
         if node.op == "form" and "⊙" in node.text:
@@ -111,7 +118,7 @@ class Shapes:
         if name.startswith(("grad_", "hessian_")) and node.op in ("sym", "call") and not _PARTIAL.match(name):
             point = self.of(node.args[1]) if node.op == "call" else UNKNOWN
             return MATRIX if name[0] == "h" or (point == MATRIX and _WHOLE.match(name)) else VECTOR
-        if node.op == "call" and len(node.args) == 2 and node.args[1].op == "mul" and name.rstrip("'") in _ENTRYWISE:
+        if node.op == "call" and len(node.args) == 2 and node.args[1].op == "mul" and name.rstrip("'") in ENTRYWISE:
             if inside := self.of(node.args[1]):
                 return inside
         key = self.key(form_of(node))

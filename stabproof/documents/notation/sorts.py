@@ -19,6 +19,7 @@ _OF_MATRICES = ("symmetric", "positive semidefinite", "positive definite", "inve
 _SAID = {shape.name.lower(): shape for shape in Shape if shape} | dict.fromkeys((*_OF_MATRICES, "stochastic"), MATRIX)
 _SAID |= {"real": NUMBER, "integer": NUMBER, "rademacher": NUMBER}
 _RANDOM = ("random", "event", "independent", "identically distributed", "centred", "rademacher", "measurable")
+_RANDOM += ("standard normal",)
 _CLASSES = ("convex", "concave", "strongly convex", "smooth", "lipschitz")
 _IMAGINARY = Node("fn", (Node("neg", (number(1),)),), "sqrt")
 _EQUALS = ("=", ":=", "=:")

@@ -13,7 +13,7 @@ from stabproof.documents.model.facts import Context, Fact, InForce, Symbol
 from stabproof.documents.model.paper import Paper, Relation
 from stabproof.documents.notation import expectations
 from stabproof.documents.notation.facts import Rule, driver_for, grounds, rule_of
-from stabproof.documents.notation.names import APART, name_text
+from stabproof.documents.notation.names import APART, HOLES, name_text
 from stabproof.documents.notation.reader import Driver, Misfit, Read, column, head_of
 from stabproof.documents.notation.rules import RULES
 from stabproof.documents.notation.setting import Setting, Trust
@@ -25,6 +25,7 @@ from stabproof.terms.tree import Term, var
 from stabproof.vocabulary.probability import closed, is_conditional
 
 _MOST_READERS = 16
+_UNNUMBERED = str.maketrans(dict.fromkeys(HOLES, HOLES[0]))
 _Known = dict[Hashable, Rule]  # each fact's reading, by all that it rests on
 
 
@@ -100,7 +101,7 @@ class Reader:
     def _told_apart(self, read: Read, own: Collection[Term] = ()) -> Read:
         """A symbol that the step has at two sorts is two variables, which no witness may set apart."""
         free = sorted(read.term.free.difference(own), key=lambda each: each.key)
-        clashes = [each for each in free if self._named.setdefault(each.data, each) != each]
+        clashes = [each for each in free if self._named.setdefault(each.data.translate(_UNNUMBERED), each) != each]
         if not clashes:
             return read
         others = {each: var(f"{each.data}{APART}{crc32(repr(each.sort).encode())}", each.sort) for each in clashes}

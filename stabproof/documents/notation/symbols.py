@@ -112,7 +112,10 @@ def variable_at(driver: Driver, node: Node, scope: Scope, sort: Sort, arguments:
     _check_length(len(indices) + len(arguments))
     name = template(head.text, tuple(map(node_text, head.args) if is_label else holes(len(indices))))
     if arguments:
-        name = call_template(name, holes(len(arguments), len(indices)), node.text)
+        places = holes(len(arguments), len(indices))
+        if arguments[0].sort == VEC:  # it is taken last, so that `f(·, z)` is a term, which a lemma can match
+            arguments, places = [*arguments[1:], arguments[0]], [places[-1], *places[:-1]]
+        name = call_template(name, places, node.text)
     shown, is_discrete = [*indices, *arguments], family in setting.habits.stepped or "up" in head.text
     seen = frozenset[Term]().union(*(term.free for term in indices), arguments)
     unseen = {key: value for key, value in _implied(driver, node, head, scope) if value not in seen}

@@ -10,12 +10,13 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 
-from stabproof.documents.formulas.nodes import BINDERS, Node, is_letter, number, stem_of
+from stabproof.documents.formulas.nodes import BINDERS, SUBDIFFERENTIAL, Node, is_letter, number, stem_of
 from stabproof.documents.notation.shapes import (
     ALGEBRA,
     ARRAYS,
     BODY,
     DISTRIBUTION,
+    ENTRYWISE,
     EVENT,
     LEAVES,
     LETTER_T,
@@ -39,6 +40,7 @@ from stabproof.documents.notation.words import SCALARS, is_capital, is_gaussian,
 FIRM, LIKELY, GUESSED, HINTED = range(4)
 _FIRM_WEIGHT = 4
 _OF_A_MATRIX = ("trace", "det", "logdet", "lambda_min", "lambda_max", "sigma_max")
+_POINTS = frozenset("u v w x y z theta".split())
 _ORDERS = (r"\preceq", r"\succeq", r"\prec", r"\succ")
 
 
@@ -76,7 +78,8 @@ class Voter(Shapes):
             self._array(args[0], MATRIX if node.text in MATRIX_NORMS else VECTOR if is_of_vector else UNKNOWN, LIKELY)
             if args[1:] and node.text not in MATRIX_NORMS:
                 weight = args[1].args[0] if args[1].op == "pow" else args[1]
-                is_weight = is_capital(weight) and "_cal" not in weight.text and self.has_matrices
+                is_weight = is_capital(weight) and "_cal" not in weight.text
+                is_weight = is_weight and (self.has_matrices or args[1].args[1:] == (Node("neg", (number(1),)),))
                 self._visit(args[1], MATRIX if is_weight else UNKNOWN, GUESSED)
         elif op == "inner":
             self._all(args, MATRIX if MATRIX in map(self.of, args) else VECTOR, FIRM)
@@ -94,6 +97,9 @@ class Voter(Shapes):
         elif op == "is":
             self._visit(args[0], Shape.__members__.get(node.text.upper(), NUMBER), FIRM)
             self._all(args[1:], NUMBER)
+        elif op == "in" and (args[1].op == "argmin" or args[1].text == SUBDIFFERENTIAL):
+            like = args[1] if args[1].op == "argmin" else args[1].args[0].args[1]
+            self._visit(Node("rel", (args[0], like), "="), UNKNOWN, level)
         elif op in ("in", "set"):
             is_numeric = op == "set" and node.text not in ("cup", "cap", "setminus", "times")
             members, sets = (args[:1], args[1:]) if op == "in" else (args, ()) if is_numeric else ((), args)
@@ -170,6 +176,8 @@ class Voter(Shapes):
                 self._all(node.args[1:], DISTRIBUTION, LIKELY)
             elif node.args[0].text.startswith(("grad_", "hessian_")) and len(node.args) == 2:
                 self._point(node)
+            elif not meaning and node.args[0].text.rstrip("'") not in ENTRYWISE:
+                self._arguments(node)
             else:
                 self._all(node.args[1:], MATRIX if meaning in _OF_A_MATRIX else SET if meaning == "card" else UNKNOWN)
         elif node.op in ("sym", "form", "order"):
@@ -182,6 +190,17 @@ class Voter(Shapes):
         if key not in self.table and self.of(point) in ARRAYS:
             self._votes.append((FIRM, key, self.of(point)))
         self._array(point, self.table.get(key, UNKNOWN), LIKELY if key in self.table else GUESSED)
+
+    def _arguments(self, call: Node) -> None:
+        """With nothing else to tell, the y of `f(y)` is a vector if f is given one there elsewhere."""
+        for at, argument in enumerate(call.args[1:]):
+            key, shape = self.key((form_of(call)[0], f"argument {at} of {len(call.args)}")), self.of(argument)
+            if shape == VECTOR and key not in self.table:
+                self._votes.append((HINTED, key, shape))
+            elif not shape:
+                self.asked.add(key)
+            is_a_point = argument.op == "sym" and stem_of(argument.text) in _POINTS
+            self._visit(argument, self.table.get(key, UNKNOWN) if is_a_point else UNKNOWN, HINTED)
 
     def _may_be_an_entry(self, node: Node) -> bool:
         """As `e_i` and `e_i(t)` may, if e or `e(t)` is a vector. An `x_i` beside x is more often a data point."""

@@ -23,6 +23,7 @@ _NAMES = {
     "cov": "Cov cov",
     "kl": "KL D_KL d_KL kl_div",
     "tv": "TV D_TV d_TV delta_TV dTV",
+    "bernoulli": "Bernoulli Bern Ber",
     "projection": "Pi proj Proj",
 }
 _MEANINGS = {name: meaning for meaning, names in _NAMES.items() for name in names.split()}

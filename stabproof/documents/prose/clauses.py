@@ -103,6 +103,10 @@ class _Reader:
             return False  # "for given reals a and b" doesn't say "for all"
         if act == "such" and first == "so":  # "chosen so that" puts a condition, and ", so that" draws a conclusion
             return last == "gloss" and mood in ("let", "choose") and self._words[start - 1] in _ARRANGED
+        if act == "equivalent":
+            group, before = self._moods.clause.group, self._words[max(start - 2, 0) : start]
+            is_after_a_display = before[-1:] == ["D"] or before == ["D", ","]
+            return is_after_a_display and mood in ("claim", "goal") and bool(group) and not group[-1].is_doubtful
         if act == "try" and first == "if":
             piece = self._units[end].holds
             return isinstance(piece, Piece) and piece.clause.relations[0].text == "="

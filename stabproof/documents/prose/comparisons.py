@@ -26,15 +26,18 @@ _NAMING = re.compile(
     r"(?<![^ ])(?:(?:use|and) T to denote|let T (?:denote|stand for)|write T (?:for|to denote|as shorthand for)|"
     r"(?:denote|abbreviate) T (?:by|as)) T (?=$|[,;] |and )"
 )
+_WITH_CONSTANT = re.compile(
+    r"(?<![^ ])(?<!T )(?P<kept>(?:lipschitz|smooth|strongly convex) (?:functions? )?)with (?:a |the )?"
+    r"(?:lipschitz |smoothness )?(?:constant|parameter|modulus) [TR] (?=$|[,;] |and |then )"
+)
+_OF_THE_GRADIENT = re.compile(r"(?<![^ ])the gradients? of T (?:is|are) T lipschitz ")
 # The first and the last side of the display that a reference names.
 SidesOf = Callable[[Reference], tuple[Sequence[Item], Sequence[Item]] | None]
 
 
 def with_comparisons(units: list[Unit], sides_of: SidesOf) -> list[Unit]:
-    text = "".join(unit.text + " " for unit in units)
     result = list(units)
-    for found in reversed(list(_COMPARISON.finditer(text))):
-        start, end = (text.count(" ", 0, place) for place in found.span())
+    for found, start, end in _matches(_COMPARISON, units):
         is_of_another = start > 0 and units[start - 1].text in (*PREPOSITIONS, "by", "and", "times", "T")
         is_whole = end == len(units) or not units[end].text.startswith(("times", "plus", "minus", "T"))
         if is_whole and not is_of_another and (unit := _relation(units[start:end], found, sides_of)):
@@ -44,10 +47,8 @@ def with_comparisons(units: list[Unit], sides_of: SidesOf) -> list[Unit]:
 
 def with_namings(units: list[Unit]) -> list[Unit]:
     """ "We use X to denote Y" becomes "we define X := Y"."""
-    text = "".join(unit.text + " " for unit in units)
     result = list(units)
-    for found in reversed(list(_NAMING.finditer(text))):
-        start, end = (text.count(" ", 0, place) for place in found.span())
+    for _, start, end in _matches(_NAMING, units):
         pieces = (unit.holds for unit in units[start:end] if isinstance(unit.holds, Piece))
         name, value = sorted(pieces, key=lambda piece: len(spelling(piece.clause.sides[0])))
         sides, verb = [name.clause.sides[0], value.clause.sides[0]], units[start]
@@ -71,3 +72,23 @@ def _relation(units: Sequence[Unit], found: re.Match[str], sides_of: SidesOf) ->
     verb = next(unit.token for unit in units if unit.text in ("is", "be"))
     clause = Clause(sides=[list(left), bound.clause.sides[0]], relations=[Item(sign, verb)])
     return Unit("D" if bound.maths.environment else "R", verb, Piece(bound.maths, clause, is_main=True, is_worded=True))
+
+
+def with_constants(units: list[Unit]) -> list[Unit]:
+    """ "Lipschitz with constant L" becomes "L-Lipschitz", and "the gradient of f is L-Lipschitz" "f is L-smooth"."""
+    result = list(units)
+    for found, start, end in _matches(_WITH_CONSTANT, result):
+        last, count = result[end - 1], found["kept"].count(" ")
+        if isinstance(last.holds, Piece) and last.holds.clause.sides[0] and not has(last.holds.clause.sides[0], "0,"):
+            constant = Piece(last.holds.maths, Clause(sides=[last.holds.clause.sides[0]]), is_main=True)
+            bound = [result[start + count], last] * (last.text == "R")
+            result[start:end] = [Unit("T", last.token, constant), *result[start : start + count], *bound]
+    for _, start, end in _matches(_OF_THE_GRADIENT, result):
+        result[start:end] = [*result[end - 4 : end - 1], result[end - 1]._replace(text="smooth")]
+    return result
+
+
+def _matches(pattern: re.Pattern[str], units: Sequence[Unit]) -> list[tuple[re.Match[str], int, int]]:
+    """Each with the units at which it starts and ends, the last first."""
+    text = "".join(unit.text + " " for unit in units)
+    return [(m, text.count(" ", 0, m.start()), text.count(" ", 0, m.end())) for m in pattern.finditer(text)][::-1]

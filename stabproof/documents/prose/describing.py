@@ -13,6 +13,9 @@ from stabproof.documents.prose.vocabulary import COUNTED, FORMULA_NOUNS, NOUNS, 
 BEFORE = ("attribute", "label", "noun")
 AFTER = ("predicate", "count", "moment", "gloss")
 _VERBS = frozenset("is are has have satisfy satisfies obeys of".split())
+_RELATING = ("minimiser", "subgradient", "diameter")
+_MEMBERS = frozenset("variable variables number numbers reals scalar scalars point points".split())
+_PLACED = ("values", "distribution")  # the set after these is no domain that confines them
 _OWNING = PREPOSITIONS - {"for", "given", "with"}
 
 
@@ -69,8 +72,11 @@ class Descriptions:
     def after(self, act: str, units: list[Unit], mood: Mood) -> None:
         qualities, is_whole = _qualities(act, units)
         is_whole = is_whole and (act != "gloss" or (bool(qualities) and "T" not in [unit.text for unit in units[-1:]]))
+        said_before = {each.word for said in self.subjects for each in said.qualities}
+        is_whole |= "distribution" in said_before and [unit.text for unit in units] in (["on", "T"], ["over", "T"])
         gloss = "" if is_whole else spelt(units)
-        domain = units[-1].holds if act == "predicate" and len(units) > 1 and units[-2].text in ("in", "on") else None
+        is_placed = act == "predicate" and len(units) > 1 and units[-2].text in ("in", "on")
+        domain = units[-1].holds if is_placed and all(each.word not in _PLACED for each in qualities) else None
         self.described = self.subjects or self.described
         for said in self.described:
             said.qualities += qualities
@@ -127,6 +133,10 @@ class Descriptions:
         return at > 0 and words[at - 1] in _OWNING
 
 
+def _is_a_space(piece: Piece) -> bool:
+    return piece.clause.sides[0][0].text == "$R_bb" if piece.clause.sides[0] else True
+
+
 def _is_equation(said: Said) -> bool:
     return said.piece.clause.relations[0].text == "="
 
@@ -137,6 +147,12 @@ def _qualities(act: str, units: list[Unit]) -> tuple[list[Quality], bool]:
     if act == "moment" and any(unit.text == "independent" for unit in units):
         other, *given = (unit.holds for unit in units if isinstance(unit.holds, Piece))
         return [Quality("independent of", other, *given[-1:])], True
+    words, pieces = [unit.text for unit in units], [unit.holds for unit in units if isinstance(unit.holds, Piece)]
+    if act == "moment" and (word := next((each for each in words if each in _RELATING), "")):
+        return [Quality(word, *pieces)], True
+    if act == "predicate" and words[-2:] == ["in", "T"] and words[-3] in _MEMBERS and not _is_a_space(pieces[-1]):
+        qualities, is_whole = qualities_of(units[:-2])
+        return [*qualities, Quality("values", pieces[-1])], is_whole
     if act == "moment":
         word = next(unit.text for unit in reversed(units) if unit.text in ("mean", "variance", "values"))
         value = units[-1].holds

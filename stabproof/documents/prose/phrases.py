@@ -16,6 +16,7 @@ by                          gives a reason
 under, consider             take on the hypotheses of a numbered statement, or a numbered formula
 chance, hedge               confine the claim to an event, or to large or small values
 remark, narration           a clause in free wording, that leads into a claim or stands by itself
+equivalent                  joins a display to the one before, in the same mood
 link, aim, number, running  say nothing
 turn, title                 go on to another part of the argument
 """
@@ -80,6 +81,8 @@ PARTS = {
 _TABLE = r"""
 comma       ,   e.g. Thus, $a = b$
 stop        ;   e.g. Let $x > 0$; then $x^3 > 0$
+link        ( see|cf|eg { , / for instance|example / eg|or|and|also|in|of|CITE|REF }+ )
+            e.g. Then $a = b$ (see, for instance, \cite{book})
 link        ( { see|cf|from|in ... / CITE / NUM / i|ii|iii|iv|a|b|c } )   e.g. Then $a = b$ (see \cite{book})
 let         parameter|parameters|input|inputs : > [ ... ] R|T   e.g. Parameters: $c > 0$
 title       { ( ... ) / ... : }   e.g. Bounded steps: we have $a = b$
@@ -139,6 +142,8 @@ running     { we run|use|apply|execute ... / ... is|are|be run|used|applied|exec
 some        for some   e.g. Then $a = c b$ for some $c > 0$
 exists      there @adverb* exists|exist|is|are [ some ] > [ a|an ] [ ... ] T|R
             e.g. There is a $c > 0$ such that $a = c b$
+exists      we|one can always choose|find|pick > [ a|an ] @quality* T|R
+            e.g. We can always choose $c > 0$ such that $a < c$
 every       [ holds|hold|valid / which holds ] for all|any|every|each|arbitrary   e.g. For all $x > 0$, $x^3 > 0$
 turn        for|regarding|concerning the [ first|second|third|last|other|lower|upper ]
             claim|part|statement|assertion|bound|property   e.g. For the second claim, we have $a = b$
@@ -149,6 +154,7 @@ aim         [ in order ] to bound|estimate|control|see|compute|conclude|finish|h
 aim         in order to ... > ,   e.g. In order to shorten the formulas, we define $c = a + b$
 aim         [ which|this|that ] @adverb* completes|concludes|finishes|proves|ends|completing|concluding|proving
             [ ... ] > $   e.g. This completes the proof
+aim         which is what we wanted|needed|had to show|prove > $   e.g. So $a = b$, which is what we wanted to show
 aim         [ and ] the claim|lemma|result|theorem|proposition|proof @adverb* { follows / is complete|proved } > $
             e.g. So $a = b$, and the claim follows
 aim         { we [ will|shall|can ] / let us } @adverb* bound|estimate|control|turn|proceed|begin|start|compute ... > $
@@ -159,7 +165,7 @@ for         [ holds|hold|valid / which holds ] for > { [ a|an ] @quality* T|R / 
 for         at|in [ each|every|any ] round|step|time|iteration|episode|epoch > T|R   e.g. At step $t \ge 1$, $a_t = b$
 
 since       since|because|as [ of ] > [ we have ] { R|D / T is|are / , for }   e.g. Since $a = 0$, $a b = 0$
-since       [ where|here ] [ in|for ] [ @which+ @line / REF|this|which ] [ , ] [ we ] [ have ] @adverb*
+since       [ where|here ] [ in|for ] [ @which+ @line / REF|this|which ] [ , ] [ we ] [ have ] [ only ] @adverb*
             { used|use|uses|applied|apply / follows|follow|followed|comes|results|holds|hold|is|are
             [ due|obtained|true ] from|by|since|because|to|as [ of ] } [ ~ ]
             e.g. Then $a b = 0$, where the last step uses that $a = 0$
@@ -177,7 +183,8 @@ let         [ we ] @adverb* { let [ us fix|consider ] / fix [ some ] / consider 
             [ ... ] [ : ] T|R|D|for|satisfy   e.g. Let $x > 0$
 consider    consider [ ... ] REF > with|,|$|and|where   e.g. Consider the update (1) with $c = 1$
 
-claim       { we|one [ can|may|will ] @adverb* [ have|has ] @adverb* @get|has|gets|obtains|finds|sees [ at / up with ] /
+claim       { we|one [ can|may|will ] @adverb* [ always ] [ have|has ] @adverb* @get|has|gets|obtains|finds|sees
+            [ at / up with ] /
             we|one can|may @adverb* show|write|prove } [ that ] [ the following [ @line|estimate ] ]
             > $|:|,|(|D|R|T|for|with|by|from|using|if|when|almost|on|there|since   e.g. We thus obtain $a = b$
 claim       it @adverb* follows|holds|comes [ true ] [ that ]   e.g. It follows that $a = b$
@@ -196,6 +203,15 @@ claim       the following [ @line|estimate|statements|properties|conditions ] ho
 moment      [ that|which ] [ is|are|be ] independent of T
             [ given|conditionalon [ the ... ] T ] > $|,|;|)|then
             e.g. Let $X$ be a random variable that is independent of $Y$
+moment      is|be|denote|denotes a|an|the [ global|unique ] minimiser of T [ over|on|in T ] > $|,|;|and|then
+            e.g. Let $u$ be a minimizer of $f$ over $K$
+moment      is|be|denote|denotes a|an|any subgradient of T at T > $|,|;|and|then
+            e.g. Let $g$ be a subgradient of $f$ at $x$
+moment      with|of|has diameter [ atmost ] T > $|,|;|and|then   e.g. Let $K$ be a convex set with diameter $D$
+link        { independent of / [ that|which ] depending|depends|depend only on } T [ ,|and T ]* > such
+            e.g. There is a constant $C > 0$ independent of $n$ such that $a \le C b$
+equivalent  { which is equivalent to / or [ , ] equivalently [ , ] } [ : ] > D
+            e.g. So \[a \le b\] which is equivalent to \[2a \le 2b\]
 such        so that > R|D   e.g. Let $x$ be sorted so that $x_1 > x_2$
 claim       then|so|thus|hence|therefore|consequently|whence|namely|accordingly [ that ]   e.g. Hence $a = b$
 claim       { that is / in other words / as a result|consequence / in particular / from which }
@@ -206,7 +222,8 @@ such        { [ be ] such that / satisfying / that|which satisfies|satisfy / sat
             has|have > R|D }
             e.g. Let $x$ be such that $x^2 = 2$
 such        { add|adds upto / sum|sums to|upto } > R   e.g. Let the weights $w_i > 0$ add up to $w_1 + w_2 = 1$
-moment      [ [ each ] with|has|have ] [ common ] { mean|variance T / values in T / mean|variance > R }
+moment      [ [ each ] with|has|have|taking|takes|take ] [ common ]
+            { mean|variance T / values in T / mean|variance > R }
             e.g. Let $X$ be a random variable with mean $m$
 with        with > { [ @a ] @quality* R|D / T @quality / ... R }   e.g. Let $x > 0$ with $x < 1$
 defined     [ is|are|be ] { defined|given [ by|as ] [ follows ] / by|as } > [ : ] D
@@ -218,7 +235,7 @@ count       is|be|denote|denotes the [ total ] number of ~   e.g. Let $n$ be the
 count       @counted   e.g. Then $a = b$ for $T$ rounds
 link        with finitely many values   e.g. Let $X$ be a random variable with finitely many values
 predicate   [ is|are|be|denote|denotes|has|have|with ] [ a|an|the|any ] @quality [ [ , ] [ and ] @quality ]*
-            [ in|on T ] > { @end / that is|are independent / independent of }
+            [ in|on T ] > { @end / that is|are independent / independent of / taking values / of diameter }
             e.g. Let $f$ be convex and $L$-smooth
 attribute   [ @a ] @quality+ > T|R   e.g. Fix a positive integer $n$
 attribute   a|an|any > T|R   e.g. Fix any $x > 0$
@@ -226,13 +243,21 @@ attribute   a|an|any > T|R   e.g. Fix any $x > 0$
 by          { by|from|via / according|thanks|due|owing to / in view|light of / by virtue of / with the help of } ~
             e.g. By Jensen's inequality, $a = b$
 by          splitting on the [ good|bad ] event [ T ] > ,   e.g. Splitting on the event $E$, we get $a = b$
+by          [ after|by ] taking [ the ] [ conditional ] expectation|expectations { conditioned on / conditionalon } T
+            e.g. Taking expectations conditioned on $Y$, we get $a = b$
+by          [ after|by ] dropping|discarding the @which* [ negative|nonpositive|nonnegative|positive ] term|terms
+            e.g. Dropping the negative term, we get $a \le b$
+by          after some [ simple|straightforward|elementary|algebraic ] algebra|manipulation|manipulations|
+            calculation|calculations|simplification|simplifications|rearrangement|rearranging
+            e.g. After some algebra, we get $a = b$
 by          [ after|upon|by ] @doing [ ~ ] [ > R ]   e.g. Summing over $t$ gives $a = b$
 by          [ we [ can|may ] ] @adverb* @do [ ~ ]   e.g. We expand the square to get $a = b$
 by          [ we [ can|may ] ] @adverb* take [ the ] expectation|expectations|logarithm|logarithms|supremum|sum [ ... ]
             e.g. We take expectations to get $a = b$
-by          { [ replacing REF ] in|into|to REF / on both sides [ of ... ] / as|similarly|similar in|to ... /
-            with { REF / this|these bound|bounds|estimate|estimates|inequality|inequalities } [ at|in hand ] /
-            with the|this|our [ ... ] choice|value|stepsize|stepsizes [ of ] [ T ] > , }
+by          { [ replacing REF ] in|into|to REF / on|to|from both sides [ of ... ] / as|similarly|similar in|to ... /
+            with { REF / { this|these / the above|previous|preceding|last [ two ] }
+            bound|bounds|estimate|estimates|inequality|inequalities } [ at|in hand ] /
+            with|for the|this|our [ ... ] choice|value|stepsize|stepsizes [ of ] [ T ] > , }
             e.g. Taking $x = 0$ in (1) gives $a = b$
 by          conditioning [ on T / first ] > ,   e.g. Conditioning on $Y$, we get $a = b$
 by          by|from > R|D|,|$|⟩   e.g. From $a = 0$ we get $a b = 0$
@@ -242,11 +267,14 @@ link        @adverb|moreover|furthermore|besides|lastly|overall|altogether|meanw
             e.g. Moreover, $a = b$
 link        { in addition|summary|total|conclusion|fact|turn|all|nats / on the one|other hand / to summarize|summarise /
             to this end / more precisely|formally|specifically / in this|that|which case / without loss of generality /
-            wlog / for simplicity|brevity|convenience / in the same way / to sum up / in what follows /
+            wlog / for simplicity|brevity|convenience / to sum up / in what follows /
             with this|these notation|notations / along similar|the [ same ] lines / for the same reason /
             [ in|with ] the euclidean norm / with natural logarithms [ throughout ] / as a function of T }
               e.g. On the other hand, $a = b$
 number      REF > R|D|T   e.g. Assume (1) $x > 0$, and (2) $y > 0$
+link        { in a|the similar|same fashion|manner|way|vein / to this aim|purpose / at this point|stage > , we /
+            as a|the first|second|next|final|last step / equivalently > , / this|these > , together|combined }
+            e.g. In a similar fashion, we get $a = b$
 link        { in this section|subsection|work|paper|note|proof|appendix|chapter / in the following > , / of course /
             as observed|noted|shown|proved in|by CITE }   e.g. In this section, $a = b$
 link        as desired|claimed|required|follows|needed|before|above|well|usual   e.g. So $a = b$, as desired

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from stabproof.documents.formulas.items import Item
 from stabproof.documents.prose.clauses import read
-from stabproof.documents.prose.comparisons import with_comparisons, with_namings
+from stabproof.documents.prose.comparisons import with_comparisons, with_constants, with_namings
 from stabproof.documents.prose.events import (
     Break,
     Closing,
@@ -54,9 +54,8 @@ def _readings(events: Iterable[Event], clauses_of: ClausesOf) -> Iterator[Event 
         if not isinstance(event, Sentence):
             yield event
             continue
-        units = with_comparisons(with_namings(units_of(event.parts, clauses_of)), numbered.sides_of) or [
-            Unit(",", _first_token(event))
-        ]
+        units = with_constants(with_namings(units_of(event.parts, clauses_of)))
+        units = with_comparisons(units, numbered.sides_of) or [Unit(",", _first_token(event))]
         numbered.note(event)
         is_listed = lead is not None and is_item and units[0].text not in ("then", "hence", "thus", "therefore")
         mood: Mood = "assume" if kinds[-1] == "assumption" or (lead and is_listed and lead.awaits) else "claim"

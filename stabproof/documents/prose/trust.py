@@ -70,6 +70,7 @@ def distrust(reading: Reading) -> None:
 def _confines(word: str) -> bool:
     """A formula that is got by dropping or replacing something holds all the same."""
     is_harmless = vocabulary.LIFTING.fullmatch(word) or (vocabulary.CHANGING.fullmatch(word) and word != "resp")
+    is_harmless = is_harmless or word == "inductionhypothesis"  # it ends the base case, but confines nothing
     return bool(vocabulary.LIMITING.fullmatch(word)) and not is_harmless
 
 

@@ -28,6 +28,7 @@ _RESPELT = {
     "ie": "namely",
     "a.s": "almost surely",
     "rv": "random variable",
+    "minimizer": "minimiser",
     "lipchitz": "lipschitz",
     "lipschitzian": "lipschitz",
     "psd": "positive semidefinite",
@@ -78,6 +79,9 @@ _JOINED = {
     ("probability", "distribution"): "distribution",
     ("probability", "distributions"): "distributions",
     ("sub", "gaussian"): "subgaussian",
+    **dict.fromkeys([("standard", "gaussian"), ("standard", "normal")], "standardnormal"),
+    **dict.fromkeys([("induction", "hypothesis"), ("inductive", "hypothesis")], "inductionhypothesis"),
+    **{("non", word): "non" + word for word in ("expansive", "expansiveness", "expansivity", "negativity")},
     ("non", "empty"): "nonempty",
     ("lipschitz", "continuous"): "lipschitz",
     ("lipschitz", "gradient"): "smooth",
@@ -88,6 +92,8 @@ _JOINED = {
     ("zero", "mean"): "centred",
     ("mean", "zero"): "centred",
 }
+# What is said of the members of a sequence: "a sequence of positive numbers".
+_OF_MEMBERS = frozenset("non positive nonnegative real reals numbers convex iid independent random vectors".split())
 _ANNOTATING = (r"\tag", r"\overset", r"\stackrel", r"\underset", r"\underbrace", r"\overbrace")
 
 
@@ -116,6 +122,8 @@ def units_of(parts: Sequence[Part], clauses_of: ClausesOf) -> list[Unit]:
         if unit.text in ("algebra", "algebras", "field", "fields") and units and _is_sigma(units[-1]):
             count = 1 + ([each.text for each in units[-2:-1]] == ["sub"])
             units[-count:] = [Unit("sigmaalgebra", unit.token)]
+        elif unit.text in _OF_MEMBERS and [each.text for each in units[-2:]] == ["sequence", "of"]:
+            units[-1] = unit
         elif units and (pair := (units[-1].text, unit.text)) in _JOINED:
             units[-1:] = [units[-1]._replace(text=word) for word in _JOINED[pair].split()]
         elif not (unit.text == "," and (not units or units[-1].text in (",", "⟨"))):

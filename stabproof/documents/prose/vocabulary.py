@@ -19,8 +19,9 @@ ADJECTIVES = _table(
     invertible: invertible nonsingular; orthogonal: orthogonal; diagonal: diagonal; stochastic: rowstochastic;
     finite: finite; nonempty: nonempty; unit: unit; independent: independent; iid: iid; centred: centred centered;
     rademacher: rademacher; measurable: measurable; subgaussian: subgaussian; strongly: strongly;
+    standard normal: standardnormal;
     : strictly arbitrary given valued twice continuously closed proper tuning two three both mutually dimensional
-    regularization regularisation scale time also integrable square"""
+    regularization regularisation scale time also integrable square universal absolute numerical"""
 )
 NOUNS = _table(
     """real: reals scalar scalars; number: number numbers weight weights counts coefficients signs;
