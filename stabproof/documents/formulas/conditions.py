@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from stabproof.documents.formulas.brackets import has, split
@@ -186,7 +187,7 @@ def membership(parser: Parser, member: Node, items: Sequence[Item]) -> Node:
         elif found[2] or found[1] == "N":
             parts.append(relation(member, ">" if strict or "*" in found[2] else ">=", number(0)))
         return conjunction(parts)
-    if spelt in ("C_bb", "C_bold"):
+    if re.fullmatch(r"C_b(b|old)(\^\{.*\})?", spelt):
         return Node("is", (member,), "complex")
     scripts = {mark.text: script.inside for mark, script in zip(items[1::2], items[2::2], strict=False)}
     sign = _SIGNS.get(spelling(scripts.get("_", ())))
@@ -252,7 +253,15 @@ def _enumerated(parser: Parser, items: Sequence[Item]) -> Node:
         return Node("set", tuple(map(parser.read, parts)), "listed")
     first, second = (spelling(part) for part in [*parts, ()][:2])
     is_next = second == f"{first} + 1" or (first.isdigit() and len(first) < 9 and second == str(int(first) + 1))
-    if ("_" in first and "_" in spelling(parts[-1])) or not (second == r"\dots" or is_next):
+    written = [spelling(part) for part in parts]
+    dots = next(at for at, part in enumerate(parts) if has(part, (r"\dots",)))
+    is_even = all(text.isdigit() and len(text) < 9 for text in written[:dots]) and all(
+        int(later) == int(earlier) + 1 for earlier, later in pairwise(written[:dots])
+    )
+    is_plain = (dots <= 2 or is_even) and (
+        len(parts) <= dots + 2 or written[dots + 1 :] == [f"{written[-1]} - 1", written[-1]]
+    )
+    if ("_" in first and "_" in written[-1]) or not (second == r"\dots" or is_next) or not is_plain:
         return Node("opaque", opaque(items).args, rf"\{{{spelling(items)}\}}")
     endless = has(parts[-1], (r"\dots", r"\infty"))
     return Node("set", (parser.read(parts[0]), _INFINITY if endless else parser.read(parts[-1])), "range")

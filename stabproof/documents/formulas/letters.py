@@ -9,7 +9,18 @@ from typing import TYPE_CHECKING
 from stabproof.documents.formulas.brackets import has, split
 from stabproof.documents.formulas.conditions import event
 from stabproof.documents.formulas.items import Item, Unreadable, spelling
-from stabproof.documents.formulas.nodes import HOLE, Node, family_of, is_letter, number, opaque, stem_of, symbol
+from stabproof.documents.formulas.nodes import (
+    APART,
+    HOLE,
+    Node,
+    family_of,
+    is_letter,
+    label_of,
+    number,
+    opaque,
+    stem_of,
+    symbol,
+)
 from stabproof.documents.formulas.spellings import CHECKED, FUNCTIONS, RELATIONS
 
 if TYPE_CHECKING:
@@ -22,11 +33,15 @@ _RANKED = {"(": "_sub", "[": "_sqb"}  # an order statistic is not the member of 
 _BARE_OPERATORS = FUNCTIONS | {"tr", "Tr", "trace", "sgn", "sign", "Var", "var", "diag", "rank"}
 _DRAWN = ("$X", "$Y", "$Z", "$xi")
 _ORDERS = frozenset("O O_cal O_tilde O_cal_tilde O_rm o Omega Theta Omega_tilde Theta_tilde poly".split())
+_UNSPECIFIED = frozenset("const constant constants cst hot lot noise lowerorderterms higherorderterms".split())
 _PARTS = (",", ";", r"\mid")
 
 
 def letter(parser: Parser, name: str) -> Node:
     """What starts with the name that was just taken."""
+    if name.lower().replace(".", "").replace("_", "") in _UNSPECIFIED and parser.peek() not in ("(", "_"):
+        place = parser.items[parser.at - 1].token.place
+        return Node("order", (number(1),), f"{name}{APART} {place.line}:{place.column}")
     return _applied(parser, _symbol(parser, name))
 
 
@@ -149,6 +164,13 @@ def _applied(parser: Parser, head: Node) -> Node:
         if stem_of(head.text) in ("O", "poly") or parser.is_call(head, head) is not False:
             place = parser.take().token.place
             return Node("order", (_index(parser, bracket.inside),), f"{head.text} {place.line}:{place.column}")
+    if not power and not has(bracket.inside, _PARTS) and _is_another_order(head, bracket):
+        place = parser.take().token.place
+        return Node(
+            "order",
+            (_index(parser, bracket.inside),),
+            f"{label_of(head).replace(' ', '')}{APART} {place.line}:{place.column}",
+        )
     is_a_part = parser.peek(skip + 1) == "_" and has(parser.items[parser.at + skip + 2].inside, ("+", "-"))
     if is_a_part and bracket.text == "[" and not named:  # `c [x]_+`
         return head
@@ -181,6 +203,15 @@ def _applied(parser: Parser, head: Node) -> Node:
         return _call(Node("sym", (*head.args, _index(parser, power)), head.text + "_up"), arguments, gaps)
     call = _call(head, arguments, gaps).at(head.span and head.span._replace(end=max(bracket.span.end, head.span.end)))
     return Node("pow", (call, number(2))) if power else call
+
+
+def _is_another_order(head: Node, bracket: Item) -> bool:
+    """`O_p(1)`, `o_n(1)` and `\\omega(1)`, each of which stands for a quantity of its own too."""
+    is_a_rate = has(bracket.inside[:1], ("1", r"\sqrt", r"\frac", "@log", "@ln")) or has(bracket.inside, ("^",))
+    stem, is_marked = stem_of(head.text), bool(head.args) or head.text not in _ORDERS
+    if stem == "omega":
+        return is_a_rate and not head.args
+    return is_marked and (stem == "O" or (stem in ("o", "Omega", "Theta") and is_a_rate))
 
 
 def _argument(parser: Parser, items: Sequence[Item]) -> Node:

@@ -19,6 +19,7 @@ from stabproof.documents.tex.tokens import Token, text_of
 from stabproof.reading import GARBLED, WHY_GARBLED
 
 _PUNCTUATION = (",", ";", ".")
+_NOISES = frozenset("Lap Laplace Gumbel Cauchy Unif Uniform Poisson Poi Binomial Bin Normal Geom".split())
 _LOGIC = {r"\forall": "for all", r"\exists": "for some", r"\implies": "implies", r"\iff": "iff", ":": "then"}
 
 
@@ -107,7 +108,8 @@ def _names_a_law(side: Sequence[Item]) -> bool:
 def _draws(side: Sequence[Item]) -> bool:
     """In `x = m + N(0, 1)` the normal law stands for a draw from it, and two draws are not equal."""
     laws = (bracket.inside for name, bracket in pairwise(side) if name.text in ("$N", "$N_cal") and bracket.text == "(")
-    return any(has(inside, (",",)) and inside[0].text.startswith(("0", "$mu")) for inside in laws)
+    is_named = any(name.text[1:] in _NOISES and bracket.text == "(" for name, bracket in pairwise(side))
+    return is_named or any(has(inside, (",",)) and inside[0].text.startswith(("0", "$mu")) for inside in laws)
 
 
 def _spoiling(item: Item, why: str) -> Item:
@@ -198,7 +200,7 @@ def _cut(row: list[Item], current: Clause, clauses: list[Clause], number: int) -
                 lead = []
         elif text in _PUNCTUATION and not _is_decimal(row, at):
             # In `x, y \in S` and `i = 1, \dots, n` the comma belongs to the clause.
-            listing = not current.relations or not ahead[at]
+            listing = not current.relations or not ahead[at] or _shares_bounds(current, row[at + 1 : at + 6])
             if following and text == "," and side and listing and following.text not in (r"\text", *_LOGIC):
                 side.append(item)
             elif not following or following.text not in RELATIONS:
@@ -219,6 +221,14 @@ def _cut(row: list[Item], current: Clause, clauses: list[Clause], number: int) -
             else:
                 current = _next(clauses, lead, number)
     return main or (None if current.is_empty else current)
+
+
+def _shares_bounds(clause: Clause, rest: Sequence[Item]) -> bool:
+    """In `0 < x, y < 1` both letters have both bounds."""
+    low, signs = clause.sides[0], [sign.text for sign in clause.relations]
+    before, after = ("".join(item.text[0] for item in items) for items in (clause.sides[-1], rest))
+    is_bounded = bool(low) and all(item.text.isdigit() or item.text == "-" for item in low) and signs in (["<"], ["<="])
+    return is_bounded and bool(re.fullmatch(r"\$(_\{)?(,\$(_\{)?)*", before) and re.match(r"\$(_\{)?(,\$)?<", after))
 
 
 def _next(clauses: list[Clause], lead: list[Token], row: int) -> Clause:

@@ -11,10 +11,11 @@ from stabproof.documents.formulas.nodes import Node, opaque, relation
 from stabproof.documents.formulas.spellings import CHECKED, UNCHECKED
 from stabproof.documents.model.definitions import define, is_first_value, supersede
 from stabproof.documents.model.descriptions import describe
-from stabproof.documents.model.facts import Origin, Standing, Unread
+from stabproof.documents.model.facts import Level, Origin, Standing, Unread
 from stabproof.documents.model.generality import doubted_premises, general_in, is_all_known, premises_of
 from stabproof.documents.model.hypotheses import enter_conditions, suppose
 from stabproof.documents.model.ledger import Ledger
+from stabproof.documents.model.levels import is_uniform
 from stabproof.documents.model.names import bounds_of, families, head_of, is_equation, is_name, subjects_of
 from stabproof.documents.model.occasions import Occasion
 from stabproof.documents.model.paper import Method, Relation
@@ -33,6 +34,7 @@ class Site(NamedTuple):
     reading: Reading
     since: int  # the time at which its sentence began
     is_recalled: bool = False  # it may only recall a condition that was not read
+    level: Level | None = None
 
 
 class Assertions:
@@ -85,7 +87,7 @@ class Assertions:
                 self.entries[link].append(at.suppose(link.formula, subjects_of(link.formula)))
 
     def _site(self, link: Relation, at: Occasion, is_recalled: bool = False) -> None:
-        self.sites[link] = Site(self._ledger.view(), at.reading, at.since, is_recalled)
+        self.sites[link] = Site(self._ledger.view(), at.reading, at.since, is_recalled, at.level)
         link.methods = tuple(
             Method(name, token.place, next(iter(at.listed(over)), None) if over else None)
             for name, token, over in at.reading.methods
@@ -205,6 +207,9 @@ class Assertions:
         entry.premises = premises_of(view, entry.names)
         entry.premises += tuple(doubted_premises(view, entry.names, at.since))
         entry.general_in = general_in(view, formula, entry.premises)
+        if level := at.level:
+            fact.level = level
+            entry.general_in = tuple(each for each in entry.general_in if is_uniform(each, entry.premises, level))
         return ledger.add(entry, ledger.scope.home)
 
 

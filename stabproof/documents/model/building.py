@@ -46,6 +46,7 @@ class _Builder:
         self._open: list[Statement | Proof] = []
         self._items: list[int] = []  # when the item at hand began, in each open list
         self._branches = self._title = 0
+        self._stated: Statement | None = None  # if no sentence has come since
         self._shown: deque[int] = deque(maxlen=lapsing.MOST_DISPLAYS + 1)
         read = list(readings_of(events_of(manuscript), ledger.formulas.clauses_of))
         for reading in (event for event in read if isinstance(event, Reading)):
@@ -89,7 +90,9 @@ class _Builder:
         if self._branches:
             distrust(reading)
         lapsing.before_sentence(ledger, reading)
-        since = ledger.clock()
+        if reading.justifies and self._stated:
+            self._results.recall(self._stated)
+        self._stated, since = None, ledger.clock()
         for reference in self._spelt_out(reading.under):
             self._take_on(reference, reading)
         self._assertions.enter(reading, since)
@@ -170,6 +173,7 @@ class _Builder:
             self._proofs.close(subject)
         else:
             self._results.close(subject)
+            self._stated = subject
             self._proofs.awaited = subject if subject.kind == "statement" else self._proofs.awaited
         self._pages.close()
 

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 
 from stabproof.documents.formulas.nodes import BINDERS, Node, is_letter, walk
+from stabproof.documents.model import levels
 from stabproof.documents.model.assertions import Site
 from stabproof.documents.model.citations import Citations, carried
 from stabproof.documents.model.facts import Context, Fact, InForce, Standing, Unread
@@ -90,6 +91,8 @@ class Gathering:
     def _standing(self, entry: Entry, standing: Standing) -> Standing:
         """A result that names its assumptions, or its algorithm, doesn't rest on the others."""
         view, source = self._view, entry.source
+        if self._is_of_one_outcome(entry):
+            return "guess"
         if source and source.kind in ("assumption", "algorithm") and entry.origin != "implied":
             cited = [each for scope in view.scope.chain[:-1] for each in scope.cited]
             if source in cited:
@@ -99,6 +102,14 @@ class Gathering:
         is_recalled = entry.word in self._words and entry.standing == "firm" and entry.hold in ("bound", "assumed")
         is_unchanged = not any(view.marks_on(entry)) and entry.scope.kind == "document"
         return "earlier" if standing == "guess" and is_recalled and is_unchanged else standing
+
+    def _is_of_one_outcome(self, entry: Entry) -> bool:
+        """A case on the value of a random variable says nothing of its mean."""
+        is_a_case = entry.hold == "case" or (entry.hold == "sentence" and entry.scope.home.kind == "proof")
+        if not (is_a_case and entry.origin == "hypothesis" and entry.formula) or averages_in(entry.formula):
+            return False
+        averaged = (self._view.meaning(name) for name in entry.names & families(*averages_in(self._formula)))
+        return any(said.word == "random" for each in averaged if each for said in each.properties)
 
     def assertions(self, most: int = MAX_FACTS) -> None:
         """The earlier formulas that are most like this one, and the nearest."""
@@ -219,6 +230,7 @@ class Contexts:
         found.hypotheses()
         found.implied()
         facts = found.finished()
+        facts = tuple(levels.within(site.level, facts)) if site.level else facts
         symbols = {name: view.meaning(name) or symbol for each in facts for name, symbol in each.fact.symbols.items()}
         unread = tuple(dict.fromkeys([*_words_near(relation, site, cites), *found.unread]))
         context = Context(facts, unread, {**symbols, **relation.symbols}, frozenset(self._paper.conventions))

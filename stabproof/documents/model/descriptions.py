@@ -33,6 +33,7 @@ from stabproof.documents.model.scopes import Entry
 from stabproof.documents.notation import node_text
 from stabproof.documents.prose.qualities import CLASSES, ROLES, SIGNS, SORTS, Quality
 from stabproof.documents.prose.readings import ASSERTIONS, Reading
+from stabproof.documents.prose.roles import SORT_ROLES
 
 _CONSTANTS = frozenset("C c K kappa".split())
 
@@ -222,11 +223,13 @@ def imply_all(ledger: Ledger, reading: Reading, since: int) -> None:
             for side in said.piece.clause.sides[:2]
             if (found := ledger.formulas.listed(side, said.piece.maths)) and found[0].op != "num"
         ]
-        subjects = (
-            each for side in named[:1] for each in ledger.formulas.listed(side, said.piece.maths) if each.op == "sym"
-        )
-        role = said.qualities[0].word
-        if role not in ("finite", "nonempty"):
+        role, trees = said.qualities[0].word, ledger.formulas.listed(named[0], said.piece.maths) if named else []
+        subjects = [each for each in trees if each.op == "sym"]
+        if role in SORT_ROLES:
+            _note_sort(at, role, trees)
+        elif role not in ("finite", "nonempty"):
+            for each in ledger.symbols({"e"} & families(*subjects), at.place).values():
+                each.introduced = True
             imply(at, (found for subject in subjects for found in implied.by_role(subject, role)))
         elif not (reading.limits or reading.is_aside):
             for subject, word in product(subjects, ("set", role)):
@@ -239,6 +242,13 @@ def imply_all(ledger: Ledger, reading: Reading, since: int) -> None:
     for entry in list(takewhile(lambda entry: entry.born > since, reversed(ledger.scope.entries))):
         if entry.defines and entry.formula and reading.saids:
             imply(Occasion(ledger, reading.saids[0], reading, since), implied.by_update(entry.formula))
+
+
+def _note_sort(at: Occasion, word: str, trees: Sequence[Node]) -> None:
+    """The symbol keeps the word, which tells how to read it. It is in force nowhere, since it is no hypothesis."""
+    names = [tree.args[0] for tree in trees if tree.op == "pow"] if word == "iterate" else map(head_of, trees)
+    for name in (name for name in names if name.op == "sym"):
+        at.ledger.fact(Property(word, (name,)), "hypothesis", f"{node_text(name)}: {word}", at.place, [name])
 
 
 def imply(at: Occasion, signs: Iterable[implied.Implied]) -> None:

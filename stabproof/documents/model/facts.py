@@ -23,6 +23,8 @@ Convention = Literal[
     "declared norm",
     "other logarithm",
     "declared logarithm",
+    "other projection",
+    "other wedge",
     "bracket functions",
     "matrices",
     "independence",
@@ -103,6 +105,14 @@ class Fact:
     # If one of them has a finding, the fact is a guess.
     asserted_by: tuple[int, ...] = ()
     is_doubted: bool = False  # it was a guess even where it was said
+    level: Level | None = None
+
+
+class Level(NamedTuple):
+    """The probability with which something is said to hold. Each saying is of an event of its own."""
+
+    probability: Node
+    place: Place
 
 
 class InForce(NamedTuple):

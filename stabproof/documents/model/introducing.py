@@ -54,9 +54,8 @@ def _says_no_more(at: Occasion, symbol: Node, known: Sequence[Entry], formulas: 
     if said.mood == "where" and (all(each.op != "rel" for each in formulas) or any(entry.defines for entry in known)):
         return True
     held = {entry.formula for entry in known if entry.formula and view.holds(entry)}
-    return (bool(formulas) and held == set(formulas) and all(map(view.holds, known))) or _is_still_open(
-        at.ledger, known
-    )
+    is_open = _is_still_open(at.ledger, known) and not (at.reading.is_anew and all(e.born < at.since for e in known))
+    return is_open or (bool(formulas) and held == set(formulas) and all(map(view.holds, known)))
 
 
 def _widens(at: Occasion, symbol: Node, formulas: Collection[Node]) -> bool:

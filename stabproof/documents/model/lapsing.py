@@ -44,6 +44,8 @@ def before_sentence(ledger: Ledger, reading: Reading) -> None:
     scope, now = ledger.scope, ledger.clock()
     if reading.is_aside:
         return
+    if scope.kind not in ("statement", "assumption", "algorithm"):
+        _end_earlier_case(ledger, reading)
     scope.turns += [now] * (reading.turns or reading.widens)
     shadows = [entry for entry in scope.live if entry.hold == "shadow" and entry.says.text]
     has_if = any(said.mood == "if" for said in reading.saids)
@@ -62,6 +64,20 @@ def before_sentence(ledger: Ledger, reading: Reading) -> None:
     if reading.lifts:
         scope.marks[""].append(Mark(now, symbol(""), "change", is_passing=not reading.is_for_good))
     _change(ledger, reading)
+
+
+def _end_earlier_case(ledger: Ledger, reading: Reading) -> None:
+    """At the next item of a list that is set by hand, and at a supposition that stands beside one that was used."""
+    scope = ledger.scope
+    if reading.item:
+        if scope.item and reading.item not in ("a", "i", "1"):
+            end_item(ledger, scope.item)
+        scope.item = ledger.clock()
+    used = [entry for entry in scope.live if entry.hold in ("assumed", "case") and entry.born < ledger.last_shown]
+    if reading.is_parallel:
+        scope.lapse(used, ledger.clock())
+    elif reading.supposes and not reading.adds and scope.kind == "proof" and scope.turns:
+        scope.lapse((entry for entry in used if entry.born > scope.turns[0]), ledger.clock())
 
 
 def _change(ledger: Ledger, reading: Reading) -> None:

@@ -9,7 +9,7 @@ from math import inf
 from stabproof.documents.formulas.brackets import split
 from stabproof.documents.formulas.items import extent
 from stabproof.documents.formulas.nodes import Node, family_of
-from stabproof.documents.model.facts import Fact, Property, Standing, Unread
+from stabproof.documents.model.facts import Fact, Level, Property, Standing, Unread
 from stabproof.documents.model.ledger import Ledger, under
 from stabproof.documents.model.names import is_sign
 from stabproof.documents.model.scopes import Entry, Hold
@@ -106,6 +106,11 @@ class Occasion:
             "aside",
         )
         return is_put and self.reading.is_confined
+
+    @property
+    def level(self) -> Level | None:
+        at = self.another(self.reading.chance) if self.reading.chance else None
+        return next((Level(tree, at.place) for tree in at.listed()), None) if at else None
 
     def another(self, said: Said) -> Occasion:
         return Occasion(self.ledger, said, self.reading, self.since)

@@ -104,6 +104,12 @@ class Results:
         for entry, standing in stated.givens:
             self._ledger.copy(entry, scope, standing, entry.hold if entry.hold in ("lasting", "shadow") else "assumed")
 
+    def recall(self, statement: Statement) -> None:
+        """After a claim, "indeed" may start its proof."""
+        for entry, _ in self.stated[statement].givens:
+            if entry.hold != "shadow":
+                self._ledger.copy(entry, self._ledger.scope, "guess", "paragraph")
+
     def close(self, statement: Statement) -> None:
         ledger, stated = self._ledger, self.stated[statement]
         stated.end, ledger.scope = ledger.clock(), stated.scope.parent or ledger.document

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from stabproof.documents.formulas.nodes import CROSS, Node, family_of, product, stem_of, symbol
 from stabproof.documents.notation import matrices
+from stabproof.documents.notation.habits import contents, is_negative_part
 from stabproof.documents.notation.names import name_text
 from stabproof.documents.notation.reader import Driver, Misfit, Row, Scope, Value, column, finite
 from stabproof.documents.notation.shapes import ARRAYS, NUMBER, VECTOR, form_of
@@ -134,7 +135,8 @@ def iterate(driver: Driver, node: Node, scope: Scope) -> Value | None:
     habits, shape = driver.setting.habits, driver.shapes.of(base)
     if above.text == "T" and above.op == "sym" and not (shape == VECTOR and _is_last_iterate(driver, node)):
         return None
-    is_listed = base.text in habits.iterates or (base.args and driver.shapes.of(base._replace(args=())) == VECTOR)
+    is_listed = base.text in habits.iterates or "iterate" in driver.setting.words(family_of(base))
+    is_listed = is_listed or (base.args and driver.shapes.of(base._replace(args=())) == VECTOR)
     if shape == VECTOR:
         if above.op == "neg" or above.op == "div" or (above.text == "2" and not is_listed):
             return None
@@ -166,6 +168,8 @@ def _is_last_iterate(driver: Driver, node: Node) -> bool:
 
 def raised(driver: Driver, node: Node, scope: Scope) -> Value:
     base, exponent = node.args
+    if base.op == "call" and "iterate" in driver.setting.words(family_of(base.args[0])):
+        raise Misfit("a function is iterated")
     value = driver.value(base, scope)
     if not is_scalar(value):
         return matrices.power(driver, node, value, scope)
@@ -174,10 +178,24 @@ def raised(driver: Driver, node: Node, scope: Scope) -> Value:
     elif base.op == "sym" and base.args and _is_a_count(driver, exponent) and stem_of(base.text) not in SCALARS:
         driver.doubt(f"the superscript of {name_text(base.text)} was read as a power")
     power = driver.number(exponent, scope)
+    if value == EULER:
+        _check_real(driver, exponent, scope)
     return build.exp(power) if value == EULER else column(value) ** power
 
 
+def _check_real(driver: Driver, exponent: Node, scope: Scope) -> None:
+    """The i of `e^{i t}` is imaginary, unless it is an index."""
+    unit = symbol("i")
+    is_a_factor = any(part.op == "mul" and unit in part.args for part in contents(exponent).nodes)
+    if is_a_factor and scope.get("i") is None and "i" not in driver.setting.integers:
+        driver.require("i is real", "guess")
+
+
 def standard(driver: Driver, node: Node, scope: Scope) -> Term:
+    if node.text == "exp":
+        _check_real(driver, node.args[0], scope)
+    if is_negative_part(node) and driver.setting.habits.has_signed_parts:
+        return make("min", driver.number(node.args[0].args[0], scope), ZERO)
     terms = [driver.number(arg, scope) for arg in node.args] if node.text != "sqrt" else []
     if node.text == "sqrt":
         if node.args[0].op == "neg" and node.args[0].args[0].op == "num":

@@ -80,6 +80,7 @@ class Habits:
         self.operands: set[str] = set()  # families that are added or multiplied somewhere
         self.random: set[str] = set()  # families that stand alone in an expectation
         self.conditioning: tuple[Node, Node] | None = None  # the t and the F_t of `E_t[.] = E[. | F_t]`
+        self.has_signed_parts = False  # whether `[x]_-` is defined as min(x, 0)
         self.has_other_norms = self.has_frobenius_norms = False
         self.has_inner_products = any(contents(tree).has_inner_products for tree in trees)
         self._subscripts: dict[str, set[Node]] = defaultdict(set)
@@ -104,6 +105,8 @@ class Habits:
             self.alone.update(family_of(arg) for arg in args[last:] if arg.op == "sym")
         if op in _ARITHMETIC:
             self.operands.update(family_of(arg) for arg in args if arg.op == "sym")
+        if op == "rel" and "=" in node.text[:2] and is_negative_part(args[0]) and args[1].text == "min":
+            self.has_signed_parts = True
         if op == "sym":
             self._symbol(node)
         elif op == "pow" and args[0].op == "sym" and (args[1] == number(1) or args[1].op != "num"):
@@ -212,6 +215,11 @@ class Habits:
                 )
                 if (is_likely and stem in self.counters) or (family in self.stepped and (name.args or stem in "stT")):
                     yield family_of(name), False
+
+
+def is_negative_part(node: Node) -> bool:
+    """`[x]_-`, which is parsed as max(-x, 0) with a minus that nobody typed."""
+    return (node.op, node.text) == ("fn", "max") and node.args[0].op == "neg" and node.args[0].span is None
 
 
 def _indexed_by(variable: Node, body: Node) -> set[str]:

@@ -134,7 +134,8 @@ def projection(driver: Driver, node: Node, scope: Scope) -> Term | None:
     if driver.shapes.of(node.args[1]) != VECTOR or driver.shapes.of(within) not in (SET, UNKNOWN):
         return None
     name = node_text(within)
-    if not driver.grants(f"{node_text(head)} is the Euclidean projection onto {name}, which is closed and convex"):
+    said = f"{node_text(head)} is the Euclidean projection onto {name}, which is closed and convex"
+    if not driver.grants(said, "guess" if "other projection" in driver.conventions else "standard"):
         return None
     members = sets.predicate(driver, within, VEC, scope)
     driver.axiom(library.definition("convex_set")(members), scope)

@@ -76,7 +76,8 @@ def _of_a_function(driver: Driver, says: Property, subject: Node, scope: Scope) 
     if VECTOR not in shapes and not any(call.args[0].text.startswith("grad_") for call in calls):
         return _of_a_curve(driver, says, function_of(driver, plain, REAL, scope), scope)
     if word in ("smooth", "lipschitz", "strongly convex") and ("other norm" in driver.conventions):
-        driver.require("the norm is Euclidean", "guess" if driver.setting.own.has_duals else "standard")
+        is_another = driver.setting.own.has_duals or "declared norm" in driver.conventions
+        driver.require("the norm is Euclidean", "guess" if is_another else "standard")
     function, point = function_of(driver, plain, VEC, scope), scope.dummy("x", VEC)
     if word in ("smooth", "differentiable"):
         slope = function_of(driver, slope_of(plain), VEC, scope)

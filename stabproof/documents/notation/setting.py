@@ -110,6 +110,7 @@ class Setting:
                 found |= dict.fromkeys({family_of(node.args[0])} & self.own.free, True)
         for fact, standing, *_ in self.facts:
             said, used, customary = self.sorts.whole_in(fact)
+            used -= self._fractions & self.own.operands
             for name in said | {name for name in used | (customary - self._fractions) if self._is_a_number(name)}:
                 is_sure = name in said or name in used or name not in self.own.operands
                 if name not in self.own.free or (standing == "firm" and not fact.conditions and is_sure):

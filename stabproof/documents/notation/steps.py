@@ -130,6 +130,8 @@ class Reader:
         if "bracket functions" in driver.conventions and ("[" in typed or "\\{" in typed or "brac" in typed):
             driver.require("its brackets only group", "guess")
             driver.doubt("its brackets may stand for the integer or the fractional part")
+        if "other wedge" in driver.conventions and any(sign in typed for sign in ("wedge", "vee", "land", "lor")):
+            driver.require("∧ and ∨ are the minimum and the maximum", "guess")
         for form in setting.own.forms if setting.trust == Trust.STEP else ():
             said, shape = setting.said(form), setting.shapes.table.get(form, NUMBER)
             if said and said != shape and not (form[0] == "e" and "e" in setting.habits.bases and shape == NUMBER):

@@ -154,8 +154,9 @@ def _check(driver: Driver, node: Node, family: str, sort: Sort) -> None:
         and setting.said(form_of(node)) != NUMBER
         and family in setting.habits.operands
     ):
-        spaces = (part.text for within in setting.solved(family).sets for part in walk(within))
+        spaces = [part.text for within in setting.solved(family).sets for part in walk(within)]
         is_strange = any(is_capital(node) or "C_bb" in text for text in spaces) and not driver.shapes.of(node)
+        is_strange = is_strange or any(text.startswith(("F_bb", "Z_bb")) for text in spaces)  # a field, or residues
         if is_strange or is_an_operator(driver, node) or "operator" in words or setting.said(form_of(node)) > VECTOR:
             driver.require(f"{name} is a number", "guess")
     if is_generic(driver, family):

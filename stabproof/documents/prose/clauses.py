@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 from math import inf
 from typing import cast
@@ -23,6 +24,7 @@ from stabproof.documents.prose.vocabulary import PREPOSITIONS
 
 _OPENING = ("goal", "let", "assume", "case", "standing", "define", "choose", "try")
 _PLAIN_NORM = re.compile(r"(\\left|\\[,;])*(\\\||\\l?Vert|\|\|)(\\[,;]|\\cdot|\.)+(\\right)?(\\\||\\r?Vert|\|\|)")
+_BASE_OF_LOG = re.compile(r"(?<![^ ])\\log( |:?=|\\equiv)\\log_(2|10)(?![^ ])")
 _ARRANGED = ("sorted", "ordered", "chosen", "numbered", "labelled", "labeled", "normalised", "normalized", "scaled")
 _COPULAS = ("is", "are", "be", "denote", "denotes", "represents")
 
@@ -242,15 +244,31 @@ def _note_tone(reading: Reading) -> None:
     reading.roles = [Said(piece, "mention", qualities=[Quality(role)]) for role, piece in roles_in(reading.units)]
     reading.is_generic = bool(vocabulary.GENERIC.search(text))
     reading.adds = bool(vocabulary.ADDING.search(text))
+    reading.item = _item_mark(reading.units)
+    reading.is_parallel = bool(vocabulary.PARALLEL.match(text))
+    reading.is_anew = bool(vocabulary.ANEW.match(text))
+    reading.justifies = bool(vocabulary.JUSTIFYING.match(text))
     reading.announces = bool(vocabulary.ANNOUNCING.search(text))
     reading.is_noncommuting = bool(vocabulary.NONCOMMUTING.search(text))
     reading.conventions = [name for name, pattern in vocabulary.CONVENTIONS.items() if re.search(pattern, text)]
     formulas = (unit.holds.maths for unit in reading.units if isinstance(unit.holds, Piece))
-    terms = ("".join(token.text for token in maths.tokens if token.text not in " {}") for maths in formulas)
+    terms = ["".join(token.text for token in maths.tokens if token.text not in " {}") for maths in formulas]
+    if _BASE_OF_LOG.search(" ".join(terms)):
+        reading.conventions += ["other logarithm", "declared logarithm"]
     if "other norm" in reading.conventions and _names_euclids_norm(reading):
         reading.conventions.remove("other norm")
     elif "other norm" in reading.conventions and any(map(_PLAIN_NORM.fullmatch, terms)):
         reading.conventions.append("declared norm")
+
+
+def _item_mark(units: Sequence[Unit]) -> str:
+    words, first = [unit.text for unit in units[:5]], units[0].holds
+    if isinstance(first, Piece) and [token.text for token in first.maths.tokens] == [r"\bullet"]:
+        return "•"
+    if isinstance(first, Reference) and first.number.isdigit() and not first.noun:
+        words[:1] = first.number, ")"
+    found = vocabulary.ITEM.match(" ".join(words))
+    return found[1] if found else ""
 
 
 def _names_euclids_norm(reading: Reading) -> bool:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
+from stabproof.documents.formulas.items import spelling
 from stabproof.documents.prose.moods import REACH
 from stabproof.documents.prose.qualities import ROLES, Quality, qualities_of
 from stabproof.documents.prose.readings import ASSERTIONS, Mood, Said, spelt
@@ -13,6 +15,8 @@ from stabproof.documents.prose.vocabulary import COUNTED, FORMULA_NOUNS, NOUNS, 
 BEFORE = ("attribute", "label", "noun")
 AFTER = ("predicate", "count", "moment", "gloss")
 _VERBS = frozenset("is are has have satisfy satisfies obeys of".split())
+_METRIC = ("lipschitz", "smooth", "strongly convex", "bounded")
+_USUAL_NORM = re.compile(r"(ell|l|L)[_^]\{2\}|\\\|\\cdot\\\|(_\{2\})?")
 _RELATING = ("minimiser", "subgradient", "diameter")
 _MEMBERS = frozenset("variable variables number numbers reals scalar scalars point points".split())
 _PLACED = ("values", "distribution")  # the set after these is no domain that confines them
@@ -81,6 +85,7 @@ class Descriptions:
         for said in self.described:
             said.qualities += qualities
             said.gloss = gloss or said.gloss
+            said.is_doubtful |= _names_another_distance(units) and any(each.word in _METRIC for each in said.qualities)
             said.glossed_by += (unit.holds for unit in units if gloss and isinstance(unit.holds, Piece))
             said.domain = domain if isinstance(domain, Piece) else said.domain
             # "x > 0 is required", and "then z = x + y is convex", which only names z.
@@ -131,6 +136,16 @@ class Descriptions:
         while at > 1 and words[at - 1] in ("and", ",") and words[at - 2] in ("T", ","):
             at -= 2 if words[at - 2] == "T" else 1
         return at > 0 and words[at - 1] in _OWNING
+
+
+def _names_another_distance(units: list[Unit]) -> bool:
+    """As "with respect to the l1 norm" does, and "with respect to x" doesn't."""
+    words = {unit.text for unit in units}
+    spelt = [spelling(unit.holds.clause.sides[0]) for unit in units if isinstance(unit.holds, Piece)]
+    is_named = not words.isdisjoint(("norm", "seminorm", "metric", "distance", "relative"))
+    is_named = is_named or ("respect" in words and not all(map(str.isalpha, spelt)))
+    is_usual = "euclidean" in words or any(_USUAL_NORM.fullmatch(each.replace(" ", "")) for each in spelt)
+    return is_named and not is_usual
 
 
 def _is_a_space(piece: Piece) -> bool:

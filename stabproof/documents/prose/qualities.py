@@ -53,6 +53,7 @@ def qualities_of(units: Sequence[Unit]) -> tuple[list[Quality], bool]:
     unclear |= CLASSES | {"integer", "constant"} if "set" in meant else set()
     unclear -= {"convex"} if words[-1] in ("set", "subset", "body") and "functions" not in words else set()
     unclear |= {each.word for each in found if each.word in ("bounded", "smooth", "lipschitz") and not each.constant}
+    unclear |= {"symmetric"} if "random" in meant and "matrix" not in meant else set()
     silent = {"real", "integer"} if _ARRAYS & meant else {"real"} if "complex" in meant else set()
     silent |= {"finite", "unit"} - ({"finite"} if "set" in meant else {"unit"} if "vector" in meant else set())
     silent |= {"set"} if "stochastic" in meant else {"stochastic"} if "matrix" not in meant else set()

@@ -114,6 +114,10 @@ class Reading:
     narrated_at: float = inf  # where its first clause in free wording starts
     denies: bool = False
     is_aside: bool = False  # a footnote, or a note to a co-author
+    item: str = ""  # the mark of a list that is set by hand: "b" for "(b)", or "•"
+    is_parallel: bool = False  # it supposes something beside an earlier case: "similarly, suppose"
+    is_anew: bool = False  # "now let"
+    justifies: bool = False  # what was just stated: "indeed"
     adds: bool = False  # "assume also"
     looks_back: bool = False  # it explains the sentence before: "Here ...", "The last step uses ..."
     is_generic: bool = False  # its constants may change from line to line

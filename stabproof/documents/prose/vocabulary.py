@@ -121,9 +121,15 @@ PREPOSITIONS = frozenset(
 
 # What a sentence may say of the paper's notation.
 CONVENTIONS = {
-    "other norm": r"\b(dual|any|arbitrary|some|general|operator|maximum|max|sup|supremum|uniform|be a|T) norm|normed",
+    "other norm": r"\b(dual|any|arbitrary|some|general|operator|maximum|max|sup|supremum|uniform|be a|T) norm|"
+    r"normed|banach space",
+    "declared norm": r"T (is|be) a (\w+ )?(banach|normed) ",
     "other logarithm": r"\blog.*\bbase\b|\bbase\b.*\blog|\bbits\b|\bbinary (log|entropy|tree|search)",
-    "declared logarithm": r"^(?!.*natural).*(\blog.*\bbase (NUM|T|two|ten)|\bbase (NUM|T|two|ten) log)",
+    "declared logarithm": r"^(?!.*natural).*(\blog.*\bbase (NUM|T|two|ten)|\bbase (NUM|T|two|ten) log|binary logarithm|"
+    r"(log\w*|measured) (\w+ )?in bits)",
+    "other projection": r"(bregman|weighted|generali[sz]ed|entropic|information) projection|\bnon ?convex (\w+ )?set|"
+    r"projection .*\b(sphere|sparse|manifold|norm induced)",
+    "other wedge": r"(greatest|least) common|(exterior|wedge) product",
     "bracket functions": r"\b(fractional|integer|integral) part",
     "matrices": r"\bmatri(x|ces)\b",
     "independence": r"\b(independen|iid\b)",
@@ -158,3 +164,10 @@ CONSTRAINING = re.compile(
     r"tuned?|calibrat|feasib|admissib|bound on|previous|earlier|above|rearrang|update|model satisf|ideal)|"
     r"\b(?!(in)?equality|identity|quantity)\w+(ity|ness)\b"
 )
+ITEM = re.compile(r"(?:part )?(?:\( )?([a-h]|i+|iv|vi*|\d) \) (?!follow|hold|is |uses|comes|and |implies|gives|yields)")
+PARALLEL = re.compile(
+    r"(similarly|likewise|symmetrically|analogously|on the other hand|in contrast|however|but|meanwhile)( ,)? "
+    r"(we )?(if|when|whenever|suppose|assume|assuming|in the case)\b"
+)
+ANEW = re.compile(r"(now|next|finally)( ,)? (we )?(let|consider|fix|take)\b|let now\b")
+JUSTIFYING = re.compile(r"indeed\b|to (see|prove|show|verify) (this|it|the claim)\b|this (is because|follows|holds)\b")
