@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from stabproof.documents.formulas.brackets import has
-from stabproof.documents.formulas.nodes import Node, opaque, relation
+from stabproof.documents.formulas.nodes import Node, free_symbols, opaque, relation
 from stabproof.documents.formulas.spellings import CHECKED, UNCHECKED
 from stabproof.documents.model.definitions import define, is_first_value, supersede
 from stabproof.documents.model.descriptions import describe
@@ -207,6 +207,9 @@ class Assertions:
         entry.premises = premises_of(view, entry.names)
         entry.premises += tuple(doubted_premises(view, entry.names, at.since))
         entry.general_in = general_in(view, formula, entry.premises)
+        if origin == "conclusion":
+            symbols = dict.fromkeys(free_symbols(formula))
+            fact.witnesses = tuple((each, e.says.place) for each in symbols for e in view.about(each) if e.is_witness)
         if level := at.level:
             fact.level = level
             entry.general_in = tuple(each for each in entry.general_in if is_uniform(each, entry.premises, level))

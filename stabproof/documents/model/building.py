@@ -24,6 +24,7 @@ from stabproof.documents.model.relations import Displays
 from stabproof.documents.model.results import Results
 from stabproof.documents.model.scopes import Entry, View
 from stabproof.documents.prose import events
+from stabproof.documents.prose.headings import heads_a_proof
 from stabproof.documents.prose.readings import Reading, Said
 from stabproof.documents.prose.segments import events_of
 from stabproof.documents.prose.sentences import readings_of
@@ -181,7 +182,7 @@ class _Builder:
         ledger = self._ledger
         self._pages.heading(section)
         named = self._results.named_in(piece for piece in section.title if isinstance(piece, events.Reference))
-        self._proofs.awaited = named[0] if len(named) == 1 else None
+        self._proofs.awaited = named[0] if len(named) == 1 and heads_a_proof(section.title) else None
         if section.level < 4 and ledger.scope is ledger.document:
             lapsing.end_section(ledger)
         elif (self._title or section.level < 4) and ledger.scope.kind != "statement":

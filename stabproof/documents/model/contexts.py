@@ -178,10 +178,15 @@ class Gathering:
     def finished(self) -> tuple[InForce, ...]:
         """Each fact once, in its best standing. A constant that changes from line to line is in none."""
         best: dict[object, InForce] = {}
+        chosen: dict[Node, Place] = {}
         for each in self.facts:
             fact = each.fact
             if not self._generic.isdisjoint(fact.symbols) and fact.origin != "implied":
                 each = each._replace(standing="guess")
+            if each.standing != "guess" and any(
+                chosen.setdefault(*pair) != pair[1] for pair in dict(fact.witnesses).items()
+            ):
+                each = each._replace(standing="guess")  # two results each have some constant of this name
             key = fact.says, fact.variables, tuple(condition.says for condition in fact.conditions)
             old = best.setdefault(key, each)
             better = each if _RANKS[each.standing] < _RANKS[old.standing] else old

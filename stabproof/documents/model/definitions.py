@@ -154,6 +154,7 @@ def _parameters(at: Occasion, name: Node, value: Node) -> tuple[list[Node], list
         known = [entry for entry in view.about(letter) if view.holds(entry) and entry.origin != "implied"]
         is_particular = any(e.defines or e.is_witness or (isinstance(e.says, Unread) and e.subjects) for e in known)
         is_particular = is_particular and not (letter in free_symbols(value) and letter.text not in INDEX_LETTERS)
+        is_particular = is_particular or _is_one_place(at, letter, value)
         varies = letter in free_symbols(value) or letter.text in INDEX_LETTERS
         is_label = letter.text[0].isupper() and letter in head_of(name).args
         if varies and not is_particular and not is_label and letter not in at.conditions.variables:
@@ -164,3 +165,14 @@ def _parameters(at: Occasion, name: Node, value: Node) -> tuple[list[Node], list
                 if isinstance(entry.says, Fact) and is_condition(entry) and not entry.defines
             ]
     return variables, ranges
+
+
+def _is_one_place(at: Occasion, letter: Node, value: Node) -> bool:
+    """After "fix i", `a_i = 0` is of that i alone, and so is a value that stands beside others "for j != i"."""
+    if not any(letter in scope.fixed for scope in at.ledger.scope.chain):
+        return False
+    conditions = (
+        each for said in at.reading.saids for condition in said.conditions for each in at.another(condition).conjuncts()
+    )
+    is_set_apart = any(each.text == "!=" and letter in each.args for each in conditions)
+    return is_set_apart or letter not in free_symbols(value) or at.said.mood in ("choose", "try")

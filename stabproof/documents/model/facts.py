@@ -106,6 +106,7 @@ class Fact:
     asserted_by: tuple[int, ...] = ()
     is_doubted: bool = False  # it was a guess even where it was said
     level: Level | None = None
+    witnesses: tuple[tuple[Node, Place], ...] = ()  # each symbol of a "for some", and where that was said
 
 
 class Level(NamedTuple):

@@ -26,6 +26,7 @@ from stabproof.documents.model.names import (
 from stabproof.documents.model.occasions import Conditions, Occasion
 from stabproof.documents.model.scopes import Entry
 from stabproof.documents.notation import node_text
+from stabproof.documents.prose.qualities import Quality
 from stabproof.documents.prose.readings import CONDITIONS, Mood
 
 _INTRODUCING: frozenset[Mood] = frozenset(("let", "define", "for", "every", "exists", "where"))
@@ -76,7 +77,12 @@ def read_conditions(at: Occasion) -> None:
 def _subjects(at: Occasion, formulas: Sequence[Node]) -> list[Node]:
     """In `0 < x, y \\le L` the subjects are x and y."""
     piece, view = at.said.piece, at.ledger.view()
-    if not formulas or is_equation(formulas[0]) or not all(part.op == "rel" for part in formulas):
+    if (
+        not formulas
+        or is_equation(formulas[0])
+        or formulas[0].text == r"\sim"
+        or not all(part.op == "rel" for part in formulas)
+    ):
         listed = _sequence(at) or at.listed()
         for tree in listed if not formulas else ():
             at.ledger.use(tree, at.place)
@@ -103,6 +109,10 @@ def _sequence(at: Occasion) -> list[Node]:
 def _introduce(at: Occasion, subjects: Sequence[Node], formulas: Sequence[Node]) -> None:
     said, reading, ledger = at.said, at.reading, at.ledger
     is_value = any(map(is_equation, formulas))
+    if said.mood == "every":
+        ledger.scope.fixed.difference_update(subjects)
+    elif said.is_recalled or Quality("constant") in said.qualities:
+        ledger.scope.home.fixed.update(subjects)
     if said.mood in ("assume", "case", "if", "for") and at.standing != "guess":
         follow_case(ledger, formulas, subjects, reading)
     is_mere_bound = said.mood == "define" and formulas and not (said.gloss or said.qualities)

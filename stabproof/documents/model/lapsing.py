@@ -127,7 +127,8 @@ def after_sentence(ledger: Ledger, reading: Reading) -> None:
         said.mood in ("let", "choose") and said.trust != "sure" and said.piece.clause.relations
         for said in reading.saids
     )
-    if (reading.supposes or (puts and scope.kind != "statement")) and not reading.is_understood:
+    lets = reading.limits and any(said.mood in ("let", "choose") and said.trust != "sure" for said in reading.saids)
+    if (reading.supposes or (lets if scope.kind == "statement" else puts)) and not reading.is_understood:
         is_plain = not any(maths.environment for maths in reading.formulas) and not reading.limits
         ledger.add(Entry(words, "firm", "assumed", depends=families(*_mentioned(ledger, reading) * is_plain)))
 
@@ -186,4 +187,5 @@ def end_section(ledger: Ledger) -> None:
             entry.hold in ("asserted", "sentence", "paragraph", "case") or is_talk or is_example
         ) and entry.word != "integer":
             entry.ended = min(entry.ended, now)
+    scope.fixed.clear()
     scope.sections.append(ledger.clock())

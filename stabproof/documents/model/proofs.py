@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from itertools import takewhile
 
 from stabproof.documents.formulas.nodes import family_of
 from stabproof.documents.model.ledger import Ledger
@@ -10,7 +11,9 @@ from stabproof.documents.model.paper import Proof, Statement
 from stabproof.documents.model.results import Results, Stated
 from stabproof.documents.model.scopes import LOOK_BACK, Entry, Mark, View
 from stabproof.documents.prose.events import Opening, Reference, Word
+from stabproof.documents.prose.headings import proved_in
 from stabproof.documents.prose.readings import Reading
+from stabproof.documents.prose.vocabulary import ANOTHER_RESULT
 
 
 class Proofs:
@@ -30,6 +33,8 @@ class Proofs:
             noun = self.awaited.name.split()[0].lower() if self.awaited else ""
             is_the_last = not reading.references and any(unit.text in (noun, "result") for unit in reading.units)
             self.awaited = named[0] if len(named) == 1 else self.awaited if is_the_last else None
+            words = takewhile(lambda unit: unit.text != "REF", reading.units)
+            self.awaited = None if any(ANOTHER_RESULT.fullmatch(unit.text) for unit in words) else self.awaited
 
     def open(self, opening: Opening) -> Proof:
         """A proof within the section that is headed "Proof of Theorem 1" is a part of that."""
@@ -38,7 +43,7 @@ class Proofs:
             isinstance(part, Word) and part.text in ("of", "for", "to") for part in opening.title[:2]
         )
         is_titled = is_titled or (len(opening.title) == 1 and isinstance(opening.title[0], Reference))
-        statement = next(iter(self._results.named_in(opening.title)), None) if is_titled else self.awaited
+        statement = next(iter(self._results.named_in(proved_in(opening.title))), None) if is_titled else self.awaited
         is_within = around is not None and (statement is around.proves if statement else not is_titled)
         proof = around if around and is_within else Proof(opening.token.place, statement)
         ledger.scope, self.awaited = ledger.scope.inner("proof"), None

@@ -134,6 +134,7 @@ class Scope:
     meanings: dict[str, list[tuple[int, Symbol]]] = field(default_factory=lambda: defaultdict(list))
     conditions: list[Entry] = field(default_factory=list)  # those of its clauses, as in "... for all t"
     turns: list[int] = field(default_factory=list)  # when the text turned to another case
+    fixed: set[Node] = field(default_factory=set)  # the letters of "fix i"
     item: int = 0  # when the item at hand began, of a list that is set by hand
     sections: list[int] = field(default_factory=list)  # when each began
     exported: list[Entry] = field(default_factory=list)

@@ -105,6 +105,8 @@ class _Reader:
             return False  # "for given reals a and b" doesn't say "for all"
         if act == "such" and first == "so":  # "chosen so that" puts a condition, and ", so that" draws a conclusion
             return last == "gloss" and mood in ("let", "choose") and self._words[start - 1] in _ARRANGED
+        if act == "some" and end == start + 1:
+            return bool(self._moods.clause.group) and self._moods.clause.base in ASSERTIONS
         if act == "equivalent":
             group, before = self._moods.clause.group, self._words[max(start - 2, 0) : start]
             is_after_a_display = before[-1:] == ["D"] or before == ["D", ","]

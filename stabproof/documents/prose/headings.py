@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
-from stabproof.documents.prose.events import Kind, Opening
+from stabproof.documents.prose.events import Kind, Opening, Part, Reference, Word
+from stabproof.documents.prose.vocabulary import ANOTHER_RESULT
 from stabproof.documents.prose.wording import parts_of, pieces_of
 from stabproof.documents.tex.tokens import PARAGRAPH, SPACE, Stream, Token
 
@@ -85,3 +87,21 @@ def note_at(token: Token, stream: Stream) -> list[Token] | None:
     if not (_COLOURED_NOTE.match(said) and body) or any(part.text.startswith(r"\end") for part in body):
         return []
     return stream.argument() if token.text == r"\textcolor" else [stream.take() for _ in body]
+
+
+def proved_in(title: Sequence[Part]) -> list[Reference]:
+    """The references of a title that may name what is proved under it."""
+    found = []
+    for part in title:
+        if isinstance(part, Word) and ANOTHER_RESULT.fullmatch(part.text.lower()):
+            break
+        found += [part] if isinstance(part, Reference) else []
+    return found
+
+
+def heads_a_proof(title: Sequence[object]) -> bool:
+    """Whether a section's title is that of a proof, or is only the name of a result."""
+    words = re.findall("[a-z]+", " ".join(piece for piece in title if isinstance(piece, str)).lower())
+    is_bare = all(environment_kind(word, "")[0] == "statement" and not ANOTHER_RESULT.fullmatch(word) for word in words)
+    is_named = any(word.startswith(("proof", "proving", "deriv", "detail")) for word in words)
+    return is_bare or (is_named and not any(map(ANOTHER_RESULT.fullmatch, words)))

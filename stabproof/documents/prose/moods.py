@@ -40,7 +40,7 @@ class Moods:
         self.clause = Clause(default, default)
         self.last = ""  # the act of the last phrase, "formula" or "unread"
         self._outer: list[Clause] = []
-        self._restarts = False
+        self._restarts = self._has_stopped = False
         self._is_derived = False  # the sentence has given a reason, or drawn one formula from another
         self._order: list[list[Said]] = []  # each clause, after those that serve it
 
@@ -103,12 +103,12 @@ class Moods:
         if is_trailing and mood == "for" and self._words[end] in ("a", "an", "given", "fixed"):
             self.set("where")  # "for a constant c" doesn't say "for all c"
             return
-        self._restarts = bool(clause.group) and not is_trailing and clause.base in ASSERTIONS
+        self._restarts = (bool(clause.group) or self._has_stopped) and not is_trailing and clause.base in ASSERTIONS
         if clause.group and not is_trailing:
             is_new = self.last == "comma" or clause.base not in SUPPOSITIONS
             clause.base, clause.group, clause.pending = self._default if is_new else clause.base, [], []
         self.set(mood)
-        clause.is_trailing = is_trailing
+        clause.is_trailing, self._has_stopped = is_trailing, False
 
     def _has_main(self, start: int) -> bool:
         """Whether a main clause follows the conditions that start here."""
@@ -169,7 +169,7 @@ class Moods:
         elif act == "close" and self._outer:
             self.clause = self._outer.pop()
         elif act == "stop":
-            self.clause = Clause(self._default, self._default)
+            self.clause, self._has_stopped = Clause(self._default, self._default), bool(clause.group)
         elif act == "and" and self.last == "comma" and clause.is_trailing and following in ("R", "D", "that"):
             self.set(clause.base)
         elif act == "comma" and (clause.mood in _SUBORDINATE or clause.needs_main) and self._ends_at(end):

@@ -83,7 +83,7 @@ comma       ,   e.g. Thus, $a = b$
 stop        ;   e.g. Let $x > 0$; then $x^3 > 0$
 link        ( see|cf|eg { , / for instance|example / eg|or|and|also|in|of|CITE|REF }+ )
             e.g. Then $a = b$ (see, for instance, \cite{book})
-link        ( { see|cf|from|in ... / CITE / NUM / i|ii|iii|iv|a|b|c } )   e.g. Then $a = b$ (see \cite{book})
+link        ( { see|cf|from|in ... / CITE / NUM / i|ii|iii|iv|a|b|c } )   e.g. Then $a = b$ (see the book)
 let         parameter|parameters|input|inputs : > [ ... ] R|T   e.g. Parameters: $c > 0$
 title       { ( ... ) / ... : }   e.g. Bounded steps: we have $a = b$
 open        (|⟨   e.g. Then $a = b$ (since $a = 0$)
@@ -140,6 +140,7 @@ under       [ [ all ] [ the ] assumptions|conditions|hypotheses of|in|from ] REF
 running     { we run|use|apply|execute ... / ... is|are|be run|used|applied|executed } > with|for
             e.g. Suppose that the method is run with $c = 1$
 some        for some   e.g. Then $a = c b$ for some $c > 0$
+some        for > a|an @quality* constant T|R   e.g. Then $a = c b$ for a constant $c$
 exists      there @adverb* exists|exist|is|are [ some ] > [ a|an ] [ ... ] T|R
             e.g. There is a $c > 0$ such that $a = c b$
 exists      we|one can always choose|find|pick > [ a|an ] @quality* T|R

@@ -171,3 +171,9 @@ PARALLEL = re.compile(
 )
 ANEW = re.compile(r"(now|next|finally)( ,)? (we )?(let|consider|fix|take)\b|let now\b")
 JUSTIFYING = re.compile(r"indeed\b|to (see|prove|show|verify) (this|it|the claim)\b|this (is because|follows|holds)\b")
+# In "proof of ...", a result that is named after one of these is not the one that is proved.
+ANOTHER_RESULT = re.compile(
+    r"using|via|by|with|without|assuming|given|based|under|converse|reverse|extensions?|extending|variants?|"
+    r"generali[sz]\w+|analog\w*|version|tightness|sharpness|necessity|optimality|counterexamples?|consequences?|"
+    r"improve\w+|strength\w+|refine\w+|applications?|beyond"
+)

@@ -11,6 +11,7 @@ from stabproof.documents.tex.tokens import GREEK, SPACE, UNREAD, Stream, Token, 
 REFERENCES = frozenset(r"\ref \eqref \cref \Cref \autoref \vref \labelcref \crefrange \Crefrange \nameref".split())
 _PUNCTUATION = frozenset(",;:()[]-.")
 _SILENT = frozenset(
+    r"\phantom \hphantom \vphantom "
     r"\index \caption \includegraphics \vspace \hspace \color \textcolor \colorbox \pageref \bibliography "
     r"\bibliographystyle \setlength \addcontentsline \thispagestyle \pagestyle \hypertarget \hyperlink".split()
 )
