@@ -8,7 +8,6 @@ _STEPS_IN_FULL = 8  # a paper has the time of this many steps
 _LEAST_SHARE = 1 / 8
 _BY_ROLE = {"step": 1.0, "statement": 0.7, "definition": 0.1, "assumption": 0.1}
 _INLINE = 0.4
-AMPLE = 2  # seconds for a step, with which even an unlikely search is worth making
 
 
 class Budgets:

@@ -83,6 +83,19 @@ def domains(goal: Term, place: Place) -> list[Support]:
     return [unsaid(term > 0, "standard", place, f"{text(term > 0)}, as {found[term]}", [goal]) for term in closed]
 
 
+def indices(goal: Term, given: Sequence[Support], reader: Reader, place: Place) -> list[Support]:
+    """That the t of x_t is not negative, if no hypothesis speaks of its range."""
+    sure = (each.term for each in given if each.standing in ("firm", "standard"))
+    ranged = {side for formula in sure if formula.op in ("le", "lt") for side in _bounded_below(formula)}
+    parts = (part for term in (goal, *(each.term for each in given)) for part in _all_parts(term))
+    members = (part.args[1] for part in parts if part.op == "apply" and part.args[1].sort == INT)
+    found = dict.fromkeys(
+        name for index in members for name in variables(index) if name in goal.free and name.sort == INT
+    )
+    counters = (each for each in found if each not in ranged and _name(each, reader) in INDEX_LETTERS)
+    return [unsaid(each >= 0, "standard", place, f"{text(each >= 0)}, as an index") for each in counters]
+
+
 def signs(goal: Read, given: Sequence[Support], reader: Reader, step: Relation) -> list[Support]:
     """That what has no lower bound is positive, and that an index is at most its count."""
     sure = [each for each in given if each.standing in ("firm", "standard")]

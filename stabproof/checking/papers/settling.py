@@ -19,7 +19,7 @@ from typing import NamedTuple, TypeVar
 from stabproof.checking.checker import Cancelled, Checker
 from stabproof.checking.findings import Findings
 from stabproof.checking.papers import faults, obstacles
-from stabproof.checking.papers.budgets import AMPLE, Budgets
+from stabproof.checking.papers.budgets import Budgets
 from stabproof.checking.papers.deciding import Decider
 from stabproof.checking.papers.posing import Posed, doubted
 from stabproof.checking.papers.premises import Support
@@ -32,6 +32,7 @@ from stabproof.documents.model.paper import Paper, Relation
 from stabproof.documents.notation import Notation
 from stabproof.errors import InputError
 from stabproof.kernel.verdicts import Verdict
+from stabproof.provers.following.obligations import AMPLE
 from stabproof.terms.claims import Claim
 
 Kept = TypeVar("Kept")

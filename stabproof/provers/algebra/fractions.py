@@ -109,6 +109,9 @@ class Field:
             total = self.add(total, (top, bottom))
         return self._without_roots(*total)
 
+    def generator(self, place: int) -> Any:
+        return self._ring.gen(place)
+
     def add(self, a: tuple[Any, Any], b: tuple[Any, Any]) -> tuple[Any, Any]:
         shared = a[1].gcd(b[1])
         return self.lowest(a[0] * (b[1] / shared) + b[0] * (a[1] / shared), a[1] * (b[1] / shared))

@@ -5,7 +5,10 @@ peeling       what is left of a step once its sides' common parts are cancelled
 parts         what a formula speaks of
 relevance     which sets of premises are worth a try
 narrowing     the proof of a step at the place where its sides differ
-naming        a letter for each long term that a step only carries along
-summing       a premise summed over the step's range
+calculating   a search that takes premises off the gap between the sides, with these moves:
+  eliminating, dividing    the arithmetic of gaps and multipliers
+  supplying, classical     the paper's premises, and the inequalities that go without saying
+  reshaping, lowering      other forms of a gap
+  gathering                conjectures, term by term
 search        the tries, in order of cost, and the checks on a proof that is found
 """

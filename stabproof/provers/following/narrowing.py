@@ -6,77 +6,91 @@ So its shared parts are taken away first. Only then do the provers get their tim
 
 from __future__ import annotations
 
-from contextlib import suppress
+from collections.abc import Sequence
 from functools import partial
 
-from stabproof.kernel.logic import congruence
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.context import Context, Effort
-from stabproof.provers.following.naming import by_naming
-from stabproof.provers.following.parts import atoms, for_models, is_among, names_of, subject_of
-from stabproof.provers.following.summing import by_any_method
+from stabproof.provers.following.calculating import by_calculation
+from stabproof.provers.following.lowering import lowering
+from stabproof.provers.following.obligations import AMPLE
+from stabproof.provers.following.parts import about, outlook, subject_of
 from stabproof.provers.instances import instances
-from stabproof.provers.numerics.finite import probe
-from stabproof.provers.order.rules import Comparison, by_rule
-from stabproof.provers.steps import required
-from stabproof.provers.tactics import parts_of
-from stabproof.terms.build import eq
+from stabproof.provers.matching import head, size
+from stabproof.provers.order.rules import Comparison, NoRule, by_rule
+from stabproof.provers.steps import attempt, required
+from stabproof.provers.strategy import introduce
+from stabproof.provers.tactics import across, assume, cut, parts_of, right
 from stabproof.terms.signature import RELATIONS
-from stabproof.terms.sorts import BOOL, EXT, OMEGA, SortError
+from stabproof.terms.sorts import BOOL, OMEGA
 from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term
 
-_INWARDS = 0.85  # the share of the time for a goal's parts. The rest is for the goal as a whole.
-_NAMED = 0.7
+# Shares of the time for a goal's only part, and for its several parts, which may have been paired wrongly.
+_INWARDS, _PAIRED = 0.95, 0.6
+_CALCULATING, _LONGEST_CALCULATION = 0.5, 1.0  # a share, and seconds
 _DEPTH, _MOST_INSTANCES = 2, 12
-_COSTLY = frozenset(("integ", "sum", "sup", "inf", "integral", "prod"))
 _POLYNOMIAL = frozenset("var num add mul neg div le lt eq".split())
 
 
-def by_narrowing(goal: Term, target: Term, context: Context) -> Theorem | None:
-    """The target is the goal with the conditions for its sides to have values."""
-    if goal.op not in RELATIONS or goal.args[0].sort == BOOL:
-        return context.prove(target)
-    try:
-        proof = _narrowly(goal, context, is_whole=True)
-    except Rejected:
-        return None
-    return context.knowing(proof).changed(deadline=context.deadline + 0.1).prove(target)
+class Narrowing:
+    """The context holds the chosen premises. Only a calculation sees the `spare` ones, since many don't slow it."""
 
+    def __init__(self, spare: Sequence[Theorem] = ()) -> None:
+        self.spare = spare
+        self._is_stuck = False  # whether a part that seems to hold was not proved
 
-def _narrowly(goal: Term, context: Context, is_whole: bool = False) -> Theorem:
-    """Raises `Rejected` if no proof is found."""
-    context.check_time()
-    if (proof := context.stated(goal)) is not None:
-        return proof
-    narrow = _about(goal, context)
-    with context.clock.paused():
-        if not is_whole and probe(for_models(narrow.formulas), goal) == "fails":
+    def __call__(self, goal: Term, context: Context) -> Theorem | None:
+        return introduce(goal, context, self._whole)
+
+    def _whole(self, goal: Term, context: Context) -> Theorem | None:
+        if goal.op not in RELATIONS or goal.args[0].sort == BOOL:
+            return context.prove(goal)
+        return context.stated(goal) or self._compared(goal, context)
+
+    def _part(self, goal: Term, context: Context) -> Theorem:
+        if (proof := context.stated(goal)) is not None:
+            return proof
+        self._hoped(goal, context)
+        return required(self._compared(goal, context))
+
+    def _hoped(self, goal: Term, context: Context) -> Theorem:
+        context.check_time()
+        if outlook(goal, context) == "fails":
             raise Rejected("this part does not hold by itself")
-    if goal.args[0].sort != BOOL and not operations(goal) <= _POLYNOMIAL:
-        if (proof := context.limited(_INWARDS * context.remaining, lambda inner: _by_parts(goal, inner))) is not None:
-            return proof
-    narrow = _at_its_terms(goal, narrow)
-    with suppress(Rejected):
-        if (proof := narrow.limited(_NAMED * narrow.remaining, partial(by_naming, goal))) is not None:
-            return proof
-    return required(by_any_method(goal, narrow))
+        return assume(goal)
 
+    def _compared(self, goal: Term, context: Context) -> Theorem | None:
+        if goal.args[0].sort != BOOL and not operations(goal) <= _POLYNOMIAL:
+            if proof := context.limited(_INWARDS * context.remaining, partial(attempt, self._by_parts, goal)):
+                return proof
+        was_stuck, self._is_stuck = self._is_stuck, True
+        seconds = min(_CALCULATING * context.remaining, _LONGEST_CALCULATION)
+        proof = context.limited(seconds, partial(by_calculation, goal, spare=self.spare))
+        if proof is None and (not was_stuck or context.remaining >= AMPLE / 4):
+            narrow = about([goal, *(fact.conclusion for fact in context.focus)], context)
+            proof = _at_its_terms(goal, narrow).prove(goal)
+        self._is_stuck = proof is None
+        return proof
 
-def _by_parts(goal: Term, context: Context) -> Theorem | None:
-    left, right = goal.args
-    try:
-        if goal.op == "eq" and left.sort == EXT and (left.op, len(left.args)) == (right.op, len(right.args)):
-            if left.op in (
-                "mul",
-                "div",
-                "add",
-            ):  # what may be infinite doesn't cancel, but equal parts give equal wholes
-                pairs = (pair for pair in zip(left.args, right.args, strict=True) if pair[0] != pair[1])
-                return congruence(left, right, *(_narrowly(eq(*pair), context) for pair in pairs))
-        return by_rule(Comparison(goal.op, left, right, context, _narrowly))
-    except (Rejected, SortError):
-        return None
+    def _by_parts(self, goal: Term, context: Context) -> Theorem:
+        """The terms of a sum or a product are all tried in the models before any is proved."""
+        if {side.op for side in goal.args}.isdisjoint(("add", "mul", "div")):
+            if head(goal.args[0]) != head(goal.args[1]):
+                raise NoRule
+            return by_rule(Comparison(goal.op, *goal.args, context, self._part))
+        plain, parts = attempt(lowering, goal, context), list[tuple[Term, Context]]()
+
+        def put_off(part: Term, there: Context) -> Theorem:
+            parts.append((part, there))
+            return there.stated(part) or self._hoped(part, there)
+
+        proof = by_rule(Comparison(goal.op, *(right(plain) if plain else goal).args, context, put_off))
+        parts = [(part, there) for part, there in parts if part in proof.hypotheses and not there.stated(part)]
+        end = context.deadline if len(parts) < 2 else context.deadline - (1 - _PAIRED) * context.remaining
+        for part, there in sorted(parts, key=lambda pair: -size(pair[0])):
+            proof = cut(proof, required(self._compared(part, there.changed(deadline=end))))
+        return across(plain, proof) if plain else proof
 
 
 def _at_its_terms(goal: Term, context: Context) -> Context:
@@ -103,23 +117,3 @@ def _under_binders(term: Term) -> set[Term]:
     """The functions that are applied to a bound variable."""
     own = set(term.args[0].free) if term.op == "apply" and any(sort != OMEGA for _, sort in term.loose) else set()
     return own.union(*map(_under_binders, term.args))
-
-
-def _about(goal: Term, context: Context) -> Context:
-    """Without the facts on terms that neither the goal nor a chosen premise holds."""
-    chosen = [goal, *(fact.conclusion for fact in context.focus)]
-    at_hand = frozenset[Term]().union(*map(atoms, chosen))
-    names = frozenset[Term]().union(*map(names_of, chosen))
-    averages = not operations(*chosen).isdisjoint(("integ", "Pr"))
-    is_tail = "Pr" in operations(goal)  # which rests on means that it does not show
-
-    def bears(formula: Term) -> bool:
-        if not formula.free:
-            return averages or "integ" not in operations(formula)
-        if formula.op == "call" or is_tail:
-            return not names.isdisjoint(formula.free)
-        return all(is_among(atom, at_hand) or atom.op not in _COSTLY for atom in atoms(formula)) and (
-            not names.isdisjoint(formula.free) or not atoms(formula)
-        )
-
-    return context.only(fact for fact in context.facts if fact in context.focus or bears(fact.conclusion))

@@ -14,6 +14,8 @@ from stabproof.terms.claims import Claim
 from stabproof.terms.definedness import holds
 from stabproof.terms.tree import Term
 
+AMPLE = 2  # seconds for a step, with which even an unlikely search is worth making
+
 
 class Trust(IntEnum):
     """A proof is as good as its worst premise."""

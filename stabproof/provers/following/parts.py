@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 
+from stabproof.provers.context import Context
+from stabproof.provers.matching import function_of
+from stabproof.provers.numerics.finite import probe
 from stabproof.provers.tactics import normal
 from stabproof.terms.signature import BINDERS
 from stabproof.terms.sorts import INT, OMEGA, REAL
@@ -13,6 +16,7 @@ from stabproof.terms.tree import Term, var
 from stabproof.terms.vocabulary import OUTCOME
 
 _ANY = "·"  # the name of every bound variable
+_COSTLY = frozenset(("integ", "sum", "sup", "inf", "integral", "prod"))
 _QUANTITIES = (BINDERS - {"forall", "has_integ"}) | {"norm", "inner", "trace", "call", "abs", "log", "exp", "sqrt"}
 
 
@@ -23,6 +27,17 @@ def names_of(term: Term) -> frozenset[Term]:
 def for_models(formulas: Iterable[Term]) -> list[Term]:
     """Without what a finite model meets anyway: that its expectations exist, and are finite."""
     return [each for each in formulas if each.free and operations(each).isdisjoint(("has_integ", "oo"))]
+
+
+def outlook(goal: Term, context: Context) -> str:
+    """Whether the goal holds or fails in the finite models of the facts that bear on it."""
+
+    def probed() -> str:
+        near = about([goal, *(fact.conclusion for fact in context.focus)], context)
+        with context.clock.paused():  # it is bounded by counts
+            return probe(for_models(each for each in near.formulas if said(each).op != "not"), goal)
+
+    return context.kept(("outlook", goal, context.focus), probed)
 
 
 def said(formula: Term) -> Term:
@@ -43,6 +58,15 @@ def subject_of(formula: Term) -> Term | None:
     while head.op in ("apply", "pow"):
         head = head.args[0]
     return head if head.op == "var" else None
+
+
+def applications(name: Term, term: Term) -> Iterator[Term]:
+    """Where the variable stands in the term, each time with all its arguments."""
+    if name in term.free:
+        if function_of(term) == name:
+            yield term
+        else:
+            yield from (each for arg in term.args for each in applications(name, arg))
 
 
 @lru_cache(maxsize=5_000)
@@ -73,3 +97,22 @@ def _outline(atom: Term) -> tuple[object, bool]:
         head = head.args[0]
     functions = frozenset(name for name in atom.free if name.sort.kind == "function" and name.data != _ANY)
     return head if atom.op == "apply" else (atom.op, functions), any(name.data == _ANY for name in atom.free)
+
+
+def about(chosen: Sequence[Term], context: Context) -> Context:
+    """Without the facts on terms that none of these formulas holds."""
+    at_hand = frozenset[Term]().union(*map(atoms, chosen))
+    names = frozenset[Term]().union(*map(names_of, chosen))
+    averages = not operations(*chosen).isdisjoint(("integ", "Pr"))
+    is_tail = "Pr" in operations(chosen[0])  # which rests on means that it does not show
+
+    def bears(formula: Term) -> bool:
+        if not formula.free:
+            return averages or "integ" not in operations(formula)
+        if formula.op == "call" or is_tail:
+            return not names.isdisjoint(formula.free)
+        return all(is_among(atom, at_hand) or atom.op not in _COSTLY for atom in atoms(formula)) and (
+            not names.isdisjoint(formula.free) or not atoms(formula)
+        )
+
+    return context.only(fact for fact in context.facts if fact in context.focus or bears(fact.conclusion))

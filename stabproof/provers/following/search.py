@@ -19,13 +19,15 @@ from stabproof.provers.citing import NotApplied, applications
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.contradiction import by_instances
 from stabproof.provers.decide import NO_POINT, method_of
-from stabproof.provers.following.narrowing import by_narrowing
-from stabproof.provers.following.obligations import Following, Obligation, Trust, Unmet, facts_of
+from stabproof.provers.following.narrowing import Narrowing
+from stabproof.provers.following.obligations import AMPLE, Following, Obligation, Trust, Unmet, facts_of
 from stabproof.provers.following.parts import for_models
 from stabproof.provers.following.peeling import peeled
 from stabproof.provers.following.relevance import Plan, Relevance
+from stabproof.provers.methods import Method
 from stabproof.provers.numerics.finite import probe
 from stabproof.provers.numerics.review import second_opinion
+from stabproof.provers.steps import Search, attempt
 from stabproof.provers.strategy import new_context
 from stabproof.provers.tactics import assume
 from stabproof.provers.task import FINITE_MEANS, Citation
@@ -34,10 +36,10 @@ from stabproof.terms.claims import Claim
 from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term
 
-# Shares of the time: for the likeliest plan, and of what is left for the widest.
-_FIRST, _SECOND = 0.65, 0.9
-_BLIND = 0.4  # for a step of which the finite models can't tell
-_GUESSING = 0.25  # for plans with a guess, which can't make a step followed
+# Shares of the time: for a step of which the models can't tell, for one that fails in them, and for guesses.
+_BLIND, _HOPELESS, _GUESSING = 0.4, 0.06, 0.2
+_LIKELIEST = 0.6  # for the likeliest of two plans
+_FIRST = 1.5  # seconds for the first try, if there is time for more
 _BRIEF = 0.15  # seconds for a side question
 _MOST_UNMET, _MOST_BLIND, _FURTHER = 4, 2, 2
 
@@ -56,6 +58,10 @@ class _Applied(NamedTuple):
 
 def follow(obligation: Obligation) -> Following:
     return _Search(obligation).run()
+
+
+def _as_stated(goal: Term, context: Context) -> Theorem | None:
+    return context.stated(goal)
 
 
 class _Search:
@@ -82,29 +88,47 @@ class _Search:
         )
 
     def _first_proof(self) -> _Proof | None:
-        relevance, sure = self.relevance, Trust.ASSERTED
+        """The time goes to the steps that hold in the models. A guess can't make one followed, and so gets little."""
+        relevance, sure, seconds = self.relevance, Trust.ASSERTED, self.obligation.seconds
         repeated = [at for at, offer in enumerate(self.offers) if offer.term == self.goal and offer.trust <= sure]
-        for chosen in ([], repeated[:1]) if repeated else ([],):
-            if proof := self._try(relevance.completed(chosen, sure), Effort.QUICK, 0.1 * self.root.remaining):
+        for plan in ((), relevance.completed(repeated[:1], sure)) if repeated else ((),):
+            if proof := self._try(plan, _as_stated, _BRIEF):
                 return proof
-        if (proof := self._with(sure, self.root.remaining)) is not None:
+        likely, others = self._choose(sure)
+        self._is_likely = likely is not None
+        plans = others if likely is None else [likely, *others[-1:]]
+        if not plans and seconds >= AMPLE and self._prospect(widest := relevance.plans(sure)[-1]) != "fails":
+            plans = [widest]
+        had = seconds * (1 if self._is_likely else _BLIND if plans else _HOPELESS)
+        first, end = plans[0] if plans else relevance.completed([], sure), self.root.clock.now() + had
+        is_ample = seconds >= AMPLE and bool(plans)
+        if proof := self._try(first, self._narrowing(first, sure), min(had, _FIRST) if is_ample else had):
             return proof
-        return None if self._is_likely else self._with(Trust.GUESS, _GUESSING * self.obligation.seconds)
-
-    def _with(self, trust: Trust, seconds: float) -> _Proof | None:
-        """The provers do little in a short time, so it goes to two plans at most."""
-        likely, others = self._choose(trust)
-        if likely is None:
-            plans, seconds = others if trust < Trust.GUESS else [], _BLIND * seconds
-        else:
-            plans = [likely, *others[-1:]]
-        self._is_likely |= likely is not None
-        end = self.root.clock.now() + seconds
-        tries = [(plans[0], _FIRST), (plans[-1], _SECOND), (plans[0], 1)] if plans[1:] else [(p, 1) for p in plans]
-        for plan, share in tries:
-            if proof := self._try(plan, Effort.FULL, share * (end - self.root.clock.now())):
+        if proof := self._by_guessing():
+            return proof
+        tries = [(plans[0], _LIKELIEST), (plans[-1], 1)] if plans[1:] else [(first, 1)]
+        for plan, share in tries if is_ample else ():
+            if proof := self._try(plan, Narrowing(), share * (end - self.root.clock.now())):
                 return proof
         return None
+
+    def _by_guessing(self) -> _Proof | None:
+        seconds = self.obligation.seconds
+        if self._is_likely and seconds < AMPLE:
+            return None
+        plan, _ = self._choose(Trust.GUESS)
+        if plan is None or all(self.offers[at].trust < Trust.GUESS for at in plan):
+            return None
+        return self._try(plan, Narrowing(), min(_GUESSING * seconds, _FIRST))
+
+    def _narrowing(self, plan: Plan, trust: Trust) -> Narrowing:
+        """An equation that holds in the models needs no further premise."""
+        if self.goal.op == "eq" and self._is_likely:
+            spare = [at for at in self.relevance.light if self.offers[at].trust <= trust]
+        else:
+            spare = [at for at, each in enumerate(self.offers) if each.trust <= trust and not each.lemma]
+        terms = (term for at in spare if at not in plan for term in (self.offers[at].term, *self.offers[at].axioms))
+        return Narrowing([assume(fact) for term in dict.fromkeys(terms) for fact in facts_of(term)])
 
     def _choose(self, trust: Trust) -> tuple[Plan | None, list[Plan]]:
         """A least plan with which the step holds in the finite models, and other plans with which it doesn't fail.
@@ -138,19 +162,19 @@ class _Search:
         is_named = self.goal.op != "eq" and any(self.offers[at].named for at in set(wider) - set(likely))
         return (wider, [likely]) if is_named else (likely, [wider] * (wider != likely))
 
-    def _try(self, plan: Plan, effort: Effort, seconds: float) -> _Proof | None:
+    def _try(self, plan: Plan, method: Search, seconds: float) -> _Proof | None:
         if seconds <= 0:
             return None
         started = self.root.clock.now()
         context = self._context(plan).changed(deadline=started + seconds)
-        theorem = None
-        with suppress(Rejected):
-            if effort == Effort.FULL:
-                theorem = context.limited(seconds, partial(by_narrowing, self.goal, self.obligation.target))
-            else:
-                theorem = context.prove_within(seconds, self.obligation.target, effort)
-        if theorem is None:
+        if (proof := context.limited(seconds, partial(attempt, method, self.goal))) is None:
             return None
+        # The target adds that the sides have values, which the conditions mostly say in so many words.
+        aside = context.knowing(proof).changed(deadline=max(context.deadline, self.root.clock.now() + _BRIEF))
+        if (theorem := aside.prove_within(aside.remaining, self.obligation.target)) is None:
+            return None
+        found = method_of(proof, self.root)
+        self.root.notes.methods[theorem] = Method.ALGEBRA if found == "hypothesis" else found
         unmet = tuple(each for at in plan for each in self._applied.get(at, _Applied()).unmet)
         unmet = tuple(each for each in unmet if each.hypothesis in theorem.hypotheses)
         used = self.obligation.behind(theorem, (*plan, *self._for_lemmas()))
@@ -223,7 +247,7 @@ class _Search:
             plan = self.relevance.completed(kept, Trust(trust - 1))
             if self._prospect(plan) == "fails":
                 break
-            better = self._try(plan, Effort.FULL, 2 * proof.seconds + _BRIEF)
+            better = self._try(plan, Narrowing(), 2 * proof.seconds + self.obligation.seconds / 16)
             if better is None or self._trust(better) >= trust:
                 break
             proof = better

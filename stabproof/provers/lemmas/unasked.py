@@ -71,6 +71,18 @@ def by_any_lemmas(goal: Term, context: Context) -> Theorem | None:
     return _by_lemmas(goal, context, chosen) if context.depth <= 2 else None
 
 
+def likely_instances(goal: Term, context: Context) -> Iterator[Theorem]:
+    """Those of the named and the specific lemmas at the goal's terms, with their hypotheses still in front."""
+    named = _named(context)
+
+    def chosen(heading: Heading, own: frozenset[str], all_: frozenset[str]) -> bool:
+        is_of_a_class = not heading.shown and bool(heading.given - BROAD) and heading.given - BROAD <= all_
+        return heading.name in named or is_of_a_class or _is_specific(heading, own, all_)
+
+    for group in _instances(goal, context, chosen):
+        yield from group
+
+
 def sign_by_lemmas(goal: Term, context: Context) -> Theorem | None:
     """A comparison of one term with 0, from a lemma that states it."""
     if context.has_used(Method.LEMMAS, goal):

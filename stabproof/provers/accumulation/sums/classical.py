@@ -26,7 +26,7 @@ from stabproof.provers.steps import (
     outermost,
     scaled,
 )
-from stabproof.provers.tactics import applied, assume, instance, left, restate, right
+from stabproof.provers.tactics import applied, assume, by_algebra, instance, left, restate, right
 from stabproof.terms.build import ONE, ZERO, absolute, all_of, declare, exp, inner, norm, ranged
 from stabproof.terms.sorts import INT, REAL, VEC, function
 from stabproof.terms.substitution import fresh, replace, subterms
@@ -39,7 +39,7 @@ def _summed(within: Point, each: Theorem, low: Term, high: Term) -> Theorem:
 
 
 @cache
-def _triangle_law(vectors: bool) -> Theorem:
+def triangle_law(vectors: bool) -> Theorem:
     """forall f, a, b: the size of the sum is at most the sum of the sizes."""
     (a, b, k), f = declare("a b k", INT), var("f", function(INT, VEC if vectors else REAL))
     size = norm if vectors else absolute
@@ -50,7 +50,7 @@ def _triangle_law(vectors: bool) -> Theorem:
         each = inner(total, term) <= norm(total) * norm(term)
         bounds = [smt(each, "linear", PATIENCE, instance("vectors.cauchy_schwarz", u=total, v=term))]
         bounds.append(smt(norm(term) >= 0, "linear", PATIENCE))
-        facts = [instance("sums.inner", v=total, f=f, a=a, b=b)]
+        facts = [instance("sums.inner", v=total, f=f, a=a, b=b), by_algebra(norm(total) ** 2, inner(total, total))]
     else:
         bounds, facts = [smt(each <= absolute(term), "linear", PATIENCE) for each in (term, -term)], []
     facts += [_summed(within, each, a, b) for each in bounds]
@@ -67,7 +67,7 @@ def by_triangle(goal: Term, context: Context) -> Theorem | None:
             continue
         (low, high), k = limits.pop(), fresh("k", INT, [size])
         body = sum_of([piece.scale(piece.term.args[0](k)) for piece in found], size.args[0])
-        bound = instantiate(_triangle_law(size.op == "norm"), lam(k, body), low, high)
+        bound = instantiate(triangle_law(size.op == "norm"), lam(k, body), low, high)
         if others:
             whole, rest = left(bound).args[0], sum_of(others, size.args[0])
             facts = [instance("vectors.triangle", u=whole, v=rest)] if size.op == "norm" else []
@@ -85,7 +85,7 @@ def _dominated(m: Term, p: Term, q: Term) -> Term:
 
 
 @cache
-def _cauchy_schwarz_law() -> Theorem:
+def cauchy_schwarz_law() -> Theorem:
     """forall m, p, q, a, b: if each m(k)^2 <= p(k) q(k) with p, q >= 0, the same holds of the sums."""
     (a, b, k), (m, p, q), (s, t) = declare("a b k", INT), declare("m p q", function(INT, REAL)), declare("s t")
     middle, first, second = (ranged("sum", each(k), k, a, b) for each in (m, p, q))
@@ -126,7 +126,7 @@ def _triples(bodies: Sequence[Term], k: Term) -> Iterator[tuple[Term, Term, Term
 
 
 def _cauchy_schwarz(triple: tuple[Term, Term, Term], within: Inside, limits: Sequence[Term]) -> Theorem:
-    law = instantiate(_cauchy_schwarz_law(), *map(within.function, triple), *limits)
+    law = instantiate(cauchy_schwarz_law(), *map(within.function, triple), *limits)
     return modus_ponens(law, within.shown(left(law).args[0](within.point).args[1]))
 
 

@@ -1,0 +1,172 @@
+"""The inequalities that authors use without a word, at the terms that a step writes.
+
+Multiplied out, a step no longer shows which sums its author had in mind. So these are read off it as it was typed.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
+from itertools import chain, combinations, product
+
+from stabproof.kernel.algebra import polynomial
+from stabproof.kernel.logic import discharge, generalize, instantiate, modus_ponens
+from stabproof.kernel.polynomials import add, scale
+from stabproof.kernel.signs import sign, weighted_sum
+from stabproof.kernel.smt import smt
+from stabproof.kernel.theorem import Theorem
+from stabproof.provers.accumulation.sums.classical import cauchy_schwarz_law, triangle_law
+from stabproof.provers.accumulation.sums.ranges import counted
+from stabproof.provers.algebra.laws import law
+from stabproof.provers.context import Context
+from stabproof.provers.following.supplying import Premise
+from stabproof.provers.matching import summands
+from stabproof.provers.order.shapes import by_shape
+from stabproof.provers.steps import PATIENCE, generalized, is_finite_sum, need, required
+from stabproof.provers.strategy import new_context
+from stabproof.provers.tactics import assume, instance, left, normal, parts_of, right
+from stabproof.terms.build import ONE, absolute, declare, norm, ranged, rational, sqrt, total
+from stabproof.terms.sorts import EXT, INT, REAL, VEC, function
+from stabproof.terms.substitution import opened, subterms
+from stabproof.terms.tree import Term, lam, var
+
+_Bound = tuple[Term, Callable[[Context], Theorem]]
+_COST = 0.4
+_MOST_TERMS, _MOST_SIZES = 4, 6
+
+
+def classical(sources: Iterable[Term]) -> Iterator[Premise]:
+    for part in subterms(*sources, under_binders=False):
+        if part.op in _BOUNDS and part.free and all(arg.sort in (INT, REAL, VEC) for arg in part.args):
+            for bound, prove in _BOUNDS[part.op](part):
+                yield Premise("le", bound.args[1] - bound.args[0], prove, _COST)
+
+
+def among_sizes(gap: Term) -> Iterator[Premise]:
+    """The triangle inequality among the norms of a gap, however their insides are grouped."""
+    sizes = [part for part in subterms(gap, under_binders=False) if part.op in ("norm", "abs") and part.sort != EXT]
+    yield from classical(size for size in sizes if is_finite_sum(size.args[0]))
+    for whole in sizes if 2 < len(sizes) <= _MOST_SIZES else ():
+        others = [size.args[0] for size in sizes if size is not whole and size.op == whole.op]
+        for parts in chain(combinations(others, 2), combinations(others, 3)):
+            for signs in product((1, -1), repeat=len(parts)):
+                if not add(map(scale, map(polynomial, (*parts, *whole.args)), (*signs, -1))):
+                    terms = [times * each for times, each in zip(signs, parts, strict=True)]
+                    yield Premise("le", total(map(_size, parts)) - whole, partial(_triangle, terms))
+
+
+def _size(term: Term) -> Term:
+    return norm(term) if term.sort == VEC else absolute(term)
+
+
+def _known(theorem: Callable[[], Theorem], context: Context) -> Theorem:
+    return required(context.discharged(theorem()))
+
+
+def _evident(square: Term) -> _Bound:
+    return square >= 0, partial(_known, partial(sign, square >= 0))
+
+
+def _routine(bound: Term) -> _Bound:
+    return bound, lambda context: need(context, bound)
+
+
+def _of_sum(whole: Term, general: Callable[[bool], Theorem], context: Context) -> Theorem:
+    with context.clock.paused():  # the law is derived once in a process
+        theorem = general(whole.sort == VEC)
+    return required(context.discharged(instantiate(theorem, *whole.args)))
+
+
+def _of_size(size: Term) -> Iterator[_Bound]:
+    """The triangle inequality."""
+    (inner,), terms = size.args, summands(size.args[0])
+    if is_finite_sum(inner):
+        index, body = opened(inner.args[0], [inner])
+        yield size <= ranged("sum", _size(body), index, *inner.args[1:]), partial(_of_sum, inner, triangle_law)
+    elif 1 < len(terms) <= _MOST_TERMS:
+        yield size <= total(map(_size, terms)), partial(_triangle, terms)
+    if size.op == "abs":
+        yield from (_routine(side <= size) for side in (inner, -inner))
+        if inner.op == "inner":
+            yield _routine(size <= norm(inner.args[0]) * norm(inner.args[1]))
+
+
+def _triangle(terms: list[Term], _: Context) -> Theorem:
+    goal = _size(total(terms)) <= total(map(_size, terms))
+    if terms[0].sort != VEC:
+        return by_shape(goal, [], terms)
+    steps = [instance("vectors.triangle", u=total(terms[:at]), v=terms[at]) for at in range(1, len(terms))]
+    return weighted_sum(goal, (1,) * len(steps), *steps)
+
+
+def _of_power(power: Term) -> Iterator[_Bound]:
+    """A square is not negative, and that of a sum of n terms is at most n times the sum of theirs."""
+    if rational(power.args[1]) != 2:
+        return
+    base = power.args[0].args[0] if power.args[0].op in ("norm", "abs") else power.args[0]
+    if normal(power).op == "add":
+        yield _evident(power)
+    if is_finite_sum(base):
+        (index, body), (low, high) = opened(base.args[0], [base]), base.args[1:]
+        squares = ranged("sum", _size(body) ** 2, index, low, high)
+        yield power <= (high + 1 - low) * squares, partial(_of_sum, base, _mean_square_law)
+    elif 1 < len(terms := summands(base)) <= _MOST_TERMS:
+        yield _evident(total(_size(a - b) ** 2 for a, b in combinations(terms, 2)))
+
+
+@cache
+def _mean_square_law(vectors: bool) -> Theorem:
+    """forall f, a, b with a <= b + 1: the square of the sum is at most the count times the sum of the squares."""
+    (a, b, k), f = declare("a b k", INT), var("f", function(INT, VEC if vectors else REAL))
+    size = _size(f(k))
+    schwarz = instantiate(cauchy_schwarz_law(), lam(k, size), lam(k, ONE), lam(k, size**2), a, b)
+    schwarz = modus_ponens(schwarz, generalize(smt(left(schwarz).args[0](k), "real", PATIENCE), k))
+    triangle = instantiate(triangle_law(vectors), f, a, b)
+    count = counted(a, b, new_context([assume(a <= b + 1)]))
+    squares = ranged("sum", size**2, k, a, b)
+    parts = [left(triangle), right(triangle), squares, left(count), a, b]
+    goal = left(triangle) ** 2 <= (b + 1 - a) * squares
+    proof = by_shape(goal, [schwarz, triangle, count, sign(left(triangle) >= 0)], parts, "real")
+    return generalized(discharge(proof, a <= b + 1), f, a, b)
+
+
+def _of_inner(inner: Term) -> Iterator[_Bound]:
+    u, v = inner.args
+    if u == v:
+        yield _evident(inner)
+    else:
+        yield from (_routine(side <= norm(u) * norm(v)) for side in (inner, -inner))
+
+
+def _of_exponential(power: Term) -> Iterator[_Bound]:
+    yield 1 + power.args[0] <= power, partial(_known, partial(instance, "numbers.exp_tangent", x=power.args[0]))
+
+
+def _of_logarithm(value: Term) -> Iterator[_Bound]:
+    def prove(context: Context) -> Theorem:
+        return parts_of(_known(partial(law, "log_tangent", a=value.args[0]), context))[0]
+
+    yield value <= value.args[0] - 1, prove
+
+
+def _of_root(root: Term) -> Iterator[_Bound]:
+    if 1 < len(terms := summands(root.args[0])) <= _MOST_TERMS and all(each.op != "neg" for each in terms):
+        bound = root <= total(map(sqrt, terms))
+        yield bound, lambda context: by_shape(bound, [need(context, each >= 0) for each in terms], terms, "real")
+
+
+def _of_extreme(extreme: Term) -> Iterator[_Bound]:
+    yield from (_routine(extreme <= each if extreme.op == "min" else each <= extreme) for each in extreme.args)
+
+
+_BOUNDS: dict[str, Callable[[Term], Iterator[_Bound]]] = {
+    "norm": _of_size,
+    "abs": _of_size,
+    "pow": _of_power,
+    "inner": _of_inner,
+    "exp": _of_exponential,
+    "log": _of_logarithm,
+    "sqrt": _of_root,
+    "min": _of_extreme,
+    "max": _of_extreme,
+}
