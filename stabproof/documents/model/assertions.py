@@ -9,7 +9,7 @@ from typing import NamedTuple
 from stabproof.documents.formulas.brackets import has
 from stabproof.documents.formulas.nodes import Node, free_symbols, opaque, relation
 from stabproof.documents.formulas.spellings import CHECKED, UNCHECKED
-from stabproof.documents.model.definitions import define, is_first_value, supersede
+from stabproof.documents.model.definitions import define, is_first_value, supersede, tunings
 from stabproof.documents.model.descriptions import describe
 from stabproof.documents.model.facts import Level, Origin, Standing, Unread
 from stabproof.documents.model.generality import doubted_premises, general_in, is_all_known, premises_of
@@ -206,6 +206,7 @@ class Assertions:
         entry.is_confined = standing == "guess" and _is_only_confined(at)
         entry.premises = premises_of(view, entry.names)
         entry.premises += tuple(doubted_premises(view, entry.names, at.since))
+        entry.premises += tuple(tunings(view, entry)) if origin == "conclusion" else ()
         entry.general_in = general_in(view, formula, entry.premises)
         if origin == "conclusion":
             symbols = dict.fromkeys(free_symbols(formula))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, stem_of, symbol
 from stabproof.documents.model.facts import Fact, Origin, Standing, Unread
 from stabproof.documents.model.introducing import change, redefine
@@ -19,7 +21,7 @@ from stabproof.documents.model.names import (
     root_of,
 )
 from stabproof.documents.model.occasions import Occasion, is_condition
-from stabproof.documents.model.scopes import Entry, Hold, View
+from stabproof.documents.model.scopes import LOOK_BACK, Entry, Hold, View
 from stabproof.documents.prose.readings import Mood, Said
 
 _DEFINING: frozenset[Mood] = frozenset(("let", "define", "choose", "try", "instance", "where"))
@@ -176,3 +178,12 @@ def _is_one_place(at: Occasion, letter: Node, value: Node) -> bool:
     )
     is_set_apart = any(each.text == "!=" and letter in each.args for each in conditions)
     return is_set_apart or letter not in free_symbols(value) or at.said.mood in ("choose", "try")
+
+
+def tunings(view: View, conclusion: Entry) -> Iterator[Entry]:
+    """A result's choices of parameters that its conclusion doesn't show, and so depends on unseen."""
+    shown = _depends(view, conclusion.names)
+    for entry in view.scope.home.entries[-LOOK_BACK:]:
+        if entry.defines and entry.hold != "asserted" and view.holds(entry) and entry not in conclusion.premises:
+            if any(each.text in _TUNED and family_of(each) not in shown for each in entry.subjects):
+                yield entry

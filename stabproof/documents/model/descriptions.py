@@ -51,6 +51,8 @@ def describe(at: Occasion, subjects: Sequence[Node]) -> None:
     for quality in said.qualities if subjects else ():
         _quality(at, quality, subjects)
     _note_indices(at, subjects)
+    if said.mood != "mention" and has(said.piece.clause.sides[0], (r"\dots",)):
+        imply(at, implied.by_list(at.listed()))
     for subject in subjects:
         is_generic = reading.is_generic and (
             stem_of(subject.text) in _CONSTANTS or (said.mood != "mention" and not said.piece.clause.relations)

@@ -38,7 +38,8 @@ def suppose(at: Occasion, formulas: Sequence[Node]) -> list[Entry]:
     ranges = (
         [each for condition in said.conditions for each in at.another(condition).conjuncts()] if said.describes else []
     )
-    if said.describes and families(*formulas, *ranges).isdisjoint(families(*at.listed(said.describes.piece))):
+    described = families(*at.listed(said.describes.piece)) if said.describes else frozenset()
+    if said.describes and families(*formulas, *ranges).isdisjoint(described | {name + "_" for name in described}):
         at.standing = "guess"
     subjects = _subjects(at, formulas)
     is_a_condition = said.mood == "for" and at.ledger.scope.kind in ("clause", "statement")

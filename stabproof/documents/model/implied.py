@@ -6,7 +6,15 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from stabproof.documents.formulas.nodes import Node, free_symbols, number, relation, walk
-from stabproof.documents.model.names import INDEX_LETTERS, bounds_of, families, head_of, indices_in, is_equation
+from stabproof.documents.model.names import (
+    INDEX_LETTERS,
+    bounds_of,
+    families,
+    head_of,
+    indices_in,
+    is_equation,
+    member_of,
+)
 
 _ZERO, _ONE = number(0), number(1)
 # For each role: the bounds that it implies, and why.
@@ -65,6 +73,13 @@ def by_sums(formula: Node) -> Iterator[Implied]:
                 is_index = count.text in INDEX_LETTERS and not (is_shifted and node.args[2] == _ONE)
                 least = _ZERO if is_index or (node.args[2] == _ZERO and not is_shifted) else _ONE
                 yield Implied(count, relation(count, ">=", least), f"{count.text} counts the terms of a sum")
+
+
+def by_list(listed: Sequence[Node]) -> Iterator[Implied]:
+    """Of the n in `X_1, ..., X_n`."""
+    last = listed[-1].args[0] if member_of(listed) and listed[0].args == (_ONE,) else _ONE
+    if last.op == "sym" and not last.args and last.text not in INDEX_LETTERS:
+        yield from by_role(last, "count")
 
 
 def by_indices(formula: Node, ranges: Sequence[Node]) -> Iterator[Implied]:

@@ -101,6 +101,8 @@ class _Reader:
             is_apart = last != "formula" or first in ("which", "that") or following == ["D"] or first.endswith("ing")
             is_free = mood in ASSERTIONS | {"where", "define", "mention"} or first == "which"
             return is_apart and is_free and first not in PREPOSITIONS and last != "unread"
+        if act == "for" and first == "over":
+            return self._words[start - 1 : start] == ["R"] and mood in ("let", "define")
         if act == "for" and first == "given" and self._words[start - 1 : start] == ["for"]:
             return False  # "for given reals a and b" doesn't say "for all"
         if act == "such" and first == "so":  # "chosen so that" puts a condition, and ", so that" draws a conclusion

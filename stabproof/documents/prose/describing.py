@@ -75,7 +75,9 @@ class Descriptions:
 
     def after(self, act: str, units: list[Unit], mood: Mood) -> None:
         qualities, is_whole = _qualities(act, units)
-        is_whole = is_whole and (act != "gloss" or (bool(qualities) and "T" not in [unit.text for unit in units[-1:]]))
+        is_whole = is_whole and (
+            act != "gloss" or (bool(qualities) and (units[-1].text != "T" or units[-2].text == "set"))
+        )
         said_before = {each.word for said in self.subjects for each in said.qualities}
         is_whole |= "distribution" in said_before and [unit.text for unit in units] in (["on", "T"], ["over", "T"])
         gloss = "" if is_whole else spelt(units)
@@ -165,6 +167,8 @@ def _qualities(act: str, units: list[Unit]) -> tuple[list[Quality], bool]:
     words, pieces = [unit.text for unit in units], [unit.holds for unit in units if isinstance(unit.holds, Piece)]
     if act == "moment" and (word := next((each for each in words if each in _RELATING), "")):
         return [Quality(word, *pieces)], True
+    if act == "moment" and "simplex" in words:
+        return [Quality("probability vector")], True
     if act == "predicate" and words[-2:] == ["in", "T"] and words[-3] in _MEMBERS and not _is_a_space(pieces[-1]):
         qualities, is_whole = qualities_of(units[:-2])
         return [*qualities, Quality("values", pieces[-1])], is_whole

@@ -105,7 +105,8 @@ class Moods:
             return
         self._restarts = (bool(clause.group) or self._has_stopped) and not is_trailing and clause.base in ASSERTIONS
         if clause.group and not is_trailing:
-            is_new = self.last == "comma" or clause.base not in SUPPOSITIONS
+            is_awaited = clause.is_constraint and not clause.taken  # "suppose that a satisfies, for all k, ..."
+            is_new = (self.last == "comma" and not is_awaited) or clause.base not in SUPPOSITIONS
             clause.base, clause.group, clause.pending = self._default if is_new else clause.base, [], []
         self.set(mood)
         clause.is_trailing, self._has_stopped = is_trailing, False

@@ -163,6 +163,7 @@ aim         { we [ will|shall|can ] / let us } @adverb* bound|estimate|control|t
 for         given > [ a|an|any ] @quality* T|R   e.g. Given $x > 0$, we have $x^3 > 0$
 for         [ holds|hold|valid / which holds ] for > { [ a|an ] @quality* T|R / a|an|the|two ... T|R / ... R }
             e.g. For $x > 0$, we have $x^3 > 0$
+for         over > R   e.g. Consider $f(x) = x^2$ over $x > 0$
 for         at|in [ each|every|any ] round|step|time|iteration|episode|epoch > T|R   e.g. At step $t \ge 1$, $a_t = b$
 
 since       since|because|as [ of ] > [ we have ] { R|D / T is|are / , for }   e.g. Since $a = 0$, $a b = 0$
@@ -208,6 +209,10 @@ moment      is|be|denote|denotes a|an|the [ global|unique ] minimiser of T [ ove
             e.g. Let $u$ be a minimizer of $f$ over $K$
 moment      is|be|denote|denotes a|an|any subgradient of T at T > $|,|;|and|then
             e.g. Let $g$ be a subgradient of $f$ at $x$
+moment      is|are|be [ a|two ] point|points of|in the probability simplex [ in T ] > $|,|;|and|then
+            e.g. Let $p$ be a point of the probability simplex
+link        is|be|denote|denotes the T th coordinate|entry|component of T > $|,|;|and
+            e.g. Let $x_i$ be the $i$-th coordinate of $x$
 moment      with|of|has diameter [ atmost ] T > $|,|;|and|then   e.g. Let $K$ be a convex set with diameter $D$
 link        { independent of / [ that|which ] depending|depends|depend only on } T [ ,|and T ]* > such
             e.g. There is a constant $C > 0$ independent of $n$ such that $a \le C b$
