@@ -11,7 +11,7 @@ from stabproof.documents.model.assertions import Site
 from stabproof.documents.model.citations import Citations, carried
 from stabproof.documents.model.facts import Context, Fact, InForce, Standing, Unread
 from stabproof.documents.model.implied import by_indices, by_sums, may_conflict
-from stabproof.documents.model.names import averages_in, families, is_equation, root_of
+from stabproof.documents.model.names import averages_in, families, has_a_meaning, is_equation, root_of
 from stabproof.documents.model.paper import Bearing, Citation, Paper, Relation, Statement
 from stabproof.documents.model.scopes import Entry, View
 from stabproof.documents.prose.events import Reference
@@ -283,7 +283,9 @@ def _is_all_declared(relation: Relation, view: View) -> bool:
     if relation.formula is None or all(side.op in ("sym", "num") for side in relation.formula.args):
         return False
     held = (entry for name in relation.symbols for entry in view.held(root_of(name)))
-    declared = {root_of(name) for entry in held if view.standing(entry) == "firm" for name in entry.names} | _SIZES
+    said = (entry for entry in held if view.standing(entry) in ("firm", "standard") and isinstance(entry.says, Fact))
+    calls = (node.args[0].text for node in walk(relation.formula) if node.op == "call" and has_a_meaning(node))
+    declared = {root_of(name) for entry in said for name in entry.names}.union(_SIZES, calls)
     return all(root_of(name) in declared or not is_letter(name.rstrip("_")) for name in relation.symbols)
 
 

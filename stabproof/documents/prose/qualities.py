@@ -18,7 +18,9 @@ ROLES = frozenset(("stepsize", "count", "tally", "radius", "parameter"))
 _ARRAYS = frozenset(("probability vector", *"vector matrix function set event distribution operator".split()))
 _JOINING = frozenset("is are be has have denote denotes represents a an the any each all every and ,".split())
 # After a noun, these say nothing that a witness could fail.
-_IDLE = re.compile(r"(in T|on T|(on|over) a finite (nonempty )?set( T)?|of (strategies|actions|arms|experts))?")
+_IDLE = re.compile(
+    r"((in|on) T|(on|over) a finite (nonempty )?set( T)?|(of|over T) (strategies|actions|arms|experts))?"
+)
 _ENDS = PREPOSITIONS - {"given"} | {"by", "that", "whose"}
 
 

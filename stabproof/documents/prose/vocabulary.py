@@ -21,7 +21,8 @@ ADJECTIVES = _table(
     rademacher: rademacher; measurable: measurable; subgaussian: subgaussian; strongly: strongly;
     standard normal: standardnormal;
     : strictly arbitrary given valued twice continuously closed proper tuning two three both mutually dimensional
-    regularization regularisation scale time also integrable square universal absolute numerical good bad"""
+    regularization regularisation scale time also integrable square universal absolute numerical good bad payoff
+    utility"""
 )
 NOUNS = _table(
     """real: reals scalar scalars; number: number numbers weight weights counts coefficients signs;

@@ -1,0 +1,120 @@
+"""What a step may rest on, where the prose could be taken to give more or less than it does."""
+
+import pytest
+
+STEP = r" \[ x y \le z. \]"
+SHOWN = r" Then \[ x^2 \le x. \] "
+
+
+def lemma(label, text):
+    return rf"\begin{{lemma}}\label{{{label}}} {text} \end{{lemma}} "
+
+
+def usable(facts):
+    return {text for text, standing in facts.items() if standing != "guess"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"(a) Assume $x \le 1$." + SHOWN + "(b) We have",
+        r"(i) Let $x \le 1$." + SHOWN + r"(ii) Suppose $y \le 1$. Then",
+        r"$\bullet$ Suppose $x \le 1$." + SHOWN + r"$\bullet$ Suppose $y \le 1$. Then",
+        r"Suppose $x \le 1$." + SHOWN + r"Similarly, suppose $y \le 1$. Then",
+        r"Suppose $x \le 1$." + SHOWN + r"On the other hand, if $y \le 1$, then",
+        r"There are two cases. Assume $x \le 1$." + SHOWN + r"Assume $y \le 1$. Then",
+        r"If $x \le 1$, then $x^2 \le x$; if $y \ge 1$, then",
+        r"Let $x \sim P$. Assume $x \le 1$. Now let $x \sim Q$. Then",
+        r"Let $x > 0$ \phantom{and $x \le 1$}. Then",
+    ],
+)
+def test_a_supposition_ends_with_its_case(text, in_force):
+    assert "x <= 1" not in usable(in_force(rf"\begin{{proof}} {text} {STEP} \end{{proof}}"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Assume $x \le 1$. (a) We have \[ x^2 \le x. \] (b) We have",
+        r"Assume $x \le 1$." + SHOWN + r"Assume $y \le 1$. Then",
+        r"Suppose that the sequence $(a_k)$ satisfies, for all $k$, \[ x \le 1. \] Then",
+    ],
+)
+def test_a_supposition_outlasts_what_only_goes_on(text, in_force):
+    assert in_force(rf"\begin{{proof}} {text} {STEP} \end{{proof}}")["x <= 1"] == "firm"
+
+
+@pytest.mark.parametrize(
+    ("opening", "is_given"),
+    [
+        (r"\begin{proof}[Proof of Lemma~\ref{a}]", True),
+        (r"\section{Details of Lemma~\ref{a}} \begin{proof}", True),
+        (r"\begin{proof}[Proof of the converse of Lemma~\ref{a}]", False),
+        (r"\begin{proof}[Proof of Theorem 3 using Lemma~\ref{a}]", False),
+        (r"\section{Extension of Lemma~\ref{a}} \begin{proof}", False),
+    ],
+)
+def test_only_a_proof_of_the_lemma_has_its_hypotheses(opening, is_given, in_force):
+    text = lemma("a", r"Let $x \le 1$. Then $x^3 \le 1$.") + rf"{opening} We have {STEP} \end{{proof}}"
+    assert ("x <= 1" in usable(in_force(text))) == is_given
+
+
+@pytest.mark.parametrize(
+    ("theirs", "ours", "count"),
+    [
+        (r"1 - \delta", r"1 - 2\delta", 2),
+        (r"1 - \delta/2", r"1 - \delta", 2),
+        (r"1 - \delta", r"1 - \delta", 1),
+        ("0.995", "0.99", 2),
+        ("1/2", "0.99", 0),
+        (r"1 - \delta", r"1 - \epsilon", 0),
+    ],
+)
+def test_the_chances_of_failure_add_up(theirs, ours, count, in_force):
+    lemmas = "".join(lemma(name, rf"With probability at least ${theirs}$, \[ {name} \le 1. \]") for name in "XY")
+    facts = in_force(lemmas + rf"By \ref{{X}} and \ref{{Y}}, with probability at least ${ours}$, \[ X + Y \le 2. \]")
+    assert len(usable(facts) & {"X <= 1", "Y <= 1"}) == count
+
+
+@pytest.mark.parametrize(
+    ("words", "is_uniform"),
+    [(r"For every $t$, with probability $1 - \delta$,", False), (r"With probability $1 - \delta$, for all $t$,", True)],
+)
+def test_one_event_serves_only_what_is_quantified_inside_it(words, is_uniform, in_force):
+    step = r"By Lemma~\ref{a}, with probability $1 - \delta$, \[ \sum_{t=1}^T X_t \le T. \]"
+    assert ("all t: X_t <= 1" in usable(in_force(lemma("a", words + r" \[ X_t \le 1. \]") + step))) == is_uniform
+
+
+def test_a_lemma_keeps_its_tuning_and_its_unread_hypotheses(in_force):
+    step = r"By Lemma~\ref{a}, \[ 2 R \le 2. \]"
+    assert "if eta = 1/L: R <= 1" in in_force(lemma("a", r"Let $\eta = 1/L$. Then \[ R \le 1. \]") + step)
+    assert in_force(lemma("a", r"Let $n$ be sufficiently large. Then \[ R \le 1. \]") + step)["R <= 1"] == "guess"
+
+
+def test_two_lemmas_do_not_share_their_unknown_constant(in_force):
+    lemmas = "".join(lemma(name, rf"We have \[ {name} \le C \] for a constant $C$.") for name in "gh")
+    facts = in_force(lemmas + r"By \ref{g} and \ref{h}, \[ g + h \le 2 C. \]")
+    assert (facts["g <= C"], facts["h <= C"]) == ("cited", "guess")
+
+
+@pytest.mark.parametrize(("name", "standing"), [("p", "cited"), ("a", "guess")])
+def test_unread_words_around_a_lemma_bear_on_it_by_their_symbols(name, standing, in_force):
+    text = f"Suppose the rate of lost messages is ${name}$. " + lemma("a", r"We have \[ a \le b. \]")
+    assert in_force(text + r"\section{Next} By Lemma~\ref{a}, \[ 2a \le 2b. \]")["a <= b"] == standing
+
+
+def test_a_value_at_a_fixed_index_is_of_that_index(in_force):
+    assert "a_i = 0" in in_force(r"Fix $i \le n$ and set $a_i = 0$. Then \[ \sum_{j=1}^n a_j = 0. \]")
+    assert "all t: d_t = x_t - u" in in_force(r"Fix $t$ and define $d_t = x_t - u$. Then \[ d_{t+1} \le d_t. \]")
+
+
+def test_a_case_on_a_random_variable_is_a_guess_for_its_mean(in_force):
+    case = r"Let $X$ be a random variable. Case 1: $X \le 1$. Then "
+    assert in_force(case + r"\[ \mathbb{E}[X] \le 1. \]")["X <= 1"] == "guess"
+    assert in_force(case + r"\[ 2 X \le 2. \]")["X <= 1"] == "firm"
+
+
+@pytest.mark.parametrize(("lead", "standing"), [("We get", "earlier"), ("It remains to show that", "guess")])
+def test_an_equivalent_formula_stands_as_the_first_does(lead, standing, in_force):
+    text = rf"{lead} \[ a \le b \] which is equivalent to \[ c \le d. \] Hence \[ 2c \le 2d. \]"
+    assert in_force(text)["c <= d"] == standing
