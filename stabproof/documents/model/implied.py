@@ -27,6 +27,7 @@ _ROLES = {
     "class constant": ([(">", _ZERO)], "a constant of smoothness, convexity, continuity or boundedness is positive"),
     "generic": ([(">", _ZERO)], "a constant that may change from line to line is positive"),
     "discount": ([(">=", _ZERO), ("<", _ONE)], "a discount factor lies in [0, 1)"),
+    "probability": ([(">=", _ZERO), ("<=", _ONE)], "a probability lies between 0 and 1"),
     "confidence": ([(">", _ZERO), ("<", _ONE)], "a probability of failure lies between 0 and 1"),
 }
 

@@ -184,7 +184,11 @@ def variable_sort(driver: Driver, binder: Node) -> Sort:
         return INT
     habits, body = driver.setting.habits, contents(binder.args[1])
     ends = frozenset[str]().union(*(contents(part).free for part in parts if part.op == "rel")) - {name.text}
-    is_a_place = name.text in ("i", "j") and name.text not in body.operands
+    limits = [side.text for part in parts if part.op == "rel" for side in part.args if side != name]
+    is_counted = len(limits) == 2 and all(map(str.isdigit, limits)) and limits != ["0", "1"]
+    is_a_place = (name.text in ("i", "j") and name.text not in body.operands) or (
+        is_counted and name.text in habits.counters
+    )
     return (
         INT if is_a_place or (name.text in habits.counters and not ends.isdisjoint(habits.counters | {"T"})) else REAL
     )

@@ -91,7 +91,8 @@ class Descriptions:
             said.glossed_by += (unit.holds for unit in units if gloss and isinstance(unit.holds, Piece))
             said.domain = domain if isinstance(domain, Piece) else said.domain
             # "x > 0 is required", and "then z = x + y is convex", which only names z.
-            names_it = said.piece.clause.relations and units[0].text in ("is", "are") and mood != "where"
+            names_it = said.piece.clause.relations and units[0].text in ("is", "are")
+            names_it = names_it and mood != "where" and not (said.mood == "define" and _is_equation(said))
             said.is_doubtful |= bool(names_it and (act == "gloss" or (mood in ASSERTIONS and _is_equation(said))))
         is_open = bool(gloss) or any(quality.word in ("set", "event") for quality in qualities)
         self._glossed = self.described[-1] if is_open and NOUNS.get(units[-1].text) not in ROLES else None

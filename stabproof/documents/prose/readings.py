@@ -10,7 +10,7 @@ from stabproof.documents.prose.events import Maths, Reference
 from stabproof.documents.prose.phrases import Phrase
 from stabproof.documents.prose.qualities import Quality
 from stabproof.documents.prose.units import Piece, Unit
-from stabproof.documents.prose.vocabulary import CONSTRAINING, LIMITING
+from stabproof.documents.prose.vocabulary import CHANGING, CONSTRAINING, LIMITING
 from stabproof.documents.tex.tokens import Token
 
 Mood = Literal[
@@ -148,7 +148,8 @@ class Reading:
     @property
     def may_constrain(self) -> bool:
         """Whether its unread words may bear on a step all of whose symbols are declared."""
-        is_limited = any(unit.text != "may" and LIMITING.fullmatch(unit.text) for unit in self.unread)
+        words = (unit.text for unit in self.unread if self.changed or not CHANGING.fullmatch(unit.text))
+        is_limited = any(word != "may" and LIMITING.fullmatch(word) for word in words)
         return is_limited or may_constrain(self.unread) or self.supposes
 
     @property

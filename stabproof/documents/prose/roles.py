@@ -34,6 +34,11 @@ ROLE_WORDS = {
         r"(?:confidence parameter|failure probability) ([TR])",
         rf"([TR]) {_IS}(?:confidence parameter|failure probability)",
     ),
+    "probability": (
+        r"with probability (T)",
+        r"(?:(?:drop|dropout|erasure) rate|(?:success|sampling|acceptance|dropout) probability) (?:is )?(T)",
+        r"(T) (?:is|denotes|be) the probability (?:that|of)",
+    ),
     "radius": (r"(?:radius|diameter|standard deviation) ([TR])",),
     "class constant": (
         r"(T) (?:lipschitz|smooth|strongly convex|bounded)(?! by)",

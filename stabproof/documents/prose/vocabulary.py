@@ -163,6 +163,7 @@ CONSTRAINING = re.compile(
     r"independen|uncorrel|unbias|martingale|cent(e?red)|orthog|orthonorm|pythag|normali[sz]|rescal|scaling|unit\b|"
     r"zero|equals? (one|NUM)|sums? to|atmost|atleast|small|large|great|less|exceed|positive|negative|sorted|order|"
     r"tuned?|calibrat|feasib|admissib|bound on|previous|earlier|above|rearrang|update|model satisf|ideal)|"
+    r"annotation|"
     r"\b(?!(in)?equality|identity|quantity)\w+(ity|ness)\b"
 )
 ITEM = re.compile(r"(?:part )?(?:\( )?([a-h]|i+|iv|vi*|\d) \) (?!follow|hold|is |uses|comes|and |implies|gives|yields)")
