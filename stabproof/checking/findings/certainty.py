@@ -14,7 +14,7 @@ from stabproof.checking.findings.edits import Edit
 from stabproof.checking.findings.inspecting import Inspection
 from stabproof.checking.findings.mending import Mend
 from stabproof.checking.findings.sites import value_of
-from stabproof.documents.formulas.nodes import Node, free_symbols, stem_of, walk
+from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, stem_of, walk
 
 WARNING, NOTE = 0.6, 0.3  # the least certainty of each
 _PLAIN = ("sym", "num", "add", "neg")
@@ -146,11 +146,20 @@ def _is_a_constant(node: Node) -> bool:
     return node.op == "sym" and stem_of(node.text) in ("c", "C")
 
 
+def _is_of_one_described_symbol(inspection: Inspection) -> bool:
+    """As `f(-x) = f(x)` is, after words on f that were not understood."""
+    points = {arg for node in walk(inspection.tree) if node.op == "call" for arg in node.args[1:]}
+    names = {family_of(node) for node in free_symbols(inspection.tree) if node not in points} - {"I"}
+    return len(names) == 1 and any(each.names == names for each in inspection.relation.context.unread)
+
+
 def _of_the_step(inspection: Inspection, mend: Mend) -> Iterator[str]:
     relation, trial, edit = inspection.relation, mend.trial, mend.edit
     sources = [ground.source for ground in trial.choice.grounds if ground.source]
     if sources:
         yield "rests on facts"
+    if _is_of_one_described_symbol(inspection) and edit.kind != "constant" and not _is_a_property(mend):
+        yield "may be a property of its one symbol"
     if mend.fit != "identity" and min(trial.imbalance[1], trial.imbalance_of(mend.sides)[1]):
         yield "leaves symbols unexplained"
     if inspection.explanation:

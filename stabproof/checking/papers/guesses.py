@@ -25,6 +25,7 @@ from stabproof.terms.tree import Term, spaces_of
 _UNSIGNED = frozenset("abcuvwxyz")
 _SMALL = frozenset("p q eta gamma delta epsilon varepsilon alpha beta rho".split())
 _COUNTS = frozenset("nNTKm")
+_EXPONENTS = _COUNTS | frozenset("tkijdhHLM")
 _INDEX_AND_COUNT = (("t", "T"), ("i", "n"), ("k", "K"))
 _MAY_BE_INFINITE = ("integ", "sup", "inf", "call", "sum_ext", "integral_ext")
 
@@ -74,13 +75,23 @@ def _finite_parts(term: Term) -> tuple[tuple[Term, Term], ...]:
 def domains(goal: Term, place: Place) -> list[Support]:
     """That the base of a real power and the argument of Γ are positive. A strict inequality may hang on just that."""
     found: dict[Term, str] = {}
+    counted: set[Term] = set()
     for part in _all_parts(goal) if goal.op in ("le", "eq") else ():
         if part.op == "Gamma":
             found[part.args[0]] = "an argument of Γ"
         elif part.op == "pow" and part.args[1].sort != INT and rational(part.args[1]) is None:
             found[part.args[0]] = "the base of a power"
-    closed = (term for term in found if term.free and not term.loose)
-    return [unsaid(term > 0, "standard", place, f"{text(term > 0)}, as {found[term]}", [goal]) for term in closed]
+            counted |= {part.args[0]} if _may_be_whole(part.args[1]) else set()
+    said = ((term, f"{text(term > 0)}, as {found[term]}") for term in found if term.free and not term.loose)
+    return [unsaid(term > 0, "guess" if term in counted else "standard", place, why, [goal]) for term, why in said]
+
+
+def _may_be_whole(exponent: Term) -> bool:
+    """As `t - 1` may, though nothing says so. Then the power has a meaning whatever the sign of its base."""
+    if exponent.op in ("add", "mul", "neg"):
+        return all(map(_may_be_whole, exponent.args))
+    value = rational(exponent)
+    return value.denominator == 1 if value is not None else exponent.op == "var" and exponent.data in _EXPONENTS
 
 
 def indices(goal: Term, given: Sequence[Support], reader: Reader, place: Place) -> list[Support]:

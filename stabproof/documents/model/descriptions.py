@@ -31,6 +31,7 @@ from stabproof.documents.model.names import INDEX_LETTERS, families, head_of, in
 from stabproof.documents.model.occasions import Conditions, Occasion, text_of
 from stabproof.documents.model.scopes import Entry
 from stabproof.documents.notation import node_text
+from stabproof.documents.prose import called
 from stabproof.documents.prose.qualities import CLASSES, ROLES, SIGNS, SORTS, Quality
 from stabproof.documents.prose.readings import ASSERTIONS, Reading
 from stabproof.documents.prose.roles import SORT_ROLES
@@ -53,6 +54,9 @@ def describe(at: Occasion, subjects: Sequence[Node]) -> None:
     _note_indices(at, subjects)
     if said.mood != "mention" and has(said.piece.clause.sides[0], (r"\dots",)):
         imply(at, implied.by_list(at.listed()))
+    if descriptions := called.descriptions(said, reading):
+        for each in ledger.symbols(map(family_of, subjects), at.place).values():
+            each.called += descriptions
     for subject in subjects:
         is_generic = reading.is_generic and (
             stem_of(subject.text) in _CONSTANTS or (said.mood != "mention" and not said.piece.clause.relations)
@@ -88,7 +92,10 @@ def _quality(at: Occasion, quality: Quality, subjects: Sequence[Node]) -> None:
         for subject in subjects:
             _independence(at, quality, subject)
     elif word in ("independent", "identically distributed"):
-        at.suppose(Property(word, tuple(subjects)), subjects, f"{', '.join(map(node_text, subjects))}: {word}")
+        subjects = [*_listed_before(at, quality), *subjects]
+        is_whole = len(subjects) > 1 and not has(at.said.piece.clause.sides[0], (r"\dots",))
+        says = Property(word, tuple(subjects), number(len(subjects)) if is_whole else None)
+        at.suppose(says, subjects, f"{', '.join(map(node_text, subjects))}: {word}")
     else:
         dotted = has(at.said.piece.clause.sides[0], (r"\dots",)) and word not in SORTS
         if member := member_of(at.listed()) if dotted else None:
@@ -96,6 +103,19 @@ def _quality(at: Occasion, quality: Quality, subjects: Sequence[Node]) -> None:
         for subject in () if member else subjects:
             is_general = word not in SIGNS or at.said.is_universal
             _of_one(at, quality, constant, subject, free_indices(at, subject) * is_general, None)
+
+
+def _listed_before(at: Occasion, quality: Quality) -> list[Node]:
+    """The X of "let X and Y be independent", when Y is at hand."""
+    words, found = [unit.text for unit in at.reading.units], list[Node]()
+    start, alike = at.said.at, {said.at: said for said in at.reading.saids if quality in said.qualities}
+    while len(at.listed()) == 1 and start > 1 and words[start - 1] in ("and", ","):
+        start -= 3 if words[start - 2] == "," else 2
+        trees = at.listed(alike[start].piece) if start in alike and words[start] == "T" else []
+        if not trees or any(tree.op != "sym" for tree in trees) or has(alike[start].piece.clause.sides[0], (r"\dots",)):
+            break
+        found[:0] = trees
+    return found
 
 
 def _independence(at: Occasion, quality: Quality, subject: Node) -> None:

@@ -25,6 +25,7 @@ Convention = Literal[
     "declared logarithm",
     "other projection",
     "other wedge",
+    "other expectation",
     "bracket functions",
     "matrices",
     "independence",
@@ -42,6 +43,7 @@ class Property(NamedTuple):
                 valued, with the interval of its values as the `constant`
     matrices    symmetric, positive semidefinite, positive definite, invertible, orthogonal, diagonal
     others      independent (of several subjects, or the members of one family), identically distributed, centred, unit
+                The first two have the number of their subjects as the `constant`, if no dots stand for more.
                 diameter, standard normal; minimiser, with the `constant` a list of a function and perhaps a set
                 independent of, with the `constant` a list, and then a list of what is given if anything is
     """
@@ -70,6 +72,7 @@ class Symbol:
     facts: list[Fact] = field(default_factory=list, repr=False)  # all that mention it, in force or not
     uses: list[Use] = field(default_factory=list, repr=False)
     varies_with: dict[str, Symbol] = field(default_factory=dict, repr=False)  # the i of "the loss of the i-th arm"
+    called: list[str] = field(default_factory=list, repr=False)  # descriptions of it that were not understood
 
     @property
     def properties(self) -> list[Property]:
@@ -105,6 +108,7 @@ class Fact:
     # If one of them has a finding, the fact is a guess.
     asserted_by: tuple[int, ...] = ()
     is_doubted: bool = False  # it was a guess even where it was said
+    is_a_case: bool = False  # of a random variable, it is said of some outcomes only
     level: Level | None = None
     witnesses: tuple[tuple[Node, Place], ...] = ()  # each symbol of a "for some", and where that was said
 

@@ -137,6 +137,8 @@ class Occasion:
         ledger, conditions = self.ledger, self.conditions
         fact = ledger.fact(says, "hypothesis", text, self.place, subjects)
         fact.is_doubted = self.standing == "guess"
+        words = (unit.text for unit in self.reading.units[: self.said.at])
+        fact.is_a_case = self.said.mood in ("case", "if") and not {"case", "event", "first"}.isdisjoint(words)
         entry = Entry(fact, self.standing, self.hold, tuple(subjects), is_witness=self.said.mood == "exists")
         if entry.word == "distribution" and self.said.mood in ("let", "define") and not conditions.entries:
             entry.hold = "lasting"

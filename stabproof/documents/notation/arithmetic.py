@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from stabproof.documents.formulas.nodes import CROSS, Node, family_of, product, stem_of, symbol
 from stabproof.documents.notation import matrices
 from stabproof.documents.notation.habits import contents, is_negative_part
+from stabproof.documents.notation.layout import node_text
 from stabproof.documents.notation.names import name_text
 from stabproof.documents.notation.reader import Driver, Misfit, Row, Scope, Value, column, finite
 from stabproof.documents.notation.shapes import ARRAYS, NUMBER, VECTOR, form_of
 from stabproof.documents.notation.symbols import is_an_operator, symbol_value, unknown_value, variable_at
 from stabproof.documents.notation.words import SCALARS, is_capital, meaning_of
+from stabproof.documents.prose import called
 from stabproof.terms import build
 from stabproof.terms.build import EULER, ONE, OO, TRUE, ZERO, ite, product_of, total
 from stabproof.terms.sorts import MAT, VEC, is_number
@@ -113,6 +116,7 @@ def _is_a_difference(driver: Driver, first: Node, then: Node) -> bool:
 
 def _check_order(driver: Driver, node: Node) -> None:
     """Two capitals of which nothing tells the shape may be matrices, and so may not commute."""
+    _check_named_factors(driver, node)
     if not driver.setting.sorts.has_matrices:
         return
     bases = (arg.args[0] if arg.op == "pow" else arg for arg in node.args)
@@ -120,6 +124,32 @@ def _check_order(driver: Driver, node: Node) -> None:
     names = [name_text(base.text) for base in doubtful if stem_of(base.text) not in SCALARS]
     if len(names) > 1:
         driver.require(f"{' and '.join(names)} are numbers", "guess")
+
+
+def _check_named_factors(driver: Driver, node: Node) -> None:
+    """Nor may what the text calls something else than a number, if it is a capital or an equation swaps it."""
+    setting = driver.setting
+    for pair in _pairs(node):
+        odd = [called.may_be_no_number(setting.called(family_of(each))) for each in pair]
+        if not any(odd) or len(set(map(family_of, pair))) == 1 or any(setting.is_said(form_of(each)) for each in pair):
+            continue
+        is_doubtful = all(is_capital(each) and not driver.shapes.of(each) for each in pair)
+        if not is_doubtful and all(odd) and driver.step.goal.text == "=":
+            products = (part for part in driver.step.own.nodes if part.op == "mul")
+            is_doubtful = all(map(is_capital, pair)) or any(pair[::-1] in _pairs(part) for part in products)
+        if is_doubtful:
+            driver.require(f"{' and '.join(sorted(map(node_text, pair)))} are numbers", "guess")
+
+
+def _pairs(product: Node) -> Iterator[tuple[Node, Node]]:
+    for left, right in combinations(list(map(_operands, product.args[:12])), 2):
+        yield from ((first, second) for first in left for second in right)
+
+
+def _operands(factor: Node) -> list[Node]:
+    if factor.op in ("add", "neg", "mul", "pow"):
+        return [part for arg in factor.args[: 1 if factor.op == "pow" else 6] for part in _operands(arg)]
+    return [factor] * (factor.op == "sym")
 
 
 def divided(driver: Driver, node: Node, scope: Scope) -> Value:

@@ -19,9 +19,11 @@ from stabproof.documents.notation.layout import node_text
 from stabproof.documents.notation.names import APART, name_text
 from stabproof.documents.notation.ranges import bind
 from stabproof.documents.notation.reader import Driver, Scope, column, finite
-from stabproof.documents.notation.shapes import NUMBER, VECTOR
+from stabproof.documents.notation.shapes import NUMBER, SET, VECTOR
 from stabproof.documents.notation.sorts import trees_of
 from stabproof.documents.notation.symbols import INTEGRATED, SORTS, spelt, variable_at
+from stabproof.documents.notation.words import is_capital
+from stabproof.documents.prose import called
 from stabproof.terms.build import OO, all_of, basis, exists, forall, integ, log, product_of, ranged
 from stabproof.terms.sorts import INT, MAT, REAL, VEC, Sort, is_number, space
 from stabproof.terms.substitution import fresh, variables
@@ -31,16 +33,31 @@ from stabproof.vocabulary.probability import closed
 from stabproof.vocabulary.sets import set_of
 
 _GROWING = ("T", "t", "n", "k", "N", "m")
+_MEASURES = frozenset("W B P Q F mu nu pi".split())
+_GREEK = frozenset("lambda rho sigma gamma omega xi eta".split())
+_SIGNED = "(signed|complex|vector)( valued)? measures?|difference|brownian|wiener|(semi)?martingale|bounded variation"
 _BOUNDS = {"O": words.big_o, "Omega": words.big_omega, "Theta": words.big_theta}
 
 
 def integral(driver: Driver, node: Node, scope: Scope) -> Term:
+    if _may_be_a_measure(driver, node.args[0]):
+        driver.require(f"{node_text(node.args[0])} is a real variable, and no measure or process", "guess")
     variable, inner = bind(scope, node.args[0], REAL)
     limits = [driver.number(limit, scope) for limit in node.args[2:]]
     body = driver.argument(node.args[1], _under_integral(node, variable, inner))
     if is_number(body.sort):
         return ranged("integral", body, variable, *limits)
     return driver.applied("∫_②^③ ①", [lam(variable, body), *limits], body.sort, opaque=True)
+
+
+def _may_be_a_measure(driver: Driver, name: Node) -> bool:
+    """As the W of `dW` and the μ of `d\\mu` may."""
+    if stem_of(name.text) in _MEASURES:
+        return True
+    meanings = driver.setting.sorts.by_name(name.text) if is_capital(name) or stem_of(name.text) in _GREEK else []
+    return name.text in driver.setting.habits.heads - {"t", "s", "x", "y", "u", "v", "z", "r"} or any(
+        each.is_random or "distribution" in each.words or called.may_be_no_number(each.called) for each in meanings
+    )
 
 
 def _under_integral(node: Node, variable: Term, scope: Scope) -> Scope:
@@ -54,6 +71,10 @@ def against(driver: Driver, node: Node, scope: Scope) -> Term | None:
     if node.text != "integral":
         return None
     name, body, within = node.args
+    for part in dict.fromkeys((name, *free_symbols(within))):
+        names = (words for each in driver.setting.sorts.by_name(part.text) for words in each.called)
+        if called.says(names, _SIGNED) or (part.text == "W" and driver.shapes.of(part) != SET):
+            driver.require(f"{node_text(part)} is a measure, and not negative", "guess")
     outer = scope._replace(bound=tuple(pair for pair in scope.bound if pair[0] != name.text))
     label, given = spelt(driver, within, outer._replace(outcomes=()))
     point = scope.fresh(name_text(name.text), space(f"∫{label}"))

@@ -1,22 +1,25 @@
 """Which symbols of a step are random.
 
 A symbol is random unless it is known not to be. The generous reading also takes for constant what authors nearly always
-mean to be: a parameter, a named function, and what the step lets stand outside its expectations.
+mean to be: a parameter, a named function, and what the step lets stand outside its expectations. That is only a
+guess if the text calls the symbol something that may be random.
 """
 
 from __future__ import annotations
 
 import re
-from typing import Literal
+from typing import Literal, get_args
 
 from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, number, stem_of
 from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.setting import Setting
-from stabproof.documents.notation.shapes import VECTOR
+from stabproof.documents.notation.shapes import NUMBER, VECTOR
 from stabproof.documents.notation.words import PARAMETERS, STEP_SIZES, is_average
+from stabproof.documents.prose import called
 
-Fixity = Literal["fixed", "standard", "random"]
+Fixity = Literal["fixed", "standard", "guess", "random"]
 _FUNCTIONS = frozenset("f h F ell phi varphi psi Phi Psi L R".split())
+_INDICES = frozenset("ijkst")
 _NOISES = frozenset("X Y Z xi zeta".split())
 
 
@@ -40,7 +43,7 @@ class Chance:
                 return
             body = body.args[body.op == "drawn"]
         names = {name for name in (_families(body) - known or _families(body)) if self.of(name) != "fixed"}
-        if all(self.of(name) == "standard" and name not in self._forced for name in names):
+        if all(self.of(name) in ("standard", "guess") and name not in self._forced for name in names):
             others = {name for name in names if not self._is_a_parameter(name)} or names
             others = (others - self._heads) or others
             self._forced |= (others - self._outside) or others
@@ -48,8 +51,19 @@ class Chance:
     def of(self, family: str) -> Fixity:
         if family not in self._known:
             self._known[family] = "standard"  # a definition may lead back to it
-            self._known[family] = self._of(family)
+            fixity = self._of(family)
+            self._known[family] = "guess" if fixity != "random" and self._is_in_doubt(family) else fixity
         return self._known[family]
+
+    def _is_in_doubt(self, family: str) -> bool:
+        setting, names = self.setting, self.setting.called(family)
+        if not names or "constant" in setting.words(family) or setting.solved(family).sources is not None:
+            return False
+        is_an_index = family in _INDICES and family not in setting.own.operands
+        is_a_number = setting.shapes.table.get((family, ""), NUMBER) == NUMBER and "_star" not in family
+        if is_a_number and not is_an_index and (self._is_a_parameter(family) or family in setting.integers):
+            return called.may_be_random(names)
+        return called.is_drawn(names) and not is_an_index
 
     def _of(self, family: str) -> Fixity:
         setting = self.setting
@@ -62,7 +76,7 @@ class Chance:
         if solved.sources is not None:
             sources = set(map(self.of, solved.sources))
             if "random" in sources or not plain.endswith("_"):
-                return "random" if "random" in sources else "standard" if "standard" in sources else "fixed"
+                return max(sources, key=get_args(Fixity).index, default="fixed")
         if family in setting.integers and family in setting.habits.counters:
             return "fixed" if family.islower() or family in self._outside else "standard"
         if plain in ("x", "y", "z") and plain.upper() in setting.own.free:  # a value of X

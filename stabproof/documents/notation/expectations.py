@@ -79,7 +79,10 @@ def _time(driver: Driver, node: Node) -> Node | None:
 def _past(driver: Driver, time: Node, scope: Scope) -> Term:
     if defined := driver.setting.habits.conditioning:
         return driver.argument(replaced(defined[1], defined[0], time), scope)
-    driver.require("an expectation with a time below it is conditional on the past")
+    is_other = "other expectation" in driver.conventions
+    driver.require(
+        "an expectation with a time below it is conditional on the past", "guess" if is_other else "standard"
+    )
     return driver.applied(f"ℱ_①{APART}1", [driver.argument(time, scope), OUTCOME], SORTS[ALGEBRA], whole=1)
 
 

@@ -16,7 +16,7 @@ from stabproof.documents.notation.names import name_text
 from stabproof.documents.notation.reader import Driver, Read, Scope, column
 from stabproof.documents.notation.shapes import ARRAYS, NUMBER, Shape
 from stabproof.documents.notation.sorts import trees_of
-from stabproof.documents.notation.symbols import is_generic, whole_word
+from stabproof.documents.notation.symbols import is_generic, may_be_a_fraction, whole_word
 from stabproof.terms.build import TRUE, all_of, forall, implies
 from stabproof.terms.sorts import INT, REAL, Sort
 from stabproof.terms.substitution import variables
@@ -193,7 +193,12 @@ def _says(driver: Driver, fact: Fact, scope: Scope) -> Term:
     for family in sorted(contents(says).free) if fact.origin != "implied" else ():
         if is_generic(driver, family):
             driver.require(f"{name_text(family)} keeps its value from line to line", "guess")
+    if fact.origin == "implied" and "horizon" in fact.text:
+        for family in (family for family in fact.subjects if may_be_a_fraction(driver, family)):
+            driver.require(f"{name_text(family)} is an integer", "guess")
     term = driver.formula(says, scope)
+    if fact.is_a_case and OUTCOME in term.free and not contents(says).averages:
+        driver.require(f"{fact.text} at every outcome", "guess")
     if says.op == "rel" and says.args[1].op == "argmin" and term.op == "eq" and ranges.is_argmin(term.args[1]):
         return all_of(term, ranges.optimality(term.args[0], term.args[1].args[0].args[1], term.args[1].args[1]))
     return term

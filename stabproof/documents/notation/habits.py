@@ -70,6 +70,7 @@ class Habits:
         self.indexed: set[str] = set()  # families whose subscript varies
         self.stepped: set[str] = set()  # those whose subscript is summed over, or moves by a whole number
         self.continuous: set[str] = set()  # those whose subscript is a time that flows
+        self.spans: set[str] = set()  # letters that are a limit of an integral
         self.starts: dict[str, set[Node]] = defaultdict(set)  # the numerals at which sums of a family start
         self.iterates: set[str] = set()  # names that have a superscript 0, and so are indexed from above
         self.numbered: set[str] = set()  # those that have a superscript 1, which nobody writes as a power
@@ -148,6 +149,7 @@ class Habits:
         self.indexed |= own
         if node.op in ("integral", "derivative") or node.text == "integral":
             self.continuous |= own
+            self.spans |= {limit.text for limit in node.args[2:] if limit.op == "sym" and node.op == "integral"}
         elif node.op in ("sum", "prod"):
             self.stepped |= own
             for part in (part for part in contents(body).nodes if part.op in ("sym", "call") and variable in part.args):

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from stabproof.documents.formulas.nodes import Node, stem_of
+import re
+
+from stabproof.documents.formulas.nodes import Node, family_of, stem_of
 from stabproof.documents.notation import divergences, library, sets
 from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.layout import node_text
@@ -11,6 +13,7 @@ from stabproof.documents.notation.reader import Driver, Misfit, Scope, column, f
 from stabproof.documents.notation.shapes import MATRIX, MATRIX_NORMS, NUMBER, SET, UNKNOWN, VECTOR, form_of
 from stabproof.documents.notation.symbols import spelt
 from stabproof.documents.notation.words import is_capital, meaning_of
+from stabproof.documents.prose import called
 from stabproof.terms import build
 from stabproof.terms.build import ORIGIN, forall
 from stabproof.terms.sorts import MAT, REAL, VEC, function, is_number
@@ -18,6 +21,11 @@ from stabproof.terms.tree import Term, lam, var
 from stabproof.vocabulary import matrices, norms
 
 _DETERMINANTS = ("Sigma", "Lambda", "Omega", "Gamma")
+_SPACES = re.compile(r"(L|l|ell|ℓ)[_^]\{?[13-9p∞]|C ?[\[(]")
+_FLAT = "space input output parameter feature data sample instance state action decision search weight ambient vector"
+_FLAT += " real linear finite dimensional same"
+_PROJECTION = "projection projector operator map mapping euclidean orthogonal metric standard usual nearest point"
+_CONVEX = "set subset domain feasible constraint decision action parameter space region closed compact bounded nonempty"
 
 
 def bars(driver: Driver, node: Node, scope: Scope) -> Term:
@@ -41,7 +49,19 @@ def bars(driver: Driver, node: Node, scope: Scope) -> Term:
             driver.require(f"|{node_text(inside)}| is an absolute value, and no determinant", "guess")
         if len(parts) == 1 and not driver.setting.solved(inside.text).is_random and not inside.args:
             driver.doubt(f"|{node_text(inside)}| was read as an absolute value")
+    _check_real(driver, inside)
     return build.absolute(term)
+
+
+def _check_real(driver: Driver, inside: Node) -> None:
+    """`|z|^2 = z^2` is false of a complex z, and no order in an equation tells that z is real."""
+    head = inside.args[0] if inside.op == "call" else inside
+    if head.op != "sym" or driver.setting.is_said(form_of(inside)):
+        return
+    if called.may_be_no_number(driver.setting.called(family_of(head))) and driver.step.goal.text == "=":
+        nodes = driver.step.own.nodes
+        if nodes.count(inside) > nodes.count(Node("abs", (inside,))):
+            driver.require(f"{node_text(head)} is real", "guess")
 
 
 def norm(driver: Driver, node: Node, scope: Scope) -> Term:
@@ -75,7 +95,10 @@ def _nothing(driver: Driver, node: Node, term: Term, scope: Scope) -> None:
 def _of_a_vector(driver: Driver, node: Node, vector: Term, scope: Scope) -> Term | None:
     kind = node.args[1] if node.args[1:] else None
     if not node.text:
-        return _bare(driver, scope)(vector)
+        length = _bare(driver, scope)
+        if length.op == "lam" and any(_is_in_another_space(driver, name) for name in contents(node).free):
+            driver.require("the norm is Euclidean", "guess")
+        return length(vector)
     if node.text == "*":
         own = _bare(driver, scope)
         is_euclidean = own.op == "lam" and own(vector) == build.norm(vector)
@@ -90,6 +113,16 @@ def _of_a_vector(driver: Driver, node: Node, vector: Term, scope: Scope) -> Term
     if is_exponent and driver.shapes.of(kind) in (NUMBER, UNKNOWN):
         return norms.lp_norm(vector, finite(driver.number(kind, scope)))
     return None
+
+
+def _is_in_another_space(driver: Driver, family: str) -> bool:
+    """As a member of `L^1`, of `C[0, 1]` or of a space that is called anything but a Hilbert space may be."""
+    for within in driver.setting.solved(family).sets:
+        names = driver.setting.called(family_of(within)) if within.op == "sym" else ()
+        is_a_space = called.says(names, "space") and called.may_be_another(names, _FLAT)
+        if _SPACES.match(node_text(within)) or (is_a_space and not called.says(names, "hilbert|euclidean|inner")):
+            return True
+    return False
 
 
 def _bare(driver: Driver, scope: Scope) -> Term:
@@ -135,7 +168,11 @@ def projection(driver: Driver, node: Node, scope: Scope) -> Term | None:
         return None
     name = node_text(within)
     said = f"{node_text(head)} is the Euclidean projection onto {name}, which is closed and convex"
-    if not driver.grants(said, "guess" if "other projection" in driver.conventions else "standard"):
+    is_other = called.may_be_another(driver.setting.called(family_of(head)), _PROJECTION)
+    names = driver.setting.called(family_of(within))
+    is_convex = called.says(names, "(?<!non )(?<!not )convex|ball|simplex|subspace|polytope|box|cube|half ?space")
+    is_other = is_other or (called.may_be_another(names, _CONVEX) and not is_convex)
+    if not driver.grants(said, "guess" if is_other or "other projection" in driver.conventions else "standard"):
         return None
     members = sets.predicate(driver, within, VEC, scope)
     driver.axiom(library.definition("convex_set")(members), scope)

@@ -243,7 +243,7 @@ def _jointly(driver: Driver, says: Property, scope: Scope) -> Term:
     """Of several symbols, or of the members of a family. `X_1, …, X_n` comes as its two ends."""
     first, last = says.subjects[0], says.subjects[-1]
     is_family = bool(first.args) and first.op == "sym" and len({family_of(each) for each in says.subjects}) == 1
-    if not is_family:
+    if not is_family or says.constant:
         values = [_random(driver, subject, scope) for subject in says.subjects]
         if says.word != "independent":
             return all_of(*(probability.same_law(values[0], other) for other in values[1:]))

@@ -9,7 +9,7 @@ from stabproof.documents.notation.layout import node_text
 from stabproof.documents.notation.names import name_text
 from stabproof.documents.notation.reader import Driver, Misfit, Row, Scope, Value, column, finite
 from stabproof.documents.notation.shapes import NUMBER, SET, VECTOR, form_of
-from stabproof.documents.notation.sorts import conjuncts
+from stabproof.documents.notation.sorts import conjuncts, trees_of
 from stabproof.documents.notation.symbols import SORTS, spelt
 from stabproof.terms import build
 from stabproof.terms.build import ONE, OO, ZERO, all_of, forall, implies, ite, ranged
@@ -82,13 +82,22 @@ def _written_elsewhere(driver: Driver, node: Node) -> Node | None:
     found = [
         within for within in others if within.op == "in" and within.args[1].op == "sym" and not within.args[1].args
     ]
-    if (
-        len(others) != 2
-        or not found
-        or not driver.grants(f"{node_text(name)} runs through {node_text(found[0].args[1])}")
-    ):
+    if len(others) != 2 or not found:
         return None
-    return found[0]
+    said, is_a_part = f"{node_text(name)} runs through {node_text(found[0].args[1])}", bool(_ends(driver, node))
+    return found[0] if driver.grants(said, "guess" if is_a_part else "standard") else None
+
+
+def _ends(driver: Driver, binder: Node) -> set[str]:
+    """The letters up to which the hypotheses let the indices of its symbols run."""
+    own, found = _indexed_by(binder), set[str]()
+    for fact in (held.fact for held in driver.step.facts if held.fact.origin == "hypothesis"):
+        body = Node("all", tuple(trees_of(fact)))
+        listed = (part.args[0] for part in contents(body).nodes if part.op == "forall")
+        indices = [name for name in (*fact.variables, *listed) if own & _indexed_by(Node("forall", (name, body)))]
+        bounds = (part for part in contents(body).nodes if part.op == "rel" and part.text in ("<", "<="))
+        found.update(*(contents(bound.args[1]).free for bound in bounds if bound.args[0] in indices))
+    return found
 
 
 def _limits(driver: Driver, node: Node, scope: Scope) -> tuple[list[Term], list[Node]]:
@@ -142,7 +151,8 @@ def _customary(driver: Driver, node: Node, scope: Scope) -> list[Term]:
     found = {other.args[2:] for other in others if own & _indexed_by(other)}
     if len(found) == 1 and all(contents(limit).free <= driver.step.own.free for limit in next(iter(found))):
         low, high = found.pop()
-        if driver.grants(f"{name_text(name.text)} runs from {node_text(low)} to {node_text(high)}"):
+        said, ends = f"{name_text(name.text)} runs from {node_text(low)} to {node_text(high)}", _ends(driver, node)
+        if driver.grants(said, "guess" if ends and ends.isdisjoint(contents(high).free) else "standard"):
             driver.doubt(f"the range of {name_text(name.text)} is not written")
             return [driver.number(low, scope), driver.number(high, scope)]
     return []

@@ -45,6 +45,9 @@ class Setting:
         """What is said of `x` is said of `x_t` too, unless something else is."""
         return self.solved(family).words or self.solved(family.rstrip("_")).words
 
+    def called(self, family: str) -> tuple[str, ...]:
+        return self.solved(family).called
+
     def said(self, form: Form) -> Shape:
         return self.sorts.said.get((self.symbols[form[0]].id, form[1]), UNKNOWN) if form[0] in self.symbols else UNKNOWN
 
@@ -104,8 +107,9 @@ class Setting:
         must = self.habits.whole_in(self.goal)[0]
         found = {name: name in must or name not in self.own.operands for name in self.whole_in(self.goal)}
         for node in self.own.nodes:
-            if node.op == "pow" and node.args[0].op == "sym" and self.shapes.of(node.args[0]) in ARRAYS:
-                found |= dict.fromkeys(contents(node.args[1]).free & (self.habits.counters | {"t"}) - {"T"}, True)
+            if node.op == "pow" and node.args[0].op in ("sym", "add") and self.shapes.of(node.args[0]) in ARRAYS:
+                counters = (self.habits.counters | {"t"}) - {"T"} - self._fractions
+                found |= dict.fromkeys(contents(node.args[1]).free & counters, True)
             elif node.op == "sym" and len(node.args) == 1 and self._is_a_coordinate(node):
                 found |= dict.fromkeys({family_of(node.args[0])} & self.own.free, True)
         for fact, standing, *_ in self.facts:

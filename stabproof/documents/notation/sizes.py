@@ -146,7 +146,8 @@ class Sizes:
         return self._leaves[form][::-1] if shape == ROW else self._leaves[form]
 
     def _alike(self, nodes: tuple[Node, ...]) -> tuple[Size, Size]:
-        first, *others = (self.of(node) for node in nodes if self._shapes.of(node) in ARRAYS)
+        found = (self.of(node) for node in nodes if self._shapes.of(node) in ARRAYS)
+        first, *others = sorted(found, key=lambda sizes: isinstance(sizes[0], int))  # an I takes the others' size
         for other in others:
             self._join(first[0], other[0])
             self._join(first[1], other[1])

@@ -34,6 +34,7 @@ class Solved(NamedTuple):
     sources: frozenset[str] | None  # those that its definitions use outside every expectation, if it has any
     is_random: bool  # it is said to be, or is defined from one that is
     sets: tuple[Node, ...] = ()  # that it is said to lie in
+    called: tuple[str, ...] = ()  # what else it is called, in words that were not understood
 
 
 class Sorts:
@@ -107,11 +108,16 @@ class Sorts:
             formulas = (fact.says for fact in which.facts if isinstance(fact.says, Node))
             sets = tuple(says.args[1] for says in formulas if says.op == "in" and _is_of(says.args[0], which))
             sources = frozenset(name for _, names in definitions for name in names) if definitions else None
-            solved = Solved(self._forms.get(which.id, {}), frozenset(words), needs, sources, is_random, sets)
+            called = tuple(dict.fromkeys(which.called))
+            solved = Solved(self._forms.get(which.id, {}), frozenset(words), needs, sources, is_random, sets, called)
             self._solved[which] = solved  # a definition may lead back to it
             if not is_random and any(self.of(needs[name]).is_random for name in sources or ()):
                 self._solved[which] = solved._replace(is_random="constant" not in words)
         return self._solved[which]
+
+    def by_name(self, name: str) -> list[Solved]:
+        """Each meaning that a letter has anywhere. A variable that is bound has none of its own."""
+        return [self.of(each) for each in self._symbols if each.name.rstrip("_") == name]
 
     def needs(self, which: Symbol) -> frozenset[str]:
         """All that the symbol is defined from, directly or not."""

@@ -42,6 +42,7 @@ from stabproof.documents.notation.shapes import (
     form_of,
 )
 from stabproof.documents.notation.words import PARAMETERS, is_capital, is_information
+from stabproof.documents.prose import called
 from stabproof.documents.tex.tokens import GREEK
 from stabproof.terms.build import EULER, PI
 from stabproof.terms.sorts import BOOL, INT, MAT, REAL, SPACE, VEC, Sort, function, space
@@ -56,7 +57,9 @@ _LABELS = frozenset(
 ).union(GREEK)
 INTEGRATED = HIDDEN + "∫"  # then the variable, and `!` if the integrand shows it
 _FUNCTIONS = frozenset("f g phi varphi psi".split())
+_TIMES = frozenset("t s k n tau".split())
 _POINTS = frozenset("x y z w a s i j k h theta".split())
+_HEAVY = "infinite (mean|expectation|variance|(\\w+ )?moments?)|cauchy|(not|non) ?integrable|no (finite )?mean"
 MOST_ARGUMENTS = 18
 _CONSTANTS = {"e": EULER, "e_rm": EULER, "pi": PI, "pi_rm": PI}
 _EXTENSIONAL = frozenset("add neg mul div pow fn abs inner transpose entry form rel in".split())
@@ -94,7 +97,16 @@ def sort_of(driver: Driver, node: Node, shape: Shape) -> Sort:
     is_certain = driver.setting.integers.get(family) if node.op == "sym" else None
     if is_certain is None:
         return REAL
+    if not is_certain and may_be_a_fraction(driver, family):
+        return REAL
     return INT if is_certain or driver.grants(f"{name_text(family)} is an integer") else REAL
+
+
+def may_be_a_fraction(driver: Driver, family: str) -> bool:
+    """Whether a dimension or a horizon may be no count. One up to which the paper sums is a count anyway."""
+    habits = driver.setting.habits
+    is_odd = family in habits.spans or called.may_be_a_fraction(driver.setting.called(family))
+    return is_odd and family not in habits.summed
 
 
 def variable_at(driver: Driver, node: Node, scope: Scope, sort: Sort, arguments: Sequence[Term] = ()) -> Term:
@@ -103,7 +115,7 @@ def variable_at(driver: Driver, node: Node, scope: Scope, sort: Sort, arguments:
     family, setting = family_of(head), driver.setting
     if head.text.endswith("^0") and sort in (VEC, MAT):  # the first of the iterates `x^k`
         head = Node("sym", (*head.args, number(0)), head.text[:-2] + "_up")
-    _check(driver, node, family, sort)
+    _check(driver, node, family, sort, scope)
     is_label = setting.habits.is_label(head) and not re.search("_(s?up|sub|sqb)", head.text)
     is_label = is_label and all(scope.get(index.text) is None for index in head.args)
     indices = [] if is_label else [driver.argument(index, scope) for index in head.args]
@@ -142,7 +154,7 @@ def _check_length(count: int) -> None:
         raise Unreadable(f"something in it has more arguments than the limit of {MOST_ARGUMENTS}")
 
 
-def _check(driver: Driver, node: Node, family: str, sort: Sort) -> None:
+def _check(driver: Driver, node: Node, family: str, sort: Sort, scope: Scope) -> None:
     """A reading as a real number may make a false step true."""
     setting = driver.setting
     words, name = setting.words(family), name_text(family)
@@ -159,6 +171,8 @@ def _check(driver: Driver, node: Node, family: str, sort: Sort) -> None:
         is_strange = is_strange or any(text.startswith(("F_bb", "Z_bb")) for text in spaces)  # a field, or residues
         if is_strange or is_an_operator(driver, node) or "operator" in words or setting.said(form_of(node)) > VECTOR:
             driver.require(f"{name} is a number", "guess")
+    if scope.averaged and called.says(setting.called(family), _HEAVY):
+        driver.require(f"the moments of {name} are finite", "guess")
     if is_generic(driver, family):
         driver.doubt(f"{name} may have another value on each side")
 
@@ -233,9 +247,16 @@ def _implied(driver: Driver, node: Node, head: Node, scope: Scope) -> Iterator[t
             in_label = len(name) == 1 and any(name in piece for piece in pieces if piece not in _LABELS)
             is_word = node.op == "sym" and not (head.args or is_letter(head.text)) and value.sort == INT
             in_label = in_label or (is_word and driver.setting.solved(family_of(head)).sources is None)
+            in_label = in_label or (name in _TIMES and _moves(driver, node))
             depends = in_label and not driver.grants(f"{shown} does not depend on {name}", "guess")
         if depends:
             yield _of(name), value
+
+
+def _moves(driver: Driver, node: Node) -> bool:
+    """Whether words say that a symbol with no index changes with time. The letter of a point or an arm is reused."""
+    is_bare = node.op == "sym" and not node.args and node.text not in driver.setting.integers
+    return is_bare and node.text not in _POINTS and called.is_moving(driver.setting.called(node.text))
 
 
 def _is_integrated(driver: Driver, node: Node, mark: str) -> bool:
@@ -246,9 +267,11 @@ def _is_integrated(driver: Driver, node: Node, mark: str) -> bool:
         return False
     if node.op == "sym" and (family in driver.setting.habits.heads or stem_of(family) in _FUNCTIONS):
         return True
-    return not is_shown and not (
-        stem_of(family) in PARAMETERS - {"v", "theta"} and driver.grants(f"{node_text(node)} is a constant")
-    )
+    names, said = driver.setting.called(family), f"{node_text(node)} is a constant"
+    if is_shown:
+        return called.is_moving(names) and not driver.grants(said, "guess")
+    is_a_parameter = stem_of(family) in PARAMETERS - {"v", "theta"}
+    return not (is_a_parameter and driver.grants(said, "guess" if called.may_move(names) else "standard"))
 
 
 def _of(name: str) -> str:
@@ -277,7 +300,8 @@ def outcomes_of(driver: Driver, family: str, scope: Scope, always: bool = False)
     own = driver.setting.symbols.get(family)
     is_stranger = own is not None and len(own.uses) < 2 and not any(fact.origin != "assertion" for fact in own.facts)
     said = f"{name_text(family)} is not random"
-    if fixity == "fixed" or (fixity == "standard" and driver.grants(said, "guess" if is_stranger else "standard")):
+    is_a_guess = is_stranger or fixity == "guess"
+    if fixity == "fixed" or (fixity != "random" and driver.grants(said, "guess" if is_a_guess else "standard")):
         return []
     return list(scope.outcomes)
 

@@ -25,6 +25,8 @@ from stabproof.documents.prose.vocabulary import PREPOSITIONS
 _OPENING = ("goal", "let", "assume", "case", "standing", "define", "choose", "try")
 _PLAIN_NORM = re.compile(r"(\\left|\\[,;])*(\\\||\\l?Vert|\|\|)(\\[,;]|\\cdot|\.)+(\\right)?(\\\||\\r?Vert|\|\|)")
 _BASE_OF_LOG = re.compile(r"(?<![^ ])\\log( |:?=|\\equiv)\\log_(2|10)(?![^ ])")
+_TIMED_MEAN = re.compile(r"(\\[a-z]+)?E_[tk](\W*\\cdot\W*)?")
+_OF_THE_PAST = re.compile(r"condition|given|past|history|filtration|sigmaalgebra|\b(round|step|time|iteration)s?\b")
 _ARRANGED = ("sorted", "ordered", "chosen", "numbered", "labelled", "labeled", "normalised", "normalized", "scaled")
 _COPULAS = ("is", "are", "be", "denote", "denotes", "represents")
 
@@ -257,6 +259,8 @@ def _note_tone(reading: Reading) -> None:
     reading.conventions = [name for name, pattern in vocabulary.CONVENTIONS.items() if re.search(pattern, text)]
     formulas = (unit.holds.maths for unit in reading.units if isinstance(unit.holds, Piece))
     terms = ["".join(token.text for token in maths.tokens if token.text not in " {}") for maths in formulas]
+    if any(map(_TIMED_MEAN.fullmatch, terms)) and "expect" in text and not _OF_THE_PAST.search(text):
+        reading.conventions.append("other expectation")
     if _BASE_OF_LOG.search(" ".join(terms)):
         reading.conventions += ["other logarithm", "declared logarithm"]
     if "other norm" in reading.conventions and _names_euclids_norm(reading):

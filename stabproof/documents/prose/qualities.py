@@ -16,6 +16,7 @@ CLASSES = frozenset(("strongly convex", *"convex concave smooth lipschitz bounde
 # What a symbol is for. Each implies a sign, or says that the symbol is a parameter.
 ROLES = frozenset(("stepsize", "count", "tally", "radius", "parameter"))
 _ARRAYS = frozenset(("probability vector", *"vector matrix function set event distribution operator".split()))
+_OF_MATRICES = {"symmetric", "invertible", "orthogonal", "diagonal"}
 _JOINING = frozenset("is are be has have denote denotes represents a an the any each all every and ,".split())
 # After a noun, these say nothing that a witness could fail.
 _IDLE = re.compile(
@@ -55,7 +56,9 @@ def qualities_of(units: Sequence[Unit]) -> tuple[list[Quality], bool]:
     unclear |= CLASSES | {"integer", "constant"} if "set" in meant else set()
     unclear -= {"convex"} if words[-1] in ("set", "subset", "body") and "functions" not in words else set()
     unclear |= {each.word for each in found if each.word in ("bounded", "smooth", "lipschitz") and not each.constant}
-    unclear |= {"symmetric"} if "random" in meant and "matrix" not in meant else set()
+    unclear |= (
+        _OF_MATRICES if meant & {"random", "function", "set", "distribution"} and "matrix" not in meant else set()
+    )
     silent = {"real", "integer"} if _ARRAYS & meant else {"real"} if "complex" in meant else set()
     silent |= {"finite", "unit"} - ({"finite"} if "set" in meant else {"unit"} if "vector" in meant else set())
     silent |= {"set"} if "stochastic" in meant else {"stochastic"} if "matrix" not in meant else set()

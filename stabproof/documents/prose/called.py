@@ -1,0 +1,132 @@
+"""What the text calls a symbol, in words that were not understood, and which conventions survive that.
+
+"A parameter is not random" is a convention for a letter of which nothing is said. Once the text calls it something, the
+convention stands only if that is a kind of thing that is listed here. Otherwise it is a guess.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import dropwhile, takewhile
+
+from stabproof.documents.prose.readings import Reading, Said, spelt
+from stabproof.documents.prose.vocabulary import PREPOSITIONS
+
+# What is settled before anything is drawn, and stays as it is.
+_FIXED = frozenset(
+    """constant parameter hyperparameter stepsize rate schedule factor coefficient weight exponent order degree level
+    bound threshold tolerance accuracy precision radius diameter margin gap width depth length size samplesize
+    dimension dimensionality rank horizon budget number integer index scale scaling bandwidth temperature friction
+    momentum discount strength penalty regularization regularisation multiplier modulus smoothness probability
+    variance deviation mean expectation moment covariance bias proxy entropy divergence complexity cardinality
+    eigenvalue optimum endowment function objective loss risk potential kernel""".split()
+)
+# Real numbers, or functions that have those as their values.
+_NUMBERS = (_FIXED - {"covariance", "eigenvalue", "kernel", "weight"}) | frozenset(
+    """reward cost gain regret return payoff wealth price value error residual noise score count time sum total term
+    average difference ratio fraction quantity norm distance area volume mass density energy likelihood label
+    maximum minimum supremum infimum integral variable scalar utility""".split()
+)
+_WHOLE = frozenset(
+    """total time finite fixed known unknown given maximum maximal positive ambient input output feature data problem
+    state action parameter embedding hidden latent training mini planning same common""".split()
+)
+_DRAWN = re.compile(
+    r"\b(random\w*|stochastic(?! (gradient|optimi))|empirical\w*|sampled?|drawn|observed|reali[sz]ed|estimat\w+|"
+    r"learned|learnt|fitted|trained|adapt\w+|stopping|hitting|posterior|prior|(data|sample|history) (depend|driven)\w*|"
+    r"(output|returned|selected|chosen|picked|computed|produced|found) (by|from)|line search|cross validat\w+|"
+    r"which depends|times|pulls|visits|mistakes|so far)\b"
+)
+_MOVING = re.compile(
+    r"\b(var(y|ies|ying)|chang(es|ing)|evolv\w+|decays|decaying|grows|adaptive\w*|instantaneous|current|anew|"
+    r"(time|round|state|position) dependent|(each|every|that|this) (round|step|iteration|time))\b"
+)
+_UNMOVED = re.compile(r"\b(not|never|non|deterministic|fixed|constant)\b")
+_VERB = r"(?:to )?(?:be|is|are|denotes?|represents?|as) "
+_NAMING = re.compile(rf"(?:{_VERB})?(?:a|an|the|any|some|its|their|two) (.+)|(?:be|denote) ((?:\w+ ){{0,3}}\w+s\b.*)")
+_PLURALS = ("s$", ""), ("es$", ""), ("ies$", "y")
+_ENDS = PREPOSITIONS | {"by", "that", "which", "whose", "and", "when", "where", "such", "see", "…"}
+_PICKED = re.compile(
+    r"\b(in|at|on) (each |every )?(round|step|time|iteration|episode|epoch) [TR] , (\w+ ){1,3}"
+    r"(picks?|chooses?|selects?|draws?|receives?|observes?) (a|an|some) (\w+ ){1,2}$"
+)
+
+
+def descriptions(said: Said, reading: Reading) -> list[str]:
+    """Its gloss or the unread words that stand for one, a clause with "which", and that it is picked in each round."""
+    if said.mood == "mention":
+        return [said.gloss] * bool(said.gloss)
+    following = reading.units[said.at + 1 : said.at + 30]
+    after = list(takewhile(lambda unit: unit.text not in ("T", "R", "D", ";"), following))
+    own = list(takewhile(lambda unit: unit.text != ",", after))
+    is_unread = (
+        bool(own) and own[0].text in ("be", "is", "denote", "denotes") and any(map(reading.unread.__contains__, own))
+    )
+    relative = spelt(list(dropwhile(lambda unit: unit.text != "which", after)))
+    before = "".join(unit.text + " " for unit in reading.units[max(said.at - 14, 0) : said.at])
+    return list(
+        filter(None, [spelt(own) if is_unread else said.gloss, relative, "anew" * bool(_PICKED.search(before))])
+    )
+
+
+@lru_cache(maxsize=5_000)
+def _kind(words: str) -> tuple[str, ...]:
+    """The words that name a kind of thing, up to its noun: "the step size of the method" names a step size."""
+    found = _NAMING.fullmatch(words)
+    own: list[str] = []
+    for word in (found[1] or found[2]).replace(",", "").split() if found else ():
+        if own and (word in _ENDS or (word.endswith("ed") and own[-1].removesuffix("s") in _NUMBERS)):
+            break
+        own += [word] * (word not in ("…", "th"))
+    return tuple(own)
+
+
+def _kinds(called: Iterable[str]) -> list[tuple[str, ...]]:
+    return [kind for kind in map(_kind, called) if kind]
+
+
+def _is_none_of(called: Iterable[str], nouns: frozenset[str]) -> bool:
+    named = [kind[-1] for kind in _kinds(called)]
+    return bool(named) and not any({noun, *(re.sub(*each, noun) for each in _PLURALS)} & nouns for noun in named)
+
+
+def says(called: Iterable[str], pattern: str) -> bool:
+    return any(re.search(rf"\b({pattern})\b", words) for words in called)
+
+
+def is_drawn(called: Iterable[str]) -> bool:
+    """Whether words speak of chance. The variance of a random variable is not random, so only its own words count."""
+    own = (re.split(r"\b(?:of|between) (?!times|pulls|visits|mistakes)", words)[0] for words in called)
+    return any(_DRAWN.search(words) and not _UNMOVED.search(words) for words in own)
+
+
+def may_be_random(called: Sequence[str]) -> bool:
+    if any(kind[0] in ("given", "fixed", "deterministic", "prescribed") for kind in _kinds(called)):
+        return is_drawn(called)
+    is_a_tally = says(called, r"number of .*(that|which|when|where|until|before|with|in$|on$|\w+ed)")
+    return is_a_tally or _is_none_of(called, _FIXED) or is_drawn(called)
+
+
+def is_moving(called: Iterable[str]) -> bool:
+    return any(_MOVING.search(words) and not _UNMOVED.search(words) for words in called)
+
+
+def may_move(called: Sequence[str]) -> bool:
+    return _is_none_of(called, _FIXED) or is_moving(called)
+
+
+def may_be_no_number(called: Sequence[str]) -> bool:
+    return _is_none_of(called, _NUMBERS)
+
+
+def may_be_a_fraction(called: Iterable[str]) -> bool:
+    """The ambient dimension is an integer, and the effective one is not."""
+    kinds = (kind for kind in _kinds(called) if kind[-1] in ("dimension", "horizon", "samplesize", "number"))
+    return any(not _WHOLE.issuperset(kind[:-1]) for kind in kinds) or says(called, "diffusion|flow|sde|ode|continuous")
+
+
+def may_be_another(called: Iterable[str], usual: str) -> bool:
+    """Whether it is called something that has a word beyond the `usual` ones."""
+    return any(not set(usual.split()).issuperset(kind) for kind in _kinds(called))
