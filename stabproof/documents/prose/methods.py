@@ -28,7 +28,7 @@ METHODS = {
         "tower": "tower|(total|iterated) expectation",
         "independence": "independen",
         "union-bound": "union bound",
-        "definition": r"definition|update|construction",
+        "definition": r"definition|(?<!^the )update|update (rule|equation|formula)|construction",
         "algebra": "expand|simplif|algebra|calculation|computation|completing the square|factor(ing|is|iz)",
     }.items()
 }
@@ -44,8 +44,8 @@ _GENERAL = re.compile(
 )
 _PARTICULAR = re.compile(
     r"REF|CITE|\b(the|this|that) (identity|inequality|formula|lemma|theorem|rule)|assum|choice|chosen|defin|condition|"
-    r"hypothes|construct|propert|previous|above|last|same|optimal|update|model|equation|problem|system|stopping|"
-    r"limit|expectation|descent lemma|satisf|obey|fixed|solution|\b(this|which|it|we)\b"
+    r"hypothes|construct|propert|previous|above|last|same|optimal|(?<!^the )update|model|equation|problem|"
+    r"system|stopping|limit|expectation|descent lemma|satisf|obey|fixed|solution|\b(this|which|it|we)\b"
 )
 # What is done to formulas that are already at hand.
 _OPERATION = re.compile(

@@ -162,7 +162,7 @@ CONSTRAINING = re.compile(
     r"satisf|obey|vanish|drop|cancel|symmetr|optim|minimi[sz]er|maximi[sz]er|stationar|fixed point|solution|solv|"
     r"independen|uncorrel|unbias|martingale|cent(e?red)|orthog|orthonorm|pythag|normali[sz]|rescal|scaling|unit\b|"
     r"zero|equals? (one|NUM)|sums? to|atmost|atleast|small|large|great|less|exceed|positive|negative|sorted|order|"
-    r"tuned?|calibrat|feasib|admissib|bound on|previous|earlier|above|rearrang|update|model satisf|ideal)|"
+    r"tuned?|calibrat|feasib|admissib|bound on|previous|earlier|above|rearrang|(?<!^the )update|model satisf|ideal)|"
     r"annotation|"
     r"\b(?!(in)?equality|identity|quantity)\w+(ity|ness)\b"
 )
