@@ -105,7 +105,8 @@ def _normalised(shaping: Shaping, value: Callable[[Any], arb]) -> Any:
 
 
 def _cut(shaping: Shaping, value: arb_mat, rows: arb, columns: arb | None = None) -> arb_mat:
-    part = arrays.resized(value, max(nearest(rows), 0), 1 if columns is None else max(nearest(columns), 0))
+    height, width = (1 if size is None else min(max(nearest(size), 0), value.nrows()) for size in (rows, columns))
+    part = arrays.resized(value, height, width)
     return arrays.resized(part, value.nrows(), 1 if shaping.sort == VEC else value.ncols())
 
 
