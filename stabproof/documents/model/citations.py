@@ -42,7 +42,9 @@ def carried(
             conditions.append(premise.says)
         elif _is_about_others(premise, entry):
             continue
-        elif not (is_free and premise.subjects and not any(map(view.about, premise.subjects))):
+        elif premise.is_a_restriction or not (
+            is_free and premise.subjects and not any(map(view.about, premise.subjects))
+        ):
             unread.append(premise.says)
     fact = under(fact, variables, conditions)
     return InForce(replace(fact, unread=tuple(unread)), "guess") if unread else InForce(fact, standing)

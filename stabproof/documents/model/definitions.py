@@ -177,13 +177,18 @@ def _is_one_place(at: Occasion, letter: Node, value: Node) -> bool:
         each for said in at.reading.saids for condition in said.conditions for each in at.another(condition).conjuncts()
     )
     is_set_apart = any(each.text == "!=" and letter in each.args for each in conditions)
-    return is_set_apart or letter not in free_symbols(value) or at.said.mood in ("choose", "try")
+    return is_set_apart or letter not in free_symbols(value)
 
 
 def tunings(view: View, conclusion: Entry) -> Iterator[Entry]:
     """A result's choices of parameters that its conclusion doesn't show, and so depends on unseen."""
     shown = _depends(view, conclusion.names)
-    for entry in view.scope.home.entries[-LOOK_BACK:]:
+    said = [entry for entry in view.scope.home.entries[-LOOK_BACK:] if entry.defines or entry.hold == "asserted"]
+    said += [entry for entry in conclusion.premises if not entry.defines]
+    for entry in said:
         if entry.defines and entry.hold != "asserted" and view.holds(entry) and entry not in conclusion.premises:
-            if any(each.text in _TUNED and family_of(each) not in shown for each in entry.subjects):
-                yield entry
+            used = shown.union(*(other.names for other in said if other is not entry))
+            is_a_choice = entry.formula and entry.formula.text == "=" and entry.formula.args[0].op == "sym"
+            for name in map(family_of, entry.subjects):
+                if name not in shown if name.rstrip("_") in _TUNED else is_a_choice and name not in used:
+                    yield entry

@@ -116,7 +116,7 @@ class Fact:
 class Level(NamedTuple):
     """The probability with which something is said to hold. Each saying is of an event of its own."""
 
-    probability: Node
+    probability: Node | None  # None if it is only "high"
     place: Place
 
 

@@ -18,6 +18,7 @@ from stabproof.documents.model.names import (
     families,
     head_of,
     indices_in,
+    is_a_region,
     is_equation,
     is_name,
     parameters_of,
@@ -110,14 +111,26 @@ def _sequence(at: Occasion) -> list[Node]:
 def _introduce(at: Occasion, subjects: Sequence[Node], formulas: Sequence[Node]) -> None:
     said, reading, ledger = at.said, at.reading, at.ledger
     is_value = any(map(is_equation, formulas))
-    if said.mood == "every":
+    if said.mood in ("for", "every"):
         ledger.scope.fixed.difference_update(subjects)
     elif said.is_recalled or Quality("constant") in said.qualities:
         ledger.scope.home.fixed.update(subjects)
+    elif said.mood in ("let", "choose"):
+        ledger.scope.home.fixed.update(each for each in subjects if each.text in ("i", "j") and not each.args)
+    if (
+        said.mood in ("for", "if")
+        and ledger.scope.kind in ("proof", "document", "aside")
+        and any(map(is_a_region, formulas))
+    ):
+        used = (entry for entry in ledger.scope.live if entry.is_a_region and entry.born < ledger.last_shown)
+        ledger.scope.lapse(used if not reading.adds else (), ledger.clock())
     if said.mood in ("assume", "case", "if", "for") and at.standing != "guess":
         follow_case(ledger, formulas, subjects, reading)
     is_mere_bound = said.mood == "define" and formulas and not (said.gloss or said.qualities)
-    if said.mood in _INTRODUCING and not (said.is_constraint or is_value or is_mere_bound):
+    is_drawn = said.mood == "choose" and (
+        formulas[0].text == r"\sim" if formulas else said.is_labelled and not said.gloss and not said.qualities
+    )
+    if (said.mood in _INTRODUCING or is_drawn) and not (said.is_constraint or is_value or is_mere_bound):
         for subject in subjects:
             introduce(at, subject, [formula for formula in formulas if subject in subjects_of(formula)])
     if at.hold == "paragraph" and (is_value or not (reading.has_formula or reading.is_clear)):

@@ -53,10 +53,11 @@ def before_sentence(ledger: Ledger, reading: Reading) -> None:
     if scope.kind in ("statement", "assumption") or (reading.is_clear and not reading.turns):
         return
     live = [entry for entry in scope.live if entry.hold not in ("given", "shadow") and entry.word != "integer"]
-    if reading.is_clear:
+    if reading.turns:
         scope.lapse(
             (e for e in live if e.hold in ("case", "paragraph") or (e.hold == "assumed" and not _is_plain(e))), now
         )
+    if reading.is_clear:
         return
     mentioned = _mentioned(ledger, reading)
     has_case = any(entry.hold != "bound" and entry.formula for entry in live)
@@ -69,8 +70,8 @@ def before_sentence(ledger: Ledger, reading: Reading) -> None:
 def _end_earlier_case(ledger: Ledger, reading: Reading) -> None:
     """At the next item of a list that is set by hand, and at a supposition that stands beside one that was used."""
     scope = ledger.scope
-    if reading.item:
-        if scope.item and reading.item not in ("a", "i", "1"):
+    if reading.item and (scope.kind != "document" or not reading.turns):  # a title there may head anything
+        if scope.item and reading.item not in ("a", "i", "1", "first"):
             end_item(ledger, scope.item)
         scope.item = ledger.clock()
     used = [entry for entry in scope.live if entry.hold in ("assumed", "case") and entry.born < ledger.last_shown]
@@ -128,7 +129,8 @@ def after_sentence(ledger: Ledger, reading: Reading) -> None:
         for said in reading.saids
     )
     lets = reading.limits and any(said.mood in ("let", "choose") and said.trust != "sure" for said in reading.saids)
-    if (reading.supposes or (lets if scope.kind == "statement" else puts)) and not reading.is_understood:
+    is_unsure = reading.supposes and reading.narrated_at < max((said.at for said in reading.saids), default=0)
+    if is_unsure or ((reading.supposes or (lets if scope.kind == "statement" else puts)) and reading.unread):
         is_plain = not any(maths.environment for maths in reading.formulas) and not reading.limits
         ledger.add(Entry(words, "firm", "assumed", depends=families(*_mentioned(ledger, reading) * is_plain)))
 
@@ -145,6 +147,7 @@ def end_item(ledger: Ledger, since: int) -> None:
     """What an item of a list supposed, or a paragraph with a title, ends with it."""
     scope = ledger.scope
     scope.lapse((entry for entry in scope.live if entry.born > since and entry.hold != "given"), ledger.clock())
+    scope.item = 0
 
 
 def age(ledger: Ledger, before: int) -> None:
@@ -188,4 +191,5 @@ def end_section(ledger: Ledger) -> None:
         ) and entry.word != "integer":
             entry.ended = min(entry.ended, now)
     scope.fixed.clear()
+    scope.item = 0
     scope.sections.append(ledger.clock())

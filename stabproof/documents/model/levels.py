@@ -15,16 +15,19 @@ def is_uniform(variable: Node, premises: Sequence[Entry], level: Level) -> bool:
     """Whether one event serves for all its values, which takes a "for all" after the probability."""
     places = (premise.says.place for premise in premises if variable in premise.quantifies)
     is_within = any(place.file == level.place.file and place[1:3] > level.place[1:3] for place in places)
-    return is_within or variable.text in families(level.probability)
+    return is_within or variable.text in families(*filter(None, [level.probability]))
 
 
 def within(own: Level, facts: Sequence[InForce]) -> Iterator[InForce]:
     """The facts. Those on events that the union bound leaves no room for are guesses; the first are taken first."""
+    if own.probability is None:
+        yield from facts
+        return
     left, unit = _failure(own.probability)
     taken = {own}
     for each in facts:
         level = each.fact.level
-        if level and level not in taken and each.standing != "guess":
+        if level and level.probability and level not in taken and each.standing != "guess":
             share, its_unit = _failure(level.probability)
             if its_unit == unit and share <= left:
                 left -= share

@@ -124,3 +124,10 @@ def conjuncts(node: Node) -> Iterator[Node]:
             yield from conjuncts(part)
     else:
         yield node
+
+
+def is_a_region(formula: object) -> bool:
+    """Whether it is a bound, and not on an index or a count."""
+    if not isinstance(formula, Node) or not any(bounds_of(formula)):
+        return False
+    return (INDEX_LETTERS | set("mnNT")).isdisjoint(each.text for each in subjects_of(formula))

@@ -11,7 +11,7 @@ from stabproof.documents.formulas.items import extent
 from stabproof.documents.formulas.nodes import Node, family_of
 from stabproof.documents.model.facts import Fact, Level, Property, Standing, Unread
 from stabproof.documents.model.ledger import Ledger, under
-from stabproof.documents.model.names import is_sign
+from stabproof.documents.model.names import is_a_region, is_sign
 from stabproof.documents.model.scopes import Entry, Hold
 from stabproof.documents.prose.qualities import SORTS
 from stabproof.documents.prose.readings import ASSERTIONS, CONDITIONS, SUPPOSITIONS, Mood, Reading, Said
@@ -109,8 +109,9 @@ class Occasion:
 
     @property
     def level(self) -> Level | None:
-        at = self.another(self.reading.chance) if self.reading.chance else None
-        return next((Level(tree, at.place) for tree in at.listed()), None) if at else None
+        chance, token = self.reading.chance, self.reading.chance_at
+        trees = self.listed(chance.piece) if chance else []
+        return Level(trees[0] if trees else None, token.place) if token else None
 
     def another(self, said: Said) -> Occasion:
         return Occasion(self.ledger, said, self.reading, self.since)
@@ -153,6 +154,7 @@ class Occasion:
             entry.hold = "lasting"
         is_plain = self.said.mood == "let" and (bool(entry.word) or (is_sign(says) and self.said.trust != "doubted"))
         entry.is_a_case = self.is_a_case and not is_plain
+        entry.is_a_region = self.said.mood == "for" and is_a_region(says) and not is_sign(says)
         self.entries.append(ledger.add(entry))
         return entry
 
@@ -163,4 +165,5 @@ class Occasion:
         entry = Entry(Unread(text, self.place, own or frozenset(names)), self.standing, hold, tuple(subjects))
         quantified = (each.text for other in scope.live for each in other.quantifies if not other.is_parameter)
         entry.depends, entry.is_witness = frozenset((*names, *quantified)) - own, self.said.mood == "exists"
+        entry.is_a_restriction = self.said.is_restricted
         self.entries.append(self.ledger.add(entry))

@@ -56,6 +56,8 @@ class Entry:
     is_notation: bool = False  # it defines a name that the rest of the paper may use
     is_idle: bool = False  # words that name no symbol, and bear on no step whose symbols are all declared
     is_a_case: bool = False  # supposed, and in words that may say for how long
+    is_a_region: bool = False  # a leading "for x < 1", which another such takes the place of
+    is_a_restriction: bool = False  # words that were not read, and that do more than name their subject
     is_confined: bool = False  # a guess only because words that were not read may say where it holds
     is_rivalled: bool = False  # a guess only because another algorithm defines the same
     scope: Scope = field(init=False, repr=False)

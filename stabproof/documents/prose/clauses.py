@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 from itertools import pairwise
 from math import inf
 from typing import cast
@@ -27,6 +26,7 @@ _PLAIN_NORM = re.compile(r"(\\left|\\[,;])*(\\\||\\l?Vert|\|\|)(\\[,;]|\\cdot|\.
 _BASE_OF_LOG = re.compile(r"(?<![^ ])\\log( |:?=|\\equiv)\\log_(2|10)(?![^ ])")
 _TIMED_MEAN = re.compile(r"(\\[a-z]+)?E_[tk](\W*\\cdot\W*)?")
 _OF_THE_PAST = re.compile(r"condition|given|past|history|filtration|sigmaalgebra|\b(round|step|time|iteration)s?\b")
+_SET_MARK = re.compile(r"\(([a-h]|i+|iv)\)|\(?\\(?:bullet|(?:Long)?(?:[Rr]ight|[Ll]eft)arrow|implies|impliedby)\)?")
 _ARRANGED = ("sorted", "ordered", "chosen", "numbered", "labelled", "labeled", "normalised", "normalized", "scaled")
 _COPULAS = ("is", "are", "be", "denote", "denotes", "represents")
 
@@ -42,7 +42,7 @@ class _Reader:
         self._units, self._words = units, [unit.text for unit in units]
         self._moods, self._descriptions = Moods(units, mood), Descriptions(units)
         self._unread: list[int] = []
-        self._is_led = False
+        self._is_led, self._phrase_at = False, 0
         code, at = coded(self._words), 0
         while at < len(units):
             at = self._step(code, at)
@@ -65,9 +65,10 @@ class _Reader:
             return end
         if phrase and self._phrase(phrase.act, at, end):
             self.reading.phrases.append(phrase)
+            self._phrase_at = at
             moods.last = phrase.act if phrase.act != "link" or moods.last in ("", "unread", "title") else moods.last
         else:
-            self._unread += range(at, end)
+            self._unread += range(self._phrase_at if moods.last == "if" else at, end)  # a condition that is only words
             self._descriptions.lead("unread", self._words[at:end])
             moods.last = "unread"
         for unit in self._units[at:end] if moods.last != "number" else ():
@@ -99,6 +100,8 @@ class _Reader:
             return act == "remark" and mood in ASSERTIONS and last != "formula"
         if act == "remark" and self._words[start:end] in (["the", "sets"], ["the", "updates"]):
             return False
+        if act in ("narration", "remark") and vocabulary.EXISTING.match(" ".join(self._words[start : start + 3])):
+            return "D" not in self._words[start:]
         if act in ("narration", "remark"):
             is_apart = last != "formula" or first in ("which", "that") or following == ["D"] or first.endswith("ing")
             is_free = mood in ASSERTIONS | {"where", "define", "mention"} or first == "which"
@@ -111,6 +114,8 @@ class _Reader:
             return last == "gloss" and mood in ("let", "choose") and self._words[start - 1] in _ARRANGED
         if act == "some" and end == start + 1:
             return bool(self._moods.clause.group) and self._moods.clause.base in ASSERTIONS
+        if act == "link" and end == start + 2 and self._words[start + 1] == ")":
+            return not start
         if act == "equivalent":
             group, before = self._moods.clause.group, self._words[max(start - 2, 0) : start]
             is_after_a_display = before[-1:] == ["D"] or before == ["D", ","]
@@ -195,6 +200,7 @@ class _Reader:
         reading.is_by_chance |= act == "chance"
         reading.is_hedged |= act == "hedge"
         if act == "chance":
+            reading.chance_at = units[0].token if "probability" in words else reading.chance_at
             reading.chance = next((Said(u.holds, "mention") for u in units if isinstance(u.holds, Piece)), None)
         elif act in ("by", "since", "remark", "narration") or (act == "such" and mood in ASSERTIONS):
             self._appeal(units, is_subject=act == "remark")
@@ -250,7 +256,8 @@ def _note_tone(reading: Reading) -> None:
     reading.roles = [Said(piece, "mention", qualities=[Quality(role)]) for role, piece in roles_in(reading.units)]
     reading.is_generic = bool(vocabulary.GENERIC.search(text))
     reading.adds = bool(vocabulary.ADDING.search(text))
-    reading.item = _item_mark(reading.units)
+    reading.supposes |= bool(reading.unread) and bool(vocabulary.LETTING_BE.match(text))
+    reading.item = _item_mark(reading)
     reading.is_parallel = bool(vocabulary.PARALLEL.match(text))
     reading.is_anew = bool(vocabulary.ANEW.match(text))
     reading.justifies = bool(vocabulary.JUSTIFYING.match(text))
@@ -269,14 +276,17 @@ def _note_tone(reading: Reading) -> None:
         reading.conventions.append("declared norm")
 
 
-def _item_mark(units: Sequence[Unit]) -> str:
-    words, first = [unit.text for unit in units[:5]], units[0].holds
-    if isinstance(first, Piece) and [token.text for token in first.maths.tokens] == [r"\bullet"]:
-        return "•"
+def _item_mark(reading: Reading) -> str:
+    units = reading.units
+    words, first = [unit.token.text if unit.text == "NUM" else unit.text for unit in units[:5]], units[0].holds
+    if isinstance(first, Piece) and (mark := _SET_MARK.fullmatch("".join(token.text for token in first.maths.tokens))):
+        return mark[1] or "•"
     if isinstance(first, Reference) and first.number.isdigit() and not first.noun:
         words[:1] = first.number, ")"
-    found = vocabulary.ITEM.match(" ".join(words))
-    return found[1] if found else ""
+    if found := vocabulary.ITEM.match(" ".join(words)):
+        return found[1] or found[2]
+    is_titled = any(phrase.act in ("turn", "title") for phrase in reading.phrases[:1]) and words[0] != "step"
+    return "" if not is_titled else "1" if "first" in words[:4] else "•"
 
 
 def _names_euclids_norm(reading: Reading) -> bool:

@@ -17,6 +17,7 @@ AFTER = ("predicate", "count", "moment", "gloss")
 _VERBS = frozenset("is are has have satisfy satisfies obeys of".split())
 _METRIC = ("lipschitz", "smooth", "strongly convex", "bounded")
 _USUAL_NORM = re.compile(r"(ell|l|L)[_^]\{2\}|\\\|\\cdot\\\|(_\{2\})?")
+_RESTRICTING = frozenset("even odd prime power multiple divisible dyadic large small linear quadratic".split())
 _RELATING = ("minimiser", "subgradient", "diameter")
 _MEMBERS = frozenset("variable variables number numbers reals scalar scalars point points".split())
 _PLACED = ("values", "distribution")  # the set after these is no domain that confines them
@@ -87,6 +88,7 @@ class Descriptions:
         for said in self.described:
             said.qualities += qualities
             said.gloss = gloss or said.gloss
+            said.is_restricted |= any(unit.text in _RESTRICTING for unit in units)
             said.is_doubtful |= _names_another_distance(units) and any(each.word in _METRIC for each in said.qualities)
             said.glossed_by += (unit.holds for unit in units if gloss and isinstance(unit.holds, Piece))
             said.domain = domain if isinstance(domain, Piece) else said.domain

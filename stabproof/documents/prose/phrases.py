@@ -84,6 +84,7 @@ stop        ;   e.g. Let $x > 0$; then $x^3 > 0$
 link        ( see|cf|eg { , / for instance|example / eg|or|and|also|in|of|CITE|REF }+ )
             e.g. Then $a = b$ (see, for instance, \cite{book})
 link        ( { see|cf|from|in ... / CITE / NUM / i|ii|iii|iv|a|b|c } )   e.g. Then $a = b$ (see the book)
+link        NUM|i|ii|iii|iv|a|b|c|d )   e.g. 1) Let $x > 0$
 let         parameter|parameters|input|inputs : > [ ... ] R|T   e.g. Parameters: $c > 0$
 title       { ( ... ) / ... : }   e.g. Bounded steps: we have $a = b$
 open        (|⟨   e.g. Then $a = b$ (since $a = 0$)
@@ -169,7 +170,7 @@ for         at|in [ each|every|any ] round|step|time|iteration|episode|epoch > T
 since       since|because|as [ of ] > [ we have ] { R|D / T is|are / , for }   e.g. Since $a = 0$, $a b = 0$
 since       [ where|here ] [ in|for ] [ @which+ @line / REF|this|which ] [ , ] [ we ] [ have ] [ only ] @adverb*
             { used|use|uses|applied|apply / follows|follow|followed|comes|results|holds|hold|is|are
-            [ due|obtained|true ] from|by|since|because|to|as [ of ] } [ ~ ]
+            [ due|obtained|true|valid ] from|by|since|because|to|as [ of ] } [ ~ ]
             e.g. Then $a b = 0$, where the last step uses that $a = 0$
 since       since|because ~   e.g. Since the weights sum to one, $a = b$
 try         [ by ] taking|setting|putting|picking|plugging|substituting|letting|choosing|selecting [ in ]
@@ -285,7 +286,7 @@ link        { in this section|subsection|work|paper|note|proof|appendix|chapter 
             as observed|noted|shown|proved in|by CITE }   e.g. In this section, $a = b$
 link        as desired|claimed|required|follows|needed|before|above|well|usual   e.g. So $a = b$, as desired
 link        { holds|hold [ true ] / almost surely / CITE }   e.g. Then $a = b$ holds almost surely
-and         { and / as well as / while > D }   e.g. Let $x > 0$ and $y > 0$
+and         { and / as well as / while > D / while|whereas > for|if|when }   e.g. Let $x > 0$ and $y > 0$
 
 gloss       is|are|be|denote|denotes|represents|as|for [ ~~ ] > @stop|@end   e.g. Let $x$ be the output of the method
 gloss       ~~ > { @stop|@end / that is|are independent }   e.g. Fix a measure $P$ on the sphere

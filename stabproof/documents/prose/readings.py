@@ -63,6 +63,7 @@ class Said:
     is_labelled: bool = False  # words before it describe its symbol
     is_plural: bool = False  # and are plural, so that it stands for a family: "the weights w_i"
     is_named: bool = False  # words after it say what its symbol stands for: "denotes the reward"
+    is_restricted: bool = False  # its gloss rules out some values: "be even"
     is_apart: bool = False  # its own clause is understood in full, though others of its sentence are not
 
 
@@ -95,6 +96,7 @@ class Reading:
     formulas: list[Maths] = field(default_factory=list)
     roles: list[Said] = field(default_factory=list)  # what symbols are for, however the rest of it was read
     chance: Said | None = None  # the probability with which it holds
+    chance_at: Token | None = None  # where it says "with probability"
     is_by_chance: bool = False  # "with probability 1 - δ"
     is_hedged: bool = False  # "for large n"
     has_claim: bool = False

@@ -22,6 +22,7 @@ def weigh(reading: Reading, unread: Sequence[int]) -> None:
     places = frozenset(unread)
     starts = [at for before, at in zip([-2, *unread], unread, strict=False) if at != before + 1]
     is_confined = any(_confines(words[at]) for at in unread) or any(_is_adjunct(words[at]) for at in starts)
+    is_confined |= any(vocabulary.EXISTING.match(" ".join(words[at : at + 3])) for at in unread)
     reading.is_confined = is_confined
     saids = list(dict.fromkeys(each for said in reading.saids for each in (said, *said.conditions)))
     claims = [said.at for said in saids if said.mood == "claim" and said.piece.clause.relations]

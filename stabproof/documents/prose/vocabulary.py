@@ -59,7 +59,7 @@ TURNING_AWAY = re.compile(
     r"(other|backward|reverse) (side|one)|"
     r"carries over|this (proves|settles|establishes) (\( \w+ \)|the (lemma|claim|theorem))|repeat the argument|"
     r"full (result|generality)|different (number|value|meaning|quantity)|now (ranges|denotes|means|refers|varies)|"
-    r"whole (real )?line|any sign)(?!\w)"
+    r"we are done|whole (real )?line|any sign)(?!\w)"
 )
 # They take back what was said of a symbol, or give it another meaning.
 CHANGING = re.compile(
@@ -166,10 +166,14 @@ CONSTRAINING = re.compile(
     r"annotation|"
     r"\b(?!(in)?equality|identity|quantity)\w+(ity|ness)\b"
 )
-ITEM = re.compile(r"(?:part )?(?:\( )?([a-h]|i+|iv|vi*|\d) \) (?!follow|hold|is |uses|comes|and |implies|gives|yields)")
+ITEM = re.compile(
+    r"(?:part )?(?:\( )?([a-h]|i+|iv|vi*|\d) \) (?!follow|hold|is |uses|comes|and |implies|gives|yields)|"
+    r"(first|second|third)(?:ly)? , (?=let |assume |suppose |if )"
+)
 PARALLEL = re.compile(
     r"(similarly|likewise|symmetrically|analogously|on the other hand|in contrast|however|but|meanwhile)( ,)? "
-    r"(we )?(if|when|whenever|suppose|assume|assuming|in the case)\b"
+    r"(we )?(if|when|whenever|suppose|assume|assuming|in the case|for R)\b|"
+    r"(if|when|suppose|assume) , (on the other hand|however|in contrast) ,"
 )
 ANEW = re.compile(r"(now|next|finally)( ,)? (we )?(let|consider|fix|take)\b|let now\b")
 JUSTIFYING = re.compile(r"indeed\b|to (see|prove|show|verify) (this|it|the claim)\b|this (is because|follows|holds)\b")
@@ -179,3 +183,5 @@ ANOTHER_RESULT = re.compile(
     r"generali[sz]\w+|analog\w*|version|tightness|sharpness|necessity|optimality|counterexamples?|consequences?|"
     r"improve\w+|strength\w+|refine\w+|applications?|beyond"
 )
+EXISTING = re.compile(r"there (is|are|exists?) (a|an|some)$")  # a claim after it is of one instance
+LETTING_BE = re.compile(r"let (the|all|each|every) ([a-z]+ )+be [a-z ]+$")  # a hypothesis with no symbol

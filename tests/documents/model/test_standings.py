@@ -24,6 +24,12 @@ def usable(facts):
         r"Suppose $x \le 1$." + SHOWN + r"On the other hand, if $y \le 1$, then",
         r"There are two cases. Assume $x \le 1$." + SHOWN + r"Assume $y \le 1$. Then",
         r"If $x \le 1$, then $x^2 \le x$; if $y \ge 1$, then",
+        r"1) Assume $x \le 1$." + SHOWN + "2) We have",
+        r"$(\Rightarrow)$ Let $x \le 1$." + SHOWN + r"$(\Leftarrow)$ We have",
+        r"For the upper bound, let $x \le 1$." + SHOWN + "For the lower bound, we have",
+        r"For $x \le 1$, we have \[ x^2 \le x. \] For $y > 1$, we have",
+        r"When $x \le 1$, we have \[ x^2 \le x, \] while for $y > 1$ we have",
+        r"Let $x \le 1$." + SHOWN + "Take any $x$. Then",
         r"Let $x \sim P$. Assume $x \le 1$. Now let $x \sim Q$. Then",
         r"Let $x > 0$ \phantom{and $x \le 1$}. Then",
     ],
@@ -37,6 +43,7 @@ def test_a_supposition_ends_with_its_case(text, in_force):
     [
         r"Assume $x \le 1$. (a) We have \[ x^2 \le x. \] (b) We have",
         r"Assume $x \le 1$." + SHOWN + r"Assume $y \le 1$. Then",
+        r"For $x \le 1$, we have \[ x^2 \le x. \] For $t \ge 2$, we have",
         r"Suppose that the sequence $(a_k)$ satisfies, for all $k$, \[ x \le 1. \] Then",
     ],
 )
@@ -85,10 +92,21 @@ def test_one_event_serves_only_what_is_quantified_inside_it(words, is_uniform, i
     assert ("all t: X_t <= 1" in usable(in_force(lemma("a", words + r" \[ X_t \le 1. \]") + step))) == is_uniform
 
 
-def test_a_lemma_keeps_its_tuning_and_its_unread_hypotheses(in_force):
-    step = r"By Lemma~\ref{a}, \[ 2 R \le 2. \]"
-    assert "if eta = 1/L: R <= 1" in in_force(lemma("a", r"Let $\eta = 1/L$. Then \[ R \le 1. \]") + step)
-    assert in_force(lemma("a", r"Let $n$ be sufficiently large. Then \[ R \le 1. \]") + step)["R <= 1"] == "guess"
+@pytest.mark.parametrize(
+    ("text", "fact", "standing"),
+    [
+        (r"Let $\eta = 1/L$. Then @", "if eta = 1/L: R <= 1", "cited"),
+        (r"Let $K = 2$. Then @", "if K = 2: R <= 1", "cited"),
+        ("Let $n$ be sufficiently large. Then @", "R <= 1", "guess"),
+        ("Let $T$ be even. Then @", "R <= 1", "guess"),
+        ("Let the losses be linear. Then @", "R <= 1", "guess"),
+        ("We have @ provided the losses are linear.", "R <= 1", "guess"),
+        ("There is a problem on which @", "R <= 1", "guess"),
+    ],
+)
+def test_a_lemma_keeps_the_hypotheses_that_its_formula_does_not_show(text, fact, standing, in_force):
+    cited = lemma("a", text.replace("@", r"\[ R \le 1 \]"))
+    assert in_force(cited + r"By Lemma~\ref{a}, \[ 2 R \le 2. \]")[fact] == standing
 
 
 def test_two_lemmas_do_not_share_their_unknown_constant(in_force):
