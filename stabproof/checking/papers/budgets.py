@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from stabproof.documents.model.paper import Paper, Relation
+from stabproof.provers.following.obligations import AMPLE
 
 _STEPS_IN_FULL = 8  # a paper has the time of this many steps
 _LEAST_SHARE = 1 / 8
@@ -20,4 +21,5 @@ class Budgets:
         self.seconds = share * timeout
 
     def of(self, relation: Relation) -> float:
-        return self.seconds * _BY_ROLE[relation.role] * (_INLINE if relation.inline else 1)
+        share = _BY_ROLE[relation.role] * (_INLINE if relation.inline else 1)
+        return self.seconds * (share if self.seconds >= AMPLE or share == 1 else share / 2)

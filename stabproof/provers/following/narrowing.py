@@ -28,7 +28,8 @@ from stabproof.terms.tree import Term
 
 # Shares of the time for a goal's only part, and for its several parts, which may have been paired wrongly.
 _INWARDS, _PAIRED = 0.95, 0.6
-_CALCULATING, _LONGEST_CALCULATION = 0.5, 1.0  # a share, and seconds
+_CALCULATING, _LONGEST_CALCULATION = 0.45, 1.0  # a share, and seconds
+_SHORT = 60  # nodes of a goal on which the costly provers have a chance in little time
 _DEPTH, _MOST_INSTANCES = 2, 12
 _POLYNOMIAL = frozenset("var num add mul neg div le lt eq".split())
 
@@ -69,7 +70,8 @@ class Narrowing:
         proof = context.limited(seconds, partial(by_calculation, goal, spare=self.spare))
         if proof is None and (not was_stuck or context.remaining >= AMPLE / 4):
             narrow = about([goal, *(fact.conclusion for fact in context.focus)], context)
-            proof = _at_its_terms(goal, narrow).prove(goal)
+            is_worth_all = size(goal) <= _SHORT or context.remaining >= AMPLE / 2
+            proof = _at_its_terms(goal, narrow).prove(goal, Effort.FULL if is_worth_all else Effort.STANDARD)
         self._is_stuck = proof is None
         return proof
 

@@ -56,10 +56,16 @@ class Relevance:
 
     def explains(self, plan: Plan) -> bool:
         """False if each side has a symbol of its own, which no premise ties to another."""
-        said_of = frozenset[Term]().union(
-            *(self._names(at) for at in plan if at in self.heavy or len(self._names(at)) > 1)
-        )
-        return not all(side - said_of for side in self._own)
+        return not all(self._unexplained(plan))
+
+    def is_loose(self, plan: Plan) -> bool:
+        """Whether one side has such a function or vector. If the step holds at all, it drops a term of plain sign."""
+        return any(name.sort not in (INT, REAL) for side in self._unexplained(plan) for name in side)
+
+    def _unexplained(self, plan: Plan) -> list[frozenset[Term]]:
+        tying = (at for at in plan if at in self.heavy or len(self._names(at)) > 1 or self.offers[at].term.op == "call")
+        said_of = frozenset[Term]().union(*map(self._names, tying))
+        return [side - said_of for side in self._own]
 
     def _choices(self, among: list[int]) -> Iterator[list[int]]:
         yield []

@@ -36,8 +36,9 @@ from stabproof.terms.claims import Claim
 from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term
 
-# Shares of the time: for a step of which the models can't tell, for one that fails in them, and for guesses.
-_BLIND, _HOPELESS, _GUESSING = 0.4, 0.06, 0.2
+# Shares of the time, by what the models say of the step. One of them that holds may do so by chance, if it is loose.
+_LIKELY, _LOOSE, _BLIND, _HOPELESS = 0.8, 0.3, 0.2, 0.05
+_GUESSING = 0.2
 _LIKELIEST = 0.6  # for the likeliest of two plans
 _FIRST = 1.5  # seconds for the first try, if there is time for more
 _BRIEF = 0.15  # seconds for a side question
@@ -99,7 +100,7 @@ class _Search:
         plans = others if likely is None else [likely, *others[-1:]]
         if not plans and seconds >= AMPLE and self._prospect(widest := relevance.plans(sure)[-1]) != "fails":
             plans = [widest]
-        had = seconds * (1 if self._is_likely else _BLIND if plans else _HOPELESS)
+        had = seconds * self._share(plans)
         first, end = plans[0] if plans else relevance.completed([], sure), self.root.clock.now() + had
         is_ample = seconds >= AMPLE and bool(plans)
         if proof := self._try(first, self._narrowing(first, sure), min(had, _FIRST) if is_ample else had):
@@ -112,9 +113,16 @@ class _Search:
                 return proof
         return None
 
+    def _share(self, plans: Sequence[Plan]) -> float:
+        if not plans:
+            return _HOPELESS
+        if self.obligation.seconds >= AMPLE:
+            return 1 if self._is_likely else 2 * _BLIND
+        return _BLIND if not self._is_likely else _LOOSE if self.relevance.is_loose(plans[0]) else _LIKELY
+
     def _by_guessing(self) -> _Proof | None:
         seconds = self.obligation.seconds
-        if self._is_likely and seconds < AMPLE:
+        if seconds < AMPLE and (self._is_likely or self._prospect(self.relevance.plans(Trust.GUESS)[-1]) != "holds"):
             return None
         plan, _ = self._choose(Trust.GUESS)
         if plan is None or all(self.offers[at].trust < Trust.GUESS for at in plan):
@@ -245,7 +253,8 @@ class _Search:
             doubtful = {each.offer for each in proof.unmet}
             kept = [at for at in proof.used if self.offers[at].trust < trust and at not in doubtful]
             plan = self.relevance.completed(kept, Trust(trust - 1))
-            if self._prospect(plan) == "fails":
+            is_finiteness = trust == Trust.STANDARD and any(self.offers[at].beside for at in proof.used)
+            if (is_finiteness and self.obligation.seconds < AMPLE) or self._prospect(plan) == "fails":
                 break
             better = self._try(plan, Narrowing(), 2 * proof.seconds + self.obligation.seconds / 16)
             if better is None or self._trust(better) >= trust:

@@ -253,13 +253,14 @@ class World(dict[Any, Any]):
         try:
             if place is None:
                 own, other = (self._at(instance, side) for side in sides)
+            elif not is_mean or sort.parts[0].kind != "space":
+                return
             else:
                 gaps = {}
                 for x, _ in self.meter.points(sort.parts[0]):
                     at = instance._replace(held=(*instance.held[:place], x, *instance.held[place + 1 :]))
                     gaps[x] = self._at(at, sides[1]) - self._at(at, sides[0])
-                if is_mean and sort.parts[0].kind == "space":
-                    yield lambda x: value(x) + gaps[x]
+                yield lambda x: value(x) + gaps[x]
                 return
         except (Undefined, Unknown, TypeError):
             self.meter.spend(1)
