@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import os
 import signal
@@ -27,6 +28,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="backslashreplace")  # a terminal that lacks `≤` is no reason to stop
     if argv is None and threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+        gc.set_threshold(20_000, 20, 50)  # reading a paper makes many objects that last, and few cycles
     try:
         return _run(sys.argv[1:] if argv is None else argv)
     except KeyboardInterrupt:

@@ -265,13 +265,11 @@ class _Search:
                     yield from supplying.stated(theorem, show, cost)
                 if clause.variables and is_number(term.sort):
                     yield from supplying.summed(clause, term, show)
-        if node.op != "eq":
-            yield from self._classical
-            yield from among_sizes(term)
         yield from (each for above in node.line for each in above.extra)
 
     def _expand(self, node: _Node, gap: Gap) -> None:
-        premises = list({(each.op, normal(each.gap)): each for each in reversed(list(self._premises(node)))}.values())
+        found = [*self._premises(node), *self._classical, *(among_sizes(normal(node.term)) if node.op != "eq" else ())]
+        premises = list({(each.op, normal(each.gap)): each for each in reversed(found)}.values())
         premises.reverse()
         self._take_off(node, [each for each in premises if node.op != "eq" or each.op == "eq"])
         descend = self.calculator.conjectured

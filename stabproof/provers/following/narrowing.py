@@ -28,7 +28,7 @@ from stabproof.terms.tree import Term
 
 # Shares of the time for a goal's only part, and for its several parts, which may have been paired wrongly.
 _INWARDS, _PAIRED = 0.95, 0.6
-_CALCULATING, _LONGEST_CALCULATION = 0.45, 1.0  # a share, and seconds
+_CALCULATING, _LONGEST_CALCULATION = 0.3, 1.0  # a share, and seconds
 _SHORT = 60  # nodes of a goal on which the costly provers have a chance in little time
 _DEPTH, _MOST_INSTANCES = 2, 12
 _POLYNOMIAL = frozenset("var num add mul neg div le lt eq".split())

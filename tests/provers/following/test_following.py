@@ -1,11 +1,16 @@
 """Choosing a step's premises, and peeling what its sides share."""
 
+from functools import partial
+
 import pytest
 
 from stabproof.kernel.verdicts import Verdict, judge
+from stabproof.provers.following.calculating import by_calculation
 from stabproof.provers.following.obligations import Obligation, Offer, Trust
 from stabproof.provers.following.peeling import peeled
 from stabproof.provers.following.search import follow
+from stabproof.provers.strategy import new_context
+from stabproof.provers.tactics import assume
 from stabproof.syntax.claims import parse_claim
 from stabproof.terms.printing import to_text
 
@@ -59,3 +64,32 @@ def test_premises_that_contradict_each_other_give_no_proof():
 def test_peeling_leaves_a_relation_that_implies_the_step(step, core):
     goal = parse_claim(step, ["function f"]).conclusion
     assert to_text(peeled(goal, lambda term: not term.free)) == core
+
+
+def calculated(goal, *given):
+    claim = parse_claim(
+        goal, ["vector u, v, w", "integer n", "p : integer -> vector", "a, b : integer -> real", *given]
+    )
+    proof = new_context(map(assume, claim.hypotheses)).limited(2, partial(by_calculation, claim.conclusion))
+    assert proof is None or (proof.conclusion == claim.conclusion and proof.hypotheses <= set(claim.hypotheses))
+    return proof is not None
+
+
+@pytest.mark.parametrize(
+    ("goal", "right", "wrong", "given"),
+    [
+        ("c*norm(u - w) <= c*norm(u - v) + @*c*norm(w - v)", "1", "1/2", ["c > 0"]),
+        ("norm(u + v - w)^2 <= @*(norm(u)^2 + norm(v)^2 + norm(w)^2)", "3", "2", []),
+        ("norm(sum(p(k), k, 1, n))^2 <= @*sum(norm(p(k))^2, k, 1, n)", "n", "1", ["n >= 1"]),
+        ("norm(sum(p(k), k, 1, n)) <= @*sum(norm(p(k)), k, 1, n)", "1", "1/2", []),
+        ("x <= (y + 2*z)/@", "c", "(2*c)", ["c > 0", "c*x <= y + s", "s <= 2*z"]),
+        ("sum(b(k), k, 1, n) <= a(1) - a(@)", "n + 1", "n", ["n >= 1", "forall integer k: b(k) <= a(k) - a(k + 1)"]),
+    ],
+)
+def test_a_calculation_proves_the_right_step_and_not_its_neighbour(goal, right, wrong, given):
+    assert calculated(goal.replace("@", right), *given)
+    assert not calculated(goal.replace("@", wrong), *given)
+
+
+def test_a_premise_is_not_multiplied_by_what_may_be_negative():
+    assert not calculated("c*x^3 <= c*y^3 + c*z", "x^3 <= y^3 + z")
