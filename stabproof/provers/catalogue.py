@@ -302,11 +302,23 @@ def _sets() -> list[Prover]:
 
 
 def _concentration() -> list[Prover]:
-    from stabproof.provers.concentration.tails import by_tails
+    from stabproof.provers.concentration import moments, tails
 
-    return [Prover(Method.TAILS, by_tails, STANDARD, 12, 0.9, again=True)]
+    return [
+        Prover(Method.MOMENTS, moments.by_moments, STANDARD, 12, 0.8, again=True, on=_of("sum sup")),
+        Prover(Method.TAILS, tails.by_tails, STANDARD, 12, 0.9, again=True),
+    ]
 
 
+def _information() -> list[Prover]:
+    from stabproof.provers.conditioning.entropies import by_entropies
+
+    return [Prover(Method.ENTROPY, by_entropies, STANDARD, 11, 0.8, on=_INFORMATION)]
+
+
+_INFORMATION = frozenset(
+    ("discrete({})", "entropy({})", "entropy({} | {})", "mutual_information({}, {})", "mutual_information({}, {} | {})")
+)
 Subject = Callable[[], list[Prover]]
 # The operations, and names of definitions, that call for each subject. None stands for any goal.
 SUBJECTS: dict[Subject, frozenset[str] | None] = {
@@ -331,8 +343,9 @@ SUBJECTS: dict[Subject, frozenset[str] | None] = {
     },
     _integrals: _of("integral integrable integral_ext"),
     _measure: _of("integ has_integ sup inf distribution KL TV chi2 hellinger2 triangular Pr"),
-    _concentration: _of("Pr integ"),
+    _concentration: _of("Pr integ Var({})"),
     _conditioning: CONDITIONING | {"conditional", GRANTED},
+    _information: _INFORMATION,
     _sets: SETS | NORMS | _of("basis sup inf"),
 }
 COMMON = _of("pow sqrt abs")  # most goals hold these, so they call for a subject only once cheaper methods have failed

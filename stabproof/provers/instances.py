@@ -14,7 +14,7 @@ from stabproof.kernel.logic import discharge, generalize, instantiate, modus_pon
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.matching import Found, Pool, match, search, triggers
-from stabproof.provers.sealed import MUTUALLY, is_sealed
+from stabproof.provers.sealed import APART_GIVEN, MUTUALLY, is_sealed
 from stabproof.provers.tactics import across, assume, parts_of
 from stabproof.provers.task import FINITE_MEANS
 from stabproof.terms.build import ONE, ZERO, all_of, conjuncts, implies
@@ -95,7 +95,7 @@ def _leaves(
             yield from _leaves(part, variables, premises)
     else:
         yield theorem, variables, premises
-        if formula.op == "call" and (not is_sealed(formula) or formula.data[0].name == MUTUALLY):
+        if formula.op == "call" and (not is_sealed(formula) or formula.data[0].name in (MUTUALLY, APART_GIVEN)):
             yield from _leaves(across(unfold(formula), theorem), variables, premises)
 
 

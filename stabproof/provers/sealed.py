@@ -6,11 +6,12 @@ from stabproof.terms.tree import Term
 
 # By name, so that a claim without these words need not import them. No user's name has a `{}`.
 MEASURABLE, SURELY, MUTUALLY = "measurable({}, {})", "almost_surely({})", "independent({}, {}, {})"
+APART_GIVEN = "independent({}, {} | {})"
 GRANTED = "finite means"  # counts as an operation of the hypothesis that every expectation is finite
 CONDITIONING = frozenset(
     (
         *("E[{}]", "E[{} | {}]", SURELY, MEASURABLE, "filtration({})", "history({}, {}, {})"),
-        *("independent({}, {})", MUTUALLY, "independent({}, {} | {})", "same_law({}, {})"),
+        *("independent({}, {})", MUTUALLY, APART_GIVEN, "same_law({}, {})"),
     )
 )
 SETS = frozenset(("finite({})", "radius({})", "argmax({}, {})", "argmin({}, {})"))

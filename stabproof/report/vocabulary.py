@@ -65,6 +65,7 @@ _FORMS: dict[str, tuple[str, Level]] = {
     "history({}, {}, {})": (r"\sigma(#A1_{#s2}, \dots, #A1_{#s3})", Level.ATOM),
     "same_law({}, {})": (r"#S1 \overset{d}{=} #S2", Level.RELATION),
     "has_density({}, {})": (r"#S1 \sim #S2", Level.RELATION),
+    "mass({})": (r"p(#1)", Level.ATOM),
     "discrete({})": (r"#S1\text{ is discrete}", Level.RELATION),
     "density({})": (r"#S1\text{ is a density}", Level.RELATION),
     "entropy({})": (r"H(#1)", Level.ATOM),

@@ -136,6 +136,7 @@ WORDS: dict[str, list[Word]] = {
     ],
     "same_law": [Word(probability.same_law, (_ANY, _ANY), random=True)],
     "has_density": [Word(probability.has_density, (_ANY, _DENSITY), random=True)],
+    "mass": [Word(information.mass, (_ANY,), random=True)],
     "discrete": [Word(information.discrete, (_ANY,), random=True)],
     "entropy": [Word(information.entropy, (_ANY,), random=True, given=True)],
     "mutual_information": [Word(information.mutual_information, (_ANY, _ANY), random=True, given=True)],

@@ -33,6 +33,7 @@ _X, _Y, _Z = (var(name, function(OMEGA, space(sort))) for name, sort in ("XS", "
 _other = var("ω'", OMEGA)
 _mass = PR(lam(_other, eq(_X(_other), _X(OUTCOME))))
 _surprise = integ(OUTCOME, ite(_mass > 0, -log(_mass), 0))
+MASS = plain("mass({})", [_X], lam(OUTCOME, _mass))
 DISCRETE = plain("discrete({})", [_X], all_of(almost_surely(_mass > 0), _surprise < OO))
 ENTROPY = plain("entropy({})", [_X], real(_surprise), DISCRETE(_X))
 
@@ -46,6 +47,11 @@ CONDITIONAL_ENTROPY = plain("entropy({} | {})", [_X, _Y], _joint(_X, _Y) - _join
 MUTUAL_INFORMATION = plain("mutual_information({}, {})", [_X, _Y], _joint(_X) + _joint(_Y) - _joint(_X, _Y), _two)
 _shared = _joint(_X, _Z) + _joint(_Y, _Z) - _joint(_X, _Y, _Z) - _joint(_Z)
 CONDITIONAL_INFORMATION = plain("mutual_information({}, {} | {})", [_X, _Y, _Z], _shared, _three)
+
+
+def mass(value: Term) -> Term:
+    """The probability of the value that it takes, which is random in its turn."""
+    return MASS(random(value))(OUTCOME)
 
 
 def discrete(value: Term) -> Term:

@@ -14,18 +14,18 @@ from stabproof.kernel.logic import generalize, instantiate
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.accumulation.products import tidy
 from stabproof.provers.accumulation.values import equation_for
-from stabproof.provers.conditioning.ranges import range_of
+from stabproof.provers.conditioning.ranges import range_of, upper_end
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.instances import Clause, clauses_of, instances_at
 from stabproof.provers.lemmas.laws import law
 from stabproof.provers.matching import Binding, match
-from stabproof.provers.steps import first, inside, is_finite_sum, need, outermost, required
+from stabproof.provers.steps import attempt, first, inside, is_finite_sum, need, outermost, required
 from stabproof.provers.tactics import across, both, carry, normal, replacing, restate, right, transitive
-from stabproof.terms.build import DIM, ONE, eq, integ, is_call, norm, product_of, real
+from stabproof.terms.build import DIM, ONE, ZERO, eq, integ, is_call, norm, product_of, real
 from stabproof.terms.sorts import OMEGA, REAL, VEC, within
 from stabproof.terms.substitution import operations, substitute, subterms
 from stabproof.terms.tree import Term, lam, make, rebuild
-from stabproof.vocabulary.probability import IS_FILTRATION, MUTUALLY_INDEPENDENT, VARIANCE
+from stabproof.vocabulary.probability import IS_FILTRATION, MEANS, MUTUALLY_INDEPENDENT, VARIANCE
 
 SUBGAUSSIAN, CENTRED = "subgaussian", "centred"  # the library's properties, with which its lemmas' names begin
 _MGF = ["le", "integ", "exp"]  # the operations of a bound on a moment generating function, and of its sides
@@ -65,8 +65,8 @@ class Spreads:
         return self._about(term, law(f"{self.kind}_multiple", context, found.theorem, **values), context)
 
     def _of_core(self, core: Term, context: Context) -> Spread | None:
-        own = (self._by_mgf, self._by_range) if self.kind == SUBGAUSSIAN else (self._by_variance,)
-        found = first((self._independent_sum, self._martingale, *own), core, context)
+        own = self._by_mgf if self.kind == SUBGAUSSIAN else self._by_variance
+        found = first((self._independent_sum, self._martingale, own, self._by_range), core, context)
         return None if found is None else self._about(core, found, context)
 
     def _about(self, term: Term, theorem: Theorem, context: Context) -> Spread:
@@ -79,13 +79,31 @@ class Spreads:
         centre = normal(term - deviation(self.point))
         if self.point in centre.free:
             raise Rejected("the centre is random")
-        changes = [_simplified(each, context) for each in (centre, size)]
+        changes = [simplified(each, context) for each in (centre, size)]
         simpler = [right(each) for each in changes]
         return Spread(carry(restate(theorem, stated(centre, size)), stated(*simpler), *changes), *simpler)
 
     def _family(self, index: Term, body: Term) -> Term:
         """As the library's lemmas take a family of random terms."""
         return lam(self.point, lam(index, body))
+
+    def bernstein(self, term: Term, level: Term, context: Context) -> list[Theorem]:
+        """A bound on the upper tail of a multiple of an independent sum, and what its terms' centres add up to."""
+        factor, total = scaled_core(term, self.point)
+        families = [each for each in context.formulas if is_call(each, MUTUALLY_INDEPENDENT)]
+        if not is_finite_sum(total) or not families:
+            raise Rejected("it is no independent sum")
+        whole, at = self.of(term, context), inside(total, context, self.point)
+        each, sign = self.of(factor * at.body, at.context), 1 if context.quick(factor > 0) else -1
+        centre = normal(self.of(at.body, at.context).centre)
+        plans = [partial(upper_end, lam(self.point, sign * (at.body - shift)), at.context) for shift in (centre, ZERO)]
+        reach = attempt(plans[0])
+        reach = plans[1]() - sign * centre if reach is None else reach
+        values = {"X": self._family(at.point, factor * at.body - each.centre), "v": at.function(each.size)}
+        values |= {"a": total.args[1], "n": total.args[2], "b": sign * factor * reach, "V": whole.size}
+        values |= {"Z": self._family(at.point, families[0].args[0](at.point)(self.point)), "t": level - whole.centre}
+        centres = simplified(make("sum", at.function(each.centre), *total.args[1:]), context)
+        return [law("bernstein", context, at.everywhere(each.theorem), **values), centres]
 
     def _independent_sum(self, total: Term, context: Context) -> Theorem | None:
         families = [each for each in context.formulas if is_call(each, MUTUALLY_INDEPENDENT)]
@@ -144,10 +162,10 @@ class Spreads:
     def _by_range(self, core: Term, context: Context) -> Theorem:
         function = lam(self.point, core)
         low, high = range_of(function, context)
-        return law("bounded_subgaussian", context, X=function, a=low, b=high, m=self._mean(core, context))
+        return law(f"bounded_{self.kind}", context, X=function, a=low, b=high, m=self.mean(core, context))
 
     def _by_variance(self, core: Term, context: Context) -> Theorem | None:
-        function, mean = lam(self.point, core), self._mean(core, context)
+        function, mean = lam(self.point, core), self.mean(core, context)
         square = integ(self.point, (core - mean) ** 2)
         for name, term in (("variance", VARIANCE(function)), ("square", square)):
             if (bound := next(self.bounds_on(term, context), None)) is not None:
@@ -171,7 +189,10 @@ class Spreads:
         found = next((each for each in values if within(right(each).sort, REAL)), None)
         return [] if found is None else [need(context.only([found]), eq(real(mean), right(found)))]
 
-    def _mean(self, core: Term, context: Context) -> Term:
+    def mean(self, core: Term, context: Context) -> Term:
+        if core.sort == VEC:
+            mean = MEANS[VEC](lam(self.point, core))
+            return next(map(right, self.bounds_on(mean, context)), mean)
         return next(map(right, self._stated_mean(core, context)), real(integ(self.point, core)))
 
 
@@ -184,7 +205,7 @@ def _as_norm(total: Term, context: Context) -> Theorem | None:
     return None
 
 
-def _simplified(term: Term, context: Context) -> Theorem:
+def simplified(term: Term, context: Context) -> Theorem:
     """With n*v for a sum of n equal terms, and in lowest terms."""
     values = [found for part in outermost(term, "sum") if (found := first((_as_norm, equation_for), part, context))]
     closed = replacing(term, *values)

@@ -2,7 +2,7 @@
 
 A union is bounded by the sum over its parts, and an event that is claimed to be likely by way of its complement. What
 is left is a single event, which a fact may bound, or a tail of a random number: for that, the inequalities of Chernoff,
-Chebyshev and Markov are tried in turn.
+Chebyshev, Bernstein and Markov are tried in turn.
 """
 
 from __future__ import annotations
@@ -73,7 +73,7 @@ class _Events:
         return PR(lam(self.point, event))
 
     def _bounds(self, event: Term, context: Context) -> Iterator[Theorem]:
-        tails = (None, self._chernoff, self._chebyshev, self._markov)
+        tails = (None, self._chernoff, self._chebyshev, self._bernstein, self._markov)
         found = (attempt(self._bound, event, tail, context) for tail in tails)
         seen: set[Term] = set()
         for bound in filter(None, found):
@@ -211,6 +211,10 @@ class _Events:
     def _chebyshev(self, term: Term, level: Term, context: Context) -> Theorem:
         found = Spreads(CENTRED, self.point).of(term, context)
         return self._beyond("centred_tail", term, found, normal(level - found.centre), context)
+
+    def _bernstein(self, term: Term, level: Term, context: Context) -> Theorem:
+        bound, centres = Spreads(CENTRED, self.point).bernstein(term, level, context)
+        return self._through(term >= level, bound, context, centres)
 
     def _beyond(self, name: str, term: Term, found: Spread, distance: Term, context: Context) -> Theorem:
         return law(name, context, found.theorem, X=lam(self.point, term - found.centre), v=found.size, t=distance)

@@ -28,11 +28,11 @@ from stabproof.provers.tactics import (
     right,
 )
 from stabproof.terms.build import eq, forall, implies, inner, is_call
-from stabproof.terms.sorts import OMEGA
-from stabproof.terms.substitution import operations
+from stabproof.terms.sorts import INT, OMEGA
+from stabproof.terms.substitution import operations, subterms
 from stabproof.terms.tree import Term, lam
 from stabproof.terms.vocabulary import INDEPENDENT, PR
-from stabproof.vocabulary.probability import MEASURABLE
+from stabproof.vocabulary.probability import MEASURABLE, MUTUALLY_INDEPENDENT
 
 
 def by_independent_parts(goal: Term, context: Context) -> Theorem | None:
@@ -109,7 +109,12 @@ def by_independence(mean: Mean, unit: Term) -> Theorem | None:
 
 
 def _independences(about: Term, context: Context) -> Iterator[Theorem]:
-    """Each fact `independent(X, Y)`."""
+    """Each fact `independent(X, Y)`. A member of an independent family is independent of those before it."""
+    for fact in (each for each in context.facts if is_call(each.conclusion, MUTUALLY_INDEPENDENT)):
+        each_new = across(unfold(fact.conclusion), fact)
+        members = (part for part in subterms(about, under_binders=False) if part.op == "apply")
+        for index in dict.fromkeys(part.args[1] for part in members if part.args[1].sort == INT):
+            yield from filter(None, [context.discharged(instantiate(each_new, index), Effort.QUICK)])
     if INDEPENDENT.name in operations(*context.formulas):
         for fact in (*plain_facts(context), *instances([about], context.changed(effort=Effort.STANDARD))):
             yield from (part for part in parts_of(fact) if is_call(part.conclusion, INDEPENDENT))

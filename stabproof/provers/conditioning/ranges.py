@@ -10,13 +10,18 @@ from stabproof.provers.instances import facts_on
 from stabproof.provers.tactics import normal
 from stabproof.terms.build import ONE, ZERO
 from stabproof.terms.signature import RELATIONS
-from stabproof.terms.sorts import REAL, within
+from stabproof.terms.sorts import OMEGA, REAL, within
 from stabproof.terms.substitution import subterms
-from stabproof.terms.tree import Term
+from stabproof.terms.tree import Term, lam
 
 
 def range_of(function: Term, context: Context) -> tuple[Term, Term]:
     """The narrowest whose ends the facts on its symbols name. Raises `Rejected` if there is none."""
+    point = context.fresh("ω", OMEGA, function)
+    return normal(-upper_end(lam(point, -function(point)), context)), upper_end(function, context)
+
+
+def upper_end(function: Term, context: Context) -> Term:
     outcomes = Outcomes(context, function)
     point = outcomes.point
     value = function(point)
@@ -26,12 +31,7 @@ def range_of(function: Term, context: Context) -> tuple[Term, Term]:
     sides = [side for part in parts if part.op in RELATIONS and point in part.free for side in part.args]
     named = [side for side in (*sides, ZERO, ONE) if point not in side.free and within(side.sort, REAL)]
     ends = list(dict.fromkeys(normal(each) for end in named for each in (end, -end)))
-    known = outcomes.context.knowing(*facts)
-    return normal(-_least_above(-value, ends, known)), _least_above(value, ends, known)
-
-
-def _least_above(value: Term, ends: list[Term], context: Context) -> Term:
-    best = None
+    context, best = outcomes.context.knowing(*facts), None
     for end in ends:
         if context.quick(value <= end) and (best is None or context.quick(end <= best)):
             best = end

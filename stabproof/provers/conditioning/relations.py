@@ -66,7 +66,7 @@ from stabproof.terms.signature import RELATIONS
 from stabproof.terms.sorts import BOOL, EXT, MAT, OMEGA, VEC
 from stabproof.terms.substitution import operations, replace, subterms
 from stabproof.terms.tree import Term, rebuild
-from stabproof.vocabulary.probability import ALMOST_SURELY
+from stabproof.vocabulary.probability import ALMOST_SURELY, MEANS
 
 _MOST_FACTS = 16
 _ROUNDS = 3  # of gathering facts, and of putting in equations
@@ -111,13 +111,17 @@ class _Problem:
         pointwise = self._gathered()
         change = self.rewritten(self.goal, self.context)
         change = transitive(change, self._put_in(right(change)))
-        goal, own, is_local = right(change), list(self.averaged), self.point in self.goal.free
+        own, is_local, about_means = list(self.averaged), self.point in self.goal.free, self._about_means()
+        # Arithmetic can't use an equation between vectors, so a vector's mean is replaced by its value.
+        values = (fact for fact in about_means if is_call(left(fact), MEANS[VEC]) and not has_mean(right(fact)))
+        change = transitive(change, replacing(right(change), *values))
+        goal = right(change)
         givens = list(dict.fromkeys(given for given, _ in own))
         start = context = (self.context if is_local else self.outcomes.base).without(Method.INTEGRATION)
 
         def rounds() -> Iterator[list[Theorem]]:
             local = [*pointwise, *self.equations.values()] if is_local else []
-            yield [*local, *self._about_means(), *self._averages(pointwise, givens, goal)]
+            yield [*local, *about_means, *self._averages(pointwise, givens, goal)]
             yield [
                 found for each in dict.fromkeys([*own, *self._monomials(goal)]) if (found := attempt(self._sign, *each))
             ]

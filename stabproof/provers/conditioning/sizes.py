@@ -10,13 +10,13 @@ from stabproof.provers.accumulation.linear import monomial_term
 from stabproof.provers.conditioning.ranges import range_of
 from stabproof.provers.context import Context
 from stabproof.provers.lemmas.laws import law
-from stabproof.provers.measure.integrable import Integrable, existence, finite_value, follows, stated_size
+from stabproof.provers.measure.integrable import Integrable, existence, finite_value, follows, stated_size, stated_value
 from stabproof.provers.measure.reading import is_finiteness
 from stabproof.provers.methods import Method
 from stabproof.provers.sealed import SURELY
-from stabproof.provers.steps import first, is_finite_sum, outermost, required
+from stabproof.provers.steps import first, is_finite_sum, outermost, required, use
 from stabproof.provers.tactics import normal, restate
-from stabproof.terms.build import ONE, OO, absolute, integ, product_of, total
+from stabproof.terms.build import ONE, OO, absolute, integ, norm, product_of, total
 from stabproof.terms.sorts import EXT, OMEGA
 from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term, lam
@@ -45,6 +45,11 @@ def size_of(body: Term, point: Term, context: Context) -> Theorem | None:
 
 
 def _stated(body: Term, point: Term, context: Context) -> Theorem | None:
+    if (known := stated_value(lam(point, body), context)) is not None:
+        return use("measure.absolute", context, known.theorem, f=known.function, a=known.value)
+    for fixed, moving in (body.args, body.args[::-1]) if body.op == "inner" else ():
+        if point not in fixed.free and (length := stated_size(integ(point, norm(moving)) < OO, context)):
+            return law("integrable_component", context, length, U=lam(point, moving), v=fixed)
     size = integ(point, body) < OO
     proof = None if -1 in possible_signs(body, {}) else stated_size(size, context) or context.quick(size)
     return None if proof is None else law("integrable_nonnegative", context, proof, X=lam(point, body))

@@ -14,14 +14,19 @@ from stabproof.terms.tree import Operand, Term, lam
 
 
 def law(name: str, context: Context, /, *known: Theorem, **values: Operand) -> Theorem:
-    """What a lemma of the library asserts. Those of its hypotheses that are not `known` are proved."""
+    """What a lemma of the library finally asserts. Those of its hypotheses that are not `known` are proved."""
+    return parts_of(whole_law(name, context, *known, **values))[-1]
+
+
+def whole_law(name: str, context: Context, /, *known: Theorem, **values: Operand) -> Theorem:
+    """The same, with every part of its conclusion."""
     with context.clock.paused():
         lemma = required(context.library.get(name))
     theorem = specialize(cite(*lemma), values)
     if theorem.conclusion.op == "implies":
         given = {each.conclusion: each for each in known}
         theorem = applied(theorem, *(given.get(part) or _premise(part, context) for part in conjuncts(left(theorem))))
-    return parts_of(theorem)[-1]
+    return theorem
 
 
 def _premise(formula: Term, context: Context) -> Theorem:

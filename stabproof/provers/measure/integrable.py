@@ -96,8 +96,22 @@ def _granted(function: Term, context: Context) -> Theorem | None:
     if fact is not None and function.data == OMEGA:
         return finite_value(parts_of(instantiate(fact, function))[-1])
     x, body = opened(function)
+    if (known := stated_value(function, context)) is not None:
+        return follows(eq(left(known.theorem), real(left(known.theorem))), known.theorem)
     proof = stated_size(integ(x, absolute(body)) < OO, context)
     return None if proof is None else finite_value(proof)
+
+
+def stated_value(function: Term, context: Context) -> Integrable | None:
+    """The real value that a fact gives to the integral, up to algebra."""
+
+    def values() -> dict[Term, Theorem]:
+        equations = (fact for fact in context.facts if fact.conclusion.op == "eq" and left(fact).op == "integ")
+        return {normal(left(fact)): fact for fact in equations if right(fact).sort != EXT}
+
+    whole = make("integ", function)
+    fact = context.kept("values of integrals", values).get(normal(whole))
+    return None if fact is None else Integrable(restate(fact, eq(whole, right(fact))))
 
 
 def stated_size(size: Term, context: Context) -> Theorem | None:

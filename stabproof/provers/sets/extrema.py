@@ -6,9 +6,9 @@ from stabproof.kernel.logic import unfold
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.algebra.combination import by_combination
 from stabproof.provers.context import Context
-from stabproof.provers.lemmas.laws import law
+from stabproof.provers.lemmas.laws import law, whole_law
 from stabproof.provers.sets.ranges import by_finite_range
-from stabproof.provers.steps import outermost, required
+from stabproof.provers.steps import attempt, is_finite_sum, outermost, required
 from stabproof.provers.tactics import across, assume, exists_by, obtain, parts_of, replacing, restate, right
 from stabproof.terms.build import conjuncts, exists, is_call
 from stabproof.terms.sorts import EXT, INT
@@ -78,5 +78,18 @@ def _attaining(goal: Term, extrema: list[Term], context: Context) -> Theorem | N
     changes = [(replacing(fact.conclusion, value), fact) for fact in context.facts]
     there = context.only([*(across(*pair) for pair in changes), *facts])
     change = replacing(goal, value)
-    proof = _attaining(right(change), others, there)
+    kept = (attempt(_best_term, each, best, there) for each in outermost(goal, "sum"))
+    proof = _attaining(right(change), others, there.knowing(*filter(None, kept)))
     return None if proof is None else obtain(existence, best, across(change, proof))
+
+
+def _best_term(total: Term, best: Term, context: Context) -> Theorem | None:
+    """A sum of exponentials is at least the term of the best member, and is compared with it in logarithms."""
+    parts = over_set(total)
+    terms = total.args[0] if parts is None else lam(parts.variable, parts.body)
+    if not is_finite_sum(total) or terms(best).op != "exp":
+        return None
+    exponents = lam(best, terms(best).args[0])
+    if parts is None:
+        return whole_law("log_sum_exp", context, f=exponents, a=total.args[1], b=total.args[2], j=best)
+    return whole_law("log_sum_exp_over", context, S=set_of(parts.variable, parts.condition), f=exponents, j=best)

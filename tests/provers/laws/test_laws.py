@@ -29,7 +29,7 @@ def test_it_is_proved(line):
     assert verdict(line, 10) == Verdict.PROVED
 
 
-@pytest.mark.parametrize("line", lines("means"))
+@pytest.mark.parametrize("line", lines("means") + lines("chance"))
 def test_it_is_proved_where_means_are_finite(line):
     assert verdict(line, 10, FINITE_MEANS) == Verdict.PROVED
 

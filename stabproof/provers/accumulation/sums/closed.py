@@ -21,7 +21,9 @@ from stabproof.provers.accumulation.sums.telescoping import differences
 from stabproof.provers.accumulation.values import Value, either, equation_for
 from stabproof.provers.algebra.simplifier import simplify
 from stabproof.provers.context import Context, Effort
+from stabproof.provers.lemmas.laws import law
 from stabproof.provers.steps import (
+    Inside,
     attempt,
     decided,
     inside,
@@ -31,11 +33,11 @@ from stabproof.provers.steps import (
     rewritten,
     use,
 )
-from stabproof.provers.tactics import left, replacing, right, transitive
-from stabproof.terms.build import ONE, ZERO, conjuncts, exp, product_of, total
+from stabproof.provers.tactics import left, replacing, restate, right, transitive
+from stabproof.terms.build import DIM, ONE, ZERO, basis, conjuncts, eq, exp, product_of, total
 from stabproof.terms.definedness import defined
 from stabproof.terms.sorts import VEC
-from stabproof.terms.substitution import operations, substitute
+from stabproof.terms.substitution import operations, replace, substitute
 from stabproof.terms.tree import Term
 
 _WRITTEN_OUT = 12
@@ -54,6 +56,8 @@ def finite_value(term: Term, context: Context) -> Value | None:
         return Value(existence, row)
     within = inside(term, context)
     k = within.point
+    if "basis" in operations(term) and (single := attempt(_on_one_axis, term, within, context)) is not None:
+        return Value(existence, single)
     plain = _with_inner_values(within.body, within.context)
     potential = antidifference(right(plain), k, within.context)
     if potential is None:
@@ -81,6 +85,17 @@ def by_inner_values(goal: Term, context: Context) -> Theorem | None:
     return (
         rewritten(goal, equations, context, instead) if any(left(each) != right(each) for each in equations) else None
     )
+
+
+def _on_one_axis(term: Term, within: Inside, context: Context) -> Theorem | None:
+    """A sum over the coordinates whose terms have Kronecker's delta as a factor."""
+    body, axis = normal_form(within.body), basis(within.point)
+    for delta in (part for part in outermost(body, "inner") if axis in part.args and term.args[1:] == (ONE, DIM)):
+        other = delta.args[delta.args[0] == axis]
+        if other.op == "basis" and within.point not in other.free:
+            found = law("kronecker", context, f=within.function(replace(body, {delta: ONE})), j=other.args[0])
+            return restate(found, eq(term, right(found)))
+    return None
 
 
 def antidifference(body: Term, k: Term, context: Context) -> Term | None:

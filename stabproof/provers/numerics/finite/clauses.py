@@ -60,10 +60,6 @@ class Clause:
         formula = self.statement.formula
         return (formula.op == "eq" and bool(self.ends)) or class_of(formula) == "gradient"
 
-    @property
-    def is_recursive(self) -> bool:
-        return bool(self.statement.generic) and any(pattern.offset > 0 for pattern in self.patterns)
-
 
 def class_of(formula: Term) -> str:
     """The name of the class that a formula puts its first argument in, if values of it can be drawn."""
@@ -193,6 +189,7 @@ class Plan:
         self._needs: dict[Term, frozenset[Term]] = {}
         self._defined: set[Term] = set()
         self._computed: dict[Term, list[Clause]] = {}
+        self._asked = frozenset[Term]().union(*(each.free for each in others))
         self.knows(*others)
         self.assume([statement for each in hypotheses for statement in statements(each)])
 
@@ -224,6 +221,10 @@ class Plan:
         self.knows(statement.formula, statement.guard)
         options = clauses(statement) if owner is None else filter(None, [clause(statement, owner)])
         chosen = next((each for each in options if self._is_free(each)), None)
+        if chosen and statement.generic and statement.formula.op != "eq" and chosen.variable not in self._asked:
+            # Its owner may never be asked for, and then nothing would hold the side that is asked for to it.
+            sides = (each for each in options if each.owner in statement.formula.args and each.variable in self._asked)
+            chosen = next((each for each in sides if self._is_free(each)), chosen)
         if tested and (chosen is None or not (statement.generic or class_of(statement.formula))):
             self.checks.append(statement)
         if chosen is None:
@@ -232,6 +233,8 @@ class Plan:
         own.append(chosen)
         self.weights[chosen] = max(weight, self.weights.get(chosen, 0))
         own.sort(key=lambda each: len(each.statement.generic))  # a first value goes before the rule for the rest
+        if tested:
+            self.checks += (each for each in self._disturbed(chosen.variable) if each not in self.checks)
         self._needs[chosen.owner] = self._needs.get(chosen.owner, frozenset()) | chosen.needs
         if chosen.defines or is_premise:
             self._defined.add(chosen.owner)
@@ -252,6 +255,14 @@ class Plan:
             if not rules or any(x in need.free for each in rules for need in each.needs):
                 found.add(x)
         return frozenset(x for x in found if x.sort.kind not in ("integer", "space"))
+
+    def _disturbed(self, variable: Term) -> Iterator[Statement]:
+        """Bounds on a function's values may be lost when it is shifted to give its mean a value."""
+        own = [each for (name, _), found in self.clauses.items() if name == variable for each in found]
+        moved = [len(each.patterns) for each in own if each.statement.formula.op == "eq" and not each.ends]
+        for each in own if moved else ():
+            if len(each.patterns) > min(moved) and each.statement.formula.op in ("le", "lt"):
+                yield each.statement
 
     def _is_free(self, candidate: Clause) -> bool:
         """Whether nothing else fixes the owner, and nothing that it needs waits for it."""

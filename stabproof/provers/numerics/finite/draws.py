@@ -144,6 +144,7 @@ def definite(square: arb_mat) -> arb_mat:
 def _block(regime: Regime, site: Site) -> int:
     """The label of an outcome under a σ-algebra. One with an index grows with it, so it is a filtration."""
     *indices, outcome = site.discrete or (0,)
+    indices += [round(float(each)) for each in site.continuous if abs(each) < 1000]
     halvings = 1 if not indices else min(max(2 + regime.seed % 2 - indices[0], 0), 8)
     return outcome >> halvings
 
