@@ -16,7 +16,7 @@ from stabproof.documents.notation.names import APART, name_text, spelt_text
 from stabproof.documents.notation.reader import Driver, Misfit, Row, Scope, Value, column, finite
 from stabproof.documents.notation.shapes import ALGEBRA, EVENT, NUMBER, VECTOR
 from stabproof.documents.notation.sorts import without_averages
-from stabproof.documents.notation.symbols import SORTS, spelt
+from stabproof.documents.notation.symbols import LAW, SORTS, spelt
 from stabproof.documents.notation.words import meaning_of
 from stabproof.terms.build import all_of, eq, integ
 from stabproof.terms.sorts import BOOL, INT, OMEGA, REAL, is_number, space
@@ -193,7 +193,7 @@ def _drawn(driver: Driver, node: Node, scope: Scope) -> Value:
     shape = driver.shapes.of(name)
     is_an_index = name.text in driver.setting.whole_in(body)
     sort = SORTS[shape] if shape > NUMBER else INT if is_an_index else REAL
-    draw = driver.applied(f"{APART}the law {label}", [*given, outcome], sort, opaque=True, whole=len(given))
+    draw = driver.applied(LAW + label, [*given, outcome], sort, opaque=True, whole=len(given))
     inner = scope.binding(name.text, draw)._replace(outcomes=(*scope.outcomes, *given, outcome), averaged=True)
     if body.op == "drawn":
         value = driver.value(node._replace(args=(body,)), inner)

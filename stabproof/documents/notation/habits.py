@@ -71,6 +71,7 @@ class Habits:
         self.stepped: set[str] = set()  # those whose subscript is summed over, or moves by a whole number
         self.continuous: set[str] = set()  # those whose subscript is a time that flows
         self.spans: set[str] = set()  # letters that are a limit of an integral
+        self.timed: set[str] = set()  # families that are taken at one of those, so that their index is no integer
         self.starts: dict[str, set[Node]] = defaultdict(set)  # the numerals at which sums of a family start
         self.iterates: set[str] = set()  # names that have a superscript 0, and so are indexed from above
         self.numbered: set[str] = set()  # those that have a superscript 1, which nobody writes as a power
@@ -80,6 +81,7 @@ class Habits:
         self.leading: Counter[str] = Counter()  # how much more often a family has a factor after it than none
         self.operands: set[str] = set()  # families that are added or multiplied somewhere
         self.random: set[str] = set()  # families that stand alone in an expectation
+        self.upstream: dict[str, set[str]] = defaultdict(set)  # the families in the laws from which a letter is drawn
         self.conditioning: tuple[Node, Node] | None = None  # the t and the F_t of `E_t[.] = E[. | F_t]`
         self.has_signed_parts = False  # whether `[x]_-` is defined as min(x, 0)
         self.has_other_norms = self.has_frobenius_norms = False
@@ -94,6 +96,8 @@ class Habits:
             self.indexed |= _indexed_by(variable, tree)
         for family, seen in self._subscripts.items():
             letters = {index.text for index in seen if index.op == "sym" and not self._is_a_tag(index)}
+            if family in self.continuous and letters & (self.spans - self.summed):
+                self.timed.add(family)
             if letters & (self.counters | {"t"}) or (letters and len(seen) > 1):
                 self.indexed.add(family)
 
@@ -108,6 +112,8 @@ class Habits:
             self.operands.update(family_of(arg) for arg in args if arg.op == "sym")
         if op == "rel" and "=" in node.text[:2] and is_negative_part(args[0]) and args[1].text == "min":
             self.has_signed_parts = True
+        if op == "drawn":
+            self.upstream[args[0].text.rstrip("'")] |= contents(args[2]).free
         if op == "sym":
             self._symbol(node)
         elif op == "pow" and args[0].op == "sym" and (args[1] == number(1) or args[1].op != "num"):

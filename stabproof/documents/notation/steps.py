@@ -19,6 +19,7 @@ from stabproof.documents.notation.rules import RULES
 from stabproof.documents.notation.setting import Setting, Trust
 from stabproof.documents.notation.shapes import NUMBER, TRUTHS, VECTOR
 from stabproof.documents.notation.sorts import Solved, Sorts
+from stabproof.documents.notation.symbols import is_an_entry
 from stabproof.terms.sorts import BOOL
 from stabproof.terms.substitution import substitute
 from stabproof.terms.tree import Term, var
@@ -139,6 +140,7 @@ class Reader:
                 text = f"{name_text(form[0])} is a {here} here, though the text calls it a {there}"
                 # What holds of vectors holds of numbers, but not the other way round.
                 is_harmless = {said, shape} == {NUMBER, VECTOR} and not (said == VECTOR and setting.is_in_force(form))
+                is_harmless = is_harmless or (shape == NUMBER and is_an_entry(driver, form))
                 driver.require(text, "standard" if is_harmless else "guess")
         expectations.grant_fixed_start(driver)
 

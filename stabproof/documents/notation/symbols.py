@@ -26,7 +26,8 @@ from stabproof.documents.notation import weights
 from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.layout import call_template, holes, node_text
 from stabproof.documents.notation.names import APART, HOLES, name_text, template
-from stabproof.documents.notation.reader import Driver, Row, Scope, Value, head_of
+from stabproof.documents.notation.reader import Driver, Row, Scope, Value, column, head_of
+from stabproof.documents.notation.setting import Trust
 from stabproof.documents.notation.shapes import (
     ALGEBRA,
     DISTRIBUTION,
@@ -38,6 +39,7 @@ from stabproof.documents.notation.shapes import (
     TRUTHS,
     UNKNOWN,
     VECTOR,
+    Form,
     Shape,
     form_of,
 )
@@ -55,6 +57,7 @@ _LABELS = frozenset(
     "hat bar tilde check dot ddot vec under breve ring cal scr frak bb bold rm star sup sub sqb up dagger perp min max "
     "init opt avg new old infty grad hessian".split()
 ).union(GREEK)
+LAW = APART + "the law "
 INTEGRATED = HIDDEN + "∫"  # then the variable, and `!` if the integrand shows it
 _FUNCTIONS = frozenset("f g phi varphi psi".split())
 _TIMES = frozenset("t s k n tau".split())
@@ -71,10 +74,22 @@ def symbol_value(driver: Driver, node: Node, scope: Scope) -> Value:
     shape = driver.shapes.of(node)
     if node.op == "call" and any(arg.op in TRUTHS for arg in node.args[1:]):
         return unknown_value(driver, node, scope)  # `p(y | X = x)` is no function of whether X is x
+    if (density := _density(driver, node, scope)) is not None:
+        return density
     term = variable_at(driver, node, scope, sort_of(driver, node, shape))
     if term.sort == REAL and _is_a_weight(driver, node) and driver.grants(f"{node_text(node.args[0])} is a density"):
         driver.axiom(term >= 0, scope)
     return Row(term) if shape == ROW else term
+
+
+def _density(driver: Driver, node: Node, scope: Scope) -> Term | None:
+    """`p(x)`, where a mean is read as an integral over x, is the density that a divergence of p has."""
+    point = scope.get(node.args[1].text) if node.op == "call" and len(node.args) == 2 else None
+    if point is None or point.sort != SPACE or node.args[1].args or driver.shapes.of(node.args[0]) != DISTRIBUTION:
+        return None
+    outer = scope._replace(outcomes=tuple(each for each in scope.outcomes if each != point))
+    law = column(driver.value(node.args[0], outer))
+    return law(point) if law.sort == SORTS[DISTRIBUTION] else None
 
 
 def _is_a_weight(driver: Driver, node: Node) -> bool:
@@ -129,9 +144,11 @@ def variable_at(driver: Driver, node: Node, scope: Scope, sort: Sort, arguments:
             arguments, places = [*arguments[1:], arguments[0]], [places[-1], *places[:-1]]
         name = call_template(name, places, node.text)
     shown, is_discrete = [*indices, *arguments], family in setting.habits.stepped or "up" in head.text
+    is_discrete = is_discrete and family not in setting.habits.timed
     seen = frozenset[Term]().union(*(term.free for term in indices), arguments)
     unseen = {key: value for key, value in _implied(driver, node, head, scope) if value not in seen}
     outcomes = outcomes_of(driver, family, scope, always=sort in (BOOL, SORTS[ALGEBRA]))
+    outcomes = _without_draws(driver, node, scope, outcomes)
     if unseen:
         name += APART + " ".join(unseen)
     term = driver.applied(
@@ -169,12 +186,19 @@ def _check(driver: Driver, node: Node, family: str, sort: Sort, scope: Scope) ->
         spaces = [part.text for within in setting.solved(family).sets for part in walk(within)]
         is_strange = any(is_capital(node) or "C_bb" in text for text in spaces) and not driver.shapes.of(node)
         is_strange = is_strange or any(text.startswith(("F_bb", "Z_bb")) for text in spaces)  # a field, or residues
-        if is_strange or is_an_operator(driver, node) or "operator" in words or setting.said(form_of(node)) > VECTOR:
+        is_larger = setting.said(form_of(node)) > VECTOR and not is_an_entry(driver, form_of(node))
+        if is_strange or is_an_operator(driver, node) or "operator" in words or is_larger:
             driver.require(f"{name} is a number", "guess")
     if scope.averaged and called.says(setting.called(family), _HEAVY):
         driver.require(f"the moments of {name} are finite", "guess")
     if is_generic(driver, family):
         driver.doubt(f"{name} may have another value on each side")
+
+
+def is_an_entry(driver: Driver, form: Form) -> bool:
+    """`W_{ij}` is one if W is a matrix and a block wouldn't fit, whatever the text calls another W with two indices."""
+    is_of_a_matrix = driver.setting.shapes.table.get((form[0].rstrip("_"), "")) == MATRIX
+    return form[1] == "ii" and is_of_a_matrix and driver.setting.trust == Trust.STEP
 
 
 def is_generic(driver: Driver, family: str) -> bool:
@@ -304,6 +328,31 @@ def outcomes_of(driver: Driver, family: str, scope: Scope, always: bool = False)
     if fixity == "fixed" or (fixity != "random" and driver.grants(said, "guess" if is_a_guess else "standard")):
         return []
     return list(scope.outcomes)
+
+
+def _without_draws(driver: Driver, node: Node, scope: Scope, outcomes: list[Term]) -> list[Term]:
+    """Under `E_{h ~ P_S}`, `f(h)` changes with the draw only through h. S and P come before the draw."""
+    family = family_of(node.args[0] if node.op == "call" else node)
+    for name, value in scope.bound:
+        is_drawn = value.op == "apply" and head_of(value).data.startswith(LAW)
+        outcome = value.args[1] if is_drawn else value
+        if outcome not in outcomes or not (is_drawn or value.sort == SPACE):
+            continue
+        letter, upstream = name.rstrip("'"), driver.setting.habits.upstream
+        others = sorted(driver.setting.needs(family).difference(upstream.get(letter, ())))
+        if name in others or any(driver.chance.of(other) == "random" for other in others):
+            continue  # it is defined from something that may come after the draw
+        is_before = family in upstream.get(letter, ()) and family.rstrip("'") != letter
+        is_before = is_before and letter not in upstream.get(family.rstrip("'"), ())
+        shown = (*node.args[1:], *node.args[0].args) if node.op == "call" else node.args
+        said = f"a draw of {name_text(name)} changes {name_text(family)} only where it is written"
+        if (is_before or Node("sym", (), name) in shown) and driver.grants(said):
+            end = start = outcomes.index(outcome)
+            given = value.args[0] if is_drawn else value
+            while given.op == "apply" and start and outcomes[start - 1] == given.args[1]:  # what its law changes with
+                start, given = start - 1, given.args[0]
+            outcomes = [*outcomes[:start], *outcomes[end + 1 :]]
+    return outcomes
 
 
 def constant(driver: Driver, node: Node, scope: Scope) -> Term | None:

@@ -98,3 +98,28 @@ def test_a_property_of_one_described_symbol_gets_no_warning(words, step, command
     write("paper.tex", rf"Let {words}. Then \[ {step} \]")
     printed = command("check", "paper.tex", "--timeout", "0.3")
     assert "warning" not in printed.out and "error" not in printed.out and "1 relation" in printed.out
+
+
+@pytest.mark.parametrize(
+    ("body", "is_alike"), [("f(h, S)", True), ("S h", True), ("f(h) + Z", False), ("g(h) + w(h)", False)]
+)
+def test_a_draw_changes_what_shows_it_and_what_may_come_after_it(body, is_alike, last_step):
+    source = rf"Let $w(x) = x Z$ and $Z \sim Q_h$. Then \[ \mathbb{{E}}_{{h \sim P_S}}[{body}] \le {body} \]"
+    left, right = last_step(source)[1].goal().term.args
+    assert ({each for each in right.free if each.data != "h"} <= left.free) == is_alike
+
+
+def test_a_density_under_a_mean_is_that_of_the_divergence(last_step):
+    source = r"\[ \mathrm{KL}(P \| Q) = \mathbb{E}_{h \sim P}[\log (P(h) / Q(h))] \]"
+    left, right = last_step(source)[1].goal().term.args
+    assert left.free == right.free
+
+
+def test_an_identity_in_a_sum_has_the_size_of_the_other_terms(last_step):
+    goal = last_step(r"Let $U, V$ be matrices. Then \[ (a I + U V)^{-1} U = U (a I + V U)^{-1} \]")[1].goal()
+    assert not goal.opaque
+
+
+def test_a_path_is_one_function_at_its_start_and_at_its_horizon(last_step):
+    goal = last_step(r"Let $s_n = \sum_{k=1}^n q_k$. Then \[ q_T - q_0 + T = \int_0^T q_t \, dt \]")[1].goal()
+    assert len([each for each in goal.term.free if each.data.startswith("q")]) == 1
