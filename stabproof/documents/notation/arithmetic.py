@@ -166,7 +166,7 @@ def iterate(driver: Driver, node: Node, scope: Scope) -> Value | None:
     if above.text == "T" and above.op == "sym" and not (shape == VECTOR and _is_last_iterate(driver, node)):
         return None
     is_listed = base.text in habits.iterates or "iterate" in driver.setting.words(family_of(base))
-    is_listed = is_listed or (base.args and driver.shapes.of(base._replace(args=())) == VECTOR)
+    is_listed = is_listed or (bool(base.args) and driver.shapes.of(base._replace(args=())) == VECTOR)
     if shape == VECTOR:
         if above.op == "neg" or above.op == "div" or (above.text == "2" and not is_listed):
             return None

@@ -18,8 +18,11 @@ from stabproof.terms.tree import Term
 _OF_MATRICES = ("symmetric", "positive semidefinite", "positive definite", "invertible", "orthogonal", "diagonal")
 _SAID = {shape.name.lower(): shape for shape in Shape if shape} | dict.fromkeys((*_OF_MATRICES, "stochastic"), MATRIX)
 _SAID |= {"real": NUMBER, "integer": NUMBER, "rademacher": NUMBER}
-_RANDOM = ("random", "event", "independent", "identically distributed", "centred", "rademacher", "measurable")
-_RANDOM += ("standard normal",)
+_RANDOM = {
+    *"random event independent centred rademacher measurable".split(),
+    "identically distributed",
+    "standard normal",
+}
 _CLASSES = ("convex", "concave", "strongly convex", "smooth", "lipschitz")
 _IMAGINARY = Node("fn", (Node("neg", (number(1),)),), "sqrt")
 _EQUALS = ("=", ":=", "=:")
