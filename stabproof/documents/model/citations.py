@@ -63,7 +63,16 @@ def _is_about_others(premise: Entry, entry: Entry) -> bool:
 def _is_said(premise: Entry, view: View) -> bool:
     """Whether the same hypothesis is in force, though it was said elsewhere."""
     roots = [root_of(subject.text) for subject in premise.subjects] or [*map(root_of, premise.names)] or [""]
-    return any(_key(entry) == _key(premise) and view.holds(entry) for entry in view.held(roots[0]))
+    held = (entry for entry in view.held(roots[0]) if _key(entry) == _key(premise) or _covers(entry, premise))
+    return any(map(view.holds, held))
+
+
+def _covers(entry: Entry, premise: Entry) -> bool:
+    """As `s_k = 1/k` for all k covers the same at the k at hand."""
+    says, theirs = entry.says, premise.says
+    if not (isinstance(says, Fact) and isinstance(theirs, Fact)):
+        return False
+    return says.says == theirs.says and not says.conditions and not theirs.variables
 
 
 def _key(entry: Entry) -> object:

@@ -57,7 +57,8 @@ def _is_a_whole_item(said: Said, words: Sequence[str], unread: frozenset[int]) -
 def _is_apart(said: Said, words: Sequence[str], unread: frozenset[int]) -> bool:
     """Whether all is read from the comma before a formula to the comma after it."""
     sides = (range(said.at - 1, -1, -1), range(said.at + 1, len(words)))
-    return all(unread.isdisjoint(takewhile(lambda at: words[at] not in (",", "D"), side)) for side in sides)
+    near = (at for side in sides for at in takewhile(lambda at: words[at] not in (",", "D"), side))
+    return unread.isdisjoint(near)
 
 
 def distrust(reading: Reading) -> None:
