@@ -30,7 +30,12 @@ def test_the_cases_are_refuted_at_their_false_lines_and_nearly_all_else_is_prove
     true_steps = []
     with Checker(Settings(timeout=5), pool) as checker:
         for name, expected in EXPECTED.items():
-            steps = [step for result in check_paths(checker, Request([HERE / "cases" / name])) for step in result.steps]
+            steps = [
+                step
+                for result in check_paths(checker, Request([HERE / "cases" / name]))
+                for step in result.steps
+                if not step.inline
+            ]
             assert len(steps) == expected["steps"], name
             assert [step.line for step in steps if step.verdict == "refuted"] == expected["false_lines"], name
             true_steps += [step.verdict for step in steps if step.verdict != "refuted"]
