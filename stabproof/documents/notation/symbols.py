@@ -339,20 +339,31 @@ def _without_draws(driver: Driver, node: Node, scope: Scope, outcomes: list[Term
         if outcome not in outcomes or not (is_drawn or value.sort == SPACE):
             continue
         letter, upstream = name.rstrip("'"), driver.setting.habits.upstream
-        others = sorted(driver.setting.needs(family).difference(upstream.get(letter, ())))
-        if name in others or any(driver.chance.of(other) == "random" for other in others):
-            continue  # it is defined from something that may come after the draw
         is_before = family in upstream.get(letter, ()) and family.rstrip("'") != letter
         is_before = is_before and letter not in upstream.get(family.rstrip("'"), ())
         shown = (*node.args[1:], *node.args[0].args) if node.op == "call" else node.args
         said = f"a draw of {name_text(name)} changes {name_text(family)} only where it is written"
-        if (is_before or Node("sym", (), name) in shown) and driver.grants(said):
+        is_plain = Node("sym", (), name) in shown and not _may_follow(driver, family, name)
+        if (is_before or is_plain) and driver.grants(said):
             end = start = outcomes.index(outcome)
             given = value.args[0] if is_drawn else value
             while given.op == "apply" and start and outcomes[start - 1] == given.args[1]:  # what its law changes with
                 start, given = start - 1, given.args[0]
             outcomes = [*outcomes[:start], *outcomes[end + 1 :]]
     return outcomes
+
+
+def _may_follow(driver: Driver, family: str, draw: str) -> bool:
+    """Whether a definition in force makes a symbol of something random that is not known to come before the draw."""
+    if not driver.setting.needs(family):
+        return False
+    before = driver.setting.habits.upstream.get(draw.rstrip("'"), set())
+    rules = (held.fact for held in driver.step.facts if held.fact.origin in ("definition", "update rule"))
+    parts = (
+        fact.symbols.keys() - {family, *map(family_of, fact.variables)} for fact in rules if family in fact.subjects
+    )
+    others = sorted(set[str]().union(*parts) & driver.setting.needs(family) - before)
+    return any(other == draw or driver.chance.of(other) == "random" for other in others)
 
 
 def constant(driver: Driver, node: Node, scope: Scope) -> Term | None:
