@@ -23,6 +23,7 @@ from stabproof.terms.tree import Term
 MODES = ("linear", "real", "mixed")
 _SYMBOLS = {"add": "+", "mul": "*", "neg": "-", "le": "<=", "lt": "<", "eq": "=", "implies": "=>"}
 _MOST_DEGREE = 64
+_idle: list[Any] = []  # solvers that hold no assertion; to set one up costs more than most linear problems
 
 
 @rule
@@ -56,17 +57,27 @@ class Encoding:
         self._lines.append(f"(assert {self._text(lowered(formula))})")
 
     def solve(self, milliseconds: int) -> tuple[str, Any]:
-        """The answer, "sat", "unsat" or "unknown", and the solver that gave it."""
+        """The answer, "sat", "unsat" or "unknown", and the solver, which has a model unless it is linear."""
         import z3
 
-        solver = z3.Tactic("qfnra-nlsat").solver() if self.mode == "real" else z3.SimpleSolver()
+        solver = _idle.pop() if self.mode == "linear" and _idle else None
+        if solver is None:
+            solver = z3.Tactic("qfnra-nlsat").solver() if self.mode == "real" else z3.SimpleSolver()
         solver.set("timeout", max(1, milliseconds), "ctrl_c", False)
         try:
-            solver.from_string("\n".join(self._lines))
+            if self.mode == "linear":
+                solver.push()
+            formulas = z3.parse_smt2_string("\n".join(self._lines))
+            for place in range(len(formulas)):
+                formula = z3.Z3_ast_vector_get(solver.ctx.ref(), formulas.vector, place)
+                z3.Z3_solver_assert(solver.ctx.ref(), solver.solver, formula)
             answer = str(solver.check())
         except z3.Z3Exception as error:
             raise Rejected(f"z3 refused the problem: {error}") from error
-        if answer == "unknown" and self.mode != "linear":
+        if answer != "unknown" and self.mode == "linear":
+            solver.pop()
+            _idle.append(solver)
+        elif answer == "unknown" and self.mode != "linear":
             # z3 can crash when it frees a non-linear search that was cut short, so that one is never freed.
             z3.Z3_solver_inc_ref(solver.ctx.ref(), solver.solver)
         return answer, solver

@@ -15,7 +15,7 @@ from stabproof.provers.lemmas.instances import Matcher, Opened
 from stabproof.provers.matching import Binding, Found
 from stabproof.provers.tactics import across, assume, left, normal, parts_of, replacing, restate, right
 from stabproof.provers.task import Citation
-from stabproof.terms.build import TRUE, all_of, conjuncts, eq, is_call
+from stabproof.terms.build import TRUE, ZERO, all_of, conjuncts, eq, is_call
 from stabproof.terms.printing import to_text
 from stabproof.terms.sorts import MAT, OMEGA, VEC
 from stabproof.terms.substitution import opened, operations, substitute, subterms
@@ -137,11 +137,11 @@ def _at_hand(citation: Citation, source: Theorem, goal: Term, context: Context) 
 
 
 def _rewritten(goal: Term, context: Context) -> Theorem:
-    """The goal equals what the cited updates make of it. Arithmetic can't use `x(t + 1) = …` for a vector."""
-    places = [part for part in subterms(goal, under_binders=False) if part.op in ("var", "apply")]
+    """The goal equals what the cited updates make of it. Arithmetic can't use these for vectors or functions."""
+    places = [part for part in subterms(goal, under_binders=False) if part.op in ("var", "apply", "call")]
     equations = []
     for fact in context.focus:
-        if fact.conclusion.op == "eq" and left(fact).sort in (VEC, MAT):
+        if fact.conclusion.op == "eq" and (left(fact).sort in (VEC, MAT) or left(fact).sort.kind == "function"):
             same = (part for part in places if part.sort == left(fact).sort and normal(part) == normal(left(fact)))
             equations += [restate(fact, eq(part, right(fact))) for part in same]
     return replacing(goal, *{left(each): each for each in equations}.values())
@@ -197,15 +197,23 @@ def _source(citation: Citation) -> Theorem:
 def _at_values(citation: Citation, source: Theorem, goal: Term, context: Context) -> list[Applied]:
     """Each part of a fact that speaks of the named variables, at their values."""
     names, applied, refusals = {f"?{name}" for name, _ in citation.values}, list[Applied](), []
-    for clause in clauses_of(source):
+    for clause in (clauses := clauses_of(source)):
         if not names.isdisjoint(variable.data for variable in clause.variables):
+            most = Effort.QUICK if _guards_a_branch(clause, clauses[-1]) else Effort.FULL
             try:
-                applied += applications(citation, clause.theorem, goal, context)
+                applied += applications(citation, clause.theorem, goal, context, most)
             except NotApplied as refusal:
                 refusals.append(refusal)
     if not applied:
         raise refusals[0] if refusals else NotApplied(citation, "has no such variable")
     return applied
+
+
+def _guards_a_branch(clause: Clause, last: Clause) -> bool:
+    """Whether it only says that a branch of an `if` has a value. A search for that branch's condition is in vain."""
+    relation = clause.conclusion.args[0] if clause.conclusion.op == "not" else clause.conclusion
+    is_conditional = not set(conjuncts(clause.premise)) <= {TRUE, *conjuncts(last.premise)}
+    return is_conditional and ZERO in relation.args and not operations(last.conclusion).isdisjoint(("ite", "call"))
 
 
 def _using_all(proof: Theorem, options: list[tuple[Citation, list[Applied]]], context: Context) -> Theorem:
@@ -225,7 +233,9 @@ def _using_all(proof: Theorem, options: list[tuple[Citation, list[Applied]]], co
     return tautology(proof.conclusion, proof, *used)
 
 
-def applications(citation: Citation, source: Theorem, goal: Term, context: Context) -> Iterator[Applied]:
+def applications(
+    citation: Citation, source: Theorem, goal: Term, context: Context, most: Effort = Effort.FULL
+) -> Iterator[Applied]:
     """The best few instances whose hypotheses follow: at least one, or else `NotApplied`."""
     matcher = Matcher(goal, context)
     candidates = matcher.matches(source, dict(citation.values), citation.local)
@@ -238,7 +248,7 @@ def applications(citation: Citation, source: Theorem, goal: Term, context: Conte
         result = _apply(
             statement,
             values,
-            context.changed(effort=Effort.FULL if missing is None and not applied else Effort.STANDARD),
+            context.changed(effort=most if missing is None and not applied else min(most, Effort.STANDARD)),
         )
         if isinstance(result, Theorem):
             best = max(best, found.score)

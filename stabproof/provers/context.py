@@ -11,7 +11,6 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from copy import copy
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
@@ -237,8 +236,8 @@ class Context:
         return result
 
     def changed(self, **attributes: Any) -> Context:
-        other = copy(self)
-        other.__dict__.update(attributes)
+        other = object.__new__(Context)
+        other.__dict__ = self.__dict__ | attributes
         return other
 
     def _names(self) -> frozenset[Term]:

@@ -29,6 +29,7 @@ _OPAQUE = BINDERS | {"var", "lam", "apply", "call", "first", "second", "index", 
 # Sampling these costs more than the cheap provers that it would spare.
 _COSTLY = BINDERS | {"call", "apply"}
 _ALL_FINITE = holds(FINITE_MEANS)
+_instance = lru_cache(maxsize=5_000)(instantiate)  # each side condition of a step asks for the same ones
 
 
 class Clause(NamedTuple):
@@ -158,7 +159,7 @@ def instances(terms: Sequence[Term], context: Context, others: Sequence[Term] = 
                 )
     theorems = []
     for *_, clause, found in sorted(ranked)[:40]:
-        theorem = instantiate(clause.theorem, *(found.values[variable] for variable in clause.variables))
+        theorem = _instance(clause.theorem, *(found.values[variable] for variable in clause.variables))
         theorems.append(theorem if quick else _detached(theorem, context))
     return theorems
 
@@ -219,7 +220,7 @@ def facts_on(atom: Term, context: Context) -> list[Theorem]:
                 if len(each.values) == len(clause.variables):
                     if not atoms(substitute(clause.conclusion, each.values)).isdisjoint(atoms(atom)):
                         values = (each.values[variable] for variable in clause.variables)
-                        found.append(_detached(instantiate(clause.theorem, *values), context))
+                        found.append(_detached(_instance(clause.theorem, *values), context))
     return found
 
 

@@ -83,8 +83,8 @@ class Term(Frozen):
         return None, *(getattr(self, name) for name in Term.__slots__[1:])
 
     def __setstate__(self, values: tuple[Any, ...]) -> None:
-        for name, value in zip(Term.__slots__, values):  # noqa: B905 (each term passes here, and `strict` is slow)
-            _set(self, name, value)
+        for put, value in zip(_SLOTS, values):  # noqa: B905 (each term passes here, and `strict` is slow)
+            put(self, value)
 
     @property
     def free(self) -> frozenset[Term]:
@@ -164,6 +164,9 @@ class Term(Frozen):
 
     def __gt__(self, other: Operand) -> Term:
         return make("lt", other, self, hint=">")
+
+
+_SLOTS = [vars(Term)[name].__set__ for name in Term.__slots__]
 
 
 @dataclass(frozen=True, eq=False)

@@ -152,3 +152,13 @@ def test_a_fault_in_z3_proves_nothing(monkeypatch):
     monkeypatch.setattr(z3.Solver, "check", lambda _: z3.unknown)
     with pytest.raises(Rejected, match="unknown"):
         smt(read("x <= x"), "real", 1_000)
+
+
+def test_a_linear_problem_leaves_nothing_behind_for_the_next():
+    x, y = declare("x y")
+    for _ in range(2):
+        assert smt(x <= y, "linear", 1000, assume(x < 0), assume(x > 0)).conclusion == (x <= y)
+        with pytest.raises(Rejected):
+            smt(x <= y, "linear", 1000)
+        with pytest.raises(Rejected):
+            smt(y < x, "linear", 1000)

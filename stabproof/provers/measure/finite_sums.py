@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from stabproof.kernel.logic import discharge, generalize, modus_ponens
@@ -10,6 +11,7 @@ from stabproof.provers.measure.expansion import Monomial, as_sum, constant, expa
 from stabproof.provers.measure.integrable import Integrable, combination, with_value
 from stabproof.provers.measure.multipliers import slope
 from stabproof.provers.measure.reading import integrals_in, mentions
+from stabproof.provers.methods import Method
 from stabproof.provers.steps import is_finite_sum
 from stabproof.provers.tactics import instance, symmetric, transitive
 from stabproof.terms.build import all_of, eq, integ
@@ -35,7 +37,12 @@ def integral_of_sum(monomial: Monomial, variable: Term, outer: Table) -> list[In
     if len(sums) != 1 or any(variable in end.free for end in sums[0].args[1:]):
         return []
     context, (function, low, high) = outer.whole, sums[0].args
-    others = monomial - {(sums[0], 1)}
+    # The table below takes up the integrals of the facts again, and this may be one of them.
+    subject = lam(variable, as_sum({monomial: Fraction(1)}))
+    if context.has_used(Method.LINEAR_SUMS, subject):
+        return []
+    context.check_time()
+    context, others = context.having_used(Method.LINEAR_SUMS, subject), monomial - {(sums[0], 1)}
     index, body = context.opened(function, variable, *(atom for atom, _ in monomial))
     if others:
         body = as_sum({others: constant(1)[frozenset()]}) * body
