@@ -17,9 +17,10 @@ from stabproof.kernel.theorem import Lemma, Theorem
 from stabproof.provers.accumulation.linear import line
 from stabproof.provers.context import Context, Effort, OutOfTime
 from stabproof.provers.deriving.claims import restriction
+from stabproof.provers.deriving.counting import START, below_at_infinity
 from stabproof.provers.deriving.slopes import below_limit
 from stabproof.provers.methods import Method
-from stabproof.provers.steps import attempt, need, proves
+from stabproof.provers.steps import attempt, need, proves, required
 from stabproof.provers.strategy import new_context
 from stabproof.provers.tactics import assume
 from stabproof.provers.task import Attempt
@@ -74,6 +75,8 @@ class _Search:
             if x.sort == REAL:
                 yield from self._limits(point, x, side)
         for point, x in product(allowed[:1], self.names):
+            if x.sort == INT and self._is_allowed({**point, x: num(_FAR)}):
+                yield partial(self._along_integers, point, x, side)
             yield from (
                 partial(self._at, {**point, x: each}) for each in self._moving(point, x) if within(each.sort, x.sort)
             )
@@ -167,6 +170,18 @@ class _Search:
                 yield partial(
                     self._in_the_limit, point, x, lam(x, -own * ratio(x)), -own * self.constant, (end, other, approach)
                 )
+
+    def _along_integers(self, point: _Point, n: Term, side: int, context: Context) -> Theorem:
+        relation, others = self.claim.conclusion, {name: each for name, each in point.items() if name != n}
+        gap = substitute(relation.args[1] - relation.args[0], others) if relation.op in ("le", "lt") else None
+        rest, slope = required(line(required(gap), self.constant))
+        own = side or (1 if truth_of(substitute(slope, {n: START}) > 0, 1) else -1)
+
+        def claim_at(integer: Term, inside: Context) -> Theorem:
+            return self._instance({**point, n: integer}, inside)
+
+        limit = below_at_infinity(-own * self.constant, rest, own * slope, n, claim_at, context)
+        return need(context.knowing(limit), self.goal, Effort.FULL)
 
     def _in_the_limit(
         self, point: _Point, x: Term, function: Term, bound: Term, path: tuple[Term, Term, str], context: Context

@@ -112,6 +112,7 @@ def test_the_unknown_is_a_variable_of_the_claim():
         ("a + b <= c*sqrt(a^2 + b^2)", sympy.sqrt(2)),
         ("x/(1 + x) <= c; x >= 0", 1),
         ("h - L*h^2/2 >= h/2; L > 0; 0 < h <= c/L", 1),
+        ("sum(1/sqrt(t), t, 1, T) <= c*sqrt(T); integer T >= 1", 2),
     ],
 )
 def test_a_constant_is_exact_and_sharp(line, value):
