@@ -116,7 +116,7 @@ def report(
         raise InputError(f"`format` must be one of {', '.join(FORMATS)}, not {format!r}")
     require_possible(Path(out), format)
     with _checker(timeout, jobs, cache) as checker:
-        checker.argues = True
+        checker.argues = "all" if proofs or format == "html" else "own"
         run = _run(checker, paths, macros, only, strict, root)
         if run.errors:
             raise run.errors[0]

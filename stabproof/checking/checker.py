@@ -11,7 +11,7 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from stabproof.checking import deciding
 from stabproof.checking.deciding import Answer, Extras
@@ -94,7 +94,8 @@ class Checker:
         self.timeout = settings.timeout
         self.pool = pool or Pool(settings.jobs)
         self.ledger = Ledger()
-        self.argues = False  # whether each proved step of a proof file comes with its argument, which takes time
+        # Whose proved steps come with their arguments, which takes time. "own" leaves out the bundled library.
+        self.argues: Literal["", "own", "all"] = ""
         self.library = Library.bundled()
         self._lent = pool is not None
         self._jobs: list[Job] = []

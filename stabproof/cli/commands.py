@@ -89,7 +89,7 @@ def _report(options: Namespace, checker: Checker, console: Console) -> Status:
 
     out, kind = options.out or Path("reports"), options.format or "tex"
     require_possible(out, kind)
-    checker.argues = True
+    checker.argues = "all" if options.proofs or kind == "html" else "own"
     found, written = _checked(options, checker, console), []
     try:
         if found.errors:

@@ -96,7 +96,8 @@ class _Reader:
         if rule == "logic.tautology" and len(premises) > 1:
             same = [each for each in premises if each.conclusion == formula][:1]
             return self._all(same or self._needed(partial(tautology, formula), premises), values)
-        if (identity := identity_in(theorem)) is not None:
+        # Within a case, the signs of its terms may come from the case's condition, which a reader is not told.
+        if theorem.hypotheses <= self._facts and (identity := identity_in(theorem)) is not None:
             return (Use("squares", _at(identity, values)), *self._all(premises[1:], values))
         return self._all(premises, values)
 

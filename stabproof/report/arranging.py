@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from stabproof.checking.checker import Checker
 from stabproof.checking.results import Run
 from stabproof.provers.derived import stated
@@ -11,20 +13,31 @@ from stabproof.report.outline import Display, Entry, Outline, Paragraph, Part, P
 from stabproof.report.phrases import marked
 from stabproof.report.proofs import terms_of
 from stabproof.report.quantifiers import random_sort
+from stabproof.report.reasons import LIMITS
 from stabproof.report.sharing import Shared
 from stabproof.syntax.blocks import Block
 from stabproof.terms.build import all_of, implies
+from stabproof.terms.substitution import operations, substitute
+from stabproof.terms.tree import var
 from stabproof.terms.vocabulary import DISTRIBUTION, DIVERGENCES, NORMAL
 
 _READING = (
     "A statement holds for all values of its variables that satisfy its hypotheses, and a variable with no other "
     "declaration is real. To be proved, each term must also have a value wherever the hypotheses hold. Each line of a "
     "proof was checked by itself, and its reason is read off the certificate: the results that it uses, with the "
-    "values of those variables that do not keep their names; the hypotheses (S1), (H1), … and the facts (F1), …; and "
+    "values of those variables that do not keep their names; the numbered hypotheses and facts; and "
     "the classical rules. Signs, and that terms have values, are checked without mention."
 )
 _RANDOM = " A formula that has a random variable outside 𝔼 and Pr holds at every outcome."
-_LEFT_OUT = " The proofs of results marked “library”, and of examples, were checked too, and are printed on request."
+_LEFT_OUT = (
+    " The proofs of results marked “library”, of examples, and of lemmas that only examples need, were checked too, "
+    "and `stabproof report --proofs` prints them."
+)
+_WORDS = {
+    "first": " For a pair, first and second are its two parts.",
+    "index": " The points of a finite space are numbered from 0, and index gives that number.",
+}
+_EXAMPLES = " In an example, a random variable is given as a function of the outcome."
 _TRUST = (
     "Only the kernel of stabproof gives a verdict. It is a small logic with a fixed list of rules and axioms, and it "
     "checks the certificate that a prover hands to it. The provers, which use SymPy and floating-point search, are not "
@@ -34,8 +47,8 @@ _TRUST = (
     "the printer that typeset those same terms here; on Python; on FLINT and Arb, for exact algebra and interval "
     "arithmetic; and on z3, when it finds a set of polynomial inequalities unsatisfiable. All functions and sets are "
     "taken to be measurable, and all measures to be σ-finite. A separate evaluation with mpmath gives a second "
-    "opinion, and the enclosures printed here. Titles, remarks and the prose between statements are the author's, and "
-    "are not checked. A defined property is printed in the words that its author chose, and means what its definition "
+    "opinion, and the enclosures printed here. "
+    "A defined property is printed in the words that its author chose, and means what its definition "
     "says.",
 )
 
@@ -43,22 +56,33 @@ _TRUST = (
 def arrange(run: Run, checker: Checker, proofs: bool = False) -> Outline:
     """With `proofs`, those of library lemmas and of examples are printed too."""
     contents = Contents(run, proofs)
+    sections = _sections(run, contents)
+    tables = (summary.true(contents), summary.false(contents), constants.table(contents, checker))
+    opened = [entry for section in sections for entry in section.entries if entry.open]
+    warned = [entry for section in sections for entry in section.entries if entry.warned and not entry.open]
+    return Outline(
+        summary=summary.paragraphs(run, contents, opened, warned),
+        tables=tuple(table for table in tables if table is not None),
+        sources=summary.sources(contents),
+        notation=(*_reading(contents), *_notation(contents)),
+        sections=sections,
+        trust=tuple(map(prose, _TRUST)),
+        axioms=_axioms(contents),
+    )
+
+
+def widened(outline: Outline, run: Run, proofs: bool, width: float) -> Outline:
+    """The same, with its lines broken at another width."""
+    return replace(outline, sections=_sections(run, Contents(run, proofs, width)))
+
+
+def _sections(run: Run, contents: Contents) -> tuple[Section, ...]:
     sections = [_section(chapter, contents) for chapter in contents.chapters]
     if run.reviews:
         from stabproof.report import papers
 
         sections[:0] = papers.sections(run)
-    tables = (summary.true(contents), summary.false(contents), constants.table(contents, checker))
-    opened = [entry for section in sections for entry in section.entries if entry.open]
-    return Outline(
-        summary=summary.paragraphs(run, contents, opened),
-        tables=tuple(table for table in tables if table is not None),
-        sources=summary.sources(contents),
-        notation=(*_reading(contents), *_notation(contents)),
-        sections=tuple(sections),
-        trust=tuple(map(prose, _TRUST)),
-        axioms=_axioms(contents),
-    )
+    return tuple(sections)
 
 
 def _section(chapter: Chapter, contents: Contents) -> Section:
@@ -78,7 +102,12 @@ def _reading(contents: Contents) -> tuple[Part, ...]:
     blocks = [item for item in contents.anchors if isinstance(item, Block)]
     is_random = any(random_sort(each.sort) for block in blocks for term in terms_of(block) for each in term.free)
     is_cut = any(block.kind != "axiom" and not contents.shows_proof(block) for block in blocks)
-    return (Paragraph(prose(_READING, _RANDOM * is_random, _LEFT_OUT * is_cut)),) if contents.anchors else ()
+    used = operations(*(term for block in blocks for term in terms_of(block)))
+    words = [said for word, said in _WORDS.items() if word in used]
+    words += [_EXAMPLES] * (is_random and any(block.instance for block in blocks))
+    return (Paragraph(prose(_READING, _RANDOM * is_random, *words, marked(_LEFT_OUT) * is_cut)),) * bool(
+        contents.anchors
+    )
 
 
 def _axioms(contents: Contents) -> Table | None:
@@ -86,6 +115,7 @@ def _axioms(contents: Contents) -> Table | None:
     for name, label in contents.axioms.items():
         axiom = stated(name)
         formula = implies(all_of(*axiom.premises), axiom.conclusion)
+        formula = substitute(formula, {x: var(LIMITS[x.data], x.sort) for x in formula.free if x.data in LIMITS})
         rows.append((prose(label), marked(axiom.title), contents.setter([formula]).said(formula)))
     introduction = prose(
         "The proofs cite these built-in facts by name. Each is an axiom of the kernel, or is derived from those."

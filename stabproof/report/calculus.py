@@ -129,7 +129,7 @@ class Calculus:
         turn = rise.side**order
         enclosed = any(use.kind == "intervals" for use in last.use.because)
         derivative = self._slope(rise, order, last.slope * rise.side ** (order - 1), "")
-        said = prose(derivative, self._math(sign(">=" if turn > 0 else "<="), piece("0", 0.5)), where)
+        said = prose(derivative, self._math(piece("{}", 0), sign(">=" if turn > 0 else "<="), piece("0", 0.5)), where)
         said = prose(said, ", by interval arithmetic" * enclosed)
         if order == 1:
             words = prose(" Now ", self._start(rise), ", and ", said, ".")

@@ -82,12 +82,14 @@ def table(contents: Contents, checker: Checker) -> Table | None:
     ]
     rows = [_row(result, mark, sound, contents, search) for result, mark, search in searches]
     introduction = prose(
-        "“Own route” is the best constant that the source's own argument gives, once mended. “Best proved” is the "
-        "best by any argument here. No constant beyond the “limit” is true. A value with no reference was computed "
-        "from the printed statement, to six digits: that is proved with it, and refuted just beyond."
+        "“Own route” is the best constant that the source's own argument gives, once mended, and “best proved” the "
+        "best by any argument here. Every constant sharper than the “limit” is false, so the best possible one lies "
+        "between the last two columns. Brackets hold the number of the result. A value without them comes from a "
+        "search on the result under “Printed”, which was proved with that value and refuted with a slightly sharper "
+        "one."
     )
     columns = ("Quantity", "Bound", "Printed", "Own route", "Best proved", "Limit")
-    shares = (0.18, 0.16, 0.15, 0.15, 0.15, 0.15)
+    shares = (0.16, 0.1, 0.215, 0.215, 0.125, 0.12)
     return Table("What improves", introduction, columns, shares, tuple(rows)) if rows else None
 
 
@@ -115,14 +117,14 @@ def _row(
             prose(Span("math", rf"{{}}\approx {size:.4g}")) if mark.value.op != "num" and 1e-3 < size < 1e4 else ()
         )
         return _Cell(
-            size, prose(setter.inline(mark.value), decimal, " (", Span("number", contents.anchors[result.source]), ")")
+            size, prose(setter.inline(mark.value), decimal, " [", Span("number", contents.anchors[result.source]), "]")
         )
 
     def cells(*roles: str) -> list[_Cell]:
         return [stated(*pair) for pair in sound if pair[1].quantity == mark.quantity and pair[1].role in roles]
 
     def first(cells: list[_Cell], order: int) -> Prose:
-        return min(cells, key=lambda cell: order * cell.size).words if cells else prose("none known")
+        return min(cells, key=lambda cell: order * cell.size).words if cells else prose("none proved")
 
     proved = [*cells("", "route"), *computed]
     # The printed statement may be only a route to the quantity. Then what refutes it is no limit.

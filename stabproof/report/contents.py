@@ -2,6 +2,8 @@
 
 The checked files come first, each after those that it imports, and then the errata. A result or a definition of a
 library, or of a file that was not asked for, stands just before its first use. What nothing uses is left out.
+So is a lemma that only examples need, and an example for a lemma that is a step to something else, unless it has a
+comment.
 """
 
 from __future__ import annotations
@@ -15,7 +17,7 @@ from typing import NamedTuple
 from stabproof.checking.results import Result, Run, Status
 from stabproof.errors import InputError
 from stabproof.provers.derived import stated
-from stabproof.report.outline import Prose, Span, prose, series
+from stabproof.report.outline import WIDTH, Prose, Span, prose, series
 from stabproof.report.phrases import lowered, marked, phrase_of, reprinted
 from stabproof.report.proofs import indexed_in, terms_of
 from stabproof.report.reasons import Sources
@@ -27,7 +29,7 @@ from stabproof.terms.tree import Definition, Term
 
 Item = Block | Define | Shared
 _PLURALS = {"Erratum": "Errata"}
-_ERRATA = "Each erratum is a claim that is expected to be wrong, and nothing rests on one."
+_ERRATA = "Each erratum states a disputed claim, and then the values at which it fails. No proof uses one."
 _FURTHER = "No result above uses these."
 
 
@@ -46,8 +48,8 @@ class Chapter(NamedTuple):
 class Contents:
     """With `proofs`, no proof is left out, and the lemmas that a prover chose are stated and proved too."""
 
-    def __init__(self, run: Run, proofs: bool) -> None:
-        self.proofs = proofs
+    def __init__(self, run: Run, proofs: bool, width: float = WIDTH) -> None:
+        self.proofs, self.width = proofs, width
         everything = (*run.supporting, *run.results)
         self.results: dict[Block, Result] = {each.source: each for each in everything if not each.in_document}
         self._by_name = {block.name: block for block in self.results}
@@ -67,6 +69,8 @@ class Contents:
         own = [file for file in files if file in listed and not _in_library(file)] or [f for f in files if f in listed]
         drafts = self._drafts(own, [file for file in listed if file not in own])
         self._own = {item for draft in drafts for item in draft.items}
+        self._asides, self.left_out = self._minor([block for file in own for block in file.blocks])
+        drafts = [each._replace(items=[item for item in each.items if item not in self.left_out]) for each in drafts]
         self.anchors: dict[Item, str] = {}
         self._taken: set[str] = set()
         self.chapters = [chapter for draft in drafts if (chapter := self._filled(draft)).items]
@@ -87,6 +91,24 @@ class Contents:
         errata += filter(_is_erratum, notable)
         further = Chapter("Further results", _FURTHER, [block for block in notable if not _is_erratum(block)])
         return [*chapters, Chapter("Errata", _ERRATA, errata), further]
+
+    def _minor(self, blocks: Sequence[Block]) -> tuple[set[Block], set[Block]]:
+        """The examples, with the lemmas that only they need; and those of both that are left out."""
+        users: dict[Block, list[Block]] = {}
+        for block in blocks:
+            for cited in block.cited:
+                users.setdefault(cited, []).append(block)
+
+        def is_step(block: Block) -> bool:
+            return block.kind == "lemma" and block in users and not block.constants
+
+        asides = {block for block in blocks if block.instance and block.instance.more is None}
+        for block in reversed(blocks):
+            if is_step(block) and not block.sources and asides.issuperset(users[block]):
+                asides.add(block)
+        clean = (each for each in asides if (found := self.results.get(each)) and _is_clean(found) and not self.proofs)
+        bare = (each for each in clean if not each.sources and not each.comment)
+        return asides, {each for each in bare if not each.instance or is_step(each.instance.of)}
 
     def _filled(self, draft: Chapter) -> Chapter:
         """With each item after what it uses, and with the settings."""
@@ -123,13 +145,13 @@ class Contents:
         result = self.results.get(block)
         if result is None or block.kind == "axiom":
             return False
-        is_aside = self.is_quoted(block) or (block.instance is not None and block.instance.more is None)
+        is_aside = self.is_quoted(block) or block in self._asides
         return self.proofs or not is_aside or result.status != Status.FINE
 
     def setter(self, terms: Iterable[Term], item: Item | None = None) -> Setter:
         names = Names(terms, self.phrases, self._looks.get(self._homes.get(item, _NO_FILE) if item else _NO_FILE))
         names.indexed = indexed_in(item) if isinstance(item, Block) else set()
-        return Setter(names)
+        return Setter(names, self.width)
 
     def uses(self, item: Item) -> list[Item]:
         """The results and definitions that its printed text refers to."""
@@ -200,6 +222,10 @@ _NO_FILE = ProofFile("", "", (), ())
 
 def _is_erratum(item: Item) -> bool:
     return isinstance(item, Block) and item.kind == "erratum"
+
+
+def _is_clean(result: Result) -> bool:
+    return result.status == Status.FINE and not result.warnings
 
 
 def _is_of_errata(file: ProofFile) -> bool:

@@ -83,7 +83,7 @@ def of_block(block: Block, contents: Contents, explained: set[Item]) -> Entry:
         )
     setter, shown = contents.setter(terms_of(block), block), contents.shows_proof(block)
     narrator, passage = Narrator(result, setter, contents.sources), Passage()
-    _explain_names(passage, _state(block, narrator, passage, contents), contents, explained)
+    _state(block, narrator, passage, contents, explained)
     is_false = block.kind == "erratum" and result.verdict in FALSE_VERDICTS
     has_proof = shown and (block.has_proof or (result.verdict == Verdict.PROVED and block.kind != "erratum"))
     fault = Span("emphasis", "This is false." if result.verdict == Verdict.REFUTED else "This is undefined.")
@@ -95,6 +95,7 @@ def of_block(block: Block, contents: Contents, explained: set[Item]) -> Entry:
         title=_title(block, is_false, contents),
         verdict=result.verdict,
         open=result.status != Status.FINE,
+        warned=bool(warnings),
         lead=marked(block.comment) if shown or not contents.is_quoted(block) else (),
         statement=tuple(passage.parts),
         warning=_warning(result, setter, contents),
@@ -114,8 +115,7 @@ def _title(block: Block, is_false: bool, contents: Contents) -> Prose:
     return series([part for part in (marked(block.title), prose("library" * contents.is_quoted(block))) if part], "; ")
 
 
-def _state(block: Block, narrator: Narrator, passage: Passage, contents: Contents) -> list[Term]:
-    """Say what the block states. The terms that this took."""
+def _state(block: Block, narrator: Narrator, passage: Passage, contents: Contents, explained: set[Item]) -> None:
     setter, settings = narrator.setter, contents.settings.get(block, [])
     shared = {key_of(line): line for setting in settings for line in setting.lines}
     own = [line for line in block.setting if isinstance(line, Let) or key_of(line) not in shared]
@@ -124,25 +124,37 @@ def _state(block: Block, narrator: Narrator, passage: Passage, contents: Content
             narrator.knows(line, contents.labels.get(shared[key_of(line)], ""))
     if settings:
         passage.say("Assume ", series(contents.links(settings)), ".")
-    suppose(passage, setter, own, narrator.hypothesis)
+    has_labels = contents.shows_proof(block) and block.kind != "erratum"
+    suppose(passage, setter, own, narrator.hypothesis if has_labels else lambda *_: "")
+    terms = [line.value for line in own if isinstance(line, Let)]
+    terms += [formula for line in own if isinstance(line, Given) for formula in line.formulas]
+    plain = "Then" if passage.parts else "It holds that"
     if block.instance is None:
-        plain = "Then" if passage.parts else "It holds that"
+        is_minor = contents.is_quoted(block) or (block.kind == "lemma" and not block.constants)
+        # After a display, the pointer would have a line to itself.
+        is_early = bool(passage.parts) and not _runs_in(setter, block.show, is_minor)
+        _explain_names(passage, [*terms, block.show] * is_early, contents, explained)
         passage.say("The claim is that" if block.kind == "erratum" else plain)
-        _conclude(passage, setter, block.show)
+        _conclude(passage, setter, block.show, is_minor)
+        terms.append(block.show)
     else:
         passage.say("All the hypotheses of ", contents.link(block.instance.of), " hold")
         values(passage, setter, block.instance)
         if block.instance.more is not None:
             passage.say("Moreover,")
             _conclude(passage, setter, block.instance.more)
-    terms = [line.value for line in own if isinstance(line, Let)]
-    terms += [formula for line in own if isinstance(line, Given) for formula in line.formulas]
-    return terms if block.instance else [*terms, block.show]
+    _explain_names(passage, terms, contents, explained)
 
 
-def _conclude(passage: Passage, setter: Setter, formula: Term) -> None:
+def _runs_in(setter: Setter, formula: Term, is_minor: bool) -> bool:
     is_flat = not any(tall in setter.printer.box(formula).tex for tall in (r"\frac", r"\sqrt"))
-    if (setter.is_short(formula) and is_flat) or (formula.op in ("forall", "call") and setter.runs_in(formula)):
+    if is_minor or formula.op in ("forall", "call"):
+        return setter.runs_in(formula)
+    return setter.is_short(formula) and is_flat
+
+
+def _conclude(passage: Passage, setter: Setter, formula: Term, is_minor: bool = False) -> None:
+    if _runs_in(setter, formula, is_minor):
         passage.say(setter.said(formula), ".")
     else:
         passage.show(setter.statement(formula))

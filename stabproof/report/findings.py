@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from stabproof.checking.results import Outcome
 from stabproof.checking.witnesses import Value, arguments_and_body, plain
 from stabproof.checking.wording import TRIED
@@ -49,9 +51,16 @@ def kind_of_step(formula: Term) -> str:
     parts = differing_parts(formula)
     used = operations(*parts)
     kind = next((kind for ops, kind in _KINDS if not used.isdisjoint(ops)), "algebra")
+    if formula.op == "eq" and is_pointwise(parts):
+        return "algebra in the integrand"
     if kind == "integration" and any(_is_expectation(part) for part in parts):
         return "expectation"
     return kind
+
+
+def is_pointwise(sides: Sequence[Term]) -> bool:
+    """Whether they are two integrals over one range."""
+    return [side.op for side in sides] == ["integral"] * 2 and sides[0].args[1:] == sides[1].args[1:]
 
 
 def _differing(left: Term, right: Term) -> list[Term]:
@@ -138,6 +147,8 @@ def enclosure(outcome: Outcome, setter: Setter) -> Prose:
         if left == right
         else prose("the left side in ", left, " and the right in ", right)
     )
+    if left != right and found.right_low == found.right_high:
+        sides = prose("the left side in ", left, ", against ", _decimal(found.right_low), " on the right")
     return prose(" The bound is tightest at ", setter.span(at), ", where interval arithmetic puts ", sides, ".")
 
 

@@ -44,6 +44,8 @@ def side(printer: Printer, term: Term) -> Box:
 def formula(printer: Printer, term: Term) -> Box:
     args = term.args
     if (parts := as_written(term)) is not None:
+        if parts[1] == "=" and parts[0] == parts[2] and parts[0].op == "call":  # the way to say that it has a value
+            return row(side(printer, parts[0]), words(" exists"), level=Level.RELATION)
         return row(side(printer, parts[0]), sign(parts[1]), side(printer, parts[2]), level=Level.RELATION)
     match term.op:
         case "and":

@@ -10,6 +10,7 @@ from stabproof.checking.results import Outcome, Status
 from stabproof.kernel.verdicts import Verdict
 
 WIDTH = 36.0  # of a display, in ems: a little less than the text of most one-column papers
+PAGE_WIDTH = 43.0  # the same in the appendix that stands alone
 
 
 class Span(NamedTuple):
@@ -110,6 +111,7 @@ class Entry:
     title: Prose = ()
     verdict: Verdict | None = None
     open: bool = False  # whether anything in it is not as it should be
+    warned: bool = False  # whether it holds, but with a warning
     lead: Prose = ()
     statement: tuple[Part, ...] = ()
     warning: Prose = ()  # if it is not proved

@@ -37,6 +37,7 @@ from stabproof.syntax.blocks import (
 )
 from stabproof.terms.build import conjuncts, eq
 from stabproof.terms.sorts import INT
+from stabproof.terms.substitution import substitute
 from stabproof.terms.tree import Term
 from stabproof.terms.vocabulary import OUTCOME
 
@@ -105,8 +106,12 @@ class Narrator:
 
     def knows(self, line: Given, label: str) -> None:
         for formulas in [line.formulas] if label else [[each] for each in line.formulas]:
-            words = prose(label) or self.setter.inline(formulas[0])
+            words = prose(label) or self._itself(formulas[0])
             self.scope = self.scope.with_fact(formulas, line.name, words, bool(label))
+
+    def _itself(self, formula: Term) -> Prose:
+        """What may follow "by", for a fact that has no label."""
+        return prose("the fact that " * (formula.op == "call"), self.setter.inline(formula))
 
     def _next(self, letter: str) -> str:
         self._counts[letter] += 1
@@ -125,19 +130,19 @@ class Narrator:
             proof = replace(proof, moves=tuple(move for move in proof.moves if move not in added))
         return self._proof(proof, self.setter, Passage())
 
-    def reason(self, step: Step, setter: Setter) -> Reason:
+    def reason(self, step: Step, setter: Setter, latest: str = "") -> Reason:
         outcome = self._outcome(step)
-        reason = Reasoner(setter, self.scope, self.sources).reason(step, outcome)
+        reason = Reasoner(setter, self.scope, self.sources).reason(step, outcome, latest)
         return reason._replace(details=prose(reason.details, findings.enclosure(outcome, setter)))
 
     def _outcome(self, step: Step) -> Outcome:
         return self._outcomes.get(step, self.result)
 
-    def because(self, step: Step, setter: Setter) -> Prose:
-        """What ends a sentence that states the step."""
-        grounds, details = self.reason(step, setter)
-        by = prose(" by ", grounds or ("this argument" if details else findings.kind_of_step(step.formula)))
-        return prose(by, ".", details, Span("verdict", Verdict.PROVED))
+    def because(self, step: Step, setter: Setter, latest: str = "") -> Prose:
+        """What ends a sentence that states the step. `latest` labels the fact that the author put just before it."""
+        grounds, details = self.reason(step, setter, latest)
+        by = prose(" by ", grounds or findings.kind_of_step(step.formula))
+        return prose(" as shown next" if details and not grounds else by, ".", details, Span("verdict", Verdict.PROVED))
 
     def _checked(self, line: Row, step: Step, setter: Setter, others: Sequence[Row] = ()) -> Row:
         """The row with its verdict. If another row of its display has the same reason, they share a mark."""
@@ -171,7 +176,7 @@ class Narrator:
         return rows
 
     def _proof(self, proof: Proof, setter: Setter, passage: Passage) -> tuple[Part, ...]:
-        outer, facts = self.scope, 0
+        outer, facts, label = self.scope, 0, ""
         for _, run in groupby(proof.moves, type):
             moves = list(run)
             put(passage, setter, [move for move in moves if isinstance(move, Let)])
@@ -190,24 +195,26 @@ class Narrator:
                     self._fact(passage, setter, move, label, facts)
                     self.scope = self.scope.with_fact([move.formula], move.name, prose(label))
                     facts += 1
-        self._end(passage, setter, proof, bool(facts))
+        self._end(passage, setter, proof, label)
         self.scope = outer
         return tuple(passage.parts)
 
-    def _end(self, passage: Passage, setter: Setter, proof: Proof, after_facts: bool) -> None:
-        is_whole = proof.end is self.block.proof.end
-        match proof.end:
+    def _end(self, passage: Passage, setter: Setter, proof: Proof, latest: str) -> None:
+        is_whole, after_facts, end = proof.end is self.block.proof.end, bool(latest), proof.end
+        if isinstance(end, Chain) and len(end.steps) == 1 and _spans(end, proof.goal) and self._is_plain(end.steps[0]):
+            end = end.steps[0]  # it would only repeat the statement
+        match end:
             case Cases():
-                self._cases(passage, setter, proof.end)
+                self._cases(passage, setter, end)
             case Induction():
-                self._induction(passage, setter, proof.end, proof.goal)
-            case Step() if self._is_plain(proof.end):
-                if is_whole and self.block.instance and not proof.end.by:
+                self._induction(passage, setter, end, proof)
+            case Step() if self._is_plain(end):
+                if is_whole and self.block.instance and not end.by:
                     passage.say("The rest is checked at these values.", Span("verdict", Verdict.PROVED))
                 else:
                     subject = "This" if not after_facts else "The result" if is_whole else "The claim"
-                    passage.say(subject, " follows", self.because(proof.end, setter))
-            case end:
+                    passage.say(subject, " follows", self.because(end, setter, latest))
+            case _:
                 passage.say("Hence" if after_facts else "Then" if proof.moves else "We have")
                 passage.show(self._rows(end, setter))
 
@@ -224,7 +231,7 @@ class Narrator:
             opening = "Fix an outcome" + " with " * bool(premises) if fixed else "Assume that "
             passage.say(opening, series(list(map(setter.inline, premises))), ".")
         for premise in premises:
-            self.scope = self.scope.with_fact([premise], None, setter.inline(premise), is_label=False)
+            self.scope = self.scope.with_fact([premise], None, self._itself(premise), is_label=False)
 
     def _fact(self, passage: Passage, setter: Setter, move: Have | Obtain, label: str, facts: int) -> None:
         end, comment = move.proof.end, move.comment if isinstance(move, Have) else ""
@@ -235,6 +242,8 @@ class Narrator:
         if is_direct and isinstance(end, Step) and self._is_plain(end) and setter.runs_in(move.formula):
             is_assumed = isinstance(move, Have) and move.assumed
             why = prose(" by assumption.") if is_assumed else self.because(end, setter)
+            is_clause = any(span.kind == "text" for span in setter.inline(_body(move.formula)) if span.content != " ")
+            opening = "Note that" if is_clause and opening == _OPENINGS[0] else opening
             passage.say(opening, " ", setter.said(move.formula), "\N{NBSP}", label, why)
         elif is_direct and isinstance(end, Step):
             passage.say(opening)
@@ -281,16 +290,29 @@ class Narrator:
                 passage.say("We distinguish cases.")
             passage.parts.append(Nested(self._proof(case.proof, setter.nested(), inner)))
 
-    def _induction(self, passage: Passage, setter: Setter, induction: Induction, goal: Term) -> None:
-        variable, start = induction.variable, induction.start
+    def _induction(self, passage: Passage, setter: Setter, induction: Induction, proof: Proof) -> None:
+        variable, start, goal = induction.variable, induction.start, proof.goal
+        assumed = [move.term for move in proof.moves if isinstance(move, Introduce) and move.kind == "assume"]
+        limits = [
+            part
+            for term in assumed
+            for part in conjuncts(term)
+            if variable in part.free and part != (variable >= start)
+        ]
+        further = [setter.inline(substitute(part, {variable: variable + 1})) for part in limits]
         passage.say("We use induction on ", setter.inline(variable), ".")
         base, step = Passage(), Passage()
         base.say(Span("emphasis", "Base:"), " ", setter.inline(eq(variable, start)), ".")
         passage.parts.append(Nested(self._proof(induction.base, setter.nested(), base)))
         step.say(Span("emphasis", "Step:"), " suppose that the claim holds for some ", setter.inline(variable >= start))
-        step.say("(IH), and consider ", setter.inline(variable + 1), ".")
+        step.say("(IH), and consider ", setter.inline(variable + 1), ", with " * bool(further), series(further), ".")
         self.scope = self.scope.with_fact([goal], induction.name, prose("(IH)"))
         passage.parts.append(Nested(self._proof(induction.step, setter.nested(), step)))
+
+
+def _body(formula: Term) -> Term:
+    whole = at_each_outcome(formula)
+    return prefix(whole).body if whole.op == "forall" else whole
 
 
 def _width(words: Prose) -> float:

@@ -10,6 +10,7 @@ from stabproof.checking.results import Outcome
 from stabproof.kernel.algebra import normal_form
 from stabproof.provers.arguments import Use
 from stabproof.provers.matching import size
+from stabproof.provers.tactics import normal
 from stabproof.report import findings
 from stabproof.report.boxes import listed
 from stabproof.report.calculus import MONOTONE, Calculus, span_of
@@ -19,7 +20,7 @@ from stabproof.report.setting import Setter
 from stabproof.report.statements import assigned
 from stabproof.report.tidying import folded, plain_name, tidy
 from stabproof.syntax.blocks import Let, Reference, Step
-from stabproof.terms.build import ZERO, conjuncts
+from stabproof.terms.build import OO, ZERO, conjuncts
 from stabproof.terms.definedness import holds
 from stabproof.terms.signature import ELEMENTARY
 from stabproof.terms.sorts import BOOL, INT, OMEGA, REAL
@@ -29,6 +30,7 @@ from stabproof.terms.vocabulary import OUTCOME
 
 Values = Sequence[tuple[str, Term]]
 
+LIMITS = {"low": "k_0", "high": "k_1"}  # as the built-in laws on sums call them
 _MOST_INSTANCES = 3
 _LONGEST_INSTANCE = 70  # in nodes
 _DIFFERENCES = "a sum whose terms are worked out from its index"
@@ -63,6 +65,9 @@ _NAMED: dict[str, tuple[str, set[str] | None]] = {
     "the mass of a Gaussian": ("measure.gaussian_mass", _INTEGRALS),
     "the mean of a Gaussian": ("measure.gaussian_mean", _INTEGRALS),
 }
+# An equation is proved as two inequalities, but nobody would explain it by these.
+_OF_ORDER = ("monotonicity of", "the tangent of")
+_BY_INTEGRAL = ("the mean value theorem", "the sign of the derivative", "telescoping", "splitting the sum")
 _WITH_FUNCTION = {"integrals.fundamental": " An antiderivative is ", "integrals.substitution": " Substitute "}
 _OPENED = ("measure.monotone", "integrals.monotone", "sums.monotone", "sums.monotone_series", "numbers.induction")
 
@@ -114,19 +119,22 @@ class Reasoner:
             groups.setdefault(reference.name, []).append(reference)
         found = []
         for name, references in groups.items():
-            typed = [reference.values for reference in references]
+            typed: list[Values] = [reference.values for reference in references]
             if references[0].kind == "fact":
                 label = self.scope.named.get(name) or prose("the assumption")
                 chosen = [use for use in uses if use.kind == "fact" and self.scope.labelled.get(use.formula) == label]
-                found.append(prose(label, self._at(typed if any(typed) else list(map(self._values, chosen)))))
+                found.append(prose(label, self._at(typed if any(typed) else self._in_scope(map(self._values, chosen)))))
                 continue
             matched = [self._values(use) for use in uses if use.name == name]
             if len(typed) == len(matched) == 1:
                 typed = [tuple({**dict(matched[0]), **dict(typed[0])}.items())]
-            found.append(prose(self.sources.refer(references[0]), self._with(typed if any(typed) else matched)))
+            instances = typed if any(typed) else self._in_scope(matched)
+            if references[0].kind == "rule":
+                instances = [[(LIMITS.get(name, name), value) for name, value in each] for each in instances]
+            found.append(prose(self.sources.refer(references[0]), self._with(instances)))
         return found
 
-    def reason(self, step: Step, outcome: Outcome) -> Reason:
+    def reason(self, step: Step, outcome: Outcome, latest: str = "") -> Reason:
         uses = list(_flattened(outcome.argument))
         grounds, names = self.cited(step, uses), {reference.name for reference in step.by}
         labels = {self.scope.named.get(reference.name) for reference in step.by if reference.kind == "fact"}
@@ -134,14 +142,27 @@ class Reasoner:
         facts = [use.formula for use in uses if use.kind == "fact"]
         grounds += [label for fact in facts if (label := self.scope.labelled.get(fact)) and label not in labels]
         goal = outcome.claim.conclusion if outcome.claim else step.formula
-        details = Calculus(self.setter).sentences(uses, goal)
+        if _is_identity(goal):
+            return Reason(series(self.cited(step, uses) or self._definitions(step)))
+        grounds += [prose(latest)] * bool(latest and prose(latest) not in labels)
+        details, is_bare = Calculus(self.setter).sentences(uses, goal), len(grounds) < 2 and not step.by
         if not details:
             grounds += self._methods([use for use in uses if use.name not in names], step, goal)
         details = prose(details, *dict.fromkeys(self._details(uses, goal)))
-        if len(grounds) < 2 and not step.by and not details:
-            grounds += [short for fact in facts if (short := self.scope.short.get(fact))][:_MOST_INSTANCES]
-        grounds = grounds or self._definitions(step, uses)
+        if is_bare and not details:
+            weighty = sorted(dict.fromkeys(facts), key=size, reverse=True)
+            grounds += [short for fact in weighty if (short := self.scope.short.get(fact))][:_MOST_INSTANCES]
+        if not step.by and len(grounds) < 2:
+            grounds[:0] = self._definitions(step)
         return Reason(series(list(dict.fromkeys(grounds))), details)
+
+    def _in_scope(self, instances: Iterable[Values]) -> list[Values]:
+        """Not those at a variable that the prover made up, as it does to look under a sum."""
+        return [
+            values
+            for values in instances
+            if all(x == OUTCOME or x.data in self.setter.names for _, value in values for x in value.free)
+        ]
 
     def _values(self, use: Use) -> Values:
         return [(plain_name(name), tidy(value, self.scope.lets)) for name, value in use.values]
@@ -151,15 +172,14 @@ class Reasoner:
         said = []
         for values in instances:
             pairs = [self.setter.span(assigned(self.setter.in_text, *pair)) for pair in values if _is_news(*pair)]
-            said += [prose("with ", series(pairs, ", "))] * bool(pairs)
+            said.append(prose("with ", series(pairs, ", ")) if pairs else prose("as stated"))
         said = list(dict.fromkeys(said))[:_MOST_INSTANCES]
-        return prose(" (", series(said, ", and "), ")") if said else ()
+        return prose(" (", series(said, ", and "), ")") if said and said != [prose("as stated")] else ()
 
-    def _at(self, instances: Iterable[Values]) -> Prose:
-        points = []
-        for values in instances:
-            if any(_is_news(*pair) for pair in values):
-                boxes = [self.setter.in_text.box(value) for _, value in values if value != OUTCOME]
+    def _at(self, instances: Sequence[Values]) -> Prose:
+        points, is_news = [], any(_is_news(*pair) for values in instances for pair in values)
+        for values in instances if is_news else ():
+            if boxes := [self.setter.in_text.box(value) for _, value in values if value != OUTCOME]:
                 point = self.setter.in_text.fence("(", listed(boxes), ")") if boxes[1:] else boxes[0]
                 points.append(self.setter.span(point))
         points = list(dict.fromkeys(points))[:_MOST_INSTANCES]
@@ -167,27 +187,41 @@ class Reasoner:
 
     def _results(self, uses: Sequence[Use]) -> Iterator[Prose]:
         """The lemmas that a prover chose. One that the report does not state is stated here, as it is used."""
-        for name in dict.fromkeys(use.name for use in uses):
+        # That a mean is finite is a side condition, like a sign.
+        uses = [use for use in uses if self.sources.is_stated(use.name) or OO not in conjuncts(use.formula)[-1].args]
+        for name in (names := dict.fromkeys(use.name for use in uses)):
             own = [use for use in uses if use.name == name]
             if self.sources.is_stated(name):
-                yield prose(self.sources.result(name), self._with(map(self._values, own)))
+                yield prose(self.sources.result(name), self._with(self._in_scope(map(self._values, own))))
                 continue
             formula = tidy(conjuncts(own[0].formula)[-1], self.scope.lets)
             stated = self.setter.span(in_words(self.setter.in_text, formula))
-            yield prose(self.sources.result(name), prose(" (", stated, ")") * (size(formula) <= _LONGEST_INSTANCE))
+            is_short = size(formula) * len(names) <= _LONGEST_INSTANCE
+            yield prose(self.sources.result(name), prose(" (", stated, ")") * is_short)
 
     def _methods(self, uses: Sequence[Use], step: Step, goal: Term) -> Iterator[Prose]:
         parts = findings.differing_parts(goal)
         present = set(operations(*parts))
-        if any(part.op in _SUMS and _varies(part.args[0]) for part in subterms(*parts)):
+        is_equation, sides = all(part.op == "eq" for part in conjuncts(_relation(goal))), _relation(goal).args
+        stays = is_equation and all(operations(side) & _SUMS for side in sides)
+        if not stays and any(part.op in _SUMS and _varies(part.args[0]) for part in subterms(*parts)):
             present.add(_DIFFERENCES)
         names = {use.name if use.kind == "axiom" else use.kind for use in uses}
-        for phrase, (axioms, subject) in _NAMED.items():
-            if not names.isdisjoint(axioms.split()) and (subject is None or subject & present):
-                yield prose(phrase)
+        phrases = [
+            phrase
+            for phrase, (axioms, subject) in _NAMED.items()
+            if not names.isdisjoint(axioms.split()) and (subject is None or subject & present)
+            if not (is_equation and phrase.startswith(_OF_ORDER))
+        ]
+        if {_BY_INTEGRAL[0], "telescoping"} <= set(phrases):
+            rest = [each for each in phrases if each not in (*_BY_INTEGRAL, "comparing the sums term by term")]
+            phrases = ["comparing the sum with an integral", *rest]
+        yield from map(prose, phrases)
         for use in uses:
-            if use.kind == "intervals":
-                yield prose("interval arithmetic", span_of(use.where, self.setter))
+            if use.kind == "intervals" and not is_equation and use.formula in conjuncts(goal):
+                span = span_of(use.where, self.setter)
+                is_bounded = not any("infty" in each.content for each in span)
+                yield prose("interval arithmetic", span) if is_bounded else prose("bounding each term")
             elif use.kind == "evaluation" and not operations(use.formula).isdisjoint(ELEMENTARY - {"abs"}):
                 if use.formula == goal:
                     yield prose("interval arithmetic")
@@ -196,20 +230,35 @@ class Reasoner:
 
     def _details(self, uses: Sequence[Use], goal: Term) -> Iterator[Prose]:
         gaps = {normal_form(each.args[1] - each.args[0]) for each in conjuncts(goal) if _is_bound(each)}
+        squares = {use.formula for use in uses if use.kind == "squares" and normal_form(use.formula.args[0]) in gaps}
+        # Where two integrals over one range are compared, an antiderivative only shows that they converge.
+        is_pointwise = findings.is_pointwise(_relation(goal).args)
         for use in uses:
-            if use.name in _WITH_FUNCTION and {"F", "f"} <= (given := dict(use.values)).keys():
+            if use.name in _WITH_FUNCTION and not is_pointwise and {"F", "f"} <= (given := dict(use.values)).keys():
                 variable = fresh(plain_name(given["f"].hint or "x"), REAL, [given["F"]])
                 if variable in (value := tidy(given["F"](variable))).free:
                     yield prose(_WITH_FUNCTION[use.name], self.setter.inline(value), ".")
-            elif use.kind == "squares" and normal_form(use.formula.args[0]) in gaps:
+            elif use.kind == "squares" and squares == {use.formula}:
                 identity = folded(use.formula, self.scope.lets)
                 if identity.args[0] != identity.args[1]:
                     yield prose(" Here ", self.setter.inline(identity), ", and no term on the right is negative.")
 
-    def _definitions(self, step: Step, uses: Sequence[Use]) -> list[Prose]:
-        own = {part.data[0] for part in subterms(step.formula) if part.op == "call"}
-        unfolded = (use.formula.args[0] for use in uses if use.kind == "definition")
-        return [prose("definition")] * any(call.data[0] in own for call in unfolded)
+    def _definitions(self, step: Step) -> list[Prose]:
+        """Whether the step states a defined property, or passes between a defined term and something else."""
+        relation = _relation(step.formula)
+        called = [{part.data[0] for part in subterms(side) if part.op == "call"} for side in relation.args]
+        return [prose("definition")] * (relation.op == "call" or (relation.op == "eq" and called[0] != called[1]))
+
+
+def _relation(formula: Term) -> Term:
+    while formula.op in ("forall", "implies"):
+        formula = opened(formula.args[0])[1] if formula.op == "forall" else formula.args[1]
+    return formula
+
+
+def _is_identity(goal: Term) -> bool:
+    """Then all that its proof used went to show that its terms have values."""
+    return goal.op == "eq" and normal(goal.args[0]) == normal(goal.args[1])
 
 
 def _flattened(uses: Iterable[Use]) -> Iterator[Use]:
@@ -219,7 +268,9 @@ def _flattened(uses: Iterable[Use]) -> Iterator[Use]:
         if use.name in _OPENED:
             yield from _flattened(use.because)
         elif use.name not in MONOTONE and use.kind == "axiom":
-            yield from (each for each in _flattened(use.because) if each.kind == "result" or "gaussian" in each.name)
+            yield from (
+                each for each in _flattened(use.because) if each.kind in ("result", "fact") or "gaussian" in each.name
+            )
 
 
 def _is_bound(formula: Term) -> bool:

@@ -32,7 +32,7 @@ class Setter:
 
     def span(self, box: Box) -> Prose:
         """In pieces if it is long, as TeX would not break it inside a root or a fraction."""
-        lines = break_lines(box, self.width / 2)
+        lines = break_lines(box, min(self.width, WIDTH) / 2)
         return prose(*[part for line in lines for part in (" ", Span("math", line.removeprefix(TIMES)))][1:])
 
     def inline(self, term: Term) -> Prose:
@@ -58,7 +58,11 @@ class Setter:
         box, whole = in_words(self.in_text, term), at_each_outcome(term)
         if self.printer.phrase(prefix(whole).body if whole.op == "forall" else whole):
             return True
-        return box.width < _RUN_IN and r"\begin" not in box.tex and box.tex.count(r"\int") + box.tex.count(r"\sum") < 3
+        return (
+            box.width < _RUN_IN + max(self.width - WIDTH, 0)
+            and r"\begin" not in box.tex
+            and box.tex.count(r"\int") + box.tex.count(r"\sum") < 3
+        )
 
     def said(self, term: Term) -> Prose:
         """A formula in a sentence, with its leading quantifiers behind it."""

@@ -9,7 +9,7 @@ from itertools import groupby
 from stabproof.report.boxes import Box, joined, listed, piece, row
 from stabproof.report.latex import Printer
 from stabproof.report.operators import is_mixture
-from stabproof.report.outline import Passage, Prose, prose, series
+from stabproof.report.outline import Passage, Prose, Row, prose, series
 from stabproof.report.quantifiers import of_sort, prefix, random_sort
 from stabproof.report.setting import Setter
 from stabproof.syntax.blocks import Given, Instance, Let
@@ -52,7 +52,16 @@ def put(passage: Passage, setter: Setter, lets: Sequence[Let]) -> None:
         passage.say("Put ", series([setter.span(defining(setter.in_text, *pair)) for pair in pairs]), ".")
     elif boxes:
         passage.say("Put")
-        passage.show([setter.row(box, end="." if box is boxes[-1] else ",") for box in boxes])
+        passage.show(_packed(setter, boxes))
+
+
+def _packed(setter: Setter, boxes: Sequence[Box]) -> list[Row]:
+    """Short definitions share a line."""
+    lines = [boxes[0]]
+    for box in boxes[1:]:
+        both = row(lines[-1], piece(r",\qquad ", 2.3), box)
+        lines[-1:] = [both] if both.width < setter.width - 4 else [lines[-1], box]
+    return [setter.row(line, end="." if line is lines[-1] else ",") for line in lines]
 
 
 def _fits_in_text(box: Box) -> bool:
@@ -81,7 +90,7 @@ def values(passage: Passage, setter: Setter, instance: Instance) -> None:
     else:
         passage.say("for these.")
     if long:
-        passage.show([setter.row(box, end="." if box is long[-1] else ",") for box in long])
+        passage.show(_packed(setter, long))
 
 
 def suppose(

@@ -20,8 +20,9 @@ Checks = dict[str, dict[str, list[tuple[Result, str]]]]  # by document and state
 _MOST_NAMED = 12  # the rest are counted
 
 
-def paragraphs(run: Run, contents: Contents, opened: Sequence[Entry]) -> tuple[Prose, ...]:
-    return tuple(filter(None, (_totals(run, contents), _open(opened), *map(_notice, dict.fromkeys(run.notices)))))
+def paragraphs(run: Run, contents: Contents, opened: Sequence[Entry], warned: Sequence[Entry]) -> tuple[Prose, ...]:
+    alerts = _flagged("NOT ALL IS PROVED", opened), _flagged("WARNING", warned)
+    return tuple(filter(None, (_totals(run, contents), *alerts, *map(_notice, dict.fromkeys(run.notices)))))
 
 
 def _printed(contents: Contents) -> list[Result]:
@@ -42,26 +43,30 @@ def _totals(run: Run, contents: Contents) -> Prose:
 
     groups: dict[tuple[str, str], Sequence[Outcome]] = {
         ("statement", "statements"): [each for each in _printed(contents) if each.kind != "erratum"],
-        ("erratum", "errata"): [each for each in _printed(contents) if each.kind == "erratum"],
+        ("disputed claim", "disputed claims"): [each for each in _printed(contents) if each.kind == "erratum"],
         ("displayed relation", "displayed relations"): run.displayed,
     }
     sentences = [
         counted(len(group), *nouns, Counter(each.verdict for each in group)) for nouns, group in groups.items() if group
     ]
+    blocks = [each.source for each in _printed(contents) if each.kind not in ("erratum", "axiom")]
+    if bare := sum(not contents.shows_proof(block) for block in blocks):
+        sentences.insert(1, f"For {bare} of them, such as the library's lemmas and examples, no proof is printed.")
     followed, steps = run.followed
     sentences += [f"Of the steps, {followed} in {steps} were followed with no guess."] * bool(steps)
     return prose(
         "This appendix was written by stabproof from the terms that it checked. ",
         " ".join(sentences) or "It found nothing to check.",
+        " Titles, remarks and the prose between statements are the author's, and are not checked." * bool(blocks),
     )
 
 
-def _open(opened: Sequence[Entry]) -> Prose:
+def _flagged(alert: str, opened: Sequence[Entry]) -> Prose:
     if not opened:
         return ()
     links = [prose(Span("link", entry.anchor)) for entry in opened[:_MOST_NAMED]]
     links += [prose(f"{len(opened) - _MOST_NAMED} more")] * (len(opened) > _MOST_NAMED)
-    return prose(Span("alert", "NOT ALL IS PROVED"), " See the warnings at ", series(links), ".")
+    return prose(Span("alert", alert), " See the warnings at ", series(links), ".")
 
 
 def _notice(notice: Notice) -> Prose:
@@ -91,8 +96,8 @@ def true(contents: Contents) -> Table | None:
         if any(groups.values()):
             rows.append((marked(document), *(series(group, ", ") or prose("—") for group in groups.values())))
     introduction = prose("These are proved, with the readings and added hypotheses that the table of sources gives.")
-    columns = ("Source", "Proved", "Proved once its errata are mended")
-    return Table("What is true", introduction, columns, (0.18, 0.44, 0.34), tuple(rows)) if rows else None
+    columns = ("Source", "Proved", "False, but proved once mended")
+    return Table("What is true", introduction, columns, (0.16, 0.52, 0.28), tuple(rows)) if rows else None
 
 
 def false(contents: Contents) -> Table | None:
@@ -105,10 +110,10 @@ def false(contents: Contents) -> Table | None:
     rows: list[tuple[Prose, ...]] = []
     for document, listed in documents.items():
         rows += [(marked(document or "Other claims"),)] * bool(document or len(documents) > 1)
-        listed.sort(key=lambda each: _by_number(each[0]))
+        listed.sort(key=lambda each: (each[0].startswith("Proof"), _by_number(each[0])))
         rows += [(marked(statement), what, contents.link(result.source)) for statement, what, result in listed]
     columns = ("In", "What fails", "Witness")
-    return Table("What is false", (), columns, (0.17, 0.66, 0.14), tuple(rows)) if rows else None
+    return Table("What is false", (), columns, (0.19, 0.64, 0.14), tuple(rows)) if rows else None
 
 
 def sources(contents: Contents) -> Table | None:
@@ -116,22 +121,29 @@ def sources(contents: Contents) -> Table | None:
     for document, statements in _checks(contents).items():
         rows.append((marked(document),))
         for statement, checks in statements.items():
+            if statement.startswith("Proof") and all(_is_refuted(result) for result, _ in checks):
+                continue  # a slip in a proof has its row on the first page
             for place, (links, said) in enumerate(_remarks(checks, contents)):
                 rows.append((() if place else marked(statement), links, said))
     columns = ("Statement", "Checked as", "How it is read, and what was added, wrong or loose")
-    return Table("The sources", (), columns, (0.17, 0.17, 0.63), tuple(rows)) if rows else None
+    return Table("The sources", (), columns, (0.15, 0.14, 0.68), tuple(rows)) if rows else None
 
 
 def _remarks(checks: Sequence[tuple[Result, str]], contents: Contents) -> Iterator[tuple[Prose, Prose]]:
     """Theorems first. The errata share a row, as the first page has their remarks."""
     remarks: dict[str, list[Result]] = {}
     for result, remark in sorted(checks, key=lambda each: (each[0].kind == "erratum", each[0].kind != "theorem")):
-        is_listed = result.kind == "erratum" and result.status == Status.FINE
-        remarks.setdefault("False as printed: see the first page." if is_listed else remark, []).append(result)
+        remarks.setdefault("False as printed: see the first page." if _is_refuted(result) else remark, []).append(
+            result
+        )
     for remark, results in remarks.items():
         links = contents.links(result.source for result in results if not _standing(result))
         links += [prose(contents.link(each.source), _standing(each)) for each in results if _standing(each)]
         yield series(links, ", "), sentence(remark)[1:] or prose("As printed.")
+
+
+def _is_refuted(result: Result) -> bool:
+    return result.kind == "erratum" and result.status == Status.FINE
 
 
 def _standing(result: Result) -> Prose:

@@ -187,6 +187,8 @@ class Names:
             case "product":
                 parts = (self.of_sort(part).at(Level.POWER) for part in sort.parts)
                 return joined(piece(r" \times ", 1.25), parts, Level.PRODUCT)
+            case "space" if sort.name == "Information":
+                return piece(r"\{\sigma\text{-algebras}\}", 5.6)
             case "space":
                 return (
                     piece(r"\Omega" if sort == OMEGA else r"\mathcal{X}", 0.8)

@@ -32,7 +32,8 @@ def require_possible(out: Path, format: str) -> None:
 
 def write_report(run: Run, out: Path, format: str, checker: Checker, proofs: bool = False) -> list[Path]:
     """Write all of the format's files, or none. The checker finds the sharpest constants. A page has all proofs."""
-    from stabproof.report.arranging import arrange
+    from stabproof.report.arranging import arrange, widened
+    from stabproof.report.outline import PAGE_WIDTH
 
     require_possible(out, format)
     if format == "html" and run.reviews:
@@ -45,7 +46,7 @@ def write_report(run: Run, out: Path, format: str, checker: Checker, proofs: boo
     else:
         from stabproof.report import tex
 
-        source = tex.document(outline)
+        source = tex.document(widened(outline, run, proofs, PAGE_WIDTH))
         contents = [
             source.encode(),
             tex.body(outline).encode(),

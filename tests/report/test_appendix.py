@@ -87,6 +87,28 @@ def test_a_result_with_no_written_proof_gets_the_provers_argument(command, write
     assert expected in entry(reported(command, write, f"lemma a\n  {statement}\n"), "a")
 
 
+def test_an_identity_that_holds_its_signs_in_one_case_only_is_not_printed(command, write):
+    text = "lemma a\n  given 0 <= a <= 1/b\n  show a*b <= 1\n"
+    assert "no term on the right" not in entry(reported(command, write, text), "a")
+
+
+def test_a_reason_names_each_instance_and_an_induction_its_range(command, write):
+    text = "lemma a\n  given sequence s\n  given up: forall t: s(t) <= s(t + 1)\n  given integer t, T\n"
+    text += "  show s(t) <= s(t + 2)\n  proof\n    have forall k in 0..T: s(0) <= s(k)\n      induction k from 0\n"
+    words = entry(reported(command, write, text + "    by up(t), up(t + 1)\n"), "a")
+    assert r"at \(t\) and \(t + 1\)" in words
+    assert r"with \(k + 1 \le T\)" in words
+
+
+def test_what_only_examples_need_is_printed_on_request(command, write):
+    text = "lemma step\n  given x > 1\n  show x > 0\ntheorem main\n  given x > 1\n  show 2*x > 0 by step\n"
+    text += "lemma aid\n  show exp(1) > 1\ninstance minor of step\n  with x := 2\n"
+    text += "instance major of main\n  with x := exp(1)\n  proof\n    have exp(1) > 1 by aid\n"
+    for options, shown in (([], "step main major"), (["--proofs"], "step main aid minor major")):
+        appendix = reported(command, write, text, *options)
+        assert re.findall(r"begin{stabproofstatement}{\w+}{(\w+)}", appendix) == shown.split()
+
+
 def test_hypotheses_that_results_share_are_stated_once(command, write):
     given = "  given function f\n  given small: forall x: f(x) <= c\n  given c <= 1\n  given d >= 7\n"
     text = "".join(f"lemma a{k}\n{given}  show f({k}) <= d by small\n" for k in range(3))
@@ -128,7 +150,9 @@ def test_a_step_size_and_an_iterate_look_alike(command, write):
 
 def test_a_warning_of_a_proved_result_is_printed(command, write):
     text = "lemma a\n  given vector u\n  show norm(u) >= 0\nlemma b\n  show x^2 >= 0 by a\n"
-    assert "The step holds without" in entry(reported(command, write, text), "b")
+    appendix = reported(command, write, text)
+    assert "The step holds without" in entry(appendix, "b")
+    assert re.search(r"WARNING.*stabproof:b", appendix)
 
 
 def test_the_first_page_says_what_is_false_and_no_title_asserts_it(appendix):
@@ -180,7 +204,7 @@ def test_a_bound_in_one_variable_has_its_enclosure(appendix):
 
 def constants_in(appendix, quantity):
     row = next(line for line in appendix.splitlines() if quantity in line and "stabproofcell" in line)
-    return re.findall(r"\\\(([\d.]+)\\\)|(none known)", row)
+    return re.findall(r"\\\(([\d.]+)\\\)|(none proved)", row)
 
 
 def test_the_constants_table_has_the_printed_value_the_routes_the_best_and_the_limit(appendix):
@@ -190,7 +214,7 @@ def test_the_constants_table_has_the_printed_value_the_routes_the_best_and_the_l
 def test_what_refutes_only_the_route_is_no_limit(command, write):
     text = 'lemma a\n  constant 5 "q"\n  given x >= 0\n  show 4*x <= 5*x\n'
     text += 'lemma b\n  improved 3 "q"\n  given x >= 0\n  show 2*x <= 3*x\n'
-    assert list(map("".join, constants_in(reported(command, write, text), "q"))) == ["5", "4", "3", "none known"]
+    assert list(map("".join, constants_in(reported(command, write, text), "q"))) == ["5", "4", "3", "none proved"]
     text += 'erratum c\n  constant 1.9 "q" limit\n  given x >= 0\n  show 2*x <= 1.9*x\n'
     assert constants_in(reported(command, write, text), "q")[-1][0] == "1.9"
 

@@ -55,6 +55,7 @@ class Proofs:
         self.loader = Loader()
         self._checker = checker
         self._listed: set[Block] = set()
+        self._has_own = False  # whether any of those lies outside the library
         self._started: dict[Block, _Started] = {}
         self._results: dict[Block, Result] = {}
         self._instances: dict[Block, list[Block]] = defaultdict(list)
@@ -66,6 +67,7 @@ class Proofs:
         """Set the workers on every block of these files."""
         blocks = [block for file in files for block in file.blocks]
         self._listed.update(blocks)
+        self._has_own |= any(not is_library_file(self.loader.home[block][0]) for block in blocks)
         for block in blocks:
             if block.instance:
                 self._instances[block.instance.of].append(block)
@@ -141,16 +143,17 @@ class Proofs:
         seconds = max(self._checker.timeout, Settings.timeout * borrowed)  # `--timeout` is for the user's own steps
         satisfy = not (borrowed or self._instances[block])
         alone = Task(block.claim, seconds, library=self.library_for(block))
+        argued = self._checker.argues == "all" or not (borrowed or self._is_background(block))
 
         def submit(task: Task, share: float = 1) -> Ticket:
             task = replace(task, seconds=share * seconds, library=alone.library, satisfy=task.satisfy and satisfy)
             if not borrowed and not task.citations:
                 task = replace(task, library=self._offering(block, task.claim))
             if borrowed:
-                return self._checker.submit(replace(task, refute=False), _VERDICT_ONLY, urgent, argued=True)
+                return self._checker.submit(replace(task, refute=False), _VERDICT_ONLY, urgent, argued)
             # A task that may not be refuted is no step of the author's.
             return self._checker.submit(
-                task, _extras(block) if task.refute else Extras(repair=False), urgent, task.refute
+                task, _extras(block) if task.refute else Extras(repair=False), urgent, argued and task.refute
             )
 
         planned, vacuity = plan(block), None
@@ -163,6 +166,12 @@ class Proofs:
         if satisfy and block.claim.hypotheses and not any(ticket and ticket.task.satisfy for ticket in tickets):
             vacuity = submit(_satisfying(block))
         self._started[block] = _Started(planned, tickets, vacuity, alone, submit)
+
+    def _is_background(self, block: Block) -> bool:
+        """Whether a report that is not asked for all proofs leaves this one out."""
+        if block.instance:
+            return block.instance.more is None
+        return self._has_own and is_library_file(self.loader.home[block][0])
 
     def library_for(self, block: Block) -> Library:
         path, file = self.loader.home[block]
