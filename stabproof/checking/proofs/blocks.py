@@ -171,7 +171,8 @@ class Proofs:
         """Whether a report that is not asked for all proofs leaves this one out."""
         if block.instance:
             return block.instance.more is None
-        return self._has_own and is_library_file(self.loader.home[block][0])
+        is_notable = bool(block.sources or block.constants)
+        return self._has_own and not is_notable and is_library_file(self.loader.home[block][0])
 
     def library_for(self, block: Block) -> Library:
         path, file = self.loader.home[block]
