@@ -201,7 +201,8 @@ claim       iff > D   e.g. By symmetry, \[a = b \iff b = a\]
 claim       yielding|giving|implying|showing|obtaining|get|obtain [ that ] > R|D|:   e.g. So $a = 0$, giving $a b = 0$
 claim       to @adverb* get|obtain|find|deduce|conclude|see|yield|have [ that ] > R|D|:|,|for|with
             e.g. We use the lemma to get $a = b$
-claim       the following [ @line|estimate|statements|properties|conditions ] holds|hold [ true ]
+claim       the following [ two|three|four ] [ @line|estimate|statements|properties|conditions ]
+            { holds|hold [ true ] / is|are satisfied }
             e.g. So the following holds: $a = b$
 moment      [ that|which ] [ is|are|be ] independent of T
             [ given|conditionalon [ the ... ] T ] > $|,|;|)|then

@@ -29,7 +29,7 @@ from stabproof.documents.tex.tokens import Token
 def readings_of(events: Sequence[Event], clauses_of: ClausesOf) -> Iterator[Event | Reading]:
     """The events, with a reading in the place of each sentence."""
     _join_tails(events, clauses_of)
-    return _with_explanations(_readings(events, clauses_of))
+    return _with_explanations(_with_alternatives(_readings(events, clauses_of)))
 
 
 def _readings(events: Iterable[Event], clauses_of: ClausesOf) -> Iterator[Event | Reading]:
@@ -91,6 +91,24 @@ class _Numbered:
 def _first_token(sentence: Sentence) -> Token:
     first = sentence.parts[0]
     return first.start if isinstance(first, Maths) else first.token
+
+
+def _with_alternatives(events: Iterable[Event | Reading]) -> list[Event | Reading]:
+    """An "or" between two items of a list leaves open which of all its items holds."""
+    listed, items = list(events), list[list[Reading]]()
+    for event in listed:
+        if isinstance(event, Reading) and items:
+            items[-1].append(event)
+        elif isinstance(event, Break) and event.kind in ("item", "given item"):
+            items.append([])
+        elif isinstance(event, Opening | Closing | Section) or (isinstance(event, Break) and event.kind == "list end"):
+            words = [[unit.text for each in item for unit in each.units if unit.text not in ",;"] for item in items]
+            if any("or" in (*each[:1], *each[-1:]) for each in words):
+                for reading in (each for item in items for each in item):
+                    distrust(reading)
+                    reading.denies = True
+            items = []
+    return listed
 
 
 def _with_explanations(events: Iterable[Event | Reading]) -> Iterator[Event | Reading]:

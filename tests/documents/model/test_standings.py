@@ -136,3 +136,16 @@ def test_a_case_on_a_random_variable_is_a_guess_for_its_mean(in_force):
 def test_an_equivalent_formula_stands_as_the_first_does(lead, standing, in_force):
     text = rf"{lead} \[ a \le b \] which is equivalent to \[ c \le d. \] Hence \[ 2c \le 2d. \]"
     assert in_force(text)["c <= d"] == standing
+
+
+@pytest.mark.parametrize(
+    ("items", "expected"),
+    [
+        (r"$x \le 1$; \item $y \le 1$; and \item $z \ge 1$.", {"x <= 1", "y <= 1", "z >= 1"}),
+        (r"$x \le 1$; \item $y \le 1$; or \item $z \ge 1$.", set()),
+        (r"$x \le 1$, \item $y \le 1$, \item or $z \ge 1$.", set()),
+    ],
+)
+def test_items_joined_by_or_are_alternatives(items, expected, in_force):
+    text = rf"Suppose that the following three conditions hold: \begin{{itemize}}\item {items} \end{{itemize}} Then"
+    assert usable(in_force(text + STEP)) == expected
