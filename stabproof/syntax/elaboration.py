@@ -71,7 +71,8 @@ class Elaborator(Application):
         return self.at_sort(node, scope, BOOL)
 
     def word(self, name: str, node: Node, arguments: Sequence[Node], scope: Scope) -> Term:
-        from stabproof.syntax.words import NAMES, Words
+        from stabproof.syntax.calls import Words
+        from stabproof.syntax.words import NAMES
 
         if name in NAMES:
             return Words(self, scope).term(name, node, arguments)
@@ -156,7 +157,7 @@ class Elaborator(Application):
     def _set(self, node: Node, scope: Scope, wanted: Sort | None) -> Term:
         if wanted and is_number(wanted) and len(node.args) == 1:
             raise self.error("`{` makes a set: group with round brackets", node)
-        from stabproof.syntax.words import Words
+        from stabproof.syntax.calls import Words
 
         return Words(self, scope).members(node)
 
