@@ -3,7 +3,7 @@
 `inspecting` reads a step and its facts, `grounds` chooses premises, and `trials` tests it in finite models. Where it
 fails, `edits` and `solving` propose small edits, `mending` keeps those that make it hold, and `certainty` weighs them.
 `carrying` follows a repair to the theorems. `brackets` and `indices` look only at how a formula is written,
-and `statements` at how it differs from one that it ought to agree with.
+and `statements` and `copies` at how it differs from one that it ought to agree with.
 """
 
 from __future__ import annotations
@@ -15,6 +15,7 @@ from flint import ctx
 
 from stabproof.checking.findings.brackets import bracket_findings
 from stabproof.checking.findings.carrying import affected
+from stabproof.checking.findings.copies import copy_findings
 from stabproof.checking.findings.indices import index_findings
 from stabproof.checking.findings.repeats import repeat_findings
 from stabproof.checking.findings.slips import Slips
@@ -62,7 +63,8 @@ class Findings:
                 sources = [each.source for each in slip.mend.trial.choice.grounds if each.source]
                 premises = tuple(index for source in sources for index in source.fact.asserted_by)
                 found.insert(0, Suspicion(finding, slip.mend.edit.tree, premises))
-        if not any(each.finding.severity == "warning" for each in found) and (echoes := echo_findings(relation)):
+        if not any(each.finding.severity == "warning" for each in found):
+            echoes = echo_findings(relation) or list(copy_findings(self._paper, relation))
             found = [*(Suspicion(each) for each in echoes if not self._holds(relation)), *found]
         if not any(each.finding.severity == "warning" for each in found):
             found += map(Suspicion, repeat_findings(relation, lambda: self._holds(relation)))

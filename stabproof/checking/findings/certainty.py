@@ -13,10 +13,17 @@ from typing import NamedTuple
 from stabproof.checking.findings.edits import Edit
 from stabproof.checking.findings.inspecting import Inspection
 from stabproof.checking.findings.mending import Mend
+from stabproof.checking.findings.recalling import is_a_constant
 from stabproof.checking.findings.sites import value_of
-from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, stem_of, walk
+from stabproof.checking.findings.sketching import has_dimensions
+from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, walk
+from stabproof.documents.model.facts import InForce
+from stabproof.documents.model.paper import Relation
 
 WARNING, NOTE = 0.6, 0.3  # the least certainty of each
+_FAR = 12  # no slip of the pen changes a number by a greater factor
+_RECENT = 12  # relations, or lines
+_MAY_VANISH = ("expect", "inner", "transpose", "integral", "call", "opaque", "form", "order")
 _PLAIN = ("sym", "num", "add", "neg")
 _WEIGHTS = {
     # The kind of edit.
@@ -34,25 +41,38 @@ _WEIGHTS = {
     # How well the mended step fits.
     "identity": 0,
     "tight": -0.1,
+    "sharp": -0.15,
     "close": -0.19,
     "loose": -0.2,
     # What else is seen.
     "mends its neighbour": 0.4,
     "undoes a doubled symbol": 0.12,
+    "removes a stray symbol": 0.2,
+    "moves a term that can't vanish": 0.15,
     "spoils the link before": -0.1,
-    "leaves both sides the same": -0.22,
+    "leaves both sides the same": -0.28,
     "moves a compound factor": -0.2,
     "changes a lone symbol or numeral": -0.3,
     "may be absorbed by a constant": -0.25,
     "may be a property of its one symbol": -0.3,
     "needs an odd fraction": -0.35,
+    "needs a far other number": -0.35,
+    "only makes room": -0.2,
     "adds a numeral": -0.03,
+    "adds a sign": -0.01,
     "needs a fraction": -0.04,
     "rests on facts": -0.02,
+    "rests on something remote": -0.12,
+    "may be the other of two bounds": -0.12,
+    "takes a bound for an equation": -0.3,
+    "is seen only in a sketch": -0.02,
+    "may be lost in a sketch": -0.3,
+    "needs more than a small model has": -0.2,
     "leaves symbols unexplained": -0.2,
     "holds with room under its definitions": -0.1,
     "holds at some sizes": -0.3,
     "its premises give it at some sizes": -0.15,
+    "claims more than was shown, at some sizes": -0.08,
     "may be the other half of an equation": -0.3,
     "is only a goal or a definition": -0.1,
     "may be a condition or a new meaning": -0.5,
@@ -72,6 +92,7 @@ def weight(seen: tuple[str, ...]) -> float:
 
 def signs(inspection: Inspection, mend: Mend, neighbours: Neighbours) -> tuple[str, ...]:
     seen = [mend.edit.kind, mend.fit, *_of_the_edit(mend), *_of_the_step(inspection, mend)]
+    seen += [*_of_the_grounds(inspection, mend), *(_of_a_sketch(inspection, mend) if inspection.is_sketch else ())]
     return (*seen, *["mends its neighbour"] * neighbours.mended, *["spoils the link before"] * neighbours.spoilt)
 
 
@@ -86,7 +107,8 @@ def _of_the_edit(mend: Mend) -> Iterator[str]:
     if (
         edit.kind in ("exponent", "factor", "sign", "function")
         and (
-            edit.site.parent.op == "rel" or (edit.site.is_term and edit.site.node.op == "num" and edit.kind == "factor")
+            edit.site.parent.op in ("rel", "call", "form")
+            or (edit.site.is_term and edit.site.node.op == "num" and edit.kind == "factor")
         )
         and _is_lone(edit.site.node)
     ):
@@ -95,13 +117,40 @@ def _of_the_edit(mend: Mend) -> Iterator[str]:
         yield "may be absorbed by a constant"
     if edit.kind == "variable" and not mend.trial.choice.grounds and edit.site.parent.op != "rel" and _is_doubled(edit):
         yield "undoes a doubled symbol"
+    if edit.kind == "sign" and edit.new.op == "neg" and not edit.site.place:
+        yield "adds a sign"
+    if edit.kind == "index" and edit.moved and mend.fit != "identity":
+        yield "only makes room"
+    if edit.kind == "term" and _cannot_vanish(mend):
+        yield "moves a term that can't vanish"
     if edit.kind == "constant":
+        old, new = value_of(edit.site.node), value_of(edit.new)
+        if old and new and not 1 / _FAR <= abs(new / old) <= _FAR:
+            yield "needs a far other number"
         is_replaced = value_of(edit.site.node) is not None
         if edit.new.op == "mul":
             yield "adds a numeral"
         value = value_of(edit.new if is_replaced or not edit.new.args else edit.new.args[0])
         if value and value.denominator > 2:
             yield "needs a fraction" if is_replaced or max(value.as_integer_ratio()) < 5 else "needs an odd fraction"
+
+
+def _cannot_vanish(mend: Mend) -> bool:
+    """Whether the step is plain algebra, and all that the term is made of stays on both sides without it."""
+    edit = mend.edit
+    if not edit.moved or mend.fit != "identity" or mend.sides.sign != "=" or mend.trial.choice.grounds:
+        return False
+    printed = edit.site.holding(edit.site.node)
+    factors = [node for node in _outside_bars(edit.moved) if node.op not in (*_PLAIN, "mul", "div", "pow")]
+    sides = [set(walk(side)) for side in (*printed.args, *edit.tree.args)]
+    parts = {*factors, *free_symbols(edit.moved)}
+    return all(node.op not in _MAY_VANISH for node in factors) and all(parts <= side for side in sides)
+
+
+def _outside_bars(node: Node) -> Iterator[Node]:
+    yield node
+    for arg in node.args if node.op not in ("norm", "abs", "sym") else ():
+        yield from _outside_bars(arg)
 
 
 def _is_doubled(edit: Edit) -> bool:
@@ -114,16 +163,15 @@ def _is_doubled(edit: Edit) -> bool:
 
 def _is_a_property(mend: Mend) -> bool:
     """Whether it says something of one symbol, as `P P = P` does."""
-    left, _, right = mend.trial.sides
-    return (
-        len(left.free | right.free) == 1
-        and "var" in (left.op, right.op)
-        and mend.edit.kind != "constant"
-        and not mend.trial.choice.grounds
-    )
+    sides = mend.edit.site.holding(mend.edit.site.node).args
+    lone = [side for side in sides if side.op == "sym"]
+    is_of_one = any(set(free_symbols(side)) == set(free_symbols(lone[0])) for side in sides if lone and side != lone[0])
+    return is_of_one and mend.edit.kind != "constant"
 
 
 def _is_compound(factor: Node) -> bool:
+    while factor.op == "pow" or factor.text == "sqrt":
+        factor = factor.args[0]
     return any(free_symbols(factor)) and any(node.op not in _PLAIN for node in walk(factor))
 
 
@@ -135,15 +183,11 @@ def _may_be_absorbed(mend: Mend) -> bool:
     """Whether a letter c stands on the larger side, and the edit is of a numeral or of such a letter."""
     edit = mend.edit
     touched = walk(edit.moved) if edit.moved else walk(edit.site.node) if edit.site.node.op == "sym" else ()
-    is_small = edit.kind == "constant" or any(map(_is_a_constant, touched))
+    is_small = edit.kind == "constant" or any(map(is_a_constant, touched))
     small, large = edit.tree.args[:: 1 if mend.sides.sign == "<=" else -1]
     return is_small and any(
-        _is_a_constant(node) and (edit.kind != "constant" or node not in walk(small)) for node in walk(large)
+        is_a_constant(node) and (edit.kind != "constant" or node not in walk(small)) for node in walk(large)
     )
-
-
-def _is_a_constant(node: Node) -> bool:
-    return node.op == "sym" and stem_of(node.text) in ("c", "C")
 
 
 def _is_of_one_described_symbol(inspection: Inspection) -> bool:
@@ -153,22 +197,101 @@ def _is_of_one_described_symbol(inspection: Inspection) -> bool:
     return len(names) == 1 and any(each.names == names for each in inspection.relation.context.unread)
 
 
+def _is_cut(node: Node, mend: Mend) -> bool:
+    """Whether it is a series, of which a model has a few terms, or a probability, for which it has a few outcomes."""
+    return (
+        (node.op == "prob" and mend.fit == "loose")
+        or (node.op == "sum" and node.args[-1].op == "const")
+        or (node.op == "over" and node.args[-1].text in (">", ">="))
+    )
+
+
+def _is_familiar(inspection: Inspection, edit: Edit) -> bool:
+    """Whether the symbol that comes is on that side already, or the one that goes is nowhere else in the paper."""
+    uses = inspection.relation.symbols[family_of(edit.site.node)].uses
+    is_alone = all(use.place[0] == uses[0].place[0] and abs(use.place.line - uses[0].place.line) < 3 for use in uses)
+    is_beside = edit.new in free_symbols(inspection.tree.args[edit.site.side])
+    return is_beside or (is_alone and len(inspection.relation.symbols) > 3)
+
+
+def _is_a_known_shape(inspection: Inspection, mend: Mend) -> bool:
+    """Whether another constant makes it a sharp inequality of its own, and no unread text nearby names its symbols."""
+    relation = inspection.relation
+    near = (each for each in relation.context.unread if abs(each.place.line - relation.place.line) <= _RECENT)
+    is_free = all(each.names.isdisjoint(relation.symbols) for each in near)
+    return mend.fit == "sharp" and mend.edit.kind == "constant" and not mend.trial.choice.grounds and is_free
+
+
+def _of_the_grounds(inspection: Inspection, mend: Mend) -> Iterator[str]:
+    relation, choice = inspection.relation, mend.trial.choice
+    sources = [ground.source for ground in choice.grounds if ground.source]
+    premises = [each.ground.source for each in choice.premises if each.ground.source]
+    if sources:
+        yield "rests on facts"
+    if any(_is_remote(relation, each) for each in premises):
+        yield "rests on something remote"
+    if mend.edit.kind == "relation" and mend.trial.sides.sign != "=" and not all(each.named for each in premises):
+        yield "may be the other of two bounds"
+    if mend.sides.sign == "=" and any(each.statement.formula.op != "eq" for each in choice.premises):
+        yield "takes a bound for an equation"
+    name = inspection.tree.args[0]
+    is_set = relation.inline and relation.sign == "=" and not relation.previous and name.op == "sym" and not name.args
+    if is_set and relation.asserted and any(ground.tree and name in ground.tree.args for ground in choice.grounds):
+        yield "may be a condition or a new meaning"
+
+
+def _is_remote(relation: Relation, source: InForce) -> bool:
+    """Whether nothing but its symbols ties a premise to the step."""
+    links = source.fact.asserted_by
+    is_recent = links and 0 <= relation.index - links[-1] <= _RECENT
+    return source.standing == "guess" and not (is_recent or _is_called_on(relation, source))
+
+
+def _is_called_on(relation: Relation, source: InForce) -> bool:
+    return source.named or any(each.fact is source.fact for each in relation.from_proof)
+
+
+def _of_a_sketch(inspection: Inspection, mend: Mend) -> Iterator[str]:
+    """A sketch is blind to dimensions and to chance, so only an edit of a plain coefficient tells."""
+    edit = mend.edit
+    yield "is seen only in a sketch"
+    touched = edit.moved or (edit.site.node if edit.kind == "exponent" else None)
+    site = edit.site
+    while site.above and not site.is_exponent and edit.kind == "sign" and site.parent.op in ("div", "neg"):
+        site = site.above
+    if site.is_exponent and site.parent.args[0].text != "e":
+        touched = site.parent.args[0]
+    symbols = list(free_symbols(touched)) if touched else []
+    is_length = touched is not None and (touched.args[0] if touched.op == "pow" else touched).op == "norm"
+    is_size = has_dimensions(edit.tree) and any(len(each.text) == 1 for each in symbols)
+    is_plain = is_length or all(map(inspection.is_parameter, symbols))
+    sources = (each.ground.source for each in mend.trial.choice.premises if each.statement.formula.op != "eq")
+    is_guessed = edit.kind != "constant" and not all(_is_called_on(inspection.relation, e) for e in sources if e)
+    if is_size or is_guessed or not is_plain or edit.kind == "function" or mend.fit not in ("identity", "tight"):
+        yield "may be lost in a sketch"
+
+
 def _of_the_step(inspection: Inspection, mend: Mend) -> Iterator[str]:
     relation, trial, edit = inspection.relation, mend.trial, mend.edit
     sources = [ground.source for ground in trial.choice.grounds if ground.source]
-    if sources:
-        yield "rests on facts"
+    if edit.kind == "variable" and family_of(edit.site.node) in inspection.strays and _is_familiar(inspection, edit):
+        yield "removes a stray symbol"
+    is_turned = edit.kind == "relation" and trial.sides.sign != "=" and (mend.fit == "loose" or trial.choice.premises)
+    if is_turned and any(_is_cut(node, mend) for node in walk(edit.tree)):
+        yield "needs more than a small model has"
     if _is_of_one_described_symbol(inspection) and edit.kind != "constant" and not _is_a_property(mend):
         yield "may be a property of its one symbol"
     if mend.fit != "identity" and min(trial.imbalance[1], trial.imbalance_of(mend.sides)[1]):
         yield "leaves symbols unexplained"
     if inspection.explanation:
         yield "holds with room under its definitions"
-    if trial.sides.sign != "=" and trial.is_rescued(
-        mend.ties if mend.fit == "tight" and edit.kind == "constant" else ()
-    ):
+    ties = mend.ties if mend.fit == "tight" and edit.kind == "constant" else ()
+    if trial.sides.sign != "=" and not _is_a_known_shape(inspection, mend) and trial.is_rescued(ties):
         is_given = mend.fit == "identity" and trial.choice.premises and edit.kind not in ("index", "sign")
-        yield "its premises give it at some sizes" if is_given else "holds at some sizes"
+        if not (is_given and (relation.from_proof or edit.kind == "function")):
+            yield "its premises give it at some sizes" if is_given else "holds at some sizes"
+        else:
+            yield "claims more than was shown, at some sizes"
     if edit.kind == "relation" and trial.sides.sign == "=":
         own = {each.index for each in relation.display.relations}
         is_firm = all(each.standing != "guess" and own.isdisjoint(each.fact.asserted_by) for each in sources)

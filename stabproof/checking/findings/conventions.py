@@ -42,7 +42,7 @@ def _suggested(term: Term) -> Iterator[tuple[Term, int]]:
     op, args = term.op, term.args
     if op in ("log", "sqrt", "Gamma") or (op == "pow" and args[1].sort == REAL and rational(args[1]) is None):
         yield from ((part > 0, NEEDED) for part in _differences(args[0]))
-    if op == "log":
+    if op == "log" and not list(_differences(args[0])):
         yield args[0] > 1, LIKELY
     if op == "mul":
         yield from ((part > 0, LIKELY) for part in _differences(term))

@@ -85,14 +85,14 @@ def _below(site: Site, theirs: Node) -> Difference | None:
     if mine.op != theirs.op or len(mine.args) != len(theirs.args):
         return None
     if mine.op == "add":
-        own, others = _left_over(mine.args, theirs.args), _left_over(theirs.args, mine.args)
+        own, others = left_over(mine.args, theirs.args), left_over(theirs.args, mine.args)
         pairs = [(mine.args.index(own[0]), others[0])] if len(own) == 1 else []
     else:
         pairs = [(at, other) for at, other in enumerate(theirs.args) if not is_same(mine.args[at], other)]
     return _below(Site(mine.args[pairs[0][0]], site, pairs[0][0]), pairs[0][1]) if len(pairs) == 1 else None
 
 
-def _left_over(nodes: tuple[Node, ...], others: tuple[Node, ...]) -> list[Node]:
+def left_over(nodes: tuple[Node, ...], others: tuple[Node, ...]) -> list[Node]:
     spare, left = Counter(map(_form, others)), []
     for node in nodes:
         spare[_form(node)] -= 1
@@ -125,7 +125,7 @@ def _here(site: Site, theirs: Node) -> Difference | None:
 def _extra(site: Site, theirs: Node, op: str) -> Difference | None:
     """A term or a factor that only one of them has."""
     own, others = _parts(site.node, op), _parts(theirs, op)
-    extra = [(node, -1) for node in _left_over(own, others)] + [(node, 1) for node in _left_over(others, own)]
+    extra = [(node, -1) for node in left_over(own, others)] + [(node, 1) for node in left_over(others, own)]
     if len(extra) != 1:
         return None
     node, growth = extra[0]

@@ -67,7 +67,7 @@ def _is_special_case(statement: Statement) -> bool:
     left, right = statement.formula.args
     return any(
         a.op == "var" and (not b.free or a.sort == INT or b.op == "var") for a, b in ((left, right), (right, left))
-    )
+    ) or (not right.free and any(x.op == "var" and x.sort == INT for x in spine(left)[1]))
 
 
 def generalised(statement: Statement, atom: Term, is_definition: bool = False) -> Statement:
@@ -137,6 +137,7 @@ class Grounds:
         both = [*pool, *definitions]
         found += [Choice(premises=(each,)) for each in self._alone(both, sides)]
         found += [Choice(premises=tuple(_closing(options, sides))) for options in (pool, both)]
+        found.append(Choice(premises=tuple(_leading(pool, sides))))
         deeper = [certain(side) for each in definitions for side in each.statement.formula.args]
         chains = dict.fromkeys([tuple(_closing(pool, sides, deeper)), *(each.premises for each in found[2:3])])
         for premises in filter(None, chains):
@@ -191,6 +192,21 @@ def _closing(pool: Iterable[Ground], sides: tuple[Term, Term], deeper: Sequence[
         brought = [atom for atom in atoms(premise.statement.formula) if atom != premise.atom]
         odd = [atom for atom in odd if atom not in brought] + [atom for atom in brought if atom not in shared]
         shared.update(brought)
+
+
+def _leading(pool: Iterable[Ground], sides: tuple[Term, Term]) -> Iterator[Premise]:
+    """Premises that each bound what the last one led to, from the left side until the right is reached."""
+    goal = {outline(atom)[0] for atom in atoms(sides[1])}
+    wanted, pending = [atom for atom in outermost(sides[0]) if outline(atom)[0] not in goal], list(pool)
+    for _ in range(_MOST_PREMISES):
+        options = filter(None, (_premise(each, tuple(wanted)) for each in pending))
+        premise = next((each for each in options if each.atom in outermost(written(each.statement.formula)[0])), None)
+        if premise is None:
+            return
+        yield premise
+        pending.remove(premise.ground)
+        goal.add(outline(premise.atom)[0])
+        wanted = [atom for atom in (*wanted, *outermost(premise.statement.formula)) if outline(atom)[0] not in goal]
 
 
 def _premise(ground: Ground, wanted: tuple[Term, ...]) -> Premise | None:

@@ -69,7 +69,7 @@ def _unused(relation: Relation, binder: Site, name: str, places: list[Site]) -> 
         is_new = not (meaning and meaning.introduced) and site.parent.op == "sym"
         is_stray = is_new and other not in binder.bound and not _is_known(relation, other, binder, places)
         is_limit = other in (each for end in binder.node.args[3:] for each in free_symbols(end))
-        if is_stray or is_limit or _is_indexed_so(relation, site, index):
+        if is_stray or is_limit or _is_a_twin(binder, other) or _is_indexed_so(relation, site, index):
             only = [each for each in inside if each.node == other]
             change = spelling.replacing(site, spelling.typed(index)) if len(only) == 1 else None
             message = (
@@ -77,6 +77,14 @@ def _unused(relation: Relation, binder: Site, name: str, places: list[Site]) -> 
             )
             return message, change and change.fix()
     return None
+
+
+def _is_a_twin(binder: Site, index: Node) -> bool:
+    """Whether a sum over the same range binds the index, and this one stands between bars inside that."""
+    site, is_apart = binder, False
+    while site.above and (site.parent.op, site.parent.args[:1]) != (binder.node.op, (index,)):
+        site, is_apart = site.above, is_apart or site.parent.op in ("norm", "abs", "pow")
+    return is_apart and site.above is not None and site.parent.args[2:] == binder.node.args[2:]
 
 
 def _is_known(relation: Relation, index: Node, binder: Site, places: list[Site]) -> bool:
@@ -109,7 +117,8 @@ def _escaped(relation: Relation, binder: Site, name: str, places: list[Site]) ->
         for node in walk(use.tree)
         if node.text == free[0].parent.text
     }
-    if len(members) < 2:  # a subscript that never changes is part of a name
+    letters = (args[0] for args in members if len(args) == 1 and args[0].op == "sym" and args[0].text.islower())
+    if len(members) < 2 or not all(map(_is_counter, letters)):  # the subscript is part of a name
         return None
     if any(link.formula and index in free_symbols(link.formula.args[0]) for link in chain_of(relation)):
         return None

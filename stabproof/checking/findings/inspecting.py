@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
 from stabproof.checking.findings.grounds import Choice, Grounds
-from stabproof.checking.findings.recalling import Memory
+from stabproof.checking.findings.recalling import Memory, chain_of
+from stabproof.checking.findings.sketching import Sketch
 from stabproof.checking.findings.trials import Sides, Trial
 from stabproof.documents.formulas.items import Unreadable
-from stabproof.documents.formulas.nodes import Node
+from stabproof.documents.formulas.nodes import Node, family_of, free_symbols
 from stabproof.documents.model.facts import Fact, InForce
 from stabproof.documents.model.paper import Relation
 from stabproof.documents.notation import Notation
-from stabproof.terms.sorts import BOOL, SortError
+from stabproof.documents.notation.words import PARAMETERS
+from stabproof.terms.sorts import BOOL, SortError, is_number
 from stabproof.terms.tree import Term
+from stabproof.terms.vocabulary import OUTCOME
 
 SIGNS = {"=": "=", "<=": "<=", "<": "<=", r"\preceq": "<=", r"\prec": "<="}
 SIGNS |= {">=": ">=", ">": ">=", r"\succeq": ">=", r"\succ": ">="}
@@ -30,14 +34,31 @@ def is_comparison(relation: Relation) -> bool:
 
 
 class Inspection:
-    """It raises `Unreadable` if a side has no term. `mends` are taken to have been made to earlier relations."""
+    """It raises `Unreadable` if a side has no term. `mends` are taken to have been made to earlier relations.
 
-    def __init__(self, notation: Notation, memory: Memory, relation: Relation, mends: Mends | None = None) -> None:
+    With no `notation` it reads the step as a sketch, and `full` is then the reading in real shapes, if there is one.
+    """
+
+    def __init__(
+        self,
+        notation: Notation | None,
+        memory: Memory,
+        relation: Relation,
+        mends: Mends | None = None,
+        full: Inspection | None = None,
+    ) -> None:
         assert relation.formula is not None
         self.relation, self._mends = relation, mends or {}
         self._memory = memory
         self.tree = self._mended(relation.formula, [relation.previous.index] if relation.previous else [])
-        self.reader = notation.reader(relation, generous=True, facts=relation.from_proof)
+        self.is_sketch, self._full = notation is None, full
+        self.reader = (
+            notation.reader(relation, generous=True, facts=relation.from_proof)
+            if notation
+            else Sketch(
+                self.tree, [says for each in memory.bearing(relation) if isinstance(says := each.fact.says, Node)]
+            )
+        )
         self.reads = [self.reader.value(side) for side in self.tree.args]
         left, right = (read.term for read in self.reads)
         if BOOL in (left.sort, right.sort) or (left.sort.kind == "function") != (right.sort.kind == "function"):
@@ -50,6 +71,21 @@ class Inspection:
         left, right = self.sides.left.free, self.sides.right.free
         return len(left ^ right) <= 1 and all(side.args for side in self.sides[::2])
 
+    @cached_property
+    def strays(self) -> frozenset[str]:
+        """The symbols that stand once in its chain, and of which nothing in force speaks."""
+        links = [link.formula for link in chain_of(self.relation) if link.formula]
+        lines = [links[0].args[0], *(link.args[1] for link in links)]
+        counts = Counter(family_of(node) for line in lines for node in free_symbols(line))
+        own = {link.index for link in chain_of(self.relation)}
+        facts = (each.fact for each in self.relation.context.facts if own.isdisjoint(each.fact.asserted_by))
+        known = {name for fact in facts for name in fact.symbols}
+        return frozenset(
+            name
+            for name, symbol in self.relation.symbols.items()
+            if counts[name] == 1 and name not in known and not symbol.introduced
+        )
+
     def _mended(self, tree: Node, relations: list[int] | tuple[int, ...]) -> Node:
         changes = dict(self._mends[index] for index in relations if index in self._mends)
         return tree._replace(args=tuple(changes.get(arg, arg) for arg in tree.args)) if changes else tree
@@ -59,6 +95,13 @@ class Inspection:
             return self.reader.value(node).term
         except (Unreadable, SortError):
             return None
+
+    def is_parameter(self, symbol: Node) -> bool:
+        """Whether it is a plain number, which is the same in a sketch as in real shapes."""
+        if symbol.args or not symbol.text.isalpha():
+            return False
+        term = self._full.term(symbol) if self._full else None
+        return symbol.text in PARAMETERS if term is None else is_number(term.sort) and OUTCOME not in term.free
 
     def read(self, tree: Node) -> Sides | None:
         """The sides of an edited tree."""
@@ -125,6 +168,13 @@ class Inspection:
     @property
     def is_settled(self) -> bool:
         return self.explanation is not None and self.explanation.settles
+
+    @property
+    def needs_no_sketch(self) -> bool:
+        """Whether it is settled, or is of plain numbers already."""
+        names = self.sides.left.free | self.sides.right.free
+        is_plain = all(is_number(x.sort) for x in names) and not any(read.opaque for read in self.reads)
+        return is_plain or self.is_settled
 
     def holds(self, tree: Node) -> bool:
         """Whether another tree holds in one of its trials, and is tight there."""

@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple
 from stabproof.checking.findings import solving, spelling
 from stabproof.checking.findings.edits import Edit, edits_of
 from stabproof.checking.findings.inspecting import Inspection
-from stabproof.checking.findings.sites import Site
+from stabproof.checking.findings.sites import Site, numeral
 from stabproof.checking.findings.trials import DEGENERATE, EXTREME, GENERIC, SLACK, Order, Sides, Trial
 from stabproof.documents.formulas.nodes import Node
 from stabproof.provers.numerics.finite import Regime
@@ -23,9 +23,10 @@ from stabproof.terms.sorts import SortError
 _MOST_TRIALS = 3
 _MOST_EDITS = 260
 _MOST_UNKNOWNS = 70
-_CLOSE = 0.1
+_CLOSE, _SHARP = 0.1, 0.002
+_LARGER = 5
 _LEAST_VALUES, _NARROW = 8, 2.5
-_CLOSE_KINDS = ("constant", "sign", "exponent")
+_CLOSE_KINDS = ("constant", "sign", "exponent", "extent")
 _TURNED = {"<=": ">=", "<": ">", r"\preceq": r"\succeq", r"\prec": r"\succ"}
 _TURNED |= {new: old for old, new in _TURNED.items()}
 
@@ -36,8 +37,8 @@ class Mend(NamedTuple):
     sides: Sides  # mended, as the trial poses them
     ties: tuple[Regime, ...]  # where the step failed, and its sides are now equal
     # identity: they are equal wherever its premises are met with equality. tight: in some degenerate models.
-    # close: they are far nearer somewhere than they were. loose: none of these.
-    fit: Literal["identity", "tight", "close", "loose"]
+    # close: they are far nearer somewhere than they were. sharp: their ratio is all but 1 there. loose: none of these.
+    fit: Literal["identity", "tight", "sharp", "close", "loose"]
 
 
 def mends(inspection: Inspection, with_symbols: bool = True) -> list[Mend]:
@@ -61,7 +62,7 @@ def mends(inspection: Inspection, with_symbols: bool = True) -> list[Mend]:
     if balanced := [trial for trial in trials if not trial.imbalance[1]]:
         for edit in islice(solving.doublings(inspection.tree), _MOST_UNKNOWNS):
             found += _tried(inspection, edit, balanced[:2])
-        if all(mend.fit in ("loose", "close") for mend in found):
+        if all(mend.fit in ("loose", "close", "sharp") for mend in found):
             found += _bounded(inspection, balanced[-1])
     _refill(trials)
     return found
@@ -84,8 +85,28 @@ def _tried(inspection: Inspection, edit: Edit, trials: list[Trial]) -> Iterator[
         return
     for trial in trials:
         with suppress(SortError):
-            if mend := _mend(edit, trial, trial.posed(sides)):
+            if (mend := _mend(edit, trial, trial.posed(sides))) and not _only_hides(inspection, mend):
                 yield mend
+
+
+def _only_hides(inspection: Inspection, mend: Mend) -> bool:
+    """Whether the edit makes a part count for nothing, as an empty sum or the argument of a constant function does."""
+    site, new = mend.edit.site, mend.edit.new
+    if mend.edit.kind == "function":
+        changed = new._replace(args=(*new.args[:-1], Node("mul", (numeral(2), new.args[-1]))))
+    elif mend.edit.kind == "index":
+        while site.above and not site.is_term:
+            args = site.parent.args
+            site, new = site.above, site.parent._replace(args=(*args[: site.place], new, *args[site.place + 1 :]))
+        changed = Node("mul", (numeral(2), new))
+    else:
+        return False
+    sides = inspection.read(site.holding(changed)) if site.above and mend.fit == "identity" else None
+    return sides is not None and _is_identity(mend.trial, mend.trial.posed(sides))
+
+
+def _is_identity(trial: Trial, sides: Sides) -> bool:
+    return all(order in (Order.EQUAL, Order.VOID) for order in trial.orders(sides, (*GENERIC, *DEGENERATE)))
 
 
 def _mend(edit: Edit, trial: Trial, sides: Sides) -> Mend | None:
@@ -106,9 +127,10 @@ def _mend(edit: Edit, trial: Trial, sides: Sides) -> Mend | None:
     may_be_close = sides.sign != "=" and not trial.imbalance[1] and edit.kind in _CLOSE_KINDS
     if (len(ties) < 2 and not may_be_close) or not trial.holds(sides, regimes):
         return None
-    orders = list(trial.orders(sides, (*GENERIC, *DEGENERATE)))
-    if len(ties) > 1 and all(order in (Order.EQUAL, Order.VOID) for order in orders):
-        return Mend(edit, trial, sides, tuple(ties), "identity")
+    if len(ties) > 1 and _is_identity(trial, sides):
+        # Small integers agree by chance, and these models have larger ones.
+        against = sum(not sides.allows(order) for order in trial.orders(sides, EXTREME[:_LARGER]))
+        return Mend(edit, trial, sides, tuple(ties), "identity") if against < _LARGER // 2 else None
     if not all(map(sides.allows, trial.orders(sides, EXTREME))):
         return None
     if len(ties) > 1:
@@ -121,7 +143,10 @@ def _mend(edit: Edit, trial: Trial, sides: Sides) -> Mend | None:
         for each in failures
         if (trial.distance(sides, each) or 0) < _CLOSE * (trial.distance(trial.sides, each) or 0)
     ]
-    return Mend(edit, trial, sides, tuple(close), "close") if close else None
+    if not close and edit.kind == "extent":
+        return Mend(edit, trial, sides, (), "close")
+    is_sharp = any(trial.share(sides, each) < _SHARP for each in close)
+    return Mend(edit, trial, sides, tuple(close), "sharp" if is_sharp else "close") if close else None
 
 
 def _solved(inspection: Inspection, trials: list[Trial]) -> Iterator[Mend]:

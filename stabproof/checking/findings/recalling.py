@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
-from stabproof.documents.formulas.nodes import Node, family_of, free_symbols
+from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, replaced, stem_of
 from stabproof.documents.model.facts import Fact, InForce
 from stabproof.documents.model.paper import Paper, Relation
 
@@ -44,6 +44,7 @@ def _defined(fact: Fact) -> str:
 class Memory:
     def __init__(self, paper: Paper) -> None:
         self._paper = paper
+        self._bearing: dict[int, list[InForce]] = {}
 
     @cached_property
     def _definitions(self) -> dict[str, list[Fact]]:
@@ -55,9 +56,14 @@ class Memory:
 
     def bearing(self, relation: Relation) -> list[InForce]:
         """Those that are named, and the first that share a symbol with the step or with those."""
+        if relation.index not in self._bearing:
+            self._bearing[relation.index] = self._found(relation)
+        return self._bearing[relation.index]
+
+    def _found(self, relation: Relation) -> list[InForce]:
         # The links of its own chain would each make up for a slip in the line that they share.
         links = {link.index for link in chain_of(relation)}
-        every = (*_bridges(relation), *relation.from_proof, *relation.context.facts)
+        every = (*_bridges(relation), *_with_its_constant(relation), *relation.from_proof, *relation.context.facts)
         facts = [each for each in every if links.isdisjoint(each.fact.asserted_by)]
         facts += self._recalled(relation, facts)
         names = set(relation.symbols)
@@ -107,15 +113,38 @@ def _bridges(relation: Relation) -> Iterator[InForce]:
     ends = [each for each in relation.from_proof if isinstance(each.fact.says, Node) and each.fact.asserted_by]
     if any(isinstance(each.fact.says, Node) and tree.args[0] in each.fact.says.args for each in ends):
         return
-    last = max((each.fact.asserted_by[-1] for each in ends), default=None)
-    for each in sorted(ends, key=lambda each: (-each.fact.asserted_by[-1], -len(each.fact.asserted_by))):
+    reached = {each.fact.says.args[-1] for each in ends if isinstance(each.fact.says, Node)}
+    ends.sort(key=lambda each: (each.fact.place[1:3], len(each.fact.asserted_by)), reverse=True)
+    last = ends[0].fact.asserted_by[-1] if ends else None
+    ends.sort(key=lambda each: isinstance(each.fact.says, Node) and tree.args[1] not in each.fact.says.args)
+    for each in ends:
         says = each.fact.says
         assert isinstance(says, Node)
-        if says.op == "rel" and says.text == tree.text != "=" and says.args[0].op not in ("add", "mul", "div", "pow"):
+        if says.op == "rel" and says.text == tree.text != "=":
+            is_last, is_whole = each.fact.asserted_by[-1] == last, says.args[0].op not in ("add", "mul", "div", "pow")
             is_alike = _families(says.args[1]) == _families(tree.args[1])
-            is_large = len(_families(tree.args[1])) >= _LEAST_SYMBOLS or each.fact.asserted_by[-1] == last
-            if is_alike and is_large:
+            is_large = len(_families(tree.args[1])) >= _LEAST_SYMBOLS or is_last
+            if is_alike and is_large and (is_whole or (is_last and says.args[0] in reached)):
                 symbols = {**relation.symbols, **each.fact.symbols}
                 fact = replace(each.fact, says=says._replace(args=(tree.args[0], says.args[1])), symbols=symbols)
                 yield each._replace(fact=fact, standing="guess", named=True)
                 return
+
+
+def is_a_constant(node: Node) -> bool:
+    """Whether it is a letter that authors use for any number that will do."""
+    return node.op == "sym" and stem_of(node.text) in ("c", "C") and all(each.op == "num" for each in node.args)
+
+
+def _with_its_constant(relation: Relation) -> Iterator[InForce]:
+    """The last bound that a proof has on its result's quantity, with the result's name for the constant in it."""
+    tree = relation.formula
+    for each in relation.from_proof if tree else ():
+        says = each.fact.says
+        if tree and isinstance(says, Node) and says.op == "rel" and says.args[0] == tree.args[0]:
+            own, theirs = ({*filter(is_a_constant, free_symbols(formula))} for formula in (tree, says))
+            if len(own) == len(theirs) == 1 and own != theirs:
+                renamed = replaced(says, *theirs, *own)
+                fact = replace(each.fact, says=renamed, symbols={**each.fact.symbols, **relation.symbols})
+                yield each._replace(fact=fact, standing="guess", named=True)
+            return

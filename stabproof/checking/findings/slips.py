@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import NamedTuple
 
 from stabproof.checking.findings.certainty import NOTE, WARNING, Neighbours, signs, weight
@@ -35,24 +36,38 @@ class Slip(NamedTuple):
 
 
 class Slips:
-    """Of one paper, as printed or after some mends. Use it at the precision of finite models."""
+    """Of one paper, as printed or after some mends. Use it at the precision of finite models.
+
+    With no `notation` every step is read as a sketch, beside its `full` reading.
+    """
 
     def __init__(
-        self, paper: Paper, notation: Notation, made: Mends | None = None, memory: Memory | None = None
+        self,
+        paper: Paper,
+        notation: Notation | None,
+        made: Mends | None = None,
+        memory: Memory | None = None,
+        full: Slips | None = None,
     ) -> None:
+        self._full = full
         self.paper, self._notation, self._made, self._memory = paper, notation, made, memory or Memory(paper)
         self._inspections: dict[int, Inspection | None] = {}
         self._slips: dict[int, Slip | None] = {}
 
     def after(self, made: Mends) -> Slips:
-        return Slips(self.paper, self._notation, dict(made), self._memory)
+        return Slips(self.paper, self._notation, dict(made), self._memory, self._full)
+
+    @cached_property
+    def sketched(self) -> Slips:
+        return Slips(self.paper, None, self._made, self._memory, self) if self._notation else self
 
     def inspection(self, relation: Relation | None) -> Inspection | None:
         if relation is None or not is_comparison(relation):
             return None
         if relation.index not in self._inspections:
+            full = self._full and self._full.inspection(relation)
             try:
-                self._inspections[relation.index] = Inspection(self._notation, self._memory, relation, self._made)
+                self._inspections[relation.index] = Inspection(self._notation, self._memory, relation, self._made, full)
             except (Unreadable, SortError):
                 self._inspections[relation.index] = None
         return self._inspections[relation.index]
@@ -65,7 +80,7 @@ class Slips:
             elif found := self._with_longer_root(relation):
                 self._slips[relation.index] = found[1]
             else:
-                self._slips[relation.index] = self._near_miss(relation)
+                self._slips[relation.index] = self._in_either_reading(relation)
         return self._slips[relation.index]
 
     def reported(self, relation: Relation) -> Slip | None:
@@ -100,6 +115,13 @@ class Slips:
                 return Slip(first, Mend(edit, trial, trial.sides, (), "identity")), slip
         return None
 
+    def _in_either_reading(self, relation: Relation) -> Slip | None:
+        slip, inspection = self._near_miss(relation), self.inspection(relation)
+        if self.sketched is self or (slip and slip.certainty >= WARNING) or (inspection and inspection.needs_no_sketch):
+            return slip
+        other = self.sketched._near_miss(relation)
+        return other if other and other.certainty > (slip.certainty if slip else 0) else slip
+
     def _near_miss(self, relation: Relation) -> Slip | None:
         if relation.role == "assumption" or (inspection := self.inspection(relation)) is None:
             return None
@@ -107,9 +129,12 @@ class Slips:
             return None
         links = filter(None, map(self.inspection, (relation.previous, relation.following)))
         is_short = len(inspection.sides.left.free | inspection.sides.right.free) <= _FEW_SYMBOLS
-        found_mends = (
-            [] if inspection.is_settled else mends(inspection, is_short or any(not link.is_settled for link in links))
+        if inspection.is_settled:
+            return None
+        with_symbols = not inspection.is_sketch and (
+            is_short or bool(inspection.strays) or any(not link.is_settled for link in links)
         )
+        found_mends = mends(inspection, with_symbols)
         likeliest = sorted(found_mends, key=lambda each: -weight(signs(inspection, each, Neighbours())))
         found = [self._weighed(inspection, mend) for mend in likeliest[:_MOST_MENDS]]
         found = [slip for slip in sorted(found, key=_preference) if slip.certainty >= NOTE]

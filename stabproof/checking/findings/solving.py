@@ -94,9 +94,12 @@ def parts(trees: Sequence[Node]) -> tuple[list[Node], list[Node]]:
 
 
 def scalings(site: Site, ratio: float, factors: Values) -> Iterator[Edit]:
+    own = {(each.node, power > 0) for each, power in _factors(site)}
     for node, value in factors:
         for power in _POWERS if 1e-100 < value < 1e100 and value != 1 else ():
-            if math.isclose(value**power, ratio, rel_tol=_CLOSE):
+            cancels = abs(power) == 1 and (node, power < 0) in own  # `edits` offers to strike that one out
+            is_roundabout = abs(power) != 1 and node.text == "sqrt"
+            if math.isclose(value**power, ratio, rel_tol=_CLOSE) and not (cancels or is_roundabout):
                 yield _with_factor(site, node, power)
     if (exact := _simple(ratio)) is not None and exact > 0 and exact != 1:
         yield _rescaled(site, exact)
@@ -142,14 +145,18 @@ def additions(site: Site, amount: float, terms: Values) -> Iterator[Edit]:
             yield Edit("term", site, new, partial(spelling.appending, site, text), node)
 
 
-def _numerals(site: Site, power: int = 1) -> Iterator[tuple[Site, int]]:
-    """Those among the factors of a term, each with the power that it has there."""
+def _factors(site: Site, power: int = 1) -> Iterator[tuple[Site, int]]:
+    """Those of a term, each with the power that it has there."""
     node = site.node
-    if node.op == "num":
+    if node.op not in ("mul", "div"):
         yield site, power
-    elif node.op in ("mul", "div"):
-        for place, arg in enumerate(node.args):
-            yield from _numerals(Site(arg, site, place), -power if node.op == "div" and place else power)
+        return
+    for place, arg in enumerate(node.args):
+        yield from _factors(Site(arg, site, place), -power if node.op == "div" and place else power)
+
+
+def _numerals(site: Site) -> Iterator[tuple[Site, int]]:
+    return ((each, power) for each, power in _factors(site) if each.node.op == "num")
 
 
 def _rescaled(site: Site, ratio: Fraction) -> Edit:

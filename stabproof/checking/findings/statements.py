@@ -39,7 +39,7 @@ def restatement_findings(paper: Paper, relation: Relation) -> list[Finding]:
                 if _is_shown(other, relation) or (is_later and not _is_shown(tree, relation)):
                     source = f"its {'original' if is_later else 'restatement'} has"
                     found.append(
-                        _finding("statement-mismatch", relation, relation.place, differing, source, place, 0.85)
+                        finding_at("statement-mismatch", relation, relation.place, differing, source, place, 0.85)
                     )
         if is_later and relation is statement.conclusions[0]:
             found += _hypothesis_findings(relation, statement, twin)
@@ -78,7 +78,7 @@ def _hypothesis_findings(relation: Relation, statement: Statement, original: Sta
     for tree, place in _unmatched(own, theirs):
         for other, other_place in _unmatched(theirs, own):
             if (differing := difference(tree, other)) and differing.kind != "variable":
-                yield _finding("statement-mismatch", relation, place, differing, "its original has", other_place, 0.8)
+                yield finding_at("statement-mismatch", relation, place, differing, "its original has", other_place, 0.8)
 
 
 def _shown(relation: Relation) -> list[Fact]:
@@ -109,11 +109,13 @@ def echo_findings(relation: Relation) -> list[Finding]:
             continue
         if is_conclusion and differing.kind in _CONCLUDING:
             return [
-                _finding("statement-mismatch", relation, relation.place, differing, "its proof gives", fact.place, 0.75)
+                finding_at(
+                    "statement-mismatch", relation, relation.place, differing, "its proof gives", fact.place, 0.75
+                )
             ]
         if not is_conclusion and differing.kind in _QUOTING and len(relation.cites) == 1:
             return [
-                _finding("likely-slip", relation, relation.place, differing, f"{fact.text} gives", fact.place, 0.65)
+                finding_at("likely-slip", relation, relation.place, differing, f"{fact.text} gives", fact.place, 0.65)
             ]
     return []
 
@@ -155,7 +157,7 @@ def _is_an_argument(site: Site, fact: Fact) -> bool:
     return any(part in fact.variables and part not in walk(site.holding(site.node).args[0]) for part in parts)
 
 
-def _finding(
+def finding_at(
     code: str, relation: Relation, place: Place, differing: Difference, source: str, at: Place, certainty: float
 ) -> Finding:
     site, new = differing.site, differing.new

@@ -20,6 +20,7 @@ from stabproof.provers.numerics.finite.clauses import Statement, occurrences, sp
 from stabproof.provers.numerics.quadrature import Undefined, Unknown
 from stabproof.terms.build import ONE, TRUE, ZERO, eq
 from stabproof.terms.sorts import INT, MAT, VEC, Sort, is_number
+from stabproof.terms.substitution import subterms
 from stabproof.terms.tree import Term, num, var
 
 MARK = 7919  # a numeral that stands for the unknown of an equation, since the reader knows no such symbol
@@ -27,6 +28,7 @@ UNKNOWN = var("#unknown")
 _WORK = 8_000  # for one evaluation
 _FIRST_WORK = 16_000  # for the printed step in all its models
 _SEARCH_WORK = 24_000
+_QUADRATURE = 8  # times as much, for a step with an integral or a series of known functions
 _OVERHEAD = 12  # what one costs besides its sums and functions
 _T = TypeVar("_T")
 _ACCURACY = 1e-7
@@ -91,13 +93,20 @@ def _numbers(sides: Sides, values: Sequence[Any], world: World) -> list[tuple[ar
     return [(b - a, scale) for a, b in zip(first, second, strict=True)]
 
 
+def _needs_quadrature(term: Term) -> bool:
+    is_endless = term.op.startswith("integral") or (term.op.startswith("sum") and term.args[2].op == "oo")
+    return is_endless and all(x.sort.kind != "function" for x in term.free)
+
+
 def _final(sort: Sort) -> Sort:
     return _final(sort.parts[1]) if sort.kind == "function" else sort
 
 
 class Trial:
     def __init__(self, sides: Sides, bounds: Sequence[Ground], choice: Choice) -> None:
-        self.work = _FIRST_WORK  # counted and not timed, so that every run gives the same findings
+        is_dear = len(choice.grounds) < 2 and any(map(_needs_quadrature, subterms(sides.left, sides.right)))
+        self._scale = _QUADRATURE if is_dear else 1
+        self.work = _FIRST_WORK * self._scale  # counted and not timed, so that every run gives the same findings
         self.choice, self._naming = choice, Naming({num(MARK): UNKNOWN})
         self._is_certain = bool(choice.premises)
         for premise in choice.premises:
@@ -205,24 +214,26 @@ class Trial:
 
     def refill(self) -> None:
         """Before each search for edits."""
-        self.work = _SEARCH_WORK
+        self.work = _SEARCH_WORK * self._scale
 
     def _within(self, world: World, compute: Callable[[], _T]) -> _T | None:
         if self.work <= 0:
             return None
-        world.meter.work = _WORK
+        world.meter.work = allowed = _WORK * self._scale
         try:
             return compute()
         except _NO_VALUE:
             return None
         finally:
-            self.work -= _WORK - world.meter.work + _OVERHEAD
+            self.work -= allowed - world.meter.work + _OVERHEAD
+
+    def _gaps(self, sides: Sides, world: World | None) -> list[tuple[arb, arb]]:
+        if world is None:
+            return []
+        return self._within(world, lambda: _numbers(sides, [world.value(side) for side in sides[::2]], world)) or []
 
     def _order(self, sides: Sides, world: World) -> Order | None:
-        numbers = self._within(
-            world, lambda: _numbers(sides, [world.value(sides.left), world.value(sides.right)], world)
-        )
-        if numbers is None:
+        if not (numbers := self._gaps(sides, world)):
             return None
         signs = set()
         for gap, scale in numbers:
@@ -298,12 +309,12 @@ class Trial:
 
     def distance(self, sides: Sides, regime: Regime) -> float | None:
         """Between the sides."""
-        if (world := self.world(regime)) is None:
-            return None
-        numbers = self._within(
-            world, lambda: _numbers(sides, [world.value(sides.left), world.value(sides.right)], world)
-        )
-        return max(abs(float(gap)) for gap, _ in numbers) if numbers else None
+        return max((abs(float(gap)) for gap, _ in self._gaps(sides, self.world(regime))), default=None)
+
+    def share(self, sides: Sides, regime: Regime) -> float:
+        """The distance between the sides, as a part of their size."""
+        gaps = self._gaps(sides, self.world(regime))
+        return max((abs(float(gap / size)) for gap, size in gaps if size > 0), default=1)
 
     def gap(self, sides: Sides, regime: Regime, value: float) -> float | None:
         """A number that is 0 where the sides agree, with this value for the unknown."""

@@ -40,7 +40,7 @@ def finding_of(slip: Slip) -> Finding:
         where=relation.where,
         message=_message(slip, facts, is_mismatch),
         certainty=round(min(slip.certainty / 1.35, 0.98), 3),
-        witness=_witness(mend.trial, mend.ties) or None,
+        witness=None if slip.inspection.is_sketch else _witness(mend.trial, mend.ties) or None,
         fix=None if mend.fit == "loose" else mend.edit.fix,
         related=tuple(Related(fact.place, fact.text) for fact in facts),
         display=relation.display.place,
@@ -99,8 +99,10 @@ def _witness(trial: Trial, ties: tuple[Regime, ...]) -> dict[str, str]:
     values: dict[str, str] = {}
     for term in dict.fromkeys((*occurrences(trial.sides.left), *occurrences(trial.sides.right))):
         with suppress(Undefined, Unknown, SortError):
-            if world is not None and term != OUTCOME and (shown := _value(world, term)):
+            if shown := _value(world, term) if world is not None and term != OUTCOME else "":
                 values[text(_as_printed(trial, term))] = shown
+            if spine(term)[0] in trial.plan.positive and shown.startswith("-") and trial.choice.premises:
+                return {}  # it was solved for, to meet a premise, and no author would accept the point
     return values if len(values) <= _MOST_VALUES else {}
 
 

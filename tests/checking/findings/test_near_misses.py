@@ -32,7 +32,14 @@ SLIPS = {
         \begin{equation}\label{a} R \le D^2 / \eta + \eta T. \end{equation}
         By \eqref{a}, \[ R \le «2¦» D \sqrt{T}. \]""",
     "count": r"\[ \frac{n^2 - 1}{n« - 1¦»} = n + 1 \]",
+    "sharp near zero": r"For all $x$, \[ \log\cosh x \le \frac{x^2}{«2¦4»}. \]",
+    "lost term": r"\[ (a + b)(c + d) + b d^2 = a c + a d + b c + b d« + b d^2¦» \]",
+    "stray symbol": r"\[ a (b + c + d + g) + a h = a b + a c + a d + «a¦z» g + a h \]",
+    "sum of a distribution": r"""Let $p, q$ be probability distributions on a finite set $S$. Then
+        \[ \sum_{x \in S} \min(p(x), q(x)) + \sum_{x \in S} \max(p(x), q(x)) = «2¦3» \]""",
     "statement": LEMMA,
+    "statement with another constant": r"""\begin{lemma}Let $n \ge 1$. Then \[ R \le \frac{C d}{«\sqrt{n}¦n»}. \]
+        \end{lemma} \begin{proof} We have \[ R \le \frac{c d}{\sqrt{n}}. \] \end{proof}""",
 }
 
 
@@ -47,7 +54,7 @@ def test_the_fix_of_a_slip_restores_the_text(name, warnings, mended):
     true, false = versions(SLIPS[name])
     assert warnings(true) == []
     (finding,) = warnings(false)
-    assert finding.code == ("statement-mismatch" if name == "statement" else "likely-slip")
+    assert finding.code == ("statement-mismatch" if name.startswith("statement") else "likely-slip")
     assert "".join(mended(false, finding).split()) == "".join(true.split())
 
 
@@ -60,6 +67,9 @@ def test_the_fix_of_a_slip_restores_the_text(name, warnings, mended):
         r"Since $P$ is a projection, \[ P P = P. \]",
         r"We know that \[ x \le 2 y \sqrt{n}. \] Hence \[ x \le C y \sqrt{n}. \]",
         r"It remains to solve \[ 2 x = x + 1. \]",
+        r"We use $-\log(1 - x) \le 2x$, where the losses are modest.",
+        r"By isotropy, \[ \frac{1}{d} \operatorname{tr}((a I + b I)^{-1}) = \frac{1}{a + b}. \]",
+        r"We have $N_i \le T$. Counting the rounds, \[ \sum_{i=1}^K \mathbb{E}[N_i] = T. \]",
     ],
 )
 def test_a_step_that_rests_on_something_unread_gets_no_warning(source, warnings):
