@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from stabproof.provers.numerics.finite.classes import SHAPES
 from stabproof.provers.numerics.landmarks import solutions
+from stabproof.provers.numerics.shapes import SET
 from stabproof.terms.build import TRUE, all_of, conjuncts, forall, implies, rational
 from stabproof.terms.signature import RELATIONS
 from stabproof.terms.sorts import INT, REAL, SortError, is_number, within
@@ -22,6 +23,7 @@ from stabproof.terms.tree import Term, make, var
 
 BINDING = 256
 _MOST_OWNERS = 8
+_MEASURED = [word for word in SHAPES if word.startswith(("smooth", "strongly", "lipschitz"))]  # classes with a constant
 _KEPT_WHOLE = ("independent", "same_law", "has_density", "is_norm", "discrete", *SHAPES)
 
 
@@ -165,7 +167,9 @@ def _owners(statement: Statement) -> Iterator[Term]:
     def latest(owner: Term) -> int:
         return max((_pattern(argument, statement.generic).offset for argument in spine(owner)[1]), default=0)
 
-    yield from sorted(found, key=lambda owner: (-latest(owner), owner not in sides, owner.sort == INT))[:_MOST_OWNERS]
+    yield from sorted(found, key=lambda owner: (-latest(owner), owner not in sides, owner.sort in (INT, SET)))[
+        :_MOST_OWNERS
+    ]
 
 
 @lru_cache(maxsize=5_000)
@@ -252,6 +256,8 @@ class Plan:
             seen.add(x)
             rules = self._computed.get(x, ())
             pending += (y for each in rules for need in each.needs for y in need.free)
+            shapes = (each for each in self.clauses.get((x, 0), ()) if class_of(each.statement.formula) in _MEASURED)
+            pending += (y for each in shapes for y in each.statement.formula.args[1].free)
             if not rules or any(x in need.free for each in rules for need in each.needs):
                 found.add(x)
         return frozenset(x for x in found if x.sort.kind not in ("integer", "space"))

@@ -283,7 +283,8 @@ def _beside(ends: Sequence[arb], part: arb, free: arb, sort: Sort) -> Iterator[a
     if not ends:
         return
     if sort == INT:
-        yield from (arb(round(float(end)) + by) for by in (1, -1, 0) for end in ends if abs(end) < 10**9)
+        near = [round(float(end)) + by for by in (1, -1, 0) for end in ends if abs(end) < 10**9]
+        yield from map(arb, sorted(near, key=lambda value: value < 1 <= free))  # a size of 0 makes all vanish
         return
     step = abs(free)
     values = [low + (high - low) * part for low, high in pairwise(ends)]
