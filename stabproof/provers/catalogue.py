@@ -129,6 +129,7 @@ def _lemmas() -> list[Prover]:
 
     return [
         Prover(Method.LEMMAS, unasked.by_named_lemmas, STANDARD, 12, 0.6),
+        Prover(Method.LEMMAS, unasked.by_lemmas_on_sums, STANDARD, 13, 0.4, on=_of("log")),
         Prover(Method.LEMMAS, unasked.by_specific_lemmas, STANDARD, 49, 0.8),
         Prover(Method.LEMMAS, unasked.by_any_lemmas, FULL, 56),
     ]

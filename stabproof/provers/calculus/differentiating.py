@@ -39,8 +39,8 @@ def by_slopes(goal: Term, context: Context) -> Theorem | None:
     if context.uses(Method.DIFFERENTIATION) > 2:
         return None
     if goal.op == "has_derivative" and goal.args[2] == make("derivative", *goal.args[:2]):
-        found = _slope(*goal.args[:2], context)
-        return carry(found, goal, _value(found, context))
+        slope = _slope(goal.args[0], goal.args[1], context)
+        return carry(slope, goal, _value(slope, context))
     parts = (part for part in subterms(goal, under_binders=False) if part.op in ("derivative", "call", "apply"))
     equations = [found for part in parts if (found := attempt(_equation, part, context))]
     return rewritten(goal, equations, context.having_used(Method.DIFFERENTIATION, goal), proves) if equations else None
@@ -48,7 +48,7 @@ def by_slopes(goal: Term, context: Context) -> Theorem | None:
 
 def _equation(term: Term, context: Context) -> Theorem | None:
     if term.op == "derivative":
-        return _value(_slope(*term.args, context), context)
+        return _value(_slope(term.args[0], term.args[1], context), context)
     if is_call(term, GRADIENT):
         return _by_partials(term, context)
     for fact in context.facts if term.op == "apply" and term.sort == term.args[1].sort == VEC else ():
@@ -140,7 +140,7 @@ def _across(atom: Term, v: Term, context: Context) -> Term:
 
 
 def _by_partials(term: Term, context: Context) -> Theorem:
-    value, lines = _along_lines(*term.args, context)
+    value, lines = _along_lines(term.args[0], term.args[1], context)
     meaning = unfold(term)
     within = inside(right(meaning), context, value)
     each = replacing(within.body, _value(instantiate(lines, basis(within.point)), context))

@@ -3,18 +3,32 @@
 from __future__ import annotations
 
 from stabproof.kernel.logic import discharge, generalize, unfold
-from stabproof.kernel.theorem import Rejected, Theorem
+from stabproof.kernel.theorem import Theorem
+from stabproof.provers.algebra.routine import by_routine
 from stabproof.provers.concentration.spreads import CENTRED, SUBGAUSSIAN, Spreads, scaled_core, simplified
-from stabproof.provers.conditioning.reading import has_mean
+from stabproof.provers.conditioning.reading import among_means, has_mean
 from stabproof.provers.context import Context
 from stabproof.provers.lemmas.laws import law
 from stabproof.provers.methods import Method
-from stabproof.provers.steps import attempt, continued, inside, is_finite_sum, need, outermost, proves, rewritten
-from stabproof.provers.tactics import across, left, normal, replacing, restate, right, transitive
+from stabproof.provers.steps import (
+    attempt,
+    continued,
+    inside,
+    is_finite_sum,
+    need,
+    outermost,
+    proves,
+    rewritten,
+    scaled,
+    use,
+)
+from stabproof.provers.tactics import across, normal, replacing, restate, right, transitive
 from stabproof.terms.build import ONE, ZERO, conjuncts, eq, integ, is_call, norm, rational, real
 from stabproof.terms.sorts import INT, OMEGA, VEC
 from stabproof.terms.tree import Term, lam, make
 from stabproof.vocabulary.probability import IS_FILTRATION, MUTUALLY_INDEPENDENT, VARIANCE
+
+_UNCORRELATED = (MUTUALLY_INDEPENDENT, IS_FILTRATION)
 
 
 def by_moments(goal: Term, context: Context) -> Theorem | None:
@@ -24,41 +38,51 @@ def by_moments(goal: Term, context: Context) -> Theorem | None:
     words = replacing(goal, *(unfold(each) for each in outermost(goal, "call") if is_call(each, VARIANCE)))
     means = [each for each in outermost(right(words), "integ") if each.args[0].data == OMEGA]
     if values := [found for each in means if (found := attempt(_of_square, each, point, context))]:
-        return across(words, rewritten(right(words), values, context, proves))
+        known = context.knowing(*(bound for _, *bounds in values for bound in bounds))
+        return across(words, rewritten(right(words), [each[0] for each in values], known, _by_arithmetic))
     return _of_maximum(goal, point, context) if goal.op != "eq" and goal.args[0] in means else None
 
 
-def _of_square(mean: Term, point: Term, context: Context) -> Theorem | None:
-    """Each term is centred at its mean, unless it is a martingale difference."""
+def _by_arithmetic(goal: Term, context: Context) -> Theorem | None:
+    return among_means(goal, context, by_routine) or context.prove(goal)
+
+
+def _of_square(mean: Term, point: Term, context: Context) -> list[Theorem] | None:
+    """The mean's value, and perhaps a bound on it. A term is centred, unless it is a martingale difference."""
     square = mean.args[0](point)
     if square.op != "pow" or rational(square.args[1]) != 2:
         return None
     term = square.args[0].args[0] if square.args[0].op == "norm" else square.args[0]
     factor, total = scaled_core(term, point)
-    is_fair = any(is_call(each, IS_FILTRATION) for each in context.formulas)
-    if not is_finite_sum(total) or not (
-        is_fair or any(is_call(each, MUTUALLY_INDEPENDENT) for each in context.formulas)
-    ):
+    is_apart, is_fair = (any(is_call(each, word) for each in context.formulas) for word in _UNCORRELATED)
+    if not is_finite_sum(total) or not (is_apart or is_fair):
         return None
-    at, is_vector = inside(total, context, point), term.sort == VEC
-    weight, core = (ONE, at.body) if is_fair else scaled_core(at.body, point)
-    deviation = core if is_fair else core - Spreads(CENTRED, point).mean(core, at.context)
-    variance = real(integ(point, (norm(deviation) if is_vector else deviation) ** 2))
-    spreads = Spreads(CENTRED, point)
-    stated = [variance.args[0]] if is_vector or is_fair else [variance.args[0], VARIANCE(lam(point, core))]
-    bound = next((each for term in stated for each in spreads.bounds_on(term, at.context)), None)
-    if bound is not None:
-        variance = right(bound) if bound.conclusion.op == "eq" else variance if left(bound) == stated[0] else stated[-1]
-        context = context.knowing(at.everywhere(bound))
-    terms = make("sum", at.function(weight * deviation), *total.args[1:])
-    if point in (shift := normal(term - factor * terms)).free:
-        raise Rejected("the centre is random")
-    values = {"X": lam(point, terms.args[0]), "v": at.function(weight**2 * variance), "u": shift, "c": factor}
-    found = law(f"orthogonal_{'vectors' if is_vector else 'sum'}", context, a=total.args[1], b=total.args[2], **values)
+    at, spreads, (a, b) = inside(total, context, point), Spreads(CENTRED, point), total.args[1:]
+    weight, core = scaled_core(at.body, point) if is_apart else (ONE, at.body)
+    deviation = core - spreads.mean(core, at.context) if is_apart else core
+    size = integ(point, (norm(deviation) if term.sort == VEC else deviation) ** 2)
+    variance, bound = real(size), next(spreads.bounds_on(size, at.context), None)
+    if bound is None and is_apart and term.sort != VEC:
+        bound = next(spreads.bounds_on(VARIANCE(lam(point, core)), at.context), None)
+        if bound is not None and bound.conclusion.op != "eq":
+            centred = spreads.of(core, at.context)
+            bound = need(at.context.only([centred.theorem]), size <= centred.size)
+    if bound is not None and bound.conclusion.op == "eq":
+        variance, bound = right(bound), None
+    terms, v = at.function(weight * deviation), at.function(weight**2 * variance)
+    shift = normal(term - factor * make("sum", terms, a, b))
+    name = "orthogonal_vectors" if term.sort == VEC else "orthogonal_sum"
+    found = law(name, context, X=lam(point, terms), v=v, u=shift, a=a, b=b, c=factor)
     # A variance is taken about the mean of the sum, which is the sum of the means.
-    plain = context.prove(eq(shift, ZERO)) if not is_vector and has_mean(shift) else None
+    plain = context.prove(eq(shift, ZERO)) if term.sort != VEC and has_mean(shift) else None
     found = continued(restate(found, eq(mean, right(found))), plain or simplified(shift, context))
-    return transitive(found, simplified(right(found), context))
+    value = transitive(found, simplified(right(found), context))
+    if bound is None:
+        return [value]
+    each = scaled(need(at.context.knowing(bound), variance <= right(bound)), need(at.context, weight**2 >= 0))
+    g = at.function(weight**2 * right(bound))
+    order = use("sums.monotone", context, at.everywhere(restate(each, v(at.point) <= g(at.point))), f=v, g=g, a=a, b=b)
+    return [value, across(replacing(order.conclusion, simplified(right(order), context)), order)]
 
 
 def _of_maximum(goal: Term, point: Term, context: Context) -> Theorem | None:

@@ -38,7 +38,7 @@ _Offer = tuple[Term, Callable[[], Theorem]]
 
 
 def by_entropies(goal: Term, context: Context) -> Theorem | None:
-    if "cross_entropy" not in context.library or context.depth > 4:
+    if "fano" not in context.library or context.depth > 4:
         return None  # the laws' own proofs are checked without them
     shannon = _Shannon(context.without(Method.ENTROPY), context.fresh("ω", OMEGA, goal))
     if is_call(goal, DISCRETE):

@@ -99,7 +99,7 @@ def by_independence(mean: Mean, unit: Term) -> Theorem | None:
             a, b = monomial_term(ours), monomial_term(theirs)
             found = law("independent_product", context, fact, V=lam(point, a), W=lam(point, b), X=X, Y=Y)
             return chained(mean.same(by_algebra(unit, a * b)), found)
-        if unit.op == "inner" and not ours:
+        if unit.op == "inner" and not ours and all(point in arg.free for arg in unit.args):
             for u, v in (unit.args, unit.args[::-1]):
                 if is_function(u, X) and is_function(v, Y):
                     U, V = map(mean.outcomes.function, (u, v))

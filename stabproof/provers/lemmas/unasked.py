@@ -20,7 +20,7 @@ from stabproof.provers.instances import atoms, relevant
 from stabproof.provers.lemmas.index import BROAD, Heading, Indexed, heads_of
 from stabproof.provers.lemmas.instances import Matcher
 from stabproof.provers.methods import Method
-from stabproof.provers.steps import Search, is_comparison
+from stabproof.provers.steps import Search, is_claim, is_comparison
 from stabproof.provers.tactics import cut, right
 from stabproof.terms.build import ZERO, conjuncts
 from stabproof.terms.sorts import INT, REAL, VEC, function
@@ -51,6 +51,16 @@ def by_named_lemmas(goal: Term, context: Context) -> Theorem | None:
         return heading.name in named or (not heading.own and _is_specific(heading, own, all_))
 
     return _by_lemmas(goal, context, chosen, thoroughly=False)
+
+
+def by_lemmas_on_sums(goal: Term, context: Context) -> Theorem | None:
+    """Those on sums of logarithms or exponentials, which are tried before a long search term by term."""
+
+    def chosen(heading: Heading, own: frozenset[str], all_: frozenset[str]) -> bool:
+        is_mixed = "sum" in heading.shown and not heading.shown.isdisjoint(("log", "exp"))
+        return is_mixed and heading.shown <= own and heading.given - BROAD <= all_
+
+    return _by_lemmas(goal, context, chosen, thoroughly=False) if goal.op == "le" and is_claim(context) else None
 
 
 def by_specific_lemmas(goal: Term, context: Context) -> Theorem | None:

@@ -99,7 +99,8 @@ def _sums(step: Comparison) -> Theorem:
     rest = split(lows, [low for low, _ in pairs]).lows, split(highs, [high for _, high in pairs]).lows
     if not shared and not pairs:
         raise NoRule
-    if step.cautious and any(rest) and any(a.op == b.op == "sum" and a.args[1:] != b.args[1:] for a, b in pairs):
+    is_uneven = any(a.op == b.op == "sum" and a.args[1:] != b.args[1:] for a, b in pairs)
+    if is_uneven and any(rest) and (step.cautious or step.op == "eq"):
         raise NoRule  # what is left over most likely makes up for the difference in their ranges
     zero = 0 * step.low if step.low.sort in (VEC, MAT) else ZERO
     pairs += [(total(rest[0] or [zero]), total(rest[1] or [zero]))] if any(rest) else []
