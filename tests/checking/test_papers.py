@@ -106,3 +106,13 @@ def test_an_internal_error_spoils_one_step(check, monkeypatch):
     first, second = check(r"\[ 1 + 1 = 2 \] \[ 2 + 2 = 4 \]").displayed
     assert (first.verdict, second.verdict) == ("unknown", "proved")
     assert "ZeroDivisionError" in first.reason
+
+
+def test_a_member_of_a_sequence_under_a_logarithm_is_positive_but_a_plain_letter_is_not(check):
+    text = r"Suppose that $A \ge B$. Then \[ \log\frac{A}{C} \ge \log\frac{B}{C} \]"
+    members, letters = (
+        check(text.replace("A", a).replace("B", b).replace("C", c)).displayed[-1]
+        for a, b, c in (("W_T", "w_T", "W_1"), ("x", "y", "z"))
+    )
+    assert (members.followed, letters.followed) == (True, False)
+    assert "standard" in {premise.kind for premise in members.rests_on}

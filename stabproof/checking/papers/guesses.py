@@ -94,6 +94,18 @@ def _may_be_whole(exponent: Term) -> bool:
     return value.denominator == 1 if value is not None else exponent.op == "var" and exponent.data in _EXPONENTS
 
 
+def under_logarithms(goal: Term, place: Place) -> list[Support]:
+    """That the w_t and W_t of log(w_t/W_t) are positive. A plain x may be negative, as in log(x*y)."""
+    arguments = (part.args[0] for part in subterms(goal) if part.op == "log" and part.args[0].op in ("mul", "div"))
+    found = (each for argument in arguments for each in _factors(argument) if each.op == "apply")
+    members = dict.fromkeys(each for each in found if each.args[1].sort == INT and each.sort == REAL)
+    return [unsaid(each > 0, "standard", place, f"{text(each > 0)}, under a logarithm", [goal]) for each in members]
+
+
+def _factors(term: Term) -> list[Term]:
+    return [each for arg in term.args for each in _factors(arg)] if term.op in ("mul", "div") else [term]
+
+
 def indices(goal: Term, given: Sequence[Support], reader: Reader, place: Place) -> list[Support]:
     """That the t of x_t is not negative, if no hypothesis speaks of its range."""
     sure = (each.term for each in given if each.standing in ("firm", "standard"))

@@ -93,7 +93,7 @@ def _combined(body: Term, point: Term, context: Context) -> Theorem | None:
 def _product(body: Term, point: Term, context: Context) -> Theorem | None:
     """Two factors, or one alone, whose squares are integrable; or a conditional mean times what is known."""
     [monomial, *others] = list(polynomial(body)) or [()]
-    if others or any(atom.term.op == "exp" for atom, _ in monomial):
+    if others or not monomial or any(atom.term.op == "exp" for atom, _ in monomial):
         return None
     factors = [atom.term for atom, power in monomial for _ in range(int(power))]
     for place, factor in enumerate(factors):

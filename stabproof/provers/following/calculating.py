@@ -269,8 +269,7 @@ class _Search:
 
     def _expand(self, node: _Node, gap: Gap) -> None:
         found = [*self._premises(node), *self._classical, *(among_sizes(normal(node.term)) if node.op != "eq" else ())]
-        premises = list({(each.op, normal(each.gap)): each for each in reversed(found)}.values())
-        premises.reverse()
+        premises = supplying.merged(found)
         self._take_off(node, [each for each in premises if node.op != "eq" or each.op == "eq"])
         descend = self.calculator.conjectured
         conjectures = [
@@ -406,7 +405,8 @@ class _Search:
             else total(each for each in self.sources if is_number(each.sort)) <= 0
         )
         found = self.context.limited(_SIDE * self.context.remaining, lambda at: list(likely_instances(goal, at)))
-        node.extra = tuple(each for theorem in found or () for each in supplying.stated(theorem, self.show, 0.5))
+        stated = (each for theorem in found or () for each in supplying.stated(theorem, self.show, 0.5))
+        node.extra = tuple(supplying.merged(stated))
         self._gaps, self._until = max(self._gaps, 4), self.context.clock.now() + _SIDE * self.context.remaining
         self._take_off(node, [each for each in node.extra if node.op != "eq" or each.op == "eq"])
         return None

@@ -37,7 +37,7 @@ from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term
 
 # Shares of the time, by what the models say of the step. One of them that holds may do so by chance, if it is loose.
-_LIKELY, _LOOSE, _BLIND, _HOPELESS = 0.8, 0.3, 0.2, 0.05
+_LIKELY, _LOOSE, _BLIND, _HOPELESS = 0.7, 0.3, 0.16, 0.05
 _GUESSING = 0.2
 _LIKELIEST = 0.6  # for the likeliest of two plans
 _FIRST = 1.5  # seconds for the first try, if there is time for more
@@ -84,8 +84,7 @@ class _Search:
             unmet=tuple(each for applied in self._applied.values() for each in applied.unmet),
             blocked=f"internal error in {crashes[0]}" if crashes else "",
             needs=self._needs(),
-            plausible=self._is_likely
-            or (False if self._prospect(self.relevance.plans(Trust.GUESS)[-1]) == "fails" else None),
+            plausible=self._is_likely or (False if self._with_guesses() == "fails" else None),
         )
 
     def _first_proof(self) -> _Proof | None:
@@ -122,12 +121,21 @@ class _Search:
 
     def _by_guessing(self) -> _Proof | None:
         seconds = self.obligation.seconds
-        if seconds < AMPLE and (self._is_likely or self._prospect(self.relevance.plans(Trust.GUESS)[-1]) != "holds"):
+        if seconds < AMPLE and (self._is_likely or self._with_guesses() != "holds"):
             return None
         plan, _ = self._choose(Trust.GUESS)
         if plan is None or all(self.offers[at].trust < Trust.GUESS for at in plan):
             return None
         return self._try(plan, Narrowing(), min(_GUESSING * seconds, _FIRST))
+
+    def _with_guesses(self) -> str:
+        """What the models say, given all that may help. Models that could not tell before are costly to ask again."""
+        if (
+            self.obligation.seconds < AMPLE
+            and self._prospect(self.relevance.completed([], Trust.ASSERTED)) == "unknown"
+        ):
+            return "unknown"
+        return self._prospect(self.relevance.plans(Trust.GUESS)[-1])
 
     def _narrowing(self, plan: Plan, trust: Trust) -> Narrowing:
         """An equation that holds in the models needs no further premise."""

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from itertools import islice, permutations
 
@@ -18,7 +18,7 @@ from stabproof.provers.following.lowering import lowered, lowering
 from stabproof.provers.instances import Clause, atoms
 from stabproof.provers.matching import Pool, search
 from stabproof.provers.order.rules import Comparison, by_rule
-from stabproof.provers.steps import attempt, is_comparison, is_finite_sum
+from stabproof.provers.steps import attempt, first, is_comparison, is_finite_sum, required
 from stabproof.provers.tactics import across, applied, carry, left, normal, restate, right
 from stabproof.terms.build import ZERO, conjuncts, ranged
 from stabproof.terms.signature import RELATIONS
@@ -40,6 +40,18 @@ class Premise:
     cost: float = 0.0
     is_conjecture: bool = False  # nothing says that it holds, so a proof takes a search
     is_total: bool = False  # it is a part of the gap as it stands, and so needs no multiplier
+
+
+def merged(premises: Iterable[Premise]) -> list[Premise]:
+    """Each relation once. A paper may say the same under several conditions, of which only one holds here."""
+    groups: dict[tuple[str, Term], list[Premise]] = {}
+    for each in premises:
+        groups.setdefault((each.op, normal(each.gap)), []).append(each)
+    return [replace(group[0], prove=partial(_by_any, group)) if group[1:] else group[0] for group in groups.values()]
+
+
+def _by_any(premises: Sequence[Premise], context: Context) -> Theorem:
+    return required(first([each.prove for each in premises], context))
 
 
 def against_zero(op: str, gap: Term) -> Term:

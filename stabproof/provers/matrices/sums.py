@@ -111,6 +111,8 @@ def vanishing_termwise(array: Term, context: Context) -> Theorem | None:
 
 def last_term(longer: Term, shorter: Term, context: Context) -> Theorem | None:
     """The step between two sums of the same terms, of which one has one more."""
+    if longer.op != "sum" or shorter.op != "sum":
+        return None
     f, low, high = longer.args
     if (
         shorter.args[:2] != (f, low)
