@@ -168,7 +168,8 @@ class _Calculator:
 
     def _by_form(self, goal: Term, context: Context) -> Theorem:
         if goal.op == "eq" and goal.args[0].sort != BOOL:
-            return by_rule(Comparison("eq", *goal.args, context, lambda part, at: self.compare(part, at, part.args)))
+            low, high = goal.args
+            return by_rule(Comparison("eq", low, high, context, lambda part, at: self.compare(part, at, part.args)))
         return required(context.prove(goal, Effort.STANDARD))
 
     def show(self, goal: Term, context: Context) -> Theorem:

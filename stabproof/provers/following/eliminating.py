@@ -170,7 +170,7 @@ def _asked(term: Term, context: Context) -> Signed | None:
                 return Signed(side, term, (proof,))
         if term.op == "add" and not term.free:
             proof = context.quick(term >= 0)
-            return proof and Signed(1, term, (proof,))
+            return None if proof is None else Signed(1, term, (proof,))
         return _from_multiple(term, facts or plain_facts(context), context) if term.op == "add" else None
 
     try:

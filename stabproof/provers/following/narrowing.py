@@ -77,17 +77,19 @@ class Narrowing:
 
     def _by_parts(self, goal: Term, context: Context) -> Theorem:
         """The terms of a sum or a product are all tried in the models before any is proved."""
-        if {side.op for side in goal.args}.isdisjoint(("add", "mul", "div")):
-            if head(goal.args[0]) != head(goal.args[1]):
+        low, high = goal.args
+        if {low.op, high.op}.isdisjoint(("add", "mul", "div")):
+            if head(low) != head(high):
                 raise NoRule
-            return by_rule(Comparison(goal.op, *goal.args, context, self._part))
+            return by_rule(Comparison(goal.op, low, high, context, self._part))
         plain, parts = attempt(lowering, goal, context), list[tuple[Term, Context]]()
 
         def put_off(part: Term, there: Context) -> Theorem:
             parts.append((part, there))
             return there.stated(part) or self._hoped(part, there)
 
-        proof = by_rule(Comparison(goal.op, *(right(plain) if plain else goal).args, context, put_off))
+        low, high = (right(plain) if plain else goal).args
+        proof = by_rule(Comparison(goal.op, low, high, context, put_off))
         parts = [(part, there) for part, there in parts if part in proof.hypotheses and not there.stated(part)]
         end = context.deadline if len(parts) < 2 else context.deadline - (1 - _PAIRED) * context.remaining
         for part, there in sorted(parts, key=lambda pair: -size(pair[0])):
