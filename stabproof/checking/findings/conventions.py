@@ -1,6 +1,6 @@
 """The ranges that a formula's own writing suggests: its denominators, logarithms and roots have values, a bracket such
-as `1 - γ` is positive, and a sum is not empty. A model keeps to them where it can, so that a step fails only at a point
-that its author would accept.
+as `1 - γ` is positive, a sum is not empty, and a divergence is between distributions. A model keeps to them where it
+can, so that a step fails only at a point that its author would accept.
 """
 
 from __future__ import annotations
@@ -14,9 +14,10 @@ from stabproof.terms.build import TRUE, rational
 from stabproof.terms.sorts import INT, REAL, is_number
 from stabproof.terms.substitution import opened
 from stabproof.terms.tree import Term
-from stabproof.terms.vocabulary import OUTCOME
+from stabproof.terms.vocabulary import DISTRIBUTION, DIVERGENCES, OUTCOME
 
 NEEDED, USUAL, LIKELY = 16, 4, 1  # how much it matters that one is met
+_OF_LAWS = (*DIVERGENCES, "relative_entropy({}, {})", "total_variation({}, {})")
 
 
 @lru_cache(maxsize=20_000)
@@ -30,6 +31,11 @@ def ranges(term: Term, bound: tuple[Term, ...] = ()) -> tuple[tuple[Statement, i
         (Statement(tuple(x for x in (*bound, OUTCOME) if x in formula.free), TRUE, formula), weight)
         for formula, weight in _suggested(term)
         if formula.free - set(bound) and all(_is_simple(atom) for atom in outermost(formula))
+    ]
+    own += [
+        (Statement(tuple(x for x in bound if x in law.free), TRUE, DISTRIBUTION(law)), NEEDED)
+        for law in (term.args if term.op == "call" and term.data[0].name in _OF_LAWS else ())
+        if spine(law)[0].op == "var"
     ]
     return tuple(dict.fromkeys([*(each for arg in term.args for each in ranges(arg, bound)), *own]))
 

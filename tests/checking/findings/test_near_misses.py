@@ -32,6 +32,8 @@ SLIPS = {
         \begin{equation}\label{a} R \le D^2 / \eta + \eta T. \end{equation}
         By \eqref{a}, \[ R \le «2¦» D \sqrt{T}. \]""",
     "count": r"\[ \frac{n^2 - 1}{n« - 1¦»} = n + 1 \]",
+    "root that ends too soon": r"""Let $X, Y \in \mathbb{R}^d$.
+        \[ \mathrm{TV}(X, Y) \le \sqrt{\frac{1}{2}« \mathrm{KL}(X, Y)}¦} \mathrm{KL}(X, Y)» \]""",
     "sharp near zero": r"For all $x$, \[ \log\cosh x \le \frac{x^2}{«2¦4»}. \]",
     "lost term": r"\[ (a + b)(c + d) + b d^2 = a c + a d + b c + b d« + b d^2¦» \]",
     "stray symbol": r"\[ a (b + c + d + g) + a h = a b + a c + a d + «a¦z» g + a h \]",
