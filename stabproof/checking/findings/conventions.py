@@ -10,9 +10,9 @@ from functools import lru_cache
 
 from stabproof.checking.findings.atoms import is_plain, outermost
 from stabproof.provers.numerics.finite.clauses import Statement, spine
-from stabproof.terms.build import TRUE, rational
+from stabproof.terms.build import TRUE, eq, rational
 from stabproof.terms.sorts import INT, REAL, is_number
-from stabproof.terms.substitution import opened
+from stabproof.terms.substitution import opened, subterms
 from stabproof.terms.tree import Term
 from stabproof.terms.vocabulary import DISTRIBUTION, DIVERGENCES, OUTCOME
 
@@ -38,6 +38,14 @@ def ranges(term: Term, bound: tuple[Term, ...] = ()) -> tuple[tuple[Statement, i
         if spine(law)[0].op == "var"
     ]
     return tuple(dict.fromkeys([*(each for arg in term.args for each in ranges(arg, bound)), *own]))
+
+
+def dimension(*sides: Term) -> Iterator[Statement]:
+    """Beside an identity matrix of no stated size, d is its size."""
+    parts = list(subterms(*sides))
+    for identity in [part for part in parts if part.op == "identity" and not part.free][:1]:
+        letters = (part for part in parts if part.op == "var" and part.data == "d" and is_number(part.sort))
+        yield from (Statement((), TRUE, eq(letter, identity.args[0])) for letter in letters)
 
 
 def _is_simple(atom: Term) -> bool:

@@ -19,7 +19,7 @@ from stabproof.documents.notation.names import APART
 from stabproof.documents.notation.words import COUNTERS, is_identity, meaning_of
 from stabproof.provers.numerics.finite.clauses import occurrences, spine
 from stabproof.terms import build
-from stabproof.terms.build import EULER, ONE, OO, PI, TRUE, absolute, all_of, forall, implies, product_of, total
+from stabproof.terms.build import EULER, ONE, OO, PI, TRUE, ZERO, absolute, all_of, forall, implies, product_of, total
 from stabproof.terms.sorts import INT, REAL, SortError, function
 from stabproof.terms.tree import Term, lam, make, num, var
 
@@ -51,6 +51,15 @@ def _factors_called(tree: Node) -> set[Node]:
     return heads & _operands([tree])
 
 
+def _cross_terms(goal: Node) -> set[Node]:
+    """The means of a noise `a - b` against something else, which an equation drops as it goes from left to right."""
+    left, right = goal.args
+    if goal.text != "=" or any(node.op == "inner" for node in walk(right)):
+        return set()
+    means = (node for node in walk(left) if node.op == "expect" and _averaged(node).op == "inner")
+    return {node for node in means if any(arg.op == "add" and arg.args[-1].op == "neg" for arg in _averaged(node).args)}
+
+
 def has_dimensions(tree: Node) -> bool:
     """Whether its value may grow with the dimension, though that is nowhere written."""
     return any(meaning_of(node) in ("trace", "det", "logdet") or is_identity(node) for node in walk(tree))
@@ -71,6 +80,7 @@ class Sketch:
         indices = {each.text for node in nodes if node.op == "sym" for arg in node.args for each in _counted(arg)}
         self._integers |= indices & (_COUNTERS | {node.args[0].text for node in nodes if node.op in ("sum", "prod")})
         self._factors, self._operands = _factors_called(goal), _operands([goal, *others])
+        self._vanishing = _cross_terms(goal)
         self._memo: dict[tuple[Node, tuple[Term, ...]], Term] = {}
 
     def value(self, node: Node) -> Read:
@@ -159,6 +169,8 @@ class Sketch:
         body = node.args[0]
         if body.op == "given":
             return self._term(body.args[0], scope)
+        if node in self._vanishing:
+            return ZERO
         if (inner := _averaged(node)).op == "indicator":
             return self._event(inner, scope)
         return self._spread(body, scope, is_mean=True) if body.op == "drawn" else self._term(body, scope)

@@ -65,7 +65,7 @@ class Slips:
         if relation is None or not is_comparison(relation):
             return None
         if relation.index not in self._inspections:
-            full = self._full and self._full.inspection(relation)
+            full = self._full.inspection(relation) if self._full else None
             try:
                 self._inspections[relation.index] = Inspection(self._notation, self._memory, relation, self._made, full)
             except (Unreadable, SortError):

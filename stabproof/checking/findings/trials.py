@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 from flint import arb, arb_mat
 
 from stabproof.checking.findings.atoms import Naming, certain, is_plain
-from stabproof.checking.findings.conventions import either_sign, ranges
+from stabproof.checking.findings.conventions import dimension, either_sign, ranges
 from stabproof.checking.findings.grounds import Choice, Ground, defined_by, generalised
 from stabproof.provers.numerics.arrays import diagonal, eigensystem
 from stabproof.provers.numerics.balls import under
@@ -164,6 +164,8 @@ class Trial:
         names = set(self.plan.variables.values())
         others = dict.fromkeys(each.statement for each in bounds if each not in chosen)
         self.plan.assume([self._statement(each) for each in others if not self._is_idle(each)], near=names)
+        for statement in dimension(self.sides.left, self.sides.right):
+            self.plan.add(statement, statement.formula.args[0], tested=False)
         formulas = [
             self.sides.left,
             self.sides.right,

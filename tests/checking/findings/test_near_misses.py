@@ -34,6 +34,9 @@ SLIPS = {
     "count": r"\[ \frac{n^2 - 1}{n« - 1¦»} = n + 1 \]",
     "root that ends too soon": r"""Let $X, Y \in \mathbb{R}^d$.
         \[ \mathrm{TV}(X, Y) \le \sqrt{\frac{1}{2}« \mathrm{KL}(X, Y)}¦} \mathrm{KL}(X, Y)» \]""",
+    "dimension": r"\[ \frac{1}{d} \operatorname{tr}((a I + b I)^{-1}) = \frac{1}{a «+¦-» b} \]",
+    "vanishing cross term": r"""\[ \mathbb{E}\|g - m\|^2 + 2\mathbb{E}\langle g - m, m \rangle + \|m\|^2
+        = \mathbb{E}\|g - m\|^2 «+¦-» \|m\|^2 \]""",
     "sharp near zero": r"For all $x$, \[ \log\cosh x \le \frac{x^2}{«2¦4»}. \]",
     "lost term": r"\[ (a + b)(c + d) + b d^2 = a c + a d + b c + b d« + b d^2¦» \]",
     "stray symbol": r"\[ a (b + c + d + g) + a h = a b + a c + a d + «a¦z» g + a h \]",
