@@ -113,6 +113,8 @@ def _of_the_edit(mend: Mend) -> Iterator[str]:
         and _is_lone(edit.site.node)
     ):
         yield "changes a lone symbol or numeral"
+    if edit.kind == "constant" and edit.site.parent.op == "sum" and edit.site.node.text == "1":
+        yield "changes a lone symbol or numeral"  # a sum of ones is a count
     if mend.sides.sign != "=" and mend.trial.choice.premises and _may_be_absorbed(mend):
         yield "may be absorbed by a constant"
     if edit.kind == "variable" and not mend.trial.choice.grounds and edit.site.parent.op != "rel" and _is_doubled(edit):
@@ -139,6 +141,8 @@ def _cannot_vanish(mend: Mend) -> bool:
     """Whether the step is plain algebra, and all that the term is made of stays on both sides without it."""
     edit = mend.edit
     if not edit.moved or mend.fit != "identity" or mend.sides.sign != "=" or mend.trial.choice.grounds:
+        return False
+    if edit.site.parent.op != "rel":
         return False
     printed = edit.site.holding(edit.site.node)
     factors = [node for node in _outside_bars(edit.moved) if node.op not in (*_PLAIN, "mul", "div", "pow")]

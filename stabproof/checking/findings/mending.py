@@ -99,6 +99,8 @@ def _only_hides(inspection: Inspection, mend: Mend) -> bool:
             args = site.parent.args
             site, new = site.above, site.parent._replace(args=(*args[: site.place], new, *args[site.place + 1 :]))
         changed = Node("mul", (numeral(2), new))
+    elif mend.edit.kind == "sign" and site.node.op == "add":  # turning all of `0 - b` gives `b`
+        changed = Node("neg", (site.node._replace(args=(*site.node.args, site.node.args[0])),))
     else:
         return False
     sides = inspection.read(site.holding(changed)) if site.above and mend.fit == "identity" else None

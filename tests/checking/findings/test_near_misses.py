@@ -71,6 +71,7 @@ def test_the_fix_of_a_slip_restores_the_text(name, warnings, mended):
         r"As the step is small, \[ \eta^2 G^2 + \eta G^2 \le 2 \eta G^2. \]",
         r"Since $P$ is a projection, \[ P P = P. \]",
         r"We know that \[ x \le 2 y \sqrt{n}. \] Hence \[ x \le C y \sqrt{n}. \]",
+        r"Let $v = 0$ unless the arm is drawn. Then \[ \mathbb{E}[(u - v)^2] = \mathbb{E}[v^2] - u^2. \]",
         r"It remains to solve \[ 2 x = x + 1. \]",
         r"We use $-\log(1 - x) \le 2x$, where the losses are modest.",
         r"By isotropy, \[ \frac{1}{d} \operatorname{tr}((a I + b I)^{-1}) = \frac{1}{a + b}. \]",
