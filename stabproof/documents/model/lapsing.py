@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from stabproof.documents.formulas.nodes import Node, free_symbols, stem_of, symbol
 from stabproof.documents.model.facts import Fact, Unread
@@ -119,9 +119,7 @@ def after_sentence(ledger: Ledger, reading: Reading) -> None:
     if not reading.is_clear:
         _change(ledger, reading)
         concludes = scope.kind == "statement" and reading.has_claim
-        is_idle = (
-            scope.kind != "assumption" and not reading.supposes and (concludes or not may_constrain(reading.units))
-        )
+        is_idle = scope.kind != "assumption" and not reading.supposes and (concludes or not _may_constrain(reading))
         unread = words._replace(names=families(*_mentioned(ledger, reading)))
         ledger.add(Entry(unread, "guess", "lasting", is_idle=is_idle))
     puts = any(
@@ -133,6 +131,14 @@ def after_sentence(ledger: Ledger, reading: Reading) -> None:
     if is_unsure or ((reading.supposes or (lets if scope.kind == "statement" else puts)) and reading.unread):
         is_plain = not any(maths.environment for maths in reading.formulas) and not reading.limits
         ledger.add(Entry(words, "firm", "assumed", depends=families(*_mentioned(ledger, reading) * is_plain)))
+
+
+def _may_constrain(reading: Reading) -> bool:
+    """In "the bias is no larger than the error:", the display that follows says what the comparison does."""
+    units = reading.units
+    if [unit.text for unit in units[-2:]] == [":", "D"]:
+        units = [unit for unit, after in pairwise(units) if after.text != "than"]
+    return may_constrain(units)
 
 
 def end_paragraph(ledger: Ledger) -> None:
