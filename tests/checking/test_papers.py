@@ -20,8 +20,8 @@ CHAIN = (
 
 @pytest.fixture
 def check(pool, write):
-    def run(text, *only):
-        with Checker(Settings(timeout=3), pool) as checker:
+    def run(text, *only, timeout=3):
+        with Checker(Settings(timeout=timeout), pool) as checker:
             return check_paths(checker, Request([write("paper.tex", text)], only=only))
 
     return run
@@ -54,7 +54,7 @@ def test_a_display_is_summed_over_its_index(check):
         r"\[ \sum_{t=1}^T \langle g_t, x_t - u\rangle \le "
         r"\frac{\|x_1 - u\|^2}{@\eta} + \frac\eta2 \sum_{t=1}^T \|g_t\|^2 \]"
     )
-    assert [check(text.replace("@", factor)).displayed[-1].followed for factor in "24"] == [True, False]
+    assert [check(text.replace("@", factor), timeout=1).displayed[-1].followed for factor in "24"] == [True, False]
 
 
 def test_expectations_telescope_once_they_are_finite(check):

@@ -277,6 +277,8 @@ class _Search:
             *gathering.termwise(node.op, node.term, self.sources, descend),
             *gathering.by_arguments(node.op, gap.atoms, descend),
         ]
+        if node.op != "eq":
+            conjectures += gathering.by_bounds(gap.atoms, [each for each in premises if each.cost < _SPARE], descend)
         self._take_off(node, conjectures)
         term = normal(node.term)
         rewrites = sorted(self._rewrites(term, gap, premises), key=lambda law: law[0])[:_MOST_REWRITES]
@@ -419,7 +421,8 @@ class _Search:
         self._left -= 1
         is_root = node.parent is not None and node.parent.parent is None
         goal, parts = self.goal if is_root else node.goal, set(subterms(normal(node.term)))
-        near = [each for each in self._premises(node) if each.op != "eq" and _is_within(each, parts)][:3]
+        chosen = (each for each in self._premises(node) if each.cost < _SPARE and not self.calculator.is_aside)
+        near = [each for each in chosen if each.op != "eq" and _is_within(each, parts)][:3]
         narrow = about([goal], self.context)
         prospect = outlook(goal, narrow.assuming(*(against_zero(each.op, each.gap) for each in near)))
         if prospect == "fails" or (prospect == "unknown" and not is_root and "integral" not in operations(goal)):

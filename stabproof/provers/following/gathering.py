@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import combinations
+from itertools import combinations, permutations
 
 from stabproof.kernel import polynomials as poly
 from stabproof.kernel.algebra import polynomial
@@ -29,13 +29,14 @@ from stabproof.provers.tactics import (
     carry,
     instance,
     left,
+    normal,
     restate,
     right,
     transitive,
 )
 from stabproof.terms.build import ONE, ZERO, eq, integ, real, total
 from stabproof.terms.sorts import EXT, INT, REAL, Sort, is_number
-from stabproof.terms.substitution import subterms
+from stabproof.terms.substitution import replace, subterms
 from stabproof.terms.tree import Term, lam
 
 # A search for a comparison of parts. The terms are those that the author wrote there, before any algebra.
@@ -143,6 +144,18 @@ def by_arguments(op: str, atoms: Sequence[Term], descend: Descend) -> Iterator[P
                 yield Premise("le", high - low, partial(_compared, "le", low, high, descend), 0.5, is_conjecture=True)
         else:
             yield Premise("eq", b - a, partial(_compared, "eq", a, b, descend), 0.5, is_conjecture=True)
+
+
+def by_bounds(atoms: Sequence[Term], bounds: Sequence[Premise], descend: Descend) -> Iterator[Premise]:
+    """That a root, a logarithm or the like moves one way if a term inside it gives way to its bound."""
+    outer = [atom for atom in atoms if atom.op in ("log", "sqrt", "exp", "pow")]
+    for bound in (each for each in bounds if each.op != "eq" and each.sides):
+        for side, other in permutations(map(normal, bound.sides)):
+            for atom in (each for each in outer if side.free and side in subterms(*each.args)):
+                if side.op not in ("add", "mul") and side not in subterms(other) and other != ZERO:
+                    for low, high in permutations((atom, replace(atom, {side: other}))):
+                        prove = partial(_compared, "le", low, high, descend)
+                        yield Premise("le", high - low, prove, bound.cost, is_conjecture=True)
 
 
 def _unwrapped(atom: Term) -> Term:

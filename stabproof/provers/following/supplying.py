@@ -40,6 +40,7 @@ class Premise:
     cost: float = 0.0
     is_conjecture: bool = False  # nothing says that it holds, so a proof takes a search
     is_total: bool = False  # it is a part of the gap as it stands, and so needs no multiplier
+    sides: tuple[Term, ...] = ()  # as the paper states it
 
 
 def merged(premises: Iterable[Premise]) -> list[Premise]:
@@ -80,7 +81,7 @@ def stated(theorem: Theorem, show: Show, cost: float = 0) -> Iterator[Premise]:
     formula = theorem.conclusion
     relation = conjuncts(formula.args[1] if formula.op == "implies" else formula)[-1]
     if (gap := gap_in(relation)) is not None:
-        yield Premise(relation.op, gap, partial(detached, theorem, show), cost)
+        yield Premise(relation.op, gap, partial(detached, theorem, show), cost, sides=lowered(relation).args)
 
 
 def instances(clause: Clause, gap: Term, pool: Pool) -> Iterator[Theorem]:
