@@ -89,6 +89,8 @@ class Formulas:
             self._functions |= _heads(trees[:1] if signs else trees)
         elif signs[:1] in (["<"], ["<="], [">"], [">="]):
             self._values |= lone
+        elif signs == ["="] and any(tree.op in ("expect", "prob") for tree in trees):
+            self._values |= lone
         if "matrix" in words:
             self._matrices |= _heads(trees[:1] if signs else trees)
         local = self._local.setdefault(said.piece.maths, (set(), set()))

@@ -123,6 +123,8 @@ class _Reader:
         if act == "try" and first == "if":
             piece = self._units[end].holds
             return isinstance(piece, Piece) and piece.clause.relations[0].text == "="
+        if act == "attribute" and first in ("all", "every", "each") and end == start + 1:
+            return last == "and" and mood == "every"
         if act == "noun":
             is_first = last not in ("formula", "unread") and mood not in ASSERTIONS | {"assume", "if", "case"}
             return is_first and end <= start + 3 and PREPOSITIONS.isdisjoint(self._words[start:end])
@@ -154,7 +156,7 @@ class _Reader:
             return False
         if said.piece.clause.relations:
             is_named = first in ("a", "an", "the") or first.endswith(("s", "ed", "ing")) or first == "represent"
-            return (is_named and said.mood in ("let", "where")) or (said.is_labelled and first == "of")
+            return (is_named and said.mood in ("let", "where")) or (said.is_labelled and first in ("of", "between"))
         return first in PREPOSITIONS - {"for"} or (is_introduced and (first != "for" or said.mood == "define"))
 
     def _phrase(self, act: str, start: int, end: int) -> bool:
@@ -166,7 +168,7 @@ class _Reader:
             self._moods.clause.mood,
         )
         if act in BEFORE:
-            if act == "label" and self._moods.last == "formula":
+            if (act == "label" or words[0] == "the") and self._moods.last == "formula":
                 self._moods.main_clause()
             self._descriptions.before(act, units, mood)
             reading.appeals += [Appeal("appeal", units)] * (
@@ -217,7 +219,7 @@ class _Reader:
         if act in ("some", "exists"):
             return moods.exists(is_trailing=act == "some")
         if act in ("such", "with"):
-            return moods.constraint(act, words[-1])
+            return moods.constraint(act, end)
         if act == "defined":
             return moods.defined(words)
         if act in ("for", "every", "if"):

@@ -146,18 +146,33 @@ class Moods:
             self.set("define")
         return words[0] not in ("by", "as") or mood in ("where", "let", "define", "reason")
 
-    def constraint(self, act: str, last: str) -> bool:
+    def constraint(self, act: str, end: int) -> bool:
         """After "such that", "satisfies" and "with"."""
         clause = self.clause
         if clause.mood == "exists" and not clause.is_trailing:
+            self.set(clause.base)
+        elif act == "with" and self._leaves_the_index(end):
             self.set(clause.base)
         elif clause.mood not in ASSERTIONS:
             clause.is_constraint, clause.taken = act == "such" or clause.mood in CONDITIONS, 0
         elif act == "with":
             self.set("instance" if clause.mood == "reason" else "where" if clause.group else "try")
         else:
-            return last not in ("that", "satisfying")
+            return self._words[end - 1] not in ("that", "satisfying")
         return True
+
+    def _leaves_the_index(self, start: int) -> bool:
+        """In "let p_i > 0 for i = 1, ..., K, with sum_i p_i = 1", the sum is no condition on i."""
+        clause, piece = self.clause, self._units[start].holds if start < len(self._units) else None
+        if not (clause.is_trailing and clause.base not in ASSERTIONS and isinstance(piece, Piece)):
+            return False
+        total = piece.clause.sides[0]
+        if [item.text for item in total[:2]] != [r"\sum", "_"] or len(total) < 3:
+            return False
+        index = (*total[2].inside, total[2])[0].text
+        ranges = (condition.piece.clause.sides for said in clause.group[-1:] for condition in said.conditions)
+        names = [[item.text for item in sides[1 if len(sides) > 2 else 0]] for sides in ranges]
+        return names == [[index]]
 
     def punctuation(self, act: str, end: int) -> None:
         clause = self.clause

@@ -241,12 +241,14 @@ defined     with entries|coordinates|components [ given|defined by ] > D
 defined     [ is|are|be ] defined by|as > R   e.g. Let $c$ be defined by $c = 1$
 count       is|be|denote|denotes the [ total ] number of ~   e.g. Let $n$ be the number of samples
 count       @counted   e.g. Then $a = b$ for $T$ rounds
+link        of events > $|,|;|and|then   e.g. Let $F$ be a $\sigma$-algebra of events
 link        with finitely many values   e.g. Let $X$ be a random variable with finitely many values
 predicate   [ is|are|be|denote|denotes|has|have|with ] [ a|an|the|any ] @quality [ [ , ] [ and ] @quality ]*
-            [ in|on T ] > { @end / that is|are independent / independent of / taking values / of diameter }
+            [ in|on T ] > { @end / that is|are independent / independent of / taking values / of diameter|events /
+            in the euclidean norm }
             e.g. Let $f$ be convex and $L$-smooth
 attribute   [ @a ] @quality+ > T|R   e.g. Fix a positive integer $n$
-attribute   a|an|any > T|R   e.g. Fix any $x > 0$
+attribute   a|an|any|all|every|each > T|R   e.g. Fix any $x > 0$
 
 by          { by|from|via / according|thanks|due|owing to / in view|light of / by virtue of / with the help of } ~
             e.g. By Jensen's inequality, $a = b$
@@ -289,13 +291,14 @@ link        as desired|claimed|required|follows|needed|before|above|well|usual  
 link        { holds|hold [ true ] / almost surely / CITE }   e.g. Then $a = b$ holds almost surely
 and         { and / as well as / while > D / while|whereas > for|if|when }   e.g. Let $x > 0$ and $y > 0$
 
+gloss       of|between ... > satisfy|satisfies   e.g. Suppose that the errors $e_k > 0$ of the method satisfy $e_k < 1$
 gloss       is|are|be|denote|denotes|represents|as|for [ ~~ ] > @stop|@end   e.g. Let $x$ be the output of the method
 gloss       ~~ > { @stop|@end / that is|are independent }   e.g. Fix a measure $P$ on the sphere
 remark      ~ @adverb* [ will ] @gives [ us ] [ to|in ] [ that ] > :|,|D|R|T|for|with
             e.g. The chain rule gives $a = b$
 remark      ~ satisfy|satisfies|obeys > :|,|D|R|for   e.g. The error obeys $a = b$
 remark      ... sets|computes|updates > D|R   e.g. The method sets $a_t = b_t + 1$
-label       { the|an [ good|bad ] event > T / a|an|the ... > T|R|D|satisfy|satisfies }
+label       { the|an [ good|bad ] event > T|has|satisfies / a|an|the ... > T|R|D|satisfy|satisfies }
              e.g. Let the margin $\gamma > 0$
 noun        ... > T|R   e.g. For each batch $m \le M$, we have $a_m = b$
 remark      @subject [ ~ ] > [ : ] D   e.g. The first term can be bounded as \[a \le b\]

@@ -28,6 +28,7 @@ def weigh(reading: Reading, unread: Sequence[int]) -> None:
     claims = [said.at for said in saids if said.mood == "claim" and said.piece.clause.relations]
     is_only_the_tail = bool(claims and unread) and unread[0] > min(claims) and not reading.turns
     is_only_the_tail = is_only_the_tail and not (reading.limits and max(claims) > unread[0])
+    is_only_the_head = bool(claims and unread) and _opens_a_clause(words[unread[-1] + 1 :]) and not reading.denies
     is_a_list = words[0] in _INTRODUCING and not (reading.turns or reading.changes or reading.lifts or reading.denies)
     for said in saids:
         said.is_named = bool(_NAMING.match(" ".join(words[said.at + 1 : said.at + 3])))
@@ -37,10 +38,17 @@ def weigh(reading: Reading, unread: Sequence[int]) -> None:
             said.trust = "doubted" if is_confined else "told"
         elif (is_only_the_tail and said.at < min(claims)) or (is_a_list and _is_a_whole_item(said, words, places)):
             said.trust = "sure"
+        elif is_only_the_head and said.mood in ("for", "every") and unread[-1] < said.at < min(claims):
+            said.trust = "sure"
         else:
             said.trust = (
                 "told" if _is_clean(said, words, places) and not (reading.turns or reading.changes) else "doubted"
             )
+
+
+def _opens_a_clause(words: Sequence[str]) -> bool:
+    """As after the first words of "by induction, for every n > 0, ...", which can't take that condition away."""
+    return bool(re.match(r"(that )?[,:] for (all|any|every|each) ", " ".join(words[:5])))
 
 
 def _is_a_whole_item(said: Said, words: Sequence[str], unread: frozenset[int]) -> bool:

@@ -124,11 +124,21 @@ def units_of(parts: Sequence[Part], clauses_of: ClausesOf) -> list[Unit]:
             units[-count:] = [Unit("sigmaalgebra", unit.token)]
         elif unit.text in _OF_MEMBERS and [each.text for each in units[-2:]] == ["sequence", "of"]:
             units[-1] = unit
+        elif unit.text == "distributed" and (count := _iid_length(units)):
+            units[-count:] = [units[-count]._replace(text="iid")]
         elif units and (pair := (units[-1].text, unit.text)) in _JOINED:
             units[-1:] = [units[-1]._replace(text=word) for word in _JOINED[pair].split()]
         elif not (unit.text == "," and (not units or units[-1].text in (",", "⟨"))):
             units.append(unit)
     return units
+
+
+def _iid_length(units: Sequence[Unit]) -> int:
+    """Of an "independent and identically" that the units end in."""
+    words = [unit.text for unit in units[-3:]]
+    if words[-2:] == ["independent", "identically"]:
+        return 2
+    return 3 * (words in (["independent", "and", "identically"], ["independent", ",", "identically"]))
 
 
 def _is_sigma(unit: Unit) -> bool:

@@ -149,3 +149,20 @@ def test_an_equivalent_formula_stands_as_the_first_does(lead, standing, in_force
 def test_items_joined_by_or_are_alternatives(items, expected, in_force):
     text = rf"Suppose that the following three conditions hold: \begin{{itemize}}\item {items} \end{{itemize}} Then"
     assert usable(in_force(text + STEP)) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "fact"),
+    [
+        (r"Suppose that the errors $x \ge 0$ of value iteration satisfy $x \le y$. Then", "x <= y"),
+        (r"Suppose that the good event has $x \le y$. Then", "x <= y"),
+        (r"By induction, for every integer $x \ge 1$,", "x >= 1"),
+    ],
+)
+def test_a_lead_in_or_a_noun_phrase_leaves_a_hypothesis_firm(text, fact, in_force):
+    assert in_force(text + STEP)[fact] == "firm"
+
+
+def test_a_sum_over_the_index_is_no_condition_on_it(in_force):
+    text = r"Let $p_i > 0$ for $i = 1, \dots, K$, with $\sum_{i=1}^K p_i = 1$. Then \[ p_1 \le 1. \]"
+    assert sum("p_i = 1" in fact and "p_i > 0" not in fact for fact in usable(in_force(text))) == 1
