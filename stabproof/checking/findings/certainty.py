@@ -19,6 +19,7 @@ from stabproof.checking.findings.sketching import has_dimensions
 from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, walk
 from stabproof.documents.model.facts import InForce
 from stabproof.documents.model.paper import Relation
+from stabproof.terms.substitution import subterms
 
 WARNING, NOTE = 0.6, 0.3  # the least certainty of each
 _FAR = 12  # no slip of the pen changes a number by a greater factor
@@ -174,7 +175,7 @@ def _is_a_property(mend: Mend) -> bool:
 
 
 def _is_compound(factor: Node) -> bool:
-    while factor.op == "pow" or factor.text == "sqrt":
+    while (factor.op == "pow" and (value_of(factor.args[1]) or 0) > 0) or factor.text == "sqrt":
         factor = factor.args[0]
     return any(free_symbols(factor)) and any(node.op not in _PLAIN for node in walk(factor))
 
@@ -201,13 +202,10 @@ def _is_of_one_described_symbol(inspection: Inspection) -> bool:
     return len(names) == 1 and any(each.names == names for each in inspection.relation.context.unread)
 
 
-def _is_cut(node: Node, mend: Mend) -> bool:
-    """Whether it is a series, of which a model has a few terms, or a probability, for which it has a few outcomes."""
-    return (
-        (node.op == "prob" and mend.fit == "loose")
-        or (node.op == "sum" and node.args[-1].op == "const")
-        or (node.op == "over" and node.args[-1].text in (">", ">="))
-    )
+def _is_cut(mend: Mend) -> bool:
+    """Whether it has a series, of which a model has a few terms, or a probability, for which it has a few outcomes."""
+    has_series = any(part.op.startswith("sum") and part.args[2].op == "oo" for part in subterms(*mend.sides[::2]))
+    return has_series or (mend.fit == "loose" and any(node.op == "prob" for node in walk(mend.edit.tree)))
 
 
 def _is_familiar(inspection: Inspection, edit: Edit) -> bool:
@@ -281,7 +279,7 @@ def _of_the_step(inspection: Inspection, mend: Mend) -> Iterator[str]:
     if edit.kind == "variable" and family_of(edit.site.node) in inspection.strays and _is_familiar(inspection, edit):
         yield "removes a stray symbol"
     is_turned = edit.kind == "relation" and trial.sides.sign != "=" and (mend.fit == "loose" or trial.choice.premises)
-    if is_turned and any(_is_cut(node, mend) for node in walk(edit.tree)):
+    if is_turned and _is_cut(mend):
         yield "needs more than a small model has"
     if _is_of_one_described_symbol(inspection) and edit.kind != "constant" and not _is_a_property(mend):
         yield "may be a property of its one symbol"
