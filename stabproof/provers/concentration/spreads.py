@@ -26,6 +26,7 @@ from stabproof.terms.sorts import OMEGA, REAL, VEC, within
 from stabproof.terms.substitution import operations, substitute, subterms
 from stabproof.terms.tree import Term, lam, make, rebuild
 from stabproof.vocabulary.probability import IS_FILTRATION, MEANS, MUTUALLY_INDEPENDENT, VARIANCE
+from stabproof.vocabulary.sets import set_of
 
 SUBGAUSSIAN, CENTRED = "subgaussian", "centred"  # the library's properties, with which its lemmas' names begin
 _MGF = ["le", "integ", "exp"]  # the operations of a bound on a moment generating function, and of its sides
@@ -191,8 +192,8 @@ class Spreads:
 
     def mean(self, core: Term, context: Context) -> Term:
         if core.sort == VEC:
-            mean = MEANS[VEC](lam(self.point, core))
-            return next(map(right, self.bounds_on(mean, context)), mean)
+            means = [MEANS[VEC](written(self.point, core)) for written in (set_of, lam)]
+            return next((right(each) for mean in means for each in self.bounds_on(mean, context)), means[0])
         return next(map(right, self._stated_mean(core, context)), real(integ(self.point, core)))
 
 

@@ -18,7 +18,7 @@ from stabproof.provers.concentration.spreads import CENTRED, SUBGAUSSIAN, Spread
 from stabproof.provers.conditioning.reading import among_means, has_mean
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.instances import clauses_of, instances_at
-from stabproof.provers.lemmas.laws import law
+from stabproof.provers.lemmas.laws import law, whole_law
 from stabproof.provers.methods import Method
 from stabproof.provers.steps import attempt, first, need, outermost, proves, required, rewritten
 from stabproof.provers.tactics import assume, instance, left, normal, obtain, right
@@ -60,7 +60,7 @@ def by_tails(goal: Term, context: Context) -> Theorem | None:
     if is_call(large, PR):
         other = law("probability_complement", context, A=large.args[0])
         return events.at_most(negation(large.args[0](events.point)), goal, 1 - small, context, other)
-    return first((events.by_mgf, events.by_moment), goal, context)
+    return first((events.by_mgf, events.by_chord, events.by_moment), goal, context)
 
 
 class _Events:
@@ -236,6 +236,16 @@ class _Events:
         facts = context.only([bound, law("mgf_positive", context, X=exponent)])
         finite = [need(facts, each) for each in (real(mean) > 0, real(mean) <= right(bound))]
         return rewritten(goal, [need(facts, eq(mean, real(mean)))], context.knowing(*finite), _with_means)
+
+    def by_chord(self, goal: Term, context: Context) -> Theorem | None:
+        """The mean of an exponential of a variable in [0, 1], which is at most that of a coin with its mean."""
+        mean = goal.args[0]
+        if mean.op != "integ" or mean.args[0].data != OMEGA or (body := mean.args[0](self.point)).op != "exp":
+            return None
+        s, core = scaled_core(body.args[0], self.point)
+        values = {"X": lam(self.point, core), "m": Spreads(CENTRED, self.point).mean(core, context), "s": s}
+        bounds = whole_law("bernoulli_mgf", context, **values)
+        return need(context.knowing(bounds), goal)
 
     def by_moment(self, goal: Term, context: Context) -> Theorem | None:
         """The mean of a power, by integrating a bound on its tail."""

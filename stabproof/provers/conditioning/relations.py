@@ -125,7 +125,8 @@ class _Problem:
             yield [
                 found for each in dict.fromkeys([*own, *self._monomials(goal)]) if (found := attempt(self._sign, *each))
             ]
-            yield [found for given in givens[:1] if (found := attempt(self._merged, given))]
+            for form in dict.fromkeys((self.goal, goal)):
+                yield [found for given in givens[:1] if (found := attempt(self._merged, form, given))]
 
         proof = context.stated(goal)
         for number, facts in enumerate(rounds() if proof is None else ()):
@@ -372,13 +373,16 @@ class _Problem:
             return None
         return self._average(self.mean(given, self.context), sign(body >= 0), ONE)
 
-    def _merged(self, given: Term | None) -> Theorem | None:
+    def _merged(self, goal: Term, given: Term | None) -> Theorem | None:
         """The mean of the goal with each of its means taken away, where that holds at the outcome."""
-        if self.goal.op not in ("le", "eq") or self.goal.args[0].sort in (VEC, MAT):
+        if goal.op not in ("le", "eq") or goal.args[0].sort in (VEC, MAT):
             return None
-        parts = {part: found for part in subterms(self.goal, under_binders=False) if (found := parts_of_mean(part))}
-        bare = replace(self.goal, {part: found[0](self.point) for part, found in parts.items()})
-        proof = self.context.prove_within(0.4 * self.context.remaining, bare, Effort.STANDARD) if parts else None
+        parts = {part: found for part in subterms(goal, under_binders=False) if (found := parts_of_mean(part))}
+        bare = replace(goal, {part: found[0](self.point) for part, found in parts.items()})
+        if goal == self.goal:
+            proof = self.context.prove_within(0.4 * self.context.remaining, bare, Effort.STANDARD) if parts else None
+        else:  # once the means are expanded, what is left is mostly a square
+            proof = among_means(normal(bare), self.context.only([]), by_routine) if goal.op == "le" else None
         return (
             None
             if proof is None or not is_comparison(bare)

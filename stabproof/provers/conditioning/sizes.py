@@ -18,7 +18,7 @@ from stabproof.provers.steps import first, is_finite_sum, outermost, required, u
 from stabproof.provers.tactics import normal, restate
 from stabproof.terms.build import ONE, OO, absolute, integ, norm, product_of, total
 from stabproof.terms.sorts import EXT, OMEGA
-from stabproof.terms.substitution import operations
+from stabproof.terms.substitution import operations, subterms
 from stabproof.terms.tree import Term, lam
 
 
@@ -103,8 +103,19 @@ def _product(body: Term, point: Term, context: Context) -> Theorem | None:
             return law("integrable_known_multiple", context, A=rest, X=X, Z=Z)
     is_inner = len(factors) == 1 and factors[0].op == "inner"
     halves = factors[0].args if is_inner else [*factors, ONE][:2]
-    if len(factors) > 2 or halves[0] == halves[1] or context.has_used(Method.INTEGRABILITY, point):
+    if len(factors) not in (1, 2) or halves[0] == halves[1] or context.has_used(Method.INTEGRABILITY, point):
+        return None
+    if not any(map(_may_bound_squares, context.formulas)):
         return None
     X, Y = (lam(point, half) for half in halves)
     once = context.having_used(Method.INTEGRABILITY, point)
     return law("integrable_inner" if is_inner else "integrable_product", once, X=X, Y=Y)
+
+
+def _may_bound_squares(formula: Term) -> bool:
+    """It speaks of a square or a variance, or of each outcome. Finite means of other terms say nothing of squares."""
+    if not operations(formula).isdisjoint(("pow", "exp", "Var({})", "Cov({}, {})", "Pr", "outer", SURELY)):
+        return True
+    return any(part.op == "forall" and part.args[0].data == OMEGA for part in subterms(formula)) or any(
+        part.op in ("mul", "inner") and len(set(part.args)) < len(part.args) for part in subterms(formula)
+    )

@@ -20,7 +20,7 @@ from stabproof.provers.instances import atoms, relevant
 from stabproof.provers.lemmas.index import BROAD, Heading, Indexed, heads_of
 from stabproof.provers.lemmas.instances import Matcher
 from stabproof.provers.methods import Method
-from stabproof.provers.steps import Search, is_claim, is_comparison
+from stabproof.provers.steps import Search, is_claim, is_comparison, outermost
 from stabproof.provers.tactics import cut, right
 from stabproof.terms.build import ZERO, conjuncts
 from stabproof.terms.sorts import INT, REAL, VEC, function
@@ -38,11 +38,15 @@ _Choice = Callable[[Heading, frozenset[str], frozenset[str]], bool]
 
 def by_named_lemmas(goal: Term, context: Context) -> Theorem | None:
     """Those that the prose names, and the bundled ones on a built-in word or a declared property, tried early."""
+    if not context.methods and any(fact.lemmas for fact in context.focus):
+        return None  # the author has said which lemmas to use, and the others get their turn later
     if _is_described(goal, context):
         # An update such as `y = x - g(x)` goes in first: arithmetic can't use an equation of vectors.
         updates = [fact for fact in relevant(goal, context) if fact.conclusion.op == "eq" and right(fact).sort == VEC]
         if updates and (proof := by_substitution(goal, context)) is not None:
             return proof
+    elif is_claim(context) and _is_unrolled(goal):
+        context = context.changed(methods=(*context.methods, "unrolling"))
     elif not context.methods and not any("{" in name for name in operations(goal)):
         return None
     named = _named(context)
@@ -121,6 +125,13 @@ def _is_described(goal: Term, context: Context) -> bool:
     """Whether a fact such as `convex(f)` speaks of a function on vectors that the goal compares."""
     functions = {each for each in goal.free if each.sort == function(VEC, REAL)} if is_comparison(goal) else set()
     return bool(functions) and any(fact.op == "call" and functions & set(fact.args) for fact in context.formulas)
+
+
+def _is_unrolled(goal: Term) -> bool:
+    """Whether it bounds a member of a sequence by way of a power whose exponent holds its index."""
+    if goal.op != "le" or goal.args[0].op != "apply" or (index := goal.args[0].args[1]).sort != INT:
+        return False
+    return any(not index.free.isdisjoint(power.args[1].free) for power in outermost(goal.args[1], "pow"))
 
 
 def _named(context: Context) -> set[str]:

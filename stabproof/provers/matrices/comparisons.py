@@ -20,7 +20,7 @@ from stabproof.provers.matrices.determinants import about_determinants
 from stabproof.provers.matrices.knowledge import Knowledge
 from stabproof.provers.matrices.sums import as_sum
 from stabproof.provers.methods import Method
-from stabproof.provers.steps import continued, generalized
+from stabproof.provers.steps import continued, generalized, outermost
 from stabproof.provers.tactics import across, left, obtain, parts_of, replacing, right, transitive
 from stabproof.terms.build import ONE, ZERO, is_call
 from stabproof.terms.signature import RELATIONS
@@ -43,8 +43,19 @@ def has_matrices(formulas: Sequence[Term]) -> bool:
 def about_numbers(goal: Term, context: Context) -> Theorem | None:
     if (proof := _as_sums(goal, context) or _by_trace(goal, context)) is not None:
         return proof
+    context = context.knowing(*_between_inverses(goal, context))
     extremes = list(dict.fromkeys(_to_attain(goal, None if ZERO in goal.args else True)))
     return _attaining(goal, extremes[:_MOST_EXTREMES], {}, context)
+
+
+def _between_inverses(goal: Term, context: Context) -> list[Theorem]:
+    """Where each side has one inverse, the larger matrix is likely to stand on the smaller side."""
+    inverses = [outermost(side, "inverse") for side in goal.args] if goal.op == "le" and context.depth <= 2 else []
+    if list(map(len, inverses)) != [1, 1] or inverses[0] == inverses[1]:
+        return []
+    (large, n), (small, _) = (each[0].args for each in inverses)
+    law = context.limited(0.3 * context.remaining, lambda inner: inner.lemma("inverse_antitone", A=small, B=large, n=n))
+    return [] if law is None else [law]
 
 
 def _by_trace(goal: Term, context: Context) -> Theorem | None:
