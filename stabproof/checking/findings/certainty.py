@@ -19,7 +19,6 @@ from stabproof.checking.findings.sketching import has_dimensions
 from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, walk
 from stabproof.documents.model.facts import InForce
 from stabproof.documents.model.paper import Relation
-from stabproof.terms.substitution import subterms
 
 WARNING, NOTE = 0.6, 0.3  # the least certainty of each
 _FAR = 12  # no slip of the pen changes a number by a greater factor
@@ -204,8 +203,10 @@ def _is_of_one_described_symbol(inspection: Inspection) -> bool:
 
 def _is_cut(mend: Mend) -> bool:
     """Whether it has a series, of which a model has a few terms, or a probability, for which it has a few outcomes."""
-    has_series = any(part.op.startswith("sum") and part.args[2].op == "oo" for part in subterms(*mend.sides[::2]))
-    return has_series or (mend.fit == "loose" and any(node.op == "prob" for node in walk(mend.edit.tree)))
+    nodes = list(walk(mend.edit.tree))
+    ends = (node.args[-1] for node in nodes if node.op == "sum" or (node.op, node.text) == ("over", "sum"))
+    has_series = any(end.op not in (*_PLAIN, "mul", "in") for end in ends)
+    return has_series or (mend.fit == "loose" and any(node.op == "prob" for node in nodes))
 
 
 def _is_familiar(inspection: Inspection, edit: Edit) -> bool:
