@@ -45,10 +45,6 @@ class Moods:
         self._order: list[list[Said]] = []  # each clause, after those that serve it
 
     @property
-    def is_bracketed(self) -> bool:
-        return bool(self._outer)
-
-    @property
     def is_unfinished(self) -> bool:
         """Whether it has put the conditions of a hypothesis, and no hypothesis."""
         return bool(self.clause.pending) and not self.clause.group and self.clause.base in SUPPOSITIONS
