@@ -31,6 +31,11 @@ class Arrays:
         self._agree(node, *shape, "is not square: its sides are")
         return shape.size
 
+    def require_size(self, node: Node, term: Term) -> None:
+        """Beside declared sizes, `dim` is only a bound on them, and nobody means it for the size of a lone `I`."""
+        if self.scope.shapes and _has_bare_identity(term) and self.shape(term) == Shape():
+            raise self.reader.error("this `I` could have any size: write `identity(n)`", node)
+
     def _agree(self, node: Node, first: Term | None, second: Term | None, fault: str) -> None:
         """`dim` holds every size, so it agrees with any."""
         if first is not None and second is not None and first != second and DIM not in (first, second):

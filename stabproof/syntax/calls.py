@@ -24,6 +24,8 @@ from stabproof.terms.substitution import fresh
 from stabproof.terms.tree import Term, lam, make
 from stabproof.vocabulary import calculus
 
+_BY_SIZE = ("trace", "det", "frobenius_norm", "nuclear_norm")  # their value at `I` depends on its size
+
 
 class Words:
     def __init__(self, reader: Application, scope: Scope) -> None:
@@ -60,6 +62,8 @@ class Words:
         if given and not word.given:
             raise self.reader.error(f"`{name}` takes no `|` here", given[0])
         values = [self._argument(part, sort) for part, sort in zip(arguments, word.takes, strict=False)]
+        if name in _BY_SIZE and len(values) == 1:
+            Arrays(self.reader, self.scope).require_size(arguments[0], values[0])
         if name == "Gaussian" and values[1].sort == MAT:
             values[0] = self.reader.fitted(arguments[0], values[0], VEC)
         if len(values) < len(word.takes):

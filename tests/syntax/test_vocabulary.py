@@ -63,6 +63,7 @@ def test_two_spellings_are_one_term(typed, meant):
         ("X + X^T", "mixes the sizes"),
         ("det(X)", "is not square"),
         ("X + I", "adds `I`"),
+        ("trace(2*I)", "could have any size"),
         ("u*A", "vector on the left"),
         ("u^T*A", "is a row"),
         ("u^T + v^T", "is a row"),
