@@ -1,5 +1,6 @@
 """Set-up for every test: the suite neither reads nor writes the user's cache, and commands share their workers."""
 
+import gc
 import html
 import json
 import os
@@ -48,6 +49,18 @@ def crashes(monkeypatch):
     monkeypatch.setattr(Stopped, "__init__", recording)
     yield found
     assert found == []
+
+
+@pytest.fixture(autouse=True, scope="module")
+def short_collections():
+    """A full collection of all that earlier files left takes seconds, which a prover here would pay from its budget."""
+    gc.collect()
+    gc.freeze()
+
+
+def pytest_collection_modifyitems(items):
+    """The longest files first, so that no worker is left with one at the end."""
+    items.sort(key=lambda item: item.path.name not in ("test_derivations.py", "test_verdicts.py", "test_manual.py"))
 
 
 class Printed(NamedTuple):

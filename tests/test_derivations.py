@@ -54,19 +54,22 @@ def test_the_step_of_sgld_goes_through_topsoe(results):
     assert "topsoe_bound" in results["sgld_step_kl"].uses
 
 
-def edited(tmp_path, file, old, new):
+def edited(tmp_path, file, old, new, only=()):
     path = shutil.copytree(DERIVATIONS, tmp_path / "derivations") / file
     path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
-    return {result.name: result for result in stabproof.check(path).results}
+    return {result.name: result for result in stabproof.check(path, only=only).results}
 
 
 @pytest.mark.parametrize(("constant", "verdict"), [("32.43", "refuted"), ("32.44", "proved")])
 def test_the_radial_bounds_turn_at_their_sharp_constant(results, tmp_path, constant, verdict):
-    found = edited(tmp_path, "langevin/radial.proof", "33", constant)
+    found = edited(
+        tmp_path, "langevin/radial.proof", "33", constant, only=["radial_bound", "printed_closed_form_bound"]
+    )
     assert (found["radial_bound"].verdict, found["printed_closed_form_bound"].verdict) == (verdict, verdict)
 
 
 def test_a_smaller_root_refutes_the_gap_and_its_step(results, tmp_path):
-    gap = edited(tmp_path, "langevin/lmc.proof", "<= gamma*L*C*sqrt(8*T)/n\n", "<= gamma*L*C*sqrt(7*T)/n\n")["lmc_gap"]
+    old, new = (f"<= gamma*L*C*sqrt({factor}*T)/n\n" for factor in (8, 7))
+    gap = edited(tmp_path, "langevin/lmc.proof", old, new, only="lmc_gap")["lmc_gap"]
     assert gap.verdict == "refuted"
     assert [step.verdict for step in gap.steps].count("refuted") == 1

@@ -29,7 +29,7 @@ def _entry(item: Any) -> tuple[list[Any], tuple[Any, ...]]:
             return ["call", None], (*item.data, *item.args)
         if item.op in ("num", "lam"):
             return [item.op, item.hint], (item.data, *item.args)
-        return ["op", item.op], item.args
+        return [">" if item.hint == ">" and item.op in ("le", "lt") else "op", item.op], item.args
     if isinstance(item, Definition):
         return ["definition", item.name], (item.parameters, item.body, item.meaning, item.domain, int(item.lazy))
     if isinstance(item, Sort):
@@ -86,6 +86,8 @@ def _build(kind: str, data: Any, parts: list[Any]) -> Any:
     match kind, parts:
         case "op", _:
             return tree.make(data, *parts)
+        case ">", _ if data in ("le", "lt"):  # written from right to left
+            return tree.make(data, *parts, hint=">")
         case "rule", _:
             if data not in RULES:
                 import_module(f"{__package__}.{data.rpartition('.')[0]}")

@@ -385,7 +385,7 @@ class _Problem:
             proof = among_means(normal(bare), self.context.only([]), by_routine) if goal.op == "le" else None
         return (
             None
-            if proof is None or not is_comparison(bare)
+            if proof is None or not is_comparison(proof.conclusion)
             else self._average(self.mean(given, self.context), proof, ONE)
         )
 

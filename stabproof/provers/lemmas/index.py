@@ -27,7 +27,7 @@ BROAD = ELEMENTARY | frozenset(
 )
 MATRIX = "matrix"  # the head of a conclusion on matrices that has no other, such as `A <= B`
 _OVERLOADED = frozenset({"norm", "E", "Pr", "Var"})  # with a second argument, each is another head
-_ALIASES = {"E": "integ", "card": "sum"}
+_ALIASES = {"E": "integ", "Pr,": "E,", "card": "sum"}
 _TOKEN = re.compile(r"\w[\w']*[(\[]?|[()\[\],|]")
 _FILLER = frozenset("s the of a an for inequality lemma theorem rule property identity formula".split())
 

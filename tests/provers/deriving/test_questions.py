@@ -101,6 +101,10 @@ def test_a_condition_is_new_and_can_be_met(line):
     assert (found.verdict, found.condition) == (Verdict.UNKNOWN, None)
 
 
+def test_a_condition_from_the_cache_is_written_as_it_first_was():
+    assert [to_text(solve("3*y >= 12", "y").term) for _ in range(2)] == ["y >= 4"] * 2
+
+
 def test_the_unknown_is_a_variable_of_the_claim():
     with pytest.raises(InputError, match="must be a variable"):
         solve("x <= 1", "y")

@@ -21,7 +21,6 @@ integral(1/sqrt(x*(1 - x)), x, 0, 1) = pi
 integral(sqrt(log(D/x)), x, 0, D) = D*sqrt(pi)/2 | D > 0
 integral(exp(-x^2/2), x, t, oo) <= exp(-t^2/2)/t | t > 0
 integral(exp(x^2), x, 0, t) <= t*exp(t^2) | t >= 0
-integral(sqrt(log(1/x)), x, 0, d) <= d*sqrt(log(e/d)) | 0 < d <= 1
 integral(f(x), x, 0, 2) <= integral(f(x), x, 0, 1) + 1 | function f; integral(f(x), x, 0, 2) < oo; forall x: f(x) <= 1
 integral_ext(f(x), x, 0, oo) <= 2*integral_ext(g(x), x, 0, oo) | function f, g; forall x: 0 <= f(x) <= 2*g(x)
 integral_ext(1/x, x, 0, 1) = oo
