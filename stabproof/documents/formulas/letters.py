@@ -230,7 +230,7 @@ def _is_applied(parser: Parser, head: Node, argument: Node, is_unlikely: bool) -
     is_call = argument != head and parser.is_call(head, argument)
     if is_call is None and not is_unlikely:
         parser.doubts.append(
-            f"`{head.text}` before a bracket was read as a function; say which it is with "
+            "a name before a bracket was read as a function; say which it is with "
             f"`% stabproof: function {head.text}` or `% stabproof: real {head.text}`"
         )
         return True

@@ -207,7 +207,7 @@ def _expectation(parser: Parser) -> Node:
         while parser.peek() not in ("", "+", "-", "/", r"\cdot") and parser.peek() not in _EXPECTATIONS:
             factors.append(parser.factor())
         if len(factors) > 1:
-            parser.doubts.append(f"all of `{spelling(parser.items[start : parser.at])}` was read as under E")
+            parser.doubts.append(f"all of `{parser.typed_since(start)}` was read as under E")
         return _measured(parser, "expect", product(factors), measure)
     bracket = parser.items[parser.at]
     if parser.peek(1) == "^" and not has(bracket.inside, (r"\mid",)):

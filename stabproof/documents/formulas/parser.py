@@ -156,14 +156,18 @@ class Parser:
             return spanning("mul", factors, CROSS)
         return _product(factors, others)
 
+    def typed_since(self, start: int) -> str:
+        span = extent(self.items[start : self.at])
+        return " ".join(span.text.split()) if span else ""
+
     def _denominator(self) -> Node:
         start, factors = self.at, [self.factor()]
         while self.peek()[:1] == "$" or self.peek() == r"\sqrt":
             factors.append(self.factor())
         if len(factors) > 1:
-            self.doubts.append(f"all of `{spelling(self.items[start : self.at])}` was read as the denominator")
+            self.doubts.append(f"all of `{self.typed_since(start)}` was read as the denominator")
         elif self.peek() not in ("", "+", "-", "/", r"\cdot"):
-            self.doubts.append(f"only `{spelling(self.items[start : self.at])}` was read as the denominator")
+            self.doubts.append(f"only `{self.typed_since(start)}` was read as the denominator")
         return product(factors)
 
     def factor(self) -> Node:
@@ -340,7 +344,7 @@ class Parser:
             self.take()
             return Node("div", (number(1), self._denominator()))
         if len(factors) > 1 or self.peek() not in ("", "+", "-", r"\cdot", *("@" + other for other in FUNCTIONS)):
-            self.doubts.append(f"`{spelling(self.items[start : self.at])}` was read as the argument of {name}")
+            self.doubts.append(f"`{self.typed_since(start)}` was read as the argument of {name}")
         return product(factors)
 
 

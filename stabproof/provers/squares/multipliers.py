@@ -103,7 +103,7 @@ class _Shape:
         return int(sum(exponents[place] for place in self.places))
 
     def degree(self, poly: Poly) -> int:
-        return max(map(self._count, poly.monoms()))
+        return max(map(self._count, poly.monoms()), default=0)
 
     def _is_of_parameters(self, poly: Poly) -> bool:
         return all(place in self.places for place, degree in enumerate(poly.degrees()) if degree > 0)

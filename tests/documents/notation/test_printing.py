@@ -60,3 +60,8 @@ def test_the_latex_compiles_with_the_ams_packages_alone(last_step, tmp_path):
         ["pdflatex", "-halt-on-error", "all.tex"], cwd=tmp_path, capture_output=True, input="", text=True
     )
     assert done.returncode == 0, done.stdout[-1000:]
+
+
+def test_a_doubt_quotes_the_source_as_typed(last_step):
+    step, _ = last_step(r"\[ 1/2\hat{a} \mathcal{B} \le 1 \]")
+    assert step.doubts == (r"all of `2\hat{a} \mathcal{B}` was read as the denominator",)
