@@ -98,7 +98,9 @@ def define(at: Occasion, formula: Node, origin: Origin, asserted_by: tuple[int, 
     )
     meaning = ledger.view().meaning(family_of(subject))
     is_fresh = not any(entry.formula and not entry.word and ledger.view().holds(entry) for entry in known)
-    is_example = not families(value) and name.op == "sym" and not name.args
+    # "Here U = V" is a special case and no notation, as "U = 2" and "U = I" are.
+    is_special = families(value) <= {"I"} or (value.op == "sym" and not value.args)
+    is_example = is_special and name.op == "sym" and not name.args and (formula.text != ":=" or not families(value))
     at.standing = _standing(at, is_fresh and not is_example, is_example, formula.text == ":=")
     if (said.mood == "instance" and known) or subject in at.conditions.variables:
         at.standing = "guess"
