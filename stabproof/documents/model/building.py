@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import deque
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -18,7 +19,7 @@ from stabproof.documents.model.directives import Directives
 from stabproof.documents.model.facts import Convention, Property, Unread
 from stabproof.documents.model.ledger import Ledger, nodes_of
 from stabproof.documents.model.pages import Pages
-from stabproof.documents.model.paper import Display, Paper, Passage, Proof, Statement
+from stabproof.documents.model.paper import Display, Paper, Passage, Proof, Relation, Statement
 from stabproof.documents.model.proofs import Proofs
 from stabproof.documents.model.relations import Displays
 from stabproof.documents.model.results import Results
@@ -55,10 +56,25 @@ class _Builder:
             for said in _all_said(reading):
                 ledger.formulas.count(said)
         self._directives = Directives(ledger.formulas.names)
+        spoilt: list[Relation] = []
+        is_spoiling = False
         for event in read:
-            self._event(event)
+            before = len(self.paper.relations)
+            is_spoiling &= not isinstance(event, events.Section)
+            try:
+                self._event(event)
+            except Exception:
+                if not isinstance(event, Reading) or os.environ.get("STABPROOF_DEBUG"):
+                    raise
+                is_spoiling = True
+            spoilt += self.paper.relations[before:] if is_spoiling else ()
         self.paper.errors += ledger.formulas.errors
         self._link()
+        for relation in spoilt:
+            relation.formula, relation.role, relation.asserted = None, "step", True
+            relation.problem = (
+                "an internal error left a sentence of this section unread (STABPROOF_DEBUG=1 shows where)"
+            )
 
     def _event(self, event: events.Event | Reading) -> None:
         match event:

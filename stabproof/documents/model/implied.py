@@ -78,7 +78,7 @@ def by_sums(formula: Node) -> Iterator[Implied]:
 
 def by_list(listed: Sequence[Node]) -> Iterator[Implied]:
     """Of the n in `X_1, ..., X_n`."""
-    last = listed[-1].args[0] if member_of(listed) and listed[0].args == (_ONE,) else _ONE
+    last = listed[-1].args[0] if member_of(listed) and listed[0].args == (_ONE,) and listed[-1].args else _ONE
     if last.op == "sym" and not last.args and last.text not in INDEX_LETTERS:
         yield from by_role(last, "count")
 

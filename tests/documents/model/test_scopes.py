@@ -139,3 +139,20 @@ def test_misleading_prose_leaves_no_false_step_followed_and_plain_prose_leaves_t
         controls = list(prose.cases(5, 1, prose.CONTROLS))
         assert list(prose.followed(controls, checker)) == controls
         assert list(prose.followed(list(prose.cases(prose.MISLEADING.count("$S"), 1)), checker)) == []
+
+
+def test_a_list_may_end_in_dots(command, write):
+    text = r"Let $A_1, A_2, \cdots$ be events. Then \[ 1 < 2 \]"
+    assert command("check", write("a.tex", text)).status == 0
+
+
+def test_a_crash_at_a_sentence_spoils_only_the_rest_of_its_section(command, write, monkeypatch):
+    def suppose(at, formulas):
+        raise IndexError
+
+    monkeypatch.delenv("STABPROOF_DEBUG")
+    monkeypatch.setattr("stabproof.documents.model.assertions.suppose", suppose)
+    text = r"\[ 0 < 1 \] Then, assume \[ x > 1. \] Then \[ x^2 > 1 \] \section{Next} Then \[ 1 < 2 \]"
+    run = command("check", write("a.tex", text), "--json")
+    shown = [each["verdict"] for each in run.json["results"]]
+    assert (shown[0], shown[-2:], run.status) == ("proved", ["skipped", "proved"], 3)
