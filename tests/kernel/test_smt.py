@@ -99,6 +99,14 @@ def test_z3_is_told_nothing_false(goal, premises, mode):
         smt(read(goal), mode, 2_000, *given(*premises))
 
 
+def test_a_solver_that_is_used_again_has_forgotten_the_last_problem():
+    goal = read("x > 1")
+    for _ in range(2):
+        assert smt(goal, "linear", 60_000, *given("x > 2")).conclusion == goal
+        with pytest.raises(Rejected):
+            smt(goal, "linear", 60_000)
+
+
 def test_an_unknown_mode_is_refused():
     with pytest.raises(Rejected):
         smt(read("x <= x"), "trusting", 1_000)

@@ -184,6 +184,14 @@ def test_a_certificate_holds_terms_and_plain_values_and_nothing_else():
         certificate_of(0.5)
 
 
+def test_only_an_inequality_replays_as_written_from_right_to_left():
+    (x,) = declare("x")
+    certificate = certificate_of(x >= 1)
+    assert (replay(certificate), replay(certificate).hint) == (x >= 1, ">")
+    with pytest.raises(Rejected):
+        replay([*certificate[:-1], [">", "eq", *certificate[-1][2:]]])
+
+
 def test_replay_loads_the_module_of_a_rule(monkeypatch):
     certificate, rule = certificate_of(assume(TRUE)), RULES["logic.assume"]
     monkeypatch.delitem(RULES, "logic.assume")
