@@ -16,6 +16,7 @@ _LIKE = {
     **dict.fromkeys(("dotsb", "dotsm", "dotsi"), r"\cdots"),
     **dict.fromkeys("mathop smash lefteqn mathclap mathllap mathrlap mathnormal ensuremath shoveleft".split(), "{#1}"),
     **dict.fromkeys(("nicefrac", "sfrac"), "{#1}/{#2}"),
+    "Ddot": r"\ddot{#1}",
     "pmb": r"\boldsymbol{#1}",
     "substack": r"{\scriptstyle\begin{matrix}#1\end{matrix}}",
 }
@@ -25,8 +26,9 @@ _CONVERTER = LatexToMathML(
 _TEXT = re.compile(r"\\(text(rm|up|it|bf|sf|tt|sc|sl|normal)?|[mh]box|emph|(short)?intertext)")
 _REFERENCE = re.compile(r"\\(eq|c|C|auto)?ref")
 _SILENT = frozenset(
-    r"\nonumber \notag \qedhere \limits \nolimits \allowbreak \nobreak \relax \protect \xspace \hfill \displaybreak "
-    r"\small \footnotesize \scriptsize \tiny \normalsize \large \boldmath \MoveEqLeft \def \newcommand \let $".split()
+    r"\nonumber \notag \qed \qedhere \limits \nolimits \allowbreak \nobreak \relax \protect \xspace \hfill "
+    r"\displaybreak \small \footnotesize \scriptsize \tiny \normalsize \large \boldmath \MoveEqLeft \def "
+    r"\newcommand \let $".split()
 )
 _SILENT_WITH_ARGUMENT = frozenset(r"\label \tag \color \textcolor \vspace \footnote \cite".split())
 _IN_TEXT = {"~": " ", "\\ ": " ", "\\,": " ", "\\;": " ", "\\quad": "  ", "{": "", "}": ""}
@@ -51,6 +53,11 @@ def _mathematics(stream: Stream) -> Iterator[str]:
             yield "{" + "".join(_words(Stream(stream.argument()))) + "}"
         elif _REFERENCE.fullmatch(text):
             yield _as_text(_reference(token, stream))
+        elif text == "\\operatorname":
+            stream.accept("*")
+            name = "".join(_mathematics(Stream(stream.argument())))
+            # math-core takes only plain letters for a name, and authors declare E as `\mathbb{E}`.
+            yield f"{text}{{{name}}}" if name.isalnum() else rf"\mathrm{{{name}}}"
         elif text in _SILENT_WITH_ARGUMENT:
             stream.accept("*")
             stream.argument()
