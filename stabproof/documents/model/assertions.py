@@ -12,7 +12,13 @@ from stabproof.documents.formulas.spellings import CHECKED, UNCHECKED
 from stabproof.documents.model.definitions import define, is_first_value, supersede, tunings
 from stabproof.documents.model.descriptions import describe
 from stabproof.documents.model.facts import Level, Origin, Standing, Unread
-from stabproof.documents.model.generality import doubted_premises, general_in, is_all_known, premises_of
+from stabproof.documents.model.generality import (
+    doubted_premises,
+    general_in,
+    is_all_known,
+    lapsed_premises,
+    premises_of,
+)
 from stabproof.documents.model.hypotheses import enter_conditions, suppose
 from stabproof.documents.model.ledger import Ledger
 from stabproof.documents.model.levels import is_uniform
@@ -207,6 +213,7 @@ class Assertions:
         entry.premises = premises_of(view, entry.names)
         entry.premises += tuple(doubted_premises(view, entry.names, at.since))
         entry.premises += tuple(tunings(view, entry)) if origin == "conclusion" else ()
+        entry.lapsed_premises = lapsed_premises(view, entry.names)
         entry.general_in = general_in(view, formula, entry.premises)
         if origin == "conclusion":
             symbols = dict.fromkeys(free_symbols(formula))

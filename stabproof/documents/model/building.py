@@ -21,6 +21,7 @@ from stabproof.documents.model.ledger import Ledger, nodes_of
 from stabproof.documents.model.pages import Pages
 from stabproof.documents.model.paper import Display, Paper, Passage, Proof, Relation, Statement
 from stabproof.documents.model.proofs import Proofs
+from stabproof.documents.model.redefinitions import redefined
 from stabproof.documents.model.relations import Displays
 from stabproof.documents.model.results import Results
 from stabproof.documents.model.scopes import Entry, View
@@ -55,6 +56,7 @@ class _Builder:
             self.paper.conventions.update(cast(list[Convention], reading.conventions))
             for said in _all_said(reading):
                 ledger.formulas.count(said)
+                self.paper.conventions.update(redefined(said, reading, ledger.formulas))
         self._directives = Directives(ledger.formulas.names)
         spoilt: list[Relation] = []
         is_spoiling = False
@@ -114,7 +116,7 @@ class _Builder:
             self._take_on(reference, reading)
         self._assertions.enter(reading, since)
         imply_all(ledger, reading, since)
-        self._results.note_sentence(reading)
+        self._results.note_sentence(reading, since)
         self._proofs.note_sentence(reading)
         lapsing.after_sentence(ledger, reading)
         if ledger.scope is ledger.document and any(maths.environment for maths in reading.formulas):

@@ -11,6 +11,7 @@ from dataclasses import replace
 
 from stabproof.documents.formulas.nodes import Node, free_symbols
 from stabproof.documents.model.facts import Fact, InForce, Standing, Unread
+from stabproof.documents.model.introducing import opposes
 from stabproof.documents.model.ledger import under
 from stabproof.documents.model.names import root_of
 from stabproof.documents.model.paper import Citation, Display, Proof, Relation, Statement
@@ -46,8 +47,19 @@ def carried(
             is_free and premise.subjects and not any(map(view.about, premise.subjects))
         ):
             unread.append(premise.says)
+    if any(_is_opposed(premise, entry, view) for premise in entry.lapsed_premises):
+        standing = "guess"
     fact = under(fact, variables, conditions)
     return InForce(replace(fact, unread=tuple(unread)), "guess") if unread else InForce(fact, standing)
+
+
+def _is_opposed(premise: Entry, entry: Entry, view: View) -> bool:
+    """Whether the text has supposed the opposite of a hypothesis since it made an assertion."""
+    later = (each for name in premise.names for each in view.held(root_of(name), 8) if each.born > entry.born)
+    return any(
+        each.formula and premise.formula and opposes(each.formula, premise.formula) and view.holds(each)
+        for each in later
+    )
 
 
 def _is_about_others(premise: Entry, entry: Entry) -> bool:
@@ -83,6 +95,7 @@ def _key(entry: Entry) -> object:
 class Citations:
     def __init__(self, results: Results, displays: Displays, entries: Mapping[Relation, list[Entry]]) -> None:
         self._results, self._displays, self._entries = results, displays, entries
+        self.algorithms_at = results.algorithms_at
         self._resting: dict[Statement, set[Statement]] = {}
 
     def target(self, reference: Reference) -> tuple[Statement | Display | None, list[Relation]]:
@@ -149,6 +162,9 @@ class Citations:
                         is_changed = True
                 elif theirs.is_witness and theirs.scope not in view.scope.chain and view.about(symbol):
                     is_changed = True
+        if entry.hold == "asserted" and entry.scope.parent and entry.scope not in view.scope.chain:
+            its, here_named = self.algorithms_at(there), self.algorithms_at(view)
+            is_changed = is_changed or (bool(its and here_named) and its.isdisjoint(here_named))
         standing = "guess" if is_changed else standing
         if found := carried(entry, view, standing, entry.general_in):
             yield found._replace(by_chance=entry.is_by_chance)

@@ -35,7 +35,10 @@ _BY_METHOD = {
 class Gathering:
     """One relation's context, as it is gathered."""
 
-    def __init__(self, relation: Relation, formula: Node, view: View, site: Site | None = None) -> None:
+    def __init__(
+        self, relation: Relation, formula: Node, view: View, algorithms: set[Statement | str], site: Site | None = None
+    ) -> None:
+        self._algorithms = algorithms
         self._relation, self._formula, self._view, self._site = relation, formula, view, site
         self._own = families(formula)
         self._roots = set(map(root_of, self._own))
@@ -94,10 +97,12 @@ class Gathering:
         if self._is_of_one_outcome(entry):
             return "guess"
         if source and source.kind in ("assumption", "algorithm") and entry.origin != "implied":
-            cited = [each for scope in view.scope.chain[:-1] for each in scope.cited]
+            assumed = {each for scope in view.scope.chain[:-1] for each in scope.cited}
+            cited = self._algorithms if source.kind == "algorithm" else assumed
             if source in cited:
-                return "earlier" if entry.is_rivalled else standing
-            if any(each.kind == source.kind for each in cited):
+                is_chosen = cited is assumed or (len(cited) == 1 and any(each.named for each in view.scope.chain[:-1]))
+                return "earlier" if entry.is_rivalled and is_chosen else standing
+            if cited:
                 return "guess"
         is_recalled = entry.word in self._words and entry.standing == "firm" and entry.hold in ("bound", "assumed")
         is_unchanged = not any(view.marks_on(entry)) and entry.scope.kind == "document"
@@ -222,7 +227,7 @@ class Contexts:
         formula, reading, view = relation.formula, site.reading, site.view
         if formula is None:
             return Bearing(Context())
-        found, cites = Gathering(relation, formula, view, site), list[Citation]()
+        found, cites = Gathering(relation, formula, view, self._citations.algorithms_at(view), site), list[Citation]()
         for reference in reading.references[:12]:
             citation, cited = self._citations.cite(reference, self._printed(reference), relation, view)
             cites.append(citation)
@@ -238,7 +243,9 @@ class Contexts:
         facts = tuple(levels.within(site.level, facts)) if site.level else facts
         symbols = {name: view.meaning(name) or symbol for each in facts for name, symbol in each.fact.symbols.items()}
         unread = tuple(dict.fromkeys([*_words_near(relation, site, cites), *found.unread]))
-        context = Context(facts, unread, {**symbols, **relation.symbols}, frozenset(self._paper.conventions))
+        own = {f"own {node.op}" for node in walk(formula) if node.op != "norm" or not node.text}
+        conventions = frozenset(each for each in self._paper.conventions if each in own or not each.startswith("own "))
+        context = Context(facts, unread, {**symbols, **relation.symbols}, conventions)
         return Bearing(context, tuple(cites))
 
     def _results_at_hand(self, step: Relation, view: View, cited: set[object]) -> Iterator[InForce]:
@@ -259,7 +266,7 @@ class Contexts:
     def from_proof(self, relation: Relation, end: View) -> tuple[InForce, ...]:
         if relation.formula is None:
             return ()
-        found = Gathering(relation, relation.formula, end)
+        found = Gathering(relation, relation.formula, end, self._citations.algorithms_at(end))
         found.hypotheses()
         hypotheses, found.facts = found.facts, [each for each in found.facts if each.fact.origin == "definition"]
         count = len(found.facts)

@@ -281,6 +281,8 @@ def imply(at: Occasion, signs: Iterable[implied.Implied]) -> None:
             entry.formula == formula and entry.origin == "implied" and entry.scope is ledger.scope.home
             for entry in known
         )
-        if not is_said and not any(entry.formula and implied.is_against(entry.formula, subject) for entry in known):
+        if not is_said and not any(
+            entry.formula and implied.is_against(entry.formula, subject, formula) for entry in known
+        ):
             fact = under(ledger.fact(formula, "implied", why, at.place, [subject]), free_indices(at, subject), ())
             ledger.add(Entry(fact, "standard", "lasting", (subject,)), ledger.scope.home)

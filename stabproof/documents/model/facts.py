@@ -29,6 +29,9 @@ Convention = Literal[
     "bracket functions",
     "matrices",
     "independence",
+    "own inner",  # the paper gives ⟨·, ·⟩ a meaning of its own; this and the next two are only of steps that have it
+    "own norm",
+    "own abs",
 ]
 
 

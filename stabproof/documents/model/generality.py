@@ -43,6 +43,16 @@ def doubted_premises(view: View, names: frozenset[str], since: int) -> Iterator[
                 yield entry
 
 
+def lapsed_premises(view: View, names: frozenset[str]) -> tuple[Entry, ...]:
+    """The hypotheses on these symbols that are no longer firm, and may yet be what the author has in mind."""
+    held = (entry for root in sorted(set(map(root_of, names))) for entry in view.held(root, 4))
+    return tuple(
+        e
+        for e in held
+        if e.origin == "hypothesis" and e.hold != "sentence" and e.formula and view.standing(e) == "guess"
+    )
+
+
 def general_in(view: View, formula: Node, premises: tuple[Entry, ...]) -> tuple[Node, ...]:
     """The symbols of a "for all", and the indices, unless something in the formula changes with them unseen."""
     free, shown = list(dict.fromkeys(free_symbols(formula))), indices_in(formula)

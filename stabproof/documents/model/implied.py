@@ -54,8 +54,10 @@ def by_update(definition: Node) -> Iterator[Implied]:
                 yield from by_role(factors[0], "stepsize")
 
 
-def is_against(said: Node, subject: Node) -> bool:
+def is_against(said: Node, subject: Node, implied: Node) -> bool:
     """Whether a hypothesis lets a symbol be negative or zero, or gives it a value that is."""
+    if implied == relation(subject, ">=", _ONE) and said.text in ("<=", ">=") and (_ZERO, subject) in bounds_of(said):
+        return True
     values = (
         said.args[1:] if is_equation(said) else [side for sides in bounds_of(said) for side in sides if side != subject]
     )
@@ -78,9 +80,10 @@ def by_sums(formula: Node) -> Iterator[Implied]:
 
 def by_list(listed: Sequence[Node]) -> Iterator[Implied]:
     """Of the n in `X_1, ..., X_n`."""
-    last = listed[-1].args[0] if member_of(listed) and listed[0].args == (_ONE,) and listed[-1].args else _ONE
-    if last.op == "sym" and not last.args and last.text not in INDEX_LETTERS:
-        yield from by_role(last, "count")
+    if member_of(listed) and listed[0].args == (_ONE,):
+        for last in listed[-1].args:  # dots have none
+            if last.op == "sym" and not last.args and last.text not in INDEX_LETTERS:
+                yield from by_role(last, "count")
 
 
 def by_indices(formula: Node, ranges: Sequence[Node]) -> Iterator[Implied]:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from itertools import product
 from typing import Literal
 
 from stabproof.documents.formulas.nodes import Node, family_of, number
 from stabproof.documents.model.ledger import Ledger
-from stabproof.documents.model.names import INDEX_LETTERS, abbreviates, bounds_of, is_numbered
+from stabproof.documents.model.names import INDEX_LETTERS, abbreviates, bounds_of, families, is_numbered, is_sign
 from stabproof.documents.model.occasions import Occasion
 from stabproof.documents.model.scopes import LOOK_BACK, Entry, Mark
 from stabproof.documents.prose.qualities import Quality
@@ -103,16 +104,28 @@ def follow_case(ledger: Ledger, formulas: Sequence[Node], subjects: Sequence[Nod
     """A supposition ends one that it contradicts, and leaves in doubt any earlier one on the same symbol."""
     scope, now = ledger.scope, ledger.clock()
     used = [entry for entry in scope.entries[-2 * LOOK_BACK :] if entry.born < ledger.last_shown and entry.ended > now]
-    opposed = [entry for entry in used if entry.formula and any(_opposes(each, entry.formula) for each in formulas)]
+    opposed = [entry for entry in used if entry.formula and any(opposes(each, entry.formula) for each in formulas)]
     cases = [entry for entry in used if entry.hold in ("sentence", "paragraph", "case", "assumed")]
     ended = [entry for entry in cases if any(entry.says.place == other.says.place for other in opposed)]
     for entry in ended:
         entry.ended = now
     rivals = [] if reading.adds else [entry for entry in cases if any(map(entry.is_about, subjects)) and not entry.word]
+    if reading.turns and not reading.adds:  # "now assume x >= 0" may take the place of "let x >= 2"
+        rivals += [
+            e for e in used if e.hold == "bound" and e.formula and any(_replaces(f, e.formula) for f in formulas)
+        ]
     scope.lapse([*rivals, *ended, *(entry for entry in opposed if entry.hold == "bound")], now)
 
 
-def _opposes(new: Node, old: Node) -> bool:
+def _replaces(new: Node, old: Node) -> bool:
+    """Whether both bound one symbol on the same side. A sign is not given up for a bound in other symbols."""
+    for (low, high), (old_low, old_high) in product(bounds_of(new), bounds_of(old)):
+        if (low == old_low and low.op == "sym") or (high == old_high and high.op == "sym"):
+            return new != old and (not is_sign(old) or not families(low))
+    return False
+
+
+def opposes(new: Node, old: Node) -> bool:
     if {new.text, old.text} == {"=", "!="}:
         return new.args == old.args
     return any((high, low) in bounds_of(old) for low, high in bounds_of(new))

@@ -47,9 +47,11 @@ def before_sentence(ledger: Ledger, reading: Reading) -> None:
     if scope.kind not in ("statement", "assumption", "algorithm"):
         _end_earlier_case(ledger, reading)
     scope.turns += [now] * (reading.turns or reading.widens)
-    shadows = [entry for entry in scope.live if entry.hold == "shadow" and entry.says.text]
+    shadows = [entry for entry in scope.live if entry.hold == "shadow" and entry.says.text and not entry.is_a_case]
     has_if = any(said.mood == "if" for said in reading.saids)
     scope.lapse((entry for entry in shadows if reading.turns or (has_if and entry.premises)), now)
+    if scope.kind not in ("statement", "assumption", "algorithm"):
+        _follow_worded_case(ledger, reading)
     if scope.kind in ("statement", "assumption") or (reading.is_clear and not reading.turns):
         return
     live = [entry for entry in scope.live if entry.hold not in ("given", "shadow") and entry.word != "integer"]
@@ -65,6 +67,17 @@ def before_sentence(ledger: Ledger, reading: Reading) -> None:
     if reading.lifts:
         scope.marks[""].append(Mark(now, symbol(""), "change", is_passing=not reading.is_for_good))
     _change(ledger, reading)
+
+
+def _follow_worded_case(ledger: Ledger, reading: Reading) -> None:
+    """What is said in a case that is only words is a guess once another case has begun."""
+    scope = ledger.scope
+    earlier = [entry for entry in scope.live if entry.hold == "shadow" and entry.is_a_case]
+    if reading.opens_a_case or (reading.turns and (reading.limits or reading.supposes)) or reading.is_parallel:
+        scope.lapse(earlier, ledger.clock())
+    if reading.opens_a_case and (scope is not ledger.document or reading.item):  # or it is only talk
+        words = Unread(reading.text, reading.token.place)
+        ledger.add(Entry(words, "firm", "shadow", is_a_case=True, is_rivalled=bool(earlier)))
 
 
 def _end_earlier_case(ledger: Ledger, reading: Reading) -> None:
@@ -128,6 +141,7 @@ def after_sentence(ledger: Ledger, reading: Reading) -> None:
     )
     lets = reading.limits and any(said.mood in ("let", "choose") and said.trust != "sure" for said in reading.saids)
     is_unsure = reading.supposes and reading.narrated_at < max((said.at for said in reading.saids), default=0)
+    is_unsure = is_unsure or (scope.kind == "statement" and reading.sets_the_scene)
     if is_unsure or ((reading.supposes or (lets if scope.kind == "statement" else puts)) and reading.unread):
         is_plain = not any(maths.environment for maths in reading.formulas) and not reading.limits
         ledger.add(Entry(words, "firm", "assumed", depends=families(*_mentioned(ledger, reading) * is_plain)))
@@ -146,7 +160,7 @@ def end_paragraph(ledger: Ledger) -> None:
     if scope.kind not in ("statement", "assumption"):
         ending = (e for e in scope.live if e.hold == "paragraph" or (e.quantifies and not e.is_parameter))
         scope.lapse((entry for entry in ending if entry.word != "integer"), now)
-        scope.live = [entry for entry in scope.live if entry.hold != "shadow" or entry.quantifies]
+        scope.live = [e for e in scope.live if e.hold != "shadow" or e.quantifies or e.is_a_case]
 
 
 def end_item(ledger: Ledger, since: int) -> None:
@@ -163,6 +177,7 @@ def age(ledger: Ledger, before: int) -> None:
     """
     scope, view = ledger.document, ledger.view()
     old = [entry for entry in scope.live if entry.born < before and entry.word != "integer"]
+    old = [entry for entry in old if entry.hold != "shadow" or not entry.is_a_case]
     kept = [entry for entry in old if is_a_range(entry) and view.holds(entry)]
     scope.lapse(old, ledger.clock())
     for entry in kept:
@@ -181,6 +196,7 @@ def end_section(ledger: Ledger) -> None:
     """Definitions and sorts go on, as `earlier`. Bounds lapse, and what was only claimed is no longer at hand."""
     scope, now = ledger.document, ledger.clock()
     age(ledger, now)
+    scope.lapse((entry for entry in scope.live if entry.hold == "shadow"), now)
     since = scope.section_at(now)
     for entry in takewhile(lambda entry: entry.born >= since, reversed(scope.entries)):
         if entry.defines or (entry.origin == "hypothesis" and not entry.word):

@@ -72,6 +72,7 @@ class Proofs:
             ledger.copy(entry, scope, standing, entry.hold if entry.hold in ("lasting", "shadow") else "given")
         scope.declared |= stated.scope.declared
         scope.cited |= stated.scope.cited
+        scope.named += [(ledger.clock(), reference) for _, reference in stated.scope.named]
         scope.is_by_chance = stated.scope.is_by_chance
 
     def _superseded(self, then: View) -> list[Entry]:
@@ -86,7 +87,9 @@ class Proofs:
         """What the proof supposed for itself does not reach its statement."""
         ledger, scope = self._ledger, self._ledger.scope
         own = (entry for entry in scope.live if entry.hold not in ("given", "shadow") and not entry.is_witness)
-        scope.lapse(own, ledger.clock())
+        scope.lapse(
+            [*own, *(entry for entry in scope.live if entry.hold == "shadow" and entry.is_rivalled)], ledger.clock()
+        )
         if proof not in self.ends or scope.asserted:
             self.ends[proof] = ledger.view()
         ledger.scope, self.awaited = scope.parent or ledger.document, None

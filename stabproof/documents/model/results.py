@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from math import inf
@@ -23,6 +24,7 @@ class Stated:
     """A statement as it was read."""
 
     scope: Scope
+    opening: Opening
     outer: list[Entry]  # the hypotheses of the text around it
     end: int = 0
     claims: int = 0  # the sentences that may conclude something
@@ -69,7 +71,7 @@ class Results:
         outer = [entry for scope in ledger.scope.chain for entry in scope.live if entry.hold != "shadow"]
         ledger.scope = ledger.scope.inner(opening.kind)
         ledger.scope.statement = statement
-        self.stated[statement] = Stated(ledger.scope, outer)
+        self.stated[statement] = Stated(ledger.scope, opening, outer)
         return statement
 
     def _original(self, opening: Opening, name: str) -> Statement | None:
@@ -80,10 +82,11 @@ class Results:
         same = self._named.get(name.lower()) if opening.number else None
         return found[0] if found else same
 
-    def note_sentence(self, reading: Reading) -> None:
+    def note_sentence(self, reading: Reading, since: int) -> None:
         scope = self._ledger.scope
         found = map(self.find, (*reading.references, *reading.under))
-        scope.cited.update(each for each in found if each and each.kind in ("assumption", "algorithm"))
+        scope.cited.update(each for each in found if each and each.kind == "assumption")
+        scope.named += [(since, each) for each in (*reading.references, *reading.under)]
         only_sets_up = reading.supposes or any(said.mood in ("let", "define", "where") for said in reading.saids[:1])
         if not (scope.statement and scope.kind == "statement"):
             return
@@ -97,10 +100,31 @@ class Results:
             stated.after_first_claim = min(stated.after_first_claim, self._ledger.clock())
             scope.is_by_chance |= reading.is_by_chance
 
+    def algorithms_at(self, view: View) -> set[Statement | str]:
+        """Those that the statement at hand or its proof names, or else the last that the section names.
+
+        One that is not in the document stands as its name.
+        """
+        for scope in view.scope.chain:
+            since = scope.section_at(view.time)
+            recent = scope.named[: bisect_right(scope.named, view.time, key=lambda each: each[0])][-LOOK_BACK:]
+            named = [
+                (time, each) for time, reference in recent if time > since and (each := self._algorithm(reference))
+            ]
+            if named:
+                return {each for time, each in named if scope.parent or time == named[-1][0]}
+        return set()
+
+    def _algorithm(self, reference: Reference) -> Statement | str | None:
+        if found := self.find(reference):
+            return found if found.kind == "algorithm" else None
+        return reference.label or reference.number if reference.noun == "algorithm" else None
+
     def take_on(self, statement: Statement) -> None:
         """As in "under Assumption 1" and "under the conditions of Theorem 2"."""
         scope, stated = self._ledger.scope, self.stated[statement]
         scope.cited.update(stated.scope.cited)
+        scope.named += [(self._ledger.clock(), reference) for _, reference in stated.scope.named]
         for entry, standing in stated.givens:
             self._ledger.copy(entry, scope, standing, entry.hold if entry.hold in ("lasting", "shadow") else "assumed")
 
@@ -149,6 +173,9 @@ class Results:
         section = ledger.document.section_at(ledger.clock())
         is_rivalled = source is not None and source.kind == "algorithm" and bool(rivals) and standing != "guess"
         is_unclear = is_rivalled and any(old.born > section and old.source for old in rivals)
+        if source and source.kind == "assumption" and standing != "guess" and entry.origin != "implied":
+            opening = self.stated[source].opening
+            is_rivalled, is_unclear = opening.is_optional or opening.is_local, opening.is_optional
         copy = ledger.copy(entry, ledger.scope, "guess" if is_unclear else standing, "lasting")
         copy.source, copy.is_rivalled, copy.premises = source, is_rivalled, entry.premises
         ledger.scope.exported += [copy] * copy.defines

@@ -19,7 +19,7 @@ from stabproof.documents.formulas.nodes import Node, family_of, free_symbols
 from stabproof.documents.model.facts import Fact, Property, Standing, Symbol, Unread
 from stabproof.documents.model.names import is_numbered, root_of
 from stabproof.documents.model.paper import Proof, Statement
-from stabproof.documents.prose.events import Kind
+from stabproof.documents.prose.events import Kind, Reference
 
 LOOK_BACK = 40  # entries about one symbol in one scope: this bounds the work for a step
 
@@ -44,6 +44,7 @@ class Entry:
     hold: Hold
     subjects: tuple[Node, ...] = ()
     premises: tuple[Entry, ...] = ()  # the hypotheses under which it was said
+    lapsed_premises: tuple[Entry, ...] = ()  # and those that were only guesses by then
     quantifies: tuple[Node, ...] = ()  # of a "for all"
     general_in: tuple[Node, ...] = ()  # the free symbols for which an assertion holds whatever their value
     depends: frozenset[str] = frozenset()  # the names with which its subjects change, though they don't show it
@@ -59,7 +60,7 @@ class Entry:
     is_a_region: bool = False  # a leading "for x < 1", which another such takes the place of
     is_a_restriction: bool = False  # words that were not read, and that do more than name their subject
     is_confined: bool = False  # a guess only because words that were not read may say where it holds
-    is_rivalled: bool = False  # a guess only because another algorithm defines the same
+    is_rivalled: bool = False  # it is one of several: of algorithms that define the same, of assumptions, of cases
     scope: Scope = field(init=False, repr=False)
     born: int = 0
     aged: float = inf  # from then on it is `earlier`, if it was firm
@@ -142,7 +143,8 @@ class Scope:
     exported: list[Entry] = field(default_factory=list)
     redefined: list[Mark] = field(default_factory=list)
     declared: dict[str, str] = field(default_factory=dict)  # by directives, for the parser
-    cited: set[Statement] = field(default_factory=set)  # the assumptions and algorithms that its text names
+    cited: set[Statement] = field(default_factory=set)  # the assumptions that its text names
+    named: list[tuple[int, Reference]] = field(default_factory=list)  # all its references, each with its time
     is_by_chance: bool = False
 
     @cached_property

@@ -5,5 +5,6 @@ units               a sentence -> plain words, and one capital for each formula 
 phrases, matching   the turns of phrase that are understood, as data, and finding them
 clauses             a sentence -> its `readings`: the `moods` of its formulas, and the `describing` of its symbols
 trust               what can be relied on when some words are not covered
+titles, lists, afterthoughts    conditions that stand in a title, in the lead of a list, or after their formula
 sentences           all of that for a whole manuscript
 """

@@ -48,6 +48,11 @@ _VERB = r"(?:to )?(?:be|is|are|denotes?|represents?|as) "
 _NAMING = re.compile(rf"(?:{_VERB})?(?:a|an|the|any|some|its|their|two) (.+)|(?:be|denote) ((?:\w+ ){{0,3}}\w+s\b.*)")
 _PLURALS = ("s$", ""), ("es$", ""), ("ies$", "y")
 _ENDS = PREPOSITIONS | {"by", "that", "which", "whose", "and", "when", "where", "such", "see", "…"}
+_USUAL = {
+    "inner": r"^(?!.*(weighted|indefinite|lorentz|minkowski|semi|pseudo)).*((inner|scalar|dot) products?|pairing)",
+    "norm": r"^(?!.*(semi|quasi|pseudo|nonzero)).*(norm|length)",
+    "abs": r"absolute|modulus|norm|magnitude|euclidean|cardinality",
+}
 _PICKED = re.compile(
     r"\b(in|at|on) (each |every )?(round|step|time|iteration|episode|epoch) [TR] , (\w+ ){1,3}"
     r"(picks?|chooses?|selects?|draws?|receives?|observes?) (a|an|some) (\w+ ){1,2}$"
@@ -130,3 +135,10 @@ def may_be_a_fraction(called: Iterable[str]) -> bool:
 def may_be_another(called: Iterable[str], usual: str) -> bool:
     """Whether it is called something that has a word beyond the `usual` ones."""
     return any(not set(usual.split()).issuperset(kind) for kind in _kinds(called))
+
+
+def renames(said: Said, reading: Reading, operation: str, is_generic: bool) -> bool:
+    """Whether a sentence says what some bars or brackets stand for, and that is not what they usually do."""
+    words = " ".join(unit.text for unit in reading.units[said.at + 1 : said.at + 12])
+    verbs = "(to )?(denotes?|means?|stands? for|counts)|for the" + "|is|be" * is_generic
+    return bool(re.match(f"({verbs}) ", words)) and not re.search(_USUAL[operation], words)

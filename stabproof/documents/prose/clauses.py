@@ -26,7 +26,10 @@ _PLAIN_NORM = re.compile(r"(\\left|\\[,;])*(\\\||\\l?Vert|\|\|)(\\[,;]|\\cdot|\.
 _BASE_OF_LOG = re.compile(r"(?<![^ ])\\log( |:?=|\\equiv)\\log_(2|10)(?![^ ])")
 _TIMED_MEAN = re.compile(r"(\\[a-z]+)?E_[tk](\W*\\cdot\W*)?")
 _OF_THE_PAST = re.compile(r"condition|given|past|history|filtration|sigmaalgebra|\b(round|step|time|iteration)s?\b")
-_SET_MARK = re.compile(r"\(([a-h]|i+|iv)\)|\(?\\(?:bullet|(?:Long)?(?:[Rr]ight|[Ll]eft)arrow|implies|impliedby)\)?")
+_SET_MARK = re.compile(
+    r"\(([a-h]|i+|iv)\)|[-*]|\(?\\(?:bullet|circ|diamond|star|ast|(?:black)?triangleright|rhd|"
+    r"(?:Long)?(?:[Rr]ight|[Ll]eft)arrow|implies|impliedby)\)?"
+)
 _ARRANGED = ("sorted", "ordered", "chosen", "numbered", "labelled", "labeled", "normalised", "normalized", "scaled")
 _COPULAS = ("is", "are", "be", "denote", "denotes", "represents")
 
@@ -259,7 +262,11 @@ def _note_tone(reading: Reading) -> None:
     reading.is_generic = bool(vocabulary.GENERIC.search(text))
     reading.adds = bool(vocabulary.ADDING.search(text))
     reading.supposes |= bool(reading.unread) and bool(vocabulary.LETTING_BE.match(text))
-    reading.item = _item_mark(reading)
+    reading.is_marked = bool(mark := _item_mark(reading))
+    is_titled = any(phrase.act in ("turn", "title") for phrase in reading.phrases[:1]) and words[0] != "step"
+    reading.item = mark or ("" if not is_titled else "1" if "first" in words[:4] else "•")
+    reading.opens_a_case = not reading.is_clear and _opens_a_case(reading, text)
+    reading.sets_the_scene = not (reading.is_clear or reading.has_formula) and bool(vocabulary.SETTING.match(text))
     reading.is_parallel = bool(vocabulary.PARALLEL.match(text))
     reading.is_anew = bool(vocabulary.ANEW.match(text))
     reading.justifies = bool(vocabulary.JUSTIFYING.match(text))
@@ -285,10 +292,17 @@ def _item_mark(reading: Reading) -> str:
         return mark[1] or "•"
     if isinstance(first, Reference) and first.number.isdigit() and not first.noun:
         words[:1] = first.number, ")"
-    if found := vocabulary.ITEM.match(" ".join(words)):
-        return found[1] or found[2]
-    is_titled = any(phrase.act in ("turn", "title") for phrase in reading.phrases[:1]) and words[0] != "step"
-    return "" if not is_titled else "1" if "first" in words[:4] else "•"
+    found = vocabulary.ITEM.match(" ".join(words))
+    return found[1] or found[2] if found else ""
+
+
+def _opens_a_case(reading: Reading, text: str) -> bool:
+    """Whether words that are not read may confine the sentences after them to some of the values."""
+    if reading.has_formula or any(said.trust == "sure" and said.piece.clause.relations for said in reading.saids):
+        return False
+    if vocabulary.TREATING.match(text):
+        return not vocabulary.OF_THE_ARGUMENT.search(text)
+    return bool(vocabulary.BRANCHING.search(text)) and not vocabulary.REJOINING.search(text)
 
 
 def _names_euclids_norm(reading: Reading) -> bool:

@@ -67,6 +67,8 @@ class Opening:
     title: list[Part] = field(default_factory=list)
     printed: list[str | Maths | Reference] = field(default_factory=list)  # its title
     is_section: bool = False  # a section that is headed "Proof of ..."
+    is_optional: bool = False  # an assumption whose title makes it one of several: "Convex case"
+    is_local: bool = False  # an assumption in a section with such a title
 
 
 class Closing(NamedTuple):
@@ -89,6 +91,7 @@ class Section(NamedTuple):
     number: str
     title: list[str | Maths | Reference]
     token: Token
+    parts: list[Part]  # of its title
 
 
 class Break(NamedTuple):

@@ -21,6 +21,7 @@ _KINDS: list[tuple[str, Kind, str]] = [
     ("assu|asm|ass$|hyp|cond", "assumption", "Assumption"),
     ("algo|protocol", "algorithm", "Algorithm"),
     ("rem|rmk|note|quot", "aside", "Remark"),
+    ("abstract", "aside", "Abstract"),
     ("ex|eg|prob|quest|conj", "aside", "Example"),
 ]
 _HEADING = re.compile(
@@ -29,8 +30,9 @@ _HEADING = re.compile(
     r" ?(?P<number>(?:[A-Z]\.?)?\d+(?:\.\d+)*|[A-Z]\b)? ?(?P<title>\([^()]*\))? ?"
     r"(?:[.:](?!\d)|\\par|(?(number)(?<= )(?=[A-Z\[$])|(?!)))"
 )
-_NOTES = re.compile(r"\\(footnote|footnotetext|marginpar|marginnote|todo\w*|TODO|fixme|FIXME|fxnote|note|thanks)")
-_COLOURED_NOTE = re.compile(r"\[|\(?\w+ ?:|TODO|todo|.*\?")
+_NOTES = re.compile(r"\\(footnotetext|marginpar|todo\w*|TODO|fixme|FIXME|\w*note|thanks|[a-z]+comment)")
+_STRUCK = re.compile(r"\\(st|[sx]out|deleted|DIFdel|delete|removed?|strike\w*)")
+_COLOURED_NOTE = re.compile(r"\[|\(?(?!Case|Step|Proof|Note)\w+ ?:.|TODO|todo|.*\?")
 
 
 def environment_kind(name: str, printed: str) -> tuple[Kind | None, str]:
@@ -73,20 +75,26 @@ def heading_at(stream: Stream, whole: bool = False) -> Opening | None:
 
 
 def note_at(token: Token, stream: Stream) -> list[Token] | None:
-    """Take a footnote or a note to a co-author, if one starts here. A coloured passage is a note if it reads as one."""
-    if _NOTES.fullmatch(token.text) and stream.peek() in ("{", "["):
+    """Take a footnote, or text that is struck out or white. Text in another colour is taken if it reads as a note."""
+    if (_NOTES.fullmatch(token.text) or _STRUCK.fullmatch(token.text)) and stream.peek() in ("{", "["):
         stream.option()
         return stream.argument()
-    if token.text not in (r"\textcolor", r"\color"):
+    if token.text == r"\replaced":
+        stream.option()
+        new, old = stream.argument(), stream.argument()
+        stream.push(new)
+        return old
+    if token.text not in (r"\coloured", r"\whitened"):
         return None
-    stream.option()
-    stream.argument()
-    ahead = Stream(stream.pending[:-400:-1])
-    body = ahead.argument() if token.text == r"\textcolor" else ahead.until("}")
+    is_white = token.text == r"\whitened"
+    body = Stream(stream.pending[:-400:-1]).until("}")
     said = "".join(part.text for part in body if part.text[0] not in "\\{}").strip()
-    if not (_COLOURED_NOTE.match(said) and body) or any(part.text.startswith(r"\end") for part in body):
-        return []
-    return stream.argument() if token.text == r"\textcolor" else [stream.take() for _ in body]
+    is_text = any(part.text.startswith((r"\end", r"\[", PARAGRAPH)) for part in body)
+    return (
+        []
+        if not (is_white or _COLOURED_NOTE.match(said)) or (is_text and not is_white)
+        else [stream.take() for _ in body]
+    )
 
 
 def proved_in(title: Sequence[Part]) -> list[Reference]:

@@ -117,6 +117,9 @@ class Reading:
     denies: bool = False
     is_aside: bool = False  # a footnote, or a note to a co-author
     item: str = ""  # the mark of a list that is set by hand: "b" for "(b)", or "•"
+    is_marked: bool = False  # and that mark is no mere title
+    opens_a_case: bool = False  # in words: "consider a point outside the ball"
+    sets_the_scene: bool = False  # if it opens a result, it is a hypothesis: "take a linear loss"
     is_parallel: bool = False  # it supposes something beside an earlier case: "similarly, suppose"
     is_anew: bool = False  # "now let"
     justifies: bool = False  # what was just stated: "indeed"

@@ -30,6 +30,7 @@ from stabproof.documents.prose.events import (
     Word,
 )
 from stabproof.documents.prose.headings import environment_kind, heading_at, note_at
+from stabproof.documents.prose.titles import case_heading
 from stabproof.documents.prose.wording import Wording, parts_of, pieces_of, with_references
 from stabproof.documents.tex.tokens import DIRECTIVE, PARAGRAPH, RESTATED, SPACE, Stream, Token, text_of
 
@@ -38,7 +39,7 @@ _DISPLAYS = frozenset(
     "equation align alignat flalign xalignat gather multline eqnarray displaymath dmath IEEEeqnarray empheq".split()
 )
 _PICTURES = frozenset("tikzpicture picture tikzcd thebibliography tabular tabularx figure table axis".split())
-_LISTS = re.compile(r"itemize|enumerate|description|compact|inpara|list$")
+_LISTS = re.compile(r"itemize|enumerate|description|compact|inpara|list$|^(sub|my)?case$")
 _LEVELS = {r"\part": 0, r"\chapter": 0, r"\section": 1, r"\subsection": 2, r"\subsubsection": 3}
 _OWN_SECTION = re.compile(r"\\(my|sub)*(sec|sect|section|lecture)")  # a fragment's macros may be missing
 _ABBREVIATIONS = frozenset(
@@ -227,6 +228,8 @@ class _Cutter:
             if _LISTS.search(name):
                 self._end_paragraph()
                 self.events.append(Break("list"))
+            if name.endswith("case"):
+                self.events += [Break("item"), Sentence([Word("Case", token), *parts_of(title)])]
             self._open.append(_Open(name, None))
             return
         if re.match(r"rep(?!l)|proof.?of", name) and stream.peek() == "{":  # its argument names a statement
@@ -277,7 +280,8 @@ class _Cutter:
         if level < 4 or self._kind() != "proof" or self._open[-1].level == 4:
             self._close_headed(token, level)
         parts = parts_of(title)
-        self.events.append(Section(level, token.note, pieces_of(title), token))
+        self.events.append(Section(level, token.note, pieces_of(title), token, parts))
+        self.events += case_heading(parts) * (level == 4 and self._kind() == "proof")
         stream.push(labels_in(title))
         if re.match(r"Proof (of|for|to)\b", text_of(title)) and len(self._open) < MAX_NESTING:
             self._start(_Open("", "proof", level), Opening("proof", "Proof", "", token, parts[1:], is_section=True))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from stabproof.documents.formulas.items import Item
+from stabproof.documents.prose.afterthoughts import note_afterthoughts
 from stabproof.documents.prose.clauses import read
 from stabproof.documents.prose.comparisons import with_comparisons, with_constants, with_namings
 from stabproof.documents.prose.events import (
@@ -18,9 +19,12 @@ from stabproof.documents.prose.events import (
     Section,
     Sentence,
     Text,
+    Word,
 )
+from stabproof.documents.prose.lists import note_alternatives
 from stabproof.documents.prose.numbering import rows_of
 from stabproof.documents.prose.readings import Mood, Reading, may_constrain
+from stabproof.documents.prose.titles import with_titles
 from stabproof.documents.prose.trust import distrust
 from stabproof.documents.prose.units import ClausesOf, Unit, units_of
 from stabproof.documents.tex.tokens import Token
@@ -29,7 +33,10 @@ from stabproof.documents.tex.tokens import Token
 def readings_of(events: Sequence[Event], clauses_of: ClausesOf) -> Iterator[Event | Reading]:
     """The events, with a reading in the place of each sentence."""
     _join_tails(events, clauses_of)
-    return _with_explanations(_with_alternatives(_readings(events, clauses_of)))
+    read = list(_readings(events, clauses_of))
+    note_alternatives(read)
+    note_afterthoughts(read)
+    return with_titles(list(_with_explanations(read)), clauses_of)
 
 
 def _readings(events: Iterable[Event], clauses_of: ClausesOf) -> Iterator[Event | Reading]:
@@ -60,6 +67,8 @@ def _readings(events: Iterable[Event], clauses_of: ClausesOf) -> Iterator[Event 
         is_listed = lead is not None and is_item and units[0].text not in ("then", "hence", "thus", "therefore")
         mood: Mood = "assume" if kinds[-1] == "assumption" or (lead and is_listed and lead.awaits) else "claim"
         last = read(units, mood)
+        if isinstance(event.parts[0], Word) and event.parts[0].text == "-":
+            last.item, last.is_marked = last.item or "•", True
         last.formulas = [part for part in event.parts if isinstance(part, Maths)]
         last.supposes, last.is_aside = (last.supposes or mood == "assume") and not event.is_aside, event.is_aside
         if event.is_aside or (
@@ -91,24 +100,6 @@ class _Numbered:
 def _first_token(sentence: Sentence) -> Token:
     first = sentence.parts[0]
     return first.start if isinstance(first, Maths) else first.token
-
-
-def _with_alternatives(events: Iterable[Event | Reading]) -> list[Event | Reading]:
-    """An "or" between two items of a list leaves open which of all its items holds."""
-    listed, items = list(events), list[list[Reading]]()
-    for event in listed:
-        if isinstance(event, Reading) and items:
-            items[-1].append(event)
-        elif isinstance(event, Break) and event.kind in ("item", "given item"):
-            items.append([])
-        elif isinstance(event, Opening | Closing | Section) or (isinstance(event, Break) and event.kind == "list end"):
-            words = [[unit.text for each in item for unit in each.units if unit.text not in ",;"] for item in items]
-            if any("or" in (*each[:1], *each[-1:]) for each in words):
-                for reading in (each for item in items for each in item):
-                    distrust(reading)
-                    reading.denies = True
-            items = []
-    return listed
 
 
 def _with_explanations(events: Iterable[Event | Reading]) -> Iterator[Event | Reading]:

@@ -82,6 +82,7 @@ _JOINED = {
     **dict.fromkeys([("standard", "gaussian"), ("standard", "normal")], "standardnormal"),
     **dict.fromkeys([("induction", "hypothesis"), ("inductive", "hypothesis")], "inductionhypothesis"),
     **{("non", word): "non" + word for word in ("expansive", "expansiveness", "expansivity", "negativity")},
+    ("identically", "distributed"): "equidistributed",
     ("non", "empty"): "nonempty",
     ("lipschitz", "continuous"): "lipschitz",
     ("lipschitz", "gradient"): "smooth",
@@ -94,6 +95,8 @@ _JOINED = {
 }
 # What is said of the members of a sequence: "a sequence of positive numbers".
 _OF_MEMBERS = frozenset("non positive nonnegative real reals numbers convex iid independent random vectors".split())
+_DOUBTS = {"?": "?", "!": "?", "whp": "likely", "wp": "likely", "hp": "likely", "P": "inprobability"}  # over a sign
+_SHARING = re.compile("(have|follow|share) the same")
 _ANNOTATING = (r"\tag", r"\overset", r"\stackrel", r"\underset", r"\underbrace", r"\overbrace")
 
 
@@ -126,6 +129,8 @@ def units_of(parts: Sequence[Part], clauses_of: ClausesOf) -> list[Unit]:
             units[-1] = unit
         elif unit.text == "distributed" and (count := _iid_length(units)):
             units[-count:] = [units[-count]._replace(text="iid")]
+        elif unit.text in ("distribution", "law") and _SHARING.fullmatch(" ".join(each.text for each in units[-3:])):
+            units[-3:] = [units[-3]._replace(text="are"), Unit("equidistributed", unit.token)]
         elif units and (pair := (units[-1].text, unit.text)) in _JOINED:
             units[-1:] = [units[-1]._replace(text=word) for word in _JOINED[pair].split()]
         elif not (unit.text == "," and (not units or units[-1].text in (",", "⟨"))):
@@ -230,7 +235,10 @@ def _annotations(tokens: Sequence[Token]) -> Iterator[list[Part]]:
         if token.text.endswith("brace"):
             note = stream.argument() if stream.accept("_") or stream.accept("^") else []
         texts = [part.text for part in note]
-        if "$" not in texts and any(re.fullmatch(r"[<>=]|\\([lg]eq?(slant)?|in)", text) for text in texts):
+        doubt = _DOUBTS.get("".join(text for text in texts if text.isalpha() or text in "?!"))
+        if doubt and token.text in (r"\overset", r"\stackrel"):
+            yield [Word(doubt, token)]
+        elif "$" not in texts and any(re.fullmatch(r"[<>=]|\\([lg]eq?(slant)?|in)", text) for text in texts):
             is_name = token.text.endswith("brace") and ":" in texts
             if not is_name and token.text != r"\underset":
                 yield [Word("annotation", token), Maths(note, token)]

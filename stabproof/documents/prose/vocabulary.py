@@ -19,7 +19,7 @@ ADJECTIVES = _table(
     invertible: invertible nonsingular; orthogonal: orthogonal; diagonal: diagonal; stochastic: rowstochastic;
     finite: finite; nonempty: nonempty; unit: unit; independent: independent; iid: iid; centred: centred centered;
     rademacher: rademacher; measurable: measurable; subgaussian: subgaussian; strongly: strongly;
-    standard normal: standardnormal;
+    standard normal: standardnormal; identically distributed: equidistributed;
     : strictly arbitrary given valued twice continuously closed proper tuning two three both mutually dimensional
     regularization regularisation scale time also integrable square universal absolute numerical good bad payoff
     utility"""
@@ -185,3 +185,32 @@ ANOTHER_RESULT = re.compile(
 )
 EXISTING = re.compile(r"there (is|are|exists?) (a|an|some)$")  # a claim after it is of one instance
 LETTING_BE = re.compile(r"let (the|all|each|every) ([a-z]+ )+be [a-z ]+$")  # a hypothesis with no symbol
+CASES = frozenset("case cases subcase regime regimes setting scenario situation".split())
+# They single out some problems, or some points, among all.
+SPECIAL = frozenset(
+    """convex concave nonconvex smooth nonsmooth lipschitz bounded unbounded linear nonlinear quadratic gaussian small
+    large positive negative nonnegative symmetric deterministic stochastic adversarial noiseless realizable realisable
+    separable binary discrete finite sparse independent iid stationary even odd scalar diagonal isotropic orthogonal
+    unconstrained monotone centred centered""".split()
+)
+ALTERNATIVES = re.compile(
+    r"\b(cases|possibilities|alternatives|options|situations|scenarios|regimes|either|oneof|depending)\b"
+)
+BRANCHING = re.compile(
+    r"^(\( \w+ \) )?((first|now|next|finally|then|we|let us|,) )*"
+    r"(if|when|otherwise|suppose|assume|consider (a|an|any)|take (a|an|any))\b|"
+    r"\b(case|subcase|regime|scenario|situation)\b|\bmay (be|lie|have)\b"
+)
+REJOINING = re.compile(r"\b(either|any|each|every|both|all|this|that|which) cases?\b|\bis (not )?the case\b")
+TREATING = re.compile(
+    r"((first|now|next|finally|then|we|let us|,) )*"
+    r"(treat|handle|consider the|deal with|(start|begin) with|(turn|move|pass) to)\b"
+)
+OF_THE_ARGUMENT = re.compile(
+    r"\b(T|D|REF|terms?|sums?|summands?|bound\w*|proofs?|parts?|steps?|(in)?equalit\w+|claims?|estimat\w+|"
+    r"lemmas?|theorem|"
+    r"results?|computation|calculation|side|rhs|lhs|"
+    r"integral|expectation|variance|bias|error|factor|definition|"
+    r"notation|observation|identity|following|expression|quantity|analysis|numerator|denominator|decomposition)\b"
+)
+SETTING = re.compile(r"(?!.*\bREF\b)(consider|take|fix|given|choose|pick|run|work)\b")

@@ -12,9 +12,10 @@ REFERENCES = frozenset(r"\ref \eqref \cref \Cref \autoref \vref \labelcref \cref
 _PUNCTUATION = frozenset(",;:()[]-.")
 _SILENT = frozenset(
     r"\phantom \hphantom \vphantom "
-    r"\index \caption \includegraphics \vspace \hspace \color \textcolor \colorbox \pageref \bibliography "
+    r"\index \caption \includegraphics \vspace \hspace \pageref \bibliography "
     r"\bibliographystyle \setlength \addcontentsline \thispagestyle \pagestyle \hypertarget \hyperlink".split()
 )
+_BULLETS = frozenset(r"\textbullet \textendash \textemdash \textasteriskcentered * • – —".split())
 _ACCENTS = {r"\"": "\u0308", r"\'": "\u0301", r"\`": "\u0300", r"\^": "\u0302", r"\~": "\u0303", r"\v": "\u030c"}
 _PRINTED = {"~": " ", "\\ ": " ", r"\,": " ", "\\\\": " ", r"\quad": " ", r"\dots": "…", r"\ldots": "…", "`": "‘"}
 _PRINTED |= {"\\" + sign: sign for sign in "%&#_${}"} | {"{": "", "}": "", r"\S": "§", r"\qquad": " "}
@@ -65,6 +66,9 @@ class Wording:
             self._word(token, stream)
         elif self._markdown and text[0] == "\\" and text[1:] in GREEK:
             self._bare_symbol(token, stream)
+        elif text in _BULLETS and not self.parts:
+            self.parts.append(Word("-", token))
+            self.pieces.append("•")
         else:
             self.pieces.append(_printed(token))
             if text == "'" and stream.peek() == "s":

@@ -166,3 +166,152 @@ def test_a_lead_in_or_a_noun_phrase_leaves_a_hypothesis_firm(text, fact, in_forc
 def test_a_sum_over_the_index_is_no_condition_on_it(in_force):
     text = r"Let $p_i > 0$ for $i = 1, \dots, K$, with $\sum_{i=1}^K p_i = 1$. Then \[ p_1 \le 1. \]"
     assert sum("p_i = 1" in fact and "p_i > 0" not in fact for fact in usable(in_force(text))) == 1
+
+
+CLAIM = r"\[ x^2 \le x \]"
+CITING = r" By Lemma~\ref{a}, \[ 2x^2 \le 2x. \]"
+
+
+@pytest.mark.parametrize(
+    ("text", "standing"),
+    [
+        (r"\begin{lemma}[Convex case]\label{a} We have @.", "guess"),
+        (r"\begin{lemma}[Small $x$]\label{a} We have @.", "guess"),
+        (r"\begin{lemma}[When $x \le 1$]\label{a} We have @.", "guess"),
+        (r"\begin{lemma}[A bound for linear losses]\label{a} We have @.", "guess"),
+        (r"\section{The smooth case} \subsection{Tools} \begin{lemma}\label{a} We have @.", "guess"),
+        (r"\begin{lemma}\label{a} The losses are linear. Then @.", "guess"),
+        (r"\begin{lemma}\label{a} Take a linear loss. We have @.", "guess"),
+        (r"\begin{lemma}\label{a} Every stationary point satisfies @.", "guess"),
+        (r"\begin{lemma}\label{a} The linear model satisfies @.", "guess"),
+        (r"\begin{lemma}\label{a} We have @. This fails for $x > 1$.", "guess"),
+        (r"\begin{lemma}\label{a} We have @. The bound holds only near the origin.", "guess"),
+        (r"\begin{lemma}[Descent lemma]\label{a} We have @.", "cited"),
+        (r"\begin{lemma}\label{a} The regret satisfies @. This holds for all $x$.", "cited"),
+        (r"\section{The smooth case} \section{Tools} \begin{lemma}\label{a} We have @.", "cited"),
+    ],
+)
+def test_words_around_a_claim_may_be_its_hypothesis(text, standing, in_force):
+    assert in_force(text.replace("@", CLAIM) + r"\end{lemma} \section{Next}" + CITING)["x^2 <= x"] == standing
+
+
+def test_a_title_adds_nothing_to_the_hypothesis_that_it_repeats(in_force):
+    text = rf"\begin{{lemma}}[The case $x \le 1$]\label{{a}} If $x \le 1$, then {CLAIM} \end{{lemma}}"
+    assert usable(in_force(text + CITING)) == {"all x: if x <= 1: x^2 <= x"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        lemma("a", r"We have @. This holds for $x \le 1$."),
+        lemma("a", r"We have @. The bound requires $x \le 1$."),
+        lemma("a", r"We have @. Assume $x \le 1$."),
+        lemma("a", r"We have @\footnote{For $x \le 1$.}."),
+        lemma("a", "We have @.") + r"The lemma holds only for $x \le 1$.",
+        lemma("a", "We have @.") + r"That was easy. Note that Lemma~\ref{a} requires $x \le 1$.",
+    ],
+)
+def test_a_restriction_after_a_claim_is_its_condition(text, in_force):
+    assert usable(in_force(text.replace("@", CLAIM) + CITING)) == {"all x: if x <= 1: x^2 <= x"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"We have @. This is valid only for $x \le 1$. Then",
+        r"\paragraph{Case $x \le 1$.} We have @. \paragraph{Case $x > 1$.} We have",
+        r"\begin{case} We have @. \end{case} \begin{case} We have",
+        r"Consider a point in the ball. Then @. \par Consider a point off the ball. Then",
+        r"We first treat the near points. We have @. \par We next treat the far points. We have",
+        r"If the point is near, we are lucky. Then @. \par If it is far, we are not. Then",
+        r"There are two possibilities. \begin{itemize} \item We have @. \item We have $y \le 0$. \end{itemize} Then",
+        r"There are two cases. \par -- $x \le 1$. Then @. \par -- $y \le 1$. Then",
+        r"Either of the following holds. \par (a) $x \le 1$. \par (b) $y \le 1$. \par Then",
+        r"\textbullet\ Assume $x \le 1$. Then @. \par \textbullet\ Assume $y \le 1$. Then",
+        r"$\circ$ Assume $x \le 1$. Then @. \par $\circ$ Assume $y \le 1$. Then",
+        r"Suppose $x \le 1$. This is a fine choice of $x$. Then @. Suppose $x > 1$. Then",
+        r"Let $x \le 1$. Then @. Now assume $x \le 2$. Then",
+        r"Let $x > 0$ \textcolor{white}{and $x \le 1$}. Then",
+        r"{\color{white} Assume $x \le 1$.} Then",
+        r"\textcolor{red}{Ann: assume $x \le 1$.} Then",
+        r"\deleted{Assume $x \le 1$.} Let \replaced{$x > 0$}{$x \le 1$}. Then",
+        r"\begin{abstract} Assume $x \le 1$. Then @. \end{abstract} We have",
+        r"\begin{assumption}[Convex case] $x \le 1$. \end{assumption} We have",
+        r"We have \[ x^2 \overset{?}{\le} x. \] Then",
+    ],
+)
+def test_what_is_said_of_one_case_or_is_not_printed_serves_no_other(text, in_force):
+    assert usable(in_force(r"\begin{proof}" + text.replace("@", CLAIM) + STEP)).isdisjoint({"x <= 1", "x^2 <= x"})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"We start with the first term. We have @. \par We now turn to the second term. We have",
+        r"We have @. This holds because squares are small. Then",
+        r"\textcolor{blue}{We have @.} Then",
+    ],
+)
+def test_a_formula_outlasts_a_turn_to_another_term(text, in_force):
+    assert in_force(r"\begin{proof}" + text.replace("@", CLAIM) + STEP)["x^2 <= x"] == "earlier"
+
+
+def box(label, rule):
+    return rf"\section{{A}} \begin{{algorithm}}\label{{{label}}} \State ${rule}$ \end{{algorithm}} "
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (r"Run Algorithm~\ref{c}. Then", {"all t: x_{t+1} = 3*x_t"}),
+        (r"Run Algorithm~\ref{b}. Then", set()),
+        (r"\begin{lemma} Run Algorithm~\ref{b}. Then", {"all t: x_{t+1} = 2*x_t"}),
+        (r"\begin{lemma} Run Algorithm 7. Then", set()),
+    ],
+)
+def test_only_the_algorithm_that_is_named_has_its_rules_in_force(text, expected, in_force):
+    boxes = box("b", "x_{t+1} = 2 x_t") + box("c", "x_{t+1} = 3 x_t")
+    assert usable(in_force(boxes + text + r"\[ x_{t+1} \le x_t. \]")) == expected
+
+
+def test_a_lemma_on_one_algorithm_is_a_guess_for_another(in_force):
+    text = (
+        box("b", "u_{t+1} = 2 u_t") + lemma("a", rf"Run Algorithm~\ref{{b}}. Then {CLAIM}") + box("c", "u_{t+1} = u_t")
+    )
+    proof = r"\begin{theorem} Run Algorithm~\ref{@}. Then $y \le z$. \end{theorem} \begin{proof}" + CITING
+    assert [in_force(text + proof.replace("@", name))["x^2 <= x"] for name in "bc"] == ["cited", "guess"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (r"Define $\langle u, v \rangle = u^\top A v$.", {"own inner"}),
+        (r"Let $\langle \cdot, \cdot \rangle$ be the Lorentz form.", {"own inner"}),
+        (r"Let $\|u\| := \sum_i |u_i|$.", {"own norm"}),
+        (r"Here $|u|$ denotes the length of the word $u$.", {"own abs"}),
+        (r"Define $\langle u, v \rangle = \sum_{i=1}^d u_i v_i$ and $\|u\| = \sqrt{\langle u, u \rangle}$.", set()),
+        (r"Let $\langle \cdot, \cdot \rangle$ denote the inner product. Let $\|u\| = r$.", set()),
+    ],
+)
+def test_a_paper_may_give_brackets_its_own_meaning(text, expected, model):
+    step = model(text + r" Then \[ |\langle x, y \rangle| \le \|x\|. \]").relations[-1]
+    assert step.context.conventions == expected
+
+
+def test_one_law_makes_two_variables_neither_equal_nor_laws(in_force):
+    facts = in_force(r"Suppose that $x$ and $y$ follow the same distribution. Then" + STEP)
+    assert facts["x, y: identically distributed"] == "firm"
+    assert all("identically" in fact for fact in facts)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_implied"),
+    [
+        (r"Let $x_1, \dots, x_n$ be reals.", True),
+        (r"Let $x_1, x_2, \dots$ be reals.", False),
+        (r"Let $x_0, \dots, x_n$ be reals.", False),
+        (r"Let $n \ge 0$, and let $x_1, \dots, x_n$ be reals.", False),
+    ],
+)
+def test_a_list_has_a_member_unless_the_text_allows_none(text, is_implied, in_force):
+    assert ("n >= 1" in in_force(text + r" Then \[ n \le n^2 x_1. \]")) == is_implied

@@ -1,0 +1,54 @@
+"""Where a paper gives the brackets of an inner product, or the bars of a norm or a modulus, a meaning of its own."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import cast
+
+from stabproof.documents.formulas.nodes import PLACEHOLDER, Node, free_symbols, walk
+from stabproof.documents.model.facts import Convention
+from stabproof.documents.model.parsing import Formulas
+from stabproof.documents.prose import called
+from stabproof.documents.prose.readings import Reading, Said
+
+
+def redefined(said: Said, reading: Reading, formulas: Formulas) -> Iterator[Convention]:
+    clause = said.piece.clause
+    if len(clause.sides[0]) != 1 or said.piece.maths.problem:
+        return
+    name = formulas.side(clause.sides[0], said.piece.maths).tree
+    if not name or name.op not in ("inner", "norm", "abs") or name.text:
+        return
+    if not all(arg == PLACEHOLDER or (arg.op == "sym" and not arg.args) for arg in name.args):
+        return
+    if name.op == "abs" and name.args[0].text[0].isupper():  # the size of a set, or a determinant
+        return
+    signs = [item.text for item in clause.relations[:1]]
+    if signs == [":="] or (signs == ["="] and said.mood in ("let", "define", "where") and not said.is_constraint):
+        value = formulas.side(clause.sides[1], said.piece.maths).tree
+        is_own = value is not None and _is_of(value, name) and not _is_usual(value, name)
+    else:
+        is_own = not signs and called.renames(said, reading, name.op, PLACEHOLDER in name.args)
+    yield from [cast(Convention, f"own {name.op}")] * is_own
+
+
+def _is_of(value: Node, name: Node) -> bool:
+    """ "Let ‖x‖ = r" says what x is like, and not what the bars mean."""
+    return PLACEHOLDER in name.args or {arg.text for arg in name.args} <= {each.text for each in free_symbols(value)}
+
+
+def _is_usual(value: Node, name: Node) -> bool:
+    """Whether it has no weight, sign or number that the usual definition lacks."""
+    nodes = list(walk(value))
+    if name.op == "norm" and any(node.op == "norm" for node in nodes):
+        return all(node.text in ("", "2", "op") for node in nodes if node.op == "norm")
+    sizes = {node.args[3].text for node in nodes if node.op == "sum"}
+    letters = {each.text for each in free_symbols(value)} - sizes - {"T", "tr", "Tr", "lambda_max", "sigma_max"}
+    is_plain = letters <= {arg.text for arg in name.args} and all(node.op != "neg" for node in nodes)
+    if name.op == "inner":
+        return is_plain and all(node.op != "num" or node.text == "1" for node in nodes) and value.op != "div"
+    return (
+        is_plain
+        and (value.text == "sqrt" or value.op in ("pow", "call"))
+        and all(node.op != "num" or node.text in "12" for node in nodes)
+    )

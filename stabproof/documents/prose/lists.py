@@ -1,0 +1,57 @@
+"""Lists whose items are alternatives, whether an environment sets them or the author does by hand."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from stabproof.documents.prose.events import Break, Closing, Event, Opening, Section
+from stabproof.documents.prose.readings import Reading
+from stabproof.documents.prose.trust import distrust
+from stabproof.documents.prose.vocabulary import ALTERNATIVES
+
+Items = list[list[Reading]]
+
+
+def note_alternatives(events: Sequence[Event | Reading]) -> None:
+    """An "or" between two items leaves open which of them all holds. After "there are two cases", each is a case."""
+    for lead, items in _lists(events):
+        words = [[unit.text for each in item for unit in each.units if unit.text not in ",;"] for item in items]
+        if any("or" in (*each[:1], *each[-1:]) for each in words):
+            for reading in (each for item in items for each in item):
+                _deny(reading)
+        elif lead and ALTERNATIVES.search(" ".join(unit.text for unit in lead.units)):
+            for first in (item[0] for item in items if item):
+                is_supposed = any(
+                    said.mood in ("case", "if", "assume", "for") and said.piece.clause.relations for said in first.saids
+                )
+                first.opens_a_case |= not is_supposed
+                if first.has_formula and not is_supposed and not any(maths.environment for maths in first.formulas):
+                    _deny(first)  # it only names its case
+
+
+def _deny(reading: Reading) -> None:
+    distrust(reading)
+    reading.denies = True
+
+
+def _lists(events: Sequence[Event | Reading]) -> Iterator[tuple[Reading | None, Items]]:
+    """Each with the sentence that leads into it. One that is set by hand ends at a paragraph that is no item."""
+    items: Items = []
+    lead = last = None
+    is_by_hand = is_new_paragraph = False
+    for event in events:
+        kind = event.kind if isinstance(event, Break) else ""
+        is_marked = isinstance(event, Reading) and event.is_marked and (is_by_hand or not items)
+        is_left = isinstance(event, Reading) and is_by_hand and is_new_paragraph and not is_marked
+        if is_left or kind == "list end" or isinstance(event, Opening | Closing | Section):
+            yield lead, items
+            items, last, is_by_hand = [], None, False
+        if is_marked or kind in ("item", "given item"):
+            lead, is_by_hand = lead if items else last, is_marked
+            items.append([])
+        is_new_paragraph = kind == "paragraph" or (is_new_paragraph and not isinstance(event, Reading))
+        if isinstance(event, Reading) and not event.is_aside:
+            last = event
+            for item in items[-1:]:
+                item.append(event)
+    yield lead, items

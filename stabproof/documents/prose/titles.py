@@ -1,0 +1,126 @@
+"""Titles that put a condition: "Lemma 2 (Convex case)", a section "The smooth case", a paragraph "Case $x < 0$"."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import dropwhile, pairwise, takewhile
+
+from stabproof.documents.prose.events import Closing, Event, Maths, Opening, Part, Section, Sentence, Word
+from stabproof.documents.prose.readings import Reading
+from stabproof.documents.prose.trust import distrust
+from stabproof.documents.prose.units import ClausesOf, Piece, Unit, units_of
+from stabproof.documents.prose.vocabulary import CASES, SPECIAL
+
+_SUPPOSING = frozenset("if when under assuming provided".split())
+_PLACING = frozenset("for with without in on at".split())
+_VERBS = re.compile("satisf(y|ies)|obeys?|has|have|enjoys?|achieves?|attains?|admits?|guarantees?")
+_IDLE = frozenset("the a an of and , : ( ) REF CITE proof proofs general ingeneral".split()) | _SUPPOSING | _PLACING
+
+
+def with_titles(events: Sequence[Event | Reading], clauses_of: ClausesOf) -> Iterator[Event | Reading]:
+    """A result starts with an unread supposition for each title over it whose condition the text doesn't state."""
+    sections: list[tuple[int, list[Unit], bool]] = []  # those that are open and name a case; whether the text states it
+    for at, event in enumerate(events):
+        yield event
+        if isinstance(event, Section) and event.level < 4:
+            sections = [each for each in sections if each[0] < event.level]
+            if _names_a_case(title := units_of(event.parts, clauses_of)):
+                sections.append((event.level, title, _is_stated(title, _running_text(events[at + 1 :], event.level))))
+        elif isinstance(event, Opening) and event.kind == "assumption":
+            title = units_of(event.title, clauses_of)
+            is_primed = any(isinstance(each, str) and each == "'" for each in event.printed[-1:])
+            event.is_optional, event.is_local = _names_a_case(title) or is_primed, bool(sections)
+        elif isinstance(event, Opening) and event.kind == "statement":
+            inside = takewhile(lambda each: not isinstance(each, Closing), events[at + 1 : at + 200])
+            body = [each for each in inside if isinstance(each, Reading)]
+            titles = [title for _, title, is_stated in sections if not is_stated]
+            own = units_of(event.title, clauses_of)
+            titles += [own] * _may_confine(own, body)
+            _note_scene(body)
+            yield from map(_supposition, filter(None, map(_special_subject, body[:6])))
+            if not any(reading.under for reading in body):
+                yield from (_supposition(title) for title in titles if not _is_stated(title, body))
+
+
+def _note_scene(body: Sequence[Reading]) -> None:
+    """In "The losses are linear. Then ...", the first sentence is a hypothesis."""
+    for reading, following in pairwise(body):
+        if reading.has_formula:
+            return
+        is_plain = reading.is_clear or any(unit.text == "REF" for unit in reading.units)
+        reading.sets_the_scene |= following.units[0].text == "then" and not is_plain and not reading.saids
+
+
+def _special_subject(reading: Reading) -> list[Unit]:
+    """The first words of "every stationary point satisfies" and "the linear model satisfies"."""
+    units = list(dropwhile(lambda unit: unit.text in ("then", ",", "moreover"), reading.units))
+    subject = list(takewhile(lambda unit: not _VERBS.fullmatch(unit.text), units))
+    words = [unit.text for unit in subject]
+    if not (reading.has_formula and 1 < len(words) < min(len(units), 8)) or {"R", "D", ",", "REF"} & set(words):
+        return []
+    is_some = words[0] in ("every", "any", "each", "all", "a", "an") and len(set(words) - {"T"}) > 2
+    is_special = words[0] == "the" and "T" not in words and not SPECIAL.isdisjoint(words)
+    return subject * (is_some or is_special)
+
+
+def case_heading(title: Sequence[Part]) -> list[Sentence]:
+    """The title of a paragraph as a sentence, if it starts a case."""
+    words = [part.text.lower() for part in title if isinstance(part, Word)]
+    is_a_case = not (CASES.isdisjoint(words) and _SUPPOSING.isdisjoint(words[:1]))
+    has_sign = any(_has_sign(part) for part in title if isinstance(part, Maths))
+    return [Sentence([*[Word("Case", part.start) for part in title[:1] if isinstance(part, Maths)], *title])] * (
+        is_a_case or has_sign
+    )
+
+
+def _has_sign(maths: Maths) -> bool:
+    return any(re.fullmatch(r"[<>=]|\\([lgn]eq?(slant)?|in)", token.text) for token in maths.tokens)
+
+
+def _names_a_case(title: Sequence[Unit]) -> bool:
+    words = {unit.text for unit in title}
+    return not words.isdisjoint(CASES | {"R"}) and words.isdisjoint(("general", "study", "studies"))
+
+
+def _may_confine(title: Sequence[Unit], body: Sequence[Reading]) -> bool:
+    """ "Regret for bounded losses" only sums up the hypotheses of a result that has some."""
+    words = [unit.text for unit in title]
+    if _names_a_case(title) or not _SUPPOSING.isdisjoint(words):
+        return True
+    has_hypotheses = any(said.qualities or said.gloss for reading in body for said in reading.saids)
+    is_placed = any(word in _PLACING and after not in ("REF", "CITE") for word, after in pairwise(words))
+    return not has_hypotheses and (is_placed or not SPECIAL.isdisjoint(words))
+
+
+def _running_text(events: Sequence[Event | Reading], level: int) -> Iterator[Reading]:
+    """The sentences of a section that suppose something, outside its results and their proofs."""
+    kinds: list[str] = []
+    for event in events:
+        if isinstance(event, Section) and event.level <= level:
+            return
+        kinds = (
+            [*kinds, event.kind] if isinstance(event, Opening) else kinds[:-1] if isinstance(event, Closing) else kinds
+        )
+        if isinstance(event, Reading) and event.supposes and kinds in ([], ["assumption"]):
+            yield event
+
+
+def _is_stated(title: Sequence[Unit], readings: Iterator[Reading] | Sequence[Reading]) -> bool:
+    named = {_spelt(unit) for unit in title if unit.text not in _IDLE | CASES}
+    special = {_spelt(unit) for unit in title if unit.text in SPECIAL | {"R"}}
+    return bool(named) and (special or named) <= {_spelt(unit) for reading in readings for unit in reading.units}
+
+
+def _spelt(unit: Unit) -> str:
+    is_formula = isinstance(unit.holds, Piece)
+    return "".join(token.text for token in unit.holds.maths.tokens).replace(" ", "") if is_formula else unit.text[:6]
+
+
+def _supposition(title: list[Unit]) -> Reading:
+    reading = Reading(
+        [unit._replace(text=_spelt(unit), holds=None) if unit.text == "R" else unit for unit in title], title[0].token
+    )
+    distrust(reading)
+    reading.supposes, reading.limits = True, False
+    return reading
