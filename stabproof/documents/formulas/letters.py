@@ -229,9 +229,10 @@ def _call(head: Node, arguments: Sequence[Node], gaps: str) -> Node:
 def _is_applied(parser: Parser, head: Node, argument: Node, is_unlikely: bool) -> bool:
     is_call = argument != head and parser.is_call(head, argument)
     if is_call is None and not is_unlikely:
+        typed = " ".join(head.span.text.split()) if head.span else label_of(head)
         parser.doubts.append(
             "a name before a bracket was read as a function; say which it is with "
-            f"`% stabproof: function {head.text}` or `% stabproof: real {head.text}`"
+            f"`% stabproof: function {typed}` or `% stabproof: real {typed}`"
         )
         return True
     return bool(is_call)

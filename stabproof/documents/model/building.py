@@ -57,7 +57,7 @@ class _Builder:
             for said in _all_said(reading):
                 ledger.formulas.count(said)
                 self.paper.conventions.update(redefined(said, reading, ledger.formulas))
-        self._directives = Directives(ledger.formulas.names)
+        self._directives = Directives(ledger.formulas.names, ledger.formulas.typed)
         spoilt: list[Relation] = []
         is_spoiling = False
         for event in read:

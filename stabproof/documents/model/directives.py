@@ -6,7 +6,7 @@ A directive is written in the syntax of proof files, so its names have to be mat
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 
 from stabproof.documents.formulas.nodes import Node, is_letter, symbol
 from stabproof.documents.model.facts import Given, Property
@@ -20,13 +20,15 @@ from stabproof.terms.vocabulary import OUTCOME
 
 _DECLARATIONS = ("integer", "real", "vector", "matrix", "function", "random", "constant")
 _SORTS = {"vector": VEC, "function": function(REAL, REAL), "random": function(OMEGA, REAL)}
+_TEX = re.compile(r"[\\{$]|^[\w']+\^[\w*+-]$")
+_LISTED = re.compile(r"(?:\{(?:\{[^{}]*\}|[^{}])*\}|[^,])+")
 _STYLES = frozenset("hat bar tilde star bold cal bb check dot vec rm min max".split())
 
 
 class Directives:
-    def __init__(self, names: Collection[str]) -> None:
-        """`names` are the document's symbols."""
-        self._names = names
+    def __init__(self, names: Collection[str], typed: Mapping[str, Node]) -> None:
+        """`names` are the document's symbols, and `typed` has them by their TeX."""
+        self._names, self._typed = names, typed
         self._sorted: dict[str, Term] = {}
 
     def read(self, directive: Directive) -> Iterator[Property | Given]:
@@ -35,6 +37,12 @@ class Directives:
         if found := re.match(r"given\b\s*", text):
             text, place = text[found.end() :], place._replace(column=place.column + found.end())
         word, _, rest = " ".join(text.split()).partition(" ")
+        if word in _DECLARATIONS and _TEX.search(rest):
+            for name in _LISTED.findall(re.sub(r"[ $]", "", rest)):
+                if name not in self._typed and _TEX.search(name):
+                    raise InputError(f"no symbol of this document is typed as `{name}`", place)
+                yield Property(word, (self._typed.get(name) or node_of(name, self._names),))
+            return
         if word in _DECLARATIONS:
             sort = "" if word in ("matrix", "constant") else word
             listed = parse_given([f"{sort or 'real':{len(word)}} {rest}"], [place]) if rest not in ("e", "pi") else None

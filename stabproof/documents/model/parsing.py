@@ -45,6 +45,7 @@ class Formulas:
     def __init__(self) -> None:
         self.errors: list[InputError] = []
         self.names: set[str] = set()
+        self.typed: dict[str, Node] = {}  # each symbol by how it is typed, without spaces
         self.declared: Callable[[str], str] = lambda _: ""  # the sort that a directive in force gives a name
         self._clauses: dict[Maths, list[Clause]] = {}
         self._functions: set[str] = set()
@@ -80,7 +81,11 @@ class Formulas:
         self._timed |= {family_of(call.args[0]) for call in calls if call.args[1].text in INDEX_LETTERS | {"n", "m"}}
         self._turned |= {family_of(call.args[0]) for call in _turned_in(trees)}
         self._values |= values
-        self.names.update(node.text for node in walk(*trees) if node.op == "sym")
+        symbols = [node for node in walk(*trees) if node.op == "sym"]
+        self.names.update(node.text for node in symbols)
+        for node in (*(call.args[0] for call in calls), *symbols):  # a macro may give several, of which one is applied
+            if node.span:
+                self.typed.setdefault("".join(node.span.text.split()), node)
         lone = {family_of(tree) for tree in trees if tree.op == "sym"}
         signs, words = [item.text for item in clause.relations], {quality.word for quality in said.qualities}
         if signs[:1] == [r"\to"] and has(clause.sides[0], (":",)):

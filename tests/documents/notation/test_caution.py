@@ -106,3 +106,13 @@ def test_a_partial_sum_of_weights_is_not_taken_for_the_whole(last_step):
     step, reader = last_step(r"Let $p$ be a distribution on $[n]$ and $m < n$. Then \[ \sum_{i=1}^m p_i \ge 1 \]")
     facts = [text(reader.fact(held.fact).term) for held in step.context.facts]
     assert "m < n" in facts and not any("∑" in fact for fact in facts)
+
+
+@pytest.mark.parametrize("name", [r"\hat{G}", r"\widehat G_{i}", r"\gain", r"\gamma", "G", "G_i", "G^*", r"V^{(1,2)}"])
+@pytest.mark.parametrize(("choice", "operation"), [(0, "call"), (1, "mul")])
+def test_a_suggested_directive_is_spelt_as_typed_and_works(name, choice, operation, last_step):
+    macro, display = r"\newcommand{\gain}{\tilde{H}}", rf"\[ {name}(a + b) \le 1 \]"
+    (doubt,) = last_step(f"{macro}\n{display}")[0].doubts
+    directive = doubt.split("`")[1::2][choice]
+    step, _ = last_step(f"{macro}\n{directive}\n{display}")
+    assert directive.endswith(f" {name}") and not step.doubts and step.formula.args[0].op == operation
