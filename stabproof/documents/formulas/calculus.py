@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from stabproof.documents.formulas.brackets import has, split
-from stabproof.documents.formulas.items import Item, Unreadable
-from stabproof.documents.formulas.nodes import Node, number, opaque
+from stabproof.documents.formulas.items import Item, Unreadable, spelling
+from stabproof.documents.formulas.nodes import MEASURE, Node, number, opaque, stem_of
 
 if TYPE_CHECKING:
     from stabproof.documents.formulas.parser import Parser
@@ -17,6 +17,7 @@ _LIMITS = ("@lim", "@liminf", "@limsup")
 _OTHERS = ("@esssup", r"\iint", r"\iiint", r"\oint")
 OPERATORS = (r"\int", *_LIMITS, *_OTHERS)
 _DIFFERENTIALS = ("$d", "$d_rm")
+_MEASURES = ("mu", "nu", "pi", "P", "Q")
 DIFFERENTIALS = (*_DIFFERENTIALS, r"\partial")
 
 
@@ -110,6 +111,8 @@ def _integral(parser: Parser) -> Node | None:
     below, above = parser.scripts()
     items = parser.items
     at = _differential(items, parser.at)
+    if at is None and (found := _against_a_kernel(parser)):
+        return _over(parser, *found, below, above)
     if at is not None:
         inside, parser.at = items[parser.at : at], at + 1
     elif parser.peek() == r"\frac" and has(items[parser.at + 1].inside[-2:-1], _DIFFERENTIALS):
@@ -128,6 +131,8 @@ def _integral(parser: Parser) -> Node | None:
     if parser.peek() == "(":  # as in `d\mu(x)`
         measure, named = named, list(parser.take().inside)
     variable = parser.read(named)
+    if not measure and variable.op == "sym" and stem_of(variable.text) in _MEASURES and variable.args:
+        measure, variable = named, variable._replace(args=())  # as in `d\mu_n`
     inside = inside[:-1] if has(inside[-1:], (r"\cdot",)) else inside
     if (
         len(inside) > 2
@@ -140,12 +145,42 @@ def _integral(parser: Parser) -> Node | None:
     if variable.op != "sym" or variable.args or (not inside and parser.peek() not in ("", "+", "-")):
         parser.at = parser.at if inside and parser.peek() not in _DIFFERENTIALS else len(items)
         return None
+    return _over(parser, variable, body, measure, below, above)
+
+
+def _over(
+    parser: Parser, variable: Node, body: Node, measure: Sequence[Item], below: Sequence[Item], above: Sequence[Item]
+) -> Node | None:
+    """Against a measure, its condition has the range and then `MEASURE` and the measure, as they are spelt."""
     if below and above and not measure:
         return Node("integral", (variable, body, parser.read(below), parser.read(above)))
     if below and above and not _is_upward(parser.read(below), parser.read(above)):
         return None  # over a set it would keep its sign, which reversed limits change
-    within = opaque([*below, *above, *measure])
-    return Node("over", (variable, body, within._replace(text=within.text or variable.text)), "integral")
+    where = f"[{spelling(below)}, {spelling(above).removeprefix('+ ')}]" if above else spelling(below)
+    text = where + f"{MEASURE}{spelling(measure)}" * bool(measure) or variable.text
+    return Node("over", (variable, body, opaque([*below, *above, *measure])._replace(text=text)), "integral")
+
+
+def _against_a_kernel(parser: Parser) -> tuple[Node, Node, Sequence[Item]] | None:
+    """The variable, the integrand and the measure of `f(x) \\mu(dx)`, which are then taken."""
+    items, inner = parser.items, 0
+    for at in range(parser.at + 1, len(items)):
+        inner += items[at - 1].text == r"\int"
+        inside = items[at].inside if items[at].text == "(" else ()
+        if len(inside) != 2 or inside[0].text not in _DIFFERENTIALS or inside[1].text[0] != "$":
+            continue
+        start = at - 1
+        while start - 2 >= parser.at and items[start - 1].text in ("_", "^"):
+            start -= 2
+        if inner or items[start].text[0] != "$":
+            inner = max(inner - 1, 0)
+            continue
+        body = items[parser.at : start - has(items[start - 1 : start], (r"\cdot",))]
+        if not body:  # the integrand may come after its measure
+            return None
+        parser.at = at + 1
+        return parser.read(inside[1:]), parser.read(body), items[start:at]
+    return None
 
 
 def _is_upward(low: Node, high: Node) -> bool:

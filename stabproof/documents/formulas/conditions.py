@@ -288,7 +288,7 @@ def variables_of(parser: Parser, below: Sequence[Item]) -> tuple[list[Node], Seq
     """The variables that the subscript of an operator binds, and what follows them there."""
     sides = split(below, RELATIONS | {":"})
     signs = [item.text for item in below if item.text in RELATIONS]
-    between = len(sides) == 3 and set(signs) <= {"<", "<="} and len(signs) == 2 and not has(below, (",",))
+    between = len(sides) == 3 and set(signs) <= {"<", "<=", ">", ">="} and len(signs) == 2 and not has(below, (",",))
     try:
         nodes = [parser.read(part) for part in split(sides[between], (",",))] if below else []
     except Unreadable:

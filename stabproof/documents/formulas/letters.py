@@ -12,6 +12,7 @@ from stabproof.documents.formulas.items import Item, Unreadable, spelling
 from stabproof.documents.formulas.nodes import (
     APART,
     HOLE,
+    SLICE,
     Node,
     family_of,
     is_letter,
@@ -54,9 +55,10 @@ def gradient(parser: Parser) -> Node:
     is_named = parser.peek()[:1] == "$" or (parser.peek()[:1] == "@" and parser.peek()[1:] not in FUNCTIONS)
     if is_named and parser.peek() not in ("$E_bb", "$P_bb"):
         function = _symbol(parser, parser.take().text[1:])
-        marks = accent + spelling(below) + (f"~^{spelling(above)}" if above and not is_second else "")
+        (lower, first), (upper, second) = _nabla_script(parser, below), _nabla_script(parser, above)
+        marks = accent + lower + (f"~^{upper}" if above and not is_second else "")
         name = ("hessian_" if is_second else "grad_") + f"[{marks}]" * bool(marks) + function.text
-        return _applied(parser, parser.since(start, Node("sym", function.args, name)))
+        return _applied(parser, parser.since(start, Node("sym", (*first, *second, *function.args), name)))
     if parser.peek() == r"\cdot":
         parser.take()
         parser.term(in_operator=True)
@@ -65,6 +67,15 @@ def gradient(parser: Parser) -> Node:
         if len(below) == 1 and below[0].text[0] == "$" and (is_second or not above) and not accent:
             return Node("derivative", (body, *[parser.read(below)] * (1 + is_second)), "∇")
     return opaque(parser.items[start : parser.at])
+
+
+def _nabla_script(parser: Parser, script: Sequence[Item]) -> tuple[str, list[Node]]:
+    """Its spelling, with a hole for the index that the i of `\\nabla_i f` and of `\\nabla^{(i)} f` is."""
+    inside = script[0].inside if [item.text for item in script] == ["("] else script
+    text = inside[0].text if len(inside) == 1 else ""
+    if text in ("$i", "$j", "$k", "$l") or (text.isdigit() and inside is not script):
+        return HOLE if inside is script else f"({HOLE})", [parser.read(inside)]
+    return spelling(script), []
 
 
 def _symbol(parser: Parser, name: str) -> Node:
@@ -92,7 +103,7 @@ def _symbol(parser: Parser, name: str) -> Node:
             above += "_sup" + str(len(upper)) * (len(upper) > 1)
         elif texts and texts[0] not in TRANSPOSES and _is_upper_label(name, texts):
             above += "^" + spelling(script).replace(" ", "")
-        elif texts and texts[0] not in TRANSPOSES and texts[-1] not in TRANSPOSES and not is_exponent(script):
+        elif texts and texts[0] not in TRANSPOSES and texts[-1] not in TRANSPOSES and not _is_a_power(script, lower):
             upper += indices_of(parser, script)
             above += "_up" + str(len(upper)) * (len(upper) > 1)
         elif parser.peek(2) == "_":  # in `x^2_i` the subscript still belongs to x
@@ -112,6 +123,12 @@ def _is_bracketed_power(bracket: Item) -> bool:
         and has(bracket.inside, ("$alpha", "$beta", "$gamma"))
         and not has(bracket.inside, (",",))
     )
+
+
+def _is_a_power(script: Sequence[Item], lower: Sequence[Node]) -> bool:
+    """`a^m_{1:t}` is a stretch of the m-th sequence, and `g^2_{1:t}` a sum of squares."""
+    is_a_stretch = any(index.text == SLICE for index in lower) and script[0].text not in ("-", "$T")
+    return is_exponent(script) and not is_a_stretch
 
 
 def is_exponent(script: Sequence[Item]) -> bool:
@@ -137,7 +154,7 @@ def _index(parser: Parser, items: Sequence[Item]) -> Node:
     ends = split(items, (":",))
     try:
         if len(ends) == 2 and all(ends) and not has(items, RELATIONS):
-            return Node("form", tuple(map(parser.read, ends)), f"{HOLE}:{HOLE}")
+            return Node("form", tuple(map(parser.read, ends)), SLICE)
         return parser.read(items)
     except Unreadable:
         return opaque(items)

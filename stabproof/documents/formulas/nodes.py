@@ -40,6 +40,8 @@ APART = "¦"  # what follows it in a name is not shown
 UNNAMED = "the range of "
 HIDDEN = "⟦"
 SUBDIFFERENTIAL = f"∂{HOLE}"  # the `text` of a form, whose argument is a call
+MEASURE = "; d"  # in the spelling of an integral's range, before its measure
+SLICE = f"{HOLE}:{HOLE}"  # the `text` of a form that is the index of `a_{1:t}`
 CROSS = "times"  # the `text` of a product written with a cross, which between vectors is no inner product
 _BINDING = frozenset((r"\sum", r"\prod", "@sup", "@inf", "@max", "@min", "@argmin", "@argmax"))
 
@@ -185,6 +187,10 @@ def label_of(node: Node) -> str:
 def family_of(node: Node) -> str:
     """What `x_1`, `x_t` and `x_{t+1}` have in common, and `x` has not."""
     return node.text + "_" * bool(node.args)
+
+
+def is_sliced(node: Node) -> bool:
+    return node.op == "sym" and any(index.text == SLICE for index in node.args)
 
 
 def free_symbols(node: Node, bound: frozenset[str] = frozenset()) -> Iterator[Node]:

@@ -25,7 +25,7 @@ from stabproof.documents.formulas.nodes import (
     spanning,
     symbol,
 )
-from stabproof.documents.formulas.spellings import FUNCTIONS, RELATIONS
+from stabproof.documents.formulas.spellings import CHECKED, FUNCTIONS, RELATIONS
 from stabproof.documents.tex.tokens import MAX_DEPTH, text_of
 from stabproof.errors import InputError
 
@@ -220,6 +220,10 @@ class Parser:
         if (self.peek(), self.peek(1)) == ("1", r"\{") and has(self.items[self.at + 1].inside, RELATIONS):
             self.take()
             return Node("indicator", (event(self, self.take().inside),))
+        if (self.peek(), self.peek(1)) == ("1", "_") and _names_an_event(self.items[self.at + 2].inside):
+            if self.peek(3) not in ("(", "^"):
+                self.at += 2
+                return Node("indicator", (event(self, self.take().inside),))
         if self.peek().isdigit() or (self.peek() == "." and self.peek(1).isdigit()):
             return self._numeral()
         for read in (calculus.operator, operators.operator):
@@ -289,6 +293,8 @@ class Parser:
             return listed
         if item.text == r"\{" and has(item.inside, (",", ":", r"\mid")):
             return sets.set_of(self, [item])
+        if item.text == r"\{" and has(item.inside, CHECKED) and (said := event(self, item.inside)).op != "opaque":
+            return said
         inside = self.read(item.inside) if item.inside else opaque([item])
         if inside.op == "opaque" and has(item.inside, _NO_ARITHMETIC - {r"\dots"}) and item.text not in ("|", r"\|"):
             return opaque([item])
@@ -346,6 +352,12 @@ class Parser:
         if len(factors) > 1 or self.peek() not in ("", "+", "-", r"\cdot", *("@" + other for other in FUNCTIONS)):
             self.doubts.append(f"`{self.typed_since(start)}` was read as the argument of {name}")
         return product(factors)
+
+
+def _names_an_event(script: Sequence[Item]) -> bool:
+    """As the subscript of `1_A` and of `1_{\\{x > 0\\}}` does. That of `1_n` is a size."""
+    inside = script[0].inside if len(script) == 1 and script[0].closer else script
+    return has(inside, RELATIONS) or has(inside[:1], ("$A", "$B", "$E", "$E_cal"))
 
 
 def _product(factors: Sequence[Node], others: dict[int, str]) -> Node:

@@ -83,9 +83,10 @@ def _limits(
         return parser.read(others), Node("const", (), "oo")
     if sign == r"\in" and [item.text for item in others] == ["["] and not has(others[0].inside, (",", ":", ";")):
         return None if above else (number(1), parser.read(others[0].inside))
-    parts = split(below, _ORDERS)
-    if len(parts) == 3 and len(parts[1]) == 1 and not above and not has(below, RELATIONS - {*_ORDERS} | {","}):
-        signs = [item.text for item in below if item.text in _ORDERS]
+    parts, signs = split(below, RELATIONS), [item.text for item in below if item.text in RELATIONS]
+    if set(signs) <= {">", ">="}:
+        parts, signs = parts[::-1], [sign.replace(">", "<") for sign in signs[::-1]]
+    if len(parts) == 3 and len(parts[1]) == 1 and not above and set(signs) <= {*_ORDERS} and not has(below, (",",)):
         return _inward(parser.read(parts[0]), signs[0], 1), _inward(parser.read(parts[2]), signs[1], -1)
     return None
 

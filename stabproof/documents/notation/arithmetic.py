@@ -7,21 +7,23 @@ from decimal import Decimal
 from fractions import Fraction
 from itertools import combinations, pairwise
 
-from stabproof.documents.formulas.nodes import CROSS, Node, family_of, product, stem_of, symbol
+from stabproof.documents.formulas.nodes import CROSS, Node, family_of, number, product, stem_of, symbol
 from stabproof.documents.notation import matrices
-from stabproof.documents.notation.habits import contents, is_negative_part
+from stabproof.documents.notation.habits import before_brackets, contents, is_negative_part
 from stabproof.documents.notation.layout import node_text
 from stabproof.documents.notation.names import name_text
 from stabproof.documents.notation.reader import Driver, Misfit, Row, Scope, Value, column, finite
 from stabproof.documents.notation.shapes import ARRAYS, NUMBER, VECTOR, form_of
 from stabproof.documents.notation.symbols import is_an_operator, symbol_value, unknown_value, variable_at
-from stabproof.documents.notation.words import SCALARS, is_capital, meaning_of
+from stabproof.documents.notation.words import OF_FUNCTIONS, PARAMETERS, SCALARS, is_capital, meaning_of
 from stabproof.documents.prose import called
 from stabproof.terms import build
 from stabproof.terms.build import EULER, ONE, OO, TRUE, ZERO, ite, product_of, total
-from stabproof.terms.sorts import MAT, VEC, is_number
+from stabproof.terms.sorts import MAT, REAL, VEC, is_number
 from stabproof.terms.tree import Term, make, num
 from stabproof.vocabulary.sets import sign
+
+_FUNCTION = r"(?<!of the )(?<!of a )(function|map|mapping|activation|nonlinearity|sigmoid|softmax|relu|cdf)s?$"
 
 
 def is_scalar(value: Value) -> bool:
@@ -60,6 +62,9 @@ def negated(driver: Driver, node: Node, scope: Scope) -> Value:
 def multiplied(driver: Driver, node: Node, scope: Scope) -> Value:
     values = [driver.value(arg, scope) for arg in node.args]
     arrays = [value for value in values if not is_scalar(value)]
+    for at in before_brackets(node):
+        if is_scalar(values[at]) and _may_be_applied(driver, node.args[at], scope):
+            driver.require(f"{node_text(node.args[at])} is a factor of the bracket after it, and no function", "guess")
     if not arrays:
         _check_order(driver, node)
         return product_of(map(column, values))
@@ -76,12 +81,38 @@ def multiplied(driver: Driver, node: Node, scope: Scope) -> Value:
                 driver.require(f"{name_text(part.text)} is a number", "guess")
     elif len(arrays) > 1 and all(isinstance(value, Term) for value in arrays) and not _is_dotted(node):
         vectors = (part for part, value in zip(node.args, values, strict=True) if not is_scalar(value))
-        if not driver.tolerant and not all(driver.setting.is_said(form_of(part)) for part in vectors):
+        if not driver.tolerant and not all(driver.step.is_in_force(form_of(part)) for part in vectors):
             raise Misfit("two vectors stand side by side")
+        if driver.tolerant and not any(part.op == "mul" and _is_alike(part, node) for part in driver.step.own.nodes):
+            driver.require(f"{node_text(node)} is an inner product, and was not said of numbers", "guess")
         driver.doubt("a product of two vectors was read as their inner product")
     numbers = [finite(column(value)) for value in values if is_scalar(value)]
     result = matrices.product(driver, arrays)
     return _like(result, product_of([*numbers, column(result)]))
+
+
+def _is_alike(first: Node, second: Node) -> bool:
+    """Whether two products have two factors in common, but for their indices."""
+    own, others = ({form_of(each) for each in part.args if each.op in ("sym", "call")} for part in (first, second))
+    return first == second or len(own & others) > 1
+
+
+def _may_be_applied(driver: Driver, factor: Node, scope: Scope) -> bool:
+    """The parser knows only letters, so it takes `σ(a + b)` for a product if any σ of the paper is a number."""
+    setting, family = driver.setting, family_of(factor)
+    own, names = setting.symbols.get(family), setting.called(family)
+    if own is None or scope.get(factor.text) is not None or family in setting.integers or family in ("e", "pi"):
+        return False
+    if any(fact.origin == "directive" for fact in own.facts):
+        return False
+    if not setting.solved(family).words.isdisjoint((*OF_FUNCTIONS, "function", "valued")) and not factor.args:
+        return True
+    if setting.is_said(form_of(factor)):
+        return False
+    if called.says(names, _FUNCTION):
+        return True
+    is_plain = bool(names) and not called.may_be_no_number(names)
+    return not is_plain and not setting.sorts.is_a_value(own) and stem_of(family) not in PARAMETERS - {"sigma"}
 
 
 def _is_dotted(product: Node) -> bool:
@@ -194,6 +225,18 @@ def _is_last_iterate(driver: Driver, node: Node) -> bool:
         return False
     others = (part for part in nodes if part.op == "pow" and part.args[0] == base and part != node)
     return base.text in driver.setting.habits.iterates or any(others)
+
+
+def named_square(driver: Driver, node: Node, scope: Scope) -> Term | None:
+    """The statistic `R^2` is one name, and may be negative. So is any square that is defined, and has no root."""
+    base, exponent = node.args
+    head = base.args[0] if base.op == "call" else base
+    own = driver.setting.symbols.get(family_of(head))
+    if exponent != number(2) or head.op != "sym" or own is None or driver.shapes.of(base) > NUMBER:
+        return None
+    if scope.get(head.text) is not None or not driver.setting.sorts.has_a_named_square(own):
+        return None
+    return driver.applied("①^2", [driver.argument(base, scope)], REAL, opaque=True)
 
 
 def raised(driver: Driver, node: Node, scope: Scope) -> Value:

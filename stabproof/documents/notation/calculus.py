@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 
 from stabproof.documents.formulas.nodes import (
+    HOLE,
+    MEASURE,
     PLACEHOLDER,
     TRUTH,
     Node,
@@ -16,13 +18,13 @@ from stabproof.documents.formulas.nodes import (
 from stabproof.documents.notation import library
 from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.layout import node_text
-from stabproof.documents.notation.names import APART, name_text
+from stabproof.documents.notation.names import APART, name_text, spelt_text
 from stabproof.documents.notation.ranges import bind
 from stabproof.documents.notation.reader import Driver, Scope, column, finite
 from stabproof.documents.notation.shapes import NUMBER, SET, VECTOR
 from stabproof.documents.notation.sorts import trees_of
 from stabproof.documents.notation.symbols import INTEGRATED, SORTS, spelt, variable_at
-from stabproof.documents.notation.words import is_capital
+from stabproof.documents.notation.words import OF_FUNCTIONS, is_capital
 from stabproof.documents.prose import called
 from stabproof.terms.build import OO, all_of, basis, exists, forall, integ, log, product_of, ranged
 from stabproof.terms.sorts import INT, MAT, REAL, VEC, Sort, is_number, space
@@ -75,6 +77,9 @@ def against(driver: Driver, node: Node, scope: Scope) -> Term | None:
         names = (words for each in driver.setting.sorts.by_name(part.text) for words in each.called)
         if called.says(names, _SIGNED) or (part.text == "W" and driver.shapes.of(part) != SET):
             driver.require(f"{node_text(part)} is a measure, and not negative", "guess")
+    measure = within.text.partition(MEASURE)[2]
+    if measure and "[" in within.text[:1] and not _is_a_measure(driver, measure):
+        driver.require(f"{spelt_text(measure)} is increasing", "guess")
     outer = scope._replace(bound=tuple(pair for pair in scope.bound if pair[0] != name.text))
     label, given = spelt(driver, within, outer._replace(outcomes=()))
     point = scope.fresh(name_text(name.text), space(f"∫{label}"))
@@ -87,6 +92,13 @@ def against(driver: Driver, node: Node, scope: Scope) -> Term | None:
             shown, [*given, lam(point, value)], REAL if value.sort == INT else value.sort, opaque=True
         )
     return finite(integ(point, value))
+
+
+def _is_a_measure(driver: Driver, spelling: str) -> bool:
+    """Whether the F of a Stieltjes integral `\\int_a^b g \\, dF` is one by its letter, or by what is said of it."""
+    name = re.split(r"_\{|\^", spelling)[0]
+    words = frozenset[str]().union(*(each.words for each in driver.setting.sorts.by_name(name)))
+    return stem_of(name) in _MEASURES - {"B"} or not words.isdisjoint(("increasing", "distribution"))
 
 
 def function_of(driver: Driver, head: Node, sort: Sort, scope: Scope) -> Term:
@@ -120,10 +132,39 @@ def gradient(driver: Driver, node: Node, scope: Scope) -> Term | None:
         return words.MATRIX_GRADIENT(function_of(driver, plain, MAT, scope), at)
     if at.sort != VEC:
         return None
+    if _is_worked_out(driver, plain):
+        return words.GRADIENT(function_of(driver, plain, VEC, scope), at)
     slope = function_of(driver, head._replace(text="grad_" + name), VEC, scope)
     if family_of(plain) in driver.setting.symbols:
         driver.axiom(library.definition("gradient")(function_of(driver, plain, VEC, scope), slope), scope)
     return slope(at)
+
+
+def _is_worked_out(driver: Driver, function: Node) -> bool:
+    """Whether the step is an equation for the gradient of a function that a formula defines."""
+    solved = driver.setting.solved(family_of(function))
+    if (
+        solved.sources is None
+        or not solved.words.isdisjoint(OF_FUNCTIONS)
+        or solved.sources & driver.setting.habits.heads
+    ):
+        return False
+    goal = driver.step.goal
+    heads = (side.args[0].text for side in goal.args[:1] if side.op == "call" and goal.text == "=")
+    return any(re.fullmatch(rf"grad_(\[\w+\])?{re.escape(function.text)}", head) for head in heads)
+
+
+def partial(driver: Driver, node: Node, scope: Scope) -> Term | None:
+    """`∇_i f(x)`, where that is a number."""
+    head = node.args[0]
+    if not head.text.startswith(f"grad_[{HOLE}]") or len(node.args) != 2 or driver.shapes.of(node) != NUMBER:
+        return None
+    whole = Node("call", (Node("sym", head.args[1:], head.text.replace(f"[{HOLE}]", "")), node.args[1]))
+    if driver.shapes.of(node.args[1]) != VECTOR or driver.argument(head.args[0], scope).sort != INT:
+        return None
+    if not driver.grants(f"{node_text(node)} is an entry of {node_text(whole)}"):
+        return None
+    return driver.number(Node("entry", (whole, head.args[0])), scope)
 
 
 def first_gradient(driver: Driver, node: Node, scope: Scope) -> Term | None:
@@ -280,7 +321,8 @@ def order_of_growth(driver: Driver, node: Node, scope: Scope) -> Term | None:
         return None
     small, large = driver.number(left, scope), driver.number(right.args[0] if is_order else right, scope)
     known = [closed(driver.formula(part, scope)) for part in _conditions(driver)]
-    free = variables(small, large, *known)
+    owners = driver.setting.sorts.owners
+    free = [name for name in variables(small, large, *known) if not _is_settled(driver, owners.get(name, ""))]
     driver.doubt("its hidden constant may depend on some of its symbols")
     where = all_of(*known)
     if not is_order:
@@ -302,6 +344,11 @@ def order_of_growth(driver: Driver, node: Node, scope: Scope) -> Term | None:
     return _uniformly(claim, [name for name in free if name not in growing])
 
 
+def _is_settled(driver: Driver, family: str) -> bool:
+    """Whether a sequence is defined from nothing but its index, so that no constant has to serve for others."""
+    return family.endswith("_") and driver.setting.is_defined(family) and not driver.setting.needs(family)
+
+
 def _uniformly(claim: Term, others: list[Term]) -> Term:
     """The claim with these bound inside its `exists`es too."""
     if not others:
@@ -321,6 +368,7 @@ def _conditions(driver: Driver) -> list[Node]:
         trees = list(trees_of(fact))
         if (
             fact.unread
+            or (fact.origin == "definition" and all(_is_settled(driver, family) for family in fact.subjects))
             or standing not in ("firm", "standard")
             or not all(isinstance(each.says, Node) for each in (fact, *fact.conditions))
         ):

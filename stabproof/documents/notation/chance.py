@@ -13,13 +13,14 @@ from typing import Literal, get_args
 from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, number, stem_of
 from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.setting import Setting
-from stabproof.documents.notation.shapes import NUMBER, VECTOR
+from stabproof.documents.notation.shapes import NUMBER, SET, VECTOR
 from stabproof.documents.notation.words import PARAMETERS, STEP_SIZES, is_average
 from stabproof.documents.prose import called
 
 Fixity = Literal["fixed", "standard", "guess", "random"]
 _FUNCTIONS = frozenset("f h F ell phi varphi psi Phi Psi L R".split())
 _INDICES = frozenset("ijkst")
+_DOMAINS = frozenset("Omega Theta K_cal W_cal X_cal Y_cal Z_cal".split())
 _NOISES = frozenset("X Y Z xi zeta".split())
 
 
@@ -73,7 +74,9 @@ class Chance:
             return "fixed"
         if solved.is_random or family in self._forced or "random" in setting.words(plain):
             return "random"
-        if solved.sources is not None:
+        if plain.rstrip("_") == "1_bb":
+            return "fixed"
+        if solved.sources is not None and not self._has_lapsed(family):
             sources = set(map(self.of, solved.sources))
             if "random" in sources or not plain.endswith("_"):
                 return max(sources, key=get_args(Fixity).index, default="fixed")
@@ -81,12 +84,26 @@ class Chance:
             return "fixed" if family.islower() or family in self._outside else "standard"
         if plain in ("x", "y", "z") and plain.upper() in setting.own.free:  # a value of X
             return "standard"
-        if self._is_a_parameter(plain) or self._is_a_function(plain, family in self._heads):
+        if self._is_a_parameter(plain) or self._is_a_function(plain, self._is_applied(family)):
+            return "standard"
+        if family not in setting.own.free and family in _DOMAINS and setting.solved(family).shapes.get("") == SET:
             return "standard"
         is_noise = stem_of(plain) in _NOISES or plain in setting.habits.random
         return "standard" if family in self._outside and not is_noise else "random"
 
+    def _has_lapsed(self, family: str) -> bool:
+        """A parameter that the step has outside its expectations is not bound by a definition for another setting."""
+        is_a_limit = family in self.setting.habits.summed and family in self.setting.integers
+        is_plain = not family.endswith("_") and self._is_a_parameter(family) and (family in self._outside or is_a_limit)
+        return is_plain and not self.setting.is_defined(family)
+
+    def _is_applied(self, family: str) -> bool:
+        """In the step, or anywhere if it only comes into a definition."""
+        return family in self._heads or (family not in self.setting.own.free and family in self.setting.habits.heads)
+
     def _is_a_parameter(self, family: str) -> bool:
+        if family == "zeta":  # a level of noise, unless it is ever averaged
+            return family not in self.setting.habits.averaged
         if "_hat" in family or "_tilde" in family or family in self._heads:
             return False
         if self.setting.shapes.table.get((family, "")) == VECTOR and family == "v":

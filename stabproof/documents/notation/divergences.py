@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
-from stabproof.documents.formulas.nodes import BINDERS, Node, family_of, replaced
+from stabproof.documents.formulas.nodes import BINDERS, Node, family_of, number, replaced
 from stabproof.documents.notation import weights
 from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.layout import node_text
 from stabproof.documents.notation.names import APART
-from stabproof.documents.notation.reader import Driver, Misfit, Scope, column, finite, head_of
+from stabproof.documents.notation.reader import Draw, Driver, Misfit, Scope, column, finite, head_of
 from stabproof.documents.notation.shapes import DISTRIBUTION, NUMBER, TRUTHS, UNKNOWN, VECTOR
 from stabproof.documents.notation.symbols import SORTS, variable_at
 from stabproof.documents.notation.words import is_gaussian, is_information, meaning_of
 from stabproof.terms import vocabulary
-from stabproof.terms.build import ORIGIN, ZERO, all_of, any_of, eq, implies, integ, log, ranged
+from stabproof.terms.build import ORIGIN, ZERO, all_of, any_of, declare, eq, implies, integ, log, ranged
+from stabproof.terms.definedness import define
 from stabproof.terms.sorts import INT, MAT, REAL, SPACE, VEC
 from stabproof.terms.tree import Term, lam, make
 from stabproof.terms.vocabulary import OUTCOME, TOTAL_PROBABILITY
 from stabproof.vocabulary import information, probability
 
+_p, _q = declare("p q")
+_OF_COINS = define("kl({}, {})", [_p, _q], _p * log(_p / _q) + (1 - _p) * log((1 - _p) / (1 - _q)))
 _LOG_2 = Node("fn", (Node("num", (), "2"),), "log")
 
 
@@ -90,7 +93,8 @@ def divergence(driver: Driver, node: Node, scope: Scope) -> Term | None:
     if {driver.shapes.of(law) for law in laws} - {DISTRIBUTION, UNKNOWN, VECTOR} or any(
         law.op in TRUTHS for law in laws
     ):
-        return _unknown(driver, node, scope)
+        coins = _of_coins(driver, node, scope)
+        return _unknown(driver, node, scope) if coins is None else coins
     first, second = _densities(driver, laws, scope)
     for law, term in zip(laws, (first, second), strict=True):
         if not is_gaussian(law) and _has_other_uses(driver, law):
@@ -125,19 +129,36 @@ def _unknown(driver: Driver, node: Node, scope: Scope) -> Term:
     value = variable_at(driver, node, scope, REAL)
     driver.obscure(head_of(value))
     driver.axiom(value >= 0, scope)
-    _of_coins(driver, node, value, scope)
     return value
 
 
-def _of_coins(driver: Driver, node: Node, value: Term, scope: Scope) -> None:
-    """Between two numbers in (0, 1), KL is that of Bernoulli laws, unless the paper says what it is."""
-    if meaning_of(node) != "kl" or _is_defined(driver, node.args[0]) or "other logarithm" in driver.conventions:
-        return
-    if all(driver.shapes.of(each) == NUMBER for each in node.args[1:]):
-        p, q = (finite(driver.number(each, scope)) for each in node.args[1:])
-        driver.require(f"{node_text(node.args[0])} of two numbers is that of Bernoulli laws")
-        spelt = p * log(p / q) + (1 - p) * log((1 - p) / (1 - q))
-        driver.axiom(implies(all_of(p > 0, p < 1, q > 0, q < 1), eq(value, spelt)), scope)
+def _of_coins(driver: Driver, node: Node, scope: Scope) -> Term | None:
+    """Between two numbers, KL is that of Bernoulli laws, unless the paper defines it for numbers in another way."""
+    if meaning_of(node) != "kl" or "other logarithm" in driver.conventions:
+        return None
+    if any(driver.shapes.of(each) != NUMBER for each in node.args[1:]) or _is_another(driver, node.args[0]):
+        return None
+    if any(each.op == "sym" and not each.args and each.text + "_" in driver.setting.symbols for each in node.args[1:]):
+        return None  # p has the weights p_i
+    if not driver.grants(f"{node_text(node.args[0])} of two numbers is that of Bernoulli laws"):
+        return None
+    p, q = (finite(driver.number(each, scope)) for each in node.args[1:])
+    driver.axiom(implies(all_of(p > 0, p < 1, q > 0, q < 1), _OF_COINS(p, q) >= 0), scope)
+    return _OF_COINS(p, q)
+
+
+def _is_another(driver: Driver, head: Node) -> bool:
+    """Whether a definition of it has no sum, integral or mean, and is not the two terms that coins give."""
+    own = driver.setting.symbols.get(family_of(head))
+    said = (fact.says for fact in (own.facts if own else ()) if fact.origin == "definition")
+    equations = (says.args for says in said if isinstance(says, Node) and says.op == "rel")
+    for name, value in (pair for pair in equations if pair[0].args[:1] == (head,) and len(pair[0].args) == 3):
+        is_of_laws = any(part.op in ("sum", "over", "integral", "expect") for part in contents(value).nodes)
+        rests = [Node("add", (number(1), Node("neg", (each,)))) for each in name.args[1:]]
+        terms = (Node("mul", (p, Node("fn", (Node("div", (p, q)),), "log"))) for p, q in (name.args[1:], rests))
+        if not is_of_laws and not (value.op == "add" and set(value.args) == set(terms)):
+            return True
+    return False
 
 
 def distance(driver: Driver, node: Node, scope: Scope) -> Term | None:
@@ -167,7 +188,13 @@ def weighted_mean(driver: Driver, node: Node, scope: Scope) -> Term | None:
             if not _moves_unseen(driver, name, body):
                 return driver.argument(total, scope)
     is_compared = any(meaning_of(part) in ("kl", "tv") and law in part.args for part in driver.step.own.nodes)
-    if not is_compared or node.op != "expect" or body.op == "drawn" or name.text in contents(body).operands:
+    is_reweighted = _is_reweighted(driver, name)
+    if (
+        not (is_compared or is_reweighted)
+        or node.op != "expect"
+        or body.op == "drawn"
+        or name.text in contents(body).operands
+    ):
         return None
     if driver.shapes.of(name) > NUMBER or driver.shapes.of(law) != DISTRIBUTION or is_gaussian(law):
         return None
@@ -176,9 +203,20 @@ def weighted_mean(driver: Driver, node: Node, scope: Scope) -> Term | None:
     ):
         return None
     point, density = scope.fresh(node_text(name), SPACE), column(driver.value(law, scope))
-    inner = scope.binding(name.text, point)._replace(outcomes=(*scope.outcomes, point), averaged=True)
+    if is_reweighted:
+        driver.axiom(information.density(density), scope)
+    inner = scope.drawing(Draw(name.text, point, (), True), point)
     mean = integ(point, density(point) * finite(driver.number(body, inner)))
     return finite(mean) if scope.averaged else mean
+
+
+def _is_reweighted(driver: Driver, name: Node) -> bool:
+    """Whether the step draws the letter from two laws, and has the density of one at it, as in a change of measure."""
+    own, letter = driver.step.own, name.text.rstrip("'")
+    draws = [part.args for part in own.nodes if part.op == "drawn" and part.args[0].text.rstrip("'") == letter]
+    laws, points = {law for _, _, law in draws}, {point for point, _, _ in draws}
+    is_weighed = any(len(call.args) == 2 and call.args[0] in laws and call.args[1] in points for call in own.calls)
+    return len(laws) > 1 and is_weighed and own.free.isdisjoint(point.text for point in points)
 
 
 def _moves_unseen(driver: Driver, name: Node, body: Node) -> bool:

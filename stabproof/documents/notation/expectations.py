@@ -8,16 +8,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, replaced
+from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, replaced, symbol
 from stabproof.documents.notation import divergences
 from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.layout import node_text
 from stabproof.documents.notation.names import APART, name_text, spelt_text
-from stabproof.documents.notation.reader import Driver, Misfit, Row, Scope, Value, column, finite
-from stabproof.documents.notation.shapes import ALGEBRA, EVENT, NUMBER, VECTOR
+from stabproof.documents.notation.reader import Draw, Driver, Misfit, Row, Scope, Value, column, finite
+from stabproof.documents.notation.shapes import ALGEBRA, EVENT, MATRIX, NUMBER, VECTOR
 from stabproof.documents.notation.sorts import without_averages
 from stabproof.documents.notation.symbols import LAW, SORTS, spelt
-from stabproof.documents.notation.words import meaning_of
+from stabproof.documents.notation.words import OF_FUNCTIONS, is_mean, meaning_of
+from stabproof.documents.prose import called
 from stabproof.terms.build import all_of, eq, integ
 from stabproof.terms.sorts import BOOL, INT, OMEGA, REAL, is_number, space
 from stabproof.terms.tree import Term, lam, make
@@ -53,6 +54,39 @@ def average(driver: Driver, node: Node, scope: Scope) -> Value:
     for part in (*conditions, *filter(None, [time])) if known else ():
         _grant_known(driver, node, part, words.together(*known), inner)
     return Row(mean) if isinstance(value, Row) else finite(mean) if scope.averaged else mean
+
+
+def plain(driver: Driver, node: Node, scope: Scope) -> Value | None:
+    """`E(X)` and `P(A)` in plain letters, unless the paper has a function of that name."""
+    head, body, *conditions = node.args
+    is_of_events = head == symbol("P") and all(driver.shapes.of(each) == EVENT for each in node.args[1:])
+    if is_of_events and scope.outcomes and not node.text and not main_measure(driver):
+        return average(driver, Node("prob", (Node("and", node.args[1:]),)), scope)
+    if not is_mean(node) or _is_a_function(driver, head) or driver.shapes.of(body) > MATRIX:
+        return None
+    driver.require("E is the expectation")
+    return average(driver, Node("expect", (Node("given", node.args[1:]) if conditions else body,)), scope)
+
+
+def _is_a_function(driver: Driver, head: Node) -> bool:
+    setting = driver.setting
+    own, names = setting.symbols.get(head.text), setting.called(head.text)
+    if called.says(names, "expect\\w+|mean"):
+        return False
+    said = (fact.says for fact in (own.facts if own else ()) if fact.origin == "definition")
+    equations = (says.args for says in said if isinstance(says, Node) and says.op == "rel")
+    is_defined = any(
+        name.args[:1] == (head,) and name.args[1] in contents(value).nodes and not _is_averaged(value)
+        for name, value in equations
+    )
+    is_described = bool(names) or not setting.words(head.text).isdisjoint((*OF_FUNCTIONS, "function", "matrix", "set"))
+    return is_defined or is_described or setting.habits.has_energies
+
+
+def _is_averaged(value: Node) -> bool:
+    return bool(contents(value).averages) or any(
+        part.op == "integral" or part.text == "integral" for part in contents(value).nodes
+    )
 
 
 def _inside(driver: Driver, scope: Scope) -> Scope:
@@ -188,18 +222,27 @@ def _drawn(driver: Driver, node: Node, scope: Scope) -> Value:
     name, body, law = node.args[0].args
     if (weighted := divergences.weighted_mean(driver, node, scope)) is not None:
         return weighted
-    label, given = spelt(driver, law, scope)
+    label, given = spelt(driver, law, _with_indices(driver, law, scope))
     outcome = scope.fresh(name_text(name.text), space(f"∼{label}"))
     shape = driver.shapes.of(name)
     is_an_index = name.text in driver.setting.whole_in(body)
     sort = SORTS[shape] if shape > NUMBER else INT if is_an_index else REAL
     draw = driver.applied(LAW + label, [*given, outcome], sort, opaque=True, whole=len(given))
-    inner = scope.binding(name.text, draw)._replace(outcomes=(*scope.outcomes, *given, outcome), averaged=True)
+    own = tuple(part for part in given if part not in scope.outcomes or any(part in each.given for each in scope.draws))
+    inner = scope.drawing(Draw(name.text, outcome, own, name.text in contents(body).free), draw)
     if body.op == "drawn":
         value = driver.value(node._replace(args=(body,)), inner)
     else:
         value = driver.formula(body, inner) if node.op == "prob" else driver.value(body, inner)
     return _mean(driver, node, value, outcome, scope)
+
+
+def _with_indices(driver: Driver, law: Node, scope: Scope) -> Scope:
+    """`P_S` is the same family of laws whether S is bound or free."""
+    for index in law.args if law.op == "sym" and not driver.setting.habits.is_label(law) else ():
+        if index.op == "sym" and not index.args and scope.get(index.text) is None:
+            scope = scope.binding(index.text, driver.argument(index, scope))
+    return scope
 
 
 def moment(driver: Driver, node: Node, scope: Scope) -> Term | None:

@@ -17,6 +17,7 @@ from stabproof.documents.notation.reader import Driver, Read, Scope, column
 from stabproof.documents.notation.shapes import ARRAYS, NUMBER, Shape
 from stabproof.documents.notation.sorts import trees_of
 from stabproof.documents.notation.symbols import is_generic, may_be_a_fraction, whole_word
+from stabproof.documents.notation.words import OF_FUNCTIONS
 from stabproof.terms.build import TRUE, all_of, forall, implies
 from stabproof.terms.sorts import INT, REAL, Sort
 from stabproof.terms.substitution import variables
@@ -83,6 +84,7 @@ def grounds(driver: Driver, fact: Fact) -> Hashable:
         tuple(map(driver.shapes.table.get, forms)),
         tuple(map(setting.symbols.get, names)),
         tuple(map(setting.integers.get, names)),
+        setting.unnumbered & whole.free,
         is_random and (expectations.main_measure(driver), *map(driver.chance.of, whole.free)),
     )
 
@@ -156,7 +158,7 @@ def _is_plain(driver: Driver, fact: Fact, name: str) -> bool:
     if name.endswith("_") or name in heads or "grad_" + name in heads or _is_random(driver, fact, name):
         return False
     described = (each.says for each in (fact, *fact.conditions) if isinstance(each.says, Property))
-    if any(says.word in properties.OF_FUNCTIONS and symbol(name) in says.subjects for says in described):
+    if any(says.word in OF_FUNCTIONS and symbol(name) in says.subjects for says in described):
         return False
     return driver.shapes.of(symbol(name)) <= NUMBER or driver.shapes.of(symbol(name)) in ARRAYS
 

@@ -7,6 +7,7 @@ NAMES = {
     "Pr": "ℙ(①)",
     "KL": "KL(① ‖ ②)",
     "relative_entropy({}, {})": "KL(① ‖ ②)",
+    "kl({}, {})": "kl(① ‖ ②)",
     "total_variation({}, {})": "TV(①, ②)",
     "entropy({})": "H(①)",
     "density_entropy({})": "H(①)",

@@ -2,16 +2,29 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
-from stabproof.documents.formulas.nodes import BINDERS, Node, family_of, free_symbols, number, stem_of, walk
+from stabproof.documents.formulas.nodes import (
+    BINDERS,
+    Node,
+    family_of,
+    free_symbols,
+    is_sliced,
+    number,
+    stem_of,
+    symbol,
+    walk,
+)
 from stabproof.documents.notation.shapes import Form, form_of
 from stabproof.documents.notation.words import COUNTERS, is_average, meaning_of
 
 _STEPS = (number(1), number(2), Node("neg", (number(1),)), Node("neg", (number(2),)))
 _ARITHMETIC = frozenset("add neg mul div pow fn norm inner transpose".split())
+_OPENING = re.compile(r"(\\(left|[bB]igg?l?) *)?\(")
 _FLOWING = frozenset("t s T S r u x y z".split())
 _OTHER_INDICES = (*"abhpqrstT", "tau", "ell")
 
@@ -33,6 +46,23 @@ class Contents:
             node for node in self.nodes if node.op in _ARITHMETIC or (node.op == "rel" and node.text[0] in "<>")
         )
         return frozenset(arg.text for node in computing for arg in node.args if arg.op == "sym" and not arg.args)
+
+    @cached_property
+    def values(self) -> frozenset[str]:
+        """The families that are operands, and not only before a bracket."""
+        computing = (node for node in self.nodes if node.op in _ARITHMETIC or node.op in ("rel", "sum", "prod", "abs"))
+        operands = (
+            (arg, node.op == "mul" and at in before_brackets(node))
+            for node in computing
+            for at, arg in enumerate(node.args)
+        )
+        return frozenset(family_of(arg) for arg, is_open in operands if arg.op == "sym" and not is_open)
+
+    @cached_property
+    def bracketed(self) -> frozenset[str]:
+        """The families that are factors of a bracket after them."""
+        products = (node for node in self.nodes if node.op == "mul")
+        return frozenset(family_of(node.args[at]) for node in products for at in before_brackets(node))
 
     @cached_property
     def forms(self) -> tuple[Form, ...]:
@@ -73,6 +103,7 @@ class Habits:
         self.spans: set[str] = set()  # letters that are a limit of an integral
         self.timed: set[str] = set()  # families that are taken at one of those, so that their index is no integer
         self.starts: dict[str, set[Node]] = defaultdict(set)  # the numerals at which sums of a family start
+        self.endless: set[str] = set()  # families that are summed to infinity
         self.iterates: set[str] = set()  # names that have a superscript 0, and so are indexed from above
         self.numbered: set[str] = set()  # those that have a superscript 1, which nobody writes as a power
         self.variables: set[str] = set()  # names that have a subscript, or are bound
@@ -80,8 +111,10 @@ class Habits:
         self.alone: set[str] = set()  # families that are a side, a summand or a last factor somewhere
         self.leading: Counter[str] = Counter()  # how much more often a family has a factor after it than none
         self.operands: set[str] = set()  # families that are added or multiplied somewhere
+        self.averaged: set[str] = set()  # families that stand in an expectation
         self.random: set[str] = set()  # families that stand alone in an expectation
         self.upstream: dict[str, set[str]] = defaultdict(set)  # the families in the laws from which a letter is drawn
+        self.shown: dict[str, set[str]] = defaultdict(set)  # the letters that a name has as indices or arguments
         self.conditioning: tuple[Node, Node] | None = None  # the t and the F_t of `E_t[.] = E[. | F_t]`
         self.has_signed_parts = False  # whether `[x]_-` is defined as min(x, 0)
         self.has_other_norms = self.has_frobenius_norms = False
@@ -92,6 +125,8 @@ class Habits:
             self._note(node)
         self.counters |= self.summed
         self.heads = frozenset[str]().union(*(contents(tree).heads for tree in trees))
+        calls = (call for tree in trees for call in contents(tree).calls if call.args[0] == symbol("E"))
+        self.has_energies = any(call.args[1].op == "num" or call.args[1].text in (*COUNTERS, "t") for call in calls)
         for variable, tree in general:
             self.indexed |= _indexed_by(variable, tree)
         for family, seen in self._subscripts.items():
@@ -114,6 +149,9 @@ class Habits:
             self.has_signed_parts = True
         if op == "drawn":
             self.upstream[args[0].text.rstrip("'")] |= contents(args[2]).free
+        if op in ("sym", "call"):
+            head, parts = (args[0], args[1:]) if op == "call" else (node, args)
+            self.shown[head.text].update(stem_of(part.text) for part in parts if part.op == "sym")
         if op == "sym":
             self._symbol(node)
         elif op == "pow" and args[0].op == "sym" and (args[1] == number(1) or args[1].op != "num"):
@@ -123,6 +161,7 @@ class Habits:
             self.has_frobenius_norms |= node.text[:1] == "F"
         elif op == "expect":
             inside = {family_of(part) for part in free_symbols(args[0]) if part.args or part.text not in "eijkt"}
+            self.averaged |= inside
             self.random |= inside if len(inside) == 1 else set()
         elif op == "rel" and "=" in node.text and all(side.op == "expect" for side in args):
             short, given = args[0], args[1].args[0]
@@ -159,6 +198,7 @@ class Habits:
         elif node.op in ("sum", "prod"):
             self.stepped |= own
             for part in (part for part in contents(body).nodes if part.op in ("sym", "call") and variable in part.args):
+                self.endless.update([form_of(part)[0]] * (node.args[3].op == "const"))
                 if node.args[2].op == "num":
                     self.starts[form_of(part)[0]].add(node.args[2])
             self.summed |= {variable.text, *(limit.text for limit in node.args[2:] if limit.op == "sym")}
@@ -213,6 +253,8 @@ class Habits:
     def _indices(self, node: Node, is_shifted: bool) -> Iterator[tuple[str, bool]]:
         family = family_of(node)
         for name in (name for index in node.args for name in _summands(index) if name.op == "sym"):
+            if is_sliced(name):
+                continue
             stem = stem_of(name.text)
             if is_shifted:
                 if name.args or stem in self.counters or stem in _OTHER_INDICES:
@@ -223,6 +265,16 @@ class Habits:
                 )
                 if (is_likely and stem in self.counters) or (family in self.stepped and (name.args or stem in "stT")):
                     yield family_of(name), False
+
+
+def before_brackets(product: Node) -> list[int]:
+    """The places of the symbols that a round bracket follows, with no sign between them."""
+    found = []
+    for at, (first, then) in enumerate(pairwise(product.args)):
+        if first.op == "sym" and first.span and then.span and _OPENING.match(then.span.text):
+            between = first.span.source.text[first.span.end : then.span.start]
+            found += [at] * (not re.search("cdot|times|·", between))
+    return found
 
 
 def is_negative_part(node: Node) -> bool:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 
-from stabproof.documents.formulas.nodes import HIDDEN, HOLE, TRUTH, UNNAMED, Node
+from stabproof.documents.formulas.nodes import HIDDEN, HOLE, MEASURE, TRUTH, UNNAMED, Node
 from stabproof.documents.notation.names import APART, HOLES, filled, spelt_text, template
 
 # An OPERATOR, such as a sum, reaches as far to the right as it can.
@@ -202,6 +202,11 @@ class _Layout:
 
     def _over(self, node: Node) -> _Printed:
         variable, body, within = node.args
+        if node.text == "integral" and MEASURE in within.text:
+            where, _, measure = spelt_text(within.text).partition(MEASURE)
+            sign = self.fill("∫_①", self.fill(where)) if where else self.fill("∫")
+            point = "" if measure.startswith(node_text(variable)) else self.shown("(①)", [variable])
+            return f"{sign} {self.at(body, OPERATOR)} {self._differential(Node('name', (), measure))}{point}", OPERATOR
         text = f"{self._subscripted(_SIGNS[node.text], variable, within)} {self.at(body, OPERATOR)}"
         return (f"{text} {self._differential(variable)}" if node.text == "integral" else text), OPERATOR
 

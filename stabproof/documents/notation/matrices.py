@@ -6,10 +6,11 @@ from collections.abc import Sequence
 
 from stabproof.documents.formulas.items import Unreadable
 from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, symbol
+from stabproof.documents.notation import sets
 from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.layout import node_text
 from stabproof.documents.notation.reader import Driver, Misfit, Row, Scope, Value, column, finite
-from stabproof.documents.notation.shapes import ARRAYS, MATRIX, NUMBER, VECTOR, form_of
+from stabproof.documents.notation.shapes import ARRAYS, MATRIX, NUMBER, SET, VECTOR, form_of
 from stabproof.documents.notation.sizes import Size, name_of_size
 from stabproof.documents.notation.words import is_identity, meaning_of
 from stabproof.terms import build
@@ -269,13 +270,42 @@ def coordinate(driver: Driver, node: Node, scope: Scope) -> Term | None:
     return None
 
 
+def restricted(driver: Driver, node: Node, scope: Scope) -> Term | None:
+    """`x_S` is the vector x with zeros outside the set S."""
+    if len(node.args) != 1 or driver.shapes.of(node) != VECTOR or driver.shapes.of(node.args[0]) != SET:
+        return None
+    whole, setting = node._replace(args=()), driver.setting
+    if driver.shapes.of(whole) != VECTOR or node.text not in setting.symbols or setting.is_defined(family_of(node)):
+        return None
+    if sets.sort_of_members(driver.step, node.args[0]) != INT or "_hat" in node.text:  # an estimate from a sample S
+        return None
+    if not _is_of_places(driver, node.args[0]) or not driver.grants(
+        f"{node_text(node)} is {node_text(whole)} on that set, and 0 elsewhere"
+    ):
+        return None
+    index, vector = scope.dummy("i", INT), driver.of_sort(whole, scope, VEC)
+    return words.vector_of(
+        index, build.ite(sets.holds(driver, node.args[0], index, scope), words.coordinate(vector, index), ZERO)
+    )
+
+
+def _is_of_places(driver: Driver, within: Node) -> bool:
+    """Whether a set is said to lie in the range of a dimension, and so is no sample."""
+    names = set(sets.leaves(within))
+    said = (held.fact.says for held in driver.step.facts)
+    ranges = (says.args for says in said if isinstance(says, Node) and says.text == r"\subset")
+    return any(
+        small in names and large.text == "range" and large.args[1] == driver.sizes.dimension for small, large in ranges
+    )
+
+
 def coordinate_at(driver: Driver, node: Node, scope: Scope) -> Term | None:
     """`e_i(t)` or `G_{ij}(t)`, where the step also has the array `e(t)` or `G(t)`."""
     head, *arguments = node.args
     if len(head.args) not in (1, 2) or driver.shapes.of(node) > NUMBER or not all(map(_may_be_a_place, head.args)):
         return None
     whole = node._replace(args=(head._replace(args=()), *arguments))
-    if driver.shapes.of(whole) != (VECTOR, MATRIX)[len(head.args) - 1] or head.text not in driver.step.own.heads:
+    if driver.shapes.of(whole) != (VECTOR, MATRIX)[len(head.args) - 1] or head.text not in driver.setting.symbols:
         return None
     if any(driver.argument(index, scope).sort != INT for index in head.args):
         return None

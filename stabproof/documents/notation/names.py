@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from stabproof.documents.formulas.nodes import APART as APART
+from stabproof.documents.formulas.nodes import HOLE
 from stabproof.documents.tex.tokens import GREEK
 
 HOLES = "①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳"
@@ -118,7 +119,10 @@ def template(name: str, indices: tuple[str, ...] = ()) -> str:
     if found := re.match(r"(grad|hessian)_(?:\[(.*)\])?(?=.)", name):
         accent, lower, upper = _marks_of(found[2] or "")
         sign = "∇" + accent + _script("_", [lower]) + _script("^", ["2" if found[1] == "hessian" else upper])
-        return sign + " " * (sign != "∇") + template(name[found.end() :], indices)
+        own = sign.count(HOLE)
+        for index in (*indices, "·", "·")[:own]:
+            sign = sign.replace(HOLE, index, 1)
+        return sign + " " * (sign != "∇") + template(name[found.end() :], indices[own:])
     stem = name.rstrip("'")
     head, *scripts = re.split(r"(?=[_^](?![^{]*\}))", spelt_text(stem))
     below, above, given = list[str](), list[str](), list(indices)

@@ -15,13 +15,14 @@ from stabproof.documents.notation.symbols import spelt
 from stabproof.documents.notation.words import is_capital, meaning_of
 from stabproof.documents.prose import called
 from stabproof.terms import build
-from stabproof.terms.build import ORIGIN, forall
+from stabproof.terms.build import ORIGIN, eq, forall
 from stabproof.terms.sorts import MAT, REAL, VEC, function, is_number
-from stabproof.terms.tree import Term, lam, var
+from stabproof.terms.tree import Term, lam, make, var
 from stabproof.vocabulary import matrices, norms
 
 _DETERMINANTS = ("Sigma", "Lambda", "Omega", "Gamma")
 _SPACES = re.compile(r"(L|l|ell|ℓ)[_^]\{?[13-9p∞]|C ?[\[(]")
+_NORMED = re.compile(r"(L|H)\^\{([1-9]|\\infty)\}|[A-Z]_(cal|bb|scr)$")
 _FLAT = "space input output parameter feature data sample instance state action decision search weight ambient vector"
 _FLAT += " real linear finite dimensional same"
 _PROJECTION = "projection projector operator map mapping euclidean orthogonal metric standard usual nearest point"
@@ -179,12 +180,28 @@ def projection(driver: Driver, node: Node, scope: Scope) -> Term | None:
     return norms.projection(members, driver.of_sort(node.args[1], scope, VEC))
 
 
+def angle(driver: Driver, node: Node, scope: Scope) -> Term | None:
+    """The angle between two vectors, of which the cosine is known."""
+    if meaning_of(node) != "angle" or [driver.shapes.of(each) for each in node.args[1:]] != [VECTOR] * 2:
+        return None
+    first, second = (driver.of_sort(each, scope, VEC) for each in node.args[1:])
+    value = driver.applied("∠(①, ②)", [first, second], REAL, opaque=True)
+    driver.axiom(eq(make("cos", value), build.inner(first, second) / (build.norm(first) * build.norm(second))), scope)
+    return value
+
+
 def _unknown(driver: Driver, node: Node, term: Term, scope: Scope) -> Term:
     """Whatever it is, it is not negative."""
     blank = node._replace(args=(Node("num", (), HOLES[-1]), *node.args[1:]))
     name, given = spelt(driver, blank, scope)
     if not is_number(term.sort) or not node.text:
         value = driver.applied(name.replace(HOLES[-1], HOLES[len(given)]), [*given, term], REAL, opaque=True)
+        if (
+            term.sort == VEC
+            and _NORMED.match(node.text)
+            and driver.grants(f"{node_text(blank).replace(HOLES[-1], '·')} is a norm")
+        ):
+            driver.axiom(norms.is_norm(value.args[0]), scope)
     else:  # the norm of a function or of a random variable is no function of one of its values
         name, given = spelt(driver, node, scope)
         value = driver.applied(name, given, REAL, opaque=True)

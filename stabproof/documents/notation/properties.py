@@ -14,6 +14,7 @@ from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.reader import Driver, Scope, column, finite
 from stabproof.documents.notation.shapes import MATRIX, NUMBER, SET, VECTOR
 from stabproof.documents.notation.symbols import SORTS, spelt, variable_at
+from stabproof.documents.notation.words import OF_FUNCTIONS
 from stabproof.errors import InputError, Place
 from stabproof.syntax.claims import parse_given
 from stabproof.terms import build
@@ -29,7 +30,6 @@ from stabproof.vocabulary.sets import finite_set, set_of
 # A sort, or a word that says nothing which a step could use or a witness could break.
 _SORTS = frozenset("real complex vector matrix function random set event operator algebra constant generic".split())
 _LAWS = ("distribution", "probability vector", "positive density")
-OF_FUNCTIONS = ("convex", "concave", "strongly convex", "smooth", "lipschitz", "differentiable")
 _Reader = Callable[[Driver, Property, Node, Scope], Term]
 
 

@@ -18,6 +18,7 @@ from stabproof.documents.notation.printing import text
 from stabproof.documents.notation.reader import Read
 from stabproof.documents.notation.sorts import Sorts, conjuncts
 from stabproof.documents.notation.steps import reader_of
+from stabproof.documents.notation.words import FUNCTIONS
 from stabproof.documents.tex.tokens import Source, text_of, tokenize
 from stabproof.errors import InputError, Place
 from stabproof.terms.build import TRUE
@@ -26,7 +27,6 @@ from stabproof.terms.sorts import BOOL
 from stabproof.terms.substitution import variables
 from stabproof.terms.tree import Term
 
-_FUNCTIONS = frozenset("f g h F ell phi varphi psi Phi Psi".split())
 _FOR_ALL = ("for all", "for", "for every", "for each", "for any")
 
 
@@ -121,10 +121,7 @@ class _Text:
     @staticmethod
     def _is_call(head: Node, argument: Node) -> bool:
         return (
-            argument is head
-            or argument.op in ("sym", "num")
-            or stem_of(head.text) in _FUNCTIONS
-            or "grad_" in head.text
+            argument is head or argument.op in ("sym", "num") or stem_of(head.text) in FUNCTIONS or "grad_" in head.text
         )
 
     def tree(self) -> Node:

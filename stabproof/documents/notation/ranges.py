@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from stabproof.documents.formulas.nodes import HIDDEN, Node, conjunction, family_of
+from stabproof.documents.formulas.nodes import HIDDEN, Node, conjunction, family_of, mentions
 from stabproof.documents.notation import matrices, sets
 from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.layout import node_text
@@ -124,9 +124,9 @@ def _half_written(driver: Driver, node: Node, bound: Node, scope: Scope) -> list
     starts = {start for part in own for start in driver.setting.habits.starts.get(form_of(part)[0], ())}
     if end.sort != INT or not driver.generous:
         return []
-    if ">" in bound.text and all(
-        part.op != "call" and not (part.op == "sym" and part.args) for part in contents(node.args[1]).nodes
-    ):
+    is_endless = not driver.step.own.free.isdisjoint(driver.setting.habits.endless)
+    moving = (part for part in contents(node.args[1]).nodes if part.op in ("sym", "call") and part.args)
+    if ">" in bound.text and (is_endless or not any(mentions(part, node.args[0]) for part in moving)):
         other = OO
         driver.require("a sum with no upper limit is a series")
     elif "<" in bound.text and len(starts) == 1:

@@ -48,12 +48,26 @@ class Row(NamedTuple):
     column: Term
 
 
+class Draw(NamedTuple):
+    """The x of `E_{x ~ P}`."""
+
+    name: str
+    outcome: Term
+    given: tuple[Term, ...]  # what its law changes with, besides the outcomes around it
+    is_shown: bool  # in the body
+
+
 class Scope(NamedTuple):
     """The variables bound around a tree, by name, and the outcomes on which a random symbol there depends."""
 
     bound: tuple[tuple[str, Term], ...] = ()
     outcomes: tuple[Term, ...] = ()
     averaged: bool = False  # inside an expectation, where another one has to be finite
+    draws: tuple[Draw, ...] = ()
+
+    def drawing(self, draw: Draw, value: Term) -> Scope:
+        outcomes = (*self.outcomes, *(part for part in draw.given if part not in self.outcomes), draw.outcome)
+        return Scope(self.binding(draw.name, value).bound, outcomes, True, (*self.draws, draw))
 
     def get(self, name: str) -> Term | None:
         return next((value for own, value in self.bound if own == name), None)
@@ -107,8 +121,8 @@ class Driver:
 
     @cached_property
     def top(self) -> Scope:
-        """A step with no expectation is about one outcome, at which each random symbol is a plain variable."""
-        return Scope(outcomes=(OUTCOME,) * bool(self.setting.own.averages))
+        """A step with no expectation but over draws is about one outcome, where a random symbol is a plain variable."""
+        return Scope(outcomes=(OUTCOME,) * any(node.args[0].op != "drawn" for node in self.setting.own.averages))
 
     def read(self, build: Callable[[], Term]) -> Read:
         """What `build` gives, with all that was noted on the way."""

@@ -8,12 +8,13 @@ from enum import Enum
 from functools import cached_property
 from typing import cast
 
-from stabproof.documents.formulas.nodes import Node, family_of, number
+from stabproof.documents.formulas.nodes import Node, family_of, number, stem_of
 from stabproof.documents.model.facts import InForce, Property, Symbol
 from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.shapes import ARRAYS, NUMBER, UNKNOWN, VECTOR, Form, Shape, Shapes, Table, form_of
 from stabproof.documents.notation.sorts import Solved, Sorts, declarations, trees_of
 from stabproof.documents.notation.voting import Voter, solve
+from stabproof.documents.notation.words import SCALARS
 from stabproof.terms.sorts import Sort
 
 _NOTHING = Solved({}, frozenset(), {}, None, False)
@@ -24,7 +25,9 @@ class Trust(Enum):
 
     PAPER = "all its uses"
     SAID = "what is said, and the step"
+    ARRAYS = "its arrays, and the step"
     STEP = "the step alone"
+    NUMBERS = "the step alone, where a vector that nothing shows to be one is a number"
 
 
 class Setting:
@@ -63,14 +66,21 @@ class Setting:
         known = {form: shape for tree in self.trees[:0:-1] for form, shape in self.sorts.bound.get(tree, {}).items()}
         known |= {(name, rest): shape for name in self.symbols for rest, shape in self.solved(name).shapes.items()}
         known |= self.sorts.bound.get(self.goal, {})
-        kept = known if self.trust == Trust.PAPER else filter(self.is_said, known) if self.trust == Trust.SAID else ()
-        table: Table = {form: known[form] for form in kept}
+        table: Table = {form: shape for form, shape in known.items() if self._keeps(form, shape)}
         shapes = Voter(table, lambda form: form, self.sorts.has_matrices)
         self._from_plain_symbols(table)
         solve([(shapes, [self.goal])], table)
+        if self.trust == Trust.NUMBERS:
+            table.update({form: NUMBER for form in self.own.forms if form not in table and known.get(form) == VECTOR})
         table.update({form: shape for form, shape in known.items() if form not in table})
         shapes.forget()
         return shapes
+
+    def _keeps(self, form: Form, shape: Shape) -> bool:
+        if self.trust == Trust.ARRAYS:
+            is_plain = "(" in form[1] or stem_of(form[0]) in SCALARS
+            return shape != NUMBER or is_plain or (self.is_said(form) and self.is_in_force(form))
+        return self.trust == Trust.PAPER or (self.trust == Trust.SAID and self.is_said(form))
 
     def _from_plain_symbols(self, table: Table) -> None:
         """With nothing else to tell, the iterate `x_t` has the shape of x. An `x_i` may well be a coordinate."""
@@ -122,6 +132,22 @@ class Setting:
                 elif standing != "guess":
                     found.setdefault(name, False)
         return found
+
+    @cached_property
+    def unnumbered(self) -> frozenset[str]:
+        """The families that the step has both at an integer and at what may be none. Their indices are reals."""
+        kinds: dict[tuple[str, int], set[bool]] = {}
+        for node in (node for node in self.own.nodes if node.op == "sym"):
+            for at, index in enumerate(node.args):
+                free = contents(index).free & self.own.free
+                is_whole = free <= self.integers.keys() and all(part.op != "div" for part in contents(index).nodes)
+                kinds.setdefault((family_of(node), at), set()).add(is_whole)
+        return frozenset(family for (family, _), found in kinds.items() if len(found) == 2)
+
+    def is_defined(self, family: str) -> bool:
+        """Whether a definition of it is in force."""
+        held = (fact for fact, standing, *_ in self.facts if standing != "guess")
+        return any(fact.origin in ("definition", "update rule") and family in fact.subjects for fact in held)
 
     def _is_a_coordinate(self, node: Node) -> bool:
         is_letter = node.args[0].op == "sym" and node.args[0].text in tuple("abcijklrs")

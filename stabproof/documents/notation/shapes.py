@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, MutableMapping
 from enum import IntEnum
 
 from stabproof.documents.formulas.nodes import Node, family_of, stem_of, symbol
-from stabproof.documents.notation.words import meaning_of
+from stabproof.documents.notation.words import is_capital, is_mean, meaning_of
 
 
 class Shape(IntEnum):
@@ -29,7 +29,7 @@ Table = MutableMapping[Hashable, Shape]
 TRUTHS = frozenset("rel and or not exists forall in is".split())
 MATRIX_NORMS = frozenset(("F", "F_rm", "Fr", "Frob", "fro", "op", "o p", "nuc"))
 ENTRYWISE = ("psi", "sigma", "relu", "ReLU")  # these are applied to numbers and to vectors alike
-_PARTIAL = re.compile(r"\w+_\[(~\w+ )?([ijklm](, [ijklm])?\]|~)|grad_\[~")  # such a ∇ may be of any shape
+_PARTIAL = re.compile(r"\w+_\[(~\w+ )?([ijklm□](, [ijklm])?\]|~)|grad_\[~")  # such a ∇ may be of any shape
 _WHOLE = re.compile(r"grad_(\[[A-Z]\w*\])?[^[]")
 LETTER_T = symbol("T")
 LEAVES = ("sym", "call", "opaque", "order", "form")
@@ -50,6 +50,10 @@ def form_of(node: Node) -> Form:
 
 def _is_a_power_of_a_set(node: Node) -> bool:
     return node.op == "pow" and node.args[0].op == node.args[1].op == "sym" and _names_a_set(node.args[0])
+
+
+def _is_a_bare_capital(node: Node) -> bool:
+    return node.op == "sym" and not node.args and is_capital(node)
 
 
 def _names_a_set(index: Node) -> bool:
@@ -107,6 +111,8 @@ class Shapes:
             return {VECTOR: MATRIX}.get(self.of(node.args[1]), self.of(node.args[1]))
         if meaning in ("projection", "sign"):
             return self.of(node.args[1])
+        if node.op == "call" and is_mean(node) and self.key(form_of(node)) not in self.table:
+            return self.of(node.args[1])
         if meaning == "bernoulli":
             return DISTRIBUTION
         if meaning or node.op == "order":
@@ -117,6 +123,14 @@ class Shapes:
             return of_product([MATRIX, self.of(node.args[1])])
         if name.startswith(("grad_", "hessian_")) and node.op in ("sym", "call") and not _PARTIAL.match(name):
             point = self.of(node.args[1]) if node.op == "call" else UNKNOWN
+            if (
+                not point
+                and name[0] == "g"
+                and self.has_matrices
+                and node.op == "call"
+                and _is_a_bare_capital(node.args[1])
+            ):
+                return UNKNOWN
             return MATRIX if name[0] == "h" or (point == MATRIX and _WHOLE.match(name)) else VECTOR
         if node.op == "call" and len(node.args) == 2 and node.args[1].op == "mul" and name.rstrip("'") in ENTRYWISE:
             if inside := self.of(node.args[1]):
@@ -128,7 +142,8 @@ class Shapes:
     def multiplies(self, call: Node) -> bool:
         """Whether `A(u)` is a matrix times an array, though it was parsed as a call."""
         head, argument = call.args[:2]
-        return len(call.args) == 2 and self.of(head) == MATRIX and argument.op == "add" and self.of(argument) in ARRAYS
+        is_a_matrix = self.of(head) == MATRIX and not head.text.startswith("hessian_")
+        return len(call.args) == 2 and is_a_matrix and argument.op == "add" and self.of(argument) in ARRAYS
 
     def transposes(self, node: Node) -> bool:
         """`x^T` is a power of a number, and the transpose of anything else."""

@@ -7,12 +7,13 @@ from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
-from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, number
+from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, number, stem_of
 from stabproof.documents.model.facts import Fact, Given, Property, Symbol, Use
 from stabproof.documents.notation.habits import Habits, contents
 from stabproof.documents.notation.shapes import MATRIX, MATRIX_NORMS, NUMBER, Form, Shape, Table, form_of
 from stabproof.documents.notation.voting import Voter, solve
-from stabproof.documents.notation.words import is_average, meaning_of
+from stabproof.documents.notation.words import FUNCTIONS, is_average, meaning_of
+from stabproof.documents.prose import called
 from stabproof.terms.tree import Term
 
 _OF_MATRICES = ("symmetric", "positive semidefinite", "positive definite", "invertible", "orthogonal", "diagonal")
@@ -25,6 +26,9 @@ _RANDOM = {
 }
 _CLASSES = ("convex", "concave", "strongly convex", "smooth", "lipschitz")
 _IMAGINARY = Node("fn", (Node("neg", (number(1),)),), "sqrt")
+_STATISTIC = "statistic|determination|adjusted|predictive|explained|goodness"
+_SPREADS = frozenset("sigma varsigma tau nu zeta epsilon varepsilon s v S V".split())
+_TIMES = frozenset("t n i j".split())
 _EQUALS = ("=", ":=", "=:")
 
 
@@ -48,12 +52,14 @@ class Sorts:
         self._solved: dict[Symbol, Solved] = {}
         self._symbols = list(symbols)
         self._needs: dict[Symbol, frozenset[str]] = {}
+        self._squares: dict[Symbol, bool] = {}
         self._whole: dict[Fact, tuple[frozenset[str], ...]] = {}
         self.owners: dict[Term, str] = {}  # the family of symbols for which a variable stands
         self.bound: dict[Node, dict[Form, Shape]] = {}  # the shapes of what is no symbol, in each use
         facts = list(dict.fromkeys(fact for each in self._symbols for fact in each.facts))
+        whole: set[Hashable] = set()
         for fact in sorted(facts, key=lambda fact: (fact.is_doubted, isinstance(fact.says, Property))):
-            self._declare(fact)
+            self._declare(fact, whole)
         trees = list(dict.fromkeys(use.tree for use in self.uses))
         nodes = (node for tree in trees for node in contents(tree).nodes)
         self.has_matrices = has_matrices or MATRIX in self.said.values() or any(map(_tells_of_matrices, nodes))
@@ -63,8 +69,8 @@ class Sorts:
         self.table: Table = dict(self.said)
         self._solve()
 
-    def _declare(self, fact: Fact) -> None:
-        """A sort that is said of a function is that of its values."""
+    def _declare(self, fact: Fact, whole: set[Hashable]) -> None:
+        """A sort that is said of a function is that of its values. A count that is once `whole` stays a number."""
         for subject, word, sizes in declarations(fact):
             if word in _SAID and subject.op in ("sym", "call") and family_of(_head(subject)) in fact.symbols:
                 if _SAID[word] > MATRIX and _is_computed_with(subject, fact.symbols[family_of(_head(subject))]):
@@ -72,7 +78,8 @@ class Sorts:
                 key = key_of(fact.symbols, None, form_of(subject))
                 if fact.is_doubted and self.said.get(key, NUMBER) > NUMBER:
                     continue  # it may be of another setting, as in "with k outputs, b is a matrix"
-                self.said[key] = max(_SAID[word], self.said.get(key, NUMBER))
+                whole.update([key] * (word == "integer" and not subject.args and subject.text in _TIMES))
+                self.said[key] = NUMBER if key in whole else max(_SAID[word], self.said.get(key, NUMBER))
                 if sizes:
                     self.sizes.setdefault(key, sizes)
 
@@ -111,12 +118,24 @@ class Sorts:
             formulas = (fact.says for fact in which.facts if isinstance(fact.says, Node))
             sets = tuple(says.args[1] for says in formulas if says.op == "in" and _is_of(says.args[0], which))
             sources = frozenset(name for _, names in definitions for name in names) if definitions else None
-            called = tuple(dict.fromkeys(which.called))
-            solved = Solved(self._forms.get(which.id, {}), frozenset(words), needs, sources, is_random, sets, called)
+            names = tuple(dict.fromkeys(which.called))
+            solved = Solved(self._forms.get(which.id, {}), frozenset(words), needs, sources, is_random, sets, names)
             self._solved[which] = solved  # a definition may lead back to it
             if not is_random and any(self.of(needs[name]).is_random for name in sources or ()):
                 self._solved[which] = solved._replace(is_random="constant" not in words)
         return self._solved[which]
+
+    def is_a_value(self, which: Symbol) -> bool:
+        """Whether it is anywhere added, compared or multiplied where it could not be applied."""
+        trees = [contents(use.tree) for use in which.uses]
+        if stem_of(which.name) in FUNCTIONS:  # the `f x` of a formula that has `f(x + y)` may be a call too
+            trees = [tree for tree in trees if which.name not in tree.bracketed]
+        return any(which.name in tree.values for tree in trees)
+
+    def has_a_named_square(self, which: Symbol) -> bool:
+        if which not in self._squares:
+            self._squares[which] = _has_a_named_square(which)
+        return self._squares[which]
 
     def by_name(self, name: str) -> list[Solved]:
         """Each meaning that a letter has anywhere. A variable that is bound has none of its own."""
@@ -162,6 +181,32 @@ def _points(use: Use) -> list[Node]:
         for call in calls
         if any(said.word in _CLASSES for said in use.symbols[family_of(call.args[0])].properties)
     ]
+
+
+def _has_a_named_square(which: Symbol) -> bool:
+    """Whether it has no use but as a square, which is defined or is an R², and is no variance or squared radius."""
+    stem, trees = stem_of(which.name), [use.tree for use in which.uses]
+    if stem in _SPREADS:
+        return False
+    squares: set[Node] = set()
+    for tree in trees:
+        nodes = contents(tree).nodes
+        own = [node for node in nodes if node.op == "pow" and node.args[1] == number(2) and _is_of(node.args[0], which)]
+        if len(own) < sum(node.op == "sym" and family_of(node) == which.name for node in nodes):
+            return stem == "R" and called.says(which.called, _STATISTIC)
+        squares.update(own)
+    pairs = [tree.args for tree in trees if tree.op == "rel"]
+    if any(_is_a_size(side) for pair in pairs for side in pair):
+        return False
+    is_defined = any(tree.op == "rel" and tree.text in _EQUALS and tree.args[0] in squares for tree in trees)
+    return is_defined or not squares.isdisjoint(trees) or stem in ("R", "Q")
+
+
+def _is_a_size(side: Node) -> bool:
+    """Whether it is a squared norm, or a mean, a sum or a supremum of such."""
+    if side.op in ("expect", "sup", "sum"):
+        return _is_a_size(side.args[side.op != "expect"])
+    return side.op == "pow" and side.args[0].op in ("norm", "abs")
 
 
 def _is_computed_with(subject: Node, which: Symbol) -> bool:
@@ -230,6 +275,8 @@ def _needs(fact: Fact, which: Symbol) -> tuple[dict[str, Symbol], list[str]] | N
     if _head(name).op != "sym" or family_of(_head(name)) != which.name or fact.origin in ("assertion", "conclusion"):
         return None
     shown = {family_of(node) for node in (*free_symbols(name), *fact.variables)}
+    entries = (node for node in free_symbols(value) if node.text == _head(name).text and not _head(name).args)
+    shown |= {index.text for node in entries for index in node.args if index.text in tuple("ij")}  # `G = (G_{ij})`
     used = {family_of(node) for node in free_symbols(value)} - shown
     is_a_regression = value.op in ("expect", "prob") and value.args[0].op == "given" and not value.text
     is_a_regression = is_a_regression and name.op == "call" and set(value.args[0].args[1:]) <= set(name.args[1:])

@@ -17,7 +17,7 @@ from stabproof.documents.notation.names import APART, HOLES, name_text
 from stabproof.documents.notation.reader import Driver, Misfit, Read, column, head_of
 from stabproof.documents.notation.rules import RULES
 from stabproof.documents.notation.setting import Setting, Trust
-from stabproof.documents.notation.shapes import NUMBER, TRUTHS, VECTOR
+from stabproof.documents.notation.shapes import MATRIX, NUMBER, TRUTHS, VECTOR
 from stabproof.documents.notation.sorts import Solved, Sorts
 from stabproof.documents.notation.symbols import is_an_entry
 from stabproof.terms.sorts import BOOL
@@ -131,10 +131,16 @@ class Reader:
         if "bracket functions" in driver.conventions and ("[" in typed or "\\{" in typed or "brac" in typed):
             driver.require("its brackets only group", "guess")
             driver.doubt("its brackets may stand for the integer or the fractional part")
+        if any(convention.startswith("own ") for convention in driver.conventions):
+            driver.require("its bars and brackets have their usual meaning", "guess")
+            driver.doubt("the paper gives its bars or brackets a meaning of their own")
         if "other wedge" in driver.conventions and any(sign in typed for sign in ("wedge", "vee", "land", "lor")):
             driver.require("∧ and ∨ are the minimum and the maximum", "guess")
-        for form in setting.own.forms if setting.trust == Trust.STEP else ():
+        for form in setting.own.forms if setting.trust != Trust.PAPER else ():
             said, shape = setting.said(form), setting.shapes.table.get(form, NUMBER)
+            is_flattened = setting.solved(form[0]).shapes.get(form[1]) == MATRIX and shape in (NUMBER, VECTOR)
+            if is_flattened and not said and (shape == VECTOR or setting.is_defined(form[0])):
+                driver.require(f"{name_text(form[0])} is a {shape.name.lower()} here, and no matrix", "guess")
             if said and said != shape and not (form[0] == "e" and "e" in setting.habits.bases and shape == NUMBER):
                 here, there = shape.name.lower(), said.name.lower()
                 text = f"{name_text(form[0])} is a {here} here, though the text calls it a {there}"

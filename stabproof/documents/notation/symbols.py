@@ -18,6 +18,7 @@ from stabproof.documents.formulas.nodes import (
     family_of,
     free_symbols,
     is_letter,
+    is_sliced,
     number,
     stem_of,
     walk,
@@ -26,6 +27,7 @@ from stabproof.documents.notation import weights
 from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.layout import call_template, holes, node_text
 from stabproof.documents.notation.names import APART, HOLES, name_text, template
+from stabproof.documents.notation.outcomes import outcomes_of
 from stabproof.documents.notation.reader import Driver, Row, Scope, Value, column, head_of
 from stabproof.documents.notation.setting import Trust
 from stabproof.documents.notation.shapes import (
@@ -36,7 +38,6 @@ from stabproof.documents.notation.shapes import (
     NUMBER,
     ROW,
     SET,
-    TRUTHS,
     UNKNOWN,
     VECTOR,
     Form,
@@ -46,7 +47,7 @@ from stabproof.documents.notation.shapes import (
 from stabproof.documents.notation.words import PARAMETERS, is_capital, is_information
 from stabproof.documents.prose import called
 from stabproof.documents.tex.tokens import GREEK
-from stabproof.terms.build import EULER, PI
+from stabproof.terms.build import EULER, ORIGIN, PI
 from stabproof.terms.sorts import BOOL, INT, MAT, REAL, SPACE, VEC, Sort, function, space
 from stabproof.terms.tree import Term, make
 
@@ -72,7 +73,7 @@ def symbol_value(driver: Driver, node: Node, scope: Scope) -> Value:
     if node.op == "sym" and not node.args and (bound := scope.get(node.text)) is not None:
         return bound
     shape = driver.shapes.of(node)
-    if node.op == "call" and any(arg.op in TRUTHS for arg in node.args[1:]):
+    if node.op == "call" and EVENT in map(driver.shapes.of, node.args[1:]):
         return unknown_value(driver, node, scope)  # `p(y | X = x)` is no function of whether X is x
     if (density := _density(driver, node, scope)) is not None:
         return density
@@ -87,7 +88,7 @@ def _density(driver: Driver, node: Node, scope: Scope) -> Term | None:
     point = scope.get(node.args[1].text) if node.op == "call" and len(node.args) == 2 else None
     if point is None or point.sort != SPACE or node.args[1].args or driver.shapes.of(node.args[0]) != DISTRIBUTION:
         return None
-    outer = scope._replace(outcomes=tuple(each for each in scope.outcomes if each != point))
+    outer = scope._replace(outcomes=tuple(each for each in scope.outcomes if each.sort != SPACE))
     law = column(driver.value(node.args[0], outer))
     return law(point) if law.sort == SORTS[DISTRIBUTION] else None
 
@@ -109,7 +110,7 @@ def sort_of(driver: Driver, node: Node, shape: Shape) -> Sort:
     if shape not in (NUMBER, UNKNOWN):
         return SORTS[shape]
     family = family_of(node)
-    is_certain = driver.setting.integers.get(family) if node.op == "sym" else None
+    is_certain = driver.setting.integers.get(family) if node.op == "sym" and not is_sliced(node) else None
     if is_certain is None:
         return REAL
     if not is_certain and may_be_a_fraction(driver, family):
@@ -135,7 +136,7 @@ def variable_at(driver: Driver, node: Node, scope: Scope, sort: Sort, arguments:
     is_label = is_label and all(scope.get(index.text) is None for index in head.args)
     indices = [] if is_label else [driver.argument(index, scope) for index in head.args]
     if node.op == "call" and not arguments:
-        arguments = [driver.argument(arg, scope) for arg in node.args[1:]]
+        arguments = [_argument(driver, node, at, scope) for at in range(1, len(node.args))]
     _check_length(len(indices) + len(arguments))
     name = template(head.text, tuple(map(node_text, head.args) if is_label else holes(len(indices))))
     if arguments:
@@ -144,11 +145,10 @@ def variable_at(driver: Driver, node: Node, scope: Scope, sort: Sort, arguments:
             arguments, places = [*arguments[1:], arguments[0]], [places[-1], *places[:-1]]
         name = call_template(name, places, node.text)
     shown, is_discrete = [*indices, *arguments], family in setting.habits.stepped or "up" in head.text
-    is_discrete = is_discrete and family not in setting.habits.timed
+    is_discrete = is_discrete and family not in setting.habits.timed and family not in setting.unnumbered
     seen = frozenset[Term]().union(*(term.free for term in indices), arguments)
     unseen = {key: value for key, value in _implied(driver, node, head, scope) if value not in seen}
-    outcomes = outcomes_of(driver, family, scope, always=sort in (BOOL, SORTS[ALGEBRA]))
-    outcomes = _without_draws(driver, node, scope, outcomes)
+    outcomes = outcomes_of(driver, node, scope, always=sort in (BOOL, SORTS[ALGEBRA]))
     if unseen:
         name += APART + " ".join(unseen)
     term = driver.applied(
@@ -164,6 +164,17 @@ def variable_at(driver: Driver, node: Node, scope: Scope, sort: Sort, arguments:
     if is_detached or _is_unknown(driver, node, head):
         driver.obscure(variable)
     return term
+
+
+def _argument(driver: Driver, call: Node, at: int, scope: Scope) -> Term:
+    """The 0 of `f(0)` is a vector if f is given one there."""
+    plain = family_of(call.args[0]).removeprefix("grad_")
+    if call.args[at] == number(0) and driver.shapes.table.get((plain, f"argument {at - 1} of {len(call.args)}")):
+        others = (each for each in driver.step.own.calls if family_of(each.args[0]).removeprefix("grad_") == plain)
+        shapes = {driver.shapes.of(each.args[at]) for each in others if len(each.args) == len(call.args)}
+        if shapes - {UNKNOWN} == {VECTOR}:
+            return ORIGIN
+    return driver.argument(call.args[at], scope)
 
 
 def _check_length(count: int) -> None:
@@ -198,7 +209,7 @@ def _check(driver: Driver, node: Node, family: str, sort: Sort, scope: Scope) ->
 def is_an_entry(driver: Driver, form: Form) -> bool:
     """`W_{ij}` is one if W is a matrix and a block wouldn't fit, whatever the text calls another W with two indices."""
     is_of_a_matrix = driver.setting.shapes.table.get((form[0].rstrip("_"), "")) == MATRIX
-    return form[1] == "ii" and is_of_a_matrix and driver.setting.trust == Trust.STEP
+    return form[1] == "ii" and is_of_a_matrix and driver.setting.trust in (Trust.STEP, Trust.NUMBERS)
 
 
 def is_generic(driver: Driver, family: str) -> bool:
@@ -287,7 +298,8 @@ def _is_integrated(driver: Driver, node: Node, mark: str) -> bool:
     """Whether a symbol under an integral may be a function of its variable that is written without it."""
     variable, is_shown = mark.removeprefix(INTEGRATED).rstrip("!⟧"), "!" in mark
     family = family_of(node.args[0] if node.op == "call" else node)
-    if variable in contents(node).free or driver.setting.is_said(form_of(node)) or family in driver.setting.integers:
+    is_said = driver.setting.is_said(form_of(node)) and (is_shown or node.op != "call")
+    if variable in contents(node).free or is_said or family in driver.setting.integers:
         return False
     if node.op == "sym" and (family in driver.setting.habits.heads or stem_of(family) in _FUNCTIONS):
         return True
@@ -317,55 +329,6 @@ def _without(node: Node, parts: Sequence[Node]) -> Node:
     return number(0) if node in parts else node._replace(args=tuple(_without(arg, parts) for arg in node.args))
 
 
-def outcomes_of(driver: Driver, family: str, scope: Scope, always: bool = False) -> list[Term]:
-    if not scope.outcomes:
-        return []
-    fixity = "random" if always else driver.chance.of(family)
-    own = driver.setting.symbols.get(family)
-    is_stranger = own is not None and len(own.uses) < 2 and not any(fact.origin != "assertion" for fact in own.facts)
-    said = f"{name_text(family)} is not random"
-    is_a_guess = is_stranger or fixity == "guess"
-    if fixity == "fixed" or (fixity != "random" and driver.grants(said, "guess" if is_a_guess else "standard")):
-        return []
-    return list(scope.outcomes)
-
-
-def _without_draws(driver: Driver, node: Node, scope: Scope, outcomes: list[Term]) -> list[Term]:
-    """Under `E_{h ~ P_S}`, `f(h)` changes with the draw only through h. S and P come before the draw."""
-    family = family_of(node.args[0] if node.op == "call" else node)
-    for name, value in scope.bound:
-        is_drawn = value.op == "apply" and head_of(value).data.startswith(LAW)
-        outcome = value.args[1] if is_drawn else value
-        if outcome not in outcomes or not (is_drawn or value.sort == SPACE):
-            continue
-        letter, upstream = name.rstrip("'"), driver.setting.habits.upstream
-        is_before = family in upstream.get(letter, ()) and family.rstrip("'") != letter
-        is_before = is_before and letter not in upstream.get(family.rstrip("'"), ())
-        shown = (*node.args[1:], *node.args[0].args) if node.op == "call" else node.args
-        said = f"a draw of {name_text(name)} changes {name_text(family)} only where it is written"
-        is_plain = Node("sym", (), name) in shown and not _may_follow(driver, family, name)
-        if (is_before or is_plain) and driver.grants(said):
-            end = start = outcomes.index(outcome)
-            given = value.args[0] if is_drawn else value
-            while given.op == "apply" and start and outcomes[start - 1] == given.args[1]:  # what its law changes with
-                start, given = start - 1, given.args[0]
-            outcomes = [*outcomes[:start], *outcomes[end + 1 :]]
-    return outcomes
-
-
-def _may_follow(driver: Driver, family: str, draw: str) -> bool:
-    """Whether a definition in force makes a symbol of something random that is not known to come before the draw."""
-    if not driver.setting.needs(family):
-        return False
-    before = driver.setting.habits.upstream.get(draw.rstrip("'"), set())
-    rules = (held.fact for held in driver.step.facts if held.fact.origin in ("definition", "update rule"))
-    parts = (
-        fact.symbols.keys() - {family, *map(family_of, fact.variables)} for fact in rules if family in fact.subjects
-    )
-    others = sorted(set[str]().union(*parts) & driver.setting.needs(family) - before)
-    return any(other == draw or driver.chance.of(other) == "random" for other in others)
-
-
 def constant(driver: Driver, node: Node, scope: Scope) -> Term | None:
     """e, π and Γ, unless the paper gives the letter a meaning of its own."""
     head = node.args[0] if node.op == "call" else node
@@ -382,6 +345,9 @@ def constant(driver: Driver, node: Node, scope: Scope) -> Term | None:
     is_power = head.text in driver.setting.habits.bases
     if is_introduced and is_power and head.text == "e" and driver.setting.said(form_of(node)) > NUMBER:
         is_introduced = False  # the paper's e is a vector, and this is none
+    is_introduced = is_introduced and not (
+        is_gamma and called.says(driver.setting.called("Gamma"), "euler|s gamma|the gamma")
+    )
     if is_introduced or driver.shapes.of(node) > NUMBER or (is_gamma and driver.shapes.of(node.args[1]) > NUMBER):
         return None
     if head.text in driver.setting.habits.variables and not (is_power and head.text == "e"):
@@ -440,11 +406,12 @@ def spelt(driver: Driver, node: Node, scope: Scope, always_random: bool = False)
         if value not in given
         and (key in needs or (key.startswith(HIDDEN) and "!" not in key) or (is_vague and key in name))
     }
-    is_random = always_random or any(
-        outcomes_of(driver, family, scope) for family in sorted(families - dict(scope.bound).keys())
-    )
+    calls = {call.args[0]: call for call in reversed(contents(node).calls)}
+    own = (calls.get(part, part) for part in symbols if part.args or scope.get(part.text) is None)
+    moving = {outcome for part in own for outcome in outcomes_of(driver, part, scope)}
+    name = re.sub(rf"_\{{([{HOLES}])\}}", r"_\1", name)
     name += (APART + " ".join([*marks, *map(_of, unseen)])) * bool(unseen or marks)
-    return name, [*given, *unseen.values(), *scope.outcomes * is_random]
+    return name, [*given, *unseen.values(), *(each for each in scope.outcomes if always_random or each in moving)]
 
 
 def whole_word(text: str) -> str:

@@ -9,8 +9,18 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
+from itertools import pairwise
 
-from stabproof.documents.formulas.nodes import BINDERS, SUBDIFFERENTIAL, Node, is_letter, number, stem_of
+from stabproof.documents.formulas.nodes import (
+    BINDERS,
+    SUBDIFFERENTIAL,
+    Node,
+    is_letter,
+    is_sliced,
+    number,
+    stem_of,
+    symbol,
+)
 from stabproof.documents.notation.shapes import (
     ALGEBRA,
     ARRAYS,
@@ -41,6 +51,7 @@ FIRM, LIKELY, GUESSED, HINTED = range(4)
 _FIRM_WEIGHT = 4
 _OF_A_MATRIX = ("trace", "det", "logdet", "lambda_min", "lambda_max", "sigma_max")
 _POINTS = frozenset("u v w x y z theta".split())
+_DELTA = symbol("Delta")
 _ORDERS = (r"\preceq", r"\succeq", r"\prec", r"\succ")
 
 
@@ -63,7 +74,8 @@ class Voter(Shapes):
         elif op in ("add", "neg") or (op == "rel" and node.text in ("=", ":=", "=:", "!=")):
             shapes = set(map(self.of, args)) - {UNKNOWN}
             shape, wanted = max(shapes, default=UNKNOWN), UNKNOWN if op == "rel" else wanted
-            firmness = GUESSED if len(shapes) > 1 else LIKELY if shape == NUMBER else FIRM
+            is_open = len(shapes) > 1 or (shape == VECTOR and not any(map(self._is_settled, args)))
+            firmness = GUESSED if is_open else LIKELY if shape == NUMBER else FIRM
             self._all(args, *((shape, firmness) if shape else (wanted, level)))
         elif op == "mul":
             self._product(node, wanted, level)
@@ -85,6 +97,13 @@ class Voter(Shapes):
             self._all(args, MATRIX if MATRIX in map(self.of, args) else VECTOR, FIRM)
         else:
             self._other(node, wanted, level)
+
+    def _is_settled(self, node: Node) -> bool:
+        """Whether its shape is known for good. `w g` is a vector if w is a number, but a number if w is a vector."""
+        if node.op in ("add", "neg", "sum", "div"):
+            return any(map(self._is_settled, node.args[node.op == "sum" :][: None if node.op == "add" else 1]))
+        unknown = (_head(factor) for factor in node.args if node.op == "mul" and not self.of(factor))
+        return bool(self.of(node)) and not any(stem_of(factor.text) in _POINTS for factor in unknown)
 
     def _all(self, nodes: Sequence[Node], wanted: Shape = UNKNOWN, level: int = FIRM) -> None:
         for node in nodes:
@@ -118,6 +137,8 @@ class Voter(Shapes):
         elif op in BODY or op == "over":
             at = BODY.get(op, 1)
             self._visit(args[at], wanted, level)
+            if op == "drawn" and args[2].op == "sym":
+                self._visit(args[2], DISTRIBUTION, FIRM if args[2].text == "pi" else HINTED)
             is_numeric = op in ("div", "sum", "prod", "integral")
             self._all([*args[:at], *args[at + 1 :]] if op != "expect" else (), NUMBER if is_numeric else UNKNOWN)
         elif op in ("sup", "inf", "exists", "forall"):
@@ -154,14 +175,19 @@ class Voter(Shapes):
 
     def _leaf(self, node: Node, wanted: Shape, level: int) -> None:
         meaning = meaning_of(node)
-        if not self.of(node) and not meaning and self.key(form_of(node)) not in self.table:
+        is_a_slope = _head(node).text.startswith("grad_") and "[" not in _head(node).text  # shaped like its point
+        if not self.of(node) and not meaning and not is_a_slope and self.key(form_of(node)) not in self.table:
             key = self.key(form_of(node))
-            if wanted:
+            if wanted and not (is_sliced(node) and wanted > MATRIX):
                 shape = MATRIX if wanted == ROW and node.op in ("sym", "call") else wanted
                 is_odd = shape == MATRIX and node.op in ("sym", "call") and not is_capital(node)
                 self._votes.append((HINTED if is_odd else level, key, shape))
             if _head(node).text.startswith("grad_"):
                 self._votes.append((HINTED, key, VECTOR))
+            if node.op == "call" and self._is_an_entry_at(node):
+                self._votes += [(FIRM, key, NUMBER)] * 2
+            if node.op == "sym" and node.text.endswith("'") and (plain := self.of(_unprimed(node))):
+                self._votes.append((HINTED, key, plain))
             if node.text == "1_bb":
                 self._votes.append((LIKELY, key, VECTOR))
             if is_identity(node) and self.has_matrices:
@@ -173,7 +199,10 @@ class Voter(Shapes):
             if meaning in ("projection", "sign"):
                 self._all(node.args[1:], wanted, level)
             elif meaning in ("kl", "tv"):
-                self._all(node.args[1:], DISTRIBUTION, LIKELY)
+                is_of_coins = node.args[0].text == "kl" or any(
+                    each.op != "sym" and self.of(each) == NUMBER for each in node.args[1:]
+                )
+                self._all(node.args[1:], NUMBER if is_of_coins else DISTRIBUTION, LIKELY)
             elif node.args[0].text.startswith(("grad_", "hessian_")) and len(node.args) == 2:
                 self._point(node)
             elif not meaning and node.args[0].text.rstrip("'") not in ENTRYWISE:
@@ -187,6 +216,9 @@ class Voter(Shapes):
         """The points at which one gradient is taken have one shape."""
         key, point = self.key((form_of(gradient)[0], "at")), gradient.args[1]
         self.asked.add(key)
+        plain = gradient._replace(args=(gradient.args[0]._replace(text=gradient.args[0].text.partition("_")[2]), point))
+        if "[" not in plain.args[0].text and not self.of(plain) and self.key(form_of(plain)) not in self.table:
+            self._votes.append((GUESSED, self.key(form_of(plain)), NUMBER))
         if key not in self.table and self.of(point) in ARRAYS:
             self._votes.append((FIRM, key, self.of(point)))
         self._array(point, self.table.get(key, UNKNOWN), LIKELY if key in self.table else GUESSED)
@@ -210,6 +242,14 @@ class Voter(Shapes):
         whole = head._replace(args=())
         return VECTOR in (self.of(whole), self.of(Node("call", (whole, number(0)))))
 
+    def _is_an_entry_at(self, call: Node) -> bool:
+        """`e_i(t)` beside the vector `e(t)`, or `G_{ij}(t)` beside the matrix `G(t)`."""
+        head = call.args[0]
+        whole = call._replace(args=(head._replace(args=()), *call.args[1:]))
+        if not head.args or any(index.text not in tuple("ijklr") for index in head.args) or "grad_" in head.text:
+            return False
+        return self.of(whole) == MATRIX if len(head.args) == 2 else self._may_be_an_entry(call) and bool(self.of(whole))
+
     def _array(self, node: Node, wanted: Shape, level: int) -> None:
         """It is a vector or a matrix."""
         if wanted in ARRAYS or self.of(node):
@@ -222,6 +262,9 @@ class Voter(Shapes):
     def _product(self, node: Node, wanted: Shape, level: int) -> None:
         factors = node.args
         self._all(factors)
+        # The Δ of `\Delta x_t` is no matrix for standing before a vector.
+        moved = (first for first, then in pairwise(factors) if then.op == "sym" and self.of(then) in ARRAYS)
+        factors = tuple(each for each in factors if each != _DELTA) if _DELTA in moved else factors
         shapes = [self.of(factor) for factor in factors]
         turned = [at for at, factor in enumerate(factors) if not shapes[at] and _is_turned(factors, at)]
         for at in turned:
@@ -269,6 +312,10 @@ def _ends_in_a_capital(node: Node) -> bool:
     if node.op in ("mul", "sum"):
         return _ends_in_a_capital(node.args[-1 if node.op == "mul" else 1])
     return is_capital(node)
+
+
+def _unprimed(node: Node) -> Node:
+    return node._replace(text=node.text.rstrip("'"))
 
 
 def _is_turned(factors: Sequence[Node], at: int) -> bool:

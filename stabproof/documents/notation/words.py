@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import re
 
-from stabproof.documents.formulas.nodes import Node, is_letter, stem_of
+from stabproof.documents.formulas.nodes import Node, free_symbols, is_letter, stem_of, symbol
 
 COUNTERS = frozenset("i j k l m n N K".split())  # as a subscript, each is an integer
 SCALARS = frozenset("alpha beta eta gamma lambda rho tau kappa sigma delta c k m n p s t C K L N T".split())
 PARAMETERS = SCALARS | {*"epsilon varepsilon mu nu omega theta a b d r v B D G M R".split()}  # seldom random
+OF_FUNCTIONS = ("convex", "concave", "strongly convex", "smooth", "lipschitz", "differentiable")
+FUNCTIONS = frozenset("f g h F ell phi varphi psi Phi Psi".split())
 STEP_SIZES = frozenset("alpha beta gamma eta lambda rho".split())
+_NOISES = frozenset("X Y Z U V W xi epsilon varepsilon".split())
 _NAMES = {
     "trace": "tr Tr trace Trace",
     "det": "det Det",
@@ -21,7 +24,8 @@ _NAMES = {
     "sign": "sgn sign Sign",
     "card": "card Card",
     "cov": "Cov cov",
-    "kl": "KL D_KL d_KL kl_div",
+    "angle": "angle",
+    "kl": "KL kl D_KL d_KL kl_div",
     "tv": "TV D_TV d_TV delta_TV dTV",
     "bernoulli": "Bernoulli Bern Ber",
     "projection": "Pi proj Proj",
@@ -55,7 +59,17 @@ def is_information(node: Node) -> bool:
 def is_average(node: Node) -> bool:
     if node.op != "call":
         return node.op in ("expect", "prob")
-    return node.args[0].text.lower() in ("var", "cov") or node.text == "variance" or is_information(node)
+    return (
+        node.args[0].text.lower() in ("var", "cov") or node.text == "variance" or is_information(node) or is_mean(node)
+    )
+
+
+def is_mean(call: Node) -> bool:
+    """Whether it looks like an expectation `E(X)` or `E(Y | X)`."""
+    if call.args[0] != symbol("E") or (call.text[:1] != "|" and len(call.args) != 2):
+        return False
+    names = (part.text for part in free_symbols(call.args[1]))
+    return bool(call.text) or any(stem_of(name) in _NOISES or "_hat" in name for name in names)
 
 
 def is_gaussian(node: Node) -> bool:
