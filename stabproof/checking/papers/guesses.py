@@ -15,6 +15,7 @@ from stabproof.documents.model.names import INDEX_LETTERS
 from stabproof.documents.model.paper import Relation
 from stabproof.documents.notation import Read, Reader, node_text, text
 from stabproof.errors import Place
+from stabproof.provers.tactics import normal
 from stabproof.provers.task import FINITE_MEANS
 from stabproof.terms.build import MINUS_OO, OO, conjuncts, finite, forall, implies, rational
 from stabproof.terms.sorts import EXT, INT, OMEGA, REAL
@@ -104,6 +105,18 @@ def under_logarithms(goal: Term, place: Place) -> list[Support]:
 
 def _factors(term: Term) -> list[Term]:
     return [each for arg in term.args for each in _factors(arg)] if term.op in ("mul", "div") else [term]
+
+
+def limits(goal: Term, place: Place) -> list[Support]:
+    """That no sum or integral in the step runs backwards. A sum may still be empty."""
+    ranges = (part for part in subterms(goal, under_binders=False) if part.op in ("sum", "prod", "integral"))
+    ends = ((part.op, *part.args[1:]) for part in ranges if EXT not in (part.args[1].sort, part.args[2].sort))
+    said = {low <= (high if op == "integral" else high + 1): (low, high) for op, low, high in ends}
+    return [
+        unsaid(term, "standard", place, f"the range from {text(low)} to {text(high)} does not run backwards", [goal])
+        for term, (low, high) in said.items()
+        if normal(term).free
+    ]
 
 
 def indices(goal: Term, given: Sequence[Support], reader: Reader, place: Place) -> list[Support]:

@@ -4,6 +4,8 @@ obligations   what a worker is asked, and what it answers
 peeling       what is left of a step once its sides' common parts are cancelled
 parts         what a formula speaks of
 relevance     which sets of premises are worth a try
+invariants    the signs that definitions and update rules give
+signing       the sign of a term, without a solver
 narrowing     the proof of a step at the place where its sides differ
 calculating   a search that takes premises off the gap between the sides, with these moves:
   eliminating, dividing    the arithmetic of gaps and multipliers

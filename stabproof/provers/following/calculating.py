@@ -19,17 +19,18 @@ from stabproof.kernel.signs import sign
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.following import gathering, reshaping, supplying
-from stabproof.provers.following.classical import among_sizes, classical
+from stabproof.provers.following.classical import among_sizes, among_sums, classical
 from stabproof.provers.following.dividing import equal, nonzero_factor
 from stabproof.provers.following.eliminating import Gap
 from stabproof.provers.following.lowering import lowered, lowering
 from stabproof.provers.following.parts import about, applications, outlook, said
+from stabproof.provers.following.signing import has_sign
 from stabproof.provers.following.supplying import Premise, against_zero, gap_in
 from stabproof.provers.instances import Clause, atoms, clauses_of
 from stabproof.provers.lemmas.unasked import likely_instances
 from stabproof.provers.matching import Pool, function_of, size, summands
 from stabproof.provers.order.rules import Comparison, by_rule
-from stabproof.provers.steps import attempt, required
+from stabproof.provers.steps import attempt, in_cases, required
 from stabproof.provers.tactics import across, carry, normal, reflexive, restate, right
 from stabproof.terms.build import ZERO, conjuncts, total
 from stabproof.terms.signature import RELATIONS
@@ -44,7 +45,8 @@ _MOST_GAPS = (16, 8, 5, 3, 2)  # to look at, by the depth of the question
 _MOST_MOVES, _MOST_PREMISES, _MOST_REWRITES, _MOST_LEFT = 7, 24, 6, 3
 _SEARCHING, _CONJECTURE, _LEFT, _SIDE = 0.4, 0.6, 0.6, 0.25  # shares of the time that remains
 _TOO_MUCH = 8  # for a move that leaves a gap which fails in the models
-_STEP, _SPARE, _UNSIGNED, _LEMMAS, _PROVERS = 0.3, 0.8, 2.0, 1.5, 2.5  # what these add to a gap's place in the queue
+# What these add to a gap's place in the queue.
+_STEP, _CASES, _SPARE, _UNSIGNED, _LEMMAS, _PROVERS = 0.3, 0.3, 0.8, 2.0, 1.5, 2.5
 
 
 def by_calculation(goal: Term, context: Context, spare: Sequence[Theorem] = ()) -> Theorem | None:
@@ -67,7 +69,7 @@ def _sorted_out(chosen: Context, everything: Context) -> tuple[list[tuple[float,
     ]
     near = (fact for fact in everything.facts if fact.conclusion in own or _is_short(fact.conclusion))
     light = [fact for fact in near if _is_light(fact.conclusion)]
-    real = (attempt(_real, fact, chosen) for fact in light if _is_wide(fact.conclusion))
+    real = (attempt(_real, fact, chosen.changed(effort=Effort.QUICK)) for fact in light if _is_wide(fact.conclusion))
     return clauses, [*light, *filter(None, real)]
 
 
@@ -95,7 +97,8 @@ def _is_parameter(term: Term) -> bool:
 
 
 def _is_wide(formula: Term) -> bool:
-    return formula.op != "forall" and "oo" not in operations(formula) and lowered(formula) != formula
+    is_plain = formula.op != "forall" and "oo" not in operations(formula)
+    return is_plain and bool(formula.free) and lowered(formula) != formula
 
 
 def _real(fact: Theorem, context: Context) -> Theorem:
@@ -177,7 +180,8 @@ class _Calculator:
 
         def search(inner: Context) -> Theorem | None:
             aside = replace(self, depth=max(self.depth, 2), is_aside=True)
-            return self.everything.stated(goal) or inner.quick(goal) or attempt(aside.compare, goal, inner, goal.args)
+            known = self.everything.stated(goal) or has_sign(goal, inner) or inner.quick(goal)
+            return known or attempt(aside.compare, goal, inner, goal.args)
 
         return required(
             context.kept(("shown", goal), lambda: context.limited(_SIDE * context.remaining + 0.02, search))
@@ -258,10 +262,11 @@ class _Search:
 
     def _premises(self, node: _Node) -> Iterator[Premise]:
         term, show = normal(node.term), self.show
-        pool, functions = Pool([term]), {name for name in term.free if not _is_parameter(name)}
+        pool, functions = Pool([term], self.sources), {name for name in term.free if not _is_parameter(name)}
         for cost, clause in self.calculator.clauses:
             names = clause.conclusion.free
-            if not names.isdisjoint(functions if clause.variables else term.free):
+            is_of_numbers = bool(clause.variables) and all(map(_is_parameter, names))
+            if is_of_numbers or not names.isdisjoint(functions if clause.variables else term.free):
                 for theorem in supplying.instances(clause, term, pool):
                     yield from supplying.stated(theorem, show, cost)
                 if clause.variables and is_number(term.sort):
@@ -269,7 +274,9 @@ class _Search:
         yield from (each for above in node.line for each in above.extra)
 
     def _expand(self, node: _Node, gap: Gap) -> None:
-        found = [*self._premises(node), *self._classical, *(among_sizes(normal(node.term)) if node.op != "eq" else ())]
+        term, found = normal(node.term), [*self._premises(node), *self._classical]
+        if node.op != "eq":
+            found += [*among_sizes(term), *among_sums(term, self.show)]
         premises = supplying.merged(found)
         self._take_off(node, [each for each in premises if node.op != "eq" or each.op == "eq"])
         descend = self.calculator.conjectured
@@ -280,7 +287,8 @@ class _Search:
         if node.op != "eq":
             conjectures += gathering.by_bounds(gap.atoms, [each for each in premises if each.cost < _SPARE], descend)
         self._take_off(node, conjectures)
-        term = normal(node.term)
+        for test in [atom.args[0] for atom in gap.atoms if atom.op == "ite"][:1]:
+            self._later(node.burden + node.cost + _CASES, node, partial(self._by_cases, node, test))
         rewrites = sorted(self._rewrites(term, gap, premises), key=lambda law: law[0])[:_MOST_REWRITES]
         for doubt, law in (*rewrites, *reshaping.laws(term)):
             self._later(node.burden + node.cost + doubt, node, partial(self._by_law, node, law))
@@ -304,6 +312,15 @@ class _Search:
             for atom in list(reshaping.solvable(premise, term))[:2]:
                 doubt = strangeness(premise.gap) + premise.cost + 0.6 * _is_parameter(atom) + 0.3
                 yield doubt, partial(reshaping.solved, term, premise, atom)
+
+    def _by_cases(self, node: _Node, test: Term) -> Theorem | None:
+        def in_case(goal: Term, there: Context) -> Theorem:
+            chosen = reshaping.chosen(goal, test, there)
+            return across(chosen, self.calculator.conjectured(right(chosen), there, right(chosen).args))
+
+        goal = against_zero(node.op, normal(node.term))
+        proof = self.context.limited(_CONJECTURE * self.context.remaining, lambda at: in_cases(test, goal, at, in_case))
+        return proof and self._closed(node, restate(proof, node.goal))
 
     def _by_law(self, node: _Node, law: Callable[[Context], Theorem]) -> Theorem | None:
         equation = self.context.limited(_SIDE * self.context.remaining + 0.02, law)

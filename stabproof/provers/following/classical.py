@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
-from itertools import chain, combinations, product
+from itertools import chain, combinations, islice, product
 
 from stabproof.kernel.algebra import polynomial
 from stabproof.kernel.logic import discharge, generalize, instantiate, modus_ponens
@@ -19,14 +19,15 @@ from stabproof.provers.accumulation.sums.classical import cauchy_schwarz_law, tr
 from stabproof.provers.accumulation.sums.ranges import counted
 from stabproof.provers.algebra.laws import law
 from stabproof.provers.context import Context
-from stabproof.provers.following.supplying import Premise
-from stabproof.provers.matching import summands
+from stabproof.provers.following.signing import below_sum
+from stabproof.provers.following.supplying import Premise, Show
+from stabproof.provers.matching import match, summands, triggers
 from stabproof.provers.order.shapes import by_shape
-from stabproof.provers.steps import PATIENCE, generalized, is_finite_sum, need, required
+from stabproof.provers.steps import PATIENCE, generalized, inside, is_finite_sum, need, required
 from stabproof.provers.strategy import new_context
 from stabproof.provers.tactics import assume, instance, left, normal, parts_of, right
 from stabproof.terms.build import ONE, absolute, declare, norm, ranged, rational, sqrt, total
-from stabproof.terms.sorts import EXT, INT, REAL, VEC, function
+from stabproof.terms.sorts import EXT, INT, REAL, VEC, function, is_number
 from stabproof.terms.substitution import opened, subterms
 from stabproof.terms.tree import Term, lam, var
 
@@ -53,6 +54,24 @@ def among_sizes(gap: Term) -> Iterator[Premise]:
                 if not add(map(scale, map(polynomial, (*parts, *whole.args)), (*signs, -1))):
                     terms = [times * each for times, each in zip(signs, parts, strict=True)]
                     yield Premise("le", total(map(_size, parts)) - whole, partial(_triangle, terms))
+
+
+def among_sums(gap: Term, show: Show) -> Iterator[Premise]:
+    """A sum is at least any one of its terms, if none is negative."""
+    parts = list(subterms(gap, under_binders=False))
+    for whole in (part for part in parts if is_finite_sum(part) and part.sort != VEC and is_number(part.sort)):
+        index, body = opened(whole.args[0], [gap])
+        for member in triggers(body, frozenset([index]))[:1]:
+            found = (match(member, part, frozenset([index]), {}) for part in parts if part.op == member.op)
+            for place in islice(dict.fromkeys(each[index] for each in chain(*found) if each), 2):
+                yield Premise("le", whole - whole.args[0](place), partial(_below_sum, whole, place, show), _COST)
+
+
+def _below_sum(whole: Term, place: Term, show: Show, context: Context) -> Theorem:
+    _, low, high = whole.args
+    within = inside(whole, context, place)
+    signs = within.everywhere(show(within.body >= 0, within.context))
+    return below_sum(whole, place, signs, show(low <= place, context), show(place <= high, context))
 
 
 def _size(term: Term) -> Term:

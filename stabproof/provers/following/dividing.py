@@ -7,10 +7,11 @@ from functools import lru_cache
 
 from stabproof.kernel.algebra import field
 from stabproof.kernel.logic import instantiate
-from stabproof.kernel.signs import possible_signs, sign
+from stabproof.kernel.signs import sign
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.algebra.fractions import Factors, factors_of
 from stabproof.provers.context import Context, Effort
+from stabproof.provers.following.signing import has_sign
 from stabproof.provers.instances import Clause, clauses_of
 from stabproof.provers.matching import Pool, search, size
 from stabproof.provers.order.shapes import by_shape
@@ -51,8 +52,8 @@ def nonzero_factor(base: Term, context: Context) -> Theorem | None:
     goal = ne(base, 0)
 
     def find() -> Theorem | None:
-        if 0 not in possible_signs(base, {}):
-            return sign(goal)
+        if (proof := has_sign(goal, context)) is not None:
+            return proof
         for fact in _facts_on(base, context):
             if (proof := attempt(_from_multiple, base, fact, context)) is not None:
                 return proof

@@ -12,12 +12,13 @@ from math import factorial, log2
 from typing import Any, NamedTuple
 
 from stabproof.kernel import polynomials as poly
-from stabproof.kernel.signs import NONNEGATIVE, NONPOSITIVE, possible_signs, sign
+from stabproof.kernel.signs import NONNEGATIVE, NONPOSITIVE, sign
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.algebra.combination import by_combination
 from stabproof.provers.algebra.fractions import Field
 from stabproof.provers.context import Context
 from stabproof.provers.following.dividing import equal
+from stabproof.provers.following.signing import signs_in
 from stabproof.provers.instances import atoms, facts_on, plain_facts
 from stabproof.provers.matching import size
 from stabproof.provers.steps import is_inequality
@@ -156,17 +157,16 @@ class Gap:
 
 def _asked(term: Term, context: Context) -> Signed | None:
     def ask() -> Signed | None:
-        signs = possible_signs(term, {})
-        if signs <= NONNEGATIVE or signs <= NONPOSITIVE:
-            return Signed(1 if signs <= NONNEGATIVE else -1, term)
-        if term.op == "inner" and "matmul" not in operations(term):
+        if term.op == "inner" and "matmul" not in operations(term) and term.args[0] != term.args[1]:
             return None
-        is_plain = term.op in ("var", "apply", "add")
-        facts = (
-            [each for atom in atoms(term) if atom.op == "apply" for each in facts_on(atom, context)] if is_plain else []
-        )
-        for side, goal in ((1, term >= 0), (-1, term <= 0))[: 2 if is_plain or term.op in ("log", "ite") else 1]:
-            if (proof := by_combination(goal, context, facts or None) if is_plain else context.quick(goal)) is not None:
+        signs, premises = signs_in(term, context)
+        if signs <= NONNEGATIVE or signs <= NONPOSITIVE:
+            return Signed(1 if signs <= NONNEGATIVE else -1, term, premises)
+        facts = [each for atom in atoms(term) if atom.op == "apply" for each in facts_on(atom, context)]
+        for side, goal in ((1, term >= 0), (-1, term <= 0)):
+            if term.op == "add" and facts and (proof := by_combination(goal, context, facts)) is not None:
+                return Signed(side, term, (proof,))
+            if term.op in ("log", "inner", "pow") and (proof := context.quick(goal)) is not None:
                 return Signed(side, term, (proof,))
         if term.op == "add" and not term.free:
             proof = context.quick(term >= 0)

@@ -16,6 +16,7 @@ from stabproof.provers.context import Context
 from stabproof.provers.derived import SUFFIXES
 from stabproof.provers.following.dividing import equal
 from stabproof.provers.following.lowering import as_real
+from stabproof.provers.following.parts import arguments_of
 from stabproof.provers.following.supplying import Premise, against_zero
 from stabproof.provers.matching import function_of, head, size
 from stabproof.provers.measure.integrable import zero
@@ -68,7 +69,7 @@ def termwise(
         prove = partial(_of_means if isinstance(kind, Sort) else _of_sums, weak, parts, sources, descend)
         yield Premise(weak, whole, partial(prove, None), 0, is_conjecture=True, is_total=True)
         if len(groups) == 1 and polynomial(rest):
-            cost = 1 if isinstance(kind, Sort) or _is_counted(rest / parts[0][0], kind[1] + 1 - kind[0]) else 4
+            cost = 1 if isinstance(kind, Sort) or _is_counted(rest / parts[0][0], kind[1] + 1 - kind[0]) else 6
             yield Premise(weak, gap, partial(prove, rest), cost, is_conjecture=True, is_total=True)
 
 
@@ -167,12 +168,8 @@ def _are_alike(a: Term, b: Term) -> bool:
         return False
     if a.op != "apply":
         return True
-    differing = [(x, y) for x, y in zip(_arguments(a), _arguments(b), strict=False) if x != y]
+    differing = [(x, y) for x, y in zip(arguments_of(a), arguments_of(b), strict=False) if x != y]
     return function_of(a) == function_of(b) and all(x.sort != INT and "add" in (x.op, y.op) for x, y in differing)
-
-
-def _arguments(term: Term) -> list[Term]:
-    return [*_arguments(term.args[0]), term.args[1]] if term.op == "apply" else []
 
 
 def _compared(op: str, low: Term, high: Term, descend: Descend, context: Context) -> Theorem:

@@ -6,8 +6,9 @@ So its shared parts are taken away first. Only then do the provers get their tim
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.context import Context, Effort
@@ -15,20 +16,24 @@ from stabproof.provers.following.calculating import by_calculation
 from stabproof.provers.following.lowering import lowering
 from stabproof.provers.following.obligations import AMPLE
 from stabproof.provers.following.parts import about, outlook, subject_of
+from stabproof.provers.following.signing import has_sign
 from stabproof.provers.instances import instances
 from stabproof.provers.matching import head, size
 from stabproof.provers.order.rules import Comparison, NoRule, by_rule
 from stabproof.provers.steps import attempt, required
 from stabproof.provers.strategy import introduce
 from stabproof.provers.tactics import across, assume, cut, parts_of, right
+from stabproof.terms.build import ZERO
 from stabproof.terms.signature import RELATIONS
 from stabproof.terms.sorts import BOOL, OMEGA
 from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term
 
 # Shares of the time for a goal's only part, and for its several parts, which may have been paired wrongly.
-_INWARDS, _PAIRED = 0.95, 0.6
-_CALCULATING, _LONGEST_CALCULATION = 0.3, 1.0  # a share, and seconds
+_INWARDS, _PAIRED = 0.95, 0.7
+_CALCULATING, _BEFORE_PAIRS, _SIGN = 0.4, 0.25, 0.35
+_SHORTEST_CALCULATION, _LONGEST_CALCULATION, _SPLITTING = 0.12, 1.0, 0.2  # seconds
+_ENTERED = frozenset(("sum", "integ", "sup", "inf", "lam", "ite"))  # their parts are compared under assumptions
 _SHORT = 60  # nodes of a goal on which the costly provers have a chance in little time
 _DEPTH, _MOST_INSTANCES = 2, 12
 _POLYNOMIAL = frozenset("var num add mul neg div le lt eq".split())
@@ -62,39 +67,81 @@ class Narrowing:
         return assume(goal)
 
     def _compared(self, goal: Term, context: Context) -> Theorem | None:
+        """Parts that were paired by their likeness may be the wrong ones, so there a calculation goes first."""
+        inwards: Callable[[Context], Theorem] | None = None
+        is_paired = False
         if goal.args[0].sort != BOOL and not operations(goal) <= _POLYNOMIAL:
-            if proof := context.limited(_INWARDS * context.remaining, partial(attempt, self._by_parts, goal)):
-                return proof
+            if head(goal.args[0]) == head(goal.args[1]) and goal.args[0].op in _ENTERED:
+                inwards = partial(self._entered, goal)
+            elif split := context.limited(_SPLITTING, partial(attempt, self._split, goal)):
+                inwards, is_paired = partial(self._by_parts, split), len(split.parts) > 1
+        if is_paired and (proof := self._calculated(goal, context, _BEFORE_PAIRS)):
+            return proof
+        share = _PAIRED if is_paired else _INWARDS
+        if inwards and (proof := context.limited(share * context.remaining, partial(attempt, inwards))):
+            return proof
         was_stuck, self._is_stuck = self._is_stuck, True
-        seconds = min(_CALCULATING * context.remaining, _LONGEST_CALCULATION)
-        proof = context.limited(seconds, partial(by_calculation, goal, spare=self.spare))
+        proof = None if is_paired else self._calculated(goal, context, _CALCULATING)
         if proof is None and (not was_stuck or context.remaining >= AMPLE / 4):
-            narrow = about([goal, *(fact.conclusion for fact in context.focus)], context)
-            is_worth_all = size(goal) <= _SHORT or context.remaining >= AMPLE / 2
-            proof = _at_its_terms(goal, narrow).prove(goal, Effort.FULL if is_worth_all else Effort.STANDARD)
+            proof = _by_provers(goal, context)
         self._is_stuck = proof is None
         return proof
 
-    def _by_parts(self, goal: Term, context: Context) -> Theorem:
-        """The terms of a sum or a product are all tried in the models before any is proved."""
-        low, high = goal.args
-        if {low.op, high.op}.isdisjoint(("add", "mul", "div")):
-            if head(low) != head(high):
-                raise NoRule
-            return by_rule(Comparison(goal.op, low, high, context, self._part))
-        plain, parts = attempt(lowering, goal, context), list[tuple[Term, Context]]()
+    def _calculated(self, goal: Term, context: Context, share: float) -> Theorem | None:
+        seconds = min(max(share * context.remaining, _SHORTEST_CALCULATION), _LONGEST_CALCULATION)
+        return context.limited(seconds, partial(by_calculation, goal, spare=self.spare))
+
+    def _entered(self, goal: Term, context: Context) -> Theorem:
+        return by_rule(Comparison(goal.op, goal.args[0], goal.args[1], context, self._part))
+
+    def _split(self, goal: Term, context: Context) -> _Split:
+        """The parts are all tried in the models before any is proved."""
+        is_arithmetic = not {side.op for side in goal.args}.isdisjoint(("add", "mul", "div"))
+        if not is_arithmetic and head(goal.args[0]) != head(goal.args[1]):
+            raise NoRule
+        plain = attempt(lowering, goal, context) if is_arithmetic else None
+        parts: list[Term] = []
 
         def put_off(part: Term, there: Context) -> Theorem:
-            parts.append((part, there))
+            parts.append(part)
             return there.stated(part) or self._hoped(part, there)
 
         low, high = (right(plain) if plain else goal).args
-        proof = by_rule(Comparison(goal.op, low, high, context, put_off))
-        parts = [(part, there) for part, there in parts if part in proof.hypotheses and not there.stated(part)]
-        end = context.deadline if len(parts) < 2 else context.deadline - (1 - _PAIRED) * context.remaining
-        for part, there in sorted(parts, key=lambda pair: -size(pair[0])):
-            proof = cut(proof, required(self._compared(part, there.changed(deadline=end))))
-        return across(plain, proof) if plain else proof
+        proof = by_rule(_Deferring(goal.op, low, high, context, put_off))
+        parts = [part for part in dict.fromkeys(parts) if part in proof.hypotheses and not context.stated(part)]
+        signs = [part for part in parts if part.args[0] == ZERO]
+        return _Split(across(plain, proof) if plain else proof, [each for each in parts if each not in signs], signs)
+
+    def _by_parts(self, split: _Split, context: Context) -> Theorem:
+        proof = split.proof
+        for part in split.signs:
+            seconds = (_SIGN if split.parts else 1) * context.remaining
+            proof = cut(proof, required(context.limited(seconds, partial(self._compared, part))))
+        for part in sorted(split.parts, key=lambda part: -size(part)):
+            proof = cut(proof, required(self._compared(part, context)))
+        return proof
+
+
+class _Split(NamedTuple):
+    """A proof of the goal from comparisons of its parts, and from signs."""
+
+    proof: Theorem
+    parts: list[Term]
+    signs: list[Term]
+
+
+class _Deferring(Comparison):
+    """The sign of a common factor may take the paper's premises, like any other part."""
+
+    def nonnegative(self, term: Term) -> Theorem:
+        goal = term > 0 if self.op == "lt" else term >= 0
+        return has_sign(goal, self.context) or self.context.quick(goal) or self.descend(goal, self.context)
+
+
+def _by_provers(goal: Term, context: Context) -> Theorem | None:
+    narrow = about([goal, *(fact.conclusion for fact in context.focus)], context)
+    is_worth_all = size(goal) <= _SHORT or context.remaining >= AMPLE / 2
+    return _at_its_terms(goal, narrow).prove(goal, Effort.FULL if is_worth_all else Effort.STANDARD)
 
 
 def _at_its_terms(goal: Term, context: Context) -> Context:

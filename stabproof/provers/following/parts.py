@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 
@@ -16,6 +17,7 @@ from stabproof.terms.tree import Term, var
 from stabproof.terms.vocabulary import OUTCOME
 
 _ANY = "·"  # the name of every bound variable
+_MOST_IN_MODELS = 0.3  # seconds, which the provers' clock does not count
 _COSTLY = frozenset(("integ", "sum", "sup", "inf", "integral", "prod"))
 _QUANTITIES = (BINDERS - {"forall", "has_integ"}) | {"norm", "inner", "trace", "call", "abs", "log", "exp", "sqrt"}
 
@@ -33,9 +35,14 @@ def outlook(goal: Term, context: Context) -> str:
     """Whether the goal holds or fails in the finite models of the facts that bear on it."""
 
     def probed() -> str:
-        near = about([goal, *(fact.conclusion for fact in context.focus)], context)
-        with context.clock.paused():  # it is bounded by counts
-            return probe(for_models(each for each in near.formulas if said(each).op != "not"), goal)
+        spent: list[float] = context.shared("time in models", list)
+        if sum(spent) > _MOST_IN_MODELS + context.remaining / 4:
+            return "unknown"
+        near, started = about([goal, *(fact.conclusion for fact in context.focus)], context), time.process_time()
+        with context.clock.paused():
+            found = probe(for_models(each for each in near.formulas if said(each).op != "not"), goal)
+        spent.append(time.process_time() - started)
+        return found
 
     return context.kept(("outlook", goal, context.focus), probed)
 
@@ -58,6 +65,10 @@ def subject_of(formula: Term) -> Term | None:
     while head.op in ("apply", "pow"):
         head = head.args[0]
     return head if head.op == "var" else None
+
+
+def arguments_of(term: Term) -> list[Term]:
+    return [*arguments_of(term.args[0]), term.args[1]] if term.op == "apply" else []
 
 
 def applications(name: Term, term: Term) -> Iterator[Term]:

@@ -46,7 +46,31 @@ class Relevance:
         """The formulas of substance that may help, the likeliest first."""
         among = [at for at in self.heavy if self.offers[at].trust <= trust]
         chosen = [at for choice in self._choices(among) for at in choice]
-        return list(dict.fromkeys([*chosen, *self._definitions(self.names, among, depth=2)]))[:_MOST]
+        found = dict.fromkeys([*chosen, *self._definitions(self.names, among, depth=2)])
+        return [at for at in found if self._is_of_use(at)][:_MOST]
+
+    def _is_of_use(self, at: int) -> bool:
+        """An equation seldom comes from inequalities."""
+        is_bound = said(self.offers[at].term).op in ("le", "lt") and not self.offers[at].lemma
+        return not (is_bound and self.goal.op == "eq" and len(self.heavy) > _ALL_SHORT)
+
+    def defining(self, trust: Trust) -> list[int]:
+        """The nearest equations for the symbols that the step changes, and for those that these bring in."""
+        among = [at for at in self.heavy if self.offers[at].trust <= trust and not self.offers[at].lemma]
+        among.sort(key=lambda at: not self.offers[at].defines)
+        names = self.changed_names.union(*(names_of(atom) for atom in self.changed if atom.op == "apply"))
+        found: dict[Term | None, int] = {}
+        for _ in range(2):
+            for at in among:
+                if (name := subject_of(self.offers[at].term)) in names:
+                    found.setdefault(name, at)
+            names = self._brought(found.values())
+        return sorted(found.values(), key=lambda at: len(self._names(at) - self.goal.free))[: _FEW + 1]
+
+    def is_tied(self) -> bool:
+        """Whether some sure premise speaks of each symbol that stands on one side only."""
+        sure = [at for at in (*self.heavy, *self.light) if self.offers[at].trust < Trust.GUESS]
+        return any(self._touches(self.offers[at]) for at in sure if at in self.heavy) and self.explains(tuple(sure))
 
     def next_best(self, chosen: Sequence[int], trust: Trust) -> list[int]:
         """The other candidates that speak of what the step changes, or of what the chosen bring in."""

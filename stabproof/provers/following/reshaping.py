@@ -8,7 +8,7 @@ from itertools import permutations
 
 from stabproof.kernel import polynomials as poly
 from stabproof.kernel.algebra import polynomial
-from stabproof.kernel.logic import congruence, extensionality, generalize, instantiate
+from stabproof.kernel.logic import congruence, extensionality, generalize, instantiate, tautology
 from stabproof.kernel.signs import sign
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.accumulation.linear import numeral
@@ -25,8 +25,19 @@ from stabproof.provers.instances import Clause
 from stabproof.provers.matching import function_of, match
 from stabproof.provers.order.shapes import by_shape
 from stabproof.provers.steps import attempt, is_finite_sum, required
-from stabproof.provers.tactics import by_algebra, instance, left, normal, reflexive, restate, right, transitive
-from stabproof.terms.build import ONE, eq, product_of
+from stabproof.provers.tactics import (
+    by_algebra,
+    choice,
+    instance,
+    left,
+    normal,
+    reflexive,
+    replacing,
+    restate,
+    right,
+    transitive,
+)
+from stabproof.terms.build import ONE, eq, negation, product_of
 from stabproof.terms.sorts import EXT, INT, VEC, is_number, within
 from stabproof.terms.substitution import operations, subterms
 from stabproof.terms.tree import Term, make, rebuild
@@ -114,6 +125,14 @@ def solved(gap: Term, premise: Premise, atom: Term, context: Context) -> Theorem
     return rewritten(gap, change, lambda term: atom.free <= term.free, context)
 
 
+def chosen(formula: Term, test: Term, context: Context) -> Theorem:
+    """With each choice on this test made. The context says how the test comes out."""
+    outcome = context.stated(test) or required(context.stated(negation(test)))
+    choices = [part for part in subterms(formula, under_binders=False) if part.op == "ite" and part.args[0] == test]
+    taken = 1 if outcome.conclusion == test else 2
+    return replacing(formula, *(tautology(eq(each, each.args[taken]), choice(each), outcome) for each in choices))
+
+
 def laws(gap: Term) -> Iterator[Law]:
     """For a gap in normal form."""
     present, outer = operations(gap), list(subterms(gap, under_binders=False))
@@ -122,7 +141,9 @@ def laws(gap: Term) -> Iterator[Law]:
     def at_each(change: Change, *ops: str) -> Callable[[Context], Theorem]:
         return partial(rewritten, gap, change, lambda term: not operations(term).isdisjoint(ops))
 
-    if any(part.op in ("log", "sqrt", "abs", "min", "max") or _is_real_power(part) for part in outer):
+    bases = [part.args[0] for part in outer if part.op == "pow" and part.args[1].free]
+    has_corners = any(part.op in ("log", "sqrt", "abs", "min", "max") or _is_real_power(part) for part in outer)
+    if has_corners or len(set(bases)) < len(bases):
         yield 0.5, partial(simplify, gap)
     if sum(part.op in ("Gamma", "factorial", "binomial", "pow") and part.args[-1].op != "num" for part in outer) > 1:
         yield 0, partial(stepped, gap)
@@ -197,7 +218,12 @@ def _by_factors(term: Term, context: Context) -> Theorem | None:
 
 def _is_closed(term: Term) -> bool:
     """Whether it is a sum or an integral of a formula, which may have a closed form."""
-    return term.op in ("sum", "integral") and "apply" not in operations(term.args[0]) and term.args[0].args[0] != ONE
+    return term.op in ("sum", "integral") and not _is_indexed(term.args[0]) and term.args[0].args[0] != ONE
+
+
+def _is_indexed(term: Term) -> bool:
+    """Whether it applies a function to a bound variable."""
+    return (term.op == "apply" and bool(term.loose)) or any(map(_is_indexed, term.args))
 
 
 def _closed_form(term: Term, context: Context) -> Theorem | None:

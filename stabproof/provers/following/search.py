@@ -19,11 +19,13 @@ from stabproof.provers.citing import NotApplied, applications
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.contradiction import by_instances
 from stabproof.provers.decide import NO_POINT, method_of
+from stabproof.provers.following.invariants import signs_by_definition
 from stabproof.provers.following.narrowing import Narrowing
 from stabproof.provers.following.obligations import AMPLE, Following, Obligation, Trust, Unmet, facts_of
-from stabproof.provers.following.parts import for_models
+from stabproof.provers.following.parts import for_models, said
 from stabproof.provers.following.peeling import peeled
 from stabproof.provers.following.relevance import Plan, Relevance
+from stabproof.provers.matching import function_of
 from stabproof.provers.methods import Method
 from stabproof.provers.numerics.finite import probe
 from stabproof.provers.numerics.review import second_opinion
@@ -37,7 +39,7 @@ from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term
 
 # Shares of the time, by what the models say of the step. One of them that holds may do so by chance, if it is loose.
-_LIKELY, _LOOSE, _BLIND, _HOPELESS = 0.7, 0.3, 0.16, 0.05
+_LIKELY, _LOOSE, _BLIND, _UNCHOSEN, _HOPELESS = 0.7, 0.4, 0.2, 0.1, 0.04
 _GUESSING = 0.2
 _LIKELIEST = 0.6  # for the likeliest of two plans
 _FIRST = 1.5  # seconds for the first try, if there is time for more
@@ -74,6 +76,7 @@ class _Search:
         self._contexts: dict[Plan, Context] = {}
         self._prospects: dict[Plan, str] = {}
         self._applied: dict[int, _Applied] = {}
+        self._signs: list[Theorem] = []
         self._is_likely = False  # whether it held in the models of some plan
 
     def run(self) -> Following:
@@ -94,6 +97,7 @@ class _Search:
         for plan in ((), relevance.completed(repeated[:1], sure)) if repeated else ((),):
             if proof := self._try(plan, _as_stated, _BRIEF):
                 return proof
+        self._signs = self._derived_signs()
         likely, others = self._choose(sure)
         self._is_likely = likely is not None
         plans = others if likely is None else [likely, *others[-1:]]
@@ -112,11 +116,23 @@ class _Search:
                 return proof
         return None
 
+    def _derived_signs(self) -> list[Theorem]:
+        if self.goal.op == "eq" and operations(self.goal).isdisjoint(("log", "sqrt", "abs", "min", "max")):
+            return []
+        sure = self._for_lemmas()
+        context = self._knowing(at for at in sure if at in self.relevance.light)
+        rules = [assume(fact) for at in sure for fact in facts_of(self.offers[at].term)]
+        return signs_by_definition(self.goal, context, rules)
+
+    def _signs_in(self, plan: Iterable[int]) -> list[Theorem]:
+        names = self.goal.free.union(*(self.offers[at].term.free for at in plan))
+        return [each for each in self._signs if function_of(said(each.conclusion).args[1]) in names]
+
     def _share(self, plans: Sequence[Plan]) -> float:
         if not plans:
-            return _HOPELESS
+            return _UNCHOSEN if self.relevance.is_tied() else _HOPELESS
         if self.obligation.seconds >= AMPLE:
-            return 1 if self._is_likely else 2 * _BLIND
+            return 1
         return _BLIND if not self._is_likely else _LOOSE if self.relevance.is_loose(plans[0]) else _LIKELY
 
     def _by_guessing(self) -> _Proof | None:
@@ -144,7 +160,7 @@ class _Search:
         else:
             spare = [at for at, each in enumerate(self.offers) if each.trust <= trust and not each.lemma]
         terms = (term for at in spare if at not in plan for term in (self.offers[at].term, *self.offers[at].axioms))
-        return Narrowing([assume(fact) for term in dict.fromkeys(terms) for fact in facts_of(term)])
+        return Narrowing([*(assume(fact) for term in dict.fromkeys(terms) for fact in facts_of(term)), *self._signs])
 
     def _choose(self, trust: Trust) -> tuple[Plan | None, list[Plan]]:
         """A least plan with which the step holds in the finite models, and other plans with which it doesn't fail.
@@ -154,7 +170,6 @@ class _Search:
         relevance = self.relevance
         plan_of = partial(relevance.completed, trust=trust)
         plans, chosen = relevance.plans(trust), list[int]()
-        candidates = relevance.candidates(trust)
 
         def outlook(offers: Sequence[int]) -> str:
             """A loose bound holds in a few models by chance."""
@@ -162,11 +177,11 @@ class _Search:
             return "fails" if found == "holds" and not relevance.explains(plan_of(offers)) else found
 
         prospect = outlook([])
-        for at in candidates if prospect == "fails" else ():
-            if (found := outlook([*chosen, at])) != "unknown":
-                chosen, prospect = [*chosen, at], found
-            if prospect == "holds":
-                break
+        for candidates in (relevance.defining(trust), relevance.candidates(trust)):
+            chosen = chosen if prospect == "holds" else []
+            for at in candidates:
+                if prospect == "fails" and (found := outlook([*chosen, at])) != "unknown":
+                    chosen, prospect = [*chosen, at], found
         if prospect != "holds":
             plans = [plan for plan in plans if relevance.explains(plan)][:_MOST_BLIND]
             return None, [plan for plan in plans if self._prospect(plan) != "fails"]
@@ -200,7 +215,7 @@ class _Search:
         if plan not in self._contexts:
             plain = [at for at in plan if not self.offers[at].lemma]
             instances = [each for at in plan if self.offers[at].lemma for each in self._apply(at).instances]
-            context = self._knowing(plain).knowing(*instances)
+            context = self._knowing(plain).knowing(*instances, *self._signs_in(plan))
             chosen = {self.offers[at].term for at in plain if at in self.relevance.heavy}
             wanted = {fact for term in chosen for fact in facts_of(term)} | {each.conclusion for each in instances}
             context = context.changed(focus=tuple(fact for fact in context.facts if fact.conclusion in wanted))
@@ -214,6 +229,7 @@ class _Search:
         if plan not in self._prospects:
             instances = (each.conclusion for at in plan if self.offers[at].lemma for each in self._apply(at).instances)
             formulas = [*self._to_model(at for at in plan if not self.offers[at].lemma), *instances]
+            formulas += (each.conclusion for each in self._signs_in(plan))
             with self.root.clock.paused():  # it is bounded by counts
                 self._prospects[plan] = probe(formulas, self.goal)
         return self._prospects[plan]

@@ -6,6 +6,7 @@ import pytest
 
 from stabproof.kernel.verdicts import Verdict, judge
 from stabproof.provers.following.calculating import by_calculation
+from stabproof.provers.following.invariants import signs_by_definition
 from stabproof.provers.following.obligations import Obligation, Offer, Trust
 from stabproof.provers.following.peeling import peeled
 from stabproof.provers.following.search import follow
@@ -85,6 +86,8 @@ def calculated(goal, *given):
         ("log(x/z) >= log(c) + @*y", "1", "2", ["x > 0", "z > 0", "c > 0", "x >= c*z*exp(y)"]),
         ("x <= (y + 2*z)/@", "c", "(2*c)", ["c > 0", "c*x <= y + s", "s <= 2*z"]),
         ("sum(b(k), k, 1, n) <= a(1) - a(@)", "n + 1", "n", ["n >= 1", "forall integer k: b(k) <= a(k) - a(k + 1)"]),
+        ("a(2) <= @*sum(a(k), k, 1, n)", "1", "1/2", ["n >= 2", "forall integer k: a(k) >= 0"]),
+        ("exp(x*y) <= 1 + x*y + @*x^2*y^2", "1", "1/3", ["x*y <= 1", "forall z <= 1: exp(z) <= 1 + z + z^2"]),
     ],
 )
 def test_a_calculation_proves_the_right_step_and_not_its_neighbour(goal, right, wrong, given):
@@ -94,3 +97,22 @@ def test_a_calculation_proves_the_right_step_and_not_its_neighbour(goal, right, 
 
 def test_a_premise_is_not_multiplied_by_what_may_be_negative():
     assert not calculated("c*x^3 <= c*y^3 + c*z", "x^3 <= y^3 + z")
+
+
+@pytest.mark.parametrize(
+    ("rule", "count"),
+    [
+        ("forall integer k >= 1: a(k + 1) = a(k)*exp(b(k))", 3),
+        ("forall integer k >= 2: a(k) = a(k - 1)*(1 + b(k)^2)", 3),
+        ("forall integer k >= 1: a(k + 1) = a(k)*b(k)", 1),
+        ("forall integer k >= 1: a(k + 2) = a(k)*exp(b(k))", 1),
+    ],
+)
+def test_a_sequence_keeps_its_sign_only_if_its_rule_does(rule, count):
+    given = ["a, b : integer -> real", "integer n", "n >= 1", "a(1) = 2", rule, "s = sum(a(k), k, 1, n)"]
+    claim = parse_claim("s > 1", given)
+    bound, *rules = map(assume, claim.hypotheses)
+    signs = signs_by_definition(claim.conclusion, new_context([bound]), rules)
+    assert len(signs) == count
+    assert all(each.hypotheses <= set(claim.hypotheses) for each in signs)
+    assert (to_text(signs[-1].conclusion) == "0 < s") == (count == 3)
