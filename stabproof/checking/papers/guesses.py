@@ -18,6 +18,7 @@ from stabproof.errors import Place
 from stabproof.provers.tactics import normal
 from stabproof.provers.task import FINITE_MEANS
 from stabproof.terms.build import MINUS_OO, OO, conjuncts, finite, forall, implies, rational
+from stabproof.terms.signature import RELATIONS
 from stabproof.terms.sorts import EXT, INT, OMEGA, REAL
 from stabproof.terms.substitution import fresh, opened, subterms, variables
 from stabproof.terms.tree import Term, spaces_of
@@ -107,16 +108,26 @@ def _factors(term: Term) -> list[Term]:
     return [each for arg in term.args for each in _factors(arg)] if term.op in ("mul", "div") else [term]
 
 
-def limits(goal: Term, place: Place) -> list[Support]:
-    """That no sum or integral in the step runs backwards. A sum may still be empty."""
+def limits(goal: Term, given: Sequence[Support], place: Place) -> list[Support]:
+    """That no range between integers runs backwards, unless something fixes its ends. A sum may still be empty."""
+    capped = {name for each in given if _caps(each.term) for name in each.term.free}
     ranges = (part for part in subterms(goal, under_binders=False) if part.op in ("sum", "prod", "integral"))
-    ends = ((part.op, *part.args[1:]) for part in ranges if EXT not in (part.args[1].sort, part.args[2].sort))
+    ends = ((part.op, *part.args[1:]) for part in ranges if part.args[1].sort == part.args[2].sort == INT)
     said = {low <= (high if op == "integral" else high + 1): (low, high) for op, low, high in ends}
     return [
         unsaid(term, "standard", place, f"the range from {text(low)} to {text(high)} does not run backwards", [goal])
         for term, (low, high) in said.items()
-        if normal(term).free
+        if (names := normal(term).free) and not names & capped and not any(_orders(e.term, names) for e in given)
     ]
+
+
+def _caps(formula: Term) -> bool:
+    """Whether it gives a symbol a numeral as its value or its upper bound."""
+    return formula.op in RELATIONS and formula.args[0].op == "var" and not formula.args[1].free
+
+
+def _orders(formula: Term, names: frozenset[Term]) -> bool:
+    return formula.op in RELATIONS and len(names) > 1 and formula.free == names
 
 
 def indices(goal: Term, given: Sequence[Support], reader: Reader, place: Place) -> list[Support]:

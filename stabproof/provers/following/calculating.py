@@ -323,7 +323,7 @@ class _Search:
         return proof and self._closed(node, restate(proof, node.goal))
 
     def _by_law(self, node: _Node, law: Callable[[Context], Theorem]) -> Theorem | None:
-        equation = self.context.limited(_SIDE * self.context.remaining + 0.02, law)
+        equation = self.context.limited(_SEARCHING * self.context.remaining + 0.03, law)
         if equation is None or normal(right(equation)) == normal(node.term):
             return None
         return self._reshaped(node, equation, _STEP)

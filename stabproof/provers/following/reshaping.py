@@ -141,10 +141,10 @@ def laws(gap: Term) -> Iterator[Law]:
     def at_each(change: Change, *ops: str) -> Callable[[Context], Theorem]:
         return partial(rewritten, gap, change, lambda term: not operations(term).isdisjoint(ops))
 
-    bases = [part.args[0] for part in outer if part.op == "pow" and part.args[1].free]
-    has_corners = any(part.op in ("log", "sqrt", "abs", "min", "max") or _is_real_power(part) for part in outer)
-    if has_corners or len(set(bases)) < len(bases):
+    if any(part.op in ("log", "sqrt", "abs", "min", "max") or _is_real_power(part) for part in outer):
         yield 0.5, partial(simplify, gap)
+    elif _multiplies_powers(gap):
+        yield -1, partial(simplify, gap)
     if sum(part.op in ("Gamma", "factorial", "binomial", "pow") and part.args[-1].op != "num" for part in outer) > 1:
         yield 0, partial(stepped, gap)
     if "call" in present:
@@ -156,7 +156,7 @@ def laws(gap: Term) -> Iterator[Law]:
     if any(_is_of_product(part) for part in outer):
         yield 0, at_each(_by_factors, "abs", "norm")
     if any(_is_closed(part) for part in outer):
-        yield 1.5, at_each(_closed_form, "sum", "integral")
+        yield 0.5, at_each(_closed_form, "sum", "integral")
     for whole in [each for each in sums if "sum" in operations(each.args[0])][:2]:
         yield 0.5, at_each(partial(_at, [whole], ranges.swapped), "sum")
     limits = list(dict.fromkeys(each.args[1:] for each in sums))
@@ -167,6 +167,16 @@ def laws(gap: Term) -> Iterator[Law]:
             yield 0, at_each(partial(_at, own, partial(_shifted, ours[0] - theirs[0])), "sum")
         if (below is None or below >= 0) and (above is None or above >= 0):
             yield 0, at_each(partial(_at, own, partial(_cut, (theirs[0], theirs[1] + 1))), "sum")
+
+
+def _multiplies_powers(gap: Term) -> bool:
+    """Whether some term of it has two powers of one base."""
+    for monomial in polynomial(gap):
+        plain = (atom.term.args[1] if atom.term.op == "div" else atom.term for atom, _ in monomial)
+        bases = [each.args[0] for each in set(plain) if each.op == "pow"]
+        if len(set(bases)) < len(bases):
+            return True
+    return False
 
 
 def _is_real_power(term: Term) -> bool:
