@@ -3,12 +3,13 @@
 `inspecting` reads a step and its facts, `grounds` chooses premises, and `trials` tests it in finite models. Where it
 fails, `edits` and `solving` propose small edits, `mending` keeps those that make it hold, and `certainty` weighs them.
 `carrying` follows a repair to the theorems. `brackets` and `indices` look only at how a formula is written,
-and `statements` and `copies` at how it differs from one that it ought to agree with.
+and `statements`, `copies`, `twins` and `tails` at how it differs from one that it ought to agree with.
 """
 
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import chain, islice
 from typing import NamedTuple
 
 from flint import ctx
@@ -17,9 +18,11 @@ from stabproof.checking.findings.brackets import bracket_findings
 from stabproof.checking.findings.carrying import affected
 from stabproof.checking.findings.copies import copy_findings
 from stabproof.checking.findings.indices import index_findings
+from stabproof.checking.findings.inspecting import is_comparison
 from stabproof.checking.findings.repeats import repeat_findings
 from stabproof.checking.findings.slips import Slips
 from stabproof.checking.findings.statements import echo_findings, restatement_findings
+from stabproof.checking.findings.tails import tail_findings
 from stabproof.checking.findings.wording import finding_of
 from stabproof.checking.reviews import Affected, Finding
 from stabproof.documents.formulas.nodes import Node
@@ -52,23 +55,45 @@ class Findings:
 
     def at(self, relation: Relation) -> list[Suspicion]:
         """Its warnings and notes."""
-        found = self.of_form(relation)
+        return self.beside(relation, self.slip(relation))
+
+    def slip(self, relation: Relation) -> Suspicion | None:
+        """Its near miss, with what rests on it. This is the costly search."""
         if relation.accepted or relation.display.skipped:
-            return found
+            return None
         with ctx.workprec(BITS):
-            if (slip := self._slips.reported(relation)) is not None:
-                finding = finding_of(slip)
-                if finding.severity == "warning":
-                    finding = replace(finding, affects=affected(self._slips, relation, slip))
-                sources = [each.source for each in slip.mend.trial.choice.grounds if each.source]
-                premises = tuple(index for source in sources for index in source.fact.asserted_by)
-                found.insert(0, Suspicion(finding, slip.mend.edit.tree, premises))
-        if not any(each.finding.severity == "warning" for each in found):
-            echoes = echo_findings(relation) or list(copy_findings(self._paper, relation))
-            found = [*(Suspicion(each) for each in echoes if not self._holds(relation)), *found]
-        if not any(each.finding.severity == "warning" for each in found):
-            found += map(Suspicion, repeat_findings(relation, lambda: self._holds(relation)))
-        return found
+            if (slip := self._slips.reported(relation)) is None:
+                return None
+            finding = finding_of(slip)
+            if finding.severity == "warning":
+                finding = replace(finding, affects=affected(self._slips, relation, slip))
+        sources = [each.source for each in slip.mend.trial.choice.grounds if each.source]
+        premises = tuple(index for source in sources for index in source.fact.asserted_by)
+        return Suspicion(finding, slip.mend.edit.tree, premises)
+
+    def stamp(self, relation: Relation) -> object:
+        """What `slip` reads besides the contexts of its chain: definitions from anywhere in the paper."""
+        bearing = self._slips.memory.bearing(relation) if is_comparison(relation) else ()
+        return [each.fact.says for each in bearing if each.standing == "guess"]
+
+    def beside(self, relation: Relation, slip: Suspicion | None) -> list[Suspicion]:
+        """Its findings, given its near miss. The others are quick to find, and may hang on the whole paper."""
+        found = [*filter(None, [slip]), *self.of_form(relation)]
+        if any(each.finding.severity == "warning" for each in found):
+            return found
+        return [*self._of_writing(relation), *found]
+
+    def _of_writing(self, relation: Relation) -> list[Suspicion]:
+        """The first slip that its trees alone show."""
+        if relation.accepted or relation.display.skipped:
+            return []
+        echoes = echo_findings(relation) or list(copy_findings(self._slips.memory.concordance, relation))
+        found = chain(
+            tail_findings(relation),
+            (each for each in echoes if not self._holds(relation)),
+            repeat_findings(relation, lambda: self._holds(relation)),
+        )
+        return [Suspicion(each) for each in islice(found, 1)]
 
     def of_form(self, relation: Relation) -> list[Suspicion]:
         """Those that a true step may have too."""

@@ -5,32 +5,42 @@ Only the trees are compared, so these reach steps whose own work is not understo
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from stabproof.checking.findings import spelling
-from stabproof.checking.findings.differences import Difference, difference, is_same, left_over
+from stabproof.checking.findings.concordance import Concordance
+from stabproof.checking.findings.differences import Difference, difference, is_same, left_over, size
+from stabproof.checking.findings.recalling import chain_of
 from stabproof.checking.findings.sites import Site
 from stabproof.checking.findings.statements import finding_at
+from stabproof.checking.findings.twins import miscopied_part, stray_symbol
 from stabproof.checking.reviews import Finding, Related
 from stabproof.documents.formulas.nodes import Node, free_symbols, walk
-from stabproof.documents.model.paper import Paper, Relation
+from stabproof.documents.model.paper import Relation
 
 _LEAST_SYMBOLS = 3  # of a term that is known again
+_LONG_TERM = 20  # nodes
 _LEAST_NODES = 24  # of a formula that is
+_MOST_EARLIER = 40  # relations that one is held against
 _RESTATING = ("constant", "sign", "exponent", "factor")
 
 
-def copy_findings(paper: Paper, relation: Relation) -> Iterator[Finding]:
+def copy_findings(concordance: Concordance, relation: Relation) -> Iterator[Finding]:
     """Ask only of a relation that is not known to follow."""
     tree = relation.formula
     if tree is None or tree.op != "rel" or not relation.asserted:
         return
     if differing := _miscopied_term(tree):
         yield finding_at("likely-slip", relation, relation.place, differing, "the other side has", relation.place, 0.62)
-    elif found := _misquoted(paper, relation, tree):
+    elif found := (
+        _misquoted(concordance, relation, tree)
+        or miscopied_part(concordance, relation)
+        or stray_symbol(concordance, relation)
+    ):
         differing, source = found
         yield finding_at("likely-slip", relation, relation.place, differing, f"{_name(source)} has", source.place, 0.6)
-    elif bound := _bound_taken(paper, relation, tree):
+    elif bound := _bound_taken(relation, tree):
         sign, source = bound
         yield Finding(
             code="likely-slip",
@@ -50,32 +60,41 @@ def _name(relation: Relation) -> str:
 
 
 def _miscopied_term(tree: Node) -> Difference | None:
-    """In an equation that carries terms over, one that has changed an exponent.
+    """In an equation that carries terms over, one that has changed an exponent or, if it is long, an inner limit.
 
-    Collecting terms can change a constant or a sign, but not that.
+    Collecting terms can change a constant or a sign, and an outer sum may lose a term that vanishes.
     """
     left, right = tree.args
-    if tree.text != "=" or left.op != "add" or right.op != "add":
+    if tree.text != "=" or "add" not in (left.op, right.op):
         return None
-    gone, come = left_over(left.args, right.args), left_over(right.args, left.args)
-    if len(left.args) - len(gone) < 2:
-        return None
+    before, after = (side.args if side.op == "add" else (side,) for side in tree.args)
+    gone, come = left_over(before, after), left_over(after, before)
     for old in gone:
+        is_long = size(old) >= _LONG_TERM
+        if len(before) - len(gone) < 2 and not is_long:
+            continue
         symbols = set(free_symbols(old))
         alike = [term for term in (*gone, *come) if symbols <= set(free_symbols(term))]
         if len(symbols) >= _LEAST_SYMBOLS and len(alike) == 2 and alike[1] in come:
-            site = Site(alike[1], Site(right, Site(tree), 1), right.args.index(alike[1]))
-            if (differing := difference(tree, site.holding(old))) and differing.kind == "exponent":
+            site = Site(right, Site(tree), 1)
+            site = Site(alike[1], site, after.index(alike[1])) if right.op == "add" else site
+            if (differing := difference(tree, site.holding(old))) is None:
+                continue
+            at = differing.site
+            is_inner_limit = at.parent.op in ("sum", "prod") and at.is_index and len(at.bound) > 1
+            if differing.kind == "exponent" or (is_long and is_inner_limit):
                 return differing
     return None
 
 
-def _misquoted(paper: Paper, relation: Relation, tree: Node) -> tuple[Difference, Relation] | None:
+def _misquoted(concordance: Concordance, relation: Relation, tree: Node) -> tuple[Difference, Relation] | None:
     """A long formula that is an earlier one but for one place, and claims no less than that."""
-    if relation.previous or relation.statement or sum(1 for _ in walk(tree)) < _LEAST_NODES:
+    if relation.previous or relation.statement or size(tree) < _LEAST_NODES:
         return None
     near = None
-    for other in paper.relations[: relation.index]:
+    starts = concordance.places(tree.args[0])
+    last = bisect_left(starts, relation.index, key=lambda each: each.index)
+    for other in (link for start in starts[max(last - _MOST_EARLIER, 0) : last] for link in chain_of(start)):
         for earlier in _claims(other) if other.display is not relation.display else ():
             if earlier.args[0] != tree.args[0]:
                 continue
@@ -87,17 +106,21 @@ def _misquoted(paper: Paper, relation: Relation, tree: Node) -> tuple[Difference
     return near
 
 
-def _bound_taken(paper: Paper, relation: Relation, tree: Node) -> tuple[str, Relation] | None:
+def _bound_taken(relation: Relation, tree: Node) -> tuple[str, Relation] | None:
     """An equation whose left side is a quantity that an earlier step only bounded, and whose right has that bound."""
-    if tree.text != "=" or relation.role != "step":
+    if tree.text != "=" or relation.role != "step" or relation.proof is None:
+        return None
+    if any(method.name == "definition" for method in relation.methods):
         return None
     left, right = map(_without_means, tree.args)
     while left.op == "sum":
         left = left.args[1]
     found = None
-    for other in paper.relations[: relation.index]:
+    steps = relation.proof.relations
+    last = bisect_left(steps, relation.index, key=lambda each: each.index)
+    for other in steps[max(last - _MOST_EARLIER, 0) : last]:
         is_step = other.role == "step" and other.asserted and other.display is not relation.display
-        for earlier in _claims(other) if is_step and other.proof is relation.proof is not None else ():
+        for earlier in _claims(other) if is_step else ():
             if _without_means(earlier.args[0]) != left:
                 continue
             bound = _without_means(earlier.args[1])

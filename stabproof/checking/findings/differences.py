@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from stabproof.checking.findings import spelling
 from stabproof.checking.findings.edits import edits_of
 from stabproof.checking.findings.sites import Site, value_of
 from stabproof.checking.reviews import Fix
-from stabproof.documents.formulas.nodes import Node, walk
+from stabproof.documents.formulas.nodes import Node
 
 Kind = Literal["constant", "sign", "exponent", "index", "term", "factor", "variable"]
 _SMALL = 6  # nodes of a factor or an index that one slip may change
@@ -57,30 +58,31 @@ def _monotony(site: Site) -> int:
 
 
 def is_same(first: Node, second: Node) -> bool:
-    return _form(first) == _form(second)
+    return form(first) == form(second)
 
 
-def _form(node: Node) -> object:
-    """But for the order of a sum's terms, and the strictness of a relation."""
+@lru_cache(maxsize=50_000)
+def form(node: Node) -> int:
+    """A number that tells it from others, but for the order of a sum's terms and the strictness of a relation."""
     if node.op == "add" and len(node.args) == 1:
-        return _form(node.args[0])
-    parts = [_form(arg) for arg in node.args]
+        return form(node.args[0])
+    parts = [form(arg) for arg in node.args]
     text = _SIGNS.get(node.text, node.text) if node.op == "rel" else "" if node.op == "mul" else node.text
-    return node.op, text, frozenset(Counter(parts).items()) if node.op == "add" else tuple(parts)
+    return hash((node.op, text, *(sorted(parts) if node.op == "add" else parts)))
 
 
 def difference(mine: Node, theirs: Node) -> Difference | None:
     """Of two relations."""
-    if _form(mine._replace(args=())) != _form(theirs._replace(args=())) or is_same(mine, theirs):
+    if form(mine._replace(args=())) != form(theirs._replace(args=())) or is_same(mine, theirs):
         return None
-    return _below(Site(mine), theirs)
+    return difference_at(Site(mine), theirs)
 
 
-def _below(site: Site, theirs: Node) -> Difference | None:
+def difference_at(site: Site, theirs: Node) -> Difference | None:
     mine = site.node
     if site.above and (found := _here(site, theirs)):
         return found
-    if site.above and _form(mine._replace(args=())) != _form(theirs._replace(args=())) and mine.op != "add":
+    if site.above and form(mine._replace(args=())) != form(theirs._replace(args=())) and mine.op != "add":
         return None
     if mine.op != theirs.op or len(mine.args) != len(theirs.args):
         return None
@@ -89,14 +91,14 @@ def _below(site: Site, theirs: Node) -> Difference | None:
         pairs = [(mine.args.index(own[0]), others[0])] if len(own) == 1 else []
     else:
         pairs = [(at, other) for at, other in enumerate(theirs.args) if not is_same(mine.args[at], other)]
-    return _below(Site(mine.args[pairs[0][0]], site, pairs[0][0]), pairs[0][1]) if len(pairs) == 1 else None
+    return difference_at(Site(mine.args[pairs[0][0]], site, pairs[0][0]), pairs[0][1]) if len(pairs) == 1 else None
 
 
 def left_over(nodes: tuple[Node, ...], others: tuple[Node, ...]) -> list[Node]:
-    spare, left = Counter(map(_form, others)), []
+    spare, left = Counter(map(form, others)), []
     for node in nodes:
-        spare[_form(node)] -= 1
-        left += [node] * (spare[_form(node)] < 0)
+        spare[form(node)] -= 1
+        left += [node] * (spare[form(node)] < 0)
     return left
 
 
@@ -108,7 +110,7 @@ def _here(site: Site, theirs: Node) -> Difference | None:
     mine = site.node
     old, new = value_of(mine), value_of(theirs)
     if site.is_index:
-        return Difference("index", site, theirs) if max(_size(mine), _size(theirs)) <= _SMALL else None
+        return Difference("index", site, theirs) if max(size(mine), size(theirs)) <= _SMALL else None
     if old is not None and new is not None:
         kind: Kind = "exponent" if site.is_exponent else "constant"
         return Difference(kind, site, theirs, (new > old) - (new < old)) if old != new else None
@@ -117,8 +119,10 @@ def _here(site: Site, theirs: Node) -> Difference | None:
             return Difference("sign", site, theirs, growth)
         if ((first.op == "pow" and value_of(first.args[1])) or first.text == "sqrt") and is_same(first.args[0], second):
             return Difference("exponent", site, theirs)
-    if mine.op == theirs.op == "sym" and mine.args == theirs.args:
+    if mine.args == theirs.args and {mine.op, theirs.op} in ({"sym"}, {"num", "const"}):
         return Difference("variable", site, theirs)
+    if mine.args == theirs.args and {mine.text, theirs.text} in ({"min", "max"}, {"inf", "sup"}):
+        return Difference("sign", site, theirs, 1 if theirs.text in ("max", "sup") else -1)
     return _extra(site, theirs, "add") or _extra(site, theirs, "mul")
 
 
@@ -133,8 +137,9 @@ def _extra(site: Site, theirs: Node, op: str) -> Difference | None:
         return Difference("term", site, theirs, -growth if node.op == "neg" else growth)
     if (value := value_of(node)) is not None:
         return Difference("constant", site, theirs, growth * ((value > 1) - (value < 1))) if value != 1 else None
-    return Difference("factor", site, theirs) if _size(node) <= _SMALL else None
+    return Difference("factor", site, theirs) if size(node) <= _SMALL else None
 
 
-def _size(node: Node) -> int:
-    return sum(1 for _ in walk(node))
+@lru_cache(maxsize=50_000)
+def size(node: Node) -> int:
+    return 1 + sum(map(size, node.args))

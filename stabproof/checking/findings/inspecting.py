@@ -49,7 +49,7 @@ class Inspection:
     ) -> None:
         assert relation.formula is not None
         self.relation, self._mends = relation, mends or {}
-        self._memory = memory
+        self.memory = memory
         self.tree = self._mended(relation.formula, [relation.previous.index] if relation.previous else [])
         self.is_sketch, self._full = notation is None, full
         self.reader = (
@@ -118,7 +118,7 @@ class Inspection:
     @cached_property
     def grounds(self) -> Grounds:
         grounds, axioms = Grounds(), list(self._axioms)
-        for source in self._memory.bearing(self.relation):
+        for source in self.memory.bearing(self.relation):
             fact = self._fact(source)
             with suppress(Unreadable, SortError):
                 read = self.reader.fact(fact)

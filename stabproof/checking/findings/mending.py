@@ -96,8 +96,7 @@ def _only_hides(inspection: Inspection, mend: Mend) -> bool:
         changed = new._replace(args=(*new.args[:-1], Node("mul", (numeral(2), new.args[-1]))))
     elif mend.edit.kind == "index":
         while site.above and not site.is_term:
-            args = site.parent.args
-            site, new = site.above, site.parent._replace(args=(*args[: site.place], new, *args[site.place + 1 :]))
+            site, new = site.above, site.lifted(new)
         changed = Node("mul", (numeral(2), new))
     elif mend.edit.kind == "sign" and site.node.op == "add":  # turning all of `0 - b` gives `b`
         changed = Node("neg", (site.node._replace(args=(*site.node.args, site.node.args[0])),))

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
+from stabproof.checking.findings.concordance import Concordance
 from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, replaced, stem_of
 from stabproof.documents.model.facts import Fact, InForce
 from stabproof.documents.model.paper import Paper, Relation
@@ -43,7 +44,7 @@ def _defined(fact: Fact) -> str:
 
 class Memory:
     def __init__(self, paper: Paper) -> None:
-        self._paper = paper
+        self._paper, self.concordance = paper, Concordance(paper)
         self._bearing: dict[int, list[InForce]] = {}
 
     @cached_property

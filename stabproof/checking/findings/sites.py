@@ -69,10 +69,12 @@ class Site(NamedTuple):
 
     def holding(self, new: Node) -> Node:
         """The whole tree, with another node here."""
-        if not self.above:
-            return new
+        return self.above.holding(self.lifted(new)) if self.above else new
+
+    def lifted(self, new: Node) -> Node:
+        """The node above, with another node here."""
         args = self.parent.args
-        return self.above.holding(self.parent._replace(args=(*args[: self.place], new, *args[self.place + 1 :])))
+        return self.parent._replace(args=(*args[: self.place], new, *args[self.place + 1 :]))
 
 
 def sites(tree: Node) -> Iterator[Site]:

@@ -50,16 +50,16 @@ class Slips:
         full: Slips | None = None,
     ) -> None:
         self._full = full
-        self.paper, self._notation, self._made, self._memory = paper, notation, made, memory or Memory(paper)
+        self.paper, self._notation, self._made, self.memory = paper, notation, made, memory or Memory(paper)
         self._inspections: dict[int, Inspection | None] = {}
         self._slips: dict[int, Slip | None] = {}
 
     def after(self, made: Mends) -> Slips:
-        return Slips(self.paper, self._notation, dict(made), self._memory, self._full)
+        return Slips(self.paper, self._notation, dict(made), self.memory, self._full)
 
     @cached_property
     def sketched(self) -> Slips:
-        return Slips(self.paper, None, self._made, self._memory, self) if self._notation else self
+        return Slips(self.paper, None, self._made, self.memory, self) if self._notation else self
 
     def inspection(self, relation: Relation | None) -> Inspection | None:
         if relation is None or not is_comparison(relation):
@@ -67,7 +67,7 @@ class Slips:
         if relation.index not in self._inspections:
             full = self._full.inspection(relation) if self._full else None
             try:
-                self._inspections[relation.index] = Inspection(self._notation, self._memory, relation, self._made, full)
+                self._inspections[relation.index] = Inspection(self._notation, self.memory, relation, self._made, full)
             except (Unreadable, SortError):
                 self._inspections[relation.index] = None
         return self._inspections[relation.index]
@@ -86,10 +86,13 @@ class Slips:
     def reported(self, relation: Relation) -> Slip | None:
         """A slip in a line that two links share is told once, at the first."""
         slip = self.at(relation)
-        if slip and relation.previous and slip.neighbour is relation.previous and not relation.previous.accepted:
-            earlier = self.at(relation.previous)
-            return None if earlier and earlier.neighbour is relation else slip
-        return slip
+        if not slip or slip.mend.edit.site.side or not relation.previous or relation.previous.accepted:
+            return slip
+        earlier = self.at(relation.previous)
+        if earlier is None or earlier.certainty < min(slip.certainty, WARNING):
+            return slip
+        is_same = earlier.mend.edit.tree.args[1] == slip.mend.edit.tree.args[0] != slip.inspection.tree.args[0]
+        return None if is_same or (earlier.neighbour is relation and slip.neighbour) else slip
 
     def repair(self, relation: Relation) -> Slip | None:
         """The edit of its last side that makes it hold again, if the mends have made it fail."""

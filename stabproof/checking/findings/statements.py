@@ -162,8 +162,7 @@ def finding_at(
 ) -> Finding:
     site, new = differing.site, differing.new
     while site.above and site.above.above and len(node_text(site.parent)) <= _LONGEST and site.parent.op != "add":
-        args = site.parent.args
-        site, new = site.above, site.parent._replace(args=(*args[: site.place], new, *args[site.place + 1 :]))
+        site, new = site.above, site.lifted(new)
     return Finding(
         code=code,
         severity="warning",

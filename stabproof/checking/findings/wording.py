@@ -80,8 +80,7 @@ def _quoted(site: Site, new: Node) -> tuple[str, str]:
     """The edited node within as much of its term as is short to read."""
     shown = node_text(site.node), node_text(new)
     while site.above and site.above.above and not (site.is_term and site.parent.op in ("add", "rel")):
-        args = site.parent.args
-        site, new = site.above, site.parent._replace(args=(*args[: site.place], new, *args[site.place + 1 :]))
+        site, new = site.above, site.lifted(new)
         wider = node_text(site.node), node_text(new)
         if max(map(len, wider)) > _LONGEST:
             break

@@ -32,3 +32,15 @@ def mended():
         return "\n".join(lines)
 
     return apply
+
+
+@pytest.fixture
+def versions():
+    """`versions("a «true¦false» b")` gives both texts."""
+
+    def split(marked):
+        before, rest = marked.split("«")
+        middle, after = rest.split("»")
+        return [before + part + after for part in middle.split("¦")]
+
+    return split

@@ -48,14 +48,8 @@ SLIPS = {
 }
 
 
-def versions(marked):
-    before, rest = marked.split("«")
-    middle, after = rest.split("»")
-    return [before + part + after for part in middle.split("¦")]
-
-
 @pytest.mark.parametrize("name", SLIPS)
-def test_the_fix_of_a_slip_restores_the_text(name, warnings, mended):
+def test_the_fix_of_a_slip_restores_the_text(name, warnings, mended, versions):
     true, false = versions(SLIPS[name])
     assert warnings(true) == []
     (finding,) = warnings(false)

@@ -35,6 +35,7 @@ _WORK = 4_000
 def probe(hypotheses: Sequence[Term], goal: Term) -> Literal["holds", "fails", "unknown"]:
     """Whether the goal fails in a model of the hypotheses, or holds in all that were found. A few milliseconds."""
     plan, held = Plan(hypotheses, goal), False
+    exhausted = 0
     with ctx.workprec(BITS):
         for regime in _REGIMES:
             world = World(plan, regime, _WORK)
@@ -44,6 +45,9 @@ def probe(hypotheses: Sequence[Term], goal: Term) -> Literal["holds", "fails", "
                 if not world.is_model():
                     continue
             except (Undefined, Unknown, RecursionError):
+                exhausted += world.meter.work < 0
+                if exhausted == 2:
+                    break
                 continue
             if UNDEFINED < result < -TIE and is_exact:
                 return "fails"

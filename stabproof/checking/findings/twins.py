@@ -1,0 +1,102 @@
+"""A term that stands once in its paper, and is one small edit from a term that the paper has reason to repeat.
+
+Papers are full of parallel formulas that rightly differ in one place, but each variant is then carried on from line to
+line. A miscopy is not: the next line has the right term again.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from stabproof.checking.findings.concordance import LARGE, Concordance, own_sides, phrase
+from stabproof.checking.findings.differences import Difference, difference_at, form, size
+from stabproof.checking.findings.recalling import chain_of
+from stabproof.checking.findings.sites import Site, sites
+from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, walk
+from stabproof.documents.model.paper import Relation
+
+_HUGE = 40  # nodes
+_NEAR = 12  # relations
+_SCALING = ("mul", "div", "neg", "sum", "expect", "integral", "over")
+
+
+def miscopied_part(concordance: Concordance, relation: Relation) -> tuple[Difference, Relation] | None:
+    """The difference, and the nearest relation that has the twin."""
+    tree = relation.formula
+    assert tree is not None
+    if not (relation.proof or relation.previous or relation.following):
+        return None  # a formula on its own may be somebody else's, which is set beside the paper's
+    own = {form(node) for node in walk(tree)}
+    for site in sites(tree):
+        if (relation.previous and not site.side) or size(site.node) < LARGE - 2:
+            continue
+        for twin in concordance.alike(site.node) if len(concordance.places(site.node)) == 1 else ():
+            differing = None if form(twin) in own else difference_at(site, twin)
+            if differing and _is_a_slip(concordance, relation, site, differing):
+                places = concordance.places(twin)
+                if _is_repeated(relation, twin, places):
+                    return differing, min(places, key=lambda each: abs(each.index - relation.index))
+    return None
+
+
+def _is_a_slip(concordance: Concordance, relation: Relation, whole: Site, differing: Difference) -> bool:
+    is_lost = differing.kind == "factor" and size(differing.new) > size(differing.site.node)
+    if not (is_lost or differing.kind in ("constant", "sign", "exponent")) or differing.is_weakening:
+        return False
+    is_slight = size(differing.new) <= size(differing.site.node) + 1
+    printed, _ = phrase(differing.site, differing.new)
+    site, is_inside = differing.site, False
+    while site.above and site.node is not whole.node:
+        site, is_inside = site.above, is_inside or site.parent.op not in _SCALING
+    # A step may multiply a whole term, or both of its sides.
+    return len(concordance.places(printed)) == 1 and (is_inside or (size(whole.node) >= _HUGE and is_slight))
+
+
+def _is_repeated(relation: Relation, twin: Node, places: list[Relation]) -> bool:
+    """Whether it is long or frequent enough, for how closely its places are tied to the relation."""
+    result = relation.proof.proves if relation.proof else None
+    stated = [each for each in places if result and each.statement in (result, result.restates or result)]
+    near = [each for each in places if abs(each.index - relation.index) <= _NEAR]
+    if stated or (near and len(places) > 1):
+        return size(twin) >= LARGE + 4 or len(places) > 3
+    return size(twin) >= _HUGE and (bool(near) or relation.proof is places[0].proof is not None)
+
+
+def stray_symbol(concordance: Concordance, relation: Relation) -> tuple[Difference, Relation] | None:
+    """A symbol that nothing near explains, in a term that the line beside has with another symbol in that place."""
+    tree = relation.formula
+    assert tree is not None
+    free = {id(node) for side in own_sides(relation) for node in free_symbols(side)}
+    for site in (each for each in sites(tree) if id(each.node) in free and not each.is_name):
+        if _is_stray(concordance, relation, site.node):
+            for differing, link in _twins_beside(relation, site):
+                return differing, link
+    return None
+
+
+def _is_stray(concordance: Concordance, relation: Relation, node: Node) -> bool:
+    symbol = relation.symbols.get(family_of(node))
+    if symbol is None or symbol.introduced or symbol.called or node.args:
+        return False
+    here, chain = relation.place, {link.index for link in chain_of(relation)}
+    lines = [each for each in concordance.places(node) if abs(each.index - relation.index) <= _NEAR]
+    rows = [link.place.line for link in chain_of(relation)]
+    first, last = min(relation.display.place.line, *rows), max(rows)
+    uses = (use.place for use in symbol.uses if use.place.file == here.file)
+    is_mentioned = any(first - _NEAR <= each.line < first or last < each.line <= last + _NEAR for each in uses)
+    is_known = any(
+        symbol.name in each.fact.symbols and chain.isdisjoint(each.fact.asserted_by) for each in relation.context.facts
+    )
+    return lines == [relation] and not is_mentioned and not is_known
+
+
+def _twins_beside(relation: Relation, stray: Site) -> Iterator[tuple[Difference, Relation]]:
+    whole = stray
+    while whole.above and whole.above.above and size(whole.node) < 4:
+        whole = whole.above
+    for link in filter(None, (relation, relation.following if stray.side else None)):
+        beside = link.formula.args[1 - stray.side if link is relation else 1] if link.formula else stray.node
+        for twin in walk(beside) if whole is not stray and link.formula and link.formula.op == "rel" else ():
+            differing = difference_at(whole, twin) if twin.op == whole.node.op else None
+            if differing and differing.site.node is stray.node and differing.kind in ("variable", "index"):
+                yield differing, link
