@@ -232,6 +232,8 @@ def _is_claim(at: Occasion) -> bool:
     if said.mood == "where" and (said.base in SUPPOSITIONS or said.piece.is_worded):
         return said.base not in SUPPOSITIONS
     sides = [at.ledger.formulas.listed(side, said.piece.maths) for side in clause.sides]
+    if clause.relations[0].text == "=" and sides[0] and _is_rewritten(at, sides[0][0]):
+        return True
     if clause.relations[0].text in ("=", r"\leftarrow"):
         return clause.relations[0].text != "=" or not clause.sides[0] or (bool(sides[0]) and not is_name(sides[0][0]))
     is_plain = any(side and all(node.op == "sym" for node in side) for side in sides)
@@ -240,6 +242,13 @@ def _is_claim(at: Occasion) -> bool:
         and said.mood not in ("choose", "try")
         and all(item.text in CHECKED - {":="} for item in clause.relations)
     )
+
+
+def _is_rewritten(at: Occasion, name: Node) -> bool:
+    """ "We write f as" gives another form of an f that is already defined."""
+    view = at.ledger.view()
+    known = view.about(head_of(name)) if at.reading.rewrites and is_name(name) else []
+    return any(entry.defines and entry.scope is view.scope.home and view.holds(entry) for entry in known)
 
 
 def _give_role(at: Occasion, link: Relation) -> None:

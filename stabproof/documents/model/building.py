@@ -6,9 +6,10 @@ import os
 from collections import deque
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import takewhile
 from typing import cast
 
-from stabproof.documents.formulas.nodes import family_of
+from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, walk
 from stabproof.documents.manuscript import Manuscript
 from stabproof.documents.model import lapsing
 from stabproof.documents.model.assertions import Assertions
@@ -30,6 +31,7 @@ from stabproof.documents.prose.headings import heads_a_proof
 from stabproof.documents.prose.readings import Reading, Said
 from stabproof.documents.prose.segments import events_of
 from stabproof.documents.prose.sentences import readings_of
+from stabproof.documents.prose.titles import is_of_examples
 from stabproof.documents.prose.trust import distrust
 from stabproof.errors import InputError
 
@@ -50,6 +52,7 @@ class _Builder:
         self._items: list[int] = []  # when the item at hand began, in each open list
         self._branches = self._title = 0
         self._stated: Statement | None = None  # if no sentence has come since
+        self._examples: tuple[int, int] | None = None  # the level of an open section of them, and when it began
         self._shown: deque[int] = deque(maxlen=lapsing.MOST_DISPLAYS + 1)
         read = list(readings_of(events_of(manuscript), ledger.formulas.clauses_of))
         for reading in (event for event in read if isinstance(event, Reading)):
@@ -60,11 +63,13 @@ class _Builder:
         self._directives = Directives(ledger.formulas.names, ledger.formulas.typed)
         spoilt: list[Relation] = []
         is_spoiling = False
-        for event in read:
+        for at, event in enumerate(read):
             before = len(self.paper.relations)
             is_spoiling &= not isinstance(event, events.Section)
             try:
                 self._event(event)
+                if isinstance(event, events.Opening) and event.kind == "statement":
+                    ledger.scope.summed = self._summed(read[at + 1 : at + 200])
             except Exception:
                 if not isinstance(event, Reading) or os.environ.get("STABPROOF_DEBUG"):
                     raise
@@ -77,6 +82,15 @@ class _Builder:
             relation.problem = (
                 "an internal error left a sentence of this section unread (STABPROOF_DEBUG=1 shows where)"
             )
+
+    def _summed(self, ahead: Sequence[events.Event | Reading]) -> set[Node]:
+        """A hypothesis on `a_t` is for every t if the result sums over t, and claims nothing of one t."""
+        inside = takewhile(lambda event: not isinstance(event, events.Closing), ahead)
+        claims = (said for each in inside if isinstance(each, Reading) for said in each.saids if said.mood == "claim")
+        sides = ((side, said.piece.maths) for said in claims for side in said.piece.clause.sides)
+        trees = [tree for side in sides for tree in self._ledger.formulas.listed(*side)]
+        bound = {node.args[0] for node in walk(*trees) if node.op in ("sum", "prod")}
+        return bound - {each for tree in trees for each in free_symbols(tree)}
 
     def _event(self, event: events.Event | Reading) -> None:
         match event:
@@ -109,6 +123,7 @@ class _Builder:
         if self._branches:
             distrust(reading)
         lapsing.before_sentence(ledger, reading)
+        self._proofs.begin_part(reading)
         if reading.justifies and self._stated:
             self._results.recall(self._stated)
         self._stated, since = None, ledger.clock()
@@ -203,6 +218,11 @@ class _Builder:
         self._proofs.awaited = named[0] if len(named) == 1 and heads_a_proof(section.title) else None
         if section.level < 4 and ledger.scope is ledger.document:
             lapsing.end_section(ledger)
+            if self._examples and section.level <= self._examples[0]:
+                lapsing.end_examples(ledger, self._examples[1])
+                self._examples = None
+            if not self._examples and is_of_examples(section):
+                self._examples = section.level, ledger.clock()
         elif (self._title or section.level < 4) and ledger.scope.kind != "statement":
             lapsing.end_item(ledger, self._title * (section.level == 4))
         self._title = ledger.clock() if section.level == 4 else 0

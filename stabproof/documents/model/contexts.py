@@ -10,8 +10,8 @@ from stabproof.documents.model import levels
 from stabproof.documents.model.assertions import Site
 from stabproof.documents.model.citations import Citations, carried
 from stabproof.documents.model.facts import Context, Fact, InForce, Standing, Unread
-from stabproof.documents.model.implied import by_indices, by_sums, may_conflict
-from stabproof.documents.model.names import averages_in, families, has_a_meaning, is_equation, root_of
+from stabproof.documents.model.implied import by_choices, by_indices, by_sums, by_update, may_conflict
+from stabproof.documents.model.names import averages_in, families, has_a_meaning, indexed_by, is_equation, root_of
 from stabproof.documents.model.paper import Bearing, Citation, Paper, Relation, Statement
 from stabproof.documents.model.scopes import Entry, View
 from stabproof.documents.prose.events import Reference
@@ -154,10 +154,16 @@ class Gathering:
         marked = {mark.symbol for mark, _ in view.marks_on(entry)}
         ended = {each for premise in entry.premises if not view.holds(premise) for each in premise.quantifies}
         variables = [each for each in entry.general_in if each in self._bound | marked | ended]
-        if found := carried(entry, view, standing, variables, is_beside=is_here and _is_in_chain(relation, links)):
-            yield found._replace(
-                named=is_here and not _is_in_chain(relation, links), by_chance=entry.is_by_chance and not is_here
-            )
+        more = [each for each in entry.general_in if each in variables or self._runs_over(each, entry)]
+        is_beside = is_here and _is_in_chain(relation, links)
+        for each in [variables, more][: 1 + (more != variables and not is_beside)]:
+            if found := carried(entry, view, standing, each, is_beside):
+                yield found._replace(named=is_here and not is_beside, by_chance=entry.is_by_chance and not is_here)
+
+    def _runs_over(self, index: Node, entry: Entry) -> bool:
+        """Whether the step sums, under another letter, what an earlier formula has at this index."""
+        theirs = indexed_by(entry.formula, {index}) if entry.formula and self._bound else frozenset()
+        return bool(theirs) and not theirs.isdisjoint(indexed_by(self._formula, self._bound))
 
     def implied(self) -> None:
         """The signs that the formula implies, and the ranges of its indices, where nothing else is said of them."""
@@ -166,9 +172,12 @@ class Gathering:
         ]
         found = (
             *(each for formula in (self._formula, *self._definitions()) for each in by_sums(formula)),
+            *(each for formula in self._definitions(with_variables=True) for each in by_update(formula)),
+            *by_choices(self._formula, [each.fact for each in self.facts if each.standing != "guess"]),
             *by_indices(self._formula, [each for each in ranges if isinstance(each, Node)]),
         )
-        for subject, formula, why in dict.fromkeys(found):
+        stated = {each.fact.says for each in self.facts if each.standing != "guess"}
+        for subject, formula, why in (each for each in dict.fromkeys(found) if each.formula not in stated):
             known = [entry for entry in self._view.about(subject) if self._view.holds(entry) and entry.formula]
             if not any(entry.defines or may_conflict(entry.formula, formula, subject) for entry in known):
                 symbols = {name: each for name in families(formula) if (each := self._view.meaning(name))}
@@ -176,9 +185,9 @@ class Gathering:
                 fact = Fact(says=formula, origin="implied", text=why, place=place, symbols=symbols, subjects=subjects)
                 self.facts.append(InForce(fact, "standard"))
 
-    def _definitions(self) -> Iterator[Node]:
+    def _definitions(self, with_variables: bool = False) -> Iterator[Node]:
         facts = (each.fact for each in self.facts if each.standing != "guess" and each.fact.origin == "definition")
-        return (fact.says for fact in facts if isinstance(fact.says, Node) and not fact.variables)
+        return (fact.says for fact in facts if isinstance(fact.says, Node) and (with_variables or not fact.variables))
 
     def finished(self) -> tuple[InForce, ...]:
         """Each fact once, in its best standing. A constant that changes from line to line is in none."""

@@ -53,6 +53,7 @@ def is_first_value(at: Occasion, formula: Node) -> bool:
         for entry in known
         if view.scope.home.parent or entry.aged > view.time or name.op != "sym" or not name.args
     ]
+    known = [entry for entry in known if not _is_another_function(entry, name)]
     if any(entry.is_directive or (is_equation(entry.formula) and not _is_a_start(entry, name)) for entry in known):
         return False
     said_of = (e for e in view.asserted(root_of(subject.text), 8) if view.standing(e) and e.scope is view.scope.home)
@@ -81,6 +82,12 @@ def _is_circular(formula: Node) -> bool:
     )
 
 
+def _is_another_function(entry: Entry, name: Node) -> bool:
+    """As the `f(x, y)` of an earlier proof is, where this one has `f(x)`."""
+    old = entry.formula.args[0] if entry.defines and entry.formula else name
+    return entry.scope.parent is None and old.op == name.op == "call" and len(old.args) != len(name.args)
+
+
 def _is_a_start(entry: Entry, name: Node) -> bool:
     """Whether the entry gives only a first value, as `w(0) = 0` does."""
     old = entry.formula.args[0] if entry.formula else name
@@ -100,8 +107,13 @@ def define(at: Occasion, formula: Node, origin: Origin, asserted_by: tuple[int, 
     is_fresh = not any(entry.formula and not entry.word and ledger.view().holds(entry) for entry in known)
     # "Here U = V" is a special case and no notation, as "U = 2" and "U = I" are.
     is_special = families(value) <= {"I"} or (value.op == "sym" and not value.args)
-    is_example = is_special and name.op == "sym" and not name.args and (formula.text != ":=" or not families(value))
-    at.standing = _standing(at, is_fresh and not is_example, is_example, formula.text == ":=")
+    is_steady = (
+        bool(name.args) and value.text == name.text and all(each.text in INDEX_LETTERS for each in name.args)
+    )  # A_t = A
+    is_example = is_special and name.op == "sym" and (not name.args or is_steady)
+    is_example = is_example and (formula.text != ":=" or not families(value))
+    is_ornate = name != symbol(stem_of(subject.text)) and stem_of(subject.text) not in _TUNED
+    at.standing = _standing(at, is_fresh and not is_example, is_example, formula.text == ":=", is_ornate)
     if (said.mood == "instance" and known) or subject in at.conditions.variables:
         at.standing = "guess"
     is_one_value = subject.op == "sym" and said.mood not in ("instance", "mention") and redefine(at, subject, formula)
@@ -126,15 +138,17 @@ def define(at: Occasion, formula: Node, origin: Origin, asserted_by: tuple[int, 
     cases = (e for e in ledger.scope.home.live if e.hold in ("case", "sentence") and e.origin == "hypothesis")
     entry = Entry(fact, at.standing, hold, subjects, premises=tuple(e for e in cases if e.says not in fact.conditions))
     entry.depends = _depends(ledger.view(), entry.names - {family_of(subject)})
-    is_ornate = name != symbol(stem_of(subject.text)) and stem_of(subject.text) not in _TUNED
     entry.is_notation = is_new_name and (formula.text == ":=" or said.mood == "define" or is_ornate)
     entry.is_a_case = at.is_a_case and is_example
     at.entries.append(ledger.add(entry, ledger.scope.home))
 
 
-def _standing(at: Occasion, is_new: bool, is_example: bool, is_explicit: bool) -> Standing:
+def _standing(at: Occasion, is_new: bool, is_example: bool, is_explicit: bool, is_ornate: bool) -> Standing:
     """Giving a value to a new name can make nothing else false, whatever the rest of its sentence says."""
     said, reading = at.said, at.reading
+    if at.standing == "guess" and is_new and is_ornate and at.conditions.are_read and said.mood != "mention":
+        if reading.defines_for_good(said):
+            return "earlier"
     if at.standing != "guess" or not at.conditions.are_read or is_example or said.describes or said.mood == "mention":
         return at.standing
     if (

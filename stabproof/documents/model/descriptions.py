@@ -27,7 +27,7 @@ from stabproof.documents.model.facts import Fact, Property
 from stabproof.documents.model.generality import is_all_known
 from stabproof.documents.model.lapsing import is_a_range
 from stabproof.documents.model.ledger import Ledger, under
-from stabproof.documents.model.names import INDEX_LETTERS, families, head_of, indices_in, member_of
+from stabproof.documents.model.names import INDEX_LETTERS, families, head_of, indices_in, is_name, member_of
 from stabproof.documents.model.occasions import Conditions, Occasion, text_of
 from stabproof.documents.model.scopes import Entry
 from stabproof.documents.notation import node_text
@@ -55,7 +55,8 @@ def describe(at: Occasion, subjects: Sequence[Node]) -> None:
     if said.mood != "mention" and has(said.piece.clause.sides[0], (r"\dots",)):
         imply(at, implied.by_list(at.listed()))
     if descriptions := called.descriptions(said, reading):
-        for each in ledger.symbols(map(family_of, subjects), at.place).values():
+        squared = [head_of(node) for node in at.listed() if node.op == "pow" and is_name(node)]  # "the R^2 statistic"
+        for each in ledger.symbols(map(family_of, subjects or squared), at.place).values():
             each.called += descriptions
     for subject in subjects:
         is_generic = reading.is_generic and (

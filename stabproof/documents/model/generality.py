@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, walk
 from stabproof.documents.model.facts import Unread
-from stabproof.documents.model.names import INDEX_LETTERS, head_of, indices_in, root_of
+from stabproof.documents.model.names import INDEX_LETTERS, families, head_of, indices_in, root_of
 from stabproof.documents.model.occasions import is_condition
 from stabproof.documents.model.scopes import LOOK_BACK, Entry, View
 
@@ -63,10 +63,18 @@ def general_in(view: View, formula: Node, premises: tuple[Entry, ...]) -> tuple[
         quantified -= {each for premise in premises if premise.is_parameter for each in premise.quantifies} - shown
     candidates = [each for each in free if each in quantified or (each in shown and each.text in INDEX_LETTERS)]
     known = [entry for each in free for entry in view.about(each)] if candidates else []
-    fixed = {name for entry in known for name in entry.depends}
+    fixed = {name for entry in known for name in entry.depends if not _is_shown(name, entry, formula)}
     particular = (entry for entry in known if entry.defines or entry.is_witness or isinstance(entry.says, Unread))
     fixed |= {family_of(subject) for entry in particular if view.holds(entry) for subject in entry.subjects}
     return tuple(each for each in candidates if each.text not in fixed)
+
+
+def _is_shown(letter: str, described: Entry, formula: Node) -> bool:
+    """After "i_t is the arm of round t", a formula that always writes that t shows all that changes with it."""
+    nodes = list(walk(formula))
+    heads = [node.args[0] for node in nodes if node.op == "call" and letter in families(*node.args[1:])]
+    bare = [node for node in nodes if node.op == "sym" and described.is_about(node) and letter not in families(node)]
+    return isinstance(described.says, Unread) and all(bare.count(node) == heads.count(node) for node in bare)
 
 
 def is_all_known(view: View, formula: Node) -> bool:

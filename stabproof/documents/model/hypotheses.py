@@ -111,6 +111,8 @@ def _sequence(at: Occasion) -> list[Node]:
 def _introduce(at: Occasion, subjects: Sequence[Node], formulas: Sequence[Node]) -> None:
     said, reading, ledger = at.said, at.reading, at.ledger
     is_value = any(map(is_equation, formulas))
+    if said.mood == "for" and not formulas and subjects and all(_is_defined(at, each) for each in subjects):
+        return  # "for the matrix H, we have" turns to H, and says nothing of every H
     if said.mood in ("for", "every"):
         ledger.scope.fixed.difference_update(subjects)
     elif said.is_recalled or Quality("constant") in said.qualities:
@@ -145,6 +147,14 @@ def _introduce(at: Occasion, subjects: Sequence[Node], formulas: Sequence[Node])
         at.entries.append(ledger.add(quantifier))
 
 
+def _is_defined(at: Occasion, symbol: Node) -> bool:
+    """Or else is a function that the text has used."""
+    view = at.ledger.view()
+    meanings = (view.meaning(name) for name in (family_of(symbol), family_of(symbol) + "_"))
+    is_used = any(node.op == "call" for node in at.listed()) and any(each and len(each.uses) > 1 for each in meanings)
+    return is_used or any(entry.defines for entry in view.about(symbol))
+
+
 def _meant_for_all(at: Occasion, formula: Node) -> list[Node]:
     """An assumption that stands by itself is meant for every index and point, and so is "the weights w_i > 0"."""
     view = at.ledger.view()
@@ -153,6 +163,9 @@ def _meant_for_all(at: Occasion, formula: Node) -> list[Node]:
         indices = {each for each in shown if each.text in INDEX_LETTERS | {"a"} and not is_equation(formula)}
         if len([side for side in formula.args if not indices.isdisjoint(free_symbols(side))]) == 1:
             return sorted((each for each in indices if not any(map(view.holds, view.about(each)))), key=family_of)
+    if at.ledger.scope.kind == "statement" and at.said.mood not in ("for", "every") and not is_equation(formula):
+        summed = (each for each in indices_in(formula) & at.ledger.scope.summed if each not in at.conditions.variables)
+        return sorted((each for each in summed if not any(map(view.holds, view.about(each)))), key=family_of)
     if at.ledger.scope.kind != "assumption":
         return []
     letters = (each for each in indices_in(formula) if each.text in INDEX_LETTERS | POINT_LETTERS)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from stabproof.documents.formulas.nodes import Node, free_symbols, number, relation, walk
+from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, number, relation, replaced, walk
+from stabproof.documents.model.facts import Fact
 from stabproof.documents.model.names import (
     INDEX_LETTERS,
     bounds_of,
@@ -97,6 +98,32 @@ def by_indices(formula: Node, ranges: Sequence[Node]) -> Iterator[Implied]:
             least = [each for _, each in sorted(lower, key=lambda pair: pair[0].text)[:1]]
             for each in (*whole, *least, *upper * (len(upper) == 1)):
                 yield Implied(index, each, f"{index.text} is in the range for which the formulas are stated")
+
+
+def by_choices(formula: Node, facts: Sequence[Fact]) -> Iterator[Implied]:
+    """The `i_t` of `p_{i_t}` lies in the range for which p is defined, if that is one range."""
+    free = set(free_symbols(formula))
+    for node in dict.fromkeys(node for node in walk(formula) if node.op == "sym"):
+        for place, chosen in enumerate(node.args):
+            if (
+                chosen.op == "sym"
+                and chosen.args
+                and free.issuperset(chosen.args)
+                and chosen.text not in ("T", "t", "tau", "n")
+            ):
+                ranges = {found for fact in facts if (found := _range_at(fact, node, place, chosen))}
+                for each in ranges.pop() if len(ranges) == 1 else ():
+                    yield Implied(chosen, each, f"{chosen.text} is in the range for which the formulas are stated")
+
+
+def _range_at(fact: Fact, node: Node, place: int, chosen: Node) -> tuple[Node, ...]:
+    name = head_of(fact.says.args[0]) if isinstance(fact.says, Node) and is_equation(fact.says) else None
+    if not (name and name.op == "sym" and family_of(name) == family_of(node) and len(name.args) == len(node.args)):
+        return ()
+    index = name.args[place]
+    said = (each.says for each in fact.conditions if isinstance(each.says, Node) and index in fact.variables)
+    own = (each for each in said if set(free_symbols(each)).intersection(fact.variables) == {index})
+    return tuple(sorted((replaced(each, index, chosen) for each in own), key=repr))
 
 
 def may_conflict(said: Node | None, implied: Node, subject: Node) -> bool:

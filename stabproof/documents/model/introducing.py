@@ -8,7 +8,15 @@ from typing import Literal
 
 from stabproof.documents.formulas.nodes import Node, family_of, number
 from stabproof.documents.model.ledger import Ledger
-from stabproof.documents.model.names import INDEX_LETTERS, abbreviates, bounds_of, families, is_numbered, is_sign
+from stabproof.documents.model.names import (
+    INDEX_LETTERS,
+    abbreviates,
+    bounds_of,
+    families,
+    is_numbered,
+    is_shift,
+    is_sign,
+)
 from stabproof.documents.model.occasions import Occasion
 from stabproof.documents.model.scopes import LOOK_BACK, Entry, Mark
 from stabproof.documents.prose.qualities import Quality
@@ -27,7 +35,9 @@ def _is_still_open(ledger: Ledger, known: Sequence[Entry]) -> bool:
 def _mark(at: Occasion, symbol: Node, kind: Literal["new", "bound", "value", "first"], widens: bool = False) -> None:
     ledger, name = at.ledger, family_of(symbol)
     is_passing = at.standing == "guess" and not at.reading.changes
-    mark = Mark(ledger.clock(), symbol, kind, at.said.mood in ("for", "every"), widens, is_passing)
+    is_of_a_system = kind == "value" and any(map(is_shift, symbol.args))  # what its sentence says is of the new rule
+    time = max([at.since, *(each.time for each in ledger.scope.marks[name][-1:])]) if is_of_a_system else ledger.clock()
+    mark = Mark(time, symbol, kind, at.said.mood in ("for", "every"), widens, is_passing)
     ledger.scope.marks[name].append(mark)
     ledger.scope.redefined += [mark] * (kind != "first")
     ledger.introduce(name, at.place, is_new=not is_numbered(symbol))

@@ -127,7 +127,7 @@ def after_sentence(ledger: Ledger, reading: Reading) -> None:
     if scope.kind != "statement" or reading.has_claim:
         scope.lapse(brief, ledger.clock())
     supposed = tuple(entry for entry in brief if entry.origin == "hypothesis")
-    if supposed or (reading.limits and not reading.is_aside):
+    if supposed or (reading.limits and not (reading.is_aside or reading.is_mild)):
         ledger.add(Entry(words, "firm", "shadow", premises=supposed))
     if not reading.is_clear:
         _change(ledger, reading)
@@ -141,10 +141,15 @@ def after_sentence(ledger: Ledger, reading: Reading) -> None:
     )
     lets = reading.limits and any(said.mood in ("let", "choose") and said.trust != "sure" for said in reading.saids)
     is_unsure = reading.supposes and reading.narrated_at < max((said.at for said in reading.saids), default=0)
-    is_unsure = is_unsure or (scope.kind == "statement" and reading.sets_the_scene)
+    is_unsure = is_unsure or (scope.kind == "statement" and reading.sets_the_scene and not _introduces(reading))
     if is_unsure or ((reading.supposes or (lets if scope.kind == "statement" else puts)) and reading.unread):
         is_plain = not any(maths.environment for maths in reading.formulas) and not reading.limits
         ledger.add(Entry(words, "firm", "assumed", depends=families(*_mentioned(ledger, reading) * is_plain)))
+
+
+def _introduces(reading: Reading) -> bool:
+    """What a "let" leaves unread is said of its symbols, and is kept with them."""
+    return any(said.mood == "let" for said in reading.saids)
 
 
 def _may_constrain(reading: Reading) -> bool:
@@ -215,3 +220,11 @@ def end_section(ledger: Ledger) -> None:
     scope.fixed.clear()
     scope.item = 0
     scope.sections.append(ledger.clock())
+
+
+def end_examples(ledger: Ledger, since: int) -> None:
+    """The values that experiments give to a paper's symbols are not in force after them."""
+    now = ledger.clock()
+    for entry in takewhile(lambda entry: entry.born > since, reversed(ledger.document.entries)):
+        if entry.defines and not (entry.is_notation or entry.source):
+            entry.ended = min(entry.ended, now)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from stabproof.documents.formulas.conditions import whole_between
 from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, symbol, walk
@@ -82,6 +82,18 @@ def indices_in(formula: Node) -> set[Node]:
     free = set(free_symbols(formula))
     named = (node for node in walk(formula) if node.op == "call" or (node.op == "sym" and node.args))
     return {letter for node in named for letter in parameters_of(node) if letter in free}
+
+
+def indexed_by(formula: Node, letters: Collection[Node]) -> frozenset[tuple[str, int]]:
+    """The symbols that have one of these letters in a subscript or an argument, each with its place among those."""
+    names = (node for node in walk(formula) if node.op in ("call", "sym") and is_name(node))
+    places = ((head_of(node), (*head_of(node).args, *node.args[1:] * (node.op == "call"))) for node in names)
+    return frozenset(
+        (head.text, at)
+        for head, parts in places
+        for at, part in enumerate(parts)
+        if part in letters or (is_shift(part) and part.args[0] in letters)
+    )
 
 
 def member_of(listed: Sequence[Node]) -> tuple[Node, Node, Node] | None:

@@ -20,6 +20,7 @@ class Proofs:
     def __init__(self, ledger: Ledger, results: Results) -> None:
         self._ledger, self._results = ledger, results
         self.awaited: Statement | None = None  # by a proof that has no title
+        self._parts: dict[Proof, int] = {}  # how many items of its list have begun
         self.ends: dict[Proof, View] = {}
         self.references: dict[Proof, list[Reference]] = defaultdict(list)
 
@@ -35,6 +36,18 @@ class Proofs:
             self.awaited = named[0] if len(named) == 1 else self.awaited if is_the_last else None
             words = takewhile(lambda unit: unit.text != "REF", reading.units)
             self.awaited = None if any(ANOTHER_RESULT.fullmatch(unit.text) for unit in words) else self.awaited
+
+    def begin_part(self, reading: Reading) -> None:
+        """A proof that starts with a list as long as its result's has the hypotheses of each claim in turn."""
+        scope = self._ledger.scope
+        proof = scope.proof if scope.kind == "proof" else None
+        if not (proof and proof.proves and reading.part):
+            return
+        number, done = reading.part[0], self._parts.get(proof, 0)
+        if number == done and (done or all(relation.inline for relation in proof.relations)):
+            self._parts[proof] = done + 1
+            for entry in self._results.stated[proof.proves].parts.get(reading.part, ()):
+                self._ledger.copy(entry, scope, "earlier", "bound")
 
     def open(self, opening: Opening) -> Proof:
         """A proof within the section that is headed "Proof of Theorem 1" is a part of that."""

@@ -30,6 +30,7 @@ class Stated:
     claims: int = 0  # the sentences that may conclude something
     headings: int = 0  # those that put conditions on a list of claims
     after_first_claim: float = inf
+    parts: dict[tuple[int, int], list[Entry]] = field(default_factory=dict)  # the hypotheses of each listed claim
     givens: list[tuple[Entry, Standing]] = field(default_factory=list)  # what its proof may use
 
 
@@ -87,10 +88,19 @@ class Results:
         found = map(self.find, (*reading.references, *reading.under))
         scope.cited.update(each for each in found if each and each.kind == "assumption")
         scope.named += [(since, each) for each in (*reading.references, *reading.under)]
-        only_sets_up = reading.supposes or any(said.mood in ("let", "define", "where") for said in reading.saids[:1])
+        only_sets_up = (
+            reading.supposes
+            or reading.sets_the_scene
+            or any(said.mood in ("let", "define", "where") for said in reading.saids[:1])
+        )
         if not (scope.statement and scope.kind == "statement"):
             return
         stated = self.stated[scope.statement]
+        if reading.part:
+            said = (e for e in scope.entries[-LOOK_BACK:] if e.born > since and e.standing == "firm")
+            own = [entry for entry in said if entry.origin == "hypothesis" or entry.defines]
+            is_one = not any(said.restarts for said in reading.saids)
+            stated.parts.setdefault(reading.part, own * is_one)
         if reading.is_a_heading:
             stated.headings += 1
             return

@@ -138,6 +138,7 @@ class Scope:
     conditions: list[Entry] = field(default_factory=list)  # those of its clauses, as in "... for all t"
     turns: list[int] = field(default_factory=list)  # when the text turned to another case
     fixed: set[Node] = field(default_factory=set)  # the letters of "fix i"
+    summed: set[Node] = field(default_factory=set)  # the indices that a result's claims bind, and none has free
     item: int = 0  # when the item at hand began, of a list that is set by hand
     sections: list[int] = field(default_factory=list)  # when each began
     exported: list[Entry] = field(default_factory=list)

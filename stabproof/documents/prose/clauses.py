@@ -109,6 +109,14 @@ class _Reader:
             is_apart = last != "formula" or first in ("which", "that") or following == ["D"] or first.endswith("ing")
             is_free = mood in ASSERTIONS | {"where", "define", "mention"} or first == "which"
             return is_apart and is_free and first not in PREPOSITIONS and last != "unread"
+        if act == "since" and first == "as" and following == ["D"]:  # "we write the error as D" gives no reason
+            return self._words[start - 1] in (",", "D", "⟨", "(") or not start
+        if act == "link" and first == "respectively":  # after "for x > 0 and x < 0" it would pair them with the claims
+            return self._words.count("D") > 1 and {"R", "for", "if", "when"}.isdisjoint(
+                self._words[: self._words.index("D")] + self._words[start - 1 : start]
+            )
+        if act == "attribute" and following == ["D"]:
+            return mood in SUPPOSITIONS | {"choose", "try"} and last == "with"
         if act == "for" and first == "over":
             return self._words[start - 1 : start] == ["R"] and mood in ("let", "define")
         if act == "for" and first == "given" and self._words[start - 1 : start] == ["for"]:
@@ -266,9 +274,10 @@ def _note_tone(reading: Reading) -> None:
     is_titled = any(phrase.act in ("turn", "title") for phrase in reading.phrases[:1]) and words[0] != "step"
     reading.item = mark or ("" if not is_titled else "1" if "first" in words[:4] else "•")
     reading.opens_a_case = not reading.is_clear and _opens_a_case(reading, text)
-    reading.sets_the_scene = not (reading.is_clear or reading.has_formula) and bool(vocabulary.SETTING.match(text))
+    reading.sets_the_scene = not (reading.is_clear or reading.has_claim) and bool(vocabulary.SETTING.match(text))
     reading.is_parallel = bool(vocabulary.PARALLEL.match(text))
     reading.is_anew = bool(vocabulary.ANEW.match(text))
+    reading.rewrites = bool(re.search(r"\bwrit(e|ing) .*\bas D", text))
     reading.justifies = bool(vocabulary.JUSTIFYING.match(text))
     reading.announces = bool(vocabulary.ANNOUNCING.search(text))
     reading.is_noncommuting = bool(vocabulary.NONCOMMUTING.search(text))

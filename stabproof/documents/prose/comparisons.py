@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 
 from stabproof.documents.formulas.brackets import has
 from stabproof.documents.formulas.items import Item, spelling
 from stabproof.documents.formulas.rows import Clause
 from stabproof.documents.prose.events import Reference
-from stabproof.documents.prose.units import Piece, Unit
+from stabproof.documents.prose.units import Piece, Unit, is_index_of
 from stabproof.documents.prose.vocabulary import PREPOSITIONS
 
 _SIGNS = {
@@ -30,6 +31,12 @@ _WITH_CONSTANT = re.compile(
     r"(?<![^ ])(?<!T )(?P<kept>(?:lipschitz|smooth|strongly convex) (?:functions? )?)with (?:a |the )?"
     r"(?:lipschitz |smoothness )?(?:constant|parameter|modulus) [TR] (?=$|[,;] |and |then )"
 )
+_RANGED = re.compile(
+    r"(?<![^ ])T (?:,|for) R (?:, )?"
+    r"(?=(?P<rest>(?:be|is|are|denotes?) "
+    r"(?:(?![,;:DR(] |(?:then|such|with|where|that|for) |and (?:[TR]|let|assume|suppose) )\S+ )+))"
+)
+_DRAWING = frozenset("random noise variable variables drawn sampled in with has have follows".split())
 _OF_THE_GRADIENT = re.compile(r"(?<![^ ])the gradients? of T (?:is|are) T lipschitz ")
 # The first and the last side of the display that a reference names.
 SidesOf = Callable[[Reference], tuple[Sequence[Item], Sequence[Item]] | None]
@@ -86,6 +93,34 @@ def with_constants(units: list[Unit]) -> list[Unit]:
     for _, start, end in _matches(_OF_THE_GRADIENT, result):
         result[start:end] = [*result[end - 4 : end - 1], result[end - 1]._replace(text="smooth")]
     return result
+
+
+def with_ranges(units: list[Unit]) -> list[Unit]:
+    """ "Let X_i, i = 1, ..., n, be positive" becomes "let X_i be positive for i = 1, ..., n"."""
+    result = list(units)
+    for found, start, end in _matches(_RANGED, units):
+        term, within = (unit.holds for unit in units[start:end] if isinstance(unit.holds, Piece))
+        sides = within.clause.sides
+        if is_index_of(sides[1 if len(sides) > 2 else 0], term.clause.sides[0]):
+            stop = end + found["rest"].count(" ")
+            result[start + 1 : stop] = [*result[end:stop], units[start + 1]._replace(text="for"), units[start + 2]]
+    return result
+
+
+def with_laws(units: list[Unit]) -> list[Unit]:
+    """`A = N(m, v)` is a draw from that law, unless the sentence calls A a distribution."""
+    words = {unit.text for unit in takewhile(lambda unit: unit.text not in ("such", "where"), units)}
+    if not words.isdisjoint(("distribution", "distributions", "measure", "measures")) and words.isdisjoint(_DRAWING):
+        for clause in (unit.holds.clause for unit in units if isinstance(unit.holds, Piece)):
+            first = clause.sides[0][:1]
+            if (
+                [(sign.text, sign.token.text) for sign in clause.relations] == [(r"\law", "=")]
+                and first
+                and first[0].text[1:2].isupper()
+                and not has(clause.sides[1], ("+", "-"))
+            ):
+                clause.relations[0] = clause.relations[0]._replace(text="=")
+    return units
 
 
 def _matches(pattern: re.Pattern[str], units: Sequence[Unit]) -> list[tuple[re.Match[str], int, int]]:

@@ -67,6 +67,8 @@ class Descriptions:
     def before(self, act: str, units: list[Unit], mood: Mood) -> None:
         qualities, is_whole = qualities_of(units)
         is_of_another = act == "label" and units[-1].text in (*PREPOSITIONS, "that", "and")
+        if act == "label" and len(units) > 3 and units[-2].text in _OWNING - {"of"}:  # "the vector at time t"
+            units, qualities, is_whole = units[-1:], *qualities_of(units[-1:])
         is_doubtful = is_of_another or (act == "label" and self._may_name_a_formula)
         is_plain = (is_whole and act == "attribute") or mood in ASSERTIONS
         is_universal = units[0].text in ("each", "all", "every")

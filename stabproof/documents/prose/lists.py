@@ -27,6 +27,10 @@ def note_alternatives(events: Sequence[Event | Reading]) -> None:
                 first.opens_a_case |= not is_supposed
                 if first.has_formula and not is_supposed and not any(maths.environment for maths in first.formulas):
                     _deny(first)  # it only names its case
+        else:
+            for number, item in enumerate(items):
+                for reading in item:
+                    reading.part = number, len(items)
 
 
 def _deny(reading: Reading) -> None:

@@ -16,6 +16,7 @@ _LONGEST_FREE, _MOST_REPEATS = 40, 12
 _ENDS_FREE = """{ [ will ] @gives [ us ] [ to|in ] [ that ] :|,|D|R|T|for|with / with R|probability|high /
     to get|obtain|find|deduce|conclude|yield [ that ] D|R|:|, / for all|any|every|each|some|R /
     and we|it|then|so|thus|hence|let|assume|suppose|R / and T be|a|an|the / T is|are [ a|an ] @quality /
+    for [ a|an ] @quality+ T /
     it follows|holds / one has|gets|obtains / is|are defined|given by|as D / satisfy|satisfies|obeys ,|R|D /
     with|and [ common ] mean|variance T|R / taking values in T / [ that is|are ] independent of T $|,|;|)|given }"""
 

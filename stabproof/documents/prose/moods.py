@@ -140,7 +140,7 @@ class Moods:
         mood = self.clause.mood
         if mood not in ("where", "let", "define") and "defined" in words:
             self.set("define")
-        return words[0] not in ("by", "as") or mood in ("where", "let", "define", "reason")
+        return words[0] != "by" or mood in ("where", "let", "define", "reason")
 
     def constraint(self, act: str, end: int) -> bool:
         """After "such that", "satisfies" and "with"."""
@@ -149,6 +149,8 @@ class Moods:
             self.set(clause.base)
         elif act == "with" and self._leaves_the_index(end):
             self.set(clause.base)
+        elif clause.mood in ("for", "every") and self._is_a_main_verb(end):
+            self.set(clause.base)
         elif clause.mood not in ASSERTIONS:
             clause.is_constraint, clause.taken = act == "such" or clause.mood in CONDITIONS, 0
         elif act == "with":
@@ -156,6 +158,11 @@ class Moods:
         else:
             return self._words[end - 1] not in ("that", "satisfying")
         return True
+
+    def _is_a_main_verb(self, end: int) -> bool:
+        """As in "the error for convex f satisfies", and not in "for all f that satisfy"."""
+        is_finite = self._words[end - 1] in ("satisfy", "satisfies", "obey", "obeys")
+        return is_finite and self._words[end - 2] not in ("that", "which") and self.clause.base in ASSERTIONS
 
     def _leaves_the_index(self, start: int) -> bool:
         """In "let p_i > 0 for i = 1, ..., K, with sum_i p_i = 1", the sum is no condition on i."""
@@ -209,7 +216,9 @@ class Moods:
 
     def formula(self, piece: Piece, word: str) -> Said:
         clause = self.clause
-        if self._is_main(piece, word):
+        if self._ends_a_reason(word):
+            self._start(clause.base)
+        elif self._is_main(piece, word):
             is_over = clause.base not in ASSERTIONS and (clause.needs_main or clause.mood == clause.base)
             self._start(self._default) if is_over else self.set(clause.base)
         said = Said(piece, clause.mood, clause.base, is_constraint=clause.is_constraint)
@@ -226,6 +235,12 @@ class Moods:
             if said.mood not in ("try", "instance", "mention", "exists"):
                 clause.group, clause.is_closed = [*clause.group[-REACH:] * (not clause.is_closed), said], False
         return said
+
+    def _ends_a_reason(self, word: str) -> bool:
+        """In "thus A, since f is convex, B", B is another claim."""
+        clause = self.clause
+        is_complete = clause.mood == "reason" and clause.base == "claim" and self.last == "comma" and not self._outer
+        return is_complete and word != "T" and bool(clause.serving) and not clause.serving[-1].piece.clause.relations
 
     def _is_main(self, piece: Piece, word: str) -> bool:
         """Whether this formula is the main clause, though no word says so."""

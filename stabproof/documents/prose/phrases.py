@@ -74,6 +74,7 @@ PARTS = {
     "@which": _either(
         "the this first second third fourth fifth last final next above previous penultimate two three preceding latter"
     ),
+    "@result": _either("theorem lemma proposition claim result statement bound inequality inequalities"),
     "@show": _either("show prove verify check establish ensure guarantee showing proving demonstrate"),
     "@subject": _either("the a an this these that those our its their we it one which each both all there T REF CITE"),
 }
@@ -116,7 +117,9 @@ case        case [ NUM|REF|i|ii|iii|a|b|c ] [ : ] [ if|when|suppose|assume ] [ t
 case        { first|now|next|finally [ , ] [ we ] assume|suppose / assume|suppose first|now|next } [ that ]
             e.g. Now suppose $x > 1$
 case        for simplicity|convenience [ , ] [ we ] assume|suppose [ that ]   e.g. For simplicity, assume $x > 1$
-case        [ we ] @adverb* consider the case [ where|when|that|of ] > R|T   e.g. Consider the case where $x > 1$
+case        [ we ] @adverb* { consider|treat|handle / deal with / focus on } the [ ... ] case [ , ]
+            { where|when|that|of / in which } > R|T   e.g. We deal with the scalar case, where $x > 1$
+case        [ we ] @adverb* consider the case > R|T   e.g. Consider the case $x > 1$
 case        assume|suppose [ , ] { for [ the sake of ] / towards|toward / by way of } [ a ] contradiction [ , ] [ that ]
             e.g. Suppose for contradiction that $a > b$
 assume      [ we @adverb* [ may|can|could|will|shall ] / let us ] @adverb* assume|suppose @adverb* [ that ]
@@ -146,6 +149,9 @@ exists      there @adverb* exists|exist|is|are [ some ] > [ a|an ] [ ... ] T|R
             e.g. There is a $c > 0$ such that $a = c b$
 exists      we|one can always choose|find|pick > [ a|an ] @quality* T|R
             e.g. We can always choose $c > 0$ such that $a < c$
+link        [ holds|hold ] for all|any|every [ possible ] assignment|assignments|sequence|sequences|choice|choices of
+            [ the ] rewards|losses|actions|outcomes|inputs|examples > $|,|and|with
+            e.g. Then $a = b$ holds for any sequence of losses
 every       [ holds|hold|valid / which holds ] for all|any|every|each|arbitrary   e.g. For all $x > 0$, $x^3 > 0$
 turn        for|regarding|concerning the [ first|second|third|last|other|lower|upper ]
             claim|part|statement|assertion|bound|property   e.g. For the second claim, we have $a = b$
@@ -153,6 +159,10 @@ aim         [ as ] for|regarding|concerning { T > ,|we / this > ,|we /
             the @which* term|terms|sum|summand|factor|integral|@line [ ... ] }   e.g. For the first term, $a = b$
 aim         [ in order ] to bound|estimate|control|see|compute|conclude|finish|handle|simplify|begin|start|prove|show|
             obtain|get [ ~ ] > ,|we   e.g. To bound the sum, note that $a = b$
+aim         { the @result / REF / this } { is|are @adverb* true|trivial|obvious|clear|immediate|satisfied /
+            @adverb* holds|hold @adverb* } for|if|when R , so|hence|thus|therefore >
+            [ we [ may|can|will ] / let us / in the following|sequel [ , ] we ] assume|suppose
+            e.g. The claim is trivial for $x = 0$, so assume $x > 0$
 aim         in order to ... > ,   e.g. In order to shorten the formulas, we define $c = a + b$
 aim         [ which|this|that ] @adverb* completes|concludes|finishes|proves|ends|completing|concluding|proving
             [ ... ] > $   e.g. This completes the proof
@@ -182,6 +192,7 @@ define      where we [ have ] defined|set|denoted|introduced|wrote|written|defin
             e.g. So $c > 0$, where we have set $c = 1$
 choose      [ we @adverb* [ may|can|will|shall ] ] @adverb* set|choose|pick|take|put|select > [ @a ] @quality* T|R|D
             e.g. Choose $\eta = 1/L$
+let         [ we ] consider the [ following ] [ ... ] problem [ : ] > T   e.g. Consider the problem $\min_x f(x)$
 let         [ we ] @adverb* { let [ us fix|consider ] / fix [ some ] / consider / fixing } > [ @a ] [ arbitrary ]
             [ ... ] [ : ] T|R|D|for|satisfy   e.g. Let $x > 0$
 consider    consider [ ... ] REF > with|,|$|and|where   e.g. Consider the update (1) with $c = 1$
@@ -226,7 +237,7 @@ claim       { that is / in other words / as a result|consequence / in particular
             e.g. So $a = 0$, that is, $a^2 = 0$
 
 where       { where|here / in the above } [ , ]   e.g. Then $c > 0$, where $c = 1$
-such        { [ be ] such that / satisfying / that|which satisfies|satisfy / satisfy|satisfies|obey|obeys /
+such        { [ be ] such that / satisfying / that|which satisfies|satisfy / [ will ] satisfy|satisfies|obey|obeys /
             has|have > R|D }
             e.g. Let $x$ be such that $x^2 = 2$
 such        { add|adds upto / sum|sums to|upto } > R   e.g. Let the weights $w_i > 0$ add up to $w_1 + w_2 = 1$
@@ -247,7 +258,7 @@ predicate   [ is|are|be|denote|denotes|has|have|with ] [ a|an|the|any ] @quality
             [ in|on T ] > { @end / that is|are independent / independent of / taking values / of diameter|events /
             in the euclidean norm }
             e.g. Let $f$ be convex and $L$-smooth
-attribute   [ @a ] @quality+ > T|R   e.g. Fix a positive integer $n$
+attribute   [ @a ] @quality+ > T|R|D   e.g. Fix a positive integer $n$
 attribute   a|an|any|all|every|each > T|R   e.g. Fix any $x > 0$
 
 by          { by|from|via / according|thanks|due|owing to / in view|light of / by virtue of / with the help of } ~
@@ -287,6 +298,7 @@ link        { in a|the similar|same fashion|manner|way|vein / to this aim|purpos
             e.g. In a similar fashion, we get $a = b$
 link        { in this section|subsection|work|paper|note|proof|appendix|chapter / in the following > , / of course /
             as observed|noted|shown|proved in|by CITE }   e.g. In this section, $a = b$
+link        respectively   e.g. They are \[a = b\] and \[c = d\] respectively
 link        as desired|claimed|required|follows|needed|before|above|well|usual   e.g. So $a = b$, as desired
 link        { holds|hold [ true ] / almost surely / CITE }   e.g. Then $a = b$ holds almost surely
 and         { and / as well as / while > D / while|whereas > for|if|when }   e.g. Let $x > 0$ and $y > 0$

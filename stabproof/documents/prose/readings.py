@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from itertools import takewhile
 from math import inf
 from typing import Literal, NamedTuple
 
@@ -10,7 +11,7 @@ from stabproof.documents.prose.events import Maths, Reference
 from stabproof.documents.prose.phrases import Phrase
 from stabproof.documents.prose.qualities import Quality
 from stabproof.documents.prose.units import Piece, Unit
-from stabproof.documents.prose.vocabulary import CHANGING, CONSTRAINING, LIMITING
+from stabproof.documents.prose.vocabulary import CHANGING, CONDITIONAL, CONSTRAINING, LIMITING
 from stabproof.documents.tex.tokens import Token
 
 Mood = Literal[
@@ -107,6 +108,7 @@ class Reading:
     supposes: bool = False  # it has an "assume" or the like, with a formula or without
     turns: bool = False  # to another case or part
     limits: bool = False  # an unread word may confine what it says, or take back what was said
+    is_mild: bool = False  # but none that could take back what it doesn't name
     is_confined: bool = False  # unread words may say where its claims hold
     widens: bool = False  # and not only as the reason for a step does
     lifts: bool = False  # an assumption
@@ -117,11 +119,13 @@ class Reading:
     denies: bool = False
     is_aside: bool = False  # a footnote, or a note to a co-author
     item: str = ""  # the mark of a list that is set by hand: "b" for "(b)", or "•"
+    part: tuple[int, int] | None = None  # of a list that has no alternatives: its item, and how many there are
     is_marked: bool = False  # and that mark is no mere title
     opens_a_case: bool = False  # in words: "consider a point outside the ball"
     sets_the_scene: bool = False  # if it opens a result, it is a hypothesis: "take a linear loss"
     is_parallel: bool = False  # it supposes something beside an earlier case: "similarly, suppose"
     is_anew: bool = False  # "now let"
+    rewrites: bool = False  # "we write f as"
     justifies: bool = False  # what was just stated: "indeed"
     adds: bool = False  # "assume also"
     looks_back: bool = False  # it explains the sentence before: "Here ...", "The last step uses ..."
@@ -144,11 +148,21 @@ class Reading:
             other.at < said.at and other.mood != "mention" for other in self.saids[:100] if other.mood != "where"
         )
 
+    def defines_for_good(self, said: Said) -> bool:
+        """Whether it says that it defines, and no word that was not read could say where or when."""
+        is_defining = any(unit.text.startswith("defin") for unit in self.units[: said.at])
+        own = takewhile(lambda unit: unit.text not in (",", "where"), self.units[said.at + 1 :])
+        is_confined = any(unit in self.unread for unit in own) or any(
+            CONDITIONAL.fullmatch(unit.text) for unit in self.unread
+        )
+        return is_defining and not (is_confined or self.is_aside or self.denies or self.changes or self.is_hedged)
+
     @property
     def is_a_heading(self) -> bool:
         """Whether it only puts conditions on what comes next, as "if x > 0, the following hold:" does."""
         leads_on = not self.has_claim or any(unit.text == "following" for unit in self.units)
-        return self.is_clear and leads_on and bool(self.saids) and all(said.mood in CONDITIONS for said in self.saids)
+        moods = {said.mood for said in self.saids} - {"mention"}
+        return self.is_clear and leads_on and bool(moods) and moods <= CONDITIONS
 
     @property
     def may_constrain(self) -> bool:

@@ -183,7 +183,7 @@ class _Cutter:
                 maths.skipped = True
             else:
                 self._directive(token)
-        self._wording.add(maths)
+        self._wording.add(self._wording.with_operator(maths))
         maths.number = typed_number(self._stream) if environment and self._markdown else ""
         if ends_sentence(maths, self._stream):
             self._end_sentence()

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from stabproof.documents.formulas.items import Item
 from stabproof.documents.prose.afterthoughts import note_afterthoughts
 from stabproof.documents.prose.clauses import read
-from stabproof.documents.prose.comparisons import with_comparisons, with_constants, with_namings
+from stabproof.documents.prose.comparisons import with_comparisons, with_constants, with_laws, with_namings, with_ranges
 from stabproof.documents.prose.events import (
     Break,
     Closing,
@@ -61,7 +61,7 @@ def _readings(events: Iterable[Event], clauses_of: ClausesOf) -> Iterator[Event 
         if not isinstance(event, Sentence):
             yield event
             continue
-        units = with_constants(with_namings(units_of(event.parts, clauses_of)))
+        units = with_constants(with_namings(with_ranges(with_laws(units_of(event.parts, clauses_of)))))
         units = with_comparisons(units, numbered.sides_of) or [Unit(",", _first_token(event))]
         numbered.note(event)
         is_listed = lead is not None and is_item and units[0].text not in ("then", "hence", "thus", "therefore")

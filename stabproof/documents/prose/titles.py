@@ -14,6 +14,7 @@ from stabproof.documents.prose.vocabulary import CASES, SPECIAL
 
 _SUPPOSING = frozenset("if when under assuming provided".split())
 _PLACING = frozenset("for with without in on at".split())
+_EXAMPLES = re.compile(r"experiment\w*|simulations?|numerical|numerics|examples?|empirical|illustrations?")
 _VERBS = re.compile("satisf(y|ies)|obeys?|has|have|enjoys?|achieves?|attains?|admits?|guarantees?")
 _IDLE = frozenset("the a an of and , : ( ) REF CITE proof proofs general ingeneral".split()) | _SUPPOSING | _PLACING
 
@@ -62,6 +63,11 @@ def _special_subject(reading: Reading) -> list[Unit]:
     is_some = words[0] in ("every", "any", "each", "all", "a", "an") and len(set(words) - {"T"}) > 2
     is_special = words[0] == "the" and "T" not in words and not SPECIAL.isdisjoint(words)
     return subject * (is_some or is_special)
+
+
+def is_of_examples(section: Section) -> bool:
+    """What such a section defines is a choice for its own runs."""
+    return any(isinstance(part, Word) and _EXAMPLES.fullmatch(part.text.lower()) for part in section.parts)
 
 
 def case_heading(title: Sequence[Part]) -> list[Sentence]:

@@ -80,7 +80,7 @@ def distrust(reading: Reading) -> None:
 def _confines(word: str) -> bool:
     """A formula that is got by dropping or replacing something holds all the same."""
     is_harmless = vocabulary.LIFTING.fullmatch(word) or (vocabulary.CHANGING.fullmatch(word) and word != "resp")
-    is_harmless = is_harmless or word == "inductionhypothesis"  # it ends the base case, but confines nothing
+    is_harmless = is_harmless or word in ("inductionhypothesis", "called")  # these confine nothing
     return bool(vocabulary.LIMITING.fullmatch(word)) and not is_harmless
 
 
@@ -123,6 +123,8 @@ def _note_limits(reading: Reading, words: list[str], unread: Sequence[int]) -> N
             reading.changed += [each for each in held if isinstance(each, Piece) and not each.maths.environment][:8]
     reading.is_for_good = reading.limits and bool(vocabulary.FOR_GOOD.search(text))
     is_a_step = "D" in words and (words[0] in ("by", "the", "its") or words[0].endswith("ing"))
+    reading.is_mild = all(vocabulary.MILD.fullmatch(words[at]) for at in limiting)
+    is_a_step = is_a_step or reading.is_mild
     reading.widens = reading.limits and (
         reading.turns or reading.lifts or not is_a_step or bool(vocabulary.WIDENING.search(text))
     )

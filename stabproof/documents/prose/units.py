@@ -10,9 +10,10 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
-from stabproof.documents.formulas.brackets import has
+from stabproof.documents.formulas.brackets import has, split
 from stabproof.documents.formulas.items import Item
 from stabproof.documents.formulas.rows import Clause
 from stabproof.documents.formulas.spellings import CHECKED, CONNECTIVE
@@ -83,6 +84,8 @@ _JOINED = {
     **dict.fromkeys([("induction", "hypothesis"), ("inductive", "hypothesis")], "inductionhypothesis"),
     **{("non", word): "non" + word for word in ("expansive", "expansiveness", "expansivity", "negativity")},
     ("identically", "distributed"): "equidistributed",
+    **{("unconstrained", word): word for word in ("minimization", "minimisation", "optimization", "optimisation")},
+    ("set", "to"): "setto",
     ("non", "empty"): "nonempty",
     ("lipschitz", "continuous"): "lipschitz",
     ("lipschitz", "gradient"): "smooth",
@@ -171,10 +174,26 @@ def _inline(maths: Maths, clauses_of: ClausesOf) -> Iterator[Unit]:
             yield from _units(_spaced(clause.lead), clauses_of)
         elif at:
             yield Unit("for" if _is_range(clause) and _enumerates(clause) else "and", maths.start)
-        if not clause.is_empty:
+        if member := _ranged_member(clause):
+            yield from (Unit("T", maths.start, Piece(maths, member[0], is_main=True)), Unit(",", maths.start))
+            yield Unit("R", maths.start, Piece(maths, member[1], is_main=True))
+        elif not clause.is_empty:
             yield Unit("R" if clause.relations else "T", maths.start, Piece(maths, clause, is_main=True))
     if maths.problem or (maths.tokens and maths.tokens[-1].text == ","):
         yield Unit("UNREAD" if maths.problem else ",", maths.start)
+
+
+def _ranged_member(clause: Clause) -> tuple[Clause, Clause] | None:
+    """`p_i, i = 1, \\dots, n` is a term and the range of its index, and no list of two."""
+    parts = split(clause.sides[0], (",",)) if len(clause.relations) == 1 else []
+    if len(parts) != 2 or not is_index_of(parts[1], parts[0]):
+        return None
+    return Clause(sides=[list(parts[0])]), Clause(sides=[list(parts[1]), *clause.sides[1:]], relations=clause.relations)
+
+
+def is_index_of(letter: Sequence[Item], term: Sequence[Item]) -> bool:
+    scripts = (after for mark, after in pairwise(term) if mark.text == "_")
+    return len(letter) == 1 and any(letter[0].text == each.text for script in scripts for each in script.inside)
 
 
 def _display(maths: Maths, clauses_of: ClausesOf) -> Iterator[Unit]:

@@ -34,7 +34,7 @@ NOUNS = _table(
     algebra: sigmaalgebra;
     : variable variables point points sequence sequences value values step steps round rounds iteration iterations
     loss losses objective episode node arm action expert coordinate worker pair pairs prior posterior hypothesis
-    competitor comparator input"""
+    competitor comparator input epoch trial phase stage agent client player layer neuron"""
 )
 PLURALS = frozenset(
     """weights counts coefficients losses rewards gains costs probabilities stepsizes rates numbers reals scalars errors
@@ -101,6 +101,12 @@ _CONFINING = re.compile(
     r"negative|outside|inside|within|near|under|ignor\w+|neglect\w+|claimedthat|authors?|literature|conditioned|"
     r"save|barring|exclud\w+|apart|aside|failing|omitting|absent|"
     r"conditionalon|limit|modulo|upto|odd|call(ed)?|alone|locally|temporar\w+|initially|fornow|UNREAD|…|[<>=]|\\[lg]e"
+)
+# Of all those, these can't take back a hypothesis that the sentence doesn't name.
+MILD = re.compile(
+    r"limit|call(ed)?|respectively|equivalent|reduces|suffices?|goal|aim|precisely|want\w*|wish\w*|hope\w*|later|"
+    r"conditioned|conditionalon|upto|approximately|roughly|intuitive\w*|many|few|should|solv(e|es)|questions?|"
+    r"literature|authors?|task|claims?|eg|instance|example"
 )
 # They may mean that a step is for more values than the hypotheses allow.
 WIDENING = re.compile(r"\b(arbitrar\w+|any|all|every|large|small|outside|beyond|regardless|allowing|negative [^t])")
@@ -213,4 +219,7 @@ OF_THE_ARGUMENT = re.compile(
     r"integral|expectation|variance|bias|error|factor|definition|"
     r"notation|observation|identity|following|expression|quantity|analysis|numerator|denominator|decomposition)\b"
 )
-SETTING = re.compile(r"(?!.*\bREF\b)(consider|take|fix|given|choose|pick|run|work)\b")
+SETTING = re.compile(r"(?!.*\bREF\b)(let|consider|take|fix|given|choose|pick|run|work)\b")
+CONDITIONAL = re.compile(
+    r"if|when|whenever|otherwise|else|unless|except\w*|only|provided|R|cases?|regimes?|under|until|while"
+)

@@ -16,6 +16,7 @@ _SILENT = frozenset(
     r"\bibliographystyle \setlength \addcontentsline \thispagestyle \pagestyle \hypertarget \hyperlink".split()
 )
 _BULLETS = frozenset(r"\textbullet \textendash \textemdash \textasteriskcentered * • – —".split())
+_OPERATORS = frozenset("KL TV Var Cov Tr tr Pr erf".split())
 _ACCENTS = {r"\"": "\u0308", r"\'": "\u0301", r"\`": "\u0300", r"\^": "\u0302", r"\~": "\u0303", r"\v": "\u030c"}
 _PRINTED = {"~": " ", "\\ ": " ", r"\,": " ", "\\\\": " ", r"\quad": " ", r"\dots": "…", r"\ldots": "…", "`": "‘"}
 _PRINTED |= {"\\" + sign: sign for sign in "%&#_${}"} | {"{": "", "}": "", r"\S": "§", r"\qquad": " "}
@@ -40,6 +41,16 @@ class Wording:
     def add(self, part: Maths | Reference) -> None:
         self.parts.append(part)
         self.pieces.append(part)
+
+    def with_operator(self, maths: Maths) -> Maths:
+        """In `KL $(P, Q) \\le 1$` the name belongs to the formula."""
+        last, opening = self.parts[-1] if self.parts else None, text_of(maths.tokens[:3]).replace(" ", "")
+        if isinstance(last, Word) and last.text in _OPERATORS and opening.startswith(("(", r"\left(")):
+            name = (r"\operatorname", "{", *last.text, "}")
+            maths.tokens[:0] = map(maths.start.spelt, name)
+            self.parts.pop()
+            self.pieces[-3:] = [piece for piece in self.pieces[-3:] if piece != last.text]
+        return maths
 
     def read(self, token: Token, stream: Stream) -> None:
         """Take a token of running text, with whatever belongs to it."""

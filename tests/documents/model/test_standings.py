@@ -315,3 +315,85 @@ def test_one_law_makes_two_variables_neither_equal_nor_laws(in_force):
 )
 def test_a_list_has_a_member_unless_the_text_allows_none(text, is_implied, in_force):
     assert ("n >= 1" in in_force(text + r" Then \[ n \le n^2 x_1. \]")) == is_implied
+
+
+@pytest.mark.parametrize(
+    ("text", "step", "fact"),
+    [
+        (r"We define the map $h$ as \[ h(x) = 2x. \]", "h(y)", "all x: h(x) = 2*x"),
+        (r"The method computes $p$ as \[ p_i = 2 w_i. \]", "p_1", "all i: p_i = 2*w_i"),
+        (r"The bias and the spread are \[ b_n = 2u \] and \[ v_n = 3u \] respectively.", "v_n", "v_n = 3*u"),
+        (
+            r"These bounds for the gains enable us to define a score $s_k$: \[ s_k = 2 r_k. \]",
+            "s_1",
+            "all k: s_k = 2*r_k",
+        ),
+        (r"The claim is clearly true for $x = 1$, so assume $x < 1$.", "x", "x < 1"),
+        (r"We deal with the scalar case, where $x < 1$.", "x", "x < 1"),
+        (r"The error for a convex function $f$ satisfies \[ f(x) \le 2. \]", "f(x)", "f is convex"),
+        (r"The error for a convex function $f$ satisfies \[ f(x) \le 2. \]", "f(x)", "f(x) <= 2"),
+        (r"Let $x > 0$. There are many ways to find the limit.", "x", "x > 0"),
+        (r"Let $p_i = 1/K$ for $i = 1, \dots, K$.", "p_{j_t}", "j_t <= K"),
+        (r"Let $p_i, i = 1, \dots, K$ be positive.", "p_1", "all i: if integer i, 1 <= i, i <= K: p_i > 0"),
+        (r"Let $p_i$, $i \le K$, be positive.", "p_1", "all i: if i <= K: p_i > 0"),
+        (r"Thus KL $(P \| Q) \le 2$.", r"\mathrm{KL}(P \| Q)", "KL(P ‖ Q) <= 2"),
+        (r"Define distributions $A = N(0, 1)$ and $B = N(0, 2)$.", "B(x)", "B = N(0, 2)"),
+        (r"We have \[ a_{k+1} \le b_k. \]", r"\sum_{i=1}^k b_i", "all k: a_{k+1} <= b_k"),
+        (r"Let $i_t$ be the arm of round $t$. Then \[ x_{i_t} \le 2. \]", r"\sum_t x_{i_t}", "all t: x_{i_t} <= 2"),
+    ],
+)
+def test_what_the_words_give_is_in_force(text, step, fact, in_force):
+    assert fact in usable(in_force(rf"{text} Then \[ {step} \le 1. \]"))
+
+
+def test_a_new_rule_leaves_the_others_of_its_system(in_force):
+    system = r"Let \begin{align} x_{k+1} - v_k &= -x_{k+1} \\ v_{k+1} &= v_k - 1. \end{align}"
+    facts = in_force(r"Let $v_{k+1} = 2 v_k$. \section{Next}" + system + r"Then \[ 2 x_{k+1} = v_k. \]")
+    assert "x_{k+1} - v_k = -x_{k+1}" in usable(facts)
+
+
+@pytest.mark.parametrize(
+    ("claim", "fact"), [(r"\sum_{t=1}^T a_t \le T", "all t: a_t <= 1"), (r"a_t^3 \le 1", "a_t <= 1")]
+)
+def test_a_hypothesis_is_for_every_index_that_the_result_sums_over(claim, fact, in_force):
+    text = lemma("a", rf"If $a_t \le 1$, then \[ {claim}. \]") + r"\begin{proof} We have \[ a_2 \le 1. \]"
+    assert usable(in_force(text)) == {fact}
+
+
+@pytest.mark.parametrize(
+    ("proof", "expected"),
+    [
+        (r"(a) We have \[ x^3 \le 1. \] (b) We have", {"y <= 1"}),
+        (r"\begin{itemize} \item We have \[ x^3 \le 1. \] \item We have", {"y <= 1"}),
+        (r"(a) This is clear. (b) So is this. (c) We have", set()),
+        (r"There are two cases. (a) We have \[ x^3 \le 1. \] (b) We have", set()),
+    ],
+)
+def test_each_part_of_a_proof_has_the_hypothesis_of_its_claim(proof, expected, in_force):
+    claims = r"If $f$ is $L$-smooth, the following hold. (a) If $x \le 1$, then $x^3 \le 1$. "
+    claims += r"(b) If $y \le 1$, then $y^3 \le 1$."
+    facts = usable(in_force(lemma("a", claims) + rf"\begin{{proof}} {proof} \[ f(x) y \le z. \]"))
+    assert facts & {"x <= 1", "y <= 1", "f is L-smooth"} == {*expected, "f is L-smooth"}
+
+
+def test_another_form_of_a_defined_function_is_checked(model):
+    text = r"\begin{proof} Define $h(x) = (x + 1)^2$. We write $h(x)$ as \[ h(x) = x^2 + 1. \]"
+    assert model(text).relations[-1].role == "step"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"We have \[ p \le q. \] \section{Simulations} \subsection{Set-up} We set $p = 2 m$.",
+        r"We have \[ p_t \le q. \] Here $p_t = p$.",
+    ],
+)
+def test_a_value_for_one_example_ends_with_its_section(text, in_force):
+    assert not usable(in_force(text + r"\section{Proofs} We have \[ p + p_t \le 2 m. \]"))
+
+
+def test_turning_to_a_known_function_says_nothing_of_all_functions(in_force):
+    text = (
+        r"We have \[ H(t) \le G(t). \] For matrix $H(t)$, we get \[ H(t) \le 1. \] \par Hence \[ G(t) + H(t) \le 2. \]"
+    )
+    assert not any("all H" in fact for fact in in_force(text))
