@@ -10,7 +10,7 @@ from stabproof.checking.papers import guesses
 from stabproof.checking.papers.premises import Support
 from stabproof.documents.formulas.items import Unreadable
 from stabproof.documents.formulas.nodes import Node
-from stabproof.documents.model.facts import InForce
+from stabproof.documents.model.facts import Fact, InForce
 from stabproof.documents.model.paper import Relation
 from stabproof.documents.notation import Notation
 from stabproof.errors import InputError
@@ -90,7 +90,9 @@ class Posed:
         # The links before a step in its chain nearly never help, though they speak of the same things.
         chain = {link.index for link in _chain_to(relation) if link.role != "definition" or link is relation}
         facts = [
-            held for held in (*relation.from_proof, *relation.context.facts) if chain.isdisjoint(held.fact.asserted_by)
+            held
+            for held in (*relation.from_proof, *relation.context.facts)
+            if chain.isdisjoint(held.fact.asserted_by) or _names_its_left_side(held.fact, relation)
         ]
         facts = [*_near(facts, relation), *guesses.independence(relation)]
         if not any(method.name in _ON_THE_LAST_DISPLAY for method in relation.methods):
@@ -132,6 +134,14 @@ def _gives_a_value(held: InForce, known: Collection[str]) -> bool:
 def _is_idle(support: Support, opaque: frozenset[Term]) -> bool:
     core = said(support.term)
     return core.op == "eq" and guesses.head_of(core.args[1]) in support.read.opaque - opaque
+
+
+def _names_its_left_side(fact: Fact, step: Relation) -> bool:
+    """In `R = a <= b`, the bound may be one on R."""
+    says, links = fact.says, fact.asserted_by
+    if not (step.previous and links[-1:] == (step.previous.index,) and isinstance(says, Node)):
+        return False
+    return (says.op, says.text) == ("rel", "=") and says.args[0].op in ("sym", "call") and not fact.variables
 
 
 def _chain_to(link: Relation | None) -> Iterator[Relation]:

@@ -10,6 +10,7 @@ narrowing     the proof of a step at the place where its sides differ
 calculating   a search that takes premises off the gap between the sides, with these moves:
   eliminating, dividing    the arithmetic of gaps and multipliers
   supplying, classical     the paper's premises, and the inequalities that go without saying
+  sizes                    bounds among norms
   reshaping, lowering      other forms of a gap
   gathering                conjectures, term by term
 search        the tries, in order of cost, and the checks on a proof that is found

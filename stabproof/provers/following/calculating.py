@@ -19,12 +19,13 @@ from stabproof.kernel.signs import sign
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.following import gathering, reshaping, supplying
-from stabproof.provers.following.classical import among_sizes, among_sums, classical
+from stabproof.provers.following.classical import among_sums, classical
 from stabproof.provers.following.dividing import equal, nonzero_factor
 from stabproof.provers.following.eliminating import Gap
 from stabproof.provers.following.lowering import lowered, lowering
 from stabproof.provers.following.parts import about, applications, outlook, said
 from stabproof.provers.following.signing import has_sign
+from stabproof.provers.following.sizes import among_sizes
 from stabproof.provers.following.supplying import Premise, against_zero, gap_in
 from stabproof.provers.instances import Clause, atoms, clauses_of
 from stabproof.provers.lemmas.unasked import likely_instances
@@ -276,7 +277,7 @@ class _Search:
     def _expand(self, node: _Node, gap: Gap) -> None:
         term, found = normal(node.term), [*self._premises(node), *self._classical]
         if node.op != "eq":
-            found += [*among_sizes(term), *among_sums(term, self.show)]
+            found += [*among_sizes(normal(gap.numerator), self.context), *among_sums(term, self.show)]
         premises = supplying.merged(found)
         self._take_off(node, [each for each in premises if node.op != "eq" or each.op == "eq"])
         descend = self.calculator.conjectured

@@ -7,12 +7,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
-from itertools import chain, combinations, islice, product
+from itertools import chain, combinations, islice
 
-from stabproof.kernel.algebra import polynomial
 from stabproof.kernel.logic import discharge, generalize, instantiate, modus_ponens
-from stabproof.kernel.polynomials import add, scale
-from stabproof.kernel.signs import sign, weighted_sum
+from stabproof.kernel.signs import sign
 from stabproof.kernel.smt import smt
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.accumulation.sums.classical import cauchy_schwarz_law, triangle_law
@@ -20,20 +18,21 @@ from stabproof.provers.accumulation.sums.ranges import counted
 from stabproof.provers.algebra.laws import law
 from stabproof.provers.context import Context
 from stabproof.provers.following.signing import below_sum
+from stabproof.provers.following.sizes import of_square, of_word, size_of, triangle
 from stabproof.provers.following.supplying import Premise, Show
 from stabproof.provers.matching import match, summands, triggers
 from stabproof.provers.order.shapes import by_shape
 from stabproof.provers.steps import PATIENCE, generalized, inside, is_finite_sum, need, required
 from stabproof.provers.strategy import new_context
 from stabproof.provers.tactics import assume, instance, left, normal, parts_of, right
-from stabproof.terms.build import ONE, absolute, declare, norm, ranged, rational, sqrt, total
-from stabproof.terms.sorts import EXT, INT, REAL, VEC, function, is_number
+from stabproof.terms.build import ONE, declare, norm, product_of, ranged, rational, sqrt, total
+from stabproof.terms.sorts import INT, REAL, VEC, function, is_number
 from stabproof.terms.substitution import opened, subterms
 from stabproof.terms.tree import Term, lam, var
 
 _Bound = tuple[Term, Callable[[Context], Theorem]]
 _COST = 0.4
-_MOST_TERMS, _MOST_SIZES = 4, 6
+_MOST_TERMS = 4
 
 
 def classical(sources: Iterable[Term]) -> Iterator[Premise]:
@@ -43,22 +42,10 @@ def classical(sources: Iterable[Term]) -> Iterator[Premise]:
                 yield Premise("le", bound.args[1] - bound.args[0], prove, _COST)
 
 
-def among_sizes(gap: Term) -> Iterator[Premise]:
-    """The triangle inequality among the norms of a gap, however their insides are grouped."""
-    sizes = [part for part in subterms(gap, under_binders=False) if part.op in ("norm", "abs") and part.sort != EXT]
-    yield from classical(size for size in sizes if is_finite_sum(size.args[0]))
-    for whole in sizes if 2 < len(sizes) <= _MOST_SIZES else ():
-        others = [size.args[0] for size in sizes if size is not whole and size.op == whole.op]
-        for parts in chain(combinations(others, 2), combinations(others, 3)):
-            for signs in product((1, -1), repeat=len(parts)):
-                if not add(map(scale, map(polynomial, (*parts, *whole.args)), (*signs, -1))):
-                    terms = [times * each for times, each in zip(signs, parts, strict=True)]
-                    yield Premise("le", total(map(_size, parts)) - whole, partial(_triangle, terms))
-
-
 def among_sums(gap: Term, show: Show) -> Iterator[Premise]:
-    """A sum is at least any one of its terms, if none is negative."""
+    """The triangle inequality for a sum; and a sum is at least any one of its terms, if none is negative."""
     parts = list(subterms(gap, under_binders=False))
+    yield from classical(part for part in parts if part.op in ("norm", "abs") and is_finite_sum(part.args[0]))
     for whole in (part for part in parts if is_finite_sum(part) and part.sort != VEC and is_number(part.sort)):
         index, body = opened(whole.args[0], [gap])
         for member in triggers(body, frozenset([index]))[:1]:
@@ -72,10 +59,6 @@ def _below_sum(whole: Term, place: Term, show: Show, context: Context) -> Theore
     within = inside(whole, context, place)
     signs = within.everywhere(show(within.body >= 0, within.context))
     return below_sum(whole, place, signs, show(low <= place, context), show(place <= high, context))
-
-
-def _size(term: Term) -> Term:
-    return norm(term) if term.sort == VEC else absolute(term)
 
 
 def _known(theorem: Callable[[], Theorem], context: Context) -> Theorem:
@@ -101,21 +84,19 @@ def _of_size(size: Term) -> Iterator[_Bound]:
     (inner,), terms = size.args, summands(size.args[0])
     if is_finite_sum(inner):
         index, body = opened(inner.args[0], [inner])
-        yield size <= ranged("sum", _size(body), index, *inner.args[1:]), partial(_of_sum, inner, triangle_law)
+        yield size <= ranged("sum", size_of(body), index, *inner.args[1:]), partial(_of_sum, inner, triangle_law)
     elif 1 < len(terms) <= _MOST_TERMS:
-        yield size <= total(map(_size, terms)), partial(_triangle, terms)
+        yield size <= total(map(size_of, terms)), partial(triangle, terms)
+    elif len(word := _word(inner)) > 1:
+        yield size <= product_of(map(size_of, word)), partial(of_word, word)
     if size.op == "abs":
         yield from (_routine(side <= size) for side in (inner, -inner))
         if inner.op == "inner":
             yield _routine(size <= norm(inner.args[0]) * norm(inner.args[1]))
 
 
-def _triangle(terms: list[Term], _: Context) -> Theorem:
-    goal = _size(total(terms)) <= total(map(_size, terms))
-    if terms[0].sort != VEC:
-        return by_shape(goal, [], terms)
-    steps = [instance("vectors.triangle", u=total(terms[:at]), v=terms[at]) for at in range(1, len(terms))]
-    return weighted_sum(goal, (1,) * len(steps), *steps)
+def _word(term: Term) -> list[Term]:
+    return [term.args[0], *_word(term.args[1])] if term.op == "matmul" and term.sort == VEC else [term]
 
 
 def _of_power(power: Term) -> Iterator[_Bound]:
@@ -125,27 +106,29 @@ def _of_power(power: Term) -> Iterator[_Bound]:
     base = power.args[0].args[0] if power.args[0].op in ("norm", "abs") else power.args[0]
     if normal(power).op == "add":
         yield _evident(power)
+    if len(word := _word(base)) > 1:
+        yield power <= product_of(map(size_of, word)) ** 2, partial(of_square, word)
     if is_finite_sum(base):
         (index, body), (low, high) = opened(base.args[0], [base]), base.args[1:]
-        squares = ranged("sum", _size(body) ** 2, index, low, high)
+        squares = ranged("sum", size_of(body) ** 2, index, low, high)
         yield power <= (high + 1 - low) * squares, partial(_of_sum, base, _mean_square_law)
     elif 1 < len(terms := summands(base)) <= _MOST_TERMS:
-        yield _evident(total(_size(a - b) ** 2 for a, b in combinations(terms, 2)))
+        yield _evident(total(size_of(a - b) ** 2 for a, b in combinations(terms, 2)))
 
 
 @cache
 def _mean_square_law(vectors: bool) -> Theorem:
     """forall f, a, b with a <= b + 1: the square of the sum is at most the count times the sum of the squares."""
     (a, b, k), f = declare("a b k", INT), var("f", function(INT, VEC if vectors else REAL))
-    size = _size(f(k))
+    size = size_of(f(k))
     schwarz = instantiate(cauchy_schwarz_law(), lam(k, size), lam(k, ONE), lam(k, size**2), a, b)
     schwarz = modus_ponens(schwarz, generalize(smt(left(schwarz).args[0](k), "real", PATIENCE), k))
-    triangle = instantiate(triangle_law(vectors), f, a, b)
+    spread = instantiate(triangle_law(vectors), f, a, b)
     count = counted(a, b, new_context([assume(a <= b + 1)]))
     squares = ranged("sum", size**2, k, a, b)
-    parts = [left(triangle), right(triangle), squares, left(count), a, b]
-    goal = left(triangle) ** 2 <= (b + 1 - a) * squares
-    proof = by_shape(goal, [schwarz, triangle, count, sign(left(triangle) >= 0)], parts, "real")
+    parts = [left(spread), right(spread), squares, left(count), a, b]
+    goal = left(spread) ** 2 <= (b + 1 - a) * squares
+    proof = by_shape(goal, [schwarz, spread, count, sign(left(spread) >= 0)], parts, "real")
     return generalized(discharge(proof, a <= b + 1), f, a, b)
 
 

@@ -17,6 +17,7 @@ from stabproof.provers.derived import SUFFIXES
 from stabproof.provers.following.dividing import equal
 from stabproof.provers.following.lowering import as_real
 from stabproof.provers.following.parts import arguments_of
+from stabproof.provers.following.signing import is_operator_norm
 from stabproof.provers.following.supplying import Premise, against_zero
 from stabproof.provers.matching import function_of, head, size
 from stabproof.provers.measure.integrable import zero
@@ -167,7 +168,7 @@ def _are_alike(a: Term, b: Term) -> bool:
     if head(a) != head(b) or len(a.args) != len(b.args) or a.op in ("var", "sum", "integ", "inner", "div", "matmul"):
         return False
     if a.op != "apply":
-        return True
+        return not is_operator_norm(a)
     differing = [(x, y) for x, y in zip(arguments_of(a), arguments_of(b), strict=False) if x != y]
     return function_of(a) == function_of(b) and all(x.sort != INT and "add" in (x.op, y.op) for x, y in differing)
 

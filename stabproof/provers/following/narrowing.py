@@ -16,7 +16,7 @@ from stabproof.provers.following.calculating import by_calculation
 from stabproof.provers.following.lowering import lowering
 from stabproof.provers.following.obligations import AMPLE
 from stabproof.provers.following.parts import about, outlook, subject_of
-from stabproof.provers.following.signing import has_sign
+from stabproof.provers.following.signing import has_sign, is_operator_norm
 from stabproof.provers.instances import instances
 from stabproof.provers.matching import head, size
 from stabproof.provers.order.rules import Comparison, NoRule, by_rule
@@ -97,7 +97,8 @@ class Narrowing:
     def _split(self, goal: Term, context: Context) -> _Split:
         """The parts are all tried in the models before any is proved."""
         is_arithmetic = not {side.op for side in goal.args}.isdisjoint(("add", "mul", "div"))
-        if not is_arithmetic and head(goal.args[0]) != head(goal.args[1]):
+        is_sealed = goal.op != "eq" and is_operator_norm(goal.args[0])
+        if not is_arithmetic and (is_sealed or head(goal.args[0]) != head(goal.args[1])):
             raise NoRule
         plain = attempt(lowering, goal, context) if is_arithmetic else None
         parts: list[Term] = []
@@ -109,7 +110,7 @@ class Narrowing:
         low, high = (right(plain) if plain else goal).args
         proof = by_rule(_Deferring(goal.op, low, high, context, put_off))
         parts = [part for part in dict.fromkeys(parts) if part in proof.hypotheses and not context.stated(part)]
-        signs = [part for part in parts if part.args[0] == ZERO]
+        signs = [part for part in parts if part.args[0] == ZERO and part.hint == ">"]
         return _Split(across(plain, proof) if plain else proof, [each for each in parts if each not in signs], signs)
 
     def _by_parts(self, split: _Split, context: Context) -> Theorem:

@@ -280,7 +280,9 @@ class _Search:
             is_finiteness = trust == Trust.STANDARD and any(self.offers[at].beside for at in proof.used)
             if (is_finiteness and self.obligation.seconds < AMPLE) or self._prospect(plan) == "fails":
                 break
-            better = self._try(plan, Narrowing(), 2 * proof.seconds + self.obligation.seconds / 16)
+            seconds = 2 * proof.seconds + self.obligation.seconds / 16
+            is_pressed = trust < Trust.GUESS and self.obligation.seconds < AMPLE
+            better = self._try(plan, Narrowing(), min(seconds, _BRIEF) if is_pressed else seconds)
             if better is None or self._trust(better) >= trust:
                 break
             proof = better

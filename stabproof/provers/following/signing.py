@@ -20,14 +20,16 @@ from stabproof.kernel.theorem import Theorem
 from stabproof.provers.accumulation.sums import ranges
 from stabproof.provers.algebra.combination import by_combination
 from stabproof.provers.algebra.signs import Signed
-from stabproof.provers.context import Context
+from stabproof.provers.context import Context, Effort
 from stabproof.provers.instances import facts_on
 from stabproof.provers.steps import PATIENCE, attempt, generalized, inside, is_finite_sum, required
 from stabproof.provers.tactics import applied, assume, by_cases, carry, choice, instance, left, parts_of, restate
 from stabproof.terms.build import ZERO, all_of, declare, eq, forall, implies, ne, negation, ranged
 from stabproof.terms.sorts import INT, REAL, function
 from stabproof.terms.tree import Term, lam, make, var
+from stabproof.vocabulary.matrices import OPERATOR_NORM
 
+_BRIEF = 0.04  # seconds for an operation that has no rule here
 _THROUGH = frozenset("add mul div neg pow abs sqrt min max atan sinh tanh erf Gamma factorial".split())
 _LEAVES = frozenset("var apply add norm inner".split())
 
@@ -77,7 +79,14 @@ def _of_operation(term: Term, context: Context) -> Theorem | None:
         return _of_sum(term, context)
     if term.op == "ite":
         return attempt(_of_choice, term >= 0, term, context) or _of_choice(term <= 0, term, context)
-    return context.quick(term >= 0)
+    if is_operator_norm(term):
+        parts = parts_of(required(context.lemma("operator_norm_squared", A=term.args[0])))
+        return restate(next(each for each in parts if each.conclusion.op == "le"), term >= 0)
+    return context.prove_within(_BRIEF, term >= 0, Effort.QUICK)
+
+
+def is_operator_norm(term: Term) -> bool:
+    return term.op == "call" and term.data[0].name == OPERATOR_NORM.name
 
 
 def _of_choice(goal: Term, term: Term, context: Context) -> Theorem:

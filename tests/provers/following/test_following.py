@@ -88,6 +88,9 @@ def calculated(goal, *given):
         ("sum(b(k), k, 1, n) <= a(1) - a(@)", "n + 1", "n", ["n >= 1", "forall integer k: b(k) <= a(k) - a(k + 1)"]),
         ("a(2) <= @*sum(a(k), k, 1, n)", "1", "1/2", ["n >= 2", "forall integer k: a(k) >= 0"]),
         ("exp(x*y) <= 1 + x*y + @*x^2*y^2", "1", "1/3", ["x*y <= 1", "forall z <= 1: exp(z) <= 1 + z + z^2"]),
+        ("abs(x*y - z*s) <= abs(x - z)*abs(y) + abs(@)*abs(y - s)", "z", "s", []),
+        ("norm(x*u - y*v) <= abs(x)*norm(u - v) + abs(x - y)*norm(@)", "v", "u", []),
+        ("abs(inner(u, v) - inner(w, w)) <= norm(u - w)*norm(v) + norm(@)*norm(v - w)", "w", "u", []),
     ],
 )
 def test_a_calculation_proves_the_right_step_and_not_its_neighbour(goal, right, wrong, given):
