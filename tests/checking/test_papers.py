@@ -4,6 +4,7 @@ import pytest
 
 from stabproof.checking.checker import Checker
 from stabproof.checking.files import Request, check_paths
+from stabproof.checking.findings import Findings
 from stabproof.checking.papers import settling
 from stabproof.checking.reviews import Selection
 from stabproof.checking.settings import Settings
@@ -116,3 +117,13 @@ def test_a_member_of_a_sequence_under_a_logarithm_is_positive_but_a_plain_letter
     )
     assert (members.followed, letters.followed) == (True, False)
     assert "standard" in {premise.kind for premise in members.rests_on}
+
+
+def test_a_near_miss_comes_from_the_cache_until_its_place_changes(check, monkeypatch):
+    text = "By the remark, for all reals $a, b$,\n\\[ (a + b)^2 = a^2 + ab + b^2. \\]\n"
+    first = check(text).findings
+    assert [each.fix is not None for each in first] == [True]
+    with monkeypatch.context() as patched:
+        patched.setattr(Findings, "slip", lambda *_: None)
+        assert check(text).findings == first
+    assert [each.fix.place.line for each in check("% a comment\n" + text).findings] == [3]

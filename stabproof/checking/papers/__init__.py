@@ -5,7 +5,7 @@ posing              a step and its premises as an obligation for a worker
 budgets             how much time each relation gets
 settling            one relation from its first job to its verdict and its findings
 deciding            putting a step to the workers, for a proof or a witness
-suspecting          the warnings on a step, and their cache
+suspecting, records the warnings on a step, and their cache
 obstacles           why a step that fails at some point may still be right
 steps, faults       what users see: results with their notes, and findings
 choosing            `--only`

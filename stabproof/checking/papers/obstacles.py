@@ -102,10 +102,12 @@ def _strangers(posed: Posed, supports: Sequence[Support]) -> Iterator[str]:
         goal = goal.args[0]
     if goal.op not in RELATIONS:
         return
-    facts = (held.fact for held in posed.relation.context.facts if held.standing == "firm")
+    facts = [held.fact for held in posed.relation.context.facts if held.standing == "firm"]
+    facts += (fact for citation in posed.relation.cites for fact in citation.facts)
     declared = {id(symbol) for fact in facts for symbol in fact.symbols.values()}
     left, right = map(_quantities, goal.args)
     heads = {guesses.head_of(each) for each in left ^ right} - {OUTCOME}
+    heads = heads.difference(*(each.term.free for each in supports if each.standing == "firm" and each.fact))
     names = sorted(text(head) for head in heads if id(posed.reader.symbol_of(head)) not in declared)
     if names:
         yield f"nothing that was read says what {', '.join(names)} {'are' if names[1:] else 'is'}"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from stabproof.checking.papers.obstacles import where
 from stabproof.checking.papers.posing import Posed
@@ -117,9 +118,15 @@ def _notes(posed: Posed, decision: Decision, verdict: Verdict) -> Iterator[str]:
         if each.fact and (is_used or refuted or each.standing == "firm" or each.named or not decision.holds):
             origin = where(each.place, relation.place) + (", a directive" if each.fact.origin == "directive" else "")
             verb = "given" if each.standing == "firm" else "leans on" if is_used else each.standing
-            yield f"{verb} {text(each.term)} ({origin})"
+            yield f"{verb} {_written(id(each.term), each.term)} ({origin})"
     for unread in () if decision.holds else relation.context.unread:
         yield f"not understood, {where(unread.place, relation.place)}: {unread.text}"
+
+
+@lru_cache(maxsize=2_000)
+def _written(identity: int, premise: Term) -> str:
+    """Most steps show the same premises. Equal terms may be spelt differently, so it goes by their identity."""
+    return text(premise)
 
 
 def result_of(display: Display, steps: Sequence[Step]) -> Result:
