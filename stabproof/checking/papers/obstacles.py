@@ -103,7 +103,7 @@ def _strangers(posed: Posed, supports: Sequence[Support]) -> Iterator[str]:
     if goal.op not in RELATIONS:
         return
     facts = [held.fact for held in posed.relation.context.facts if held.standing == "firm"]
-    facts += (fact for citation in posed.relation.cites for fact in citation.facts)
+    facts += (fact for citation in posed.relation.cites for fact in citation.facts if not fact.conditions)
     declared = {id(symbol) for fact in facts for symbol in fact.symbols.values()}
     left, right = map(_quantities, goal.args)
     heads = {guesses.head_of(each) for each in left ^ right} - {OUTCOME}
