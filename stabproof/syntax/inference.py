@@ -13,8 +13,6 @@ from stabproof.syntax.scope import Scope, written_sort
 from stabproof.terms.sorts import EXT, INT, MAT, REAL, SPACE, VEC, Sort, function, match_spaces, replace_spaces
 
 _TAKES = {"norm": [VEC], "inner": [VEC, VEC], "basis": [INT], "has_derivative": [function(REAL, REAL)]}
-_TAKES |= {name: [MAT] for name in "transpose trace det inverse psd pd symmetric lambda_min lambda_max".split()}
-_TAKES |= {"operator_norm": [MAT], "frobenius_norm": [MAT], "outer": [VEC, VEC], "weighted_norm": [VEC, MAT]}
 
 
 def infer_sort(name: str, uses: Iterable[Node], scope: Scope, hidden: set[str]) -> Sort:

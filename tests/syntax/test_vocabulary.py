@@ -1,16 +1,22 @@
 """Matrices, conditioning, sets and the like, as they are typed and printed."""
 
 import json
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
+from flint import fmpq
 
 import stabproof
 from stabproof.errors import InputError
+from stabproof.kernel.evaluation import value_of
 from stabproof.syntax.claims import parse_claim, parse_given, parse_term
 from stabproof.syntax.files import parse_file
 from stabproof.syntax.words import NAMES
+from stabproof.terms.claims import Witness
 from stabproof.terms.printing import to_text
+from stabproof.terms.sorts import OMEGA, points
+from stabproof.terms.tree import lam, make, var
 
 GIVEN = ["matrix A, B", "matrix(n, d) X", "vector u, v", "vector(d) w", "random Y, Z", "finite S", "sequence a"]
 CLAIMS = (Path(__file__).parents[1] / "benchmarks/data/mathematics.jsonl").read_text("utf-8").splitlines()
@@ -150,3 +156,12 @@ def test_a_matrix_that_is_written_out_gets_the_room_that_it_needs():
     result = stabproof.prove("det([[1, x], [x, 1]]) >= 0")
     assert result.verdict == "refuted"
     assert abs(result.witness["x"]) > 1
+
+
+def test_the_mass_of_a_random_symbol_is_the_probability_of_the_value_that_it_takes():
+    claim = parse_claim("E[mass(Y)] <= Pr(Y = 0)", GIVEN)
+    assert to_text(claim.conclusion) == "E[mass(Y)] <= Pr(Y = 0)"
+    coin = points([Fraction(1, 4), Fraction(3, 4)])
+    [Y], outcome = claim.conclusion.free, var("o", coin)
+    mean = Witness({Y: lam(outcome, make("index", outcome))}, {OMEGA: coin}).at(claim.conclusion.args[0])
+    assert value_of(mean).exact == fmpq(1, 16) + fmpq(9, 16)

@@ -42,15 +42,25 @@ def search(query: Sequence[str]) -> list[Entry]:
 
 
 def catalogue() -> Iterator[Entry]:
-    for path in sorted(BUNDLED.rglob("*.proof"), key=lambda path: (path.parent.name != "library", path)):
-        yield from entries_of(path)
+    yield from bundled()
     for subject in axioms.SUBJECTS:
         yield from axioms_of(subject)
 
 
+def bundled() -> Iterator[Entry]:
+    """The library's first."""
+    for path in sorted(BUNDLED.rglob("*.proof"), key=lambda path: (path.parent.name != "library", path)):
+        yield from entries_of(path)
+
+
+def home_of(path: Path) -> str:
+    """The name by which a bundled file is imported."""
+    return path.relative_to(BUNDLED).with_suffix("").as_posix().removeprefix("library/")
+
+
 def entries_of(path: Path) -> Iterator[Entry]:
     """From the text alone, since parsing every bundled file takes seconds."""
-    home = path.relative_to(BUNDLED).with_suffix("").as_posix().removeprefix("library/")
+    home = home_of(path)
     for comment, head, name, title, body in _ENTRY.findall(path.read_text("utf-8")):
         statement = _statement([head, *body.splitlines()])
         yield Entry(name, title, home, statement, " ".join(comment.replace("#", " ").split()))

@@ -16,6 +16,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
+from stabproof.checking.proofs.catalogue import bundled, home_of
 from stabproof.checking.proofs.library import BUNDLED
 from stabproof.checking.proofs.obligations import built_in_axiom
 from stabproof.errors import InputError, Place
@@ -70,7 +71,7 @@ def _find(name: str, folders: list[Path], place: Place) -> Path:
         if is_file(path := folder / f"{name}.proof"):
             return path
     known = sorted({path.stem for folder in folders for path in folder.glob("*.proof")})
-    nested = [_import_of(path) for path in sorted(BUNDLED.glob("*/*.proof")) if path.stem == name]
+    nested = [home_of(path) for path in sorted(BUNDLED.glob("*/*.proof")) if path.stem == name]
     hint = "".join(f"; did you mean `{near}`?" for near in nested[:1] or difflib.get_close_matches(name, known, 1))
     where = "beside this file, in the folder being checked or its library/, or among the bundled derivations"
     raise InputError(f"can't import `{name}`: there is no {name}.proof {where}{hint}", place)
@@ -81,15 +82,8 @@ def _with_import(error: InputError) -> InputError:
     found = _UNKNOWN.match(error.message)
     if found is None or "`import " in error.message:
         return error
-    entry = re.compile(rf"^(?:lemma|theorem|define)\s+{re.escape(found[1] or found[2])}(?![\w'])", re.MULTILINE)
-    for path in sorted(BUNDLED.glob("*/*.proof"), key=lambda path: (path.parent.name != "library", path)):
-        if entry.search(path.read_text("utf-8")):
-            return InputError(f"{found[0]}: add `import {_import_of(path)}`, which has it", error.place)
-    return error
-
-
-def _import_of(path: Path) -> str:
-    return path.relative_to(BUNDLED).with_suffix("").as_posix().removeprefix("library/")
+    home = next((entry.home for entry in bundled() if entry.name == (found[1] or found[2])), None)
+    return InputError(f"{found[0]}: add `import {home}`, which has it", error.place) if home else error
 
 
 def _shown(path: Path) -> str:
