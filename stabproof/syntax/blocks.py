@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from stabproof.errors import Place
-from stabproof.terms.claims import Claim
+from stabproof.terms.claims import Claim, Witness
 from stabproof.terms.sorts import Sort
 from stabproof.terms.tree import Definition, Term
 
@@ -205,6 +205,16 @@ class Instance(NamedTuple):
     spaces: tuple[tuple[Sort, Sort], ...]
     values: tuple[tuple[str, Term], ...]
     more: Term | None = None  # its own `show` line
+
+    @property
+    def refutes(self) -> bool:
+        """An instance of an erratum is a counterexample: it also proves that the conclusion fails."""
+        return self.of.kind == "erratum"
+
+    @property
+    def witness(self) -> Witness:
+        values = dict(self.values)
+        return Witness({each: values[each.data] for each in self.of.claim.variables}, dict(self.spaces))
 
 
 @dataclass(frozen=True, eq=False)

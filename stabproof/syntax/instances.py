@@ -10,7 +10,7 @@ from stabproof.syntax.elaboration import Elaborator
 from stabproof.syntax.grammar import Grammar
 from stabproof.syntax.nodes import Node
 from stabproof.syntax.situation import Situation
-from stabproof.terms.build import TRUE, eq
+from stabproof.terms.build import TRUE, eq, negation
 from stabproof.terms.definedness import defined
 from stabproof.terms.sorts import Sort, replace_spaces
 from stabproof.terms.substitution import substitute
@@ -59,3 +59,8 @@ def read_instance(
     others = [value for variable, value in values.items() if not any(variable in each.free for each in hypotheses)]
     exist = [eq(value, value) for value in others if defined(situation.expanded(value)) != TRUE]
     return instance, [*(substitute(formula, values) for formula in hypotheses), *exist]
+
+
+def failure_at(instance: Instance) -> Term:
+    """That the conclusion of an erratum has a value at the instance's values, and is false there."""
+    return negation(instance.witness.at(instance.of.claim.conclusion))

@@ -12,7 +12,7 @@ from stabproof.syntax.blocks import Block, Constant, Given, Have, Instance, Let,
 from stabproof.syntax.claims import Setting, assumed, at_every_outcome, declare, hypothesis, scope_for
 from stabproof.syntax.goals import Goal
 from stabproof.syntax.grammar import Grammar
-from stabproof.syntax.instances import read_instance
+from stabproof.syntax.instances import failure_at, read_instance
 from stabproof.syntax.nodes import Node
 from stabproof.syntax.outline import Statement
 from stabproof.syntax.proofs import ProofReader
@@ -33,7 +33,7 @@ class BlockReader(ProofReader):
         instance: Instance | None = None
         shown: list[Term] = []
         if original is not None:
-            result = self.library.result(original, situation)
+            result = self._subject(original, situation)
             grammars = [statement.grammar(self.source) for statement in clauses["with"]]
             instance, shown = read_instance(result, grammars, situation, self.elaborator, self.place(head))
         by: list[Cited] = []
@@ -42,10 +42,15 @@ class BlockReader(ProofReader):
             shown.append(at_every_outcome(self.elaborator.formula(grammar.formula(), situation.scope), situation.scope))
             by = read_by(grammar)
             grammar.finish()
-        show = all_of(*shown) if instance else shown[0]
         if instance and clauses["show"]:
             instance = instance._replace(more=shown[-1])
         givens = [part for part in setting if isinstance(part, Given)]
+        if instance and instance.refutes:
+            shown.append(failure_at(instance))
+            values = [situation.expanded(value) for _, value in instance.values]
+            if givens or any(value.free for value in values):
+                raise self.error("a counterexample gives each variable an exact value, and has no `given` line", head)
+        show = all_of(*shown) if instance else shown[0]
         hypotheses = tuple(situation.expanded(formula) for given in givens for formula in given.formulas)
         declared = tuple(dict.fromkeys(variable for given in givens for variable in given.declared))
         claim = Setting(situation.scope, hypotheses, declared).claim(situation.expanded(show))
@@ -72,6 +77,15 @@ class BlockReader(ProofReader):
             name, kind, title, head.comment, self.place(head), setting, show, place, claim, proof, has_proof,
             sources, constants, instance,
         )  # fmt: skip
+
+    def _subject(self, name: Token, situation: Situation) -> Block:
+        """What an instance is of. An erratum's verdict depends on its instances, so they are in its own file."""
+        entry = self.library.names.get(name.text)
+        if not (isinstance(entry, Block) and entry.kind == "erratum"):
+            return self.library.result(name, situation)
+        if entry.place.file != self.source.origin.file:
+            raise self.source.error(f"a counterexample to `{name.text}` belongs in its file", name.start, name.end)
+        return entry
 
     def _heading(self, head: Statement) -> tuple[str, str, Token | None]:
         """The name, the title, and the result that an instance is of."""

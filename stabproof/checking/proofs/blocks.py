@@ -14,6 +14,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from stabproof.checking.deciding import Extras
+from stabproof.checking.proofs.counterexamples import refuted_by
 from stabproof.checking.proofs.imports import Loader
 from stabproof.checking.proofs.library import BUNDLED, Library, heading_of, is_library_file
 from stabproof.checking.proofs.narrowing import SHARE
@@ -62,6 +63,7 @@ class Proofs:
         self._offers: dict[ProofFile, dict[Block, Heading]] = {}
         # Of each block that marks a constant, the theorems of its steps.
         self._steps: dict[Block, dict[Claim, Theorem | None]] = {}
+        self._counterexamples: dict[Block, Theorem] = {}  # of each instance of an erratum
 
     def start(self, files: Sequence[ProofFile]) -> None:
         """Set the workers on every block of these files."""
@@ -72,9 +74,12 @@ class Proofs:
             if block.instance:
                 self._instances[block.instance.of].append(block)
         for block in _in_order(blocks, self._started):
-            self._start(block, urgent=False)
+            if not (block.kind == "erratum" and self._instances[block]):
+                self._start(block, urgent=False)
 
     def result(self, block: Block) -> Result:
+        if block.kind == "erratum" and self._instances[block]:
+            return _result(block, self._by_counterexample(block), ())
         self._check([block])
         found = self._results[block]
         instances = self._instances[block]
@@ -88,6 +93,15 @@ class Proofs:
         if (vacuous := self._vacuous(block, [ticket])) is not None:
             return _result(block, vacuous, found.steps)
         return replace(found, warnings=(*found.warnings, *ticket.attempt.warnings))
+
+    def _by_counterexample(self, erratum: Block) -> Outcome:
+        """The author has given the witness, so none is sought."""
+        reason = f"its counterexample `{self._instances[erratum][0].name}` is not proved"
+        outcome = Outcome(verdict=Verdict.UNKNOWN, reason=reason)
+        for block in self._instances[erratum]:
+            if outcome.verdict == Verdict.UNKNOWN and block.instance and self.result(block).verdict in _HOLDS:
+                outcome = refuted_by(block, block.instance, self._counterexamples[block], self._checker)
+        return outcome
 
     def supporting(self) -> tuple[Result, ...]:
         """The results that were checked only because another uses them."""
@@ -170,7 +184,7 @@ class Proofs:
     def _is_background(self, block: Block) -> bool:
         """Whether a report that is not asked for all proofs leaves this one out."""
         if block.instance:
-            return block.instance.more is None
+            return block.instance.more is None or block.instance.refutes
         is_notable = bool(block.sources or block.constants)
         return self._has_own and not is_notable and is_library_file(self.loader.home[block][0])
 
@@ -227,7 +241,7 @@ class Proofs:
             self._steps[block] = {each.task.claim: each.attempt.theorem for each in tickets if not each.attempt.witness}
         whole = len(pairs) == 1 and outcomes[0].claim == block.claim and tickets[0].task.refute
         outcome = self._vacuous(block, tickets)
-        if outcome is None and whole:
+        if outcome is None and whole and not (block.instance and block.instance.refutes):
             outcome = self._checker.settle(tickets[0], name)
         elif outcome is None:
             outcome = self._joined(block, started, outcomes, name)
@@ -276,7 +290,10 @@ class Proofs:
         if not failed:
             theorems = [ticket.attempt.theorem for ticket in started.tickets if ticket and ticket.attempt.theorem]
             try:
-                return self._checker.conclude(block.claim, Attempt(started.plan.join(theorems), method="proof"), name)
+                theorem = started.plan.join(theorems)
+                if block.instance and block.instance.refutes:
+                    self._counterexamples[block] = theorem
+                return self._checker.conclude(block.claim, Attempt(theorem, method="proof"), name)
             except Rejected as error:
                 reason = f"its steps do not add up to its statement: {error}"
         alone = self._checker.settle(self._checker.submit(started.alone, _extras(block), urgent=True))
