@@ -15,9 +15,10 @@ from stabproof.report.proofs import terms_of
 from stabproof.report.quantifiers import random_sort
 from stabproof.report.reasons import LIMITS
 from stabproof.report.sharing import Shared
+from stabproof.report.statements import defining, packed
 from stabproof.syntax.blocks import Block
 from stabproof.terms.build import all_of, implies
-from stabproof.terms.substitution import operations, substitute
+from stabproof.terms.substitution import substitute
 from stabproof.terms.tree import var
 from stabproof.terms.vocabulary import DISTRIBUTION, DIVERGENCES, NORMAL
 
@@ -25,18 +26,14 @@ _READING = (
     "A statement holds for all values of its variables that satisfy its hypotheses, and a variable with no other "
     "declaration is real. To be proved, each term must also have a value wherever the hypotheses hold. Each line of a "
     "proof was checked by itself, and its reason is read off the certificate: the results that it uses, with the "
-    "values of those variables that do not keep their names; the numbered hypotheses and facts; and "
-    "the classical rules. Signs, and that terms have values, are checked without mention."
+    "values of those variables that neither keep their names nor stand for the step's integrands; the numbered "
+    "hypotheses and facts; and the classical rules. Signs, and that terms have values, are checked without mention."
 )
 _RANDOM = " A formula that has a random variable outside 𝔼 and Pr holds at every outcome."
 _LEFT_OUT = (
-    " The proofs of results marked “library”, of examples, and of lemmas that only examples need, were checked too, "
-    "and `stabproof report --proofs` prints them."
+    " The proofs of results marked “library”, of examples and limits, and of lemmas that only those need, were "
+    "checked too, and `stabproof report --proofs` prints them."
 )
-_WORDS = {
-    "first": " For a pair, first and second are its two parts.",
-    "index": " The points of a finite space are numbered from 0, and index gives that number.",
-}
 _EXAMPLES = " In an example, a random variable is given as a function of the outcome."
 _TRUST = (
     "Only the kernel of stabproof gives a verdict. It is a small logic with a fixed list of rules and axioms, and it "
@@ -102,12 +99,9 @@ def _reading(contents: Contents) -> tuple[Part, ...]:
     blocks = [item for item in contents.anchors if isinstance(item, Block)]
     is_random = any(random_sort(each.sort) for block in blocks for term in terms_of(block) for each in term.free)
     is_cut = any(block.kind != "axiom" and not contents.shows_proof(block) for block in blocks)
-    used = operations(*(term for block in blocks for term in terms_of(block)))
-    words = [said for word, said in _WORDS.items() if word in used]
-    words += [_EXAMPLES] * (is_random and any(block.instance for block in blocks))
-    return (Paragraph(prose(_READING, _RANDOM * is_random, *words, marked(_LEFT_OUT) * is_cut)),) * bool(
-        contents.anchors
-    )
+    examples = _EXAMPLES * (is_random and any(block.instance for block in blocks))
+    words = prose(_READING, _RANDOM * is_random, examples, marked(_LEFT_OUT) * is_cut)
+    return (Paragraph(words),) * bool(contents.anchors)
 
 
 def _axioms(contents: Contents) -> Table | None:
@@ -134,10 +128,7 @@ def _notation(contents: Contents) -> tuple[Part, ...]:
         "the reals and the vectors. A distribution is a positive density whose integral is 1.",
         " Logarithms are natural, and" * bool(used),
     )
-    rows = [
-        entries.definition_row(
-            each, contents.setter([each(*each.parameters), each.body]), "." if each is used[-1] else ","
-        )
-        for each in used
-    ]
-    return (Paragraph(words, fresh=True), *[Display(tuple(rows))] * bool(rows))
+    calls = [each(*each.parameters) for each in used]
+    setters = [contents.setter([call, each.body]) for call, each in zip(calls, used, strict=True)]
+    boxes = [defining(setter.printer, call, call.data[0].body) for setter, call in zip(setters, calls, strict=True)]
+    return (Paragraph(words, fresh=True), *([Display(tuple(packed(setters[0], boxes)))] if boxes else []))

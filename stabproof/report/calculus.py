@@ -13,8 +13,10 @@ from stabproof.provers.calculus.quotients import factored
 from stabproof.provers.matching import size
 from stabproof.report.boxes import Box, fenced, listed, piece, row
 from stabproof.report.formulas import sign
-from stabproof.report.outline import Prose, prose
+from stabproof.report.intervals import Piece, positive_pieces
+from stabproof.report.outline import Prose, prose, series
 from stabproof.report.setting import Setter
+from stabproof.report.symbols import digits
 from stabproof.report.tidying import plain_name, tidy
 from stabproof.terms.build import ZERO, product_of, rational, sqrt
 from stabproof.terms.sorts import EXT, REAL
@@ -23,6 +25,7 @@ from stabproof.terms.tree import Term, lam, num, transform
 
 MONOTONE = ("calculus.increasing", "calculus.strictly_increasing")
 _LETTERS = ("h", "psi", "chi", "rho", "xi")
+_MOST_LISTED = 6  # pieces of a range; of more, the least bound is given
 _LONGEST_DERIVATIVE = 60  # in nodes; a reader can work out a longer one as well as read it
 
 
@@ -57,11 +60,11 @@ def _rise(use: Use) -> _Rise:
 
 def _rises(uses: Iterable[Use]) -> list[_Rise]:
     found = (_rise(use) for use in uses if use.name in MONOTONE and len(use.values) == 6)
-    return list({(each.key, each.anchor): each for each in found}.values())
+    return list({(each.key, each.anchor, each.side): each for each in found}.values())
 
 
-def span_of(conditions: Iterable[Term], setter: Setter) -> Prose:
-    """`for 0 ≤ x ≤ 1`, from the conditions that compare one variable with a number."""
+def _ends(conditions: Iterable[Term]) -> dict[Term, tuple[list[Fraction], list[Fraction]]]:
+    """The lower and the upper bounds of each variable, from the conditions that compare it with a number."""
     ends: dict[Term, tuple[list[Fraction], list[Fraction]]] = {}
     for each in conditions:
         if each.op in ("le", "lt") and len(each.free) == 1 and (x := next(iter(each.free))).sort == REAL:
@@ -70,8 +73,13 @@ def span_of(conditions: Iterable[Term], setter: Setter) -> Prose:
             slope = None if at_zero is None else rational(normal_form(substitute(gap, {x: num(1)}) - at_zero))
             if at_zero is not None and slope and normal_form(gap - slope * x - at_zero) == ZERO:
                 ends.setdefault(x, ([], []))[slope < 0].append(-at_zero / slope)
+    return ends
+
+
+def span_of(conditions: Iterable[Term], setter: Setter) -> Prose:
+    """`for x from 0 to 1`."""
     boxes = []
-    for x, (lows, highs) in ends.items():
+    for x, (lows, highs) in _ends(conditions).items():
         low, high = num(max(lows)) if lows else None, num(min(highs)) if highs else None
         start = piece(r"-\infty", 1.8) if low is None else setter.in_text.box(low)
         stop = piece(r"\infty", 1) if high is None else setter.in_text.box(high)
@@ -104,10 +112,30 @@ class Calculus:
             said += [opening, prose(", where ", self._defined(first), "."), self._why(rises)]
             for use in uses:
                 if use.kind == "intervals" and _is_about(use.formula, first):
-                    said.append(
-                        prose(" Interval arithmetic gives ", self._sign(first, 0), span_of(use.where, self.setter), ".")
-                    )
+                    bounds = self._bounds(first, 0, first.function, use.where)
+                    plain = prose(self._sign(first, 0), span_of(use.where, self.setter))
+                    said.append(prose(" Interval arithmetic gives ", bounds or plain, "."))
         return prose(*said)
+
+    def _bounds(self, rise: _Rise, order: int, value: Term, where: Iterable[Term], side: int = 1) -> Prose:
+        """How far the derivative of this order, which equals `value`, stays from 0 on each piece of its range."""
+        lows, highs = _ends(where).get(rise.x, ([], []))
+        if value.free != {rise.x} or not (lows and highs):
+            return ()
+        pieces = positive_pieces(value * side, rise.x, max(lows), min(highs))
+
+        def bound(piece: Piece) -> Prose:
+            size = f"{piece.bound:f}" if abs(piece.bound.adjusted()) < 4 else f"{piece.bound:e}"
+            number = digits(size) if side > 0 else self.setter.in_text.negated(digits(size))
+            return self._math(self._at(rise, rise.x, order), sign(">=" if side > 0 else "<="), number)
+
+        def span(piece: Piece) -> Prose:
+            return self._math(fenced("[", listed(self._box(num(end)) for end in (piece.low, piece.high)), "]"))
+
+        if len(pieces) <= _MOST_LISTED:
+            return series([prose(bound(each), " on ", span(each)) for each in pieces])
+        whole = Piece(pieces[0].low, pieces[-1].high, min(each.bound for each in pieces))
+        return prose(bound(whole), " on ", span(whole), f", once it is bisected into {len(pieces)} pieces")
 
     def _why(self, rises: Sequence[_Rise]) -> Prose:
         first = rises[0]
@@ -128,9 +156,13 @@ class Calculus:
         where = span_of(rise.use.where, self.setter)
         turn = rise.side**order
         enclosed = any(use.kind == "intervals" for use in last.use.because)
-        derivative = self._slope(rise, order, last.slope * rise.side ** (order - 1), "")
+        slope = substitute(last.slope * rise.side ** (order - 1), {last.x: rise.x})
+        derivative = self._slope(rise, order, slope, "")
         said = prose(derivative, self._math(piece("{}", 0), sign(">=" if turn > 0 else "<="), piece("0", 0.5)), where)
-        said = prose(said, ", by interval arithmetic" * enclosed)
+        if enclosed and (bounds := self._bounds(rise, order, slope, rise.use.where, turn)):
+            said = prose(said, ", as interval arithmetic gives ", bounds)
+        elif enclosed:
+            said = prose(said, ", by interval arithmetic")
         if order == 1:
             words = prose(" Now ", self._start(rise), ", and ", said, ".")
         else:

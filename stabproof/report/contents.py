@@ -35,7 +35,7 @@ _FURTHER = "No result above uses these."
 
 def heading(item: Item) -> str:
     if isinstance(item, Block):
-        return "Example" if item.kind == "instance" else item.kind.title()
+        return "Counterexample" if _refutes(item) else "Example" if item.instance else item.kind.title()
     return "Definition" if isinstance(item, Define) else "Setting"
 
 
@@ -67,6 +67,11 @@ class Contents:
         self.labels: dict[Given, str] = {}  # of the lines of settings
         self._uses: dict[Item, list[Item]] = {}
         own = [file for file in files if file in listed and not _in_library(file)] or [f for f in files if f in listed]
+        # A definition looks the same where it is quoted as where it is used.
+        named = {name: tex for file in own for name, tex in self._looks[file].items()}
+        for file in (each for each in files if each not in own):
+            defined = {name: tex for name, tex in named.items() if isinstance(file.names.get(name), Define)}
+            self._looks[file] = {**self._looks[file], **defined}
         drafts = self._drafts(own, [file for file in listed if file not in own])
         self._own = {item for draft in drafts for item in draft.items}
         self._asides, self.left_out = self._minor([block for file in own for block in file.blocks])
@@ -93,7 +98,7 @@ class Contents:
         return [*chapters, Chapter("Errata", _ERRATA, errata), further]
 
     def _minor(self, blocks: Sequence[Block]) -> tuple[set[Block], set[Block]]:
-        """The examples, with the lemmas that only they need; and those of both that are left out."""
+        """The examples and the limits of constants, with the lemmas that only they need; and those left out."""
         users: dict[Block, list[Block]] = {}
         for block in blocks:
             for cited in block.cited:
@@ -102,12 +107,14 @@ class Contents:
         def is_step(block: Block) -> bool:
             return block.kind == "lemma" and block in users and not block.constants
 
-        asides = {block for block in blocks if block.instance and block.instance.more is None}
+        asides = {block for block in blocks if block.instance and (block.instance.more is None or _refutes(block))}
+        limits = {block for block in blocks if block not in users and _only_marks_a_limit(block)}
+        asides |= limits
         for block in reversed(blocks):
             if is_step(block) and not block.sources and asides.issuperset(users[block]):
                 asides.add(block)
         clean = (each for each in asides if (found := self.results.get(each)) and _is_clean(found) and not self.proofs)
-        bare = (each for each in clean if not each.sources and not each.comment)
+        bare = (each for each in clean if not each.sources and not each.comment and each not in limits)
         return asides, {each for each in bare if not each.instance or is_step(each.instance.of)}
 
     def _filled(self, draft: Chapter) -> Chapter:
@@ -136,6 +143,15 @@ class Contents:
             self._taken.add(anchor)
             self.anchors[item] = anchor
         return draft._replace(items=ordered)
+
+    def counterexamples(self, erratum: Block) -> list[Block]:
+        return [each for each in self.results if each.instance and each.instance.of is erratum]
+
+    def example_before(self, block: Block) -> Block | None:
+        """The nearest one that is printed, in the same file."""
+        home = self._homes.get(block, _NO_FILE).blocks
+        earlier = home[: home.index(block)] if block in home else []
+        return next((each for each in reversed(earlier) if each.instance and each in self.anchors), None)
 
     def is_quoted(self, block: Block) -> bool:
         return block not in self._own
@@ -214,14 +230,24 @@ class Contents:
         if block in self.anchors and block is not None:
             return self.link(block)
         title = block.title if block else ""
-        return prose("the library's lemma", prose(" “", marked(title), "”") if title else ())
+        return prose("“", marked(title), "”") if title else prose(Span("code", name))
 
 
 _NO_FILE = ProofFile("", "", (), ())
 
 
+def _only_marks_a_limit(block: Block) -> bool:
+    """Such a lemma is an example too: of a case in which the constant can't be improved."""
+    return block.kind == "lemma" and not block.sources and {mark.role for mark in block.constants} == {"limit"}
+
+
+def _refutes(block: Block) -> bool:
+    return block.instance is not None and block.instance.refutes
+
+
 def _is_erratum(item: Item) -> bool:
-    return isinstance(item, Block) and item.kind == "erratum"
+    """Or its counterexample."""
+    return isinstance(item, Block) and (item.kind == "erratum" or _refutes(item))
 
 
 def _is_clean(result: Result) -> bool:

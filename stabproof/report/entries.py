@@ -8,17 +8,18 @@ from stabproof.checking.results import FALSE_VERDICTS, Result, Status
 from stabproof.kernel.verdicts import Verdict
 from stabproof.report import findings
 from stabproof.report.contents import Contents, Item, heading
-from stabproof.report.outline import Entry, Passage, Prose, Row, Span, prose, series
+from stabproof.report.outline import Entry, Passage, Prose, Span, prose, series
 from stabproof.report.phrases import lowered, marked, sentence
 from stabproof.report.proofs import Narrator, terms_of
 from stabproof.report.setting import Setter
 from stabproof.report.sharing import Shared, key_of
 from stabproof.report.statements import defining, suppose, values
-from stabproof.syntax.blocks import Block, Define, Given, Let
+from stabproof.syntax.blocks import Block, Define, Given, Instance, Let
 from stabproof.terms.sorts import BOOL
-from stabproof.terms.tree import Definition, Term
+from stabproof.terms.tree import Term
 
 _AXIOM = "It is taken without proof."
+_FEWEST_SHARED = 4  # values; for fewer, a reader would rather not look back
 
 
 def of_definition(define: Define, contents: Contents, explained: set[Item]) -> Entry:
@@ -34,7 +35,7 @@ def of_definition(define: Define, contents: Contents, explained: set[Item]) -> E
         passage.say(opening, " put " if opening else "Put ", setter.span(box), ".")
     else:
         passage.say(opening, " put" if opening else "Put")
-        passage.show([definition_row(definition, setter)])
+        passage.show([setter.row(defining(setter.printer, call, definition.body), ".")])
     explained.add(define)
     _explain_names(passage, [definition.body], contents, explained)
     return Entry(
@@ -48,10 +49,6 @@ def of_definition(define: Define, contents: Contents, explained: set[Item]) -> E
     )
 
 
-def definition_row(definition: Definition, setter: Setter, end: str = ".") -> Row:
-    return setter.row(defining(setter.printer, definition(*definition.parameters), definition.body), end)
-
-
 def of_setting(setting: Shared, contents: Contents, explained: set[Item]) -> Entry:
     passage = Passage()
     cited = {
@@ -61,8 +58,10 @@ def of_setting(setting: Shared, contents: Contents, explained: set[Item]) -> Ent
         if isinstance(line, Given) and any(each.name == line.name for step in user.proof.steps() for each in step.by)
     }
 
+    is_argued = any(user.kind != "erratum" and contents.shows_proof(user) for user in setting.users)
+
     def labelled(line: Given, is_long: bool) -> str:
-        if is_long or key_of(line) in cited:
+        if is_argued and (is_long or key_of(line) in cited):
             contents.labels[line] = f"(S{len(contents.labels) + 1})"
         return contents.labels.get(line, "")
 
@@ -86,7 +85,6 @@ def of_block(block: Block, contents: Contents, explained: set[Item]) -> Entry:
     _state(block, narrator, passage, contents, explained)
     is_false = block.kind == "erratum" and result.verdict in FALSE_VERDICTS
     has_proof = shown and (block.has_proof or (result.verdict == Verdict.PROVED and block.kind != "erratum"))
-    fault = Span("emphasis", "This is false." if result.verdict == Verdict.REFUTED else "This is undefined.")
     warnings = dict.fromkeys([*result.warnings, *(warning for step in result.steps for warning in step.warnings)])
     return Entry(
         anchor=contents.anchors[block],
@@ -99,13 +97,23 @@ def of_block(block: Block, contents: Contents, explained: set[Item]) -> Entry:
         lead=marked(block.comment) if shown or not contents.is_quoted(block) else (),
         statement=tuple(passage.parts),
         warning=_warning(result, setter, contents),
-        refutation=prose(fault, findings.explained(result, setter)) if is_false else (),
+        refutation=_refutation(result, setter, contents) if is_false else (),
         proof=narrator.proof() if has_proof else (),
         remarks=tuple(prose(Span("emphasis", "Warning."), sentence(warning)) for warning in warnings),
         uses=tuple(contents.anchors[used] for used in contents.uses(block) if used in contents.anchors),
         place=f"{PurePath(block.place.file).name}:{block.place.line}",
         plotted=result if not has_proof or len(result.steps) > 1 else None,
     )
+
+
+def _refutation(result: Result, setter: Setter, contents: Contents) -> Prose:
+    fault = Span("emphasis", "This is false." if result.verdict == Verdict.REFUTED else "This is undefined.")
+    given = [each for each in contents.counterexamples(result.source) if contents.results[each].status == Status.FINE]
+    if not given:
+        return prose(fault, findings.explained(result, setter))
+    if result.values is None:
+        return prose(fault, " See ", contents.link(given[0]), ".")
+    return prose(fault, " In ", contents.link(given[0]), ", the", findings.sides(result.values))
 
 
 def _title(block: Block, is_false: bool, contents: Contents) -> Prose:
@@ -138,17 +146,32 @@ def _state(block: Block, narrator: Narrator, passage: Passage, contents: Content
         _conclude(passage, setter, block.show, is_minor)
         terms.append(block.show)
     else:
-        passage.say("All the hypotheses of ", contents.link(block.instance.of), " hold")
-        values(passage, setter, block.instance)
+        fails = ", and its claim fails," * block.instance.refutes
+        passage.say("All the hypotheses of ", contents.link(block.instance.of), " hold", fails)
+        values(passage, setter, *_new_values(block, block.instance, contents))
         if block.instance.more is not None:
             passage.say("Moreover,")
             _conclude(passage, setter, block.instance.more)
     _explain_names(passage, terms, contents, explained)
 
 
+def _new_values(block: Block, instance: Instance, contents: Contents) -> tuple[Instance, Prose]:
+    """If it has most of its values from the example before it, only the others are given."""
+    before = contents.example_before(block)
+    if before is None or before.instance is None or before.instance.spaces != instance.spaces:
+        return instance, ()
+    old = set(before.instance.values)
+    own = {line.variable for each in (block, before) for line in each.setting if isinstance(line, Let)}
+    new = tuple(each for each in instance.values if each not in old or not own.isdisjoint(each[1].free))
+    if len(instance.values) - len(new) < max(_FEWEST_SHARED, len(new)):
+        return instance, ()
+    which = "the other values" if new else "the values"
+    return instance._replace(spaces=(), values=new), prose(which, " of ", contents.link(before))
+
+
 def _runs_in(setter: Setter, formula: Term, is_minor: bool) -> bool:
     is_flat = not any(tall in setter.printer.box(formula).tex for tall in (r"\frac", r"\sqrt"))
-    if is_minor or formula.op in ("forall", "call"):
+    if is_minor or formula.op in ("forall", "call") or setter.is_clauses(formula):
         return setter.runs_in(formula)
     return setter.is_short(formula) and is_flat
 

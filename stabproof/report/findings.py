@@ -55,12 +55,17 @@ def kind_of_step(formula: Term) -> str:
         return "algebra in the integrand"
     if kind == "integration" and any(_is_expectation(part) for part in parts):
         return "expectation"
-    return kind
+    return "definition" if kind == "algebra" and any(map(_is_defined, parts)) else kind
 
 
-def is_pointwise(sides: Sequence[Term]) -> bool:
+def _is_defined(term: Term) -> bool:
+    return term.op == "call" or (term.op == "apply" and _is_defined(term.args[0]))
+
+
+def is_pointwise(pair: Sequence[Term]) -> bool:
     """Whether they are two integrals over one range."""
-    return [side.op for side in sides] == ["integral"] * 2 and sides[0].args[1:] == sides[1].args[1:]
+    is_pair = [side.op for side in pair] in (["integral"] * 2, ["integ"] * 2)
+    return is_pair and pair[0].args[1:] == pair[1].args[1:] and pair[0].args[0].data == pair[1].args[0].data
 
 
 def _differing(left: Term, right: Term) -> list[Term]:
@@ -89,8 +94,7 @@ def explained(outcome: Outcome, setter: Setter) -> Prose:
             words += ["." if at else sentence(reason or "a term in it has no value")]
             reason = ""
         elif outcome.values:
-            left, right = map(_decimal, outcome.values)
-            words += [at, " the" if at else " The", " left side is ", left, " and the right side is ", right, "."]
+            words += [at, " the" if at else " The", sides(outcome.values)]
         elif at:
             words += [at, " the hypotheses hold and the conclusion fails."]
     if outcome.verdict == Verdict.VACUOUS and not outcome.reason:
@@ -99,6 +103,11 @@ def explained(outcome: Outcome, setter: Setter) -> Prose:
     if outcome.plausible:
         words.append(" A numerical search found no counterexample.")
     return prose(*words)
+
+
+def sides(values: tuple[str, str]) -> Prose:
+    """What follows "the"."""
+    return prose(" left side is ", _decimal(values[0]), " and the right side is ", _decimal(values[1]), ".")
 
 
 def witness(point: Witness, setter: Setter) -> Prose:
@@ -142,14 +151,14 @@ def enclosure(outcome: Outcome, setter: Setter) -> Prose:
         return ()  # an equation leaves the variable no range
     at = row(setter.names[found.variable].box, sign("="), setter.in_text.box(parse_term(found.point)))
     left, right = _interval(found.left_low, found.left_high), _interval(found.right_low, found.right_high)
-    sides = (
+    said = (
         prose("both sides in ", left)
         if left == right
         else prose("the left side in ", left, " and the right in ", right)
     )
     if left != right and found.right_low == found.right_high:
-        sides = prose("the left side in ", left, ", against ", _decimal(found.right_low), " on the right")
-    return prose(" The bound is tightest at ", setter.span(at), ", where interval arithmetic puts ", sides, ".")
+        said = prose("the left side in ", left, ", against ", _decimal(found.right_low), " on the right")
+    return prose(" The bound is tightest at ", setter.span(at), ", where interval arithmetic puts ", said, ".")
 
 
 def _interval(low: str, high: str) -> Prose:

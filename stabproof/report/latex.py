@@ -23,6 +23,8 @@ _FUNCTIONS = {
     **{
         name: piece(f"\\{name}", 0.2 + 0.5 * len(name)) for name in "exp log sin cos tan sinh cosh tanh min max".split()
     },
+    "first": piece(r"\operatorname{pr}_{1}", 1.5),
+    "second": piece(r"\operatorname{pr}_{2}", 1.5),
     "atan": piece(r"\arctan", 3),
     "Gamma": piece(r"\Gamma", 0.65),
 }
@@ -126,7 +128,7 @@ class Printer:
                 return self._applied(term)
             case "call":
                 return self._defined(term)
-            case "real":  # put there by a reader, not by the author
+            case "real" | "index":  # a reader puts the first there, and a point is printed as its number
                 return self.box(args[0])
             case "provided" if term.hint:
                 return self.box(args[0])
@@ -266,7 +268,7 @@ class Printer:
         parts = self.names.phrases.get(term.data[0].label, ()) if term.op == "call" else ()
         found: list[str | Box] = []
         for part, following in pairwise((*parts, "")):
-            level = Level.OPERATOR if str(following).startswith("-") else Level.SUM  # (1 − α)-expansive
+            level = Level.PRODUCT if str(following).startswith("-") else Level.SUM  # (1 − α)-expansive
             found.append(part if isinstance(part, str) else self.box(term.args[part]).at(level))
         return found
 

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from stabproof.report.boxes import Box, Level, Style, fenced, gap, listed, piece, row
 from stabproof.report.symbols import SCRIPT, words
 from stabproof.terms.build import ONE, TRUE, ZERO
-from stabproof.terms.sorts import BOOL, INT, OMEGA
+from stabproof.terms.definedness import defined
+from stabproof.terms.sorts import BOOL, INT, OMEGA, REAL
 from stabproof.terms.substitution import opened
 from stabproof.terms.tree import Term, var
 from stabproof.terms.vocabulary import OUTCOME, PR
@@ -93,8 +94,10 @@ def _extremum(printer: Printer, term: Term) -> Box:
 
 def _choice(printer: Printer, term: Term) -> Box:
     test, then, otherwise = term.args
-    if (then, otherwise) == (ONE, ZERO):
-        return row(piece(r"\mathbf{1}", 0.6), printer.fence("[", printer.box(test), "]"))
+    if otherwise == ZERO and then.sort in (INT, REAL) and defined(then) == TRUE:
+        indicator = row(piece(r"\mathbf{1}", 0.6), printer.fence("[", printer.box(test), "]"))
+        factor = printer.box(then).at(Level.PRODUCT)
+        return indicator if then == ONE else row(factor, piece(r"\,", 0.2), indicator, level=Level.PRODUCT)
     inner = printer.inline
     rows = []
     while term.op == "ite":

@@ -35,9 +35,9 @@ def prose(*parts: Words) -> Prose:
     return tuple(span for span in spans if span.content)
 
 
-def series(parts: list[Prose], last: str = " and ") -> Prose:
+def series(parts: list[Prose], last: str = " and ", between: str = ", ") -> Prose:
     """`a, b and c`."""
-    signs = ["", *[", "] * (len(parts) - 2), last][: len(parts)]
+    signs = ["", *[between] * (len(parts) - 2), last][: len(parts)]
     return prose(*(each for sign, part in zip(signs, parts, strict=True) for each in (sign, part)))
 
 

@@ -14,7 +14,7 @@ from stabproof.checking.results import Outcome, Result
 from stabproof.kernel.verdicts import Verdict
 from stabproof.report import findings
 from stabproof.report.formulas import as_written, at_each_outcome
-from stabproof.report.outline import Nested, Part, Passage, Prose, Row, Span, prose, series
+from stabproof.report.outline import Nested, Paragraph, Part, Passage, Prose, Row, Span, prose, series
 from stabproof.report.phrases import sentence
 from stabproof.report.quantifiers import prefix
 from stabproof.report.reasons import Reason, Reasoner, Scope, Sources
@@ -42,6 +42,7 @@ from stabproof.terms.tree import Term
 from stabproof.terms.vocabulary import OUTCOME
 
 _OPENINGS = ("We have", "Next,", "Moreover,", "Further,")
+_SHORT_PROOF = 2  # lines; a fact with such a proof needs no paragraph for it
 _BESIDE = 13.0  # a reason this wide, in ems, stands beside its line however long that is
 
 
@@ -142,7 +143,7 @@ class Narrator:
         """What ends a sentence that states the step. `latest` labels the fact that the author put just before it."""
         grounds, details = self.reason(step, setter, latest)
         by = prose(" by ", grounds or findings.kind_of_step(step.formula))
-        return prose(" as shown next" if details and not grounds else by, ".", details, Span("verdict", Verdict.PROVED))
+        return prose(", as follows" if details and not grounds else by, ".", details, Span("verdict", Verdict.PROVED))
 
     def _checked(self, line: Row, step: Step, setter: Setter, others: Sequence[Row] = ()) -> Row:
         """The row with its verdict. If another row of its display has the same reason, they share a mark."""
@@ -213,7 +214,8 @@ class Narrator:
                     passage.say("The rest is checked at these values.", Span("verdict", Verdict.PROVED))
                 else:
                     subject = "This" if not after_facts else "The result" if is_whole else "The claim"
-                    passage.say(subject, " follows", self.because(end, setter, latest))
+                    why = self.because(end, setter, latest)
+                    passage.say(subject, " holds" if why[0].content.startswith(",") else " follows", why)
             case _:
                 passage.say("Hence" if after_facts else "Then" if proof.moves else "We have")
                 passage.show(self._rows(end, setter))
@@ -243,6 +245,7 @@ class Narrator:
             is_assumed = isinstance(move, Have) and move.assumed
             why = prose(" by assumption.") if is_assumed else self.because(end, setter)
             is_clause = any(span.kind == "text" for span in setter.inline(_body(move.formula)) if span.content != " ")
+            is_clause = is_clause or any(map(setter.printer.phrase, conjuncts(_body(move.formula))))
             opening = "Note that" if is_clause and opening == _OPENINGS[0] else opening
             passage.say(opening, " ", setter.said(move.formula), "\N{NBSP}", label, why)
         elif is_direct and isinstance(end, Step):
@@ -278,7 +281,11 @@ class Narrator:
             passage.show([*rows[:-1], replace(rows[-1], label=label)])
         inner = Passage()
         inner.say(Span("emphasis", "Existence." if is_choice else f"Proof of {label}."))
-        passage.parts.append(Nested(self._proof(move.proof, setter.nested(), inner)))
+        match self._proof(move.proof, setter.nested(), inner):
+            case (Paragraph(words),) if _width(words) < _SHORT_PROOF * setter.width:
+                passage.say("(", words, ")")
+            case parts:
+                passage.parts.append(Nested(parts))
 
     def _cases(self, passage: Passage, setter: Setter, cases: Cases) -> None:
         outer = self.scope

@@ -25,7 +25,7 @@ from stabproof.terms.definedness import holds
 from stabproof.terms.signature import ELEMENTARY
 from stabproof.terms.sorts import BOOL, INT, OMEGA, REAL
 from stabproof.terms.substitution import fresh, opened, operations, substitute, subterms
-from stabproof.terms.tree import Term
+from stabproof.terms.tree import Term, lam
 from stabproof.terms.vocabulary import OUTCOME
 
 Values = Sequence[tuple[str, Term]]
@@ -33,6 +33,8 @@ Values = Sequence[tuple[str, Term]]
 LIMITS = {"low": "k_0", "high": "k_1"}  # as the built-in laws on sums call them
 _MOST_INSTANCES = 3
 _LONGEST_INSTANCE = 70  # in nodes
+_SHORTEST_INTEGRAND = 8  # in nodes; a shorter one is repeated
+_COMPARING = "comparing the integrands"
 _DIFFERENCES = "a sum whose terms are worked out from its index"
 _SUMS, _INTEGRALS, _NORMS = (
     {"sum", "sum_ext"},
@@ -55,7 +57,7 @@ _NAMED: dict[str, tuple[str, set[str] | None]] = {
     "telescoping": ("sums.telescope", {_DIFFERENCES}),
     "splitting the sum": ("sums.split", _SUMS),
     "comparing the sums term by term": ("sums.monotone sums.monotone_series", _SUMS),
-    "comparing the integrands": ("measure.monotone integrals.monotone integrals.strictly_monotone", _INTEGRALS),
+    _COMPARING: ("measure.monotone integrals.monotone integrals.strictly_monotone", _INTEGRALS),
     "splitting the integral": ("integrals.split", _INTEGRALS),
     "linearity": ("measure.linear measure.shift measure.sum integrals.linear linearity", _INTEGRALS),
     "monotone convergence": ("measure.series", _INTEGRALS),
@@ -131,6 +133,7 @@ class Reasoner:
             instances = typed if any(typed) else self._in_scope(matched)
             if references[0].kind == "rule":
                 instances = [[(LIMITS.get(name, name), value) for name, value in each] for each in instances]
+            instances = [[pair for pair in each if not _is_integrand(pair[1], step.formula)] for each in instances]
             found.append(prose(self.sources.refer(references[0]), self._with(instances)))
         return found
 
@@ -138,10 +141,13 @@ class Reasoner:
         uses = list(_flattened(outcome.argument))
         grounds, names = self.cited(step, uses), {reference.name for reference in step.by}
         labels = {self.scope.named.get(reference.name) for reference in step.by if reference.kind == "fact"}
+        goal = outcome.claim.conclusion if outcome.claim else step.formula
+        if self._is_combination(goal, uses):
+            uses = [use for use in uses if not self._is_about_integrals(use)]
         grounds += self._results([use for use in uses if use.kind == "result" and use.name not in names])
         facts = [use.formula for use in uses if use.kind == "fact"]
+        facts += [each for use in uses if use.kind == "intervals" for each in use.where if each in self.scope.labelled]
         grounds += [label for fact in facts if (label := self.scope.labelled.get(fact)) and label not in labels]
-        goal = outcome.claim.conclusion if outcome.claim else step.formula
         if _is_identity(goal):
             return Reason(series(self.cited(step, uses) or self._definitions(step)))
         grounds += [prose(latest)] * bool(latest and prose(latest) not in labels)
@@ -151,10 +157,24 @@ class Reasoner:
         details = prose(details, *dict.fromkeys(self._details(uses, goal)))
         if is_bare and not details:
             weighty = sorted(dict.fromkeys(facts), key=size, reverse=True)
+            # In an identity of arithmetic, an inequality only keeps a denominator from 0.
+            weighty = [fact for fact in weighty if fact.op == "eq" or not _is_arithmetic(goal)]
             grounds += [short for fact in weighty if (short := self.scope.short.get(fact))][:_MOST_INSTANCES]
         if not step.by and len(grounds) < 2:
             grounds[:0] = self._definitions(step)
         return Reason(series(list(dict.fromkeys(grounds))), details)
+
+    def _is_combination(self, goal: Term, uses: Sequence[Use]) -> bool:
+        """Whether each integral of the step is in a numbered fact that it uses, so that algebra does the rest."""
+        facts = [use.formula for use in uses if use.kind == "fact" and use.formula in self.scope.labelled]
+        known = _integrals_in(*(fact for fact in facts if fact.op != "forall" and OO not in fact.args))
+        return bool(wanted := _integrals_in(goal)) and wanted <= known
+
+    def _is_about_integrals(self, use: Use) -> bool:
+        """In such a step, these only show that the integrals are finite."""
+        if use.kind == "result":
+            return not self.sources.is_stated(use.name) and bool(_integrals_in(use.formula))
+        return use.kind == "linearity" or use.name.startswith("measure.") or OO in use.formula.args
 
     def _in_scope(self, instances: Iterable[Values]) -> list[Values]:
         """Not those at a variable that the prover made up, as it does to look under a sum."""
@@ -174,7 +194,7 @@ class Reasoner:
             pairs = [self.setter.span(assigned(self.setter.in_text, *pair)) for pair in values if _is_news(*pair)]
             said.append(prose("with ", series(pairs, ", ")) if pairs else prose("as stated"))
         said = list(dict.fromkeys(said))[:_MOST_INSTANCES]
-        return prose(" (", series(said, ", and "), ")") if said and said != [prose("as stated")] else ()
+        return prose(" (", series(said, "; and ", "; "), ")") if said and said != [prose("as stated")] else ()
 
     def _at(self, instances: Sequence[Values]) -> Prose:
         points, is_news = [], any(_is_news(*pair) for values in instances for pair in values)
@@ -189,6 +209,7 @@ class Reasoner:
         """The lemmas that a prover chose. One that the report does not state is stated here, as it is used."""
         # That a mean is finite is a side condition, like a sign.
         uses = [use for use in uses if self.sources.is_stated(use.name) or OO not in conjuncts(use.formula)[-1].args]
+        titles = []
         for name in (names := dict.fromkeys(use.name for use in uses)):
             own = [use for use in uses if use.name == name]
             if self.sources.is_stated(name):
@@ -197,11 +218,14 @@ class Reasoner:
             formula = tidy(conjuncts(own[0].formula)[-1], self.scope.lets)
             stated = self.setter.span(in_words(self.setter.in_text, formula))
             is_short = size(formula) * len(names) <= _LONGEST_INSTANCE
-            yield prose(self.sources.result(name), prose(" (", stated, ")") * is_short)
+            titles.append(prose(self.sources.result(name), prose(" (", stated, ")") * is_short))
+        if titles:
+            yield prose("the library's lemma", "s " if titles[1:] else " ", series(titles))
 
     def _methods(self, uses: Sequence[Use], step: Step, goal: Term) -> Iterator[Prose]:
         parts = findings.differing_parts(goal)
-        present = set(operations(*parts))
+        present = {part.op for part in subterms(*parts) if part.op not in ("exp", "log") or part.free or part.loose}
+        present |= operations(*parts) - {"exp", "log"}
         is_equation, sides = all(part.op == "eq" for part in conjuncts(_relation(goal))), _relation(goal).args
         stays = is_equation and all(operations(side) & _SUMS for side in sides)
         if not stays and any(part.op in _SUMS and _varies(part.args[0]) for part in subterms(*parts)):
@@ -216,16 +240,18 @@ class Reasoner:
         if {_BY_INTEGRAL[0], "telescoping"} <= set(phrases):
             rest = [each for each in phrases if each not in (*_BY_INTEGRAL, "comparing the sums term by term")]
             phrases = ["comparing the sum with an integral", *rest]
-        yield from map(prose, phrases)
+        if is_equation and any(map(_is_geometric, parts)):
+            phrases = ["the geometric series" if each == "telescoping" else each for each in phrases]
+        yield from map(prose, _on_integrals(phrases, _relation(goal), bool(step.by)))
         for use in uses:
             if use.kind == "intervals" and not is_equation and use.formula in conjuncts(goal):
                 span = span_of(use.where, self.setter)
                 is_bounded = not any("infty" in each.content for each in span)
                 yield prose("interval arithmetic", span) if is_bounded else prose("bounding each term")
             elif use.kind == "evaluation" and not operations(use.formula).isdisjoint(ELEMENTARY - {"abs"}):
-                if use.formula == goal:
+                if use.formula in conjuncts(goal):
                     yield prose("interval arithmetic")
-                elif size(use.formula) < 15 and ZERO not in use.formula.args and not step.by:
+                elif _is_readable(use.formula) and not step.by:
                     yield self.setter.inline(tidy(use.formula))
 
     def _details(self, uses: Sequence[Use], goal: Term) -> Iterator[Prose]:
@@ -254,6 +280,57 @@ def _relation(formula: Term) -> Term:
     while formula.op in ("forall", "implies"):
         formula = opened(formula.args[0])[1] if formula.op == "forall" else formula.args[1]
     return formula
+
+
+def _on_integrals(phrases: list[str], relation: Term, cites: bool) -> list[str]:
+    """A prover uses linearity and monotonicity for almost any integral. A reader needs them only for some."""
+    sides = relation.args if relation.op in ("eq", "le", "lt") else conjuncts(relation)[0].args
+    if _COMPARING not in phrases:
+        return phrases
+    if relation.op == "eq":
+        rest = [each for each in phrases if each != _COMPARING]
+        if cites and all(side.op in _INTEGRALS for side in sides):
+            return [each for each in rest if each != "linearity"]
+        return rest if cites or rest else ["algebra in the integrand"]
+    is_direct = all(side.op in _INTEGRALS or side == ZERO for side in sides)
+    if is_direct and ZERO in sides:
+        return [_COMPARING]
+    return [each for each in phrases if each != "linearity" or not is_direct]
+
+
+def _integrals_in(*terms: Term) -> set[Term]:
+    return {part for part in subterms(*terms) if part.op == "integ" and not part.loose}
+
+
+def _is_geometric(term: Term) -> bool:
+    """Whether it is a sum whose index occurs only as the exponent of a factor."""
+    if term.op not in _SUMS:
+        return False
+    index, body = opened(term.args[0])
+    while body.op in ("mul", "div") and len(inner := [arg for arg in body.args if index in arg.free]) == 1:
+        body = inner[0]
+    return body.op == "pow" and body.args[1] == index and index not in body.args[0].free
+
+
+def _is_readable(fact: Term) -> bool:
+    """Whether a fact about numbers is worth a mention: not a sign, and not an enclosure to many digits."""
+    numerals = (part.data for part in subterms(fact) if part.op == "num")
+    return size(fact) < 15 and ZERO not in fact.args and all(each.denominator < 10**6 for each in numerals)
+
+
+def _is_arithmetic(goal: Term) -> bool:
+    return goal.op == "eq" and operations(*goal.args) <= {"add", "mul", "neg", "div", "pow", "num", "var"}
+
+
+def _is_integrand(value: Term, formula: Term) -> bool:
+    """Whether a long function stands in the formula under its integral signs, where a reader finds it."""
+    if value.op != "lam" or size(value) < _SHORTEST_INTEGRAND:
+        return False
+    integrands = []
+    for function in (part.args[0] for part in subterms(_relation(formula)) if part.op == "integ" and not part.loose):
+        variable, body = opened(function, [value])
+        integrands += [function, lam(variable, body.args[0])] if body.op == "integ" else [function]
+    return value in integrands
 
 
 def _is_identity(goal: Term) -> bool:

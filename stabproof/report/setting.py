@@ -37,8 +37,14 @@ class Setter:
 
     def inline(self, term: Term) -> Prose:
         term = at_each_outcome(term)
+        if self.is_clauses(term):
+            return series(list(map(self.inline, term.args)), ", and ")
         parts = self.in_text.phrase(term) or [self.in_text.box(term)]
         return prose(*(part if isinstance(part, str) else self.span(part) for part in parts))
+
+    def is_clauses(self, term: Term) -> bool:
+        """Whether it is a conjunction of properties that are put in words."""
+        return term.op == "and" and all(map(self.printer.phrase, term.args))
 
     def declared(self, variables: Sequence[Term], conditions: Sequence[Term] = ()) -> Prose:
         boxes, rest = ranges(self.in_text, variables, conditions)
@@ -56,7 +62,7 @@ class Setter:
     def runs_in(self, term: Term) -> bool:
         """Whether a fact or a conclusion can do without a display."""
         box, whole = in_words(self.in_text, term), at_each_outcome(term)
-        if self.printer.phrase(prefix(whole).body if whole.op == "forall" else whole):
+        if self.printer.phrase(prefix(whole).body if whole.op == "forall" else whole) or self.is_clauses(whole):
             return True
         return (
             box.width < _RUN_IN + max(self.width - WIDTH, 0)

@@ -45,6 +45,8 @@ def put(passage: Passage, setter: Setter, lets: Sequence[Let]) -> None:
     for let in lets:
         head, value = let.variable, let.value
         for parameter in dict.fromkeys([OUTCOME] * (random_sort(value.sort) is not None) + list(let.parameters)):
+            if parameter.sort.kind == "product":  # `defining` gives its two parts names
+                break
             head, value = head(parameter), value(parameter)
         pairs.append((head, value))
     boxes = [defining(setter.printer, *pair) for pair in pairs]
@@ -52,10 +54,10 @@ def put(passage: Passage, setter: Setter, lets: Sequence[Let]) -> None:
         passage.say("Put ", series([setter.span(defining(setter.in_text, *pair)) for pair in pairs]), ".")
     elif boxes:
         passage.say("Put")
-        passage.show(_packed(setter, boxes))
+        passage.show(packed(setter, boxes))
 
 
-def _packed(setter: Setter, boxes: Sequence[Box]) -> list[Row]:
+def packed(setter: Setter, boxes: Sequence[Box]) -> list[Row]:
     """Short definitions share a line."""
     lines = [boxes[0]]
     for box in boxes[1:]:
@@ -68,8 +70,8 @@ def _fits_in_text(box: Box) -> bool:
     return box.width < 24 and r"\begin" not in box.tex
 
 
-def values(passage: Passage, setter: Setter, instance: Instance) -> None:
-    """The spaces and the short values go on the sentence, and the others follow in a display."""
+def values(passage: Passage, setter: Setter, instance: Instance, rest: Prose = ()) -> None:
+    """The spaces, the short values and the words for the `rest` go on the sentence. Long values follow in a display."""
     names, short, long = setter.names, [], []
     for old, new in instance.spaces:
         weights = [setter.inline(num(weight)) for weight in new.weights]
@@ -85,12 +87,13 @@ def values(passage: Passage, setter: Setter, instance: Instance) -> None:
                 short.append(setter.span(assigned(setter.in_text, name, value)))
             else:
                 long.append(box)
+    short += [rest] * bool(rest)
     if short or long:
         passage.say("with ", series(short) if not long else series([*short, ()], ", and"), "." * (not long))
     else:
         passage.say("for these.")
     if long:
-        passage.show(_packed(setter, long))
+        passage.show(packed(setter, long))
 
 
 def suppose(

@@ -161,8 +161,10 @@ def _over(printer: Printer, term: Term) -> Box:
     name, above = printer.script(index), ""
     if term.hint == "over" and body.op == "ite":
         condition, body = body.args[:2]
-        below = printer.script(condition)
-        below = below if condition.hint == "in" else row(name, piece(r" \,:\, ", 0.8), below)
+        if condition.op == "apply" and condition.args[1] == index:
+            below = row(name, piece(r" \in ", 0.7), printer.script(condition.args[0]).at(Level.SUM))
+        else:
+            below = row(name, piece(r" \,:\, ", 0.8), printer.script(condition))
     else:
         below, above = (
             row(name, piece("=", 0.8), printer.script(term.args[1])),

@@ -1,8 +1,10 @@
 """What the appendix says, and that TeX accepts it."""
 
+import math
 import re
 import shutil
 import subprocess
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
@@ -11,7 +13,10 @@ import stabproof
 from stabproof.checking.checker import Checker
 from stabproof.checking.files import Request, check_paths
 from stabproof.report import pdf
+from stabproof.report.intervals import positive_pieces
 from stabproof.syntax.claims import parse_claim
+from stabproof.terms.build import exp
+from stabproof.terms.tree import var
 
 SHOWCASE = Path(__file__).parent / "data" / "showcase.proof"
 needs_tex = pytest.mark.skipif(not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="needs TeX")
@@ -236,7 +241,35 @@ def test_an_example_gives_its_values_and_its_spaces(command, write):
     assert command("report", write("a.proof", lemma + instance)).status == 0
     example = entry(Path("reports/appendix.tex").read_text(), "b")
     assert r"(with the weights \(1/2\) and \(1/2\))" in example
-    assert r"\(X(o) := \operatorname{index}(o)\)" in example
+    assert r"\(X(o) := o\)" in example
+
+
+def test_an_example_gives_only_the_values_that_differ_from_the_one_before(command, write):
+    text = "theorem a\n  given p + q + r + s + t > 0\n  show p + q + r + s + t > -1\n"
+    for name, last in (("b", 5), ("c", 6)):
+        text += f"instance {name} of a\n  with p := 1, q := 2, r := 3, s := 4, t := {last}\n"
+    example = entry(reported(command, write, text), "c")
+    assert r"with \(t := 6\) and the other values of Example~\textup{\ref{stabproof:b}}." in example
+
+
+def test_a_counterexample_follows_its_erratum_which_gives_the_value_of_each_side(command, write):
+    text = (
+        "erratum a\n  given function f\n  given f(0) = 0\n  show f(1) <= 2\ninstance b of a\n  with f := fun x: 7*x\n"
+    )
+    errata = reported(command, write, text).partition("{Errata}")[2]
+    assert re.search(r"In Counterexample~.*stabproof:b.*left side is \\\(7\\\)", entry(errata, "a"))
+    assert r"hold, and its claim fails, with \(f(x) := 7x\)" in entry(errata, "b")
+
+
+def test_the_pieces_of_a_range_cover_it_and_their_bounds_are_below_the_function():
+    x = var("x")
+    function = exp(x) - 2 * x - Fraction(3, 5)  # its least value is 0.0137, at log 2
+    pieces = positive_pieces(function, x, Fraction(-4), Fraction(4))
+    assert [-4, *(each.high for each in pieces)] == [*(each.low for each in pieces), 4]
+    for low, high, bound in pieces:
+        least = min(max(math.log(2), low), high)
+        assert 0 < bound <= math.exp(least) - 2 * least - 0.6
+    assert positive_pieces(function - Fraction(1, 50), x, Fraction(-4), Fraction(4)) == []
 
 
 def test_the_sources_are_listed_by_number_with_their_remarks(appendix):

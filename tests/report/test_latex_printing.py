@@ -40,6 +40,8 @@ SPELLINGS = {
     "exp(-x^2/2)": "e^{-x^{2}/2}",
     "integral(f(x) + 1, x, 0, oo)": r"\int_{0}^{\infty}(f(x) + 1)\,\mathrm{d}x",
     "if x > 0 then 1 else 0": r"\mathbf{1}[x > 0]",
+    "if x > 0 then a + 1 else 0": r"(a + 1)\,\mathbf{1}[x > 0]",
+    "if x > 0 then 1/x else 0": r"\begin{cases} {1/x} & \text{if }x > 0 \\ {0} & \text{otherwise} \end{cases}",
 }
 BRACKETS = {
     "a - (b - c)": "a - (b - c)",
