@@ -8,7 +8,18 @@ from typing import TYPE_CHECKING
 
 from stabproof.documents.formulas.brackets import has, split
 from stabproof.documents.formulas.items import Item, Unreadable, spelling
-from stabproof.documents.formulas.nodes import MEASURE, Node, number, opaque, stem_of
+from stabproof.documents.formulas.nodes import (
+    MEASURE,
+    UNMARKED,
+    Node,
+    free_symbols,
+    label_of,
+    number,
+    opaque,
+    replaced,
+    stem_of,
+    symbol,
+)
 
 if TYPE_CHECKING:
     from stabproof.documents.formulas.parser import Parser
@@ -52,6 +63,8 @@ def _limit(parser: Parser) -> Node | None:
         name += parser.take().text[1:]
     below, _ = parser.scripts()
     body, ends = _body(parser), split(below, (r"\to",))
+    if body is not None and len(below) == 1 and below[0].text[1:] in tuple("nkmtTN"):
+        return Node("limit", (parser.read(below), body, Node("const", (), "oo")), name)
     if body is None or len(ends) != 2 or not re.fullmatch(r"\$\w+'*", "".join(item.text for item in ends[0])):
         return None
     if has(below[-1:], ("{", "+", "-")) or below[len(ends[0])].token.text.endswith(
@@ -120,8 +133,7 @@ def _integral(parser: Parser) -> Node | None:
         inside = [sign, top._replace(inside=top.inside[:-2] or (Item("1", top.token),)), bottom]
         items[parser.at : parser.at + 3] = top.inside[-1:]
     else:
-        parser.at = len(items)
-        return None
+        return _unmarked(parser, below, above)
     start = parser.at
     parser.take()
     while parser.peek() in ("'", "_"):
@@ -134,18 +146,43 @@ def _integral(parser: Parser) -> Node | None:
     if not measure and variable.op == "sym" and stem_of(variable.text) in _MEASURES and variable.args:
         measure, variable = named, variable._replace(args=())  # as in `d\mu_n`
     inside = inside[:-1] if has(inside[-1:], (r"\cdot",)) else inside
+    ending = inside[:-2] if has(inside[-2:-1], ("_",)) else inside
     if (
-        len(inside) > 2
-        and has(inside[-2:-1], _DIFFERENTIALS)
-        and inside[-1].text[0] == "$"
+        len(ending) > 2
+        and has(ending[-2:-1], _DIFFERENTIALS)
+        and ending[-1].text[0] == "$"
         and not has(inside, (r"\int",))
     ):
         inside = [Item(r"\int", inside[0].token), *inside]  # one sign for `dx dy`
     body = parser.read(inside) if inside else number(1)
+    alike = [part for part in free_symbols(body) if part.text == variable.text]
+    if variable.op == "sym" and all(len(part.args) == 1 and part.args[0].op == "num" for part in (variable, *alike)):
+        name = symbol(label_of(variable))  # the x_1 of `dx_1 dx_2` is a name
+        variable, body = name, replaced(body, variable, name)
     if variable.op != "sym" or variable.args or (not inside and parser.peek() not in ("", "+", "-")):
         parser.at = parser.at if inside and parser.peek() not in _DIFFERENTIALS else len(items)
         return None
     return _over(parser, variable, body, measure, below, above)
+
+
+def _unmarked(parser: Parser, below: Sequence[Item], above: Sequence[Item]) -> Node | None:
+    """`\\int f g`, whose variable is not written. It ends where another integral starts."""
+    rest, start = parser.items[parser.at :], parser.at
+    parser.at = len(parser.items)
+    letters = {item.text for item in _nested(rest)}
+    if above or not rest or not letters.isdisjoint(_DIFFERENTIALS) or has(rest, ("+", "-", "/")):
+        return None
+    end = next((at for at, item in enumerate(rest) if item.text == r"\int"), len(rest))
+    if not end:
+        return None
+    parser.at = start + end
+    return _over(
+        parser, symbol(UNMARKED), parser.read(rest[: end - has(rest[end - 1 : end], (r"\cdot",))]), (), below, ()
+    )
+
+
+def _nested(items: Sequence[Item]) -> list[Item]:
+    return [each for item in items for each in (item, *_nested(item.inside))]
 
 
 def _over(
@@ -197,7 +234,8 @@ def _differential(items: Sequence[Item], start: int) -> int | None:
         if items[at].text in _DIFFERENTIALS and items[at + 1].text[0] == "$" and items[at + 1].text != "$d":
             after = items[at + 2].text if at + 2 < len(items) else ""
             is_last = items[at].text == "$d_rm" or after in ("", "+", "-", "(", "'", "_", r"\int", r"\cdot", "/")
-            if inner and (is_last or after in _DIFFERENTIALS):
+            is_last = is_last and not (after == "_" and has(items[at + 4 : at + 5], _DIFFERENTIALS))
+            if inner and (is_last or after in (*_DIFFERENTIALS, "_")):
                 inner -= 1
             elif is_last:
                 return at

@@ -32,6 +32,9 @@ if TYPE_CHECKING:
 _NUMBER_SET = re.compile(r"([RNZ])_b(?:b|old)((?:[_^]\{(?:[+*]|\+ \+|>=? 0|>= 1|\+ \*)\})*)")
 _PLACE = symbol("ȷ")
 _SIGNS = {"+": ">=", ">= 0": ">=", "+ +": ">", "> 0": ">"}
+_QUANTIFIERS = (r"\exists", r"\forall")
+_WORDS = {"and": r"\cap", "or": r"\cup", "such that": ":", "s.t.": ":", "for some": r"\exists"}
+_WORDS |= dict.fromkeys(("for all", "for every", "for each"), r"\forall")
 _INFINITY = Node("const", (), "oo")
 
 
@@ -49,6 +52,13 @@ def event(parser: Parser, items: Sequence[Item]) -> Node:
         if len(items) > 2 and items[0].text == "(" and has(items[0].inside[:1], (r"\exists", r"\forall")):
             rest = items[1 + (items[1].text == ":") :]
             return event(parser, [*items[0].inside, Item(":", items[0].token), *rest])
+        last = max((at for at, item in enumerate(items) if item.text in _QUANTIFIERS), default=0)
+        if (
+            last and not has(items[:last], _QUANTIFIERS) and not has(items[last:], (":",))
+        ):  # it follows what it is about
+            body = items[: last - (items[last - 1].text == ",")]
+            if not has(body, (",", r"\cap", r"\cup", r"\wedge", r"\vee", ":")):
+                return _quantified(parser, [*items[last:], Item(":", items[0].token), *body])
         if has(items[:1], (r"\exists", r"\forall", r"\bigcup", r"\bigcap")):
             return _quantified(parser, items)
         for op, signs in (("or", (r"\cup", r"\vee")), ("and", (r"\cap", r"\wedge", ","))):
@@ -77,23 +87,42 @@ def event(parser: Parser, items: Sequence[Item]) -> Node:
 
 def _connective(item: Item) -> Item:
     word = text_of(item.raw) if item.text == r"\text" else ""
-    return Item({"and": r"\cap", "or": r"\cup"}[word], item.token) if word in ("and", "or") else item
+    return Item(_WORDS[word], item.token) if word in _WORDS else item
 
 
 def _quantified(parser: Parser, items: Sequence[Item]) -> Node:
     op = "exists" if items[0].text in (r"\exists", r"\bigcup") else "forall"
     if items[0].text in (r"\exists", r"\forall"):
-        below = split(items[1:], (":", ","))[0]
+        below = split(items[1:], (":",) if has(items, (":",)) else (",",))[0]
+        if has(below, _QUANTIFIERS):
+            below = split(below, (",",))[0]
         above, body = (), items[len(below) + 2 :]
     else:
         inner = parser.within(items[1:])
         below, above = inner.scripts()  # type: ignore[assignment]
         body = inner.items[inner.at :]
-    variables, _ = variables_of(parser, below)
-    if len(variables) != 1 or not body:
-        raise Unreadable("a quantifier has no variable")
-    within = condition(parser, below, variables, above)
-    return Node(op, (variables[0], event(parser, body), within))
+    node = event(parser, body) if body else None
+    for part in reversed(ranges_of(parser, below)):
+        variables, _ = variables_of(parser, part)
+        if not variables or node is None:
+            raise Unreadable("a quantifier has no variable")
+        node = bound_by(op, variables, node, condition(parser, part, variables, above))
+    assert node is not None
+    return node
+
+
+def bound_by(op: str, variables: Sequence[Node], body: Node, within: Node, text: str = "") -> Node:
+    """One operator for each variable. Each part of the condition goes to the last one that it speaks of."""
+    parts = _conjuncts(within)
+    for at in reversed(range(len(variables))):
+        own = [part for part in parts if not at or mentions(part, variables[at]) or part.op == "opaque"]
+        parts = [part for part in parts if part not in own]
+        body = Node(op, (variables[at], body, within if len(variables) == 1 else conjunction(own)), text)
+    return body
+
+
+def _conjuncts(formula: Node) -> list[Node]:
+    return [part for arg in formula.args for part in _conjuncts(arg)] if formula.op == "and" else [formula]
 
 
 def chain(parser: Parser, sides: Sequence[Sequence[Item]], signs: Sequence[str]) -> Node:
@@ -298,6 +327,31 @@ def variables_of(parser: Parser, below: Sequence[Item]) -> tuple[list[Node], Seq
     if not all(node.op == "sym" and not node.args for node in nodes):
         return [], ()
     return nodes, () if between else below[len(sides[0]) :]
+
+
+def ranges_of(parser: Parser, below: Sequence[Item]) -> list[Sequence[Item]]:
+    """A subscript cut where it starts on other variables, as `i \\in S, j \\in T` and `1 \\le i < j \\le n` do."""
+    sides, signs = split(below, RELATIONS), [item for item in below if item.text in RELATIONS]
+    if len(sides) == 4 and all(sign.text in ("<", "<=") for sign in signs) and not has(below, (",", ":")):
+        low, first, second, high = sides
+        return [[*low, signs[0], *second, signs[2], *high], [*low, signs[0], *first, signs[1], *second]]
+    found: list[list[Item]] = [[]]
+    bound: set[Node] = set()
+    cuts = [at for at, item in enumerate(below) if item.text == ","]
+    end = next((at for at, item in enumerate(below) if item.text == ":"), len(below))
+    start = 0
+    for cut in (*(at for at in cuts if at < end), len(below)):
+        if has(below[start:cut], RELATIONS) or cut == len(below):
+            part = below[start:cut]
+            own = variables_of(parser, split(part, (":",))[0])[0]
+            is_free = has(part, (r"\in",)) or bound.isdisjoint(opaque(part).args)  # `j < i` may be about a fixed j
+            if start and own and is_free and bound.isdisjoint(own) and not has(part, ("=", "!=")):
+                found.append(list(part))
+            else:
+                found[-1] += below[max(start - 1, 0) : cut]
+            bound.update(own)
+            start = cut + 1
+    return [*found]
 
 
 def condition(parser: Parser, below: Sequence[Item], variables: Sequence[Node], above: Sequence[Item] = ()) -> Node:

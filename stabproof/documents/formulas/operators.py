@@ -12,12 +12,11 @@ from typing import TYPE_CHECKING
 
 from stabproof.documents.formulas import calculus, ranges
 from stabproof.documents.formulas.brackets import has, split
-from stabproof.documents.formulas.conditions import condition, event, variables_of, whole_between
+from stabproof.documents.formulas.conditions import bound_by, condition, event, ranges_of, variables_of, whole_between
 from stabproof.documents.formulas.ellipsis import member_of
 from stabproof.documents.formulas.items import Item, Unreadable, spelling
 from stabproof.documents.formulas.nodes import (
     HIDDEN,
-    TRUTH,
     Node,
     free_symbols,
     mentions,
@@ -138,16 +137,18 @@ def _extremum(parser: Parser) -> Node | None:
         return None
     if not below and parser.peek() in _BRACKETS:
         inside = parser.take().inside
-        parts = split(inside, (",",))
+        members = split(inside, (",",))
         if (described := ranges.described(parser, inside)) is not None:
             return Node(_EXTREMA[name], described, name[1:])
-        if len(parts) < 2 or has(inside, RELATIONS | {":", r"\mid"}):
+        if len(members) < 2 or has(inside, RELATIONS | {":", r"\mid"}):
             return None
         if has(inside, (r"\dots",)):
-            return _of_a_list(parser, name, parts)
-        return Node("fn", tuple(map(parser.read, parts)), "max" if _EXTREMA[name] == "sup" else "min")
+            return _of_a_list(parser, name, members)
+        return Node("fn", tuple(map(parser.read, members)), "max" if _EXTREMA[name] == "sup" else "min")
     body = parser.signed() if parser.peek() == "-" else parser.term(in_operator=True)
-    variables, _ = variables_of(parser, below)
+    parts = ranges_of(parser, below)
+    groups = [variables_of(parser, part)[0] for part in parts]
+    variables = [variable for group in groups for variable in group] if all(groups) else []
     # A body that doesn't show its variable depends on it in some way that isn't written.
     if not variables or not all(_shows(body, variable) for variable in variables):
         end = parser.at
@@ -166,9 +167,9 @@ def _extremum(parser: Parser) -> Node | None:
         and not any(_shows(factors[-1], variable) for variable in variables)
     ):
         outside.insert(0, factors.pop())
-    node, within = product(factors), condition(parser, below, variables, above)
-    for variable in reversed(variables):
-        node, within = Node(_EXTREMA[name], (variable, node, within), name[1:]), TRUTH
+    node = product(factors)
+    for part, group in zip(parts[::-1], groups[::-1], strict=True):
+        node = bound_by(_EXTREMA[name], group, node, condition(parser, part, group, above), name[1:])
     return product([node, *outside])
 
 
@@ -192,7 +193,7 @@ def _optimum(parser: Parser, name: str, below: Sequence[Item]) -> Node | None:
         body = parser.read(parser.items[parser.at :])
     except Unreadable:
         return None
-    if len(variables) != 1 or not mentions(body, variables[0]):
+    if len(variables) != 1 or not mentions(body, variables[0]) or len(ranges_of(parser, below)) > 1:
         return None
     objective = body if name.endswith("min") else Node("neg", (body,))
     return Node("argmin", (variables[0], objective, condition(parser, below, variables)))

@@ -14,8 +14,10 @@ from stabproof.documents.formulas.conditions import event
 from stabproof.documents.formulas.ellipsis import with_sum
 from stabproof.documents.formulas.items import Item, Unreadable, extent, spelling
 from stabproof.documents.formulas.nodes import (
+    APART,
     CROSS,
     HOLE,
+    SUBSCRIPTED,
     TRUTH,
     Node,
     number,
@@ -23,6 +25,7 @@ from stabproof.documents.formulas.nodes import (
     product,
     relation,
     spanning,
+    stem_of,
     symbol,
 )
 from stabproof.documents.formulas.spellings import CHECKED, FUNCTIONS, RELATIONS
@@ -35,6 +38,8 @@ IsCall = Callable[[Node, Node], bool | None]
 _NO_ARITHMETIC = RELATIONS | {*r", ; : \mid \dots \text \forall \exists \neg \mod \pmod \Cdot \bullet".split()}
 # Products whose meaning may be unknown, but whose value depends only on the values of their factors.
 _OTHER_PRODUCTS = {r"\circ": "∘", r"\otimes": "⊗", r"\oplus": "⊕", r"\odot": "⊙", "*": "∗", r"\bmod": "mod"}
+_FUNCTION_LETTERS = frozenset("f g h F G ell phi varphi psi V Q p q u v".split())
+_POINTS = tuple("$" + letter for letter in "x y z w s t theta omega X".split())
 _STANDARD = {name: name for name in "exp log sin cos tan sinh cosh tanh erf erfc".split()} | {
     "ln": "log",
     "lg": "lg",
@@ -98,9 +103,13 @@ class Parser:
         if len(others) == 1 and has(before[-1:], ("+",)) and has(others[0][:1], ("+",)):
             if not has([*before, *others[0]], _NO_ARITHMETIC):
                 ends = (self.within(part) for part in (before[:-1], others[0]))
-                if terms := with_sum(*(end._terms() for end in ends)):
+                first, last = (end._terms() for end in ends)
+                if terms := with_sum(first, last):
                     self.doubts.append("the dots were read as a sum")
                     return terms
+                if first and last and not any(map(operators.open_ending, first)):  # they stand for what is left
+                    whole = opaque(self.items)
+                    return [*first, whole._replace(text=rf"\dots{APART}{whole.text}").at(None), *last]
         return [opaque(self.items)]
 
     def _terms(self) -> list[Node]:
@@ -286,8 +295,7 @@ class Parser:
             if len(parts) != 2:
                 return opaque([item, *below])
             if below:
-                form = f"⟨{HOLE}, {HOLE}⟩_{{{HOLE}}}"
-                return Node("form", (*map(self.read, parts), opaque(below)), form)
+                return Node("form", (*map(self.read, parts), opaque(below)), SUBSCRIPTED)
             return Node("inner", tuple(map(self.read, parts)))
         if item.text in ("(", "[") and (listed := tables.listed(self, item)):
             return listed
@@ -302,10 +310,34 @@ class Parser:
             return self._norm(item, inside)
         if item.text in ("|", r"\lfloor", r"\lceil"):
             return Node("abs", (inside,)) if item.text == "|" else Node("fn", (inside,), item.text[2:])
-        if self.peek() == "(" and len(split(self.items[self.at].inside, (",",))) > 1:
-            return opaque([item, self.take()])
+        if self.peek() == "(" and (applied := self._applied(item, inside)):
+            return applied
         # A sum of one term keeps an operator's body from reaching past the bracket.
         return Node("add", (inside,)) if operators.open_ending(inside) else inside
+
+    def _applied(self, bracket: Item, inside: Node) -> Node | None:
+        """`(f - g)(x)` is `f(x) - g(x)`, and `(P V)(s, a)` some function of s and a."""
+        following = self.items[self.at]
+        parts = split(following.inside, (",",))
+        terms = [term.args[0] if term.op == "neg" else term for term in inside.args]
+        is_named = inside.op in ("add", "mul", "form") and all(term.op == "sym" for term in terms)
+        if len(parts) == 1:
+            is_a_point = has(following.inside, _POINTS) and len(following.inside) in (1, 3)
+            is_a_point = is_a_point and [item.text for item in following.inside[1:2]] in ([], ["_"])
+            last = terms if inside.op == "add" else terms[-1:]
+            if not (is_named and is_a_point and all(stem_of(term.text) in _FUNCTION_LETTERS for term in last)):
+                return None
+        self.take()
+        if not all(parts) or has(following.inside, _NO_ARITHMETIC - {","}) or len(parts) > 9:
+            return opaque([bracket, following])
+        arguments = tuple(map(self.read, parts))
+        if not is_named or inside.op != "add":
+            return Node("form", (opaque([bracket]), *arguments), f"{HOLE}({', '.join(HOLE * len(parts))})")
+        calls = (Node("call", (term, *arguments)) for term in terms)
+        signed = (
+            Node("neg", (call,)) if term.op == "neg" else call for term, call in zip(inside.args, calls, strict=True)
+        )
+        return Node("add", tuple(signed))
 
     def _norm(self, item: Item, inside: Node) -> Node:
         below, above = self.scripts()
@@ -331,6 +363,8 @@ class Parser:
         if name == "lg" and not base:
             self.doubts.append("lg was read as the logarithm to base 2")
             node = Node("div", (Node("fn", (argument,), "log"), Node("fn", (number(2),), "log")))
+        elif name == "log" and [item.text for item in base] == ["+"]:
+            node = Node("fn", (node, number(0)), "max")
         elif base:
             if name != "log":
                 raise Unreadable(f"`{name}` has a subscript")

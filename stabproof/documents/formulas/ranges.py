@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from stabproof.documents.formulas.brackets import has, split
-from stabproof.documents.formulas.conditions import condition, event, membership, variables_of, whole_between
+from stabproof.documents.formulas.conditions import condition, event, membership, ranges_of, variables_of, whole_between
 from stabproof.documents.formulas.items import Item
-from stabproof.documents.formulas.nodes import Node, conjunction, mentions, number, unnamed_range, walk
+from stabproof.documents.formulas.nodes import Node, conjunction, mentions, number, relation, unnamed_range, walk
 from stabproof.documents.formulas.spellings import RELATIONS
 
 if TYPE_CHECKING:
@@ -22,15 +22,26 @@ def accumulated(parser: Parser, op: str, body: Node, below: Sequence[Item], abov
     if pair := _ordered_pair(parser, op, body, below):
         return pair
     if len(below) == 3 and below[1].text in ("<", "!=") and "$i" <= below[0].text < below[2].text <= "$l":
-        return None  # `i < j` probably runs over pairs
+        return _pairs(parser, op, body, below) if not above else None
+    if [item.text for item in below] == ["("]:
+        return accumulated(parser, op, body, below[0].inside, above)
     if has(below[:1], ("(",)) and has(below[1:2], (r"\in",)):  # a tuple in a product of sets
         names, sets = split(below[0].inside, (",",)), split(below[2:], (r"\cdot",))
+        if len(names) == 2 and len(sets) == 1 and not above and not has(below[2:], RELATIONS | {":", ","}):
+            return _edges(parser, op, body, below)
         if len(names) != len(sets) or len(names) < 2 or above:
             return None
         node: Node | None = body
         for name, members in zip(names[::-1], sets[::-1], strict=True):
             node = node and accumulated(parser, op, node, [*name, below[1], *members], ())
         return node
+    if len(parts := ranges_of(parser, below)) > 1 and not above and op in ("sum", "prod"):
+        if not all(mentions(body, name) for part in parts for name in variables_of(parser, part)[0]):
+            return None
+        inner = accumulated(parser, op, body, parts[-1], ())
+        for part in reversed(parts[:-1]):
+            inner = inner and accumulated(parser, op, inner, part, ())
+        return inner
     first, *restrictions = split(below, (",", ":"))
     if not (has(first, RELATIONS) and all(has(part, RELATIONS | {r"\text"}) for part in restrictions)):
         first, restrictions = list(below), []
@@ -55,6 +66,26 @@ def accumulated(parser: Parser, op: str, body: Node, below: Sequence[Item], abov
         if not (limits or has(rest[:1], (r"\in",))):
             first = rest = []
     return body
+
+
+def _pairs(parser: Parser, op: str, body: Node, below: Sequence[Item]) -> Node | None:
+    """`i < j`, where j has the range of i. Whether j is bound here is for the reader of the whole step to say."""
+    first, second = parser.read(below[:1]), parser.read(below[2:])
+    if first.op != "sym" or second.op != "sym" or op not in ("sum", "prod"):
+        return None
+    within = unnamed_range(first)
+    inner = Node("over", (first, body, conjunction([within, relation(first, below[1].text, second)])), op)
+    return Node("over", (second, inner, within._replace(args=(second, within.args[1]))), op)
+
+
+def _edges(parser: Parser, op: str, body: Node, below: Sequence[Item]) -> Node | None:
+    """`(i, j) \\in E`."""
+    pair = parser.read(below[:1])
+    if pair.op != "form" or any(name.op != "sym" or name.args for name in pair.args) or op not in ("sum", "prod"):
+        return None
+    first, second = pair.args
+    within = conjunction([unnamed_range(second), Node("in", (pair, parser.read_set(below[2:])))])
+    return Node("over", (first, Node("over", (second, body, within), op), unnamed_range(first)), op)
 
 
 def _binds_another(test: Node, variables: Sequence[Node]) -> bool:

@@ -9,13 +9,14 @@ from stabproof.documents.formulas.nodes import (
     MEASURE,
     PLACEHOLDER,
     TRUTH,
+    UNMARKED,
     Node,
     conjunction,
     family_of,
     free_symbols,
     stem_of,
 )
-from stabproof.documents.notation import library
+from stabproof.documents.notation import divergences, library
 from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.layout import node_text
 from stabproof.documents.notation.names import APART, name_text, spelt_text
@@ -73,6 +74,11 @@ def against(driver: Driver, node: Node, scope: Scope) -> Term | None:
     if node.text != "integral":
         return None
     name, body, within = node.args
+    if (of_densities := divergences.integral(driver, node, scope)) is not None:
+        return of_densities
+    if within.text == "R_bb" and name.text != UNMARKED and driver.shapes.of(name) <= NUMBER:
+        everywhere = Node("const", (), "oo")
+        return integral(driver, Node("integral", (name, body, Node("neg", (everywhere,)), everywhere)), scope)
     for part in dict.fromkeys((name, *free_symbols(within))):
         names = (words for each in driver.setting.sorts.by_name(part.text) for words in each.called)
         if called.says(names, _SIGNED) or (part.text == "W" and driver.shapes.of(part) != SET):

@@ -20,7 +20,8 @@ from stabproof.documents.prose import called
 Fixity = Literal["fixed", "standard", "guess", "random"]
 _FUNCTIONS = frozenset("f h F ell phi varphi psi Phi Psi L R".split())
 _INDICES = frozenset("ijkst")
-_DOMAINS = frozenset("Omega Theta K_cal W_cal X_cal Y_cal Z_cal".split())
+_DOMAINS = frozenset("Omega Theta F_cal G_cal H_cal K_cal W_cal X_cal Y_cal Z_cal".split())
+_OF_LAWS = frozenset("theta mu nu pi rho lambda beta p q f h t k n i j P Q D M".split())
 _NOISES = frozenset("X Y Z xi zeta".split())
 
 
@@ -32,6 +33,7 @@ class Chance:
         self._known: dict[str, Fixity] = {}
         self._forced: set[str] = set()
         for node in (node for tree in setting.trees for node in contents(tree).averages):
+            self._forced |= _averaged_over(node) - setting.integers.keys()
             self._find_something_random(node)
         self._known.clear()
 
@@ -86,7 +88,7 @@ class Chance:
             return "standard"
         if self._is_a_parameter(plain) or self._is_a_function(plain, self._is_applied(family)):
             return "standard"
-        if family not in setting.own.free and family in _DOMAINS and setting.solved(family).shapes.get("") == SET:
+        if family in _DOMAINS and setting.shapes.table.get((family, ""), setting.solved(family).shapes.get("")) == SET:
             return "standard"
         is_noise = stem_of(plain) in _NOISES or plain in setting.habits.random
         return "standard" if family in self._outside and not is_noise else "random"
@@ -120,6 +122,17 @@ class Chance:
             indices = {part.text for node in self.setting.own.nodes if family_of(node) == family for part in node.args}
             return is_applied and stem_of(family) in _FUNCTIONS and indices <= {"i", "j"}
         return said or (is_applied and stem_of(family) in _FUNCTIONS)
+
+
+def _averaged_over(average: Node) -> frozenset[str]:
+    """The σ of `E_\\sigma` and the v of `E_{(u, v) \\sim P}`. The θ of `E_\\theta` only picks the law."""
+    if average.op == "call" or not average.text:
+        return frozenset()
+    before, sign, _ = average.text.partition(r"\sim")
+    drawn = set(re.findall(r"[A-Za-z]\w*(?<!_)", before)) if sign else set()
+    lawless = set(re.findall(r"[A-Za-z]\w*(?<!_)", re.sub(r"\\sim [^,(]*(\(.*?\))?", "", average.text)))
+    named = drawn | {name for name in lawless if stem_of(name) not in _OF_LAWS}
+    return frozenset(family for family in _families(average.args[0]) if family.rstrip("_") in named)
 
 
 def _families(node: Node) -> frozenset[str]:

@@ -2,15 +2,25 @@
 
 from __future__ import annotations
 
-from stabproof.documents.formulas.nodes import BINDERS, Node, family_of, number, replaced
+from stabproof.documents.formulas.nodes import (
+    BINDERS,
+    UNMARKED,
+    Node,
+    family_of,
+    free_symbols,
+    number,
+    replaced,
+    stem_of,
+    symbol,
+)
 from stabproof.documents.notation import weights
 from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.layout import node_text
 from stabproof.documents.notation.names import APART
 from stabproof.documents.notation.reader import Draw, Driver, Misfit, Scope, column, finite, head_of
-from stabproof.documents.notation.shapes import DISTRIBUTION, NUMBER, TRUTHS, UNKNOWN, VECTOR
-from stabproof.documents.notation.symbols import SORTS, variable_at
-from stabproof.documents.notation.words import is_gaussian, is_information, meaning_of
+from stabproof.documents.notation.shapes import DISTRIBUTION, NUMBER, TRUTHS, UNKNOWN, VECTOR, form_of
+from stabproof.documents.notation.symbols import INTEGRATED, SORTS, variable_at
+from stabproof.documents.notation.words import SCALARS, is_gaussian, is_information, meaning_of
 from stabproof.terms import vocabulary
 from stabproof.terms.build import ORIGIN, ZERO, all_of, any_of, declare, eq, implies, integ, log, ranged
 from stabproof.terms.definedness import define
@@ -138,7 +148,8 @@ def _of_coins(driver: Driver, node: Node, scope: Scope) -> Term | None:
         return None
     if any(driver.shapes.of(each) != NUMBER for each in node.args[1:]) or _is_another(driver, node.args[0]):
         return None
-    if any(each.op == "sym" and not each.args and each.text + "_" in driver.setting.symbols for each in node.args[1:]):
+    names = [each.text + "_" for each in node.args[1:] if each.op == "sym" and not each.args]
+    if len(names) == 2 and not driver.setting.symbols.keys().isdisjoint(names):
         return None  # p has the weights p_i
     if not driver.grants(f"{node_text(node.args[0])} of two numbers is that of Bernoulli laws"):
         return None
@@ -208,6 +219,36 @@ def weighted_mean(driver: Driver, node: Node, scope: Scope) -> Term | None:
     inner = scope.drawing(Draw(name.text, point, (), True), point)
     mean = integ(point, density(point) * finite(driver.number(body, inner)))
     return finite(mean) if scope.averaged else mean
+
+
+def integral(driver: Driver, node: Node, scope: Scope) -> Term | None:
+    """`\\int p(x) f(x) \\, dx` or `\\int \\min(p, q)`, on the space of the distributions p and q."""
+    name, body, within = node.args
+    if within.text not in (name.text, "X_cal", "Omega"):
+        return None
+    parts = contents(body)
+    if name.text == UNMARKED:
+        laws = [part for part in dict.fromkeys(free_symbols(body)) if driver.shapes.of(part) == DISTRIBUTION]
+        if parts.calls or any(
+            part not in laws and not driver.setting.is_said(form_of(part)) and stem_of(part.text) not in SCALARS
+            for part in free_symbols(body)
+        ):
+            return None
+        name = symbol("x" + APART)
+        for law in laws:
+            body = replaced(body, law, Node("call", (law, name)))
+    calls = [call for call in contents(body).calls if name in call.args[1:]]
+    laws = [call.args[0] for call in calls if len(call.args) == 2 and driver.shapes.of(call.args[0]) == DISTRIBUTION]
+    if not laws or len(calls) != sum(part.text == name.text for part in contents(body).nodes if part.op == "sym"):
+        return None
+    if not driver.grants(f"the density of {node_text(laws[0])} is for the measure of its integral"):
+        return None
+    point = scope.fresh(name.text, SPACE)
+    inner = scope.binding(name.text, point).binding(f"{INTEGRATED}{name.text}!⟧", point)
+    for law in dict.fromkeys(laws):
+        if (density := driver.argument(law, scope)).sort == SORTS[DISTRIBUTION]:
+            driver.axiom(information.density(density), scope)
+    return finite(integ(point, driver.number(body, inner)))
 
 
 def _is_reweighted(driver: Driver, name: Node) -> bool:

@@ -239,7 +239,8 @@ def _drawn(driver: Driver, node: Node, scope: Scope) -> Value:
 
 def _with_indices(driver: Driver, law: Node, scope: Scope) -> Scope:
     """`P_S` is the same family of laws whether S is bound or free."""
-    for index in law.args if law.op == "sym" and not driver.setting.habits.is_label(law) else ():
+    is_indexed = law.op == "sym" and not driver.setting.habits.is_label(law)
+    for index in law.args[1:] if law.op == "call" else law.args * is_indexed:
         if index.op == "sym" and not index.args and scope.get(index.text) is None:
             scope = scope.binding(index.text, driver.argument(index, scope))
     return scope

@@ -155,6 +155,8 @@ def _is_plain(driver: Driver, fact: Fact, name: str) -> bool:
     heads = whole.heads
     if name in heads and any(symbol(name) in call.args[1:] for call in whole.calls):
         return True  # as f in `L(f) = f(0)`, where its values then depend on it unseen
+    if name in heads and any(node.op == "in" and node.args[0] == symbol(name) for node in whole.nodes):
+        return True  # one of a class
     if name.endswith("_") or name in heads or "grad_" + name in heads or _is_random(driver, fact, name):
         return False
     described = (each.says for each in (fact, *fact.conditions) if isinstance(each.says, Property))

@@ -10,6 +10,7 @@ from itertools import pairwise
 
 from stabproof.documents.formulas.nodes import (
     BINDERS,
+    SUBSCRIPTED,
     Node,
     family_of,
     free_symbols,
@@ -104,6 +105,8 @@ class Habits:
         self.timed: set[str] = set()  # families that are taken at one of those, so that their index is no integer
         self.starts: dict[str, set[Node]] = defaultdict(set)  # the numerals at which sums of a family start
         self.endless: set[str] = set()  # families that are summed to infinity
+        self.classes: set[str] = set()  # sets with a member that is applied
+        self.hilbert: set[str] = set()  # the subscripts of inner products
         self.iterates: set[str] = set()  # names that have a superscript 0, and so are indexed from above
         self.numbered: set[str] = set()  # those that have a superscript 1, which nobody writes as a power
         self.variables: set[str] = set()  # names that have a subscript, or are bound
@@ -128,6 +131,10 @@ class Habits:
         calls = (call for tree in trees for call in contents(tree).calls if call.args[0] == symbol("E"))
         self.has_energies = any(call.args[1].op == "num" or call.args[1].text in (*COUNTERS, "t") for call in calls)
         for variable, tree in general:
+            ranges = (node.args[1] for node in contents(tree).nodes if node.op == "in" and node.args[0] == variable)
+            self.classes.update(
+                family_of(within) for within in ranges if variable.text in self.heads and "_cal" in within.text
+            )
             self.indexed |= _indexed_by(variable, tree)
         for family, seen in self._subscripts.items():
             letters = {index.text for index in seen if index.op == "sym" and not self._is_a_tag(index)}
@@ -147,6 +154,13 @@ class Habits:
             self.operands.update(family_of(arg) for arg in args if arg.op == "sym")
         if op == "rel" and "=" in node.text[:2] and is_negative_part(args[0]) and args[1].text == "min":
             self.has_signed_parts = True
+        if op in ("sup", "inf", "argmin", "forall", "exists", "over") and args[0].text in contents(args[1]).heads:
+            self.classes |= contents(args[2]).free - {args[0].text}
+        if op == "given" or (op == "call" and len(args) > 2):  # the `s_h^k` of `r(s_h^k, a_h^k)` is no power
+            powers = (part.args for part in args[1:] if part.op == "pow" and part.args[0].op == "sym")
+            self.iterates.update(
+                base.text for base, above in powers if above.text in ("k", "t") and (base.args or op == "given")
+            )
         if op == "drawn":
             self.upstream[args[0].text.rstrip("'")] |= contents(args[2]).free
         if op in ("sym", "call"):
@@ -156,6 +170,8 @@ class Habits:
             self._symbol(node)
         elif op == "pow" and args[0].op == "sym" and (args[1] == number(1) or args[1].op != "num"):
             (self.numbered if args[1].op == "num" else self.bases).add(args[0].text)
+        elif op == "form" and node.text == SUBSCRIPTED:
+            self.hilbert.add(args[2].text)
         elif op == "norm":
             self.has_other_norms |= node.text == "*" and not args[0].text[:1].isupper()
             self.has_frobenius_norms |= node.text[:1] == "F"
@@ -163,7 +179,7 @@ class Habits:
             inside = {family_of(part) for part in free_symbols(args[0]) if part.args or part.text not in "eijkt"}
             self.averaged |= inside
             self.random |= inside if len(inside) == 1 else set()
-        elif op == "rel" and "=" in node.text and all(side.op == "expect" for side in args):
+        elif op == "rel" and node.text in ("=", ":=") and all(side.op == "expect" for side in args):
             short, given = args[0], args[1].args[0]
             if len(short.args) == 2 and given.op == "given" and len(given.args) == 2 and short.args[0] == given.args[0]:
                 self.conditioning = short.args[1], given.args[1]

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 
-from stabproof.documents.formulas.nodes import HIDDEN, HOLE, MEASURE, TRUTH, UNNAMED, Node
+from stabproof.documents.formulas.nodes import HIDDEN, HOLE, MEASURE, TRUTH, UNMARKED, UNNAMED, Node
 from stabproof.documents.notation.names import APART, HOLES, filled, spelt_text, template
 
 # An OPERATOR, such as a sum, reaches as far to the right as it can.
@@ -195,9 +195,11 @@ class _Layout:
     def _integral(self, node: Node) -> _Printed:
         variable, body, *limits = node.args
         sign = self.shown("∫_①^②", limits) if limits else self.fill("∫")
-        return f"{sign} {self.at(body, OPERATOR)} {self._differential(variable)}", OPERATOR
+        return f"{sign} {self.at(body, OPERATOR)} {self._differential(variable)}".rstrip(), OPERATOR
 
     def _differential(self, variable: Node) -> str:
+        if variable.text == UNMARKED:
+            return ""
         return (r"\, d " if self.latex else "d") + self.at(variable, ATOM)
 
     def _over(self, node: Node) -> _Printed:
@@ -208,7 +210,7 @@ class _Layout:
             point = "" if measure.startswith(node_text(variable)) else self.shown("(①)", [variable])
             return f"{sign} {self.at(body, OPERATOR)} {self._differential(Node('name', (), measure))}{point}", OPERATOR
         text = f"{self._subscripted(_SIGNS[node.text], variable, within)} {self.at(body, OPERATOR)}"
-        return (f"{text} {self._differential(variable)}" if node.text == "integral" else text), OPERATOR
+        return (f"{text} {self._differential(variable)}".rstrip() if node.text == "integral" else text), OPERATOR
 
     def _subscripted(self, sign: str, variable: Node, within: Node) -> str:
         parts = _said(within)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 
-from stabproof.documents.formulas.nodes import Node, family_of, stem_of
+from stabproof.documents.formulas.nodes import SUBSCRIPTED, Node, family_of, free_symbols, stem_of, symbol
 from stabproof.documents.notation import divergences, library, sets
 from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.layout import node_text
-from stabproof.documents.notation.names import HOLES
+from stabproof.documents.notation.names import APART, HOLES
 from stabproof.documents.notation.reader import Driver, Misfit, Scope, column, finite
 from stabproof.documents.notation.shapes import MATRIX, MATRIX_NORMS, NUMBER, SET, UNKNOWN, VECTOR, form_of
 from stabproof.documents.notation.symbols import spelt
@@ -21,6 +21,7 @@ from stabproof.terms.tree import Term, lam, make, var
 from stabproof.vocabulary import matrices, norms
 
 _DETERMINANTS = ("Sigma", "Lambda", "Omega", "Gamma")
+_FROBENIUS = frozenset(text for text in MATRIX_NORMS if text[0] in "Ff")
 _SPACES = re.compile(r"(L|l|ell|ℓ)[_^]\{?[13-9p∞]|C ?[\[(]")
 _NORMED = re.compile(r"(L|H)\^\{([1-9]|\\infty)\}|[A-Z]_(cal|bb|scr)$")
 _FLAT = "space input output parameter feature data sample instance state action decision search weight ambient vector"
@@ -106,6 +107,10 @@ def _of_a_vector(driver: Driver, node: Node, vector: Term, scope: Scope) -> Term
         return None if is_euclidean else norms.dual_norm(own, vector)
     if node.text == r"\infty":
         return norms.lp_norm(vector, build.OO)
+    is_a_weight = kind is not None and driver.shapes.of(kind) == MATRIX
+    if not is_a_weight and (node.text in driver.setting.habits.hilbert or node.text.startswith("L^{2}")):
+        if (root := _root(driver, Node("opaque", _letters(node.args[1:]), node.text), scope)) is not None:
+            return build.norm(root @ vector)
     if kind is None or node.text.endswith("*") or node.text == "0":
         return None
     if driver.shapes.of(kind) == MATRIX:
@@ -114,6 +119,39 @@ def _of_a_vector(driver: Driver, node: Node, vector: Term, scope: Scope) -> Term
     if is_exponent and driver.shapes.of(kind) in (NUMBER, UNKNOWN):
         return norms.lp_norm(vector, finite(driver.number(kind, scope)))
     return None
+
+
+def subscripted(driver: Driver, node: Node, scope: Scope) -> Term | None:
+    """`\\langle x, y \\rangle_H`."""
+    if node.text != SUBSCRIPTED:
+        return None
+    first, second, below = node.args
+    shapes = driver.shapes.of(first), driver.shapes.of(second)
+    if (shapes == (MATRIX, MATRIX) and below.text in _FROBENIUS) or (shapes == (VECTOR, VECTOR) and below.text == "2"):
+        return driver.number(Node("inner", (first, second)), scope)
+    if shapes != (VECTOR, VECTOR):
+        return None
+    left, right = (driver.of_sort(each, scope, VEC) for each in (first, second))
+    if driver.shapes.of(symbol(below.text)) == MATRIX:
+        return build.inner(left, driver.of_sort(symbol(below.text), scope, MAT) @ right)
+    is_a_weight = any(is_capital(each) and "_cal" not in each.text and each.text != "L" for each in below.args)
+    root = None if is_a_weight and driver.setting.sorts.has_matrices else _root(driver, below, scope)
+    return None if root is None else build.inner(root @ left, root @ right)
+
+
+def _letters(kinds: tuple[Node, ...]) -> tuple[Node, ...]:
+    return tuple(dict.fromkeys(part for kind in kinds for part in free_symbols(kind)))
+
+
+def _root(driver: Driver, below: Node, scope: Scope) -> Term | None:
+    """Any inner product is the plain one of the images under some matrix. A pairing of two spaces is none."""
+    if re.search(r"[,*']|times|cdot", re.sub(r"\(.*\)", "", below.text)) or below.text.isdigit():
+        return None
+    if not driver.grants(f"{node_text(below)} marks an inner product"):
+        return None
+    name, given = spelt(driver, below, scope)
+    shown, mark, rest = name.partition(APART)
+    return driver.applied(f"[{shown}]^{{1/2}}{mark}{rest}", given, MAT, opaque=True)
 
 
 def _is_in_another_space(driver: Driver, family: str) -> bool:
@@ -146,7 +184,7 @@ def _bare(driver: Driver, scope: Scope) -> Term:
 
 
 def _of_a_matrix(driver: Driver, node: Node, matrix: Term, scope: Scope) -> Term | None:
-    if node.text in MATRIX_NORMS and node.text[0] in "Ff":
+    if node.text in _FROBENIUS:
         return matrices.frobenius_norm(matrix)
     if node.text in ("*", "nuc"):
         return matrices.nuclear_norm(matrix)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from stabproof.documents.formulas.nodes import HIDDEN, Node, conjunction, family_of, mentions
+from stabproof.documents.formulas.nodes import HIDDEN, UNNAMED, Node, conjunction, family_of, mentions
 from stabproof.documents.notation import matrices, sets
 from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.layout import node_text
@@ -53,6 +53,9 @@ def over(driver: Driver, node: Node, scope: Scope) -> Value | None:
     if node.text not in ("sum", "prod"):
         return None
     name, body, within = node.args
+    is_of_pairs = sets.is_unnamed(within) and within.args[1].text != UNNAMED + name.text
+    if is_of_pairs and _is_fixed(driver, node, scope):
+        return driver.value(body, scope)
     index, inner = bind(scope, name, INT)
     limits, rest = _limits(driver, node, scope)
     if limits:
@@ -62,7 +65,7 @@ def over(driver: Driver, node: Node, scope: Scope) -> Value | None:
             neutral = matrices.zero_like(ZERO, term) if node.text == "sum" else ONE
             term = ite(driver.formula(conjunction(rest), inner), term, neutral)
         return accumulated(driver, node.text, Row(term) if isinstance(value, Row) else term, index, limits)
-    if sets.is_unnamed(within) and (written := _written_elsewhere(driver, node)):
+    if sets.is_unnamed(within) and not is_of_pairs and (written := _written_elsewhere(driver, node)):
         return over(driver, node._replace(args=(name, body, written)), scope)
     if variable_sort(driver, node) != INT:
         return _listed(driver, node, scope)
@@ -73,6 +76,22 @@ def over(driver: Driver, node: Node, scope: Scope) -> Value | None:
         raise Misfit("the order of a product of matrices over a set is not known")
     term = (sum_over if node.text == "sum" else product_over)(index, inside, term)
     return Row(term) if isinstance(value, Row) else term
+
+
+def _is_fixed(driver: Driver, pairs: Node, scope: Scope) -> bool:
+    """Whether `\\sum_{i \\ne j}` is over i alone, at a j that is given."""
+    name, setting = pairs.args[0], driver.step
+    if scope.get(name.text) is not None:
+        return True
+    if name.text in setting.own.free:
+        if mentions(pairs.args[1].args[1], name):
+            driver.require(f"{node_text(name)} is fixed in its sum", "guess")
+        return True
+    is_given = name.text in setting.symbols and setting.symbols[name.text].introduced
+    is_plain = mentions(pairs.args[1].args[1], name) and not is_given
+    driver.require(f"{node_text(name)} runs too, and is not fixed", "standard" if is_plain else "guess")
+    driver.doubt("its sum was read as one over pairs")
+    return False
 
 
 def _written_elsewhere(driver: Driver, node: Node) -> Node | None:

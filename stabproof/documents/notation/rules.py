@@ -64,7 +64,7 @@ RULES: dict[str, tuple[Rule, ...]] = {
     "inner": (matrices.inner_product,),
     "entry": (matrices.entry,),
     "matrix": (matrices.table,),
-    "form": (matrices.entrywise,),
+    "form": (matrices.entrywise, norms.subscripted),
     "abs": (norms.bars,),
     "norm": (norms.norm,),
     "sum": (divergences.mixture, ranges.between),

@@ -71,10 +71,18 @@ class Setting:
         self._from_plain_symbols(table)
         solve([(shapes, [self.goal])], table)
         if self.trust == Trust.NUMBERS:
-            table.update({form: NUMBER for form in self.own.forms if form not in table and known.get(form) == VECTOR})
+            open_forms = (form for form in self.own.forms if form not in table and known.get(form) == VECTOR)
+            table.update(dict.fromkeys((form for form in open_forms if form not in self._shown_as_vectors), NUMBER))
         table.update({form: shape for form, shape in known.items() if form not in table})
         shapes.forget()
         return shapes
+
+    @cached_property
+    def _shown_as_vectors(self) -> frozenset[Form]:
+        """What a sure fact has in an inner product or a norm, or transposes."""
+        trees = (tree for fact, standing, *_ in self.facts if standing != "guess" for tree in trees_of(fact))
+        nodes = (node for tree in trees for node in contents(tree).nodes if node.op in ("inner", "norm", "transpose"))
+        return frozenset(form_of(arg) for node in nodes for arg in node.args)
 
     def _keeps(self, form: Form, shape: Shape) -> bool:
         if self.trust == Trust.ARRAYS:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Hashable, MutableMapping
 from enum import IntEnum
 
-from stabproof.documents.formulas.nodes import Node, family_of, stem_of, symbol
+from stabproof.documents.formulas.nodes import SUBSCRIPTED, Node, family_of, stem_of, symbol
 from stabproof.documents.notation.words import is_capital, is_mean, meaning_of
 
 
@@ -117,6 +117,8 @@ class Shapes:
             return DISTRIBUTION
         if meaning or node.op == "order":
             return NUMBER if meaning else UNKNOWN
+        if node.text == SUBSCRIPTED:
+            return NUMBER
         if node.op == "form" and "⊙" in node.text:
             return max(map(self.of, node.args))
         if node.op == "call" and len(node.args) == 2 and self.multiplies(node):

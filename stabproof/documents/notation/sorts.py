@@ -7,7 +7,7 @@ from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
-from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, number, stem_of
+from stabproof.documents.formulas.nodes import UNMARKED, Node, family_of, free_symbols, number, stem_of, symbol
 from stabproof.documents.model.facts import Fact, Given, Property, Symbol, Use
 from stabproof.documents.notation.habits import Habits, contents
 from stabproof.documents.notation.shapes import MATRIX, MATRIX_NORMS, NUMBER, Form, Shape, Table, form_of
@@ -210,7 +210,8 @@ def _is_a_size(side: Node) -> bool:
 
 
 def _is_computed_with(subject: Node, which: Symbol) -> bool:
-    nodes = (node for use in which.uses[:50] for node in contents(use.tree).nodes)
+    trees = (contents(use.tree).nodes for use in which.uses[:50])
+    nodes = (node for tree in trees if symbol(UNMARKED) not in tree for node in tree)
     computing = (node for node in nodes if node.op in ("mul", "div", "fn", "inner", "transpose", "sum"))
     operands = (arg for node in computing for arg in (node.args if node.op != "sum" else node.args[1:]))
     return any(arg.op == subject.op and form_of(arg) == form_of(subject) for arg in operands)

@@ -139,7 +139,7 @@ class Reader:
         for form in setting.own.forms if setting.trust != Trust.PAPER else ():
             said, shape = setting.said(form), setting.shapes.table.get(form, NUMBER)
             is_flattened = setting.solved(form[0]).shapes.get(form[1]) == MATRIX and shape in (NUMBER, VECTOR)
-            if is_flattened and not said and (shape == VECTOR or setting.is_defined(form[0])):
+            if is_flattened and not said and not is_an_entry(driver, form):
                 driver.require(f"{name_text(form[0])} is a {shape.name.lower()} here, and no matrix", "guess")
             if said and said != shape and not (form[0] == "e" and "e" in setting.habits.bases and shape == NUMBER):
                 here, there = shape.name.lower(), said.name.lower()

@@ -14,6 +14,7 @@ from stabproof.documents.formulas.items import Unreadable
 from stabproof.documents.formulas.nodes import (
     BINDERS,
     HIDDEN,
+    UNMARKED,
     Node,
     family_of,
     free_symbols,
@@ -132,6 +133,8 @@ def variable_at(driver: Driver, node: Node, scope: Scope, sort: Sort, arguments:
     if head.text.endswith("^0") and sort in (VEC, MAT):  # the first of the iterates `x^k`
         head = Node("sym", (*head.args, number(0)), head.text[:-2] + "_up")
     _check(driver, node, family, sort, scope)
+    if node.op == "call" and _is_a_member(driver, head, scope):
+        return _member_at(driver, node, scope, sort, arguments)
     is_label = setting.habits.is_label(head) and not re.search("_(s?up|sub|sqb)", head.text)
     is_label = is_label and all(scope.get(index.text) is None for index in head.args)
     indices = [] if is_label else [driver.argument(index, scope) for index in head.args]
@@ -164,6 +167,24 @@ def variable_at(driver: Driver, node: Node, scope: Scope, sort: Sort, arguments:
     if is_detached or _is_unknown(driver, node, head):
         driver.obscure(variable)
     return term
+
+
+def _is_a_member(driver: Driver, head: Node, scope: Scope) -> bool:
+    """Whether a function is one of a class, as the f of `\\sup_{f \\in F}` is."""
+    if driver.shapes.of(head) > VECTOR or head.text.startswith(("grad_", "hessian_")):
+        return False
+    if not head.args and scope.get(head.text) is not None:
+        return True
+    sets = driver.setting.solved(family_of(head)).sets
+    return any(within.op == "sym" and family_of(within) in driver.setting.habits.classes for within in sets)
+
+
+def _member_at(driver: Driver, call: Node, scope: Scope, sort: Sort, arguments: Sequence[Term]) -> Term:
+    """One function evaluates all the members, so that it doesn't matter by which letter each is called."""
+    given = list(arguments) or [_argument(driver, call, at, scope) for at in range(1, len(call.args))]
+    _check_length(len(given) + 1)
+    name = call_template(HOLES[0], holes(len(given), 1), call.text)
+    return driver.applied(name, [driver.argument(call.args[0], scope), *given], sort, "member", opaque=True)
 
 
 def _argument(driver: Driver, call: Node, at: int, scope: Scope) -> Term:
@@ -298,7 +319,9 @@ def _is_integrated(driver: Driver, node: Node, mark: str) -> bool:
     """Whether a symbol under an integral may be a function of its variable that is written without it."""
     variable, is_shown = mark.removeprefix(INTEGRATED).rstrip("!⟧"), "!" in mark
     family = family_of(node.args[0] if node.op == "call" else node)
-    is_said = driver.setting.is_said(form_of(node)) and (is_shown or node.op != "call")
+    is_said = driver.setting.is_said(form_of(node)) and (
+        is_shown or (node.op != "call" and driver.shapes.of(node) <= MATRIX)
+    )
     if variable in contents(node).free or is_said or family in driver.setting.integers:
         return False
     if node.op == "sym" and (family in driver.setting.habits.heads or stem_of(family) in _FUNCTIONS):
@@ -306,7 +329,7 @@ def _is_integrated(driver: Driver, node: Node, mark: str) -> bool:
     names, said = driver.setting.called(family), f"{node_text(node)} is a constant"
     if is_shown:
         return called.is_moving(names) and not driver.grants(said, "guess")
-    is_a_parameter = stem_of(family) in PARAMETERS - {"v", "theta"}
+    is_a_parameter = stem_of(family) in PARAMETERS - {"v", "p", "theta"} and variable != UNMARKED
     return not (is_a_parameter and driver.grants(said, "guess" if called.may_move(names) else "standard"))
 
 

@@ -14,6 +14,8 @@ from itertools import pairwise
 from stabproof.documents.formulas.nodes import (
     BINDERS,
     SUBDIFFERENTIAL,
+    SUBSCRIPTED,
+    UNMARKED,
     Node,
     is_letter,
     is_sliced,
@@ -69,7 +71,10 @@ class Voter(Shapes):
 
     def _visit(self, node: Node, wanted: Shape, level: int) -> None:
         op, args = node.op, node.args
-        if op in LEAVES:
+        if node.text == SUBSCRIPTED:
+            is_of_matrices = args[2].text in MATRIX_NORMS or MATRIX in map(self.of, args[:2])
+            self._all(args[:2], MATRIX if is_of_matrices else VECTOR, LIKELY)
+        elif op in LEAVES:
             self._leaf(node, wanted, level)
         elif op in ("add", "neg") or (op == "rel" and node.text in ("=", ":=", "=:", "!=")):
             shapes = set(map(self.of, args)) - {UNKNOWN}
@@ -134,6 +139,8 @@ class Voter(Shapes):
                     part.text == "E_cal" or (not part.args and stem_of(part.text) in "ABE")
                 )
                 self._visit(part, *((ALGEBRA, FIRM) if is_algebra else (EVENT if is_an_event else UNKNOWN, HINTED)))
+        elif op == "over" and args[0].text == UNMARKED:
+            pass  # what it computes with may be densities
         elif op in BODY or op == "over":
             at = BODY.get(op, 1)
             self._visit(args[at], wanted, level)
