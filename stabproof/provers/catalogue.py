@@ -78,6 +78,7 @@ def _algebra() -> list[Prover]:
         Prover(Method.SIGNS, signs.by_signs, QUICK, 5),
         Prover(Method.DISJUNCT, connectives.by_disjunct, QUICK, 8),
         Prover(Method.LINEAR, arithmetic.linear, QUICK, 10),
+        Prover(Method.SIMPLIFICATION, rewriting.by_known_choices, STANDARD, 8, 0.7, on=_of("ite")),
         Prover(Method.POWERS, powers.by_order_of_bases, STANDARD, 15, 0.3, on=_of("pow")),
         Prover(Method.DEFINITIONS, rewriting.by_definitions, STANDARD, 16, 0.9, again=True),
         Prover(Method.POLYNOMIALS, arithmetic.at_once, STANDARD, 17),
@@ -128,6 +129,7 @@ def _lemmas() -> list[Prover]:
     from stabproof.provers.lemmas import unasked
 
     return [
+        Prover(Method.LEMMAS, unasked.by_theorems, STANDARD, 9),
         Prover(Method.LEMMAS, unasked.by_named_lemmas, STANDARD, 12, 0.6),
         Prover(Method.LEMMAS, unasked.by_lemmas_on_sums, STANDARD, 13, 0.4, on=_of("log")),
         Prover(Method.LEMMAS, unasked.by_specific_lemmas, STANDARD, 49, 0.8),
@@ -306,8 +308,8 @@ def _concentration() -> list[Prover]:
     from stabproof.provers.concentration import moments, tails
 
     return [
-        Prover(Method.MOMENTS, moments.by_moments, STANDARD, 12, 0.8, again=True, on=_of("sum sup")),
-        Prover(Method.TAILS, tails.by_tails, STANDARD, 12, 0.9, again=True),
+        Prover(Method.MOMENTS, moments.by_moments, STANDARD, 8, 0.8, again=True, on=_of("sum sup")),
+        Prover(Method.TAILS, tails.by_tails, STANDARD, 8, 0.9, again=True),
     ]
 
 

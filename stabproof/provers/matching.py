@@ -15,7 +15,7 @@ from stabproof.kernel import polynomials as poly
 from stabproof.kernel.algebra import polynomial
 from stabproof.kernel.theorem import Rejected
 from stabproof.provers.tactics import normal
-from stabproof.terms.build import rational
+from stabproof.terms.build import TRUE, product_of, rational
 from stabproof.terms.signature import CONNECTIVES, RELATIONS
 from stabproof.terms.sorts import INT, REAL, VEC, SortError, within
 from stabproof.terms.substitution import fresh, substitute, subterms
@@ -148,6 +148,9 @@ def match(
             yield from match(pattern(variable), term(variable), unknowns, values, (*bound, variable))
     elif pattern.op == "apply" and pattern.args[1] in bound and function_of(pattern) in open_:
         yield from match(pattern.args[0], _abstracted(pattern.args[1], term), unknowns, values, bound)
+    elif pattern.op == "ite" and term.op != "ite" and bound and function_of(pattern.args[0]) in open_:
+        for found in match(pattern.args[0], TRUE, unknowns, values, bound):  # a sum over a whole range
+            yield from match(pattern.args[1], term, unknowns, found, bound)
     else:
         matched = False
         for found in _alike(pattern, term, unknowns, values, bound):
@@ -182,6 +185,9 @@ def _flat(term: Term) -> list[Term]:
 def _alike(
     pattern: Term, term: Term, unknowns: frozenset[Term], values: Binding, bound: tuple[Term, ...]
 ) -> Iterator[Binding]:
+    if bound and pattern.op == "mul" and len(_flat(pattern)) == 2 and function_of(pattern.args[0]) in unknowns:
+        if term.op == "div" or (term.op == "mul" and len(_flat(term)) > 2):
+            yield from _weighted(pattern, term, unknowns, values, bound)
     if head(pattern) != head(term):
         return
     ours, theirs = (pattern.args, term.args) if len(pattern.args) == len(term.args) else (_flat(pattern), _flat(term))
@@ -204,6 +210,18 @@ def _alike(
             theirs = [parts[1].args[0] - parts[0]]
     for order in permutations(theirs) if pattern.op in _UNORDERED and len(theirs) <= 4 else [tuple(theirs)]:
         yield from each(list(zip(ours, order, strict=True)), values)
+
+
+def _weighted(
+    pattern: Term, term: Term, unknowns: frozenset[Term], values: Binding, bound: tuple[Term, ...]
+) -> Iterator[Binding]:
+    """In a summand w(k)*g, the unknown weight takes all the factors but the one that is g."""
+    top, below = (term.args[0], [1 / term.args[1]]) if term.op == "div" else (term, [])
+    factors = [*(_flat(top) if top.op == "mul" else [top]), *below]
+    for place in reversed(range(len(factors))):
+        weight = product_of([*factors[:place], *factors[place + 1 :]])
+        for found in match(pattern.args[1], factors[place], unknowns, values, bound):
+            yield from match(pattern.args[0], weight, unknowns, found, bound)
 
 
 def _solved(pattern: Term, term: Term, unknown: Term) -> Term | None:

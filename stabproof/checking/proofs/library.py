@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from stabproof.errors import InputError
 from stabproof.kernel.theorem import Lemma
-from stabproof.provers.lemmas.index import BROAD, MATRIX, Heading, Indexed, heads_in, heads_of, words_of
+from stabproof.provers.lemmas.index import BROAD, MATRIX, Heading, Indexed, form_in, heads_in, heads_of, words_of
 from stabproof.syntax.bundled import BUNDLED as BUNDLED
 from stabproof.terms.build import ZERO
 from stabproof.workers.cache import digest
@@ -37,6 +37,10 @@ class _Entry(NamedTuple):
     file: str
     title: str
     text: str
+
+    @property
+    def is_theorem(self) -> bool:
+        return self.text.startswith("theorem")
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,9 +146,8 @@ def _headings(stamp: str) -> list[Heading]:
         shown = heads & heads_in("\n".join([*re.findall(r"\blet\s.*", statement), show]))
         if not shown - BROAD and re.search(r"\bmatrix\b", statement):
             shown |= {MATRIX}
-        headings.append(
-            Heading(name, words_of(f"{name} {entry.title}"), shown, heads - shown, bool(_SIGN.search(show)))
-        )
+        words, form = words_of(f"{name} {entry.title}"), form_in(show, shown) if entry.is_theorem else None
+        headings.append(Heading(name, words, shown, heads - shown, bool(_SIGN.search(show)), form=form))
     return headings
 
 

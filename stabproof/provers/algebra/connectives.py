@@ -13,14 +13,16 @@ from stabproof.provers.methods import Method
 from stabproof.provers.tactics import by_algebra, by_cases, exists_by, obtain, symmetric, transitive
 from stabproof.terms.build import FALSE, ONE, ORIGIN, ZERO, all_of, conjuncts, eq, forall, implies, negation
 from stabproof.terms.sorts import BOOL, is_number, within
-from stabproof.terms.substitution import variables
+from stabproof.terms.substitution import operations, variables
 from stabproof.terms.tree import Term
 
 
 def by_disjunct(goal: Term, context: Context) -> Theorem | None:
     """One side of `or`; or for a != b, a < b or b < a."""
     if goal.op == "or":
-        for part in goal.args:
+        # Of the ways in which a power has a value, the second mostly holds, and a strict sign is slow to fail.
+        is_power = len(goal.args) == 3 and "floor" in operations(goal.args[2])
+        for part in (goal.args[1], *goal.args[::2]) if is_power else goal.args:
             if (proof := context.prove(part)) is not None:
                 return tautology(goal, proof)
     elif goal.op == "not" and context.effort > Effort.QUICK:

@@ -90,6 +90,8 @@ class Field:
         for monomial, coefficient in polynomial(term).items():
             exponents, below = [0] * (len(self.atoms) or 1), []
             for atom, exponent in monomial:
+                if atom not in self._units:
+                    raise Rejected("the term has an atom that the field lacks")
                 count = int(exponent / self._units[atom])
                 if abs(count) > _MOST_DEGREE:
                     raise Rejected("the degree is too high")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from stabproof.kernel.algebra import normal_form
 from stabproof.kernel.infinity import lower
-from stabproof.kernel.logic import congruence, unfold
+from stabproof.kernel.logic import congruence, tautology, unfold
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.algebra.arithmetic import ask
 from stabproof.provers.algebra.simplifier import simplify
@@ -14,12 +14,13 @@ from stabproof.provers.context import Context, Effort
 from stabproof.provers.instances import relevant
 from stabproof.provers.matching import head, is_structure
 from stabproof.provers.methods import Method
-from stabproof.provers.sealed import MEASURABLE, SURELY, is_sealed
+from stabproof.provers.sealed import MEASURABLE, NORMS, SURELY, is_sealed
 from stabproof.provers.tactics import (
     across,
     assume,
     by_algebra,
     by_cases,
+    choice,
     left,
     reflexive,
     replacing,
@@ -28,7 +29,7 @@ from stabproof.provers.tactics import (
     transitive,
     under,
 )
-from stabproof.terms.build import MINUS_OO, OO, eq, ne, real
+from stabproof.terms.build import MINUS_OO, OO, eq, ne, negation, real
 from stabproof.terms.sorts import BOOL, EXT, is_number, within
 from stabproof.terms.substitution import operations, subterms
 from stabproof.terms.tree import Term, rebuild
@@ -56,6 +57,18 @@ def _changed(
     focus = tuple(new.get(fact, fact) for fact in context.focus)
     proof = inner.knowing(*focus).changed(focus=focus).prove(right(restated))
     return None if proof is None else across(restated, proof)
+
+
+def by_known_choices(goal: Term, context: Context) -> Theorem | None:
+    """Each `if` whose condition is a fact, or the denial of one, is its branch."""
+    branches = []
+    for part in (part for part in subterms(goal, under_binders=False) if part.op == "ite"):
+        for branch, condition in zip(part.args[1:], (part.args[0], negation(part.args[0])), strict=True):
+            if (known := context.stated(condition)) is not None:
+                branches.append(tautology(eq(part, branch), choice(part), known))
+    change = replacing(goal, *branches)
+    proof = None if right(change) == goal else context.prove(right(change))
+    return None if proof is None else across(change, proof)
 
 
 def by_simplification(goal: Term, context: Context) -> Theorem | None:
@@ -117,9 +130,12 @@ def by_meaning(goal: Term, context: Context) -> Theorem | None:
 def by_spelling_out(goal: Term, context: Context) -> Theorem | None:
     """An equation between a sealed word and what it means."""
     calls = [each for each in (goal.args[0], *goal.args[0].args[:1]) if is_sealed(each)] if goal.op == "eq" else []
-    meaning = replacing(goal, *map(unfold, calls[:1]))
-    proof = context.stated(right(meaning)) if calls else None
-    return None if proof is None else across(meaning, proof)
+    norms = [each for each in subterms(goal, under_binders=False) if is_sealed(each) and each.data[0].name in NORMS]
+    for chosen in filter(None, (calls[:1], norms if goal.op == "eq" else [])):
+        meaning = replacing(goal, *map(unfold, chosen))
+        if (proof := context.stated(right(meaning))) is not None:
+            return across(meaning, proof)
+    return None
 
 
 def by_substitution(goal: Term, context: Context) -> Theorem | None:

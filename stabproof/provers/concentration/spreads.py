@@ -67,7 +67,7 @@ class Spreads:
 
     def _of_core(self, core: Term, context: Context) -> Spread | None:
         own = self._by_mgf if self.kind == SUBGAUSSIAN else self._by_variance
-        found = first((self._independent_sum, self._martingale, own, self._by_range), core, context)
+        found = first((self._independent_sum, self._martingale, own, self._by_range, self._as_it_is), core, context)
         return None if found is None else self._about(core, found, context)
 
     def _about(self, term: Term, theorem: Theorem, context: Context) -> Spread:
@@ -164,6 +164,12 @@ class Spreads:
         function = lam(self.point, core)
         low, high = range_of(function, context)
         return law(f"bounded_{self.kind}", context, X=function, a=low, b=high, m=self.mean(core, context))
+
+    def _as_it_is(self, core: Term, context: Context) -> Theorem | None:
+        if self.kind != CENTRED or is_finite_sum(core):
+            return None
+        function = lam(self.point, core)
+        return law("centred_from_variance", context, X=function, m=self.mean(core, context), v=VARIANCE(function))
 
     def _by_variance(self, core: Term, context: Context) -> Theorem | None:
         function, mean = lam(self.point, core), self.mean(core, context)

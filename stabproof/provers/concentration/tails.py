@@ -2,7 +2,7 @@
 
 A union is bounded by the sum over its parts, and an event that is claimed to be likely by way of its complement. What
 is left is a single event, which a fact may bound, or a tail of a random number: for that, the inequalities of Chernoff,
-Chebyshev, Bernstein and Markov are tried in turn.
+Chebyshev, Bernstein, Markov and Cantelli are tried in turn.
 """
 
 from __future__ import annotations
@@ -14,14 +14,16 @@ from stabproof.kernel.logic import discharge, generalize, instantiate, tautology
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.accumulation.products import tidy
 from stabproof.provers.accumulation.sums.rewriting import defined_value, rewritten_within
-from stabproof.provers.concentration.spreads import CENTRED, SUBGAUSSIAN, Spread, Spreads, scaled_core
+from stabproof.provers.concentration.spreads import CENTRED, SUBGAUSSIAN, Spread, Spreads, scaled_core, simplified
+from stabproof.provers.conditioning.ranges import range_of
 from stabproof.provers.conditioning.reading import among_means, has_mean
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.instances import clauses_of, instances_at
 from stabproof.provers.lemmas.laws import law, whole_law
+from stabproof.provers.measure.integrable import granted
 from stabproof.provers.methods import Method
-from stabproof.provers.steps import attempt, first, need, outermost, proves, required, rewritten
-from stabproof.provers.tactics import assume, instance, left, normal, obtain, right
+from stabproof.provers.steps import attempt, first, inside, is_finite_sum, need, outermost, proves, required, rewritten
+from stabproof.provers.tactics import assume, instance, left, normal, obtain, parts_of, replacing, right
 from stabproof.terms.build import (
     ONE,
     OO,
@@ -39,7 +41,7 @@ from stabproof.terms.build import (
     rational,
     real,
 )
-from stabproof.terms.sorts import INT, OMEGA, REAL
+from stabproof.terms.sorts import EXT, INT, OMEGA, REAL
 from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term, lam, make, num, spaces_of
 from stabproof.terms.vocabulary import PR
@@ -73,7 +75,7 @@ class _Events:
         return PR(lam(self.point, event))
 
     def _bounds(self, event: Term, context: Context) -> Iterator[Theorem]:
-        tails = (None, self._chernoff, self._chebyshev, self._bernstein, self._markov)
+        tails = (None, self._chernoff, self._chebyshev, self._coins, self._bernstein, self._markov, self._cantelli)
         found = (attempt(self._bound, event, tail, context) for tail in tails)
         seen: set[Term] = set()
         for bound in filter(None, found):
@@ -105,6 +107,8 @@ class _Events:
         if core.op == ("forall" if is_denied else "exists") and core.args[0].data == INT:
             return self._some(event, core, tail, context)
         change = rewritten_within(event, context, defined_value)
+        if any(side.sort == EXT and "real" not in operations(side) for side in core.args):
+            change = replacing(event, *filter(None, (granted(each, context) for each in outermost(event, "integ"))))
         if right(change) != event:
             return self._through(event, self._bound(right(change), tail, context), context, change)
         if core.op not in ("le", "lt"):
@@ -193,9 +197,17 @@ class _Events:
         if (bound := self._stated(plain, context)) is None:
             if core.op == "abs" and sign > 0 and tail != self._markov:
                 bound = self._two_sided(op, alone, core.args[0], tail, context)
+            elif core.op == "real" and core.args[0].op == "sup" and core.args[0].args[0].data == INT and sign > 0:
+                bound = self._at_some_member(op, alone, core.args[0], tail, context)
             else:
                 bound = required(tail)(core if normal(factor) == ONE else factor * core, level, context)
         return self._through(event, bound, context)
+
+    def _at_some_member(self, op: str, level: Term, top: Term, tail: _Tail | None, context: Context) -> Theorem:
+        reached = parts_of(whole_law("maximum_reached", context, S=top.args[1], f=top.args[0], t=level))[
+            (op == "lt") - 2
+        ]
+        return self._through(left(reached), self._bound(right(reached), tail, context), context, reached)
 
     def _two_sided(self, op: str, level: Term, term: Term, tail: _Tail | None, context: Context) -> Theorem:
         if tail == self._chebyshev:  # which bounds both tails at once
@@ -211,6 +223,28 @@ class _Events:
     def _chebyshev(self, term: Term, level: Term, context: Context) -> Theorem:
         found = Spreads(CENTRED, self.point).of(term, context)
         return self._beyond("centred_tail", term, found, normal(level - found.centre), context)
+
+    def _cantelli(self, term: Term, level: Term, context: Context) -> Theorem:
+        found = Spreads(CENTRED, self.point).of(term, context)
+        return self._beyond("cantelli", term, found, normal(level - found.centre), context)
+
+    def _coins(self, term: Term, level: Term, context: Context) -> Theorem:
+        """The multiplicative bounds, for independent terms in [0, 1]."""
+        factor, total = scaled_core(term, self.point)
+        if not is_finite_sum(total):
+            raise Rejected("it is no sum")
+        at = inside(total, context, self.point)
+        range_of(lam(self.point, at.body), at.context)  # which fails sooner than the lemma's premise would
+        mean = Spreads(CENTRED, self.point).mean(at.body, at.context)
+        m = right(same := simplified(make("sum", at.function(mean), *total.args[1:]), context))
+        name = "chernoff_above" if context.quick(factor > 0) else "chernoff_below"
+        values = {
+            "X": lam(self.point, total.args[0]),
+            "a": total.args[1],
+            "b": total.args[2],
+            "t": tidy(level / factor),
+        }
+        return law(name, context, same, p=at.function(mean), m=m, **values)
 
     def _bernstein(self, term: Term, level: Term, context: Context) -> Theorem:
         bound, centres = Spreads(CENTRED, self.point).bernstein(term, level, context)

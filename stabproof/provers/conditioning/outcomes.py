@@ -62,7 +62,8 @@ class Outcomes:
         for each in used:
             reason, event = self._reasons[each](), lam(self.point, event(self.point).args[1])
             result = law("surely_follows", self.base, result, reason, A=reason.conclusion.args[0], B=event)
-        return result
+        # A law's premise may have come from a part of a fact at the point that is not random.
+        return result if result.hypotheses.isdisjoint(self._reasons) else self.anywhere(result)
 
     def anywhere(self, theorem: Theorem) -> Theorem:
         """A conclusion that is not random, freed of what was assumed at the point."""

@@ -30,6 +30,7 @@ _OVERLOADED = frozenset({"norm", "E", "Pr", "Var"})  # with a second argument, e
 _ALIASES = {"E": "integ", "Pr,": "E,", "card": "sum"}
 _TOKEN = re.compile(r"\w[\w']*[(\[]?|[()\[\],|]")
 _FILLER = frozenset("s the of a an for inequality lemma theorem rule property identity formula".split())
+Form = frozenset[tuple[str, str]]  # each head, with each that stands around it
 
 
 class Heading(NamedTuple):
@@ -41,6 +42,7 @@ class Heading(NamedTuple):
     given: frozenset[str]  # the heads of its hypotheses
     is_sign: bool = False  # whether its conclusion compares something with 0
     own: bool = False  # whether it is the user's
+    form: Form | None = None  # of its conclusion, if it is a bundled theorem
 
 
 class Indexed(Mapping[str, Lemma]):
@@ -76,6 +78,19 @@ def heads_in(text: str) -> frozenset[str]:
         else:
             bare.add(token)
     return frozenset(_ALIASES.get(head, head) for head in (heads - bare | bare & {"finite"}) - _ROUTINE if head)
+
+
+def form_in(text: str, heads: frozenset[str]) -> Form:
+    """How these heads, roots and absolute values are nested."""
+    known, pairs, around = {head.rstrip(",") for head in heads} | {"sqrt", "abs"}, set[tuple[str, str]](), list[str]()
+    for token in _TOKEN.findall(text):
+        if token[-1] in "([":
+            head = _ALIASES.get(token[:-1], token[:-1])
+            pairs.update((head, outer) for outer in ("", *around) if head in known and outer in (*known, ""))
+            around.append(head)
+        elif token in ")]" and around:
+            around.pop()
+    return frozenset(pairs)
 
 
 def heads_of(terms: Iterable[Term]) -> frozenset[str]:

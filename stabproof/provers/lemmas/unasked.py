@@ -7,6 +7,7 @@ each lemma is first asked whether it would give the goal by arithmetic. Failing 
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cache
 from itertools import islice
 
 from stabproof.kernel.logic import cite, instantiate
@@ -16,13 +17,14 @@ from stabproof.provers.algebra.abstraction import with_variables
 from stabproof.provers.algebra.rewriting import by_substitution
 from stabproof.provers.algebra.routine import by_routine
 from stabproof.provers.context import Context, Effort
-from stabproof.provers.instances import atoms, relevant
-from stabproof.provers.lemmas.index import BROAD, Heading, Indexed, heads_of
+from stabproof.provers.instances import atoms, plain_facts, relevant
+from stabproof.provers.lemmas.index import BROAD, Heading, Indexed, form_in, heads_of
 from stabproof.provers.lemmas.instances import Matcher
 from stabproof.provers.methods import Method
 from stabproof.provers.steps import Search, is_claim, is_comparison, outermost
 from stabproof.provers.tactics import cut, right
 from stabproof.terms.build import ZERO, conjuncts
+from stabproof.terms.printing import to_text
 from stabproof.terms.sorts import INT, REAL, VEC, function
 from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term
@@ -34,6 +36,22 @@ _MOST_INSTANCES = 4  # of one lemma
 
 _ABOUT = frozenset({"call", "sum", "prod", "integ", "sup", "inf"})
 _Choice = Callable[[Heading, frozenset[str], frozenset[str]], bool]
+
+
+def by_theorems(goal: Term, context: Context) -> Theorem | None:
+    """The bundled theorems whose conclusions have the goal's form, tried before any costly method."""
+    if context.depth > 2 or ZERO in goal.args or any(fact.lemmas for fact in context.focus):
+        return None
+    return _by_lemmas(goal, context, _of_its_form(goal), thoroughly=False)
+
+
+def _of_its_form(goal: Term) -> _Choice:
+    form = cache(lambda: form_in(to_text(goal), heads_of([goal])))
+
+    def chosen(heading: Heading, own: frozenset[str], all_: frozenset[str]) -> bool:
+        return bool(heading.form and heading.shown <= own and heading.given - BROAD <= all_ and heading.form <= form())
+
+    return chosen
 
 
 def by_named_lemmas(goal: Term, context: Context) -> Theorem | None:
@@ -87,11 +105,11 @@ def by_any_lemmas(goal: Term, context: Context) -> Theorem | None:
 
 def likely_instances(goal: Term, context: Context) -> Iterator[Theorem]:
     """Those of the named and the specific lemmas at the goal's terms, with their hypotheses still in front."""
-    named = _named(context)
+    named, fits = _named(context), _of_its_form(goal)
 
     def chosen(heading: Heading, own: frozenset[str], all_: frozenset[str]) -> bool:
         is_of_a_class = not heading.shown and bool(heading.given - BROAD) and heading.given - BROAD <= all_
-        return heading.name in named or is_of_a_class or _is_specific(heading, own, all_)
+        return heading.name in named or is_of_a_class or _is_specific(heading, own, all_) or fits(heading, own, all_)
 
     for group in _instances(goal, context, chosen):
         yield from group
@@ -185,8 +203,11 @@ def _by_lemmas(goal: Term, context: Context, chosen: _Choice, thoroughly: bool =
     inner = context.having_used(Method.LEMMAS, goal)
     tried: set[Term] = context.kept(("lemmas tried", goal, context.effort), set)
     groups = list(_instances(goal, context, chosen))
+    if goal.op == "eq" and not thoroughly:
+        groups = [group for group in groups if conjuncts(_conclusion(group[0]))[-1].op not in ("le", "lt")]
     if context.effort < Effort.FULL:
-        at_hand = atoms(goal).union(*(atoms(fact.conclusion) for fact in relevant(goal, context))) if groups else set()
+        facts = [*relevant(goal, context), *plain_facts(context)] if groups else []
+        at_hand = atoms(goal).union(*(atoms(fact.conclusion) for fact in facts))
         groups = [near for group in groups if (near := [each for each in group if _is_near(each, at_hand)])]
     fresh = [group for group in groups if group[0].conclusion not in tried]
     for group in fresh:
@@ -221,6 +242,11 @@ def _linear_first(goal: Term, context: Context) -> Theorem | None:
 
 def _by_arithmetic(goal: Term, context: Context, search: Search = _linear_first) -> Theorem | None:
     context = context.without(Method.LEMMAS)
+    if "integ" in operations(goal) and search is _linear_first:
+        from stabproof.provers.conditioning.reading import as_atoms
+
+        if (proof := as_atoms(goal, context)) is not None:
+            return proof
     if not is_comparison(goal):
         return search(goal, context)
     known = context.knowing(*relevant(goal, context))

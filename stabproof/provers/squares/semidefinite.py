@@ -59,6 +59,8 @@ def _solved(blocks: Sequence[Block], columns: Sequence[Column]) -> _Solution | N
         for place, column in enumerate(columns)
         for monomial, value in column.items()
     ]
+    if not triples:
+        return None
     data, at_row, at_column = map(np.array, zip(*triples, strict=True))
     owner = np.array([number for number, _, _ in places])
     sizes = np.zeros(len(blocks))

@@ -42,6 +42,8 @@ def by_facts(goal: Term, context: Context) -> Theorem | None:
         return None
     near = [fact.conclusion for fact in relevant(goal, context) if fact.conclusion.op != "forall"]
     own = _sums_in([goal])
+    totals = (each for each in context.formulas if each.op == "eq" and each.args[0].op == "sum")
+    near += [each for each in totals if each.args[0].free <= goal.free]  # as that the weights add up to 1
     sums = _sums_in([goal, *near] if own else [each for each in context.formulas if is_comparison(each)])
     if not sums:
         return None

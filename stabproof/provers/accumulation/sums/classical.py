@@ -8,12 +8,14 @@ from itertools import combinations_with_replacement
 
 from stabproof.kernel.algebra import field, normal_form
 from stabproof.kernel.logic import discharge, instantiate, modus_ponens
+from stabproof.kernel.signs import sign
 from stabproof.kernel.smt import smt
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.accumulation.estimates import by_estimate
 from stabproof.provers.accumulation.linear import line, numeral, pieces, sum_of
 from stabproof.provers.accumulation.sums.telescoping import collapsed
-from stabproof.provers.context import Context, Effort
+from stabproof.provers.context import Context
+from stabproof.provers.lemmas.laws import law
 from stabproof.provers.steps import (
     PATIENCE,
     Inside,
@@ -117,17 +119,17 @@ def inequalities(goal: Term, sums: Sequence[Term], context: Context) -> list[The
 
 
 def _triples(bodies: Sequence[Term], k: Term) -> Iterator[tuple[Term, Term, Term]]:
-    for m in bodies:
+    for m in (*bodies, ONE):
         products = {each: norm(each.args[0]) * norm(each.args[1]) for each in outermost(m, "inner")}
         for p, q in combinations_with_replacement([ONE, *bodies], 2):
-            if k in m.free and m not in (p, q):
+            if (k in m.free or m == ONE) and m not in (p, q):
                 if any(attempt(field, each**2, p * q) for each in dict.fromkeys([m, replace(m, products)])):
                     yield m, p, q
 
 
 def _cauchy_schwarz(triple: tuple[Term, Term, Term], within: Inside, limits: Sequence[Term]) -> Theorem:
-    law = instantiate(cauchy_schwarz_law(), *map(within.function, triple), *limits)
-    return modus_ponens(law, within.shown(left(law).args[0](within.point).args[1]))
+    bound = instantiate(cauchy_schwarz_law(), *map(within.function, triple), *limits)
+    return modus_ponens(bound, within.shown(left(bound).args[0](within.point).args[1]))
 
 
 def _jensen(outer: Term, body: Term, within: Inside, limits: Sequence[Term]) -> Theorem | None:
@@ -135,8 +137,6 @@ def _jensen(outer: Term, body: Term, within: Inside, limits: Sequence[Term]) -> 
     place = int(outer.op == "div")
     mean = outer.args[place]
     if not any(map(is_finite_sum, outermost(mean, "sum"))) or mean.sort == VEC:
-        return None
-    if outer.op == "pow" and numeral(outer.args[1]) == 2:
         return None
     for part in subterms(body, under_binders=False):
         same = part.op == outer.op and (outer.op != "pow" or part.args[1] == outer.args[1])
@@ -153,21 +153,12 @@ def _jensen(outer: Term, body: Term, within: Inside, limits: Sequence[Term]) -> 
 def _tangent(outer: Term, x: Term, mean: Term, context: Context) -> Theorem:
     """The graph at x lies on one side of its tangent at the mean."""
     if outer.op == "exp":
-        law = need(context.knowing(instance("numbers.exp_tangent", x=x - mean)), 1 + x - mean <= exp(x - mean))
-        return scaled(law, need(context, exp(mean) >= 0))
-    u, v = (context.fresh(name, REAL, outer, x) for name in ("#u", "#v"))
-    positive = context.prove(x > 0, Effort.STANDARD) is not None
-    domain = all_of(u > 0 if positive else u >= 0, v > 0)
-    if outer.op == "div":
-        claim = 1 / v - (u - v) / v**2 <= 1 / u
-    elif outer.op == "log":
-        claim = make("log", u) <= make("log", v) + (u - v) / v
-    elif outer.op == "sqrt":
-        claim = make("sqrt", u) <= make("sqrt", v) + (u - v) / (2 * make("sqrt", v))
-    else:
-        p = outer.args[1]
-        touching = v**p + p * v**p * (u - v) / v
-        claim = u**p <= touching if context.quick(all_of(p >= 0, p <= 1)) else touching <= u**p
-    general = discharge(need(context.assuming(domain).changed(effort=Effort.FULL), claim, Effort.FULL), domain)
-    law = instantiate(generalized(general, u, v), x, mean)
-    return modus_ponens(law, need(context, left(law)))
+        return scaled(instance("numbers.exp_tangent", x=x - mean), need(context, exp(mean) >= 0))
+    if outer.op == "log":
+        return law("log_below_tangent", context, x=x, c=mean)
+    if outer.op == "pow" and numeral(outer.args[1]) == 2:
+        return restate(sign((x - mean) ** 2 >= 0), 2 * mean * x - mean**2 <= x**2)
+    if outer.op != "pow":
+        return law("root_below_tangent" if outer.op == "sqrt" else "inverse_above_tangent", context, x=x, c=mean)
+    p = outer.args[1]
+    return law("power_below_tangent" if context.quick(p <= 1) else "power_above_tangent", context, x=x, c=mean, p=p)
