@@ -22,12 +22,20 @@ from stabproof.documents.model.generality import (
 from stabproof.documents.model.hypotheses import enter_conditions, suppose
 from stabproof.documents.model.ledger import Ledger
 from stabproof.documents.model.levels import is_uniform
-from stabproof.documents.model.names import bounds_of, families, head_of, is_equation, is_name, subjects_of
+from stabproof.documents.model.names import (
+    INDEX_LETTERS,
+    bounds_of,
+    families,
+    head_of,
+    is_equation,
+    is_name,
+    subjects_of,
+)
 from stabproof.documents.model.occasions import Occasion
 from stabproof.documents.model.paper import Method, Relation
 from stabproof.documents.model.relations import Displays
 from stabproof.documents.model.scopes import Entry, View
-from stabproof.documents.prose.readings import ASSERTIONS, CONDITIONS, SUPPOSITIONS, Reading
+from stabproof.documents.prose.readings import ASSERTIONS, CONDITIONS, SUPPOSITIONS, Reading, Said
 
 _LONGEST_CHAIN = 50
 _ORDERS = ("<", "<=", ">", ">=", "=", ":=")
@@ -50,6 +58,11 @@ class Assertions:
         self.entries: dict[Relation, list[Entry]] = defaultdict(list)  # what a reference to each gets
 
     def enter(self, reading: Reading, since: int) -> None:
+        for piece in reading.singled:  # what is said of it is said of no other
+            at = Occasion(self._ledger, Said(piece, "mention"), reading, since)
+            for index in (each for each in at.listed() if each.text in INDEX_LETTERS and not each.args):
+                words = Unread(reading.text, at.place, frozenset([index.text]))
+                self._ledger.add(Entry(words, "firm", "paragraph", (index,)))
         for said in reading.saids:
             at, scope = Occasion(self._ledger, said, reading, since), self._ledger.scope
             if said.restarts:  # as in "if A then B, and if C then D"

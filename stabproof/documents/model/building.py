@@ -31,7 +31,7 @@ from stabproof.documents.prose.headings import heads_a_proof
 from stabproof.documents.prose.readings import Reading, Said
 from stabproof.documents.prose.segments import events_of
 from stabproof.documents.prose.sentences import readings_of
-from stabproof.documents.prose.titles import is_of_examples
+from stabproof.documents.prose.titles import is_of_examples, lifts_assumptions
 from stabproof.documents.prose.trust import distrust
 from stabproof.errors import InputError
 
@@ -124,7 +124,10 @@ class _Builder:
             distrust(reading)
         lapsing.before_sentence(ledger, reading)
         self._proofs.begin_part(reading)
-        if reading.justifies and self._stated:
+        if reading.goes_on and ledger.scope.kind == "statement" and not ledger.scope.entries:
+            for before in self.paper.statements[-2:-1]:  # a corollary that opens with "in this case"
+                self._results.take_on(before)
+        elif self._stated and (reading.justifies or (reading.goes_on and ledger.scope is ledger.document)):
             self._results.recall(self._stated)
         self._stated, since = None, ledger.clock()
         for reference in self._spelt_out(reading.under):
@@ -218,6 +221,8 @@ class _Builder:
         self._proofs.awaited = named[0] if len(named) == 1 and heads_a_proof(section.title) else None
         if section.level < 4 and ledger.scope is ledger.document:
             lapsing.end_section(ledger)
+            if lifts_assumptions(section):
+                lapsing.lift(ledger, is_passing=True)
             if self._examples and section.level <= self._examples[0]:
                 lapsing.end_examples(ledger, self._examples[1])
                 self._examples = None

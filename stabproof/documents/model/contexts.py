@@ -43,6 +43,9 @@ class Gathering:
         self._own = families(formula)
         self._roots = set(map(root_of, self._own))
         self._roots |= {node.args[0].text.rstrip("'") for node in walk(formula) if node.op == "call"}  # f' is f's
+        self._roots |= {
+            name for root in self._roots for name in (root.replace("_bold", ""), root + "_bold")
+        }  # its entries
         self._pending = deque(sorted(self._roots))
         self._seen: set[Entry] = set()
         self._generic: set[str] = set()
@@ -102,7 +105,7 @@ class Gathering:
             if source in cited:
                 is_chosen = cited is assumed or (len(cited) == 1 and any(each.named for each in view.scope.chain[:-1]))
                 return "earlier" if entry.is_rivalled and is_chosen else standing
-            if cited:
+            if cited or (cited is assumed and any(scope.stands_alone for scope in view.scope.chain)):
                 return "guess"
         is_recalled = entry.word in self._words and entry.standing == "firm" and entry.hold in ("bound", "assumed")
         is_unchanged = not any(view.marks_on(entry)) and entry.scope.kind == "document"

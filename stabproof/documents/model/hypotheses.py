@@ -164,6 +164,8 @@ def _meant_for_all(at: Occasion, formula: Node) -> list[Node]:
         if len([side for side in formula.args if not indices.isdisjoint(free_symbols(side))]) == 1:
             return sorted((each for each in indices if not any(map(view.holds, view.about(each)))), key=family_of)
     if at.ledger.scope.kind == "statement" and at.said.mood not in ("for", "every") and not is_equation(formula):
+        if not at.reading.is_clear or any(said.mood == "exists" for said in at.reading.saids):
+            return []
         summed = (each for each in indices_in(formula) & at.ledger.scope.summed if each not in at.conditions.variables)
         return sorted((each for each in summed if not any(map(view.holds, view.about(each)))), key=family_of)
     if at.ledger.scope.kind != "assumption":

@@ -52,6 +52,7 @@ def before_sentence(ledger: Ledger, reading: Reading) -> None:
     scope.lapse((entry for entry in shadows if reading.turns or (has_if and entry.premises)), now)
     if scope.kind not in ("statement", "assumption", "algorithm"):
         _follow_worded_case(ledger, reading)
+    scope.stands_alone |= scope.kind == "statement" and (reading.lifts or reading.assumes_only)
     if scope.kind in ("statement", "assumption") or (reading.is_clear and not reading.turns):
         return
     live = [entry for entry in scope.live if entry.hold not in ("given", "shadow") and entry.word != "integer"]
@@ -65,8 +66,13 @@ def before_sentence(ledger: Ledger, reading: Reading) -> None:
     has_case = any(entry.hold != "bound" and entry.formula for entry in live)
     scope.lapse((entry for entry in live if _is_in_doubt(entry, reading, mentioned, ledger.last_shown, has_case)), now)
     if reading.lifts:
-        scope.marks[""].append(Mark(now, symbol(""), "change", is_passing=not reading.is_for_good))
+        lift(ledger, is_passing=not reading.is_for_good)
     _change(ledger, reading)
+
+
+def lift(ledger: Ledger, is_passing: bool) -> None:
+    """Some assumption is given up, so that any of them is a guess."""
+    ledger.scope.marks[""].append(Mark(ledger.clock(), symbol(""), "change", is_passing=is_passing))
 
 
 def _follow_worded_case(ledger: Ledger, reading: Reading) -> None:

@@ -86,7 +86,7 @@ class Proofs:
         scope.declared |= stated.scope.declared
         scope.cited |= stated.scope.cited
         scope.named += [(ledger.clock(), reference) for _, reference in stated.scope.named]
-        scope.is_by_chance = stated.scope.is_by_chance
+        scope.is_by_chance, scope.stands_alone = stated.scope.is_by_chance, stated.scope.stands_alone
 
     def _superseded(self, then: View) -> list[Entry]:
         """The definitions that were in force at a statement, and that the text has since replaced."""
@@ -105,5 +105,6 @@ class Proofs:
         )
         if proof not in self.ends or scope.asserted:
             self.ends[proof] = ledger.view()
+        scope.lapse((entry for entry in scope.live if entry.hold == "shadow" and entry.is_a_case), ledger.clock())
         ledger.scope, self.awaited = scope.parent or ledger.document, None
         self._results.export_notation(scope)

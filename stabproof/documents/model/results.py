@@ -139,10 +139,12 @@ class Results:
             self._ledger.copy(entry, scope, standing, entry.hold if entry.hold in ("lasting", "shadow") else "assumed")
 
     def recall(self, statement: Statement) -> None:
-        """After a claim, "indeed" may start its proof."""
+        """After a claim, "indeed" may start its proof, and "in particular" may be under its hypotheses."""
         for entry, _ in self.stated[statement].givens:
             if entry.hold != "shadow":
-                self._ledger.copy(entry, self._ledger.scope, "guess", "paragraph")
+                self._ledger.copy(entry, self._ledger.scope, "guess", "paragraph").is_a_case = (
+                    statement.kind == "statement"
+                )
 
     def close(self, statement: Statement) -> None:
         ledger, stated = self._ledger, self.stated[statement]
@@ -156,7 +158,7 @@ class Results:
         for entry, standing in stated.givens if statement.kind in ("assumption", "definition", "algorithm") else ():
             if entry.hold != "shadow" and (
                 statement.kind == "assumption"
-                or entry.defines
+                or (entry.defines and (statement.kind == "algorithm" or entry.hold != "bound"))
                 or entry.origin == "implied"
                 or (statement.kind == "algorithm" and is_a_range(entry))
             ):

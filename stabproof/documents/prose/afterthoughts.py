@@ -24,6 +24,12 @@ _RESTRICTING = re.compile(
     r"requires?|needs?|assumes?|presupposes?|(?:is|are) (?:restricted|limited) to) |"
     r"(?:provided|valid|assuming|as long as|only (?:for|if|when)) (?!.*\b(?:we|then|D)\b)"
 )
+_RETRACTING = re.compile(
+    r"(?:(?:however|but|unfortunately|of course|,) )*(?:this|that|it) (?:\w+ )?is (?:\w+ )?"
+    r"(?:wrong|false|incorrect|impossible|absurd|not (?:true|correct)|an? (?:typo|mistake|error|heuristic))\b|"
+    r"(?:here|above) (?:, )?we (?:have )?(?:ignor|neglect|omit|suppress|hid)\w* "
+    r"(?:\w+ ){0,2}(?:constant|order|logarithmic)"
+)
 _STRONG = re.compile(
     r"\b(only|requires?|needs?|assum\w+|presupposes?|provided|restricted|limited|unless|except|fails?|false)\b"
 )
@@ -49,7 +55,9 @@ def note_afterthoughts(events: Sequence[Event | Reading]) -> None:
             named[event.label] = stated
         elif isinstance(event, Reading):
             text = "".join(unit.text + " " for unit in event.units)
-            if found := _RESTRICTING.match(text):
+            if _RETRACTING.match(text):
+                _doubt(shown)
+            elif found := _RESTRICTING.match(text):
                 references = [each for unit in event.units[:8] if (each := unit.holds) and unit.text == "REF"]
                 keys = [each.label or f"{each.noun} {each.number}".strip() for each in references[:1]]
                 meant = named[keys[0]] if keys and "REF" in found[0] else stated if found["result"] else shown
@@ -90,11 +98,15 @@ def _confine(claims: Sequence[Reading], by: Reading) -> None:
     if re.search(r"\b(because|since|due to|by)\b", text) and not _STRONG.search(text):
         return
     is_universal = not stated and bool(re.search(r"for (all|any|every|each) T$", text))
-    for reading in () if is_universal else claims:
-        if not stated or _INVERTING.search(text):
-            distrust(reading)
-            reading.limits = False
-            continue
-        for said in (said for said in reading.saids if said.mood == "claim"):
-            added = (replace(each, mood="if", trust="doubted", conditions=[], at=said.at) for each in stated)
-            said.conditions = [*said.conditions, *added]
+    if not is_universal and (not stated or _INVERTING.search(text)):
+        _doubt(claims)
+        return
+    for said in (said for reading in claims for said in reading.saids if said.mood == "claim"):
+        added = (replace(each, mood="if", trust="doubted", conditions=[], at=said.at) for each in stated)
+        said.conditions = [*said.conditions, *added]
+
+
+def _doubt(claims: Sequence[Reading]) -> None:
+    for reading in claims:
+        distrust(reading)
+        reading.limits = False

@@ -139,6 +139,8 @@ def may_be_another(called: Iterable[str], usual: str) -> bool:
 
 def renames(said: Said, reading: Reading, operation: str, is_generic: bool) -> bool:
     """Whether a sentence says what some bars or brackets stand for, and that is not what they usually do."""
-    words = " ".join(unit.text for unit in reading.units[said.at + 1 : said.at + 12])
+    at = next((at for at, unit in enumerate(reading.units) if unit.holds is said.piece), len(reading.units))
+    before, words = (" ".join(unit.text for unit in part) for part in (reading.units[:at], reading.units[at + 1 : at + 12]))
     verbs = "(to )?(denotes?|means?|stands? for|counts)|for the" + "|is|be" * is_generic
-    return bool(re.match(f"({verbs}) ", words)) and not re.search(_USUAL[operation], words)
+    is_naming = re.match(f"({verbs}) ", words) or (re.search(r"\bdenote( .*)? by$", before) and words[:2] != ", ")
+    return bool(is_naming) and not re.search(_USUAL[operation], words)

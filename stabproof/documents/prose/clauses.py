@@ -278,6 +278,15 @@ def _note_tone(reading: Reading) -> None:
     reading.is_parallel = bool(vocabulary.PARALLEL.match(text))
     reading.is_anew = bool(vocabulary.ANEW.match(text))
     reading.rewrites = bool(re.search(r"\bwrit(e|ing) .*\bas D", text))
+    reading.assumes_only = bool(re.search(r"\b((assum|suppos)\w* only|only (assum|suppos)\w*|no assumptions?)\b", text))
+    reading.goes_on = bool(vocabulary.GOING_ON.match(text))
+    reading.singled = [
+        unit.holds
+        for at, unit in enumerate(reading.units)
+        if unit.text == "T"
+        and isinstance(unit.holds, Piece)
+        and vocabulary.SINGLING.search(" ".join(words[max(at - 4, 0) : at]))
+    ]
     reading.justifies = bool(vocabulary.JUSTIFYING.match(text))
     reading.announces = bool(vocabulary.ANNOUNCING.search(text))
     reading.is_noncommuting = bool(vocabulary.NONCOMMUTING.search(text))

@@ -21,7 +21,7 @@ _KINDS: list[tuple[str, Kind, str]] = [
     ("assu|asm|ass$|hyp|cond", "assumption", "Assumption"),
     ("algo|protocol", "algorithm", "Algorithm"),
     ("rem|rmk|note|quot", "aside", "Remark"),
-    ("abstract", "aside", "Abstract"),
+    ("abstract|keywords", "aside", "Abstract"),
     ("ex|eg|prob|quest|conj", "aside", "Example"),
 ]
 _HEADING = re.compile(

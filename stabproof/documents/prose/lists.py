@@ -25,7 +25,12 @@ def note_alternatives(events: Sequence[Event | Reading]) -> None:
                     said.mood in ("case", "if", "assume", "for") and said.piece.clause.relations for said in first.saids
                 )
                 first.opens_a_case |= not is_supposed
-                if first.has_formula and not is_supposed and not any(maths.environment for maths in first.formulas):
+                is_one = any(unit.text in ("oneof", "either") for unit in lead.units)
+                if (
+                    first.has_formula
+                    and not is_supposed
+                    and (is_one or not any(maths.environment for maths in first.formulas))
+                ):
                     _deny(first)  # it only names its case
         else:
             for number, item in enumerate(items):

@@ -108,6 +108,11 @@ goal        { we will|shall|now|first|next [ now ] / let us @adverb* } verify|ch
             e.g. We now verify that $a \le b$
 goal        [ in order ] to @show { that / > R|D }   e.g. To show that $a \le b$, note that $a = 0$
 goal        our goal|aim is to @show [ that ]   e.g. Our goal is to show $a \le b$
+goal        { the|our desired|required|claimed [ @result / estimate|identity|equality ] / our goal|aim|target /
+            the @result to be shown|verified|checked / the|this condition|requirement / the stopping rule }
+            is|reads|becomes > [ : ] D   e.g. The desired inequality is \[a \le b\]
+goal        we [ will|shall ] @adverb* { establish|prove|study|examine|analyse|analyze / look at }
+            [ the [ following ] [ @line ] ] > [ : ] D   e.g. We will establish \[a \le b\]
 goal        we @adverb* need|require|want [ that ] > R|D   e.g. We need $a \le b$
 
 standing    { throughout [ the|this paper|section|proof|note|work|appendix ] / in what follows / in the sequel /
@@ -124,6 +129,7 @@ case        assume|suppose [ , ] { for [ the sake of ] / towards|toward / by way
             e.g. Suppose for contradiction that $a > b$
 assume      [ we @adverb* [ may|can|could|will|shall ] / let us ] @adverb* assume|suppose @adverb* [ that ]
             e.g. Assume that $x > 0$
+assume      { without loss of generality / wlog } [ , ] > R   e.g. Without loss of generality, $x > y$
 assume      we @adverb* make|impose the following [ ... ] assumption|assumptions
             e.g. We make the following assumption: $x > 0$
 try         if we @adverb* choose|set|take|pick|put|select|let > R   e.g. If we choose $y = 0$, we get $x y = 0$

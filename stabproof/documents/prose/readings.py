@@ -126,6 +126,9 @@ class Reading:
     is_parallel: bool = False  # it supposes something beside an earlier case: "similarly, suppose"
     is_anew: bool = False  # "now let"
     rewrites: bool = False  # "we write f as"
+    assumes_only: bool = False
+    goes_on: bool = False  # from a result just stated: "in particular"
+    singled: list[Piece] = field(default_factory=list)  # the t of "the best round t"
     justifies: bool = False  # what was just stated: "indeed"
     adds: bool = False  # "assume also"
     looks_back: bool = False  # it explains the sentence before: "Here ...", "The last step uses ..."

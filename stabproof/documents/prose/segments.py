@@ -110,7 +110,9 @@ class _Cutter:
             self._new_paragraph(token)
         elif text == r"\item":
             self._item()
-            self._wording.pieces.append(text_of(stream.option() or []) + " ")
+            label = stream.option() or []
+            self._wording.pieces.append(text_of(label) + " ")
+            self.events += case_heading(parts_of(label)) * (self._kind() in (None, "proof", "statement"))
         elif text in (r"\qed", r"\blacksquare") and self._kind() == "proof":
             self._close_headed(token)
         elif text == r"\label" and self._open and self._open[-1].name == "subequations":
@@ -242,6 +244,7 @@ class _Cutter:
             title = [token.spelt("restated" if kind != "proof" else "of"), token.spelt(SPACE), *title]
         self._close_headed(token)
         self._start(_Open(name, kind), Opening(kind, noun, token.note, token, parts_of(title), pieces_of(title)))
+        self.events += case_heading(parts_of(title)) * (kind == "proof")
 
     def _start(self, opened: _Open, opening: Opening) -> None:
         self._end_paragraph()

@@ -64,6 +64,7 @@ def _readings(events: Iterable[Event], clauses_of: ClausesOf) -> Iterator[Event 
         units = with_constants(with_namings(with_ranges(with_laws(units_of(event.parts, clauses_of)))))
         units = with_comparisons(units, numbered.sides_of) or [Unit(",", _first_token(event))]
         numbered.note(event)
+        event.is_aside |= units[0].text in ("todo", "fixme")
         is_listed = lead is not None and is_item and units[0].text not in ("then", "hence", "thus", "therefore")
         mood: Mood = "assume" if kinds[-1] == "assumption" or (lead and is_listed and lead.awaits) else "claim"
         last = read(units, mood)

@@ -10,11 +10,17 @@ from stabproof.documents.prose.events import Closing, Event, Maths, Opening, Par
 from stabproof.documents.prose.readings import Reading
 from stabproof.documents.prose.trust import distrust
 from stabproof.documents.prose.units import ClausesOf, Piece, Unit, units_of
-from stabproof.documents.prose.vocabulary import CASES, SPECIAL
+from stabproof.documents.prose.vocabulary import ASSUMED, CASES, OF_THE_ARGUMENT, SPECIAL
 
 _SUPPOSING = frozenset("if when under assuming provided".split())
 _PLACING = frozenset("for with without in on at".split())
 _EXAMPLES = re.compile(r"experiment\w*|simulations?|numerical|numerics|examples?|empirical|illustrations?")
+_OPTIONAL = re.compile(
+    r"\b(some (of )?(our |the )?results|sometimes|occasionally|(prior|previous|existing|earlier) works?|"
+    r"not (make|need|require)|oneof the following|optional\w*)\b.*\b(assum|hypothes|condition)|\bwe avoid\b"
+)
+_LIFTING = re.compile(r"without|removing|dropping|relaxing|relaxed|beyond|general|unbounded|nonconvex|nonsmooth")
+_UNSURE = frozenset("informal heuristic conjectured conjectural false wrong incorrect".split())
 _VERBS = re.compile("satisf(y|ies)|obeys?|has|have|enjoys?|achieves?|attains?|admits?|guarantees?")
 _IDLE = frozenset("the a an of and , : ( ) REF CITE proof proofs general ingeneral".split()) | _SUPPOSING | _PLACING
 
@@ -22,16 +28,20 @@ _IDLE = frozenset("the a an of and , : ( ) REF CITE proof proofs general ingener
 def with_titles(events: Sequence[Event | Reading], clauses_of: ClausesOf) -> Iterator[Event | Reading]:
     """A result starts with an unread supposition for each title over it whose condition the text doesn't state."""
     sections: list[tuple[int, list[Unit], bool]] = []  # those that are open and name a case; whether the text states it
+    last: Reading | None = None
     for at, event in enumerate(events):
+        if isinstance(event, Reading):
+            last = event
+            for said in event.saids if _is_of_some(event) else ():
+                said.is_doubtful |= said.mood == "claim" and bool(said.piece.maths.environment)
+        if isinstance(event, Opening) and event.kind == "assumption":
+            event.is_optional, event.is_local = _is_optional(event, last, clauses_of), bool(sections)
         yield event
         if isinstance(event, Section) and event.level < 4:
+            last = None
             sections = [each for each in sections if each[0] < event.level]
             if _names_a_case(title := units_of(event.parts, clauses_of)):
                 sections.append((event.level, title, _is_stated(title, _running_text(events[at + 1 :], event.level))))
-        elif isinstance(event, Opening) and event.kind == "assumption":
-            title = units_of(event.title, clauses_of)
-            is_primed = any(isinstance(each, str) and each == "'" for each in event.printed[-1:])
-            event.is_optional, event.is_local = _names_a_case(title) or is_primed, bool(sections)
         elif isinstance(event, Opening) and event.kind == "statement":
             inside = takewhile(lambda each: not isinstance(each, Closing), events[at + 1 : at + 200])
             body = [each for each in inside if isinstance(each, Reading)]
@@ -53,6 +63,19 @@ def _note_scene(body: Sequence[Reading]) -> None:
         reading.sets_the_scene |= following.units[0].text == "then" and not is_plain and not reading.saids
 
 
+def _is_optional(assumption: Opening, lead: Reading | None, clauses_of: ClausesOf) -> bool:
+    """Whether its title, or the sentence before it, says that only some results make it."""
+    is_announced = lead is not None and bool(_OPTIONAL.search(" ".join(unit.text for unit in lead.units)))
+    return is_announced or assumption.printed[-1:] == ["'"] or _names_a_case(units_of(assumption.title, clauses_of))
+
+
+def _is_of_some(reading: Reading) -> bool:
+    """As "a good point satisfies" is."""
+    words = [unit.text for unit in reading.units[:8]]
+    verb = next((at for at, word in enumerate(words) if word.startswith(("satisf", "obey"))), 0)
+    return verb > 1 and words[0] in ("a", "an", "half", "atleast", "good", "bad") and "T" not in words[:verb]
+
+
 def _special_subject(reading: Reading) -> list[Unit]:
     """The first words of "every stationary point satisfies" and "the linear model satisfies"."""
     units = list(dropwhile(lambda unit: unit.text in ("then", ",", "moreover"), reading.units))
@@ -70,14 +93,26 @@ def is_of_examples(section: Section) -> bool:
     return any(isinstance(part, Word) and _EXAMPLES.fullmatch(part.text.lower()) for part in section.parts)
 
 
+def lifts_assumptions(section: Section) -> bool:
+    """As "The general case" and "Removing the assumption" do."""
+    words = [part.text.lower() for part in section.parts if isinstance(part, Word)]
+    is_of_them = not CASES.isdisjoint(words) or any(ASSUMED.fullmatch(word) for word in words)
+    return is_of_them and any(map(_LIFTING.fullmatch, words))
+
+
 def case_heading(title: Sequence[Part]) -> list[Sentence]:
-    """The title of a paragraph as a sentence, if it starts a case."""
+    """The title of a paragraph, an item or a proof as a sentence, if it starts a case."""
     words = [part.text.lower() for part in title if isinstance(part, Word)]
-    is_a_case = not (CASES.isdisjoint(words) and _SUPPOSING.isdisjoint(words[:1]))
-    has_sign = any(_has_sign(part) for part in title if isinstance(part, Maths))
-    return [Sentence([*[Word("Case", part.start) for part in title[:1] if isinstance(part, Maths)], *title])] * (
-        is_a_case or has_sign
+    is_worded = not (CASES.isdisjoint(words) and _SUPPOSING.isdisjoint(words[:1]))
+    is_special = not (SPECIAL | {"else", "otherwise", "other"}).isdisjoint(words) and not OF_THE_ARGUMENT.search(
+        " ".join(words)
     )
+    if not (is_worded or is_special or any(_has_sign(part) for part in title if isinstance(part, Maths))):
+        return []
+    first = title[0]
+    return [
+        Sentence([*[Word("Case", first.start if isinstance(first, Maths) else first.token)] * (not is_worded), *title])
+    ]
 
 
 def _has_sign(maths: Maths) -> bool:
@@ -92,7 +127,7 @@ def _names_a_case(title: Sequence[Unit]) -> bool:
 def _may_confine(title: Sequence[Unit], body: Sequence[Reading]) -> bool:
     """ "Regret for bounded losses" only sums up the hypotheses of a result that has some."""
     words = [unit.text for unit in title]
-    if _names_a_case(title) or not _SUPPOSING.isdisjoint(words):
+    if _names_a_case(title) or not (_SUPPOSING | _UNSURE).isdisjoint(words):
         return True
     has_hypotheses = any(said.qualities or said.gloss for reading in body for said in reading.saids)
     is_placed = any(word in _PLACING and after not in ("REF", "CITE") for word, after in pairwise(words))

@@ -85,6 +85,7 @@ _JOINED = {
     **{("non", word): "non" + word for word in ("expansive", "expansiveness", "expansivity", "negativity")},
     ("identically", "distributed"): "equidistributed",
     **{("unconstrained", word): word for word in ("minimization", "minimisation", "optimization", "optimisation")},
+    **dict.fromkeys([("linear", "approximation"), ("order", "approximation"), ("numerical", "evidence")], "roughly"),
     ("set", "to"): "setto",
     ("non", "empty"): "nonempty",
     ("lipschitz", "continuous"): "lipschitz",

@@ -97,7 +97,8 @@ _CONFINING = re.compile(
     r"suppos\w+|assum(e|es|ed|ing)|imagine|pretend|events?|may|maybe|perhaps|could|expect|believe|ideally|respectively|"
     r"eventually|asymptotically|approximately|roughly|heuristic\w*|informal\w*|intuitive\w*|sufficiently|enough|"
     r"large|small|some|most|many|few|likely|typical(ly)?|often|usually|sometimes|always|inprobability|"
-    r"inexpectation|example|instance|eg|experiment\w*|practice|simulation\w*|special\w*|restrict\w+|arbitrar\w+|"
+    r"inexpectation|example|instance|eg|experiment\w*|"
+    r"practice|plots?|simulation\w*|special\w*|restrict\w+|arbitrar\w+|"
     r"negative|outside|inside|within|near|under|ignor\w+|neglect\w+|claimedthat|authors?|literature|conditioned|"
     r"save|barring|exclud\w+|apart|aside|failing|omitting|absent|"
     r"conditionalon|limit|modulo|upto|odd|call(ed)?|alone|locally|temporar\w+|initially|fornow|UNREAD|…|[<>=]|\\[lg]e"
@@ -222,4 +223,12 @@ OF_THE_ARGUMENT = re.compile(
 SETTING = re.compile(r"(?!.*\bREF\b)(let|consider|take|fix|given|choose|pick|run|work)\b")
 CONDITIONAL = re.compile(
     r"if|when|whenever|otherwise|else|unless|except\w*|only|provided|R|cases?|regimes?|under|until|while"
+)
+GOING_ON = re.compile(
+    r"(in (this|that) case|in particular|in addition|moreover|furthermore|similarly|likewise|consequently|hence|thus|"
+    r"therefore|as a (consequence|result))\b"
+)
+SINGLING = re.compile(
+    r"\b(best|worst|last|final|optimal|largest|smallest|selects|chooses|picks|chosen|selected|good|bad|particular|"
+    r"specific) (\w+ )?(round|step|time|iteration|index|arm|action|expert|coordinate|epoch|episode)$"
 )

@@ -288,6 +288,8 @@ def test_a_lemma_on_one_algorithm_is_a_guess_for_another(in_force):
         (r"Define $\langle u, v \rangle = u^\top A v$.", {"own inner"}),
         (r"Let $\langle \cdot, \cdot \rangle$ be the Lorentz form.", {"own inner"}),
         (r"Let $\|u\| := \sum_i |u_i|$.", {"own norm"}),
+        (r"We denote by $\|\cdot\|$ the number of zeros.", {"own norm"}),
+        (r"We denote by $H$ a space, by $\langle \cdot, \cdot \rangle$ its inner product.", set()),
         (r"Here $|u|$ denotes the length of the word $u$.", {"own abs"}),
         (r"Define $\langle u, v \rangle = \sum_{i=1}^d u_i v_i$ and $\|u\| = \sqrt{\langle u, u \rangle}$.", set()),
         (r"Let $\langle \cdot, \cdot \rangle$ denote the inner product. Let $\|u\| = r$.", set()),
@@ -397,3 +399,47 @@ def test_turning_to_a_known_function_says_nothing_of_all_functions(in_force):
         r"We have \[ H(t) \le G(t). \] For matrix $H(t)$, we get \[ H(t) \le 1. \] \par Hence \[ G(t) + H(t) \le 2. \]"
     )
     assert not any("all H" in fact for fact in in_force(text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"We have @. But this is wrong. Instead,",
+        r"We have @. Here we ignored constants. Then",
+        r"The desired inequality is @. Then",
+        r"We will establish @. Then",
+        r"A good point satisfies @. A bad point satisfies",
+        r"A linear approximation gives @. Then",
+        r"\begin{itemize} \item[If $x \le 1$:] We have @. \item[Else:] We have",
+        r"\begin{description} \item[Convex losses] We have @. \item[Other losses] We have",
+        r"\hl{Ann: assume $x \le 1$.} \textbf{TODO: assume $x \le 1$.} Then",
+        r"\begin{definition} Let $x = 1$. Then a point is good. \end{definition} We have",
+        r"\begin{theorem}[Informal]\label{a} We have @. \end{theorem} By Theorem~\ref{a},",
+        lemma("a", r"Exactly one of these holds. \begin{itemize} \item @ \item \[ y \le 1 \] \end{itemize}")
+        + r"By \ref{a},",
+        lemma("a", r"Let $x \le 1$. Then $x^3 \le 1$.") + lemma("b", "In this case, @.") + r"By Lemma~\ref{b},",
+        lemma("a", r"Let $x \le 1$. Then $x^3 \le 1$.") + r"In particular, @. \par Let $y > 0$. Then",
+        r"\begin{proof}[Proof when $x \le 1$] We get \[ x^2 \le x. \label{e} \] \end{proof} By \eqref{e},",
+        r"\begin{assumption} $x \le 1$. \end{assumption} \section{The general case} We have",
+        r"\begin{assumption} $x \le 1$. \end{assumption} \begin{lemma} Assume only that $y \le 1$. Then",
+        r"Some results make the following assumption. \begin{assumption} $x \le 1$. \end{assumption} We have",
+    ],
+)
+def test_a_formula_that_is_not_claimed_here_is_no_premise(text, in_force):
+    assert usable(in_force(text.replace("@", CLAIM) + STEP)).isdisjoint({"x <= 1", "x = 1", "x^2 <= x"})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"The best round $t$ satisfies \[ x_t \le 1. \] Hence",
+        r"The method selects arm $t$, so \[ x_t \le 1. \] Hence",
+        r"\begin{lemma} If $x_t \le 1$ for some $t$, then",
+    ],
+)
+def test_what_holds_at_one_index_is_not_summed(text, in_force):
+    assert "all t: x_t <= 1" not in usable(in_force(text + r"\[ \sum_{t=1}^T x_t \le T. \]"))
+
+
+def test_what_is_said_of_the_entries_bears_on_the_vector(in_force):
+    assert "w_1 > 0" in in_force(r"Let $w_1 > 0$. Then \[ \|\mathbf{w}\| > 0. \]")
