@@ -53,6 +53,7 @@ class _Builder:
         self._branches = self._title = 0
         self._stated: Statement | None = None  # if no sentence has come since
         self._examples: tuple[int, int] | None = None  # the level of an open section of them, and when it began
+        self._sections = [(1, 0)]  # the level of each that is open, and when it began
         self._shown: deque[int] = deque(maxlen=lapsing.MOST_DISPLAYS + 1)
         read = list(readings_of(events_of(manuscript), ledger.formulas.clauses_of))
         for reading in (event for event in read if isinstance(event, Reading)):
@@ -221,6 +222,9 @@ class _Builder:
         self._proofs.awaited = named[0] if len(named) == 1 and heads_a_proof(section.title) else None
         if section.level < 4 and ledger.scope is ledger.document:
             lapsing.end_section(ledger)
+            closed = [time for level, time in self._sections if level >= section.level]
+            lapsing.end_standing(ledger, closed[0] if closed else ledger.clock())
+            self._sections = [*self._sections[: len(self._sections) - len(closed)], (section.level, ledger.clock())]
             if lifts_assumptions(section):
                 lapsing.lift(ledger, is_passing=True)
             if self._examples and section.level <= self._examples[0]:

@@ -41,7 +41,11 @@ def is_first_value(at: Occasion, formula: Node) -> bool:
         return False
     if kind in ("definition", "algorithm"):
         return True
-    if kind == "statement" or at.reading.denies or has_a_meaning(name):
+    reasons = (said for said in at.reading.saids if said.mood == "reason" and said.at < at.said.at)
+    is_derived = (
+        at.said.mood == "claim" and "'" in head_of(name).text and any(said.piece.clause.relations for said in reasons)
+    )
+    if kind == "statement" or at.reading.denies or has_a_meaning(name) or is_derived:
         return False
     subject = head_of(name)
     stems = {subject, subject._replace(text=subject.text.rstrip("'"))} if name.op == "call" else {subject}
@@ -53,11 +57,13 @@ def is_first_value(at: Occasion, formula: Node) -> bool:
         for entry in known
         if view.scope.home.parent or entry.aged > view.time or name.op != "sym" or not name.args
     ]
-    known = [entry for entry in known if not _is_another_function(entry, name)]
+    known = [entry for entry in known if kind != "proof" or not _is_another_function(entry, name)]
     if any(entry.is_directive or (is_equation(entry.formula) and not _is_a_start(entry, name)) for entry in known):
         return False
     said_of = (e for e in view.asserted(root_of(subject.text), 8) if view.standing(e) and e.scope is view.scope.home)
     is_solved_for = not subject.args and any(is_equation(e.formula) and e.mentions(subject) for e in said_of)
+    inverted = (e for name in families(formula.args[1]) for e in view.about(symbol(name)) if e.defines)
+    is_solved_for = is_solved_for or (name.op == "sym" and not name.args and any(e.mentions(name) for e in inverted))
     return not is_solved_for and (bool(at.said.piece.maths.environment) or bool(families(formula.args[1])))
 
 

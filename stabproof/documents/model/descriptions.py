@@ -34,7 +34,6 @@ from stabproof.documents.notation import node_text
 from stabproof.documents.prose import called
 from stabproof.documents.prose.qualities import CLASSES, ROLES, SIGNS, SORTS, Quality
 from stabproof.documents.prose.readings import ASSERTIONS, Reading
-from stabproof.documents.prose.roles import SORT_ROLES
 
 _CONSTANTS = frozenset("C c K kappa".split())
 
@@ -248,7 +247,7 @@ def imply_all(ledger: Ledger, reading: Reading, since: int) -> None:
         ]
         role, trees = said.qualities[0].word, ledger.formulas.listed(named[0], said.piece.maths) if named else []
         subjects = [each for each in trees if each.op == "sym"]
-        if role in SORT_ROLES:
+        if role in called.SORT_WORDS:
             _note_sort(at, role, trees)
         elif role not in ("finite", "nonempty"):
             for each in ledger.symbols({"e"} & families(*subjects), at.place).values():

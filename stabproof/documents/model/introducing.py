@@ -124,7 +124,14 @@ def follow_case(ledger: Ledger, formulas: Sequence[Node], subjects: Sequence[Nod
         rivals += [
             e for e in used if e.hold == "bound" and e.formula and any(_replaces(f, e.formula) for f in formulas)
         ]
-    scope.lapse([*rivals, *ended, *(entry for entry in opposed if entry.hold == "bound")], now)
+    scope.lapse(
+        [
+            *rivals,
+            *ended,
+            *(entry for entry in opposed if entry.hold == "bound" or (entry.hold == "given" and not scope.parent)),
+        ],
+        now,
+    )
 
 
 def _replaces(new: Node, old: Node) -> bool:

@@ -55,6 +55,11 @@ def before_sentence(ledger: Ledger, reading: Reading) -> None:
     scope.stands_alone |= scope.kind == "statement" and (reading.lifts or reading.assumes_only)
     if scope.kind in ("statement", "assumption") or (reading.is_clear and not reading.turns):
         return
+    if scope is ledger.document and reading.limits and not reading.is_mild:
+        named = _mentioned(ledger, reading)
+        scope.lapse(
+            (e for e in scope.live if e.hold == "given" and reading.widens and any(map(e.is_about, named))), now
+        )
     live = [entry for entry in scope.live if entry.hold not in ("given", "shadow") and entry.word != "integer"]
     if reading.turns:
         scope.lapse(
@@ -188,7 +193,7 @@ def age(ledger: Ledger, before: int) -> None:
     """
     scope, view = ledger.document, ledger.view()
     old = [entry for entry in scope.live if entry.born < before and entry.word != "integer"]
-    old = [entry for entry in old if entry.hold != "shadow" or not entry.is_a_case]
+    old = [entry for entry in old if entry.hold != "given" and (entry.hold != "shadow" or not entry.is_a_case)]
     kept = [entry for entry in old if is_a_range(entry) and view.holds(entry)]
     scope.lapse(old, ledger.clock())
     for entry in kept:
@@ -229,8 +234,14 @@ def end_section(ledger: Ledger) -> None:
 
 
 def end_examples(ledger: Ledger, since: int) -> None:
-    """The values that experiments give to a paper's symbols are not in force after them."""
+    """The values that experiments give to a paper's symbols are guesses after them."""
     now = ledger.clock()
     for entry in takewhile(lambda entry: entry.born > since, reversed(ledger.document.entries)):
         if entry.defines and not (entry.is_notation or entry.source):
-            entry.ended = min(entry.ended, now)
+            entry.lapsed = min(entry.lapsed, now)
+
+
+def end_standing(ledger: Ledger, since: int) -> None:
+    """What was supposed "throughout this section" lasts through its subsections, and no longer."""
+    scope = ledger.document
+    scope.lapse((entry for entry in scope.live if entry.hold == "given" and entry.born > since), ledger.clock())

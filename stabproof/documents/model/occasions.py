@@ -67,6 +67,8 @@ class Occasion:
         self.place, self.text = first.token.place, text_of(said.piece)
         self.standing = self._standing()
         self.hold: Hold = "sentence" if ledger.scope.kind == "clause" else _HOLDS.get(said.mood, "bound")
+        if said.mood == "standing" and self.hold == "lasting" and ledger.scope.kind != "assumption":
+            self.hold = "assumed" if ledger.scope.parent else "given" if reading.is_for_a_section else "lasting"
         if ledger.scope.kind == "statement" and reading.is_a_heading:
             self.hold = "assumed"
         self.conditions = Conditions()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import cast
 
@@ -11,10 +12,15 @@ from stabproof.documents.model.parsing import Formulas
 from stabproof.documents.prose import called
 from stabproof.documents.prose.readings import Reading, Said
 
+_DOTTED = re.compile(r"(\\?\|)(?:\\[,;]|\\cdot|\.)+\1")  # which has no tree
+
 
 def redefined(said: Said, reading: Reading, formulas: Formulas) -> Iterator[Convention]:
     clause = said.piece.clause
-    if len(clause.sides[0]) != 1 or said.piece.maths.problem:
+    if bars := _DOTTED.fullmatch("".join(token.text for token in said.piece.maths.tokens if token.text not in " {}")):
+        operation = "abs" if bars[1] == "|" else "norm"
+        yield from [cast(Convention, f"own {operation}")] * called.renames(said, reading, operation, is_generic=True)
+    if bars or len(clause.sides[0]) != 1 or said.piece.maths.problem:
         return
     name = formulas.side(clause.sides[0], said.piece.maths).tree
     if not name or name.op not in ("inner", "norm", "abs") or name.text:

@@ -31,7 +31,7 @@ Hold = Literal[
     "shadow",  # it says nothing, but what follows an "if" may still be under it when the text turns
     "assumed",  # until a sentence that is not understood and may take it back
     "bound",  # the same for "let", which only bears on formulas that have its symbols
-    "given",  # by the statement that is being proved
+    "given",  # by the statement that is being proved, or for a whole section
     "lasting",  # a definition, a sort, a directive
     "asserted",
 ]

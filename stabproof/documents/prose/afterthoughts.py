@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from stabproof.documents.prose.events import Closing, Event, Labelled, Opening, Section
+from stabproof.documents.prose.events import Closing, Event, Labelled, Opening, Reference, Section
 from stabproof.documents.prose.numbering import rows_of
 from stabproof.documents.prose.readings import CONDITIONS, SUPPOSITIONS, Reading
 from stabproof.documents.prose.trust import distrust
@@ -58,7 +58,7 @@ def note_afterthoughts(events: Sequence[Event | Reading]) -> None:
             if _RETRACTING.match(text):
                 _doubt(shown)
             elif found := _RESTRICTING.match(text):
-                references = [each for unit in event.units[:8] if (each := unit.holds) and unit.text == "REF"]
+                references = [unit.holds for unit in event.units[:8] if isinstance(unit.holds, Reference)]
                 keys = [each.label or f"{each.noun} {each.number}".strip() for each in references[:1]]
                 meant = named[keys[0]] if keys and "REF" in found[0] else stated if found["result"] else shown
                 if meant is shown or is_in_result or _STRONG.search(text):

@@ -33,12 +33,32 @@ _WHOLE = frozenset(
     """total time finite fixed known unknown given maximum maximal positive ambient input output feature data problem
     state action parameter embedding hidden latent training mini planning same common""".split()
 )
-_DRAWN = re.compile(
-    r"\b(random\w*|stochastic(?! (gradient|optimi))|empirical\w*|sampled?|drawn|observed|reali[sz]ed|estimat\w+|"
-    r"learned|learnt|fitted|trained|adapt\w+|stopping|hitting|posterior|prior|(data|sample|history) (depend|driven)\w*|"
-    r"(output|returned|selected|chosen|picked|computed|produced|found) (by|from)|line search|cross validat\w+|"
-    r"which depends|times|pulls|visits|mistakes|so far)\b"
+# What is called one of these is read as random.
+_RANDOM = (
+    r"stopping times?|(?:hitting|exit) time|(?:first|last) (?:time|round|step|iteration)|adaptive|data dependent|"
+    r"which is random|with prior|stepsize , which depends on|depends on the (?:data|sample|past|history)|"
+    r"(?:sample|empirical) (?:mean|average|variance|standard deviation)|"
+    r"number of (?:times|pulls|visits|mistakes|\w+ (?:in which|on which|that|when|where))"
 )
+# And what is called one of these may be.
+_DRAWN = re.compile(
+    rf"\b({_RANDOM}|random\w*|stochastic(?! (gradient|optimi))|empirical\w*|sampled?|drawn|observed|reali[sz]ed|"
+    r"estimat\w+|learned|learnt|fitted|trained|adapt\w+|stopping|hitting|posterior|prior|"
+    r"(data|sample|history) (depend|driven)\w*|(output|returned|selected|chosen|picked|computed|produced|found) "
+    r"(by|from)|line search|cross validat\w+|which depends|times|pulls|visits|mistakes|so far)\b"
+)
+_OPERATORS = (
+    r"hessians?|jacobians?|preconditioners?|covariances|linear (?:maps?|transformations?)|permutations?|projections|"
+    r"projectors?|orthogonal projection|transition kernels?|hamiltonians?|quantum states?|rotations?"
+)
+_DESCRIBED = r"([TR])(?= (?:(?:,|and|T) ){{0,8}}(?:is|are|be|denotes?|the) (?:[a-z,]+ ){{0,{}}}(?:{}) )"
+# These tell how to read a symbol in any sentence. The bracket that captures is the symbol.
+SORT_WORDS = {
+    "random": (_DESCRIBED.format(6, _RANDOM), r"(?:stopping time|(?:adaptive|data dependent) stepsizes?) ([TR])"),
+    "operator": (_DESCRIBED.format(2, _OPERATORS),),
+    "complex": (_DESCRIBED.format(2, r"characteristic functions?|fourier (?:transforms?|coefficients?)|imaginary"),),
+    "iterate": (r"([TR])(?= (?:is|be|denotes?) (?:the|its) (?:T th |\w+ )?iterates? )",),
+}
 _MOVING = re.compile(
     r"\b(var(y|ies|ying)|chang(es|ing)|evolv\w+|decays|decaying|grows|adaptive\w*|instantaneous|current|anew|"
     r"(time|round|state|position) dependent|(each|every|that|this) (round|step|iteration|time))\b"
@@ -140,7 +160,9 @@ def may_be_another(called: Iterable[str], usual: str) -> bool:
 def renames(said: Said, reading: Reading, operation: str, is_generic: bool) -> bool:
     """Whether a sentence says what some bars or brackets stand for, and that is not what they usually do."""
     at = next((at for at, unit in enumerate(reading.units) if unit.holds is said.piece), len(reading.units))
-    before, words = (" ".join(unit.text for unit in part) for part in (reading.units[:at], reading.units[at + 1 : at + 12]))
+    before, words = (
+        " ".join(unit.text for unit in part) for part in (reading.units[:at], reading.units[at + 1 : at + 12])
+    )
     verbs = "(to )?(denotes?|means?|stands? for|counts)|for the" + "|is|be" * is_generic
     is_naming = re.match(f"({verbs}) ", words) or (re.search(r"\bdenote( .*)? by$", before) and words[:2] != ", ")
     return bool(is_naming) and not re.search(_USUAL[operation], words)

@@ -117,6 +117,8 @@ class _Reader:
             )
         if act == "attribute" and following == ["D"]:
             return mood in SUPPOSITIONS | {"choose", "try"} and last == "with"
+        if act == "define" and first == "denote" and last == "formula" and following != ["T"]:
+            return False  # "let x denote the minimiser of f" describes x
         if act == "for" and first == "over":
             return self._words[start - 1 : start] == ["R"] and mood in ("let", "define")
         if act == "for" and first == "given" and self._words[start - 1 : start] == ["for"]:
@@ -141,6 +143,8 @@ class _Reader:
             return is_first and end <= start + 3 and PREPOSITIONS.isdisjoint(self._words[start:end])
         return {
             "running": mood in SUPPOSITIONS | {"if"},
+            "restated": mood in SUPPOSITIONS - {"let"} and last in ("", "assume", "case", "standing", "and"),
+            "applied": mood in SUPPOSITIONS | {"if"} and last == "formula",
             "title": not start and (first == "(" or (end <= 4 and following != ["D"])),
             "under": first == "under" or (mood in SUPPOSITIONS | {"if"} and last != "formula"),
             "number": mood in SUPPOSITIONS and last in ("assume", "comma", "and"),
@@ -287,6 +291,7 @@ def _note_tone(reading: Reading) -> None:
         and isinstance(unit.holds, Piece)
         and vocabulary.SINGLING.search(" ".join(words[max(at - 4, 0) : at]))
     ]
+    reading.is_for_a_section = bool(re.search(r"\b(this|the) (section|subsection|appendix)\b", text))
     reading.justifies = bool(vocabulary.JUSTIFYING.match(text))
     reading.announces = bool(vocabulary.ANNOUNCING.search(text))
     reading.is_noncommuting = bool(vocabulary.NONCOMMUTING.search(text))

@@ -37,6 +37,7 @@ _RANGED = re.compile(
     r"(?:(?![,;:DR(] |(?:then|such|with|where|that|for) |and (?:[TR]|let|assume|suppose) )\S+ )+))"
 )
 _DRAWING = frozenset("random noise variable variables drawn sampled in with has have follows".split())
+_BOUNDED_BELOW = re.compile(r"(?<![^ ])(lower bounded|bounded (from )?below) (?=$|[,;] (?!by)|and |function )")
 _OF_THE_GRADIENT = re.compile(r"(?<![^ ])the gradients? of T (?:is|are) T lipschitz ")
 # The first and the last side of the display that a reference names.
 SidesOf = Callable[[Reference], tuple[Sequence[Item], Sequence[Item]] | None]
@@ -90,6 +91,8 @@ def with_constants(units: list[Unit]) -> list[Unit]:
             constant = Piece(last.holds.maths, Clause(sides=[last.holds.clause.sides[0]]), is_main=True)
             bound = [result[start + count], last] * (last.text == "R")
             result[start:end] = [Unit("T", last.token, constant), *result[start : start + count], *bound]
+    for _, start, end in _matches(_BOUNDED_BELOW, result):  # which gives a step nothing to use
+        result[start:end] = [result[start]._replace(text="proper")]
     for _, start, end in _matches(_OF_THE_GRADIENT, result):
         result[start:end] = [*result[end - 4 : end - 1], result[end - 1]._replace(text="smooth")]
     return result

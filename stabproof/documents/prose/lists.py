@@ -1,14 +1,18 @@
-"""Lists whose items are alternatives, whether an environment sets them or the author does by hand."""
+"""Alternatives: the items of a list, whether an environment sets them or the author does, and "otherwise"."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from stabproof.documents.formulas.brackets import has
+from stabproof.documents.formulas.rows import Clause
 from stabproof.documents.prose.events import Break, Closing, Event, Opening, Section
 from stabproof.documents.prose.readings import Reading
 from stabproof.documents.prose.trust import distrust
+from stabproof.documents.prose.units import Piece, Unit
 from stabproof.documents.prose.vocabulary import ALTERNATIVES
 
+_OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
 Items = list[list[Reading]]
 
 
@@ -64,3 +68,35 @@ def _lists(events: Sequence[Event | Reading]) -> Iterator[tuple[Reading | None, 
             for item in items[-1:]:
                 item.append(event)
     yield lead, items
+
+
+def opposite_case(before: Reading, units: list[Unit]) -> list[Unit]:
+    """The words "case x > 1", for an "otherwise" after a sentence that starts "if x <= 1,"."""
+    words, earlier = [unit.text for unit in units], [unit.text for unit in before.units]
+    if (
+        words[0] != "otherwise"
+        or len(words) < 3
+        or earlier[:3] != ["if", "R", ","]
+        or earlier[3:4] == ["R"]
+        or before.is_aside
+    ):
+        return []
+    is_indirect = any(word in ("would", "could", "absurd") or word.startswith("contradict") for word in words)
+    piece, rest = before.units[1].holds, {*earlier[3:]}
+    if (
+        is_indirect
+        or not rest.isdisjoint(("if", "when", "otherwise", "unless", "or", "else"))
+        or not isinstance(piece, Piece)
+    ):
+        return []
+    sides, signs = piece.clause.sides, piece.clause.relations
+    conditions = sum(said.mood == "if" for said in before.saids)
+    if (
+        len(signs) != 1
+        or signs[0].text not in _OPPOSITES
+        or conditions != 1
+        or any(has(side, (",",)) for side in sides)
+    ):
+        return []
+    opposite = Clause(sides=sides, relations=[signs[0]._replace(text=_OPPOSITES[signs[0].text])])
+    return [units[0]._replace(text="case"), Unit("R", units[0].token, Piece(piece.maths, opposite, is_main=True))]

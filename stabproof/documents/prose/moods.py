@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from stabproof.documents.prose.readings import ASSERTIONS, CONDITIONS, SUPPOSITIONS, Mood, Said
-from stabproof.documents.prose.units import Piece, Unit, has_lone_side
+from stabproof.documents.prose.units import Piece, Unit, has_lone_side, is_a_bound
 
 REACH = 40  # units that a look ahead covers, and clauses that a condition can apply to
 _SUBORDINATE = CONDITIONS | {"try", "instance", "reason"}
@@ -194,7 +194,7 @@ class Moods:
         elif act == "comma" and (clause.mood in _SUBORDINATE or clause.needs_main) and self._ends_at(end):
             if clause.needs_main:
                 self._start(self._default)
-            elif not (clause.mood == "reason" and clause.group):
+            elif not (clause.mood == "reason" and any(said.mood != "reason" for said in clause.group)):
                 self.set(clause.base)
 
     def _ends_at(self, start: int) -> bool:
@@ -255,8 +255,17 @@ class Moods:
             is_definition = clause.base in ("let", "define") and [sign.text for sign in piece.clause.relations] == ["="]
             if is_definition and clause.is_trailing and clause.mood != "if" and len(piece.clause.sides[0]) > 1:
                 return True
-            return clause.mood != "if" and not clause.is_constraint and not has_lone_side(piece.clause)
+            is_range = has_lone_side(piece.clause) and not (
+                clause.is_trailing and self.last == "and" and self._is_another_bound(piece)
+            )
+            return clause.mood != "if" and not clause.is_constraint and not is_range
         return word == "D" and self.last == "comma" and clause.mood in ("try", "let") and self._default != "assume"
+
+    def _is_another_bound(self, piece: Piece) -> bool:
+        """In "A for all t and |x - u| < D" the bound is no condition of A, since it doesn't have t."""
+        conditions = (each.piece for said in self.clause.group[-1:] for each in said.conditions)
+        letters = {token.text for each in conditions for token in each.maths.tokens if token.text.isalpha()}
+        return is_a_bound(piece.clause) and letters.isdisjoint(token.text for token in piece.maths.tokens)
 
     def _place_condition(self, said: Said) -> None:
         clause = self.clause

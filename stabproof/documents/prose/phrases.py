@@ -17,7 +17,7 @@ under, consider             take on the hypotheses of a numbered statement, or a
 chance, hedge               confine the claim to an event, or to large or small values
 remark, narration           a clause in free wording, that leads into a claim or stands by itself
 equivalent                  joins a display to the one before, in the same mood
-link, aim, number, running  say nothing
+link, aim, number, running  say nothing; nor does `applied`, and `restated` only puts in words the formula after it
 turn, title                 go on to another part of the argument
 """
 
@@ -75,6 +75,8 @@ PARTS = {
         "the this first second third fourth fifth last final next above previous penultimate two three preceding latter"
     ),
     "@result": _either("theorem lemma proposition claim result statement bound inequality inequalities"),
+    "@trivial": "{ is|are [ clearly|trivially|obviously ] true|trivial|obvious|clear|immediate|satisfied / "
+    "[ clearly|trivially ] holds|hold [ trivially ] }",
     "@show": _either("show prove verify check establish ensure guarantee showing proving demonstrate"),
     "@subject": _either("the a an this these that those our its their we it one which each both all there T REF CITE"),
 }
@@ -115,9 +117,20 @@ goal        we [ will|shall ] @adverb* { establish|prove|study|examine|analyse|a
             [ the [ following ] [ @line ] ] > [ : ] D   e.g. We will establish \[a \le b\]
 goal        we @adverb* need|require|want [ that ] > R|D   e.g. We need $a \le b$
 
-standing    { throughout [ the|this paper|section|proof|note|work|appendix ] / in what follows / in the sequel /
-            from nowon } [ , ] [ we ] [ will|shall ] assume|suppose [ that ]
+aim         { { the @result / REF / this } @trivial for|if|when R / the case R @trivial /
+            if|when|for R [ , ] [ then ] { the @result @trivial / there is nothing to prove|show } }
+            ,|; so|hence|thus|therefore > [ we [ may|can|will ] / let us / in the following|sequel [ , ] we ]
+            assume|suppose|let   e.g. The claim is trivial for $x = 0$, so assume $x > 0$
+
+standing    { throughout [ the|this paper|section|subsection|proof|note|work|appendix ] / in what follows /
+            in the sequel / from nowon / in this section|subsection /
+            in|for the rest|remainder of the|this paper|section|subsection|proof }
+            [ , ] [ we ] [ will|shall ] [ always ] assume|suppose [ that ]
             e.g. Throughout the paper, we assume that $L > 0$
+standing    [ we ] [ will|shall ] assume|suppose [ , ] throughout [ the|this paper|section|subsection|proof|note|work ]
+            [ , ] [ that ]   e.g. We assume throughout that $L > 0$
+standing    throughout [ the|this paper|section|subsection|note|work ] [ , ] > T is|are [ a|an ] @quality
+            e.g. Throughout this section, $f$ is convex
 case        case [ NUM|REF|i|ii|iii|a|b|c ] [ : ] [ if|when|suppose|assume ] [ that ] > R|T   e.g. Case 1: $x \le 1$
 case        { first|now|next|finally [ , ] [ we ] assume|suppose / assume|suppose first|now|next } [ that ]
             e.g. Now suppose $x > 1$
@@ -147,6 +160,10 @@ under       under the [ ... ] rule|update|updates|scheme|recursion|dynamics|mode
 under       [ [ all ] [ the ] assumptions|conditions|hypotheses of|in|from ] REF [ ,|and [ and ] REF ]*
             { hold|holds / is|are|be satisfied|true / > $|,|and }   e.g. Suppose that Assumptions 1 and 2 hold
 
+restated    { the|each|all|every|its ~ / the @result holds for|at T } [ , ]
+            { namely / that is / : / in the sense that } [ , ] > R|D|for|there
+            e.g. Assume that the gradients are bounded, i.e., $|g| \le G$
+applied     [ applied ] on|to > a|an @quality+ T   e.g. Run the method with $c = 1$ on a convex function $f$
 running     { we run|use|apply|execute ... / ... is|are|be run|used|applied|executed } > with|for
             e.g. Suppose that the method is run with $c = 1$
 some        for some   e.g. Then $a = c b$ for some $c > 0$
@@ -165,10 +182,7 @@ aim         [ as ] for|regarding|concerning { T > ,|we / this > ,|we /
             the @which* term|terms|sum|summand|factor|integral|@line [ ... ] }   e.g. For the first term, $a = b$
 aim         [ in order ] to bound|estimate|control|see|compute|conclude|finish|handle|simplify|begin|start|prove|show|
             obtain|get [ ~ ] > ,|we   e.g. To bound the sum, note that $a = b$
-aim         { the @result / REF / this } { is|are @adverb* true|trivial|obvious|clear|immediate|satisfied /
-            @adverb* holds|hold @adverb* } for|if|when R , so|hence|thus|therefore >
-            [ we [ may|can|will ] / let us / in the following|sequel [ , ] we ] assume|suppose
-            e.g. The claim is trivial for $x = 0$, so assume $x > 0$
+aim         to ease|lighten|shorten ... > ,|we   e.g. To ease notation, let $c = a + b$
 aim         in order to ... > ,   e.g. In order to shorten the formulas, we define $c = a + b$
 aim         [ which|this|that ] @adverb* completes|concludes|finishes|proves|ends|completing|concluding|proving
             [ ... ] > $   e.g. This completes the proof
@@ -192,7 +206,8 @@ since       since|because ~   e.g. Since the weights sum to one, $a = b$
 try         [ by ] taking|setting|putting|picking|plugging|substituting|letting|choosing|selecting [ in ]
             > [ @a ] @quality* R|D   e.g. Taking $y = 0$ gives $x y = 0$
 try         with the choice [ of ] > R|D   e.g. With the choice $y = 0$, we get $x y = 0$
-define      [ we @adverb* [ will|shall|can ] / let us ] @adverb* define|denote|write|introduce|defining|denoting|writing
+define      [ we @adverb* [ will|shall|can ] / let us ] @adverb* define|denote|write|introduce|abbreviate|
+            defining|denoting|writing
             [ by ] > [ ~ ] [ : ] T|R|D   e.g. Define $c = a + b$
 define      where we [ have ] defined|set|denoted|introduced|wrote|written|define|denote|write|let
             e.g. So $c > 0$, where we have set $c = 1$
@@ -202,6 +217,7 @@ let         [ we ] consider the [ following ] [ ... ] problem [ : ] > T   e.g. C
 let         [ we ] @adverb* { let [ us fix|consider ] / fix [ some ] / consider / fixing } > [ @a ] [ arbitrary ]
             [ ... ] [ : ] T|R|D|for|satisfy   e.g. Let $x > 0$
 consider    consider [ ... ] REF > with|,|$|and|where   e.g. Consider the update (1) with $c = 1$
+let         consider|run ... > with [ @a ] @quality* R   e.g. Consider the method with $c = 1$
 
 claim       { we|one [ can|may|will ] @adverb* [ always ] [ have|has ] @adverb* @get|has|gets|obtains|finds|sees
             [ at / up with ] /

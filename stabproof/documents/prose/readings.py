@@ -129,6 +129,7 @@ class Reading:
     assumes_only: bool = False
     goes_on: bool = False  # from a result just stated: "in particular"
     singled: list[Piece] = field(default_factory=list)  # the t of "the best round t"
+    is_for_a_section: bool = False  # "throughout this section"
     justifies: bool = False  # what was just stated: "indeed"
     adds: bool = False  # "assume also"
     looks_back: bool = False  # it explains the sentence before: "Here ...", "The last step uses ..."

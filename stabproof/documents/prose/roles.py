@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
+from stabproof.documents.prose.called import SORT_WORDS
 from stabproof.documents.prose.units import Piece, Unit
 from stabproof.documents.prose.vocabulary import COUNTED
 
@@ -45,29 +46,10 @@ ROLE_WORDS = {
         r"(?:lipschitz|smoothness) constant ([TR])",
     ),
 }
-_DESCRIBED = r"([TR])(?= (?:(?:,|and|T) ){{0,8}}(?:is|are|be|denotes?|the) (?:[a-z,]+ ){{0,{}}}(?:{}) )"
-_BY_CHANCE = (
-    r"stopping times?|(?:hitting|exit) time|(?:first|last) (?:time|round|step|iteration)|adaptive|data dependent|"
-    r"which is random|with prior|stepsize , which depends on|depends on the (?:data|sample|past|history)|"
-    r"(?:sample|empirical) (?:mean|average|variance|standard deviation)|"
-    r"number of (?:times|pulls|visits|mistakes|\w+ (?:in which|on which|that|when|where))"
-)
-_OPERATORS = (
-    r"hessians?|jacobians?|preconditioners?|covariances|linear (?:maps?|transformations?)|permutations?|projections|"
-    r"projectors?|orthogonal projection|transition kernels?|hamiltonians?|quantum states?|rotations?"
-)
-# These only tell how to read a symbol, and make fewer steps follow.
-_SORT_WORDS = {
-    "random": (_DESCRIBED.format(6, _BY_CHANCE), r"(?:stopping time|(?:adaptive|data dependent) stepsizes?) ([TR])"),
-    "operator": (_DESCRIBED.format(2, _OPERATORS),),
-    "complex": (_DESCRIBED.format(2, r"characteristic functions?|fourier (?:transforms?|coefficients?)|imaginary"),),
-    "iterate": (r"([TR])(?= (?:is|be|denotes?) (?:the|its) (?:T th |\w+ )?iterates? )",),
-}
-SORT_ROLES = frozenset(_SORT_WORDS)
 _CONTINUOUS = frozenset("diffusion continuous sde ode flow brownian effective intrinsic fractal hausdorff".split())
 _PATTERNS = [
     (role, re.compile(rf"(?<![^ ]){each} "))
-    for role, patterns in (ROLE_WORDS | _SORT_WORDS).items()
+    for role, patterns in (ROLE_WORDS | SORT_WORDS).items()
     for each in patterns
 ]
 _NEGATING = frozenset(("negative", "nonpositive", "zero", "signed", "complex", "real"))
@@ -79,7 +61,7 @@ def roles_in(units: Sequence[Unit]) -> Iterator[tuple[str, Piece]]:
     if words.isdisjoint("TR"):
         return
     for role, pattern in _PATTERNS:
-        is_off = role not in SORT_ROLES and (words & _NEGATING or (role == "count" and words & _CONTINUOUS))
+        is_off = role not in SORT_WORDS and (words & _NEGATING or (role == "count" and words & _CONTINUOUS))
         for found in () if is_off else pattern.finditer(text):
             piece = units[text.count(" ", 0, found.start(1))].holds
             if isinstance(piece, Piece):

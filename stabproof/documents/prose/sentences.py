@@ -21,7 +21,7 @@ from stabproof.documents.prose.events import (
     Text,
     Word,
 )
-from stabproof.documents.prose.lists import note_alternatives
+from stabproof.documents.prose.lists import note_alternatives, opposite_case
 from stabproof.documents.prose.numbering import rows_of
 from stabproof.documents.prose.readings import Mood, Reading, may_constrain
 from stabproof.documents.prose.titles import with_titles
@@ -65,6 +65,9 @@ def _readings(events: Iterable[Event], clauses_of: ClausesOf) -> Iterator[Event 
         units = with_comparisons(units, numbered.sides_of) or [Unit(",", _first_token(event))]
         numbered.note(event)
         event.is_aside |= units[0].text in ("todo", "fixme")
+        if last and (opposite := opposite_case(last, units)):
+            yield read(opposite)
+            units = units[1 + (units[1].text == ",") :]
         is_listed = lead is not None and is_item and units[0].text not in ("then", "hence", "thus", "therefore")
         mood: Mood = "assume" if kinds[-1] == "assumption" or (lead and is_listed and lead.awaits) else "claim"
         last = read(units, mood)

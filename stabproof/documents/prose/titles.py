@@ -21,6 +21,7 @@ _OPTIONAL = re.compile(
 )
 _LIFTING = re.compile(r"without|removing|dropping|relaxing|relaxed|beyond|general|unbounded|nonconvex|nonsmooth")
 _UNSURE = frozenset("informal heuristic conjectured conjectural false wrong incorrect".split())
+_SETTING_UP = re.compile("problem|notation|preliminar|definition|background|model|introduc")
 _VERBS = re.compile("satisf(y|ies)|obeys?|has|have|enjoys?|achieves?|attains?|admits?|guarantees?")
 _IDLE = frozenset("the a an of and , : ( ) REF CITE proof proofs general ingeneral".split()) | _SUPPOSING | _PLACING
 
@@ -90,7 +91,8 @@ def _special_subject(reading: Reading) -> list[Unit]:
 
 def is_of_examples(section: Section) -> bool:
     """What such a section defines is a choice for its own runs."""
-    return any(isinstance(part, Word) and _EXAMPLES.fullmatch(part.text.lower()) for part in section.parts)
+    words = [part.text.lower() for part in section.parts if isinstance(part, Word)]
+    return any(map(_EXAMPLES.fullmatch, words)) and not any(map(_SETTING_UP.match, words))
 
 
 def lifts_assumptions(section: Section) -> bool:
@@ -154,8 +156,9 @@ def _is_stated(title: Sequence[Unit], readings: Iterator[Reading] | Sequence[Rea
 
 
 def _spelt(unit: Unit) -> str:
-    is_formula = isinstance(unit.holds, Piece)
-    return "".join(token.text for token in unit.holds.maths.tokens).replace(" ", "") if is_formula else unit.text[:6]
+    if isinstance(unit.holds, Piece):
+        return "".join(token.text for token in unit.holds.maths.tokens).replace(" ", "")
+    return unit.text[:6]
 
 
 def _supposition(title: list[Unit]) -> Reading:

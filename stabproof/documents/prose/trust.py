@@ -12,6 +12,8 @@ from stabproof.documents.prose.units import Piece
 
 _NAMING = re.compile(r"(denotes?|represents?|is|are|be) the$")
 _INTRODUCING = ("let", "fix", "consider", "define", "put")
+_SUPPOSING = ("assume", "suppose")
+_INDUCTIVE = frozenset("by as the an induction inductively inductionhypothesis".split())
 _NEAR = 4  # words between "replace" and the symbol that it is said of, or between "drop" and "assumption"
 
 
@@ -30,6 +32,9 @@ def weigh(reading: Reading, unread: Sequence[int]) -> None:
     is_only_the_tail = is_only_the_tail and not (reading.limits and max(claims) > unread[0])
     is_only_the_head = bool(claims and unread) and _opens_a_clause(words[unread[-1] + 1 :]) and not reading.denies
     is_a_list = words[0] in _INTRODUCING and not (reading.turns or reading.changes or reading.lifts or reading.denies)
+    is_supposing = words[0] in _SUPPOSING or words[:2] in (["we", "assume"], ["we", "suppose"])
+    is_inductive = is_supposing and _INDUCTIVE.issuperset(words[at] for at in unread) and not claims
+    is_a_conjunction = is_supposing and not (is_confined or reading.limits or claims)
     for said in saids:
         said.is_named = bool(_NAMING.match(" ".join(words[said.at + 1 : said.at + 3])))
         said.is_apart = not reading.limits and _is_apart(said, words, places)
@@ -37,6 +42,8 @@ def weigh(reading: Reading, unread: Sequence[int]) -> None:
         if said.mood in ASSERTIONS:
             said.trust = "doubted" if is_confined else "told"
         elif (is_only_the_tail and said.at < min(claims)) or (is_a_list and _is_a_whole_item(said, words, places)):
+            said.trust = "sure"
+        elif is_inductive or (is_a_conjunction and _is_a_first_conjunct(said, words, unread[0])):
             said.trust = "sure"
         elif is_only_the_head and said.mood in ("for", "every") and unread[-1] < said.at < min(claims):
             said.trust = "sure"
@@ -60,6 +67,14 @@ def _is_a_whole_item(said: Said, words: Sequence[str], unread: frozenset[int]) -
     return not is_remarked and any(
         start <= said.at < end and unread.isdisjoint(range(start, end)) for start, end in zip(starts, ends, strict=True)
     )
+
+
+def _is_a_first_conjunct(said: Said, words: Sequence[str], unread: int) -> bool:
+    """In "assume that A, and that the noise is light", A stands though the words after it are not understood."""
+    start = next(at for at, word in enumerate(words) if word not in ("we", "that", *_SUPPOSING))
+    ends = (at for at in range(said.at, unread) if words[at] == "and" and words[at + 1] in ("that", "the", "T", "R"))
+    is_whole = all(each.at < unread for each in said.conditions) and next(ends, None) is not None
+    return is_whole and words[start] in ("T", "R") and "for" not in words[unread:]
 
 
 def _is_apart(said: Said, words: Sequence[str], unread: frozenset[int]) -> bool:

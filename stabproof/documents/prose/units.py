@@ -286,6 +286,13 @@ def has_lone_side(clause: Clause) -> bool:
     return any(_is_lone(side) for side in clause.sides)
 
 
+def is_a_bound(clause: Clause) -> bool:
+    """Whether a letter bounds something compound, as in `|x - u| < D`. That is no range of the letter."""
+    first, signs = clause.sides[0], [item.text for item in clause.relations]
+    is_compound = len(first) > 3 or any(len(item.inside) > 1 for item in first[:1])
+    return signs in (["<"], ["<="]) and is_compound and (len(first) == 1 or not _is_lone(first))
+
+
 def _is_lone(side: Sequence[Item]) -> bool:
     spelt = "".join(item.text[0] if item.text != r"\dots" else "$" for item in side)
     return bool(re.fullmatch(r"(\$([_^]\{|')*,)*\$([_^]\{|')*|[(|]", spelt))

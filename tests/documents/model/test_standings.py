@@ -443,3 +443,43 @@ def test_what_holds_at_one_index_is_not_summed(text, in_force):
 
 def test_what_is_said_of_the_entries_bears_on_the_vector(in_force):
     assert "w_1 > 0" in in_force(r"Let $w_1 > 0$. Then \[ \|\mathbf{w}\| > 0. \]")
+
+
+@pytest.mark.parametrize(
+    ("text", "fact"),
+    [
+        (r"Since $x$ is positive,", "x > 0"),
+        (r"Suppose $a_t \le 1$ for all $t$ and $|x - y| \le z$. Then", "|x - y| <= z"),
+        (r"Assume $x \le 1$ and that $f$ is convex and bounded below. Then", "x <= 1"),
+        (r"Assume $x \le 1$ and that the noise behaves well. Then", "x <= 1"),
+        (r"Assume that the steps are short, i.e., $x \le 1$. Then", "x <= 1"),
+        (r"Assume by induction that $x \le 1$. Then", "x <= 1"),
+        (r"Consider the method with $x \le 1$ on a convex function $f$. Then", "x <= 1"),
+        (r"Let $x$ denote the minimizer of $f$. Then", "x is a minimiser of f"),
+        (r"We assume throughout that $x \le 1$. \section{Next} Then", "x <= 1"),
+        (r"\section{A} In this section we assume $x \le 1$. \subsection{B} It is easy. Then", "x <= 1"),
+        (r"If $x \le 1$ there is nothing to prove, so assume $x > 1$. Then", "x > 1"),
+        (r"If $x \le 1$, the claim is trivial. Otherwise,", "x > 1"),
+    ],
+)
+def test_a_common_wording_gives_its_hypothesis(text, fact, in_force):
+    assert fact in usable(in_force(text + STEP))
+
+
+@pytest.mark.parametrize(
+    ("text", "fact"),
+    [
+        (r"\section{A} Throughout this section, assume $x \le 1$. \section{B} We have", "x <= 1"),
+        (r"\section{A} In this section we assume $x \le 1$. \subsection{B} Now $x$ may be any number. Then", "x <= 1"),
+        (r"Assume $x \le 1$ and that the noise is light, or else bounded. Then", "x <= 1"),
+        (r"Suppose $a \le 1$ for all $x$ and $|x - y| \le z$. Then", "|x - y| <= z"),
+        (r"If $x \le 1$, then $y \le 1$. Otherwise we would have", "x > 1"),
+        (r"If $x \le 1$ and $y \le 1$, we are done. Otherwise,", "x > 1"),
+    ],
+)
+def test_a_like_wording_does_not(text, fact, in_force):
+    assert fact not in usable(in_force(text + STEP))
+
+
+def test_a_definition_that_is_solved_for_another_symbol_is_checked(model):
+    assert model(r"Let $d = 2 u^3$. Hence \[ u = d/2. \]").relations[-1].role == "step"
