@@ -31,7 +31,7 @@ from stabproof.documents.prose.headings import heads_a_proof
 from stabproof.documents.prose.readings import Reading, Said
 from stabproof.documents.prose.segments import events_of
 from stabproof.documents.prose.sentences import readings_of
-from stabproof.documents.prose.titles import is_of_examples, lifts_assumptions
+from stabproof.documents.prose.titles import case_heading, is_of_examples, lifts_assumptions
 from stabproof.documents.prose.trust import distrust
 from stabproof.errors import InputError
 
@@ -127,7 +127,7 @@ class _Builder:
         self._proofs.begin_part(reading)
         if reading.goes_on and ledger.scope.kind == "statement" and not ledger.scope.entries:
             for before in self.paper.statements[-2:-1]:  # a corollary that opens with "in this case"
-                self._results.take_on(before)
+                self._results.recall(before)
         elif self._stated and (reading.justifies or (reading.goes_on and ledger.scope is ledger.document)):
             self._results.recall(self._stated)
         self._stated, since = None, ledger.clock()
@@ -225,8 +225,6 @@ class _Builder:
             closed = [time for level, time in self._sections if level >= section.level]
             lapsing.end_standing(ledger, closed[0] if closed else ledger.clock())
             self._sections = [*self._sections[: len(self._sections) - len(closed)], (section.level, ledger.clock())]
-            if lifts_assumptions(section):
-                lapsing.lift(ledger, is_passing=True)
             if self._examples and section.level <= self._examples[0]:
                 lapsing.end_examples(ledger, self._examples[1])
                 self._examples = None
@@ -234,6 +232,10 @@ class _Builder:
                 self._examples = section.level, ledger.clock()
         elif (self._title or section.level < 4) and ledger.scope.kind != "statement":
             lapsing.end_item(ledger, self._title * (section.level == 4))
+        if ledger.scope is ledger.document and lifts_assumptions(section):
+            lapsing.lift(ledger, is_passing=True)
+        elif ledger.scope is ledger.document and case_heading(section.parts):
+            lapsing.end_standing(ledger, 0)
         self._title = ledger.clock() if section.level == 4 else 0
 
     def _break(self, kind: str) -> None:

@@ -121,17 +121,20 @@ def follow_case(ledger: Ledger, formulas: Sequence[Node], subjects: Sequence[Nod
         entry.ended = now
     rivals = [] if reading.adds else [entry for entry in cases if any(map(entry.is_about, subjects)) and not entry.word]
     if reading.turns and not reading.adds:  # "now assume x >= 0" may take the place of "let x >= 2"
-        rivals += [
-            e for e in used if e.hold == "bound" and e.formula and any(_replaces(f, e.formula) for f in formulas)
-        ]
+        rivals += [e for e in used if _is_a_bound(e) and e.formula and any(_replaces(f, e.formula) for f in formulas)]
     scope.lapse(
         [
             *rivals,
             *ended,
-            *(entry for entry in opposed if entry.hold == "bound" or (entry.hold == "given" and not scope.parent)),
+            *(entry for entry in opposed if _is_a_bound(entry)),
         ],
         now,
     )
+
+
+def _is_a_bound(entry: Entry) -> bool:
+    """Of a "let", or of a whole section."""
+    return entry.hold == "bound" or (entry.hold == "given" and not entry.scope.parent)
 
 
 def _replaces(new: Node, old: Node) -> bool:

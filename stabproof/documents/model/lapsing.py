@@ -57,6 +57,7 @@ def before_sentence(ledger: Ledger, reading: Reading) -> None:
         return
     if scope is ledger.document and reading.limits and not reading.is_mild:
         named = _mentioned(ledger, reading)
+        scope.lapse((e for e in scope.live if e.hold == "given" and reading.starts_anew), now)
         scope.lapse(
             (e for e in scope.live if e.hold == "given" and reading.widens and any(map(e.is_about, named))), now
         )

@@ -20,7 +20,7 @@ class Proofs:
     def __init__(self, ledger: Ledger, results: Results) -> None:
         self._ledger, self._results = ledger, results
         self.awaited: Statement | None = None  # by a proof that has no title
-        self._parts: dict[Proof, int] = {}  # how many items of its list have begun
+        self._parts: dict[Proof, int] = {}  # how many items of its list have begun, or -1 if it starts with none
         self.ends: dict[Proof, View] = {}
         self.references: dict[Proof, list[Reference]] = defaultdict(list)
 
@@ -41,10 +41,10 @@ class Proofs:
         """A proof that starts with a list as long as its result's has the hypotheses of each claim in turn."""
         scope = self._ledger.scope
         proof = scope.proof if scope.kind == "proof" else None
-        if not (proof and proof.proves and reading.part):
+        if not (proof and proof.proves):
             return
-        number, done = reading.part[0], self._parts.get(proof, 0)
-        if number == done and (done or all(relation.inline for relation in proof.relations)):
+        done = self._parts.setdefault(proof, 0 if reading.part else -1)
+        if reading.part and reading.part[0] == done:
             self._parts[proof] = done + 1
             for entry in self._results.stated[proof.proves].parts.get(reading.part, ()):
                 self._ledger.copy(entry, scope, "earlier", "bound")

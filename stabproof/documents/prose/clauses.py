@@ -292,6 +292,7 @@ def _note_tone(reading: Reading) -> None:
         and vocabulary.SINGLING.search(" ".join(words[max(at - 4, 0) : at]))
     ]
     reading.is_for_a_section = bool(re.search(r"\b(this|the) (section|subsection|appendix)\b", text))
+    reading.starts_anew = bool(vocabulary.TURNING.fullmatch(words[0]))
     reading.justifies = bool(vocabulary.JUSTIFYING.match(text))
     reading.announces = bool(vocabulary.ANNOUNCING.search(text))
     reading.is_noncommuting = bool(vocabulary.NONCOMMUTING.search(text))

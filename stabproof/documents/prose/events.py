@@ -51,6 +51,7 @@ class Sentence:
 
     parts: list[Part]
     is_aside: bool = False  # a footnote, or a note to a co-author
+    mark: str = ""  # the b of `\item[(b)]`, if it is the first of that item
 
 
 class Directive(NamedTuple):

@@ -13,6 +13,7 @@ from stabproof.documents.prose.units import Piece, Unit
 from stabproof.documents.prose.vocabulary import ALTERNATIVES
 
 _OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
+_MARKS = list(zip("12345678", "abcdefgh", "i ii iii iv v vi vii viii".split(), strict=True))
 Items = list[list[Reading]]
 
 
@@ -36,7 +37,7 @@ def note_alternatives(events: Sequence[Event | Reading]) -> None:
                     and (is_one or not any(maths.environment for maths in first.formulas))
                 ):
                     _deny(first)  # it only names its case
-        else:
+        elif all(item[0].mark in ("", "•", *marks) for item, marks in zip(items, _MARKS, strict=False) if item):
             for number, item in enumerate(items):
                 for reading in item:
                     reading.part = number, len(items)

@@ -217,7 +217,7 @@ let         [ we ] consider the [ following ] [ ... ] problem [ : ] > T   e.g. C
 let         [ we ] @adverb* { let [ us fix|consider ] / fix [ some ] / consider / fixing } > [ @a ] [ arbitrary ]
             [ ... ] [ : ] T|R|D|for|satisfy   e.g. Let $x > 0$
 consider    consider [ ... ] REF > with|,|$|and|where   e.g. Consider the update (1) with $c = 1$
-let         consider|run ... > with [ @a ] @quality* R   e.g. Consider the method with $c = 1$
+case        consider|run ... > with [ @a ] @quality* R   e.g. Consider the method with $c = 1$
 
 claim       { we|one [ can|may|will ] @adverb* [ always ] [ have|has ] @adverb* @get|has|gets|obtains|finds|sees
             [ at / up with ] /

@@ -120,6 +120,7 @@ class Reading:
     is_aside: bool = False  # a footnote, or a note to a co-author
     item: str = ""  # the mark of a list that is set by hand: "b" for "(b)", or "•"
     part: tuple[int, int] | None = None  # of a list that has no alternatives: its item, and how many there are
+    mark: str = ""  # that, or the label that its item was given
     is_marked: bool = False  # and that mark is no mere title
     opens_a_case: bool = False  # in words: "consider a point outside the ball"
     sets_the_scene: bool = False  # if it opens a result, it is a hypothesis: "take a linear loss"
@@ -130,6 +131,7 @@ class Reading:
     goes_on: bool = False  # from a result just stated: "in particular"
     singled: list[Piece] = field(default_factory=list)  # the t of "the best round t"
     is_for_a_section: bool = False  # "throughout this section"
+    starts_anew: bool = False  # its first word turns to the other values: "otherwise", "in general"
     justifies: bool = False  # what was just stated: "indeed"
     adds: bool = False  # "assume also"
     looks_back: bool = False  # it explains the sentence before: "Here ...", "The last step uses ..."

@@ -68,7 +68,7 @@ class _Cutter:
         self._pending: set[str] = set()  # "skip" and "accept", for the next display
         self._labels: list[str] = []  # of a group of displays, which the first of them gets
         self._on_line: list[Maths] = []
-        self._is_item = False
+        self._is_item, self._mark = False, ""
         self._first: Token | None = None  # of the paragraph
         self._stream = stream = Stream(manuscript.tokens)
         self._heading()
@@ -112,6 +112,7 @@ class _Cutter:
             self._item()
             label = stream.option() or []
             self._wording.pieces.append(text_of(label) + " ")
+            self._mark = "".join(part.text for part in label if part.text.isalnum()).lower()
             self.events += case_heading(parts_of(label)) * (self._kind() in (None, "proof", "statement"))
         elif text in (r"\qed", r"\blacksquare") and self._kind() == "proof":
             self._close_headed(token)
@@ -326,7 +327,8 @@ class _Cutter:
         parts = self._wording.parts
         self.events += self._asides
         if any(not isinstance(part, Word) or part.text.isalnum() for part in parts):
-            self.events.append(Sentence(with_references(parts)))
+            self.events.append(Sentence(with_references(parts), mark=self._mark))
+            self._mark = ""
         self._wording.parts, self._asides = [], []
 
     def _end_paragraph(self) -> None:

@@ -65,14 +65,20 @@ def _readings(events: Iterable[Event], clauses_of: ClausesOf) -> Iterator[Event 
         units = with_comparisons(units, numbered.sides_of) or [Unit(",", _first_token(event))]
         numbered.note(event)
         event.is_aside |= units[0].text in ("todo", "fixme")
-        if last and (opposite := opposite_case(last, units)):
-            yield read(opposite)
+        opposite = opposite_case(last, units) if last else []
+        if last and opposite:
             units = units[1 + (units[1].text == ",") :]
+            if last.has_formula:  # the next sentence may be of both cases
+                units = [opposite[0]._replace(text="if"), opposite[1], opposite[0]._replace(text=","), *units]
+            else:
+                yield read(opposite)
+                opposite = []
         is_listed = lead is not None and is_item and units[0].text not in ("then", "hence", "thus", "therefore")
         mood: Mood = "assume" if kinds[-1] == "assumption" or (lead and is_listed and lead.awaits) else "claim"
         last = read(units, mood)
         if isinstance(event.parts[0], Word) and event.parts[0].text == "-":
             last.item, last.is_marked = last.item or "•", True
+        last.turns, last.mark = last.turns or bool(opposite), event.mark or last.item
         last.formulas = [part for part in event.parts if isinstance(part, Maths)]
         last.supposes, last.is_aside = (last.supposes or mood == "assume") and not event.is_aside, event.is_aside
         if event.is_aside or (

@@ -367,6 +367,8 @@ def test_a_hypothesis_is_for_every_index_that_the_result_sums_over(claim, fact, 
     [
         (r"(a) We have \[ x^3 \le 1. \] (b) We have", {"y <= 1"}),
         (r"\begin{itemize} \item We have \[ x^3 \le 1. \] \item We have", {"y <= 1"}),
+        (r"\begin{itemize} \item[(b)] This is clear. \item[(a)] We have", set()),
+        (r"We use two facts. (a) We have \[ x^3 \le 1. \] (b) We have", set()),
         (r"(a) This is clear. (b) So is this. (c) We have", set()),
         (r"There are two cases. (a) We have \[ x^3 \le 1. \] (b) We have", set()),
     ],
@@ -474,6 +476,14 @@ def test_a_common_wording_gives_its_hypothesis(text, fact, in_force):
         (r"Assume $x \le 1$ and that the noise is light, or else bounded. Then", "x <= 1"),
         (r"Suppose $a \le 1$ for all $x$ and $|x - y| \le z$. Then", "|x - y| <= z"),
         (r"If $x \le 1$, then $y \le 1$. Otherwise we would have", "x > 1"),
+        (r"If $x \le 1$, then $y \le 1$. Otherwise, \[ z \le 1. \] Hence", "x > 1"),
+        (r"In this section we assume $x \le 1$. In general,", "x <= 1"),
+        (r"In this section we assume $x \le 1$. \subsection{Large points} We have", "x <= 1"),
+        (r"Run the method with $x \le 1$. Then \[ z \le 1. \] Run the other with $y \le 1$. Then", "x <= 1"),
+        (
+            lemma("a", r"Let $x \le 1$. Then $a \le b$.") + lemma("b", r"Similarly, $c \le d$.") + r"\begin{proof}",
+            "x <= 1",
+        ),
         (r"If $x \le 1$ and $y \le 1$, we are done. Otherwise,", "x > 1"),
     ],
 )
