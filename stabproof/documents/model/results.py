@@ -70,6 +70,7 @@ class Results:
         self._named.setdefault(name.lower(), statement)
         self._opened_by[id(opening.token.source), opening.token.offset] = statement
         outer = [entry for scope in ledger.scope.chain for entry in scope.live if entry.hold != "shadow"]
+        outer += [entry for entry in ledger.document.exported[-LOOK_BACK:] if not entry.defines]
         ledger.scope = ledger.scope.inner(opening.kind)
         ledger.scope.statement = statement
         self.stated[statement] = Stated(ledger.scope, opening, outer)
@@ -190,7 +191,7 @@ class Results:
             is_rivalled, is_unclear = opening.is_optional or opening.is_local, opening.is_optional
         copy = ledger.copy(entry, ledger.scope, "guess" if is_unclear else standing, "lasting")
         copy.source, copy.is_rivalled, copy.premises = source, is_rivalled, entry.premises
-        ledger.scope.exported += [copy] * copy.defines
+        ledger.scope.exported += [copy] * (copy.defines or is_rivalled)
 
     def export_notation(self, scope: Scope) -> None:
         """A name that a statement or a proof defines is the paper's from then on, if it has no other meaning."""

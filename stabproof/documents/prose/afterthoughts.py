@@ -11,6 +11,7 @@ from stabproof.documents.prose.events import Closing, Event, Labelled, Opening, 
 from stabproof.documents.prose.numbering import rows_of
 from stabproof.documents.prose.readings import CONDITIONS, SUPPOSITIONS, Reading
 from stabproof.documents.prose.trust import distrust
+from stabproof.documents.prose.vocabulary import SPECIAL
 
 _RESULT = "lemma|theorem|proposition|corollary|claim|result|statement"
 _FORMULA = "bounds?|(?:in)?equalit(?:y|ies)|estimates?|formula|identity|equation|display|step|relation|expression"
@@ -30,6 +31,7 @@ _RETRACTING = re.compile(
     r"(?:here|above) (?:, )?we (?:have )?(?:ignor|neglect|omit|suppress|hid)\w* "
     r"(?:\w+ ){0,2}(?:constant|order|logarithmic)"
 )
+_NARROWING = SPECIAL | {"probability", "such", "with", "in", "near", "enough", "sufficiently", "if", "when"}
 _STRONG = re.compile(
     r"\b(only|requires?|needs?|assum\w+|presupposes?|provided|restricted|limited|unless|except|fails?|false)\b"
 )
@@ -97,7 +99,8 @@ def _confine(claims: Sequence[Reading], by: Reading) -> None:
     ]
     if re.search(r"\b(because|since|due to|by)\b", text) and not _STRONG.search(text):
         return
-    is_universal = not stated and bool(re.search(r"for (all|any|every|each) T$", text))
+    is_universal = not stated and bool(re.search(r"\bfor (all|any|every|each)\b", text))
+    is_universal = is_universal and not _STRONG.search(text) and _NARROWING.isdisjoint(unit.text for unit in by.units)
     if not is_universal and (not stated or _INVERTING.search(text)):
         _doubt(claims)
         return

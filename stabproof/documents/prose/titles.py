@@ -21,6 +21,7 @@ _OPTIONAL = re.compile(
 )
 _LIFTING = re.compile(r"without|removing|dropping|relaxing|relaxed|beyond|general|unbounded|nonconvex|nonsmooth")
 _UNSURE = frozenset("informal heuristic conjectured conjectural false wrong incorrect".split())
+_SETTINGS = frozenset("setting scenario situation".split())
 _SETTING_UP = re.compile("problem|notation|preliminar|definition|background|model|introduc")
 _VERBS = re.compile("satisf(y|ies)|obeys?|has|have|enjoys?|achieves?|attains?|admits?|guarantees?")
 _IDLE = frozenset("the a an of and , : ( ) REF CITE proof proofs general ingeneral".split()) | _SUPPOSING | _PLACING
@@ -98,7 +99,7 @@ def is_of_examples(section: Section) -> bool:
 def lifts_assumptions(section: Section) -> bool:
     """As "The general case" and "Removing the assumption" do."""
     words = [part.text.lower() for part in section.parts if isinstance(part, Word)]
-    is_of_them = not CASES.isdisjoint(words) or any(ASSUMED.fullmatch(word) for word in words)
+    is_of_them = not (CASES | _SETTINGS).isdisjoint(words) or any(ASSUMED.fullmatch(word) for word in words)
     return is_of_them and any(map(_LIFTING.fullmatch, words))
 
 
@@ -123,7 +124,8 @@ def _has_sign(maths: Maths) -> bool:
 
 def _names_a_case(title: Sequence[Unit]) -> bool:
     words = {unit.text for unit in title}
-    return not words.isdisjoint(CASES | {"R"}) and words.isdisjoint(("general", "study", "studies"))
+    is_named = not words.isdisjoint(CASES | {"R"}) or not (words.isdisjoint(_SETTINGS) or words.isdisjoint(SPECIAL))
+    return is_named and words.isdisjoint(("general", "study", "studies"))
 
 
 def _may_confine(title: Sequence[Unit], body: Sequence[Reading]) -> bool:
@@ -150,7 +152,7 @@ def _running_text(events: Sequence[Event | Reading], level: int) -> Iterator[Rea
 
 
 def _is_stated(title: Sequence[Unit], readings: Iterator[Reading] | Sequence[Reading]) -> bool:
-    named = {_spelt(unit) for unit in title if unit.text not in _IDLE | CASES}
+    named = {_spelt(unit) for unit in title if unit.text not in _IDLE | CASES | _SETTINGS}
     special = {_spelt(unit) for unit in title if unit.text in SPECIAL | {"R"}}
     return bool(named) and (special or named) <= {_spelt(unit) for reading in readings for unit in reading.units}
 

@@ -192,7 +192,7 @@ ANOTHER_RESULT = re.compile(
 )
 EXISTING = re.compile(r"there (is|are|exists?) (a|an|some)$")  # a claim after it is of one instance
 LETTING_BE = re.compile(r"let (the|all|each|every) ([a-z]+ )+be [a-z ]+$")  # a hypothesis with no symbol
-CASES = frozenset("case cases subcase regime regimes setting scenario situation".split())
+CASES = frozenset("case cases subcase regime regimes".split())
 # They single out some problems, or some points, among all.
 SPECIAL = frozenset(
     """convex concave nonconvex smooth nonsmooth lipschitz bounded unbounded linear nonlinear quadratic gaussian small

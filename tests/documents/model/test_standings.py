@@ -188,6 +188,9 @@ CITING = r" By Lemma~\ref{a}, \[ 2x^2 \le 2x. \]"
         (r"\begin{lemma}\label{a} We have @. The bound holds only near the origin.", "guess"),
         (r"\begin{lemma}[Descent lemma]\label{a} We have @.", "cited"),
         (r"\begin{lemma}\label{a} The regret satisfies @. This holds for all $x$.", "cited"),
+        (r"\begin{lemma}\label{a} We have @. This holds for any choice of the start.", "cited"),
+        (r"\begin{lemma}\label{a} We have @. This holds for all small $x$.", "guess"),
+        (r"\section{Problem setting} \begin{lemma}\label{a} We have @.", "cited"),
         (r"\section{The smooth case} \section{Tools} \begin{lemma}\label{a} We have @.", "cited"),
     ],
 )
@@ -493,3 +496,9 @@ def test_a_like_wording_does_not(text, fact, in_force):
 
 def test_a_definition_that_is_solved_for_another_symbol_is_checked(model):
     assert model(r"Let $d = 2 u^3$. Hence \[ u = d/2. \]").relations[-1].role == "step"
+
+
+@pytest.mark.parametrize(("opening", "is_given"), [(r"\begin{proof}[Proof of Lemma~\ref{a}]", True), ("", False)])
+def test_an_assumption_of_one_case_goes_only_to_the_proofs_of_its_section(opening, is_given, in_force):
+    text = r"\section{The convex case} \begin{assumption} $x \le 1$. \end{assumption}" + lemma("a", r"$y \le z$.")
+    assert ("x <= 1" in usable(in_force(text + rf"\section{{Proofs}} {opening} We have" + STEP))) == is_given
