@@ -158,6 +158,9 @@ class Citations:
                 if theirs.defines and there.holds(theirs) and not view.holds(theirs) and theirs.hold == "lasting":
                     if not ours:
                         needed.append(theirs)
+                        is_changed = is_changed or any(
+                            theirs.is_about(mark.symbol) for mark, _ in view.marks_on(theirs)
+                        )
                     elif not any(_values(other) == _values(theirs) for other in ours):
                         is_changed = True
                 elif theirs.is_witness and theirs.scope not in view.scope.chain and view.about(symbol):
@@ -165,6 +168,7 @@ class Citations:
         if entry.hold == "asserted" and entry.scope.parent and entry.scope not in view.scope.chain:
             its, here_named = self.algorithms_at(there), self.algorithms_at(view)
             is_changed = is_changed or (bool(its and here_named) and its.isdisjoint(here_named))
+            is_changed = is_changed or len({entry.scope.home.method, view.scope.home.method} - {""}) > 1
         standing = "guess" if is_changed else standing
         if found := carried(entry, view, standing, entry.general_in):
             yield found._replace(by_chance=entry.is_by_chance)

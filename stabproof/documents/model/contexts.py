@@ -13,6 +13,7 @@ from stabproof.documents.model.facts import Context, Fact, InForce, Standing, Un
 from stabproof.documents.model.implied import by_choices, by_indices, by_sums, by_update, may_conflict
 from stabproof.documents.model.names import averages_in, families, has_a_meaning, indexed_by, is_equation, root_of
 from stabproof.documents.model.paper import Bearing, Citation, Paper, Relation, Statement
+from stabproof.documents.model.redefinitions import shown_in
 from stabproof.documents.model.scopes import Entry, View
 from stabproof.documents.prose.events import Reference
 from stabproof.documents.prose.readings import spelt
@@ -175,7 +176,7 @@ class Gathering:
         ]
         found = (
             *(each for formula in (self._formula, *self._definitions()) for each in by_sums(formula)),
-            *(each for formula in self._definitions(with_variables=True) for each in by_update(formula)),
+            *(each for formula in self._definitions(with_variables=True) for each in by_update(formula, self._view)),
             *by_choices(self._formula, [each.fact for each in self.facts if each.standing != "guess"]),
             *by_indices(self._formula, [each for each in ranges if isinstance(each, Node)]),
         )
@@ -255,7 +256,7 @@ class Contexts:
         facts = tuple(levels.within(site.level, facts)) if site.level else facts
         symbols = {name: view.meaning(name) or symbol for each in facts for name, symbol in each.fact.symbols.items()}
         unread = tuple(dict.fromkeys([*_words_near(relation, site, cites), *found.unread]))
-        own = {f"own {node.op}" for node in walk(formula) if node.op != "norm" or not node.text}
+        own = shown_in(formula)
         conventions = frozenset(each for each in self._paper.conventions if each in own or not each.startswith("own "))
         context = Context(facts, unread, {**symbols, **relation.symbols}, conventions)
         return Bearing(context, tuple(cites))

@@ -45,7 +45,9 @@ def is_first_value(at: Occasion, formula: Node) -> bool:
     is_derived = (
         at.said.mood == "claim" and "'" in head_of(name).text and any(said.piece.clause.relations for said in reasons)
     )
-    if kind == "statement" or at.reading.denies or has_a_meaning(name) or is_derived:
+    if kind == "statement" or at.reading.denies or is_derived:
+        return False
+    if has_a_meaning(name) and not (name.text in ("e", "pi") and families(formula.args[1])):
         return False
     subject = head_of(name)
     stems = {subject, subject._replace(text=subject.text.rstrip("'"))} if name.op == "call" else {subject}

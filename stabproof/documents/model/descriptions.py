@@ -40,7 +40,10 @@ _CONSTANTS = frozenset("C c K kappa".split())
 
 def describe(at: Occasion, subjects: Sequence[Node]) -> None:
     said, reading, ledger = at.said, at.reading, at.ledger
-    if said.is_labelled and not said.piece.clause.relations:
+    is_named = said.is_labelled or (
+        [node.text for node in at.listed()] in (["e"], ["pi"]) and called.has_a_noun(said, reading)
+    )
+    if is_named and not said.piece.clause.relations:
         named = (family_of(node) for node in at.listed() if node.op == "sym")
         for each in ledger.symbols(named, at.place).values():
             each.introduced = True
@@ -78,9 +81,28 @@ def _note_indices(at: Occasion, subjects: Sequence[Node]) -> None:
     letters = {stem_of(subject.text).lower() for subject in subjects}
     if any(stem_of(name).lower() in letters for name in families(*terms)):  # as in "a matrix with entries A_ij"
         return
-    unseen = (families(*terms) & INDEX_LETTERS) - families(*at.listed())
+    unseen = (families(*terms) & INDEX_LETTERS | _quantified(at)) - families(*at.listed())
     for each in at.ledger.symbols(map(family_of, subjects), at.place).values() if unseen else ():
         each.varies_with |= at.ledger.symbols(unseen, at.place)
+
+
+def _quantified(at: Occasion) -> frozenset[str]:
+    """The i of "for every example i, let y be its label"."""
+    said, scope = at.said, at.ledger.scope
+    if said.mood not in ("let", "define", "where", "choose") or not called.may_move(
+        called.descriptions(said, at.reading)
+    ):
+        return frozenset()
+    letters = [each for entry in scope.live if not entry.is_parameter for each in entry.quantifies]
+    letters += [
+        tree
+        for each in (*said.conditions, *at.reading.saids[:8])
+        if each.mood in ("for", "every")
+        for tree in at.listed(each.piece)
+    ]
+    earlier = (tree for each in at.reading.saids[:8] if each.at < said.at for tree in at.listed(each.piece))
+    letters += [each for each in (*scope.fixed, *earlier) if each.text in INDEX_LETTERS]
+    return families(*(each for each in letters if each.op == "sym" and not each.args))
 
 
 def _quality(at: Occasion, quality: Quality, subjects: Sequence[Node]) -> None:
@@ -263,7 +285,7 @@ def imply_all(ledger: Ledger, reading: Reading, since: int) -> None:
         imply(at, (found for probability in at.listed() for found in implied.by_chance(probability)))
     for entry in list(takewhile(lambda entry: entry.born > since, reversed(ledger.scope.entries))):
         if entry.defines and entry.formula and reading.saids:
-            imply(Occasion(ledger, reading.saids[0], reading, since), implied.by_update(entry.formula))
+            imply(Occasion(ledger, reading.saids[0], reading, since), implied.by_update(entry.formula, ledger.view()))
 
 
 def _note_sort(at: Occasion, word: str, trees: Sequence[Node]) -> None:

@@ -29,9 +29,13 @@ Convention = Literal[
     "bracket functions",
     "matrices",
     "independence",
-    "own inner",  # the paper gives ⟨·, ·⟩ a meaning of its own; this and the next two are only of steps that have it
+    "own inner",  # the paper gives ⟨·, ·⟩ a meaning of its own; an "own" is only of steps that have its operation
     "own norm",
     "own abs",
+    "own log",
+    "own sign",
+    "own rel",  # its arithmetic is modular
+    "frobenius",  # the norm of a matrix is that one
 ]
 
 

@@ -16,6 +16,7 @@ from stabproof.documents.model.names import (
     is_equation,
     member_of,
 )
+from stabproof.documents.model.scopes import View
 
 _ZERO, _ONE = number(0), number(1)
 # For each role: the bounds that it implies, and why.
@@ -46,18 +47,21 @@ def by_role(symbol: Node, role: str) -> Iterator[Implied]:
     yield from (Implied(symbol, relation(symbol, sign, limit), why) for sign, limit in bounds)
 
 
-def by_update(definition: Node) -> Iterator[Implied]:
-    """Of the η in `x - η ∇f(x)`."""
+def by_update(definition: Node, view: View) -> Iterator[Implied]:
+    """Of the η in `x - η ∇f(x)`, unless the text lets it be any real number."""
     for node in walk(definition.args[1]):
         for term in node.args[1:2] if node.op == "add" and node.args[0].op in ("sym", "call") else ():
             factors = term.args[0].args if term.op == "neg" and term.args[0].op == "mul" else ()
             if len(factors) == 2 and factors[0].op == "sym" and head_of(factors[1]).text.startswith("grad_"):
-                yield from by_role(factors[0], "stepsize")
+                if [entry.word for entry in view.about(factors[0])] != ["real"]:
+                    yield from by_role(factors[0], "stepsize")
 
 
 def is_against(said: Node, subject: Node, implied: Node) -> bool:
-    """Whether a hypothesis lets a symbol be negative or zero, or gives it a value that is."""
+    """Whether a hypothesis allows in so many words a value that the implied bound rules out."""
     if implied == relation(subject, ">=", _ONE) and said.text in ("<=", ">=") and (_ZERO, subject) in bounds_of(said):
+        return True
+    if implied.text == "<" and said.text in ("<=", ">=") and implied.args in list(bounds_of(said)):
         return True
     values = (
         said.args[1:] if is_equation(said) else [side for sides in bounds_of(said) for side in sides if side != subject]

@@ -29,7 +29,11 @@ def _known(ledger: Ledger, symbol: Node) -> list[Entry]:
 
 def _is_still_open(ledger: Ledger, known: Sequence[Entry]) -> bool:
     """Whether the text is still setting the symbol up, as in "Let x > 0. Let x < 1."."""
-    return any(e.born > ledger.last_shown and e.scope is ledger.scope and e.hold != "given" for e in known)
+    return any(
+        e.born > ledger.last_shown and e.scope is ledger.scope and e.hold != "given"
+        for e in known
+        if e not in ledger.scope.exported[-LOOK_BACK:]
+    )
 
 
 def _mark(at: Occasion, symbol: Node, kind: Literal["new", "bound", "value", "first"], widens: bool = False) -> None:
@@ -59,6 +63,8 @@ def introduce(at: Occasion, symbol: Node, formulas: Collection[Node]) -> None:
 
 def _says_no_more(at: Occasion, symbol: Node, known: Sequence[Entry], formulas: Collection[Node]) -> bool:
     said, view = at.said, at.ledger.view()
+    if said.mood == "exists" and any(entry.is_witness for entry in known):
+        return False
     if not (formulas or said.qualities or said.gloss):
         if symbol.text in INDEX_LETTERS or said.mood in ("for", "define") or said.is_recalled:
             return True

@@ -17,9 +17,10 @@ from stabproof.documents.model.names import (
     head_of,
     is_equation,
     is_name,
+    is_shift,
     is_sign,
 )
-from stabproof.documents.model.scopes import Entry, Mark
+from stabproof.documents.model.scopes import LOOK_BACK, Entry, Mark
 from stabproof.documents.prose.readings import Reading, may_constrain
 
 _VARIABLES = POINT_LETTERS | INDEX_LETTERS | {"a", "b"}
@@ -33,6 +34,11 @@ def _mentioned(ledger: Ledger, reading: Reading) -> list[Node]:
     return list(
         dict.fromkeys(s for side in sides for tree in ledger.formulas.listed(*side) for s in free_symbols(tree))
     )
+
+
+def _is_a_rule(entry: Entry) -> bool:
+    """As that for `x_{t+1}` is, if no algorithm's box holds it."""
+    return entry.defines and not entry.source and any(is_shift(index) for each in entry.subjects for index in each.args)
 
 
 def _is_plain(entry: Entry) -> bool:
@@ -52,6 +58,9 @@ def before_sentence(ledger: Ledger, reading: Reading) -> None:
     scope.lapse((entry for entry in shadows if reading.turns or (has_if and entry.premises)), now)
     if scope.kind not in ("statement", "assumption", "algorithm"):
         _follow_worded_case(ledger, reading)
+    if reading.alters_a_rule and scope is ledger.document:
+        for entry in (entry for entry in scope.entries[-4 * LOOK_BACK :] if _is_a_rule(entry)):
+            entry.lapsed = min(entry.lapsed, now)
     scope.stands_alone |= scope.kind == "statement" and (reading.lifts or reading.assumes_only)
     if scope.kind in ("statement", "assumption") or (reading.is_clear and not reading.turns):
         return

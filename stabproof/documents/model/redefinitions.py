@@ -1,4 +1,4 @@
-"""Where a paper gives the brackets of an inner product, or the bars of a norm or a modulus, a meaning of its own."""
+"""Where a paper gives its brackets and bars, the logarithm or the sign a meaning of its own."""
 
 from __future__ import annotations
 
@@ -6,12 +6,13 @@ import re
 from collections.abc import Iterator
 from typing import cast
 
-from stabproof.documents.formulas.nodes import PLACEHOLDER, Node, free_symbols, walk
+from stabproof.documents.formulas.nodes import PLACEHOLDER, Node, free_symbols, number, walk
 from stabproof.documents.model.facts import Convention
 from stabproof.documents.model.parsing import Formulas
 from stabproof.documents.prose import called
 from stabproof.documents.prose.readings import Reading, Said
 
+SIGN = ("sign", "sgn")
 _DOTTED = re.compile(r"(\\?\|)(?:\\[,;]|\\cdot|\.)+\1")  # which has no tree
 
 
@@ -20,6 +21,7 @@ def redefined(said: Said, reading: Reading, formulas: Formulas) -> Iterator[Conv
     if bars := _DOTTED.fullmatch("".join(token.text for token in said.piece.maths.tokens if token.text not in " {}")):
         operation = "abs" if bars[1] == "|" else "norm"
         yield from [cast(Convention, f"own {operation}")] * called.renames(said, reading, operation, is_generic=True)
+    yield from _functions(said, reading, formulas)
     if bars or len(clause.sides[0]) != 1 or said.piece.maths.problem:
         return
     name = formulas.side(clause.sides[0], said.piece.maths).tree
@@ -36,6 +38,30 @@ def redefined(said: Said, reading: Reading, formulas: Formulas) -> Iterator[Conv
     else:
         is_own = not signs and called.renames(said, reading, name.op, PLACEHOLDER in name.args)
     yield from [cast(Convention, f"own {name.op}")] * is_own
+
+
+def shown_in(formula: Node) -> set[str]:
+    """The conventions of this kind that would bear on a formula."""
+    nodes = (node for node in walk(formula) if node.op != "norm" or not node.text)
+    return {f"own {'sign' if node.text in SIGN else node.text if node.op == 'fn' else node.op}" for node in nodes}
+
+
+def _functions(said: Said, reading: Reading, formulas: Formulas) -> Iterator[Convention]:
+    """As in "we write log x for max(1, ln x)" and "sign(0) = 1"."""
+    sides, maths = said.piece.clause.sides, said.piece.maths
+    is_short = len(sides) <= 2 and 1 < len(sides[0]) <= 2 and not maths.problem
+    name = formulas.side(sides[0], maths).tree if is_short else None
+    if not name:
+        return
+    signs = [item.text for item in said.piece.clause.relations]
+    if name.op == "call" and name.args[0].text in SIGN and name.args[1:] == (number(0),) and signs in (["="], [":="]):
+        if formulas.side(sides[1], maths).tree != number(0):
+            yield "own sign"
+    elif name.op == "fn" and name.text == "log" and name.args[0].op == "sym":
+        meant = said.piece if signs == [":="] else called.written_for(said, reading)
+        value = formulas.side(meant.clause.sides[-1], meant.maths).tree if meant else None
+        if value and value.op == "fn" and value.text in ("max", "min"):
+            yield "own log"
 
 
 def _is_of(value: Node, name: Node) -> bool:

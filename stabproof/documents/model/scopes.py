@@ -146,6 +146,7 @@ class Scope:
     declared: dict[str, str] = field(default_factory=dict)  # by directives, for the parser
     cited: set[Statement] = field(default_factory=set)  # the assumptions that its text names
     named: list[tuple[int, Reference]] = field(default_factory=list)  # all its references, each with its time
+    method: str = ""  # that its result is said of, by name
     stands_alone: bool = False  # a result that says it needs no assumption but those that it names
     is_by_chance: bool = False
 

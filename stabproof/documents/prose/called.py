@@ -12,6 +12,7 @@ from functools import lru_cache
 from itertools import dropwhile, takewhile
 
 from stabproof.documents.prose.readings import Reading, Said, spelt
+from stabproof.documents.prose.units import Piece
 from stabproof.documents.prose.vocabulary import PREPOSITIONS
 
 # What is settled before anything is drawn, and stays as it is.
@@ -43,7 +44,7 @@ _RANDOM = (
 # And what is called one of these may be.
 _DRAWN = re.compile(
     rf"\b({_RANDOM}|random\w*|stochastic(?! (gradient|optimi))|empirical\w*|sampled?|drawn|observed|reali[sz]ed|"
-    r"estimat\w+|learned|learnt|fitted|trained|adapt\w+|stopping|hitting|posterior|prior|"
+    r"uniform (on|over)|estimat\w+|learned|learnt|fitted|trained|adapt\w+|stopping|hitting|posterior|prior|"
     r"(data|sample|history) (depend|driven)\w*|(output|returned|selected|chosen|picked|computed|produced|found) "
     r"(by|from)|line search|cross validat\w+|which depends|times|pulls|visits|mistakes|so far)\b"
 )
@@ -61,7 +62,8 @@ SORT_WORDS = {
 }
 _MOVING = re.compile(
     r"\b(var(y|ies|ying)|chang(es|ing)|evolv\w+|decays|decaying|grows|adaptive\w*|instantaneous|current|anew|"
-    r"(time|round|state|position) dependent|(each|every|that|this) (round|step|iteration|time))\b"
+    r"(time|round|state|position) dependent|nearest|closest|halved|doubled|decreased|increased|updated|reset|"
+    r"(each|every|that|this) (round|step|iteration|time|epoch|episode|phase|stage))\b"
 )
 _UNMOVED = re.compile(r"\b(not|never|non|deterministic|fixed|constant)\b")
 _VERB = r"(?:to )?(?:be|is|are|denotes?|represents?|as) "
@@ -166,3 +168,20 @@ def renames(said: Said, reading: Reading, operation: str, is_generic: bool) -> b
     verbs = "(to )?(denotes?|means?|stands? for|counts)|for the" + "|is|be" * is_generic
     is_naming = re.match(f"({verbs}) ", words) or (re.search(r"\bdenote( .*)? by$", before) and words[:2] != ", ")
     return bool(is_naming) and not re.search(_USUAL[operation], words)
+
+
+def has_a_noun(said: Said, reading: Reading) -> bool:
+    """As the e of "we bound the residual e" has, and that of "the number e" has not."""
+    at = next((at for at, unit in enumerate(reading.units) if unit.holds is said.piece), 0)
+    words = " ".join(unit.text for unit in reading.units[max(at - 3, 0) : at])
+    return bool(re.search(r"\b(the|a|an|its) (\w+ )?[a-z]+$", words)) and not re.search(
+        r"number|constant|base|factor|\b(of|by)$", words
+    )
+
+
+def written_for(said: Said, reading: Reading) -> Piece | None:
+    """The Y of "we write X for Y" and "X denotes Y"."""
+    after = list(dropwhile(lambda unit: unit.holds is not said.piece, reading.units))[1:4]
+    found = re.match(r"(for|denotes|means|to denote|stands for) T", " ".join(unit.text for unit in after))
+    meant = after[found[0].count(" ")].holds if found else None
+    return meant if isinstance(meant, Piece) else None

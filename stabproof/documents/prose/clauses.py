@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from math import inf
 from typing import cast
 
@@ -293,6 +293,8 @@ def _note_tone(reading: Reading) -> None:
     ]
     reading.is_for_a_section = bool(re.search(r"\b(this|the) (section|subsection|appendix)\b", text))
     reading.starts_anew = bool(vocabulary.TURNING.fullmatch(words[0]))
+    reading.alters_a_rule = not reading.has_formula and bool(vocabulary.ALTERING.search(text))
+    reading.method = _method_of(reading.units)
     reading.justifies = bool(vocabulary.JUSTIFYING.match(text))
     reading.announces = bool(vocabulary.ANNOUNCING.search(text))
     reading.is_noncommuting = bool(vocabulary.NONCOMMUTING.search(text))
@@ -301,12 +303,26 @@ def _note_tone(reading: Reading) -> None:
     terms = ["".join(token.text for token in maths.tokens if token.text not in " {}") for maths in formulas]
     if any(map(_TIMED_MEAN.fullmatch, terms)) and "expect" in text and not _OF_THE_PAST.search(text):
         reading.conventions.append("other expectation")
+    if "frobenius" in words and (not terms or any(map(_PLAIN_NORM.fullmatch, terms))):
+        reading.conventions.append("frobenius")
     if _BASE_OF_LOG.search(" ".join(terms)):
         reading.conventions += ["other logarithm", "declared logarithm"]
     if "other norm" in reading.conventions and _names_euclids_norm(reading):
         reading.conventions.remove("other norm")
     elif "other norm" in reading.conventions and any(map(_PLAIN_NORM.fullmatch, terms)):
         reading.conventions.append("declared norm")
+
+
+def _method_of(units: list[Unit]) -> str:
+    subject = list(takewhile(lambda unit: not unit.text.startswith(("satisf", "achieve", "guarantee")), units[:12]))
+    words = [unit.text for unit in subject]
+    name = subject[words.index("of") + 1 :] if "of" in words else subject * (words[:1] != ["the"] and len(words) < 3)
+    is_a_name = bool(name) and name[0].token.text[0].isupper() and all(unit.text.islower() for unit in name)
+    return (
+        name[0].text
+        if is_a_name and len(subject) < len(units[:12]) and name[0].text not in ("it", "then", "this")
+        else ""
+    )
 
 
 def _item_mark(reading: Reading) -> str:

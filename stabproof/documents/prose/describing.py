@@ -93,6 +93,7 @@ class Descriptions:
             said.is_restricted |= any(unit.text in _RESTRICTING for unit in units)
             said.is_doubtful |= _names_another_distance(units) and any(each.word in _METRIC for each in said.qualities)
             said.glossed_by += (unit.holds for unit in units if gloss and isinstance(unit.holds, Piece))
+            said.is_doubtful |= bool(said.domain and domain)  # "convex in x and concave in y"
             said.domain = domain if isinstance(domain, Piece) else said.domain
             # "x > 0 is required", and "then z = x + y is convex", which only names z.
             names_it = said.piece.clause.relations and units[0].text in ("is", "are")

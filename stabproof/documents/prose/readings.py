@@ -132,6 +132,8 @@ class Reading:
     singled: list[Piece] = field(default_factory=list)  # the t of "the best round t"
     is_for_a_section: bool = False  # "throughout this section"
     starts_anew: bool = False  # its first word turns to the other values: "otherwise", "in general"
+    alters_a_rule: bool = False  # "adds a term to this update"
+    method: str = ""  # that it is about: the Adam of "the regret of Adam satisfies"
     justifies: bool = False  # what was just stated: "indeed"
     adds: bool = False  # "assume also"
     looks_back: bool = False  # it explains the sentence before: "Here ...", "The last step uses ..."

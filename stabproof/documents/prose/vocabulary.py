@@ -134,9 +134,10 @@ CONVENTIONS = {
     "declared norm": r"T (is|be) a (\w+ )?(banach|normed) ",
     "other logarithm": r"\blog.*\bbase\b|\bbase\b.*\blog|\bbits\b|\bbinary (log|entropy|tree|search)",
     "declared logarithm": r"^(?!.*natural).*(\blog.*\bbase (NUM|T|two|ten)|\bbase (NUM|T|two|ten) log|binary logarithm|"
-    r"(log\w*|measured) (\w+ )?in bits)",
+    r"(log\w*|measur\w+) (\w+ ){0,2}in bits)",
     "other projection": r"(bregman|weighted|generali[sz]ed|entropic|information) projection|\bnon ?convex (\w+ )?set|"
     r"projection .*\b(sphere|sparse|manifold|norm induced)",
+    "own rel": r"\barithmetic (\w+ ){0,2}modulo\b",
     "other wedge": r"(greatest|least) common|(exterior|wedge) product",
     "bracket functions": r"\b(fractional|integer|integral) part",
     "matrices": r"\bmatri(x|ces)\b",
@@ -231,4 +232,7 @@ GOING_ON = re.compile(
 SINGLING = re.compile(
     r"\b(best|worst|last|final|optimal|largest|smallest|selects|chooses|picks|chosen|selected|good|bad|particular|"
     r"specific) (\w+ )?(round|step|time|iteration|index|arm|action|expert|coordinate|epoch|episode)$"
+)
+ALTERING = re.compile(
+    r"\b(adds|modif(y|ies|ied)|changes?|alters?|augments?|replaces?)\b.*\b(update|recursion|iteration rule)"
 )

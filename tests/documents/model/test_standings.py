@@ -502,3 +502,72 @@ def test_a_definition_that_is_solved_for_another_symbol_is_checked(model):
 def test_an_assumption_of_one_case_goes_only_to_the_proofs_of_its_section(opening, is_given, in_force):
     text = r"\section{The convex case} \begin{assumption} $x \le 1$. \end{assumption}" + lemma("a", r"$y \le z$.")
     assert ("x <= 1" in usable(in_force(text + rf"\section{{Proofs}} {opening} We have" + STEP))) == is_given
+
+
+@pytest.mark.parametrize(
+    ("text", "step", "fact"),
+    [
+        (r"Let $f(x, y)$ be convex in $x$ and concave in $y$.", "f(u, v)", "f(x, y) is convex"),
+        (r"There is a $t$ such that $a_t \le 1$. Also, there is a $t$ such that $b_t \le 1$.", "a_t + b_t", "a_t <= 1"),
+        (
+            lemma("a", r"Let $f(x) = x^2$. Then $f(2) \ge 0$.") + r"Let $f$ be any function. By \ref{a},",
+            "f(2)",
+            "f(2) >= 0",
+        ),
+        (
+            r"Let $u_{t+1} = u_t/2$. \section{B} The next method adds a term to this update.",
+            "u_{t+1}",
+            "all t: u_{t+1} = u_t/2",
+        ),
+        (r"Let $\gamma \in [0, 1]$ be the discount factor.", r"\gamma", "gamma < 1"),
+        (r"Let $\eta \in \mathbb{R}$ and $y = x - \eta \nabla f(x)$.", r"y + \eta", "eta > 0"),
+        (
+            lemma("a", r"The loss of Adam satisfies $R \le 1$.")
+            + lemma("b", r"SGD satisfies $R \le 2$.")
+            + r"\begin{proof}",
+            "R",
+            "R <= 1",
+        ),
+    ],
+)
+def test_what_is_said_of_another_thing_is_no_premise(text, step, fact, in_force):
+    assert fact not in usable(in_force(rf"{text} \[ {step} \le 1. \]"))
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "expected"),
+    [
+        (r"For every example $i$, let $y$ be its label.", "y", {"i"}),
+        (r"Given a state $s$, let $y$ denote the greedy action.", "y", {"s"}),
+        (r"For each $x$, let $y$ be the nearest integer.", "y", {"x"}),
+        (r"For every $i$, let $y$ be the smoothness constant.", "y", set()),
+    ],
+)
+def test_a_symbol_that_is_described_for_each_value_changes_with_it(text, name, expected, model):
+    assert model(text + r" Then \[ y \le 1. \]").relations[-1].symbols[name].varies_with.keys() == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (r"We write $\log x$ for $\max(1, \ln x)$.", {"own log"}),
+        (r"We write $\log x$ for $\ln x$.", set()),
+        (r"We use the convention $\operatorname{sign}(0) = 1$.", {"own sign"}),
+        ("All arithmetic is modulo two.", {"own rel"}),
+        ("We always use the Frobenius norm.", {"frobenius"}),
+    ],
+)
+def test_a_paper_may_give_a_function_its_own_meaning(text, expected, model):
+    assert model(text + r" Then \[ \log y \le \operatorname{sign}(y). \]").relations[-1].context.conventions == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "is_own"),
+    [
+        (r"The error is $e = y - z$.", True),
+        ("We bound the residual $e$ of the fit.", True),
+        ("We use the number $e$.", False),
+    ],
+)
+def test_the_letter_e_may_be_the_paper_s_own(text, is_own, model):
+    assert model(text + r" Then \[ e \ge 2. \]").relations[-1].symbols["e"].introduced == is_own
