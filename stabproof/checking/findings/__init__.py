@@ -1,9 +1,11 @@
 """Findings: what an author should look at, beyond the kernel's verdicts.
 
-`inspecting` reads a step and its facts, `grounds` chooses premises, and `trials` tests it in finite models. Where it
-fails, `edits` and `solving` propose small edits, `mending` keeps those that make it hold, and `certainty` weighs them.
-`carrying` follows a repair to the theorems. `brackets` and `indices` look only at how a formula is written,
-and `statements`, `copies`, `twins` and `tails` at how it differs from one that it ought to agree with.
+`inspecting` reads a step and its facts, `grounds` and `ends` choose premises, and `trials` tests it in finite models.
+Where it fails, `edits` and `solving` propose small edits, `mending` keeps those that make it hold, and `certainty`
+weighs them. `carrying` follows a repair to the theorems.
+
+`brackets`, `indices` and `repeats` look only at how a formula is written, and
+`statements`, `copies`, `twins` and `tails` at how it differs from one that it ought to agree with.
 """
 
 from __future__ import annotations
@@ -16,7 +18,9 @@ from flint import ctx
 
 from stabproof.checking.findings.brackets import bracket_findings
 from stabproof.checking.findings.carrying import affected
+from stabproof.checking.findings.certainty import WARNING
 from stabproof.checking.findings.copies import copy_findings
+from stabproof.checking.findings.evaluations import misevaluated
 from stabproof.checking.findings.indices import index_findings
 from stabproof.checking.findings.inspecting import is_comparison
 from stabproof.checking.findings.repeats import repeat_findings
@@ -62,14 +66,19 @@ class Findings:
         if relation.accepted or relation.display.skipped:
             return None
         with ctx.workprec(BITS):
-            if (slip := self._slips.reported(relation)) is None:
+            slip, inspection = self._slips.reported(relation), None
+            if (found := self._slips.at(relation)) is None or found.certainty < WARNING:
+                inspection = self._slips.inspection(relation) if relation.asserted else None
+            if inspection and (wrong := misevaluated(inspection)):
+                return Suspicion(replace(wrong, affects=affected(self._slips, relation)))
+            if slip is None:
                 return None
             finding = finding_of(slip)
             if finding.severity == "warning":
                 finding = replace(finding, affects=affected(self._slips, relation, slip))
         sources = [each.source for each in slip.mend.trial.choice.grounds if each.source]
         premises = tuple(index for source in sources for index in source.fact.asserted_by)
-        return Suspicion(finding, slip.mend.edit.tree, premises)
+        return Suspicion(finding, None if slip.mend.is_termwise else slip.mend.edit.tree, premises)
 
     def stamp(self, relation: Relation) -> object:
         """What `slip` reads besides the contexts of its chain: definitions from anywhere in the paper."""

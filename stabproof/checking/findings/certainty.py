@@ -10,11 +10,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from stabproof.checking.findings.differences import is_same
 from stabproof.checking.findings.edits import Edit
 from stabproof.checking.findings.inspecting import Inspection
 from stabproof.checking.findings.mending import Mend
 from stabproof.checking.findings.recalling import is_a_constant
 from stabproof.checking.findings.sites import value_of
+from stabproof.checking.findings.sizes import letter_of, may_be_one, usual_size
 from stabproof.checking.findings.sketching import has_dimensions
 from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, walk
 from stabproof.documents.model.facts import InForce
@@ -52,11 +54,14 @@ _WEIGHTS = {
     "spoils the link before": -0.1,
     "leaves both sides the same": -0.28,
     "moves a compound factor": -0.2,
+    "moves a factor that may be 1": -0.2,
+    "gives what a premise has": 0.3,
     "changes a lone symbol or numeral": -0.3,
     "may be absorbed by a constant": -0.25,
     "may be a property of its one symbol": -0.3,
     "needs an odd fraction": -0.35,
     "needs a far other number": -0.35,
+    "mends one term only": -0.05,
     "only makes room": -0.2,
     "adds a numeral": -0.03,
     "adds a sign": -0.01,
@@ -67,6 +72,7 @@ _WEIGHTS = {
     "takes a bound for an equation": -0.3,
     "is seen only in a sketch": -0.02,
     "may be lost in a sketch": -0.3,
+    "may never meet one of its cases": -0.35,
     "needs more than a small model has": -0.2,
     "leaves symbols unexplained": -0.2,
     "holds with room under its definitions": -0.1,
@@ -98,6 +104,8 @@ def signs(inspection: Inspection, mend: Mend, neighbours: Neighbours) -> tuple[s
 
 def _of_the_edit(mend: Mend) -> Iterator[str]:
     edit = mend.edit
+    if mend.is_termwise:
+        yield "mends one term only"
     if len(set(edit.tree.args)) == 1:
         yield "leaves both sides the same"
     if _is_a_property(mend):
@@ -209,6 +217,20 @@ def _is_cut(mend: Mend) -> bool:
     return has_series or (mend.fit == "loose" and any(node.op == "prob" for node in nodes))
 
 
+def _averages_cases(mend: Mend) -> bool:
+    """Whether it takes the mean of something that is defined by cases, whose chances no model knows."""
+    trees = (ground.tree for ground in mend.trial.choice.grounds if ground.tree)
+    is_mean = any(node.op == "expect" for node in walk(mend.edit.tree))
+    return is_mean and any(node.op in ("cases", "indicator") for node in walk(*trees))
+
+
+def _is_quoted(mend: Mend) -> bool:
+    """Whether the whole sum that it edits stands so in a premise."""
+    site = mend.edit.site
+    trees = (each.ground.tree for each in mend.trial.choice.premises if each.ground.tree)
+    return site.parent.op == "add" and any(is_same(site.lifted(mend.edit.new), node) for node in walk(*trees))
+
+
 def _is_familiar(inspection: Inspection, edit: Edit) -> bool:
     """Whether the symbol that comes is on that side already, or the one that goes is nowhere else in the paper."""
     uses = inspection.relation.symbols[family_of(edit.site.node)].uses
@@ -223,6 +245,25 @@ def _is_a_known_shape(inspection: Inspection, mend: Mend) -> bool:
     near = (each for each in relation.context.unread if abs(each.place.line - relation.place.line) <= _RECENT)
     is_free = all(each.names.isdisjoint(relation.symbols) for each in near)
     return mend.fit == "sharp" and mend.edit.kind == "constant" and not mend.trial.choice.grounds and is_free
+
+
+def _letter(edit: Edit) -> Node | None:
+    """The symbol whose power it changes."""
+    if edit.kind == "exponent":
+        return letter_of(edit.site.node)
+    return letter_of(edit.moved) if edit.kind == "factor" and edit.moved else None
+
+
+def _fails_at_usual_sizes(inspection: Inspection, mend: Mend) -> bool:
+    """Whether it is out by a power of one symbol, and fails on the side of 1 where such a letter usually is."""
+    letter = _letter(mend.edit) if mend.fit != "close" else None
+    size = usual_size(inspection.relation, letter) if letter else 0
+    sources = (each.ground.source for each in mend.trial.choice.premises)
+    if size > 0 and not all(each and (each.named or each.fact.asserted_by) for each in sources):
+        return False  # a bound on a total may save a count that bounds on its terms would cost
+    term = inspection.term(letter) if letter and size else None
+    values = (mend.trial.number(term, regime) for regime in mend.ties) if term is not None else ()
+    return any(value is not None and (value - 1) * size > 0 for value in values)
 
 
 def _of_the_grounds(inspection: Inspection, mend: Mend) -> Iterator[str]:
@@ -282,14 +323,22 @@ def _of_the_step(inspection: Inspection, mend: Mend) -> Iterator[str]:
     is_turned = edit.kind == "relation" and trial.sides.sign != "=" and (mend.fit == "loose" or trial.choice.premises)
     if is_turned and _is_cut(mend):
         yield "needs more than a small model has"
+    if _averages_cases(mend):
+        yield "may never meet one of its cases"
+    if edit.kind == "factor" and _is_lone(edit.site.node) and _is_quoted(mend):
+        yield "gives what a premise has"
     if _is_of_one_described_symbol(inspection) and edit.kind != "constant" and not _is_a_property(mend):
         yield "may be a property of its one symbol"
     if mend.fit != "identity" and min(trial.imbalance[1], trial.imbalance_of(mend.sides)[1]):
         yield "leaves symbols unexplained"
     if inspection.explanation:
         yield "holds with room under its definitions"
+    is_inexcusable = edit.kind == "extent" or _is_a_known_shape(inspection, mend)
+    is_inexcusable = is_inexcusable or _fails_at_usual_sizes(inspection, mend)
+    if edit.kind == "factor" and (letter := _letter(edit)) and may_be_one(relation, letter):
+        yield "moves a factor that may be 1"
     ties = mend.ties if mend.fit == "tight" and edit.kind == "constant" else ()
-    if trial.sides.sign != "=" and not _is_a_known_shape(inspection, mend) and trial.is_rescued(ties):
+    if trial.sides.sign != "=" and not is_inexcusable and trial.is_rescued(ties):
         is_given = mend.fit == "identity" and trial.choice.premises and edit.kind not in ("index", "sign")
         if not (is_given and (relation.from_proof or edit.kind == "function")):
             yield "its premises give it at some sizes" if is_given else "holds at some sizes"

@@ -48,6 +48,13 @@ def dimension(*sides: Term) -> Iterator[Statement]:
         yield from (Statement((), TRUE, eq(letter, identity.args[0])) for letter in letters)
 
 
+def limits_in_order(side: Term) -> Iterator[Statement]:
+    """No sum runs backwards, though it may be empty."""
+    for part in subterms(side):
+        if part.op == "sum" and all(end.sort == INT and end.free and not end.loose for end in part.args[1:]):
+            yield Statement((), TRUE, part.args[1] <= part.args[2] + 1)
+
+
 def _is_simple(atom: Term) -> bool:
     return is_number(atom.sort) and (is_plain(atom) or atom.op == "norm" or spine(atom)[0].op == "var")
 

@@ -21,6 +21,7 @@ Kind = Literal[
 ]
 _ONE, _TWO = numeral(1), numeral(2)
 _OPPOSITE = {"min": "max", "max": "min", "sup": "inf", "inf": "sup"}
+_DUAL = {"1": r"\infty", r"\infty": "1"}
 _SQUARED = ("sym", "norm", "abs", "inner", "call", "add", "fn")
 
 
@@ -151,6 +152,10 @@ def _extrema(site: Site) -> Iterator[Edit]:
     if node.op in ("fn", "sup", "inf") and node.text in _OPPOSITE:
         new = node._replace(op=_OPPOSITE.get(node.op, node.op), text=_OPPOSITE[node.text])
         yield Edit("extremum", site, new, partial(spelling.renaming, site, node.text, _OPPOSITE[node.text]))
+
+    if node.op == "norm" and node.text in _DUAL and len(node.args) == 1:
+        label = _DUAL[node.text]
+        yield Edit("extremum", site, node._replace(text=label), partial(spelling.relabelling, site, label))
 
 
 def _extents(site: Site) -> Iterator[Edit]:

@@ -42,6 +42,7 @@ class Premise(NamedTuple):
 class Choice(NamedTuple):
     definitions: tuple[Ground, ...] = ()
     premises: tuple[Premise, ...] = ()
+    drops: bool = False  # whether what the step drops from its premises is at its least
 
     @property
     def grounds(self) -> tuple[Ground, ...]:
@@ -79,7 +80,8 @@ def generalised(statement: Statement, atom: Term, is_definition: bool = False) -
     generic, guard, formula = statement
     places = spine(atom)[1] if is_plain(atom) else outline(atom)[1]
     own = [x for place in places for x in (place, *place.args[:1]) if x.op == "var"]
-    if is_definition:
+    is_one_member = formula.op == "eq" and all(place.op == "add" for place in places)
+    if is_definition or is_one_member:
         own = [x for x in own if x in generic or x == OUTCOME or all(x in side.free for side in formula.args)]
     kept = (part for part in conjuncts(guard) if not part.free.isdisjoint(own) and part.free & set(generic) <= set(own))
     return Statement(tuple(dict.fromkeys(own)), all_of(*kept), formula)

@@ -5,23 +5,29 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 
+from stabproof.checking.findings.atoms import certain
+from stabproof.checking.findings.ends import lengths, summed, telescoped
 from stabproof.checking.findings.grounds import Choice, Grounds
 from stabproof.checking.findings.recalling import Memory, chain_of
 from stabproof.checking.findings.sketching import Sketch
-from stabproof.checking.findings.trials import Sides, Trial
+from stabproof.checking.findings.trials import GENERIC, Order, Sides, Trial
 from stabproof.documents.formulas.items import Unreadable
 from stabproof.documents.formulas.nodes import Node, family_of, free_symbols
-from stabproof.documents.model.facts import Fact, InForce
+from stabproof.documents.model.facts import Fact, InForce, Property
 from stabproof.documents.model.paper import Relation
 from stabproof.documents.notation import Notation
 from stabproof.documents.notation.words import PARAMETERS
 from stabproof.terms.sorts import BOOL, SortError, is_number
+from stabproof.terms.substitution import subterms
 from stabproof.terms.tree import Term
 from stabproof.terms.vocabulary import OUTCOME
 
+_MOST_DROPPING = 3
 SIGNS = {"=": "=", "<=": "<=", "<": "<=", r"\preceq": "<=", r"\prec": "<="}
 SIGNS |= {">=": ">=", ">": ">=", r"\succeq": ">=", r"\succ": ">="}
 # For some relations by their index, a side as printed and as mended.
@@ -65,6 +71,17 @@ class Inspection:
             raise Unreadable("its sides are not quantities")
         self.sides = Sides(left, SIGNS[self.tree.text], right)
 
+    def between(self, left: Node, right: Node) -> Inspection | None:
+        """Of two of its terms, under the same facts."""
+        part = copy(self)
+        for name in ("trials", "explanation"):
+            vars(part).pop(name, None)
+        terms = self.term(left), self.term(right)
+        if terms[0] is None or terms[1] is None:
+            return None
+        part.tree, part.sides = self.tree._replace(args=(left, right)), Sides(terms[0], self.sides.sign, terms[1])
+        return part
+
     @property
     def is_self_contained(self) -> bool:
         """Whether its sides have the same symbols, and it is more than a bound on one."""
@@ -85,6 +102,13 @@ class Inspection:
             for name, symbol in self.relation.symbols.items()
             if counts[name] == 1 and name not in known and not symbol.introduced
         )
+
+    @cached_property
+    def constants(self) -> list[Node]:
+        """Those that words give to its functions, as L in "f is L-smooth"."""
+        said = (each.fact.says for each in self.memory.bearing(self.relation))
+        found = (each.constant for each in said if isinstance(each, Property) and each.constant)
+        return [each for each in dict.fromkeys(found) if each.op == "sym"]
 
     def _mended(self, tree: Node, relations: list[int] | tuple[int, ...]) -> Node:
         changes = dict(self._mends[index] for index in relations if index in self._mends)
@@ -147,8 +171,24 @@ class Inspection:
                 if (trial := Trial(self.sides, self.grounds.bounds, choice)).is_whole:
                     trials.append(trial)
                     if trial.settles:
-                        break
+                        return trials
+        for choice in islice((each.choice for each in trials[:] if self._may_drop(each)), _MOST_DROPPING):
+            with suppress(SortError):
+                premises = tuple(summed(each, *map(certain, self.sides[::2])) for each in choice.premises)
+                trial = Trial(self.sides, self.grounds.bounds, Choice(choice.definitions, premises, drops=True))
+                if trial.is_whole and trial.has_dropped and trial.is_near:
+                    trials += [trial] * (trial.order(trial.sides, GENERIC[0]) != Order.VOID)
         return trials
+
+    def _may_drop(self, trial: Trial) -> bool:
+        """Whether it is an inequality whose premises have a norm that it lacks, or a sequence that telescopes."""
+        formulas = [each.statement.formula for each in trial.choice.premises]
+        if self.sides.sign == "=" or not formulas or trial.imbalance[0] > 1:
+            return False
+        sides = [certain(side) for side in self.sides[::2]]
+        is_summed = any(part.op == "sum" for part in subterms(*sides))
+        is_telescoped = is_summed and any(True for each in formulas for _ in telescoped(each))
+        return is_telescoped or bool(lengths(formulas[0], *sides, *formulas[1:]))
 
     def _bare(self) -> Trial | None:
         """An identity needs no facts, and reading them is most of the cost."""

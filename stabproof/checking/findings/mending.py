@@ -15,7 +15,19 @@ from stabproof.checking.findings import solving, spelling
 from stabproof.checking.findings.edits import Edit, edits_of
 from stabproof.checking.findings.inspecting import Inspection
 from stabproof.checking.findings.sites import Site, numeral
-from stabproof.checking.findings.trials import DEGENERATE, EXTREME, GENERIC, SLACK, Order, Sides, Trial
+from stabproof.checking.findings.termwise import is_of_a_coefficient, pairs_of, within
+from stabproof.checking.findings.trials import (
+    DEGENERATE,
+    EXTREME,
+    GENERIC,
+    SLACK,
+    SPECIAL,
+    USUAL,
+    Order,
+    Sides,
+    Trial,
+    kin,
+)
 from stabproof.documents.formulas.nodes import Node
 from stabproof.provers.numerics.finite import Regime
 from stabproof.terms.sorts import SortError
@@ -27,6 +39,7 @@ _CLOSE, _SHARP = 0.1, 0.002
 _LARGER = 5
 _LEAST_VALUES, _NARROW = 8, 2.5
 _CLOSE_KINDS = ("constant", "sign", "exponent", "extent")
+_TERMWISE_KINDS = ("constant", "sign", "exponent", "factor")
 _TURNED = {"<=": ">=", "<": ">", r"\preceq": r"\succeq", r"\prec": r"\succ"}
 _TURNED |= {new: old for old, new in _TURNED.items()}
 
@@ -39,6 +52,7 @@ class Mend(NamedTuple):
     # identity: they are equal wherever its premises are met with equality. tight: in some degenerate models.
     # close: they are far nearer somewhere than they were. sharp: their ratio is all but 1 there. loose: none of these.
     fit: Literal["identity", "tight", "sharp", "close", "loose"]
+    is_termwise: bool = False  # its sides are one term of each of the step's
 
 
 def mends(inspection: Inspection, with_symbols: bool = True) -> list[Mend]:
@@ -47,7 +61,10 @@ def mends(inspection: Inspection, with_symbols: bool = True) -> list[Mend]:
     if inspection.is_settled:
         return []
     trials = [trial for trial in inspection.trials if trial.is_near and (trial.choice.premises or not explanation)]
-    trials = sorted(filter(partial(_is_promising, inspection), trials), key=lambda trial: sum(trial.imbalance))
+    trials = sorted(
+        filter(partial(_is_promising, inspection), trials),
+        key=lambda trial: (sum(trial.imbalance), not trial.choice.drops),
+    )
     trials = list(islice((trial for trial in trials if len(trial.failures) > 1), _MOST_TRIALS))
     if not trials:
         return []
@@ -66,6 +83,17 @@ def mends(inspection: Inspection, with_symbols: bool = True) -> list[Mend]:
             found += _bounded(inspection, balanced[-1])
     _refill(trials)
     return found
+
+
+def termwise_mends(inspection: Inspection) -> Iterator[Mend]:
+    """Those that make one term of its right side just what the premises give for the same term of its left."""
+    for pair in pairs_of(inspection.tree) if inspection.relation.asserted and not inspection.explanation else ():
+        part = inspection.between(pair[0].node, pair[1].node)
+        if part is None or part.explanation or not any(trial.imbalance[1] <= 1 for trial in part.trials):
+            continue
+        for mend in mends(part, with_symbols=False):
+            if mend.fit == "identity" and mend.edit.kind in _TERMWISE_KINDS and is_of_a_coefficient(mend.edit.site):
+                yield mend._replace(edit=mend.edit._replace(site=within(mend.edit.site, pair)), is_termwise=True)
 
 
 def _is_promising(inspection: Inspection, trial: Trial) -> bool:
@@ -117,7 +145,7 @@ def _mend(edit: Edit, trial: Trial, sides: Sides) -> Mend | None:
     ties = []
     # Whether premises that are inequalities give an equation or only half of one is a question for `_turned`.
     regimes = (*GENERIC, *DEGENERATE) if sides.sign == "=" else trial.regimes
-    for regime in (each for each in trial.failures if each in regimes):
+    for regime in (each for each in trial.failures if each in regimes or sides.sign != "="):
         order = trial.order(sides, regime)
         if order and not sides.allows(order):
             return None
@@ -125,6 +153,8 @@ def _mend(edit: Edit, trial: Trial, sides: Sides) -> Mend | None:
             ties.append(regime)
         elif sides.sign == "=" and regime == trial.failures[0]:
             return None
+    if len(ties) == 1 and sides.sign != "=" and ties[0] not in GENERIC:
+        ties += (each for each in kin(ties[0]) if trial.fails(each) and trial.order(sides, each) == Order.EQUAL)
     may_be_close = sides.sign != "=" and not trial.imbalance[1] and edit.kind in _CLOSE_KINDS
     if (len(ties) < 2 and not may_be_close) or not trial.holds(sides, regimes):
         return None
@@ -136,9 +166,9 @@ def _mend(edit: Edit, trial: Trial, sides: Sides) -> Mend | None:
         return None
     if len(ties) > 1:
         return Mend(edit, trial, sides, tuple(ties), "tight")
-    failures = [
-        each for each in (*trial.failures, *EXTREME) if not sides.allows(trial.order(trial.sides, each) or Order.VOID)
-    ]
+    if 2 * sum(1 for _ in trial.orders(sides, EXTREME)) < len(EXTREME) and trial.work > 0:
+        return None  # it has held in too few models to tell
+    failures = filter(trial.fails, (*trial.failures, *EXTREME))
     close = [
         each
         for each in failures
@@ -158,6 +188,7 @@ def _solved(inspection: Inspection, trials: list[Trial]) -> Iterator[Mend]:
     ]
     for trial in trials:
         nearby = solving.parts([inspection.tree, *(each.tree for each in trial.choice.grounds[:4] if each.tree)])
+        nearby[0][:0] = inspection.constants
         tried = set()
         for regime in _solving_regimes(trial):
             factors, terms = (_values(inspection, trial, regime, nodes) for nodes in nearby)
@@ -201,7 +232,8 @@ def _solving_regimes(trial: Trial) -> list[Regime]:
     failures = [regime for regime in trial.failures if regime not in SLACK]
     if trial.sides.sign == "=":
         return failures[:1]
-    return list(dict.fromkeys([*failures[:1], *(regime for regime in failures if regime in DEGENERATE[1:3])]))
+    likeliest = [regime for regime in (*DEGENERATE[1:3], *SPECIAL, DEGENERATE[3]) if regime in failures]
+    return list(dict.fromkeys([*failures[:1], *likeliest[:2], *(each for each in likeliest if each.alike == 2)]))
 
 
 def _values(inspection: Inspection, trial: Trial, regime: Regime, nodes: list[Node]) -> solving.Values:
@@ -220,9 +252,9 @@ def _turned(inspection: Inspection, trial: Trial) -> Iterator[Mend]:
     for sign in signs:
         turned = sides._replace(sign={"<=": ">=", ">=": "<="}.get(sides.sign, sign))
         if trial.holds(turned) and all(map(turned.allows, trial.orders(turned, EXTREME))):
-            ties = tuple(each for each in trial.regimes if trial.order(turned, each) == Order.EQUAL)
+            ties = tuple(each for each in USUAL if trial.order(turned, each) == Order.EQUAL)
             change = partial(spelling.resigning, inspection.relation.place, sign)
             edit = Edit("relation", Site(tree), tree._replace(text=sign), change)
-            is_identity = all(regime in SLACK for regime in trial.failures)
+            is_identity = bool(ties) and all(regime in SLACK for regime in trial.failures)
             if is_identity or sides.sign != "=":
                 yield Mend(edit, trial, turned, ties, "identity" if is_identity else "tight" if ties else "loose")

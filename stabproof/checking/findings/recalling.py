@@ -67,7 +67,7 @@ class Memory:
         every = (*_bridges(relation), *_with_its_constant(relation), *relation.from_proof, *relation.context.facts)
         facts = [each for each in every if links.isdisjoint(each.fact.asserted_by)]
         facts += self._recalled(relation, facts)
-        names = set(relation.symbols)
+        names = {*relation.symbols, *(name.lstrip("∇") for name in relation.symbols)}
         for _ in range(2):
             names |= {
                 name

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from stabproof.checking.findings.certainty import NOTE, WARNING, Neighbours, signs, weight
 from stabproof.checking.findings.edits import stretched
+from stabproof.checking.findings.evaluations import converging
 from stabproof.checking.findings.inspecting import Inspection, Mends, is_comparison
-from stabproof.checking.findings.mending import Mend, mends
+from stabproof.checking.findings.mending import Mend, mends, termwise_mends
 from stabproof.checking.findings.recalling import Memory
 from stabproof.documents.formulas.items import Unreadable
 from stabproof.documents.formulas.nodes import Node
@@ -120,10 +121,21 @@ class Slips:
 
     def _in_either_reading(self, relation: Relation) -> Slip | None:
         slip, inspection = self._near_miss(relation), self.inspection(relation)
-        if self.sketched is self or (slip and slip.certainty >= WARNING) or (inspection and inspection.needs_no_sketch):
+        if self.sketched is self or (inspection and inspection.needs_no_sketch):
             return slip
+        if slip and slip.certainty >= WARNING:
+            return None if self._lacks_premises(slip) else slip
         other = self.sketched._near_miss(relation)
         return other if other and other.certainty > (slip.certainty if slip else 0) else slip
+
+    def _lacks_premises(self, slip: Slip) -> bool:
+        """Whether a sketch makes an identity of it as printed, with its premises and others that the text names."""
+        own = {each.ground.source for each in slip.mend.trial.choice.premises}
+        sketch = self.sketched.inspection(slip.inspection.relation) if own else None
+        if not (sketch and sketch.explanation and sketch.is_settled):
+            return False
+        more = {each.ground.source for each in sketch.explanation.choice.premises}
+        return own < more and all(each and each.named for each in more - own)
 
     def _near_miss(self, relation: Relation) -> Slip | None:
         if relation.role == "assumption" or (inspection := self.inspection(relation)) is None:
@@ -134,10 +146,12 @@ class Slips:
         is_short = len(inspection.sides.left.free | inspection.sides.right.free) <= _FEW_SYMBOLS
         if inspection.is_settled:
             return None
+        if not inspection.is_sketch and (mend := converging(inspection)):
+            return Slip(inspection, mend)
         with_symbols = not inspection.is_sketch and (
             is_short or bool(inspection.strays) or any(not link.is_settled for link in links)
         )
-        found_mends = mends(inspection, with_symbols)
+        found_mends = mends(inspection, with_symbols) or list(termwise_mends(inspection))
         likeliest = sorted(found_mends, key=lambda each: -weight(signs(inspection, each, Neighbours())))
         found = [self._weighed(inspection, mend) for mend in likeliest[:_MOST_MENDS]]
         found = [slip for slip in sorted(found, key=_preference) if slip.certainty >= NOTE]

@@ -208,6 +208,9 @@ def _with_factor(site: Site, node: Node, power: float) -> Edit:
 
         return Edit("factor", part, new if is_one else Node("mul", (new, part.node)), inside, node)
     scale = new if power > 0 else Node("div", (numeral(1), new))
+    if value_of(site.node) == 1:
+        alone = partial(spelling.replacing, site, text() if power > 0 else rf"\frac{{1}}{{{text()}}}")
+        return Edit("factor", site, scale, alone, node)
 
     def before() -> Change | None:
         front = text() if power > 0 else rf"\frac{{1}}{{{text()}}}"

@@ -163,6 +163,13 @@ def renaming(site: Site, old: str, new: str) -> Change | None:
     return Change(Span(span.source, span.start, span.start + len(old) + 1), "\\" + new)
 
 
+def relabelling(site: Site, label: str) -> Change | None:
+    """With another subscript on a norm."""
+    span = _own_span(site)
+    old = span and re.search(r"(?<=_)(1|\\infty)$|(?<=_\{)(1|\\infty)(?=\}$)", span.text)
+    return Change(span, span.text[: old.start()] + label + span.text[old.end() :]) if span and old else None
+
+
 _TURNED = {
     **dict(pair.split(":") for pair in r"<:> \le:\ge \leq:\geq \leqslant:\geqslant ≤:≥ \preceq:\succeq".split()),
     **dict(pair.split(":") for pair in r"\lt:\gt \prec:\succ \lesssim:\gtrsim".split()),

@@ -17,7 +17,7 @@ from stabproof.documents.formulas.nodes import Node, free_symbols, stem_of
 from stabproof.documents.model.paper import Relation
 from stabproof.documents.notation import node_text
 
-_GAUSSIAN = {"hoeffding": "Hoeffding's", "azuma": "Azuma's", "mcdiarmid": "McDiarmid's", "dkw": "the DKW"}
+_GAUSSIAN = {"hoeffding": "Hoeffding's", "azuma": "Azuma's"}
 _OTHER_TAILS = frozenset(("bernstein", "chernoff", "markov"))
 _DEVIATIONS = frozenset("epsilon varepsilon delta Delta eta lambda tau a c r s t u x z".split())
 

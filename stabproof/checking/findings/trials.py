@@ -10,7 +10,8 @@ from typing import Any, NamedTuple, TypeVar
 from flint import arb, arb_mat
 
 from stabproof.checking.findings.atoms import Naming, certain, is_plain
-from stabproof.checking.findings.conventions import dimension, either_sign, ranges
+from stabproof.checking.findings.conventions import dimension, either_sign, limits_in_order, ranges
+from stabproof.checking.findings.ends import last_values, lengths, telescoped
 from stabproof.checking.findings.grounds import Choice, Ground, defined_by, generalised
 from stabproof.provers.numerics.arrays import diagonal, eigensystem
 from stabproof.provers.numerics.balls import under
@@ -33,6 +34,7 @@ _OVERHEAD = 12  # what one costs besides its sums and functions
 _T = TypeVar("_T")
 _ACCURACY = 1e-7
 _SEEDS = 3
+_COUNTERS = frozenset("ijkst")
 _FIRST = Regime(0, edge=1, symmetric=True)
 # Premises are met with equality in all but the last two. An identity holds in each, and many an inequality is tight in
 # one of those with a single coordinate, a single outcome or constant sequences.
@@ -44,6 +46,13 @@ DEGENERATE = (
     _FIRST._replace(seed=60, dimension=1, edge=2, curvature=1, signed=True),
 )
 SLACK = (_FIRST._replace(seed=70, edge=0, signed=True), _FIRST._replace(seed=80, edge=0, dimension=1, spread=2))
+# Where its variables agree, an inequality between means is tight. The last two give signs and sizes a second draw.
+SPECIAL = (
+    _FIRST._replace(seed=300, outcomes=1, edge=2, alike=1),
+    _FIRST._replace(seed=310, dimension=1, outcomes=1, alike=2),
+    *(regime._replace(seed=regime.seed + 300) for regime in DEGENERATE[1::2]),
+)
+USUAL = (*GENERIC, *DEGENERATE, *SLACK)
 EXTREME = tuple(_FIRST._replace(seed=100 + 10 * k, dimension=1 + k % 2, spread=2 + k % 3) for k in range(12))
 _NO_VALUE = (
     RecursionError,
@@ -55,6 +64,11 @@ _NO_VALUE = (
     ZeroDivisionError,
     OverflowError,
 )
+
+
+def kin(regime: Regime) -> list[Regime]:
+    """Others of its kind."""
+    return [regime._replace(seed=regime.seed + 1000 * k) for k in range(1, 4)]
 
 
 class Order(Enum):
@@ -93,7 +107,7 @@ def _numbers(sides: Sides, values: Sequence[Any], world: World) -> list[tuple[ar
     return [(b - a, scale) for a, b in zip(first, second, strict=True)]
 
 
-def _needs_quadrature(term: Term) -> bool:
+def needs_quadrature(term: Term) -> bool:
     is_endless = term.op.startswith("integral") or (term.op.startswith("sum") and term.args[2].op == "oo")
     return is_endless and all(x.sort.kind != "function" for x in term.free)
 
@@ -104,7 +118,7 @@ def _final(sort: Sort) -> Sort:
 
 class Trial:
     def __init__(self, sides: Sides, bounds: Sequence[Ground], choice: Choice) -> None:
-        is_dear = len(choice.grounds) < 2 and any(map(_needs_quadrature, subterms(sides.left, sides.right)))
+        is_dear = len(choice.grounds) < 2 and any(map(needs_quadrature, subterms(sides.left, sides.right)))
         self._scale = _QUADRATURE if is_dear else 1
         self.work = _FIRST_WORK * self._scale  # counted and not timed, so that every run gives the same findings
         self.choice, self._naming = choice, Naming({num(MARK): UNKNOWN})
@@ -112,9 +126,18 @@ class Trial:
         for premise in choice.premises:
             if not is_plain(premise.atom):
                 self._naming.add(premise.atom)
+        formulas = [each.statement.formula for each in choice.premises]
+        dropped = [atom for each in formulas[:1] for atom in lengths(each, *map(certain, sides[::2]), *formulas[1:])]
+        dropped = dropped if sides.sign != "=" and choice.drops else []
+        for atom in (*dropped, *(atom for each in formulas if choice.drops for atom in telescoped(each))):
+            if not is_plain(atom):
+                self._naming.add(atom)
         self.sides = self.posed(sides)
         self.plan = Plan((), self.sides.left, self.sides.right)
+        self.has_dropped = False  # whether it has set anything to its least value
         self.is_whole = all(self._add_premise(each.statement, each.atom) for each in choice.premises)
+        for atom in map(self._naming, dropped):
+            self.has_dropped |= self.plan.add(generalised(Statement((), TRUE, eq(atom, 0)), atom), atom, tested=False)
         self._add_grounds(bounds)
         self.plan.positive = set(filter(self._is_positive, self.plan.variables.values()))
         self.plan.negative = {x for side in self.sides[::2] for x in either_sign(side) if is_number(x.sort)}
@@ -141,7 +164,12 @@ class Trial:
         owner = self._naming(atom)
         head, arguments = spine(owner)
         if named.generic and is_number(owner.sort) and self._lacks_start(head, named.formula):
-            self.plan.add(Statement((), TRUE, eq(head(0, *arguments[1:]), 0)), head(0, *arguments[1:]), tested=False)
+            first = head(0, *(0 if each == arguments[0] else each for each in arguments[1:]))
+            self.plan.add(Statement((), TRUE, eq(first, 0)), first, tested=False)
+        for last, least in last_values(named, *self.sides[::2]) if self.choice.drops else ():
+            is_computed = spine(last)[0] == head  # by the premise, so that only its bound is free to meet it
+            free = least if is_computed else last
+            self.has_dropped |= self.plan.add(Statement((), TRUE, eq(last, least)), free, tested=False)
         return self.plan.add(named, owner, is_premise=True)
 
     def _lacks_start(self, head: Term, premise: Term) -> bool:
@@ -173,6 +201,7 @@ class Trial:
         ]
         for statement, weight in dict.fromkeys(each for formula in formulas for each in ranges(formula)):
             self.plan.add(statement, weight=weight, tested=False)
+        self.plan.checks += (each for side in self.sides[::2] for each in limits_in_order(side))
 
     def _statement(self, statement: Statement) -> Statement:
         if not self._is_certain:
@@ -264,7 +293,7 @@ class Trial:
 
     @property
     def regimes(self) -> tuple[Regime, ...]:
-        return (*GENERIC, *DEGENERATE, *SLACK)
+        return USUAL if self.sides.sign == "=" or self.imbalance[0] or self.imbalance[1] > 1 else (*USUAL, *SPECIAL)
 
     @cached_property
     def explains(self) -> bool:
@@ -276,17 +305,25 @@ class Trial:
     def settles(self) -> bool:
         """Whether it holds in a way that leaves no call for other premises: not merely with room to spare."""
         return self.explains and (
-            self.sides.sign == "=" or not self.imbalance[1] or Order.EQUAL in self.orders(self.sides, self.regimes)
+            self.sides.sign == "=" or not self.imbalance[1] or Order.EQUAL in self.orders(self.sides, USUAL)
         )
 
     @cached_property
     def imbalance(self) -> list[int]:
         return self.imbalance_of(self.sides)
 
+    @cached_property
+    def _indices(self) -> set[Term]:
+        """Those that were read as real, since nothing says that they are whole."""
+        places = (place for side in self.sides[::2] for each in occurrences(side) for place in spine(each)[1])
+        return {place for place in places if place.op == "var" and place.data in _COUNTERS}
+
     def imbalance_of(self, sides: Sides) -> list[int]:
         """For each side, how many of the symbols that it comes down to the other lacks. The lesser is first."""
-        left, right = (self.plan.sources(side) for side in (sides.left, sides.right))
-        return sorted((len(left - right), len(right - left)))
+        left, right = (self.plan.sources(side) - self._indices for side in (sides.left, sides.right))
+        small, large = (left - right, right - left)[:: -1 if sides.sign == ">=" else 1]
+        bounds = {x: found for x in small if sides.sign != "=" and (found := self.plan.bounded(x) & large)}
+        return sorted((len(small) - len(bounds), len(large.difference(*bounds.values()))))
 
     @property
     def is_near(self) -> bool:
@@ -298,7 +335,13 @@ class Trial:
     def failures(self) -> list[Regime]:
         """Where the printed step fails."""
         orders = ((regime, self.order(self.sides, regime)) for regime in self.regimes)
-        return [regime for regime, order in orders if order and not self.sides.allows(order)]
+        found = [regime for regime, order in orders if order and not self.sides.allows(order)]
+        if len(found) == 1 and self.sides.sign != "=" and found[0] not in (*GENERIC, *SLACK):
+            found += (each for each in kin(found[0]) if self.fails(each))
+        return found
+
+    def fails(self, regime: Regime) -> bool:
+        return not self.sides.allows(self.order(self.sides, regime) or Order.VOID)
 
     def is_rescued(self, ties: Sequence[Regime] = ()) -> bool:
         """Whether it holds with room in some model, so that a condition on its symbols' sizes could make it true.

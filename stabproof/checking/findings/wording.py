@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from flint import arb, arb_mat
 
 from stabproof.checking.findings.atoms import outline
 from stabproof.checking.findings.certainty import WARNING
 from stabproof.checking.findings.sites import Site
-from stabproof.checking.findings.slips import Slip
 from stabproof.checking.findings.trials import GENERIC, Trial
 from stabproof.checking.reviews import Finding, Related
 from stabproof.documents.formulas.nodes import Node
@@ -22,6 +22,9 @@ from stabproof.terms.sorts import INT, SortError
 from stabproof.terms.substitution import replace
 from stabproof.terms.tree import Term, num
 from stabproof.terms.vocabulary import OUTCOME
+
+if TYPE_CHECKING:
+    from stabproof.checking.findings.slips import Slip
 
 _LONGEST = 70  # characters of a term that a message quotes
 _MOST_VALUES = 10
@@ -40,7 +43,7 @@ def finding_of(slip: Slip) -> Finding:
         where=relation.where,
         message=_message(slip, facts, is_mismatch),
         certainty=round(min(slip.certainty / 1.35, 0.98), 3),
-        witness=None if slip.inspection.is_sketch else _witness(mend.trial, mend.ties) or None,
+        witness=None if slip.inspection.is_sketch or mend.is_termwise else witness_of(mend.trial, mend.ties) or None,
         fix=None if mend.fit == "loose" else mend.edit.fix,
         related=tuple(Related(fact.place, fact.text) for fact in facts),
         display=relation.display.place,
@@ -54,6 +57,7 @@ def _message(slip: Slip, facts: list[Fact], is_mismatch: bool) -> str:
     if edit.kind == "relation":
         old, new = (_sign(tree) for tree in (edit.site.node, edit.new))
     outcome = "it and the step beside it both hold" if slip.neighbour else "it holds"
+    outcome = "that term follows" if slip.mend.is_termwise else outcome
     if slip.mend.fit == "loose":  # any of many edits may have been meant
         return f"it fails in every model that was tried, and {new} holds in place of {old}"
     if is_mismatch:
@@ -63,6 +67,7 @@ def _message(slip: Slip, facts: list[Fact], is_mismatch: bool) -> str:
         first = f"{sources} {'gives' if len(names) == 1 else 'give'} {new} here, not {old}"
         return first + f"\nwith that, {outcome}" * bool(slip.neighbour)
     failure = "the two sides differ as printed" if trial.sides.sign == "=" else "it fails as printed"
+    failure = "one term changes as it is carried over" if slip.mend.is_termwise else failure
     return f"{failure}\nwith {new} in place of {old}, {outcome}"
 
 
@@ -88,7 +93,7 @@ def _quoted(site: Site, new: Node) -> tuple[str, str]:
     return shown
 
 
-def _witness(trial: Trial, ties: tuple[Regime, ...]) -> dict[str, str]:
+def witness_of(trial: Trial, ties: tuple[Regime, ...]) -> dict[str, str]:
     """The values in the plainest model where it fails, if they are few enough to say all."""
     regimes = [each for each in (*ties, *trial.failures) if each in trial.failures]
     if not regimes:

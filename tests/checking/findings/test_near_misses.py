@@ -42,6 +42,20 @@ SLIPS = {
     "stray symbol": r"\[ a (b + c + d + g) + a h = a b + a c + a d + «a¦z» g + a h \]",
     "sum of a distribution": r"""Let $p, q$ be probability distributions on a finite set $S$. Then
         \[ \sum_{x \in S} \min(p(x), q(x)) + \sum_{x \in S} \max(p(x), q(x)) = «2¦3» \]""",
+    "dropped last member": r"""\begin{equation}\label{a} r_t \le \|x_t\|^2 - \|x_{t+1}\|^2 + 4 b. \end{equation}
+        Summing \eqref{a}, \[ \sum_{t=1}^T r_t \le \|x_1\|^2 + «4¦3» b T. \]""",
+    "bounded last member": r"""\begin{equation}\label{a} h(x_{t+1}) \le h(x_t) - \frac{\eta}{2} \|g_t\|^2 + b.
+        \end{equation}
+        Summing \eqref{a}, \[ \sum_{t=0}^{T-1} \|g_t\|^2 \le \frac{«2¦»(h(x_0) - m)}{\eta} + \frac{2 b T}{\eta}. \]""",
+    "distance that starts at 0": r"""For all $t$, \[ \|u_t - v_t\| \le \|u_{t-1} - v_{t-1}\| + 2 a_t. \]
+        Hence \[ \|u_T - v_T\| \le «2¦»\sum_{t=1}^T a_t. \]""",
+    "tight at equal variables": r"\[ \|a + b + c\|^2 \le «3¦2»\|a\|^2 + 3\|b\|^2 + 3\|c\|^2 \]",
+    "tight at the least curvature": r"""Let $f$ be $\mu$-strongly convex. Then
+        \[ f(y) \ge f(x) + \langle\nabla f(x), y - x\rangle + \frac{\mu}{«2¦1»}\|y - x\|^2. \]""",
+    "lost capital": r"\[ \sum_{i=1}^n L |a_i - b_i| \le «L ¦»n \max_{1 \le i \le n} |a_i - b_i| \]",
+    "one term of two": r"""Assume $\mathbb{E}\|z_t\|^2 \le \sigma^2$. Then
+        \[ \eta \Psi(x_t) + \frac{L}{2}\mathbb{E}\|z_t\|^2 \le \eta \Phi(y_t, u) + \frac{L\sigma^2}{«2¦4»}. \]""",
+    "diverging integral": r"Let $a > 0$. Then \[ \int_{-\infty}^{\infty} \exp(«-¦»a z^2) \, dz = \sqrt{\pi / a}. \]",
     "statement": LEMMA,
     "statement with another constant": r"""\begin{lemma}Let $n \ge 1$. Then \[ R \le \frac{C d}{«\sqrt{n}¦n»}. \]
         \end{lemma} \begin{proof} We have \[ R \le \frac{c d}{\sqrt{n}}. \] \end{proof}""",
@@ -66,6 +80,9 @@ def test_the_fix_of_a_slip_restores_the_text(name, warnings, mended, versions):
         r"Since $P$ is a projection, \[ P P = P. \]",
         r"We know that \[ x \le 2 y \sqrt{n}. \] Hence \[ x \le C y \sqrt{n}. \]",
         r"Let $v = 0$ unless the arm is drawn. Then \[ \mathbb{E}[(u - v)^2] = \mathbb{E}[v^2] - u^2. \]",
+        r"Hence \[ \log h(x + 1) - \log(1 + b) = \log h(x - 1) - \log(1 - b). \]",
+        r"By convexity, \[ F(x) - F(u) \le \langle \nabla F(x), x - u \rangle. \]",
+        r"Let $y = x - g/N$, and take $N = 1$ in what follows. \[ 2 (z - y) = 2 (z - x + g) \]",
         r"It remains to solve \[ 2 x = x + 1. \]",
         r"We use $-\log(1 - x) \le 2x$, where the losses are modest.",
         r"By isotropy, \[ \frac{1}{d} \operatorname{tr}((a I + b I)^{-1}) = \frac{1}{a + b}. \]",
@@ -119,3 +136,11 @@ By \eqref{a}, \[ G \le \frac{2 D}{\eta}. \] \end{proof}
         ("Lemma", "G <= 4*D/eta"),
         ("Theorem", "G/T <= 4*D/(eta*T)"),
     ]
+
+
+def test_a_wrong_closed_form_needs_no_edit_to_be_told(warnings):
+    integral = r"Let $a > 0$. Then \[ \int_0^\infty r e^{-a r} \, dr = "
+    assert warnings(integral + r"\frac{1}{a^2}. \]") == []
+    (finding,) = warnings(integral + r"\frac{2}{a + 3} + e^{a}. \]")
+    assert finding.fix is None
+    assert set(finding.witness) == {"a"}

@@ -56,10 +56,21 @@ class Bowl:
             return height + self.slope * sum([each * each for each in offsets], rounding * rounding).sqrt()
         return height + sum([c * each * each for c, each in zip(self._curvatures, offsets, strict=False)], _0) / 2
 
+    def gradient(self, x: arb | arb_mat) -> arb | arb_mat:
+        places = [x] if isinstance(x, arb) else x.entries()
+        offsets = [place - middle for place, middle in zip(places, self._numbers[1:], strict=False)]
+        if self.slope is None or (self.least is not None and self.least > 0):
+            slopes = [c * each for c, each in zip(self._curvatures, offsets, strict=False)]
+        elif self.shaping.regime.curvature == 0:
+            slopes = [self.slope, *[_0] * (len(offsets) - 1)]
+        else:
+            slopes = [self.slope * self.slope * each / (self(x) - self._numbers[0]) for each in offsets]
+        return slopes[0] if isinstance(x, arb) else arrays.column(slopes)
+
     @cached_property
     def _numbers(self) -> list[arb]:
         """Its height, and then its centre."""
-        regime, site = self.shaping.regime._replace(level=False), self.shaping.site
+        regime, site = self.shaping.regime._replace(level=False, alike=0), self.shaping.site
         return [number(regime, site, k, signed=k > 0) for k in range(1 + regime.dimension)]
 
     @cached_property
@@ -94,7 +105,7 @@ def _gradient(shaping: Shaping, _: Any, function: Callable[[Any], arb]) -> Any:
         units = [arrays.column([int(i == k) for i in range(size)]) for k in range(size)]
         return arrays.column([quadrature.derivative(lambda s, u=u: function(x + u * s), _0) for u in units])  # type: ignore[misc]
 
-    return at
+    return function.gradient if isinstance(function, Bowl) else at
 
 
 def _normalised(shaping: Shaping, value: Callable[[Any], arb]) -> Any:

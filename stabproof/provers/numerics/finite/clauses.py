@@ -262,6 +262,12 @@ class Plan:
                 found.add(x)
         return frozenset(x for x in found if x.sort.kind not in ("integer", "space"))
 
+    def bounded(self, variable: Term) -> frozenset[Term]:
+        """The variables that are the bounds in the hypotheses that it answers for, as R is in `‖x‖ <= R`."""
+        own = (each for (name, _), found in self.clauses.items() if name == variable for each in found)
+        bounds = (each.statement.formula for each in own if self.weights[each] >= BINDING)
+        return frozenset(each.args[1] for each in bounds if each.op == "le" and each.args[1].op == "var") - {variable}
+
     def _disturbed(self, variable: Term) -> Iterator[Statement]:
         """Bounds on a function's values may be lost when it is shifted to give its mean a value."""
         own = [each for (name, _), found in self.clauses.items() if name == variable for each in found]

@@ -37,6 +37,7 @@ class Regime(NamedTuple):
     spread: int = 1  # the power to which magnitudes are raised
     curvature: int | None = None  # 0 or 1 for the least or the most that a function's class allows
     symmetric: bool = False  # whether a matrix is positive definite when nothing says so
+    alike: int = 0  # 1 if all variables have one value where they may, and 2 if that is 1
 
 
 def chance(*key: object) -> float:
@@ -80,6 +81,8 @@ class Site(NamedTuple):
 
 def number(regime: Regime, site: Site, salt: int = 0, signed: bool = False) -> arb:
     """Small or large by its variable. It moves smoothly with continuous arguments, so that it has derivatives."""
+    if regime.alike and salt < 64:  # a later attempt is for a value that a hypothesis refused
+        return arb(1) if regime.alike == 2 else _chosen(regime.seed, 0, (), 0, 0)[0]
     places = () if regime.level else site.continuous
     value, sign, angle, rates = _chosen(
         regime.seed, site.variable, () if regime.level else site.discrete, salt, len(places)

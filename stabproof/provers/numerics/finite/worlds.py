@@ -10,7 +10,7 @@ from flint import arb, arb_mat
 
 from stabproof.provers.numerics.balls import TIE, Bound, compiled, under
 from stabproof.provers.numerics.comparing import equality
-from stabproof.provers.numerics.finite.classes import SHAPES, Shaping
+from stabproof.provers.numerics.finite.classes import SHAPES, Bowl, Shaping
 from stabproof.provers.numerics.finite.clauses import BINDING, Clause, Plan, class_of
 from stabproof.provers.numerics.finite.draws import Regime, Site, Spaces, chance, drawn, pick
 from stabproof.provers.numerics.quadrature import Undefined, Unknown
@@ -94,7 +94,7 @@ class World(dict[Any, Any]):
 
     def _guarded(self, value: Any) -> Any:
         """A function that a clause gave may call on another, and that on the next, without end."""
-        if not callable(value):
+        if not callable(value) or isinstance(value, Bowl):
             return value
 
         def function(argument: Any) -> Any:
