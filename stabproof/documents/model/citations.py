@@ -54,7 +54,9 @@ def carried(
 
 
 def _is_opposed(premise: Entry, entry: Entry, view: View) -> bool:
-    """Whether the text has supposed the opposite of a hypothesis since it made an assertion."""
+    """Whether the text has supposed the opposite, or chosen another value, since it made an assertion."""
+    if premise.defines:
+        return any(mark.kind == "value" and premise.is_about(mark.symbol) for mark, _ in view.marks_on(premise))
     later = (each for name in premise.names for each in view.held(root_of(name), 8) if each.born > entry.born)
     return any(
         each.formula and premise.formula and opposes(each.formula, premise.formula) and view.holds(each)

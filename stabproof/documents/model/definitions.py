@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, stem_of, symbol
+from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, number, stem_of, symbol
 from stabproof.documents.model.facts import Fact, Origin, Standing, Unread
 from stabproof.documents.model.introducing import change, redefine
 from stabproof.documents.model.ledger import under
@@ -37,10 +37,14 @@ def is_definition(said: Said, formula: Node) -> bool:
 def is_first_value(at: Occasion, formula: Node) -> bool:
     """Whether a claimed equation is the first for its name, so that there is nothing to check it against."""
     name, kind, view = formula.args[0], at.ledger.scope.home.kind, at.ledger.view()
+    if is_equation(formula) and is_name(name) and name.op == "call" and at.reading.adopts and kind != "statement":
+        return has_a_meaning(name) or not view.about(head_of(name))
     if not is_equation(formula) or not is_name(name) or _is_circular(formula) or not _may_define(at.said, name):
         return False
     if kind in ("definition", "algorithm"):
         return True
+    if at.said.is_doubtful and formula.args[1] == number(0):  # an equation to be solved
+        return False
     reasons = (said for said in at.reading.saids if said.mood == "reason" and said.at < at.said.at)
     is_derived = (
         at.said.mood == "claim" and "'" in head_of(name).text and any(said.piece.clause.relations for said in reasons)

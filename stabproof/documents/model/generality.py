@@ -44,13 +44,11 @@ def doubted_premises(view: View, names: frozenset[str], since: int) -> Iterator[
 
 
 def lapsed_premises(view: View, names: frozenset[str]) -> tuple[Entry, ...]:
-    """The hypotheses on these symbols that are no longer firm, and may yet be what the author has in mind."""
+    """The hypotheses on these symbols that are no longer firm, and a step size that they may change with unseen."""
+    steps = [e for e in view.held("eta", 2) if e.defines and e.hold == "bound" and view.holds(e)]
     held = (entry for root in sorted(set(map(root_of, names))) for entry in view.held(root, 4))
-    return tuple(
-        e
-        for e in held
-        if e.origin == "hypothesis" and e.hold != "sentence" and e.formula and view.standing(e) == "guess"
-    )
+    lapsed = (e for e in held if e.origin == "hypothesis" and e.hold != "sentence" and view.standing(e) == "guess")
+    return (*(entry for entry in lapsed if entry.formula), *steps)
 
 
 def general_in(view: View, formula: Node, premises: tuple[Entry, ...]) -> tuple[Node, ...]:
@@ -65,7 +63,12 @@ def general_in(view: View, formula: Node, premises: tuple[Entry, ...]) -> tuple[
     known = [entry for each in free for entry in view.about(each)] if candidates else []
     fixed = {name for entry in known for name in entry.depends if not _is_shown(name, entry, formula)}
     particular = (entry for entry in known if entry.defines or entry.is_witness or isinstance(entry.says, Unread))
-    fixed |= {family_of(subject) for entry in particular if view.holds(entry) for subject in entry.subjects}
+    fixed |= {
+        family_of(subject)
+        for entry in particular
+        if entry.is_witness or view.holds(entry)
+        for subject in entry.subjects
+    }
     return tuple(each for each in candidates if each.text not in fixed)
 
 

@@ -97,6 +97,8 @@ class _Reader:
         """Whether a phrase of this kind can stand here."""
         mood, last = self._moods.clause.mood, self._moods.last
         first, following = self._words[start], self._words[end : end + 1]
+        if act == "moment" and following in (["given"], ["conditionalon"], ["conditioned"]):
+            return False
         if act in AFTER:
             return self._can_describe(act, first)
         if first == "T" and act not in ("attribute", "running"):  # as in "T can be bounded by"
@@ -295,6 +297,7 @@ def _note_tone(reading: Reading) -> None:
     reading.starts_anew = bool(vocabulary.TURNING.fullmatch(words[0]))
     reading.alters_a_rule = not reading.has_formula and bool(vocabulary.ALTERING.search(text))
     reading.method = _method_of(reading.units)
+    reading.adopts = bool(re.match(r"we (use|adopt|work with) the (\w*normali[sz]ed|\w+ (variant|version)) ", text))
     reading.justifies = bool(vocabulary.JUSTIFYING.match(text))
     reading.announces = bool(vocabulary.ANNOUNCING.search(text))
     reading.is_noncommuting = bool(vocabulary.NONCOMMUTING.search(text))

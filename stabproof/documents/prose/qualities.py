@@ -52,7 +52,8 @@ def qualities_of(units: Sequence[Unit]) -> tuple[list[Quality], bool]:
         own = [*own[: len(known)] * has_sort, *rest * has_sort]
     found = list(_meanings(own))
     meant = {quality.word for quality in found}
-    unclear = set(SIGNS) if _ARRAYS & meant else set()
+    is_mixed = not meant.isdisjoint(("positive", "nonnegative")) and not meant.isdisjoint(("negative", "nonpositive"))
+    unclear = set(SIGNS) if _ARRAYS & meant or is_mixed else set()
     unclear |= CLASSES | {"integer", "constant"} if "set" in meant else set()
     unclear -= {"convex"} if words[-1] in ("set", "subset", "body") and "functions" not in words else set()
     unclear |= {each.word for each in found if each.word in ("bounded", "smooth", "lipschitz") and not each.constant}

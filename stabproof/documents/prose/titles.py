@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import dropwhile, pairwise, takewhile
 
 from stabproof.documents.prose.events import Closing, Event, Maths, Opening, Part, Section, Sentence, Word
-from stabproof.documents.prose.readings import Reading
+from stabproof.documents.prose.readings import Reading, Said
 from stabproof.documents.prose.trust import distrust
 from stabproof.documents.prose.units import ClausesOf, Piece, Unit, units_of
 from stabproof.documents.prose.vocabulary import ASSUMED, CASES, OF_THE_ARGUMENT, SPECIAL
@@ -22,6 +22,7 @@ _OPTIONAL = re.compile(
 _LIFTING = re.compile(r"without|removing|dropping|relaxing|relaxed|beyond|general|unbounded|nonconvex|nonsmooth")
 _UNSURE = frozenset("informal heuristic conjectured conjectural false wrong incorrect".split())
 _SETTINGS = frozenset("setting scenario situation".split())
+_EQUATING = re.compile(r"(by |we )?(sett?|equat)\w* .*\b(derivative|gradient)s? .*\bto (zero|NUM|T)\b")
 _SETTING_UP = re.compile("problem|notation|preliminar|definition|background|model|introduc")
 _VERBS = re.compile("satisf(y|ies)|obeys?|has|have|enjoys?|achieves?|attains?|admits?|guarantees?")
 _IDLE = frozenset("the a an of and , : ( ) REF CITE proof proofs general ingeneral".split()) | _SUPPOSING | _PLACING
@@ -34,7 +35,7 @@ def with_titles(events: Sequence[Event | Reading], clauses_of: ClausesOf) -> Ite
     for at, event in enumerate(events):
         if isinstance(event, Reading):
             last = event
-            for said in event.saids if _is_of_some(event) else ():
+            for said in event.saids if _is_of_some(event) else _to_be_solved(event):
                 said.is_doubtful |= said.mood == "claim" and bool(said.piece.maths.environment)
         if isinstance(event, Opening) and event.kind == "assumption":
             event.is_optional, event.is_local = _is_optional(event, last, clauses_of), bool(sections)
@@ -76,6 +77,13 @@ def _is_of_some(reading: Reading) -> bool:
     words = [unit.text for unit in reading.units[:8]]
     verb = next((at for at, word in enumerate(words) if word.startswith(("satisf", "obey"))), 0)
     return verb > 1 and words[0] in ("a", "an", "half", "atleast", "good", "bad") and "T" not in words[:verb]
+
+
+def _to_be_solved(reading: Reading) -> list[Said]:
+    """The `g(x) = 0` of "setting the derivative to zero gives" holds at one x only."""
+    if not _EQUATING.match(" ".join(unit.text for unit in reading.units)):
+        return []
+    return [said for said in reading.saids if [item.text for item in said.piece.clause.sides[-1]] == ["0"]]
 
 
 def _special_subject(reading: Reading) -> list[Unit]:

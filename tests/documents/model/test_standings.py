@@ -519,6 +519,11 @@ def test_an_assumption_of_one_case_goes_only_to_the_proofs_of_its_section(openin
             "u_{t+1}",
             "all t: u_{t+1} = u_t/2",
         ),
+        (lemma("a", r"There is a $t$ such that $a_t \le 1$.") + r"Fix any $t$. By \ref{a},", "a_t", "all t: a_t <= 1"),
+        (r"Choose $\eta = 1$. Then \[ R \le 1. \] Now choose $\eta = 2$. Then", "2 R", "R <= 1"),
+        (r"Setting the derivative to zero gives \[ g(u) = 0. \] Hence", "g(u)", "g(u) = 0"),
+        (r"Let $u$ and $v$ be positive and negative integers.", "u v", "v > 0"),
+        (r"Let $X$ be a random variable with mean $m$ given $Y$.", r"\mathbb{E}[X]", "𝔼[X] = m"),
         (r"Let $\gamma \in [0, 1]$ be the discount factor.", r"\gamma", "gamma < 1"),
         (r"Let $\eta \in \mathbb{R}$ and $y = x - \eta \nabla f(x)$.", r"y + \eta", "eta > 0"),
         (
@@ -571,3 +576,8 @@ def test_a_paper_may_give_a_function_its_own_meaning(text, expected, model):
 )
 def test_the_letter_e_may_be_the_paper_s_own(text, is_own, model):
     assert model(text + r" Then \[ e \ge 2. \]").relations[-1].symbols["e"].introduced == is_own
+
+
+def test_a_variant_of_a_standard_notion_is_a_definition(model):
+    text = r"We use the unnormalised distance $\mathrm{TV}(P, Q) = \sum_x |P(x) - Q(x)|$."
+    assert model(text).relations[-1].role == "definition"
