@@ -164,10 +164,10 @@ class Run:
         record = {"change": next(f"{line}: {new.strip()}" for line, (old, new) in pairs if old != new)}
         try:
             module = compile(f"from __future__ import annotations\n{after}", mutant.file, "exec")
-        except SyntaxError:  # such as `&` between two patterns
+            code = next(each for each in module.co_consts if isinstance(each, CodeType))
+            self._swap(str(ROOT / mutant.file), mutant.function, code)
+        except (SyntaxError, ValueError):  # `&` between two patterns; a live closure that would lose a variable
             return {"invalid": True}
-        (code,) = (each for each in module.co_consts if isinstance(each, CodeType))
-        self._swap(str(ROOT / mutant.file), mutant.function, code)
         self._forget()
         items = set().union(*(self.reaching[mutant.file, line] for line in mutant.lines))
         for item in sorted(
@@ -207,7 +207,7 @@ def main():
         counts.update([(FILES[mutant.file], outcome), ("all", outcome)])
         if outcome == "survived":
             print(f"{mutant.file}:{record['change']}")
-    print(f"{len(run.mutants)} of {len(every)} mutants, of which {counts['all', 'invalid']} are not Python")
+    print(f"{len(run.mutants)} of {len(every)} mutants, of which {counts['all', 'invalid']} can't be run")
     print("| part | killed | hung or crashed | survived |")
     for part in (*PARTS, "all"):
         print(f"| {part} | {' | '.join(str(counts[part, each]) for each in ('killed', 'stopped', 'survived'))} |")
