@@ -61,6 +61,9 @@ def before_sentence(ledger: Ledger, reading: Reading) -> None:
     if reading.alters_a_rule and scope is ledger.document:
         for entry in (entry for entry in scope.entries[-4 * LOOK_BACK :] if _is_a_rule(entry)):
             entry.lapsed = min(entry.lapsed, now)
+    if reading.moves_on and scope.kind != "statement":  # a point without an index may be another by then
+        moved = (e for e in scope.live if e.formula and not e.word and not POINT_LETTERS.isdisjoint(e.names))
+        scope.lapse((entry for entry in moved if entry.hold != "given"), now)
     scope.stands_alone |= scope.kind == "statement" and (reading.lifts or reading.assumes_only)
     if scope.kind in ("statement", "assumption") or (reading.is_clear and not reading.turns):
         return

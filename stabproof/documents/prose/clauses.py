@@ -298,13 +298,15 @@ def _note_tone(reading: Reading) -> None:
     reading.alters_a_rule = not reading.has_formula and bool(vocabulary.ALTERING.search(text))
     reading.method = _method_of(reading.units)
     reading.adopts = bool(re.match(r"we (use|adopt|work with) the (\w*normali[sz]ed|\w+ (variant|version)) ", text))
+    reading.moves_on = bool(vocabulary.MOVING_ON.match(text))
     reading.justifies = bool(vocabulary.JUSTIFYING.match(text))
     reading.announces = bool(vocabulary.ANNOUNCING.search(text))
     reading.is_noncommuting = bool(vocabulary.NONCOMMUTING.search(text))
     reading.conventions = [name for name, pattern in vocabulary.CONVENTIONS.items() if re.search(pattern, text)]
     formulas = (unit.holds.maths for unit in reading.units if isinstance(unit.holds, Piece))
     terms = ["".join(token.text for token in maths.tokens if token.text not in " {}") for maths in formulas]
-    if any(map(_TIMED_MEAN.fullmatch, terms)) and "expect" in text and not _OF_THE_PAST.search(text):
+    is_of_the_past = _OF_THE_PAST.search(text) and not re.search(r"(condition\w*( on)?|given) R\b", text)
+    if any(map(_TIMED_MEAN.fullmatch, terms)) and "expect" in text and not is_of_the_past:
         reading.conventions.append("other expectation")
     if "frobenius" in words and (not terms or any(map(_PLAIN_NORM.fullmatch, terms))):
         reading.conventions.append("frobenius")

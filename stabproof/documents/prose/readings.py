@@ -135,6 +135,7 @@ class Reading:
     alters_a_rule: bool = False  # "adds a term to this update"
     method: str = ""  # that it is about: the Adam of "the regret of Adam satisfies"
     adopts: bool = False  # a variant of a standard notion: "we use the unnormalised distance"
+    moves_on: bool = False  # "after one more step"
     justifies: bool = False  # what was just stated: "indeed"
     adds: bool = False  # "assume also"
     looks_back: bool = False  # it explains the sentence before: "Here ...", "The last step uses ..."

@@ -236,3 +236,4 @@ SINGLING = re.compile(
 ALTERING = re.compile(
     r"\b(adds|modif(y|ies|ied)|changes?|alters?|augments?|replaces?)\b.*\b(update|recursion|iteration rule)"
 )
+MOVING_ON = re.compile(r"(then |now )?after (one|a|an|another|the|this) (\w+ ){0,2}(step|update|iteration|round)\b")

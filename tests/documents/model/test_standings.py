@@ -524,6 +524,7 @@ def test_an_assumption_of_one_case_goes_only_to_the_proofs_of_its_section(openin
         (r"Setting the derivative to zero gives \[ g(u) = 0. \] Hence", "g(u)", "g(u) = 0"),
         (r"Let $u$ and $v$ be positive and negative integers.", "u v", "v > 0"),
         (r"Let $X$ be a random variable with mean $m$ given $Y$.", r"\mathbb{E}[X]", "𝔼[X] = m"),
+        (r"Suppose $w \le 1$. After one more step we have", "w", "w <= 1"),
         (r"Let $\gamma \in [0, 1]$ be the discount factor.", r"\gamma", "gamma < 1"),
         (r"Let $\eta \in \mathbb{R}$ and $y = x - \eta \nabla f(x)$.", r"y + \eta", "eta > 0"),
         (
@@ -558,6 +559,7 @@ def test_a_symbol_that_is_described_for_each_value_changes_with_it(text, name, e
         (r"We write $\log x$ for $\max(1, \ln x)$.", {"own log"}),
         (r"We write $\log x$ for $\ln x$.", set()),
         (r"We use the convention $\operatorname{sign}(0) = 1$.", {"own sign"}),
+        (r"Let $\mathbb{E}_k$ denote the expectation conditioned on $X_0 = k$.", {"other expectation"}),
         ("All arithmetic is modulo two.", {"own rel"}),
         ("We always use the Frobenius norm.", {"frobenius"}),
     ],
