@@ -153,6 +153,25 @@ def signs(goal: Read, given: Sequence[Support], reader: Reader, step: Relation) 
     return [unsaid(term, "guess", step.place) for term in guessed]
 
 
+def moduli(given: Sequence[Support], place: Place) -> list[Support]:
+    """That a function's modulus of strong convexity is at most its constant of smoothness."""
+    sure = (part for each in given if each.standing != "guess" for part in _asserted(each.term))
+    calls = [(part.data[0].name, part.args) for part in sure if part.op == "call"]
+    functions = {args[1]: args[0] for name, args in calls if name == "gradient"}
+    smooth = [(functions.get(args[0]), args[1]) for name, args in calls if name == "smooth"]
+    convex = [(args[0], args[1]) for name, args in calls if name == "strongly_convex"]
+    pairs = ((low, high) for f, low in convex for g, high in smooth if f == g and not (low.loose or high.loose))
+    why = "as the modulus of strong convexity is at most the constant of smoothness"
+    return [unsaid(term, "standard", place, f"{text(term)}, {why}") for term in dict.fromkeys(a <= b for a, b in pairs)]
+
+
+def _asserted(formula: Term) -> Iterator[Term]:
+    if formula.op in ("forall", "lam", "and"):
+        yield from (each for part in formula.args for each in _asserted(part))
+    else:
+        yield formula
+
+
 def independence(step: Relation) -> list[InForce]:
     """ "By independence", where nothing says of what: of the symbols under the step's expectations."""
     said = (held.fact.says for held in step.context.facts)

@@ -64,6 +64,7 @@ class Posed:
             found += guesses.finiteness([self.goal.term, *(each.term for each in found)], relation.place)
         found += guesses.under_logarithms(self.goal.term, relation.place)
         found += guesses.limits(self.goal.term, written, relation.place)
+        found += guesses.moduli(written, relation.place)
         found += guesses.indices(self.goal.term, written, self.reader, relation.place)
         return [*found, *guesses.domains(self.goal.term, relation.place), *self.signs(written)]
 

@@ -44,7 +44,9 @@ _OF_EXISTENCE = frozenset(("oo", "has_integ"))
 _SMALL = 11  # nodes of a sign or a range
 _MOST_GAPS = (16, 8, 5, 3, 2)  # to look at, by the depth of the question
 _MOST_MOVES, _MOST_PREMISES, _MOST_REWRITES, _MOST_LEFT = 7, 24, 6, 3
-_SEARCHING, _CONJECTURE, _LEFT, _SIDE = 0.4, 0.6, 0.6, 0.25  # shares of the time that remains
+_SEARCHING, _REWRITING, _CONJECTURE, _LEFT, _SIDE = 0.55, 0.4, 0.6, 0.6, 0.25  # shares of the time that remains
+_PROGRESS = 0.7  # a move that leaves less than this part of the burden is always made
+_CHOSEN = 0.4  # a premise that the models chose costs less
 _TOO_MUCH = 8  # for a move that leaves a gap which fails in the models
 # What these add to a gap's place in the queue.
 _STEP, _CASES, _SPARE, _UNSIGNED, _LEMMAS, _PROVERS = 0.3, 0.3, 0.8, 2.0, 1.5, 2.5
@@ -167,7 +169,7 @@ class _Calculator:
         if prospect == "fails":
             raise Rejected("the conjecture fails in a model")
         if prospect == "unknown":
-            return replace(self, is_aside=True).compare(goal, context.within(_SEARCHING * context.remaining), sources)
+            return replace(self, is_aside=True).compare(goal, context.within(_REWRITING * context.remaining), sources)
         return self.compare(goal, context, sources)
 
     def _by_form(self, goal: Term, context: Context) -> Theorem:
@@ -324,7 +326,7 @@ class _Search:
         return proof and self._closed(node, restate(proof, node.goal))
 
     def _by_law(self, node: _Node, law: Callable[[Context], Theorem]) -> Theorem | None:
-        equation = self.context.limited(_SEARCHING * self.context.remaining + 0.03, law)
+        equation = self.context.limited(_REWRITING * self.context.remaining + 0.03, law)
         if equation is None or normal(right(equation)) == normal(node.term):
             return None
         return self._reshaped(node, equation, _STEP)
@@ -367,10 +369,13 @@ class _Search:
                     cost += max(0, gap.burden - rest.burden) + rest.burden / 4 if premise.is_conjecture else 0
                     moves.append((rest.burden + cost, cost, premise, times, rest))
         for place, cost, premise, times, rest in sorted(moves, key=lambda move: move[0])[:_MOST_MOVES]:
-            move = partial(self._moved, node, premise, times, rest, cost)
-            self._later(place, node, move, is_search=not (rest.is_zero or premise.is_conjecture))
+            is_progress = premise.cost < _CHOSEN and bool(premise.sides) and rest.burden < _PROGRESS * gap.burden
+            move = partial(self._moved, node, premise, times, rest, cost, is_progress)
+            self._later(place, node, move, is_search=not (rest.is_zero or premise.is_conjecture or is_progress))
 
-    def _moved(self, node: _Node, premise: Premise, times: Gap, rest: Gap, cost: float) -> Theorem | None:
+    def _moved(
+        self, node: _Node, premise: Premise, times: Gap, rest: Gap, cost: float, is_progress: bool
+    ) -> Theorem | None:
         signed = times.signed(self.context) if premise.op != "eq" else None
         if signed is not None and signed.sign < 0:
             return None
@@ -397,7 +402,8 @@ class _Search:
             return carry(sign(make(node.op, ZERO, parts), given, proof, *signs), node.goal, same)
 
         doubt = _UNSIGNED * (signed is None and premise.op != "eq")
-        if premise.op != "eq" and rest.atoms and self._is_likely and self._fails(against_zero(op, rest.term)):
+        may_overshoot = premise.op != "eq" and bool(rest.atoms) and not is_progress
+        if may_overshoot and self._is_likely and self._fails(against_zero(op, rest.term)):
             doubt += _TOO_MUCH
         child = _Node(op, rest.term, rest.burden, cost + doubt, node, back)
         if not doubt:

@@ -67,6 +67,8 @@ def termwise(
         parts = [(poly.as_term(times), atom) for atom, times in group.items()]  # type: ignore[arg-type]
         whole = total(times * atom for times, atom in parts)
         rest = poly.as_term(polynomial(gap - whole), gap.sort)
+        if any(atom in subterms(times) for times, atom in parts):
+            continue
         prove = partial(_of_means if isinstance(kind, Sort) else _of_sums, weak, parts, sources, descend)
         yield Premise(weak, whole, partial(prove, None), 0, is_conjecture=True, is_total=True)
         if len(groups) == 1 and polynomial(rest):

@@ -17,6 +17,7 @@ from stabproof.provers.following.lowering import lowering
 from stabproof.provers.following.obligations import AMPLE
 from stabproof.provers.following.parts import about, outlook, subject_of
 from stabproof.provers.following.signing import has_sign, is_operator_norm
+from stabproof.provers.following.unrolling import unrollings
 from stabproof.provers.instances import instances
 from stabproof.provers.matching import head, size
 from stabproof.provers.order.rules import Comparison, NoRule, by_rule
@@ -31,9 +32,10 @@ from stabproof.terms.tree import Term
 
 # Shares of the time for a goal's only part, and for its several parts, which may have been paired wrongly.
 _INWARDS, _PAIRED = 0.95, 0.7
-_CALCULATING, _BEFORE_PAIRS, _SIGN = 0.4, 0.25, 0.35
+_CALCULATING, _BEFORE_PAIRS, _SIGN, _UNROLLING = 0.5, 0.25, 0.35, 0.5
 _SHORTEST_CALCULATION, _LONGEST_CALCULATION, _SPLITTING = 0.12, 1.0, 0.2  # seconds
 _ENTERED = frozenset(("sum", "integ", "sup", "inf", "lam", "ite"))  # their parts are compared under assumptions
+_NOT_CALCULATED = frozenset(("Pr", "sup", "inf"))  # only the other provers know their laws
 _SHORT = 60  # nodes of a goal on which the costly provers have a chance in little time
 _DEPTH, _MOST_INSTANCES = 2, 12
 _POLYNOMIAL = frozenset("var num add mul neg div le lt eq".split())
@@ -52,7 +54,13 @@ class Narrowing:
     def _whole(self, goal: Term, context: Context) -> Theorem | None:
         if goal.op not in RELATIONS or goal.args[0].sort == BOOL:
             return context.prove(goal)
-        return context.stated(goal) or self._compared(goal, context)
+        return context.stated(goal) or self._unrolled(goal, context) or self._compared(goal, context)
+
+    def _unrolled(self, goal: Term, context: Context) -> Theorem | None:
+        if (plan := next(unrollings(goal, context.focus), None)) is None:
+            return None
+        prove = partial(attempt, plan.prove, goal, partial(self._calculated, share=1))
+        return context.limited(_UNROLLING * context.remaining, prove)
 
     def _part(self, goal: Term, context: Context) -> Theorem:
         if (proof := context.stated(goal)) is not None:
@@ -81,7 +89,8 @@ class Narrowing:
         if inwards and (proof := context.limited(share * context.remaining, partial(attempt, inwards))):
             return proof
         was_stuck, self._is_stuck = self._is_stuck, True
-        proof = None if is_paired else self._calculated(goal, context, _CALCULATING)
+        share = _BEFORE_PAIRS if any(side.op in _NOT_CALCULATED for side in goal.args) else _CALCULATING
+        proof = None if is_paired else self._calculated(goal, context, share)
         if proof is None and (not was_stuck or context.remaining >= AMPLE / 4):
             proof = _by_provers(goal, context)
         self._is_stuck = proof is None

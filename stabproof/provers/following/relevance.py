@@ -72,6 +72,9 @@ class Relevance:
         sure = [at for at in (*self.heavy, *self.light) if self.offers[at].trust < Trust.GUESS]
         return any(self._touches(self.offers[at]) for at in sure if at in self.heavy) and self.explains(tuple(sure))
 
+    def is_short_and_random(self) -> bool:
+        return len(self.heavy) <= _ALL_SHORT and not operations(self.goal).isdisjoint(("integ", "Pr"))
+
     def next_best(self, chosen: Sequence[int], trust: Trust) -> list[int]:
         """The other candidates that speak of what the step changes, or of what the chosen bring in."""
         others = [at for at in self.candidates(trust) if at not in chosen]

@@ -142,7 +142,7 @@ def laws(gap: Term) -> Iterator[Law]:
         return partial(rewritten, gap, change, lambda term: not operations(term).isdisjoint(ops))
 
     if any(part.op in ("log", "sqrt", "abs", "min", "max") or _is_real_power(part) for part in outer):
-        yield 0.5, partial(simplify, gap)
+        yield -1 if _has_logarithms_to_part(outer) else 0.5, partial(simplify, gap)
     elif _multiplies_powers(gap):
         yield -1, partial(simplify, gap)
     if sum(part.op in ("Gamma", "factorial", "binomial", "pow") and part.args[-1].op != "num" for part in outer) > 1:
@@ -167,6 +167,14 @@ def laws(gap: Term) -> Iterator[Law]:
             yield 0, at_each(partial(_at, own, partial(_shifted, ours[0] - theirs[0])), "sum")
         if (below is None or below >= 0) and (above is None or above >= 0):
             yield 0, at_each(partial(_at, own, partial(_cut, (theirs[0], theirs[1] + 1))), "sum")
+
+
+def _has_logarithms_to_part(parts: Sequence[Term]) -> bool:
+    """Whether one of them is of an exponential, or of a product that shares a symbol with another."""
+    insides = [part.args[0] for part in parts if part.op == "log"]
+    products = [each for each in insides if each.op in ("mul", "div")]
+    is_shared = any(each != other and each.free & other.free for each in products for other in insides)
+    return is_shared or any(factor.op == "exp" for each in insides for factor in factors(each))
 
 
 def _multiplies_powers(gap: Term) -> bool:

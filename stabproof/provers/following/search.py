@@ -25,6 +25,7 @@ from stabproof.provers.following.obligations import AMPLE, Following, Obligation
 from stabproof.provers.following.parts import for_models, said
 from stabproof.provers.following.peeling import peeled
 from stabproof.provers.following.relevance import Plan, Relevance
+from stabproof.provers.following.unrolling import unrollings
 from stabproof.provers.matching import function_of
 from stabproof.provers.methods import Method
 from stabproof.provers.numerics.finite import probe
@@ -39,7 +40,7 @@ from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term
 
 # Shares of the time, by what the models say of the step. One of them that holds may do so by chance, if it is loose.
-_LIKELY, _LOOSE, _BLIND, _UNCHOSEN, _HOPELESS = 0.7, 0.4, 0.2, 0.1, 0.04
+_LIKELY, _LOOSE, _BLIND, _UNCHOSEN, _HOPELESS = 0.8, 0.4, 0.2, 0.1, 0.04
 _GUESSING = 0.2
 _LIKELIEST = 0.6  # for the likeliest of two plans
 _FIRST = 1.5  # seconds for the first try, if there is time for more
@@ -104,6 +105,8 @@ class _Search:
         if not plans and seconds >= AMPLE and self._prospect(widest := relevance.plans(sure)[-1]) != "fails":
             plans = [widest]
         had = seconds * self._share(plans)
+        if likely is None and (recursions := self._to_unroll()):
+            plans, had = [relevance.completed(recursions, sure), *plans[-1:]], max(had, _LIKELY * seconds)
         first, end = plans[0] if plans else relevance.completed([], sure), self.root.clock.now() + had
         is_ample = seconds >= AMPLE and bool(plans)
         if proof := self._try(first, self._narrowing(first, sure), min(had, _FIRST) if is_ample else had):
@@ -111,10 +114,19 @@ class _Search:
         if proof := self._by_guessing():
             return proof
         tries = [(plans[0], _LIKELIEST), (plans[-1], 1)] if plans[1:] else [(first, 1)]
+        if likely is not None and relevance.is_short_and_random():  # the models seldom meet all that is said of means
+            tries = [(relevance.plans(sure)[-1], _LIKELIEST), (likely, 1)]
         for plan, share in tries if is_ample else ():
             if proof := self._try(plan, Narrowing(), share * (end - self.root.clock.now())):
                 return proof
         return None
+
+    def _to_unroll(self) -> list[int]:
+        """The nearest recursion that the goal solves, and the definitions. Models meet such a premise badly."""
+        for at in self.relevance.candidates(Trust.ASSERTED):
+            if any(unrollings(self.goal, map(assume, facts_of(self.offers[at].term)))):
+                return [at, *self.relevance.defining(Trust.ASSERTED)]
+        return []
 
     def _derived_signs(self) -> list[Theorem]:
         if self.goal.op == "eq" and operations(self.goal).isdisjoint(("log", "sqrt", "abs", "min", "max")):

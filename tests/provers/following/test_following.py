@@ -10,6 +10,8 @@ from stabproof.provers.following.invariants import signs_by_definition
 from stabproof.provers.following.obligations import Obligation, Offer, Trust
 from stabproof.provers.following.peeling import peeled
 from stabproof.provers.following.search import follow
+from stabproof.provers.following.unrolling import unrollings
+from stabproof.provers.steps import attempt
 from stabproof.provers.strategy import new_context
 from stabproof.provers.tactics import assume
 from stabproof.syntax.claims import parse_claim
@@ -119,3 +121,30 @@ def test_a_sequence_keeps_its_sign_only_if_its_rule_does(rule, count):
     assert len(signs) == count
     assert all(each.hypotheses <= set(claim.hypotheses) for each in signs)
     assert (to_text(signs[-1].conclusion) == "0 < s") == (count == 3)
+
+
+@pytest.mark.parametrize(
+    ("rule", "goal", "right", "wrong"),
+    [
+        ("a(k + 1) <= r*a(k) + b(k)", "a(n) <= r^n*a(0) + sum(r^(n - @ - k)*b(k), k, 0, n - 1)", "1", "0"),
+        ("a(k + 1) <= r*a(k) + 1 - r", "a(n) <= r^n*a(0) + @", "1", "r"),
+        ("a(k + 1) = a(k)*exp(b(k))", "a(n) = a(0)*exp(sum(b(k), k, 0, @))", "n - 1", "n"),
+        (
+            "a(k + 1) = b(k)*a(k) + r",
+            "a(n) = a(0)*prod(b(j), j, 0, n - 1) + sum(r*prod(b(j), j, @, n - 1), k, 0, n - 1)",
+            "k + 1",
+            "k",
+        ),
+    ],
+)
+def test_a_recursion_is_unrolled(rule, goal, right, wrong):
+    given = ["a, b : integer -> real", "integer n", "n >= 0", "r > 0", "r < 1", f"forall integer k >= 0: {rule}"]
+
+    def is_unrolled(text):
+        claim = parse_claim(text, given)
+        facts = [*map(assume, claim.hypotheses)]
+        prove = partial(attempt, next(unrollings(claim.conclusion, facts)).prove, claim.conclusion, by_calculation)
+        return new_context(facts, 1).limited(1, prove) is not None
+
+    assert is_unrolled(goal.replace("@", right))
+    assert not is_unrolled(goal.replace("@", wrong))
