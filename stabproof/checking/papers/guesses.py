@@ -15,12 +15,14 @@ from stabproof.documents.model.names import INDEX_LETTERS
 from stabproof.documents.model.paper import Relation
 from stabproof.documents.notation import Read, Reader, node_text, text
 from stabproof.errors import Place
-from stabproof.provers.tactics import normal
+from stabproof.provers.instances import clauses_of
+from stabproof.provers.matching import match
+from stabproof.provers.tactics import assume, normal
 from stabproof.provers.task import FINITE_MEANS
 from stabproof.terms.build import MINUS_OO, OO, conjuncts, finite, forall, implies, rational
 from stabproof.terms.signature import RELATIONS
 from stabproof.terms.sorts import EXT, INT, OMEGA, REAL
-from stabproof.terms.substitution import fresh, opened, subterms, variables
+from stabproof.terms.substitution import fresh, opened, substitute, subterms, variables
 from stabproof.terms.tree import Term, spaces_of
 
 # A bound on one of these, such as `x <= y`, is taken as all that its author has to say of its sign.
@@ -141,6 +143,35 @@ def indices(goal: Term, given: Sequence[Support], reader: Reader, place: Place) 
     )
     counters = (each for each in found if each not in ranged and _name(each, reader) in INDEX_LETTERS)
     return [unsaid(each >= 0, "standard", place, f"{text(each >= 0)}, as an index") for each in counters]
+
+
+def defined_members(goal: Term, given: Sequence[Support], place: Place) -> list[Support]:
+    """That the t of the step's x_t is one for which x is defined, on each side where nothing else bounds it."""
+    sure = [each for each in given if each.standing != "guess"]
+    plain = [each.term for each in sure if each.term.op in RELATIONS]
+    members = [part for part in subterms(goal, under_binders=False) if part.op == "apply"]
+    found: dict[Term, Term] = {}
+    for rule in (each for each in sure if each.fact and each.fact.origin in ("definition", "update rule")):
+        for bound, index, member in _ranges_at(rule.term, members):
+            at = bound.args.index(index)
+            if not any(index in (each.args if each.op == "eq" else each.args[at].free) for each in plain):
+                found.setdefault(bound, member)
+    return [
+        unsaid(bound, "standard", place, f"{text(bound)}, where {text(of)} is defined") for bound, of in found.items()
+    ]
+
+
+def _ranges_at(rule: Term, members: Sequence[Term]) -> Iterator[tuple[Term, Term, Term]]:
+    """The rule's bounds on its indices, at each member that is its left side with other letters."""
+    for clause in (each for each in clauses_of(assume(rule)) if each.conclusion.op == "eq"):
+        own = frozenset(clause.variables)
+        for member in members:
+            for values in match(clause.conclusion.args[0], member, own, {}):
+                for bound in (each for each in conjuncts(clause.premise) if each.op in ("le", "lt")):
+                    index = next((side for side in bound.args if side in values), None)
+                    if index is not None and bound.free & own == {index}:
+                        if values[index].op == "var" and values[index].sort == INT and values[index] not in bound.free:
+                            yield substitute(bound, values), values[index], member
 
 
 def signs(goal: Read, given: Sequence[Support], reader: Reader, step: Relation) -> list[Support]:

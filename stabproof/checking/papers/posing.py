@@ -65,7 +65,8 @@ class Posed:
         found += guesses.under_logarithms(self.goal.term, relation.place)
         found += guesses.limits(self.goal.term, written, relation.place)
         found += guesses.moduli(written, relation.place)
-        found += guesses.indices(self.goal.term, written, self.reader, relation.place)
+        found += (ranges := guesses.defined_members(self.goal.term, written, relation.place))
+        found += guesses.indices(self.goal.term, [*written, *ranges], self.reader, relation.place)
         return [*found, *guesses.domains(self.goal.term, relation.place), *self.signs(written)]
 
     def signs(self, given: Sequence[Support]) -> list[Support]:

@@ -293,7 +293,8 @@ class _Search:
         for test in [atom.args[0] for atom in gap.atoms if atom.op == "ite"][:1]:
             self._later(node.burden + node.cost + _CASES, node, partial(self._by_cases, node, test))
         rewrites = sorted(self._rewrites(term, gap, premises), key=lambda law: law[0])[:_MOST_REWRITES]
-        for doubt, law in (*rewrites, *reshaping.laws(term)):
+        general = [clause.conclusion for _, clause in self.calculator.clauses if clause.variables]
+        for doubt, law in (*rewrites, *reshaping.laws(term), *reshaping.summed_logarithms(term, general)):
             self._later(node.burden + node.cost + doubt, node, partial(self._by_law, node, law))
 
     def _rewrites(self, term: Term, gap: Gap, premises: Sequence[Premise]) -> Iterator[reshaping.Law]:

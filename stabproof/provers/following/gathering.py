@@ -102,7 +102,8 @@ def _of_sums(
     if rest is not None:
         body += rest / (high + 1 - low)
     goal = against_zero(op, body)
-    each = within.everywhere(descend(goal, within.context, _at(within.point, sources)))
+    logarithms = [atom for _, atom in parts if atom.args[0](within.point).op == "log"]
+    each = within.everywhere(descend(goal, within.context, _at(within.point, [*sources, *logarithms])))
     name = "sums.monotone" if op == "le" else f"sums.termwise{SUFFIXES.get(body.sort, '')}"
     proof = use(name, context, each, f=within.function(goal.args[0]), g=within.function(body), a=low, b=high)
     if rest is None:

@@ -59,6 +59,9 @@ class Narrowing:
     def _unrolled(self, goal: Term, context: Context) -> Theorem | None:
         if (plan := next(unrollings(goal, context.focus), None)) is None:
             return None
+        hidden = (fact.conclusion for fact in context.focus if fact.conclusion.op == "eq")
+        if any(each.args[0] in goal.free and plan.counter in each.args[1].free for each in hidden):
+            return None  # a symbol stands for something that depends on the counter
         prove = partial(attempt, plan.prove, goal, partial(self._calculated, share=1))
         return context.limited(_UNROLLING * context.remaining, prove)
 
@@ -89,7 +92,8 @@ class Narrowing:
         if inwards and (proof := context.limited(share * context.remaining, partial(attempt, inwards))):
             return proof
         was_stuck, self._is_stuck = self._is_stuck, True
-        share = _BEFORE_PAIRS if any(side.op in _NOT_CALCULATED for side in goal.args) else _CALCULATING
+        is_foreign = len(goal.free) == 1 or any(side.op in _NOT_CALCULATED for side in goal.args)
+        share = _BEFORE_PAIRS if is_foreign else _CALCULATING
         proof = None if is_paired else self._calculated(goal, context, share)
         if proof is None and (not was_stuck or context.remaining >= AMPLE / 4):
             proof = _by_provers(goal, context)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
 from itertools import permutations
 
 from stabproof.kernel import polynomials as poly
 from stabproof.kernel.algebra import polynomial
-from stabproof.kernel.logic import congruence, extensionality, generalize, instantiate, tautology
+from stabproof.kernel.logic import congruence, discharge, extensionality, generalize, instantiate, tautology
 from stabproof.kernel.signs import sign
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.accumulation.linear import numeral
@@ -20,27 +20,33 @@ from stabproof.provers.context import Context, Effort
 from stabproof.provers.following.dividing import equal
 from stabproof.provers.following.lowering import lowered, lowering
 from stabproof.provers.following.peeling import factors
+from stabproof.provers.following.signing import has_sign
 from stabproof.provers.following.supplying import Premise, Show, against_zero, detached, is_in_range
 from stabproof.provers.instances import Clause
 from stabproof.provers.matching import function_of, match
 from stabproof.provers.order.shapes import by_shape
-from stabproof.provers.steps import attempt, is_finite_sum, required
+from stabproof.provers.steps import attempt, continued, ending, generalized, is_finite_sum, need, required
+from stabproof.provers.strategy import new_context
 from stabproof.provers.tactics import (
+    applied,
+    assume,
     by_algebra,
     choice,
     instance,
     left,
     normal,
+    parts_of,
     reflexive,
     replacing,
     restate,
     right,
+    symmetric,
     transitive,
 )
-from stabproof.terms.build import ONE, eq, negation, product_of
+from stabproof.terms.build import ONE, all_of, declare, eq, log, negation, product_of, ranged
 from stabproof.terms.sorts import EXT, INT, VEC, is_number, within
-from stabproof.terms.substitution import operations, subterms
-from stabproof.terms.tree import Term, make, rebuild
+from stabproof.terms.substitution import opened, operations, subterms
+from stabproof.terms.tree import Term, lam, make, rebuild
 
 Change = Callable[[Term, Context], Theorem | None]
 Law = tuple[float, Callable[[Context], Theorem]]  # how unlikely it is to help, and the equation for the whole gap
@@ -133,6 +139,54 @@ def chosen(formula: Term, test: Term, context: Context) -> Theorem:
     return replacing(formula, *(tautology(eq(each, each.args[taken]), choice(each), outcome) for each in choices))
 
 
+def summed_logarithms(gap: Term, premises: Iterable[Term]) -> Iterator[Law]:
+    """log(w_n/w_1) is a sum of logarithms of ratios, if a premise speaks of the ratio of neighbours."""
+    for part in subterms(gap, under_binders=False):
+        if part.op == "log" and (ends := _ratio_of_members(part.args[0])) is not None:
+            ratios = (_ratio_of_members(each) for premise in premises for each in subterms(premise))
+            neighbours = (each for each in ratios if each and numeral(each[0].args[1] - each[1].args[1]) == 1)
+            if numeral(ends[0].args[1] - ends[1].args[1]) is None and any(
+                each[0].args[0] == ends[0].args[0] for each in neighbours
+            ):
+                yield -3, partial(_as_sum, gap, part, *ends)
+
+
+def _ratio_of_members(term: Term) -> tuple[Term, Term] | None:
+    parts = factors(normal(term)) if term.op in ("mul", "div") else []
+    for above, below in permutations(parts) if len(parts) == 2 else ():
+        if above.op == "apply" and above.args[1].sort == INT and below.op == "div" and below.args[0] == ONE:
+            if below.args[1].op == "apply" and below.args[1].args[0] == above.args[0]:
+                return above, below.args[1]
+    return None
+
+
+def _as_sum(gap: Term, whole: Term, above: Term, below: Term, context: Context) -> Theorem:
+    (sequence, end), start, k = above.args, below.args[1], context.fresh("k", INT, gap)
+    value = ranged("sum", log(sequence(k + 1) / sequence(k)), k, start, normal(end - 1))
+
+    def parted(term: Term, there: Context) -> Theorem:
+        top, bottom = required(_ratio_of_members(term.args[0]))
+        signs = [required(has_sign(each > 0, there)) for each in (top, bottom)]
+        law = applied(instantiate(_quotient_law(), top, bottom), *signs)
+        return transitive(by_algebra(term, left(law)), law)
+
+    collapsed = ranges.telescoped(lam(k, log(sequence(k))), *value.args[1:], context)
+    back = _joined(ranges.with_body(value, context, parted), collapsed)
+    return replacing(gap, _joined(parted(whole, context), symmetric(back)))
+
+
+def _joined(first: Theorem, second: Theorem) -> Theorem:
+    return transitive(ending(first, left(second)), second)
+
+
+@cache
+def _quotient_law() -> Theorem:
+    a, b = declare("a b")
+    given = all_of(a > 0, b > 0)
+    equation = ending(simplify(log(a / b), new_context(parts_of(assume(given)))), log(a) - log(b))
+    return generalized(discharge(equation, given), a, b)
+
+
 def laws(gap: Term) -> Iterator[Law]:
     """For a gap in normal form."""
     present, outer = operations(gap), list(subterms(gap, under_binders=False))
@@ -153,6 +207,8 @@ def laws(gap: Term) -> Iterator[Law]:
         yield -1, at_each(_plain_sum, "sum")
     if "real" in present and "sum" in present:
         yield -2, at_each(_lowered, "real")
+    if picking := [each for each in sums if _picked(each) is not None]:
+        yield -3, at_each(partial(_at, picking, _at_one_place), "sum")
     if any(_is_of_product(part) for part in outer):
         yield 0, at_each(_by_factors, "abs", "norm")
     if any(_is_closed(part) for part in outer):
@@ -214,6 +270,28 @@ def _plain_sum(term: Term, context: Context) -> Theorem | None:
             moved = instance("sums.inner", v=vector, f=whole.args[0], a=whole.args[1], b=whole.args[2])
             return restate(moved, eq(term, right(moved)))
     return None
+
+
+def _picked(whole: Term) -> Term | None:
+    """The one index at which a choice in the body of a sum goes the first way."""
+    k, body = opened(whole.args[0], [whole])
+    tests = (part.args[0] for part in subterms(body, under_binders=False) if part.op == "ite")
+    differences = (test.args[0] - test.args[1] for test in tests if test.op == "eq" and test.args[0].sort == INT)
+    places = (normal(place) for each in differences for place in (k - each, k + each))
+    return next((place for place in places if k not in place.free), None)
+
+
+def _at_one_place(whole: Term, context: Context) -> Theorem:
+    def elsewhere(body: Term, there: Context) -> Theorem:
+        test = next(part.args[0] for part in subterms(body, under_binders=False) if part.op == "ite")
+        return chosen(body, test, there.knowing(need(there, negation(test))))
+
+    place = required(_picked(whole))
+    before = ranges.split(whole, place, context)
+    after = ranges.split(right(before).args[1], place + 1, context)
+    (earlier, _), (single, later) = right(before).args, right(after).args
+    others = (ranges.with_body(each, context, elsewhere) for each in (earlier, later))
+    return continued(continued(before, after), ranges.written_out(single, context), *others)
 
 
 def _lowered(term: Term, context: Context) -> Theorem | None:

@@ -11,7 +11,7 @@ from stabproof.kernel.theorem import Theorem
 from stabproof.provers.accumulation.linear import numeral
 from stabproof.provers.accumulation.sums import ranges
 from stabproof.provers.context import Context, Effort
-from stabproof.provers.following.parts import applications, arguments_of
+from stabproof.provers.following.parts import applications, arguments_of, subject_of
 from stabproof.provers.following.reshaping import Change, rewritten
 from stabproof.provers.instances import clauses_of
 from stabproof.provers.steps import continued, is_finite_sum, need, required, use
@@ -39,13 +39,22 @@ class Unrolling(NamedTuple):
         claim, going = substitute(goal, {n: m}), context.assuming(start <= m, m + 1 <= n)
         formula = implies(m <= n, claim)
         so_far = modus_ponens(assume(formula), need(going, m <= n, Effort.QUICK))
-        going = going.knowing(so_far).changed(focus=(so_far, *context.focus))
+        aside = [fact for fact in context.focus if _gives_a_constant(fact.conclusion, goal)]
+        going = going.only([so_far, *(fact for fact in going.facts if fact not in aside)])
+        going = going.changed(focus=(so_far, *(fact for fact in context.focus if fact not in aside)))
         first = _rewritten_in(substitute(goal, {n: start}), _emptied, context)
         base = across(first, required(solve(right(first), context.within(_BASE * context.remaining))))
         later = _rewritten_in(substitute(goal, {n: m + 1}), partial(_stepped_back, m), going)
         step = across(later, required(solve(right(later), going)))
         each = by_induction(m, formula, start, discharge(base, start <= n), discharge(step, m + 1 <= n))
         return tautology(goal, instantiate(generalize(each, m), n), reached, need(context, n <= n, Effort.QUICK))
+
+
+def _gives_a_constant(premise: Term, goal: Term) -> bool:
+    """As the definition of W_1 does. Only the first case needs it."""
+    name = subject_of(premise)
+    places = _places(name, goal) if name is not None else []
+    return bool(places) and not any(place.free for place in places)
 
 
 def _rewritten_in(term: Term, change: Change, context: Context) -> Theorem:
