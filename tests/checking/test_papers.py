@@ -58,6 +58,17 @@ def test_a_display_is_summed_over_its_index(check):
     assert [check(text.replace("@", factor), timeout=1).displayed[-1].followed for factor in "24"] == [True, False]
 
 
+def test_an_index_lies_where_its_sequence_is_defined(check):
+    text = r"For $1 \le s \le N$, define $u_s = v_s^2 + 1$. " "\n\n" r"Then \[ u_@ + u_@^3 \ge 2 \]"
+    steps = [check(text.replace("@", index), timeout=1).displayed[-1] for index in ("j", "{N+1}")]
+    assert [step.followed for step in steps] == [True, False]
+
+
+def test_strong_convexity_is_at_most_smoothness(check):
+    text = r"Let $f$ be $\mu$-strongly convex, and let $@$ be $L$-smooth. Let $\mu > 0$. Then \[ \mu^2 \le \mu L \]"
+    assert [check(text.replace("@", name), timeout=1).displayed[-1].followed for name in "fg"] == [True, False]
+
+
 def test_expectations_telescope_once_they_are_finite(check):
     (step,) = check(r"Let $T \ge 1$. \[ \sum_{t=1}^T (\E[X_t] - \E[X_{t+1}]) = \E[X_1] - \E[X_{T+1}] \]").displayed
     assert (step.followed, kinds(step)) == (True, {"standard"})

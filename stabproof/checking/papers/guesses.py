@@ -22,7 +22,7 @@ from stabproof.provers.task import FINITE_MEANS
 from stabproof.terms.build import MINUS_OO, OO, conjuncts, finite, forall, implies, rational
 from stabproof.terms.signature import RELATIONS
 from stabproof.terms.sorts import EXT, INT, OMEGA, REAL
-from stabproof.terms.substitution import fresh, opened, substitute, subterms, variables
+from stabproof.terms.substitution import fresh, opened, operations, substitute, subterms, variables
 from stabproof.terms.tree import Term, spaces_of
 
 # A bound on one of these, such as `x <= y`, is taken as all that its author has to say of its sign.
@@ -148,7 +148,7 @@ def indices(goal: Term, given: Sequence[Support], reader: Reader, place: Place) 
 def defined_members(goal: Term, given: Sequence[Support], place: Place) -> list[Support]:
     """That the t of the step's x_t is one for which x is defined, on each side where nothing else bounds it."""
     sure = [each for each in given if each.standing != "guess"]
-    plain = [each.term for each in sure if each.term.op in RELATIONS]
+    plain = [each.term for each in sure if each.term.op in RELATIONS and "apply" not in operations(each.term)]
     members = [part for part in subterms(goal, under_binders=False) if part.op == "apply"]
     found: dict[Term, Term] = {}
     for rule in (each for each in sure if each.fact and each.fact.origin in ("definition", "update rule")):

@@ -372,13 +372,17 @@ class _Search:
         for place, cost, premise, times, rest in sorted(moves, key=lambda move: move[0])[:_MOST_MOVES]:
             is_progress = premise.cost < _CHOSEN and bool(premise.sides) and rest.burden < _PROGRESS * gap.burden
             move = partial(self._moved, node, premise, times, rest, cost, is_progress)
-            self._later(place, node, move, is_search=not (rest.is_zero or premise.is_conjecture or is_progress))
+            is_promising = is_progress or (premise.is_conjecture and premise.cost < _UNSIGNED)
+            self._later(place, node, move, is_search=not (rest.is_zero or is_promising))
 
     def _moved(
         self, node: _Node, premise: Premise, times: Gap, rest: Gap, cost: float, is_progress: bool
     ) -> Theorem | None:
         signed = times.signed(self.context) if premise.op != "eq" else None
         if signed is not None and signed.sign < 0:
+            return None
+        is_offered = bool(premise.sides) or premise.is_conjecture or premise.op == "eq" or rest.is_zero
+        if signed is None and not is_offered and not all(map(_is_parameter, times.atoms)):
             return None
         if not all(nonzero_factor(base, self.context) for base in times.divisors if base.op == "add"):
             return None

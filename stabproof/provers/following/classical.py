@@ -58,7 +58,7 @@ def _below_sum(whole: Term, place: Term, show: Show, context: Context) -> Theore
     _, low, high = whole.args
     within = inside(whole, context, place)
     signs = within.everywhere(show(within.body >= 0, within.context))
-    return below_sum(whole, place, signs, show(low <= place, context), show(place <= high, context))
+    return below_sum(whole, place, context, signs, show(low <= place, context), show(place <= high, context))
 
 
 def _known(theorem: Callable[[], Theorem], context: Context) -> Theorem:

@@ -25,7 +25,7 @@ from stabproof.terms.substitution import substitute
 from stabproof.terms.tree import Term, make
 
 _MOST_RULES, _DEEPEST = 10, 4
-_EACH = 0.03  # seconds
+_EACH = 0.06  # seconds
 
 
 def signs_by_definition(goal: Term, context: Context, premises: Sequence[Theorem]) -> list[Theorem]:
@@ -58,7 +58,7 @@ def _signing(term: Term) -> Iterator[Term]:
     """The symbols whose signs may matter."""
     if function_of(term).op == "var":
         yield function_of(term)
-    elif term.op not in ("norm", "inner"):
+    elif term.op not in ("norm", "inner", "exp", "abs"):
         yield from (name for arg in term.args for name in _signing(arg))
 
 

@@ -167,7 +167,9 @@ def _as_sum(gap: Term, whole: Term, above: Term, below: Term, context: Context) 
     def parted(term: Term, there: Context) -> Theorem:
         top, bottom = required(_ratio_of_members(term.args[0]))
         signs = [required(has_sign(each > 0, there)) for each in (top, bottom)]
-        law = applied(instantiate(_quotient_law(), top, bottom), *signs)
+        with context.clock.paused():  # it is derived once in a process
+            general = _quotient_law()
+        law = applied(instantiate(general, top, bottom), *signs)
         return transitive(by_algebra(term, left(law)), law)
 
     collapsed = ranges.telescoped(lam(k, log(sequence(k))), *value.args[1:], context)

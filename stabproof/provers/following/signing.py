@@ -109,7 +109,7 @@ def _of_sum(term: Term, context: Context) -> Theorem | None:
             positive = within.everywhere(sign(within.body > 0, *found.premises))
             itself = required(context.stated(low <= low))
             first = applied(instantiate(positive, low), itself, filled)
-            return weighted_sum(term > 0, (1, 1), first, below_sum(term, low, each, itself, filled))
+            return weighted_sum(term > 0, (1, 1), first, below_sum(term, low, context, each, itself, filled))
         return restate(ranges.law("monotone", term, context, each, f=zero, g=body), term >= 0)
     if found.signs <= NONPOSITIVE:
         each = within.everywhere(sign(within.body <= 0, *found.premises))
@@ -117,9 +117,11 @@ def _of_sum(term: Term, context: Context) -> Theorem | None:
     return None
 
 
-def below_sum(whole: Term, place: Term, *premises: Theorem) -> Theorem:
+def below_sum(whole: Term, place: Term, context: Context, *premises: Theorem) -> Theorem:
     """The term at this place is at most the sum, given that none is negative and that the place is in the range."""
-    return applied(instantiate(_term_law(), *whole.args, place), *premises)
+    with context.clock.paused():  # the law is derived once in a process
+        law = _term_law()
+    return applied(instantiate(law, *whole.args, place), *premises)
 
 
 @cache

@@ -85,6 +85,13 @@ def calculated(goal, *given):
         ("norm(u + v - w)^2 <= @*(norm(u)^2 + norm(v)^2 + norm(w)^2)", "3", "2", []),
         ("norm(sum(p(k), k, 1, n))^2 <= @*sum(norm(p(k))^2, k, 1, n)", "n", "1", ["n >= 1"]),
         ("norm(sum(p(k), k, 1, n)) <= @*sum(norm(p(k)), k, 1, n)", "1", "1/2", []),
+        ("sum(b(k)*(if k = n then a(k) else 0), k, 1, n + 2) = b(@)*a(n)", "n", "1", ["n >= 1"]),
+        (
+            "log(a(n)/a(0)) <= @*sum(b(k), k, 0, n - 1)",
+            "1",
+            "1/2",
+            ["n >= 1", "forall integer k: a(k) > 0", "forall integer k: a(k + 1)/a(k) <= 1 + b(k)"],
+        ),
         ("log(x/z) >= log(c) + @*y", "1", "2", ["x > 0", "z > 0", "c > 0", "x >= c*z*exp(y)"]),
         ("x <= (y + 2*z)/@", "c", "(2*c)", ["c > 0", "c*x <= y + s", "s <= 2*z"]),
         ("sum(b(k), k, 1, n) <= a(1) - a(@)", "n + 1", "n", ["n >= 1", "forall integer k: b(k) <= a(k) - a(k + 1)"]),
