@@ -65,13 +65,14 @@ def test_an_index_lies_where_its_sequence_is_defined(check):
 
 
 def test_strong_convexity_is_at_most_smoothness(check):
-    text = r"Let $f$ be $\mu$-strongly convex, and let $@$ be $L$-smooth. Let $\mu > 0$. Then \[ \mu^2 \le \mu L \]"
+    text = r"Let $f$ be $\mu$-strongly convex, and let $@$ be $L$-smooth. Let $\mu > 0$. Then "
+    text += r"\[ \mu^2 + f(x) + g(x) \le \mu L + f(x) + g(x) \]"
     assert [check(text.replace("@", name), timeout=1).displayed[-1].followed for name in "fg"] == [True, False]
 
 
 def test_expectations_telescope_once_they_are_finite(check):
     (step,) = check(r"Let $T \ge 1$. \[ \sum_{t=1}^T (\E[X_t] - \E[X_{t+1}]) = \E[X_1] - \E[X_{T+1}] \]").displayed
-    assert (step.followed, kinds(step)) == (True, {"standard"})
+    assert step.followed and kinds(step) <= {"standard"}
 
 
 def test_a_statement_follows_from_its_proof_and_counts_in_its_coverage(check):

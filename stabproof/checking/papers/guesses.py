@@ -114,7 +114,7 @@ def limits(goal: Term, given: Sequence[Support], place: Place) -> list[Support]:
     """That no range between integers runs backwards, unless something fixes its ends. A sum may still be empty."""
     capped = {name for each in given if _caps(each.term) for name in each.term.free}
     ranges = (part for part in subterms(goal, under_binders=False) if part.op in ("sum", "prod", "integral"))
-    ends = ((part.op, *part.args[1:]) for part in ranges if part.args[1].sort == part.args[2].sort == INT)
+    ends = ((part.op, part.args[1], part.args[2]) for part in ranges if part.args[1].sort == part.args[2].sort == INT)
     said = {low <= (high if op == "integral" else high + 1): (low, high) for op, low, high in ends}
     return [
         unsaid(term, "standard", place, f"the range from {text(low)} to {text(high)} does not run backwards", [goal])

@@ -172,7 +172,7 @@ def _as_sum(gap: Term, whole: Term, above: Term, below: Term, context: Context) 
         law = applied(instantiate(general, top, bottom), *signs)
         return transitive(by_algebra(term, left(law)), law)
 
-    collapsed = ranges.telescoped(lam(k, log(sequence(k))), *value.args[1:], context)
+    collapsed = ranges.telescoped(lam(k, log(sequence(k))), start, value.args[2], context)
     back = _joined(ranges.with_body(value, context, parted), collapsed)
     return replacing(gap, _joined(parted(whole, context), symmetric(back)))
 
