@@ -290,6 +290,18 @@ def extend_bodies(terms: list[Node], doubts: list[str]) -> list[Node]:
     return result
 
 
+def extend_draws(factors: list[Node], doubts: list[str]) -> list[Node]:
+    """In `E_{h ~ P} [a(h)] b(h)` the bracket only groups."""
+    for at, mean in enumerate(factors[:-1]):
+        if mean.op == "expect" and mean.args[0].op == "drawn":
+            variable, body, law = mean.args[0].args
+            if body.op != "drawn" and any(mentions(factor, variable) for factor in factors[at + 1 :]):
+                doubts.append(f"the factors that use `{variable.text}` were read as under the E that draws it")
+                drawn = Node("drawn", (variable, product([body, *factors[at + 1 :]]), law))
+                return [*factors[:at], Node("expect", (drawn,)).at(spanning("mul", factors[at:]).span)]
+    return factors
+
+
 def open_ending(term: Node) -> Node | None:
     """The operator at the end of a term, unless its body is a bracket already."""
     last = term.args[0] if term.op == "neg" else term

@@ -163,7 +163,7 @@ class Parser:
                 factors.append(self.factor())
         if crossed and len(factors) > 1 and not others:
             return spanning("mul", factors, CROSS)
-        return _product(factors, others)
+        return _product(factors if others else operators.extend_draws(factors, self.doubts), others)
 
     def typed_since(self, start: int) -> str:
         span = extent(self.items[start : self.at])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
@@ -23,6 +24,11 @@ from stabproof.terms.sorts import MAT, REAL, VEC, is_number
 from stabproof.terms.tree import Term, make, num
 from stabproof.vocabulary.sets import sign
 
+_MAP = r"(map|mapping|operator|transformation|contraction|permutation|\w+morphism|involution)s?$"
+_DERIVATION = r"(derivative|derivation|differential|variation|differentiation)( operator)?$"
+_GROUPS = re.compile(r"(S ?[OUL]|G ?L|S ?p|[OU]|Aut|End|Sym|Perm)(_\w+)?\(|(S ?[OUL]|G ?L)_")
+_DIFFERENTIATED = frozenset("f g u v x y z W X Y".split())
+_PERMUTATIONS = frozenset("sigma tau pi rho g h".split())
 _FUNCTION = r"(?<!of the )(?<!of a )(function|map|mapping|activation|nonlinearity|sigmoid|softmax|relu|cdf)s?$"
 
 
@@ -65,6 +71,7 @@ def multiplied(driver: Driver, node: Node, scope: Scope) -> Value:
     for at in before_brackets(node):
         if is_scalar(values[at]) and _may_be_applied(driver, node.args[at], scope):
             driver.require(f"{node_text(node.args[at])} is a factor of the bracket after it, and no function", "guess")
+    _check_derivations(driver, node, scope)
     if not arrays:
         _check_order(driver, node)
         return product_of(map(column, values))
@@ -161,6 +168,10 @@ def _check_named_factors(driver: Driver, node: Node) -> None:
     """Nor may what the text calls something else than a number, if it is a capital or an equation swaps it."""
     setting = driver.setting
     for pair in _pairs(node):
+        if pair[0] != pair[1] and all(_is_in_a_group(driver, each) for each in pair):
+            driver.require(f"{' and '.join(sorted(map(node_text, pair)))} are numbers", "guess")
+        if _are_swapped_capitals(driver, pair):
+            driver.require(f"{' and '.join(sorted(map(node_text, pair)))} are numbers", "guess")
         odd = [called.may_be_no_number(setting.called(family_of(each))) for each in pair]
         if not any(odd) or len(set(map(family_of, pair))) == 1 or any(setting.is_said(form_of(each)) for each in pair):
             continue
@@ -170,6 +181,38 @@ def _check_named_factors(driver: Driver, node: Node) -> None:
             is_doubtful = all(map(is_capital, pair)) or any(pair[::-1] in _pairs(part) for part in products)
         if is_doubtful:
             driver.require(f"{' and '.join(sorted(map(node_text, pair)))} are numbers", "guess")
+
+
+def _are_swapped_capitals(driver: Driver, pair: tuple[Node, Node]) -> bool:
+    """Whether an equation has both orders of two capitals that nothing shows to be numbers."""
+    is_open = all(is_capital(each) and stem_of(each.text) not in SCALARS for each in pair) and pair[0] != pair[1]
+    if not is_open or any(map(driver.shapes.of, pair)) or driver.step.goal.text != "=":
+        return False
+    return any(pair[::-1] in _pairs(part) for part in driver.step.own.nodes if part.op == "mul")
+
+
+def _is_in_a_group(driver: Driver, node: Node) -> bool:
+    names = list(map(node_text, driver.setting.solved(family_of(node)).sets))
+    is_a_permutation = stem_of(node.text) in _PERMUTATIONS and any(re.fullmatch(r"[S𝔖𝒮]_\w", name) for name in names)
+    return is_a_permutation or any(map(_GROUPS.match, names))
+
+
+def _check_derivations(driver: Driver, node: Node, scope: Scope) -> None:
+    """`d(xy) = x dy` holds of a number d, and not of a differential."""
+    for first, then in pairwise(node.args):
+        if (
+            first.op != "sym"
+            or first.args
+            or first.text not in ("d", "D", "delta")
+            or scope.get(first.text) is not None
+        ):
+            continue
+        setting = driver.setting
+        is_unknown = first.text == "d" and "d" not in setting.integers and "d" not in setting.habits.alone
+        is_unknown = is_unknown and (then.op == "mul" or stem_of(then.text) in _DIFFERENTIATED)
+        is_unknown = is_unknown and not setting.is_said(form_of(first)) and not setting.is_defined("d")
+        if then.op in ("sym", "mul", "pow") and (is_unknown or called.says(setting.called(first.text), _DERIVATION)):
+            driver.require(f"{first.text} is a number, and no differential", "guess")
 
 
 def _pairs(product: Node) -> Iterator[tuple[Node, Node]]:
@@ -243,6 +286,9 @@ def raised(driver: Driver, node: Node, scope: Scope) -> Value:
     base, exponent = node.args
     if base.op == "call" and "iterate" in driver.setting.words(family_of(base.args[0])):
         raise Misfit("a function is iterated")
+    if base.op == "call" and exponent.span is None and _may_be_iterated(driver, base):
+        driver.require(f"the 2 above {node_text(base.args[0])} is a power, and no composition", "guess")
+        driver.doubt(f"the 2 above {node_text(base.args[0])} was read as a power")
     value = driver.value(base, scope)
     if not is_scalar(value):
         return matrices.power(driver, node, value, scope)
@@ -254,6 +300,14 @@ def raised(driver: Driver, node: Node, scope: Scope) -> Value:
     if value == EULER:
         _check_real(driver, exponent, scope)
     return build.exp(power) if value == EULER else column(value) ** power
+
+
+def _may_be_iterated(driver: Driver, call: Node) -> bool:
+    """`T^2(x)` is `T(T(x))` for a map, above all in a paper that has `T^k`."""
+    head, habits = call.args[0], driver.setting.habits
+    is_a_map = stem_of(head.text) in tuple("APSU") and "function" in driver.setting.words(family_of(head))
+    is_a_map = is_a_map or head.text in ("T", "T_cal") or called.says(driver.setting.called(family_of(head)), _MAP)
+    return len(call.args) == 2 and (is_a_map or head.text in habits.bases or f"{head.text}_up_" in habits.heads)
 
 
 def _check_real(driver: Driver, exponent: Node, scope: Scope) -> None:
@@ -294,8 +348,11 @@ def signum(driver: Driver, node: Node, scope: Scope) -> Term | None:
         return None
     if driver.shapes.of(node.args[1]) in ARRAYS:
         return None
+    value, at_zero = finite(driver.number(node.args[1], scope)), driver.setting.habits.sign_of_zero
+    if at_zero != number(0):
+        return ite(build.eq(value, 0), driver.number(at_zero, scope), sign(value))
     driver.require("the sign of 0 is 0")
-    return sign(finite(driver.number(node.args[1], scope)))
+    return sign(value)
 
 
 def is_usual(driver: Driver, call: Node) -> bool:

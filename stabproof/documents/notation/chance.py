@@ -22,6 +22,7 @@ _FUNCTIONS = frozenset("f h F ell phi varphi psi Phi Psi L R".split())
 _INDICES = frozenset("ijkst")
 _DOMAINS = frozenset("Omega Theta F_cal G_cal H_cal K_cal W_cal X_cal Y_cal Z_cal".split())
 _OF_LAWS = frozenset("theta mu nu pi rho lambda beta p q f h t k n i j P Q D M".split())
+_PICKED = "uniform(ly)?|random(ly)?|sampled|drawn"
 _NOISES = frozenset("X Y Z xi zeta".split())
 
 
@@ -75,6 +76,8 @@ class Chance:
         if "constant" in setting.words(plain) and "random" not in solved.words:
             return "fixed"
         if solved.is_random or family in self._forced or "random" in setting.words(plain):
+            return "random"
+        if family in _INDICES - {"t"} and called.says(solved.called, _PICKED):
             return "random"
         if plain.rstrip("_") == "1_bb":
             return "fixed"

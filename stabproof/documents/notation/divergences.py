@@ -21,6 +21,7 @@ from stabproof.documents.notation.reader import Draw, Driver, Misfit, Scope, col
 from stabproof.documents.notation.shapes import DISTRIBUTION, NUMBER, TRUTHS, UNKNOWN, VECTOR, form_of
 from stabproof.documents.notation.symbols import INTEGRATED, SORTS, variable_at
 from stabproof.documents.notation.words import SCALARS, is_gaussian, is_information, meaning_of
+from stabproof.documents.prose import called
 from stabproof.terms import vocabulary
 from stabproof.terms.build import ORIGIN, ZERO, all_of, any_of, declare, eq, implies, integ, log, ranged
 from stabproof.terms.definedness import define
@@ -31,6 +32,7 @@ from stabproof.vocabulary import information, probability
 
 _p, _q = declare("p q")
 _OF_COINS = define("kl({}, {})", [_p, _q], _p * log(_p / _q) + (1 - _p) * log((1 - _p) / (1 - _q)))
+_OTHER_MEASURES = r"(finite|positive|signed|negative|arbitrary) measures?|unnormali[sz]ed|sub ?probability"
 _LOG_2 = Node("fn", (Node("num", (), "2"),), "log")
 
 
@@ -96,6 +98,7 @@ def divergence(driver: Driver, node: Node, scope: Scope) -> Term | None:
     if meaning == "kl" and "other logarithm" in driver.conventions:
         driver.require("KL is in nats")
         driver.doubt("the base of its logarithms is not certain")
+    _check_normalised(driver, node)
     support = weights.support_of(driver, laws[0]) or weights.support_of(driver, laws[1])
     if support and all(law.op == "sym" and not law.args for law in laws):
         if meaning == "tv" or _are_positive(driver, laws):
@@ -112,6 +115,23 @@ def divergence(driver: Driver, node: Node, scope: Scope) -> Term | None:
     if _are_positive(driver, laws):
         return (vocabulary.KL if meaning == "kl" else vocabulary.TV)(first, second)
     return (information.relative_entropy if meaning == "kl" else information.total_variation)(first, second)
+
+
+def _check_normalised(driver: Driver, node: Node) -> None:
+    for law in node.args[1:]:
+        if law.op == "sym" and called.says(driver.setting.called(family_of(law)), _OTHER_MEASURES):
+            driver.require(f"{node_text(law)} is a probability measure", "guess")
+    own = driver.setting.symbols.get(family_of(node.args[0]))
+    said = (fact.says for fact in (own.facts if own and meaning_of(node) == "tv" else ()))
+    equations = (says.args for says in said if isinstance(says, Node) and says.op == "rel" and says.text in ("=", ":="))
+    if any(meaning_of(name) == "tv" and _is_a_whole_distance(value) for name, value in equations):
+        driver.require("the total variation is half the distance of the densities", "guess")
+        driver.doubt("the paper's total variation may have no factor 1/2")
+
+
+def _is_a_whole_distance(value: Node) -> bool:
+    is_summed = value.op in ("over", "integral", "sum") and value.args[1].op == "abs"
+    return is_summed or (value.op == "norm" and value.text == "1")
 
 
 def _by_weights(driver: Driver, support: weights.Support, meaning: str, laws: tuple[Node, ...], scope: Scope) -> Term:

@@ -21,7 +21,7 @@ from stabproof.documents.notation.words import OF_FUNCTIONS, is_mean, meaning_of
 from stabproof.documents.prose import called
 from stabproof.terms.build import all_of, eq, integ
 from stabproof.terms.sorts import BOOL, INT, OMEGA, REAL, is_number, space
-from stabproof.terms.tree import Term, lam, make
+from stabproof.terms.tree import Term, call, lam, make
 from stabproof.terms.vocabulary import OUTCOME, PR, TOTAL_PROBABILITY
 from stabproof.vocabulary import probability as words
 
@@ -51,6 +51,8 @@ def average(driver: Driver, node: Node, scope: Scope) -> Value:
         mean = words.probability(term, given) if node.op == "prob" else words.expectation(term, given)
     if mean.op == "integ" and node.text and time is None:
         mean = make("integ", *mean.args, hint=node.text)
+    elif mean.op == "call" and mean.data[0] in words.MEANS.values() and node.text and time is None:
+        mean = call(mean.data[0], mean.data[1], mean.args, hint=node.text)
     for part in (*conditions, *filter(None, [time])) if known else ():
         _grant_known(driver, node, part, words.together(*known), inner)
     return Row(mean) if isinstance(value, Row) else finite(mean) if scope.averaged else mean

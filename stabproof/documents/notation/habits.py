@@ -102,6 +102,7 @@ class Habits:
         self.stepped: set[str] = set()  # those whose subscript is summed over, or moves by a whole number
         self.continuous: set[str] = set()  # those whose subscript is a time that flows
         self.spans: set[str] = set()  # letters that are a limit of an integral
+        self.dotted: set[str] = set()  # names that have a dot above them somewhere
         self.timed: set[str] = set()  # families that are taken at one of those, so that their index is no integer
         self.starts: dict[str, set[Node]] = defaultdict(set)  # the numerals at which sums of a family start
         self.endless: set[str] = set()  # families that are summed to infinity
@@ -111,6 +112,7 @@ class Habits:
         self.numbered: set[str] = set()  # those that have a superscript 1, which nobody writes as a power
         self.variables: set[str] = set()  # names that have a subscript, or are bound
         self.bases: set[str] = set()  # names that are raised to a power other than a numeral
+        self.powered: set[str] = set()  # those in an `A^t`, or in an `x_T = A^T x_0`
         self.alone: set[str] = set()  # families that are a side, a summand or a last factor somewhere
         self.leading: Counter[str] = Counter()  # how much more often a family has a factor after it than none
         self.operands: set[str] = set()  # families that are added or multiplied somewhere
@@ -119,6 +121,7 @@ class Habits:
         self.upstream: dict[str, set[str]] = defaultdict(set)  # the families in the laws from which a letter is drawn
         self.shown: dict[str, set[str]] = defaultdict(set)  # the letters that a name has as indices or arguments
         self.conditioning: tuple[Node, Node] | None = None  # the t and the F_t of `E_t[.] = E[. | F_t]`
+        self.sign_of_zero = number(0)
         self.has_signed_parts = False  # whether `[x]_-` is defined as min(x, 0)
         self.has_other_norms = self.has_frobenius_norms = False
         self.has_inner_products = any(contents(tree).has_inner_products for tree in trees)
@@ -161,6 +164,19 @@ class Habits:
             self.iterates.update(
                 base.text for base, above in powers if above.text in ("k", "t") and (base.args or op == "given")
             )
+        if (
+            op == "rel"
+            and node.text in ("=", ":=")
+            and meaning_of(args[0]) == "sign"
+            and args[0].args[1:] == (number(0),)
+        ):
+            self.sign_of_zero = self.sign_of_zero if contents(args[1]).free or contents(args[1]).calls else args[1]
+        if op == "pow" and args[0].op == "sym" and args[1] == symbol("t"):
+            self.powered.add(args[0].text)
+        if op == "rel" and args[0].args == (symbol("T"),) and args[1].op == "mul":
+            first, start = args[1].args[0], args[1].args[-1]
+            if first.op == "pow" and start.text == args[0].text and start.args == (number(0),):
+                self.powered.add(first.args[0].text)
         if op == "drawn":
             self.upstream[args[0].text.rstrip("'")] |= contents(args[2]).free
         if op in ("sym", "call"):
@@ -188,6 +204,8 @@ class Habits:
 
     def _symbol(self, node: Node) -> None:
         family = family_of(node)
+        if "_dot" in node.text or "_ddot" in node.text:
+            self.dotted.add(node.text.replace("_ddot", "").replace("_dot", ""))
         if node.text.endswith("^0"):
             self.iterates.add(node.text[:-2])
         if node.args:
@@ -218,7 +236,8 @@ class Habits:
                 if node.args[2].op == "num":
                     self.starts[form_of(part)[0]].add(node.args[2])
             self.summed |= {variable.text, *(limit.text for limit in node.args[2:] if limit.op == "sym")}
-
+            shifted = (limit.args[0] for limit in node.args[2:] if limit.op == "add" and limit.args[-1] in _STEPS)
+            self.counters |= {limit.text for limit in shifted if limit.op == "sym" and not limit.args}
         elif node.op == "over":
             self.stepped |= own
 

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import re
 
-from stabproof.documents.formulas.nodes import SUBSCRIPTED, Node, family_of, free_symbols, stem_of, symbol
+from stabproof.documents.formulas.nodes import SUBSCRIPTED, Node, family_of, free_symbols, number, stem_of, symbol
 from stabproof.documents.notation import divergences, library, sets
 from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.layout import node_text
 from stabproof.documents.notation.names import APART, HOLES
 from stabproof.documents.notation.reader import Driver, Misfit, Scope, column, finite
 from stabproof.documents.notation.shapes import MATRIX, MATRIX_NORMS, NUMBER, SET, UNKNOWN, VECTOR, form_of
+from stabproof.documents.notation.sorts import conjuncts
 from stabproof.documents.notation.symbols import spelt
-from stabproof.documents.notation.words import is_capital, meaning_of
+from stabproof.documents.notation.words import FUNCTIONS, is_capital, meaning_of
 from stabproof.documents.prose import called
 from stabproof.terms import build
 from stabproof.terms.build import ORIGIN, eq, forall
@@ -23,6 +24,7 @@ from stabproof.vocabulary import matrices, norms
 _DETERMINANTS = ("Sigma", "Lambda", "Omega", "Gamma")
 _FROBENIUS = frozenset(text for text in MATRIX_NORMS if text[0] in "Ff")
 _SPACES = re.compile(r"(L|l|ell|ℓ)[_^]\{?[13-9p∞]|C ?[\[(]")
+_OF_FUNCTIONS = re.compile(r"L[_^]|L\(.*\)\^|C ?[\[(]|C\^")
 _NORMED = re.compile(r"(L|H)\^\{([1-9]|\\infty)\}|[A-Z]_(cal|bb|scr)$")
 _FLAT = "space input output parameter feature data sample instance state action decision search weight ambient vector"
 _FLAT += " real linear finite dimensional same"
@@ -70,6 +72,8 @@ def norm(driver: Driver, node: Node, scope: Scope) -> Term:
     if (distance := divergences.distance(driver, node, scope)) is not None:
         return distance
     inside = node.args[0]
+    if not scope.averaged and (moment := _as_a_moment(driver, node)) is not None:
+        return driver.number(moment, scope)
     term = finite(column(driver.value(inside, scope)))
     term = ORIGIN if inside.text == "0" else term
     if is_number(term.sort):
@@ -80,6 +84,67 @@ def norm(driver: Driver, node: Node, scope: Scope) -> Term:
         return _unknown(driver, node, term, scope)
     found = {VEC: _of_a_vector, MAT: _of_a_matrix}.get(term.sort, _nothing)(driver, node, term, scope)
     return _unknown(driver, node, term, scope) if found is None else found
+
+
+def _exponent(driver: Driver, node: Node) -> Node | None:
+    """The p of a p-norm, if it is finite."""
+    kind = node.args[1] if node.args[1:] else None
+    if kind is None or node.text.endswith("*") or node.text == "0" or driver.shapes.of(kind) not in (NUMBER, UNKNOWN):
+        return None
+    is_exponent = kind.op in ("num", "div") or (kind.op == "sym" and not kind.args and kind.text in ("p", "q"))
+    return kind if is_exponent else None
+
+
+def _as_a_moment(driver: Driver, node: Node) -> Node | None:
+    """The p-norm of a random number is the p-th root of its p-th moment."""
+    inside = node.args[0]
+    if (exponent := _exponent(driver, node)) is None or driver.shapes.of(inside) != NUMBER:
+        return None
+    leaves = [part for part in free_symbols(inside) if _is_random(driver, part)]
+    if not leaves or not all(is_capital(part) and not _is_shown_as_a_vector(driver, part) for part in leaves):
+        return None
+    if not driver.grants("the p-norm of a random variable is the root of its p-th moment"):
+        return None
+    mean = Node("expect", (Node("pow", (Node("abs", (inside,)), exponent)),))
+    return Node("pow", (mean, Node("div", (number(1), exponent))))
+
+
+def _is_random(driver: Driver, node: Node) -> bool:
+    return driver.setting.solved(family_of(node)).is_random or family_of(node) in driver.setting.habits.random
+
+
+def _is_shown_as_a_vector(driver: Driver, node: Node) -> bool:
+    is_said = driver.setting.said(form_of(node)) == VECTOR or "_bold" in node.text
+    return is_said or called.says(driver.setting.called(family_of(node)), "vectors?")
+
+
+def _is_a_function(driver: Driver, node: Node) -> bool:
+    """Whether a letter that stands as a vector is a function, whose p-norms may be under any measure."""
+    setting, family = driver.setting, family_of(node)
+    sets = map(node_text, setting.solved(family).sets)
+    is_called = setting.solved(family).shapes.get(form_of(node)[1] + "()") == NUMBER
+    is_called = is_called or (family in setting.habits.heads and stem_of(family) in FUNCTIONS)
+    return is_called or "function" in setting.words(family) or any(_OF_FUNCTIONS.match(each) for each in sets)
+
+
+def _lp(driver: Driver, node: Node, vector: Term, exponent: Term, scope: Scope) -> Term:
+    """Those of a vector fall as p grows. Those of a random variable rise, and those of a function need do neither."""
+    if node.text == "2":
+        return norms.lp_norm(vector, exponent)
+    nodes = contents(node.args[0]).nodes
+    letters = [part for part in free_symbols(node.args[0]) if driver.shapes.of(part) == VECTOR]
+    letters = [part for part in letters if not any(each.op == "call" and each.args[0] == part for each in nodes)]
+    letters = [part for part in letters if not _is_shown_as_a_vector(driver, part)]
+    if any(_is_a_function(driver, part) for part in letters):
+        length = _unknown(driver, node, vector, scope)
+        if node.text in (r"\infty", *"13456789"):
+            driver.axiom(norms.is_norm(length.args[0]), scope)
+        return length
+    for part in letters:
+        if is_capital(part) and not scope.averaged and _is_random(driver, part):
+            driver.require(f"{node_text(part)} is a vector, and its norm is no moment", "guess")
+            driver.doubt(f"the norm of {node_text(part)} may be a moment")
+    return norms.lp_norm(vector, exponent)
 
 
 def _of_a_number(driver: Driver, inside: Node, term: Term) -> Term:
@@ -106,7 +171,7 @@ def _of_a_vector(driver: Driver, node: Node, vector: Term, scope: Scope) -> Term
         is_euclidean = own.op == "lam" and own(vector) == build.norm(vector)
         return None if is_euclidean else norms.dual_norm(own, vector)
     if node.text == r"\infty":
-        return norms.lp_norm(vector, build.OO)
+        return _lp(driver, node, vector, build.OO, scope)
     is_a_weight = kind is not None and driver.shapes.of(kind) == MATRIX
     if not is_a_weight and (node.text in driver.setting.habits.hilbert or node.text.startswith("L^{2}")):
         if (root := _root(driver, Node("opaque", _letters(node.args[1:]), node.text), scope)) is not None:
@@ -115,9 +180,8 @@ def _of_a_vector(driver: Driver, node: Node, vector: Term, scope: Scope) -> Term
         return None
     if driver.shapes.of(kind) == MATRIX:
         return matrices.weighted_norm(vector, driver.of_sort(kind, scope, MAT))
-    is_exponent = kind.op in ("num", "div") or (kind.op == "sym" and not kind.args and kind.text in ("p", "q"))
-    if is_exponent and driver.shapes.of(kind) in (NUMBER, UNKNOWN):
-        return norms.lp_norm(vector, finite(driver.number(kind, scope)))
+    if _exponent(driver, node) is not None:
+        return _lp(driver, node, vector, finite(driver.number(kind, scope)), scope)
     return None
 
 
@@ -188,6 +252,11 @@ def _of_a_matrix(driver: Driver, node: Node, matrix: Term, scope: Scope) -> Term
         return matrices.frobenius_norm(matrix)
     if node.text in ("*", "nuc"):
         return matrices.nuclear_norm(matrix)
+    if not node.text and "frobenius" in driver.conventions:
+        driver.doubt("the norm of a matrix was read as its Frobenius norm")
+        return (
+            matrices.frobenius_norm(matrix) if driver.grants("the norm of a matrix is Frobenius's", "guess") else None
+        )
     if not node.text:
         if "other norm" in driver.conventions and not driver.grants("the norm of a matrix is its operator norm"):
             return None
@@ -210,12 +279,45 @@ def projection(driver: Driver, node: Node, scope: Scope) -> Term | None:
     is_other = called.may_be_another(driver.setting.called(family_of(head)), _PROJECTION)
     names = driver.setting.called(family_of(within))
     is_convex = called.says(names, "(?<!non )(?<!not )convex|ball|simplex|subspace|polytope|box|cube|half ?space")
-    is_other = is_other or (called.may_be_another(names, _CONVEX) and not is_convex)
+    is_odd = called.may_be_another(names, _CONVEX) or not all(map(_looks_convex, driver.step.values_of(within)))
+    is_other = is_other or (is_odd and not is_convex and "convex" not in driver.setting.words(family_of(within)))
     if not driver.grants(said, "guess" if is_other or "other projection" in driver.conventions else "standard"):
         return None
     members = sets.predicate(driver, within, VEC, scope)
     driver.axiom(library.definition("convex_set")(members), scope)
     return norms.projection(members, driver.of_sort(node.args[1], scope, VEC))
+
+
+def _looks_convex(members: Node) -> bool:
+    """An interval, a box, or a set that bounds norms from above and linear forms either way."""
+    if members.op == "pow" or (members.op == "set" and members.text in ("cap", "times")):
+        return all(map(_looks_convex, members.args[: 1 if members.op == "pow" else None]))
+    if members.op != "builder":
+        return members.op != "set" or members.text not in ("cup", "setminus", "listed", "range")
+    variable, condition = members.args
+
+    def moves(node: Node) -> bool:
+        return any(part.text == variable.text for part in free_symbols(node))
+
+    def is_affine(node: Node) -> bool:
+        if node.op in ("mul", "inner") and sum(map(moves, node.args)) > 1:
+            return False
+        is_linear = node.op in ("add", "neg", "mul", "inner", "transpose", "sum", "over")
+        return node.op == "sym" or not moves(node) or (is_linear and all(map(is_affine, node.args)))
+
+    def is_convex(node: Node) -> bool:
+        size = node.args[0] if node.op == "pow" and node.args[1] == number(2) else node
+        return is_affine(size.args[0] if size.op in ("norm", "abs") and size.text != "0" else node)
+
+    def holds(part: Node) -> bool:
+        if part.op == "forall":
+            return all(map(holds, conjuncts(part.args[1])))
+        if part.op != "rel" or part.text not in ("<=", ">=", "="):
+            return part.op == "is" and part.text != "integer"
+        low, high = part.args[::-1] if part.text == ">=" else part.args
+        return (is_affine if part.text == "=" else is_convex)(low) and is_affine(high)
+
+    return all(map(holds, conjuncts(condition)))
 
 
 def angle(driver: Driver, node: Node, scope: Scope) -> Term | None:

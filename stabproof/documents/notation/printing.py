@@ -194,6 +194,8 @@ def _call(term: Term) -> Node:
     name, args = term.data[0].name, tuple(map(tree_of, term.args))
     if term.hint and name.startswith("vector_of"):
         return _name(term.hint)
+    if term.hint and name == "E[{}]":
+        return _averaged("expect", term.args[0], term.hint)
     if name.startswith("[["):  # a matrix that is written out, by its entries or its blocks
         return Node("matrix", args[: name.count("{}")], str(name.partition("]")[0].count("{}")))
     if name in PHRASES:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from stabproof.documents.formulas.nodes import HIDDEN, UNNAMED, Node, conjunction, family_of, mentions
+from stabproof.documents.formulas.nodes import HIDDEN, UNNAMED, Node, conjunction, family_of, free_symbols, mentions
 from stabproof.documents.notation import matrices, sets
 from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.layout import node_text
@@ -30,7 +30,20 @@ def between(driver: Driver, node: Node, scope: Scope) -> Value:
     """A sum or a product with limits."""
     index, inner = bind(scope, node.args[0], INT)
     limits = [driver.number(limit, scope) for limit in node.args[2:]]
+    for name in (part for limit in node.args[2:] for part in free_symbols(limit) if scope.get(part.text) is None):
+        if "integer" not in driver.setting.words(family_of(name)) and any(
+            map(_is_unrounded, driver.step.values_of(name))
+        ):
+            driver.require(f"{node_text(name)} is an integer, though it is not rounded", "guess")
     return accumulated(driver, node.op, driver.value(node.args[1], inner), index, limits)
+
+
+def _is_unrounded(value: Node) -> bool:
+    if value.op in ("add", "neg", "mul"):
+        return any(map(_is_unrounded, value.args))
+    is_a_root = value.op == "pow" and value.args[1].op == "div"
+    is_a_ratio = value.op == "div" and any(map(_is_unrounded, value.args))
+    return is_a_root or is_a_ratio or (value.op == "fn" and value.text in ("log", "sqrt", "exp"))
 
 
 def accumulated(driver: Driver, op: str, value: Value, index: Term, limits: list[Term]) -> Value:

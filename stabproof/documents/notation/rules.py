@@ -8,6 +8,7 @@ from stabproof.documents.notation import (
     divergences,
     expectations,
     matrices,
+    motion,
     norms,
     optima,
     ranges,
@@ -75,7 +76,7 @@ RULES: dict[str, tuple[Rule, ...]] = {
     **dict.fromkeys(("set", "builder"), (sets.as_value,)),
     **dict.fromkeys(("expect", "prob"), (expectations.average,)),
     "integral": (calculus.integral,),
-    "derivative": (calculus.derivative,),
+    "derivative": (motion.rate, calculus.derivative),
     "limit": (calculus.limit,),
     "rel": (
         matrices.ordered,

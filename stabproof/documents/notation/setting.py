@@ -157,6 +157,13 @@ class Setting:
         held = (fact for fact, standing, *_ in self.facts if standing != "guess")
         return any(fact.origin in ("definition", "update rule") and family in fact.subjects for fact in held)
 
+    def values_of(self, name: Node) -> list[Node]:
+        """The right sides of its definitions that are in force."""
+        facts = (fact for fact, standing, *_ in self.facts if standing != "guess" and not fact.conditions)
+        held = (fact.says for fact in facts if fact.origin == "definition")
+        equations = (says for says in held if isinstance(says, Node) and says.op == "rel" and says.text in ("=", ":="))
+        return [says.args[1] for says in equations if says.args[0] == name]
+
     def _is_a_coordinate(self, node: Node) -> bool:
         is_letter = node.args[0].op == "sym" and node.args[0].text in tuple("abcijklrs")
         return is_letter and self.said((node.text, "")) == VECTOR and self.shapes.of(node) <= NUMBER

@@ -75,6 +75,8 @@ class Sorts:
             if word in _SAID and subject.op in ("sym", "call") and family_of(_head(subject)) in fact.symbols:
                 if _SAID[word] > MATRIX and _is_computed_with(subject, fact.symbols[family_of(_head(subject))]):
                     continue  # as a distribution that is a vector of weights is
+                if _SAID[word] > NUMBER and _is_a_second_use(subject, fact.symbols[family_of(_head(subject))]):
+                    continue
                 key = key_of(fact.symbols, None, form_of(subject))
                 if fact.is_doubted and self.said.get(key, NUMBER) > NUMBER:
                     continue  # it may be of another setting, as in "with k outputs, b is a matrix"
@@ -215,6 +217,15 @@ def _is_computed_with(subject: Node, which: Symbol) -> bool:
     computing = (node for node in nodes if node.op in ("mul", "div", "fn", "inner", "transpose", "sum"))
     operands = (arg for node in computing for arg in (node.args if node.op != "sum" else node.args[1:]))
     return any(arg.op == subject.op and form_of(arg) == form_of(subject) for arg in operands)
+
+
+def _is_a_second_use(subject: Node, which: Symbol) -> bool:
+    """As the vector `f(t)` of all predictions at a time is, in a paper that mostly writes `f(x)`."""
+    if subject.op != "call" or subject.args[1:] != (symbol("t"),):
+        return False
+    calls = (call for use in which.uses for call in contents(use.tree).calls if call.args[0] == subject.args[0])
+    letters = [stem_of(call.args[1].text) for call in calls if len(call.args) == 2 and call.args[1].op == "sym"]
+    return letters.count("x") > letters.count("t")
 
 
 def key_of(symbols: Mapping[str, Symbol], place: object, form: Form) -> Hashable:

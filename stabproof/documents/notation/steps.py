@@ -8,7 +8,7 @@ from functools import cached_property
 from zlib import crc32
 
 from stabproof.documents.formulas.items import Unreadable
-from stabproof.documents.formulas.nodes import Node, symbol
+from stabproof.documents.formulas.nodes import Node, family_of, symbol
 from stabproof.documents.model.facts import Context, Fact, InForce, Symbol
 from stabproof.documents.model.paper import Paper, Relation
 from stabproof.documents.notation import expectations
@@ -17,9 +17,10 @@ from stabproof.documents.notation.names import APART, HOLES, name_text
 from stabproof.documents.notation.reader import Driver, Misfit, Read, column, head_of
 from stabproof.documents.notation.rules import RULES
 from stabproof.documents.notation.setting import Setting, Trust
-from stabproof.documents.notation.shapes import MATRIX, NUMBER, TRUTHS, VECTOR
+from stabproof.documents.notation.shapes import MATRIX, NUMBER, TRUTHS, VECTOR, Form, form_of
 from stabproof.documents.notation.sorts import Solved, Sorts
 from stabproof.documents.notation.symbols import is_an_entry
+from stabproof.documents.prose import called
 from stabproof.terms.sorts import BOOL
 from stabproof.terms.substitution import substitute
 from stabproof.terms.tree import Term, var
@@ -83,6 +84,10 @@ def reader_of(sorts: Sorts, goal: Node, context: Context, own: Mapping[str, Symb
     return read_in(settings[-1], tolerant=True)
 
 
+def _measured(setting: Setting) -> set[Form]:
+    return {form_of(node.args[0]) for node in setting.own.nodes if node.op == "norm"}
+
+
 class Reader:
     """Its methods raise `Unreadable`, with the reason, for what has no meaning as a term."""
 
@@ -136,6 +141,7 @@ class Reader:
             driver.doubt("the paper gives its bars or brackets a meaning of their own")
         if "other wedge" in driver.conventions and any(sign in typed for sign in ("wedge", "vee", "land", "lor")):
             driver.require("∧ and ∨ are the minimum and the maximum", "guess")
+        self._note_transposes()
         for form in setting.own.forms if setting.trust != Trust.PAPER else ():
             said, shape = setting.said(form), setting.shapes.table.get(form, NUMBER)
             is_flattened = setting.solved(form[0]).shapes.get(form[1]) == MATRIX and shape in (NUMBER, VECTOR)
@@ -146,9 +152,20 @@ class Reader:
                 text = f"{name_text(form[0])} is a {here} here, though the text calls it a {there}"
                 # What holds of vectors holds of numbers, but not the other way round.
                 is_harmless = {said, shape} == {NUMBER, VECTOR} and not (said == VECTOR and setting.is_in_force(form))
+                is_harmless = is_harmless and not (said == VECTOR and form in _measured(setting))
                 is_harmless = is_harmless or (shape == NUMBER and is_an_entry(driver, form))
                 driver.require(text, "standard" if is_harmless else "guess")
         expectations.grant_fixed_start(driver)
+
+    def _note_transposes(self) -> None:
+        driver, setting = self._driver, self._setting
+        for node in filter(setting.shapes.transposes, setting.own.nodes):
+            base = node.args[0]
+            if base.op == "sym" and called.says(setting.called(family_of(base)), "^(be |is )?(an? |the )?row vectors?"):
+                driver.require(f"{name_text(base.text)} is a column", "guess")
+            if node.op == "pow" and base.text in setting.habits.powered and setting.shapes.of(base) == MATRIX:
+                driver.require(f"the T above {name_text(base.text)} is a transpose, and no power", "guess")
+                driver.doubt(f"the T above {name_text(base.text)} was read as a transpose")
 
     def value(self, node: Node) -> Read:
         """A row vector comes as its column."""

@@ -24,6 +24,7 @@ from stabproof.documents.formulas.nodes import (
     stem_of,
     walk,
 )
+from stabproof.documents.model.facts import Symbol
 from stabproof.documents.notation import weights
 from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.layout import call_template, holes, node_text
@@ -66,6 +67,10 @@ _TIMES = frozenset("t s k n tau".split())
 _POINTS = frozenset("x y z w a s i j k h theta".split())
 _HEAVY = "infinite (mean|expectation|variance|(\\w+ )?moments?)|cauchy|(not|non) ?integrable|no (finite )?mean"
 MOST_ARGUMENTS = 18
+_EULERS_INTEGRAL = re.compile(
+    r"Gamma\((?P<z>\w+)\):?=∫_0\^∞(?=.*d(?P<t>\w)$)(?P<power>(?P=t)\^\((?P=z)-1\)\*)?(e\^|exp)\(-(?P=t)\)"
+    r"(?(power)|\*(?P=t)\^\((?P=z)-1\))d(?P=t)"
+)
 _CONSTANTS = {"e": EULER, "e_rm": EULER, "pi": PI, "pi_rm": PI}
 _EXTENSIONAL = frozenset("add neg mul div pow fn abs inner transpose entry form rel in".split())
 
@@ -137,6 +142,9 @@ def variable_at(driver: Driver, node: Node, scope: Scope, sort: Sort, arguments:
         return _member_at(driver, node, scope, sort, arguments)
     is_label = setting.habits.is_label(head) and not re.search("_(s?up|sub|sqb)", head.text)
     is_label = is_label and all(scope.get(index.text) is None for index in head.args)
+    is_label = is_label and not any(
+        index.text in setting.symbols and setting.symbols[index.text].varies_with for index in head.args
+    )
     indices = [] if is_label else [driver.argument(index, scope) for index in head.args]
     if node.op == "call" and not arguments:
         arguments = [_argument(driver, node, at, scope) for at in range(1, len(node.args))]
@@ -352,6 +360,31 @@ def _without(node: Node, parts: Sequence[Node]) -> Node:
     return number(0) if node in parts else node._replace(args=tuple(_without(arg, parts) for arg in node.args))
 
 
+def _is_eulers(driver: Driver, gamma: Symbol | None) -> bool:
+    """Whether the paper's Γ is called the gamma function, or is defined by its integral."""
+    said = (fact.says for fact in (gamma.facts if gamma else ()) if fact.origin == "definition")
+    texts = [node_text(says).replace(" ", "") for says in said if isinstance(says, Node)]
+    is_recalled = bool(texts) and all(map(_EULERS_INTEGRAL.fullmatch, texts))
+    return is_recalled or called.says(driver.setting.called("Gamma"), "euler|s gamma|the gamma")
+
+
+def _may_be_rebound(driver: Driver, letter: Node, own: Symbol) -> bool:
+    """As by `e = y - x` or by "the residual e". A series or a limit for the constant has no free letter."""
+    if letter.text == "pi" and _is_only_doubled(driver, letter):
+        return False
+    said = (fact.says for fact in own.facts if isinstance(fact.says, Node) and fact.says != driver.setting.goal)
+    values = (says.args[1] for says in said if says.op == "rel" and says.text == "=" and says.args[0] == letter)
+    is_named = bool(own.called) and not called.says(own.called, "euler\\w*|base|constant|number")
+    return is_named or any(contents(value).free for value in values)
+
+
+def _is_only_doubled(driver: Driver, letter: Node) -> bool:
+    """Whether each use in the step is in a product that starts with 2, as a Gaussian density has it."""
+    nodes = driver.step.own.nodes
+    doubled = [node for node in nodes if node.op == "mul" and node.args[:2] == (number(2), letter)]
+    return len(doubled) == nodes.count(letter)
+
+
 def constant(driver: Driver, node: Node, scope: Scope) -> Term | None:
     """e, π and Γ, unless the paper gives the letter a meaning of its own."""
     head = node.args[0] if node.op == "call" else node
@@ -368,14 +401,17 @@ def constant(driver: Driver, node: Node, scope: Scope) -> Term | None:
     is_power = head.text in driver.setting.habits.bases
     if is_introduced and is_power and head.text == "e" and driver.setting.said(form_of(node)) > NUMBER:
         is_introduced = False  # the paper's e is a vector, and this is none
-    is_introduced = is_introduced and not (
-        is_gamma and called.says(driver.setting.called("Gamma"), "euler|s gamma|the gamma")
-    )
+    if head.text == "pi" and driver.setting.solved("pi").shapes.get("") == DISTRIBUTION:
+        is_introduced = is_introduced and not _is_only_doubled(driver, head)
+    is_introduced = is_introduced and not (is_gamma and _is_eulers(driver, own))
     if is_introduced or driver.shapes.of(node) > NUMBER or (is_gamma and driver.shapes.of(node.args[1]) > NUMBER):
         return None
     if head.text in driver.setting.habits.variables and not (is_power and head.text == "e"):
         if not driver.grants(f"{name_text(head.text)} has its usual meaning"):
             return None
+    if own is not None and not (is_gamma or (is_power and head.text == "e")) and _may_be_rebound(driver, head, own):
+        driver.require(f"{name_text(head.text)} has its usual meaning", "guess")
+        driver.doubt(f"{name_text(head.text)} was read with its usual meaning")
     return make("Gamma", driver.number(node.args[1], scope)) if is_gamma else _CONSTANTS[head.text]
 
 

@@ -209,7 +209,9 @@ class Voter(Shapes):
                 is_of_coins = node.args[0].text == "kl" or any(
                     each.op != "sym" and self.of(each) == NUMBER for each in node.args[1:]
                 )
-                self._all(node.args[1:], NUMBER if is_of_coins else DISTRIBUTION, LIKELY)
+                for each in node.args[1:]:  # a random point stands for its law
+                    is_a_point = each.op == "sym" and stem_of(each.text) in _POINTS - {"u", "v"} and not is_of_coins
+                    self._visit(each, NUMBER if is_of_coins else DISTRIBUTION, HINTED if is_a_point else LIKELY)
             elif node.args[0].text.startswith(("grad_", "hessian_")) and len(node.args) == 2:
                 self._point(node)
             elif not meaning and node.args[0].text.rstrip("'") not in ENTRYWISE:

@@ -107,3 +107,104 @@ def test_a_family_at_a_time_and_at_zero_is_one_variable(last_step):
 def test_a_definition_for_another_setting_makes_no_parameter_random(last_step):
     source = r"\[ \mathbb{E}[\gamma X] \le \gamma \] \section{Tuning} Let $\gamma = 1/Y$."
     assert sorts(last_step(source)[1].goal())["gamma"] == REAL
+
+
+@pytest.mark.parametrize(
+    ("words", "is_of_a_vector"),
+    [
+        ("Let $u(x) = x^2$.", False),
+        (r"Let $u \in L^2(\Omega)$.", False),
+        ("Let $u$ be a measurable function.", False),
+        (r"Let $u \in \mathbb{R}^d$.", True),
+        ("", True),
+    ],
+)
+def test_the_norms_of_a_function_are_not_those_of_a_vector(words, is_of_a_vector, last_step):
+    assert bool(last_step(rf"{words} Then \[ \|u\|_2 \le \|u\|_1 \]")[1].goal().opaque) != is_of_a_vector
+
+
+def test_the_norm_of_a_random_number_is_a_moment(last_step):
+    read = last_step(r"Let $X$ be a real random variable. \[ \|X\|_4 \ge 0 \]")[1].goal()
+    assert text(read.term) == "𝔼[|X|^4]^(1/4) >= 0"
+
+
+@pytest.mark.parametrize(
+    ("words", "step", "is_a_guess"),
+    [
+        ("Let $X$ be a random variable.", r"\|X\|_4 \le \|X\|_2", True),
+        ("Let $X$ be a random vector.", r"\|X\|_4 \le \|X\|_2", False),
+        ("Let $S$ be a map.", "S^2(x) = S(x) S(x)", True),
+        ("Let $T(x) = x/2$.", "T^2(x) = x^2/4", True),
+        ("Let $T(x) = x/2$.", "T(x)^2 = x^2/4", False),
+        ("Let $f(x) = x/2$.", "f^2(x) = x^2/4", False),
+        ("", "d(xy) = x dy", True),
+        ("", r"2 d L \ge d L", False),
+        (r"Let $g, h \in SO(3)$.", "(gh)^2 = g^2 h^2", True),
+        (r"Let $\sigma, \tau \in S_n$.", r"\sigma \tau = \tau \sigma", True),
+        (r"Let $i, j \in S_n$.", "i j = j i", False),
+        (r"Let $\tau = \log T$.", r"\sum_{t=1}^\tau 1 \ge \log T", True),
+        (r"Let $\tau = \lceil \log T \rceil$.", r"\sum_{t=1}^\tau 1 \ge \log T", False),
+        ("The network computes $W_2 W_1 x$.", "W_2 W_1 x = W_1 W_2 x", True),
+        ("", "C_2 C_1 x = C_1 C_2 x", False),
+        ("Let $A, B > 0$.", "A B = B A", False),
+        (r"Let $K = \{x \in \mathbb{R}^d : \|x\| = 1\}$.", r"\|\Pi_K(x) - \Pi_K(y)\| \le \|x - y\|", True),
+        (r"Let $K = \{x \in \mathbb{R}^d : \|x\| \le 1\}$.", r"\|\Pi_K(x) - \Pi_K(y)\| \le \|x - y\|", False),
+        (r"We use $\mathrm{TV}(P, Q) = \int |p - q|$.", r"\mathrm{TV}(P, Q) \le 1", True),
+        (r"We use $\mathrm{TV}(P, Q) = \frac12 \int |p - q|$.", r"\mathrm{TV}(P, Q) \le 1", False),
+        ("Let $P$ and $Q$ be finite measures.", r"\mathrm{KL}(P \| Q) \ge 0", True),
+        ("Let $x$ be a row vector.", r"x^\top x = \|x\|^2", True),
+        (r"Let $A$ be a matrix, so that $x_T = A^T x_0$.", r"\|A^T y\| \ge 0", True),
+        (r"Let $A$ be a matrix, so that $z_T = A^T y$.", r"\|A^T y\| \ge 0", False),
+        (r"Let $g \in \mathbb{R}^d$, with all operations elementwise.", r"g^2 = \|g\|^2", True),
+        (r"For matrices we always use the Frobenius norm. Let $A$ be a matrix.", r"\|A\| \ge 0", True),
+        ("", r"\frac{d}{dt} (x y) = \dot x y", True),
+        ("", r"\frac{d}{dt} (\mu x) = \mu \dot x", False),
+    ],
+)
+def test_a_reading_that_the_text_puts_in_doubt_is_a_guess(words, step, is_a_guess, last_step):
+    assert bool(guesses(last_step(rf"{words} Then \[ {step} \]")[1].goal())) == is_a_guess
+
+
+@pytest.mark.parametrize(
+    ("words", "side", "read"),
+    [
+        ("", r"\mathbb{E}_{h \sim P} [a(h)] b(h)", "𝔼_{h∼P}[a(h)*b(h)]"),
+        ("Let $W$ be a random matrix.", r"\|\mathbb{E}_{t,P}[W]\|_F", "‖𝔼_{t, P}[W]‖_F"),
+        (
+            r"We use the convention $\operatorname{sign}(0) = 1$.",
+            r"\operatorname{sign}(x)",
+            "(1 if x = 0, else sign(x))",
+        ),
+        (
+            r"Let $\dot x = 1$ and $\dot \beta_t = 1$.",
+            r"\frac{d}{dt} (e^{\beta_t} x)",
+            "β̇_t*exp(beta_t)*x + exp(beta_t)*ẋ",
+        ),
+        (r"Let $\dot x = 1$.", r"\frac{d}{dt} (x - x_0)^2", "2*(x - x_0)*ẋ"),
+        (r"Let $\dot x = 1$ and let $V(t) = t/x$.", r"\frac{dV}{dt}", "1/x - ẋ*t/x^2"),
+        (r"Let $X_t \in \mathbb{R}^d$ and $\dot X_t = 0$.", r"\frac{d}{dt} f(X_t)", "⟨∇f(X_t), Ẋ_t⟩"),
+        (r"Let $\dot x(t) = 1$.", r"\frac{d}{dt} (a(t) x(t))", "d/dt (a(t)*x(t))"),
+    ],
+)
+def test_a_side_is_read_as_it_is_meant(words, side, read, last_step):
+    assert text(last_step(rf"{words} Then \[ {side} \ge 0 \]")[1].goal().term) == f"{read} >= 0"
+
+
+@pytest.mark.parametrize(("integrand", "is_eulers"), [("t^{z-1} e^{-t}", True), ("t^z e^{-t}", False)])
+def test_the_gamma_function_may_be_recalled(integrand, is_eulers, last_step):
+    source = rf"Let $\Gamma(z) = \int_0^\infty {integrand} dt$. \[ \Gamma(x) > 0 \]"
+    assert ("Gamma" in operations(last_step(source)[1].goal().term)) == is_eulers
+
+
+def test_a_random_index_makes_a_constant_family_random(last_step):
+    source = r"Let $i$ be uniform on $[n]$ and let $a_1, \dots, a_n$ be constants. \[ \mathbb{E}[a_i] = a_1 \]"
+    assert sorts(last_step(source)[1].goal())["i"].kind == "function"
+
+
+def test_an_index_that_is_picked_in_each_round_changes_under_a_sum(last_step):
+    source = r"At time $t$ let $a$ be the arm that is played. Then \[ \sum_{t=1}^T \mu_a = T \mu_a \]"
+    assert "a¦t" in sorts(last_step(source)[1].goal())
+
+
+def test_a_capital_that_ends_a_sum_is_an_index(last_step):
+    assert sorts(last_step(r"\[ y_M = y_0 + \sum_{i=0}^{M-1} (y_{i+1} - y_i) \]")[1].goal()).keys() == {"M", "y_①"}
