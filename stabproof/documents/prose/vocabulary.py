@@ -138,6 +138,8 @@ CONVENTIONS = {
     "other projection": r"(bregman|weighted|generali[sz]ed|entropic|information) projection|\bnon ?convex (\w+ )?set|"
     r"projection .*\b(sphere|sparse|manifold|norm induced)",
     "own rel": r"\barithmetic (\w+ ){0,2}modulo\b",
+    "own abs": r"absolute values?\b.*\b(coordinate|entry|element|component) ?wise|"
+    r"\b(coordinate|entry|element|component) ?wise absolute",
     "other wedge": r"(greatest|least) common|(exterior|wedge) product",
     "bracket functions": r"\b(fractional|integer|integral) part",
     "matrices": r"\bmatri(x|ces)\b",

@@ -145,6 +145,8 @@ def test_the_norm_of_a_random_number_is_a_moment(last_step):
         (r"Let $\tau = \log T$.", r"\sum_{t=1}^\tau 1 \ge \log T", True),
         (r"Let $\tau = \lceil \log T \rceil$.", r"\sum_{t=1}^\tau 1 \ge \log T", False),
         ("The network computes $W_2 W_1 x$.", "W_2 W_1 x = W_1 W_2 x", True),
+        (r"For $x \in \mathbb{R}^d$, absolute values are taken coordinatewise.", r"|x| = \|x\|_2", True),
+        (r"For $x \in \mathbb{R}^d$, we write bars for the length.", r"|x| = \|x\|_2", False),
         ("", "C_2 C_1 x = C_1 C_2 x", False),
         ("Let $A, B > 0$.", "A B = B A", False),
         (r"Let $K = \{x \in \mathbb{R}^d : \|x\| = 1\}$.", r"\|\Pi_K(x) - \Pi_K(y)\| \le \|x - y\|", True),
