@@ -129,7 +129,7 @@ def _lemmas() -> list[Prover]:
     from stabproof.provers.lemmas import unasked
 
     return [
-        Prover(Method.LEMMAS, unasked.by_theorems, STANDARD, 9),
+        Prover(Method.LEMMAS, unasked.by_theorems, STANDARD, 9, 0.4),
         Prover(Method.LEMMAS, unasked.by_named_lemmas, STANDARD, 12, 0.6),
         Prover(Method.LEMMAS, unasked.by_lemmas_on_sums, STANDARD, 13, 0.4, on=_of("log")),
         Prover(Method.LEMMAS, unasked.by_specific_lemmas, STANDARD, 49, 0.8),

@@ -130,7 +130,7 @@ def _at_hand(citation: Citation, source: Theorem, goal: Term, context: Context) 
                 applied.append(Applied(result, True, None))
             elif result is not None:
                 context.notes.gave.setdefault(name, str(_needs(citation, result)))
-    if not applied:
+    if not applied and "sum" not in operations(goal):  # under a sum, it is used at the index
         example = f"{name}({', '.join(variable.data.lstrip('?') for variable in general[0].variables)})"
         context.notes.gave.setdefault(name, f"`{name}` matches nothing here: give its values, as in `{example}`")
     return applied

@@ -30,6 +30,7 @@ _LEMMA = re.compile(r'(?:lemma|theorem)\s+(\w+)[ \t]*(?:"(.*)")?')
 _DEFINE = re.compile(r"define\s+(\w+)")
 _UNSAID = re.compile(r'^\s*(?:source|constant|improved)\s.*|"[^"\n]*"|#.*', re.MULTILINE)
 _PROOF = re.compile(r"\s(?:proof|by)\s")
+_VALUE = re.compile(r"(?<=\))\s+=\s")  # an equation is found by its left side
 _SIGN = re.compile(r"^\s*0 <|[<>]=? 0\s*$")
 
 
@@ -146,7 +147,8 @@ def _headings(stamp: str) -> list[Heading]:
         shown = heads & heads_in("\n".join([*re.findall(r"\blet\s.*", statement), show]))
         if not shown - BROAD and re.search(r"\bmatrix\b", statement):
             shown |= {MATRIX}
-        words, form = words_of(f"{name} {entry.title}"), form_in(show, shown) if entry.is_theorem else None
+        words = words_of(f"{name} {entry.title}")
+        form = form_in(_VALUE.split(show)[0], shown) if entry.is_theorem else None
         headings.append(Heading(name, words, shown, heads - shown, bool(_SIGN.search(show)), form=form))
     return headings
 

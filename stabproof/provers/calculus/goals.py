@@ -67,11 +67,11 @@ def by_slopes(goal: Term, context: Context) -> Theorem | None:
 
 
 def by_constants(goal: Term, context: Context) -> Theorem | None:
-    if goal.op != "exists":
+    if (goal.args[0] if goal.op == "not" else goal).op != "exists":
         return None
     from stabproof.provers.calculus import growth
 
-    return growth.by_constants(goal, context)
+    return growth.without_constant(goal, context) if goal.op == "not" else growth.by_constants(goal, context)
 
 
 def by_optimum(goal: Term, context: Context) -> Theorem | None:

@@ -9,16 +9,21 @@ from __future__ import annotations
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
+from itertools import product
 
-from stabproof.kernel.logic import discharge, generalize
+from stabproof.kernel.evaluation import truth_of
+from stabproof.kernel.logic import discharge, generalize, instantiate, tautology
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.accumulation.sums.rewriting import defined_value, rewritten_within
+from stabproof.provers.algebra.arithmetic import ask
 from stabproof.provers.context import Context, Effort
+from stabproof.provers.instances import clauses_of
+from stabproof.provers.lemmas.laws import law
 from stabproof.provers.matching import summands
 from stabproof.provers.methods import Method
 from stabproof.provers.steps import attempt, first, is_finite_sum, need, outermost, proves, required
-from stabproof.provers.tactics import exists_by, left, normal, right, transitive
-from stabproof.terms.build import ONE, conjuncts, eq, log, product_of, rational, total
+from stabproof.provers.tactics import assume, cut, exists_by, left, normal, obtain, parts_of, right, transitive
+from stabproof.terms.build import FALSE, ONE, all_of, conjuncts, eq, log, product_of, rational, total
 from stabproof.terms.sorts import INT, REAL
 from stabproof.terms.substitution import operations, replace, substitute
 from stabproof.terms.tree import Term, num
@@ -39,6 +44,39 @@ def by_constants(goal: Term, context: Context) -> Theorem | None:
     if conjuncts(body)[0] != (constant > 0) or conjuncts(body)[-1].op != "forall":
         return None
     return _chosen(goal, context.without(Method.GROWTH).changed(effort=Effort.FULL))
+
+
+def without_constant(goal: Term, context: Context) -> Theorem:
+    """That no constant will do: along some powers of one integer, the ratio of the sides outgrows its logarithm."""
+    inner = context.without(Method.GROWTH).changed(effort=Effort.FULL)
+    return tautology(goal, discharge(_absurd(assume(goal.args[0]), (), inner), goal.args[0]))
+
+
+def _absurd(fact: Theorem, names: tuple[Term, ...], context: Context) -> Theorem:
+    if (claim := parts_of(fact)[-1]).conclusion.op == "exists":
+        name, body = context.opened(claim.conclusion.args[0], fact.conclusion, *names)
+        return obtain(claim, name, _absurd(assume(body), (*names, name), context))
+    clause, m = clauses_of(claim)[-1], context.fresh("m", INT, *names)
+    if clause.conclusion.op != "le" or names[-1] not in clause.conclusion.args[1].args or len(clause.variables) > 4:
+        raise Rejected("it is no order of growth")
+    small, large = clause.conclusion.args[0], substitute(clause.conclusion.args[1], {names[-1]: ONE})
+    start = names[-2] if names[1:] else ONE
+    paths = ([ONE, m, m**2, num(2)] + [1 / m, 1 / num(4)] * (each.sort == REAL) for each in clause.variables)
+    for path in product(*paths):
+        context.check_time()
+        values = dict(zip(clause.variables, path, strict=True))
+        a, b, where = (substitute(each, values) for each in (small, large, clause.premise))
+        near, far = ({m: num(10**digits), start: _START} if names[1:] else {m: num(10**digits)} for digits in (9, 36))
+        if truth_of(all_of(substitute(where, near), 3 * substitute(a / b, near) < substitute(a / b, far)), 1, 256, 999):
+            break
+    else:
+        raise Rejected("the ratio seems to be bounded")
+    there = context.assuming(m >= _START, m >= start)
+    factor, growth = _ratio(log(m) * b, a, there)
+    existence = law("log_unbounded", context, c=factor * names[-1], N=start)
+    facts = [growth, proves(b > 0, there), required(there.discharged(instantiate(clause.theorem, *path), Effort.FULL))]
+    beyond = parts_of(assume(existence.conclusion.args[0](m)))
+    return obtain(existence, m, cut(required(ask(FALSE, [*facts, *beyond], "real", 1, context)), *beyond))
 
 
 def _chosen(goal: Term, context: Context) -> Theorem:

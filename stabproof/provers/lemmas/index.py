@@ -81,12 +81,14 @@ def heads_in(text: str) -> frozenset[str]:
 
 
 def form_in(text: str, heads: frozenset[str]) -> Form:
-    """How these heads, roots and absolute values are nested."""
-    known, pairs, around = {head.rstrip(",") for head in heads} | {"sqrt", "abs"}, set[tuple[str, str]](), list[str]()
+    """These heads, and how they, roots and absolute values are nested."""
+    heads = heads & heads_in(text) - {"identity"}
+    known, around = {head.rstrip(",") for head in heads} | {"sqrt", "abs"}, list[str]()
+    pairs = {(head, "") for head in heads}
     for token in _TOKEN.findall(text):
         if token[-1] in "([":
             head = _ALIASES.get(token[:-1], token[:-1])
-            pairs.update((head, outer) for outer in ("", *around) if head in known and outer in (*known, ""))
+            pairs.update((head, outer) for outer in around if {head, outer} <= known)
             around.append(head)
         elif token in ")]" and around:
             around.pop()

@@ -21,11 +21,12 @@ from stabproof.provers.instances import atoms, plain_facts, relevant
 from stabproof.provers.lemmas.index import BROAD, Heading, Indexed, form_in, heads_of
 from stabproof.provers.lemmas.instances import Matcher
 from stabproof.provers.methods import Method
-from stabproof.provers.steps import Search, is_claim, is_comparison, outermost
-from stabproof.provers.tactics import cut, right
+from stabproof.provers.sealed import CONDITIONING, SETS
+from stabproof.provers.steps import Search, attempt, is_claim, is_comparison, outermost, proves, rewritten
+from stabproof.provers.tactics import cut, parts_of, right
 from stabproof.terms.build import ZERO, conjuncts
 from stabproof.terms.printing import to_text
-from stabproof.terms.sorts import INT, REAL, VEC, function
+from stabproof.terms.sorts import EXT, INT, REAL, VEC, function
 from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term
 
@@ -35,6 +36,10 @@ _MOST_LEMMAS = 40
 _MOST_INSTANCES = 4  # of one lemma
 
 _ABOUT = frozenset({"call", "sum", "prod", "integ", "sup", "inf"})
+_EARLY_SECONDS = 1.0
+# The provers for these are faster than a search for the hypotheses of their theorems.
+_INTEGRATED = frozenset(("KL", "TV", "chi2", "triangular", "entropy({})"))
+_PROVABLE = frozenset({"pd", "psd"})  # these may hold by a term's form, with no fact
 _Choice = Callable[[Heading, frozenset[str], frozenset[str]], bool]
 
 
@@ -42,14 +47,16 @@ def by_theorems(goal: Term, context: Context) -> Theorem | None:
     """The bundled theorems whose conclusions have the goal's form, tried before any costly method."""
     if context.depth > 2 or ZERO in goal.args or any(fact.lemmas for fact in context.focus):
         return None
-    return _by_lemmas(goal, context, _of_its_form(goal), thoroughly=False)
+    if not _INTEGRATED.isdisjoint(operations(goal)) and "Gaussian({}, {})" not in operations(goal):
+        return None
+    return _by_lemmas(goal, context.within(_EARLY_SECONDS), _of_its_form(goal), thoroughly=False)
 
 
 def _of_its_form(goal: Term) -> _Choice:
     form = cache(lambda: form_in(to_text(goal), heads_of([goal])))
 
     def chosen(heading: Heading, own: frozenset[str], all_: frozenset[str]) -> bool:
-        return bool(heading.form and heading.shown <= own and heading.given - BROAD <= all_ and heading.form <= form())
+        return bool(heading.form and heading.given - BROAD - _PROVABLE <= all_ and heading.form <= form())
 
     return chosen
 
@@ -58,19 +65,22 @@ def by_named_lemmas(goal: Term, context: Context) -> Theorem | None:
     """Those that the prose names, and the bundled ones on a built-in word or a declared property, tried early."""
     if not context.methods and any(fact.lemmas for fact in context.focus):
         return None  # the author has said which lemmas to use, and the others get their turn later
+    # Means and finite sets have provers of their own, which go first.
+    is_special = any("{" in name for name in operations(goal) - CONDITIONING - SETS)
     if _is_described(goal, context):
+        is_special = True
         # An update such as `y = x - g(x)` goes in first: arithmetic can't use an equation of vectors.
         updates = [fact for fact in relevant(goal, context) if fact.conclusion.op == "eq" and right(fact).sort == VEC]
         if updates and (proof := by_substitution(goal, context)) is not None:
             return proof
     elif is_claim(context) and _is_unrolled(goal):
         context = context.changed(methods=(*context.methods, "unrolling"))
-    elif not context.methods and not any("{" in name for name in operations(goal)):
+    elif not context.methods and not is_special:
         return None
     named = _named(context)
 
     def chosen(heading: Heading, own: frozenset[str], all_: frozenset[str]) -> bool:
-        return heading.name in named or (not heading.own and _is_specific(heading, own, all_))
+        return heading.name in named or (is_special and not heading.own and _is_specific(heading, own, all_))
 
     return _by_lemmas(goal, context, chosen, thoroughly=False)
 
@@ -211,7 +221,7 @@ def _by_lemmas(goal: Term, context: Context, chosen: _Choice, thoroughly: bool =
         groups = [near for group in groups if (near := [each for each in group if _is_near(each, at_hand)])]
     fresh = [group for group in groups if group[0].conclusion not in tried]
     for group in fresh:
-        if (proof := _from_one(goal, group, inner)) is not None:
+        if (proof := _from_one(goal, group, inner) or attempt(_by_value, goal, group, inner)) is not None:
             return proof
     proof = _from_all(goal, groups, inner, thoroughly) if fresh or (groups and thoroughly) else None
     tried.update(group[0].conclusion for group in fresh)
@@ -265,6 +275,14 @@ def _from_one(goal: Term, group: Sequence[Theorem], context: Context) -> Theorem
         else:
             return proof
     return None
+
+
+def _by_value(goal: Term, group: Sequence[Theorem], context: Context) -> Theorem | None:
+    """With the value that the lemma gives to a divergence or an extremum. Arithmetic alone seldom finishes those."""
+    wide = [each for each in outermost(goal, "call", "sup", "inf") if each.sort == EXT]
+    stating = (each for each in group if (last := conjuncts(_conclusion(each))[-1]).op == "eq" and last.args[0] in wide)
+    values = [parts_of(found)[-1] for each in stating if (found := _discharged(each, context, context.effort))]
+    return rewritten(goal, values, context, proves) if values else None
 
 
 def _from_all(goal: Term, groups: Sequence[Sequence[Theorem]], context: Context, thoroughly: bool) -> Theorem | None:
