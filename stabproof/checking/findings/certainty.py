@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from stabproof.checking.findings.differences import is_same
+from stabproof.checking.findings.differences import is_same, size
 from stabproof.checking.findings.edits import Edit
 from stabproof.checking.findings.inspecting import Inspection
 from stabproof.checking.findings.mending import Mend
@@ -49,6 +49,7 @@ _WEIGHTS = {
     # What else is seen.
     "mends its neighbour": 0.4,
     "undoes a doubled symbol": 0.12,
+    "takes one symbol of the other side for another": 0.08,
     "removes a stray symbol": 0.2,
     "moves a term that can't vanish": 0.15,
     "spoils the link before": -0.1,
@@ -131,7 +132,9 @@ def _of_the_edit(mend: Mend) -> Iterator[str]:
         yield "adds a sign"
     if edit.kind == "index" and edit.moved and mend.fit != "identity":
         yield "only makes room"
-    if edit.kind == "term" and _cannot_vanish(mend):
+    if edit.kind == "variable" and _are_told_apart(mend):
+        yield "takes one symbol of the other side for another"
+    if edit.kind == "term" and (_cannot_vanish(mend) or _is_lost_from_a_premise(mend)):
         yield "moves a term that can't vanish"
     if edit.kind == "constant":
         old, new = value_of(edit.site.node), value_of(edit.new)
@@ -157,6 +160,31 @@ def _cannot_vanish(mend: Mend) -> bool:
     sides = [set(walk(side)) for side in (*printed.args, *edit.tree.args)]
     parts = {*factors, *free_symbols(edit.moved)}
     return all(node.op not in _MAY_VANISH for node in factors) and all(parts <= side for side in sides)
+
+
+def _is_lost_from_a_premise(mend: Mend) -> bool:
+    """Whether it brings back a plainly positive term of a formula that the text names, or of an update rule."""
+    edit, sources = mend.edit, [each.source for each in mend.trial.choice.grounds]
+    if not (edit.moved and sources) or mend.fit != "identity" or edit.site.parent.op != "rel":
+        return False
+    is_added = edit.new.op == "add" and edit.new.args[-1] == edit.moved and size(edit.new) > size(edit.site.node)
+    parts = list(_outside_bars(edit.moved))
+    is_positive = all(node.op in ("num", "mul", "div", "pow", "norm") or _is_lone(node) for node in parts)
+    is_running = all(each.args[0].op != "num" for each in free_symbols(edit.moved) if each.args)  # x_0 may be 0
+    is_linked = all(each and (each.named or each.fact.origin in ("update rule", "definition")) for each in sources)
+    sides = (side for each in mend.trial.choice.grounds if each.tree for side in each.tree.args)
+    is_linked = is_linked and any(side.op == "add" for side in sides)
+    return is_added and is_positive and is_running and is_linked and len(set(free_symbols(edit.moved))) > 1
+
+
+def _are_told_apart(mend: Mend) -> bool:
+    """Whether the step is plain algebra, and its other side has both symbols. One is then no value of the other."""
+    edit = mend.edit
+    other = set(free_symbols(edit.tree.args[1 - edit.site.side]))
+    both = {edit.new, Node("neg", (edit.new,))}
+    cancels = any(node.op == "add" and both <= set(node.args) for node in walk(edit.tree))
+    is_plain = mend.fit == "identity" and not mend.trial.choice.grounds
+    return is_plain and not cancels and {edit.site.node, edit.new} <= other
 
 
 def _outside_bars(node: Node) -> Iterator[Node]:
@@ -257,13 +285,13 @@ def _letter(edit: Edit) -> Node | None:
 def _fails_at_usual_sizes(inspection: Inspection, mend: Mend) -> bool:
     """Whether it is out by a power of one symbol, and fails on the side of 1 where such a letter usually is."""
     letter = _letter(mend.edit) if mend.fit != "close" else None
-    size = usual_size(inspection.relation, letter) if letter else 0
+    side = usual_size(inspection.relation, letter) if letter else 0
     sources = (each.ground.source for each in mend.trial.choice.premises)
-    if size > 0 and not all(each and (each.named or each.fact.asserted_by) for each in sources):
+    if side > 0 and not all(each and (each.named or each.fact.asserted_by) for each in sources):
         return False  # a bound on a total may save a count that bounds on its terms would cost
-    term = inspection.term(letter) if letter and size else None
+    term = inspection.term(letter) if letter and side else None
     values = (mend.trial.number(term, regime) for regime in mend.ties) if term is not None else ()
-    return any(value is not None and (value - 1) * size > 0 for value in values)
+    return any(value is not None and (value - 1) * side > 0 for value in values)
 
 
 def _of_the_grounds(inspection: Inspection, mend: Mend) -> Iterator[str]:
@@ -318,7 +346,8 @@ def _of_a_sketch(inspection: Inspection, mend: Mend) -> Iterator[str]:
 def _of_the_step(inspection: Inspection, mend: Mend) -> Iterator[str]:
     relation, trial, edit = inspection.relation, mend.trial, mend.edit
     sources = [ground.source for ground in trial.choice.grounds if ground.source]
-    if edit.kind == "variable" and family_of(edit.site.node) in inspection.strays and _is_familiar(inspection, edit):
+    is_stray = edit.kind == "variable" and family_of(edit.site.node) in inspection.strays
+    if is_stray and _is_familiar(inspection, edit):
         yield "removes a stray symbol"
     is_turned = edit.kind == "relation" and trial.sides.sign != "=" and (mend.fit == "loose" or trial.choice.premises)
     if is_turned and _is_cut(mend):
@@ -331,9 +360,9 @@ def _of_the_step(inspection: Inspection, mend: Mend) -> Iterator[str]:
         yield "may be a property of its one symbol"
     if mend.fit != "identity" and min(trial.imbalance[1], trial.imbalance_of(mend.sides)[1]):
         yield "leaves symbols unexplained"
-    if inspection.explanation:
+    if (room := inspection.explanation) and (room.choice.grounds or not room.imbalance[1]):
         yield "holds with room under its definitions"
-    is_inexcusable = edit.kind == "extent" or _is_a_known_shape(inspection, mend)
+    is_inexcusable = edit.kind == "extent" or is_stray or _is_a_known_shape(inspection, mend)
     is_inexcusable = is_inexcusable or _fails_at_usual_sizes(inspection, mend)
     if edit.kind == "factor" and (letter := _letter(edit)) and may_be_one(relation, letter):
         yield "moves a factor that may be 1"

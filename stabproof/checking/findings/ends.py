@@ -48,15 +48,20 @@ def last_values(premise: Statement, left: Term, right: Term) -> Iterator[tuple[T
     limits = {part.args[2] for part in subterms(left, right) if part.op == "sum" and not part.loose}
     if len(steps) != 1 or len(limits) != 1:
         return
+    (limit,) = limits
     members: dict[Term, list[Term]] = {}
     for each in occurrences(premise.formula):
         if steps[0] in each.free and each.op == "apply" and is_number(each.sort):
             members.setdefault(spine(each)[0], []).append(each)
     for head, both in members.items():
         used = [each for side in (left, right) for each in occurrences(side) if spine(each)[0] == head]
-        if len(both) == 2 and len(used) <= 1 and all(is_number(each.sort) for each in used):
-            last = substitute(max(both, key=_offset), {steps[0]: min(limits, key=hash)})
+        if len(both) == 2 and len(used) <= 1 and all(_is_first(each, limit) for each in used):
+            last = substitute(max(both, key=_offset), {steps[0]: limit})
             yield last, next(_taken_from(used, left, right), ZERO)
+
+
+def _is_first(member: Term, limit: Term) -> bool:
+    return is_number(member.sort) and member.free.isdisjoint(limit.free)
 
 
 def _offset(member: Term) -> int:

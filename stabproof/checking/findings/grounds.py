@@ -71,6 +71,12 @@ def _is_special_case(statement: Statement) -> bool:
     ) or (not right.free and any(x.op == "var" and x.sort == INT for x in spine(left)[1]))
 
 
+def _is_a_sample_size(formula: Term) -> bool:
+    """Whether it asks a symbol to be at least a formula in others, which a later step then spends."""
+    bound, count = formula.args
+    return formula.op != "eq" and count.op == "var" and bound.sort != INT and len(bound.free) > 1
+
+
 def generalised(statement: Statement, atom: Term, is_definition: bool = False) -> Statement:
     """For every value of the atom's arguments, as authors mean a display about step t.
 
@@ -112,6 +118,7 @@ class Grounds:
                 is_sign = any(not side.free for side in said.args) and all(map(is_plain, outermost(said)))
                 self.bounds += [ground] * (is_given or is_sign)
                 is_range = (is_given or is_sign) and all(atom.op == "var" for atom in outermost(said))
+                is_range = is_range and not _is_a_sample_size(said)
                 self.others += [ground] * (
                     not is_range and (not is_sign or said.op == "eq" or any(side.op == "add" for side in said.args))
                 )

@@ -122,7 +122,7 @@ def _only_hides(inspection: Inspection, mend: Mend) -> bool:
     site, new = mend.edit.site, mend.edit.new
     if mend.edit.kind == "function":
         changed = new._replace(args=(*new.args[:-1], Node("mul", (numeral(2), new.args[-1]))))
-    elif mend.edit.kind == "index":
+    elif mend.edit.kind == "index" or (mend.edit.kind == "variable" and site.in_index):
         while site.above and not site.is_term:
             site, new = site.above, site.lifted(new)
         changed = Node("mul", (numeral(2), new))
@@ -187,8 +187,9 @@ def _solved(inspection: Inspection, trials: list[Trial]) -> Iterator[Mend]:
         if (sides := inspection.read(tree))
     ]
     for trial in trials:
-        nearby = solving.parts([inspection.tree, *(each.tree for each in trial.choice.grounds[:4] if each.tree)])
-        nearby[0][:0] = inspection.constants
+        rules = [each.tree for each in trial.choice.grounds[:4] if each.tree]
+        found = solving.parts([inspection.tree, *rules])
+        nearby = [*inspection.constants, *found[0]], [*solving.squares(inspection.tree, rules), *found[1]]
         tried = set()
         for regime in _solving_regimes(trial):
             factors, terms = (_values(inspection, trial, regime, nodes) for nodes in nearby)
@@ -199,7 +200,10 @@ def _solved(inspection: Inspection, trials: list[Trial]) -> Iterator[Mend]:
                     continue
                 if value is None:
                     continue
-                edits = solving.additions(site, value, terms) if is_added else solving.scalings(site, value, factors)
+                if is_added:
+                    edits = solving.additions(site, value, terms, factors if trial.choice.premises else ())
+                else:
+                    edits = solving.scalings(site, value, factors)
                 for edit in edits:
                     if (tree := edit.tree) not in tried:
                         tried.add(tree)

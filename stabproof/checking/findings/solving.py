@@ -10,13 +10,14 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
+from itertools import islice
 
 from stabproof.checking.findings import spelling
 from stabproof.checking.findings.edits import Edit, shifted
 from stabproof.checking.findings.sites import Site, numeral, sites, value_of
 from stabproof.checking.findings.spelling import Change
 from stabproof.checking.findings.trials import MARK
-from stabproof.documents.formulas.nodes import Node, free_symbols
+from stabproof.documents.formulas.nodes import Node, free_symbols, walk
 
 Gap = Callable[[float], float | None]
 Values = Sequence[tuple[Node, float]]
@@ -93,6 +94,14 @@ def parts(trees: Sequence[Node]) -> tuple[list[Node], list[Node]]:
     return list(factors), list(terms)
 
 
+def squares(tree: Node, rules: Sequence[Node]) -> list[Node]:
+    """What the square of an update brings in, for a step that has a squared norm."""
+    if not any(node.op == "pow" and node.args[0].op == "norm" for node in walk(tree)):
+        return []
+    steps = (rule.args[1].args[-1] for rule in rules if rule.op == "rel" and rule.args[1].op == "add")
+    return [Node("pow", (Node("norm", step.args if step.op == "neg" else (step,)), numeral(2))) for step in steps]
+
+
 def scalings(site: Site, ratio: float, factors: Values) -> Iterator[Edit]:
     own = {(each.node, power > 0) for each, power in _factors(site)}
     for node, value in factors:
@@ -130,14 +139,21 @@ def rounded(site: Site, value: float) -> Edit:
     return Edit("constant", site, Node("num", (), text), partial(spelling.replacing, site, text))
 
 
-def additions(site: Site, amount: float, terms: Values) -> Iterator[Edit]:
+def additions(site: Site, amount: float, terms: Values, factors: Values = ()) -> Iterator[Edit]:
+    """A number, or a term that stands nearby. A step may have multiplied that by one of its factors."""
     exact = _simple(amount)
     if exact is not None and exact.denominator <= 4 and 0 < abs(exact) <= 4:
         if not any(value_of(term) is not None for term in (site.node.args if site.node.op == "add" else [site.node])):
             text = f" {'+-'[exact < 0]} {spelling.fraction(abs(exact))}"
             new = numeral(exact)
             yield Edit("index", site, _plus(site.node, new), partial(spelling.appending, site, text), new)
-    for node, value in terms:
+    scaled = (
+        (Node("mul", (factor, *(term.args if term.op == "mul" else [term]))), scale * value)
+        for term, value in terms
+        for factor, scale in factors
+        if factor.op == "sym" and scale != 1 and math.isclose(abs(scale * value), abs(amount), rel_tol=_CLOSE)
+    )
+    for node, value in (*terms, *islice(scaled, 1)):
         if math.isclose(abs(value), abs(amount), rel_tol=_CLOSE):
             is_taken = (value < 0) != (amount < 0)
             text = f" {'+-'[is_taken]} {spelling.factor(node)}"

@@ -56,6 +56,10 @@ SLIPS = {
     "one term of two": r"""Assume $\mathbb{E}\|z_t\|^2 \le \sigma^2$. Then
         \[ \eta \Psi(x_t) + \frac{L}{2}\mathbb{E}\|z_t\|^2 \le \eta \Phi(y_t, u) + \frac{L\sigma^2}{«2¦4»}. \]""",
     "diverging integral": r"Let $a > 0$. Then \[ \int_{-\infty}^{\infty} \exp(«-¦»a z^2) \, dz = \sqrt{\pi / a}. \]",
+    "symbol of the other side": r"\[ 2\langle a - b, a - c\rangle = \|a - b\|^2 + \|a - c\|^2 - \|b - «c¦a»\|^2 \]",
+    "term of a premise": r"""\begin{equation}\label{a} a_t \le 2 b_t + L s. \end{equation}
+        By \eqref{a}, \[ \eta a_t + c_t \le 2\eta b_t + c_t« + \eta L s¦». \]""",
+    "sample size": r"Let $n \ge \log(2/\delta) / (2 u^2)$. Then \[ 2\exp(-2 n u^2) \le \delta«¦/2». \]",
     "statement": LEMMA,
     "statement with another constant": r"""\begin{lemma}Let $n \ge 1$. Then \[ R \le \frac{C d}{«\sqrt{n}¦n»}. \]
         \end{lemma} \begin{proof} We have \[ R \le \frac{c d}{\sqrt{n}}. \] \end{proof}""",
