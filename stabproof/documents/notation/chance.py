@@ -77,7 +77,7 @@ class Chance:
             return "fixed"
         if solved.is_random or family in self._forced or "random" in setting.words(plain):
             return "random"
-        if family in _INDICES - {"t"} and called.says(solved.called, _PICKED):
+        if family in _INDICES - {"t"} and called.says(solved.called[:1], _PICKED):
             return "random"
         if plain.rstrip("_") == "1_bb":
             return "fixed"

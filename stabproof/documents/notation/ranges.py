@@ -31,9 +31,8 @@ def between(driver: Driver, node: Node, scope: Scope) -> Value:
     index, inner = bind(scope, node.args[0], INT)
     limits = [driver.number(limit, scope) for limit in node.args[2:]]
     for name in (part for limit in node.args[2:] for part in free_symbols(limit) if scope.get(part.text) is None):
-        if "integer" not in driver.setting.words(family_of(name)) and any(
-            map(_is_unrounded, driver.step.values_of(name))
-        ):
+        values = driver.step.values_of(name) if "integer" not in driver.setting.words(family_of(name)) else []
+        if any(_is_unrounded(value) and contents(value).free <= driver.step.own.free for value in values):
             driver.require(f"{node_text(name)} is an integer, though it is not rounded", "guess")
     return accumulated(driver, node.op, driver.value(node.args[1], inner), index, limits)
 
