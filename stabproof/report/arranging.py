@@ -18,7 +18,7 @@ from stabproof.report.sharing import Shared
 from stabproof.report.statements import defining, packed
 from stabproof.syntax.blocks import Block
 from stabproof.terms.build import all_of, implies
-from stabproof.terms.substitution import substitute
+from stabproof.terms.substitution import operations, substitute
 from stabproof.terms.tree import var
 from stabproof.terms.vocabulary import DISTRIBUTION, DIVERGENCES, NORMAL
 
@@ -31,8 +31,12 @@ _READING = (
 )
 _RANDOM = " A formula that has a random variable outside 𝔼 and Pr holds at every outcome."
 _LEFT_OUT = (
-    " The proofs of results marked “library”, of examples and limits, and of lemmas that only those need, were "
-    "checked too, and `stabproof report --proofs` prints them."
+    " Where no proof is printed, as for results marked “library” and for examples, one was checked all the same, and "
+    "`stabproof report --proofs` prints it."
+)
+_WORDS = (
+    ({"norm", "inner"}, " The dimension d is any integer from 1 up, and $\\mathbf{e}_i$ is unit vector number i."),
+    ({"integral_ext"}, " An integral under a bar is of a non-negative function, and may be infinite."),
 )
 _EXAMPLES = " In an example, a random variable is given as a function of the outcome."
 _TRUST = (
@@ -100,8 +104,10 @@ def _reading(contents: Contents) -> tuple[Part, ...]:
     is_random = any(random_sort(each.sort) for block in blocks for term in terms_of(block) for each in term.free)
     is_cut = any(block.kind != "axiom" and not contents.shows_proof(block) for block in blocks)
     examples = _EXAMPLES * (is_random and any(block.instance for block in blocks))
-    words = prose(_READING, _RANDOM * is_random, examples, marked(_LEFT_OUT) * is_cut)
-    return (Paragraph(words),) * bool(contents.anchors)
+    terms = [term for block in blocks for term in (terms_of(block) if contents.shows_proof(block) else [block.show])]
+    words = [marked(said) for ops, said in _WORDS if not operations(*terms).isdisjoint(ops)]
+    paragraph = prose(_READING, *words, _RANDOM * is_random, examples, marked(_LEFT_OUT) * is_cut)
+    return (Paragraph(paragraph),) * bool(contents.anchors)
 
 
 def _axioms(contents: Contents) -> Table | None:

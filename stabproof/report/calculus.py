@@ -153,7 +153,7 @@ class Calculus:
         last, order = rise, 1
         while len(inner := _rises(last.use.because)) == 1 and _is_next(last, inner[0]):
             last, order = inner[0], order + 1
-        where = span_of(rise.use.where, self.setter)
+        where = span_of((each for each in rise.use.where if rise.x in each.free), self.setter)
         turn = rise.side**order
         enclosed = any(use.kind == "intervals" for use in last.use.because)
         slope = substitute(last.slope * rise.side ** (order - 1), {last.x: rise.x})

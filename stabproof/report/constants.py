@@ -29,6 +29,10 @@ from stabproof.terms.sorts import REAL
 from stabproof.terms.substitution import fresh, substitute
 from stabproof.terms.tree import Term, make, num, rebuild
 
+_SEARCHED = (
+    " A value without them comes from a search on the result under “Printed”, which was proved with that value and "
+    "refuted with a slightly sharper one."
+)
 _DIGITS = 6
 _SHARE = 3  # timeouts for a search, which is several steps' work: a slower machine must fill in the same table
 
@@ -82,11 +86,10 @@ def table(contents: Contents, checker: Checker) -> Table | None:
     ]
     rows = [_row(result, mark, sound, contents, search) for result, mark, search in searches]
     introduction = prose(
-        "“Own route” is the best constant that the source's own argument gives, once mended, and “best proved” the "
-        "best by any argument here. Every constant sharper than the “limit” is false, so the best possible one lies "
-        "between the last two columns. Brackets hold the number of the result. A value without them comes from a "
-        "search on the result under “Printed”, which was proved with that value and refuted with a slightly sharper "
-        "one."
+        "“Own route” is what the source's own steps give, once mended, and “best proved” the best constant by any "
+        "argument here. Every constant sharper than the “limit” is false, so the best possible one lies between the "
+        "last two columns. Brackets hold the number of the result.",
+        _SEARCHED * any(search.job for _, _, search in searches),
     )
     columns = ("Quantity", "Bound", "Printed", "Own route", "Best proved", "Limit")
     shares = (0.16, 0.1, 0.215, 0.215, 0.125, 0.12)

@@ -108,7 +108,7 @@ class Contents:
             return block.kind == "lemma" and block in users and not block.constants
 
         asides = {block for block in blocks if block.instance and (block.instance.more is None or _refutes(block))}
-        limits = {block for block in blocks if block not in users and _only_marks_a_limit(block)}
+        limits = {block for block in blocks if block not in users and _only_fills_a_cell(block)}
         asides |= limits
         for block in reversed(blocks):
             if is_step(block) and not block.sources and asides.issuperset(users[block]):
@@ -147,11 +147,11 @@ class Contents:
     def counterexamples(self, erratum: Block) -> list[Block]:
         return [each for each in self.results if each.instance and each.instance.of is erratum]
 
-    def example_before(self, block: Block) -> Block | None:
-        """The nearest one that is printed, in the same file."""
+    def examples_before(self, block: Block) -> list[Block]:
+        """Those that are printed, in the same file."""
         home = self._homes.get(block, _NO_FILE).blocks
         earlier = home[: home.index(block)] if block in home else []
-        return next((each for each in reversed(earlier) if each.instance and each in self.anchors), None)
+        return [each for each in earlier if each.instance and each in self.anchors]
 
     def is_quoted(self, block: Block) -> bool:
         return block not in self._own
@@ -236,9 +236,10 @@ class Contents:
 _NO_FILE = ProofFile("", "", (), ())
 
 
-def _only_marks_a_limit(block: Block) -> bool:
-    """Such a lemma is an example too: of a case in which the constant can't be improved."""
-    return block.kind == "lemma" and not block.sources and {mark.role for mark in block.constants} == {"limit"}
+def _only_fills_a_cell(block: Block) -> bool:
+    """Such a lemma is there for the table of constants: it says how far a route goes, or what no route can pass."""
+    roles = [mark.role for mark in block.constants]
+    return block.kind == "lemma" and not block.sources and bool(roles) and all(roles)
 
 
 def _refutes(block: Block) -> bool:

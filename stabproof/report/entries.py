@@ -81,11 +81,13 @@ def of_block(block: Block, contents: Contents, explained: set[Item]) -> Entry:
             verdict=Verdict.UNKNOWN, name=block.name, kind=block.kind, place=block.place, source=block, reason=reason
         )
     setter, shown = contents.setter(terms_of(block), block), contents.shows_proof(block)
-    narrator, passage = Narrator(result, setter, contents.sources), Passage()
+    narrator, passage = Narrator(result, setter, contents.sources, contents.proofs), Passage()
     _state(block, narrator, passage, contents, explained)
     is_false = block.kind == "erratum" and result.verdict in FALSE_VERDICTS
     has_proof = shown and (block.has_proof or (result.verdict == Verdict.PROVED and block.kind != "erratum"))
     warnings = dict.fromkeys([*result.warnings, *(warning for step in result.steps for warning in step.warnings)])
+    is_sketched = bool(block.comment) and contents.is_quoted(block) and not shown
+    sketch = prose(Span("emphasis", "Remark."), sentence(block.comment))
     return Entry(
         anchor=contents.anchors[block],
         heading=heading(block),
@@ -94,12 +96,12 @@ def of_block(block: Block, contents: Contents, explained: set[Item]) -> Entry:
         verdict=result.verdict,
         open=result.status != Status.FINE,
         warned=bool(warnings),
-        lead=marked(block.comment) if shown or not contents.is_quoted(block) else (),
+        lead=() if is_sketched else marked(block.comment),
         statement=tuple(passage.parts),
         warning=_warning(result, setter, contents),
         refutation=_refutation(result, setter, contents) if is_false else (),
         proof=narrator.proof() if has_proof else (),
-        remarks=tuple(prose(Span("emphasis", "Warning."), sentence(warning)) for warning in warnings),
+        remarks=(*[sketch] * is_sketched, *(prose(Span("emphasis", "Warning."), sentence(each)) for each in warnings)),
         uses=tuple(contents.anchors[used] for used in contents.uses(block) if used in contents.anchors),
         place=f"{PurePath(block.place.file).name}:{block.place.line}",
         plotted=result if not has_proof or len(result.steps) > 1 else None,
@@ -156,17 +158,27 @@ def _state(block: Block, narrator: Narrator, passage: Passage, contents: Content
 
 
 def _new_values(block: Block, instance: Instance, contents: Contents) -> tuple[Instance, Prose]:
-    """If it has most of its values from the example before it, only the others are given."""
-    before = contents.example_before(block)
-    if before is None or before.instance is None or before.instance.spaces != instance.spaces:
+    """If it has most of its values from an earlier example that is given in full, only the others are given."""
+    in_full: list[Block] = []
+    for each in contents.examples_before(block):
+        if all(_differences(each, other) is None for other in in_full):
+            in_full.append(each)
+    options = [(new, other) for other in in_full if (new := _differences(block, other)) is not None]
+    if not options:
         return instance, ()
-    old = set(before.instance.values)
-    own = {line.variable for each in (block, before) for line in each.setting if isinstance(line, Let)}
-    new = tuple(each for each in instance.values if each not in old or not own.isdisjoint(each[1].free))
-    if len(instance.values) - len(new) < max(_FEWEST_SHARED, len(new)):
-        return instance, ()
+    new, other = min(options, key=lambda each: len(each[0]))
     which = "the other values" if new else "the values"
-    return instance._replace(spaces=(), values=new), prose(which, " of ", contents.link(before))
+    return instance._replace(spaces=(), values=new), prose(which, " of ", contents.link(other))
+
+
+def _differences(block: Block, other: Block) -> tuple[tuple[str, Term], ...] | None:
+    """The values that the other example lacks. None unless they are at most a third of all."""
+    if block.instance is None or other.instance is None or block.instance.spaces != other.instance.spaces:
+        return None
+    own = {line.variable for each in (block, other) for line in each.setting if isinstance(line, Let)}
+    values = block.instance.values
+    new = tuple(each for each in values if each not in other.instance.values or not own.isdisjoint(each[1].free))
+    return new if len(values) - len(new) >= max(_FEWEST_SHARED, 2 * len(new)) else None
 
 
 def _runs_in(setter: Setter, formula: Term, is_minor: bool) -> bool:

@@ -32,10 +32,10 @@ def positive_pieces(function: Term, x: Term, low: Fraction, high: Fraction) -> l
     with ctx.workprec(128):
         for _ in range(2 * _MOST_PIECES):
             start, stop = pending.pop()
-            box = {x: Interval(*(fmpq(end.numerator, end.denominator) for end in (start, stop)))}
+            box = {x: Interval(fmpq(*start.as_integer_ratio()), fmpq(*stop.as_integer_ratio()))}
             enclosures = [scope.within(box).real(function), *lower_bounds(scope, function, box)]
-            ends = [arb(each.low).lower() for each in enclosures if each and each.low > 0]
-            if ends := [end.fmpq() for end in ends if end.is_finite()]:
+            lows = [arb(each.low).lower() for each in enclosures if each and each.low > 0]
+            if ends := [end.fmpq() for end in lows if end.is_finite()]:
                 best = max(ends)
                 found.append(Piece(start, stop, Context(2, ROUND_FLOOR).divide(int(best.p), int(best.q))))
             else:

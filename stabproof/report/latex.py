@@ -295,7 +295,7 @@ def _slashed(top: Box, bottom: Box) -> Box:
 
 
 def _is_operator(box: Box) -> bool:
-    return box.cells[0].tex.startswith((r"\sum", r"\int"))
+    return box.cells[0].tex.startswith((r"\sum", r"\int", r"\overline{\int}"))
 
 
 def _closed(box: Box) -> bool:

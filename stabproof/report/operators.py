@@ -11,7 +11,7 @@ from stabproof.terms.definedness import defined
 from stabproof.terms.sorts import BOOL, INT, OMEGA, REAL
 from stabproof.terms.substitution import opened
 from stabproof.terms.tree import Term, var
-from stabproof.terms.vocabulary import OUTCOME, PR
+from stabproof.terms.vocabulary import NORMAL, OUTCOME, PR
 
 if TYPE_CHECKING:
     from stabproof.report.latex import Printer
@@ -43,7 +43,9 @@ def ranged(printer: Printer, term: Term) -> Box:
         sign = _large(printer, rf"\sum_{{{name.tex}={low.tex}}}^{{{high.tex}}}", name.width + 1 + low.width, high.width)
         return row(sign, printer.box(body).at(Level.OPERATOR), level=Level.OPERATOR)
     width = 1.2 + SCRIPT * max(low.width, high.width)
-    return _integral(printer, piece(rf"\int_{{{low.tex}}}^{{{high.tex}}}", width, size=printer.tall(3)), variable, body)
+    bare = r"\overline{\int}" if term.op == "integral_ext" else r"\int"
+    sign = piece(rf"{bare}_{{{low.tex}}}^{{{high.tex}}}", width, size=printer.tall(3))
+    return _integral(printer, sign, variable, body)
 
 
 def whole_integral(printer: Printer, function: Term) -> Box:
@@ -119,6 +121,9 @@ def _function(printer: Printer, term: Term) -> Box:
         return printer.box(body)
     if is_mixture(term):
         return printer.hiding(variable).box(body)
+    is_named = body.op == "call" and body.data[0].name.isidentifier() and body.data[0].label != NORMAL.label
+    if is_named and body.args == (variable,) and body.sort != BOOL:
+        return printer.defined_name(body.data[0].name)
     if body.sort == BOOL:
         member = row(printer.box(variable), piece(r" \in ", 1.25), printer.names.of_sort(variable.sort))
         return fenced(r"\{", row(member, gap(" : ", 0.85, 0), printer.box(body)), r"\}")

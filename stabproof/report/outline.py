@@ -10,7 +10,7 @@ from stabproof.checking.results import Outcome, Status
 from stabproof.kernel.verdicts import Verdict
 
 WIDTH = 36.0  # of a display, in ems: a little less than the text of most one-column papers
-PAGE_WIDTH = 43.0  # the same in the appendix that stands alone
+PAGE_WIDTH = 45.5  # the same in the appendix that stands alone
 
 
 class Span(NamedTuple):

@@ -75,7 +75,7 @@ def _with_symbols(text: str) -> Prose:
     spans: list[str | Span] = []
     done = 0
     for found in _symbols(text):
-        name = found[0].replace("′", "'")
+        name = re.sub("^ε$", "epsilon", found[0].replace("′", "'"))  # as a formula's reader names it
         spans += [text[done : found.start()], Span("math", name if name.isalpha() and name.isascii() else _tex(name))]
         done = found.end()
     return prose(*spans, text[done:])

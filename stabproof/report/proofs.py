@@ -89,8 +89,10 @@ def _terms_in(proof: Proof) -> Iterator[Term]:
 
 
 class Narrator:
-    def __init__(self, result: Result, setter: Setter, sources: Sources) -> None:
-        self.result, self.setter, self.sources = result, setter, sources
+    """With `in_full`, each bound in one variable gets a display, under which the page puts its plot."""
+
+    def __init__(self, result: Result, setter: Setter, sources: Sources, in_full: bool) -> None:
+        self.result, self.setter, self.sources, self.in_full = result, setter, sources, in_full
         self.block: Block = result.source
         self.scope = Scope()
         for let in (line for line in self.block.setting if isinstance(line, Let)):
@@ -134,7 +136,9 @@ class Narrator:
     def reason(self, step: Step, setter: Setter, latest: str = "") -> Reason:
         outcome = self._outcome(step)
         reason = Reasoner(setter, self.scope, self.sources).reason(step, outcome, latest)
-        return reason._replace(details=prose(reason.details, findings.enclosure(outcome, setter)))
+        return (
+            reason if step.by else reason._replace(details=prose(reason.details, findings.enclosure(outcome, setter)))
+        )
 
     def _outcome(self, step: Step) -> Outcome:
         return self._outcomes.get(step, self.result)
@@ -222,7 +226,8 @@ class Narrator:
 
     def _is_plain(self, step: Step) -> bool:
         """Only a display has room for a warning, or on the page for a plot."""
-        return self._outcome(step).verdict == Verdict.PROVED and self._outcome(step).tightest is None
+        outcome = self._outcome(step)
+        return outcome.verdict == Verdict.PROVED and not (self.in_full and outcome.tightest)
 
     def _introduce(self, passage: Passage, setter: Setter, moves: Sequence[Introduce]) -> None:
         fixed = [move.term for move in moves if move.kind == "fix"]

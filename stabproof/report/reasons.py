@@ -24,7 +24,7 @@ from stabproof.terms.build import OO, ZERO, conjuncts
 from stabproof.terms.definedness import holds
 from stabproof.terms.signature import ELEMENTARY
 from stabproof.terms.sorts import BOOL, INT, OMEGA, REAL
-from stabproof.terms.substitution import fresh, opened, operations, substitute, subterms
+from stabproof.terms.substitution import fresh, opened, operations, substitute, subterms, unfolded
 from stabproof.terms.tree import Term, lam
 from stabproof.terms.vocabulary import OUTCOME
 
@@ -34,7 +34,7 @@ LIMITS = {"low": "k_0", "high": "k_1"}  # as the built-in laws on sums call them
 _MOST_INSTANCES = 3
 _LONGEST_INSTANCE = 70  # in nodes
 _SHORTEST_INTEGRAND = 8  # in nodes; a shorter one is repeated
-_COMPARING = "comparing the integrands"
+_COMPARING, _TERMWISE = "comparing the integrands", "comparing the sums term by term"
 _DIFFERENCES = "a sum whose terms are worked out from its index"
 _SUMS, _INTEGRALS, _NORMS = (
     {"sum", "sum_ext"},
@@ -56,7 +56,7 @@ _NAMED: dict[str, tuple[str, set[str] | None]] = {
     "the tangent of the exponential": ("numbers.exp_tangent", {"exp", "log"}),
     "telescoping": ("sums.telescope", {_DIFFERENCES}),
     "splitting the sum": ("sums.split", _SUMS),
-    "comparing the sums term by term": ("sums.monotone sums.monotone_series", _SUMS),
+    _TERMWISE: ("sums.monotone sums.monotone_series", _SUMS),
     _COMPARING: ("measure.monotone integrals.monotone integrals.strictly_monotone", _INTEGRALS),
     "splitting the integral": ("integrals.split", _INTEGRALS),
     "linearity": ("measure.linear measure.shift measure.sum integrals.linear linearity", _INTEGRALS),
@@ -148,6 +148,8 @@ class Reasoner:
         facts = [use.formula for use in uses if use.kind == "fact"]
         facts += [each for use in uses if use.kind == "intervals" for each in use.where if each in self.scope.labelled]
         grounds += [label for fact in facts if (label := self.scope.labelled.get(fact)) and label not in labels]
+        if _is_unfolding(goal):
+            return Reason(prose("definition"))
         if _is_identity(goal):
             return Reason(series(self.cited(step, uses) or self._definitions(step)))
         grounds += [prose(latest)] * bool(latest and prose(latest) not in labels)
@@ -165,7 +167,7 @@ class Reasoner:
         return Reason(series(list(dict.fromkeys(grounds))), details)
 
     def _is_combination(self, goal: Term, uses: Sequence[Use]) -> bool:
-        """Whether each integral of the step is in a numbered fact that it uses, so that algebra does the rest."""
+        """Whether each integral or sum of the step is in a numbered fact that it uses: algebra does the rest."""
         facts = [use.formula for use in uses if use.kind == "fact" and use.formula in self.scope.labelled]
         known = _integrals_in(*(fact for fact in facts if fact.op != "forall" and OO not in fact.args))
         return bool(wanted := _integrals_in(goal)) and wanted <= known
@@ -174,7 +176,7 @@ class Reasoner:
         """In such a step, these only show that the integrals are finite."""
         if use.kind == "result":
             return not self.sources.is_stated(use.name) and bool(_integrals_in(use.formula))
-        return use.kind == "linearity" or use.name.startswith("measure.") or OO in use.formula.args
+        return use.kind == "linearity" or use.name.startswith(("measure.", "sums.")) or OO in use.formula.args
 
     def _in_scope(self, instances: Iterable[Values]) -> list[Values]:
         """Not those at a variable that the prover made up, as it does to look under a sum."""
@@ -217,7 +219,9 @@ class Reasoner:
                 continue
             formula = tidy(conjuncts(own[0].formula)[-1], self.scope.lets)
             stated = self.setter.span(in_words(self.setter.in_text, formula))
+            # An instance about chance has the outcome as a variable, and says less than the title.
             is_short = size(formula) * len(names) <= _LONGEST_INSTANCE
+            is_short = is_short and not any(part.op == "lam" and part.data == OMEGA for part in subterms(formula))
             titles.append(prose(self.sources.result(name), prose(" (", stated, ")") * is_short))
         if titles:
             yield prose("the library's lemma", "s " if titles[1:] else " ", series(titles))
@@ -228,7 +232,9 @@ class Reasoner:
         present |= operations(*parts) - {"exp", "log"}
         is_equation, sides = all(part.op == "eq" for part in conjuncts(_relation(goal))), _relation(goal).args
         stays = is_equation and all(operations(side) & _SUMS for side in sides)
-        if not stays and any(part.op in _SUMS and _varies(part.args[0]) for part in subterms(*parts)):
+        if not (stays or (is_equation and step.by)) and any(
+            part.op in _SUMS and _varies(part.args[0]) for part in subterms(*parts)
+        ):
             present.add(_DIFFERENCES)
         names = {use.name if use.kind == "axiom" else use.kind for use in uses}
         phrases = [
@@ -238,8 +244,10 @@ class Reasoner:
             if not (is_equation and phrase.startswith(_OF_ORDER))
         ]
         if {_BY_INTEGRAL[0], "telescoping"} <= set(phrases):
-            rest = [each for each in phrases if each not in (*_BY_INTEGRAL, "comparing the sums term by term")]
+            rest = [each for each in phrases if each not in (*_BY_INTEGRAL, _TERMWISE)]
             phrases = ["comparing the sum with an integral", *rest]
+        if _TERMWISE in phrases and ZERO in sides:
+            phrases = [_TERMWISE]
         if is_equation and any(map(_is_geometric, parts)):
             phrases = ["the geometric series" if each == "telescoping" else each for each in phrases]
         yield from map(prose, _on_integrals(phrases, _relation(goal), bool(step.by)))
@@ -299,7 +307,7 @@ def _on_integrals(phrases: list[str], relation: Term, cites: bool) -> list[str]:
 
 
 def _integrals_in(*terms: Term) -> set[Term]:
-    return {part for part in subterms(*terms) if part.op == "integ" and not part.loose}
+    return {part for part in subterms(*terms) if part.op in ("integ", "sum") and not part.loose}
 
 
 def _is_geometric(term: Term) -> bool:
@@ -309,7 +317,7 @@ def _is_geometric(term: Term) -> bool:
     index, body = opened(term.args[0])
     while body.op in ("mul", "div") and len(inner := [arg for arg in body.args if index in arg.free]) == 1:
         body = inner[0]
-    return body.op == "pow" and body.args[1] == index and index not in body.args[0].free
+    return body.op == "pow" and index not in normal(body.args[1] - index).free and index not in body.args[0].free
 
 
 def _is_readable(fact: Term) -> bool:
@@ -331,6 +339,12 @@ def _is_integrand(value: Term, formula: Term) -> bool:
         variable, body = opened(function, [value])
         integrands += [function, lam(variable, body.args[0])] if body.op == "integ" else [function]
     return value in integrands
+
+
+def _is_unfolding(goal: Term) -> bool:
+    """Whether one side is the definition of the other."""
+    pairs = (goal.args, goal.args[::-1]) if goal.op == "eq" else ()
+    return any(call.op == "call" and unfolded(call) == other for call, other in pairs)
 
 
 def _is_identity(goal: Term) -> bool:

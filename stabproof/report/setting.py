@@ -33,12 +33,14 @@ class Setter:
     def span(self, box: Box) -> Prose:
         """In pieces if it is long, as TeX would not break it inside a root or a fraction."""
         lines = break_lines(box, min(self.width, WIDTH) / 2)
-        return prose(*[part for line in lines for part in (" ", Span("math", line.removeprefix(TIMES)))][1:])
+        return prose(*[part for line in lines for part in (" ", Span("math", line.replace(TIMES, r"{} \cdot ")))][1:])
 
     def inline(self, term: Term) -> Prose:
         term = at_each_outcome(term)
         if self.is_clauses(term):
             return series(list(map(self.inline, term.args)), ", and ")
+        if term.op == "implies" and all(map(as_written, term.args)):
+            return prose(self.inline(term.args[1]), " if ", self.inline(term.args[0]))
         parts = self.in_text.phrase(term) or [self.in_text.box(term)]
         return prose(*(part if isinstance(part, str) else self.span(part) for part in parts))
 

@@ -10,11 +10,12 @@ from stabproof.report.boxes import Box, joined, listed, piece, row
 from stabproof.report.latex import Printer
 from stabproof.report.operators import is_mixture
 from stabproof.report.outline import Passage, Prose, Row, prose, series
+from stabproof.report.phrases import marked
 from stabproof.report.quantifiers import of_sort, prefix, random_sort
 from stabproof.report.setting import Setter
 from stabproof.syntax.blocks import Given, Instance, Let
 from stabproof.terms import substitution
-from stabproof.terms.sorts import BOOL
+from stabproof.terms.sorts import BOOL, INT, Sort
 from stabproof.terms.substitution import fresh, opened
 from stabproof.terms.tree import Term, make, num, var
 from stabproof.terms.vocabulary import DISTRIBUTION, OUTCOME
@@ -77,10 +78,14 @@ def values(passage: Passage, setter: Setter, instance: Instance, rest: Prose = (
         weights = [setter.inline(num(weight)) for weight in new.weights]
         measure = prose(" (with the weight", "s " if weights[1:] else " ", series(weights), ")") if weights else ()
         space = setter.span(row(names.of_sort(old), piece(" := ", 1.65), names.of_sort(new)))
-        short.append(
-            prose("outcomes ", setter.span(names.of_sort(new)), measure) if old == OUTCOME.sort else space + measure
-        )
+        if old != OUTCOME.sort:
+            short.append(space + measure)
+        elif len(weights) != 1:  # with a single outcome, nothing is random
+            short.append(prose("outcomes ", setter.span(names.of_sort(new)), measure))
+    random = {each.data for each in instance.of.claim.variables if random_sort(each.sort)}
     for name, value in instance.values:
+        if name in random and value.op == "lam" and (pair := opened(value))[0] not in pair[1].free:
+            value = pair[1]
         if value != var(name, value.sort):  # one that a `let` or a `given` has introduced already
             box = assigned(setter.printer, name, value)
             if _fits_in_text(box):
@@ -156,6 +161,13 @@ def _law(line: Given, formula: Term) -> Term | None:
     return law if is_whole and law in line.declared else None
 
 
+def _holds_algebras(sort: Sort) -> bool:
+    values = random_sort(sort)
+    if values and values.kind == "function" and values.parts[0] == INT:
+        values = values.parts[1]
+    return values is not None and values.name == "Information"
+
+
 def _declarations(setter: Setter, variables: list[Term], laws: Container[Term]) -> list[Prose]:
     """What may follow "Let": the plain variables, then the distributions, then the random symbols."""
     plain = [each for each in variables if each not in laws and not random_sort(each.sort)]
@@ -174,6 +186,12 @@ def _declarations(setter: Setter, variables: list[Term], laws: Container[Term]) 
         index = prose(", indexed by ", setter.span(joined(piece(r" \times ", 1.25), spaces[:-1]))) if spaces[1:] else ()
         names = series(list(map(setter.inline, group)))
         clauses.append(prose(names, " be ", "a " * (not group[1:]), what, " on ", setter.span(spaces[-1]), index))
+    algebras = [each for each in variables if _holds_algebras(each.sort)]
+    for each in algebras:
+        is_family = each.sort.parts[1].kind == "function"
+        what = " be a sequence of σ-algebras" if is_family else " be a σ-algebra"
+        clauses.append(prose(setter.inline(each), marked(what)))
+    variables = [each for each in variables if each not in algebras]
     random = [
         setter.span(row(listed(map(setter.in_text.box, run)), of_sort(setter.in_text, sort)))
         for sort, run in groupby((each for each in variables if random_sort(each.sort)), lambda each: each.sort)

@@ -55,7 +55,7 @@ def _totals(run: Run, contents: Contents) -> Prose:
     followed, steps = run.followed
     sentences += [f"Of the steps, {followed} in {steps} were followed with no guess."] * bool(steps)
     return prose(
-        "This appendix was written by stabproof from the terms that it checked. ",
+        "This appendix was written by stabproof, a proof checker, from the terms that it checked. ",
         " ".join(sentences) or "It found nothing to check.",
         " Titles, remarks and the prose between statements are the author's, and are not checked." * bool(blocks),
     )
@@ -90,7 +90,7 @@ def true(contents: Contents) -> Table | None:
         groups: dict[bool, list[Prose]] = {False: [], True: []}
         for statement, checks in statements.items():
             results = [result for result, _ in checks if result.kind != "erratum"]
-            is_claim = not statement.startswith(("Definition", "Assumption"))
+            is_claim = not statement.startswith(("Definition", "Assumption", "Proof"))
             if is_claim and results and all(result.verdict == Verdict.PROVED for result in results):
                 groups[len(results) < len(checks)].append(marked(lowered(statement)))
         if any(groups.values()):

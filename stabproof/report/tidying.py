@@ -124,6 +124,8 @@ def _factors(term: Term, above: list[Term], below: list[Term]) -> Fraction:
         return top / bottom
     if term.op == "pow" and term.args[0].op == "exp":
         above.append(exp(_tidy(term.args[1] * term.args[0].args[0])))
+    elif term.op == "pow" and term.args[1].sort == INT and term.args[0].op == "div" and term.args[0].args[0] == ONE:
+        return 1 / _factors(term.args[0].args[1] ** term.args[1], below, above)
     elif term.op == "pow" and (exponent := rational(term.args[1])) is not None:
         base = _tidy(term.args[0])
         power = sqrt(base) if abs(exponent) == Fraction(1, 2) else base if abs(exponent) == 1 else base ** abs(exponent)
@@ -137,8 +139,15 @@ def _factors(term: Term, above: list[Term], below: list[Term]) -> Fraction:
     return Fraction(1)
 
 
+def _is_positive(term: Term) -> bool:
+    return term.op == "pi" or (term.op == "num" and term.data > 0)
+
+
 def _product(coefficient: Fraction, above: list[Term], below: list[Term]) -> Term:
     def written(number: int, factors: list[Term]) -> Term:
+        if (roots := [each for each in factors if each.op == "sqrt" and _is_positive(each.args[0])])[1:]:
+            inside = sorted((each.args[0] for each in roots), key=lambda each: each.op)
+            factors = [sqrt(product_of(inside)), *(each for each in factors if each not in roots)]
         ordered = sorted(factors, key=lambda each: (each.sort == VEC, bool(each.free), _ORDER.get(each.op, 3)))
         return product_of([*[num(number)] * (number != 1), *ordered])
 
