@@ -25,14 +25,12 @@ nonconvex_sgd nonconvex_sgd_tuned hoeffding_inequality exponential_weights expon
 ERRATA = """
 equation_3_as_printed topsoe_as_printed sqrt_2t_as_printed pinsker_l1_as_printed chain_rule_as_printed
 geometric_sum_as_printed lipschitz_diameter_as_printed contraction_from_theorem_6 expected_distance_as_printed
-distance_of_means_as_printed
+distance_of_means_as_printed gap_as_printed
 """.split()
 # Each is a bundled result with a constant changed: its file, its name, and the old and the new text.
 EDITS = {
-    "radial_below": ("radial", "radial_bound", "33", "32.43"),
-    "radial_above": ("radial", "radial_bound", "33", "32.44"),
+    "radial_below": ("radial", "closed_form_bound_sharp", "32.44", "32.43"),
     "printed_below": ("radial", "printed_closed_form_bound", "33", "32.43"),
-    "printed_above": ("radial", "printed_closed_form_bound", "33", "32.44"),
     "smaller_root": ("lmc", "lmc_gap", "sqrt(8*T)", "sqrt(7*T)"),
 }
 # What those and the stored proofs import. A file that is named is replayed from the certificates of a whole run.
@@ -91,9 +89,9 @@ def test_proofs_stored_with_format_version_1_keep_their_verdicts(others):
     assert verdicts == {(False, "proved"): 73, (True, "refuted"): 6}
 
 
-@pytest.mark.parametrize(("side", "verdict"), [("below", "refuted"), ("above", "proved")])
-def test_the_radial_bounds_turn_at_their_sharp_constant(others, side, verdict):
-    assert (others[f"radial_{side}"].verdict, others[f"printed_{side}"].verdict) == (verdict, verdict)
+def test_the_radial_bounds_turn_at_their_sharp_constant(others):
+    assert others["closed_form_bound_sharp"].verdict == "proved"
+    assert (others["radial_below"].verdict, others["printed_below"].verdict) == ("refuted", "refuted")
 
 
 def test_a_smaller_root_refutes_the_gap_and_its_step(others):
