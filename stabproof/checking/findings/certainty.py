@@ -141,7 +141,7 @@ def _of_the_edit(mend: Mend) -> Iterator[str]:
         if old and new and not 1 / _FAR <= abs(new / old) <= _FAR:
             yield "needs a far other number"
         is_replaced = value_of(edit.site.node) is not None
-        if edit.new.op == "mul":
+        if edit.new.op == "mul" and size(edit.new) > size(edit.site.node):
             yield "adds a numeral"
         value = value_of(edit.new if is_replaced or not edit.new.args else edit.new.args[0])
         if value and value.denominator > 2:

@@ -13,7 +13,7 @@ from itertools import islice
 from stabproof.checking.findings.atoms import certain
 from stabproof.checking.findings.ends import lengths, summed, telescoped
 from stabproof.checking.findings.grounds import Choice, Grounds
-from stabproof.checking.findings.recalling import Memory, chain_of
+from stabproof.checking.findings.recalling import Memory, chain_of, conditions_of
 from stabproof.checking.findings.sketching import Sketch
 from stabproof.checking.findings.trials import GENERIC, Order, Sides, Trial
 from stabproof.documents.formulas.items import Unreadable
@@ -148,7 +148,7 @@ class Inspection:
                 read = self.reader.fact(fact)
                 grounds.add(read.term, source, fact.says if isinstance(fact.says, Node) else None)
                 axioms += read.axioms
-                for condition in fact.conditions if source.named else ():
+                for condition in conditions_of(fact) if source.named else ():
                     grounds.add_choice(self.reader.fact(condition).term, source)
         for axiom in dict.fromkeys(axioms):
             grounds.add(axiom)

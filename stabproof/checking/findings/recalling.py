@@ -67,7 +67,7 @@ class Memory:
         every = (*_bridges(relation), *_with_its_constant(relation), *relation.from_proof, *relation.context.facts)
         facts = [each for each in every if links.isdisjoint(each.fact.asserted_by)]
         facts += self._recalled(relation, facts)
-        names = {*relation.symbols, *(name.lstrip("∇") for name in relation.symbols)}
+        names = {*relation.symbols, *(name.removeprefix("grad_") for name in relation.symbols)}
         for _ in range(2):
             names |= {
                 name
@@ -104,6 +104,15 @@ class Memory:
                 InForce(fact, "guess") for fact in sorted(options, key=distance)[:1] if fact.says != relation.formula
             ]
         return found[:_MOST_RECALLED]
+
+
+def conditions_of(result: Fact) -> list[Fact]:
+    """If some were not understood, with what is assumed of its symbols from there on."""
+    first = min((each.place[:2] for each in result.unread), default=result.place[:2])
+    said = (fact for symbol in result.symbols.values() for fact in symbol.facts if fact.origin == "hypothesis")
+    return list(
+        dict.fromkeys([*result.conditions, *(fact for fact in said if first < fact.place[:2] < result.place[:2])])
+    )
 
 
 def _bridges(relation: Relation) -> Iterator[InForce]:

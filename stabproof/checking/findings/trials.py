@@ -322,6 +322,7 @@ class Trial:
         """For each side, how many of the symbols that it comes down to the other lacks. The lesser is first."""
         left, right = (self.plan.sources(side) - self._indices for side in (sides.left, sides.right))
         small, large = (left - right, right - left)[:: -1 if sides.sign == ">=" else 1]
+        small = frozenset(x for x in small if sides.sign == "=" or not self.plan.has_slope(x))
         bounds = {x: found for x in small if sides.sign != "=" and (found := self.plan.bounded(x) & large)}
         return sorted((len(small) - len(bounds), len(large.difference(*bounds.values()))))
 

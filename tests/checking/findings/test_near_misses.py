@@ -60,6 +60,8 @@ SLIPS = {
     "term of a premise": r"""\begin{equation}\label{a} a_t \le 2 b_t + L s. \end{equation}
         By \eqref{a}, \[ \eta a_t + c_t \le 2\eta b_t + c_t« + \eta L s¦». \]""",
     "sample size": r"Let $n \ge \log(2/\delta) / (2 u^2)$. Then \[ 2\exp(-2 n u^2) \le \delta«¦/2». \]",
+    "gradient of a Lipschitz function": r"""Let $f$ be $L$-Lipschitz and $a > 0$. Then
+        \[ \|a \nabla f(w)\| \le a L«¦/2». \]""",
     "statement": LEMMA,
     "statement with another constant": r"""\begin{lemma}Let $n \ge 1$. Then \[ R \le \frac{C d}{«\sqrt{n}¦n»}. \]
         \end{lemma} \begin{proof} We have \[ R \le \frac{c d}{\sqrt{n}}. \] \end{proof}""",

@@ -7,9 +7,10 @@ the owner is then computed from the clause, or drawn until the clause holds. Wha
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import product
 from typing import NamedTuple
 
 from stabproof.provers.numerics.finite.classes import SHAPES
@@ -179,6 +180,17 @@ def clauses(statement: Statement) -> tuple[Clause, ...]:
     return tuple(sorted(found, key=lambda each: is_equation and not each.ends and each.owner.sort.kind != "function"))
 
 
+def _curvatures(parts: Sequence[Statement], gradients: Mapping[Term, Term]) -> Iterator[Statement]:
+    """No function is more strongly convex than it is smooth."""
+    least, most = (
+        [each.formula.args for each in parts if class_of(each.formula).startswith(word) and not each.generic]
+        for word in ("strongly", "smooth")
+    )
+    for low, high in product(least, most):
+        if low[0] == gradients.get(high[0]) and low[1] != high[1]:
+            yield Statement((), TRUE, low[1] <= high[1])
+
+
 class Plan:
     """The clauses of each variable. Earlier hypotheses choose their owners first."""
 
@@ -206,6 +218,8 @@ class Plan:
         for statement in sorted(parts, key=lambda each: each.formula.op != "eq"):
             subject = statement.formula.args[0] if class_of(statement.formula).startswith("smooth") else None
             self.add(statement, gradients.get(subject) if subject is not None else None)
+        for statement in _curvatures(parts, gradients):
+            self.add(statement)
 
     def knows(self, *terms: Term) -> None:
         for term in terms:
@@ -261,6 +275,11 @@ class Plan:
             if not rules or any(x in need.free for each in rules for need in each.needs):
                 found.add(x)
         return frozenset(x for x in found if x.sort.kind not in ("integer", "space"))
+
+    def has_slope(self, variable: Term) -> bool:
+        """Whether it is a function whose slope has a bound."""
+        own = self.clauses.get((variable, 0), ())
+        return any(class_of(each.statement.formula).startswith("lipschitz") for each in own)
 
     def bounded(self, variable: Term) -> frozenset[Term]:
         """The variables that are the bounds in the hypotheses that it answers for, as R is in `‖x‖ <= R`."""
