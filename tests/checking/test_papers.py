@@ -70,6 +70,19 @@ def test_strong_convexity_is_at_most_smoothness(check):
     assert [check(text.replace("@", name), timeout=1).displayed[-1].followed for name in "fg"] == [True, False]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Let $j \ge 1$ and $N \ge 1$ be integers. Then \[ \sum_{i=j}^N 2 = 2(N - j + 1) \]",
+        r"Let $r \ge 1$. Then \[ |y|^r = y^r \]",
+        r"Let $r > 0$ and $-2 \le y \le 2$. Then \[ y^{2r} = y^r y^r \cdot y/|y| \]",
+        r"Let $r > 0$. Then \[ (y^2)^{r/2} = y^r \]",
+    ],
+)
+def test_a_step_that_hangs_on_an_open_sign_or_order_is_not_followed(check, text):
+    assert not check(text, timeout=0.5).displayed[-1].followed
+
+
 def test_expectations_telescope_once_they_are_finite(check):
     (step,) = check(r"Let $T \ge 1$. \[ \sum_{t=1}^T (\E[X_t] - \E[X_{t+1}]) = \E[X_1] - \E[X_{T+1}] \]").displayed
     assert step.followed and kinds(step) <= {"standard"}

@@ -8,7 +8,7 @@ from stabproof.provers.following.obligations import AMPLE
 _STEPS_IN_FULL = 8  # a paper has the time of this many steps
 _LEAST_SHARE = 1 / 8
 _BY_ROLE = {"step": 1.0, "statement": 0.7, "definition": 0.1, "assumption": 0.1}
-_INLINE = 0.4
+_INLINE = 0.5
 
 
 class Budgets:
@@ -22,4 +22,4 @@ class Budgets:
 
     def of(self, relation: Relation) -> float:
         share = _BY_ROLE[relation.role] * (_INLINE if relation.inline else 1)
-        return self.seconds * (share if self.seconds >= AMPLE or share == 1 else share / 2)
+        return self.seconds * (share if self.seconds >= AMPLE or relation.role == "step" else share / 2)

@@ -76,7 +76,7 @@ def _finite_parts(term: Term) -> tuple[tuple[Term, Term], ...]:
     return (*inside, (term, finite(term))) if is_open else inside
 
 
-def domains(goal: Term, place: Place) -> list[Support]:
+def domains(goal: Term, given: Sequence[Support], place: Place) -> list[Support]:
     """That the base of a real power and the argument of Γ are positive. A strict inequality may hang on just that."""
     found: dict[Term, str] = {}
     counted: set[Term] = set()
@@ -85,9 +85,22 @@ def domains(goal: Term, place: Place) -> list[Support]:
             found[part.args[0]] = "an argument of Γ"
         elif part.op == "pow" and part.args[1].sort != INT and rational(part.args[1]) is None:
             found[part.args[0]] = "the base of a power"
-            counted |= {part.args[0]} if _may_be_whole(part.args[1]) else set()
+            is_open = _may_be_whole(part.args[1]) or _may_be_negative(part.args[0], goal, given)
+            counted |= {part.args[0]} if is_open else set()
     said = ((term, f"{text(term > 0)}, as {found[term]}") for term in found if term.free and not term.loose)
     return [unsaid(term > 0, "guess" if term in counted else "standard", place, why, [goal]) for term, why in said]
+
+
+def _may_be_negative(base: Term, goal: Term, given: Sequence[Support]) -> bool:
+    """Whether the step takes its size or a root of its power, or a hypothesis lets it go below 0."""
+    parts = list(_all_parts(goal))
+    powers = (part.args[0] for part in parts if part.op == "pow" and part.args[1].sort != INT)
+    if any(part.op == "abs" and part.args[0] == base for part in parts):
+        return True
+    if base.op == "var" and any(each.op == "pow" and each.args[0] == base for each in powers):
+        return True
+    bounds = (each.term.args for each in given if each.standing == "firm" and each.term.op in ("le", "lt"))
+    return any(high == base and (rational(low) or 0) < 0 for low, high in bounds)
 
 
 def _may_be_whole(exponent: Term) -> bool:
@@ -116,11 +129,23 @@ def limits(goal: Term, given: Sequence[Support], place: Place) -> list[Support]:
     ranges = (part for part in subterms(goal, under_binders=False) if part.op in ("sum", "prod", "integral"))
     ends = ((part.op, part.args[1], part.args[2]) for part in ranges if part.args[1].sort == part.args[2].sort == INT)
     said = {low <= (high if op == "integral" else high + 1): (low, high) for op, low, high in ends}
+    stated = {name for each in given if each.standing == "firm" and _is_on_one(each.term) for name in each.term.free}
+
+    def standing(low: Term, high: Term) -> Standing:
+        """Ends that were brought in one by one may stand in either order."""
+        are_apart = bool(low.free and high.free) and low.free.isdisjoint(high.free) and low.free | high.free <= stated
+        return "guess" if are_apart else "standard"
+
+    why = "the range from {} to {} does not run backwards"
     return [
-        unsaid(term, "standard", place, f"the range from {text(low)} to {text(high)} does not run backwards", [goal])
+        unsaid(term, standing(low, high), place, why.format(text(low), text(high)), [goal])
         for term, (low, high) in said.items()
         if (names := normal(term).free) and not names & capped and not any(_orders(e.term, names) for e in given)
     ]
+
+
+def _is_on_one(formula: Term) -> bool:
+    return formula.op in RELATIONS and len(formula.free) == 1
 
 
 def _caps(formula: Term) -> bool:

@@ -67,7 +67,7 @@ class Posed:
         found += guesses.moduli(written, relation.place)
         found += (ranges := guesses.defined_members(self.goal.term, written, relation.place))
         found += guesses.indices(self.goal.term, [*written, *ranges], self.reader, relation.place)
-        return [*found, *guesses.domains(self.goal.term, relation.place), *self.signs(written)]
+        return [*found, *guesses.domains(self.goal.term, written, relation.place), *self.signs(written)]
 
     def signs(self, given: Sequence[Support]) -> list[Support]:
         return guesses.signs(self.goal, given, self.reader, self.relation)

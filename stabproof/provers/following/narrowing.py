@@ -32,7 +32,7 @@ from stabproof.terms.tree import Term
 
 # Shares of the time for a goal's only part, and for its several parts, which may have been paired wrongly.
 _INWARDS, _PAIRED = 0.95, 0.7
-_CALCULATING, _BEFORE_PAIRS, _SIGN, _UNROLLING = 0.5, 0.25, 0.35, 0.5
+_CALCULATING, _FOREIGN, _BEFORE_PAIRS, _SIGN, _UNROLLING = 0.5, 0.15, 0.25, 0.35, 0.5
 _SHORTEST_CALCULATION, _LONGEST_CALCULATION, _SPLITTING = 0.12, 1.0, 0.2  # seconds
 _ENTERED = frozenset(("sum", "integ", "sup", "inf", "lam", "ite"))  # their parts are compared under assumptions
 _NOT_CALCULATED = frozenset(("Pr", "sup", "inf"))  # only the other provers know their laws
@@ -93,7 +93,7 @@ class Narrowing:
             return proof
         was_stuck, self._is_stuck = self._is_stuck, True
         is_foreign = len(goal.free) == 1 or any(side.op in _NOT_CALCULATED for side in goal.args)
-        share = _BEFORE_PAIRS if is_foreign else _CALCULATING
+        share = _FOREIGN if is_foreign else _CALCULATING
         proof = None if is_paired else self._calculated(goal, context, share)
         if proof is None and (not was_stuck or context.remaining >= AMPLE / 4):
             proof = _by_provers(goal, context)
