@@ -5,8 +5,7 @@ The claims are the first N different ones from a fixed seed. Every fourth is dec
 
 import argparse
 import sys
-from collections import Counter
-from itertools import cycle
+from collections import Counter, deque
 from pathlib import Path
 from random import Random
 
@@ -18,14 +17,15 @@ from tests.soundness.properties import examined
 
 def claims(count, seed, chosen=FAMILIES):
     """The family of each claim."""
-    random, found = Random(seed), {}
-    for family in cycle(chosen):
-        if len(found) == count:
-            return found
-        # A family with few schemata repeats itself sooner.
+    random, found, turns = Random(seed), {}, deque(chosen)
+    while turns and len(found) < count:
+        family = turns.popleft()
+        # A family with few schemata repeats itself sooner, and then gets no more turns.
         fresh = (text for _ in range(20) if (text := str(generated(random, family))) not in found)
         if text := next(fresh, None):
             found[text] = family
+            turns.append(family)
+    return found
 
 
 def summary(records, families):
