@@ -52,6 +52,13 @@ def test_an_argument_of_another_type_is_refused(inference, arguments):
         inference(*arguments)
 
 
+def test_each_further_argument_has_the_type_of_the_last_parameter():
+    assert instantiate(assume(forall(x, forall(y, x > y))), y, x).conclusion == (y > x)
+    assert weighted_sum(3 * x > 0, (1, 1, 1), POSITIVE, POSITIVE, POSITIVE).conclusion == (3 * x > 0)
+    with pytest.raises(Rejected, match="wrong type"):
+        weighted_sum(3 * x > 0, (1, 1, 1), POSITIVE, POSITIVE, (1,))
+
+
 def test_each_type_of_a_union_is_taken():
     assert weighted_sum(3 * x / 2 > 0, (1, Fraction(1, 2)), POSITIVE, POSITIVE).conclusion == (3 * x / 2 > 0)
 

@@ -112,6 +112,19 @@ def test_the_last_piece_of_an_integral_is_a_tail_from_its_own_start():
     assert found.overlaps(arb(1) / 4)
 
 
+@pytest.mark.parametrize(
+    "open_low, open_high, low, high",
+    [(True, True, 1, 4), (True, False, 1, 5), (False, True, 0, 4), (False, False, 0, 5)],
+)
+def test_a_range_of_integers_loses_only_its_open_ends(open_low, open_high, low, high):
+    assert enclosure._tidied(Interval(fmpq(0), fmpq(5), open_low, open_high), True) == span(low, high)
+
+
+def test_an_irrational_end_of_a_range_is_kept():
+    end = arb(2).sqrt().upper()
+    assert enclosure._tidied(Interval(fmpq(0), end), False).high == end.fmpq()
+
+
 def test_an_unbounded_box_has_no_taylor_form():
     assert not list(enclosure.lower_bounds(Scope(0, 100), x * x, {x: Interval(fmpq(0), INF, False, True)}))
 

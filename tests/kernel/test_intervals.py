@@ -171,6 +171,8 @@ def test_the_result_is_exactly_this(line):
         "Gamma 1000",
         *(f"polygamma {order} [1,2]" for order in (0, 1, 2)),
         "Gamma [3/2,2]",
+        "Gamma [3/2,3]",
+        "Gamma [1/2,7/5]",
         "Gamma [1,7/5]",
         "pow [1/4,1/2] [0,1]",
     ],
@@ -181,6 +183,13 @@ def test_the_ends_are_close_to_the_extreme_values(line):
     values = [OPERATIONS[op](*map(_number, corner)) for corner in product(*(span[:2] for span in spans))]
     for end, value in zip(apply(op, spans), (min(values), max(values)), strict=False):
         assert abs(_number(end) - value) <= 1e-6 * abs(value)
+
+
+@pytest.mark.parametrize("n", [1, 2, 3])
+def test_a_power_of_a_negative_end_that_is_no_rational_has_its_sign(n):
+    end = -arb(2).exp().upper() * 2**400
+    result = apply("pow", [Interval(end, end), exactly(n)])
+    assert result.high < 0 if n % 2 else result.low > 0
 
 
 def test_gamma_is_not_taken_to_be_monotone_across_its_minimum():
