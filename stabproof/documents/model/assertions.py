@@ -65,6 +65,7 @@ class Assertions:
                 self._ledger.add(Entry(words, "firm", "paragraph", (index,)))
         for said in reading.saids:
             at, scope = Occasion(self._ledger, said, reading, since), self._ledger.scope
+            self._turn_to([name for place, name in reading.named if place < said.at])
             if said.restarts:  # as in "if A then B, and if C then D"
                 scope.lapse((entry for entry in scope.live if entry.hold == "sentence"), self._ledger.clock())
             if not said.piece.clause.relations:
@@ -73,6 +74,10 @@ class Assertions:
                 self._claim(at)
             else:
                 self._suppose(at)
+        self._turn_to([name for _, name in reading.named])
+
+    def _turn_to(self, methods: Sequence[str]) -> None:
+        self._ledger.scope.methods += [(self._ledger.clock(), name) for name in methods[-1:]]
 
     def _suppose(self, at: Occasion) -> None:
         """In "set t = a = b" only the first relation is a definition."""

@@ -31,6 +31,7 @@ from stabproof.documents.prose.headings import heads_a_proof
 from stabproof.documents.prose.readings import Reading, Said
 from stabproof.documents.prose.segments import events_of
 from stabproof.documents.prose.sentences import readings_of
+from stabproof.documents.prose.subjects import is_an_example, opens_an_example
 from stabproof.documents.prose.titles import case_heading, is_of_examples, lifts_assumptions
 from stabproof.documents.prose.trust import distrust
 from stabproof.errors import InputError
@@ -53,6 +54,7 @@ class _Builder:
         self._branches = self._title = 0
         self._stated: Statement | None = None  # if no sentence has come since
         self._examples: tuple[int, int] | None = None  # the level of an open section of them, and when it began
+        self._example = 0  # when one began in the running text of the paragraph at hand
         self._sections = [(1, 0)]  # the level of each that is open, and when it began
         self._shown: deque[int] = deque(maxlen=lapsing.MOST_DISPLAYS + 1)
         read = list(readings_of(events_of(manuscript), ledger.formulas.clauses_of))
@@ -94,6 +96,10 @@ class _Builder:
         return bound - {each for tree in trees for each in free_symbols(tree)}
 
     def _event(self, event: events.Event | Reading) -> None:
+        is_paragraph = isinstance(event, events.Break) and event.kind == "paragraph"
+        if self._example and (is_paragraph or isinstance(event, events.Opening | events.Section)):
+            lapsing.leave_example(self._ledger, self._example)
+            self._example = 0
         match event:
             case Reading():
                 self._sentence(event)
@@ -131,6 +137,8 @@ class _Builder:
         elif self._stated and (reading.justifies or (reading.goes_on and ledger.scope is ledger.document)):
             self._results.recall(self._stated)
         self._stated, since = None, ledger.clock()
+        if ledger.scope is ledger.document and not reading.is_aside and opens_an_example(reading.units):
+            self._example = self._example or since
         for reference in self._spelt_out(reading.under):
             self._take_on(reference, reading)
         self._assertions.enter(reading, since)
@@ -210,6 +218,8 @@ class _Builder:
         if isinstance(subject, Proof):
             self._proofs.close(subject)
         else:
+            if subject.kind == "aside" and is_an_example(subject.name):
+                lapsing.leave_example(self._ledger, 0)
             self._results.close(subject)
             self._stated = subject
             self._proofs.awaited = subject if subject.kind == "statement" else self._proofs.awaited

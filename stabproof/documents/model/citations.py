@@ -170,8 +170,7 @@ class Citations:
         if entry.hold == "asserted" and entry.scope.parent and entry.scope not in view.scope.chain:
             its, here_named = self.algorithms_at(there), self.algorithms_at(view)
             is_changed = is_changed or (bool(its and here_named) and its.isdisjoint(here_named))
-            is_changed = is_changed or len({entry.scope.home.method, view.scope.home.method} - {""}) > 1
-        standing = "guess" if is_changed else standing
+        standing = "guess" if is_changed or view.is_of_another(entry) else standing
         if found := carried(entry, view, standing, entry.general_in):
             yield found._replace(by_chance=entry.is_by_chance)
             yield from filter(None, (carried(each, view, found.standing) for each in dict.fromkeys(needed)))

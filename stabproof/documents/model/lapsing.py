@@ -247,11 +247,20 @@ def end_section(ledger: Ledger) -> None:
 
 
 def end_examples(ledger: Ledger, since: int) -> None:
-    """The values that experiments give to a paper's symbols are guesses after them."""
+    """The values that experiments give to a paper's symbols are guesses after them, and so is what they claim."""
+    leave_example(ledger, since)
     now = ledger.clock()
     for entry in takewhile(lambda entry: entry.born > since, reversed(ledger.document.entries)):
         if entry.defines and not (entry.is_notation or entry.source):
             entry.lapsed = min(entry.lapsed, now)
+
+
+def leave_example(ledger: Ledger, since: int) -> None:
+    """Even a reference gets only a guess. What an example in running text defines may be the paper's notation."""
+    scope, now = ledger.scope, ledger.clock()
+    for entry in takewhile(lambda entry: entry.born > since, reversed(scope.entries)):
+        if entry.hold == "asserted" or (scope is not ledger.document and not entry.is_notation):
+            entry.outlived = min(entry.outlived, now)
 
 
 def end_standing(ledger: Ledger, since: int) -> None:

@@ -51,7 +51,8 @@ class Ledger:
     def copy(self, entry: Entry, scope: Scope, standing: Standing, hold: Hold) -> Entry:
         """The same, said again in another scope."""
         return self.add(
-            replace(entry, standing=standing, hold=hold, premises=(), aged=inf, lapsed=inf, ended=inf), scope
+            replace(entry, standing=standing, hold=hold, premises=(), aged=inf, lapsed=inf, ended=inf, outlived=inf),
+            scope,
         )
 
     def symbols(self, names: Iterable[str], place: Place) -> dict[str, Symbol]:

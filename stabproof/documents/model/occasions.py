@@ -8,14 +8,15 @@ from math import inf
 
 from stabproof.documents.formulas.brackets import split
 from stabproof.documents.formulas.items import extent
-from stabproof.documents.formulas.nodes import Node, family_of
+from stabproof.documents.formulas.nodes import Node, family_of, is_letter
 from stabproof.documents.model.facts import Fact, Level, Property, Standing, Unread
 from stabproof.documents.model.ledger import Ledger, under
-from stabproof.documents.model.names import is_a_region, is_sign
+from stabproof.documents.model.names import POINT_LETTERS, is_a_region, is_sign
 from stabproof.documents.model.scopes import Entry, Hold
 from stabproof.documents.prose.qualities import SORTS
 from stabproof.documents.prose.readings import ASSERTIONS, CONDITIONS, SUPPOSITIONS, Mood, Reading, Said
 from stabproof.documents.prose.units import Piece
+from stabproof.documents.prose.vocabulary import EXTREMAL, INDEFINITE
 
 _ORDERS = ("<", "<=", ">", ">=")
 _HOLDS: dict[Mood, Hold] = {
@@ -31,6 +32,13 @@ def text_of(piece: Piece) -> str:
     """A clause that may have no tree, as it was typed."""
     span = extent([item for side in piece.clause.sides for item in side] or piece.clause.relations)
     return " ".join(span.text[:200].replace("&", " ").split()) if span else ""
+
+
+def _singles_out(gloss: str, subjects: Sequence[Node]) -> bool:
+    """ "Let x be a stationary point" holds of some x only, whereas `x^*` or "the output" names one for good."""
+    letters = {each.text for each in subjects if not each.args and is_letter(each.text) and "_" not in each.text}
+    is_a_point = not letters.isdisjoint(POINT_LETTERS)
+    return bool(letters and EXTREMAL.search(gloss)) or (is_a_point and bool(INDEFINITE.match(gloss)))
 
 
 def is_condition(entry: Entry) -> bool:
@@ -167,5 +175,5 @@ class Occasion:
         entry = Entry(Unread(text, self.place, own or frozenset(names)), self.standing, hold, tuple(subjects))
         quantified = (each.text for other in scope.live for each in other.quantifies if not other.is_parameter)
         entry.depends, entry.is_witness = frozenset((*names, *quantified)) - own, self.said.mood == "exists"
-        entry.is_a_restriction = self.said.is_restricted
+        entry.is_a_restriction = self.said.is_restricted or _singles_out(self.said.gloss, subjects)
         self.entries.append(self.ledger.add(entry))

@@ -85,7 +85,8 @@ class Proofs:
             ledger.copy(entry, scope, standing, entry.hold if entry.hold in ("lasting", "shadow") else "given")
         scope.declared |= stated.scope.declared
         scope.cited |= stated.scope.cited
-        scope.method = stated.scope.method
+        if len({name for _, name in stated.scope.methods}) == 1:
+            scope.methods.append((ledger.clock(), stated.scope.methods[0][1]))
         scope.named += [(ledger.clock(), reference) for _, reference in stated.scope.named]
         scope.is_by_chance, scope.stands_alone = stated.scope.is_by_chance, stated.scope.stands_alone
 

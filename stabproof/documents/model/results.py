@@ -97,7 +97,6 @@ class Results:
         if not (scope.statement and scope.kind == "statement"):
             return
         stated = self.stated[scope.statement]
-        scope.method = scope.method or reading.method
         if reading.part:
             said = (e for e in scope.entries[-LOOK_BACK:] if e.born > since and e.standing == "firm")
             own = [entry for entry in said if entry.origin == "hypothesis" or entry.defines]

@@ -66,6 +66,7 @@ class Entry:
     aged: float = inf  # from then on it is `earlier`, if it was firm
     lapsed: float = inf  # from then on it is a guess
     ended: float = inf
+    outlived: float = inf  # from then on the example that it belongs to is over
 
     @cached_property
     def names(self) -> frozenset[str]:
@@ -146,7 +147,7 @@ class Scope:
     declared: dict[str, str] = field(default_factory=dict)  # by directives, for the parser
     cited: set[Statement] = field(default_factory=set)  # the assumptions that its text names
     named: list[tuple[int, Reference]] = field(default_factory=list)  # all its references, each with its time
-    method: str = ""  # that its result is said of, by name
+    methods: list[tuple[int, str]] = field(default_factory=list)  # those that its text names, each with its time
     stands_alone: bool = False  # a result that says it needs no assumption but those that it names
     is_by_chance: bool = False
 
@@ -165,6 +166,11 @@ class Scope:
         """When the section that holds this time began."""
         at = bisect_right(self.sections, time)
         return self.sections[at - 1] if at else 0
+
+    def method_at(self, time: int) -> str:
+        """The last that its section has named by then."""
+        at = bisect_right(self.methods, time, key=lambda each: each[0])
+        return self.methods[at - 1][1] if at and self.methods[at - 1][0] > self.section_at(time) else ""
 
     def inner(self, kind: Kind | Literal["clause"]) -> Scope:
         return Scope(kind, self, self.statement, self.proof, is_by_chance=self.is_by_chance)
@@ -264,9 +270,15 @@ class View:
             return None
         is_hypothesis = (entry.origin == "hypothesis" and entry.hold != "lasting") or entry.source is not None
         is_lifted = is_hypothesis and not entry.defines and any(m.time > entry.born for m, _ in self._marks_of(""))
-        if "guess" in effects or entry.lapsed <= self.time or is_lifted:
+        if "guess" in effects or entry.lapsed <= self.time or is_lifted or self.is_of_another(entry):
             return "guess"
         return "earlier" if entry.standing == "firm" and entry.aged <= self.time else entry.standing
+
+    def is_of_another(self, entry: Entry) -> bool:
+        """Whether it was said of an example that is over, or claimed of another method than the one at hand."""
+        its = entry.scope.home.method_at(entry.born) if entry.hold == "asserted" else ""
+        ours = next(filter(None, (scope.method_at(self.time) for scope in self.scope.chain)), its) if its else ""
+        return its != ours or entry.outlived <= self.time
 
     def holds(self, entry: Entry) -> bool:
         return self.standing(entry) not in (None, "guess")

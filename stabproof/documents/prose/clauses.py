@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from itertools import pairwise, takewhile
+from itertools import pairwise
 from math import inf
 from typing import cast
 
@@ -17,6 +17,7 @@ from stabproof.documents.prose.moods import Moods
 from stabproof.documents.prose.qualities import Quality
 from stabproof.documents.prose.readings import ASSERTIONS, SUPPOSITIONS, Appeal, Mood, Reading, Said
 from stabproof.documents.prose.roles import roles_in
+from stabproof.documents.prose.subjects import methods_named
 from stabproof.documents.prose.trust import weigh
 from stabproof.documents.prose.units import Piece, Unit
 from stabproof.documents.prose.vocabulary import PREPOSITIONS
@@ -296,7 +297,7 @@ def _note_tone(reading: Reading) -> None:
     reading.is_for_a_section = bool(re.search(r"\b(this|the) (section|subsection|appendix)\b", text))
     reading.starts_anew = bool(vocabulary.TURNING.fullmatch(words[0]))
     reading.alters_a_rule = not reading.has_formula and bool(vocabulary.ALTERING.search(text))
-    reading.method = _method_of(reading.units)
+    reading.named = list(methods_named(reading.units))
     reading.adopts = bool(re.match(r"we (use|adopt|work with) the (\w*normali[sz]ed|\w+ (variant|version)) ", text))
     reading.moves_on = bool(vocabulary.MOVING_ON.match(text))
     reading.justifies = bool(vocabulary.JUSTIFYING.match(text))
@@ -316,18 +317,6 @@ def _note_tone(reading: Reading) -> None:
         reading.conventions.remove("other norm")
     elif "other norm" in reading.conventions and any(map(_PLAIN_NORM.fullmatch, terms)):
         reading.conventions.append("declared norm")
-
-
-def _method_of(units: list[Unit]) -> str:
-    subject = list(takewhile(lambda unit: not unit.text.startswith(("satisf", "achieve", "guarantee")), units[:12]))
-    words = [unit.text for unit in subject]
-    name = subject[words.index("of") + 1 :] if "of" in words else subject * (words[:1] != ["the"] and len(words) < 3)
-    is_a_name = bool(name) and name[0].token.text[0].isupper() and all(unit.text.islower() for unit in name)
-    return (
-        name[0].text
-        if is_a_name and len(subject) < len(units[:12]) and name[0].text not in ("it", "then", "this")
-        else ""
-    )
 
 
 def _item_mark(reading: Reading) -> str:

@@ -51,6 +51,7 @@ class Sentence:
 
     parts: list[Part]
     is_aside: bool = False  # a footnote, or a note to a co-author
+    is_quoted: bool = False  # a formula of it stands in quotation marks, or in a macro that is not defined
     mark: str = ""  # the b of `\item[(b)]`, if it is the first of that item
 
 

@@ -255,11 +255,19 @@ class Moods:
             is_definition = clause.base in ("let", "define") and [sign.text for sign in piece.clause.relations] == ["="]
             if is_definition and clause.is_trailing and clause.mood != "if" and len(piece.clause.sides[0]) > 1:
                 return True
+            if clause.is_trailing and self.last == "and" and self._is_another_value(piece):
+                return False
             is_range = has_lone_side(piece.clause) and not (
                 clause.is_trailing and self.last == "and" and self._is_another_bound(piece)
             )
             return clause.mood != "if" and not clause.is_constraint and not is_range
         return word == "D" and self.last == "comma" and clause.mood in ("try", "let") and self._default != "assume"
+
+    def _is_another_value(self, piece: Piece) -> bool:
+        """In "A for f(t) = t and g(t) = 1" both equations are conditions."""
+        before = [each.piece for said in self.clause.group[-1:] for each in said.conditions[-1:]]
+        signs = [[sign.text for sign in each.clause.relations] for each in (*before, piece)]
+        return signs == [["="], ["="]] and any(item.text == "(" for item in before[0].clause.sides[0])
 
     def _is_another_bound(self, piece: Piece) -> bool:
         """In "A for all t and |x - u| < D" the bound is no condition of A, since it doesn't have t."""

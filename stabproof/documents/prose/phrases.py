@@ -70,7 +70,9 @@ PARTS = {
         """use apply combine plug substitute insert sum add subtract multiply divide rearrange expand simplify integrate
         differentiate iterate unroll invoke used applied rewrite split decompose exploit employ instantiate"""
     ),
-    "@line": _either("inequality inequalities equality equalities equation step steps line lines identity bound one"),
+    "@line": _either(
+        "inequality inequalities equality equalities equation equations step steps line lines identity bound one"
+    ),
     "@which": _either(
         "the this first second third fourth fifth last final next above previous penultimate two three preceding latter"
     ),
@@ -189,6 +191,9 @@ aim         [ which|this|that ] @adverb* completes|concludes|finishes|proves|end
 aim         which is what we wanted|needed|had to show|prove > $   e.g. So $a = b$, which is what we wanted to show
 aim         [ and ] the claim|lemma|result|theorem|proposition|proof @adverb* { follows / is complete|proved } > $
             e.g. So $a = b$, and the claim follows
+aim         we @adverb* obtain|get|recover { REF / the [ desired|claimed|stated ] @result } > $
+            e.g. Noting that \[a = b\] we obtain the desired result
+aim         to do so|this > ,|we   e.g. To do so, note that $a = b$
 aim         { we [ will|shall|can ] / let us } @adverb* bound|estimate|control|turn|proceed|begin|start|compute ... > $
             e.g. We now bound the second term
 for         given > [ a|an|any ] @quality* T|R   e.g. Given $x > 0$, we have $x^3 > 0$
@@ -202,6 +207,10 @@ since       [ where|here ] [ in|for ] [ @which+ @line / REF|this|which ] [ , ] [
             { used|use|uses|applied|apply / follows|follow|followed|comes|results|holds|hold|is|are
             [ due|obtained|true|valid ] from|by|since|because|to|as [ of ] } [ ~ ]
             e.g. Then $a b = 0$, where the last step uses that $a = 0$
+since       where|while|and in|for { @which+ @line / [ step ] REF } [ , ] we [ have ] @adverb*
+            used|multiplied|divided|added|subtracted|summed|rearranged|expanded|substituted|invoked [ ~ ]
+            e.g. Then $a = b$, where in the last step we divided by two
+since       since|because ~ does|do not depend on ~   e.g. Since the bound does not depend on $x$, we get $a = b$
 since       since|because ~   e.g. Since the weights sum to one, $a = b$
 try         [ by ] taking|setting|putting|picking|plugging|substituting|letting|choosing|selecting [ in ]
             > [ @a ] @quality* R|D   e.g. Taking $y = 0$ gives $x y = 0$
@@ -223,6 +232,8 @@ claim       { we|one [ can|may|will ] @adverb* [ always ] [ have|has ] @adverb* 
             [ at / up with ] /
             we|one can|may @adverb* show|write|prove } [ that ] [ the following [ @line|estimate ] ]
             > $|:|,|(|D|R|T|for|with|by|from|using|if|when|almost|on|there|since   e.g. We thus obtain $a = b$
+claim       we [ can|may ] @adverb* upper|lower bound T by|with|as [ follows ] > [ : ] D
+            e.g. Using (1) with $c = 1$ we can lower bound $a$ with \[a \ge b\]
 claim       it @adverb* follows|holds|comes [ true ] [ that ]   e.g. It follows that $a = b$
 claim       it { is [ @adverb ] { clear|easy|straightforward|immediate|obvious|known|simple|true / not hard|difficult }
             [ to see|check|verify|show ] / is well known / can|is [ be ] [ @adverb ] seen|checked|verified|shown } that
@@ -251,7 +262,7 @@ link        is|be|denote|denotes the T th coordinate|entry|component of T > $|,|
 moment      with|of|has diameter [ atmost ] T > $|,|;|and|then   e.g. Let $K$ be a convex set with diameter $D$
 link        { independent of / [ that|which ] depending|depends|depend only on } T [ ,|and T ]* > such
             e.g. There is a constant $C > 0$ independent of $n$ such that $a \le C b$
-equivalent  { which is equivalent to / or [ , ] equivalently [ , ] } [ : ] > D
+equivalent  { which is equivalent to / which reduces to / or [ , ] equivalently [ , ] } [ : ] > D
             e.g. So \[a \le b\] which is equivalent to \[2a \le 2b\]
 such        so that > R|D   e.g. Let $x$ be sorted so that $x_1 > x_2$
 claim       then|so|thus|hence|therefore|consequently|whence|namely|accordingly [ that ]   e.g. Hence $a = b$
@@ -285,6 +296,10 @@ attribute   a|an|any|all|every|each > T|R   e.g. Fix any $x > 0$
 
 by          { by|from|via / according|thanks|due|owing to / in view|light of / by virtue of / with the help of } ~
             e.g. By Jensen's inequality, $a = b$
+by          { in conjunction|combination / along } with ~
+            e.g. Using $a = 0$ in conjunction with Young's inequality, we get $a b = 0$
+by          [ after|by ] replacing|substituting REF in|into ~   e.g. Replacing (1) in the recursion, we get $a = b$
+by          [ and ] in @which+ one > REF   e.g. So $a = b$, where in the first step we used (1), in the second one (2)
 by          splitting on the [ good|bad ] event [ T ] > ,   e.g. Splitting on the event $E$, we get $a = b$
 by          [ after|by ] taking [ the ] [ conditional ] expectation|expectations { conditioned on / conditionalon } T
             e.g. Taking expectations conditioned on $Y$, we get $a = b$
@@ -300,11 +315,12 @@ by          [ we [ can|may ] ] @adverb* take [ the ] expectation|expectations|lo
 by          { [ replacing REF ] in|into|to REF / on|to|from both sides [ of ... ] / as|similarly|similar in|to ... /
             with { REF / { this|these / the above|previous|preceding|last [ two ] }
             bound|bounds|estimate|estimates|inequality|inequalities } [ at|in hand ] /
-            with|for the|this|our [ ... ] choice|value|stepsize|stepsizes [ of ] [ T ] > , }
+            with|for the|this|our [ ... ] choice|value|stepsize|stepsizes [ of ] [ T ] > ,|we }
             e.g. Taking $x = 0$ in (1) gives $a = b$
 by          conditioning [ on T / first ] > ,   e.g. Conditioning on $Y$, we get $a = b$
 by          by|from > R|D|,|$|⟩   e.g. From $a = 0$ we get $a b = 0$
 
+link        first of all > ,   e.g. First of all, $a = b$
 link        @adverb|moreover|furthermore|besides|lastly|overall|altogether|meanwhile|specifically|formally|second|
             secondly|firstly|however|but|that|:|interestingly|importantly|crucially|concretely|notably|also
             e.g. Moreover, $a = b$

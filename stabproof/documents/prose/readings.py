@@ -133,7 +133,7 @@ class Reading:
     is_for_a_section: bool = False  # "throughout this section"
     starts_anew: bool = False  # its first word turns to the other values: "otherwise", "in general"
     alters_a_rule: bool = False  # "adds a term to this update"
-    method: str = ""  # that it is about: the Adam of "the regret of Adam satisfies"
+    named: list[tuple[int, str]] = field(default_factory=list)  # the methods that it is about, each with its place
     adopts: bool = False  # a variant of a standard notion: "we use the unnormalised distance"
     moves_on: bool = False  # "after one more step"
     justifies: bool = False  # what was just stated: "indeed"

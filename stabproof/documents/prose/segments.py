@@ -30,6 +30,7 @@ from stabproof.documents.prose.events import (
     Word,
 )
 from stabproof.documents.prose.headings import environment_kind, heading_at, note_at
+from stabproof.documents.prose.quoting import quoted_length
 from stabproof.documents.prose.titles import case_heading
 from stabproof.documents.prose.wording import Wording, parts_of, pieces_of, with_references
 from stabproof.documents.tex.tokens import DIRECTIVE, PARAGRAPH, RESTATED, SPACE, Stream, Token, text_of
@@ -69,6 +70,8 @@ class _Cutter:
         self._labels: list[str] = []  # of a group of displays, which the first of them gets
         self._on_line: list[Maths] = []
         self._is_item, self._mark = False, ""
+        self._unquoted = len(manuscript.tokens)  # how many tokens are left after the last quotation
+        self._quoted: set[Maths] = set()
         self._first: Token | None = None  # of the paragraph
         self._stream = stream = Stream(manuscript.tokens)
         self._heading()
@@ -91,6 +94,8 @@ class _Cutter:
         elif text in (".", "?", "!"):
             self._stop(token)
         else:
+            if len(stream.pending) < self._unquoted and self._kind() != "algorithm":
+                self._unquoted = len(stream.pending) - quoted_length(token, stream)
             self._wording.read(token, stream)
 
     def _command(self, token: Token) -> bool:
@@ -170,6 +175,8 @@ class _Cutter:
 
     def _maths(self, start: Token, closer: str, environment: str) -> None:
         maths = Maths([], start, environment, problem=f"it is never closed by `{closer}`")
+        if len(self._stream.pending) > self._unquoted:
+            self._quoted.add(maths)
         if environment:
             maths.skipped, maths.accepted, self._pending = "skip" in self._pending, "accept" in self._pending, set()
             maths.group_labels, self._labels = self._labels, []
@@ -327,7 +334,8 @@ class _Cutter:
         parts = self._wording.parts
         self.events += self._asides
         if any(not isinstance(part, Word) or part.text.isalnum() for part in parts):
-            self.events.append(Sentence(with_references(parts), mark=self._mark))
+            is_quoted = any(isinstance(part, Maths) and part in self._quoted for part in parts)
+            self.events.append(Sentence(with_references(parts), is_quoted=is_quoted, mark=self._mark))
             self._mark = ""
         self._wording.parts, self._asides = [], []
 

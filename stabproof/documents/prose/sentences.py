@@ -23,6 +23,7 @@ from stabproof.documents.prose.events import (
 )
 from stabproof.documents.prose.lists import note_alternatives, opposite_case
 from stabproof.documents.prose.numbering import rows_of
+from stabproof.documents.prose.promises import note_promises
 from stabproof.documents.prose.readings import Mood, Reading, may_constrain
 from stabproof.documents.prose.titles import with_titles
 from stabproof.documents.prose.trust import distrust
@@ -36,6 +37,7 @@ def readings_of(events: Sequence[Event], clauses_of: ClausesOf) -> Iterator[Even
     read = list(_readings(events, clauses_of))
     note_alternatives(read)
     note_afterthoughts(read)
+    note_promises(read)
     return with_titles(list(_with_explanations(read)), clauses_of)
 
 
@@ -86,6 +88,8 @@ def _readings(events: Iterable[Event], clauses_of: ClausesOf) -> Iterator[Event 
         ):
             distrust(last)
             last.denies |= event.is_aside or bool(lead and lead.denies)
+        elif event.is_quoted:
+            distrust(last)
         yield last
 
 

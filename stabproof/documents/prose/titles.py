@@ -15,6 +15,7 @@ from stabproof.documents.prose.vocabulary import ASSUMED, CASES, OF_THE_ARGUMENT
 _SUPPOSING = frozenset("if when under assuming provided".split())
 _PLACING = frozenset("for with without in on at".split())
 _EXAMPLES = re.compile(r"experiment\w*|simulations?|numerical|numerics|examples?|empirical|illustrations?")
+_OF_A_SAMPLE = re.compile("risk|bernstein|process|measure|distribution|mean|variance|covariance|rademacher")
 _OPTIONAL = re.compile(
     r"\b(some (of )?(our |the )?results|sometimes|occasionally|(prior|previous|existing|earlier) works?|"
     r"not (make|need|require)|oneof the following|optional\w*)\b.*\b(assum|hypothes|condition)|\bwe avoid\b"
@@ -101,6 +102,7 @@ def _special_subject(reading: Reading) -> list[Unit]:
 def is_of_examples(section: Section) -> bool:
     """What such a section defines is a choice for its own runs."""
     words = [part.text.lower() for part in section.parts if isinstance(part, Word)]
+    words = [word for word, after in pairwise([*words, ""]) if word != "empirical" or not _OF_A_SAMPLE.match(after)]
     return any(map(_EXAMPLES.fullmatch, words)) and not any(map(_SETTING_UP.match, words))
 
 

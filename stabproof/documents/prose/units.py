@@ -86,6 +86,8 @@ _JOINED = {
     ("identically", "distributed"): "equidistributed",
     **{("unconstrained", word): word for word in ("minimization", "minimisation", "optimization", "optimisation")},
     **dict.fromkeys([("linear", "approximation"), ("order", "approximation"), ("numerical", "evidence")], "roughly"),
+    ("so", "called"): "socalled",
+    ("central", "limit"): "centrallimit",
     ("set", "to"): "setto",
     ("non", "empty"): "nonempty",
     ("lipschitz", "continuous"): "lipschitz",

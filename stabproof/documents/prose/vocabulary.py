@@ -235,6 +235,11 @@ SINGLING = re.compile(
     r"\b(best|worst|last|final|optimal|largest|smallest|selects|chooses|picks|chosen|selected|good|bad|particular|"
     r"specific) (\w+ )?(round|step|time|iteration|index|arm|action|expert|coordinate|epoch|episode)$"
 )
+INDEFINITE = re.compile(r"((is|are|be|denotes?) )?(a|an|any|some|two) ")
+EXTREMAL = re.compile(
+    r"\b(stationary|critical|saddle|fixed|extreme|interior|boundary|feasible) points?\b|"
+    r"\b(a|an|any) (\w+ )?((mini|maxi|opti)m(um|i[sz]er|al)|root|zero|solution|equilibrium|eigenvector|eigenvalue)\b"
+)
 ALTERING = re.compile(
     r"\b(adds|modif(y|ies|ied)|changes?|alters?|augments?|replaces?)\b.*\b(update|recursion|iteration rule)"
 )

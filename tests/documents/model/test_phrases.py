@@ -32,6 +32,7 @@ def test_a_phrase_reads_its_example_to_the_end(phrase, reading):
     [
         (r"If $a > 0$, $b > 0$ and $c > 0$, then $a b c > 0$", "if if if claim"),
         (r"If $a > 0$, $a^3 > 0$", "if claim"),
+        (r"Then \[a = b\] for $f(t) = t$ and $g(t) = 1$", "claim"),
         (r"Since $a = 0$, we have $a b = 0$", "reason claim"),
         (r"Then $a b = c$, where $c = 2 d$, because $a = 2$", "where reason claim"),
         (r"Setting $y = 0$, $x y = 0$", "try claim"),

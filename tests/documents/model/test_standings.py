@@ -583,3 +583,72 @@ def test_the_letter_e_may_be_the_paper_s_own(text, is_own, model):
 def test_a_variant_of_a_standard_notion_is_a_definition(model):
     text = r"We use the unnormalised distance $\mathrm{TV}(P, Q) = \sum_x |P(x) - Q(x)|$."
     assert model(text).relations[-1].role == "definition"
+
+
+NUMBERED = r"\begin{equation} x \le 1 \label{e} \end{equation} "
+BY_NUMBER = r"By \eqref{e},"
+
+
+@pytest.mark.parametrize(
+    ("text", "is_usable"),
+    [
+        ("Adam satisfies @ For SGD, we have", False),
+        ("Adam satisfies @ Hence the regret of SGD satisfies", False),
+        ("Adam satisfies @ We now turn to SGD. " + BY_NUMBER, False),
+        ("Gradient descent satisfies @ Then stochastic gradient descent satisfies", False),
+        ("Adam satisfies @ Hence", True),
+        ("Adam satisfies @ We now turn to SGD. We return and consider Adam. Then", True),
+        ("We have @ Hence SGD satisfies", True),
+        ("Smoothness guarantees @ Hence SGD satisfies", True),
+        ("We check @ We have", False),
+        ("Let us verify that @ We have", False),
+        ("One can check that @ Hence", True),
+        ("The lemma follows from @ We have", False),
+        (r"It suffices to show $y \le 2$. This follows from @ We have", False),
+        (r"We have $y \le 2$. This follows from @ Hence", True),
+        (r"\begin{example} We have @ \end{example} " + BY_NUMBER, False),
+        (r"\begin{example} We have @ " + BY_NUMBER, True),
+        (r"\begin{remark} We have @ \end{remark} " + BY_NUMBER, True),
+        (r"\section{Two examples} We have @ \section{Analysis} " + BY_NUMBER, False),
+        (r"\section{Empirical risk} We have @ \section{Analysis} " + BY_NUMBER, True),
+        ("As an example, consider the hinge loss. Then @ \n\n Next, we have", False),
+        ("As an example, consider the hinge loss. Then @ Hence", True),
+    ],
+)
+def test_a_formula_serves_only_where_it_was_claimed(text, is_usable, in_force):
+    assert ("x <= 1" in usable(in_force(text.replace("@", NUMBERED) + STEP))) == is_usable
+
+
+@pytest.mark.parametrize(
+    ("text", "is_usable"),
+    [
+        ("``Assume @.''", False),
+        ("``Let $y > 0$. Assume @. Then go on.''", False),
+        ('"Assume @."', False),
+        ("“Assume @.”", False),
+        (r"\enquote{Assume @.}", False),
+        (r"\alice{Hm. Assume @.}", False),
+        (r"Let $y > 0$ \alice{and @}.", False),
+        (r"\alice{Is this right?} Assume @.", True),
+        (r"\emph{Assume @.}", True),
+        (r"\newcommand{\new}[1]{#1} \new{Assume @.}", True),
+        ('The step is "safe". Assume @. It is "short".', True),
+    ],
+)
+def test_a_quoted_hypothesis_is_a_guess(text, is_usable, in_force):
+    assert ("x <= 1" in usable(in_force(text.replace("@", r"$x \le 1$") + " Then" + STEP))) == is_usable
+
+
+@pytest.mark.parametrize(
+    ("described", "here", "is_usable"),
+    [
+        ("Let $x$ be a stationary point.", "", False),
+        ("Fix a local minimum $x$.", "", False),
+        ("Let $x$ be a point on the boundary.", "", False),
+        ("Let $x$ be a stationary point.", "Let $x$ be a stationary point.", True),
+        ("Let $x$ be the output of the method.", "", True),
+    ],
+)
+def test_a_lemma_on_special_points_needs_such_a_point(described, here, is_usable, in_force):
+    text = lemma("a", described + r" Then $x \le y$.") + here + r" By \ref{a}," + STEP
+    assert ("x <= y" in usable(in_force(text))) == is_usable
