@@ -165,8 +165,12 @@ class Inspection:
         """Up to the first in which the step holds."""
         if self.sides.sign == "=" and (bare := self._bare()):
             return [bare]
-        trials = []
-        for choice in self.grounds.choices(self.sides.left, self.sides.right):
+        trials: list[Trial] = []
+        left, sign, right = self.sides
+        is_algebra = sign == "=" and left.free == right.free and all(is_number(x.sort) for x in left.free)
+        for choice in self.grounds.choices(left, right):
+            if is_algebra and any(each.statement.formula.op != "eq" for each in choice.premises):
+                continue  # a bound that is met with equality could only force a special case
             with suppress(SortError):
                 if (trial := Trial(self.sides, self.grounds.bounds, choice)).is_whole:
                     trials.append(trial)
