@@ -49,11 +49,13 @@ class Site(NamedTuple):
     since: int  # the time at which its sentence began
     is_recalled: bool = False  # it may only recall a condition that was not read
     level: Level | None = None
+    before: int = 0  # the time at which the sentence before it began
 
 
 class Assertions:
     def __init__(self, ledger: Ledger, displays: Displays) -> None:
         self._ledger, self._displays = ledger, displays
+        self._before = 0
         self.sites: dict[Relation, Site] = {}
         self.entries: dict[Relation, list[Entry]] = defaultdict(list)  # what a reference to each gets
 
@@ -75,6 +77,7 @@ class Assertions:
             else:
                 self._suppose(at)
         self._turn_to([name for _, name in reading.named])
+        self._before = since
 
     def _turn_to(self, methods: Sequence[str]) -> None:
         self._ledger.scope.methods += [(self._ledger.clock(), name) for name in methods[-1:]]
@@ -111,7 +114,7 @@ class Assertions:
                 self.entries[link].append(at.suppose(link.formula, subjects_of(link.formula)))
 
     def _site(self, link: Relation, at: Occasion, is_recalled: bool = False) -> None:
-        self.sites[link] = Site(self._ledger.view(), at.reading, at.since, is_recalled, at.level)
+        self.sites[link] = Site(self._ledger.view(), at.reading, at.since, is_recalled, at.level, self._before)
         link.methods = tuple(
             Method(name, token.place, next(iter(at.listed(over)), None) if over else None)
             for name, token, over in at.reading.methods

@@ -155,6 +155,8 @@ class Gathering:
             standing = (
                 "earlier" if relation.asserted and relation.previous.asserted else standing
             )  # under the same words
+        if self._site and self._site.reading.justifies and self._site.before < entry.born and not is_here:
+            standing = "guess"  # "indeed" starts the argument for it
         marked = {mark.symbol for mark, _ in view.marks_on(entry)}
         ended = {each for premise in entry.premises if not view.holds(premise) for each in premise.quantifies}
         variables = [each for each in entry.general_in if each in self._bound | marked | ended]

@@ -9,9 +9,15 @@ from stabproof.documents.prose.events import Closing, Event, Opening, Section
 from stabproof.documents.prose.readings import ASSERTIONS, Reading
 
 _RESULT = r"(?:lemma|theorem|proposition|corollary|claim|result|statement|assertion|conclusion|proof)"
-_FOLLOWS = r"(?:\w+ ){0,2}(?:follows?(?: \w+){0,2} from|(?:rests|relies|hinges|is based) on|is implied by) "
+_FOLLOWS = (
+    r"(?:\w+ ){0,2}(?:follows?(?: \w+){0,2} (?:from|since|because)|(?:rests|relies|hinges|is based) on|is implied by) "
+)
+_SHOW = r"(?:show|prov|check|verify|establish|deriv|demonstrat)(?:e|ing)?"
 _PROMISING = re.compile(
-    r"(?<![^ ])(?:(?:we|let us) (?:(?:will|shall|now|first|next|then|also|finally|just) )*(?:check|verify|confirm) |"
+    r"(?<![^ ])(?:(?:we|let us) (?:(?:will|shall|now|first|next|then|also|finally|just) )*"
+    r"(?:check|verify|confirm|argue) |"
+    rf"(?:must|(?:is|are) (?:left|going|about|now) to|(?:step|task|plan|idea) is to|(?:proceed|turn) to) {_SHOW} |"
+    rf"(?:we|us) (?:will|shall) (?:\w+ )?{_SHOW} |(?:start|begin|proceed|continue) by {_SHOW} |"
     rf"(?:(?:the|our) (?:\w+ )?{_RESULT}|^REF) {_FOLLOWS}|^the (?:key|crux)(?: \w+){{0,3}} is )"
 )
 _REDUCING = re.compile(rf"(?:this|it|that) {_FOLLOWS}")  # only after a goal

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from stabproof.documents.tex.tokens import PARAGRAPH, Stream, Token
+from stabproof.documents.prose.delimiting import next_word
+from stabproof.documents.tex.tokens import PARAGRAPH, SPACE, Stream, Token
 
 _OPENING, _CLOSING = frozenset('`"“‘«„'), frozenset("'\"”»")
 _SETTING_TEXT = re.compile(
@@ -19,7 +20,7 @@ _LONGEST = 3000  # tokens
 
 def quoted_length(token: Token, stream: Stream) -> int:
     """How many tokens are quoted after this one, if they say something."""
-    is_macro = token.text[0] == "\\" and stream.peek() == "{" and not _SETTING_TEXT.fullmatch(token.text)
+    is_macro = token.text[0] == "\\" and next_word(stream) in ("{", "[") and not _SETTING_TEXT.fullmatch(token.text)
     if not (is_macro or (token.text in _OPENING and stream.peek() not in " ,.;:)")):
         return 0
     ahead = [each.text for each in stream.pending[:-_LONGEST:-1]]
@@ -28,10 +29,11 @@ def quoted_length(token: Token, stream: Stream) -> int:
 
 
 def _argument_length(ahead: list[str]) -> int:
-    level = 0
+    level, is_option = 0, False
     for at, text in enumerate(ahead):
         level += (text == "{") - (text == "}")
-        if not level and ahead[at + 1 : at + 2] != ["{"]:
+        is_option = (is_option or (text == "[" and not level)) and text not in ("]", PARAGRAPH)
+        if not (level or is_option or text == SPACE) and ahead[at + 1 : at + 2] != ["{"]:
             return at + 1
     return len(ahead)
 

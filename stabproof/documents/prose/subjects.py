@@ -19,7 +19,7 @@ _NAMED = re.compile(
 _NO_NAME = re.compile(
     r"it|then|this|that|these|they|which|both|each|all|one|we|[lr]hs|\w+(ity|ness|ing|tion|ence)|"
     r"algorithms?|methods?|iterates?|updates?|lemma|theorem|assumption|"
-    r"the|an?|any|every|our|their|its|same|above|proposed|new|optimal|general|online"
+    r"the|an?|any|every|their|its|same|above|proposed|new|optimal|general|online"
 )
 _EXAMPLE = re.compile(
     r"(as|for) (an? |one |another )?(\w+ )?(example|illustration|instance)\b|to illustrate\b|"

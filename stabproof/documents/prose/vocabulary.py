@@ -238,6 +238,7 @@ SINGLING = re.compile(
 INDEFINITE = re.compile(r"((is|are|be|denotes?) )?(a|an|any|some|two) ")
 EXTREMAL = re.compile(
     r"\b(stationary|critical|saddle|fixed|extreme|interior|boundary|feasible) points?\b|"
+    r"^(is|are|be) (stationary|critical|optimal|feasible|extremal)\b|"
     r"\b(a|an|any) (\w+ )?((mini|maxi|opti)m(um|i[sz]er|al)|root|zero|solution|equilibrium|eigenvector|eigenvalue)\b"
 )
 ALTERING = re.compile(
