@@ -31,8 +31,8 @@ _READING = (
 )
 _RANDOM = " A formula that has a random variable outside 𝔼 and Pr holds at every outcome."
 _LEFT_OUT = (
-    " Where no proof is printed, as for results marked “library” and for examples, one was checked all the same, and "
-    "`stabproof report --proofs` prints it."
+    " Where no proof is printed, as for results marked “library”, examples and limits, one was checked all the same, "
+    "and `stabproof report --proofs` prints it."
 )
 _WORDS = (
     ({"norm", "inner"}, " The dimension d is any integer from 1 up, and $\\mathbf{e}_i$ is unit vector number i."),
@@ -112,13 +112,17 @@ def _reading(contents: Contents) -> tuple[Part, ...]:
 
 def _axioms(contents: Contents) -> Table | None:
     rows: list[tuple[Prose, ...]] = []
+    used: set[str] = set()
     for name, label in contents.axioms.items():
         axiom = stated(name)
         formula = implies(all_of(*axiom.premises), axiom.conclusion)
         formula = substitute(formula, {x: var(LIMITS[x.data], x.sort) for x in formula.free if x.data in LIMITS})
+        used |= operations(formula)
         rows.append((prose(label), marked(axiom.title), contents.setter([formula]).said(formula)))
     introduction = prose(
-        "The proofs cite these built-in facts by name. Each is an axiom of the kernel, or is derived from those."
+        "The proofs cite these built-in facts by number. Others, such as the classical rules, are only named. Each is "
+        "an axiom of the kernel, or is derived from those.",
+        marked(" The parts of a pair z are $\\mathrm{pr}_1(z)$ and $\\mathrm{pr}_2(z)$.") * ("first" in used),
     )
     columns = ("", "Axiom", "Statement")
     return Table("Axioms cited", introduction, columns, (0.06, 0.27, 0.64), tuple(rows)) if rows else None

@@ -112,14 +112,16 @@ def sides(values: tuple[str, str]) -> Prose:
 
 def witness(point: Witness, setter: Setter) -> Prose:
     """`L = n = 1, u = (1, -2) and f(x) = x^2`."""
-    groups: dict[str, list[Box]] = {}
+    groups: dict[object, list[Box]] = {}
+    sorts = {variable.data: variable.sort for variable in point.values}
     for name, value in plain(point).items():
         label = piece(r"\Pr", 1.3) if name == "Pr" else setter.names[name].box
         if not isinstance(value, list) and value.op == "lam":
             arguments, value = arguments_and_body(value)
             label = setter.in_text.called(label, arguments)
         box = _value(value, setter)
-        groups.setdefault(box.tex, [box]).insert(-1, label)
+        kind = sorts.get(name) if isinstance(value, list) else None  # a law and a function may list the same numbers
+        groups.setdefault((box.tex, kind), [box]).insert(-1, label)
     return series([setter.span(joined(sign("="), group)) for group in groups.values()])
 
 

@@ -75,14 +75,14 @@ def _with_symbols(text: str) -> Prose:
     spans: list[str | Span] = []
     done = 0
     for found in _symbols(text):
-        name = re.sub("^ε$", "epsilon", found[0].replace("′", "'"))  # as a formula's reader names it
+        name = found[0].replace("′", "'")
         spans += [text[done : found.start()], Span("math", name if name.isalpha() and name.isascii() else _tex(name))]
         done = found.end()
     return prose(*spans, text[done:])
 
 
 def _tex(name: str) -> str:
-    return symbol(name).box.tex
+    return symbol("epsilon" if name == "ε" else name).box.tex  # as a formula's reader names it
 
 
 def sentence(text: str) -> Prose:

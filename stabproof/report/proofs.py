@@ -243,7 +243,7 @@ class Narrator:
     def _fact(self, passage: Passage, setter: Setter, move: Have | Obtain, label: str, facts: int) -> None:
         end, comment = move.proof.end, move.comment if isinstance(move, Have) else ""
         if comment:
-            passage.say(sentence(comment)[1:])
+            passage.say("[", sentence(comment)[1:], "]")
         opening = _OPENINGS[0] if comment or not facts else _OPENINGS[1 + (facts - 1) % 3]
         is_direct = isinstance(move, Have) and all(isinstance(m, Introduce) and not m.written for m in move.proof.moves)
         if is_direct and isinstance(end, Step) and self._is_plain(end) and setter.runs_in(move.formula):

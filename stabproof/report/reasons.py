@@ -30,7 +30,7 @@ from stabproof.terms.vocabulary import OUTCOME
 
 Values = Sequence[tuple[str, Term]]
 
-LIMITS = {"low": "k_0", "high": "k_1"}  # as the built-in laws on sums call them
+LIMITS = {"low": "k_0", "high": "k_1", "df": "f'"}  # as the built-in laws call them
 _MOST_INSTANCES = 3
 _LONGEST_INSTANCE = 70  # in nodes
 _SHORTEST_INTEGRAND = 8  # in nodes; a shorter one is repeated
@@ -254,7 +254,7 @@ class Reasoner:
         for use in uses:
             if use.kind == "intervals" and not is_equation and use.formula in conjuncts(goal):
                 span = span_of(use.where, self.setter)
-                is_bounded = not any("infty" in each.content for each in span)
+                is_bounded = (span or not use.formula.free) and not any("infty" in each.content for each in span)
                 yield prose("interval arithmetic", span) if is_bounded else prose("bounding each term")
             elif use.kind == "evaluation" and not operations(use.formula).isdisjoint(ELEMENTARY - {"abs"}):
                 if use.formula in conjuncts(goal):
@@ -341,10 +341,14 @@ def _is_integrand(value: Term, formula: Term) -> bool:
     return value in integrands
 
 
+def _bare(term: Term) -> Term:
+    return normal(term.args[0] if term.op == "real" else term)
+
+
 def _is_unfolding(goal: Term) -> bool:
     """Whether one side is the definition of the other."""
     pairs = (goal.args, goal.args[::-1]) if goal.op == "eq" else ()
-    return any(call.op == "call" and unfolded(call) == other for call, other in pairs)
+    return any(call.op == "call" and _bare(unfolded(call)) == _bare(other) for call, other in pairs)
 
 
 def _is_identity(goal: Term) -> bool:

@@ -57,7 +57,8 @@ def _totals(run: Run, contents: Contents) -> Prose:
     return prose(
         "This appendix was written by stabproof, a proof checker, from the terms that it checked. ",
         " ".join(sentences) or "It found nothing to check.",
-        " Titles, remarks and the prose between statements are the author's, and are not checked." * bool(blocks),
+        " Titles, remarks, the tables' wording and comments, [bracketed] in a proof, are the author's, and unchecked."
+        * bool(blocks),
     )
 
 
@@ -126,7 +127,7 @@ def sources(contents: Contents) -> Table | None:
             for place, (links, said) in enumerate(_remarks(checks, contents)):
                 rows.append((() if place else marked(statement), links, said))
     columns = ("Statement", "Checked as", "How it is read, and what was added, wrong or loose")
-    return Table("The sources", (), columns, (0.15, 0.14, 0.68), tuple(rows)) if rows else None
+    return Table("The sources", (), columns, (0.135, 0.13, 0.71), tuple(rows)) if rows else None
 
 
 def _remarks(checks: Sequence[tuple[Result, str]], contents: Contents) -> Iterator[tuple[Prose, Prose]]:

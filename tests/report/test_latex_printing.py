@@ -109,6 +109,7 @@ def test_quantifiers_follow_a_statement_with_their_ranges(typed, expected):
     [
         ("A loss f is L-Lipschitz, e.g. in Lemma A.1 of Euler's note", ["f", "L"]),
         ("a bound on a + b, for x_t and S′", ["a", "b", "x_{t}", "S'"]),
+        ("Means within ε", [r"\epsilon"]),
         ("I follow Topsøe, Rényi and `f x` to γLC/n", [r"\gamma", "LC", "n"]),
     ],
 )
