@@ -170,9 +170,10 @@ def _check_named_factors(driver: Driver, node: Node) -> None:
     for pair in _pairs(node):
         if pair[0] != pair[1] and all(_is_in_a_group(driver, each) for each in pair):
             driver.require(f"{' and '.join(sorted(map(node_text, pair)))} are numbers", "guess")
-        if _are_swapped_capitals(driver, pair):
+        words = [setting.called(family_of(each)) for each in pair]
+        odd = list(map(called.may_be_no_number, words))
+        if _are_swapped_capitals(driver, pair) and (any(odd) or not all(words)):
             driver.require(f"{' and '.join(sorted(map(node_text, pair)))} are numbers", "guess")
-        odd = [called.may_be_no_number(setting.called(family_of(each))) for each in pair]
         if not any(odd) or len(set(map(family_of, pair))) == 1 or any(setting.is_said(form_of(each)) for each in pair):
             continue
         is_doubtful = all(is_capital(each) and not driver.shapes.of(each) for each in pair)

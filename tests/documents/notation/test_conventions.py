@@ -73,7 +73,7 @@ def test_a_dimension_or_a_horizon_may_be_no_count(words, last_step):
 @pytest.mark.parametrize(("exponent", "standing"), [("t - 1", "guess"), ("t/2", "standard"), (r"\alpha", "standard")])
 def test_a_base_may_be_negative_if_its_exponent_may_be_whole(exponent, standing, last_step):
     step, reader = last_step(rf"\[ (1 - x)^{{{exponent}}} \ge 0 \]")
-    assert [each.standing for each in domains(reader.goal().term, step.place)] == [standing]
+    assert [each.standing for each in domains(reader.goal().term, [], step.place)] == [standing]
 
 
 @pytest.mark.parametrize(
