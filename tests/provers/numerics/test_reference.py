@@ -24,9 +24,12 @@ def test_mpmath_counts_every_term_and_sees_a_pole_at_zero(text):
         ("card({}) + card({1, 3})", 2),
         ("det([[0, 1, 1], [0, 2, 1], [0, 1, 3]])", 0),
         ("lambda_max([[1, 1], [0, 1]])", None),
+        ("trace(identity(3))", 3),
+        ("trace(identity(4))", None),
+        ("trace(identity(-1))", None),
     ],
 )
-def test_an_empty_set_a_zero_column_and_a_matrix_that_is_not_symmetric(text, wanted):
+def test_sets_and_matrices_at_the_edges_of_their_domains(text, wanted):
     try:
         value = Reference(30, 3).value(parse_term(text))
     except NoValue:
