@@ -103,7 +103,7 @@ def _choice(printer: Printer, term: Term) -> Box:
     inner = printer.inline
     rows = []
     while term.op == "ite":
-        rows.append((inner.box(term.args[1]), row(words("if "), inner.box(term.args[0]))))
+        rows.append((inner.box(term.args[1]), row(words("else if " if rows else "if "), inner.box(term.args[0]))))
         term = term.args[2]
     rows.append((inner.box(term), words("otherwise")))
     width = 2.5 + sum(max(box.width for box in column) for column in zip(*rows, strict=True))
