@@ -160,7 +160,8 @@ def enclosure(outcome: Outcome, setter: Setter) -> Prose:
     )
     if left != right and found.right_low == found.right_high:
         said = prose("the left side in ", left, ", against ", _decimal(found.right_low), " on the right")
-    return prose(" For its size, the bound is tightest at ", setter.span(at), ", where interval arithmetic puts ", said, ".")
+    where = prose(" For its size, the bound is tightest at ", setter.span(at))
+    return prose(where, ", where interval arithmetic puts ", said, ".")
 
 
 def _interval(low: str, high: str) -> Prose:

@@ -42,6 +42,9 @@ SPELLINGS = {
     "if x > 0 then 1 else 0": r"\mathbf{1}[x > 0]",
     "if x > 0 then a + 1 else 0": r"(a + 1)\,\mathbf{1}[x > 0]",
     "if x > 0 then 1/x else 0": r"\begin{cases} {1/x} & \text{if }x > 0 \\ {0} & \text{otherwise} \end{cases}",
+    "if x > 0 then 1 else if a > 0 then 2 else 3": (
+        r"\begin{cases} {1} & \text{if }x > 0 \\ {2} & \text{else if }a > 0 \\ {3} & \text{otherwise} \end{cases}"
+    ),
 }
 BRACKETS = {
     "a - (b - c)": "a - (b - c)",

@@ -31,7 +31,7 @@ def by_cases(parser: Parser, item: Item) -> Node:
         for value, *tests in _rows(parser, item):
             words, test = _words_and_test(parser, [part for cell in tests for part in cell])
             value, test = ([*cell[:-1]] if has(cell[-1:], (",", ".", ";")) else cell for cell in (value, test))
-            if not re.fullmatch("(if|for|when|)" if test else "(otherwise|else)[.,;]?", words):
+            if not re.fullmatch("((else )?if|for|when|)" if test else "(otherwise|else)[.,;]?", words):
                 raise Unreadable(words)
             parts += [event(parser, test) if test else TRUTH, parser.read(value)]
     except Unreadable:

@@ -48,6 +48,12 @@ RANDOM = "Let $X, Y$ be random variables. "
         ),
         (
             "",
+            r"\begin{cases} a & \text{if } a > 2 \\ 2 & \text{else if } a > 1 \\ 3 & \text{else} \end{cases} \le 1",
+            "(a if a > 2, else 2 if a > 1, else 3) <= 1",
+            "ite",
+        ),
+        (
+            "",
             r"\frac{d\lambda + T}{d\lambda} \le n^{(1 - \alpha)}",
             "(d*lambda + T)/(d*lambda) <= n^(1 - alpha)",
             "pow",
