@@ -69,6 +69,7 @@ _WEIGHTS = {
     "needs a fraction": -0.04,
     "rests on facts": -0.02,
     "rests on something remote": -0.12,
+    "passes over the reason that the text gives": -0.3,
     "may be the other of two bounds": -0.12,
     "takes a bound for an equation": -0.3,
     "is seen only in a sketch": -0.02,
@@ -307,9 +308,26 @@ def _of_the_grounds(inspection: Inspection, mend: Mend) -> Iterator[str]:
     if mend.sides.sign == "=" and any(each.statement.formula.op != "eq" for each in choice.premises):
         yield "takes a bound for an equation"
     name = inspection.tree.args[0]
-    is_set = relation.inline and relation.sign == "=" and not relation.previous and name.op == "sym" and not name.args
-    if is_set and relation.asserted and any(ground.tree and name in ground.tree.args for ground in choice.grounds):
+    if _may_set(relation, name) and any(ground.tree and name in ground.tree.args for ground in choice.grounds):
         yield "may be a condition or a new meaning"
+    if _passes_over_its_reason(inspection, sources):
+        yield "passes over the reason that the text gives"
+
+
+def _may_set(relation: Relation, name: Node) -> bool:
+    """Whether an equation in running text could give its left side a value, and not claim that it has one."""
+    if not (relation.inline and relation.asserted and relation.sign == "=") or relation.previous:
+        return False
+    is_unread = any(each.place[:2] == relation.place[:2] for each in relation.context.unread)
+    return is_unread or name.op == "call" or (name.op == "sym" and not name.args)
+
+
+def _passes_over_its_reason(inspection: Inspection, sources: list[InForce]) -> bool:
+    """Whether it rests on a fact that the text doesn't name, and not on a named formula that has all its symbols."""
+    relation, used = inspection.relation, {each.fact for each in sources}
+    named = [each.fact for each in inspection.memory.bearing(relation) if each.named and each.fact.asserted_by]
+    whole = [fact for fact in named if relation.symbols.keys() <= fact.symbols.keys()]
+    return bool(whole) and used.isdisjoint(whole) and not all(each.named for each in sources)
 
 
 def _is_remote(relation: Relation, source: InForce) -> bool:

@@ -16,7 +16,7 @@ from stabproof.checking.findings.sites import Site
 from stabproof.checking.findings.statements import finding_at
 from stabproof.checking.findings.twins import miscopied_part, stray_symbol
 from stabproof.checking.reviews import Finding, Related
-from stabproof.documents.formulas.nodes import Node, free_symbols, walk
+from stabproof.documents.formulas.nodes import Node, free_symbols, number, walk
 from stabproof.documents.model.paper import Relation
 
 _LEAST_SYMBOLS = 3  # of a term that is known again
@@ -31,6 +31,8 @@ def copy_findings(concordance: Concordance, relation: Relation) -> Iterator[Find
     tree = relation.formula
     if tree is None or tree.op != "rel" or not relation.asserted:
         return
+    if tree.text == "=" and number(0) in tree.args and not relation.previous:
+        return  # an equation to be solved, of which each case has its own
     if differing := _miscopied_term(tree):
         yield finding_at("likely-slip", relation, relation.place, differing, "the other side has", relation.place, 0.62)
     elif found := (

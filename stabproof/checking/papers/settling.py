@@ -119,7 +119,8 @@ class Settler:
         step = step_of(posed, decision)
         if step.verdict in _WRONG:
             return Settled(step, self._of_a_false_step(posed, step))
-        if first.followed:
+        # What the reading granted, such as a sort, is no doubt about the step's own formula.
+        if replace(first, granted=()).followed:
             return Settled(step, self._of_form(relation))
         return Settled(step, (*(self._unmet(posed, decision) if is_claimed else ()), *self._suspicions(posed)))
 

@@ -36,6 +36,8 @@ def test_a_miscopy_is_told_with_its_fix(name, warnings, mended, versions):
         r"By Hoeffding's inequality, \[ \Pr(S_t > t \epsilon) \le \exp(-2 t \epsilon^2). \]",
         r"By Markov's inequality, \[ \Pr((Y - m)^2 \ge a) \le \frac{\mathrm{Var}(Y)}{a}. \]",
         rf"Others show \[ H(z) \le {RIGHT}, \] and we show \[ H(z) \le 2 {RIGHT}. \]",
+        rf"""\begin{{proof}} On the left we solve \[ {RIGHT} = 0, \] that is, \[ 0 = {RIGHT}. \]
+        On the right we solve \[ {RIGHT.replace("1 -", "1 +")} = 0. \] \end{{proof}}""",
     ],
 )
 def test_a_formula_that_rightly_differs_gets_no_warning(source, warnings):

@@ -93,6 +93,10 @@ def test_the_fix_of_a_slip_restores_the_text(name, warnings, mended, versions):
         r"We use $-\log(1 - x) \le 2x$, where the losses are modest.",
         r"By isotropy, \[ \frac{1}{d} \operatorname{tr}((a I + b I)^{-1}) = \frac{1}{a + b}. \]",
         r"We have $N_i \le T$. Counting the rounds, \[ \sum_{i=1}^K \mathbb{E}[N_i] = T. \]",
+        r"""\begin{itemize} \item If $u \ge m + r$, look for $s$ with $\sum_j q_j(s) = m + r$.
+        \item If $u \le m - r$, look for $s$ with $\sum_j q_j(s) = m - r$. \end{itemize}""",
+        r"Let $g(x) = \exp(k x)$. \begin{proof} We instantiate it with the function $g(x) = \exp(2 k x)$. \end{proof}",
+        r"""Let $v$ solve \[ A v = b. \] We have \[ S A S v = b. \] This implies $A S v = b$.""",
     ],
 )
 def test_a_step_that_rests_on_something_unread_gets_no_warning(source, warnings):
