@@ -16,15 +16,18 @@ from typing import NamedTuple
 
 from flint import ctx
 
+from stabproof.checking.findings.assumptions import assumption_findings
 from stabproof.checking.findings.brackets import bracket_findings
 from stabproof.checking.findings.carrying import affected
 from stabproof.checking.findings.certainty import WARNING
 from stabproof.checking.findings.copies import copy_findings
 from stabproof.checking.findings.evaluations import misevaluated
-from stabproof.checking.findings.indices import index_findings
+from stabproof.checking.findings.indices import index_findings, loose_index_findings
 from stabproof.checking.findings.inspecting import is_comparison
 from stabproof.checking.findings.repeats import repeat_findings
+from stabproof.checking.findings.series import series_findings
 from stabproof.checking.findings.slips import Slips
+from stabproof.checking.findings.spending import misspent, users
 from stabproof.checking.findings.statements import echo_findings, restatement_findings
 from stabproof.checking.findings.tails import tail_findings
 from stabproof.checking.findings.wording import finding_of
@@ -71,6 +74,8 @@ class Findings:
                 inspection = self._slips.inspection(relation) if relation.asserted else None
             if inspection and (wrong := misevaluated(inspection)):
                 return Suspicion(replace(wrong, affects=affected(self._slips, relation)))
+            if inspection and (wrong := misspent(self._slips, relation)):
+                return Suspicion(wrong)
             if slip is None:
                 return None
             finding = finding_of(slip)
@@ -81,9 +86,10 @@ class Findings:
         return Suspicion(finding, None if slip.mend.is_termwise else slip.mend.edit.tree, premises)
 
     def stamp(self, relation: Relation) -> object:
-        """What `slip` reads besides the contexts of its chain: definitions from anywhere in the paper."""
+        """What `slip` reads besides the contexts of its chain: definitions from anywhere, and the next steps."""
         bearing = self._slips.memory.bearing(relation) if is_comparison(relation) else ()
-        return [each.fact.says for each in bearing if each.standing == "guess"]
+        guesses = [each.fact.says for each in bearing if each.standing == "guess"]
+        return guesses, [(each.formula, each.place.line) for each in users(self._slips, relation)]
 
     def beside(self, relation: Relation, slip: Suspicion | None) -> list[Suspicion]:
         """Its findings, given its near miss. The others are quick to find, and may hang on the whole paper."""
@@ -101,6 +107,8 @@ class Findings:
             tail_findings(relation),
             (each for each in echoes if not self._holds(relation)),
             repeat_findings(relation, lambda: self._holds(relation)),
+            (each for each in series_findings(relation) if not self._holds(relation)),
+            (each for each in loose_index_findings(self._paper, relation) if not self._holds(relation)),
         )
         return [Suspicion(each) for each in islice(found, 1)]
 
@@ -108,7 +116,7 @@ class Findings:
         """Those that a true step may have too."""
         if relation.accepted or relation.display.skipped:
             return []
-        found = (*bracket_findings(self._paper, relation), *index_findings(relation))
+        found = (*bracket_findings(self._paper, relation), *index_findings(relation), *assumption_findings(relation))
         return [Suspicion(each) for each in (*found, *restatement_findings(self._paper, relation))]
 
     def affects(self, relation: Relation) -> tuple[Affected, ...]:

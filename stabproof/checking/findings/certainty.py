@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from stabproof.checking.findings.differences import is_same, size
-from stabproof.checking.findings.edits import Edit
+from stabproof.checking.findings.edits import Edit, pairs_dual_norms
 from stabproof.checking.findings.inspecting import Inspection
 from stabproof.checking.findings.mending import Mend
 from stabproof.checking.findings.recalling import is_a_constant
@@ -25,6 +25,7 @@ from stabproof.documents.model.paper import Relation
 WARNING, NOTE = 0.6, 0.3  # the least certainty of each
 _FAR = 12  # no slip of the pen changes a number by a greater factor
 _RECENT = 12  # relations, or lines
+_SEVERAL = 3
 _MAY_VANISH = ("expect", "inner", "transpose", "integral", "call", "opaque", "form", "order")
 _PLAIN = ("sym", "num", "add", "neg")
 _WEIGHTS = {
@@ -50,6 +51,8 @@ _WEIGHTS = {
     "mends its neighbour": 0.4,
     "undoes a doubled symbol": 0.12,
     "takes one symbol of the other side for another": 0.08,
+    "removes a symbol that comes and goes": 0.12,
+    "pairs dual norms": 0.3,
     "removes a stray symbol": 0.2,
     "moves a term that can't vanish": 0.15,
     "spoils the link before": -0.1,
@@ -72,6 +75,7 @@ _WEIGHTS = {
     "passes over the reason that the text gives": -0.3,
     "may be the other of two bounds": -0.12,
     "takes a bound for an equation": -0.3,
+    "has all the letters of that bound": 0.1,
     "is seen only in a sketch": -0.02,
     "may be lost in a sketch": -0.3,
     "may never meet one of its cases": -0.35,
@@ -139,7 +143,7 @@ def _of_the_edit(mend: Mend) -> Iterator[str]:
         yield "moves a term that can't vanish"
     if edit.kind == "constant":
         old, new = value_of(edit.site.node), value_of(edit.new)
-        if old and new and not 1 / _FAR <= abs(new / old) <= _FAR:
+        if old and new and not 1 / _FAR <= abs(new / old) <= _FAR and not _is_copied(mend):
             yield "needs a far other number"
         is_replaced = value_of(edit.site.node) is not None
         if edit.new.op == "mul" and size(edit.new) > size(edit.site.node):
@@ -253,6 +257,13 @@ def _averages_cases(mend: Mend) -> bool:
     return is_mean and any(node.op in ("cases", "indicator") for node in walk(*trees))
 
 
+def _is_copied(mend: Mend) -> bool:
+    """Whether the side that it edits is then a side of a premise."""
+    side = mend.edit.tree.args[mend.edit.site.side]
+    trees = (each.ground.tree for each in mend.trial.choice.premises if each.ground.tree)
+    return any(is_same(side, other) for tree in trees for other in tree.args)
+
+
 def _is_quoted(mend: Mend) -> bool:
     """Whether the whole sum that it edits stands so in a premise."""
     site = mend.edit.site
@@ -266,6 +277,16 @@ def _is_familiar(inspection: Inspection, edit: Edit) -> bool:
     is_alone = all(use.place[0] == uses[0].place[0] and abs(use.place.line - uses[0].place.line) < 3 for use in uses)
     is_beside = edit.new in free_symbols(inspection.tree.args[edit.site.side])
     return is_beside or (is_alone and len(inspection.relation.symbols) > 3)
+
+
+def _comes_and_goes(inspection: Inspection, mend: Mend) -> bool:
+    """Whether plain algebra puts it for just one use of another symbol, and the next line has lost it again."""
+    edit, after = mend.edit, inspection.relation.following
+    if mend.fit != "identity" or mend.trial.choice.grounds or not (edit.site.side and after and after.formula):
+        return False
+    old, later = family_of(edit.site.node), after.formula.args[1]
+    is_gone = all(family_of(each) != old for tree in (edit.tree, later) for each in free_symbols(tree))
+    return is_gone and edit.new in free_symbols(inspection.tree.args[1]) and edit.new in free_symbols(later)
 
 
 def _is_a_known_shape(inspection: Inspection, mend: Mend) -> bool:
@@ -307,11 +328,23 @@ def _of_the_grounds(inspection: Inspection, mend: Mend) -> Iterator[str]:
         yield "may be the other of two bounds"
     if mend.sides.sign == "=" and any(each.statement.formula.op != "eq" for each in choice.premises):
         yield "takes a bound for an equation"
+        if mend.edit.kind == "constant" and _restates_a_bound(relation, mend):
+            yield "has all the letters of that bound"
     name = inspection.tree.args[0]
     if _may_set(relation, name) and any(ground.tree and name in ground.tree.args for ground in choice.grounds):
         yield "may be a condition or a new meaning"
     if _passes_over_its_reason(inspection, sources):
         yield "passes over the reason that the text gives"
+
+
+def _restates_a_bound(relation: Relation, mend: Mend) -> bool:
+    """Whether its right side is in the several letters of a bound that has just been shown."""
+    names = set(free_symbols(mend.edit.tree.args[1]))
+    ground = mend.trial.choice.premises[0].ground
+    links = ground.source.fact.asserted_by if ground.source else ()
+    is_recent = bool(links) and 0 < relation.index - links[-1] <= _SEVERAL
+    theirs = set(free_symbols(ground.tree.args[-1])) if ground.tree else set()
+    return is_recent and len(names) >= _SEVERAL and names == theirs
 
 
 def _may_set(relation: Relation, name: Node) -> bool:
@@ -367,6 +400,8 @@ def _of_the_step(inspection: Inspection, mend: Mend) -> Iterator[str]:
     is_stray = edit.kind == "variable" and family_of(edit.site.node) in inspection.strays
     if is_stray and _is_familiar(inspection, edit):
         yield "removes a stray symbol"
+    elif edit.kind == "variable" and _comes_and_goes(inspection, mend):
+        yield "removes a symbol that comes and goes"
     is_turned = edit.kind == "relation" and trial.sides.sign != "=" and (mend.fit == "loose" or trial.choice.premises)
     if is_turned and _is_cut(mend):
         yield "needs more than a small model has"
@@ -380,7 +415,9 @@ def _of_the_step(inspection: Inspection, mend: Mend) -> Iterator[str]:
         yield "leaves symbols unexplained"
     if (room := inspection.explanation) and (room.choice.grounds or not room.imbalance[1]):
         yield "holds with room under its definitions"
-    is_inexcusable = edit.kind == "extent" or is_stray or _is_a_known_shape(inspection, mend)
+    if pairs_dual_norms(edit):
+        yield "pairs dual norms"
+    is_inexcusable = edit.kind == "extent" or pairs_dual_norms(edit) or is_stray or _is_a_known_shape(inspection, mend)
     is_inexcusable = is_inexcusable or _fails_at_usual_sizes(inspection, mend)
     if edit.kind == "factor" and (letter := _letter(edit)) and may_be_one(relation, letter):
         yield "moves a factor that may be 1"

@@ -9,12 +9,14 @@ from bisect import bisect_left
 from collections.abc import Iterator
 
 from stabproof.checking.findings import spelling
+from stabproof.checking.findings.averages import misaveraged
 from stabproof.checking.findings.concordance import Concordance
 from stabproof.checking.findings.differences import Difference, difference, is_same, left_over, size
 from stabproof.checking.findings.recalling import chain_of
 from stabproof.checking.findings.sites import Site
 from stabproof.checking.findings.statements import finding_at
 from stabproof.checking.findings.twins import miscopied_part, stray_symbol
+from stabproof.checking.findings.wording import name_of
 from stabproof.checking.reviews import Finding, Related
 from stabproof.documents.formulas.nodes import Node, free_symbols, number, walk
 from stabproof.documents.model.paper import Relation
@@ -23,6 +25,7 @@ _LEAST_SYMBOLS = 3  # of a term that is known again
 _LONG_TERM = 20  # nodes
 _LEAST_NODES = 24  # of a formula that is
 _MOST_EARLIER = 40  # relations that one is held against
+_ARITHMETIC = ("add", "neg", "mul", "div", "pow")
 _RESTATING = ("constant", "sign", "exponent", "factor")
 
 
@@ -35,13 +38,19 @@ def copy_findings(concordance: Concordance, relation: Relation) -> Iterator[Find
         return  # an equation to be solved, of which each case has its own
     if differing := _miscopied_term(tree):
         yield finding_at("likely-slip", relation, relation.place, differing, "the other side has", relation.place, 0.62)
+    elif differing := _two_values(tree):
+        source = "the other place of the same term has"
+        yield finding_at("likely-slip", relation, relation.place, differing, source, relation.place, 0.6)
     elif found := (
         _misquoted(concordance, relation, tree)
         or miscopied_part(concordance, relation)
         or stray_symbol(concordance, relation)
+        or misaveraged(relation)
     ):
         differing, source = found
-        yield finding_at("likely-slip", relation, relation.place, differing, f"{_name(source)} has", source.place, 0.6)
+        yield finding_at(
+            "likely-slip", relation, relation.place, differing, f"{name_of(source)} has", source.place, 0.6
+        )
     elif bound := _bound_taken(relation, tree):
         sign, source = bound
         yield Finding(
@@ -49,16 +58,12 @@ def copy_findings(concordance: Concordance, relation: Relation) -> Iterator[Find
             severity="warning",
             place=relation.place,
             where=relation.where,
-            message=f"{_name(source)} gives only a bound, so {'≤' if sign == '<=' else '≥'} here, not =",
+            message=f"{name_of(source)} gives only a bound, so {'≤' if sign == '<=' else '≥'} here, not =",
             certainty=0.6,
             fix=spelling.resigning(relation.place, sign),
             related=(Related(source.place, "the bound is shown here"),),
             display=relation.display.place,
         )
-
-
-def _name(relation: Relation) -> str:
-    return f"equation ({relation.number})" if relation.number else f"line {relation.place.line}"
 
 
 def _miscopied_term(tree: Node) -> Difference | None:
@@ -87,6 +92,24 @@ def _miscopied_term(tree: Node) -> Difference | None:
             if differing.kind == "exponent" or (is_long and is_inner_limit):
                 return differing
     return None
+
+
+def _two_values(tree: Node) -> Difference | None:
+    """In an equation that only puts in numbers, a term that gets two."""
+    values: dict[Node, Node] = {}
+    found, pending = None, [(tree.args[0], Site(tree.args[1], Site(tree), 1))] * (tree.text == "=")
+    while pending:
+        old, site = pending.pop(0)
+        if site.node.op == "num" and old.op not in ("num", *_ARITHMETIC):
+            if values.setdefault(old, site.node) != site.node:
+                found = Difference("constant", site, values[old])
+        elif old.op in _ARITHMETIC and (old.op, len(old.args)) == (site.node.op, len(site.node.args)):
+            pending += ((arg, Site(site.node.args[at], site, at)) for at, arg in enumerate(old.args))
+        elif old != site.node:
+            return None
+    # The factors of a product may have been put in another order.
+    rivals = [value for value in values.values() if found and value == found.site.node]
+    return None if rivals else found
 
 
 def _misquoted(concordance: Concordance, relation: Relation, tree: Node) -> tuple[Difference, Relation] | None:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from stabproof.checking.findings import spelling
-from stabproof.checking.findings.edits import edits_of
+from stabproof.checking.findings.edits import Edit, edits_of
 from stabproof.checking.findings.sites import Site, value_of
 from stabproof.checking.reviews import Fix
 from stabproof.documents.formulas.nodes import Node
@@ -23,6 +23,7 @@ class Difference(NamedTuple):
     site: Site  # in the formula at hand
     new: Node  # what the other has there
     growth: int = 0  # 1 if that makes the site greater, -1 if less, 0 if there is no telling
+    made: Edit | None = None  # the edit itself, if it was found as one
 
     @property
     def is_weakening(self) -> bool:
@@ -35,6 +36,8 @@ class Difference(NamedTuple):
 
     @property
     def fix(self) -> Fix | None:
+        if self.made:
+            return self.made.fix
         whole, site = self.site.holding(self.new), self.site
         while site.above:
             site = site.above

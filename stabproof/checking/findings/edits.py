@@ -153,9 +153,17 @@ def _extrema(site: Site) -> Iterator[Edit]:
         new = node._replace(op=_OPPOSITE.get(node.op, node.op), text=_OPPOSITE[node.text])
         yield Edit("extremum", site, new, partial(spelling.renaming, site, node.text, _OPPOSITE[node.text]))
 
-    if node.op == "norm" and node.text in _DUAL and len(node.args) == 1:
+    if node.op == "norm" and node.text in _DUAL:
         label = _DUAL[node.text]
-        yield Edit("extremum", site, node._replace(text=label), partial(spelling.relabelling, site, label))
+        new = node._replace(args=(node.args[0], *[_ONE] * (label == "1")), text=label)
+        yield Edit("extremum", site, new, partial(spelling.relabelling, site, label))
+
+
+def pairs_dual_norms(edit: Edit) -> bool:
+    """Whether it leaves a product of two dual norms, as Hölder's inequality has."""
+    site = edit.site
+    others = site.parent.args[: site.place] + site.parent.args[site.place + 1 :] if site.parent.op == "mul" else ()
+    return edit.kind == "extremum" and any((node.op, node.text) == ("norm", site.node.text) for node in others)
 
 
 def _extents(site: Site) -> Iterator[Edit]:

@@ -6,16 +6,20 @@ A sum of a constant is common, so the first is a finding only if the body has a 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from stabproof.checking.findings import spelling
 from stabproof.checking.findings.recalling import chain_of
 from stabproof.checking.findings.sites import Site, sites
+from stabproof.checking.findings.wording import warning_at
 from stabproof.checking.reviews import Finding, Fix
 from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, walk
-from stabproof.documents.model.paper import Relation
+from stabproof.documents.model.paper import Paper, Relation
 from stabproof.documents.notation import node_text
 
 _SUMS = {"sum": "sum", "prod": "product"}
+_DUMMIES = frozenset("ij")
+_NEAR = 30  # lines
 _COUNTERS = frozenset("i j k l m n r s t tau ell".split())
 
 
@@ -39,6 +43,30 @@ def index_findings(relation: Relation) -> Iterator[Finding]:
                     display=relation.display.place,
                 )
                 return
+
+
+def loose_index_findings(paper: Paper, relation: Relation) -> Iterator[Finding]:
+    """In a chain of equations, a line that alone has a free index, which the sums beside it bind."""
+    tree, after = relation.formula, relation.following
+    if not (tree and after and relation.asserted) or (relation.sign, after.sign) != ("=", "="):
+        return
+    chain = [link.formula for link in chain_of(relation) if link.formula]
+    others = [chain[0].args[0], *(link.args[1] for link in chain if link is not tree)]
+    free = {id(node) for node in free_symbols(tree.args[1])}
+    for site in (each for each in sites(tree) if id(each.node) in free and _is_subscript(each)):
+        index, meaning = site.node, relation.symbols.get(site.node.text)
+        is_meant = meaning is None or meaning.introduced or any(index in free_symbols(each) for each in others)
+        if index.text in _DUMMIES and not is_meant and _is_a_dummy(paper, relation, index, tree.args[1]):
+            message = f"nothing binds the {node_text(index)} of {node_text(site.parent)}, and no other line has it free"
+            yield replace(warning_at(relation, message), code="unused-index")
+
+
+def _is_a_dummy(paper: Paper, relation: Relation, index: Node, line: Node) -> bool:
+    """Whether the line has it once, and a sum nearby binds it."""
+    here = relation.place
+    near = (use.tree for use in paper.uses if use.place.file == here.file and abs(use.place.line - here.line) <= _NEAR)
+    is_bound = any(node.op in ("sum", "prod", "over") and node.args[0] == index for node in walk(*near))
+    return is_bound and list(walk(line)).count(index) == 1
 
 
 def _is_counter(node: Node) -> bool:

@@ -56,7 +56,7 @@ class Inspection:
         assert relation.formula is not None
         self.relation, self._mends = relation, mends or {}
         self.memory = memory
-        self.tree = self._mended(relation.formula, [relation.previous.index] if relation.previous else [])
+        self.tree = self._mended(relation.formula, [each.index for each in (relation.previous, relation) if each])
         self.is_sketch, self._full = notation is None, full
         self.reader = (
             notation.reader(relation, generous=True, facts=relation.from_proof)

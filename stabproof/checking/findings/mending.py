@@ -12,7 +12,7 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from stabproof.checking.findings import solving, spelling
-from stabproof.checking.findings.edits import Edit, edits_of
+from stabproof.checking.findings.edits import Edit, edits_of, pairs_dual_norms
 from stabproof.checking.findings.inspecting import Inspection
 from stabproof.checking.findings.sites import Site, numeral
 from stabproof.checking.findings.termwise import is_of_a_coefficient, pairs_of, within
@@ -131,10 +131,10 @@ def _only_hides(inspection: Inspection, mend: Mend) -> bool:
     else:
         return False
     sides = inspection.read(site.holding(changed)) if site.above and mend.fit == "identity" else None
-    return sides is not None and _is_identity(mend.trial, mend.trial.posed(sides))
+    return sides is not None and is_identity(mend.trial, mend.trial.posed(sides))
 
 
-def _is_identity(trial: Trial, sides: Sides) -> bool:
+def is_identity(trial: Trial, sides: Sides) -> bool:
     return all(order in (Order.EQUAL, Order.VOID) for order in trial.orders(sides, (*GENERIC, *DEGENERATE)))
 
 
@@ -155,10 +155,11 @@ def _mend(edit: Edit, trial: Trial, sides: Sides) -> Mend | None:
             return None
     if len(ties) == 1 and sides.sign != "=" and ties[0] not in GENERIC:
         ties += (each for each in kin(ties[0]) if trial.fails(each) and trial.order(sides, each) == Order.EQUAL)
-    may_be_close = sides.sign != "=" and not trial.imbalance[1] and edit.kind in _CLOSE_KINDS
+    is_known = edit.kind == "extent" or pairs_dual_norms(edit)
+    may_be_close = sides.sign != "=" and not trial.imbalance[1] and (is_known or edit.kind in _CLOSE_KINDS)
     if (len(ties) < 2 and not may_be_close) or not trial.holds(sides, regimes):
         return None
-    if len(ties) > 1 and _is_identity(trial, sides):
+    if len(ties) > 1 and is_identity(trial, sides):
         # Small integers agree by chance, and these models have larger ones.
         against = sum(not sides.allows(order) for order in trial.orders(sides, EXTREME[:_LARGER]))
         return Mend(edit, trial, sides, tuple(ties), "identity") if against < _LARGER // 2 else None
@@ -174,7 +175,7 @@ def _mend(edit: Edit, trial: Trial, sides: Sides) -> Mend | None:
         for each in failures
         if (trial.distance(sides, each) or 0) < _CLOSE * (trial.distance(trial.sides, each) or 0)
     ]
-    if not close and edit.kind == "extent":
+    if not close and is_known:
         return Mend(edit, trial, sides, (), "close")
     is_sharp = any(trial.share(sides, each) < _SHARP for each in close)
     return Mend(edit, trial, sides, tuple(close), "sharp" if is_sharp else "close") if close else None
@@ -259,6 +260,6 @@ def _turned(inspection: Inspection, trial: Trial) -> Iterator[Mend]:
             ties = tuple(each for each in USUAL if trial.order(turned, each) == Order.EQUAL)
             change = partial(spelling.resigning, inspection.relation.place, sign)
             edit = Edit("relation", Site(tree), tree._replace(text=sign), change)
-            is_identity = bool(ties) and all(regime in SLACK for regime in trial.failures)
-            if is_identity or sides.sign != "=":
-                yield Mend(edit, trial, turned, ties, "identity" if is_identity else "tight" if ties else "loose")
+            is_exact = bool(ties) and all(regime in SLACK for regime in trial.failures)
+            if is_exact or sides.sign != "=":
+                yield Mend(edit, trial, turned, ties, "identity" if is_exact else "tight" if ties else "loose")

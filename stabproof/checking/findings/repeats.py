@@ -1,5 +1,5 @@
 """A difference of two terms that are the same, as in `‖∇f(x) - ∇f(x)‖`: one of them has lost its prime or its index.
-Or a difference that has lost its sign, as in `‖∇f(x) ∇f(y)‖`.
+Or a difference that has lost its sign, as in `‖∇f(x) ∇f(y)‖`. Or a term that stands twice in one bracket.
 
 A substitution can leave one on purpose, so only a side that an inequality bounds is looked at, or a line that is not
 followed by its simplification.
@@ -10,8 +10,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from stabproof.checking.findings import spelling
-from stabproof.checking.findings.sites import Site, sites
-from stabproof.checking.reviews import Finding, Fix
+from stabproof.checking.findings.sites import Site, numeral, sites
+from stabproof.checking.findings.wording import warning_at
+from stabproof.checking.reviews import Finding
 from stabproof.documents.formulas.nodes import Node, free_symbols, walk
 from stabproof.documents.model.paper import Relation
 from stabproof.documents.notation import node_text
@@ -27,20 +28,31 @@ def repeat_findings(relation: Relation, holds: Callable[[], bool]) -> Iterator[F
             first, second = node.args
             change = spelling.around(Site(second, site, 1), "- ")
             message = f"the other side has {node_text(first)} - {node_text(second)} here, not their product"
-            yield _finding(relation, message, change and change.fix())
+            yield warning_at(relation, message, change and change.fix())
+        is_copied = site.side == 0 and relation.previous is not None
+        is_simplified = site.side == 1 and relation.following is not None and relation.following.sign == "="
+        if (twice := _doubled(site)) and not is_copied and not (tree.text == "=" and holds()):
+            doubled = Node("mul", (numeral(2), twice))
+            later = relation.following.formula if relation.following else None
+            if doubled not in walk(tree, later or tree):
+                yield warning_at(relation, f"{node_text(twice)} stands twice in {node_text(node)}")
         if node.op != "add" or len(node.args) != 2 or node.args[1] != Node("neg", node.args[:1]):
             continue
         term = node.args[0]
         is_plain = not any(part.op in ("opaque", "order", "form") for part in walk(term)) and any(free_symbols(term))
-        is_copied = site.side == 0 and relation.previous is not None
-        is_simplified = site.side == 1 and relation.following is not None and relation.following.sign == "="
         if (
             is_plain
             and term.args
             and not (site.in_index or is_copied or is_simplified or (tree.text == "=" and holds()))
         ):
-            yield _finding(relation, f"{node_text(term)} is taken from itself, which leaves 0")
+            yield warning_at(relation, f"{node_text(term)} is taken from itself, which leaves 0")
             return
+
+
+def lost_minuses(tree: Node) -> Iterator[tuple[Site, Node]]:
+    """Each with the difference that was meant."""
+    for site in (each for each in sites(tree) if _has_lost_its_minus(each, tree)):
+        yield site, Node("add", (site.node.args[0], Node("neg", site.node.args[1:])))
 
 
 def _has_lost_its_minus(site: Site, tree: Node) -> bool:
@@ -56,14 +68,10 @@ def _has_lost_its_minus(site: Site, tree: Node) -> bool:
     return is_alike and node not in other and Node("add", (first, Node("neg", (second,)))) in other
 
 
-def _finding(relation: Relation, message: str, fix: Fix | None = None) -> Finding:
-    return Finding(
-        code="likely-slip",
-        severity="warning",
-        place=relation.place,
-        where=relation.where,
-        message=message,
-        certainty=0.6,
-        fix=fix,
-        display=relation.display.place,
-    )
+def _doubled(site: Site) -> Node | None:
+    """A member of a sequence, or the length of a vector, that stands twice in one bracket, as in `x_t - 2y + x_t`."""
+    if site.node.op != "add" or site.parent.op in ("rel", "add", "neg") or site.in_index:
+        return None
+    terms = site.node.args
+    lone = (each for each in terms if each.args and (each if each.op != "norm" else each.args[0]).op == "sym")
+    return next((each for each in lone if terms.count(each) == 2 and Node("neg", (each,)) not in terms), None)

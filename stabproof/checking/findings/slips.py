@@ -5,14 +5,17 @@ from __future__ import annotations
 from functools import cached_property
 from typing import NamedTuple
 
+from stabproof.checking.findings.averages import misaveraged
 from stabproof.checking.findings.certainty import NOTE, WARNING, Neighbours, signs, weight
 from stabproof.checking.findings.edits import stretched
 from stabproof.checking.findings.evaluations import converging
 from stabproof.checking.findings.inspecting import Inspection, Mends, is_comparison
 from stabproof.checking.findings.mending import Mend, mends, termwise_mends
 from stabproof.checking.findings.recalling import Memory
+from stabproof.checking.findings.repeats import lost_minuses
+from stabproof.checking.findings.sites import Site
 from stabproof.documents.formulas.items import Unreadable
-from stabproof.documents.formulas.nodes import Node
+from stabproof.documents.formulas.nodes import Node, free_symbols
 from stabproof.documents.model.paper import Paper, Relation
 from stabproof.documents.notation import Notation
 from stabproof.terms.sorts import SortError
@@ -27,6 +30,7 @@ class Slip(NamedTuple):
     certainty: float = WARNING
     neighbour: Relation | None = None  # the link that the same edit mends
     signs: tuple[str, ...] = ()  # that gave its certainty
+    first: tuple[Site, Node] | None = None  # a plain misprint in the same step, which was mended before it was found
 
     @property
     def made(self) -> dict[int, tuple[Node, Node]]:
@@ -81,7 +85,8 @@ class Slips:
             elif found := self._with_longer_root(relation):
                 self._slips[relation.index] = found[1]
             else:
-                self._slips[relation.index] = self._in_either_reading(relation)
+                slip = self._in_either_reading(relation)
+                self._slips[relation.index] = self._behind_a_misprint(relation, slip) or slip
         return self._slips[relation.index]
 
     def reported(self, relation: Relation) -> Slip | None:
@@ -119,11 +124,28 @@ class Slips:
                 return Slip(first, Mend(edit, trial, trial.sides, (), "identity")), slip
         return None
 
+    def _behind_a_misprint(self, relation: Relation, slip: Slip | None) -> Slip | None:
+        """A wrong constant in a step that has lost a minus too, or that never holds and has a root that ends early."""
+        tree, is_sure = relation.formula, slip is not None and slip.certainty >= WARNING
+        if self._made is not None or tree is None or not is_comparison(relation):
+            return None
+        misprints = [] if is_sure else list(lost_minuses(tree))
+        if slip and is_sure and slip.mend.fit == "loose":
+            misprints = [(edit.site, edit.new) for edit in stretched(tree)]
+        for site, new in misprints[:1]:
+            change = tree.args[site.side], site.holding(new).args[site.side]
+            second = self.after({relation.index: change})._near_miss(relation)
+            if second and second.mend.edit.kind == "constant" and second.certainty >= (NOTE if is_sure else WARNING):
+                return second._replace(certainty=max(second.certainty, WARNING), first=(site, new))
+        return None
+
     def _in_either_reading(self, relation: Relation) -> Slip | None:
         slip, inspection = self._near_miss(relation), self.inspection(relation)
         if self.sketched is self or (inspection and inspection.needs_no_sketch):
             return slip
         if slip and slip.certainty >= WARNING:
+            if slip.mend.fit == "close" and misaveraged(relation):
+                return None  # its writing tells the very constant
             return None if self._lacks_premises(slip) else slip
         other = self.sketched._near_miss(relation)
         return other if other and other.certainty > (slip.certainty if slip else 0) else slip
@@ -192,4 +214,15 @@ def _preference(slip: Slip) -> tuple[float, int, bool]:
     """
     mend = slip.mend
     is_idle = mend.fit == "identity" and mend.sides.sign != "=" and not (mend.trial.choice.premises or slip.neighbour)
-    return -round(slip.certainty - 0.3 * is_idle, 3), -mend.edit.site.side, mend.edit.fix is None
+    lean = 0.04 * _familiarity(slip) - 0.3 * is_idle - 0.1 * ("spoils the link before" in slip.signs)
+    return -round(slip.certainty + lean, 3), -mend.edit.site.side, mend.edit.fix is None
+
+
+def _familiarity(slip: Slip) -> int:
+    """1 if the edited term stands in an earlier step and the printed one doesn't, and -1 if it is the other way."""
+    site, new = slip.mend.edit.site, slip.mend.edit.new
+    while site.above and site.above.above and not site.is_term:
+        site, new = site.above, site.lifted(new)
+    first, places = slip.inspection.relation.display.relations[0], slip.inspection.memory.concordance.places
+    before, after = (any(x.role == "step" and x.index < first.index for x in places(each)) for each in (site.node, new))
+    return after - before if len(set(free_symbols(new))) > 1 else 0

@@ -12,6 +12,7 @@ from fractions import Fraction
 from stabproof.checking.findings import spelling
 from stabproof.checking.findings.sites import Site, sites, value_of
 from stabproof.checking.findings.spelling import Change
+from stabproof.checking.findings.wording import warning_at
 from stabproof.checking.reviews import Finding
 from stabproof.documents.formulas.nodes import Node, free_symbols, stem_of
 from stabproof.documents.model.paper import Relation
@@ -34,16 +35,7 @@ def tail_findings(relation: Relation) -> Iterator[Finding]:
     name = next((_GAUSSIAN[each] for each in _GAUSSIAN if each in methods and methods.isdisjoint(_OTHER_TAILS)), "")
     bound = Site(tree.args[1], Site(tree), 1)
     if found := _of_an_exponential(event, bound, name) if name else _of_a_variance(event, bound):
-        yield Finding(
-            code="likely-slip",
-            severity="warning",
-            place=relation.place,
-            where=relation.where,
-            message=found[0],
-            certainty=0.6,
-            fix=found[1] and found[1].fix(),
-            display=relation.display.place,
-        )
+        yield warning_at(relation, found[0], found[1] and found[1].fix())
 
 
 def _of_an_exponential(event: Node, bound: Site, name: str) -> tuple[str, Change | None] | None:

@@ -11,9 +11,10 @@ from stabproof.checking.findings.atoms import outline
 from stabproof.checking.findings.certainty import WARNING
 from stabproof.checking.findings.sites import Site
 from stabproof.checking.findings.trials import GENERIC, Trial
-from stabproof.checking.reviews import Finding, Related
+from stabproof.checking.reviews import Finding, Fix, Related
 from stabproof.documents.formulas.nodes import Node
 from stabproof.documents.model.facts import Fact
+from stabproof.documents.model.paper import Relation
 from stabproof.documents.notation import node_text, text
 from stabproof.provers.numerics.finite import Regime, World
 from stabproof.provers.numerics.finite.clauses import occurrences, spine
@@ -41,7 +42,7 @@ def finding_of(slip: Slip) -> Finding:
         severity="warning" if slip.certainty >= WARNING else "note",
         place=relation.place,
         where=relation.where,
-        message=_message(slip, facts, is_mismatch),
+        message=_message(slip, facts, is_mismatch) + _besides(slip),
         certainty=round(min(slip.certainty / 1.35, 0.98), 3),
         witness=None if slip.inspection.is_sketch or mend.is_termwise else witness_of(mend.trial, mend.ties) or None,
         fix=None if mend.fit == "loose" else mend.edit.fix,
@@ -50,9 +51,23 @@ def finding_of(slip: Slip) -> Finding:
     )
 
 
+def warning_at(relation: Relation, message: str, fix: Fix | None = None) -> Finding:
+    """For a slip that a formula's writing shows."""
+    return Finding(
+        code="likely-slip",
+        severity="warning",
+        place=relation.place,
+        where=relation.where,
+        message=message,
+        certainty=0.6,
+        fix=fix,
+        display=relation.display.place,
+    )
+
+
 def _message(slip: Slip, facts: list[Fact], is_mismatch: bool) -> str:
     edit, trial = slip.mend.edit, slip.mend.trial
-    old, new = _quoted(edit.site, edit.new)
+    old, new = quoted(edit.site, edit.new)
     names = list(dict.fromkeys(map(_name, facts)))
     if edit.kind == "relation":
         old, new = (_sign(tree) for tree in (edit.site.node, edit.new))
@@ -71,8 +86,16 @@ def _message(slip: Slip, facts: list[Fact], is_mismatch: bool) -> str:
     return f"{failure}\nwith {new} in place of {old}, {outcome}"
 
 
+def _besides(slip: Slip) -> str:
+    return "\nit also needs {1} in place of {0}".format(*quoted(*slip.first)) if slip.first else ""
+
+
 def _name(fact: Fact) -> str:
     return fact.text if len(fact.text) < _LONGEST // 2 and "\\" not in fact.text else f"line {fact.place.line}"
+
+
+def name_of(relation: Relation) -> str:
+    return f"equation ({relation.number})" if relation.number else f"line {relation.place.line}"
 
 
 def _sign(tree: Node) -> str:
@@ -81,7 +104,7 @@ def _sign(tree: Node) -> str:
     )
 
 
-def _quoted(site: Site, new: Node) -> tuple[str, str]:
+def quoted(site: Site, new: Node) -> tuple[str, str]:
     """The edited node within as much of its term as is short to read."""
     shown = node_text(site.node), node_text(new)
     while site.above and site.above.above and not (site.is_term and site.parent.op in ("add", "rel")):

@@ -15,6 +15,13 @@ SLIPS = {
         = \sum_{s=1}^t \Psi(u_s, v_s) b_s \prod_{r=s}^t M_r \]""",
     "unsquared deviation": r"By Hoeffding's inequality, \[ \Pr(S - m > \epsilon) \le \exp(-2 n \epsilon«^2¦»). \]",
     "one side for two": r"By Azuma's inequality, \[ \Pr(|M_n| > t) \le «2¦» e^{-t^2/(2n)}. \]",
+    "two values for one term": r"\[ \frac{P(A) P(B)}{P(A) + P(C)} = \frac{0.7 \cdot 0.2}{«0.7¦0.07» + 0.1} \]",
+    "bound that is spent with another constant": r"""\begin{proof} By a coupling, \[ \|u - v\| \le «2¦» a b / m. \]
+        Hence \[ \|u - v\|^2 \le 4 a^2 b^2 / m^2. \] \end{proof}""",
+    "bound whose mean has another constant": r"""\begin{proof} On a bad draw, \[ g_{t+1} \le r g_t + «3¦» a_t M. \]
+        Averaging, \[ \mathbb{E}[g_{t+1}] \le r \mathbb{E}[g_t] + \frac{3 a M}{m}. \] \end{proof}""",
+    "hypothesis that allows too much": r"""\begin{lemma} If $a \le «1¦2»/M$, then \[ \Lambda(a) \le Q. \] \end{lemma}
+        \begin{proof} We can use the contraction and $a \le 1/M$ s.t. $r_{t+1} \le r_t$. \end{proof}""",
     "variance": r"\[ \Pr(|Y - m| \ge a) \le \frac{\mathrm{Var}(Y)}{a«^2¦»} \]",
 }
 
@@ -35,6 +42,11 @@ def test_a_miscopy_is_told_with_its_fix(name, warnings, mended, versions):
         r"By Bernstein's inequality, \[ \Pr(S > t) \le \exp(-c t). \]",
         r"By Hoeffding's inequality, \[ \Pr(S_t > t \epsilon) \le \exp(-2 t \epsilon^2). \]",
         r"By Markov's inequality, \[ \Pr((Y - m)^2 \ge a) \le \frac{\mathrm{Var}(Y)}{a}. \]",
+        r"\begin{proof} We have \[ \|u - v\| \le a b / m. \] So \[ \|u - v\| \le 2 a b / m. \] \end{proof}",
+        r"""\begin{lemma} If $a \le 2/M$, then \[ \Lambda(a) \le Q. \] \end{lemma}
+        \begin{proof} It is clear if $a \le 1/M$. If $a > 1/M$, we halve it. \end{proof}""",
+        r"\[ \sum_{k=0}^T (1 - r)^{k-1} \Psi(u) \le \frac{2}{r} \Phi(u) \]",
+        r"\[ \Lambda(u) = c u_1 + c u_2 + \cdots + c u_m \]",
         rf"Others show \[ H(z) \le {RIGHT}, \] and we show \[ H(z) \le 2 {RIGHT}. \]",
         rf"""\begin{{proof}} On the left we solve \[ {RIGHT} = 0, \] that is, \[ 0 = {RIGHT}. \]
         On the right we solve \[ {RIGHT.replace("1 -", "1 +")} = 0. \] \end{{proof}}""",
@@ -42,3 +54,17 @@ def test_a_miscopy_is_told_with_its_fix(name, warnings, mended, versions):
 )
 def test_a_formula_that_rightly_differs_gets_no_warning(source, warnings):
     assert warnings(source) == []
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        r"\[ \Lambda(u) \le h(\|«u¦v»\| + \|v\|) \]",
+        r"\[ \Lambda(u) = u^{m} + v u^{m«-1¦»} + \cdots + v^{m} \]",
+        r"\[ \sum_{k=0}^T (1 - r)^{k«¦-1»} \Psi(u) \le \frac{1}{r} \Phi(u) \]",
+        r"Let $p = \sum_i a_i v_i$. In the limit, \[ \lim_{t \to \infty} p_t = a_1 v_«1¦i» = q. \]",
+    ],
+)
+def test_a_misprint_that_has_no_sure_fix_is_told(marked, warnings, versions):
+    true, false = versions(marked)
+    assert (len(warnings(true)), len(warnings(false))) == (0, 1)

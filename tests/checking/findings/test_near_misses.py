@@ -62,6 +62,11 @@ SLIPS = {
     "sample size": r"Let $n \ge \log(2/\delta) / (2 u^2)$. Then \[ 2\exp(-2 n u^2) \le \delta«¦/2». \]",
     "gradient of a Lipschitz function": r"""Let $f$ be $L$-Lipschitz and $a > 0$. Then
         \[ \|a \nabla f(w)\| \le a L«¦/2». \]""",
+    "dual norms": r"Let $u, v \in \mathbb{R}^d$. \[ \langle u, v \rangle \le \|u\|_«1¦\infty» \|v\|_\infty \]",
+    "symbol that comes and goes": r"""Let $z > 0$. \begin{align*} (b + c) e^{-a} &= b e^{-a} + c e^{-«a¦z»} \\
+        &\le \Lambda(a) \end{align*}""",
+    "statement with a far constant": r"""\begin{lemma} \[ R \le «40¦2» D / T. \] \end{lemma}
+        \begin{proof} We have \[ R \le 40 D / T. \] \end{proof}""",
     "statement": LEMMA,
     "statement with another constant": r"""\begin{lemma}Let $n \ge 1$. Then \[ R \le \frac{C d}{«\sqrt{n}¦n»}. \]
         \end{lemma} \begin{proof} We have \[ R \le \frac{c d}{\sqrt{n}}. \] \end{proof}""",
@@ -96,7 +101,8 @@ def test_the_fix_of_a_slip_restores_the_text(name, warnings, mended, versions):
         r"""\begin{itemize} \item If $u \ge m + r$, look for $s$ with $\sum_j q_j(s) = m + r$.
         \item If $u \le m - r$, look for $s$ with $\sum_j q_j(s) = m - r$. \end{itemize}""",
         r"Let $g(x) = \exp(k x)$. \begin{proof} We instantiate it with the function $g(x) = \exp(2 k x)$. \end{proof}",
-        r"""Let $v$ solve \[ A v = b. \] We have \[ S A S v = b. \] This implies $A S v = b$.""",
+        r"""One checks that $S A S = A$ and so, denoting by $v$ the solution to $-A v = b$, we have $-S A S v = b$.
+        This implies $-A S v = b$.""",
     ],
 )
 def test_a_step_that_rests_on_something_unread_gets_no_warning(source, warnings):
@@ -111,6 +117,13 @@ def test_an_equation_of_which_the_premise_gives_half_becomes_an_inequality(warni
 def test_a_bound_that_never_holds_gets_the_constant_that_does(warnings):
     (finding,) = warnings(r"Let $0 < r \le 1/10$. Then \[ e^{100 r^2} - 1 \le 23 r^2. \]")
     assert finding.fix[1:] == ("23", "172")
+
+
+def test_a_wrong_constant_is_found_behind_a_misprint(warnings):
+    (finding,) = warnings(r"""Let $h$ be convex and $M$-smooth. Then
+        \[ \langle \nabla h(u) - \nabla h(v), u - v \rangle \ge \frac{3}{M} \|\nabla h(u) \nabla h(v)\|^2. \]""")
+    assert finding.fix[1:] == ("3", "1")
+    assert "it also needs" in finding.message
 
 
 def test_the_witness_is_a_point_at_which_the_step_fails(warnings):
