@@ -26,6 +26,7 @@ from stabproof.documents.model.redefinitions import redefined
 from stabproof.documents.model.relations import Displays
 from stabproof.documents.model.results import Results
 from stabproof.documents.model.scopes import Entry, View
+from stabproof.documents.model.solutions import note_solutions
 from stabproof.documents.prose import events
 from stabproof.documents.prose.headings import heads_a_proof
 from stabproof.documents.prose.readings import Reading, Said
@@ -141,6 +142,7 @@ class _Builder:
             self._example = self._example or since
         for reference in self._spelt_out(reading.under):
             self._take_on(reference, reading)
+        note_solutions(ledger, reading)
         self._assertions.enter(reading, since)
         imply_all(ledger, reading, since)
         self._results.note_sentence(reading, since)

@@ -18,6 +18,7 @@ from stabproof.documents.model.paper import Citation, Display, Proof, Relation, 
 from stabproof.documents.model.relations import Displays
 from stabproof.documents.model.results import Results
 from stabproof.documents.model.scopes import Entry, View
+from stabproof.documents.model.solutions import is_another
 from stabproof.documents.prose.events import Reference
 
 _MOST_CLAIMS = 8  # of one citation
@@ -155,6 +156,7 @@ class Citations:
         there, needed = View(entry.scope, entry.born), []
         is_changed = any(mark.kind == "change" for mark, _ in view.marks_on(entry))
         for symbol in _symbols_of(entry):
+            is_changed = is_changed or is_another(symbol, there, view)
             ours = [other for other in view.about(symbol) if other.defines or other.is_witness]
             for theirs in there.about(symbol):
                 if theirs.defines and there.holds(theirs) and not view.holds(theirs) and theirs.hold == "lasting":

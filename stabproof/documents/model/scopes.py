@@ -48,6 +48,7 @@ class Entry:
     quantifies: tuple[Node, ...] = ()  # of a "for all"
     general_in: tuple[Node, ...] = ()  # the free symbols for which an assertion holds whatever their value
     depends: frozenset[str] = frozenset()  # the names with which its subjects change, though they don't show it
+    solves: frozenset[str] = frozenset()  # the symbols of the problem of which words call its subject a solution
     source: Statement | None = None  # the assumption or the algorithm that it is from
     is_by_chance: bool = False
     is_directive: bool = False

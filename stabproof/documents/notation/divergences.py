@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from stabproof.documents.formulas.nodes import (
     BINDERS,
+    HOLE,
     UNMARKED,
     Node,
     family_of,
@@ -25,11 +26,12 @@ from stabproof.documents.prose import called
 from stabproof.terms import vocabulary
 from stabproof.terms.build import ORIGIN, ZERO, all_of, any_of, declare, eq, implies, integ, log, ranged
 from stabproof.terms.definedness import define
-from stabproof.terms.sorts import INT, MAT, REAL, SPACE, VEC
+from stabproof.terms.sorts import INT, MAT, REAL, SPACE, VEC, function
 from stabproof.terms.tree import Term, lam, make
 from stabproof.terms.vocabulary import OUTCOME, TOTAL_PROBABILITY
 from stabproof.vocabulary import information, probability
 
+PAIR = f"({HOLE}, {HOLE})"
 _p, _q = declare("p q")
 _OF_COINS = define("kl({}, {})", [_p, _q], _p * log(_p / _q) + (1 - _p) * log((1 - _p) / (1 - _q)))
 _OTHER_MEASURES = r"(finite|positive|signed|negative|arbitrary) measures?|unnormali[sz]ed|sub ?probability"
@@ -58,6 +60,8 @@ def mixture(driver: Driver, node: Node, scope: Scope) -> Term | None:
         return None
     inner = scope.binding(node.args[0].text, scope.fresh(node_text(node.args[0]), INT)) if node.op == "sum" else scope
     parts = [driver.argument(arg, inner if node.op == "sum" and at < 2 else scope) for at, arg in enumerate(node.args)]
+    if len({part.sort for part in parts if part.sort.kind == "function"}) > 1:
+        parts = [_on_any_space(driver, part) for part in parts]
     laws = [part for part in parts if part.sort.kind == "function"]
     if not laws or (len(laws) != len(parts) if node.op == "add" else len(laws) > 1):
         raise Misfit("its distributions are not mixed")
@@ -68,17 +72,35 @@ def mixture(driver: Driver, node: Node, scope: Scope) -> Term | None:
     return lam(point, make(node.op, *values) if len(values) > 1 or node.op == "neg" else values[0])
 
 
-def _densities(driver: Driver, nodes: tuple[Node, ...], scope: Scope) -> list[Term]:
-    laws = [column(driver.value(node, scope)) for node in nodes]
+def densities(driver: Driver, nodes: tuple[Node, ...], scope: Scope) -> list[Term]:
     # A vector stands for its law, if it is random, or for the distribution whose weights it holds.
+    whole = scope._replace(outcomes=())
+    laws = [column(driver.value(node, whole if _is_paired(driver, node, scope) else scope)) for node in nodes]
     name = f"①{APART}the laws of its vectors"
     laws = [driver.applied(name, [law], SORTS[DISTRIBUTION], opaque=True) if law.sort == VEC else law for law in laws]
+    if laws[0].sort != laws[1].sort:
+        laws = [_on_any_space(driver, law) for law in laws]
     if laws[0].sort != laws[1].sort or laws[0].sort.kind != "function" or laws[0].sort.parts[1] != REAL:
         raise Misfit("a divergence is taken between what are no distributions")
     return laws
 
 
-def _are_positive(driver: Driver, nodes: tuple[Node, ...]) -> bool:
+def _is_paired(driver: Driver, node: Node, scope: Scope) -> bool:
+    """Whether the step takes its law jointly with another's. That law is the same at every outcome."""
+    if scope.averaged or not scope.outcomes or driver.shapes.of(node) != VECTOR:
+        return False
+    laws = (law for call in driver.step.own.calls if meaning_of(call) == "kl" for law in call.args[1:])
+    return any(law.text == PAIR and node in law.args for law in laws)
+
+
+def _on_any_space(driver: Driver, law: Term) -> Term:
+    """A Gaussian beside a law of which nothing is known is one such law more."""
+    if law.sort not in (function(VEC, REAL), function(REAL, REAL)):
+        return law
+    return driver.applied(f"①{APART}the space of its laws", [law], SORTS[DISTRIBUTION], opaque=True)
+
+
+def are_positive(driver: Driver, nodes: tuple[Node, ...]) -> bool:
     """The library knows most about positive densities. A weak inequality between divergences extends to the rest."""
     doubtful = [
         node
@@ -101,18 +123,18 @@ def divergence(driver: Driver, node: Node, scope: Scope) -> Term | None:
     _check_normalised(driver, node)
     support = weights.support_of(driver, laws[0]) or weights.support_of(driver, laws[1])
     if support and all(law.op == "sym" and not law.args for law in laws):
-        if meaning == "tv" or _are_positive(driver, laws):
+        if meaning == "tv" or are_positive(driver, laws):
             return _by_weights(driver, support, meaning, laws, scope)
     if {driver.shapes.of(law) for law in laws} - {DISTRIBUTION, UNKNOWN, VECTOR} or any(
         law.op in TRUTHS for law in laws
     ):
         coins = _of_coins(driver, node, scope)
         return _unknown(driver, node, scope) if coins is None else coins
-    first, second = _densities(driver, laws, scope)
+    first, second = densities(driver, laws, scope)
     for law, term in zip(laws, (first, second), strict=True):
         if not is_gaussian(law) and _has_other_uses(driver, law):
             driver.obscure(head_of(term))
-    if _are_positive(driver, laws):
+    if are_positive(driver, laws):
         return (vocabulary.KL if meaning == "kl" else vocabulary.TV)(first, second)
     return (information.relative_entropy if meaning == "kl" else information.total_variation)(first, second)
 
@@ -200,8 +222,8 @@ def distance(driver: Driver, node: Node, scope: Scope) -> Term | None:
     laws = inside.args[0], inside.args[1].args[0]
     if any(driver.shapes.of(law) != DISTRIBUTION for law in laws):
         return None
-    first, second = _densities(driver, laws, scope)
-    half = (vocabulary.TV if _are_positive(driver, laws) else information.total_variation)(first, second)
+    first, second = densities(driver, laws, scope)
+    half = (vocabulary.TV if are_positive(driver, laws) else information.total_variation)(first, second)
     if node.text != "1":
         driver.doubt("the total variation norm was read as half the L1 norm")
     return 2 * half if node.text == "1" else half
@@ -233,7 +255,7 @@ def weighted_mean(driver: Driver, node: Node, scope: Scope) -> Term | None:
         name in part.args for part in contents(body).nodes if part.op == "sym"
     ):
         return None
-    point, density = scope.fresh(node_text(name), SPACE), column(driver.value(law, scope))
+    point, density = scope.fresh(node_text(name), SPACE), _on_any_space(driver, column(driver.value(law, scope)))
     if is_reweighted:
         driver.axiom(information.density(density), scope)
     inner = scope.drawing(Draw(name.text, point, (), True), point)
@@ -326,7 +348,7 @@ def _entropy(driver: Driver, node: Node, scope: Scope) -> Term | None:
         return None
     if not driver.grants("H is the entropy, in nats"):
         return None
-    if (support := weights.support_of(driver, node.args[1])) and _are_positive(driver, node.args[1:]):
+    if (support := weights.support_of(driver, node.args[1])) and are_positive(driver, node.args[1:]):
         return _by_weights(driver, support, "entropy", node.args[1:], scope)
     law = column(driver.value(node.args[1], scope))
     driver.obscure(head_of(law))  # the measure that it is a density for is not written

@@ -14,7 +14,7 @@ from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.layout import node_text
 from stabproof.documents.notation.names import APART, name_text, spelt_text
 from stabproof.documents.notation.reader import Draw, Driver, Misfit, Row, Scope, Value, column, finite
-from stabproof.documents.notation.shapes import ALGEBRA, EVENT, MATRIX, NUMBER, VECTOR
+from stabproof.documents.notation.shapes import ALGEBRA, EVENT, MATRIX, NUMBER, SET, VECTOR
 from stabproof.documents.notation.sorts import without_averages
 from stabproof.documents.notation.symbols import LAW, SORTS, spelt
 from stabproof.documents.notation.words import OF_FUNCTIONS, is_mean, meaning_of
@@ -37,7 +37,7 @@ def average(driver: Driver, node: Node, scope: Scope) -> Value:
     if (node.text if time is None else "") != main_measure(driver):
         return _apart(driver, node, scope)
     inner = _inside(driver, scope)
-    events = [part for part in conditions if driver.shapes.of(part) == EVENT]
+    events = [part for part in conditions if _is_an_event(driver, part)]
     known = [driver.argument(part, inner) for part in conditions if part not in events]
     known += [_past(driver, time, inner)] if time is not None else []
     value = driver.formula(body, inner) if node.op == "prob" else driver.value(body, inner)
@@ -56,6 +56,20 @@ def average(driver: Driver, node: Node, scope: Scope) -> Value:
     for part in (*conditions, *filter(None, [time])) if known else ():
         _grant_known(driver, node, part, words.together(*known), inner)
     return Row(mean) if isinstance(value, Row) else finite(mean) if scope.averaged else mean
+
+
+def _is_an_event(driver: Driver, condition: Node) -> bool:
+    """A set is one if the paper takes its probability. Otherwise it is a random set, such as a batch."""
+    shape, own = driver.shapes.of(condition), driver.setting.symbols.get(family_of(condition))
+    if shape != SET or condition.op != "sym" or own is None:
+        return shape == EVENT
+    nodes = (node for use in own.uses for node in contents(use.tree).nodes)
+    measured = (node for node in nodes if node.op == "prob" or (node.op == "call" and node.args[0] == symbol("P")))
+    return any(condition in _sets_in(part) for node in measured for part in node.args)
+
+
+def _sets_in(node: Node) -> list[Node]:
+    return [each for arg in node.args for each in _sets_in(arg)] if node.op in ("set", "and", "or") else [node]
 
 
 def plain(driver: Driver, node: Node, scope: Scope) -> Value | None:
@@ -259,6 +273,6 @@ def moment(driver: Driver, node: Node, scope: Scope) -> Term | None:
     first, *others = (driver.argument(arg, inner) for arg in node.args[1:])
     if not is_variance:
         return words.covariance(first, others[0] if others else first)
-    if any(driver.shapes.of(part) == EVENT for part in node.args[2:]) or not is_number(first.sort):
+    if any(_is_an_event(driver, part) for part in node.args[2:]) or not is_number(first.sort):
         return None
     return words.variance(first, words.together(*others) if others else None)

@@ -9,6 +9,7 @@ NAMES = {
     "relative_entropy({}, {})": "KL(① ‖ ②)",
     "kl({}, {})": "kl(① ‖ ②)",
     "total_variation({}, {})": "TV(①, ②)",
+    "joint": "(①, ②)",
     "entropy({})": "H(①)",
     "density_entropy({})": "H(①)",
     "entropy({} | {})": "H(① ∣ ②)",

@@ -10,7 +10,7 @@ from stabproof.syntax.bundled import BUNDLED
 from stabproof.syntax.files import parse_file
 from stabproof.terms.tree import Definition
 
-_FILES = ("gradients", "convexity", "jensen")
+_FILES = ("gradients", "convexity", "jensen", "chain_rule")
 _DEFINITION = re.compile(r"^define .*(?:\n[ \t].*)*", re.MULTILINE)
 
 

@@ -13,7 +13,7 @@ from stabproof.documents.notation.layout import call_template, holes, node_latex
 from stabproof.documents.notation.names import APART, HOLES, filled
 from stabproof.terms.build import DIM, ONE, TRUE, ZERO
 from stabproof.terms.printing import relation_parts
-from stabproof.terms.sorts import BOOL, INT, OMEGA, SPACE
+from stabproof.terms.sorts import BOOL, INT, OMEGA, REAL, SPACE, VEC
 from stabproof.terms.substitution import subterms, variables
 from stabproof.terms.tree import Term, var
 from stabproof.terms.vocabulary import OUTCOME
@@ -126,7 +126,7 @@ def _application(term: Term) -> Node:
         member = tree_of(more[-1])
         is_whole = node.args[:1] == (member,) and form.startswith(HOLES[0] + " ")  # as `g: X → R` under a supremum
         return Node("opaque", (), node_text(node)) if is_whole else Node("in", (member, node))
-    return Node("call", (node, tree_of(more[-1]))) if more and more[-1].sort == SPACE else node
+    return Node("call", (node, tree_of(more[-1]))) if more and more[-1].sort in (SPACE, VEC, REAL) else node
 
 
 def _opaque_binder(form: str, arguments: Sequence[Term]) -> Node | None:

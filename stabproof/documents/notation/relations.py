@@ -48,7 +48,9 @@ def _equal(left: Term, right: Term) -> Term:
     if left.sort.kind != "function" or left.sort != right.sort:
         return eq(left, right)
     point, _ = opened(left, [right])
-    return forall(point, eq(left(point), right(point)))
+    pointwise = forall(point, eq(left(point), right(point)))
+    # A law that is named is put in as a whole, under a divergence.
+    return all_of(eq(left, right), pointwise) if right.op == "call" and left.op == "var" else pointwise
 
 
 def connective(driver: Driver, node: Node, scope: Scope) -> Term:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from enum import Enum
 from functools import cached_property
@@ -11,7 +11,18 @@ from typing import cast
 from stabproof.documents.formulas.nodes import Node, family_of, number, stem_of
 from stabproof.documents.model.facts import InForce, Property, Symbol
 from stabproof.documents.notation.habits import contents
-from stabproof.documents.notation.shapes import ARRAYS, NUMBER, UNKNOWN, VECTOR, Form, Shape, Shapes, Table, form_of
+from stabproof.documents.notation.shapes import (
+    ARRAYS,
+    MATRIX,
+    NUMBER,
+    UNKNOWN,
+    VECTOR,
+    Form,
+    Shape,
+    Shapes,
+    Table,
+    form_of,
+)
 from stabproof.documents.notation.sorts import Solved, Sorts, declarations, trees_of
 from stabproof.documents.notation.voting import Voter, solve
 from stabproof.documents.notation.words import SCALARS
@@ -66,6 +77,8 @@ class Setting:
         known = {form: shape for tree in self.trees[:0:-1] for form, shape in self.sorts.bound.get(tree, {}).items()}
         known |= {(name, rest): shape for name in self.symbols for rest, shape in self.solved(name).shapes.items()}
         known |= self.sorts.bound.get(self.goal, {})
+        self.entries = frozenset(self._entries(known))
+        known |= dict.fromkeys(self.entries, NUMBER)
         table: Table = {form: shape for form, shape in known.items() if self._keeps(form, shape)}
         shapes = Voter(table, lambda form: form, self.sorts.has_matrices)
         self._from_plain_symbols(table)
@@ -76,6 +89,14 @@ class Setting:
         table.update({form: shape for form, shape in known.items() if form not in table})
         shapes.forget()
         return shapes
+
+    def _entries(self, known: Mapping[Form, Shape]) -> Iterator[Form]:
+        """`W_{1,i}` is an entry if the paper compares `W_{1,1}` with a number, though its `W_{t,j}` is a matrix."""
+        for form in (form for form in self.own.forms if form[1] == "ii" and known.get(form) == MATRIX):
+            members = [node for node in self.own.nodes if node.op == "sym" and form_of(node) == form]
+            if form[0] in self.symbols and all(any(index.op == "num" for index in each.args) for each in members):
+                if not self.sorts.compared_with_numbers(self.symbols[form[0]]).isdisjoint(members):
+                    yield form
 
     @cached_property
     def _shown_as_vectors(self) -> frozenset[Form]:

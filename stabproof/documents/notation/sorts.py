@@ -134,6 +134,19 @@ class Sorts:
             trees = [tree for tree in trees if which.name not in tree.bracketed]
         return any(which.name in tree.values for tree in trees)
 
+    def compared_with_numbers(self, which: Symbol) -> set[Node]:
+        """The members of a family that are, or whose mean or power is, one side of a relation with a number."""
+        found = set()
+        for at, use in enumerate(self.uses):
+            if use.tree.op == "rel" and use.symbols.get(which.name) is which:
+                shapes = Voter(self.table, partial(key_of, use.symbols, at), self.has_matrices)
+                member, other = use.tree.args
+                while member.op in ("expect", "given", "pow"):
+                    member = member.args[0]
+                if family_of(member) == which.name and other.op != "num" and shapes.of(other) == NUMBER:
+                    found.add(member)
+        return found
+
     def has_a_named_square(self, which: Symbol) -> bool:
         if which not in self._squares:
             self._squares[which] = _has_a_named_square(which)

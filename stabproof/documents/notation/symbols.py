@@ -46,7 +46,7 @@ from stabproof.documents.notation.shapes import (
     Shape,
     form_of,
 )
-from stabproof.documents.notation.words import PARAMETERS, is_capital, is_information
+from stabproof.documents.notation.words import PARAMETERS, is_capital, is_gaussian, is_information, is_isotropic
 from stabproof.documents.prose import called
 from stabproof.documents.tex.tokens import GREEK
 from stabproof.terms.build import EULER, ORIGIN, PI
@@ -92,11 +92,19 @@ def symbol_value(driver: Driver, node: Node, scope: Scope) -> Value:
 def _density(driver: Driver, node: Node, scope: Scope) -> Term | None:
     """`p(x)`, where a mean is read as an integral over x, is the density that a divergence of p has."""
     point = scope.get(node.args[1].text) if node.op == "call" and len(node.args) == 2 else None
+    if node.op == "call" and len(node.args) == 2 and not node.text and _is_at_a_point(driver, *node.args):
+        return column(driver.value(node.args[0], scope))(driver.argument(node.args[1], scope))
     if point is None or point.sort != SPACE or node.args[1].args or driver.shapes.of(node.args[0]) != DISTRIBUTION:
         return None
     outer = scope._replace(outcomes=tuple(each for each in scope.outcomes if each.sort != SPACE))
     law = column(driver.value(node.args[0], outer))
     return law(point) if law.sort == SORTS[DISTRIBUTION] else None
+
+
+def _is_at_a_point(driver: Driver, law: Node, point: Node) -> bool:
+    """Whether a law that Gaussians define is taken at a vector, and so is their density. `P(f)` may be a mean."""
+    is_plain = driver.shapes.of(law) == DISTRIBUTION and driver.shapes.of(point) == VECTOR
+    return is_plain and _gaussian_point(driver, family_of(law)) == VEC
 
 
 def _is_a_weight(driver: Driver, node: Node) -> bool:
@@ -113,6 +121,8 @@ def event_value(driver: Driver, node: Node, scope: Scope) -> Term:
 
 
 def sort_of(driver: Driver, node: Node, shape: Shape) -> Sort:
+    if shape == DISTRIBUTION and node.op == "sym" and (point := _gaussian_point(driver, family_of(node))):
+        return function(point, REAL)
     if shape not in (NUMBER, UNKNOWN):
         return SORTS[shape]
     family = family_of(node)
@@ -122,6 +132,16 @@ def sort_of(driver: Driver, node: Node, shape: Shape) -> Sort:
     if not is_certain and may_be_a_fraction(driver, family):
         return REAL
     return INT if is_certain or driver.grants(f"{name_text(family)} is an integer") else REAL
+
+
+def _gaussian_point(driver: Driver, family: str) -> Sort | None:
+    """A law that is defined as a Gaussian, or as a mixture of some, is one on the vectors or on the line."""
+    own = driver.setting.symbols.get(family)
+    said = (fact.says for fact in (own.facts if own else ()) if fact.origin == "definition" and family in fact.subjects)
+    laws = [node for says in said if isinstance(says, Node) for node in contents(says).calls if is_gaussian(node)]
+    if not laws:
+        return None
+    return VEC if any(is_isotropic(law) or driver.shapes.of(law.args[2]) == MATRIX for law in laws) else REAL
 
 
 def may_be_a_fraction(driver: Driver, family: str) -> bool:
@@ -238,7 +258,8 @@ def _check(driver: Driver, node: Node, family: str, sort: Sort, scope: Scope) ->
 def is_an_entry(driver: Driver, form: Form) -> bool:
     """`W_{ij}` is one if W is a matrix and a block wouldn't fit, whatever the text calls another W with two indices."""
     is_of_a_matrix = driver.setting.shapes.table.get((form[0].rstrip("_"), "")) == MATRIX
-    return form[1] == "ii" and is_of_a_matrix and driver.setting.trust in (Trust.STEP, Trust.NUMBERS)
+    is_forced = form[1] == "ii" and is_of_a_matrix and driver.setting.trust in (Trust.STEP, Trust.NUMBERS)
+    return is_forced or form in driver.setting.entries
 
 
 def is_generic(driver: Driver, family: str) -> bool:

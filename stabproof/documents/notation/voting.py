@@ -47,7 +47,7 @@ from stabproof.documents.notation.shapes import (
     form_of,
     of_product,
 )
-from stabproof.documents.notation.words import SCALARS, is_capital, is_gaussian, is_identity, meaning_of
+from stabproof.documents.notation.words import SCALARS, is_capital, is_gaussian, is_identity, is_isotropic, meaning_of
 
 FIRM, LIKELY, GUESSED, HINTED = range(4)
 _FIRM_WEIGHT = 4
@@ -205,6 +205,9 @@ class Voter(Shapes):
             self._all(node.args[0].args)
             if meaning in ("projection", "sign"):
                 self._all(node.args[1:], wanted, level)
+            elif is_isotropic(node):
+                self._visit(node.args[1], VECTOR, LIKELY)
+                self._visit(node.args[2], MATRIX, LIKELY)
             elif meaning in ("kl", "tv"):
                 is_of_coins = node.args[0].text == "kl" or any(
                     each.op != "sym" and self.of(each) == NUMBER for each in node.args[1:]
@@ -212,6 +215,8 @@ class Voter(Shapes):
                 for each in node.args[1:]:  # a random point stands for its law
                     is_a_point = each.op == "sym" and stem_of(each.text) in _POINTS - {"u", "v"} and not is_of_coins
                     self._visit(each, NUMBER if is_of_coins else DISTRIBUTION, HINTED if is_a_point else LIKELY)
+                    members = [part for part in each.args if each.op == "form" and is_capital(part)]
+                    self._all(members, DISTRIBUTION, HINTED)
             elif node.args[0].text.startswith(("grad_", "hessian_")) and len(node.args) == 2:
                 self._point(node)
             elif not meaning and node.args[0].text.rstrip("'") not in ENTRYWISE:

@@ -77,6 +77,12 @@ def is_gaussian(node: Node) -> bool:
     return head is not node and not head.args and _FONT.sub("", head.text) in ("N", "Normal")
 
 
+def is_isotropic(node: Node) -> bool:
+    """Whether it is a Gaussian whose covariance is a multiple of the identity, and so no covering number."""
+    spread = node.args[2] if is_gaussian(node) and node.args[0].text != "N" else node
+    return spread is not node and is_identity(spread.args[-1] if spread.op == "mul" else spread)
+
+
 def is_identity(node: Node) -> bool:
     """Whether it is what the identity matrix is called."""
     sizes = {index.text for index in node.args if index.op == "sym"}

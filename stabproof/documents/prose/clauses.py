@@ -16,7 +16,7 @@ from stabproof.documents.prose.methods import SELF_CONTAINED, kind_of, methods_i
 from stabproof.documents.prose.moods import Moods
 from stabproof.documents.prose.qualities import Quality
 from stabproof.documents.prose.readings import ASSERTIONS, SUPPOSITIONS, Appeal, Mood, Reading, Said
-from stabproof.documents.prose.roles import roles_in
+from stabproof.documents.prose.roles import roles_in, solutions_in
 from stabproof.documents.prose.subjects import methods_named
 from stabproof.documents.prose.trust import weigh
 from stabproof.documents.prose.units import Piece, Unit
@@ -294,6 +294,7 @@ def _note_tone(reading: Reading) -> None:
         and isinstance(unit.holds, Piece)
         and vocabulary.SINGLING.search(" ".join(words[max(at - 4, 0) : at]))
     ]
+    reading.solutions = list(solutions_in(reading.units))
     reading.is_for_a_section = bool(re.search(r"\b(this|the) (section|subsection|appendix)\b", text))
     reading.starts_anew = bool(vocabulary.TURNING.fullmatch(words[0]))
     reading.alters_a_rule = not reading.has_formula and bool(vocabulary.ALTERING.search(text))

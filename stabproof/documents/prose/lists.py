@@ -14,6 +14,7 @@ from stabproof.documents.prose.vocabulary import ALTERNATIVES
 
 _OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
 _MARKS = list(zip("12345678", "abcdefgh", "i ii iii iv v vi vii viii".split(), strict=True))
+_LONGEST_ITEM = 200  # events
 Items = list[list[Reading]]
 
 
@@ -38,9 +39,15 @@ def note_alternatives(events: Sequence[Event | Reading]) -> None:
                 ):
                     _deny(first)  # it only names its case
         elif all(item[0].mark in ("", "•", *marks) for item, marks in zip(items, _MARKS, strict=False) if item):
+            items = [item for item, own in zip(items, words, strict=True) if _says_something(own)]
             for number, item in enumerate(items):
                 for reading in item:
                     reading.part = number, len(items)
+
+
+def _says_something(words: Sequence[str]) -> bool:
+    """A stray bullet, as a scan leaves for the box at the end of a proof, is no item."""
+    return any(len(word) > 1 or word in "DR" for word in words)
 
 
 def _deny(reading: Reading) -> None:
@@ -49,14 +56,21 @@ def _deny(reading: Reading) -> None:
 
 
 def _lists(events: Sequence[Event | Reading]) -> Iterator[tuple[Reading | None, Items]]:
-    """Each with the sentence that leads into it. One that is set by hand ends at a paragraph that is no item."""
+    """Each with the sentence that leads into it. One that is set by hand ends at a paragraph that is no item.
+
+    But the items with which a proof starts may be several paragraphs long.
+    """
     items: Items = []
     lead = last = None
     is_by_hand = is_new_paragraph = False
-    for event in events:
+    is_in_a_proof = False
+    for at, event in enumerate(events):
         kind = event.kind if isinstance(event, Break) else ""
         is_marked = isinstance(event, Reading) and event.is_marked and (is_by_hand or not items)
         is_left = isinstance(event, Reading) and is_by_hand and is_new_paragraph and not is_marked
+        is_left = is_left and not (is_in_a_proof and lead is None and _goes_on(events, at))
+        if isinstance(event, Opening | Closing | Section):
+            is_in_a_proof = isinstance(event, Opening) and event.kind == "proof"
         if is_left or kind == "list end" or isinstance(event, Opening | Closing | Section):
             yield lead, items
             items, last, is_by_hand = [], None, False
@@ -69,6 +83,24 @@ def _lists(events: Sequence[Event | Reading]) -> Iterator[tuple[Reading | None, 
             for item in items[-1:]:
                 item.append(event)
     yield lead, items
+
+
+def _goes_on(events: Sequence[Event | Reading], start: int) -> bool:
+    """Whether another item follows in the same environment, with no sentence that leads into a list of its own."""
+    before: Reading | None = None
+    for event in events[start : start + _LONGEST_ITEM]:
+        if isinstance(event, Opening | Closing | Section) or (isinstance(event, Break) and event.kind != "paragraph"):
+            break
+        if isinstance(event, Reading) and event.is_marked:
+            is_led = before is not None and not before.has_formula and _leads(before)
+            return event.mark not in _MARKS[0] and not is_led
+        before = event if isinstance(event, Reading) else before
+    return False
+
+
+def _leads(reading: Reading) -> bool:
+    words = [unit.text for unit in reading.units]
+    return words[-1] == ":" or "following" in words or bool(ALTERNATIVES.search(" ".join(words)))
 
 
 def opposite_case(before: Reading, units: list[Unit]) -> list[Unit]:

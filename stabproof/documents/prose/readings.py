@@ -130,6 +130,7 @@ class Reading:
     assumes_only: bool = False
     goes_on: bool = False  # from a result just stated: "in particular"
     singled: list[Piece] = field(default_factory=list)  # the t of "the best round t"
+    solutions: list[tuple[Piece, Piece]] = field(default_factory=list)  # the x and the f of "the minimiser x of f"
     is_for_a_section: bool = False  # "throughout this section"
     starts_anew: bool = False  # its first word turns to the other values: "otherwise", "in general"
     alters_a_rule: bool = False  # "adds a term to this update"

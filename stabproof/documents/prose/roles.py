@@ -53,6 +53,17 @@ _PATTERNS = [
     for each in patterns
 ]
 _NEGATING = frozenset(("negative", "nonpositive", "zero", "signed", "complex", "real"))
+_SOLUTION = r"(?:(?:mini|maxi|opti)m(?:um|i[sz]er)|solution|root|zero|equilibrium|(?:fixed|stationary|saddle) point)"
+_SOLUTIONS = [
+    re.compile(rf"(?<![^ ]){pattern} ")
+    for pattern in (
+        rf"{_SOLUTION} (?P<name>T) (?:of|to|for) (?:the \w+ )?(?P<problem>[TR])",
+        rf"(?P<name>T) (?:, )?(?:is |be |denotes? )?(?:the|an?) (?:\w+ ){{0,2}}{_SOLUTION} (?:of|to|for) "
+        r"(?:the \w+ )?(?P<problem>[TR])",
+        r"(?P<name>T) (?:that |which )?(?:(?:mini|maxi)mi[sz]es?|solves?) (?P<problem>[TR])",
+        rf"(?P<problem>T) (?:attains|achieves|has) (?:its|a) (?:\w+ )?{_SOLUTION} at (?P<name>T)",
+    )
+]
 
 
 def roles_in(units: Sequence[Unit]) -> Iterator[tuple[str, Piece]]:
@@ -66,3 +77,12 @@ def roles_in(units: Sequence[Unit]) -> Iterator[tuple[str, Piece]]:
             piece = units[text.count(" ", 0, found.start(1))].holds
             if isinstance(piece, Piece):
                 yield role, piece
+
+
+def solutions_in(units: Sequence[Unit]) -> Iterator[tuple[Piece, Piece]]:
+    """Each symbol that the words call a solution, with its problem."""
+    text = "".join(unit.text + " " for unit in units)
+    for found in (each for pattern in _SOLUTIONS for each in pattern.finditer(text)):
+        name, problem = (units[text.count(" ", 0, found.start(group))].holds for group in ("name", "problem"))
+        if isinstance(name, Piece) and isinstance(problem, Piece):
+            yield name, problem

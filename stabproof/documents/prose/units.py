@@ -86,6 +86,7 @@ _JOINED = {
     ("identically", "distributed"): "equidistributed",
     **{("unconstrained", word): word for word in ("minimization", "minimisation", "optimization", "optimisation")},
     **dict.fromkeys([("linear", "approximation"), ("order", "approximation"), ("numerical", "evidence")], "roughly"),
+    **{("coin", word): "coin toss" for word in ("flip", "flips")},
     ("so", "called"): "socalled",
     ("central", "limit"): "centrallimit",
     ("set", "to"): "setto",
@@ -139,6 +140,8 @@ def units_of(parts: Sequence[Part], clauses_of: ClausesOf) -> list[Unit]:
             units[-3:] = [units[-3]._replace(text="are"), Unit("equidistributed", unit.token)]
         elif units and (pair := (units[-1].text, unit.text)) in _JOINED:
             units[-1:] = [units[-1]._replace(text=word) for word in _JOINED[pair].split()]
+        elif unit.text == "for" and units and units[-1].text == "for":  # "for $\\forall x$"
+            continue
         elif not (unit.text == "," and (not units or units[-1].text in (",", "⟨"))):
             units.append(unit)
     return units

@@ -15,19 +15,20 @@ from stabproof.provers.context import Context, Effort
 from stabproof.provers.following.calculating import by_calculation
 from stabproof.provers.following.lowering import lowering
 from stabproof.provers.following.obligations import AMPLE
-from stabproof.provers.following.parts import about, outlook, subject_of
+from stabproof.provers.following.parts import about, outlook, said, subject_of
 from stabproof.provers.following.signing import has_sign, is_operator_norm
 from stabproof.provers.following.unrolling import unrollings
 from stabproof.provers.instances import instances
+from stabproof.provers.lemmas.unasked import by_specific_lemmas, likely_instances
 from stabproof.provers.matching import head, size
 from stabproof.provers.order.rules import Comparison, NoRule, by_rule
 from stabproof.provers.steps import attempt, required
 from stabproof.provers.strategy import introduce
-from stabproof.provers.tactics import across, assume, cut, parts_of, right
-from stabproof.terms.build import ZERO
+from stabproof.provers.tactics import across, assume, cut, left, parts_of, replacing, right
+from stabproof.terms.build import ZERO, conjuncts
 from stabproof.terms.signature import RELATIONS
 from stabproof.terms.sorts import BOOL, OMEGA
-from stabproof.terms.substitution import operations
+from stabproof.terms.substitution import operations, subterms
 from stabproof.terms.tree import Term
 
 # Shares of the time for a goal's only part, and for its several parts, which may have been paired wrongly.
@@ -54,7 +55,19 @@ class Narrowing:
     def _whole(self, goal: Term, context: Context) -> Theorem | None:
         if goal.op not in RELATIONS or goal.args[0].sort == BOOL:
             return context.prove(goal)
-        return context.stated(goal) or self._unrolled(goal, context) or self._compared(goal, context)
+        known = context.stated(goal) or self._unrolled(goal, context) or _of_known_laws(goal, context)
+        return known or self._with_laws_put_in(goal, context) or self._compared(goal, context)
+
+    def _with_laws_put_in(self, goal: Term, context: Context) -> Theorem | None:
+        """A density that is defined as a Gaussian, where a divergence has it."""
+        taken = {law for part in subterms(goal) if part.op == "call" for law in part.args if law.op == "var"}
+        equations = (fact for fact in (*context.facts, *self.spare) if fact.conclusion.op == "eq")
+        laws = {left(fact): fact for fact in equations if left(fact) in taken and left(fact).sort.kind == "function"}
+        if not laws:
+            return None
+        same = replacing(goal, *laws.values())
+        proof = context.limited(_PAIRED * context.remaining, partial(self._compared, right(same)))
+        return proof and across(same, proof)
 
     def _unrolled(self, goal: Term, context: Context) -> Theorem | None:
         if (plan := next(unrollings(goal, context.focus), None)) is None:
@@ -150,6 +163,16 @@ class _Deferring(Comparison):
     def nonnegative(self, term: Term) -> Theorem:
         goal = term > 0 if self.op == "lt" else term >= 0
         return has_sign(goal, self.context) or self.context.quick(goal) or self.descend(goal, self.context)
+
+
+def _of_known_laws(goal: Term, context: Context) -> Theorem | None:
+    """The divergence of joint laws is the library's matter. A calculation would only unfold them."""
+    if "joint" not in operations(goal):
+        return None
+    for instance in likely_instances(goal, context):
+        if conjuncts(said(instance.conclusion))[-1] == goal and (proof := context.discharged(instance)):
+            return parts_of(proof)[-1]
+    return context.limited(_PAIRED * context.remaining, partial(by_specific_lemmas, goal))
 
 
 def _by_provers(goal: Term, context: Context) -> Theorem | None:

@@ -143,7 +143,7 @@ class _Search:
     def _share(self, plans: Sequence[Plan]) -> float:
         if not plans:
             return _UNCHOSEN if self.relevance.is_tied() else _HOPELESS
-        if self.obligation.seconds >= AMPLE:
+        if self.obligation.seconds >= AMPLE or "joint" in operations(self.goal):  # which the models seldom meet
             return 1
         return _BLIND if not self._is_likely else _LOOSE if self.relevance.is_loose(plans[0]) else _LIKELY
 
