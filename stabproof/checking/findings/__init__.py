@@ -4,8 +4,10 @@
 Where it fails, `edits` and `solving` propose small edits, `mending` keeps those that make it hold, and `certainty`
 weighs them. `carrying` follows a repair to the theorems.
 
-`brackets`, `indices` and `repeats` look only at how a formula is written, and
-`statements`, `copies`, `twins` and `tails` at how it differs from one that it ought to agree with.
+`spending` holds a bound that no model follows against the step that uses it.
+
+`brackets`, `indices`, `repeats` and `series` look only at how a formula is written, and `statements`, `assumptions`,
+`copies`, `averages`, `twins` and `tails` at how it differs from one that it ought to agree with.
 """
 
 from __future__ import annotations

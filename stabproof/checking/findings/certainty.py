@@ -25,6 +25,7 @@ from stabproof.documents.model.paper import Relation
 WARNING, NOTE = 0.6, 0.3  # the least certainty of each
 _FAR = 12  # no slip of the pen changes a number by a greater factor
 _RECENT = 12  # relations, or lines
+_TELLING = ("constant", "extremum")  # edits that no property of a function looks like
 _SEVERAL = 3
 _MAY_VANISH = ("expect", "inner", "transpose", "integral", "call", "opaque", "form", "order")
 _PLAIN = ("sym", "num", "add", "neg")
@@ -409,7 +410,7 @@ def _of_the_step(inspection: Inspection, mend: Mend) -> Iterator[str]:
         yield "may never meet one of its cases"
     if edit.kind == "factor" and _is_lone(edit.site.node) and _is_quoted(mend):
         yield "gives what a premise has"
-    if _is_of_one_described_symbol(inspection) and edit.kind != "constant" and not _is_a_property(mend):
+    if _is_of_one_described_symbol(inspection) and edit.kind not in _TELLING and not _is_a_property(mend):
         yield "may be a property of its one symbol"
     if mend.fit != "identity" and min(trial.imbalance[1], trial.imbalance_of(mend.sides)[1]):
         yield "leaves symbols unexplained"

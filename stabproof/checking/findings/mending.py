@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from fractions import Fraction
 from functools import partial
 from itertools import islice
 from typing import Literal, NamedTuple
@@ -118,9 +119,11 @@ def _tried(inspection: Inspection, edit: Edit, trials: list[Trial]) -> Iterator[
 
 
 def _only_hides(inspection: Inspection, mend: Mend) -> bool:
-    """Whether the edit makes a part count for nothing, as an empty sum or the argument of a constant function does."""
+    """Whether the edit makes a part count for nothing, as an empty sum or the lesser side of a `max` does."""
     site, new = mend.edit.site, mend.edit.new
-    if mend.edit.kind == "function":
+    if option := _option_of(site, new):
+        site, changed = option[0], Node("mul", (numeral(Fraction(9, 10)), option[1]))
+    elif mend.edit.kind == "function":
         changed = new._replace(args=(*new.args[:-1], Node("mul", (numeral(2), new.args[-1]))))
     elif mend.edit.kind == "index" or (mend.edit.kind == "variable" and site.in_index):
         while site.above and not site.is_term:
@@ -132,6 +135,15 @@ def _only_hides(inspection: Inspection, mend: Mend) -> bool:
         return False
     sides = inspection.read(site.holding(changed)) if site.above and mend.fit == "identity" else None
     return sides is not None and is_identity(mend.trial, mend.trial.posed(sides))
+
+
+def _option_of(site: Site, new: Node) -> tuple[Site, Node] | None:
+    """The argument of a `max` or a `min` in which an edit lies, and that as edited."""
+    while site.above:
+        if site.parent.op == "fn" and site.parent.text in ("max", "min"):
+            return site, new
+        site, new = site.above, site.lifted(new)
+    return None
 
 
 def is_identity(trial: Trial, sides: Sides) -> bool:

@@ -100,6 +100,9 @@ def test_the_fix_of_a_slip_restores_the_text(name, warnings, mended, versions):
         r"We have $N_i \le T$. Counting the rounds, \[ \sum_{i=1}^K \mathbb{E}[N_i] = T. \]",
         r"""\begin{itemize} \item If $u \ge m + r$, look for $s$ with $\sum_j q_j(s) = m + r$.
         \item If $u \le m - r$, look for $s$ with $\sum_j q_j(s) = m - r$. \end{itemize}""",
+        r"""Let $A, B, S \subseteq \mathbb{R}^d$ be finite sets. By additivity,
+        \[ p \cdot h(S, x) + q = p \cdot (h(A, x) + h(B, x)) + q. \]""",
+        r"""Let $a = c k$, and suppose $k \ge \log m$. Then \[ a \ge c \max(k, \log m). \]""",
         r"Let $g(x) = \exp(k x)$. \begin{proof} We instantiate it with the function $g(x) = \exp(2 k x)$. \end{proof}",
         r"""One checks that $S A S = A$ and so, denoting by $v$ the solution to $-A v = b$, we have $-S A S v = b$.
         This implies $-A S v = b$.""",

@@ -59,7 +59,8 @@ class Site(NamedTuple):
     discrete: tuple[int, ...] = ()
     continuous: tuple[arb, ...] = ()
 
-    def at(self, argument: Any, sort: Sort) -> Site:
+    def at(self, argument: Any, sort: Sort, meter: Meter) -> Site:
+        """A function or a set is known by its values at a few points."""
         if isinstance(argument, arb) and sort == INT:
             if not argument.is_finite():
                 raise Unknown
@@ -68,13 +69,13 @@ class Site(NamedTuple):
             numbers = [argument] if isinstance(argument, arb) else argument.entries()
             return self._replace(continuous=(*self.continuous, *numbers))
         if sort.kind == "product":
-            return self.at(argument[0], sort.parts[0]).at(argument[1], sort.parts[1])
+            return self.at(argument[0], sort.parts[0], meter).at(argument[1], sort.parts[1], meter)
         if sort.kind == "function":
             source, target = sort.parts
             places = [arb(1), arb(2), arb(3)] if is_number(source) else [0] if source.kind == "space" else []
             site = self
-            for place in places:
-                site = site.at(argument(place), target)
+            for place in places or [point for point, _ in meter.points(source)[:2]]:
+                site = site.at(argument(place), target, meter)
             return site
         return self._replace(discrete=(*self.discrete, int(argument > 0 if sort == BOOL else argument)))
 
@@ -123,11 +124,11 @@ def drawn(regime: Regime, site: Site, sort: Sort, attempt: int, signed: bool, me
         return definite(square) if regime.symmetric else square
     if sort.kind == "product":
         return tuple(
-            drawn(regime, site.at(k, OMEGA), part, attempt, signed, meter) for k, part in enumerate(sort.parts)
+            drawn(regime, site.at(k, OMEGA, meter), part, attempt, signed, meter) for k, part in enumerate(sort.parts)
         )
     if sort.kind == "function":
         source, target = sort.parts
-        return lambda x: drawn(regime, site.at(x, source), target, attempt, signed, meter)
+        return lambda x: drawn(regime, site.at(x, source, meter), target, attempt, signed, meter)
     if sort == INFORMATION:
         return _block(regime, site)
     return pick(meter.points(sort), regime.seed, site.variable, site.discrete, salt)[0]

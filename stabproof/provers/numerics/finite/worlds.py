@@ -114,7 +114,7 @@ class World(dict[Any, Any]):
             return lambda k: self._member(variable, arguments, site, k, members)
         if sort.kind == "function":
             source, target = sort.parts
-            return lambda x: self._leaf(variable, (*arguments, x), site.at(x, source), target)
+            return lambda x: self._leaf(variable, (*arguments, x), site.at(x, source, self.meter), target)
         signed = self.regime.signed and variable not in self.plan.positive
         if signed and variable in self.plan.negative:
             return -drawn(self.regime, site, sort, attempt, False, self.meter)
@@ -122,7 +122,7 @@ class World(dict[Any, Any]):
 
     def _member(self, variable: Term, arguments: tuple[Any, ...], site: Site, k: arb, members: Sequence[int]) -> Any:
         """A set of integers has a few small members, and the first of these unless a clause says otherwise."""
-        inner = site.at(k, INT)
+        inner = site.at(k, INT, self.meter)
         if (variable, len(arguments) + 1) not in self.plan.clauses and inner.discrete[-1] == members[0]:
             return 1.0
         return self._leaf(variable, (*arguments, k), inner, BOOL) if inner.discrete[-1] in members else -1.0
