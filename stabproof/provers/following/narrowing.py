@@ -13,6 +13,7 @@ from typing import NamedTuple
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.following.calculating import by_calculation
+from stabproof.provers.following.events import by_union
 from stabproof.provers.following.lowering import lowering
 from stabproof.provers.following.obligations import AMPLE
 from stabproof.provers.following.parts import about, outlook, said, subject_of
@@ -25,11 +26,12 @@ from stabproof.provers.order.rules import Comparison, NoRule, by_rule
 from stabproof.provers.steps import attempt, required
 from stabproof.provers.strategy import introduce
 from stabproof.provers.tactics import across, assume, cut, left, parts_of, replacing, right
-from stabproof.terms.build import ZERO, conjuncts
+from stabproof.terms.build import ZERO, conjuncts, is_call
 from stabproof.terms.signature import RELATIONS
 from stabproof.terms.sorts import BOOL, OMEGA
 from stabproof.terms.substitution import operations, subterms
 from stabproof.terms.tree import Term
+from stabproof.terms.vocabulary import PR
 
 # Shares of the time for a goal's only part, and for its several parts, which may have been paired wrongly.
 _INWARDS, _PAIRED = 0.95, 0.7
@@ -92,6 +94,10 @@ class Narrowing:
 
     def _compared(self, goal: Term, context: Context) -> Theorem | None:
         """Parts that were paired by their likeness may be the wrong ones, so there a calculation goes first."""
+        if is_call(goal.args[0], PR):
+            union = partial(attempt, partial(by_union, compare=self._compared), goal)
+            if proof := context.limited(_PAIRED * context.remaining, union):
+                return proof
         inwards: Callable[[Context], Theorem] | None = None
         is_paired = False
         if goal.args[0].sort != BOOL and not operations(goal) <= _POLYNOMIAL:
