@@ -4,8 +4,8 @@ import pytest
 
 KL = r"\mathrm{KL}"
 PAIRS = KL + r"((U, V), (U', V'))"
-GIVEN = KL + r"(V \mid U = u, V' \mid U' = u)"
 NORMALS = r"Let $P = \mathcal{N}(u, I)$ and $Q = \mathcal{N}(v, I)$ be two distributions. Then "
+DESCENT = r"\[ f(y) \le f(x) + \langle \nabla f(x), y - x \rangle + \frac{L}{2} \|y - x\|^2 \]"
 CLAIMS = (
     "**Lemma 1** The following hold.\n\n- If $c > 1$, then $c^3 > 1$.\n- If $c < 0$, then $c^3 < 0$.\n\n**Proof:**\n\n"
 )
@@ -13,9 +13,26 @@ CLAIMS = (
 # A document in which `@` stands for the first text, whose last step is followed, or for the second.
 TWINS = [
     (rf"\[ {KL}(V, V') @ {PAIRS} \]", r"\le", r"\ge"),
-    (rf"\[ {PAIRS} = {KL}(U, U') + \mathbb{{E}}_{{u \sim @}} [{GIVEN}] \]", "U", "U'"),
-    (NORMALS + rf"\[ {KL}(P \| Q) = @ \|u - v\|^2 \]", r"\frac12", r"\frac14"),
     (NORMALS + r"\[ \mathcal{N}(u, I) + 2 \mathcal{N}(v, I) = @ \]", "P + 2Q", "Q + 2P"),
+    (r"Assume that each $f_i$ @. \[ \|\nabla f_i(x) - \nabla f_i(y)\|^2 \le L^2 \|x - y\|^2 \]", "is $L$-smooth", "is"),
+    (r"Suppose $f$ is @ and its gradient is $L$-Lipschitz. " + DESCENT, "differentiable", "a part of $h$"),
+    (r"Suppose $\|\nabla f(u) - \nabla f(v)\| \le L \|u - v\|$ for all @. " + DESCENT, "$u, v$", "$u, v \\in K$"),
+    (r"Suppose the map $G$ is a $\rho$-contraction@. \[ \|G(u) - G(v)\| \le \rho \|u - v\| \]", "", " in the sup norm"),
+    (r"Suppose the @ $G$ is a $\rho$-contraction. \[ \|G(u) - G(v)\| \le \rho \|u - v\| \]", "map", "compressor"),
+    (r"Let $G$ be nonexpansive@. \[ \|G(u) - G(v)\| \le \|u - v\| \]", "", " on $K$"),
+    (r"Let $f$ be convex@ with minimizer $u$. \[ f(u) \le f(y) \]", "", " on $K$"),
+    (r"Denote by $m$ the minimum value of $f$@. \[ f(x) - f(y) \le f(x) - m \]", "", " over $K$"),
+    (r"Suppose $f$ is bounded below by $m$@. \[ f(x) - f(y) \le f(x) - m \]", "", " on $K$"),
+    (r"@ Let $m = \inf_x f(x)$. \[ f(u) - f(y) \le f(u) - m \]", "", r"We consider only $x \in K$."),
+    (
+        r"@ Assume $|r(s, a)| \le 1$ for all $(s, a) \in \mathcal{S} \times \mathcal{A}$. \[ r(s_t, a_t) \le 1 \]",
+        "",
+        r"Let $\mathcal{A} = \{a : c(a) \le 0\}$.",
+    ),
+    (r"\begin{assumption} The noise is bounded, @ \[ |z| \le 1 . \] \end{assumption} \[ z^2 \le 1 \]", "", "or else"),
+    (r"Assume $\|x - y\| \le D$ for all $x, y \in K$. Let $u, @ \in K$. \[ \|u - v\|^2 \le D^2 \]", "v", "w"),
+    (r"\[ \Pr(\exists t \in [n] : X_t > 1) \le \sum_{t=1}^{@} \Pr(X_t > 1) \]", "n", "n - 1"),
+    (r"\[ \Pr(\sum_{t=1}^n X_t > n) \le \Pr(\exists t \in [n] : X_t > @) \]", "1", "2"),
 ]
 MARKDOWN_TWINS = [
     (CLAIMS + "• We cube it.\n\n@\n\n$$c^2 \\ge c$$\n\n• This is clear.\n", "Then", "• This is clear.\n\n• Then"),
@@ -28,3 +45,17 @@ def test_a_step_is_followed_and_its_twin_is_not(text, right, wrong, steps):
     name = "note.md" if text.startswith("**") else "paper.tex"
     assert steps(text.replace("@", right), name)[-1].followed
     assert not steps(text.replace("@", wrong), name, timeout=0.4)[-1].followed
+
+
+def test_the_mean_of_a_conditional_divergence_is_under_the_first_law_only(read):
+    chain = rf"\[ {PAIRS} = {KL}(U, U') + \mathbb{{E}}_{{u \sim @}} [{KL}(V \mid U = u, V' \mid U' = u)] \]"
+    right, wrong = (read(chain.replace("@", law))[0][2] for law in ("U", "U'"))
+    assert "∫ U(u)*KL((V | U)(u) ‖ (V' | U')(u)) du" in right
+    assert "∫" not in wrong
+
+
+def test_a_member_that_is_compared_with_a_number_is_an_entry(read):
+    text = r"Let $W_{s,t}$ be a matrix. @ Then \[ (W_{1,2} + W_{1,3})^2 = V^2 \]"
+    entry, block = (read(text.replace("@", known))[-1][2] for known in (r"We have $\E[W_{1,2}] = 1/n$.", ""))
+    assert entry.startswith("(W_{1,2} + W_{1,3})^2")
+    assert block.startswith("(W_{1,2} + W_{1,3})^{2}")

@@ -107,6 +107,8 @@ def _quantified(at: Occasion) -> frozenset[str]:
 
 def _quality(at: Occasion, quality: Quality, subjects: Sequence[Node]) -> None:
     word, constant = quality.word, next(iter(at.listed(quality.constant)), None) if quality.constant else None
+    if word == "nonexpansive":
+        quality, constant = quality._replace(word="lipschitz"), number(1)
     if word in ROLES:
         has_sign = any(other.word in SIGNS for other in at.said.qualities)
         imply(at, (found for subject in subjects if not has_sign for found in implied.by_role(subject, word)))
@@ -168,6 +170,11 @@ def _of_one(
     elif word in ("mean", "variance", "values"):
         for formula in _moment(at, quality, typed):
             at.suppose(formula, [subject], "", indices, within)
+    elif word == "least value":
+        if constant is not None and constant.op == "sym" and not constant.args:
+            at.suppose(relation(typed, "<=", constant), [subject])
+        else:
+            at.leave_unread(f"{node_text(typed)} is a least value", [subject])
     elif word in ("minimiser", "subgradient"):
         _optimal(at, quality, typed, indices)
     elif word in CLASSES | {"differentiable"} and len(typed.args) > 2 and typed.op == "call":

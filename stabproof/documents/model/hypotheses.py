@@ -19,6 +19,7 @@ from stabproof.documents.model.names import (
     head_of,
     indices_in,
     is_a_region,
+    is_a_tuple,
     is_equation,
     is_name,
     parameters_of,
@@ -86,6 +87,8 @@ def _subjects(at: Occasion, formulas: Sequence[Node]) -> list[Node]:
         or not all(part.op == "rel" for part in formulas)
     ):
         listed = _sequence(at) or at.listed()
+        if at.said.mood == "every" and all(each.op == "in" for each in formulas):  # "for every pair (s, a)"
+            listed = [part for tree in listed for part in (tree.args if is_a_tuple(tree) else [tree])]
         for tree in listed if not formulas else ():
             at.ledger.use(tree, at.place)
         return [head_of(node) for node in listed if is_name(node) and (node.op != "pow" or formulas)]

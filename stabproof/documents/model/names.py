@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 
 from stabproof.documents.formulas.conditions import whole_between
-from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, symbol, walk
+from stabproof.documents.formulas.nodes import HOLE, Node, family_of, free_symbols, symbol, walk
 
 INDEX_LETTERS = frozenset("ijkst")
 POINT_LETTERS = frozenset("x y z u v w theta".split())
@@ -143,3 +143,9 @@ def is_a_region(formula: object) -> bool:
     if not isinstance(formula, Node) or not any(bounds_of(formula)):
         return False
     return (INDEX_LETTERS | set("mnNT")).isdisjoint(each.text for each in subjects_of(formula))
+
+
+def is_a_tuple(tree: Node) -> bool:
+    """Of plain letters, as `(s, a)` is."""
+    is_plain = all(part.op == "sym" and not part.args for part in tree.args)
+    return tree.op == "form" and tree.text == f"({', '.join(HOLE * len(tree.args))})" and is_plain

@@ -11,7 +11,7 @@ from stabproof.documents.formulas.items import extent
 from stabproof.documents.formulas.nodes import Node, family_of, is_letter
 from stabproof.documents.model.facts import Fact, Level, Property, Standing, Unread
 from stabproof.documents.model.ledger import Ledger, under
-from stabproof.documents.model.names import POINT_LETTERS, is_a_region, is_sign
+from stabproof.documents.model.names import POINT_LETTERS, is_a_region, is_a_tuple, is_sign
 from stabproof.documents.model.scopes import Entry, Hold
 from stabproof.documents.prose.qualities import SORTS
 from stabproof.documents.prose.readings import ASSERTIONS, CONDITIONS, SUPPOSITIONS, Mood, Reading, Said
@@ -157,7 +157,10 @@ class Occasion:
             quantified = [each.text in fact.symbols for each in conditions.variables]
             is_apart = bool(quantified) and not any(quantified) and all(c.mood == "every" for c in self.said.conditions)
             ranges = [ledger.fact(within, "hypothesis", fact.text, self.place, ())] if within else []
-            entry.says = under(fact, [*conditions.variables, *variables], [*conditions.facts * (not is_apart), *ranges])
+            kept = [each for each in conditions.facts if not self._is_every_state(each)]
+            entry.says = under(fact, [*conditions.variables, *variables], [*kept * (not is_apart), *ranges])
+            if entry.standing == "firm" and len(kept) < len(conditions.facts):
+                entry.standing = "standard"
             if entry.says.variables and not entry.names:  # nobody supposes that all numbers are less than 1
                 entry.says, entry.standing = fact, "guess"
         elif ledger.scope.kind != "clause":
@@ -167,6 +170,19 @@ class Occasion:
         entry.is_a_region = self.said.mood == "for" and is_a_region(says) and not is_sign(says)
         self.entries.append(ledger.add(entry))
         return entry
+
+    def _is_every_state(self, condition: Fact) -> bool:
+        """`(s, a) \\in S \\times A` rules out no state and no action, unless the text has made S or A some of them."""
+        says = condition.says
+        if not (
+            isinstance(says, Node) and says.op == "in" and is_a_tuple(says.args[0]) and says.args[1].text == "times"
+        ):
+            return False
+        letters, spaces = [each.text.rstrip("'") for each in says.args[0].args], says.args[1].args
+        are_named = [each.text.removesuffix("_cal").lower() for each in spaces if not each.args] == letters
+        known = (entry for space in spaces for entry in self.ledger.view().about(space))
+        is_a_part = any(entry.defines or (entry.formula and "subset" in entry.formula.text) for entry in known)
+        return are_named and letters[:2] == ["s", "a"] and not is_a_part
 
     def leave_unread(self, text: str, subjects: Sequence[Node], names: Iterable[str] = ()) -> None:
         """Something is said of the subjects, in terms of the other `names`, that is not understood."""

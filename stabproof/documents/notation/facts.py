@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache, partial
 from stabproof.documents.formulas.items import Unreadable
 from stabproof.documents.formulas.nodes import PLACEHOLDER, Node, conjunction, family_of, stem_of, symbol
 from stabproof.documents.model.facts import Fact, Given, Property
-from stabproof.documents.notation import expectations, properties, ranges
+from stabproof.documents.notation import expectations, library, properties, ranges
 from stabproof.documents.notation.habits import Contents, contents
 from stabproof.documents.notation.names import name_text
 from stabproof.documents.notation.reader import Driver, Read, Scope, column
@@ -18,9 +18,9 @@ from stabproof.documents.notation.shapes import ARRAYS, NUMBER, Shape
 from stabproof.documents.notation.sorts import trees_of
 from stabproof.documents.notation.symbols import is_generic, may_be_a_fraction, whole_word
 from stabproof.documents.notation.words import OF_FUNCTIONS
-from stabproof.terms.build import TRUE, all_of, forall, implies
-from stabproof.terms.sorts import INT, REAL, Sort
-from stabproof.terms.substitution import variables
+from stabproof.terms.build import TRUE, all_of, forall, implies, norm
+from stabproof.terms.sorts import INT, REAL, VEC, Sort, function
+from stabproof.terms.substitution import opened, subterms, variables
 from stabproof.terms.tree import Term
 from stabproof.terms.vocabulary import OUTCOME
 from stabproof.vocabulary.probability import closed
@@ -37,12 +37,33 @@ class Rule:
         reads = (*self.conditions, self.says)
         term = implies(all_of(*(read.term for read in self.conditions)), self.says.term)
         return Read(
-            closed(forall([name for name in self.variables if name in term.free], term)),
+            _with_its_word(closed(forall([name for name in self.variables if name in term.free], term))),
             tuple(dict.fromkeys(granted for read in reads for granted in read.granted)),
             frozenset[Term]().union(*(read.opaque for read in reads)),
             tuple(dict.fromkeys(axiom for read in reads for axiom in read.axioms)),
             tuple(dict.fromkeys(doubt for read in reads for doubt in read.doubts)),
         )
+
+
+def _with_its_word(formula: Term) -> Term:
+    """The inequality that defines smoothness is smoothness, which is how the library's lemmas ask for it."""
+    if formula.op != "forall" or formula.args[0].data != VEC:
+        return formula
+    x, rest = opened(formula.args[0])
+    if rest.op != "forall" or rest.args[0].data != VEC:
+        return formula
+    y, bound = opened(rest.args[0], [rest, x])
+    slopes = (part.args[0] for part in subterms(bound) if part.op == "apply" and part.args[1:] == (x,))
+    slope = next((each for each in slopes if each.sort == function(VEC, VEC) and each.free.isdisjoint((x, y))), None)
+    if slope is None or bound.op != "le" or bound.args[1].op != "mul":
+        return formula
+    constant = bound.args[1].args[0]
+    if constant.sort not in (INT, REAL) or not constant.free.isdisjoint((x, y)):
+        return formula
+    forms = (
+        norm(slope(a) - slope(b)) <= constant * norm(c - d) for a, b in ((x, y), (y, x)) for c, d in ((x, y), (y, x))
+    )
+    return all_of(formula, library.definition("smooth")(slope, constant)) if bound in forms else formula
 
 
 @lru_cache(maxsize=5_000)
@@ -185,6 +206,11 @@ def _condition(driver: Driver, fact: Fact, scope: Scope) -> Term:
     return forall(variables, implies(within, _says(driver, fact, scope)))
 
 
+def _has_a_bare_function(driver: Driver, says: Node) -> bool:
+    is_bare = any(side.op == "sym" and not side.args and side.text in driver.setting.habits.heads for side in says.args)
+    return is_bare and bool(driver.step.own.heads)
+
+
 def _says(driver: Driver, fact: Fact, scope: Scope) -> Term:
     says = fact.says
     if isinstance(says, Property):
@@ -200,7 +226,13 @@ def _says(driver: Driver, fact: Fact, scope: Scope) -> Term:
     if fact.origin == "implied" and "horizon" in fact.text:
         for family in (family for family in fact.subjects if may_be_a_fraction(driver, family)):
             driver.require(f"{name_text(family)} is an integer", "guess")
+    is_general = fact.origin == "hypothesis" and not fact.is_a_case and says.op == "rel"
+    if is_general and _has_a_bare_function(driver, says):
+        if (everywhere := properties.bound_on_values(driver, says, scope)) is not None:
+            return everywhere
     term = driver.formula(says, scope)
+    if says.op == "rel" and term.op == "eq" and says.args[1].op in ("sup", "inf") and fact.origin == "definition":
+        return all_of(term, ranges.bounding(driver, term.args[0], says.args[1], scope))
     if fact.is_a_case and OUTCOME in term.free and not contents(says).averages:
         driver.require(f"{fact.text} at every outcome", "guess")
     if says.op == "rel" and says.args[1].op == "argmin" and term.op == "eq" and ranges.is_argmin(term.args[1]):

@@ -11,6 +11,7 @@ from stabproof.documents.model.facts import Given, Property
 from stabproof.documents.notation import library, matrices, optima, sets, weights
 from stabproof.documents.notation.calculus import function_of, slope_of
 from stabproof.documents.notation.habits import contents
+from stabproof.documents.notation.layout import node_text
 from stabproof.documents.notation.reader import Driver, Scope, column, finite
 from stabproof.documents.notation.shapes import MATRIX, NUMBER, SET, VECTOR
 from stabproof.documents.notation.symbols import SORTS, spelt, variable_at
@@ -70,14 +71,16 @@ def _of_a_function(driver: Driver, says: Property, subject: Node, scope: Scope) 
     word = "smooth" if is_slope and says.word == "lipschitz" else says.word
     shapes = {driver.shapes.of(call.args[place]) for call in calls}
     values = {driver.shapes.of(call) for call in calls if call.args[0].text == plain.text}
+    points = {driver.shapes.of(call.args[place]) for call in calls if PLACEHOLDER not in call.args}
+    if word == "lipschitz" and points == values == {VECTOR} and not is_a_section:
+        return _of_a_map(driver, says, plain, scope)
     if MATRIX in shapes or max(values, default=NUMBER) > NUMBER or (is_slope and word != "smooth"):
         raise Unreadable("a function between arrays is described")
     plain = subject._replace(args=(plain, *subject.args[1:])) if is_a_section else plain
     if VECTOR not in shapes and not any(call.args[0].text.startswith("grad_") for call in calls):
         return _of_a_curve(driver, says, function_of(driver, plain, REAL, scope), scope)
-    if word in ("smooth", "lipschitz", "strongly convex") and ("other norm" in driver.conventions):
-        is_another = driver.setting.own.has_duals or "declared norm" in driver.conventions
-        driver.require("the norm is Euclidean", "guess" if is_another else "standard")
+    if word in ("smooth", "lipschitz", "strongly convex"):
+        _check_norm(driver)
     function, point = function_of(driver, plain, VEC, scope), scope.dummy("x", VEC)
     if word in ("smooth", "differentiable"):
         slope = function_of(driver, slope_of(plain), VEC, scope)
@@ -90,6 +93,44 @@ def _of_a_function(driver: Driver, says: Property, subject: Node, scope: Scope) 
     if word == "bounded":
         return forall(point, absolute(function(point)) <= _constant(driver, says, scope))
     raise Unreadable(f"“{word}” has no meaning as a formula here")
+
+
+def _check_norm(driver: Driver) -> None:
+    if "other norm" in driver.conventions:
+        is_another = driver.setting.own.has_duals or "declared norm" in driver.conventions
+        driver.require("the norm is Euclidean", "guess" if is_another else "standard")
+
+
+def _of_a_map(driver: Driver, says: Property, head: Node, scope: Scope) -> Term:
+    """That a map between vectors is Lipschitz. A step that names a norm may not have the one that was meant."""
+    _check_norm(driver)
+    if "other norm" in driver.conventions and any(node.op == "norm" and node.text for node in driver.step.own.nodes):
+        driver.require(f"{node_text(head)} is Lipschitz in the Euclidean norm", "guess")
+    x, y = (scope.dummy(name, VEC) for name in "xy")
+    first, second = (variable_at(driver, Node("call", (head, PLACEHOLDER)), scope, VEC, [point]) for point in (x, y))
+    return forall([x, y], build.norm(first - second) <= _constant(driver, says, scope) * build.norm(x - y))
+
+
+def bound_on_values(driver: Driver, says: Node, scope: Scope) -> Term | None:
+    """`f \\ge m`, where the step only has f at some points, is said of all its values."""
+    own = driver.setting.own
+    heads = [side for side in says.args if side.op == "sym" and not side.args and side.text in own.heads]
+    if says.op != "rel" or says.text not in ("<", "<=", ">", ">=") or len(heads) != 1:
+        return None
+    (head,), other = heads, says.args[says.args[0] == heads[0]]
+    calls = [call for call in driver.step.own.calls if call.args[0] == head]
+    forms = {(len(call.args), driver.shapes.of(call.args[1]), driver.shapes.of(call) <= NUMBER) for call in calls}
+    if len(forms) != 1 or head.text in own.operands or not contents(other).free.isdisjoint(own.heads):
+        return None
+    count, shape, is_real = forms.pop()
+    if count != 2 or shape > VECTOR or not is_real or driver.shapes.of(other) > NUMBER:
+        return None
+    if not driver.grants(f"{node_text(says)} is said of all the values of {node_text(head)}"):
+        return None
+    point = scope.dummy("x", SORTS.get(shape, REAL))
+    value, bound = function_of(driver, head, point.sort, scope)(point), driver.number(other, scope)
+    low, high = (value, bound) if (says.args[0] == head) == ("<" in says.text) else (bound, value)
+    return forall(point, low <= high if "=" in says.text else low < high)
 
 
 def _applies(node: Node, head: Node) -> bool:

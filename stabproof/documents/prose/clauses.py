@@ -140,7 +140,9 @@ class _Reader:
             piece = self._units[end].holds
             return isinstance(piece, Piece) and piece.clause.relations[0].text == "="
         if act == "attribute" and first in ("all", "every", "each") and end == start + 1:
-            return last == "and" and mood == "every"
+            is_said = self._words[end : end + 2] in (["T", verb] for verb in ("is", "are", "has", "have", "be"))
+            is_supposed = mood in SUPPOSITIONS and last in ("", "assume", "standing", "title", "and")
+            return (last == "and" and mood == "every") or (is_said and is_supposed)
         if act == "noun":
             is_first = last not in ("formula", "unread") and mood not in ASSERTIONS | {"assume", "if", "case"}
             return is_first and end <= start + 3 and PREPOSITIONS.isdisjoint(self._words[start:end])

@@ -45,7 +45,7 @@ SidesOf = Callable[[Reference], tuple[Sequence[Item], Sequence[Item]] | None]
 
 def with_comparisons(units: list[Unit], sides_of: SidesOf) -> list[Unit]:
     result = list(units)
-    for found, start, end in _matches(_COMPARISON, units):
+    for found, start, end in matches(_COMPARISON, units):
         is_of_another = start > 0 and units[start - 1].text in (*PREPOSITIONS, "by", "and", "times", "T")
         is_whole = end == len(units) or not units[end].text.startswith(("times", "plus", "minus", "T"))
         if is_whole and not is_of_another and (unit := _relation(units[start:end], found, sides_of)):
@@ -56,7 +56,7 @@ def with_comparisons(units: list[Unit], sides_of: SidesOf) -> list[Unit]:
 def with_namings(units: list[Unit]) -> list[Unit]:
     """ "We use X to denote Y" becomes "we define X := Y"."""
     result = list(units)
-    for _, start, end in _matches(_NAMING, units):
+    for _, start, end in matches(_NAMING, units):
         pieces = (unit.holds for unit in units[start:end] if isinstance(unit.holds, Piece))
         name, value = sorted(pieces, key=lambda piece: len(spelling(piece.clause.sides[0])))
         sides, verb = [name.clause.sides[0], value.clause.sides[0]], units[start]
@@ -85,15 +85,15 @@ def _relation(units: Sequence[Unit], found: re.Match[str], sides_of: SidesOf) ->
 def with_constants(units: list[Unit]) -> list[Unit]:
     """ "Lipschitz with constant L" becomes "L-Lipschitz", and "the gradient of f is L-Lipschitz" "f is L-smooth"."""
     result = list(units)
-    for found, start, end in _matches(_WITH_CONSTANT, result):
+    for found, start, end in matches(_WITH_CONSTANT, result):
         last, count = result[end - 1], found["kept"].count(" ")
         if isinstance(last.holds, Piece) and last.holds.clause.sides[0] and not has(last.holds.clause.sides[0], "0,"):
             constant = Piece(last.holds.maths, Clause(sides=[last.holds.clause.sides[0]]), is_main=True)
             bound = [result[start + count], last] * (last.text == "R")
             result[start:end] = [Unit("T", last.token, constant), *result[start : start + count], *bound]
-    for _, start, end in _matches(_BOUNDED_BELOW, result):  # which gives a step nothing to use
+    for _, start, end in matches(_BOUNDED_BELOW, result):  # which gives a step nothing to use
         result[start:end] = [result[start]._replace(text="proper")]
-    for _, start, end in _matches(_OF_THE_GRADIENT, result):
+    for _, start, end in matches(_OF_THE_GRADIENT, result):
         result[start:end] = [*result[end - 4 : end - 1], result[end - 1]._replace(text="smooth")]
     return result
 
@@ -101,7 +101,7 @@ def with_constants(units: list[Unit]) -> list[Unit]:
 def with_ranges(units: list[Unit]) -> list[Unit]:
     """ "Let X_i, i = 1, ..., n, be positive" becomes "let X_i be positive for i = 1, ..., n"."""
     result = list(units)
-    for found, start, end in _matches(_RANGED, units):
+    for found, start, end in matches(_RANGED, units):
         term, within = (unit.holds for unit in units[start:end] if isinstance(unit.holds, Piece))
         sides = within.clause.sides
         if is_index_of(sides[1 if len(sides) > 2 else 0], term.clause.sides[0]):
@@ -126,7 +126,7 @@ def with_laws(units: list[Unit]) -> list[Unit]:
     return units
 
 
-def _matches(pattern: re.Pattern[str], units: Sequence[Unit]) -> list[tuple[re.Match[str], int, int]]:
+def matches(pattern: re.Pattern[str], units: Sequence[Unit]) -> list[tuple[re.Match[str], int, int]]:
     """Each with the units at which it starts and ends, the last first."""
     text = "".join(unit.text + " " for unit in units)
     return [(m, text.count(" ", 0, m.start()), text.count(" ", 0, m.end())) for m in pattern.finditer(text)][::-1]

@@ -15,7 +15,7 @@ from stabproof.documents.prose.vocabulary import COUNTED, FORMULA_NOUNS, NOUNS, 
 BEFORE = ("attribute", "label", "noun")
 AFTER = ("predicate", "count", "moment", "gloss")
 _VERBS = frozenset("is are has have satisfy satisfies obeys of".split())
-_METRIC = ("lipschitz", "smooth", "strongly convex", "bounded")
+_METRIC = ("lipschitz", "nonexpansive", "smooth", "strongly convex", "bounded")
 _USUAL_NORM = re.compile(r"(ell|l|L)[_^]\{2\}|\\\|\\cdot\\\|(_\{2\})?")
 _RESTRICTING = frozenset("even odd prime power multiple divisible dyadic large small linear quadratic".split())
 _RELATING = ("minimiser", "subgradient", "diameter")
@@ -173,6 +173,8 @@ def _qualities(act: str, units: list[Unit]) -> tuple[list[Quality], bool]:
     words, pieces = [unit.text for unit in units], [unit.holds for unit in units if isinstance(unit.holds, Piece)]
     if act == "moment" and (word := next((each for each in words if each in _RELATING), "")):
         return [Quality(word, *pieces)], True
+    if act == "moment" and not {"minimum", "minimal", "infimum"}.isdisjoint(words):
+        return [Quality("least value", *pieces)], True
     if act == "moment" and "simplex" in words:
         return [Quality("probability vector")], True
     if act == "predicate" and words[-2:] == ["in", "T"] and words[-3] in _MEMBERS and not _is_a_space(pieces[-1]):

@@ -165,6 +165,8 @@ under       [ [ all ] [ the ] assumptions|conditions|hypotheses of|in|from ] REF
 restated    { the|each|all|every|its ~ / the @result holds for|at T } [ , ]
             { namely / that is / : / in the sense that } [ , ] > R|D|for|there
             e.g. Assume that the gradients are bounded, i.e., $|g| \le G$
+restated    the|each|all|every ~ is|are [ uniformly ] bounded , > D
+            e.g. Assume that the noise is bounded, \[|z| \le 1\]
 applied     [ applied ] on|to > a|an @quality+ T   e.g. Run the method with $c = 1$ on a convex function $f$
 running     { we run|use|apply|execute ... / ... is|are|be run|used|applied|executed } > with|for
             e.g. Suppose that the method is run with $c = 1$
@@ -253,6 +255,8 @@ moment      [ that|which ] [ is|are|be ] independent of T
             e.g. Let $X$ be a random variable that is independent of $Y$
 moment      is|be|denote|denotes a|an|the [ global|unique ] minimiser of T [ over|on|in T ] > $|,|;|and|then
             e.g. Let $u$ be a minimizer of $f$ over $K$
+moment      [ is|be|denote|denotes ] the { [ global ] minimum|minimal value / infimum } of T > $|,|;|then
+            e.g. Let $m$ be the minimum value of $f$
 moment      is|be|denote|denotes a|an|any subgradient of T at T > $|,|;|and|then
             e.g. Let $g$ be a subgradient of $f$ at $x$
 moment      is|are|be [ a|two ] point|points of|in the probability simplex [ in T ] > $|,|;|and|then

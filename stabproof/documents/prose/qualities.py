@@ -12,7 +12,9 @@ from stabproof.documents.prose.vocabulary import ADJECTIVES, MEASURED, NOUNS, PR
 
 SIGNS = {"positive": ">", "nonnegative": ">=", "negative": "<", "nonpositive": "<=", "nonzero": "!="}
 SORTS = frozenset("real integer complex vector matrix function random set event operator algebra constant".split())
-CLASSES = frozenset(("strongly convex", *"convex concave smooth lipschitz bounded increasing decreasing".split()))
+CLASSES = frozenset(
+    ("strongly convex", *"convex concave smooth lipschitz nonexpansive bounded increasing decreasing".split())
+)
 # What a symbol is for. Each implies a sign, or says that the symbol is a parameter.
 ROLES = frozenset(("stepsize", "count", "tally", "radius", "parameter"))
 _ARRAYS = frozenset(("probability vector", *"vector matrix function set event distribution operator".split()))

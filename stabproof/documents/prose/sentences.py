@@ -25,6 +25,7 @@ from stabproof.documents.prose.lists import note_alternatives, opposite_case
 from stabproof.documents.prose.numbering import rows_of
 from stabproof.documents.prose.promises import note_promises
 from stabproof.documents.prose.readings import Mood, Reading, may_constrain
+from stabproof.documents.prose.regularity import with_regularity
 from stabproof.documents.prose.titles import with_titles
 from stabproof.documents.prose.trust import distrust
 from stabproof.documents.prose.units import ClausesOf, Unit, units_of
@@ -64,6 +65,7 @@ def _readings(events: Iterable[Event], clauses_of: ClausesOf) -> Iterator[Event 
             yield event
             continue
         units = with_constants(with_namings(with_ranges(with_laws(units_of(event.parts, clauses_of)))))
+        units = with_regularity(units)
         units = with_comparisons(units, numbered.sides_of) or [Unit(",", _first_token(event))]
         numbered.note(event)
         event.is_aside |= units[0].text in ("todo", "fixme")

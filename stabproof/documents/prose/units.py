@@ -87,6 +87,7 @@ _JOINED = {
     **{("unconstrained", word): word for word in ("minimization", "minimisation", "optimization", "optimisation")},
     **dict.fromkeys([("linear", "approximation"), ("order", "approximation"), ("numerical", "evidence")], "roughly"),
     **{("coin", word): "coin toss" for word in ("flip", "flips")},
+    ("state", "action"): "stateaction",
     ("so", "called"): "socalled",
     ("central", "limit"): "centrallimit",
     ("set", "to"): "setto",

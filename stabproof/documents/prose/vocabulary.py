@@ -14,6 +14,7 @@ ADJECTIVES = _table(
     """positive: positive; nonnegative: nonnegative; negative: negative; nonpositive: nonpositive; nonzero: nonzero;
     real: real; complex: complex; integer: integer natural whole; random: random; constant: deterministic fixed;
     convex: convex; concave: concave; smooth: smooth; lipschitz: lipschitz; bounded: bounded;
+    nonexpansive: nonexpansive;
     differentiable: differentiable; continuous: continuous; increasing: increasing nondecreasing;
     decreasing: decreasing nonincreasing; symmetric: symmetric; semidefinite: semidefinite; definite: definite;
     invertible: invertible nonsingular; orthogonal: orthogonal; diagonal: diagonal; stochastic: rowstochastic;
@@ -22,7 +23,7 @@ ADJECTIVES = _table(
     standard normal: standardnormal; identically distributed: equidistributed;
     : strictly arbitrary given valued twice continuously closed proper tuning two three both mutually dimensional
     regularization regularisation scale time also integrable square universal absolute numerical good bad payoff
-    utility"""
+    utility stateaction"""
 )
 NOUNS = _table(
     """real: reals scalar scalars; number: number numbers weight weights counts coefficients signs;

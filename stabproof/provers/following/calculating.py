@@ -268,10 +268,11 @@ class _Search:
         pool, functions = Pool([term], self.sources), {name for name in term.free if not _is_parameter(name)}
         for cost, clause in self.calculator.clauses:
             names = clause.conclusion.free
-            is_of_numbers = bool(clause.variables) and all(map(_is_parameter, names))
+            is_of_numbers = bool(clause.variables) and all(map(_is_parameter, names.difference(clause.variables)))
             if is_of_numbers or not names.isdisjoint(functions if clause.variables else term.free):
                 for theorem in supplying.instances(clause, term, pool):
                     yield from supplying.stated(theorem, show, cost)
+                    yield from supplying.squared(theorem, term, show, cost)
                 if clause.variables and is_number(term.sort):
                     yield from supplying.summed(clause, term, show)
         yield from (each for above in node.line for each in above.extra)

@@ -10,13 +10,15 @@ from stabproof.provers.context import Context
 from stabproof.provers.matching import function_of
 from stabproof.provers.numerics.finite import probe
 from stabproof.provers.tactics import normal
+from stabproof.terms.build import conjuncts
 from stabproof.terms.signature import BINDERS
-from stabproof.terms.sorts import INT, OMEGA, REAL
+from stabproof.terms.sorts import INT, OMEGA, REAL, VEC
 from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term, var
 from stabproof.terms.vocabulary import OUTCOME
 
 _ANY = "·"  # the name of every bound variable
+_MOST_MEMBERS = 3
 _MOST_IN_MODELS = 0.3  # seconds, which the provers' clock does not count
 _COSTLY = frozenset(("integ", "sum", "sup", "inf", "integral", "prod"))
 _QUANTITIES = (BINDERS - {"forall", "has_integ"}) | {"norm", "inner", "trace", "call", "abs", "log", "exp", "sqrt"}
@@ -28,7 +30,18 @@ def names_of(term: Term) -> frozenset[Term]:
 
 def for_models(formulas: Iterable[Term]) -> list[Term]:
     """Without what a finite model meets anyway: that its expectations exist, and are finite."""
-    return [each for each in formulas if each.free and operations(each).isdisjoint(("has_integ", "oo"))]
+    kept = [each for each in formulas if each.free and operations(each).isdisjoint(("has_integ", "oo"))]
+    members = [each for each in kept if each.op == "apply" and each.args[1].sort == VEC][:_MOST_MEMBERS]
+    return [*kept, *(instance for each in kept if each.op == "forall" for instance in _at_members(each, members))]
+
+
+def _at_members(formula: Term, memberships: Sequence[Term]) -> Iterator[Term]:
+    """What is said of all the vectors of a set, at its known members. A model only samples others."""
+    if formula.op == "forall" and formula.args[0].data == VEC:
+        for each in (each for each in memberships if each.args[0].free <= formula.free):
+            yield from _at_members(formula.args[0](each.args[1]), memberships)
+    elif formula.op == "implies" and all(part in memberships for part in conjuncts(formula.args[0])):
+        yield formula.args[1]
 
 
 def outlook(goal: Term, context: Context) -> str:

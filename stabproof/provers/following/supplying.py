@@ -10,6 +10,7 @@ from itertools import islice, permutations
 from stabproof.kernel import polynomials as poly
 from stabproof.kernel.algebra import polynomial
 from stabproof.kernel.logic import instantiate, tautology
+from stabproof.kernel.signs import sign
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.accumulation.linear import by_monomial
 from stabproof.provers.accumulation.sums.telescoping import collapsed, differences
@@ -22,7 +23,7 @@ from stabproof.provers.steps import attempt, first, is_comparison, is_finite_sum
 from stabproof.provers.tactics import across, applied, carry, left, normal, restate, right
 from stabproof.terms.build import ZERO, conjuncts, ranged
 from stabproof.terms.signature import RELATIONS
-from stabproof.terms.sorts import INT, MAT, is_number
+from stabproof.terms.sorts import INT, MAT, REAL, is_number
 from stabproof.terms.substitution import fresh, operations, substitute, subterms
 from stabproof.terms.tree import Term, lam, make
 
@@ -82,6 +83,24 @@ def stated(theorem: Theorem, show: Show, cost: float = 0) -> Iterator[Premise]:
     relation = conjuncts(formula.args[1] if formula.op == "implies" else formula)[-1]
     if (gap := gap_in(relation)) is not None:
         yield Premise(relation.op, gap, partial(detached, theorem, show), cost, sides=lowered(relation).args)
+
+
+def squared(theorem: Theorem, gap: Term, show: Show, cost: float = 0) -> Iterator[Premise]:
+    """A bound on a norm, squared, for a gap that has only the square of that norm."""
+    formula = theorem.conclusion
+    relation = conjuncts(formula.args[1] if formula.op == "implies" else formula)[-1]
+    if relation.op != "le" or relation.args[0].op != "norm" or relation.args[1].sort not in (INT, REAL):
+        return
+    size, bound = relation.args
+    if normal(size) in subterms(gap) or not atoms(normal(size**2)) <= atoms(gap):
+        return
+
+    def prove(context: Context) -> Theorem:
+        room = restate(detached(theorem, show, context), against_zero("le", bound - size))
+        product = (bound - size) * (bound - size + 2 * size)
+        return restate(sign(product >= 0, room, sign(size >= 0)), against_zero("le", bound**2 - size**2))
+
+    yield Premise("le", bound**2 - size**2, prove, cost, sides=(size**2, bound**2))
 
 
 def instances(clause: Clause, gap: Term, pool: Pool) -> Iterator[Theorem]:
