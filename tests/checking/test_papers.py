@@ -156,7 +156,8 @@ def test_a_near_miss_comes_from_the_cache_until_its_place_changes(check, monkeyp
 
 def test_no_slip_is_sought_in_a_step_that_only_its_reading_leaves_in_doubt(check, monkeypatch):
     searched = []
-    monkeypatch.setattr(Findings, "slip", lambda _, relation: searched.append(relation))
-    text = r"Let $u \in \mathbb{R}^d$ with $\|u\|_1 \le 1$. Then \[ \|u\|^2 = \|u\|_2^2. \]"
+    monkeypatch.setattr(Findings, "slip", lambda _, relation: searched.append(relation.place.line))
+    text = r"""Let $u, v \in \mathbb{R}^d$. We have \[ (u + \nabla f(u) - v)(u - v) \le 0. \]
+    Hence \[ \nabla f(u) (v - u) \ge \|u - v\|_2^2. \]"""
     step = check(text).displayed[-1]
-    assert (step.verdict, "guess" in kinds(step), searched) == ("assumed", True, [])
+    assert (step.verdict, "guess" in kinds(step), searched) == ("assumed", True, [1])

@@ -6,8 +6,8 @@ weighs them. `carrying` follows a repair to the theorems.
 
 `spending` holds a bound that no model follows against the step that uses it.
 
-`brackets`, `indices`, `repeats` and `series` look only at how a formula is written, and `statements`, `assumptions`,
-`copies`, `averages`, `twins` and `tails` at how it differs from one that it ought to agree with.
+`brackets`, `indices`, `limits`, `repeats` and `series` look only at how a formula is written, and `statements`,
+`assumptions`, `copies`, `averages`, `twins` and `tails` at how it differs from one that it ought to agree with.
 """
 
 from __future__ import annotations
@@ -26,6 +26,7 @@ from stabproof.checking.findings.copies import copy_findings
 from stabproof.checking.findings.evaluations import misevaluated
 from stabproof.checking.findings.indices import index_findings, loose_index_findings
 from stabproof.checking.findings.inspecting import is_comparison
+from stabproof.checking.findings.limits import limit_findings
 from stabproof.checking.findings.repeats import repeat_findings
 from stabproof.checking.findings.series import series_findings
 from stabproof.checking.findings.slips import Slips
@@ -105,12 +106,13 @@ class Findings:
         if relation.accepted or relation.display.skipped:
             return []
         echoes = echo_findings(relation) or list(copy_findings(self._slips.memory.concordance, relation))
+        misprints = chain(series_findings(relation), loose_index_findings(self._paper, relation))
         found = chain(
             tail_findings(relation),
             (each for each in echoes if not self._holds(relation)),
             repeat_findings(relation, lambda: self._holds(relation)),
-            (each for each in series_findings(relation) if not self._holds(relation)),
-            (each for each in loose_index_findings(self._paper, relation) if not self._holds(relation)),
+            limit_findings(relation, lambda: self._holds(relation)),
+            (each for each in misprints if not self._holds(relation)),
         )
         return [Suspicion(each) for each in islice(found, 1)]
 

@@ -21,6 +21,7 @@ from stabproof.checking.findings.sketching import has_dimensions
 from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, walk
 from stabproof.documents.model.facts import InForce
 from stabproof.documents.model.paper import Relation
+from stabproof.documents.notation.words import meaning_of
 
 WARNING, NOTE = 0.6, 0.3  # the least certainty of each
 _FAR = 12  # no slip of the pen changes a number by a greater factor
@@ -60,7 +61,7 @@ _WEIGHTS = {
     "leaves both sides the same": -0.28,
     "moves a compound factor": -0.2,
     "moves a factor that may be 1": -0.2,
-    "gives what a premise has": 0.3,
+    "gives what a premise has": 0.35,
     "changes a lone symbol or numeral": -0.3,
     "may be absorbed by a constant": -0.25,
     "may be a property of its one symbol": -0.3,
@@ -291,11 +292,17 @@ def _comes_and_goes(inspection: Inspection, mend: Mend) -> bool:
 
 
 def _is_a_known_shape(inspection: Inspection, mend: Mend) -> bool:
-    """Whether another constant makes it a sharp inequality of its own, and no unread text nearby names its symbols."""
+    """Whether another constant makes it a sharp inequality of its own, and no unread text nearby names its symbols.
+
+    One between two divergences is sharp for laws that are nearer than a model's, and no text rescues it.
+    """
     relation = inspection.relation
     near = (each for each in relation.context.unread if abs(each.place.line - relation.place.line) <= _RECENT)
     is_free = all(each.names.isdisjoint(relation.symbols) for each in near)
-    return mend.fit == "sharp" and mend.edit.kind == "constant" and not mend.trial.choice.grounds and is_free
+    meanings = [{meaning_of(node) for node in walk(side)} - {""} for side in inspection.tree.args]
+    is_sharp = mend.fit == "sharp" and is_free
+    is_of_laws = mend.fit in ("sharp", "close") and meanings in ([{"tv"}, {"kl"}], [{"kl"}, {"tv"}])
+    return (is_sharp or is_of_laws) and mend.edit.kind == "constant" and not mend.trial.choice.grounds
 
 
 def _letter(edit: Edit) -> Node | None:

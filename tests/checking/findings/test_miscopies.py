@@ -47,6 +47,8 @@ def test_a_miscopy_is_told_with_its_fix(name, warnings, mended, versions):
         \begin{proof} It is clear if $a \le 1/M$. If $a > 1/M$, we halve it. \end{proof}""",
         r"\[ \sum_{k=0}^T (1 - r)^{k-1} \Psi(u) \le \frac{2}{r} \Phi(u) \]",
         r"\[ \Lambda(u) = c u_1 + c u_2 + \cdots + c u_m \]",
+        r"\[ \sum_{j < m} (v_j - v_s) = \sum_{j < s} (v_j - v_s) + \sum_{s < j < m} (v_j - v_s) \]",
+        r"\[ \sum_{j=0}^m r^j \le \frac{1}{r} \sum_{j=1}^\infty r^j \]",
         rf"Others show \[ H(z) \le {RIGHT}, \] and we show \[ H(z) \le 2 {RIGHT}. \]",
         rf"""\begin{{proof}} On the left we solve \[ {RIGHT} = 0, \] that is, \[ 0 = {RIGHT}. \]
         On the right we solve \[ {RIGHT.replace("1 -", "1 +")} = 0. \] \end{{proof}}""",
@@ -62,6 +64,9 @@ def test_a_formula_that_rightly_differs_gets_no_warning(source, warnings):
         r"\[ \Lambda(u) \le h(\|«u¦v»\| + \|v\|) \]",
         r"\[ \Lambda(u) = u^{m} + v u^{m«-1¦»} + \cdots + v^{m} \]",
         r"\[ \sum_{k=0}^T (1 - r)^{k«¦-1»} \Psi(u) \le \frac{1}{r} \Phi(u) \]",
+        r"\[ a \sum_{j < m} v_j = a \sum_{j < s} v_j + a \sum_{s «\le¦<» j < m} v_j \]",
+        r"\[ \sum_{j=s}^m r^j \Lambda(u) \le \Lambda(u) \sum_{j=s«¦+1»}^\infty r^j \]",
+        r"\[ \mathbb{E}[M_t z_s \mid \mathcal{F}_{s-1}] = (I - A)^t \mathbb{E}[z_s \mid \mathcal{F}_{s«-1¦»}] \]",
         r"Let $p = \sum_i a_i v_i$. In the limit, \[ \lim_{t \to \infty} p_t = a_1 v_«1¦i» = q. \]",
     ],
 )

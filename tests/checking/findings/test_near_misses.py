@@ -67,6 +67,7 @@ SLIPS = {
         &\le \Lambda(a) \end{align*}""",
     "statement with a far constant": r"""\begin{lemma} \[ R \le «40¦2» D / T. \] \end{lemma}
         \begin{proof} We have \[ R \le 40 D / T. \] \end{proof}""",
+    "two divergences": r"\[ 2 \mathrm{TV}(P, Q)^2 \le «¦\frac{1}{2}»\mathrm{KL}(P \| Q) \]",
     "statement": LEMMA,
     "statement with another constant": r"""\begin{lemma}Let $n \ge 1$. Then \[ R \le \frac{C d}{«\sqrt{n}¦n»}. \]
         \end{lemma} \begin{proof} We have \[ R \le \frac{c d}{\sqrt{n}}. \] \end{proof}""",

@@ -1,0 +1,104 @@
+"""A range or a time that shifts by one as a step carries it over, where the step's own form says that it may not."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from itertools import chain, permutations
+from typing import NamedTuple
+
+from stabproof.checking.findings.sites import value_of
+from stabproof.checking.findings.wording import warning_at
+from stabproof.checking.reviews import Finding
+from stabproof.documents.formulas.nodes import Node, walk
+from stabproof.documents.model.paper import Relation
+from stabproof.documents.notation import node_text
+
+
+class End(NamedTuple):
+    """A limit, as a whole number added to some terms."""
+
+    terms: tuple[Node, ...]
+    offset: Fraction
+
+    def beyond(self, other: End | None) -> Fraction | None:
+        return self.offset - other.offset if other and self.terms == other.terms else None
+
+
+class Sum(NamedTuple):
+    node: Node
+    first: End | None
+    last: End | None
+
+
+def limit_findings(relation: Relation, holds: Callable[[], bool]) -> Iterator[Finding]:
+    """The sums of a small model are often empty, so it counts for nothing that a step about ranges holds there."""
+    tree = relation.formula
+    if tree and tree.op == "rel" and relation.asserted:
+        shifted = (message for message in _conditioned_otherwise(tree) if not holds())
+        yield from (warning_at(relation, each) for each in chain(_badly_split(tree), _badly_extended(tree), shifted))
+
+
+def _end(node: Node, shift: int = 0) -> End:
+    terms = node.args if node.op == "add" else (node,)
+    offset = sum((value_of(each) or 0 for each in terms), Fraction(shift))
+    return End(tuple(each for each in terms if value_of(each) is None), offset)
+
+
+def _sums(side: Node) -> Iterator[Sum]:
+    for node in walk(side):
+        if node.op == "sum":
+            yield Sum(node, _end(node.args[2]), _end(node.args[3]))
+        elif (node.op, node.text) == ("over", "sum"):
+            said = [each for each in walk(node.args[2]) if each.op == "rel"]
+            if len(said) == 1 and said[0].args[0] == node.args[0] and said[0].text in ("<", "<=", ">", ">="):
+                end = _end(said[0].args[1], {"<": -1, ">": 1}.get(said[0].text, 0))
+                yield Sum(node, None, end) if said[0].text[0] == "<" else Sum(node, end, None)
+
+
+def _badly_split(tree: Node) -> Iterator[str]:
+    """A sum that is cut in two at a place that has nothing special, and loses or repeats the term there."""
+    for whole, parts in permutations(tree.args) if tree.text == "=" else ():
+        for low, high in permutations(_sums(parts), 2) if parts.op == "add" else ():
+            gap = high.first and high.first.beyond(low.last)
+            if gap not in (0, 2) or low.node.args[:2] != high.node.args[:2] or not (low.last and low.last.terms):
+                continue
+            place = low.last.terms[0]
+            rest = (term for term in parts.args if low.node not in walk(term) and high.node not in walk(term))
+            is_same = any(
+                (each.node.args[:2], each.first, each.last) == (low.node.args[:2], low.first, high.last)
+                for each in _sums(whole)
+            )
+            if is_same and place not in walk(whole, *rest):
+                yield f"the term at which this sum is split is in {'neither part' if gap else 'both parts'}"
+                return
+
+
+def _badly_extended(tree: Node) -> Iterator[str]:
+    """A sum that is bounded by a series, which starts one term later."""
+    small, large = tree.args[:: 1 if tree.text[0] == "<" else -1]
+    if tree.text[0] not in "<>" or large.op == "add":
+        return
+    for series in (each for each in _sums(large) if each.node.op == "sum" and each.node.args[3].op == "const"):
+        index, body = series.node.args[:2]
+        own = [each for each in _sums(small) if each.node.args[0] == index]
+        if len(own) == 1 and series.first and series.first.beyond(own[0].first) == 1:
+            term = own[0].node.args[1]
+            around = [node for node in walk(large) if series.node in node.args]
+            beside = {arg for node in around for arg in node.args} - {series.node}
+            is_whole = all(node.op == "mul" for node in around) and beside <= set(walk(small))
+            if is_whole and body in (term, *(term.args if term.op == "mul" else ())):
+                yield f"the series over {node_text(index)} lacks the first term of the sum that it bounds"
+
+
+def _conditioned_otherwise(tree: Node) -> Iterator[str]:
+    """An equation between two conditional means, whose σ-algebras are one step apart."""
+    means = [[node for node in walk(side) if node.op in ("expect", "prob")] for side in tree.args]
+    if tree.text != "=" or any(len(each) != 1 or each[0].args[0].op != "given" for each in means):
+        return
+    (left, *first), (right, *second) = (each[0].args[0].args for each in means)
+    if len(first) == len(second) == len(first[0].args) == len(second[0].args) == 1 and left != right:
+        a, b = first[0], second[0]
+        is_filtration = a.op == b.op == "sym" and a.text == b.text and a.text.endswith("_cal")
+        if is_filtration and _end(a.args[0]).beyond(_end(b.args[0])) in (1, -1) and right in walk(left):
+            yield f"the left side is conditioned on {node_text(a)}, and the right on {node_text(b)}"
