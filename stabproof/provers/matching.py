@@ -17,8 +17,8 @@ from stabproof.kernel.theorem import Rejected
 from stabproof.provers.tactics import normal
 from stabproof.terms.build import TRUE, product_of, rational
 from stabproof.terms.signature import CONNECTIVES, RELATIONS
-from stabproof.terms.sorts import INT, REAL, VEC, SortError, within
-from stabproof.terms.substitution import fresh, substitute, subterms
+from stabproof.terms.sorts import INT, OMEGA, REAL, VEC, SortError, within
+from stabproof.terms.substitution import fresh, replace, substitute, subterms
 from stabproof.terms.tree import Term, lam
 
 Binding: TypeAlias = dict[Term, Term]
@@ -148,6 +148,11 @@ def match(
             yield from match(pattern(variable), term(variable), unknowns, values, (*bound, variable))
     elif pattern.op == "apply" and pattern.args[1] in bound and function_of(pattern) in open_:
         yield from match(pattern.args[0], _abstracted(pattern.args[1], term), unknowns, values, bound)
+    elif pattern.op == "apply" and pattern.args[0] in open_ and _is_drawn(pattern.args[1]):
+        for drawn in islice(filter(_is_drawn, subterms(term)), 1):  # f(X), where X is all that is random
+            k = fresh("k", INT, [term, *bound])
+            for found in match(pattern.args[1], drawn, unknowns, values, bound):
+                yield from match(pattern.args[0], _abstracted(k, replace(term, {drawn: k})), unknowns, found, bound)
     elif pattern.op == "ite" and term.op != "ite" and bound and function_of(pattern.args[0]) in open_:
         for found in match(pattern.args[0], TRUE, unknowns, values, bound):  # a sum over a whole range
             yield from match(pattern.args[1], term, unknowns, found, bound)
@@ -167,6 +172,10 @@ def match(
 
 def function_of(term: Term) -> Term:
     return function_of(term.args[0]) if term.op == "apply" else term
+
+
+def _is_drawn(term: Term) -> bool:
+    return term.op == "apply" and term.sort == INT and term.args[1].sort == OMEGA
 
 
 def _abstracted(variable: Term, body: Term) -> Term:

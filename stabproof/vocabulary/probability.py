@@ -152,7 +152,8 @@ def together(*values: Term) -> Term:
 
 def family_of(index: Term, value: Term) -> Term:
     """The random terms, as a function of the index and then of the outcome."""
-    return set_of(index, random(value))
+    family = set_of(index, random(value))
+    return family if family.sort.parts[0] == index.sort else lam(index, random(value))
 
 
 def history(index: Term, value: Term, low: Operand, high: Operand) -> Term:

@@ -30,7 +30,7 @@ from stabproof.terms.tree import Term, num
 
 _FACTORS = (1, 2, 4, 16, 256)
 _START = num(3)  # from here on a logarithm is at least 1
-_POWERS = (0, 1, 2, 3, 4)
+_POWERS = (1, 2, 3, 4)
 _UNSAMPLED = frozenset(("forall", "sum", "apply"))
 
 

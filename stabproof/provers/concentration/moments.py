@@ -27,6 +27,7 @@ from stabproof.terms.build import ONE, ZERO, conjuncts, eq, integ, is_call, norm
 from stabproof.terms.sorts import INT, OMEGA, VEC
 from stabproof.terms.tree import Term, lam, make
 from stabproof.vocabulary.probability import IS_FILTRATION, MUTUALLY_INDEPENDENT, VARIANCE
+from stabproof.vocabulary.sets import set_of
 
 _UNCORRELATED = (MUTUALLY_INDEPENDENT, IS_FILTRATION)
 
@@ -63,7 +64,7 @@ def _of_square(mean: Term, point: Term, context: Context) -> list[Theorem] | Non
     size = integ(point, (norm(deviation) if term.sort == VEC else deviation) ** 2)
     variance, bound = real(size), next(spreads.bounds_on(size, at.context), None)
     if bound is None and is_apart and term.sort != VEC:
-        bound = next(spreads.bounds_on(VARIANCE(lam(point, core)), at.context), None)
+        bound = next(spreads.bounds_on(VARIANCE(set_of(point, core)), at.context), None)
         if bound is not None and bound.conclusion.op != "eq":
             centred = spreads.of(core, at.context)
             bound = need(at.context.only([centred.theorem]), size <= centred.size)

@@ -172,7 +172,7 @@ class Spreads:
         return law("centred_from_variance", context, X=function, m=self.mean(core, context), v=VARIANCE(function))
 
     def _by_variance(self, core: Term, context: Context) -> Theorem | None:
-        function, mean = lam(self.point, core), self.mean(core, context)
+        function, mean = set_of(self.point, core), self.mean(core, context)
         square = integ(self.point, (core - mean) ** 2)
         for name, term in (("variance", VARIANCE(function)), ("square", square)):
             if (bound := next(self.bounds_on(term, context), None)) is not None:

@@ -20,6 +20,7 @@ from stabproof.provers.conditioning.reading import among_means, has_mean
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.instances import clauses_of, instances_at
 from stabproof.provers.lemmas.laws import law, whole_law
+from stabproof.provers.matching import summands
 from stabproof.provers.measure.integrable import granted
 from stabproof.provers.methods import Method
 from stabproof.provers.steps import attempt, first, inside, is_finite_sum, need, outermost, proves, required, rewritten
@@ -40,6 +41,7 @@ from stabproof.terms.build import (
     negation,
     rational,
     real,
+    total,
 )
 from stabproof.terms.sorts import EXT, INT, OMEGA, REAL
 from stabproof.terms.substitution import operations
@@ -230,20 +232,15 @@ class _Events:
 
     def _coins(self, term: Term, level: Term, context: Context) -> Theorem:
         """The multiplicative bounds, for independent terms in [0, 1]."""
-        factor, total = scaled_core(term, self.point)
-        if not is_finite_sum(total):
+        factor, whole = scaled_core(term, self.point)
+        if not is_finite_sum(whole):
             raise Rejected("it is no sum")
-        at = inside(total, context, self.point)
+        at, (terms, a, b) = inside(whole, context, self.point), whole.args
         range_of(lam(self.point, at.body), at.context)  # which fails sooner than the lemma's premise would
         mean = Spreads(CENTRED, self.point).mean(at.body, at.context)
-        m = right(same := simplified(make("sum", at.function(mean), *total.args[1:]), context))
+        m = right(same := simplified(make("sum", at.function(mean), a, b), context))
         name = "chernoff_above" if context.quick(factor > 0) else "chernoff_below"
-        values = {
-            "X": lam(self.point, total.args[0]),
-            "a": total.args[1],
-            "b": total.args[2],
-            "t": tidy(level / factor),
-        }
+        values = {"X": lam(self.point, terms), "a": a, "b": b, "t": tidy(level / factor)}
         return law(name, context, same, p=at.function(mean), m=m, **values)
 
     def _bernstein(self, term: Term, level: Term, context: Context) -> Theorem:
@@ -251,7 +248,12 @@ class _Events:
         return self._through(term >= level, bound, context, centres)
 
     def _beyond(self, name: str, term: Term, found: Spread, distance: Term, context: Context) -> Theorem:
-        return law(name, context, found.theorem, X=lam(self.point, term - found.centre), v=found.size, t=distance)
+        """The means in the distance cancel if one is that of a sum, and the others are those of its terms."""
+        fixed = total(each for each in summands(distance) if not has_mean(each))
+        same = context.prove(eq(distance, fixed), Effort.STANDARD) if has_mean(distance) else None
+        X = lam(self.point, term - found.centre)
+        bound = law(name, context, found.theorem, X=X, v=found.size, t=fixed if same else distance)
+        return self._through(X(self.point) >= distance, bound, context, same) if same else bound
 
     def _markov(self, term: Term, level: Term, context: Context) -> Theorem:
         mean = integ(self.point, term)

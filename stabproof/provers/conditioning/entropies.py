@@ -24,7 +24,8 @@ from stabproof.provers.methods import Method
 from stabproof.provers.steps import attempt, first, is_comparison, need, outermost, required
 from stabproof.provers.tactics import across, assume, cut, parts_of, replacing, right
 from stabproof.terms.build import ZERO, eq, is_call, log, ne
-from stabproof.terms.sorts import INT, OMEGA
+from stabproof.terms.sorts import INT, OMEGA, REAL
+from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term, lam
 from stabproof.terms.vocabulary import INDEPENDENT, INDEPENDENT_GIVEN, PR
 from stabproof.vocabulary import information
@@ -152,11 +153,14 @@ class _Shannon:
         return formula, lambda: self._from(formula, elements, self._law(name, *elements, **values))
 
     def _counted(self, one: Term, variables: Group) -> list[_Offer]:
-        """For a variable with values in 1..n: the bound log n, and Fano's inequality for each guess at it."""
+        """For values in 1..n: the bound log n, met if they are uniform, and Fano's inequality for each guess."""
         n = upper_end(lam(self.point, one), self.context)
         own = self._entropy(frozenset([one])) <= log(n)
         offers = [(own, lambda: self._from(own, [], self._law("entropy_below_log", one, X=one, n=n)))]
-        for guess in (each for each in sorted(variables - {one}, key=_key) if each.sort == INT):
+        if any(each.op == "forall" and PR.name in operations(each) for each in self.context.formulas):
+            even = log(n) <= self._entropy(frozenset([one]))
+            offers.append((even, lambda: self._from(even, [], self._law("entropy_uniform", X=one, n=n))))
+        for guess in (each for each in sorted(variables - {one}, key=_key) if each.sort in (INT, REAL)):
             loss = log(2) + PR(lam(self.point, ne(guess, one))) * log(n)
             fano = self._entropy(frozenset([one, guess])) <= self._entropy(frozenset([guess])) + loss
             offers.append((fano, partial(self._by_fano, fano, one, guess, n)))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from stabproof.kernel.logic import congruence, discharge, extensionality, generalize, instantiate, unfold
+from stabproof.kernel.logic import congruence, discharge, extensionality, generalize, instantiate, tautology, unfold
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.instances import clauses_of, instances_at
@@ -26,8 +26,8 @@ from stabproof.provers.tactics import (
     symmetric,
     transitive,
 )
-from stabproof.terms.build import eq, forall, is_call
-from stabproof.terms.sorts import MAT, OMEGA, VEC
+from stabproof.terms.build import FALSE, eq, is_call, negation
+from stabproof.terms.sorts import INT, MAT, OMEGA, VEC
 from stabproof.terms.substitution import opened, substitute
 from stabproof.terms.tree import Term, lam, make
 from stabproof.vocabulary.probability import HISTORY, IS_FILTRATION, MEASURABLE
@@ -149,15 +149,14 @@ class _Agreement:
         return None
 
     def _in_history(self, term: Term, context: Context, depth: int) -> Theorem | None:
-        """A variable whose history is observed, or a shorter history."""
+        """A variable whose history is observed, or a history of what is known."""
+        if is_call(term.args[0], HISTORY):
+            return self._of_history(term.args[0], context, depth)
         for seen in (each for each in self.observed if left(each).op == "apply"):
             if is_call(history := left(seen).args[0], HISTORY):
-                same = self._each_in(history, seen)
-                if is_call(term.args[0], HISTORY):
-                    return self._shorter(term, context.knowing(same))
                 index, member = opened(history.args[0], [term, history])
                 for at in _values(member(self.one), index, term):
-                    return context.discharged(instantiate(same, at), Effort.QUICK)
+                    return context.discharged(instantiate(self._each_in(history, seen), at), Effort.QUICK)
         return None
 
     def _each_in(self, history: Term, seen: Theorem) -> Theorem:
@@ -166,11 +165,23 @@ class _Agreement:
         trivial = across(by_algebra(right(own), make("true")), by_algebra(make("true"), make("true")))
         return across(ours, carry(across(own, trivial), left(ours), seen))
 
-    def _shorter(self, term: Term, context: Context) -> Theorem:
-        here, there = (applied_to(unfold(term.args[0]), point) for point in (self.one, self.other))
-        third, body = context.opened(right(here), right(there))
-        same = extensionality(need(context, forall(third, eq(body, right(there)(third)))))
-        return transitive(here, same, symmetric(there))
+    def _of_history(self, history: Term, context: Context, depth: int) -> Theorem:
+        """Its members agree. The last may do so for a reason of its own."""
+        here, there = (applied_to(unfold(history), point) for point in (self.one, self.other))
+        third, ours = context.opened(right(here), right(there))
+        theirs, (family, _, high), k = right(there)(third), history.args, context.fresh("k", INT, history)
+        within, is_last, member = ours.args[0](k).args[0], eq(high, k), family(k, self.one)
+        goal, earlier = eq(member, family(k, self.other)), context.assuming(within, negation(is_last))
+        last = carry(self.of(family(high, self.one), context.assuming(within), depth), goal, assume(is_last))
+        others = attempt(self.of, member, earlier, depth) or need(earlier, FALSE, Effort.QUICK)
+        same = tautology(goal, discharge(last, is_last), discharge(others, negation(is_last)))
+
+        def implied(first: Term, second: Term) -> Theorem:
+            at = carry(applied(instantiate(assume(first), k), assume(within)), second.args[0](k).args[1], same)
+            return discharge(generalize(discharge(at, within), k), first)
+
+        each = tautology(eq(ours, theirs), implied(ours, theirs), implied(theirs, ours))
+        return transitive(here, extensionality(generalize(each, third)), symmetric(there))
 
     def _defined(self, term: Term, context: Context, depth: int) -> Theorem | None:
         """By an equation that holds at every outcome."""

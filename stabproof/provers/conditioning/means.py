@@ -57,6 +57,9 @@ class Setting(Protocol):
     def replaced(self, mean: Mean, unit: Term) -> Theorem | None:
         """Another value for the mean of a monomial, by the tower rule or by independence."""
 
+    def of_term(self, given: Term, body: Term, context: Context) -> Theorem:
+        """The conditional mean of one term of a sum, by the facts at its index."""
+
     def known_vector(self, mean: Mean, unit: Term) -> Term | None:
         """What a fact says that a finer conditional mean of this vector is."""
 
@@ -314,7 +317,7 @@ class Conditional(Mean):
         within = inside(term, self.context)
         family = lam(self.outcomes.point, within.function(within.body))
         swap = self._law("conditional_sum", x=family, a=term.args[1], b=term.args[2])
-        each = self.outcomes.throughout(within, self.at(within.context).expanded(within.body))
+        each = self.outcomes.throughout(within, self.setting.of_term(self.given, within.body, within.context))
         f, g = (within.function(side) for side in each.conclusion.args[0](within.point).args[1].args)
         return chained(swap, use("sums.termwise", self.context, each, f=f, g=g, a=term.args[1], b=term.args[2]))
 

@@ -316,6 +316,13 @@ class _Problem:
                     self._in_tower = False
         return None
 
+    def of_term(self, given: Term, body: Term, context: Context) -> Theorem:
+        inner = _Problem(self.outcomes, self.mean(given, context).of(body))
+        inner.context, inner.equations, inner.conditionals = context, dict(self.equations), dict(self.conditionals)
+        inner._gathered()
+        value = inner.mean(given, context).expanded(body)
+        return transitive(value, inner._put_in(right(value)))
+
     def known_vector(self, mean: Mean, unit: Term) -> Term | None:
         for given in dict.fromkeys(self.conditionals.values()):
             if (equation := self.equations.get(normal(self.mean(given, mean.context).of(unit)))) and mean.is_coarser(

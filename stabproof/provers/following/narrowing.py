@@ -11,16 +11,17 @@ from functools import partial
 from typing import NamedTuple
 
 from stabproof.kernel.theorem import Rejected, Theorem
+from stabproof.provers.accumulation.sums.rewriting import defined_value, rewritten_within
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.following.calculating import by_calculation
 from stabproof.provers.following.events import by_union
 from stabproof.provers.following.lowering import lowering
 from stabproof.provers.following.obligations import AMPLE
-from stabproof.provers.following.parts import about, outlook, said, subject_of
+from stabproof.provers.following.parts import about, has_entropy, outlook, said, subject_of
 from stabproof.provers.following.signing import has_sign, is_operator_norm
 from stabproof.provers.following.unrolling import unrollings
 from stabproof.provers.instances import instances
-from stabproof.provers.lemmas.unasked import by_specific_lemmas, likely_instances
+from stabproof.provers.lemmas.unasked import by_specific_lemmas, by_theorems, likely_instances
 from stabproof.provers.matching import head, size
 from stabproof.provers.order.rules import Comparison, NoRule, by_rule
 from stabproof.provers.steps import attempt, required
@@ -58,6 +59,9 @@ class Narrowing:
         if goal.op not in RELATIONS or goal.args[0].sort == BOOL:
             return context.prove(goal)
         known = context.stated(goal) or self._unrolled(goal, context) or _of_known_laws(goal, context)
+        if not known and context.remaining > AMPLE / 2:
+            known = context.limited(context.remaining / 3, partial(attempt, _by_a_theorem, goal))
+            known = known or (context.prove(goal) if has_entropy(goal) else None)
         return known or self._with_laws_put_in(goal, context) or self._compared(goal, context)
 
     def _with_laws_put_in(self, goal: Term, context: Context) -> Theorem | None:
@@ -179,6 +183,13 @@ def _of_known_laws(goal: Term, context: Context) -> Theorem | None:
         if conjuncts(said(instance.conclusion))[-1] == goal and (proof := context.discharged(instance)):
             return parts_of(proof)[-1]
     return context.limited(_PAIRED * context.remaining, partial(by_specific_lemmas, goal))
+
+
+def _by_a_theorem(goal: Term, context: Context) -> Theorem | None:
+    """One of the step's form, once its definitions are put in. Its parts alone would no longer have that form."""
+    change = rewritten_within(goal, context, defined_value)
+    proof = by_theorems(right(change), context.changed(focus=(), effort=Effort.STANDARD))
+    return proof and across(change, proof)
 
 
 def _by_provers(goal: Term, context: Context) -> Theorem | None:

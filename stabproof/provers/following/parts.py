@@ -10,7 +10,7 @@ from stabproof.provers.context import Context
 from stabproof.provers.matching import function_of
 from stabproof.provers.numerics.finite import probe
 from stabproof.provers.tactics import normal
-from stabproof.terms.build import conjuncts
+from stabproof.terms.build import ONE, conjuncts
 from stabproof.terms.signature import BINDERS
 from stabproof.terms.sorts import INT, OMEGA, REAL, VEC
 from stabproof.terms.substitution import operations
@@ -26,6 +26,10 @@ _QUANTITIES = (BINDERS - {"forall", "has_integ"}) | {"norm", "inner", "trace", "
 
 def names_of(term: Term) -> frozenset[Term]:
     return term.free - {OUTCOME}
+
+
+def has_entropy(term: Term) -> bool:
+    return any(name.startswith(("entropy({", "mutual_information(")) for name in operations(term))
 
 
 def for_models(formulas: Iterable[Term]) -> list[Term]:
@@ -128,12 +132,12 @@ def about(chosen: Sequence[Term], context: Context) -> Context:
     at_hand = frozenset[Term]().union(*map(atoms, chosen))
     names = frozenset[Term]().union(*map(names_of, chosen))
     averages = not operations(*chosen).isdisjoint(("integ", "Pr"))
-    is_tail = "Pr" in operations(chosen[0])  # which rests on means that it does not show
+    is_tail = "Pr" in operations(chosen[0]) or has_entropy(chosen[0])  # these rest on means that they do not show
 
     def bears(formula: Term) -> bool:
         if not formula.free:
             return averages or "integ" not in operations(formula)
-        if formula.op == "call" or is_tail:
+        if formula.op == "call" or is_tail or (formula.op == "eq" and formula.args[1] == ONE):
             return not names.isdisjoint(formula.free)
         return all(is_among(atom, at_hand) or atom.op not in _COSTLY for atom in atoms(formula)) and (
             not names.isdisjoint(formula.free) or not atoms(formula)

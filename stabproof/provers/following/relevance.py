@@ -11,12 +11,14 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from stabproof.provers.following.obligations import Offer, Trust
-from stabproof.provers.following.parts import atoms, is_among, names_of, said, subject_of
+from stabproof.provers.following.parts import atoms, has_entropy, is_among, names_of, said, subject_of
 from stabproof.provers.matching import size
+from stabproof.terms.build import ONE, ZERO, is_call
 from stabproof.terms.signature import RELATIONS
 from stabproof.terms.sorts import INT, REAL, VEC
 from stabproof.terms.substitution import operations
 from stabproof.terms.tree import Term
+from stabproof.terms.vocabulary import PR
 
 Plan = tuple[int, ...]
 _SMALL = 9  # nodes of a sign or a range
@@ -74,6 +76,11 @@ class Relevance:
 
     def is_short_and_random(self) -> bool:
         return len(self.heavy) <= _ALL_SHORT and not operations(self.goal).isdisjoint(("integ", "Pr"))
+
+    def is_for_one_prover(self) -> bool:
+        """A tail, an order of growth or a relation of entropies, with few premises. It needs them all, and its time."""
+        is_a_tail = self.goal.op in ("le", "lt") and any(is_call(side, PR) for side in self.goal.args)
+        return len(self.heavy) <= _ALL_SHORT and (is_a_tail or self.goal.op == "exists" or has_entropy(self.goal))
 
     def next_best(self, chosen: Sequence[int], trust: Trust) -> list[int]:
         """The other candidates that speak of what the step changes, or of what the chosen bring in."""
@@ -203,8 +210,10 @@ def _is_light(offer: Offer) -> bool:
         return False
     if core.op in ("and", "or", "not"):
         return size(core) <= 2 * _SMALL
-    if core.op == "eq":
-        return "floor" in operations(core)
+    if core.op == "eq":  # weights add up to 1, and a vector has zeros
+        side, value = core.args
+        is_a_zero = side.op == "inner" and side.args[1].op == "basis" and value == ZERO
+        return is_a_zero or (side.op, value) == ("sum", ONE) or "floor" in operations(core)
     return core.op not in RELATIONS or size(core) <= _SMALL
 
 

@@ -109,13 +109,15 @@ class _Search:
             plans, had = [relevance.completed(recursions, sure), *plans[-1:]], max(had, _LIKELY * seconds)
         first, end = plans[0] if plans else relevance.completed([], sure), self.root.clock.now() + had
         is_ample = seconds >= AMPLE and bool(plans)
+        if is_ample and relevance.is_for_one_prover():
+            return self._try(relevance.plans(sure)[-1], Narrowing(), had) or self._by_guessing()
         if proof := self._try(first, self._narrowing(first, sure), min(had, _FIRST) if is_ample else had):
             return proof
         if proof := self._by_guessing():
             return proof
         tries = [(plans[0], _LIKELIEST), (plans[-1], 1)] if plans[1:] else [(first, 1)]
-        if likely is not None and relevance.is_short_and_random():  # the models seldom meet all that is said of means
-            tries = [(relevance.plans(sure)[-1], _LIKELIEST), (likely, 1)]
+        if relevance.is_short_and_random():  # the models seldom meet all that is said of means
+            tries = [(relevance.plans(sure)[-1], _LIKELIEST), (first, 1)]
         for plan, share in tries if is_ample else ():
             if proof := self._try(plan, Narrowing(), share * (end - self.root.clock.now())):
                 return proof
@@ -210,7 +212,8 @@ class _Search:
             return None
         started = self.root.clock.now()
         context = self._context(plan).changed(deadline=started + seconds)
-        if (proof := context.limited(seconds, partial(attempt, method, self.goal))) is None:
+        goal = self.obligation.target if self.goal.op == "exists" else self.goal  # or its constant is sought twice
+        if (proof := context.limited(seconds, partial(attempt, method, goal))) is None:
             return None
         # The target adds that the sides have values, which the conditions mostly say in so many words.
         aside = context.knowing(proof).changed(deadline=max(context.deadline, self.root.clock.now() + _BRIEF))

@@ -12,16 +12,16 @@ from stabproof.kernel.algebra import polynomial
 from stabproof.kernel.logic import instantiate, tautology
 from stabproof.kernel.signs import sign
 from stabproof.kernel.theorem import Rejected, Theorem
-from stabproof.provers.accumulation.linear import by_monomial
+from stabproof.provers.accumulation.linear import by_monomial, monomial_term
 from stabproof.provers.accumulation.sums.telescoping import collapsed, differences
 from stabproof.provers.context import Context
 from stabproof.provers.following.lowering import lowered, lowering
 from stabproof.provers.instances import Clause, atoms
 from stabproof.provers.matching import Pool, search
 from stabproof.provers.order.rules import Comparison, by_rule
-from stabproof.provers.steps import attempt, first, is_comparison, is_finite_sum, required
+from stabproof.provers.steps import attempt, first, is_comparison, is_finite_sum, required, scaled
 from stabproof.provers.tactics import across, applied, carry, left, normal, restate, right
-from stabproof.terms.build import ZERO, conjuncts, ranged
+from stabproof.terms.build import ONE, ZERO, conjuncts, ranged
 from stabproof.terms.signature import RELATIONS
 from stabproof.terms.sorts import INT, MAT, REAL, is_number
 from stabproof.terms.substitution import fresh, operations, substitute, subterms
@@ -121,7 +121,7 @@ def is_in_range(values: dict[Term, Term], gap: Term) -> bool:
 
 
 def summed(clause: Clause, gap: Term, show: Show) -> Iterator[Premise]:
-    """A premise that holds at each t, summed over the ranges of the gap, with its differences collapsed."""
+    """A premise that holds at each t, summed over the ranges of the gap, perhaps with weights, and collapsed."""
     each = gap_in(clause.conclusion)
     indices = [variable for variable in clause.variables if variable.sort == INT]
     if each is None or len(clause.variables) != 1 or not indices or not is_number(each.sort):
@@ -130,13 +130,22 @@ def summed(clause: Clause, gap: Term, show: Show) -> Iterator[Premise]:
     functions = {name for name in each.free if name.sort.kind == "function"}
     if functions.isdisjoint(gap.free):
         return
-    potential, remainder = differences(normal(each), index)
-    constant = poly.as_term(by_monomial(remainder, index).get((), {}))
-    for low, high in islice(_ranges(gap, potential, index), _MOST_RANGES):
-        ends = substitute(potential, {index: high + 1}) - substitute(potential, {index: low})
-        whole = ends + (high + 1 - low) * constant + ranged("sum", remainder - constant, index, low, high)
-        if any(atom.op != "var" for atom in atoms(whole) & atoms(gap)):
-            yield Premise(op, whole, partial(_sum, clause, op, each, low, high, show), 0.3)
+    for weight in (ONE, *_weights(each, gap, index)):
+        potential, remainder = differences(normal(weight * each), index)
+        constant = poly.as_term(by_monomial(remainder, index).get((), {}))
+        for low, high in islice(_ranges(gap, potential, index), _MOST_RANGES):
+            ends = substitute(potential, {index: high + 1}) - substitute(potential, {index: low})
+            whole = ends + (high + 1 - low) * constant + ranged("sum", remainder - constant, index, low, high)
+            if any(atom.op != "var" for atom in atoms(whole) & atoms(gap)):
+                yield Premise(op, whole, partial(_sum, clause, op, weight, low, high, show), 0.3)
+
+
+def _weights(each: Term, gap: Term, index: Term) -> list[Term]:
+    """The w(t) of a sum of w(t)*a(t) in the gap, where the premise has a(t) alone."""
+    members = [own[0] for own in by_monomial(each, index) if len(own) == 1 and _is_member(own[0][0].term)]
+    sums = (part for part in subterms(gap, under_binders=False) if is_finite_sum(part) and index not in part.free)
+    bodies = (body for part in sums for body in by_monomial(part.args[0](index), index) if len(body) == 2)
+    return [monomial_term((w,)) for body in bodies for w, a in permutations(body) if a in members][:1]
 
 
 def _ranges(gap: Term, potential: Term, index: Term) -> Iterator[tuple[Term, Term]]:
@@ -157,8 +166,9 @@ def _is_member(term: Term) -> bool:
     return term.op == "apply" and term.args[1].sort == INT
 
 
-def _sum(clause: Clause, op: str, each: Term, low: Term, high: Term, show: Show, context: Context) -> Theorem:
-    (index,) = clause.variables
+def _sum(clause: Clause, op: str, weight: Term, low: Term, high: Term, show: Show, context: Context) -> Theorem:
+    (index,), each = clause.variables, required(gap_in(clause.conclusion))
+    each = each if weight == ONE else weight * each
     whole = make("sum", lam(index, each), low, high)
 
     def at_a_point(goal: Term, inner: Context) -> Theorem:
@@ -166,6 +176,8 @@ def _sum(clause: Clause, op: str, each: Term, low: Term, high: Term, show: Show,
         if len(points) != 1:
             raise Rejected("the premise does not depend on the index")
         known = detached(instantiate(clause.theorem, *points), show, inner)
+        if weight != ONE and known.conclusion.op == "le":
+            known = scaled(known, show(substitute(weight, dict(zip([index], points, strict=True))) >= 0, inner))
         return restate(known, goal) if known.conclusion.op == op else show(goal, inner.knowing(known))
 
     nothing = ranged("sum", ZERO, fresh("k", INT, [whole]), low, high)

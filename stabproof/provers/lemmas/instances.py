@@ -13,7 +13,7 @@ from stabproof.provers.instances import plain_facts
 from stabproof.provers.matching import Binding, Found, Pool, match, search, size, triggers
 from stabproof.terms.build import conjuncts
 from stabproof.terms.signature import RELATIONS
-from stabproof.terms.sorts import Sort, match_spaces, replace_spaces, space, within
+from stabproof.terms.sorts import INT, OMEGA, Sort, function, match_spaces, replace_spaces, space, within
 from stabproof.terms.substitution import fresh, substitute, subterms, variables
 from stabproof.terms.tree import Term, spaces_of, var
 
@@ -77,6 +77,8 @@ def _at_sorts(source: Theorem, given: dict[str, Term], terms: list[Term]) -> Ite
         if unknown.data[1:] in given:
             match_spaces(unknown.sort, given[unknown.data[1:]].sort, fixed)
     at_hand = {part.sort: None for part in subterms(*terms) if part.sort.kind == "function" or part.op == "var"}
+    families = [sort.parts[1] for sort in at_hand if sort.parts[:1] == (INT,) and sort.parts[1].parts[:1] == (OMEGA,)]
+    at_hand |= {function(OMEGA, INT, each.parts[1]): None for each in families}  # lemmas take the outcome first
     options: dict[Sort, dict[Sort, None]] = {each: {} for each in renamed}
     for unknown, sort in product(opened.unknowns, at_hand):
         guess: dict[Sort, Sort] = {}
