@@ -52,9 +52,9 @@ class TooLarge(Exception):
 
 
 class Flattener:
-    def __init__(self, dimension: int, in_tables: bool = False) -> None:
+    def __init__(self, dimension: int, in_tables: bool = False, on_grid: bool = False) -> None:
         """If all sequences are `in_tables`, which end in a constant, a few integers stand for all the rest."""
-        self._axes, self._in_tables = range(1, dimension + 1), in_tables
+        self._axes, self._in_tables, self._on_grid = range(1, dimension + 1), in_tables, on_grid
         self._done: dict[Term, Term] = {}
         self._numbers = count()
 
@@ -181,6 +181,8 @@ class Flattener:
         if op == "has_integ":
             return TRUE
         found = points_of(function.data)
+        if function.data == REAL and op == "forall" and self._on_grid:
+            found = [(num(k), Fraction(1)) for k in range(4)]
         if function.data == INT and op != "integ":
             x = self._bound(function)
             body = term.args[-1](x)

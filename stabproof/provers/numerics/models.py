@@ -38,6 +38,8 @@ from stabproof.terms.substitution import opened, substitute, subterms
 from stabproof.terms.tree import Term, lam, make, num, point, rebuild, spaces_of, var
 from stabproof.terms.vocabulary import NORMAL
 
+_TABULATED = {"table": (INT,), "grid": (INT, REAL)}  # the arguments at a few values of which a function is listed
+
 
 @dataclass(frozen=True)
 class Model:
@@ -124,9 +126,9 @@ class _Builder:
                 return _table(
                     make("index", x), [sides[k >> self._coin % self.shape.size & 1] for k in range(2**self.shape.size)]
                 )
-            if x.sort.kind == "points" or (x.sort == INT and self.shape.style == "table"):
+            if x.sort.kind == "points" or x.sort in _TABULATED.get(self.shape.style, ()):
                 rest = [*arguments[:place], *arguments[place + 1 :]]
-                index, last = (x, 3) if x.sort == INT else (make("index", x), len(x.sort.weights) - 1)
+                index, last = (x, 3) if x.sort.kind != "points" else (make("index", x), len(x.sort.weights) - 1)
                 entries = []
                 for number in range(last + 1):
                     self._coin = number - 1 if x.sort == INT and self.shape.coins else self._coin

@@ -43,7 +43,7 @@ class Search:
         formulas = [*(each for each in claim.hypotheses if not is_built_in(each, shape)), goal]
         self.held = held
         self.setting: fmpq | None = None
-        flatten, family = Flattener(shape.dimension, in_tables=bool(shape.size)), self.model.family
+        flatten, family = Flattener(shape.dimension, bool(shape.size), shape.style == "grid"), self.model.family
         scalar = not family.spaces and all(x == value for x, value in family.values.items())
         *self.constraints, self.goal = (flatten(each if scalar else family.at(each)) for each in formulas)
         self.random = Random(1)

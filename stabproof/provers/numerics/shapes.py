@@ -62,6 +62,7 @@ def shapes(variables: Sequence[Term], formulas: Sequence[Term]) -> list[Shape]:
     sized = _ranked(dimensions, weights, ["table"], [1] if tossed else [2, 1, 3], blocks) if INT in sources else []
     rare = [Shape(1, weight, "table", 1) for weight in ((1, 9), (1, 99)) if tossed]
     first = [*free[:1], *sized[:1], *free[1:3], *sized[1:3], *tossed[:1], *rare, *tossed[1:]]
+    first += [Shape(1, (1, 1), "grid", 2)] * (has_sets and REAL in sources)
     return list(dict.fromkeys([*first, *free[3:], *sized[3:]]))
 
 
