@@ -12,6 +12,7 @@ from stabproof.documents.formulas.ellipsis import member_of, next_member
 from stabproof.documents.formulas.items import Item, Unreadable, spelling
 from stabproof.documents.formulas.nodes import (
     TRUTH,
+    UNIFORM,
     Node,
     conjunction,
     free_symbols,
@@ -29,6 +30,7 @@ from stabproof.documents.tex.tokens import text_of
 if TYPE_CHECKING:
     from stabproof.documents.formulas.parser import Parser
 
+_UNIFORM = re.compile(r"[$@]((Uni|Unif|Uniform|unif)(_rm)?|U_cal)")
 _NUMBER_SET = re.compile(r"([RNZ])_b(?:b|old)((?:[_^]\{(?:[+*]|\+ \+|>=? 0|>= 1|\+ \*)\})*)")
 _PLACE = symbol("ȷ")
 _SIGNS = {"+": ">=", ">= 0": ">=", "+ +": ">", "> 0": ">"}
@@ -150,6 +152,9 @@ def _related(parser: Parser, left: Node, sign: str, right: Sequence[Item], is_la
         return [relation(left, sign, parser.read_set(right))]
     if sign == "=" and has(right, (r"\dots",)) and has(right, (",",)):
         return [_in(left, _enumerated(parser, right))]
+    if sign == r"\sim" and len(right) == 2 and _UNIFORM.fullmatch(right[0].text) and right[1].closer:
+        is_a_bracket = right[1].text == "(" and not has(right[1].inside, (",",))
+        return [uniform_on(parser, left, right[1].inside if is_a_bracket else right[1:])]
     if sign in CHECKED | {r"\sim"} and not (has(right, (",",)) and is_last):
         return [around(relation(left, sign, other)) for other, around in _members(parser, right)]
     raise Unreadable(f"`{sign}` is not a relation between numbers")
@@ -227,6 +232,18 @@ def membership(parser: Parser, member: Node, items: Sequence[Item]) -> Node:
     if len(items) == 3 and items[1].text == "^" and (space := _space(parser, member, items[0], items[2].inside)):
         return space
     return _in(member, parser.read_set(items))
+
+
+def uniform_on(parser: Parser, member: Node, items: Sequence[Item]) -> Node:
+    """The n of `Unif(n)` is no set."""
+    within = parser.read_set(items)
+    is_a_set = within.op == "set" or (within.op == "sym" and within.text.endswith("_cal"))
+    law = uniform(member, within if is_a_set else opaque(items))
+    return conjunction([membership(parser, member, items), law]) if is_a_set else law
+
+
+def uniform(member: Node, within: Node, name: str = UNIFORM) -> Node:
+    return relation(member, r"\sim", Node("call", (symbol(name), within)))
 
 
 def _space(parser: Parser, member: Node, base: Item, exponent: Sequence[Item]) -> Node | None:

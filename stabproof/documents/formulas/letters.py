@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from stabproof.documents.formulas.brackets import has, split
 from stabproof.documents.formulas.conditions import event
+from stabproof.documents.formulas.ellipsis import member_of
 from stabproof.documents.formulas.items import Item, Unreadable, spelling
 from stabproof.documents.formulas.nodes import (
     APART,
@@ -196,10 +197,12 @@ def _applied(parser: Parser, head: Node) -> Node:
     for at in reversed(range(1, len(gaps))):
         if gaps[at - 1 : at + 1] == "||" and not parts[at]:
             parts, gaps = [*parts[:at], *parts[at + 1 :]], f"{gaps[: at - 1]}‖{gaps[at + 1 :]}"
-    if has(bracket.inside, (r"\dots",)) and len(parts) > 1:
+    if head in (symbol("H"), symbol("I")) and (groups := _as_slices(parser, bracket.inside)):
+        arguments, gaps = groups, gaps.replace(",", "")
+    elif has(bracket.inside, (r"\dots",)) and len(parts) > 1:
         arguments, gaps = (opaque(bracket.inside),), ""
     else:
-        arguments = tuple(_argument(parser, part) for part in parts)  # type: ignore[assignment]
+        arguments = tuple(_argument(parser, part) for part in parts)
     # In `A(x)^\top` the bracket may be there only for the transpose, so a lone letter in it tells nothing.
     after = parser.items[parser.at + skip + 2].inside if parser.peek(skip + 1) == "^" else ()
     is_turned = has(after, (*TRANSPOSES, "$T")) and (bool(arguments[0].args) or not arguments[0].text.isalnum())
@@ -220,6 +223,23 @@ def _applied(parser: Parser, head: Node) -> Node:
         return _call(Node("sym", (*head.args, _index(parser, power)), head.text + "_up"), arguments, gaps)
     call = _call(head, arguments, gaps).at(head.span and head.span._replace(end=max(bracket.span.end, head.span.end)))
     return Node("pow", (call, number(2))) if power else call
+
+
+def _as_slices(parser: Parser, items: Sequence[Item]) -> tuple[Node, ...]:
+    """The arguments of `I(W; X_1, \\dots, X_n)`, with `X_{1:n}` for the list."""
+    found: list[Node] = []
+    for group in split(items, (";", r"\mid")) if has(items, (r"\dots",)) else ():
+        parts = split(group, (",",))
+        members = [_argument(parser, part) for part in parts if not has(part, (r"\dots",))]
+        if len(parts) > 1:
+            listed = member_of(members) if len(members) == len(parts) - 1 and has(parts[-2], (r"\dots",)) else None
+            if listed is None or listed[1].op != "sym" or listed[1].args != listed[:1]:
+                return ()
+            members = [listed[1]._replace(args=(Node("form", listed[2:], SLICE),))]
+        if not members:
+            return ()
+        found += members
+    return tuple(found)
 
 
 def _is_another_order(head: Node, bracket: Item) -> bool:

@@ -44,6 +44,8 @@ MEASURE = "; d"  # in the spelling of an integral's range, before its measure
 UNMARKED = "·"  # the variable of an integral that has no `dx`
 SUBSCRIPTED = f"⟨{HOLE}, {HOLE}⟩_{{{HOLE}}}"  # the `text` of a form, whose last argument is opaque
 SLICE = f"{HOLE}:{HOLE}"  # the `text` of a form that is the index of `a_{1:t}`
+UNIFORM = "Unif"  # the head of a call, whose argument is a set
+UNIFORM_NAMES = "UnifNames"  # the same, where only the size of the set is given
 CROSS = "times"  # the `text` of a product written with a cross, which between vectors is no inner product
 _BINDING = frozenset((r"\sum", r"\prod", "@sup", "@inf", "@max", "@min", "@argmin", "@argmax"))
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, number, stem_of, symbol
+from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, number, relation, stem_of, symbol, walk
 from stabproof.documents.model.facts import Fact, Origin, Standing, Unread
 from stabproof.documents.model.introducing import change, redefine
 from stabproof.documents.model.ledger import under
@@ -189,12 +189,22 @@ def _parameters(at: Occasion, name: Node, value: Node) -> tuple[list[Node], list
         is_label = letter.text[0].isupper() and letter in head_of(name).args
         if varies and not is_particular and not is_label and letter not in at.conditions.variables:
             variables.append(letter)
-            ranges += [
-                entry.says
-                for entry in known
-                if isinstance(entry.says, Fact) and is_condition(entry) and not entry.defines
-            ]
+            own = [e.says for e in known if isinstance(e.says, Fact) and is_condition(e) and not e.defines]
+            if not own and name.op == "sym" and _divides(letter, value):  # for all integers it would say that 0 != 0
+                own = [at.ledger.fact(relation(letter, ">", number(0)), "hypothesis", "", at.place, ())]
+            ranges += own
     return variables, ranges
+
+
+def _divides(letter: Node, value: Node) -> bool:
+    """Whether a denominator is 0 where the letter is."""
+
+    def vanishes(node: Node) -> bool:
+        if node.op == "mul":
+            return any(map(vanishes, node.args))
+        return node == letter or ((node.op == "pow" or node.text == "sqrt") and vanishes(node.args[0]))
+
+    return letter in free_symbols(value) and any(node.op == "div" and vanishes(node.args[1]) for node in walk(value))
 
 
 def _is_one_place(at: Occasion, letter: Node, value: Node) -> bool:

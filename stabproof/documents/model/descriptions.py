@@ -7,11 +7,13 @@ from dataclasses import replace
 from itertools import product, takewhile
 
 from stabproof.documents.formulas.brackets import has, split
+from stabproof.documents.formulas.conditions import uniform
 from stabproof.documents.formulas.items import spelling
 from stabproof.documents.formulas.nodes import (
     HOLE,
     PLACEHOLDER,
     SUBDIFFERENTIAL,
+    UNIFORM_NAMES,
     Node,
     family_of,
     mentions,
@@ -36,6 +38,7 @@ from stabproof.documents.prose.qualities import CLASSES, ROLES, SIGNS, SORTS, Qu
 from stabproof.documents.prose.readings import ASSERTIONS, Reading
 
 _CONSTANTS = frozenset("C c K kappa".split())
+_SIGMA = symbol("sigma")
 
 
 def describe(at: Occasion, subjects: Sequence[Node]) -> None:
@@ -167,9 +170,13 @@ def _of_one(
         is_idle = at.said.mood in ASSERTIONS and is_all_known(at.ledger.view(), formula)
         entry = at.suppose(formula, [subject], text, indices, within)
         entry.standing, entry.is_of_a_parameter = "guess" if is_idle else entry.standing, len(at.said.qualities) > 1
-    elif word in ("mean", "variance", "values"):
+    elif word in ("mean", "variance", "values", "uniform", "uniform among"):
         for formula in _moment(at, quality, typed):
+            if formula.text == r"\sim":
+                at.ledger.use(formula, at.place)
             at.suppose(formula, [subject], "", indices, within)
+        if word == "variance" and constant and constant.op == "pow" and constant.args == (_SIGMA, number(2)):
+            imply(at, implied.by_role(_SIGMA, "radius"))
     elif word == "least value":
         if constant is not None and constant.op == "sym" and not constant.args:
             at.suppose(relation(typed, "<=", constant), [subject])
@@ -231,11 +238,15 @@ def _optimal(at: Occasion, quality: Quality, subject: Node, indices: list[Node])
 
 
 def _moment(at: Occasion, quality: Quality, subject: Node) -> list[Node]:
-    """What "with mean m", "with variance v" and "with values in S" say."""
+    """What "with mean m", "with variance v", "with values in S" and "uniform on S" say."""
     if (value := quality.constant) is None:
         return []
     if quality.word == "values":
         return at.ledger.formulas.membership(subject, value.clause.sides[0], value.maths)
+    if quality.word == "uniform":
+        return at.ledger.formulas.uniform_on(subject, value.clause.sides[0], value.maths)
+    if quality.word == "uniform among":
+        return [uniform(subject, Node("set", (number(1), size), "range"), UNIFORM_NAMES) for size in at.listed(value)]
     moment = (
         Node("expect", (subject,)) if quality.word == "mean" else Node("call", (symbol("Var"), subject), "variance")
     )

@@ -27,6 +27,7 @@ Convention = Literal[
     "other wedge",
     "other expectation",
     "bracket functions",
+    "absolute constants",  # ≲ and O(·) hide no others
     "matrices",
     "independence",
     "own inner",  # the paper gives ⟨·, ·⟩ a meaning of its own; an "own" is only of steps that have its operation

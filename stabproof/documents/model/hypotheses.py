@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from stabproof.documents.formulas.brackets import has
 from stabproof.documents.formulas.items import spelling
-from stabproof.documents.formulas.nodes import PLACEHOLDER, Node, family_of, free_symbols, opaque
+from stabproof.documents.formulas.nodes import PLACEHOLDER, Node, conjunction, family_of, free_symbols, opaque, replaced
 from stabproof.documents.model.definitions import define, is_definition
 from stabproof.documents.model.descriptions import describe, free_indices, keep_range
 from stabproof.documents.model.facts import Property, Unread
@@ -29,7 +29,7 @@ from stabproof.documents.model.occasions import Conditions, Occasion
 from stabproof.documents.model.scopes import Entry
 from stabproof.documents.notation import node_text
 from stabproof.documents.prose.qualities import Quality
-from stabproof.documents.prose.readings import CONDITIONS, Mood
+from stabproof.documents.prose.readings import CONDITIONS, Mood, Said
 
 _INTRODUCING: frozenset[Mood] = frozenset(("let", "define", "for", "every", "exists", "where"))
 
@@ -40,7 +40,7 @@ def suppose(at: Occasion, formulas: Sequence[Node]) -> list[Entry]:
     ranges = (
         [each for condition in said.conditions for each in at.another(condition).conjuncts()] if said.describes else []
     )
-    described = families(*at.listed(said.describes.piece)) if said.describes else frozenset()
+    described = _described(at, said.describes) if said.describes else frozenset()
     if said.describes and families(*formulas, *ranges).isdisjoint(described | {name + "_" for name in described}):
         at.standing = "guess"
     subjects = _subjects(at, formulas)
@@ -51,9 +51,11 @@ def suppose(at: Occasion, formulas: Sequence[Node]) -> list[Entry]:
     else:
         _introduce(at, subjects, formulas)
         read_conditions(at)
+        values, within = _values_of_a_draw(at, formulas)
         for formula in formulas:
             at.ledger.use(formula, at.place)
-            entry = at.suppose(formula, subjects_of(formula), variables=_meant_for_all(at, formula))
+            variables = values or _meant_for_all(at, formula)
+            entry = at.suppose(formula, subjects_of(formula), variables=variables, within=within)
             entry.is_of_a_parameter = bool(said.gloss or said.qualities) or said.mood == "where"
             entry.is_of_a_parameter |= at.ledger.scope.kind == "algorithm" and said.mood == "let"
             keep_range(at, entry)
@@ -61,6 +63,13 @@ def suppose(at: Occasion, formulas: Sequence[Node]) -> list[Entry]:
             _unreadable(at, subjects)
     describe(at, subjects)
     return at.entries
+
+
+def _described(at: Occasion, last: Said) -> frozenset[str]:
+    """Both of "let A and B be events with ..."."""
+    words = [unit.text for unit in at.reading.units[max(last.at - 2, 0) : last.at + 1]]
+    others = [each for each in at.reading.saids if each.at == last.at - 2 and words == ["T", "and", "T"]]
+    return families(*(tree for each in (last, *others) for tree in at.listed(each.piece)))
 
 
 def enter_conditions(at: Occasion) -> Conditions:
@@ -156,6 +165,20 @@ def _is_defined(at: Occasion, symbol: Node) -> bool:
     meanings = (view.meaning(name) for name in (family_of(symbol), family_of(symbol) + "_"))
     is_used = any(node.op == "call" for node in at.listed()) and any(each and len(each.uses) > 1 for each in meanings)
     return is_used or any(entry.defines for entry in view.about(symbol))
+
+
+def _values_of_a_draw(at: Occasion, formulas: Sequence[Node]) -> tuple[list[Node], Node | None]:
+    """In "let A ∈ [K] with P(A = i) = p_i", an i of which nothing is said is each value of A. With that range."""
+    chance = formulas[0].args[0] if formulas and is_equation(formulas[0]) else None
+    if not chance or chance.op != "prob" or at.said.mood != "let" or at.said.conditions:
+        return [], None
+    event, view = chance.args[0].args[0] if chance.args[0].op == "given" else chance.args[0], at.ledger.view()
+    if not is_equation(event) or event.args[1] not in indices_in(formulas[0].args[1]) or view.about(event.args[1]):
+        return [], None
+    draw, value = event.args
+    known = [each.formula for each in view.about(draw) if each.formula and each.born > at.since]
+    parts = [replaced(each, draw, value) for each in known if draw in each.args]
+    return ([value], conjunction(parts)) if [part.text for part in parts].count("<=") == 2 else ([], None)
 
 
 def _meant_for_all(at: Occasion, formula: Node) -> list[Node]:

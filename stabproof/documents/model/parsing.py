@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from stabproof.documents.formulas.brackets import has, split
-from stabproof.documents.formulas.conditions import chain, membership
+from stabproof.documents.formulas.conditions import chain, membership, uniform_on
 from stabproof.documents.formulas.items import Item, Unreadable, spelling
 from stabproof.documents.formulas.nodes import Node, family_of, number, stem_of, walk
 from stabproof.documents.formulas.parser import IsCall, Parser
@@ -157,6 +157,12 @@ class Formulas:
     def membership(self, member: Node, items: Sequence[Item], maths: Maths) -> list[Node]:
         try:
             return list(conjuncts(membership(Parser([], self._is_call(maths), []), member, items)))
+        except (Unreadable, InputError):
+            return []
+
+    def uniform_on(self, member: Node, items: Sequence[Item], maths: Maths) -> list[Node]:
+        try:
+            return list(conjuncts(uniform_on(Parser([], self._is_call(maths), []), member, items)))
         except (Unreadable, InputError):
             return []
 

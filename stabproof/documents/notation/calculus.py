@@ -326,10 +326,13 @@ def order_of_growth(driver: Driver, node: Node, scope: Scope) -> Term | None:
     if is_order and max(map(driver.shapes.of, (left, *right.args))) > NUMBER:
         return None
     small, large = driver.number(left, scope), driver.number(right.args[0] if is_order else right, scope)
-    known = [closed(driver.formula(part, scope)) for part in _conditions(driver)]
+    conditions = _conditions(driver)
+    known = [closed(driver.formula(part, scope)) for part in conditions]
     owners = driver.setting.sorts.owners
     free = [name for name in variables(small, large, *known) if not _is_settled(driver, owners.get(name, ""))]
-    driver.doubt("its hidden constant may depend on some of its symbols")
+    is_whole = len(conditions) == sum(isinstance(held.fact.says, Node) for held in driver.step.facts)
+    if "absolute constants" not in driver.conventions or is_order or not is_whole:
+        driver.doubt("its hidden constant may depend on some of its symbols")
     where = all_of(*known)
     if not is_order:
         return words.lesssim(*((small, large) if node.text == r"\lesssim" else (large, small)), free, where)

@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
+import re
+
 from stabproof.documents.formulas.nodes import (
     BINDERS,
     HOLE,
+    SLICE,
+    UNIFORM,
+    UNIFORM_NAMES,
     UNMARKED,
     Node,
     family_of,
     free_symbols,
+    is_sliced,
     number,
     replaced,
     stem_of,
     symbol,
 )
-from stabproof.documents.notation import weights
+from stabproof.documents.notation import sets, weights
 from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.layout import node_text
 from stabproof.documents.notation.names import APART
@@ -24,7 +30,7 @@ from stabproof.documents.notation.symbols import INTEGRATED, SORTS, variable_at
 from stabproof.documents.notation.words import SCALARS, is_gaussian, is_information, meaning_of
 from stabproof.documents.prose import called
 from stabproof.terms import vocabulary
-from stabproof.terms.build import ORIGIN, ZERO, all_of, any_of, declare, eq, implies, integ, log, ranged
+from stabproof.terms.build import ORIGIN, ZERO, all_of, any_of, declare, eq, floor, forall, implies, integ, log, ranged
 from stabproof.terms.definedness import define
 from stabproof.terms.sorts import INT, MAT, REAL, SPACE, VEC, function
 from stabproof.terms.tree import Term, lam, make
@@ -35,6 +41,7 @@ PAIR = f"({HOLE}, {HOLE})"
 _p, _q = declare("p q")
 _OF_COINS = define("kl({}, {})", [_p, _q], _p * log(_p / _q) + (1 - _p) * log((1 - _p) / (1 - _q)))
 _OTHER_MEASURES = r"(finite|positive|signed|negative|arbitrary) measures?|unnormali[sz]ed|sub ?probability"
+_TUPLE = re.compile(r"\(([A-Za-z]+)_\{1\}, (?:\1_\{2\}, )?\\dots, \1_\{(\w+)\}\)")
 _LOG_2 = Node("fn", (Node("num", (), "2"),), "log")
 
 
@@ -121,6 +128,8 @@ def divergence(driver: Driver, node: Node, scope: Scope) -> Term | None:
         driver.require("KL is in nats")
         driver.doubt("the base of its logarithms is not certain")
     _check_normalised(driver, node)
+    if meaning == "kl" and all(meaning_of(law) == "bernoulli" and len(law.args) == 2 for law in laws):
+        return _OF_COINS(*(finite(driver.number(law.args[1], scope)) for law in laws))
     support = weights.support_of(driver, laws[0]) or weights.support_of(driver, laws[1])
     if support and all(law.op == "sym" and not law.args for law in laws):
         if meaning == "tv" or are_positive(driver, laws):
@@ -325,11 +334,13 @@ def information_of(driver: Driver, node: Node, scope: Scope) -> Term | None:
     groups: list[list[Term]] = [[]]
     for gap, argument in zip("," + gaps, arguments, strict=True):
         groups += [[]] * (gap != ",")
-        groups[-1] = [*groups[-1], driver.argument(argument, scope._replace(outcomes=(OUTCOME,)))]
+        groups[-1] = [*groups[-1], _observed(driver, argument, scope._replace(outcomes=(OUTCOME,)))]
     driver.axiom(TOTAL_PROBABILITY, scope)
     driver.require("its random variables are discrete")
     parts = [probability.together(*group) for group in groups]
     nats = information.entropy(*parts) if head.text[0] == "H" else information.mutual_information(*parts)
+    if (masses := weights.masses_of(driver, node)) and are_positive(driver, masses[1:]):
+        nats = _by_weights(driver, masses[0], "entropy", masses[1:], scope)
     if "other logarithm" not in driver.conventions:
         return nats
     is_binary = any(
@@ -337,6 +348,19 @@ def information_of(driver: Driver, node: Node, scope: Scope) -> Term | None:
     )
     driver.require(f"information is in {'bits' if is_binary else 'nats'}", "standard" if is_binary else "guess")
     return nats / log(2) if is_binary else nats
+
+
+def _observed(driver: Driver, node: Node, scope: Scope) -> Term:
+    """`X_{1:n}` is what its members show together, and so is the S of `S = (X_1, \\dots, X_n)`."""
+    for value in driver.step.values_of(node):
+        if value.op == "opaque" and len(value.args) == 2 and (found := _TUPLE.fullmatch(value.text)):
+            if found[2] == value.args[1].text:
+                node = value.args[0]._replace(args=(Node("form", (number(1), value.args[1]), SLICE),))
+    if not is_sliced(node) or len(node.args) != 1:
+        return driver.argument(node, scope)
+    index, ends = scope.dummy("i", INT), [driver.argument(end, scope) for end in node.args[0].args]
+    member = driver.argument(node._replace(args=(symbol("ι"),)), scope.binding("ι", index))
+    return probability.history(index, member, *(end if end.sort == INT else floor(end) for end in ends))
 
 
 def _is_defined(driver: Driver, head: Node) -> bool:
@@ -359,6 +383,8 @@ def law_of(driver: Driver, node: Node, scope: Scope) -> Term | None:
     """`X ~ P`."""
     if node.text != r"\sim":
         return None
+    if node.args[1].args[:1] in ((symbol(UNIFORM),), (symbol(UNIFORM_NAMES),)):
+        return _uniform(driver, node.args[0], node.args[1].args[1], scope)
     if meaning_of(node.args[1]) == "bernoulli" and len(node.args[1].args) == 2:
         value, mean = driver.of_sort(node.args[0], scope, REAL, INT), driver.argument(node.args[1].args[1], scope)
         is_a_bit = any_of(eq(value, 0), eq(value, 1))
@@ -370,3 +396,25 @@ def law_of(driver: Driver, node: Node, scope: Scope) -> Term | None:
         raise Misfit("the law is not known")
     driver.axiom(TOTAL_PROBABILITY, scope)
     return probability.has_density(driver.argument(node.args[0], scope), driver.argument(node.args[1], scope))
+
+
+def _uniform(driver: Driver, member: Node, within: Node, scope: Scope) -> Term:
+    """Each member of a finite set that is not random has the same chance."""
+    value = driver.of_sort(member, scope, INT, REAL)
+    if not scope.outcomes or OUTCOME not in value.free:
+        raise Misfit("the law is not known")
+    driver.axiom(TOTAL_PROBABILITY, scope)
+    if within.text == "listed" and set(within.args) == {number(1), Node("neg", (number(1),))}:
+        return eq(probability.expectation(value), 0)
+    point = scope.dummy("k", INT)
+    inside = sets.holds(driver, within, point, scope) if within.op == "sym" or within.text == "range" else None
+    if inside is None or value.sort != INT or OUTCOME in inside.free:
+        raise Misfit("the law is not known")
+    if within.op == "sym":
+        size = sets.size(driver, within, scope)
+    else:
+        low, high = (driver.of_sort(end, scope, INT) for end in within.args)
+        size = high if within.args[0] == number(1) else high - low + 1
+    driver.doubt(f"it is not said of what {node_text(member)} is independent")
+    chances = forall(point, implies(inside, eq(probability.probability(eq(value, point)), 1 / size)))
+    return all_of(sets.holds(driver, within, value, scope), chances)

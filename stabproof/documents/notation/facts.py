@@ -18,7 +18,8 @@ from stabproof.documents.notation.shapes import ARRAYS, NUMBER, Shape
 from stabproof.documents.notation.sorts import trees_of
 from stabproof.documents.notation.symbols import is_generic, may_be_a_fraction, whole_word
 from stabproof.documents.notation.words import OF_FUNCTIONS
-from stabproof.terms.build import TRUE, all_of, forall, implies, norm
+from stabproof.terms.build import DIM, TRUE, all_of, conjuncts, forall, implies, norm
+from stabproof.terms.definedness import defined
 from stabproof.terms.sorts import INT, REAL, VEC, Sort, function
 from stabproof.terms.substitution import opened, subterms, variables
 from stabproof.terms.tree import Term
@@ -127,7 +128,16 @@ def rule_of(driver: Driver, fact: Fact, general: Collection[str], is_own: bool) 
         is_particular |= driver.is_particular
     if OUTCOME not in reads[-1].term.free or _all_of(fact)[0].averages:
         reads = [read._replace(term=closed(read.term)) for read in reads]  # "if X > 0 then E[X] > 0" is of all outcomes
-    return _with_families(driver, tuple(value for _, value in scope.bound), families, reads), is_particular
+    plain = tuple(value for _, value in scope.bound)
+    reads[:0] = map(Read, _places(plain, reads))
+    return _with_families(driver, plain, families, reads), is_particular
+
+
+def _places(plain: tuple[Term, ...], reads: list[Read]) -> list[Term]:
+    """What is said of `x_i` for all i is said of the i at which x has an entry."""
+    free = [each for each in plain if each.sort == INT and all(each not in read.term.free for read in reads[:-1])]
+    needed = conjuncts(defined(reads[-1].term)) if free else ()
+    return [all_of(each >= 1, each <= DIM) for each in free if (each <= DIM) in needed]
 
 
 def _with_families(driver: Driver, plain: tuple[Term, ...], families: set[str], reads: list[Read]) -> Rule:

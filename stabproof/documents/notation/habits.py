@@ -10,6 +10,7 @@ from itertools import pairwise
 
 from stabproof.documents.formulas.nodes import (
     BINDERS,
+    PLACEHOLDER,
     SUBSCRIPTED,
     Node,
     family_of,
@@ -110,7 +111,7 @@ class Habits:
         self.hilbert: set[str] = set()  # the subscripts of inner products
         self.iterates: set[str] = set()  # names that have a superscript 0, and so are indexed from above
         self.numbered: set[str] = set()  # those that have a superscript 1, which nobody writes as a power
-        self.variables: set[str] = set()  # names that have a subscript, or are bound
+        self.variables: set[str] = set()  # names that have a subscript, or are bound or drawn
         self.bases: set[str] = set()  # names that are raised to a power other than a numeral
         self.powered: set[str] = set()  # those in an `A^t`, or in an `x_T = A^T x_0`
         self.alone: set[str] = set()  # families that are a side, a summand or a last factor somewhere
@@ -177,6 +178,8 @@ class Habits:
             first, start = args[1].args[0], args[1].args[-1]
             if first.op == "pow" and start.text == args[0].text and start.args == (number(0),):
                 self.powered.add(first.args[0].text)
+        if op == "rel" and node.text == r"\sim" and args[0].op == "sym":
+            self.variables.add(args[0].text)
         if op == "drawn":
             self.upstream[args[0].text.rstrip("'")] |= contents(args[2]).free
         if op in ("sym", "call"):
@@ -198,7 +201,8 @@ class Habits:
         elif op == "rel" and node.text in ("=", ":=") and all(side.op == "expect" for side in args):
             short, given = args[0], args[1].args[0]
             if len(short.args) == 2 and given.op == "given" and len(given.args) == 2 and short.args[0] == given.args[0]:
-                self.conditioning = short.args[1], given.args[1]
+                is_stated = self.conditioning and short.args[0] != PLACEHOLDER  # so this is a step, which may be wrong
+                self.conditioning = self.conditioning if is_stated else (short.args[1], given.args[1])
         elif op in BINDERS or op == "derivative":
             self._binder(node)
 
@@ -273,7 +277,7 @@ class Habits:
                 yield from ((family_of(name), True) for name in names if len(names) == 1 and name.op == "sym")
             if node.op == "sym" and node.args and not self.is_label(node):
                 yield from self._indices(node, family_of(node) in shifted)
-            elif node.op == "over":
+            elif node.op == "over" or (node.op in ("exists", "forall") and _is_counted(node)):
                 ends = (
                     part.args[1]
                     for part in contents(node.args[2]).nodes
@@ -326,3 +330,7 @@ def _summands(node: Node) -> list[Node]:
     if node.op in ("add", "neg"):
         return [part for arg in node.args for part in _summands(arg)]
     return [] if node.op == "const" or (node.op == "num" and node.text.isdigit()) else [node]
+
+
+def _is_counted(binder: Node) -> bool:
+    return Node("is", binder.args[:1], "integer") in binder.args[2].args

@@ -279,7 +279,7 @@ def restricted(driver: Driver, node: Node, scope: Scope) -> Term | None:
         return None
     if sets.sort_of_members(driver.step, node.args[0]) != INT or "_hat" in node.text:  # an estimate from a sample S
         return None
-    if not _is_of_places(driver, node.args[0]) or not driver.grants(
+    if not is_of_places(driver, node.args[0]) or not driver.grants(
         f"{node_text(node)} is {node_text(whole)} on that set, and 0 elsewhere"
     ):
         return None
@@ -289,7 +289,7 @@ def restricted(driver: Driver, node: Node, scope: Scope) -> Term | None:
     )
 
 
-def _is_of_places(driver: Driver, within: Node) -> bool:
+def is_of_places(driver: Driver, within: Node) -> bool:
     """Whether a set is said to lie in the range of a dimension, and so is no sample."""
     names = set(sets.leaves(within))
     said = (held.fact.says for held in driver.step.facts)

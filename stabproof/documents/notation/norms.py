@@ -17,9 +17,10 @@ from stabproof.documents.notation.words import FUNCTIONS, is_capital, meaning_of
 from stabproof.documents.prose import called
 from stabproof.terms import build
 from stabproof.terms.build import ORIGIN, eq, forall
-from stabproof.terms.sorts import MAT, REAL, VEC, function, is_number
+from stabproof.terms.sorts import INT, MAT, REAL, VEC, function, is_number
 from stabproof.terms.tree import Term, lam, make, var
 from stabproof.vocabulary import matrices, norms
+from stabproof.vocabulary.sets import indicator
 
 _DETERMINANTS = ("Sigma", "Lambda", "Omega", "Gamma")
 _FROBENIUS = frozenset(text for text in MATRIX_NORMS if text[0] in "Ff")
@@ -172,6 +173,9 @@ def _of_a_vector(driver: Driver, node: Node, vector: Term, scope: Scope) -> Term
         return None if is_euclidean else norms.dual_norm(own, vector)
     if node.text == r"\infty":
         return _lp(driver, node, vector, build.OO, scope)
+    letters = [part for part in free_symbols(node.args[0]) if driver.shapes.of(part) == VECTOR]
+    if node.text == "0" and letters and all(_is_shown_as_a_vector(driver, part) for part in letters):
+        return sparsity(vector, scope) if driver.grants("the 0-norm counts the entries that are not 0") else None
     is_a_weight = kind is not None and driver.shapes.of(kind) == MATRIX
     if not is_a_weight and (node.text in driver.setting.habits.hilbert or node.text.startswith("L^{2}")):
         if (root := _root(driver, Node("opaque", _letters(node.args[1:]), node.text), scope)) is not None:
@@ -183,6 +187,11 @@ def _of_a_vector(driver: Driver, node: Node, vector: Term, scope: Scope) -> Term
     if _exponent(driver, node) is not None:
         return _lp(driver, node, vector, finite(driver.number(kind, scope)), scope)
     return None
+
+
+def sparsity(vector: Term, scope: Scope) -> Term:
+    i = scope.dummy("i", INT)
+    return build.ranged("sum", indicator(build.ne(matrices.coordinate(vector, i), 0)), i, 1, build.DIM)
 
 
 def subscripted(driver: Driver, node: Node, scope: Scope) -> Term | None:

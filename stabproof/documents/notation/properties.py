@@ -6,16 +6,16 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from stabproof.documents.formulas.items import Unreadable
-from stabproof.documents.formulas.nodes import HOLE, PLACEHOLDER, Node, family_of, symbol
+from stabproof.documents.formulas.nodes import HOLE, PLACEHOLDER, Node, family_of, number, relation, symbol
 from stabproof.documents.model.facts import Given, Property
-from stabproof.documents.notation import library, matrices, optima, sets, weights
+from stabproof.documents.notation import library, matrices, norms, optima, sets, weights
 from stabproof.documents.notation.calculus import function_of, slope_of
 from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.layout import node_text
 from stabproof.documents.notation.reader import Driver, Scope, column, finite
 from stabproof.documents.notation.shapes import MATRIX, NUMBER, SET, VECTOR
 from stabproof.documents.notation.symbols import SORTS, spelt, variable_at
-from stabproof.documents.notation.words import OF_FUNCTIONS
+from stabproof.documents.notation.words import OF_FUNCTIONS, is_information
 from stabproof.errors import InputError, Place
 from stabproof.syntax.claims import parse_given
 from stabproof.terms import build
@@ -29,7 +29,9 @@ from stabproof.vocabulary import matrices as arrays
 from stabproof.vocabulary.sets import finite_set, set_of
 
 # A sort, or a word that says nothing which a step could use or a witness could break.
-_SORTS = frozenset("real complex vector matrix function random set event operator algebra constant generic".split())
+_SORTS = frozenset(
+    "real complex vector matrix function random set event operator algebra constant generic carried".split()
+)
 _LAWS = ("distribution", "probability vector", "positive density")
 _Reader = Callable[[Driver, Property, Node, Scope], Term]
 
@@ -186,7 +188,8 @@ def _of_a_matrix(driver: Driver, says: Property, subject: Node, scope: Scope) ->
     inside = all_of(i >= 1, i <= size, j >= 1, j <= size)
     if says.word == "stochastic":
         rows = eq(build.ranged("sum", arrays.entry(matrix, i, j), j, 1, size), 1)
-        return forall([i, j], implies(inside, all_of(arrays.entry(matrix, i, j) >= 0, rows)))
+        signs = forall([i, j], implies(inside, arrays.entry(matrix, i, j) >= 0))
+        return all_of(signs, forall(i, implies(all_of(i >= 1, i <= size), rows)))
     return {
         "positive definite": arrays.pd(matrix, size),
         "invertible": ne(build.det(matrix, size), 0),
@@ -252,10 +255,32 @@ def _distribution(driver: Driver, subject: Node, is_positive: bool, scope: Scope
     )
 
 
+def _even(driver: Driver, says: Property, subject: Node, scope: Scope) -> Term:
+    """Of the uniform distribution, by its weights."""
+    if (support := weights.support_of(driver, subject)) is None:
+        raise Unreadable("the set on which a distribution lies is not known")
+    share = Node("div", (number(1), support.sum_of(number(1))))
+    return driver.formula(support.everywhere(relation(support.at(subject), "=", share)), scope)
+
+
+def _of_its_zeros(driver: Driver, says: Property, subject: Node, scope: Scope) -> Term:
+    """That a vector is sparse, or is supported on a set of places."""
+    vector, i = driver.of_sort(subject, scope, VEC), scope.dummy("i", INT)
+    if says.constant is None or (says.word == "supported" and not matrices.is_of_places(driver, says.constant)):
+        raise Unreadable("it is not said where its zeros are")
+    if says.word == "sparse":
+        return norms.sparsity(vector, scope) <= _constant(driver, says, scope)
+    outside = all_of(i >= 1, i <= build.DIM, build.negation(sets.holds(driver, says.constant, i, scope)))
+    return forall(i, implies(outside, eq(arrays.coordinate(vector, i), 0)))
+
+
 def _independent_of(driver: Driver, says: Property, subject: Node, scope: Scope) -> Term:
     lists = says.constant.args if says.constant else ()
     others = (probability.together(*(_random(driver, each, scope) for each in listed.args)) for listed in lists)
-    return probability.independent(_random(driver, subject, scope), *others)
+    parts = [_random(driver, subject, scope), *others]
+    if any(map(is_information, driver.step.own.averages)) and driver.grants("its random variables are discrete"):
+        driver.axiom(all_of(*map(information.discrete, parts)), scope)
+    return probability.independent(*parts)
 
 
 def _valued(driver: Driver, says: Property, subject: Node, scope: Scope) -> Term:
@@ -321,6 +346,8 @@ _READERS: dict[str, _Reader] = {
     "bounded": _bounded,
     "independent of": _independent_of,
     "valued": _valued,
+    "even": _even,
+    **dict.fromkeys(("sparse", "supported"), _of_its_zeros),
     "minimiser": optima.minimiser,
     "diameter": _diameter,
     **dict.fromkeys(("symmetric", "positive semidefinite", "positive definite", "invertible"), _of_a_matrix),

@@ -8,14 +8,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from stabproof.documents.formulas.nodes import UNNAMED, Node, family_of, stem_of, symbol
+from stabproof.documents.formulas.nodes import UNIFORM_NAMES, UNNAMED, Node, family_of, stem_of, symbol
 from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.layout import node_text
 from stabproof.documents.notation.reader import Driver, Misfit, Scope, column, finite, head_of
 from stabproof.documents.notation.setting import Setting
 from stabproof.documents.notation.shapes import ALGEBRA, EVENT, NUMBER, SET
 from stabproof.documents.notation.symbols import SORTS, spelt, variable_at
-from stabproof.documents.notation.words import meaning_of
+from stabproof.documents.notation.words import is_information, meaning_of
 from stabproof.terms import build
 from stabproof.terms.build import OO, TRUE, all_of, any_of, eq, forall, implies, negation
 from stabproof.terms.sorts import BOOL, INT, REAL, Sort, function, within
@@ -274,6 +274,8 @@ def is_unnamed(condition: Node) -> bool:
 def label(driver: Driver, node: Node, scope: Scope) -> Term | None:
     """A member of a set of integers that is only a name, as the x of `p(x)` is, is one of those integers."""
     own = driver.setting.symbols.get(family_of(node))
+    if own and any(_is_among_names(fact.says, node) for fact in own.facts) and _is_only_a_name(driver.step, node):
+        return variable_at(driver, node, scope, INT)
     if own is None or not driver.setting.sorts.of(own).sets or scope.get(node.text) is not None:
         return None
     setting = driver.step
@@ -284,3 +286,20 @@ def label(driver: Driver, node: Node, scope: Scope) -> Term | None:
         if says.op == "in" and says.args[0] == node and sort_of_members(setting, says.args[1]) == INT:
             return variable_at(driver, node, scope, INT)
     return None
+
+
+def _is_among_names(says: object, node: Node) -> bool:
+    return isinstance(says, Node) and says.args[:1] == (node,) and symbol(UNIFORM_NAMES) in contents(says).nodes
+
+
+def _is_only_a_name(setting: Setting, name: Node) -> bool:
+    """Whether nothing changes if its values are numbered: it is only observed, or equated with another such symbol."""
+
+    def uses(each: Node) -> Iterator[Node]:
+        parents = (node for tree in setting.trees for node in contents(tree).nodes if each in node.args)
+        return (node for node in parents if not (is_information(node) or _is_among_names(node, each)))
+
+    def is_equated(node: Node) -> bool:
+        return node.text in ("=", "!=", "listed") and all(side.op == "sym" for side in node.args)
+
+    return all(is_equated(use) for node in uses(name) for each in node.args for use in uses(each))

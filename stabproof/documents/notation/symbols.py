@@ -272,9 +272,11 @@ def is_an_operator(driver: Driver, factor: Node) -> bool:
     """A script capital that mostly has a factor after it is one, and so is a Δ that always has."""
     if factor.op == "pow" and factor.args[1].op != "num":  # with a parameter above it
         return is_an_operator(driver, factor.args[0]) and factor.args[1].text != "T"
-    if factor.op != "sym" or driver.setting.is_said(form_of(factor)) or driver.shapes.of(factor) == MATRIX:
-        return False
     family, habits = family_of(factor), driver.setting.habits
+    if factor.op != "sym" or driver.setting.is_said(form_of(factor)):
+        return False
+    if driver.shapes.of(factor) == MATRIX and not (family in habits.heads and driver.setting.solved(family).sources):
+        return False
     if re.match("[A-Z]_(cal|scr)", factor.text):
         return habits.leading[family] > 0
     return family == "Delta" and habits.leading[family] > 0 and family not in habits.alone

@@ -201,6 +201,8 @@ class Voter(Shapes):
                 self._votes += [(LIKELY, key, MATRIX)] * 2
             elif node.op == "sym" and "_bold" in node.text:
                 self._votes.append((HINTED, key, MATRIX if is_capital(node) else VECTOR))
+        if is_gaussian(node) and self.of(node.args[1]) == VECTOR:
+            self._all([each for each in (node.args[2], *node.args[2].args) if is_identity(each)], MATRIX, LIKELY)
         if node.op == "call":
             self._all(node.args[0].args)
             if meaning in ("projection", "sign"):

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from stabproof.documents.formulas.conditions import whole_between
-from stabproof.documents.formulas.nodes import Node, free_symbols, number, relation
-from stabproof.documents.model.facts import Symbol
+from stabproof.documents.formulas.nodes import Node, free_symbols, number, relation, symbol
+from stabproof.documents.model.facts import Property, Symbol
 from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.layout import node_text
 from stabproof.documents.notation.reader import Driver
@@ -38,6 +38,8 @@ def support_of(driver: Driver, law: Node) -> Support | None:
         for at in (_indexed(name), _applied(name)):
             if at(law) in contents(total.args[1]).nodes:
                 found[total.args[2].args[1:] if total.op == "over" else total.args[2:]] = Support(total, at)
+    if not found:
+        return _carrier(driver, law)
     if len(found) != 1:
         return None
     (support,) = found.values()
@@ -54,8 +56,30 @@ def support_of(driver: Driver, law: Node) -> Support | None:
     return support if driver.grants(f"its sums run through all that {node_text(law)} gives weight to") else None
 
 
-def _is_a_domain(symbol: Symbol) -> bool:
-    return symbol.name in ("X_cal", "Y_cal", "Omega")
+def _said(driver: Driver, word: str, subject: Node) -> Node | None:
+    """The constant of a property that is surely in force."""
+    sure = (fact.says for fact, standing, *_ in driver.step.facts if standing != "guess" and not fact.conditions)
+    return next((each.constant for each in sure if isinstance(each, Property) and each[:2] == (word, (subject,))), None)
+
+
+def _carrier(driver: Driver, law: Node) -> Support | None:
+    """The set on which it is said to lie, in a step that has the size of that set."""
+    within, point = _said(driver, "carried", law), symbol("ι")
+    if within is None or within.op != "sym" or Node("abs", (within,)) not in driver.step.own.nodes:
+        return None
+    return Support(Node("over", (point, number(1), Node("in", (point, within))), "sum"), _applied(point))
+
+
+def masses_of(driver: Driver, entropy: Node) -> tuple[Support, Node] | None:
+    """For an H(X) that is all that the step says of X: its mass function, where the step sums that."""
+    law = _said(driver, "pmf", entropy.args[1]) if len(entropy.args) == 2 else None
+    is_alone = set(driver.step.own.averages) == {entropy}
+    support = support_of(driver, law) if law and is_alone else None
+    return (support, law) if support and law else None
+
+
+def _is_a_domain(which: Symbol) -> bool:
+    return which.name in ("X_cal", "Y_cal", "Omega")
 
 
 def _indexed(index: Node) -> Callable[[Node], Node]:

@@ -7,6 +7,7 @@ from itertools import pairwise
 from math import inf
 from typing import cast
 
+from stabproof.documents.formulas.brackets import has
 from stabproof.documents.formulas.items import spelling
 from stabproof.documents.prose import vocabulary
 from stabproof.documents.prose.describing import AFTER, BEFORE, Descriptions
@@ -100,8 +101,19 @@ class _Reader:
         first, following = self._words[start], self._words[end : end + 1]
         if act == "moment" and following in (["given"], ["conditionalon"], ["conditioned"]):
             return False
+        if act == "gloss" and "and" in self._words[start:end]:  # two descriptions need two symbols
+            named = self._units[start - 1].holds
+            if not (isinstance(named, Piece) and has(named.clause.sides[0], (",",))):
+                return False
         if act in AFTER:
             return self._can_describe(act, first)
+        if act == "likelihood":
+            shown = self._units[end].holds
+            return isinstance(shown, Piece) and has(shown.clause.sides[0][:1], ("$P_bb", "@Pr"))
+        if act == "defined" and following == ["R"] and end == start + 1:
+            return mood == "define" and last == "formula"
+        if act == "remark" and first in ("changes", "shifts", "moves"):
+            return self.reading.phrases[-1:] != [] and "removing" in self.reading.phrases[-1].pattern
         if first == "T" and act not in ("attribute", "running"):  # as in "T can be bounded by"
             return act == "remark" and mood in ASSERTIONS and last != "formula"
         if act == "remark" and self._words[start:end] in (["the", "sets"], ["the", "updates"]):

@@ -18,7 +18,7 @@ _VERBS = frozenset("is are has have satisfy satisfies obeys of".split())
 _METRIC = ("lipschitz", "nonexpansive", "smooth", "strongly convex", "bounded")
 _USUAL_NORM = re.compile(r"(ell|l|L)[_^]\{2\}|\\\|\\cdot\\\|(_\{2\})?")
 _RESTRICTING = frozenset("even odd prime power multiple divisible dyadic large small linear quadratic".split())
-_RELATING = ("minimiser", "subgradient", "diameter")
+_RELATING = ("minimiser", "subgradient", "diameter", "supported", "pmf")
 _MEMBERS = frozenset("variable variables number numbers reals scalar scalars point points".split())
 _PLACED = ("values", "distribution")  # the set after these is no domain that confines them
 _OWNING = PREPOSITIONS - {"for", "given", "with"}
@@ -175,6 +175,10 @@ def _qualities(act: str, units: list[Unit]) -> tuple[list[Quality], bool]:
         return [Quality(word, *pieces)], True
     if act == "moment" and not {"minimum", "minimal", "infimum"}.isdisjoint(words):
         return [Quality("least value", *pieces)], True
+    if act == "moment" and "uniform" in words:
+        if "distribution" in words:
+            return [Quality("distribution"), Quality("carried", *pieces), Quality("even")], True
+        return [Quality("random"), Quality("uniform among" if "among" in words else "uniform", *pieces)], True
     if act == "moment" and "simplex" in words:
         return [Quality("probability vector")], True
     if act == "predicate" and words[-2:] == ["in", "T"] and words[-3] in _MEMBERS and not _is_a_space(pieces[-1]):

@@ -17,6 +17,7 @@ under, consider             take on the hypotheses of a numbered statement, or a
 chance, hedge               confine the claim to an event, or to large or small values
 remark, narration           a clause in free wording, that leads into a claim or stands by itself
 equivalent                  joins a display to the one before, in the same mood
+likelihood                  leads into a display that bounds a probability
 link, aim, number, running  say nothing; nor does `applied`, and `restated` only puts in words the formula after it
 turn, title                 go on to another part of the argument
 """
@@ -42,6 +43,7 @@ def _either(words: str) -> str:
 PARTS = {
     "@a": _either("a an the any each all every"),
     "@quality": f"{{ T {'|'.join(MEASURED)} / {'|'.join([*ADJECTIVES, *NOUNS])} }}",
+    "@set": "[ a|the [ finite ] [ nonempty ] set|alphabet ]",
     "@counted": "|".join(COUNTED),
     "@end": _either("$ , ; : ( ) ⟨ ⟩ and with such satisfying for where then we it so that if since D which"),
     "@stop": _either("$ , ; : ( ) ⟨ ⟩ and where then we so if when since because thus hence therefore D R"),
@@ -95,6 +97,8 @@ title       { ( ... ) / ... : }   e.g. Bounded steps: we have $a = b$
 open        (|⟨   e.g. Then $a = b$ (since $a = 0$)
 close       )|⟩   e.g. Then $a = b$ (by symmetry)
 
+likelihood  { all|both of them / they [ all|both ] / [ all ] these|the events } hold|occur [ together|simultaneously ]
+            with probability > D   e.g. They hold together with probability \[\Pr(A) \ge p\]
 chance      [ holds|hold ] with { high|overwhelming probability / probability [ atleast / greater|larger|more than /
             exceeding / no less than ] T|R } [ over|on [ ... ] [ R [ and R ] ] ]
             e.g. With probability at least $1 - \delta$, we have $X \le 1$
@@ -202,6 +206,11 @@ for         given > [ a|an|any ] @quality* T|R   e.g. Given $x > 0$, we have $x^
 for         [ holds|hold|valid / which holds ] for > { [ a|an ] @quality* T|R / a|an|the|two ... T|R / ... R }
             e.g. For $x > 0$, we have $x^3 > 0$
 for         over > R   e.g. Consider $f(x) = x^2$ over $x > 0$
+for         removing|adding|deleting one|a|an|any element|point|sample|example|index > R changes|shifts|moves
+            e.g. Removing one point $j \in S$ changes the sum by \[a - b = c\]
+remark      changes|shifts|moves the ... by > D   e.g. Adding one point $j \in S$ shifts the sum by \[a - b = c\]
+let         [ at|in round|step|time T [ , ] ] the learner|algorithm|player|agent draws|samples > R
+            e.g. At round $t$ the learner draws $A_t \in [K]$
 for         at|in [ each|every|any ] round|step|time|iteration|episode|epoch > T|R   e.g. At step $t \ge 1$, $a_t = b$
 
 since       since|because|as [ of ] > [ we have ] { R|D / T is|are / , for }   e.g. Since $a = 0$, $a b = 0$
@@ -263,6 +272,12 @@ moment      is|are|be [ a|two ] point|points of|in the probability simplex [ in 
             e.g. Let $p$ be a point of the probability simplex
 link        is|be|denote|denotes the T th coordinate|entry|component of T > $|,|;|and
             e.g. Let $x_i$ be the $i$-th coordinate of $x$
+moment      [ is|are|be ] [ the|a ] uniform [ distribution / random variable ] on|over|among @set T > $|,|;|and|then
+            e.g. Let $X$ be uniform on $[n]$
+moment      [ is|are|be ] supported on @set T > $|,|;|and|then|where   e.g. Let $v$ be supported on $S$
+moment      with pmf T   e.g. Let $X$ be a random variable with probability mass function $p$
+link        hiding|suppressing only absolute|universal|numerical constants > ,|$
+            e.g. Hiding only absolute constants, $a \lesssim b$
 moment      with|of|has diameter [ atmost ] T > $|,|;|and|then   e.g. Let $K$ be a convex set with diameter $D$
 link        { independent of / [ that|which ] depending|depends|depend only on } T [ ,|and T ]* > such
             e.g. There is a constant $C > 0$ independent of $n$ such that $a \le C b$
@@ -279,7 +294,7 @@ such        { [ be ] such that / satisfying / that|which satisfies|satisfy / [ w
             e.g. Let $x$ be such that $x^2 = 2$
 such        { add|adds upto / sum|sums to|upto } > R   e.g. Let the weights $w_i > 0$ add up to $w_1 + w_2 = 1$
 moment      [ [ each ] with|has|have|taking|takes|take ] [ common ]
-            { mean|variance T / values in T / mean|variance > R }
+            { mean|variance T / values in @set T / mean|variance > R }
             e.g. Let $X$ be a random variable with mean $m$
 with        with > { [ @a ] @quality* R|D / T @quality / ... R }   e.g. Let $x > 0$ with $x < 1$
 defined     [ is|are|be ] { defined|given [ by|as ] [ follows ] / by|as } > [ : ] D
@@ -287,6 +302,7 @@ defined     [ is|are|be ] { defined|given [ by|as ] [ follows ] / by|as } > [ : 
 defined     with entries|coordinates|components [ given|defined by ] > D
             e.g. Define the matrix $A$ with entries \[A_{ij} = 1\]
 defined     [ is|are|be ] defined by|as > R   e.g. Let $c$ be defined by $c = 1$
+defined     by|via > R   e.g. Define $v$ by $v_i = 1$
 count       is|be|denote|denotes the [ total ] number of ~   e.g. Let $n$ be the number of samples
 count       @counted   e.g. Then $a = b$ for $T$ rounds
 link        of events > $|,|;|and|then   e.g. Let $F$ be a $\sigma$-algebra of events
@@ -345,6 +361,8 @@ link        as desired|claimed|required|follows|needed|before|above|well|usual  
 link        { holds|hold [ true ] / almost surely / CITE }   e.g. Then $a = b$ holds almost surely
 and         { and / as well as / while > D / while|whereas > for|if|when }   e.g. Let $x > 0$ and $y > 0$
 
+gloss       are|be the [ true ] [ ... ] and the [ true ] ... > $|,|with
+            e.g. Let $S, T$ be the estimated and the true support
 gloss       of|between ... > satisfy|satisfies   e.g. Suppose that the errors $e_k > 0$ of the method satisfy $e_k < 1$
 gloss       is|are|be|denote|denotes|represents|as|for [ ~~ ] > @stop|@end   e.g. Let $x$ be the output of the method
 gloss       ~~ > { @stop|@end / that is|are independent }   e.g. Fix a measure $P$ on the sphere

@@ -19,10 +19,11 @@ CLASSES = frozenset(
 ROLES = frozenset(("stepsize", "count", "tally", "radius", "parameter"))
 _ARRAYS = frozenset(("probability vector", *"vector matrix function set event distribution operator".split()))
 _OF_MATRICES = {"symmetric", "invertible", "orthogonal", "diagonal"}
+_SIZED = ("bounded", "smooth", "lipschitz", "sparse")  # these say nothing without a constant
 _JOINING = frozenset("is are be has have denote denotes represents a an the any each all every and ,".split())
 # After a noun, these say nothing that a witness could fail.
 _IDLE = re.compile(
-    r"((in|on) T|(on|over) a finite (nonempty )?set( T)?|(of|over T) (strategies|actions|arms|experts))?"
+    r"((in|on) T|(on|over) a finite (nonempty )?(set|alphabet)( T)?|(of|over T) (strategies|actions|arms|experts))?"
 )
 _ENDS = PREPOSITIONS - {"given"} | {"by", "that", "whose"}
 
@@ -58,7 +59,7 @@ def qualities_of(units: Sequence[Unit]) -> tuple[list[Quality], bool]:
     unclear = set(SIGNS) if _ARRAYS & meant or is_mixed else set()
     unclear |= CLASSES | {"integer", "constant"} if "set" in meant else set()
     unclear -= {"convex"} if words[-1] in ("set", "subset", "body") and "functions" not in words else set()
-    unclear |= {each.word for each in found if each.word in ("bounded", "smooth", "lipschitz") and not each.constant}
+    unclear |= {each.word for each in found if each.word in _SIZED and not each.constant}
     unclear |= (
         _OF_MATRICES if meant & {"random", "function", "set", "distribution"} and "matrix" not in meant else set()
     )
@@ -69,6 +70,8 @@ def qualities_of(units: Sequence[Unit]) -> tuple[list[Quality], bool]:
     kept = [quality for quality in found if quality.word not in unclear | silent]
     if "distribution" in meant:
         kept = [Quality("positive density") if each.word == "positive" else each for each in kept]
+        carrier = units[-1].holds if is_whole and tail.startswith(("on", "over")) else None
+        kept += [Quality("carried", carrier)] if isinstance(carrier, Piece) else []
     return kept, is_whole and (unclear - {"bounded"} if "random" in meant else unclear).isdisjoint(meant)
 
 

@@ -23,6 +23,7 @@ from stabproof.documents.prose.events import (
 )
 from stabproof.documents.prose.lists import note_alternatives, opposite_case
 from stabproof.documents.prose.numbering import rows_of
+from stabproof.documents.prose.paraphrases import with_paraphrases
 from stabproof.documents.prose.promises import note_promises
 from stabproof.documents.prose.readings import Mood, Reading, may_constrain
 from stabproof.documents.prose.regularity import with_regularity
@@ -64,7 +65,8 @@ def _readings(events: Iterable[Event], clauses_of: ClausesOf) -> Iterator[Event 
         if not isinstance(event, Sentence):
             yield event
             continue
-        units = with_constants(with_namings(with_ranges(with_laws(units_of(event.parts, clauses_of)))))
+        units = with_paraphrases(units_of(event.parts, clauses_of))
+        units = with_constants(with_namings(with_ranges(with_laws(units))))
         units = with_regularity(units)
         units = with_comparisons(units, numbered.sides_of) or [Unit(",", _first_token(event))]
         numbered.note(event)

@@ -19,7 +19,8 @@ ADJECTIVES = _table(
     decreasing: decreasing nonincreasing; symmetric: symmetric; semidefinite: semidefinite; definite: definite;
     invertible: invertible nonsingular; orthogonal: orthogonal; diagonal: diagonal; stochastic: rowstochastic;
     finite: finite; nonempty: nonempty; unit: unit; independent: independent; iid: iid; centred: centred centered;
-    rademacher: rademacher; measurable: measurable; subgaussian: subgaussian; strongly: strongly;
+    rademacher: rademacher; measurable: measurable; subgaussian: subgaussian; sparse: sparse;
+    strongly: strongly;
     standard normal: standardnormal; identically distributed: equidistributed;
     : strictly arbitrary given valued twice continuously closed proper tuning two three both mutually dimensional
     regularization regularisation scale time also integrable square universal absolute numerical good bad payoff
@@ -42,7 +43,7 @@ PLURALS = frozenset(
     constants parameters eigenvalues vectors matrices distributions events gradients labels""".split()
 )
 # A term may stand before these: "L-smooth", "d-dimensional", "n x n matrices".
-MEASURED = "smooth lipschitz bounded strongly measurable subgaussian dimensional matrix matrices".split()
+MEASURED = "smooth lipschitz bounded strongly measurable subgaussian sparse dimensional matrix matrices".split()
 
 # A symbol that counts these is a positive integer.
 COUNTED = "samples rounds iterations steps episodes arms actions experts examples epochs workers nodes trials".split()
@@ -143,6 +144,7 @@ CONVENTIONS = {
     r"\b(coordinate|entry|element|component) ?wise absolute",
     "other wedge": r"(greatest|least) common|(exterior|wedge) product",
     "bracket functions": r"\b(fractional|integer|integral) part",
+    "absolute constants": r"\b(hiding|suppressing) only (absolute|universal|numerical) constants( ,|$)",
     "matrices": r"\bmatri(x|ces)\b",
     "independence": r"\b(independen|iid\b)",
 }
