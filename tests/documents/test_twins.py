@@ -23,7 +23,10 @@ TWINS = [
     (r"Let $f$ be convex@ with minimizer $u$. \[ f(u) \le f(y) \]", "", " on $K$"),
     (r"Denote by $m$ the minimum value of $f$@. \[ f(x) - f(y) \le f(x) - m \]", "", " over $K$"),
     (r"Suppose $f$ is bounded below by $m$@. \[ f(x) - f(y) \le f(x) - m \]", "", " on $K$"),
-    (r"@ Let $m = \inf_x f(x)$. \[ f(u) - f(y) \le f(u) - m \]", "", r"We consider only $x \in K$."),
+    (r"Assume that $g \le c$@. \[ g(5) \le c \]", "", r" for all $u \in [1, 2]$"),
+    (r"Let $u < 0$. Assume that $g \le c$@. \[ g(1 - u) \le c \]", "", " whenever $u < 0$"),
+    (r"@ $g \le c$. \[ g(v) \le c \]", "Suppose that", "Let $p$ be a point where"),
+    (r"Let $y \in \R^d$ and $m = \inf_{x @} f(x)$. Here $x$ is feasible. \[ m \le f(y) \]", r"\in \R^d", ""),
     (
         r"@ Assume $|r(s, a)| \le 1$ for all $(s, a) \in \mathcal{S} \times \mathcal{A}$. \[ r(s_t, a_t) \le 1 \]",
         "",

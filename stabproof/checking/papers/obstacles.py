@@ -11,8 +11,10 @@ from typing import NamedTuple
 from stabproof.checking.papers import guesses
 from stabproof.checking.papers.posing import Posed
 from stabproof.checking.papers.premises import Support
+from stabproof.documents.formulas.nodes import Node
 from stabproof.documents.model.facts import Property
-from stabproof.documents.notation import text
+from stabproof.documents.notation import name_text, text
+from stabproof.documents.notation.habits import contents
 from stabproof.errors import Place
 from stabproof.terms.build import ZERO
 from stabproof.terms.claims import Claim
@@ -74,7 +76,7 @@ def test_of(posed: Posed, settled: Collection[int]) -> Test:
     for each in met:
         if each.read.opaque or each.read.doubts or (each.fact and each.fact.unread):
             obstacles.append(f"{where(each.place, step.place)} says something that a witness can't be held to")
-    obstacles += _strangers(posed, supports)
+    obstacles += [*_strangers(posed, supports), *_in_two_roles(posed, supports)]
     met = [*(each for each in met if not each.read.opaque), *posed.signs(supports)]
     claim = posed.obligation(met, 0).claim(range(len(met)))
     usual = guesses.usual_ranges(goal, supports, posed.reader)
@@ -111,6 +113,24 @@ def _strangers(posed: Posed, supports: Sequence[Support]) -> Iterator[str]:
     names = sorted(text(head) for head in heads if id(posed.reader.symbol_of(head)) not in declared)
     if names:
         yield f"nothing that was read says what {', '.join(names)} {'are' if names[1:] else 'is'}"
+
+
+def _in_two_roles(posed: Posed, supports: Sequence[Support]) -> Iterator[str]:
+    """A letter that is a function in the step and a number in a fact, or the reverse, is two unrelated variables."""
+    step = posed.relation
+    if step.formula is None:
+        return
+    own = contents(step.formula)
+    for each in supports:
+        if each.fact is None or not isinstance(each.fact.says, Node):
+            continue
+        other, shared = contents(each.fact.says), each.term.free & posed.goal.term.free
+        names = (own.operands - own.heads) & (other.heads - other.operands)
+        names |= (own.heads - own.operands) & (other.operands - other.heads)
+        for name in sorted(names & step.symbols.keys()):
+            symbol = step.symbols[name]
+            if each.fact.symbols.get(name) is symbol and all(posed.reader.symbol_of(x) is not symbol for x in shared):
+                yield f"{name_text(name)} is a function in one place and a number in another"
 
 
 def _quantities(side: Term) -> set[Term]:

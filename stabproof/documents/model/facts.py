@@ -117,6 +117,7 @@ class Fact:
     asserted_by: tuple[int, ...] = ()
     is_doubted: bool = False  # it was a guess even where it was said
     is_a_case: bool = False  # of a random variable, it is said of some outcomes only
+    is_unplaced: bool = False  # no word of its sentence could say where it holds
     level: Level | None = None
     witnesses: tuple[tuple[Node, Place], ...] = ()  # each symbol of a "for some", and where that was said
 

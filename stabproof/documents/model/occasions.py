@@ -26,6 +26,10 @@ _HOLDS: dict[Mood, Hold] = {
     "assume": "assumed",
     "standing": "lasting",
 }
+_PLACING = frozenset(
+    """where wherever when whenever if for at on in near along over inside outside such which so there here point
+    points satisfy satisfies satisfying""".split()
+)
 
 
 def text_of(piece: Piece) -> str:
@@ -150,6 +154,8 @@ class Occasion:
         fact.is_doubted = self.standing == "guess"
         words = (unit.text for unit in self.reading.units[: self.said.at])
         fact.is_a_case = self.said.mood in ("case", "if") and not {"case", "event", "first"}.isdisjoint(words)
+        is_free = not conditions.entries and self.said.mood not in CONDITIONS | {"case"}
+        fact.is_unplaced = is_free and _PLACING.isdisjoint(unit.text for unit in self.reading.units)
         entry = Entry(fact, self.standing, self.hold, tuple(subjects), is_witness=self.said.mood == "exists")
         if entry.word == "distribution" and self.said.mood in ("let", "define") and not conditions.entries:
             entry.hold = "lasting"

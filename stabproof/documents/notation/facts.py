@@ -238,7 +238,7 @@ def _says(driver: Driver, fact: Fact, scope: Scope) -> Term:
             driver.require(f"{name_text(family)} is an integer", "guess")
     is_general = fact.origin == "hypothesis" and not fact.is_a_case and says.op == "rel"
     if is_general and _has_a_bare_function(driver, says):
-        if (everywhere := properties.bound_on_values(driver, says, scope)) is not None:
+        if (everywhere := properties.bound_on_values(driver, says, scope, fact.is_unplaced)) is not None:
             return everywhere
     term = driver.formula(says, scope)
     if says.op == "rel" and term.op == "eq" and says.args[1].op in ("sup", "inf") and fact.origin == "definition":

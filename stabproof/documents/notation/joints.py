@@ -43,7 +43,7 @@ def conditional(driver: Driver, node: Node, scope: Scope) -> Term | None:
         return None
     if name in _symbols(pairs) or not _are_read(driver, pairs, scope):
         return None
-    if law is None and not driver.grants(f"{node_text(name)} is drawn as {node_text(given[0])} is"):
+    if law is None and not driver.grants(f"{node_text(name)} is drawn as {node_text(given[0])} is", "guess"):
         return None
     (first, ours), (_, theirs) = (_factors(driver, pair, scope) for pair in pairs)
     point = scope.fresh(node_text(name), SPACE)

@@ -113,7 +113,7 @@ def _of_a_map(driver: Driver, says: Property, head: Node, scope: Scope) -> Term:
     return forall([x, y], build.norm(first - second) <= _constant(driver, says, scope) * build.norm(x - y))
 
 
-def bound_on_values(driver: Driver, says: Node, scope: Scope) -> Term | None:
+def bound_on_values(driver: Driver, says: Node, scope: Scope, is_unplaced: bool) -> Term | None:
     """`f \\ge m`, where the step only has f at some points, is said of all its values."""
     own = driver.setting.own
     heads = [side for side in says.args if side.op == "sym" and not side.args and side.text in own.heads]
@@ -127,7 +127,8 @@ def bound_on_values(driver: Driver, says: Node, scope: Scope) -> Term | None:
     count, shape, is_real = forms.pop()
     if count != 2 or shape > VECTOR or not is_real or driver.shapes.of(other) > NUMBER:
         return None
-    if not driver.grants(f"{node_text(says)} is said of all the values of {node_text(head)}"):
+    said = f"{node_text(says)} is said of all the values of {node_text(head)}"
+    if not driver.grants(said, "standard" if is_unplaced else "guess"):
         return None
     point = scope.dummy("x", SORTS.get(shape, REAL))
     value, bound = function_of(driver, head, point.sort, scope)(point), driver.number(other, scope)

@@ -2,16 +2,7 @@
 
 from __future__ import annotations
 
-from stabproof.documents.formulas.nodes import (
-    HIDDEN,
-    UNNAMED,
-    Node,
-    conjunction,
-    family_of,
-    free_symbols,
-    mentions,
-    stem_of,
-)
+from stabproof.documents.formulas.nodes import HIDDEN, UNNAMED, Node, conjunction, family_of, free_symbols, mentions
 from stabproof.documents.notation import matrices, sets
 from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.layout import node_text
@@ -270,24 +261,11 @@ def extremum(driver: Driver, node: Node, scope: Scope) -> Term:
 
 
 def bounding(driver: Driver, name: Term, node: Node, scope: Scope) -> Term:
-    """That what is defined as an infimum is at most each of the values, and likewise for a supremum."""
+    """That what is defined as an infimum is at most each value in its range, and likewise for a supremum."""
     objective, within = objective_of(driver, node, scope)
     point = fresh(objective.hint or "z", objective.sort.parts[0], [name, objective, within])
     bound = name <= objective(point) if node.op == "inf" else objective(point) <= name
-    said = f"{node_text(node)} is over all the points at which its function is taken"
-    return forall(
-        point, bound if _is_everywhere(driver, node) and driver.grants(said) else implies(within(point), bound)
-    )
-
-
-def _is_everywhere(driver: Driver, node: Node) -> bool:
-    """As `\\inf_x f(x)` is, in a paper that never confines an x to a set."""
-    name, body, within = node.args
-    if not sets.is_unnamed(within) or body.op != "call" or body.args[1:] != (name,):
-        return False
-    nodes = (part for use in driver.setting.sorts.uses for part in contents(use.tree).nodes)
-    confined = (part.args[0] for part in nodes if part.op == "in" and not sets.is_unnamed(part))
-    return all(stem_of(each.text) != stem_of(name.text) for each in confined)
+    return forall(point, implies(within(point), bound))
 
 
 def is_argmin(term: Term) -> bool:
