@@ -1,4 +1,4 @@
-"""A range or a time that shifts by one as a step carries it over, where the step's own form says that it may not."""
+"""A range, a time or the point of a limit that shifts as a step carries it over, where the step's own form says that it may not."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from typing import NamedTuple
 from stabproof.checking.findings.sites import value_of
 from stabproof.checking.findings.wording import warning_at
 from stabproof.checking.reviews import Finding
-from stabproof.documents.formulas.nodes import Node, walk
+from stabproof.documents.formulas.nodes import Node, replaced, walk
 from stabproof.documents.model.paper import Relation
 from stabproof.documents.notation import node_text
 
@@ -35,7 +35,7 @@ def limit_findings(relation: Relation, holds: Callable[[], bool]) -> Iterator[Fi
     """The sums of a small model are often empty, so it counts for nothing that a step about ranges holds there."""
     tree = relation.formula
     if tree and tree.op == "rel" and relation.asserted:
-        shifted = (message for message in _conditioned_otherwise(tree) if not holds())
+        shifted = (each for each in chain(_conditioned_otherwise(tree), _taken_elsewhere(tree)) if not holds())
         yield from (warning_at(relation, each) for each in chain(_badly_split(tree), _badly_extended(tree), shifted))
 
 
@@ -89,6 +89,17 @@ def _badly_extended(tree: Node) -> Iterator[str]:
             is_whole = all(node.op == "mul" for node in around) and beside <= set(walk(small))
             if is_whole and body in (term, *(term.args if term.op == "mul" else ())):
                 yield f"the series over {node_text(index)} lacks the first term of the sum that it bounds"
+
+
+def _taken_elsewhere(tree: Node) -> Iterator[str]:
+    """An equation that only moves a limit past a function, and takes it at another point."""
+    limits = [[node for node in walk(side) if node.op == "limit"] for side in tree.args]
+    if tree.text == "=" and all(len(each) == 1 for each in limits):
+        (first,), (second,) = limits
+        bare = [replaced(side, each, each.args[1]) for side, each in zip(tree.args, (first, second), strict=True)]
+        is_moved = first.args[1] != second.args[1] and bare[0] == bare[1] and first.args[0] == second.args[0]
+        if is_moved and first.args[2] != second.args[2]:
+            yield f"the limit is at {node_text(first.args[2])} on the left, and at {node_text(second.args[2])} here"
 
 
 def _conditioned_otherwise(tree: Node) -> Iterator[str]:

@@ -22,6 +22,9 @@ SLIPS = {
         Averaging, \[ \mathbb{E}[g_{t+1}] \le r \mathbb{E}[g_t] + \frac{3 a M}{m}. \] \end{proof}""",
     "hypothesis that allows too much": r"""\begin{lemma} If $a \le «1¦2»/M$, then \[ \Lambda(a) \le Q. \] \end{lemma}
         \begin{proof} We can use the contraction and $a \le 1/M$ s.t. $r_{t+1} \le r_t$. \end{proof}""",
+    "range that is too wide": r"""\begin{lemma} Let $a \in [0, 1/«8¦2»]$. Then \[ \Lambda(a) \le Q. \] \end{lemma}
+        \begin{proof} We have \[ \Lambda(a) \le \Psi(a). \]
+        Finally, for any $a \in [0, 1/8]$, we have $\Psi(a) \le Q$. \end{proof}""",
     "variance": r"\[ \Pr(|Y - m| \ge a) \le \frac{\mathrm{Var}(Y)}{a«^2¦»} \]",
 }
 
@@ -67,6 +70,7 @@ def test_a_formula_that_rightly_differs_gets_no_warning(source, warnings):
         r"\[ a \sum_{j < m} v_j = a \sum_{j < s} v_j + a \sum_{s «\le¦<» j < m} v_j \]",
         r"\[ \sum_{j=s}^m r^j \Lambda(u) \le \Lambda(u) \sum_{j=s«¦+1»}^\infty r^j \]",
         r"\[ \mathbb{E}[M_t z_s \mid \mathcal{F}_{s-1}] = (I - A)^t \mathbb{E}[z_s \mid \mathcal{F}_{s«-1¦»}] \]",
+        r"\[ \lim_{p \to \infty} \log \Lambda(p) = \log \lim_{p \to «\infty¦1»} \Lambda(p) \]",
         r"Let $p = \sum_i a_i v_i$. In the limit, \[ \lim_{t \to \infty} p_t = a_1 v_«1¦i» = q. \]",
     ],
 )
