@@ -39,8 +39,8 @@ def copy_findings(concordance: Concordance, relation: Relation) -> Iterator[Find
     if differing := _miscopied_term(tree):
         yield finding_at("likely-slip", relation, relation.place, differing, "the other side has", relation.place, 0.62)
     elif differing := _two_values(tree):
-        source = "the other place of the same term has"
-        yield finding_at("likely-slip", relation, relation.place, differing, source, relation.place, 0.6)
+        other = "the other place of the same term has"
+        yield finding_at("likely-slip", relation, relation.place, differing, other, relation.place, 0.6)
     elif found := (
         _misquoted(concordance, relation, tree)
         or miscopied_part(concordance, relation)

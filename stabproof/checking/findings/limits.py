@@ -19,9 +19,9 @@ class End(NamedTuple):
     """A limit, as a whole number added to some terms."""
 
     terms: tuple[Node, ...]
-    offset: Fraction
+    offset: Fraction | int
 
-    def beyond(self, other: End | None) -> Fraction | None:
+    def beyond(self, other: End | None) -> Fraction | int | None:
         return self.offset - other.offset if other and self.terms == other.terms else None
 
 
