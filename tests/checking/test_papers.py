@@ -161,3 +161,8 @@ def test_no_slip_is_sought_in_a_step_that_only_its_reading_leaves_in_doubt(check
     Hence \[ \nabla f(u) (v - u) \ge \|u - v\|_2^2. \]"""
     step = check(text).displayed[-1]
     assert (step.verdict, "guess" in kinds(step), searched) == ("assumed", True, [1])
+
+
+def test_a_bound_on_a_term_less_itself_gets_a_warning_though_it_follows(check):
+    run = check(r"Let $M > 0$. Then \[ |g(x) - g(x)| \le M. \]")
+    assert (run.displayed[0].followed, [each.code for each in run.findings]) == (True, ["likely-slip"])

@@ -116,6 +116,12 @@ class Findings:
         )
         return [Suspicion(each) for each in islice(found, 1)]
 
+    def of_a_true_step(self, relation: Relation) -> list[Suspicion]:
+        """A bound on `‖a - a‖` follows, but is not what was meant."""
+        is_open = not (relation.accepted or relation.display.skipped) and relation.sign != "="
+        repeats = repeat_findings(relation, lambda: True) if is_open else ()
+        return self.of_form(relation) or [Suspicion(each) for each in islice(repeats, 1)]
+
     def of_form(self, relation: Relation) -> list[Suspicion]:
         """Those that a true step may have too."""
         if relation.accepted or relation.display.skipped:

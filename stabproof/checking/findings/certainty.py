@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from stabproof.checking.findings.differences import is_same, size
+from stabproof.checking.findings.differences import is_same, left_over, size
 from stabproof.checking.findings.edits import Edit, pairs_dual_norms
 from stabproof.checking.findings.inspecting import Inspection
 from stabproof.checking.findings.mending import Mend
@@ -80,6 +80,7 @@ _WEIGHTS = {
     "has all the letters of that bound": 0.1,
     "is seen only in a sketch": -0.02,
     "may be lost in a sketch": -0.3,
+    "may leave out a term that vanishes": -0.3,
     "may never meet one of its cases": -0.35,
     "needs more than a small model has": -0.2,
     "leaves symbols unexplained": -0.2,
@@ -259,6 +260,23 @@ def _averages_cases(mend: Mend) -> bool:
     return is_mean and any(node.op in ("cases", "indicator") for node in walk(*trees))
 
 
+def _may_skip_a_zero(inspection: Inspection, mend: Mend) -> bool:
+    """Whether an equation only drops a term that has symbols, or splits a sum around a diagonal term."""
+    left, right = (side.args if side.op == "add" else (side,) for side in inspection.tree.args)
+    site, gone = mend.edit.site, left_over(left, right)
+    if inspection.tree.text != "=":
+        return False
+    if len(gone) == 1 and not left_over(right, left) and mend.trial.choice.grounds:
+        return any(free_symbols(gone[0]))
+    while site.above and not site.is_index:
+        site = site.above
+    total = site.parent
+    if total.op != "sum":
+        return False
+    parts = [node for node in walk(inspection.tree.args[site.side]) if node.args[:2] == total.args[:2]]
+    return len(parts) > 1 and any(each in walk(total.args[1]) for each in free_symbols(site.node))
+
+
 def _is_copied(mend: Mend) -> bool:
     """Whether the side that it edits is then a side of a premise."""
     side = mend.edit.tree.args[mend.edit.site.side]
@@ -339,7 +357,10 @@ def _of_the_grounds(inspection: Inspection, mend: Mend) -> Iterator[str]:
         if mend.edit.kind == "constant" and _restates_a_bound(relation, mend):
             yield "has all the letters of that bound"
     name = inspection.tree.args[0]
-    if _may_set(relation, name) and any(ground.tree and name in ground.tree.args for ground in choice.grounds):
+    is_redefined = relation.role == "definition" and not relation.previous and mend.edit.kind == "factor"
+    if (is_redefined or _may_set(relation, name)) and any(
+        ground.tree and name in ground.tree.args for ground in choice.grounds
+    ):
         yield "may be a condition or a new meaning"
     if _passes_over_its_reason(inspection, sources):
         yield "passes over the reason that the text gives"
@@ -413,6 +434,8 @@ def _of_the_step(inspection: Inspection, mend: Mend) -> Iterator[str]:
     is_turned = edit.kind == "relation" and trial.sides.sign != "=" and (mend.fit == "loose" or trial.choice.premises)
     if is_turned and _is_cut(mend):
         yield "needs more than a small model has"
+    if edit.kind == "index" and _may_skip_a_zero(inspection, mend):
+        yield "may leave out a term that vanishes"
     if _averages_cases(mend):
         yield "may never meet one of its cases"
     if edit.kind == "factor" and _is_lone(edit.site.node) and _is_quoted(mend):

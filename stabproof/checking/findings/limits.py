@@ -1,4 +1,4 @@
-"""A range, a time or the point of a limit that shifts as a step carries it over, where the step's own form says that it may not."""
+"""A range, a time or the point of a limit that shifts in a step whose own form says that it may not."""
 
 from __future__ import annotations
 
@@ -75,14 +75,15 @@ def _badly_split(tree: Node) -> Iterator[str]:
 
 
 def _badly_extended(tree: Node) -> Iterator[str]:
-    """A sum that is bounded by a series, which starts one term later."""
+    """A geometric sum that is bounded by its series from one term later. The first term of another may be 0."""
     small, large = tree.args[:: 1 if tree.text[0] == "<" else -1]
     if tree.text[0] not in "<>" or large.op == "add":
         return
     for series in (each for each in _sums(large) if each.node.op == "sum" and each.node.args[3].op == "const"):
         index, body = series.node.args[:2]
         own = [each for each in _sums(small) if each.node.args[0] == index]
-        if len(own) == 1 and series.first and series.first.beyond(own[0].first) == 1:
+        is_geometric = body.op == "pow" and index not in walk(body.args[0]) and index in walk(body.args[1])
+        if is_geometric and len(own) == 1 and series.first and series.first.beyond(own[0].first) == 1:
             term = own[0].node.args[1]
             around = [node for node in walk(large) if series.node in node.args]
             beside = {arg for node in around for arg in node.args} - {series.node}
@@ -103,7 +104,7 @@ def _taken_elsewhere(tree: Node) -> Iterator[str]:
 
 
 def _conditioned_otherwise(tree: Node) -> Iterator[str]:
-    """An equation between two conditional means, whose σ-algebras are one step apart."""
+    """An equation between two conditional means, whose σ-algebras are one step apart, of what is drawn in that step."""
     means = [[node for node in walk(side) if node.op in ("expect", "prob")] for side in tree.args]
     if tree.text != "=" or any(len(each) != 1 or each[0].args[0].op != "given" for each in means):
         return
@@ -111,5 +112,7 @@ def _conditioned_otherwise(tree: Node) -> Iterator[str]:
     if len(first) == len(second) == len(first[0].args) == len(second[0].args) == 1 and left != right:
         a, b = first[0], second[0]
         is_filtration = a.op == b.op == "sym" and a.text == b.text and a.text.endswith("_cal")
-        if is_filtration and _end(a.args[0]).beyond(_end(b.args[0])) in (1, -1) and right in walk(left):
+        step = _end(a.args[0]).beyond(_end(b.args[0])) if is_filtration else None
+        is_drawn = right.op == "sym" and right.args == (a if step == 1 else b).args
+        if step in (1, -1) and is_drawn and right in walk(left):
             yield f"the left side is conditioned on {node_text(a)}, and the right on {node_text(b)}"

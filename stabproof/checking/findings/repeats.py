@@ -31,7 +31,7 @@ def repeat_findings(relation: Relation, holds: Callable[[], bool]) -> Iterator[F
             yield warning_at(relation, message, change and change.fix())
         is_copied = site.side == 0 and relation.previous is not None
         is_simplified = site.side == 1 and relation.following is not None and relation.following.sign == "="
-        if (twice := _doubled(site)) and not is_copied and not (tree.text == "=" and holds()):
+        if (twice := _doubled(site, tree)) and not is_copied and not (tree.text == "=" and holds()):
             doubled = Node("mul", (numeral(2), twice))
             later = relation.following.formula if relation.following else None
             if doubled not in walk(tree, later or tree):
@@ -68,10 +68,21 @@ def _has_lost_its_minus(site: Site, tree: Node) -> bool:
     return is_alike and node not in other and Node("add", (first, Node("neg", (second,)))) in other
 
 
-def _doubled(site: Site) -> Node | None:
-    """A member of a sequence, or the length of a vector, that stands twice in one bracket, as in `x_t - 2y + x_t`."""
+def _doubled(site: Site, tree: Node) -> Node | None:
+    """A member of a sequence, or the length of a vector, that stands twice in one bracket.
+
+    Two bounds may be added so on purpose. It counts only if a bracket has it beside another of its kind.
+    """
     if site.node.op != "add" or site.parent.op in ("rel", "add", "neg") or site.in_index:
         return None
     terms = site.node.args
-    lone = (each for each in terms if each.args and (each if each.op != "norm" else each.args[0]).op == "sym")
-    return next((each for each in lone if terms.count(each) == 2 and Node("neg", (each,)) not in terms), None)
+    for term in (each for each in terms if each.args and terms.count(each) == 2):
+        if (term.args[0] if term.op == "norm" else term).op == "sym" and Node("neg", (term,)) not in terms:
+            for node in (each for each in walk(tree) if each.op == "add" and (term.op == "sym" or each != site.node)):
+                parts = [arg.args[-1] if arg.op == "neg" else arg for arg in node.args]
+                parts = [part.args[-1] if part.op == "mul" else part for part in parts]
+                if term in parts and any(
+                    part != term and (part.op, part.text) == (term.op, term.text) for part in parts
+                ):
+                    return term
+    return None

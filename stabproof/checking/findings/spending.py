@@ -1,7 +1,8 @@
 """A bound that no model can follow, and that a later step spends with another constant.
 
 Nothing is known of the bound itself. But if it stands only once, and the step that uses it is exactly what another
-constant would give, then one of the two was miscopied. A step that does nothing but round a bound up is left alone.
+constant would give, then it was miscopied or was rounded up. That is a note, unless the step is an equation, which
+rounds nothing, or the lines before have the other constant too. A step that does nothing but round is left alone.
 """
 
 from __future__ import annotations
@@ -73,18 +74,40 @@ def misspent(slips: Slips, relation: Relation) -> Finding | None:
                 return None
             if edit := _spent_as(own.tree, posing):
                 old, new = quoted(edit.site, edit.new)
+                is_sure = user.sign == "=" or _is_borne_out(slips, relation, edit)
                 return Finding(
                     code="likely-slip",
-                    severity="warning",
+                    severity="warning" if is_sure else "note",
                     place=relation.place,
                     where=relation.where,
                     message=f"{name_of(user)} uses this bound with {new} in place of {old}",
-                    certainty=0.45,
+                    certainty=0.45 if is_sure else 0.35,
                     fix=edit.fix,
                     related=(Related(user.place, "it is used here"),),
                     display=relation.display.place,
                 )
     return None
+
+
+def _is_borne_out(slips: Slips, relation: Relation, edit: Edit) -> bool:
+    """Whether a line that leads up to the bound has the other numeral too, beside some of the same letters."""
+    site, new = edit.site, edit.new
+    while site.above and not site.is_term:
+        site, new = site.above, site.lifted(new)
+    earlier = slips.paper.relations[max(relation.index - _SOON, 0) : relation.index]
+    lines = [each.formula for each in earlier if each.formula and each.proof is relation.proof and each.asserted]
+    terms = (each.node for line in (*lines, edit.tree) for each in sites(line) if each.is_term)
+    numerals, letters = _numerals(new), set(free_symbols(new))
+    return bool(numerals) and any(
+        term != new and _numerals(term) == numerals and len(letters & set(free_symbols(term))) > 1 for term in terms
+    )
+
+
+def _numerals(term: Node) -> set[str]:
+    """Those among its factors, but for 1."""
+    if term.op in ("mul", "div"):
+        return set().union(*map(_numerals, term.args))
+    return {term.text} - {"1"} if term.op == "num" else set()
 
 
 def _uses(relation: Relation, user: Inspection) -> Iterator[tuple[Trial, Posing]]:

@@ -121,7 +121,7 @@ class Settler:
             return Settled(step, self._of_a_false_step(posed, step))
         # What the reading granted, such as a sort, is no doubt about the step's own formula.
         if replace(first, granted=()).followed:
-            return Settled(step, self._of_form(relation))
+            return Settled(step, tuple(each.finding for each in self.findings.of_a_true_step(relation)))
         return Settled(step, (*(self._unmet(posed, decision) if is_claimed else ()), *self._suspicions(posed)))
 
     def _as_strictly(self, posed: Posed, decision: Decision, seconds: float) -> Decision:

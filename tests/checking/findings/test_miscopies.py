@@ -16,7 +16,8 @@ SLIPS = {
     "unsquared deviation": r"By Hoeffding's inequality, \[ \Pr(S - m > \epsilon) \le \exp(-2 n \epsilon«^2¦»). \]",
     "one side for two": r"By Azuma's inequality, \[ \Pr(|M_n| > t) \le «2¦» e^{-t^2/(2n)}. \]",
     "two values for one term": r"\[ \frac{P(A) P(B)}{P(A) + P(C)} = \frac{0.7 \cdot 0.2}{«0.7¦0.07» + 0.1} \]",
-    "bound that is spent with another constant": r"""\begin{proof} By a coupling, \[ \|u - v\| \le «2¦» a b / m. \]
+    "bound that is spent with another constant": r"""\begin{proof} First, \[ \Lambda(u) \le 2 b / m. \]
+        By a coupling, \[ \|u - v\| \le «2¦» a b / m. \]
         Hence \[ \|u - v\|^2 \le 4 a^2 b^2 / m^2. \] \end{proof}""",
     "bound whose mean has another constant": r"""\begin{proof} On a bad draw, \[ g_{t+1} \le r g_t + «3¦» a_t M. \]
         Averaging, \[ \mathbb{E}[g_{t+1}] \le r \mathbb{E}[g_t] + \frac{3 a M}{m}. \] \end{proof}""",
@@ -52,6 +53,11 @@ def test_a_miscopy_is_told_with_its_fix(name, warnings, mended, versions):
         r"\[ \Lambda(u) = c u_1 + c u_2 + \cdots + c u_m \]",
         r"\[ \sum_{j < m} (v_j - v_s) = \sum_{j < s} (v_j - v_s) + \sum_{s < j < m} (v_j - v_s) \]",
         r"\[ \sum_{j=0}^m r^j \le \frac{1}{r} \sum_{j=1}^\infty r^j \]",
+        r"Let $c_0 = 0$. Then \[ \sum_{j=0}^m c_j \le \sum_{j=1}^\infty c_j. \]",
+        r"The graph has no loops, so \[ \sum_{j=1}^m A_{sj} = \sum_{j=1}^{s-1} A_{sj} + \sum_{j=s+1}^m A_{sj}. \]",
+        r"By independence, \[ \mathbb{E}[M z \mid \mathcal{F}_{s-1}] = M \mathbb{E}[z \mid \mathcal{F}_s]. \]",
+        r"Each part is at most $\|v\|$, so \[ \Lambda(u) \le h(\|v\| + \|v\|). \]",
+        r"By a coupling, \[ \|u - v\| \le a b / m. \] Hence, crudely, \[ \|u - v\|^2 \le 4 a^2 b^2 / m^2. \]",
         rf"Others show \[ H(z) \le {RIGHT}, \] and we show \[ H(z) \le 2 {RIGHT}. \]",
         rf"""\begin{{proof}} On the left we solve \[ {RIGHT} = 0, \] that is, \[ 0 = {RIGHT}. \]
         On the right we solve \[ {RIGHT.replace("1 -", "1 +")} = 0. \] \end{{proof}}""",
@@ -64,7 +70,7 @@ def test_a_formula_that_rightly_differs_gets_no_warning(source, warnings):
 @pytest.mark.parametrize(
     "marked",
     [
-        r"\[ \Lambda(u) \le h(\|«u¦v»\| + \|v\|) \]",
+        r"\[ \Lambda(u) \le h(\|«u¦v»\| + \|v\|) + h(\|u\| - \|v\|) \]",
         r"\[ \Lambda(u) = u^{m} + v u^{m«-1¦»} + \cdots + v^{m} \]",
         r"\[ \sum_{k=0}^T (1 - r)^{k«¦-1»} \Psi(u) \le \frac{1}{r} \Phi(u) \]",
         r"\[ a \sum_{j < m} v_j = a \sum_{j < s} v_j + a \sum_{s «\le¦<» j < m} v_j \]",
