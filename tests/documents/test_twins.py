@@ -6,6 +6,7 @@ KL = r"\mathrm{KL}"
 PAIRS = KL + r"((U, V), (U', V'))"
 NORMALS = r"Let $P = \mathcal{N}(u, I)$ and $Q = \mathcal{N}(v, I)$ be two distributions. Then "
 DESCENT = r"\[ f(y) \le f(x) + \langle \nabla f(x), y - x \rangle + \frac{L}{2} \|y - x\|^2 \]"
+SLOPES = r"\[ \|\nabla f(x) - \nabla f(y)\| \le L \|x - y\| \]"
 CLAIMS = (
     "**Lemma 1** The following hold.\n\n- If $c > 1$, then $c^3 > 1$.\n- If $c < 0$, then $c^3 < 0$.\n\n**Proof:**\n\n"
 )
@@ -20,6 +21,21 @@ TWINS = [
     (r"Suppose the map $G$ is a $\rho$-contraction@. \[ \|G(u) - G(v)\| \le \rho \|u - v\| \]", "", " in the sup norm"),
     (r"Suppose the @ $G$ is a $\rho$-contraction. \[ \|G(u) - G(v)\| \le \rho \|u - v\| \]", "map", "compressor"),
     (r"Let $G$ be nonexpansive@. \[ \|G(u) - G(v)\| \le \|u - v\| \]", "", " on $K$"),
+    (r"Let $G$ be nonexpansive@. \[ \|G(u) - G(v)\| \le \|u - v\| \]", "", " in the Bregman sense"),
+    (r"Let $f$ be $L$-smooth@. " + SLOPES, "", " in each coordinate"),
+    (r"Let $f$ be $L$-smooth, i.e., $\|\nabla f(u) - \nabla f(v)\| \le @ \|u - v\|$. " + DESCENT, "L", "2L"),
+    (
+        r"A map $C$ is a $c$-contraction if $@$. Let $G$ be a $\rho$-contraction."
+        r" \[ \|G(u) - G(v)\| \le \rho \|u - v\| \]",
+        r"\|C(x) - C(y)\| \le c \|x - y\|",
+        r"\|C(x) - x\|^2 \le (1 - c) \|x\|^2",
+    ),
+    (r"We minimise $f$ over $@$. Let $f$ be convex with minimiser $u$. \[ f(u) \le f(y) \]", r"\mathbb{R}^d", "K"),
+    (
+        r"Let $S$ be the set of @ states. Assume $r(s, a) \le 1$ for all $(s, a) \in S \times A$. \[ r(s', a) \le 2 \]",
+        "all",
+        "non-terminal",
+    ),
     (r"Let $f$ be convex@ with minimizer $u$. \[ f(u) \le f(y) \]", "", " on $K$"),
     (r"Denote by $m$ the minimum value of $f$@. \[ f(x) - f(y) \le f(x) - m \]", "", " over $K$"),
     (r"Suppose $f$ is bounded below by $m$@. \[ f(x) - f(y) \le f(x) - m \]", "", " on $K$"),
@@ -38,6 +54,7 @@ TWINS = [
     (r"\[ \Pr(\sum_{t=1}^n X_t > n) \le \Pr(\exists t \in [n] : X_t > @) \]", "1", "2"),
 ]
 MARKDOWN_TWINS = [
+    (CLAIMS + "• We start with the @ claim.\n\nThen\n\n$$c^2 \\ge c$$\n\n• This is clear.\n", "first", "second"),
     (CLAIMS + "• We cube it.\n\n@\n\n$$c^2 \\ge c$$\n\n• This is clear.\n", "Then", "• This is clear.\n\n• Then"),
     (CLAIMS + "• We cube it.\n\nThen\n\n$$c^2 \\ge c$$\n\n@• This is clear.\n", "", "There are two cases:\n\n"),
 ]

@@ -26,6 +26,10 @@ _HOLDS: dict[Mood, Hold] = {
     "assume": "assumed",
     "standing": "lasting",
 }
+_OF_A_SPACE = frozenset(
+    """be is are denote denotes a an the and of all finite countable set sets space spaces state states action
+    actions""".split()
+)
 _PLACING = frozenset(
     """where wherever when whenever if for at on in near along over inside outside such which so there here point
     points satisfy satisfies satisfying""".split()
@@ -188,6 +192,9 @@ class Occasion:
         are_named = [each.text.removesuffix("_cal").lower() for each in spaces if not each.args] == letters
         known = (entry for space in spaces for entry in self.ledger.view().about(space))
         is_a_part = any(entry.defines or (entry.formula and "subset" in entry.formula.text) for entry in known)
+        meanings = filter(None, (self.ledger.view().meaning(space.text) for space in spaces))
+        words = (word for each in meanings for gloss in each.called for word in gloss.split())
+        is_a_part = is_a_part or not _OF_A_SPACE.issuperset(word for word in words if word.isalpha())
         return are_named and letters[:2] == ["s", "a"] and not is_a_part
 
     def leave_unread(self, text: str, subjects: Sequence[Node], names: Iterable[str] = ()) -> None:

@@ -141,6 +141,9 @@ def _gaussian_point(driver: Driver, family: str) -> Sort | None:
     laws = [node for says in said if isinstance(says, Node) for node in contents(says).calls if is_gaussian(node)]
     if not laws:
         return None
+    points = (call.args[-1] for call in driver.step.own.calls if family_of(call.args[0]) == family)
+    if any(driver.shapes.of(point) != VECTOR for point in points):  # the step takes it on a space of any kind
+        return None
     return VEC if any(is_isotropic(law) or driver.shapes.of(law.args[2]) == MATRIX for law in laws) else REAL
 
 

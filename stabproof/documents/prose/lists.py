@@ -14,6 +14,8 @@ from stabproof.documents.prose.vocabulary import ALTERNATIVES
 
 _OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
 _MARKS = list(zip("12345678", "abcdefgh", "i ii iii iv v vi vii viii".split(), strict=True))
+_ORDINALS = "first second third fourth fifth sixth".split()
+_OF_CLAIMS = frozenset("claim claims part item statement assertion point case start begin prove proof".split())
 _LONGEST_ITEM = 200  # events
 Items = list[list[Reading]]
 
@@ -40,9 +42,22 @@ def note_alternatives(events: Sequence[Event | Reading]) -> None:
                     _deny(first)  # it only names its case
         elif all(item[0].mark in ("", "•", *marks) for item, marks in zip(items, _MARKS, strict=False) if item):
             items = [item for item, own in zip(items, words, strict=True) if _says_something(own)]
-            for number, item in enumerate(items):
+            is_in_order = not any(_names_another(item[0], number) for number, item in enumerate(items))
+            for number, item in enumerate(items if is_in_order else ()):
                 for reading in item:
                     reading.part = number, len(items)
+
+
+def _names_another(reading: Reading, number: int) -> bool:
+    """Whether the first sentence of an item says that it is about another claim than the one in its place."""
+    words = [unit.text for unit in reading.units]
+    if _OF_CLAIMS.isdisjoint(words):
+        return False
+    others = {*_ORDINALS, "last", "latter", "former", "other", "reverse"} - {*_ORDINALS[number : number + 1]}
+    marks = {mark for at, each in enumerate(_MARKS) if at != number for mark in each}
+    names = {unit.token.text for unit in reading.units if unit.text == "NUM"} | {*words} - {"a"}
+    names |= {each.number or "1" for each in reading.references if not each.noun}
+    return not (others.isdisjoint(words) and marks.isdisjoint(names))
 
 
 def _says_something(words: Sequence[str]) -> bool:

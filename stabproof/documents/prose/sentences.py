@@ -30,6 +30,7 @@ from stabproof.documents.prose.regularity import with_regularity
 from stabproof.documents.prose.titles import with_titles
 from stabproof.documents.prose.trust import distrust
 from stabproof.documents.prose.units import ClausesOf, Unit, units_of
+from stabproof.documents.prose.variants import note_variants
 from stabproof.documents.tex.tokens import Token
 
 
@@ -40,6 +41,7 @@ def readings_of(events: Sequence[Event], clauses_of: ClausesOf) -> Iterator[Even
     note_alternatives(read)
     note_afterthoughts(read)
     note_promises(read)
+    note_variants(read)
     return with_titles(list(_with_explanations(read)), clauses_of)
 
 
