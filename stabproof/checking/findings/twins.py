@@ -99,5 +99,6 @@ def _twins_beside(relation: Relation, stray: Site) -> Iterator[tuple[Difference,
         for twin in walk(beside) if whole is not stray and link.formula and link.formula.op == "rel" else ():
             differing = difference_at(whole, twin) if twin.op == whole.node.op else None
             if differing and differing.site.node is stray.node and differing.kind in ("variable", "index"):
-                if stray.node.text != f"{differing.new.text}_star":  # a conjugate or an adjoint needs no explaining
+                first, second = sorted((stray.node.text, differing.new.text))
+                if second != f"{first}_star":  # a conjugate or an adjoint needs no explaining
                     yield differing, link
