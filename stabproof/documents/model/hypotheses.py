@@ -5,9 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from stabproof.documents.formulas.brackets import has
+from stabproof.documents.formulas.brackets import has, split
 from stabproof.documents.formulas.items import spelling
-from stabproof.documents.formulas.nodes import PLACEHOLDER, Node, conjunction, family_of, free_symbols, opaque, replaced
+from stabproof.documents.formulas.nodes import (
+    PLACEHOLDER,
+    Node,
+    conjunction,
+    family_of,
+    free_symbols,
+    number,
+    opaque,
+    replaced,
+)
 from stabproof.documents.model.definitions import define, is_definition
 from stabproof.documents.model.descriptions import describe, free_indices, keep_range
 from stabproof.documents.model.facts import Property, Unread
@@ -204,8 +213,9 @@ def _unreadable(at: Occasion, subjects: Sequence[Node]) -> None:
     piece = at.said.piece
     sides, signs = piece.clause.sides, [item.text for item in piece.clause.relations]
     if signs == [r"\to"] and has(sides[0], (":",)):
+        dimension = number(1) if spelling(split(sides[0], (":",))[-1]) == "R_bb" else None  # of its domain
         for subject in subjects:
-            at.suppose(Property("function", (subject,)), [subject], f"{node_text(subject)} is a function")
+            at.suppose(Property("function", (subject,), dimension), [subject], f"{node_text(subject)} is a function")
         if re.fullmatch(r"R_bb(\^\{[a-zA-Z]\})?", spelling(sides[1])):
             for subject in subjects if len(sides[1]) > 1 else ():
                 values = Node("call", (subject, PLACEHOLDER))

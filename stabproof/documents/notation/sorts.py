@@ -191,11 +191,12 @@ def _points(use: Use) -> list[Node]:
     calls = (
         call for call in contents(use.tree).calls if len(call.args) == 2 and family_of(call.args[0]) in use.symbols
     )
-    return [
-        Node("norm", call.args[1:])
-        for call in calls
-        if any(said.word in _CLASSES for said in use.symbols[family_of(call.args[0])].properties)
-    ]
+    return [Node("norm", call.args[1:]) for call in calls if _may_take_vectors(use.symbols[family_of(call.args[0])])]
+
+
+def _may_take_vectors(function: Symbol) -> bool:
+    is_on_the_line = any(said.word == "function" and said.constant for said in function.properties)
+    return not is_on_the_line and any(said.word in _CLASSES for said in function.properties)
 
 
 def _has_a_named_square(which: Symbol) -> bool:

@@ -40,3 +40,9 @@ def test_a_list_of_variables_is_their_history_only_if_it_leaves_none_out(source,
 def test_the_chances_of_a_draw_are_said_of_all_its_values(last_step):
     source = r"The learner draws $B \in [m]$ with $\Pr(B = j) = q_j$. Then \[ \sum_{j=1}^m q_j = \Pr(B \le m) \]"
     assert any(each.startswith("forall integer j") and "j <= m" in each for each in facts_of(*last_step(source)))
+
+
+@pytest.mark.parametrize(("domain", "word"), [(r"\mathbb{R}", "convex_curve("), (r"\mathbb{R}^d", "convex(")])
+def test_a_convex_function_takes_numbers_if_its_domain_is_the_line(domain, word, last_step):
+    source = rf"Let $h : {domain} \to \mathbb{{R}}$ be convex. Then \[ h(\mathbb{{E}}[Z]) \le \mathbb{{E}}[h(Z)] \]"
+    assert any(each.startswith(word) for each in facts_of(*last_step(source)))
