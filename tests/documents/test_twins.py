@@ -79,3 +79,16 @@ def test_a_member_that_is_compared_with_a_number_is_an_entry(read):
     entry, block = (read(text.replace("@", known))[-1][2] for known in (r"We have $\E[W_{1,2}] = 1/n$.", ""))
     assert entry.startswith("(W_{1,2} + W_{1,3})^2")
     assert block.startswith("(W_{1,2} + W_{1,3})^{2}")
+
+
+@pytest.mark.parametrize("words", [r"Summing over $t = 0, \dots, T - 1$,", r"We sum over $t \in [T]$ to get"])
+def test_the_range_of_a_summation_claims_nothing_of_its_index(words, steps):
+    text = rf"For all $t \ge 0$, \[ a_t \le b_t . \] {words} \[ \lfloor (T^2 + 1)/2 \rfloor = (T^2 + 1)/2 \]"
+    last = steps(text, timeout=0.4)[-1]
+    assert not last.followed
+    assert not any("⌊t⌋" in note for note in last.notes)
+
+
+def test_the_constant_of_smoothness_is_a_factor_before_a_bracket(read):
+    text = r"Let $f$ be $L$-smooth. Then \[ \|\nabla f(x)\|^2 \le 2L(f(x) - f(y)) \]"
+    assert read(text)[-1][2].endswith("2*L*(f(x) - f(y))")

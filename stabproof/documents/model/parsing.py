@@ -27,6 +27,7 @@ _ARITHMETIC = frozenset("add neg mul div pow fn rel transpose inner sum prod int
 _HALF_LINES = dict.fromkeys("_{+} ^{+} _{>=0}".split(), "[)")
 _HALF_LINES |= dict.fromkeys("_{>0} _{++} _{+}^{*} ^{*}_{+} ^{+}_{*} _{*}^{+}".split(), "()")
 _FUNCTION_LETTERS = frozenset("f g h F ell phi varphi psi Phi Psi".split())
+_WITH_A_MODULUS = ("smooth", "lipschitz", "strongly convex", "strongly concave")  # the L of "L-smooth" is a number
 
 
 class Side(NamedTuple):
@@ -80,7 +81,9 @@ class Formulas:
         calls = [node for node in walk(*trees) if node.op == "call"]
         self._timed |= {family_of(call.args[0]) for call in calls if call.args[1].text in INDEX_LETTERS | {"n", "m"}}
         self._turned |= {family_of(call.args[0]) for call in _turned_in(trees)}
-        self._values |= values
+        constants = (quality.constant for quality in said.qualities if quality.word in _WITH_A_MODULUS)
+        named = [tree for piece in constants if piece for tree in self._counted(piece.clause.sides[0])]
+        self._values |= values | {family_of(tree) for tree in named if tree.op == "sym"}
         symbols = [node for node in walk(*trees) if node.op == "sym"]
         self.names.update(node.text for node in symbols)
         for node in (*(call.args[0] for call in calls), *symbols):  # a macro may give several, of which one is applied

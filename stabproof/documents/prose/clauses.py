@@ -86,6 +86,9 @@ class _Reader:
         return end
 
     def _formula(self, piece: Piece, at: int) -> None:
+        if self._is_a_range(at):
+            self._moods.mention(piece, is_labelled=False)
+            return
         said = self._moods.formula(piece, self._words[at])
         self._descriptions.formula(said, at, self._moods.last)
         is_described = said.is_labelled or self._words[at + 1 : at + 2] in (["is"], ["are"])
@@ -94,6 +97,13 @@ class _Reader:
         self.reading.has_claim |= said.mood == "claim" and bool(piece.clause.relations)
         is_limit = [sign.text for sign in piece.clause.relations] == [r"\to"]
         self.reading.is_hedged |= is_limit and self._words[at - 1] == "as"
+
+    def _is_a_range(self, at: int) -> bool:
+        """In "summing over t = 1, ..., T" and "summing from t = 1", the formula claims nothing of t."""
+        if self._words[at] != "R" or self._moods.clause.mood not in ASSERTIONS:
+            return False
+        is_first_index = self._words[at - 1] == "from" and self._words[at + 1 : at + 2] in (["to"], ["upto"])
+        return is_first_index or self._words[at - 1] in ("over", "across")
 
     def _fits(self, act: str, start: int, end: int) -> bool:
         """Whether a phrase of this kind can stand here."""
