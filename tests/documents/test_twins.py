@@ -83,10 +83,11 @@ def test_a_member_that_is_compared_with_a_number_is_an_entry(read):
 
 @pytest.mark.parametrize("words", [r"Summing over $t = 0, \dots, T - 1$,", r"We sum over $t \in [T]$ to get"])
 def test_the_range_of_a_summation_claims_nothing_of_its_index(words, steps):
-    text = rf"For all $t \ge 0$, \[ a_t \le b_t . \] {words} \[ \lfloor (T^2 + 1)/2 \rfloor = (T^2 + 1)/2 \]"
-    last = steps(text, timeout=0.4)[-1]
-    assert not last.followed
-    assert not any("⌊t⌋" in note for note in last.notes)
+    text = r"Let $(a_t)_{t \ge 0}$ be reals. We have, for all $t \ge 0$, \[ a_{t+1} \le a_t . \] " + words
+    text += r" \[ \sum_{t=1}^T a_t \le t \]"
+    premises = steps(text, timeout=0.2)[-1].notes
+    assert any("t >= 0" in each for each in premises)
+    assert not any("⌊t⌋" in each for each in premises)
 
 
 def test_the_constant_of_smoothness_is_a_factor_before_a_bracket(read):
