@@ -304,11 +304,13 @@ def _is_all_declared(relation: Relation, view: View) -> bool:
     """Whether the text has set up every symbol of a relation that is more than a plain bound."""
     if relation.formula is None or all(side.op in ("sym", "num") for side in relation.formula.args):
         return False
-    held = (entry for name in relation.symbols for entry in view.held(root_of(name)))
+    heads = {node.args[0].text for node in walk(relation.formula) if node.op == "call"}
+    names = [name.rstrip("'") if name in heads else name for name in relation.symbols]  # a derivative is its function's
+    held = (entry for name in names for entry in view.held(root_of(name)))
     said = (entry for entry in held if view.standing(entry) in ("firm", "standard") and isinstance(entry.says, Fact))
     calls = (node.args[0].text for node in walk(relation.formula) if node.op == "call" and has_a_meaning(node))
     declared = {root_of(name) for entry in said for name in entry.names}.union(_SIZES, calls)
-    return all(root_of(name) in declared or not is_letter(name.rstrip("_")) for name in relation.symbols)
+    return all(root_of(name) in declared or not is_letter(name.rstrip("_")) for name in names)
 
 
 def _is_beside_another(relation: Relation, remark: Place) -> bool:
