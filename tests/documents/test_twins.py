@@ -7,6 +7,9 @@ PAIRS = KL + r"((U, V), (U', V'))"
 NORMALS = r"Let $P = \mathcal{N}(u, I)$ and $Q = \mathcal{N}(v, I)$ be two distributions. Then "
 DESCENT = r"\[ f(y) \le f(x) + \langle \nabla f(x), y - x \rangle + \frac{L}{2} \|y - x\|^2 \]"
 SLOPES = r"\[ \|\nabla f(x) - \nabla f(y)\| \le L \|x - y\| \]"
+FEW = r"\[ \|v\|_1 \le \sqrt{k} \|v\|_2 \]"
+ROW = r"\[ \sum_{j=1}^n M_{1j} = 1 \]"
+MIDPOINT = r"\[ h(0) \le \frac{h(-1) + h(1)}{2} \]"
 CLAIMS = (
     "**Lemma 1** The following hold.\n\n- If $c > 1$, then $c^3 > 1$.\n- If $c < 0$, then $c^3 < 0$.\n\n**Proof:**\n\n"
 )
@@ -52,6 +55,22 @@ TWINS = [
     (r"Assume $\|x - y\| \le D$ for all $x, y \in K$. Let $u, @ \in K$. \[ \|u - v\|^2 \le D^2 \]", "v", "w"),
     (r"\[ \Pr(\exists t \in [n] : X_t > 1) \le \sum_{t=1}^{@} \Pr(X_t > 1) \]", "n", "n - 1"),
     (r"\[ \Pr(\sum_{t=1}^n X_t > n) \le \Pr(\exists t \in [n] : X_t > @) \]", "1", "2"),
+    (r"Let $v \in \mathbb{R}^d$ be $k$-sparse@. " + FEW, "", " in the Fourier domain"),
+    (r"@Let $v \in \mathbb{R}^d$ be $k$-sparse. " + FEW, "", "We call a vector $k$-sparse if it has $k$ blocks. "),
+    (
+        r"@Let $M \in \mathbb{R}^{n \times n}$ be a stochastic matrix. " + ROW,
+        "",
+        "A stochastic matrix means by columns. ",
+    ),
+    (r"Let $M \in \mathbb{R}^{n \times n}$ be a stochastic matrix@. " + ROW, "", " with Gaussian entries"),
+    (r"Let $h : \mathbb{R} \to \mathbb{R}$ be convex@. " + MIDPOINT, "", r" for $u \ge 0$"),
+    (r"Let $h : \mathbb{R} \to \mathbb{R}$ and $u > 1$. Suppose $h$ is convex@. " + MIDPOINT, "", " at $u$"),
+    (
+        r"Suppose that@ $U$ and $V$ are independent. \[ \mathbb{E}[UV] = \mathbb{E}[U] \mathbb{E}[V] \]",
+        "",
+        ", given $W$,",
+    ),
+    (r"@ \[ \sum_j b_j \le 1 + \sum_{j=1}^m b_j \]", "Then", r"Summing over $j = 0, \dots, m$ gives"),
 ]
 MARKDOWN_TWINS = [
     (CLAIMS + "• We start with the @ claim.\n\nThen\n\n$$c^2 \\ge c$$\n\n• This is clear.\n", "first", "second"),

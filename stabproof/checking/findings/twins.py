@@ -97,7 +97,8 @@ def _twins_beside(relation: Relation, stray: Site) -> Iterator[tuple[Difference,
     for link in filter(None, (relation, relation.following if stray.side else None)):
         beside = link.formula.args[1 - stray.side if link is relation else 1] if link.formula else stray.node
         for twin in walk(beside) if whole is not stray and link.formula and link.formula.op == "rel" else ():
-            differing = difference_at(whole, twin) if twin.op == whole.node.op else None
+            is_emptied = link is relation and twin is beside and whole.parent is relation.formula  # it would say a = a
+            differing = difference_at(whole, twin) if twin.op == whole.node.op and not is_emptied else None
             if differing and differing.site.node is stray.node and differing.kind in ("variable", "index"):
                 first, second = sorted((stray.node.text, differing.new.text))
                 if second != f"{first}_star":  # a conjugate or an adjoint needs no explaining

@@ -30,7 +30,7 @@ from stabproof.documents.model.generality import is_all_known
 from stabproof.documents.model.lapsing import is_a_range
 from stabproof.documents.model.ledger import Ledger, under
 from stabproof.documents.model.names import INDEX_LETTERS, families, head_of, indices_in, is_name, member_of
-from stabproof.documents.model.occasions import Conditions, Occasion, text_of
+from stabproof.documents.model.occasions import Conditions, Occasion, is_condition, text_of
 from stabproof.documents.model.scopes import Entry
 from stabproof.documents.notation import node_text
 from stabproof.documents.prose import called
@@ -191,7 +191,17 @@ def _of_one(
         else:
             at.leave_unread(text, [subject])
     else:
-        at.suppose(Property(word, (subject,), constant), [subject], text, indices, within)
+        entry = at.suppose(Property(word, (subject,), constant), [subject], text, indices, within)
+        if word in CLASSES and _is_for_some_points(at, subject, constant):
+            entry.standing = "guess"
+
+
+def _is_for_some_points(at: Occasion, subject: Node, constant: Node | None) -> bool:
+    """In "f is convex for x > 0" the x is the argument of f, and the property is not of all of f."""
+    own = families(subject, *([constant] if constant else []))
+    bounded = families(*(entry.formula for entry in at.conditions.entries if entry.formula and is_condition(entry)))
+    points = (each for each in at.conditions.variables if each.text not in INDEX_LETTERS)
+    return bool(families(*points) & bounded - own)
 
 
 def _varied(at: Occasion, subject: Node) -> Node | None:

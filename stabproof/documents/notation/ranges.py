@@ -180,6 +180,8 @@ def _customary(driver: Driver, node: Node, scope: Scope) -> list[Term]:
                     return [ONE, matrices.size_of(driver, driver.sizes.of(whole)[0], scope)]
     others = (other for other in driver.step.own.nodes if other.op in ("sum", "prod"))
     found = {other.args[2:] for other in others if own & _indexed_by(other)}
+    if "stated range" in driver.conventions:
+        return []
     if len(found) == 1 and all(contents(limit).free <= driver.step.own.free for limit in next(iter(found))):
         low, high = found.pop()
         said, ends = f"{name_text(name.text)} runs from {node_text(low)} to {node_text(high)}", _ends(driver, node)

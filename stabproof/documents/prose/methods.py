@@ -56,8 +56,8 @@ _GENERAL = re.compile(
 )
 _PARTICULAR = re.compile(
     r"REF|CITE|\b(the|this|that) (identity|inequality|formula|lemma|theorem|rule)|assum|choice|chosen|defin|condition|"
-    r"hypothes|construct|propert|previous|above|last|same|optimal|(?<!^the )update|model|equation|problem|"
-    r"system|stopping|limit|expectation|descent lemma|satisf|obey|fixed|solution|\b(this|which|it|we)\b"
+    r"hypothes|construct|propert|previous|above|last|same|optimal|(?<!^the )update|model|problem|zero|vanish|"
+    r"equat|system|stopping|limit|expectation|descent lemma|satisf|obey|fixed|solution|\b(this|which|it|we)\b"
 )
 # What is done to formulas that are already at hand.
 _OPERATION = re.compile(

@@ -17,13 +17,22 @@ _NOTIONS = {
 }
 _WORD = rf"(?<![^ ])({'|'.join(_NOTIONS)}|convex|concave) (?:convex |functions? |map |mapping )?"
 _QUALIFIED = re.compile(
-    _WORD + r"(?:[,(] )?(?:(?:in|along|per|relative|upto|under|within|around|near|at|locally|only|with respect to) "
+    _WORD
+    + r"(?:[,(] )?(?:(?:around|near|at) |(?:in|along|per|relative|upto|under|within|locally|only|with respect to) "
     r"(?!(?:the )?(?:usual|standard|euclidean|sense that|following sense|first|its first) |T |REF )|[a-z]* ?wise )"
 )
 _GLOSSED = re.compile(
     _WORD
     + r"(?:(?!and )\S+ ){0,6}?(?:namely|that is|sense|meaning|means|in other words|:|(?P<if>if|iff|when|whenever)) "
 )
+# Papers differ on these, so any words that go on to say more may change them.
+_CONVENTIONAL = re.compile(
+    r"(?<![^ ])(sparse|rowstochastic) (?>(?:vectors? |matrix |matrices )?(?:[TR] )?)"
+    r"(?!$|[;.] |(?:, )?(?:and|then|let|we|[TRD]) |for (?:all|any|every|each|some) |(?:in|on) T $)"
+)
+_CONVENTION = re.compile(r"(?<![^ ])(?:throughout|convention|means?|columns?|call|called|say|said) ")
+_CONDITIONED = re.compile(r"(?:^|, )(?:given|conditionalon|conditioned on|conditioning on) T ")
+_INDEPENDENCE = ("independent", "independent of", "identically distributed")
 _DEFINING = re.compile(r"(?<![^ ])(?:an? [a-z ]{1,40}(?:T )?is|called|call|said|say) ")
 _CONSTRAINED = re.compile(r"(?<![^ ])minimi[sz](?:e|ing|ation of) T (?:(?:over|on|in) (?:[a-z]+ )*[TR]|subject to) ")
 _LAYOUT = re.compile(r"\\(?:left|right|[bB]igg?[lr]?|[lr]?[vV]ert|norm|abs|cdot|quad)(?![a-zA-Z])|\\[|,;! ]|[\s|{}&~]")
@@ -36,15 +45,21 @@ def note_variants(events: Sequence[Event | Reading]) -> None:
     readings = [(each, _text(each)) for each in events if isinstance(each, Reading)]
     own = {reading: list(_redefined(reading, text)) for reading, text in readings}
     everywhere = {notion for found in own.values() for notion, is_general in found if is_general}
+    everywhere |= {word for _, text in readings if _CONVENTION.search(text) for word in _conventional(text)}
     is_constrained = False
     for reading, text in readings:
         notions = everywhere | {notion for notion, _ in own[reading]}
         notions |= {_NOTIONS.get(match[1], match[1]) for match in _QUALIFIED.finditer(text)}
+        notions |= {*_conventional(text), *(_INDEPENDENCE if _CONDITIONED.search(text) else ())}
         for said in reading.saids:
             for quality in said.qualities:
                 said.is_doubtful |= _NOTIONS.get(quality.word, quality.word) in notions
                 said.is_doubtful |= is_constrained and quality.word == "minimiser" and quality.given is None
         is_constrained |= any(not _is_whole(reading, text, match.end()) for match in _CONSTRAINED.finditer(text))
+
+
+def _conventional(text: str) -> list[str]:
+    return [match[1].removeprefix("row") for match in _CONVENTIONAL.finditer(text)]
 
 
 def _text(reading: Reading) -> str:
