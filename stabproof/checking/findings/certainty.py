@@ -91,6 +91,7 @@ _WEIGHTS = {
     "may be the other half of an equation": -0.3,
     "is only a goal or a definition": -0.1,
     "may be a condition or a new meaning": -0.5,
+    "would only repeat a premise": -0.3,
 }
 
 
@@ -362,6 +363,9 @@ def _of_the_grounds(inspection: Inspection, mend: Mend) -> Iterator[str]:
         ground.tree and name in ground.tree.args for ground in choice.grounds
     ):
         yield "may be a condition or a new meaning"
+    is_shortened = relation.inline and mend.edit.kind == "factor" and size(mend.edit.tree) < size(inspection.tree)
+    if is_shortened and any(ground.tree and is_same(ground.tree, mend.edit.tree) for ground in choice.grounds):
+        yield "would only repeat a premise"
     if _passes_over_its_reason(inspection, sources):
         yield "passes over the reason that the text gives"
 

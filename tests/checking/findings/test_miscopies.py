@@ -61,6 +61,8 @@ def test_a_miscopy_is_told_with_its_fix(name, warnings, mended, versions):
         r"For an even function, \[ (\psi \ast \left\|\cdot\right\|)^* = \psi^* \ast \left\|\cdot\right\|. \]",
         r"Let $u$ be a point at which $h$ is smallest. Then \[ h(u) \le h(v). \]",
         r"Let $c_j = 1$ for all $j$. Summing over $j = 0, \dots, m$ gives \[ \sum_j c_j = 1 + \sum_{j=1}^m c_j. \]",
+        r"""\begin{proof} We have \[ -A u_1 = b_1 . \]
+        Hence $-A S u_1 = b_1$, because $S^2 = \mathrm{id}$. \end{proof}""",
         rf"Others show \[ H(z) \le {RIGHT}, \] and we show \[ H(z) \le 2 {RIGHT}. \]",
         rf"""\begin{{proof}} On the left we solve \[ {RIGHT} = 0, \] that is, \[ 0 = {RIGHT}. \]
         On the right we solve \[ {RIGHT.replace("1 -", "1 +")} = 0. \] \end{{proof}}""",
