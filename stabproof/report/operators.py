@@ -101,7 +101,7 @@ def _choice(printer: Printer, term: Term) -> Box:
         factor = printer.box(then).at(Level.PRODUCT)
         return indicator if then == ONE else row(factor, piece(r"\,", 0.2), indicator, level=Level.PRODUCT)
     inner = printer.inline
-    rows = []
+    rows: list[tuple[Box, Box]] = []
     while term.op == "ite":
         rows.append((inner.box(term.args[1]), row(words("else if " if rows else "if "), inner.box(term.args[0]))))
         term = term.args[2]
