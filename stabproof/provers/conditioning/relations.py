@@ -105,7 +105,7 @@ class _Problem:
         self.equations: dict[Term, Theorem] = {}  # each solved for a random atom
         self.conditionals: dict[Term, Term] = {}  # those that the problem speaks of, and what each is given
         self.averaged: dict[tuple[Term | None, Term], None] = {}  # what is given, and the body, of each mean so far
-        self._in_tower = False
+        self._in_tower = self._is_of_a_term = False
 
     def proof(self) -> Theorem | None:
         pointwise = self._gathered()
@@ -317,7 +317,10 @@ class _Problem:
         return None
 
     def of_term(self, given: Term, body: Term, context: Context) -> Theorem:
+        if self._is_of_a_term:  # the facts that it gathers may hold the same sum again
+            return self.mean(given, context).expanded(body)
         inner = _Problem(self.outcomes, self.mean(given, context).of(body))
+        inner._is_of_a_term = True
         inner.context, inner.equations, inner.conditionals = context, dict(self.equations), dict(self.conditionals)
         inner._gathered()
         value = inner.mean(given, context).expanded(body)
