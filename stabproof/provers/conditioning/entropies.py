@@ -167,8 +167,8 @@ class _Shannon:
         return offers if n.sort == INT else []
 
     def _by_fano(self, formula: Term, one: Term, guess: Term, n: Term) -> Theorem:
-        pair = together(one, guess)
-        return self._from(formula, [pair], self._law("fano", guess, pair, X=one, G=guess, n=n))
+        pair, name = together(one, guess), "fano" if guess.sort == INT else "fano_real"
+        return self._from(formula, [pair], self._law(name, guess, pair, X=one, G=guess, n=n))
 
 
 def _key(term: Term) -> bytes:

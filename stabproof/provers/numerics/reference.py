@@ -111,6 +111,8 @@ class Reference:
             return self._compare(op, replace_spaces(args[0].sort, frame.spaces), *values)
         if op == "conditional":
             return self._conditional(replace_spaces(args[1].sort, frame.spaces), *values)
+        if op == "identity" and self.junk is None and not 0 <= values[0] <= self.dimension:
+            raise NoValue
         if op in reference_matrices.OPERATIONS:
             try:
                 return reference_matrices.operation(mp, self.dimension, self._sum, op, *values)

@@ -34,8 +34,6 @@ def operation(mp: Any, dimension: int, total: Callable[[list[Any]], Any], op: st
         case "outer":
             return table(lambda i, j: a[i] * b[j])
         case "identity":
-            if not 0 <= a <= dimension:
-                raise NoValue
             return table(lambda i, j: mp.mpf(i == j < a))
     if op == "matpow":
         if not 0 <= b <= 1000:
