@@ -92,6 +92,7 @@ _WEIGHTS = {
     "is only a goal or a definition": -0.1,
     "may be a condition or a new meaning": -0.5,
     "would only repeat a premise": -0.3,
+    "may be the value of a probability": -0.4,
 }
 
 
@@ -259,6 +260,14 @@ def _averages_cases(mend: Mend) -> bool:
     trees = (ground.tree for ground in mend.trial.choice.grounds if ground.tree)
     is_mean = any(node.op == "expect" for node in walk(mend.edit.tree))
     return is_mean and any(node.op in ("cases", "indicator") for node in walk(*trees))
+
+
+def _drops_a_probability(tree: Node, mend: Mend) -> bool:
+    """Whether only one side has any, and no premise has. Words may have given it a value that no model meets."""
+    left, right = (any(node.op == "prob" for node in walk(side)) for side in tree.args)
+    told = walk(*(ground.tree for ground in mend.trial.choice.grounds if ground.tree))
+    is_explained = any(node.op == "prob" for node in told) or any(node.op == "indicator" for node in walk(tree))
+    return tree.text == "=" and left != right and not is_explained
 
 
 def _may_skip_a_zero(inspection: Inspection, mend: Mend) -> bool:
@@ -440,6 +449,8 @@ def _of_the_step(inspection: Inspection, mend: Mend) -> Iterator[str]:
         yield "needs more than a small model has"
     if edit.kind == "index" and _may_skip_a_zero(inspection, mend):
         yield "may leave out a term that vanishes"
+    if edit.kind == "constant" and _drops_a_probability(inspection.tree, mend):
+        yield "may be the value of a probability"
     if _averages_cases(mend):
         yield "may never meet one of its cases"
     if edit.kind == "factor" and _is_lone(edit.site.node) and _is_quoted(mend):

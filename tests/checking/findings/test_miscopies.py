@@ -63,6 +63,7 @@ def test_a_miscopy_is_told_with_its_fix(name, warnings, mended, versions):
         r"Let $c_j = 1$ for all $j$. Summing over $j = 0, \dots, m$ gives \[ \sum_j c_j = 1 + \sum_{j=1}^m c_j. \]",
         r"""\begin{proof} We have \[ -A u_1 = b_1 . \]
         Hence $-A S u_1 = b_1$, because $S^2 = \mathrm{id}$. \end{proof}""",
+        r"By symmetry, \[ \mathbb{E}[Y \mid U > 0] \cdot \Pr(U > 0) = \frac{1}{2} \mathbb{E}[Y \mid U > 0]. \]",
         rf"Others show \[ H(z) \le {RIGHT}, \] and we show \[ H(z) \le 2 {RIGHT}. \]",
         rf"""\begin{{proof}} On the left we solve \[ {RIGHT} = 0, \] that is, \[ 0 = {RIGHT}. \]
         On the right we solve \[ {RIGHT.replace("1 -", "1 +")} = 0. \] \end{{proof}}""",
