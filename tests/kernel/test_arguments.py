@@ -127,3 +127,21 @@ def test_a_rule_tests_each_argument_by_its_own_declared_type():
     for wrong in [(((REAL,),), ()), (((REAL, INT, INT),), ()), (((REAL, 1),), ()), ((), (1, REAL)), ([], ())]:
         with pytest.raises(Rejected, match="wrong type"):
             made(TRUE, *wrong)
+
+
+def test_only_a_starred_parameter_takes_further_arguments_and_they_have_its_type():
+    def starred(formula: Term, sort: Sort, *numbers: int) -> Term:
+        return formula
+
+    def fixed(formula: Term) -> Term:
+        return formula
+
+    starred.__module__ = fixed.__module__ = "stabproof.kernel.example"
+    many, one = rule(starred), rule(fixed)
+    del RULES["example.starred"], RULES["example.fixed"]
+    assert many(TRUE, REAL, 1, 2, 3).conclusion == TRUE
+    for wrong in (TRUE, REAL):
+        with pytest.raises(Rejected, match="wrong type"):
+            many(TRUE, REAL, 1, wrong)
+    with pytest.raises(TypeError, match="positional argument"):
+        one(TRUE, 1)

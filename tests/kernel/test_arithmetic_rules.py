@@ -2,8 +2,9 @@ from fractions import Fraction
 
 import pytest
 
-from stabproof.kernel.algebra import field, normal_form, normalize
+from stabproof.kernel.algebra import field, normal_form, normalize, polynomial
 from stabproof.kernel.logic import assume
+from stabproof.kernel.polynomials import atom
 from stabproof.kernel.signs import sign, weighted_sum
 from stabproof.kernel.theorem import Rejected
 from stabproof.syntax.claims import parse_given
@@ -53,6 +54,9 @@ def given(*texts):
         ("first((x + x, y))", "2*x"),
         ("sqrt(1/2)^2 + sqrt(2/3)^3", "1/2 + 2/3*sqrt(2/3)"),
         ("-x/2 <= -y/2", "y <= x"),
+        ("abs(-x/2) + sin(-x/3)", "abs(x)/2 - sin(x/3)"),
+        ("provided(provided(x + x, y > 0), z > 0)", "2*x"),
+        ("0^100001", "0"),
         ("abs(x)^2 + abs(y)^5", "x^2 + y^4*abs(y)"),
         ("sqrt(2)^5 + 2^(-1/2)", "9/2*sqrt(2)"),
         ("3^(7/2)", "27*sqrt(3)"),
@@ -110,6 +114,7 @@ def test_the_normal_form_identifies(left, right):
         ("sqrt(-1)^2", "-1"),
         ("exp(log(0))", "0"),
         ("exp(log(-2))", "-2"),
+        ("exp(log(-1/2))", "-1/2"),
         ("abs(x)^3", "x^2"),
         ("1/(1/sup(f(t), t))", "sup(f(t), t)"),
         ("sum(a(k) - b(k), k, -oo, 1)", "sum(a(k), k, -oo, 1) - sum(b(k), k, -oo, 1)"),
@@ -143,6 +148,29 @@ def test_a_power_is_expanded_only_while_that_stays_short(text, expanded):
     assert (normal_form(read(text)).op != "pow") == expanded
 
 
+@pytest.mark.parametrize("text", ["exp(log(0)/2)", "exp(log(-1/2)/2)"])
+def test_the_exponential_of_a_logarithm_without_a_value_is_no_root(text):
+    assert normal_form(read(text)).op == "exp"
+
+
+@pytest.mark.parametrize("text, wanted", [("0 <= 6*x", "0 <= x"), ("6*x < 0", "0 < -1*x"), ("-6*x = 0", "0 = x")])
+def test_a_comparison_is_written_with_coprime_coefficients(text, wanted):
+    op, side = read(wanted).op, normal_form(read(wanted).args[1])
+    assert normal_form(read(text)) == make(op, 0, side)
+
+
+@pytest.mark.parametrize("exponent", [2, 3, 4, 5])
+def test_an_atom_with_a_known_square_keeps_no_higher_power(exponent):
+    size, square = read("abs(x)"), polynomial(read("x^2"))
+    assert atom(size, exponent, square) == polynomial(read(f"x^{exponent - exponent % 2}*abs(x)^{exponent % 2}"))
+
+
+@pytest.mark.parametrize("text", ["sup(f(t), t)", "x < y", "(x, y)"])
+def test_only_numbers_vectors_and_matrices_are_polynomials(text):
+    with pytest.raises(Rejected, match="algebra is for"):
+        polynomial(read(text))
+
+
 def test_the_logarithm_of_a_long_numeral_is_not_split():
     long = make("log", 2**65)
     assert normal_form(long) == long
@@ -168,6 +196,7 @@ def test_algebra_does_not_cancel_what_may_be_infinite(attempt):
         ("sqrt(x)^2", "x", ["x >= 0"]),
         ("(x^(1/3))^4", "x*x^(1/3)", ["x >= 0"]),
         ("1/sqrt(x)", "sqrt(x)/x", ["sqrt(x) != 0", "x != 0", "x >= 0"]),
+        ("(x/x)/sup(f(t), t)", "1/sup(f(t), t)", ["x != 0"]),
         ("(x^2 - 1)/(x + 1)", "x - 1", ["x + 1 != 0"]),
     ],
 )

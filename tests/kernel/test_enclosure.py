@@ -328,3 +328,92 @@ def test_an_integral_stops_once_it_is_accurate_or_hopeless():
 def test_an_integral_or_a_series_is_enclosed_closely(text, value, error):
     found, exact = value_of(read(text), work=40_000).ball, value_of(read(value), bits=128).ball
     assert found.overlaps(exact) and found.rad() < error
+
+
+def test_a_term_without_the_variables_gets_no_range():
+    assert enclosure.bounds(Scope(0, 100), [read("y <= 2 and 1 <= 2")], frozenset([x])) == {}
+
+
+@pytest.mark.parametrize("low, high", [("-1", "-1/2"), ("-1/2", "1/4"), ("-1000", "-1"), ("1/2", "1"), ("1", "1000")])
+def test_a_range_is_cut_inside_and_at_zero_if_it_can_be(low, high):
+    whole = span(low, high)
+    cut = enclosure._cut(whole)
+    assert whole.low < cut < whole.high and (cut == 0) == (whole.low < 0 < whole.high)
+
+
+@pytest.mark.parametrize("doubtful", [-20, -1, 0, 1, 10, 20])
+def test_bisection_does_not_skip_an_integer_at_which_nothing_is_known(doubtful):
+    assert truth_of(read(f"forall j in -20..20: j != {doubtful} or f(0) > 0"), bits=64) is None
+
+
+@pytest.mark.parametrize("text, at", [("1/x", 0), ("x^(-2)", 0), ("polygamma(-1, x)", 1)])
+def test_no_taylor_form_is_made_at_a_point_without_a_value(text, at):
+    with pytest.raises(enclosure._Rough):
+        coefficients(read(text), exactly(at), 2)
+
+
+@pytest.mark.parametrize("bits", [24, 64, 72, 128, 256])
+def test_a_piece_counts_the_remainder_of_its_taylor_form_at_every_precision(bits):
+    # At the middle, all coefficients below the 34th vanish.
+    with ctx.workprec(bits):
+        assert enclosure._area(Scope(0, 1_000), read("(2*x - 1)^34"), x, fmpq(0), fmpq(1)).contains(arb(1) / 35)
+
+
+@pytest.mark.parametrize(
+    "text, area, error",
+    [
+        pytest.param("if x > 0 then 1 else 5", 1, 0, id="the left end does not count"),
+        pytest.param("if x < 1 then 1 else 5", 1, 0, id="nor does the right"),
+        pytest.param("sin(100*x)", (1 - arb(100).cos()) / 100, 1.01, id="the range, where a Taylor form is wider"),
+    ],
+)
+def test_a_piece_is_never_wider_than_the_range_of_the_body_inside_it(text, area, error):
+    found = enclosure._area(Scope(0, 1_000), read(text), x, fmpq(0), fmpq(1))
+    assert found.contains(area) and found.rad() <= error
+
+
+def test_a_series_takes_no_tail_from_index_zero():
+    # The first sixteen terms end there. In the logic, the term at 0 is 0.
+    value = sum(fmpq(1, j**2) for j in range(1, 17)) + arb.pi() ** 2 / 6
+    assert value_of(read("sum(1/j^2, j, -16, oo)")).ball.contains(value)
+
+
+@pytest.mark.parametrize("sign, least", [(1, 0), (-1, -1)])
+def test_a_slope_that_touches_zero_still_puts_the_least_value_at_the_right_end(sign, least, monkeypatch):
+    slope = 1 + span(0, 100).ball.sin()  # exactly [0, 2], which holds the slope of x
+    monkeypatch.setattr(enclosure, "_coefficients", lambda *_: [None, slope if sign > 0 else -slope])
+    assert next(enclosure.lower_bounds(Scope(0, 100), sign * x, {x: span(0, 1)})).low == least
+
+
+def test_a_box_that_is_one_point_needs_no_taylor_form():
+    assert not list(enclosure.lower_bounds(Scope(0, 100), x * x, {x: exactly(1)}))
+
+
+@pytest.mark.parametrize(
+    "text, value, factor",
+    [
+        pytest.param("exp(-x/8)/x", mpmath.e1(1 / 2), 2.2, id="a rate below 1 is still decay"),
+        pytest.param("exp(-atan(x))/x^2", 0.05886, 1.15, id="a bounded exponent is a bounded factor"),
+        pytest.param("exp(-1/sqrt(x))/x^2", 0.18041, 1.7, id="so is one that falls slowly"),
+        pytest.param("erfc(x/5)", 0.45587, 17, id="erfc falls like a Gaussian from 0 on"),
+        pytest.param("exp(-exp(-10^12)*x)/x^2", 1 / 4, 1.001, id="a rate too small to write out counts as 0"),
+    ],
+)
+def test_a_tail_with_a_gentle_exponent_is_enclosed_from_both_sides(text, value, factor):
+    found = _tail(text, x, 4)
+    assert float(found.low) <= value <= float(found.high) <= factor * value
+
+
+@pytest.mark.parametrize("text", ["exp(-atan(x))/x", "exp(-1/sqrt(x))/x"])
+def test_a_bounded_exponent_does_not_hide_a_divergence(text):
+    assert _tail(text, x, 4) is PLUS_OO
+
+
+@pytest.mark.parametrize("rate", [2 * 10**8, 5 * 10**8, 10**9])
+def test_a_steep_tail_keeps_its_rate(rate):
+    value = arb(-rate).exp() / rate
+    assert value <= _tail(f"exp(-{rate}*x)", x, 1).high <= 2 * value
+
+
+def test_a_steeper_tail_is_no_larger():
+    assert _tail("exp(-10^20*x)", x, 1).high <= _tail("exp(-10^9*x)", x, 1).high

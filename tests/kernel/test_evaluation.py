@@ -1,6 +1,7 @@
 """The numerical rules: what they prove, and what they refuse."""
 
 import os
+import pickle
 from fractions import Fraction
 from random import Random
 
@@ -397,3 +398,47 @@ def test_enclosed_integrals_and_series_agree_with_mpmath(op):
                 term
             )
     assert compared >= 5
+
+
+@pytest.mark.parametrize(
+    "text, wanted",
+    [
+        pytest.param("summable(f(k), k, 1, 2)", True, id="a finite sum exists, whatever its terms"),
+        pytest.param("0.49 < integral(t, t, max(0, -oo), min(1, oo)) < 0.51", True, id="finite ends of extended sort"),
+        pytest.param("integral_ext(if t < 1 then 1 else -1, t, 0, 1) > 0.9", True, id="an end is not in the range"),
+        pytest.param("sum_ext(max(k, -oo), k, 1, 2) = 3", None, id="a sum of extended terms is no real sum"),
+        pytest.param("integ(max(exp(-t^2), -oo), t) > 0", None, id="nor is such an integral"),
+        pytest.param("forall integer k: k = 1 or k > 5", False, id="only a premise limits a quantifier"),
+        pytest.param("exists t: t > 1/3 and 3*t <= 1", False, id="a conjunct limits an existential one"),
+        pytest.param(
+            "(fun integer k: floor(k)/2) = (fun integer k: k/2 + 1)", False, id="sequences differ at an integer"
+        ),
+    ],
+)
+def test_a_binder_ranges_over_what_it_says(text, wanted):
+    assert truth_of(parse_term(text, ["function f"]), bits=64, work=6_000) is wanted
+
+
+UNIT = {x: Interval(fmpq(0), fmpq(1))}
+
+
+def test_the_square_of_a_root_is_exact_down_to_zero():
+    assert Scope(0, 100).within(UNIT).number(parse_term("sqrt(2*x)^2")) == Interval(fmpq(0), fmpq(2))
+
+
+@pytest.mark.parametrize("low, open_low", [(2, True), (3, False)])
+def test_a_limit_that_no_point_meets_leaves_no_empty_interval(low, open_low):
+    scope = Scope(0, 100).within(UNIT, {2 * x: Interval(fmpq(low), fmpq(4), open_low)})
+    assert scope.number(2 * x) == Interval(fmpq(0), fmpq(2))
+
+
+@pytest.mark.parametrize("text", ["x*x <= 2*x", "x*x <= min(2*x, 1 + x/2)", "max(x*x, 1/2) <= 2*x + 1/2"])
+def test_only_a_sharp_scope_tries_taylor_forms_and_it_gives_each_branch_its_own(text):
+    box = {x: Interval(fmpq(1, 8), fmpq(7, 8))}
+    found = [Scope(0, 1_000).within(box, sharp=sharp).truth(parse_term(text)) for sharp in (False, True)]
+    assert found == [None, True]
+
+
+def test_a_term_that_cannot_be_reduced_comes_back_itself():
+    term = pickle.loads(pickle.dumps(parse_term("f(1)", ["function f"])))  # a copy that no cache holds
+    assert Scope(0, 100).reduced(term) is term

@@ -9,7 +9,7 @@ from stabproof.kernel.infinity import lower
 from stabproof.terms.build import MINUS_OO, OO, TRUE, eq, ite, provided, real
 from stabproof.terms.definedness import defined
 from stabproof.terms.sorts import EXT, INT, REAL, function
-from stabproof.terms.substitution import substitute
+from stabproof.terms.substitution import substitute, subterms
 from stabproof.terms.tree import lam, make, num, var
 
 VALUES = [-inf, -2, 0, 4, inf]
@@ -101,3 +101,14 @@ def test_functions_at_infinity(built, x, value):
 def test_these_have_no_value_at_infinity(built):
     assert defined(built) != TRUE
     assert not truths(defined(built), inf, 0)
+
+
+def test_lowering_leaves_a_formula_about_reals_as_it_is_written():
+    positive = var("x") > 0
+    for kept in (make("not", make("not", positive)), make("and", positive, positive), make("or", positive, TRUE)):
+        assert lower(kept).conclusion == eq(kept, kept)
+
+
+def test_the_condition_for_a_long_sum_grows_only_with_its_length():
+    summands = [var(f"a{number}", EXT) for number in range(30)]
+    assert len(list(subterms(defined(make("add", *summands))))) < 4 * len(summands)

@@ -215,3 +215,22 @@ def test_an_open_end_keeps_a_value_from_zero():
     assert below(exactly(0), apply("exp", [Interval(MINUS_INF, fmpq(0), True)]))
     assert apply("log", [Interval(fmpq(0), fmpq(1), True)]).high == 0
     assert apply("log", [Interval(fmpq(0), fmpq(1))]) is None
+
+
+@pytest.mark.parametrize("text", ["[3/2,8/5]", "[2,5/2]", "[13/10,7/5]"])
+def test_on_either_side_of_its_minimum_gamma_is_as_tight_as_at_the_ends(text):
+    span = _read(text)
+    with ctx.workprec(128):
+        found = apply("Gamma", [span])
+    for end, value in zip(found[:2], sorted(mp.gamma(_number(end)) for end in span[:2]), strict=True):
+        assert abs(_number(end) - value) < 1e-30
+
+
+@pytest.mark.parametrize("a, b", [("1/3", "2/3"), ("2/3", "1/3")])
+def test_a_hull_of_rationals_is_exact_in_either_order(a, b):
+    assert hull(_read(a), _read(b)) == _read("[1/3,2/3]")
+
+
+@pytest.mark.parametrize("base", ["1/3", "4/3"])
+def test_a_power_of_a_positive_number_is_positive_however_much_accuracy_it_loses(base):
+    assert below(exactly(0), apply("pow", [_read(base), exactly(10**30)]))

@@ -216,3 +216,10 @@ def test_a_theorem_crosses_to_another_process_whole():
     theorem = tautology(A, assume(A), cite("l", TRUE))
     copy = pickle.loads(pickle.dumps(theorem))
     assert (copy.hypotheses, copy.conclusion, copy.lemmas) == (theorem.hypotheses, A, theorem.lemmas)
+
+
+def test_a_tautology_takes_what_is_forced_before_it_branches():
+    # Branching first on the shorter, irrelevant premises would take 2^40 cases.
+    idle = [assume(any_of(*declare(f"p{number} q{number}", BOOL))) for number in range(40)]
+    denied = [assume(make("not", each)) for each in (A, B)]
+    assert tautology(C, assume(any_of(A, B, C)), *denied, *idle).conclusion == C

@@ -350,6 +350,8 @@ def _on_four_outcomes(term):
         ("independent(X*Y, X)", False),
         ("independent(W, Z | X) and independent(X, Y | Z)", True),
         ("independent(W, Y | X)", False),
+        ("independent((X, Z), Y) and independent(X, (Y, 1))", True),
+        ("independent(X, 1 | (X, 1))", True),
         ("same_law(X, Z)", True),
         ("same_law(X, Y)", False),
         ("same_law(X, X*Y)", False),

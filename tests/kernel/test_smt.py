@@ -1,16 +1,19 @@
 """What z3 is told about each operation: enough to settle its value, and nothing false."""
 
+import signal
+import threading
 from fractions import Fraction
+from itertools import combinations
 
 import pytest
 import z3
 
 from stabproof.kernel.logic import assume
-from stabproof.kernel.smt import MODES, smt
+from stabproof.kernel.smt import MODES, Encoding, smt
 from stabproof.kernel.theorem import Rejected
 from stabproof.syntax.claims import parse_given
-from stabproof.terms.build import FALSE, declare, eq, total
-from stabproof.terms.sorts import EXT
+from stabproof.terms.build import FALSE, all_of, declare, eq, ne, total
+from stabproof.terms.sorts import EXT, INT
 
 SETTING = ["real x, y, z", "integer n, m", "vector u, v", "function f", "h : real -> truth"]
 read = parse_given(SETTING, variables=declare("K M", EXT)).term
@@ -33,6 +36,7 @@ def given(*texts):
         ("x/y*y = x", "real", ["y != 0"]),
         ("n^2 >= n", "mixed", []),
         ("2*n != 2*m + 1", "linear", []),
+        ("2*n != 2*m + 1", "mixed", []),
         ("exp(x) > 0 and norm(u) >= 0 and inner(u, u) >= 0", "linear", []),
         ("sqrt(x) >= 0 and x^(1/3) >= 0", "linear", ["x >= 0"]),
         ("x/y = (2*x)/(2*y)", "linear", []),
@@ -42,6 +46,8 @@ def given(*texts):
         ("x^64 >= 0", "real", []),
         ("h(x + y) implies h(y + x)", "linear", []),
         ("(forall t: x < y) implies x <= y", "linear", []),
+        ("(forall t: x < y and (y < z or y < 0)) implies x <= y", "linear", []),
+        ("f = (fun t: f(t + x)) implies (fun t: f(x + t)) = f", "linear", []),
         ("K != -oo and real(K) = 0", "linear", ["K = oo"]),
         ("K != oo and real(K) = 0", "linear", ["K = -oo"]),
         ("real(K) = 0", "linear", ["oo = K"]),
@@ -170,3 +176,65 @@ def test_a_linear_problem_leaves_nothing_behind_for_the_next():
             smt(x <= y, "linear", 1000)
         with pytest.raises(Rejected):
             smt(y < x, "linear", 1000)
+
+
+@pytest.mark.parametrize("goal", ["x*x >= 0", "x^2 >= 0", "x*y*y >= 0"])
+def test_the_linear_mode_takes_a_product_for_a_variable(goal):
+    with pytest.raises(Rejected, match="answers sat"):
+        smt(read(goal), "linear", 60_000, *given("x >= 0"))
+
+
+def _solved(mode, text, milliseconds=60_000):
+    encoding = Encoding(mode)
+    encoding.require(read(text))
+    return encoding.solve(milliseconds)
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_only_a_linear_solver_is_used_again_so_a_model_stays_with_its_problem(mode):
+    _, idle = _solved("linear", "x > 1")
+    answer, solver = _solved(mode, "x = 2")
+    assert (answer, solver is idle) == ("sat", mode == "linear")
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("answer", [z3.sat, z3.unknown], ids=str)
+def test_only_a_nonlinear_search_that_was_cut_short_is_never_freed(mode, answer, monkeypatch):
+    kept = []
+    monkeypatch.setattr(z3.Solver, "check", lambda _: answer)
+    monkeypatch.setattr(z3, "Z3_solver_inc_ref", lambda _, solver: kept.append(solver))
+    _solved(mode, "x > 1")
+    assert len(kept) == (mode != "linear" and answer == z3.unknown)
+
+
+# Ten integers in nine places: linear, and far too long a search.
+PIGEONS = declare("a b c d e f g h i j", INT)
+CROWDED = [*(all_of(1 <= a, a <= 9) for a in PIGEONS), *(ne(a, b) for a, b in combinations(PIGEONS, 2))]
+
+
+def test_no_time_is_not_unlimited_time():
+    with pytest.raises(Rejected, match="unknown"):
+        smt(FALSE, "linear", 0, *map(assume, CROWDED))
+
+
+def test_an_interrupt_during_a_search_reaches_python():
+    caught, timer = [], threading.Timer(0.05, signal.raise_signal, [signal.SIGINT])
+    encoding = Encoding("linear")
+    encoding.require(all_of(*CROWDED))
+    before = signal.signal(signal.SIGINT, lambda number, _: caught.append(number))
+    try:
+        timer.start()
+        encoding.solve(100)
+    finally:
+        timer.join()
+        signal.signal(signal.SIGINT, before)
+    assert caught == [signal.SIGINT]
+
+
+def test_a_shared_subterm_is_written_once():
+    term = total(declare(" ".join(f"x{number}" for number in range(80))))
+    for _ in range(12):
+        term = term + term
+    encoding = Encoding("linear")
+    encoding.require(term > 0)
+    assert sum(map(len, encoding._lines)) < 5_000  # written out, it takes a megabyte

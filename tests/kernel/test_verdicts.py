@@ -12,8 +12,9 @@ from stabproof.kernel.verdicts import Ledger, Verdict, at_witness, dimension_of,
 from stabproof.provers.decide import decide
 from stabproof.provers.task import Task
 from stabproof.syntax.claims import parse_claim
-from stabproof.terms.build import DIM, FALSE, TRUE, declare
+from stabproof.terms.build import DIM, FALSE, TRUE, declare, integ
 from stabproof.terms.claims import Claim, Witness
+from stabproof.terms.definedness import define
 from stabproof.terms.sorts import REAL, points, space
 from stabproof.terms.tree import lam, num, point, var
 
@@ -190,6 +191,17 @@ def test_only_an_inequality_replays_as_written_from_right_to_left():
     assert (replay(certificate), replay(certificate).hint) == (x >= 1, ">")
     with pytest.raises(Rejected):
         replay([*certificate[:-1], [">", "eq", *certificate[-1][2:]]])
+
+
+def test_an_inequality_written_from_left_to_right_replays_so():
+    assert [replay(certificate_of(formula)).hint for formula in (x <= 1, x < 1)] == [None, None]
+
+
+@pytest.mark.parametrize("sorts", [(), (REAL, REAL)])
+def test_a_call_in_a_certificate_needs_one_sort_for_each_space(sorts):
+    certificate = certificate_of((define("one", [], integ(var("p", space("S")), 1)), sorts))
+    with pytest.raises(Rejected, match="damaged"):
+        replay([*certificate[:-1], ["call", *certificate[-1][1:]]])
 
 
 def test_replay_loads_the_module_of_a_rule(monkeypatch):

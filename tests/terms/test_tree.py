@@ -166,3 +166,22 @@ def test_a_term_that_was_just_made_is_not_made_again():
     made = make("add", first, second)
     make("mul", first, second)
     assert make("add", first, second) is made
+
+
+def test_a_function_without_a_name_for_its_variable_is_opened_at_x():
+    assert opened(abstraction(REAL, bound(0, REAL), None)) == (x, x)
+
+
+def test_a_call_reads_a_space_off_the_parameter_that_is_a_function_on_it():
+    S = space("S")
+    at, functional = var("p", S), var("F", function(S, REAL))
+    value = define("value", [at, functional], functional(at))
+    # The first argument alone would say `real -> integer`, where the second has no domain.
+    curve = function(REAL, REAL)
+    assert value(lam(x, 1), var("G", function(curve, REAL))).data[1] == (curve,)
+
+
+@pytest.mark.parametrize("arguments, named", [((), "nothing"), ((x, u), "real, vector")])
+def test_a_misfit_names_the_sorts_that_were_given(arguments, named):
+    with pytest.raises(SortError, match=f"`add` can't be applied to {named}$"):
+        make("add", *arguments)
