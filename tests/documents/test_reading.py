@@ -106,14 +106,21 @@ def test_a_missing_input_is_a_warning_and_the_rest_is_read(write):
     [
         ("\\[" + "{" * 5000 + "x" + "}" * 5000 + "< 1\\]", "limit of 100"),
         ("\\[" + "9" * 10_001 + "> 1\\]", "10,000 digits"),
+        ("\\[" + "x+" * 10_000 + "1 > 0\\]", "20,000 tokens"),
         ("% stabproof: suppose x > 0", "not a directive"),
     ],
-    ids=["nesting", "numeral", "directive"],
+    ids=["nesting", "numeral", "length", "directive"],
 )
 def test_a_limit_is_refused_by_name(text, named, write):
     (refusal,) = model_of(read_manuscript(write("main.tex", text))).errors
     assert named in str(refusal)
     assert refusal.place.line == 1
+
+
+def test_an_endless_sentence_is_refused_where_it_passes_the_limit(write, command):
+    printed = command("check", write("main.tex", "Let\n" + "$x > 0$ and\n" * 1_001 + "so on."))
+    assert printed.status == 2
+    assert "main.tex:1002:1: error: this sentence holds more than the limit of 1,000 formulas" in printed.err
 
 
 @pytest.mark.parametrize(

@@ -41,6 +41,8 @@ from stabproof.documents.formulas.spellings import (
 from stabproof.documents.tex.tokens import GREEK, MAX_DEPTH, SPACE, Stream, Token, text_of
 from stabproof.errors import InputError
 
+_MOST_TOKENS = 20_000
+
 
 class Unreadable(Exception):
     """A formula can't be read. The message says why, and the rest of the document is still checked."""
@@ -66,6 +68,8 @@ def extent(items: Sequence[Item]) -> Span | None:
 def clean(tokens: Sequence[Token], depth: int = 0) -> list[Item]:
     if depth > MAX_DEPTH and tokens:
         raise InputError(f"this formula is nested deeper than the limit of {MAX_DEPTH}", tokens[0].place)
+    if len(tokens) > _MOST_TOKENS:
+        raise InputError(f"this formula is longer than the limit of {_MOST_TOKENS:,} tokens", tokens[0].place)
     if depth == 0:  # found at once, where reading group by group would go over the tokens a hundred times
         levels = accumulate((token.text == "{") - (token.text == "}") for token in tokens)
         if deep := [token for token, level in zip(tokens, levels, strict=True) if level > MAX_DEPTH][:1]:

@@ -34,8 +34,10 @@ from stabproof.documents.prose.quoting import quoted_length
 from stabproof.documents.prose.titles import case_heading
 from stabproof.documents.prose.wording import Wording, parts_of, pieces_of, with_references
 from stabproof.documents.tex.tokens import DIRECTIVE, PARAGRAPH, RESTATED, SPACE, Stream, Token, text_of
+from stabproof.errors import InputError
 
 MAX_NESTING = 100
+_MOST_FORMULAS = 1_000  # in one sentence, where each is weighed against all the others
 _DISPLAYS = frozenset(
     "equation align alignat flalign xalignat gather multline eqnarray displaymath dmath IEEEeqnarray empheq".split()
 )
@@ -332,9 +334,13 @@ class _Cutter:
 
     def _end_sentence(self) -> None:
         parts = self._wording.parts
+        formulas = [part for part in parts if isinstance(part, Maths)]
+        if len(formulas) > _MOST_FORMULAS:
+            place = formulas[_MOST_FORMULAS].start.place
+            raise InputError(f"this sentence holds more than the limit of {_MOST_FORMULAS:,} formulas", place)
         self.events += self._asides
         if any(not isinstance(part, Word) or part.text.isalnum() for part in parts):
-            is_quoted = any(isinstance(part, Maths) and part in self._quoted for part in parts)
+            is_quoted = not self._quoted.isdisjoint(formulas)
             self.events.append(Sentence(with_references(parts), is_quoted=is_quoted, mark=self._mark))
             self._mark = ""
         self._wording.parts, self._asides = [], []
