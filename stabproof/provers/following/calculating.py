@@ -19,7 +19,7 @@ from stabproof.kernel.signs import sign
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.context import Context, Effort
 from stabproof.provers.following import gathering, reshaping, supplying
-from stabproof.provers.following.classical import among_sums, classical
+from stabproof.provers.following.classical import among_extrema, among_sums, classical
 from stabproof.provers.following.dividing import equal, nonzero_factor
 from stabproof.provers.following.eliminating import Gap
 from stabproof.provers.following.lowering import lowered, lowering
@@ -281,11 +281,13 @@ class _Search:
         term, found = normal(node.term), [*self._premises(node), *self._classical]
         if node.op != "eq":
             found += [*among_sizes(normal(gap.numerator), self.context), *among_sums(term, self.show)]
+            found += among_extrema(term, self.context, self.show)
         premises = supplying.merged(found)
         self._take_off(node, [each for each in premises if node.op != "eq" or each.op == "eq"])
         descend = self.calculator.conjectured
         conjectures = [
             *gathering.termwise(node.op, node.term, self.sources, descend),
+            *gathering.at_a_point(node.op, term, descend),
             *gathering.by_arguments(node.op, gap.atoms, descend),
         ]
         if node.op != "eq":

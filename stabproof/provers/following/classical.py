@@ -17,17 +17,18 @@ from stabproof.provers.accumulation.sums.classical import cauchy_schwarz_law, tr
 from stabproof.provers.accumulation.sums.ranges import counted
 from stabproof.provers.algebra.laws import law
 from stabproof.provers.context import Context
+from stabproof.provers.following.parts import extrema_in
 from stabproof.provers.following.signing import below_sum
 from stabproof.provers.following.sizes import of_square, of_word, size_of, triangle
-from stabproof.provers.following.supplying import Premise, Show
+from stabproof.provers.following.supplying import Premise, Show, stated
 from stabproof.provers.matching import match, summands, triggers
 from stabproof.provers.order.shapes import by_shape
 from stabproof.provers.steps import PATIENCE, generalized, inside, is_finite_sum, need, required
 from stabproof.provers.strategy import new_context
 from stabproof.provers.tactics import assume, instance, left, normal, parts_of, right
-from stabproof.terms.build import ONE, declare, norm, product_of, ranged, rational, sqrt, total
+from stabproof.terms.build import ONE, TRUE, conjuncts, declare, norm, product_of, ranged, rational, sqrt, total
 from stabproof.terms.sorts import INT, REAL, VEC, function, is_number
-from stabproof.terms.substitution import opened, subterms
+from stabproof.terms.substitution import opened, subterms, variables
 from stabproof.terms.tree import Term, lam, var
 
 _Bound = tuple[Term, Callable[[Context], Theorem]]
@@ -52,6 +53,15 @@ def among_sums(gap: Term, show: Show) -> Iterator[Premise]:
             found = (match(member, part, frozenset([index]), {}) for part in parts if part.op == member.op)
             for place in islice(dict.fromkeys(each[index] for each in chain(*found) if each), 2):
                 yield Premise("le", whole - whole.args[0](place), partial(_below_sum, whole, place, show), _COST)
+
+
+def among_extrema(gap: Term, context: Context, show: Show) -> Iterator[Premise]:
+    """A supremum is at least its body at each of the gap's variables that is known to lie in its set."""
+    for extremum in extrema_in(gap):
+        function, within = extremum.args
+        for point in (each for each in variables(gap) if each.sort == function.data and each not in extremum.free):
+            if all(each == TRUE or context.stated(each) for each in conjuncts(within(point))):
+                yield from stated(instance(f"suprema.{extremum.op}_bound", f=function, inside=within, x=point), show)
 
 
 def _below_sum(whole: Term, place: Term, show: Show, context: Context) -> Theorem:

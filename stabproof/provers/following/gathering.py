@@ -1,4 +1,4 @@
-"""Conjectures that would close a gap or a part of it: that it holds term by term, or argument by argument."""
+"""Conjectures that would close a gap or a part of it: that it holds term by term, point by point, or argument by argument."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from itertools import combinations, permutations
 
 from stabproof.kernel import polynomials as poly
 from stabproof.kernel.algebra import polynomial
-from stabproof.kernel.logic import congruence, extensionality, generalize
+from stabproof.kernel.logic import congruence, discharge, extensionality, generalize
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.accumulation.sums.ranges import counted
 from stabproof.provers.algebra.fractions import factors_of
@@ -16,9 +16,9 @@ from stabproof.provers.context import Context
 from stabproof.provers.derived import SUFFIXES
 from stabproof.provers.following.dividing import equal
 from stabproof.provers.following.lowering import as_real
-from stabproof.provers.following.parts import arguments_of
+from stabproof.provers.following.parts import arguments_of, extrema_in
 from stabproof.provers.following.signing import is_operator_norm
-from stabproof.provers.following.supplying import Premise, against_zero
+from stabproof.provers.following.supplying import Premise, against_zero, stated
 from stabproof.provers.matching import function_of, head, size
 from stabproof.provers.measure.integrable import zero
 from stabproof.provers.order.pairing import likeness
@@ -138,6 +138,34 @@ def _of_means(
     else:
         ordered = applied(instance("measure.monotone", f=lam(x, ZERO), g=lam(x, body)), pointwise)
     return carry(ordered, against_zero(op, right(value)), nothing, value)
+
+
+def at_a_point(op: str, gap: Term, descend: Descend) -> Iterator[Premise]:
+    """That a supremum is at most what the rest of the gap leaves for it, or an infimum at least, at each point."""
+    found = [each for each in extrema_in(gap) if op != "lt"]
+    if op == "eq":
+        yield from [Premise("eq", gap, partial(_both_ways, gap, descend), is_conjecture=True)] * bool(found)
+        return
+    for extremum in found[:_MOST_PAIRS]:
+        parts = [(poly.split(monomial, real(extremum).__eq__), n) for monomial, n in polynomial(gap).items()]
+        factor, rest = (poly.as_term({its: n for (own, its), n in parts if bool(own) == has}) for has in (True, False))
+        if all(n == 1 for (own, _), _ in parts for _, n in own) and extremum not in subterms(factor, rest):
+            function, inside = extremum.args
+            best = instance(f"suprema.{extremum.op}_best", bound=normal(-rest / factor), f=function, inside=inside)
+            for premise in stated(best, partial(_everywhere, found, descend)):
+                yield Premise("le", premise.gap, premise.prove, is_conjecture=True)
+
+
+def _everywhere(extrema: Sequence[Term], descend: Descend, goal: Term, context: Context) -> Theorem:
+    point, body = context.opened(goal.args[0], goal, *extrema)
+    member, bound = body.args
+    sources = [each.args[0](point) for each in extrema if each.args[0].data == point.sort]
+    return generalize(discharge(descend(bound, context.assuming(member), sources), member), point)
+
+
+def _both_ways(gap: Term, descend: Descend, context: Context) -> Theorem:
+    halves = [descend(half, context, [gap]) for half in (gap >= 0, gap <= 0)]
+    return by_shape(against_zero("eq", gap), halves, [gap])
 
 
 def by_arguments(op: str, atoms: Sequence[Term], descend: Descend) -> Iterator[Premise]:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import permutations
 from typing import NamedTuple
 
 from stabproof.kernel.theorem import Rejected, Theorem
@@ -23,6 +24,7 @@ from stabproof.provers.following.unrolling import unrollings
 from stabproof.provers.instances import instances
 from stabproof.provers.lemmas.unasked import by_specific_lemmas, by_theorems, likely_instances
 from stabproof.provers.matching import head, size
+from stabproof.provers.measure.reading import EXTREMA
 from stabproof.provers.order.rules import Comparison, NoRule, by_rule
 from stabproof.provers.steps import attempt, required
 from stabproof.provers.strategy import introduce
@@ -39,7 +41,6 @@ _INWARDS, _PAIRED = 0.95, 0.7
 _CALCULATING, _FOREIGN, _BEFORE_PAIRS, _SIGN, _UNROLLING = 0.5, 0.15, 0.25, 0.35, 0.5
 _SHORTEST_CALCULATION, _LONGEST_CALCULATION, _SPLITTING = 0.12, 1.0, 0.2  # seconds
 _ENTERED = frozenset(("sum", "integ", "sup", "inf", "lam", "ite"))  # their parts are compared under assumptions
-_NOT_CALCULATED = frozenset(("Pr", "sup", "inf"))  # only the other provers know their laws
 _SHORT = 60  # nodes of a goal on which the costly provers have a chance in little time
 _DEPTH, _MOST_INSTANCES = 2, 12
 _POLYNOMIAL = frozenset("var num add mul neg div le lt eq".split())
@@ -115,7 +116,9 @@ class Narrowing:
         if inwards and (proof := context.limited(share * context.remaining, partial(attempt, inwards))):
             return proof
         was_stuck, self._is_stuck = self._is_stuck, True
-        is_foreign = len(goal.free) == 1 or any(side.op in _NOT_CALCULATED for side in goal.args)
+        # A lone extremum has to be located, which only the other provers can do.
+        is_lone = any(side.op in EXTREMA and EXTREMA.isdisjoint(operations(other)) for side, other in permutations(goal.args))
+        is_foreign = len(goal.free) == 1 or is_lone
         share = _FOREIGN if is_foreign else _CALCULATING
         proof = None if is_paired else self._calculated(goal, context, share)
         if proof is None and (not was_stuck or context.remaining >= AMPLE / 4):

@@ -6,6 +6,7 @@ import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 
+from stabproof.kernel.algebra import polynomial
 from stabproof.provers.context import Context
 from stabproof.provers.matching import function_of
 from stabproof.provers.numerics.finite import probe
@@ -86,6 +87,12 @@ def subject_of(formula: Term) -> Term | None:
 
 def arguments_of(term: Term) -> list[Term]:
     return [*arguments_of(term.args[0]), term.args[1]] if term.op == "apply" else []
+
+
+def extrema_in(gap: Term) -> list[Term]:
+    """The suprema and infima among its terms and their factors."""
+    outer = (atom.term for monomial in polynomial(gap) for atom, _ in monomial)
+    return list(dict.fromkeys(each.args[0] for each in outer if each.op == "real" and each.args[0].op in ("sup", "inf")))
 
 
 def applications(name: Term, term: Term) -> Iterator[Term]:

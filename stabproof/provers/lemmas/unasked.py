@@ -202,7 +202,9 @@ def _at_goal(source: Theorem, goal: Term, context: Context) -> list[Theorem]:
         for found, opened in matcher.matches(source, {})
         if found.anchored and matcher.is_complete(found, opened)
     )
-    return list({each.conclusion: each for each in islice(complete, _MOST_INSTANCES)}.values())
+    found = {each.conclusion: each for each in islice(complete, 3 * _MOST_INSTANCES)}.values()
+    at_hand = atoms(goal)
+    return sorted(found, key=lambda each: not _is_near(each, at_hand))[:_MOST_INSTANCES]
 
 
 def _by_lemmas(goal: Term, context: Context, chosen: _Choice, thoroughly: bool = True) -> Theorem | None:
