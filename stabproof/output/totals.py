@@ -34,7 +34,7 @@ def _verdicts(run: Run) -> str:
     parts = [tally(counts, noun) for counts, noun in ((blocks, "result"), (relations, "relation")) if counts]
     if run.errors:
         parts.append(counted(len(run.errors), "error") + " in the input")
-    return "; ".join(parts) or "nothing to check"
+    return "; ".join(parts) or ("no displayed relation to check" if run.findings else "nothing to check")
 
 
 def _counted_as(step: Step) -> str:

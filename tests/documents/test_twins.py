@@ -10,6 +10,7 @@ SLOPES = r"\[ \|\nabla f(x) - \nabla f(y)\| \le L \|x - y\| \]"
 FEW = r"\[ \|v\|_1 \le \sqrt{k} \|v\|_2 \]"
 ROW = r"\[ \sum_{j=1}^n M_{1j} = 1 \]"
 MIDPOINT = r"\[ h(0) \le \frac{h(-1) + h(1)}{2} \]"
+SMOOTH_RESULT = r"\begin{lemma}\label{a} Let $f$ be $L$-smooth and let $0 < c < 1$. Then $h(c) > 0$. \end{lemma} "
 CLAIMS = (
     "**Lemma 1** The following hold.\n\n- If $c > 1$, then $c^3 > 1$.\n- If $c < 0$, then $c^3 < 0$.\n\n**Proof:**\n\n"
 )
@@ -71,6 +72,28 @@ TWINS = [
         ", given $W$,",
     ),
     (r"@ \[ \sum_j b_j \le 1 + \sum_{j=1}^m b_j \]", "Then", r"Summing over $j = 0, \dots, m$ gives"),
+    (r"Summing over $@$ gives \[ \sum_j b_j = b_0 + \sum_{j=1}^m b_j \]", r"j = 0, \dots, m", r"i = 0, \dots, m"),
+    (r"Summing from $j = 0$ to $j = @$ gives \[ \sum_j b_j = b_0 + \sum_{j=1}^m b_j \]", "m", "m - 1"),
+    (r"For $j = @$ to $m$, we have \[ j^2 \le m^2 \]", "1", "k"),
+    (r"Let $f$ be @ function which is $L$-smooth. " + SLOPES, "a", "the gradient of a"),
+    (r"Assume we have a function $f$ that is $L$-smooth@. " + SLOPES, "", " near the optimum"),
+    (r"Consider a convex function $f$ with @. " + SLOPES, "$L$-Lipschitz gradient", "$L$ smooth"),
+    (r"Consider @ $L$-smooth and convex function $f$. " + SLOPES, "an", "the envelope of an"),
+    (r"Let $f$ be convex with minimiser $u$, and @. \[ f(u) \le f(y) \]", "let $c > 0$", "domain $K$"),
+    (r"Let $w^*$ be the @ minimum of $f$. \[ f(w^*) \le f(y) \]", "global", "local"),
+    (r"Let $D$ be an upper bound on $\|u - v\|$@. \[ \|u - v\|^2 \le D^2 \]", "", ", up to a constant"),
+    (r"Let $D$ be @ bound on $h(u) - h(v)$. \[ h(u) \le h(v) + D \]", "an upper", "a lower"),
+    (r"Let the step size be $c = 1/L$@. Then \[ c L = 1 \]", "", " or smaller"),
+    (SMOOTH_RESULT + r"Assume $f$ as in Lemma \ref{a}@. " + SLOPES, "", ", but for its smoothness"),
+    (SMOOTH_RESULT + r"Let $@$ be as in Lemma \ref{a}. \[ c^2 \le 1 \]", "c", "f"),
+    (r"\[ \sup_{h \in H} (h(u) + h(v)) @ \sup_{h \in H} h(u) + \sup_{h \in H} h(v) \]", r"\le", "="),
+    (r"\[ \sup_{h \in H} h(u) - \sup_{h \in H} h(v) \le \sup_{h \in @} (h(u) - h(v)) \]", "H", "G"),
+    (
+        r"\[ \E \sup_{h \in H} (h(U) - h(V)) \le \E \sup_{h \in H} h(U) @ h(V) \]",
+        r"- \E \inf_{h \in H}",
+        r"- \E \sup_{h \in H}",
+    ),
+    (r"\[ \E \max_j Z_j @ \max_j \E Z_j \]", r"\ge", r"\le"),
 ]
 MARKDOWN_TWINS = [
     (CLAIMS + "• We start with the @ claim.\n\nThen\n\n$$c^2 \\ge c$$\n\n• This is clear.\n", "first", "second"),
@@ -112,3 +135,22 @@ def test_the_range_of_a_summation_claims_nothing_of_its_index(words, steps):
 def test_the_constant_of_smoothness_is_a_factor_before_a_bracket(read):
     text = r"Let $f$ be $L$-smooth. Then \[ \|\nabla f(x)\|^2 \le 2L(f(x) - f(y)) \]"
     assert read(text)[-1][2].endswith("2*L*(f(x) - f(y))")
+
+
+@pytest.mark.parametrize(
+    ("words", "roles"),
+    [
+        ("The flow is the differential equation", ["assumption", "step"]),
+        ("This gives the differential equation", ["step", "step"]),
+        (r"\begin{proof} Consider both sides of the differential equation", ["step", "step"]),
+    ],
+)
+def test_an_equation_that_sets_up_a_model_is_no_step(words, roles, read):
+    text = words + r" \[ \dot X + c X = 0 \] Hence \[ c X = -\dot X \]" + r"\end{proof}" * ("proof" in words)
+    assert [role for _, role, _ in read(text)] == roles
+
+
+@pytest.mark.parametrize(("words", "role"), [("The second method has updates", "definition"), ("Hence", "step")])
+def test_a_later_section_may_present_another_update_rule(words, role, read):
+    first = r"\section{One} Let $w(t+1) = w(t) - g(t)$. \section{Two} "
+    assert read(first + words + r" \[ w(t+1) = w(t) - 2 g(t) \]")[-1][1] == role

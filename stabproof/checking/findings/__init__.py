@@ -69,7 +69,7 @@ class Findings:
 
     def slip(self, relation: Relation) -> Suspicion | None:
         """Its near miss, with what rests on it. This is the costly search."""
-        if relation.accepted or relation.display.skipped or "stated range" in relation.context.conventions:
+        if relation.accepted or relation.display.skipped:
             return None
         with ctx.workprec(BITS):
             slip, inspection = self._slips.reported(relation), None

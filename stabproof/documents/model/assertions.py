@@ -9,7 +9,7 @@ from typing import NamedTuple
 from stabproof.documents.formulas.brackets import has
 from stabproof.documents.formulas.nodes import Node, free_symbols, opaque, relation
 from stabproof.documents.formulas.spellings import CHECKED, UNCHECKED
-from stabproof.documents.model.definitions import define, is_first_value, supersede, tunings
+from stabproof.documents.model.definitions import define, is_first_value, is_presented, supersede, tunings
 from stabproof.documents.model.descriptions import describe
 from stabproof.documents.model.facts import Level, Origin, Standing, Unread
 from stabproof.documents.model.generality import (
@@ -35,6 +35,7 @@ from stabproof.documents.model.occasions import Occasion
 from stabproof.documents.model.paper import Method, Relation
 from stabproof.documents.model.relations import Displays
 from stabproof.documents.model.scopes import Entry, View
+from stabproof.documents.model.summing import with_stated_range
 from stabproof.documents.prose.readings import ASSERTIONS, CONDITIONS, SUPPOSITIONS, Reading, Said
 
 _LONGEST_CHAIN = 50
@@ -170,6 +171,7 @@ class Assertions:
 
     def _chain(self, at: Occasion, links: Sequence[Relation]) -> None:
         for link in links:
+            link.formula = link.formula and with_stated_range(at, link.formula)
             formula, kind = link.formula, self._ledger.scope.home.kind
             is_recalled = link.inline and formula is not None and _is_plain_bound(formula) and kind != "statement"
             self._site(link, at, is_recalled)
@@ -276,7 +278,9 @@ def _give_role(at: Occasion, link: Relation) -> None:
     said, kind = at.said, at.ledger.scope.home.kind
     is_open = "goal" in (said.mood, said.base) or at.reading.denies or (said.is_doubtful and link.inline)
     link.role = "definition" if kind == "definition" else "statement" if is_open or kind == "statement" else "step"
-    link.asserted = link.role != "definition" and not is_open and (said.trust == "sure" or not link.inline)
+    if link.role == "step" and link.sign == "=" and not link.previous and is_presented(at):
+        link.role = "assumption"
+    link.asserted = link.role in ("step", "statement") and not is_open and (said.trust == "sure" or not link.inline)
     if link.asserted and kind == "statement" and link.statement and said.mood != "reason":
         link.statement.conclusions.append(link)
 

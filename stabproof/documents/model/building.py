@@ -144,6 +144,11 @@ class _Builder:
             self._take_on(reference, reading)
         note_solutions(ledger, reading)
         self._assertions.enter(reading, since)
+        for piece, reference in reading.alike if reading.is_understood else ():
+            statement = self._results.find(reference)
+            for subject in ledger.formulas.listed(piece.clause.sides[0], piece.maths):
+                if statement and self._results.stated[statement].end and subject.op == "sym":
+                    self._results.take_over(statement, subject)
         imply_all(ledger, reading, since)
         self._results.note_sentence(reading, since)
         self._proofs.note_sentence(reading)

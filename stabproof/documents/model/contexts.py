@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 
-from stabproof.documents.formulas.nodes import BINDERS, UNNAMED, Node, is_letter, walk
+from stabproof.documents.formulas.nodes import BINDERS, Node, is_letter, walk
 from stabproof.documents.model import levels
 from stabproof.documents.model.assertions import Site
 from stabproof.documents.model.citations import Citations, carried
@@ -260,8 +260,6 @@ class Contexts:
         unread = tuple(dict.fromkeys([*_words_near(relation, site, cites), *found.unread]))
         own = shown_in(formula)
         conventions = frozenset(each for each in self._paper.conventions if each in own or not each.startswith("own "))
-        if _states_a_range(relation, site):
-            conventions |= {"stated range"}
         context = Context(facts, unread, {**symbols, **relation.symbols}, conventions)
         return Bearing(context, tuple(cites))
 
@@ -313,15 +311,6 @@ def _is_all_declared(relation: Relation, view: View) -> bool:
     calls = (node.args[0].text for node in walk(relation.formula) if node.op == "call" and has_a_meaning(node))
     declared = {root_of(name) for entry in said for name in entry.names}.union(_SIZES, calls)
     return all(root_of(name) in declared or not is_letter(name.rstrip("_")) for name in names)
-
-
-def _states_a_range(relation: Relation, site: Site) -> bool:
-    """As "summing over t = 0, ..., T" does, for a sum without limits that stands beside one with its own."""
-    if relation.formula is None or all(method.name != "summing" for method in relation.methods):
-        return False
-    nodes = list(walk(relation.formula))
-    is_mixed = any(node.text.startswith(UNNAMED) for node in nodes) and any(node.op == "sum" for node in nodes)
-    return is_mixed and any(unit.text == "R" for unit in site.reading.units)
 
 
 def _is_beside_another(relation: Relation, remark: Place) -> bool:

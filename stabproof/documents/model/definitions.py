@@ -34,12 +34,19 @@ def is_definition(said: Said, formula: Node) -> bool:
     return is_equation(formula) and (formula.text == ":=" or (is_led and is_name(formula.args[0])))
 
 
+def is_presented(at: Occasion) -> bool:
+    """Whether words set up a model or a method by this display, outside any proof, and derive nothing."""
+    return at.ledger.scope.home.kind == "document" and at.said.piece in at.reading.presented
+
+
 def is_first_value(at: Occasion, formula: Node) -> bool:
     """Whether a claimed equation is the first for its name, so that there is nothing to check it against."""
     name, kind, view = formula.args[0], at.ledger.scope.home.kind, at.ledger.view()
     if is_equation(formula) and is_name(name) and name.op == "call" and at.reading.adopts and kind != "statement":
         return has_a_meaning(name) or not view.about(head_of(name))
-    if not is_equation(formula) or not is_name(name) or _is_circular(formula) or not _may_define(at.said, name):
+    if not is_equation(formula) or not is_name(name) or _is_circular(formula):
+        return False
+    if not (_may_define(at.said, name) or is_presented(at)):
         return False
     if kind in ("definition", "algorithm"):
         return True
@@ -58,11 +65,8 @@ def is_first_value(at: Occasion, formula: Node) -> bool:
     known = [
         entry for stem in stems for entry in view.about(stem) if entry.scope is view.scope.home or view.holds(entry)
     ]
-    known = [
-        entry
-        for entry in known
-        if view.scope.home.parent or entry.aged > view.time or name.op != "sym" or not name.args
-    ]
+    is_renewed = not view.scope.home.parent and ((name.op == "sym" and bool(name.args)) or is_presented(at))
+    known = [entry for entry in known if entry.aged > view.time or not is_renewed]
     known = [entry for entry in known if kind != "proof" or not _is_another_function(entry, name)]
     if any(entry.is_directive or (is_equation(entry.formula) and not _is_a_start(entry, name)) for entry in known):
         return False

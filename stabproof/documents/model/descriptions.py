@@ -251,10 +251,8 @@ def _moment(at: Occasion, quality: Quality, subject: Node) -> list[Node]:
     """What "with mean m", "with variance v", "with values in S" and "uniform on S" say."""
     if (value := quality.constant) is None:
         return []
-    if quality.word == "values":
-        return at.ledger.formulas.membership(subject, value.clause.sides[0], value.maths)
-    if quality.word == "uniform":
-        return at.ledger.formulas.uniform_on(subject, value.clause.sides[0], value.maths)
+    if quality.word in ("values", "uniform"):
+        return at.ledger.formulas.membership(subject, value.clause.sides[0], value.maths, quality.word == "uniform")
     if quality.word == "uniform among":
         return [uniform(subject, Node("set", (number(1), size), "range"), UNIFORM_NAMES) for size in at.listed(value)]
     moment = (

@@ -37,7 +37,6 @@ Convention = Literal[
     "own sign",
     "own rel",  # its arithmetic is modular
     "frobenius",  # the norm of a matrix is that one
-    "stated range",  # of one step only: its sentence says over what it sums
 ]
 
 

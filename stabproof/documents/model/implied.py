@@ -72,8 +72,10 @@ def is_against(said: Node, subject: Node, implied: Node) -> bool:
 
 def by_sums(formula: Node) -> Iterator[Implied]:
     """Of the T in a sum or a union of events from 1 to T, or from 0 to T - 1."""
-    for node in walk(formula):
-        if node.op in ("exists", "forall") and any(each.op == "prob" for each in walk(formula)):
+    nodes = list(walk(formula))
+    has_events = any(node.op == "prob" for node in nodes)
+    for node in nodes:
+        if node.op in ("exists", "forall") and has_events:
             ends = [part.args for part in walk(node.args[2]) if part.op == "rel" and part.text == "<="]
             node = Node("sum", (*node.args[:2], ends[0][0], ends[1][1])) if len(ends) == 2 else node
         if node.op in ("sum", "prod") and node.args[2] in (_ZERO, _ONE):

@@ -159,7 +159,7 @@ class Occasion:
         words = (unit.text for unit in self.reading.units[: self.said.at])
         fact.is_a_case = self.said.mood in ("case", "if") and not {"case", "event", "first"}.isdisjoint(words)
         is_free = not conditions.entries and self.said.mood not in CONDITIONS | {"case"}
-        fact.is_unplaced = is_free and _PLACING.isdisjoint(unit.text for unit in self.reading.units)
+        fact.is_unplaced = is_free and _PLACING.isdisjoint(self.reading.words)
         entry = Entry(fact, self.standing, self.hold, tuple(subjects), is_witness=self.said.mood == "exists")
         if entry.word == "distribution" and self.said.mood in ("let", "define") and not conditions.entries:
             entry.hold = "lasting"

@@ -157,15 +157,10 @@ class Formulas:
         except (Unreadable, InputError):
             return []
 
-    def membership(self, member: Node, items: Sequence[Item], maths: Maths) -> list[Node]:
+    def membership(self, member: Node, items: Sequence[Item], maths: Maths, is_uniform: bool = False) -> list[Node]:
+        read = uniform_on if is_uniform else membership
         try:
-            return list(conjuncts(membership(Parser([], self._is_call(maths), []), member, items)))
-        except (Unreadable, InputError):
-            return []
-
-    def uniform_on(self, member: Node, items: Sequence[Item], maths: Maths) -> list[Node]:
-        try:
-            return list(conjuncts(uniform_on(Parser([], self._is_call(maths), []), member, items)))
+            return list(conjuncts(read(Parser([], self._is_call(maths), []), member, items)))
         except (Unreadable, InputError):
             return []
 

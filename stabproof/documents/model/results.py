@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from math import inf
 
-from stabproof.documents.formulas.nodes import family_of
+from stabproof.documents.formulas.nodes import Node, family_of
 from stabproof.documents.model.facts import Fact, Standing
 from stabproof.documents.model.lapsing import is_a_range
 from stabproof.documents.model.ledger import Ledger
@@ -138,6 +138,13 @@ class Results:
         scope.named += [(self._ledger.clock(), reference) for _, reference in stated.scope.named]
         for entry, standing in stated.givens:
             self._ledger.copy(entry, scope, standing, entry.hold if entry.hold in ("lasting", "shadow") else "assumed")
+
+    def take_over(self, statement: Statement, subject: Node) -> None:
+        """As in "let f be as in Theorem 2": what that says of f alone."""
+        for entry, standing in self.stated[statement].givens:
+            if entry.is_about(subject) and entry.hold != "shadow":
+                hold = entry.hold if entry.hold == "lasting" else "assumed"
+                self._ledger.copy(entry, self._ledger.scope, standing, hold)
 
     def recall(self, statement: Statement) -> None:
         """After a claim, "indeed" may start its proof, and "in particular" may be under its hypotheses."""

@@ -180,8 +180,6 @@ def _customary(driver: Driver, node: Node, scope: Scope) -> list[Term]:
                     return [ONE, matrices.size_of(driver, driver.sizes.of(whole)[0], scope)]
     others = (other for other in driver.step.own.nodes if other.op in ("sum", "prod"))
     found = {other.args[2:] for other in others if own & _indexed_by(other)}
-    if "stated range" in driver.conventions:
-        return []
     if len(found) == 1 and all(contents(limit).free <= driver.step.own.free for limit in next(iter(found))):
         low, high = found.pop()
         said, ends = f"{name_text(name.text)} runs from {node_text(low)} to {node_text(high)}", _ends(driver, node)
@@ -259,7 +257,7 @@ def extremum(driver: Driver, node: Node, scope: Scope) -> Term:
     if node.op == "argmin":  # which of several minimisers it is, nobody says
         return driver.applied(_ARGMIN, functions, functions[0].sort.parts[0], opaque=True)
     bound = make(node.op, *functions, hint=node.text)
-    return finite(bound) if node.text in ("max", "min") else bound
+    return finite(bound) if node.text in ("max", "min") or scope.averaged else bound
 
 
 def bounding(driver: Driver, name: Term, node: Node, scope: Scope) -> Term:

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from stabproof.documents.formulas.items import Unreadable
 from stabproof.documents.formulas.nodes import (
@@ -389,9 +390,14 @@ def _without(node: Node, parts: Sequence[Node]) -> Node:
 def _is_eulers(driver: Driver, gamma: Symbol | None) -> bool:
     """Whether the paper's Γ is called the gamma function, or is defined by its integral."""
     said = (fact.says for fact in (gamma.facts if gamma else ()) if fact.origin == "definition")
-    texts = [node_text(says).replace(" ", "") for says in said if isinstance(says, Node)]
+    return _is_eulers_by(tuple(says for says in said if isinstance(says, Node)), driver.setting.called("Gamma"))
+
+
+@lru_cache(maxsize=100)
+def _is_eulers_by(definitions: tuple[Node, ...], names: tuple[str, ...]) -> bool:
+    texts = [node_text(says).replace(" ", "") for says in definitions]
     is_recalled = bool(texts) and all(map(_EULERS_INTEGRAL.fullmatch, texts))
-    return is_recalled or called.says(driver.setting.called("Gamma"), "euler|s gamma|the gamma")
+    return is_recalled or called.says(names, "euler|s gamma|the gamma")
 
 
 def _may_be_rebound(driver: Driver, letter: Node, own: Symbol) -> bool:

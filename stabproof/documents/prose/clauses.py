@@ -18,7 +18,7 @@ from stabproof.documents.prose.moods import Moods
 from stabproof.documents.prose.qualities import Quality
 from stabproof.documents.prose.readings import ASSERTIONS, SUPPOSITIONS, Appeal, Mood, Reading, Said
 from stabproof.documents.prose.roles import roles_in, solutions_in
-from stabproof.documents.prose.subjects import methods_named
+from stabproof.documents.prose.subjects import methods_named, presented
 from stabproof.documents.prose.trust import weigh
 from stabproof.documents.prose.units import Piece, Unit
 from stabproof.documents.prose.vocabulary import PREPOSITIONS
@@ -322,6 +322,10 @@ def _note_tone(reading: Reading) -> None:
     reading.is_for_a_section = bool(re.search(r"\b(this|the) (section|subsection|appendix)\b", text))
     reading.starts_anew = bool(vocabulary.TURNING.fullmatch(words[0]))
     reading.alters_a_rule = not reading.has_formula and bool(vocabulary.ALTERING.search(text))
+    reading.presented = list(presented(reading.units))
+    if text == "let T be as in REF":
+        piece, reference = (unit.holds for unit in reading.units if unit.holds)
+        reading.alike = [(cast(Piece, piece), cast(Reference, reference))]
     reading.named = list(methods_named(reading.units))
     reading.adopts = bool(re.match(r"we (use|adopt|work with) the (\w*normali[sz]ed|\w+ (variant|version)) ", text))
     reading.moves_on = bool(vocabulary.MOVING_ON.match(text))

@@ -19,6 +19,9 @@ _ELSE = "and (?:is zero|vanishes) (?:elsewhere|outside)"
 _ROWS = r"(?:rows that sum|whose rows sum|rows summing|(?:its |that its )?rows sum) (?:to|upto) one "
 _VARIABLES = r"(?:of (?:discrete |finitely valued )?(?:random )?variables )?"
 _NAMES = "hypotheses|messages|labels|classes|symbols|elements"
+_KIND = r"(?:(?:T|convex|concave|smooth|lipschitz|strongly|differentiable|continuously|twice|loss|objective|and|,) )*"
+_CLASS = r"(?:T )?(?:convex|concave|smooth|lipschitz|strongly|differentiable) "
+_POINT = re.compile(r"([xwuz]|theta)(_bold)?(\^\{?|_\{?)?(\*|_?\\?star|\\ast)\}?")
 _Paraphrase = Callable[[Sequence[Unit]], list[Unit] | None]
 
 
@@ -109,6 +112,66 @@ def _unnamed_set(units: Sequence[Unit]) -> list[Unit] | None:
     return _worded(words, units, [_term(size, size.clause.sides[0]), size])
 
 
+def _without(*words: str) -> _Paraphrase:
+    return lambda units: [unit for unit in units if unit.text not in words]
+
+
+def _joined(units: Sequence[Unit]) -> list[Unit]:
+    """ "A function that is" goes on as a list of qualities."""
+    return [*units[:-2], units[-2]._replace(text="and")]
+
+
+def _considered(units: Sequence[Unit]) -> list[Unit]:
+    return [units[0]._replace(text="consider")]
+
+
+def _with_slope(units: Sequence[Unit]) -> list[Unit] | None:
+    """ "A Lipschitz gradient" was respelt as "smooth", whereas "with g smooth" is said of g."""
+    is_of_a_gradient = units[-1].token.text[0] in "Ll"
+    return [units[0]._replace(text="is"), *units[-2:]] if is_of_a_gradient else None
+
+
+def _counted_through(units: Sequence[Unit]) -> list[Unit] | None:
+    """ "For t = 1 to T" and "summing from t = 0 to t = T". A loop may run downwards, so it has to start at a numeral."""
+    start, end = _pieces(units[-3:])
+    (letter, *low), (*named, high) = start.clause.sides, end.clause.sides
+    signs = {sign.text for piece in (start, end) for sign in piece.clause.relations}
+    is_counted = spelling(letter) in tuple("ijkmnrst") and [spelling(side) for side in low] in (["0"], ["1"], ["2"])
+    if not is_counted or signs != {"="} or any(spelling(side) != spelling(letter) for side in named):
+        return None
+    if not high or spelling(high).isdigit() or has(high, (",",)) or high[0].text == "-":
+        return None
+    comma, dots = (Item(text, units[-2].token) for text in (",", r"\dots"))
+    clause = Clause(sides=[letter, [*low[0], comma, dots, comma, *high]], relations=start.clause.relations)
+    lead = [unit._replace(text="over") if unit.text == "from" else unit for unit in units[:-3]]
+    return [*lead, units[-3]._replace(holds=replace(start, clause=clause))]
+
+
+def _bound(units: Sequence[Unit]) -> list[Unit] | None:
+    """ "D is an upper bound on X". Of a bare vector or function, that would speak of its size."""
+    name, value = _pieces(units)
+    sides, words = [value.clause.sides[0], name.clause.sides[0]], [unit.text for unit in units]
+    is_a_size = has(sides[0][:1], ("|", r"\|"))
+    is_plain = words[-2] in ("on", "for", "of") and len(sides[0]) > 3 and has(sides[0], ("-", "+"))
+    if has([*sides[0], *sides[1]], (",", ":")) or len(sides[1]) > 3 or not (is_a_size or is_plain):
+        return None
+    clause = Clause(sides=sides, relations=[Item("<=" if "upper" in words else ">=", units[-2].token)])
+    return [units[0], Unit("R", units[1].token, Piece(value.maths, clause, is_main=True, is_worded=True))]
+
+
+def _best_point(units: Sequence[Unit]) -> list[Unit] | None:
+    """ "The minimum of f" is a point if it has a point's name, and else a value."""
+    point = _pieces(units)[0]
+    is_a_point = _POINT.fullmatch(spelling(point.clause.sides[0]))
+    return _worded("T be a minimiser of T", units, _pieces(units)) if is_a_point else None
+
+
+def _valued(units: Sequence[Unit]) -> list[Unit] | None:
+    (piece,) = _pieces(units)
+    is_an_equation = [sign.text for sign in piece.clause.relations] in (["="], [":="])
+    return [*units[:-2], units[-1]] if is_an_equation else None
+
+
 _TABLE: dict[str, _Paraphrase] = {
     rf"(?:has|have) nonnegative entries ,? ?and {_ROWS}{_END}": _as("is rowstochastic"),
     rf"matrix with nonnegative entries (?:and )?{_ROWS}{_END}": _as("rowstochastic matrix"),
@@ -125,5 +188,18 @@ _TABLE: dict[str, _Paraphrase] = {
     rf"supported on (?:a set )?R {_END}": _support,
     rf"^{_NAMING} the (?:restriction of T to T|vector that (?:agrees|coincides) with T on T {_ELSE}) $": _restriction,
     "define R ": _operator,
+    rf"^(?:we )?(?:assume|suppose) (?:that )?we (?:have|are given) (?=an? {_KIND}function [TR] )": _considered,
+    rf"[TR] (?:is|be) an? {_KIND}function (?:that|which) is (?={_CLASS})": _joined,
+    rf"(?:^consider|^given|^fix|for) (?:an?|any|every) {_KIND}function [TR] (?:that|which) (?=is {_CLASS})": _without(
+        "that", "which"
+    ),
+    r"(?<=function [TR] )with (?:an? )?T smooth ": _with_slope,
+    r"(?:for (?:(?:time |all )?(?:steps?|rounds?|iterations?) )?|sum\w* (?:(?:\w+|REF) ){0,3}from )"
+    r"R (?:to|upto) [TR] (?!by|in steps|with step)": _counted_through,
+    rf"(?:let|where|assume|suppose|that) T (?:be|is|denotes?) (?:an?|the) (?:upper|lower) bound (?:on|for|of) "
+    rf"(?:the (?:distance|norm) )?T {_END}": _bound,
+    rf"T (?:be|is|denotes?) (?:a|the) (?:global |unique )*(?:minimum|minimum point) of T {_END}": _best_point,
+    r"^let the (?:stepsizes?|(?:[a-z]+ )?parameter) be R ": _valued,
+    r"^(?:we )?(?:assume|suppose) (?:that )?T (?:is |are )?(?=as in REF $)": _as("let T be"),
 }
 _PARAPHRASES = [(re.compile(r"(?<![^ ])" + pattern), paraphrase) for pattern, paraphrase in _TABLE.items()]

@@ -311,6 +311,8 @@ predicate   [ is|are|be|denote|denotes|has|have|with ] [ a|an|the|any ] @quality
             [ in|on T ] > { @end / that is|are independent / independent of / taking values / of diameter|events /
             in the euclidean norm }
             e.g. Let $f$ be convex and $L$-smooth
+attribute   a|an @quality+ { , / [ , ] and } @quality+ [ [ , ] and @quality+ ] > T|R
+            e.g. Fix a convex and $L$-smooth function $f$
 attribute   [ @a ] @quality+ > T|R|D   e.g. Fix a positive integer $n$
 attribute   a|an|any|all|every|each > T|R   e.g. Fix any $x > 0$
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import takewhile
 from math import inf
 from typing import Literal, NamedTuple
@@ -129,6 +130,8 @@ class Reading:
     rewrites: bool = False  # "we write f as"
     assumes_only: bool = False
     goes_on: bool = False  # from a result just stated: "in particular"
+    presented: list[Piece] = field(default_factory=list)  # the displays after "the method has the updates"
+    alike: list[tuple[Piece, Reference]] = field(default_factory=list)  # "let f be as in Theorem 1"
     singled: list[Piece] = field(default_factory=list)  # the t of "the best round t"
     solutions: list[tuple[Piece, Piece]] = field(default_factory=list)  # the x and the f of "the minimiser x of f"
     is_for_a_section: bool = False  # "throughout this section"
@@ -144,6 +147,10 @@ class Reading:
     is_noncommuting: bool = False
     conventions: list[str] = field(default_factory=list)
     awaits: Mood | None = None  # the mood of a list that follows it
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(unit.text for unit in self.units)
 
     @property
     def is_understood(self) -> bool:

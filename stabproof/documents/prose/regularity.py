@@ -12,7 +12,7 @@ _ITS_GRADIENT = re.compile(r"(?<![^ ])T (?:is|be) (?:(?!and )[a-z]+ ){1,3}(?:, )
 _CONTRACTION = re.compile(r"(?<![^ ])(?:is|be) (?:a T contraction(?: map| mapping)?|T expansive) (?=$|[,;] |and )")
 _WITH_MINIMISER = re.compile(
     r"(?:let|(?:we )?(?:assume|suppose)(?: that)?) T (?:be|is) (?:(?!(?:on|over|in|with|let|is|be) )(?:[a-z]+|T|,) )+"
-    r"with (?:an? |the )?(?:global |unique )?minimiser T (?=$|; )"
+    r"with (?:an? |the )?(?:global |unique )?minimiser T (?=$|; |(?:, )?and (?:let|assume|suppose) )"
 )
 _COMPRESSING = ("compress", "quanti", "sparsif")  # a contraction is another thing there
 

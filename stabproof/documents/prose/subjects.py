@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from stabproof.documents.prose.methods import methods_in
-from stabproof.documents.prose.units import Unit
+from stabproof.documents.prose.units import Piece, Unit
 
 _VARIANTS = ("stochastic", "accelerated", "projected", "proximal", "normalised", "normalized", "averaged", "clipped")
 _LEAD = f"(?:the )?(?:(?:{'|'.join(_VARIANTS)}) )?"
@@ -24,6 +25,14 @@ _NO_NAME = re.compile(
 _EXAMPLE = re.compile(
     r"(as|for) (an? |one |another )?(\w+ )?(example|illustration|instance)\b|to illustrate\b|"
     r"(we |let us )?(now )?(consider|give|take) (the|an?) (\w+ ){0,2}(counter)?example\b"
+)
+_PRESENTING = re.compile(
+    r"\b(updates|update( rules?)?|iterations?|scheme|[osp]de|differential equations?|dynamics|(loss|objective) function)"
+    r"( \( [osp]de \))?( [a-z]+ CITE| proposed (by|in) CITE)?( is| are| reads| takes? the form)?( :)? $"
+)
+_DERIVING = re.compile(
+    r"\b(REF|(gives?|get|obtain|yield|lead|become|rewrit|written|reduc|impl[yi]|deriv|deduc|follows (that|from)|mean|satisf|"
+    r"correspond|equivalen|simplif|show|result|recover|find)\w*|thus|hence|therefore|then|so|since|because|case)\b"
 )
 
 
@@ -45,3 +54,12 @@ def is_an_example(heading: str) -> bool:
 
 def opens_an_example(units: Sequence[Unit]) -> bool:
     return bool(_EXAMPLE.match(" ".join(unit.text for unit in units[:9])))
+
+
+def presented(units: Sequence[Unit]) -> Iterator[Piece]:
+    """The displays that a sentence puts forward as the equations of a method or a model."""
+    words = [unit.text for unit in units]
+    text = " ".join(words[: words.index("D")]) + " " if "D" in words else ""
+    if _PRESENTING.search(text) and not _DERIVING.search(text):
+        shown = takewhile(lambda unit: unit.text in ("D", "and", ","), units[words.index("D") :])
+        yield from (unit.holds for unit in shown if isinstance(unit.holds, Piece))

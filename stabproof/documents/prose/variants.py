@@ -45,21 +45,18 @@ def note_variants(events: Sequence[Event | Reading]) -> None:
     readings = [(each, _text(each)) for each in events if isinstance(each, Reading)]
     own = {reading: list(_redefined(reading, text)) for reading, text in readings}
     everywhere = {notion for found in own.values() for notion, is_general in found if is_general}
-    everywhere |= {word for _, text in readings if _CONVENTION.search(text) for word in _conventional(text)}
+    varied = {each: [found[1].removeprefix("row") for found in _CONVENTIONAL.finditer(text)] for each, text in readings}
+    everywhere |= {word for each, text in readings for word in varied[each] if _CONVENTION.search(text)}
     is_constrained = False
     for reading, text in readings:
         notions = everywhere | {notion for notion, _ in own[reading]}
         notions |= {_NOTIONS.get(match[1], match[1]) for match in _QUALIFIED.finditer(text)}
-        notions |= {*_conventional(text), *(_INDEPENDENCE if _CONDITIONED.search(text) else ())}
+        notions |= {*varied[reading], *(_INDEPENDENCE if _CONDITIONED.search(text) else ())}
         for said in reading.saids:
             for quality in said.qualities:
                 said.is_doubtful |= _NOTIONS.get(quality.word, quality.word) in notions
                 said.is_doubtful |= is_constrained and quality.word == "minimiser" and quality.given is None
         is_constrained |= any(not _is_whole(reading, text, match.end()) for match in _CONSTRAINED.finditer(text))
-
-
-def _conventional(text: str) -> list[str]:
-    return [match[1].removeprefix("row") for match in _CONVENTIONAL.finditer(text)]
 
 
 def _text(reading: Reading) -> str:

@@ -117,7 +117,9 @@ class Narrowing:
             return proof
         was_stuck, self._is_stuck = self._is_stuck, True
         # A lone extremum has to be located, which only the other provers can do.
-        is_lone = any(side.op in EXTREMA and EXTREMA.isdisjoint(operations(other)) for side, other in permutations(goal.args))
+        is_lone = any(
+            side.op in EXTREMA and EXTREMA.isdisjoint(operations(other)) for side, other in permutations(goal.args)
+        )
         is_foreign = len(goal.free) == 1 or is_lone
         share = _FOREIGN if is_foreign else _CALCULATING
         proof = None if is_paired else self._calculated(goal, context, share)

@@ -92,7 +92,9 @@ def arguments_of(term: Term) -> list[Term]:
 def extrema_in(gap: Term) -> list[Term]:
     """The suprema and infima among its terms and their factors."""
     outer = (atom.term for monomial in polynomial(gap) for atom, _ in monomial)
-    return list(dict.fromkeys(each.args[0] for each in outer if each.op == "real" and each.args[0].op in ("sup", "inf")))
+    return list(
+        dict.fromkeys(each.args[0] for each in outer if each.op == "real" and each.args[0].op in ("sup", "inf"))
+    )
 
 
 def applications(name: Term, term: Term) -> Iterator[Term]:
