@@ -142,7 +142,7 @@ def test_the_constant_of_smoothness_is_a_factor_before_a_bracket(read):
     [
         ("The flow is the differential equation", ["assumption", "step"]),
         ("This gives the differential equation", ["step", "step"]),
-        (r"\begin{proof} Consider both sides of the differential equation", ["step", "step"]),
+        (r"\begin{proof} The flow is the differential equation", ["step", "step"]),
     ],
 )
 def test_an_equation_that_sets_up_a_model_is_no_step(words, roles, read):

@@ -132,7 +132,7 @@ def _with_slope(units: Sequence[Unit]) -> list[Unit] | None:
 
 
 def _counted_through(units: Sequence[Unit]) -> list[Unit] | None:
-    """ "For t = 1 to T" and "summing from t = 0 to t = T". A loop may run downwards, so it has to start at a numeral."""
+    """ "For t = 1 to T" and "summing from t = 0 to t = T". One that starts at a letter may run downwards."""
     start, end = _pieces(units[-3:])
     (letter, *low), (*named, high) = start.clause.sides, end.clause.sides
     signs = {sign.text for piece in (start, end) for sign in piece.clause.relations}

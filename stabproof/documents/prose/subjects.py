@@ -27,12 +27,13 @@ _EXAMPLE = re.compile(
     r"(we |let us )?(now )?(consider|give|take) (the|an?) (\w+ ){0,2}(counter)?example\b"
 )
 _PRESENTING = re.compile(
-    r"\b(updates|update( rules?)?|iterations?|scheme|[osp]de|differential equations?|dynamics|(loss|objective) function)"
-    r"( \( [osp]de \))?( [a-z]+ CITE| proposed (by|in) CITE)?( is| are| reads| takes? the form)?( :)? $"
+    r"\b(updates|update( rules?)?|iterations?|scheme|[osp]de|differential equations?|dynamics|"
+    r"(loss|objective) function)( \( [osp]de \))?( [a-z]+ CITE| proposed (by|in) CITE)?( is| are| reads| takes? the form)?( :)? $"
 )
 _DERIVING = re.compile(
-    r"\b(REF|(gives?|get|obtain|yield|lead|become|rewrit|written|reduc|impl[yi]|deriv|deduc|follows (that|from)|mean|satisf|"
-    r"correspond|equivalen|simplif|show|result|recover|find)\w*|thus|hence|therefore|then|so|since|because|case)\b"
+    r"\b(REF|(gives?|get|obtain|yield|lead|become|rewrit|written|reduc|impl[yi]|deriv|deduc|follows (that|from)|"
+    r"mean|satisf|correspond|equivalen|simplif|show|result|recover|find)\w*|"
+    r"thus|hence|therefore|then|so|since|because|case)\b"
 )
 
 
