@@ -28,7 +28,8 @@ _EXAMPLE = re.compile(
 )
 _PRESENTING = re.compile(
     r"\b(updates|update( rules?)?|iterations?|scheme|[osp]de|differential equations?|dynamics|"
-    r"(loss|objective) function)( \( [osp]de \))?( [a-z]+ CITE| proposed (by|in) CITE)?( is| are| reads| takes? the form)?( :)? $"
+    r"(loss|objective) function)( \( [osp]de \))?( [a-z]+ CITE| proposed (by|in) CITE)?"
+    r"( is| are| reads| takes? the form)?( :)? $"
 )
 _DERIVING = re.compile(
     r"\b(REF|(gives?|get|obtain|yield|lead|become|rewrit|written|reduc|impl[yi]|deriv|deduc|follows (that|from)|"

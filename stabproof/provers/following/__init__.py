@@ -8,6 +8,7 @@ invariants    the signs that definitions and update rules give
 signing       the sign of a term, without a solver
 narrowing     the proof of a step at the place where its sides differ
 events        the union bound
+naming        one variable for a long random term that both sides share
 calculating   a search that takes premises off the gap between the sides, with these moves:
   eliminating, dividing    the arithmetic of gaps and multipliers
   supplying, classical     the paper's premises, and the inequalities that go without saying

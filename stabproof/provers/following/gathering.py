@@ -1,4 +1,4 @@
-"""Conjectures that would close a gap or a part of it: that it holds term by term, point by point, or argument by argument."""
+"""Conjectures that would close a gap or a part of it: term by term, point by point, or argument by argument."""
 
 from __future__ import annotations
 

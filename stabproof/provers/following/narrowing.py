@@ -17,6 +17,7 @@ from stabproof.provers.context import Context, Effort
 from stabproof.provers.following.calculating import by_calculation
 from stabproof.provers.following.events import by_union
 from stabproof.provers.following.lowering import lowering
+from stabproof.provers.following.naming import with_a_name
 from stabproof.provers.following.obligations import AMPLE
 from stabproof.provers.following.parts import about, has_entropy, outlook, said, subject_of
 from stabproof.provers.following.signing import has_sign, is_operator_norm
@@ -102,6 +103,10 @@ class Narrowing:
         if is_call(goal.args[0], PR):
             union = partial(attempt, partial(by_union, compare=self._compared), goal)
             if proof := context.limited(_PAIRED * context.remaining, union):
+                return proof
+        if not context.focus and goal.op != "eq" and head(goal.args[0]) != head(goal.args[1]):
+            named = partial(attempt, partial(with_a_name, search=_by_provers), goal)
+            if proof := context.limited(_PAIRED * context.remaining, named):
                 return proof
         inwards: Callable[[Context], Theorem] | None = None
         is_paired = False
