@@ -105,15 +105,16 @@ def _formula(term: Term) -> Term:
     if op in ("and", "or"):
         return (all_of if op == "and" else any_of)(*args)
     if op == "not":
-        if args[0].op in ("le", "lt"):
-            return normal_form(make("lt" if args[0].op == "le" else "le", *reversed(args[0].args)))
-        return negation(args[0])
+        denied = args[0]
+        if denied.op in ("le", "lt"):
+            return normal_form(make("lt" if denied.op == "le" else "le", *reversed(denied.args)))
+        return negation(denied)
     if op == "implies":
         return TRUE if args[0] == FALSE else implies(*args)
     if op in RELATIONS and args[0] == args[1]:
         return FALSE if op == "lt" else TRUE
-    if op in ("forall", "exists") and not args[0].args[0].loose:
-        return args[0].args[0]
+    if op in ("forall", "exists") and not (body := args[0].args[0]).loose:
+        return body
     return term
 
 

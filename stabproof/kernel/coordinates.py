@@ -10,7 +10,7 @@ from flint import fmpq_mat
 
 from stabproof.kernel import intervals
 from stabproof.kernel.intervals import Interval, between, exactly
-from stabproof.terms.build import IDENTITY, ONE, ZERO, eigenvalue, eq, identity, total, trace, transpose
+from stabproof.terms.build import IDENTITY, ONE, ZERO, ZERO_MATRIX, eigenvalue, eq, identity, total, trace, transpose
 from stabproof.terms.sorts import MAT, VEC
 from stabproof.terms.tree import Term, make
 
@@ -29,7 +29,7 @@ def table(scope: Scope, term: Term) -> Table | None:
         return scope.table(plain)
     if op == "basis":
         place = scope.integer(args[0])
-        return [[ONE if i + 1 == place else ZERO] for i in rows] if place and 1 <= place <= size else None
+        return [[ONE if i + 1 == place else ZERO] for i in rows] if place is not None and 1 <= place <= size else None
     if op == "identity" and (ones := scope.integer(args[0])) is not None:
         return [[ONE if i == j < ones else ZERO for j in columns] for i in rows]
     if op == "sum" and (indices := scope.integers(*args[1:])):
@@ -60,7 +60,7 @@ def by_products(scope: Scope, term: Term) -> Term:
     unit = identity(size)
     block = unit @ a @ unit
     if op != "spectral":  # Faddeev and LeVerrier's recurrence for the characteristic polynomial
-        adjugate, coefficient = identity(0), ONE
+        adjugate, coefficient = ZERO_MATRIX, ONE
         for k in range(1, size + 1):
             adjugate = block @ adjugate + coefficient * unit
             coefficient = -trace(block @ adjugate) / k
@@ -72,14 +72,14 @@ def by_products(scope: Scope, term: Term) -> Term:
     parts = [
         reduce(matmul, [(block - y * unit) / (x - y) for y in nodes if y != x], term.args[0](x) * unit) for x in nodes
     ]
-    return term if None in repeats else total([identity(0), *parts])
+    return term if None in repeats else total([ZERO_MATRIX, *parts])
 
 
 def eigenvalue_of(scope: Scope, a: Term, number: int | None, size: int | None) -> Interval | None:
     """That of a rational matrix nearby, widened by the distance to it (Weyl). A rational one is exact."""
-    if not (
-        number and size and 1 <= number <= size <= scope.dimension and (rows := scope.table((a + transpose(a)) / 2))
-    ):
+    if number is None or size is None or not 1 <= number <= size <= scope.dimension:
+        return None
+    if not (rows := scope.table((a + transpose(a)) / 2)):
         return None
     entries = [scope.real(rows[min(i, j)][max(i, j)]) for i in range(size) for j in range(size)]
     spans = [each for each in entries if each and each.bounded and abs(each.ball) < 10**100]
@@ -93,8 +93,11 @@ def eigenvalue_of(scope: Scope, a: Term, number: int | None, size: int | None) -
     ]
     roots: list[Interval] = []
     for factor, times in fmpq_mat(size, size, middles).charpoly().factor()[1]:
-        found: Any = [(-factor[0] / factor[1], 1)] if factor.degree() == 1 else factor.complex_roots()
-        roots += [exactly(x) if factor.degree() == 1 else between(x.real, x.real) for x, _ in found] * times
+        if factor.degree() == 1:
+            roots += [exactly(-factor[0] / factor[1])] * times
+        else:
+            found: Any = factor.complex_roots()
+            roots += [between(x.real, x.real) for x, _ in found] * times
     # The i-th largest root is at least the least of any i of them, and at most the greatest of any size - i + 1.
     roots.sort(key=lambda root: -float(root.ball))
     low, high = reduce(intervals.minimum, roots[:number]).low, reduce(intervals.maximum, roots[number - 1 :]).high

@@ -58,7 +58,7 @@ def _rational(end: arb, otherwise: Any) -> Any:
 
 
 def _cut(span: Interval) -> fmpq:
-    """Where to split: at 0, in the middle, or by size where the ends are far apart."""
+    """Where to split, strictly inside a range: at 0, in the middle, or by size where the ends are far apart."""
     if span.low < 0:
         return fmpq(0) if span.high > 0 else -_cut(Interval(-span.high, -span.low))
     far = 8 * span.low + 1
@@ -88,8 +88,6 @@ def always(scope: Scope, formula: Term, variables: Sequence[Term]) -> bool | Non
             return None
         x = axes[depth % len(axes)]
         span, cut = box[x], cuts[x]
-        if x.sort == INT and cut == span.high:
-            cut -= 1
         upper = span._replace(low=cut + 1 if x.sort == INT else cut, open_low=False)
         pending += [({**box, x: part}, depth + 1) for part in (upper, span._replace(high=cut, open_high=False))]
     return True

@@ -10,7 +10,7 @@ from functools import lru_cache, reduce
 from typing import NamedTuple
 
 from stabproof.kernel.theorem import rule
-from stabproof.terms.build import FALSE, MINUS_OO, OO, TRUE, ZERO, all_of, any_of, eq, ite, negation, rational, real
+from stabproof.terms.build import FALSE, MINUS_OO, OO, TRUE, ZERO, all_of, any_of, eq, ite, lt, negation, rational, real
 from stabproof.terms.signature import CONNECTIVES, ELEMENTARY, RELATIONS
 from stabproof.terms.sorts import EXT
 from stabproof.terms.tree import Term, make, rebuild
@@ -37,7 +37,7 @@ class _Parts(NamedTuple):
 
     @property
     def positive(self) -> Term:
-        return any_of(self.top, all_of(negation(self.bottom), _less(ZERO, self.value)))
+        return any_of(self.top, all_of(negation(self.bottom), _is_positive(self.value)))
 
     @property
     def opposite(self) -> _Parts:
@@ -108,7 +108,8 @@ def _parts(term: Term) -> _Parts:
     if op == "abs":
         return _Parts(a.infinite, FALSE, make("abs", a.value))
     if op == "pow":
-        return _Parts(all_of(a.top, _less(ZERO, others[0].real)), FALSE, a.real ** others[0].real)
+        exponent = others[0].real
+        return _Parts(all_of(a.top, _is_positive(exponent)), FALSE, a.real**exponent)
     return _Parts(a.top, FALSE, _if(a.bottom, ZERO, make(op, a.value)))
 
 
@@ -126,14 +127,14 @@ def _quotient(a: _Parts, b: _Parts) -> _Parts:
 
 
 def _choose(test: Term, a: _Parts, b: _Parts) -> _Parts:
-    flags = (any_of(all_of(test, x), all_of(negation(test), y)) for x, y in zip(a[:2], b[:2], strict=True))
-    return _Parts(next(flags), next(flags), _if(test, a.value, b.value))
+    top, bottom = (any_of(all_of(test, x), all_of(negation(test), y)) for x, y in zip(a[:2], b[:2], strict=True))
+    return _Parts(top, bottom, _if(test, a.value, b.value))
 
 
 def _if(test: Term, then: Term, otherwise: Term) -> Term:
     return then if test == TRUE else otherwise if test == FALSE else ite(test, then, otherwise)
 
 
-def _less(left: Term, right: Term) -> Term:
-    gap = rational(right - left)
-    return left < right if gap is None else TRUE if gap > 0 else FALSE
+def _is_positive(term: Term) -> Term:
+    value = rational(term)
+    return lt(0, term) if value is None else TRUE if value > 0 else FALSE

@@ -15,7 +15,7 @@ from stabproof.kernel import polynomials as poly
 from stabproof.kernel.algebra import normal_form, polynomial
 from stabproof.kernel.infinity import lowered
 from stabproof.kernel.theorem import Rejected, Theorem, rule
-from stabproof.terms.build import MINUS_OO, OO, all_of, eq, implies, inner, ite, ne, negation, rational, real
+from stabproof.terms.build import MINUS_OO, OO, TRUE, all_of, eq, implies, inner, ite, ne, negation, rational, real
 from stabproof.terms.signature import RELATIONS
 from stabproof.terms.sorts import BOOL, EXT, INT, REAL, VEC
 from stabproof.terms.tree import Term
@@ -163,27 +163,25 @@ class Encoding:
     def _facts(self, term: Term) -> list[Term]:
         """What defines an atom."""
         op, args = term.op, term.args
-        if op == "eq" and OO in args and args[0].sort == args[1].sort == EXT:
-            other = args[args[0] == OO]
-            return [implies(term, all_of(ne(other, MINUS_OO), eq(0, real(other))))]
-        if op == "eq" and MINUS_OO in args and args[0].sort == args[1].sort == EXT:
-            return [implies(term, eq(0, real(args[args[0] == MINUS_OO])))]
+        if op == "eq" and all(arg.sort == EXT for arg in args):
+            if OO in args:
+                other = args[args[0] == OO]
+                return [implies(term, all_of(ne(other, MINUS_OO), eq(0, real(other))))]
+            if MINUS_OO in args:
+                return [implies(term, eq(0, real(args[args[0] == MINUS_OO])))]
         if op in ("norm", "exp") or (op == "inner" and args[0] == args[1]):
             return [term > 0 if op == "exp" else term >= 0]
         if not args or any(arg.sort not in (INT, REAL) for arg in args):
             return []
+        a = args[0]
         if op in ("floor", "ceil"):
-            return [
-                all_of(term <= args[0], args[0] < term + 1)
-                if op == "floor"
-                else all_of(term - 1 < args[0], args[0] <= term)
-            ]
+            return [all_of(term <= a, a < term + 1) if op == "floor" else all_of(term - 1 < a, a <= term)]
         if op == "div" and self.mode != "linear":
-            return [ite(eq(args[1], 0), eq(term, 0), eq(term * args[1], args[0]))]
+            return [ite(eq(args[1], 0), eq(term, 0), eq(term * args[1], a))]
         root = Fraction(1, 2) if op == "sqrt" else rational(args[1]) if op == "pow" else None
         if root and root > 0 and 1 < root.denominator and max(root.numerator, root.denominator) <= _MOST_DEGREE:
-            solves = eq(term**root.denominator, args[0] ** root.numerator) if self.mode != "linear" else term >= 0
-            return [implies(args[0] >= 0, all_of(term >= 0, solves))]
+            solves = eq(term**root.denominator, a**root.numerator) if self.mode != "linear" else TRUE
+            return [implies(a >= 0, all_of(term >= 0, solves))]
         return []
 
 

@@ -69,9 +69,9 @@ class _Growth:
         if order <= 0 or not size.low > 0:
             return _Form(multiply(factor, _apply("exp", _Form(rate, order).over(_0))), power)
         # c u^p >= c + c p log(u), for any c from 0 up to the least size.
-        sign = 1 if rate.low > 0 else -1
-        least = sign * (fmpq(10**9) if size.low > 10**9 else _rounded_down(size.low))
-        edge = multiply(_apply("exp", exactly(least)), _GROWS if sign > 0 else _SHRINKS)
+        least = _rounded_down(min(size.low, fmpq(10**9)))
+        least, trend = (least, _GROWS) if rate.low > 0 else (-least, _SHRINKS)
+        edge = multiply(_apply("exp", exactly(least)), trend)
         return _Form(multiply(factor, edge), power + least * order)
 
     def form(self, term: Term) -> _Form:
@@ -86,24 +86,25 @@ class _Growth:
             return _Form(value)
         if (plain := scope.reduced(term)) is not term:
             return self.form(plain)
+        a = args[0]
         match op:
             case "mul":
                 return reduce(_times, map(self.form, args))
             case "div":
-                return _times(self.form(args[0]), self.form(args[1] ** -1))
+                return _times(self.form(a), self.form(args[1] ** -1))
             case "neg" | "abs" | "real":
-                inner = self.form(args[0])
+                inner = self.form(a)
                 return inner._replace(factor=_apply(op, inner.factor))
             case "exp":
                 return _Form(ONE, exponents=args)
             case "sqrt" | "pow":
-                return self._power(args[0], args[1] if op == "pow" else num(1) / 2)
-            case "erfc" if self.plain(args[0]).factor.low >= 0:
-                return _Form(_SHRINKS, exponents=(-(args[0] ** 2),))
-            case "factorial" if self.plain(args[0]).over(_0).low >= 1:
+                return self._power(a, args[1] if op == "pow" else num(1) / 2)
+            case "erfc" if self.plain(a).factor.low >= 0:
+                return _Form(_SHRINKS, exponents=(-(a**2),))
+            case "factorial" if self.plain(a).over(_0).low >= 1:
                 # Stirling's formula, whose constant falls from e to sqrt(2 pi).
-                stirling = _Form(Interval(fmpq(5, 2), fmpq(11, 4)), exponents=(args[0] * (log(args[0]) - 1),))
-                return _times(stirling, self.form(sqrt(args[0])))
+                stirling = _Form(Interval(fmpq(5, 2), fmpq(11, 4)), exponents=(a * (log(a) - 1),))
+                return _times(stirling, self.form(sqrt(a)))
         parts = [self.plain(arg) for arg in args]
         if op == "log" and (n := parts[0]).power:
             unit = between(_0, 1 / (arb.const_e() * self.slow) if self.slow else INF)
