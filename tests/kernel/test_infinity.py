@@ -60,6 +60,11 @@ def test_a_long_sum_has_a_value_unless_it_holds_both_infinities():
         assert truths(defined(make("add", *[a] * 9, b)), x, y) == ({x, y} != {inf, -inf})
 
 
+@pytest.mark.parametrize("factor, value", [(Fraction(1, 2), inf), (Fraction(-1, 2), -inf)])
+def test_a_small_factor_does_not_make_infinity_finite(factor, value):
+    assert truths(eq(a * b, term(value)), inf, factor)
+
+
 def test_order_at_infinity():
     for x, y in product(VALUES, repeat=2):
         assert [truths(formula, x, y) for formula in (a < b, a <= b, eq(a, b))] == [x < y, x <= y, x == y]

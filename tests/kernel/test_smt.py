@@ -13,6 +13,7 @@ from stabproof.kernel.smt import MODES, Encoding, smt
 from stabproof.kernel.theorem import Rejected
 from stabproof.syntax.claims import parse_given
 from stabproof.terms.build import FALSE, all_of, declare, eq, ne, total
+from stabproof.terms.definedness import define
 from stabproof.terms.sorts import EXT, INT
 
 SETTING = ["real x, y, z", "integer n, m", "vector u, v", "function f", "h : real -> truth"]
@@ -113,6 +114,13 @@ def test_a_solver_that_is_used_again_has_forgotten_the_last_problem():
             smt(goal, "linear", 60_000)
 
 
+def test_only_an_equation_with_infinity_says_that_a_term_is_infinite():
+    K, M = declare("K M", EXT)
+    below = define("below", [K, M], K < M)
+    with pytest.raises(Rejected, match="answers sat"):
+        smt(read("real(K) = 0"), "linear", 60_000, assume(below(K, read("oo"))))
+
+
 def test_an_unknown_mode_is_refused():
     with pytest.raises(Rejected):
         smt(read("x <= x"), "trusting", 1_000)
@@ -207,14 +215,17 @@ def test_only_a_nonlinear_search_that_was_cut_short_is_never_freed(mode, answer,
     assert len(kept) == (mode != "linear" and answer == z3.unknown)
 
 
-# Ten integers in nine places: linear, and far too long a search.
-PIGEONS = declare("a b c d e f g h i j", INT)
-CROWDED = [*(all_of(1 <= a, a <= 9) for a in PIGEONS), *(ne(a, b) for a, b in combinations(PIGEONS, 2))]
+def test_no_time_is_not_unlimited_time(monkeypatch):
+    # To z3, a timeout of 0 is none. A real search would not do here: z3 can miss a very short one.
+    timeouts = []
+    monkeypatch.setattr(z3.Solver, "set", lambda _, *pairs: timeouts.append(pairs[pairs.index("timeout") + 1]))
+    _solved("real", "x > 1", 0)
+    assert min(timeouts) > 0
 
 
-def test_no_time_is_not_unlimited_time():
-    with pytest.raises(Rejected, match="unknown"):
-        smt(FALSE, "linear", 0, *map(assume, CROWDED))
+# Eight integers in seven places: a search that outlasts the test's timeout, and still ends without one.
+PIGEONS = declare("a b c d e f g h", INT)
+CROWDED = [*(all_of(1 <= a, a <= 7) for a in PIGEONS), *(ne(a, b) for a, b in combinations(PIGEONS, 2))]
 
 
 def test_an_interrupt_during_a_search_reaches_python():
