@@ -94,6 +94,54 @@ TWINS = [
         r"- \E \sup_{h \in H}",
     ),
     (r"\[ \E \max_j Z_j @ \max_j \E Z_j \]", r"\ge", r"\le"),
+    (r"Assume $c_t \le 1$ for all $t$ and $@ \le M$ for all $t$. \[ c_1 + d_1 \le 1 + M \]", "d_t", "e_t"),
+    (
+        r"Suppose that for each $t$, $c_t \le 1$, and for each $s$, $@$. \[ c_1 + d_1 \le 1 + M \]",
+        r"d_s \le M",
+        r"d_s \ge M",
+    ),
+    (r"Let $N_a \le M$ for @. \[ \sum_{a \in A} N_a \le \sum_{a \in A} M \]", "all $a$", r"all $a \in B$"),
+    (r"Assume $r(s) \le 1$ for every @state $s$. \[ r(u) \le 2 \]", "", "terminal "),
+    (
+        r"Suppose the noise is unbiased, $\E Z = 0$, @ has bounded variance, $\E Z^2 \le 1$. \[ \E Z^2 \le 2 \]",
+        "and",
+        "or",
+    ),
+    (
+        r"@Let $g_t \in \partial f_t(x_t)$. \[ f_1(x_1) - f_1(u) \le \langle g_1, x_1 - u \rangle \]",
+        "",
+        "Fix $t \\ge 2$. ",
+    ),
+    (r"Let $v$ minimize $f$@. \[ f(v) \le f(y) \]", "", " over $K$"),
+    (r"Let $f$ be convex@ and let $v$ be its unique minimizer. \[ f(v) \le f(y) \]", "", " on $K$"),
+    (
+        r"@Let $f : \mathbb{R}^d \to \mathbb{R}$, $y \in \mathbb{R}^d$ and $m = \inf_x f(x)$. \[ \|y\| + f(y) \ge m \]",
+        "",
+        "Only feasible points count. ",
+    ),
+    (r"Let $h$ be $1$-Lipschitz with $h(0) = @$. \[ |h(u)| \le |u| \]", "0", "1"),
+    (
+        r"Let $c > 0$ and $n > 1$ be constants. \[ \E \log \sum_{i=1}^n e^{c X_i} @ \log \E \sum_{i=1}^n e^{c X_i} \]",
+        r"\le",
+        r"\ge",
+    ),
+    (
+        r"Let $f$ be @ and $m = \frac{1}{n} \sum_{i=1}^n x_i$, where $x_i \in \mathbb{R}^d$."
+        r" \[ f(m) - f(u) \le \frac{1}{n} \sum_{i=1}^n (f(x_i) - f(u)) \]",
+        "convex",
+        "concave",
+    ),
+    (
+        r"A function is $c$-smooth if $h(v) \le h(u) + c$. Let $f$ be $G$-Lipschitz and $L$-smooth. @",
+        r"\[ f(u) - f(v) \le G |u - v| \]",
+        SLOPES,
+    ),
+    (r"Summing over $t = 1, \dots, T$@, \[ \sum_t c = c T \]", "", " except the last"),
+    (
+        r"Let $\Pi_K$ denote the projection onto $K$@, and let $u \in K$. \[ \|\Pi_K(y) - u\| \le \|y - u\| \]",
+        "",
+        " in the Mahalanobis metric",
+    ),
 ]
 MARKDOWN_TWINS = [
     (CLAIMS + "• We start with the @ claim.\n\nThen\n\n$$c^2 \\ge c$$\n\n• This is clear.\n", "first", "second"),

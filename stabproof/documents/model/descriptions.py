@@ -55,7 +55,10 @@ def describe(at: Occasion, subjects: Sequence[Node]) -> None:
         said.gloss = said.gloss or "on a set"
         at.standing = "guess" if any(quality.word in CLASSES for quality in said.qualities) else at.standing
     for quality in said.qualities if subjects else ():
+        standing = at.standing
+        at.standing = "guess" if quality.word in said.varied else standing
         _quality(at, quality, subjects)
+        at.standing = standing
     _note_indices(at, subjects)
     if said.mood != "mention" and has(said.piece.clause.sides[0], (r"\dots",)):
         imply(at, implied.by_list(at.listed()))

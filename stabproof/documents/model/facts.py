@@ -28,6 +28,7 @@ Convention = Literal[
     "other expectation",
     "bracket functions",
     "absolute constants",  # ≲ and O(·) hide no others
+    "constraints",  # its points may be confined to a set
     "matrices",
     "independence",
     "own inner",  # the paper gives ⟨·, ·⟩ a meaning of its own; an "own" is only of steps that have its operation

@@ -9,6 +9,7 @@ from stabproof.documents.formulas.brackets import has, split
 from stabproof.documents.formulas.items import spelling
 from stabproof.documents.formulas.nodes import (
     PLACEHOLDER,
+    SUBDIFFERENTIAL,
     Node,
     conjunction,
     family_of,
@@ -193,6 +194,9 @@ def _values_of_a_draw(at: Occasion, formulas: Sequence[Node]) -> tuple[list[Node
 def _meant_for_all(at: Occasion, formula: Node) -> list[Node]:
     """An assumption that stands by itself is meant for every index and point, and so is "the weights w_i > 0"."""
     view = at.ledger.view()
+    if formula.op == "in" and formula.args[1].text == SUBDIFFERENTIAL and at.said.mood in ("let", "where", "choose"):
+        chosen = free_indices(at, formula.args[0])  # which names a choice for each round, as a definition would
+        return [each for each in chosen if each not in at.conditions.variables and each in indices_in(formula.args[1])]
     if at.said.is_plural and at.said.mood in ("let", "where", "assume", "for") and not at.said.conditions:
         shown = (each for side in formula.args if is_name(side) and side.args for each in parameters_of(side))
         indices = {each for each in shown if each.text in INDEX_LETTERS | {"a"} and not is_equation(formula)}

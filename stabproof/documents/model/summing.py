@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from itertools import pairwise
 
 from stabproof.documents.formulas.nodes import UNNAMED, Node, conjunction, walk
 from stabproof.documents.model.occasions import Occasion
 from stabproof.documents.prose.units import Piece
 
+_WHOLE = re.compile(r"over R (, |: )?(D|we|gives|yields|shows|to get|to obtain)\b")  # no words leave terms out
 _UNKNOWN = Node("opaque", (), "the set that is summed over")
 
 
@@ -19,6 +21,9 @@ def with_stated_range(at: Occasion, formula: Node) -> Node:
     ranges = [(word, piece) for word, piece in pairs if isinstance(piece, Piece)]
     stated = [at.ledger.formulas.conjuncts(each.clause, each.maths) for word, each in ranges if word == "over"]
     is_plain = len(stated) == len(ranges) == 1 and [part.op for part in stated[0]] == ["is", "rel", "rel"]
+    is_plain = (
+        is_plain and at.reading.is_understood and bool(_WHOLE.search(" ".join(unit.text for unit in at.reading.units)))
+    )
     written = {node.args[0] for node in walk(formula) if node.op == "sum"}
 
     def with_range(node: Node) -> Node:

@@ -10,6 +10,7 @@ from functools import cached_property, lru_cache, partial
 from stabproof.documents.formulas.items import Unreadable
 from stabproof.documents.formulas.nodes import PLACEHOLDER, Node, conjunction, family_of, stem_of, symbol
 from stabproof.documents.model.facts import Fact, Given, Property
+from stabproof.documents.model.names import indexed_by
 from stabproof.documents.notation import expectations, library, properties, ranges
 from stabproof.documents.notation.habits import Contents, contents
 from stabproof.documents.notation.names import name_text
@@ -201,7 +202,15 @@ def _sort(driver: Driver, fact: Fact, name: str) -> Sort:
     within = conjunction([says for says in conditions if isinstance(says, Node)])
     sort = ranges.variable_sort(driver, Node("forall", (symbol(name), _all_of(fact)[0].tree, within)))
     words = {says.word for says in conditions if isinstance(says, Property) and symbol(name) in says.subjects}
-    return INT if sort == REAL and "integer" in words else sort
+    return INT if sort == REAL and ("integer" in words or _is_summed_over(driver, fact, name)) else sort
+
+
+def _is_summed_over(driver: Driver, fact: Fact, name: str) -> bool:
+    """The a of "N_a <= M for all a" is an integer if the step adds up the N_a over a set, whose members are."""
+    ours = indexed_by(_all_of(fact)[0].tree, {symbol(name)})
+    sums = (node for node in driver.step.own.nodes if ours and node.op == "over")
+    alike = (node for node in sums if not ours.isdisjoint(indexed_by(node.args[1], {node.args[0]})))
+    return any(ranges.variable_sort(driver, node) == INT for node in alike)
 
 
 def _condition(driver: Driver, fact: Fact, scope: Scope) -> Term:

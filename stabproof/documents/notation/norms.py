@@ -29,7 +29,7 @@ _OF_FUNCTIONS = re.compile(r"L[_^]|L\(.*\)\^|C ?[\[(]|C\^")
 _NORMED = re.compile(r"(L|H)\^\{([1-9]|\\infty)\}|[A-Z]_(cal|bb|scr)$")
 _FLAT = "space input output parameter feature data sample instance state action decision search weight ambient vector"
 _FLAT += " real linear finite dimensional same"
-_PROJECTION = "projection projector operator map mapping euclidean orthogonal metric standard usual nearest point"
+_PROJECTION = "projection projector operator map mapping euclidean orthogonal metric standard usual nearest point onto"
 _CONVEX = "set subset domain feasible constraint decision action parameter space region closed compact bounded nonempty"
 
 

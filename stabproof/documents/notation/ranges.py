@@ -265,7 +265,9 @@ def bounding(driver: Driver, name: Term, node: Node, scope: Scope) -> Term:
     objective, within = objective_of(driver, node, scope)
     point = fresh(objective.hint or "z", objective.sort.parts[0], [name, objective, within])
     bound = name <= objective(point) if node.op == "inf" else objective(point) <= name
-    return forall(point, implies(within(point), bound))
+    is_free = sets.is_unnamed(node.args[2]) and point.sort == VEC and "constraints" not in driver.conventions
+    is_free = is_free and driver.grants(f"{node_text(node)} is over all vectors")
+    return forall(point, bound if is_free else implies(within(point), bound))
 
 
 def is_argmin(term: Term) -> bool:

@@ -25,6 +25,7 @@ from stabproof.documents.prose.vocabulary import PREPOSITIONS
 
 _OPENING = ("goal", "let", "assume", "case", "standing", "define", "choose", "try")
 _PLAIN_NORM = re.compile(r"(\\left|\\[,;])*(\\\||\\l?Vert|\|\|)(\\[,;]|\\cdot|\.)+(\\right)?(\\\||\\r?Vert|\|\|)")
+_CONFINED = re.compile(r"\\notin|\\subset(eq)?\\(mathbb)?R|[uwxy]\\in(?!\\mathbb|\\R|t|f|\[)")
 _BASE_OF_LOG = re.compile(r"(?<![^ ])\\log( |:?=|\\equiv)\\log_(2|10)(?![^ ])")
 _TIMED_MEAN = re.compile(r"(\\[a-z]+)?E_[tk](\W*\\cdot\W*)?")
 _OF_THE_PAST = re.compile(r"condition|given|past|history|filtration|sigmaalgebra|\b(round|step|time|iteration)s?\b")
@@ -89,7 +90,7 @@ class _Reader:
         if self._is_a_range(at):
             self._moods.mention(piece, is_labelled=False)
             return
-        said = self._moods.formula(piece, self._words[at])
+        said = self._moods.formula(piece, at)
         self._descriptions.formula(said, at, self._moods.last)
         is_described = said.is_labelled or self._words[at + 1 : at + 2] in (["is"], ["are"])
         said.at, said.is_led = at, self._is_led or is_described or self._words[at - 1] in vocabulary.FORMULA_NOUNS
@@ -340,6 +341,8 @@ def _note_tone(reading: Reading) -> None:
         reading.conventions.append("other expectation")
     if "frobenius" in words and (not terms or any(map(_PLAIN_NORM.fullmatch, terms))):
         reading.conventions.append("frobenius")
+    if any(map(_CONFINED.search, terms)):
+        reading.conventions.append("constraints")
     if _BASE_OF_LOG.search(" ".join(terms)):
         reading.conventions += ["other logarithm", "declared logarithm"]
     if "other norm" in reading.conventions and _names_euclids_norm(reading):

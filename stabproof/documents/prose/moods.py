@@ -95,7 +95,15 @@ class Moods:
         """A condition that follows a formula is that formula's, unless a main clause of its own comes after it."""
         clause = self.clause
         is_apart = self.last in ("comma", "and", "stop", "open")
-        is_trailing = bool(clause.group) and not (is_apart and self._has_main(end))
+        # In "for each t, A, and for each x, B" the second quantifier leads as the first did.
+        is_parallel = (
+            self.last == "and"
+            and mood == "every"
+            and bool(clause.pending)
+            and self._words[end : end + 2] in (["T", ","], ["R", ","])
+        )
+        is_parallel = is_parallel and self._words[end + 2 :] in (["R"], ["D"])
+        is_trailing = bool(clause.group) and not is_parallel and not (is_apart and self._has_main(end))
         if is_trailing and mood == "for" and self._words[end] in ("a", "an", "given", "fixed"):
             self.set("where")  # "for a constant c" doesn't say "for all c"
             return
@@ -214,10 +222,12 @@ class Moods:
     def mention(self, piece: Piece, is_labelled: bool) -> None:
         self._order.append([Said(piece, "mention", is_labelled=is_labelled)])
 
-    def formula(self, piece: Piece, word: str) -> Said:
-        clause = self.clause
+    def formula(self, piece: Piece, at: int) -> Said:
+        clause, word = self.clause, self._words[at]
         if self._ends_a_reason(word):
             self._start(clause.base)
+        elif self._has_its_own_range(at):
+            self.set(clause.base)
         elif self._is_main(piece, word):
             is_over = clause.base not in ASSERTIONS and (clause.needs_main or clause.mood == clause.base)
             self._start(self._default) if is_over else self.set(clause.base)
@@ -241,6 +251,23 @@ class Moods:
         clause = self.clause
         is_complete = clause.mood == "reason" and clause.base == "claim" and self.last == "comma" and not self._outer
         return is_complete and word != "T" and bool(clause.serving) and not clause.serving[-1].piece.clause.relations
+
+    def _has_its_own_range(self, at: int) -> bool:
+        """In "assume A for all t and B for all t", B is no condition of A."""
+        clause, ahead = self.clause, self._words[at : at + 3]
+        is_after_a_range = clause.is_trailing and clause.mood == "every" and bool(clause.taken) and self.last == "and"
+        is_ranged = ahead in (["R", "for", word] for word in ("all", "every", "any", "each"))
+        return is_after_a_range and is_ranged and clause.base in SUPPOSITIONS and self._ranges_again(at)
+
+    def _ranges_again(self, at: int) -> bool:
+        """Whether the next quantifier is over a letter of the last one, which could not bind it twice."""
+        ranges = [each.piece for said in self.clause.group[-1:] for each in said.conditions[:1]]
+        ranges += [unit.holds for unit in self._units[at + 3 : at + 4] if isinstance(unit.holds, Piece)]
+        letters = [
+            next((item.text for side in each.clause.sides for item in side if item.text[0] == "$"), "")
+            for each in ranges
+        ]
+        return len(letters) == 2 and letters[0] == letters[1]
 
     def _is_main(self, piece: Piece, word: str) -> bool:
         """Whether this formula is the main clause, though no word says so."""

@@ -166,6 +166,15 @@ def _best_point(units: Sequence[Unit]) -> list[Unit] | None:
     return _worded("T be a minimiser of T", units, _pieces(units)) if is_a_point else None
 
 
+def _minimising(units: Sequence[Unit]) -> list[Unit]:
+    return [*_worded("T be a minimiser of", units, _pieces(units)), *units[2:]]
+
+
+def _its_minimiser(units: Sequence[Unit]) -> list[Unit]:
+    owner = max(at for at, unit in enumerate(units) if unit.text == "its")
+    return [*units[:owner], *_worded("a minimiser of T", units[owner:], _pieces(units))]
+
+
 def _valued(units: Sequence[Unit]) -> list[Unit] | None:
     (piece,) = _pieces(units)
     is_an_equation = [sign.text for sign in piece.clause.relations] in (["="], [":="])
@@ -199,6 +208,9 @@ _TABLE: dict[str, _Paraphrase] = {
     rf"(?:let|where|assume|suppose|that) T (?:be|is|denotes?) (?:an?|the) (?:upper|lower) bound (?:on|for|of) "
     rf"(?:the (?:distance|norm) )?T {_END}": _bound,
     rf"T (?:be|is|denotes?) (?:a|the) (?:global |unique )*(?:minimum|minimum point) of T {_END}": _best_point,
+    rf"(?<=let )T minimi[sz]e T (?:over T )?{_END}": _minimising,
+    rf"^(?:let|assume|suppose|suppose that|assume that) T (?:be|is) (?:an? )?{_KIND}(?:function )?(?:, )?and let T "
+    rf"(?:be|denote) its (?:unique |global )*minimiser {_END}": _its_minimiser,
     r"^let the (?:stepsizes?|(?:[a-z]+ )?parameter) be R ": _valued,
     r"^(?:we )?(?:assume|suppose) (?:that )?T (?:is |are )?(?=as in REF $)": _as("let T be"),
 }

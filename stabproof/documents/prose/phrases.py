@@ -169,7 +169,9 @@ under       [ [ all ] [ the ] assumptions|conditions|hypotheses of|in|from ] REF
 restated    { the|each|all|every|its ~ / the @result holds for|at T } [ , ]
             { namely / that is / : / in the sense that } [ , ] > R|D|for|there
             e.g. Assume that the gradients are bounded, i.e., $|g| \le G$
-restated    the|each|all|every ~ is|are [ uniformly ] bounded , > D
+restated    { the|each|all|every ~ is|are { [ uniformly ] bounded / [ conditionally ] unbiased } /
+            has|have [ a ] [ uniformly ] bounded { variance / second moment|moments } }
+            { , [ namely ] / namely|: } > D|R
             e.g. Assume that the noise is bounded, \[|z| \le 1\]
 applied     [ applied ] on|to > a|an @quality+ T   e.g. Run the method with $c = 1$ on a convex function $f$
 running     { we run|use|apply|execute ... / ... is|are|be run|used|applied|executed } > with|for
@@ -279,7 +281,7 @@ moment      with pmf T   e.g. Let $X$ be a random variable with probability mass
 link        hiding|suppressing only absolute|universal|numerical constants > ,|$
             e.g. Hiding only absolute constants, $a \lesssim b$
 moment      with|of|has diameter [ atmost ] T > $|,|;|and|then   e.g. Let $K$ be a convex set with diameter $D$
-link        { independent of / [ that|which ] depending|depends|depend only on } T [ ,|and T ]* > such
+link        { independent of|from / [ that|which ] depending|depends|depend only on } T [ ,|and T ]* [ , ] > such
             e.g. There is a constant $C > 0$ independent of $n$ such that $a \le C b$
 equivalent  { which is equivalent to / which reduces to / or [ , ] equivalently [ , ] } [ : ] > D
             e.g. So \[a \le b\] which is equivalent to \[2a \le 2b\]
@@ -306,14 +308,18 @@ defined     by|via > R   e.g. Define $v$ by $v_i = 1$
 count       is|be|denote|denotes the [ total ] number of ~   e.g. Let $n$ be the number of samples
 count       @counted   e.g. Then $a = b$ for $T$ rounds
 link        of events > $|,|;|and|then   e.g. Let $F$ be a $\sigma$-algebra of events
+link        with finite { mean|expectation [ and variance ] / variance } > $|,|;|then
+            e.g. Let $X$ be a random variable with finite mean and variance
 link        with finitely many values   e.g. Let $X$ be a random variable with finitely many values
 predicate   [ is|are|be|denote|denotes|has|have|with ] [ a|an|the|any ] @quality [ [ , ] [ and ] @quality ]*
             [ in|on T ] > { @end / that is|are independent / independent of / taking values / of diameter|events /
             in the euclidean norm }
             e.g. Let $f$ be convex and $L$-smooth
-attribute   a|an @quality+ { , / [ , ] and } @quality+ [ [ , ] and @quality+ ] > T|R
+attribute   a|an @quality+ { , / [ , ] and } @quality+ [ [ , ] and @quality+ ] function|objective|loss > T|R
             e.g. Fix a convex and $L$-smooth function $f$
 attribute   [ @a ] @quality+ > T|R|D   e.g. Fix a positive integer $n$
+link        sequence|sequences of outcomes|actions|losses|rewards|inputs|examples|comparators > R
+            e.g. For any sequence of losses $c_1, \dots, c_T \in [0, 1]$, we have $a = b$
 attribute   a|an|any|all|every|each > T|R   e.g. Fix any $x > 0$
 
 by          { by|from|via / according|thanks|due|owing to / in view|light of / by virtue of / with the help of } ~
@@ -348,7 +354,8 @@ link        @adverb|moreover|furthermore|besides|lastly|overall|altogether|meanw
             e.g. Moreover, $a = b$
 link        { in addition|summary|total|conclusion|fact|turn|all|nats / on the one|other hand / to summarize|summarise /
             to this end / more precisely|formally|specifically / in this|that|which case / without loss of generality /
-            wlog / for simplicity|brevity|convenience / to sum up / in what follows /
+            wlog / for [ notational ] simplicity|brevity|convenience|conciseness|readability / to sum up /
+            for ease|simplicity of notation / in what follows / with foresight /
             with this|these notation|notations / along similar|the [ same ] lines / for the same reason /
             [ in|with ] the euclidean norm / with natural logarithms [ throughout ] / as a function of T }
               e.g. On the other hand, $a = b$

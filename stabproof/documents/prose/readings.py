@@ -60,6 +60,7 @@ class Said:
     is_universal: bool = False  # "each f_i"
     is_recalled: bool = False  # "fix x", where x may be the statement's
     is_doubtful: bool = False  # the words may only name the formula, and not say that it holds
+    varied: frozenset[str] = frozenset()  # the qualities that the paper means in a sense of its own
     is_led: bool = False  # a phrase that is listed word for word claims it, or gives it as a reason
     restarts: bool = False  # it is the first condition of another claim in the same sentence
     is_labelled: bool = False  # words before it describe its symbol

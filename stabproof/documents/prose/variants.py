@@ -35,7 +35,9 @@ _CONDITIONED = re.compile(r"(?:^|, )(?:given|conditionalon|conditioned on|condit
 _INDEPENDENCE = ("independent", "independent of", "identically distributed")
 _DEFINING = re.compile(r"(?<![^ ])(?:an? [a-z ]{1,40}(?:T )?is|called|call|said|say) ")
 _CONSTRAINED = re.compile(r"(?<![^ ])minimi[sz](?:e|ing|ation of) T (?:(?:over|on|in) (?:[a-z]+ )*[TR]|subject to) ")
-_LAYOUT = re.compile(r"\\(?:left|right|[bB]igg?[lr]?|[lr]?[vV]ert|norm|abs|cdot|quad)(?![a-zA-Z])|\\[|,;! ]|[\s|{}&~]")
+_LAYOUT = re.compile(
+    r"\\(?:left|right|[bB]igg?[lr]?|[lr]?[vV]ert|[nN]orm|[aA]bs|cdot|quad)(?![a-zA-Z])|\\[|,;! ]|[\s|{}&~]"
+)
 _SLOPE = re.compile(r"\\nabla|\\grad|'\(")
 _LONGEST = 200  # words of a sentence
 
@@ -49,12 +51,14 @@ def note_variants(events: Sequence[Event | Reading]) -> None:
     everywhere |= {word for each, text in readings for word in varied[each] if _CONVENTION.search(text)}
     is_constrained = False
     for reading, text in readings:
-        notions = everywhere | {notion for notion, _ in own[reading]}
+        notions = {notion for notion, _ in own[reading]}
         notions |= {_NOTIONS.get(match[1], match[1]) for match in _QUALIFIED.finditer(text)}
         notions |= {*varied[reading], *(_INDEPENDENCE if _CONDITIONED.search(text) else ())}
         for said in reading.saids:
             for quality in said.qualities:
-                said.is_doubtful |= _NOTIONS.get(quality.word, quality.word) in notions
+                notion = _NOTIONS.get(quality.word, quality.word)
+                said.is_doubtful |= notion in notions
+                said.varied |= {quality.word} if notion in everywhere else set()
                 said.is_doubtful |= is_constrained and quality.word == "minimiser" and quality.given is None
         is_constrained |= any(not _is_whole(reading, text, match.end()) for match in _CONSTRAINED.finditer(text))
 

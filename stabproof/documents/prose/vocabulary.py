@@ -36,7 +36,7 @@ NOUNS = _table(
     algebra: sigmaalgebra;
     : variable variables point points sequence sequences value values step steps round rounds iteration iterations
     loss losses objective episode node arm action expert coordinate worker pair pairs prior posterior hypothesis
-    competitor comparator input epoch trial phase stage agent client player layer neuron"""
+    competitor comparator input epoch trial phase stage agent client player layer neuron state states"""
 )
 PLURALS = frozenset(
     """weights counts coefficients losses rewards gains costs probabilities stepsizes rates numbers reals scalars errors
@@ -138,13 +138,15 @@ CONVENTIONS = {
     "declared logarithm": r"^(?!.*natural).*(\blog.*\bbase (NUM|T|two|ten)|\bbase (NUM|T|two|ten) log|binary logarithm|"
     r"(log\w*|measur\w+) (\w+ ){0,2}in bits)",
     "other projection": r"(bregman|weighted|generali[sz]ed|entropic|information) projection|\bnon ?convex (\w+ )?set|"
-    r"projection .*\b(sphere|sparse|manifold|norm induced)",
+    r"projection .*\b(sphere|sparse|manifold|norm induced|(?<!euclidean )(norm|metric|distance|divergence|geometry))",
     "own rel": r"\barithmetic (\w+ ){0,2}modulo\b",
     "own abs": r"absolute values?\b.*\b(coordinate|entry|element|component) ?wise|"
     r"\b(coordinate|entry|element|component) ?wise absolute",
     "other wedge": r"(greatest|least) common|(exterior|wedge) product",
     "bracket functions": r"\b(fractional|integer|integral) part",
     "absolute constants": r"\b(hiding|suppressing) only (absolute|universal|numerical) constants( ,|$)",
+    "constraints": r"\b(subject to|(?<!un)constrain|feasible|project|domain|restrict|(convex|compact|closed) (sub)?set|"
+    r"ball\b|simplex|sphere|manifold|(m(in|ax)i|opti)m\w+ (\w+ ){0,4}(over|on|in|among) )",
     "matrices": r"\bmatri(x|ces)\b",
     "independence": r"\b(independen|iid\b)",
 }

@@ -30,6 +30,7 @@ from stabproof.provers.following.supplying import Premise, against_zero, gap_in
 from stabproof.provers.instances import Clause, atoms, clauses_of
 from stabproof.provers.lemmas.unasked import likely_instances
 from stabproof.provers.matching import Pool, function_of, size, summands
+from stabproof.provers.measure.reading import EXTREMA
 from stabproof.provers.order.rules import Comparison, by_rule
 from stabproof.provers.steps import attempt, in_cases, required
 from stabproof.provers.tactics import across, carry, normal, reflexive, restate, right
@@ -77,7 +78,10 @@ def _sorted_out(chosen: Context, everything: Context) -> tuple[list[tuple[float,
 
 
 def _is_short(formula: Term) -> bool:
-    return said(formula).op in RELATIONS and size(said(formula)) <= _SMALL and "oo" not in operations(formula)
+    """Or says that an extremum is finite, which a definition may bring in."""
+    if "oo" in operations(formula):
+        return not EXTREMA.isdisjoint(operations(formula))
+    return said(formula).op in RELATIONS and size(said(formula)) <= _SMALL
 
 
 def _is_light(formula: Term) -> bool:

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.context import Context, Effort
+from stabproof.provers.instances import clauses_of, instances_at
 from stabproof.provers.measure.integrable import granted
 from stabproof.provers.order.shapes import by_shape
 from stabproof.provers.steps import required
 from stabproof.provers.tactics import reflexive, replacing, restate
 from stabproof.terms.build import conjuncts, eq, finite, real
 from stabproof.terms.sorts import EXT
-from stabproof.terms.substitution import replace
+from stabproof.terms.substitution import operations, replace
 from stabproof.terms.tree import Term
 
 _ARITHMETIC = frozenset("add mul neg div pow min max abs exp log sqrt ite oo".split())
@@ -42,7 +43,17 @@ def as_real(term: Term, context: Context) -> Theorem:
 
 
 def _bound(goal: Term, context: Context) -> Theorem | None:
-    return context.stated(goal) or context.quick(goal) or context.prove_within(_BRIEF, goal, Effort.STANDARD)
+    known = context.stated(goal) or _as_an_instance(goal, context)
+    return known or context.quick(goal) or context.prove_within(_BRIEF, goal, Effort.STANDARD)
+
+
+def _as_an_instance(goal: Term, context: Context) -> Theorem | None:
+    general = (fact for fact in context.facts if fact.conclusion.op == "forall" and "oo" in operations(fact.conclusion))
+    for clause in (clause for fact in general for clause in clauses_of(fact)):
+        for theorem in instances_at(clause.theorem, clause.variables, clause.conclusion, goal):
+            if (found := context.discharged(theorem, Effort.QUICK)) is not None:
+                return restate(found, goal)
+    return None
 
 
 def _wide(term: Term) -> Iterator[Term]:

@@ -19,7 +19,8 @@ from stabproof.provers.following.events import by_union
 from stabproof.provers.following.lowering import lowering
 from stabproof.provers.following.naming import with_a_name
 from stabproof.provers.following.obligations import AMPLE
-from stabproof.provers.following.parts import about, has_entropy, outlook, said, subject_of
+from stabproof.provers.following.parts import about, outlook, said, subject_of
+from stabproof.provers.following.relevance import Relevance
 from stabproof.provers.following.signing import has_sign, is_operator_norm
 from stabproof.provers.following.unrolling import unrollings
 from stabproof.provers.instances import instances
@@ -32,7 +33,7 @@ from stabproof.provers.strategy import introduce
 from stabproof.provers.tactics import across, assume, cut, left, parts_of, replacing, right
 from stabproof.terms.build import ZERO, conjuncts, is_call
 from stabproof.terms.signature import RELATIONS
-from stabproof.terms.sorts import BOOL, OMEGA
+from stabproof.terms.sorts import BOOL, OMEGA, VEC
 from stabproof.terms.substitution import operations, subterms
 from stabproof.terms.tree import Term
 from stabproof.terms.vocabulary import PR
@@ -50,8 +51,8 @@ _POLYNOMIAL = frozenset("var num add mul neg div le lt eq".split())
 class Narrowing:
     """The context holds the chosen premises. Only a calculation sees the `spare` ones, since many don't slow it."""
 
-    def __init__(self, spare: Sequence[Theorem] = ()) -> None:
-        self.spare = spare
+    def __init__(self, relevance: Relevance, spare: Sequence[Theorem] = ()) -> None:
+        self.relevance, self.spare = relevance, spare
         self._is_stuck = False  # whether a part that seems to hold was not proved
 
     def __call__(self, goal: Term, context: Context) -> Theorem | None:
@@ -60,17 +61,24 @@ class Narrowing:
     def _whole(self, goal: Term, context: Context) -> Theorem | None:
         if goal.op not in RELATIONS or goal.args[0].sort == BOOL:
             return context.prove(goal)
-        known = context.stated(goal) or self._unrolled(goal, context) or _of_known_laws(goal, context)
+        known = context.stated(goal) or self._unrolled(goal, context)
+        if not known and self.relevance.has_joint_laws:
+            known = _of_known_laws(goal, context)
         if not known and context.remaining > AMPLE / 2:
             known = context.limited(context.remaining / 3, partial(attempt, _by_a_theorem, goal))
-            known = known or (context.prove(goal) if has_entropy(goal) else None)
+            known = known or (context.prove(goal) if self.relevance.has_entropy else None)
         return known or self._with_laws_put_in(goal, context) or self._compared(goal, context)
 
     def _with_laws_put_in(self, goal: Term, context: Context) -> Theorem | None:
-        """A density that is defined as a Gaussian, where a divergence has it."""
-        taken = {law for part in subterms(goal) if part.op == "call" for law in part.args if law.op == "var"}
+        """A density that is defined as a Gaussian, where a divergence has it; an average, where a function has it.
+
+        The library's lemmas are found by those forms.
+        """
+        taken = {
+            each for part in subterms(goal) if part.op in ("call", "apply") for each in part.args[part.op == "apply" :]
+        }
         equations = (fact for fact in (*context.facts, *self.spare) if fact.conclusion.op == "eq")
-        laws = {left(fact): fact for fact in equations if left(fact) in taken and left(fact).sort.kind == "function"}
+        laws = {left(fact): fact for fact in equations if left(fact) in taken and _is_a_law_or_an_average(fact, goal)}
         if not laws:
             return None
         same = replacing(goal, *laws.values())
@@ -185,10 +193,14 @@ class _Deferring(Comparison):
         return has_sign(goal, self.context) or self.context.quick(goal) or self.descend(goal, self.context)
 
 
+def _is_a_law_or_an_average(equation: Theorem, goal: Term) -> bool:
+    name, value = equation.conclusion.args
+    is_an_average = name.sort == VEC and "sum" in operations(value) & operations(goal) and goal.op != "eq"
+    return name.op == "var" and (name.sort.kind == "function" or is_an_average)
+
+
 def _of_known_laws(goal: Term, context: Context) -> Theorem | None:
     """The divergence of joint laws is the library's matter. A calculation would only unfold them."""
-    if "joint" not in operations(goal):
-        return None
     for instance in likely_instances(goal, context):
         if conjuncts(said(instance.conclusion))[-1] == goal and (proof := context.discharged(instance)):
             return parts_of(proof)[-1]

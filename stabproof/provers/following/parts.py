@@ -11,10 +11,10 @@ from stabproof.provers.context import Context
 from stabproof.provers.matching import function_of
 from stabproof.provers.numerics.finite import probe
 from stabproof.provers.tactics import normal
-from stabproof.terms.build import ONE, conjuncts
+from stabproof.terms.build import ONE, all_of, conjuncts, forall
 from stabproof.terms.signature import BINDERS
-from stabproof.terms.sorts import INT, OMEGA, REAL, VEC
-from stabproof.terms.substitution import operations
+from stabproof.terms.sorts import INT, OMEGA, REAL, VEC, within
+from stabproof.terms.substitution import opened, operations
 from stabproof.terms.tree import Term, var
 from stabproof.terms.vocabulary import OUTCOME
 
@@ -33,11 +33,51 @@ def has_entropy(term: Term) -> bool:
     return any(name.startswith(("entropy({", "mutual_information(")) for name in operations(term))
 
 
-def for_models(formulas: Iterable[Term]) -> list[Term]:
+def for_models(formulas: Iterable[Term], goal: Term) -> list[Term]:
     """Without what a finite model meets anyway: that its expectations exist, and are finite."""
     kept = [each for each in formulas if each.free and operations(each).isdisjoint(("has_integ", "oo"))]
     members = [each for each in kept if each.op == "apply" and each.args[1].sort == VEC][:_MOST_MEMBERS]
-    return [*kept, *(instance for each in kept if each.op == "forall" for instance in _at_members(each, members))]
+    general = [each for each in kept if each.op == "forall"]
+    # A convex function is drawn whole, and would not lie above the planes that its subgradients give.
+    supported = {name for each in general if _is_a_plane(said(each)) for name in said(each).args[1].free}
+    kept = [each for each in kept if not (_is_convexity(said(each)) and said(each).free <= supported)]
+    values = [part for part in _values_in(goal, *(each for each in kept if each.op == "eq")) if not part.args[1].loose]
+    return [
+        *kept,
+        *(instance for each in general for instance in _at_members(each, members)),
+        *(instance for each in general if (instance := _at_arguments(each, values)) != each),
+    ]
+
+
+def _is_a_plane(relation: Term) -> bool:
+    return relation.op == "le" and relation.args[1].op == "apply" and "inner" in operations(relation.args[0])
+
+
+def _is_convexity(formula: Term) -> bool:
+    return formula.op == "call" and formula.data[0].name == "convex"
+
+
+def _values_in(*terms: Term) -> Iterator[Term]:
+    """The values of functions of a number or a vector, under binders too."""
+    for term in terms:
+        yield from [term] * (term.op == "apply" and term.sort == REAL and term.args[1].sort != OMEGA)
+        yield from _values_in(*term.args)
+
+
+def _at_arguments(formula: Term, values: Sequence[Term]) -> Term:
+    """What is said of a function at all points, at those where the goal takes it. A model only samples others."""
+    if formula.op != "forall":
+        return formula
+    point, body = opened(formula.args[0], values)
+    if point.sort == INT:
+        inside = _at_arguments(body, values)
+        return formula if inside == body else forall(point, inside)
+    functions = {function_of(part) for part in _values_in(body) if part.args[1] == point}
+    places = (
+        each.args[1] for each in values if function_of(each) in functions and within(each.args[1].sort, point.sort)
+    )
+    chosen = list(dict.fromkeys(places))[:_MOST_MEMBERS] if point.sort in (REAL, VEC) else []
+    return all_of(*(_at_arguments(formula.args[0](each), values) for each in chosen)) if chosen else formula
 
 
 def _at_members(formula: Term, memberships: Sequence[Term]) -> Iterator[Term]:
@@ -58,7 +98,7 @@ def outlook(goal: Term, context: Context) -> str:
             return "unknown"
         near, started = about([goal, *(fact.conclusion for fact in context.focus)], context), time.process_time()
         with context.clock.paused():
-            found = probe(for_models(each for each in near.formulas if said(each).op != "not"), goal)
+            found = probe(for_models((each for each in near.formulas if said(each).op != "not"), goal), goal)
         spent.append(time.process_time() - started)
         return found
 

@@ -30,6 +30,7 @@ _ALL_SHORT = 5  # so few formulas of substance are all tried together
 class Relevance:
     def __init__(self, goal: Term, core: Term, offers: Sequence[Offer]) -> None:
         self.goal, self.offers = goal, offers
+        self.has_joint_laws, self.has_entropy = "joint" in operations(goal), has_entropy(goal)
         self.names, self.atoms = names_of(core) & goal.free, atoms(core)
         left, right = core.args if core.op in RELATIONS else (core, core)
         self.changed_names = (names_of(left) ^ names_of(right)) & goal.free
@@ -80,7 +81,7 @@ class Relevance:
     def is_for_one_prover(self) -> bool:
         """A tail, an order of growth or a relation of entropies, with few premises. It needs them all, and its time."""
         is_a_tail = self.goal.op in ("le", "lt") and any(is_call(side, PR) for side in self.goal.args)
-        return len(self.heavy) <= _ALL_SHORT and (is_a_tail or self.goal.op == "exists" or has_entropy(self.goal))
+        return len(self.heavy) <= _ALL_SHORT and (is_a_tail or self.goal.op == "exists" or self.has_entropy)
 
     def next_best(self, chosen: Sequence[int], trust: Trust) -> list[int]:
         """The other candidates that speak of what the step changes, or of what the chosen bring in."""

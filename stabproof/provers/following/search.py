@@ -110,7 +110,7 @@ class _Search:
         first, end = plans[0] if plans else relevance.completed([], sure), self.root.clock.now() + had
         is_ample = seconds >= AMPLE and bool(plans)
         if is_ample and relevance.is_for_one_prover():
-            return self._try(relevance.plans(sure)[-1], Narrowing(), had) or self._by_guessing()
+            return self._try(relevance.plans(sure)[-1], Narrowing(self.relevance), had) or self._by_guessing()
         if proof := self._try(first, self._narrowing(first, sure), min(had, _FIRST) if is_ample else had):
             return proof
         if proof := self._by_guessing():
@@ -119,7 +119,7 @@ class _Search:
         if relevance.is_short_and_random():  # the models seldom meet all that is said of means
             tries = [(relevance.plans(sure)[-1], _LIKELIEST), (first, 1)]
         for plan, share in tries if is_ample else ():
-            if proof := self._try(plan, Narrowing(), share * (end - self.root.clock.now())):
+            if proof := self._try(plan, Narrowing(self.relevance), share * (end - self.root.clock.now())):
                 return proof
         return None
 
@@ -145,7 +145,7 @@ class _Search:
     def _share(self, plans: Sequence[Plan]) -> float:
         if not plans:
             return _UNCHOSEN if self.relevance.is_tied() else _HOPELESS
-        if self.obligation.seconds >= AMPLE or "joint" in operations(self.goal):  # which the models seldom meet
+        if self.obligation.seconds >= AMPLE or self.relevance.has_joint_laws:  # which the models seldom meet
             return 1
         return _BLIND if not self._is_likely else _LOOSE if self.relevance.is_loose(plans[0]) else _LIKELY
 
@@ -156,7 +156,7 @@ class _Search:
         plan, _ = self._choose(Trust.GUESS)
         if plan is None or all(self.offers[at].trust < Trust.GUESS for at in plan):
             return None
-        return self._try(plan, Narrowing(), min(_GUESSING * seconds, _FIRST))
+        return self._try(plan, Narrowing(self.relevance), min(_GUESSING * seconds, _FIRST))
 
     def _with_guesses(self) -> str:
         """What the models say, given all that may help. Models that could not tell before are costly to ask again."""
@@ -174,7 +174,9 @@ class _Search:
         else:
             spare = [at for at, each in enumerate(self.offers) if each.trust <= trust and not each.lemma]
         terms = (term for at in spare if at not in plan for term in (self.offers[at].term, *self.offers[at].axioms))
-        return Narrowing([*(assume(fact) for term in dict.fromkeys(terms) for fact in facts_of(term)), *self._signs])
+        return Narrowing(
+            self.relevance, [*(assume(fact) for term in dict.fromkeys(terms) for fact in facts_of(term)), *self._signs]
+        )
 
     def _choose(self, trust: Trust) -> tuple[Plan | None, list[Plan]]:
         """A least plan with which the step holds in the finite models, and other plans with which it doesn't fail.
@@ -253,7 +255,7 @@ class _Search:
         """Without the conditions under binders: a model in which a side has no value is passed over anyway."""
         claim = self.obligation.claim(offers)
         idle = {each for each in self.obligation.conditions if not operations(each).isdisjoint(("forall", "has_integ"))}
-        return for_models(formula for formula in claim.hypotheses if formula not in idle)
+        return for_models((formula for formula in claim.hypotheses if formula not in idle), self.goal)
 
     def _for_lemmas(self) -> list[int]:
         """What the hypotheses of a lemma may be proved from."""
@@ -297,7 +299,7 @@ class _Search:
                 break
             seconds = 2 * proof.seconds + self.obligation.seconds / 16
             is_pressed = trust < Trust.GUESS and self.obligation.seconds < AMPLE
-            better = self._try(plan, Narrowing(), min(seconds, _BRIEF) if is_pressed else seconds)
+            better = self._try(plan, Narrowing(self.relevance), min(seconds, _BRIEF) if is_pressed else seconds)
             if better is None or self._trust(better) >= trust:
                 break
             proof = better
