@@ -142,6 +142,14 @@ TWINS = [
         "",
         " in the Mahalanobis metric",
     ),
+    (r"Assume $@_{x \in K} \|x\| \le R$ and let $u \in K$. \[ \|u\|^2 \le R^2 \]", r"\sup", r"\inf"),
+    (r"Let $K$ be a set whose @ is at most $D$, and let $u, v \in K$. \[ \|u - v\| \le D \]", "diameter", "radius"),
+    (r"Assume that $r_t$ lies in $[0, 1]$ for @ $t$. \[ r_1 + r_2 \le 2 \]", "all", "some"),
+    (r"Assume that each $r_t$ lies in $@$. \[ r_1 + r_2 \le 2 \]", "[0, 1]", "[0, 2]"),
+    (r"Let $u$ be a vector of @norm at most $B$. \[ \|u\|^2 \le B^2 \]", "", "maximum "),
+    (r"Let $h$ be a loss function taking values in $[@, 1]$. \[ h(u, z)^2 \le h(u, z) \]", "0", "-1"),
+    (r"Assume that each local function $f_i$ is @$L$-Lipschitz. \[ f_1(u) - f_1(v) \le L |u - v| \]", "", "locally "),
+    (r"Assume we have access to @ gradients: $\E Z = 0$. \[ \E Z \le 1 \]", "unbiased", "nearly unbiased"),
 ]
 MARKDOWN_TWINS = [
     (CLAIMS + "• We start with the @ claim.\n\nThen\n\n$$c^2 \\ge c$$\n\n• This is clear.\n", "first", "second"),

@@ -36,6 +36,7 @@ from stabproof.documents.notation import node_text
 from stabproof.documents.prose import called
 from stabproof.documents.prose.qualities import CLASSES, ROLES, SIGNS, SORTS, Quality
 from stabproof.documents.prose.readings import ASSERTIONS, Reading
+from stabproof.documents.prose.units import Piece
 
 _CONSTANTS = frozenset("C c K kappa".split())
 _SIGMA = symbol("sigma")
@@ -173,6 +174,10 @@ def _of_one(
         is_idle = at.said.mood in ASSERTIONS and is_all_known(at.ledger.view(), formula)
         entry = at.suppose(formula, [subject], text, indices, within)
         entry.standing, entry.is_of_a_parameter = "guess" if is_idle else entry.standing, len(at.said.qualities) > 1
+    elif word == "norm" and constant:
+        at.suppose(relation(Node("norm", (typed,)), "<=", constant), [subject], "", indices, within)
+    elif word == "values" and quality.constant and Quality("function") in at.said.qualities:
+        _valued(at, subject, quality.constant, indices)
     elif word in ("mean", "variance", "values", "uniform", "uniform among"):
         for formula in _moment(at, quality, typed):
             if formula.text == r"\sim":
@@ -197,6 +202,14 @@ def _of_one(
         entry = at.suppose(Property(word, (subject,), constant), [subject], text, indices, within)
         if word in CLASSES and _is_for_some_points(at, subject, constant):
             entry.standing = "guess"
+
+
+def _valued(at: Occasion, function: Node, within: Piece, indices: list[Node]) -> None:
+    text = f"{node_text(function)} has its values in {text_of(within)}"
+    if interval := at.ledger.formulas.interval(within.clause.sides[0], within.maths):
+        at.suppose(Property("valued", (function,), interval), [function], text, indices)
+    else:
+        at.leave_unread(text, [function])
 
 
 def _is_for_some_points(at: Occasion, subject: Node, constant: Node | None) -> bool:

@@ -252,6 +252,11 @@ def _says(driver: Driver, fact: Fact, scope: Scope) -> Term:
     term = driver.formula(says, scope)
     if says.op == "rel" and term.op == "eq" and says.args[1].op in ("sup", "inf") and fact.origin == "definition":
         return all_of(term, ranges.bounding(driver, term.args[0], says.args[1], scope))
+    if says.op == "rel" and term.op in ("le", "lt") and fact.origin == "hypothesis" and not fact.is_a_case:
+        low, high = says.args if "<" in says.text else says.args[::-1]
+        if (low.op == "sup") != (high.op == "inf") and not contents(says).averages:
+            extremum, bound = (low, term.args[1]) if low.op == "sup" else (high, term.args[0])
+            return all_of(term, ranges.bounding(driver, bound, extremum, scope))
     if fact.is_a_case and OUTCOME in term.free and not contents(says).averages:
         driver.require(f"{fact.text} at every outcome", "guess")
     if says.op == "rel" and says.args[1].op == "argmin" and term.op == "eq" and ranges.is_argmin(term.args[1]):

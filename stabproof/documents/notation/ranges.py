@@ -261,7 +261,7 @@ def extremum(driver: Driver, node: Node, scope: Scope) -> Term:
 
 
 def bounding(driver: Driver, name: Term, node: Node, scope: Scope) -> Term:
-    """That what is defined as an infimum is at most each value in its range, and likewise for a supremum."""
+    """That what is at most an infimum is at most each value in its range, and likewise for a supremum."""
     objective, within = objective_of(driver, node, scope)
     point = fresh(objective.hint or "z", objective.sort.parts[0], [name, objective, within])
     bound = name <= objective(point) if node.op == "inf" else objective(point) <= name

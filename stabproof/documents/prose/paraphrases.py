@@ -175,6 +175,19 @@ def _its_minimiser(units: Sequence[Unit]) -> list[Unit]:
     return [*units[:owner], *_worded("a minimiser of T", units[owner:], _pieces(units))]
 
 
+def _in_an_interval(units: Sequence[Unit]) -> list[Unit] | None:
+    member, within = _pieces(units)
+    ends = within.clause.sides[0]
+    if len(ends) != 1 or ends[0].text not in ("[", "(") or not has(ends[0].inside, (",",)):
+        return None
+    if units[-3].text == "bounded" and not has(member.clause.sides[0], ("_",)):  # a function may be so on the interval
+        return None
+    if units[0].text == "each":
+        return _worded("each T has values in T", units, [member, within])
+    clause = Clause(sides=[member.clause.sides[0], ends], relations=[Item(r"\in", units[-2].token)])
+    return [Unit("R", units[0].token, Piece(within.maths, clause, is_main=True, is_worded=True))]
+
+
 def _valued(units: Sequence[Unit]) -> list[Unit] | None:
     (piece,) = _pieces(units)
     is_an_equation = [sign.text for sign in piece.clause.relations] in (["="], [":="])
@@ -211,6 +224,9 @@ _TABLE: dict[str, _Paraphrase] = {
     rf"(?<=let )T minimi[sz]e T (?:over T )?{_END}": _minimising,
     rf"^(?:let|assume|suppose|suppose that|assume that) T (?:be|is) (?:an? )?{_KIND}(?:function )?(?:, )?and let T "
     rf"(?:be|denote) its (?:unique |global )*minimiser {_END}": _its_minimiser,
+    rf"(?:, )?whose diameter is (?:atmost )?T {_END}": _as("with diameter T"),
+    rf"(?:(?<=assume )|(?<=suppose )|(?<=that )|^)(?:each )?T (?:is bounded|lies) in T "
+    rf"(?:{_END}|(?=for ))": _in_an_interval,
     r"^let the (?:stepsizes?|(?:[a-z]+ )?parameter) be R ": _valued,
     r"^(?:we )?(?:assume|suppose) (?:that )?T (?:is |are )?(?=as in REF $)": _as("let T be"),
 }

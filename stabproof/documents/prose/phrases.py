@@ -173,6 +173,8 @@ restated    { the|each|all|every ~ is|are { [ uniformly ] bounded / [ conditiona
             has|have [ a ] [ uniformly ] bounded { variance / second moment|moments } }
             { , [ namely ] / namely|: } > D|R
             e.g. Assume that the noise is bounded, \[|z| \le 1\]
+restated    we have access to [ an ] unbiased [ stochastic ] gradient|gradients [ estimate|estimates|oracle ]
+            { : / [ , ] namely [ , ] } > R|D   e.g. Assume that we have access to unbiased gradients: $E[g] = h$
 applied     [ applied ] on|to > a|an @quality+ T   e.g. Run the method with $c = 1$ on a convex function $f$
 running     { we run|use|apply|execute ... / ... is|are|be run|used|applied|executed } > with|for
             e.g. Suppose that the method is run with $c = 1$
@@ -280,6 +282,7 @@ moment      [ is|are|be ] supported on @set T > $|,|;|and|then|where   e.g. Let 
 moment      with pmf T   e.g. Let $X$ be a random variable with probability mass function $p$
 link        hiding|suppressing only absolute|universal|numerical constants > ,|$
             e.g. Hiding only absolute constants, $a \lesssim b$
+moment      with|of|has norm atmost T > $|,|;|and|then   e.g. Let $u$ be a vector of norm at most $B$
 moment      with|of|has diameter [ atmost ] T > $|,|;|and|then   e.g. Let $K$ be a convex set with diameter $D$
 link        { independent of|from / [ that|which ] depending|depends|depend only on } T [ ,|and T ]* [ , ] > such
             e.g. There is a constant $C > 0$ independent of $n$ such that $a \le C b$
@@ -312,7 +315,7 @@ link        with finite { mean|expectation [ and variance ] / variance } > $|,|;
             e.g. Let $X$ be a random variable with finite mean and variance
 link        with finitely many values   e.g. Let $X$ be a random variable with finitely many values
 predicate   [ is|are|be|denote|denotes|has|have|with ] [ a|an|the|any ] @quality [ [ , ] [ and ] @quality ]*
-            [ in|on T ] > { @end / that is|are independent / independent of / taking values / of diameter|events /
+            [ in|on T ] > { @end / that is|are independent / independent of / taking values / of diameter|events|norm /
             in the euclidean norm }
             e.g. Let $f$ be convex and $L$-smooth
 attribute   a|an @quality+ { , / [ , ] and } @quality+ [ [ , ] and @quality+ ] function|objective|loss > T|R

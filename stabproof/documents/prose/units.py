@@ -59,6 +59,7 @@ _JOINED = {
     ("possible", "that"): "possiblethat",
     **dict.fromkeys([(word, "matrix") for word in ("kernel", "gram", "covariance")], "positive semidefinite matrix"),
     **dict.fromkeys([(word, "matrix") for word in ("design", "data", "weight")], "matrix"),
+    **{(word, noun): noun for word in ("local", "component", "cost") for noun in ("function", "functions")},
     ("claimed", "that"): "claimedthat",
     ("one", "of"): "oneof",
     ("be", "proved"): "toprove",
