@@ -84,8 +84,7 @@ class Findings:
             finding = finding_of(slip)
             if finding.severity == "warning":
                 finding = replace(finding, affects=affected(self._slips, relation, slip))
-        sources = [each.source for each in slip.mend.trial.choice.grounds if each.source]
-        premises = tuple(index for source in sources for index in source.fact.asserted_by)
+        premises = tuple(index for source in slip.mend.trial.choice.sources for index in source.fact.asserted_by)
         return Suspicion(finding, None if slip.mend.is_termwise else slip.mend.edit.tree, premises)
 
     def stamp(self, relation: Relation) -> object:

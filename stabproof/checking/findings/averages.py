@@ -6,22 +6,18 @@ bound lacks, and keeps its numeral.
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import product
 
 from stabproof.checking.findings import solving
 from stabproof.checking.findings.differences import Difference
+from stabproof.checking.findings.outlines import is_letter, numeral_of, outline_of, powers_of, terms_of
 from stabproof.checking.findings.recalling import chain_of
-from stabproof.checking.findings.sites import sites, value_of
-from stabproof.documents.formulas.nodes import Node, free_symbols
+from stabproof.checking.findings.sites import sites
+from stabproof.documents.formulas.nodes import Node, free_symbols, walk
 from stabproof.documents.model.paper import Relation
 
-Monomial = frozenset[tuple[str, int]]
-Polynomial = dict[Monomial, Fraction]
 _SOON = 8  # relations
-_MOST_TERMS = 12
 
 
 def misaveraged(relation: Relation) -> tuple[Difference, Relation] | None:
@@ -68,51 +64,16 @@ def _rescalings(tree: Node, ratio: Fraction) -> Iterator[Difference]:
 
 def _changed(bound: Node, mean: Node) -> tuple[Fraction, ...] | None:
     """The one coefficient that differs, in each. It is empty if none does, and None if their terms don't match."""
-    first, second = _expanded(bound), _expanded(mean)
-    if not first or not second or len(first) < 2:
+    first, second = (terms_of(outline_of(side)) for side in (bound, mean))
+    if any(node.op in ("sum", "over") for node in walk(bound, mean)):
         return None
-    letters, changes = {name for term in first for name, _ in term}, []
-    for term, value in first.items():
-        twins = [theirs for other, theirs in second.items() if {each for each in other if each[0] in letters} == term]
-        if len(twins) != 1 or twins[0] * value < 0:
+    letters, changes = {name for term in first for name in powers_of(term)}, []
+    if len(first) < 2 or not all(is_letter(name) for term in (*first, *second) for name in powers_of(term)):
+        return None
+    for term in first:
+        own = powers_of(term)
+        twins = [each for each in second if {x: k for x, k in powers_of(each).items() if x in letters} == own]
+        if len(twins) != 1 or (value := numeral_of(term)) * (theirs := numeral_of(twins[0])) < 0:
             return None
-        changes += [value, twins[0]] * (value != twins[0])
+        changes += [value, theirs] * (value != theirs)
     return tuple(changes) if len(changes) <= 2 else None
-
-
-def _expanded(node: Node) -> Polynomial | None:
-    """In letters without their indices, and without means."""
-    if (value := value_of(node)) is not None:
-        return {frozenset(): value}
-    if node.op == "sym":
-        return {frozenset([(node.text, 1)]): Fraction(1)}
-    if node.op == "expect":
-        return _expanded(node.args[0])
-    args = node.args
-    if node.op == "pow" and (power := value_of(args[1])) in (2, 3):
-        args = args[:1] * int(power or 0)
-    elif node.op not in ("add", "neg", "mul", "div"):
-        return None
-    parts = [part for arg in args if (part := _expanded(arg))]
-    if len(parts) < len(args) or (node.op == "div" and (len(parts[1]) > 1 or not all(parts[1].values()))):
-        return None
-    if node.op == "div":
-        parts[1] = {frozenset((name, -k) for name, k in term): 1 / value for term, value in parts[1].items()}
-    if node.op in ("add", "neg"):
-        terms = [(term, -value if node.op == "neg" else value) for part in parts for term, value in part.items()]
-    else:
-        terms = [(frozenset(), Fraction(1))]
-        for part in parts:
-            terms = [(_times(a, b), u * v) for (a, u), (b, v) in product(terms, part.items())]
-            if len(terms) > _MOST_TERMS:
-                return None
-    total: Polynomial = defaultdict(Fraction)
-    for term, value in terms:
-        total[term] += value
-    return {term: value for term, value in total.items() if value}
-
-
-def _times(first: Monomial, second: Monomial) -> Monomial:
-    powers = Counter(dict(first))
-    powers.update(dict(second))
-    return frozenset(each for each in powers.items() if each[1])

@@ -182,7 +182,7 @@ def _is_lost_from_a_premise(mend: Mend) -> bool:
     is_positive = all(node.op in ("num", "mul", "div", "pow", "norm") or _is_lone(node) for node in parts)
     is_running = all(each.args[0].op != "num" for each in free_symbols(edit.moved) if each.args)  # x_0 may be 0
     is_linked = all(each and (each.named or each.fact.origin in ("update rule", "definition")) for each in sources)
-    sides = (side for each in mend.trial.choice.grounds if each.tree for side in each.tree.args)
+    sides = (side for tree in mend.trial.choice.trees for side in tree.args)
     is_linked = is_linked and any(side.op == "add" for side in sides)
     return is_added and is_positive and is_running and is_linked and len(set(free_symbols(edit.moved))) > 1
 
@@ -257,15 +257,14 @@ def _is_cut(mend: Mend) -> bool:
 
 def _averages_cases(mend: Mend) -> bool:
     """Whether it takes the mean of something that is defined by cases, whose chances no model knows."""
-    trees = (ground.tree for ground in mend.trial.choice.grounds if ground.tree)
     is_mean = any(node.op == "expect" for node in walk(mend.edit.tree))
-    return is_mean and any(node.op in ("cases", "indicator") for node in walk(*trees))
+    return is_mean and any(node.op in ("cases", "indicator") for node in walk(*mend.trial.choice.trees))
 
 
 def _drops_a_probability(tree: Node, mend: Mend) -> bool:
     """Whether only one side has any, and no premise has. Words may have given it a value that no model meets."""
     left, right = (any(node.op == "prob" for node in walk(side)) for side in tree.args)
-    told = walk(*(ground.tree for ground in mend.trial.choice.grounds if ground.tree))
+    told = walk(*mend.trial.choice.trees)
     is_explained = any(node.op == "prob" for node in told) or any(node.op == "indicator" for node in walk(tree))
     return tree.text == "=" and left != right and not is_explained
 
@@ -290,14 +289,14 @@ def _may_skip_a_zero(inspection: Inspection, mend: Mend) -> bool:
 def _is_copied(mend: Mend) -> bool:
     """Whether the side that it edits is then a side of a premise."""
     side = mend.edit.tree.args[mend.edit.site.side]
-    trees = (each.ground.tree for each in mend.trial.choice.premises if each.ground.tree)
+    trees = mend.trial.choice.premise_trees
     return any(is_same(side, other) for tree in trees for other in tree.args)
 
 
 def _is_quoted(mend: Mend) -> bool:
     """Whether the whole sum that it edits stands so in a premise."""
     site = mend.edit.site
-    trees = (each.ground.tree for each in mend.trial.choice.premises if each.ground.tree)
+    trees = mend.trial.choice.premise_trees
     return site.parent.op == "add" and any(is_same(site.lifted(mend.edit.new), node) for node in walk(*trees))
 
 
@@ -354,8 +353,7 @@ def _fails_at_usual_sizes(inspection: Inspection, mend: Mend) -> bool:
 
 def _of_the_grounds(inspection: Inspection, mend: Mend) -> Iterator[str]:
     relation, choice = inspection.relation, mend.trial.choice
-    sources = [ground.source for ground in choice.grounds if ground.source]
-    premises = [each.ground.source for each in choice.premises if each.ground.source]
+    sources, premises = choice.sources, [each.ground.source for each in choice.premises if each.ground.source]
     if sources:
         yield "rests on facts"
     if any(_is_remote(relation, each) for each in premises):
@@ -368,12 +366,10 @@ def _of_the_grounds(inspection: Inspection, mend: Mend) -> Iterator[str]:
             yield "has all the letters of that bound"
     name = inspection.tree.args[0]
     is_redefined = relation.role == "definition" and not relation.previous and mend.edit.kind == "factor"
-    if (is_redefined or _may_set(relation, name)) and any(
-        ground.tree and name in ground.tree.args for ground in choice.grounds
-    ):
+    if (is_redefined or _may_set(relation, name)) and any(name in tree.args for tree in choice.trees):
         yield "may be a condition or a new meaning"
     is_shortened = relation.inline and mend.edit.kind == "factor" and size(mend.edit.tree) < size(inspection.tree)
-    if is_shortened and any(ground.tree and is_same(ground.tree, mend.edit.tree) for ground in choice.grounds):
+    if is_shortened and any(is_same(tree, mend.edit.tree) for tree in choice.trees):
         yield "would only repeat a premise"
     if _passes_over_its_reason(inspection, sources):
         yield "passes over the reason that the text gives"
@@ -438,7 +434,6 @@ def _of_a_sketch(inspection: Inspection, mend: Mend) -> Iterator[str]:
 
 def _of_the_step(inspection: Inspection, mend: Mend) -> Iterator[str]:
     relation, trial, edit = inspection.relation, mend.trial, mend.edit
-    sources = [ground.source for ground in trial.choice.grounds if ground.source]
     is_stray = edit.kind == "variable" and family_of(edit.site.node) in inspection.strays
     if is_stray and _is_familiar(inspection, edit):
         yield "removes a stray symbol"
@@ -461,9 +456,9 @@ def _of_the_step(inspection: Inspection, mend: Mend) -> Iterator[str]:
         yield "leaves symbols unexplained"
     if (room := inspection.explanation) and (room.choice.grounds or not room.imbalance[1]):
         yield "holds with room under its definitions"
-    if pairs_dual_norms(edit):
+    if is_dual := pairs_dual_norms(edit):
         yield "pairs dual norms"
-    is_inexcusable = edit.kind == "extent" or pairs_dual_norms(edit) or is_stray or _is_a_known_shape(inspection, mend)
+    is_inexcusable = edit.kind == "extent" or is_dual or is_stray or _is_a_known_shape(inspection, mend)
     is_inexcusable = is_inexcusable or _fails_at_usual_sizes(inspection, mend)
     if edit.kind == "factor" and (letter := _letter(edit)) and may_be_one(relation, letter):
         yield "moves a factor that may be 1"
@@ -476,11 +471,13 @@ def _of_the_step(inspection: Inspection, mend: Mend) -> Iterator[str]:
             yield "claims more than was shown, at some sizes"
     if edit.kind == "relation" and trial.sides.sign == "=":
         own = {each.index for each in relation.display.relations}
-        is_firm = all(each.standing != "guess" and own.isdisjoint(each.fact.asserted_by) for each in sources)
+        is_firm = all(
+            each.standing != "guess" and own.isdisjoint(each.fact.asserted_by) for each in trial.choice.sources
+        )
         if relation.role != "step" or not is_firm:
             yield "may be the other half of an equation"
     if not relation.asserted:
-        quoted = {side for ground in trial.choice.grounds if ground.tree for side in ground.tree.args}
+        quoted = {side for tree in trial.choice.trees for side in tree.args}
         sides = edit.tree.args
         is_worked_out = not trial.imbalance[1] and sides[0] != sides[1] and sides[edit.site.side] not in quoted
         yield "is only a goal or a definition" if is_worked_out else "may be a condition or a new meaning"

@@ -16,7 +16,7 @@ from stabproof.checking.findings.recalling import chain_of
 from stabproof.checking.findings.sites import Site
 from stabproof.checking.findings.statements import finding_at
 from stabproof.checking.findings.twins import miscopied_part, stray_symbol
-from stabproof.checking.findings.wording import name_of
+from stabproof.checking.findings.wording import name_of, warning_at
 from stabproof.checking.reviews import Finding, Related
 from stabproof.documents.formulas.nodes import Node, free_symbols, number, walk
 from stabproof.documents.model.paper import Relation
@@ -53,17 +53,9 @@ def copy_findings(concordance: Concordance, relation: Relation) -> Iterator[Find
         )
     elif bound := _bound_taken(relation, tree):
         sign, source = bound
-        yield Finding(
-            code="likely-slip",
-            severity="warning",
-            place=relation.place,
-            where=relation.where,
-            message=f"{name_of(source)} gives only a bound, so {'≤' if sign == '<=' else '≥'} here, not =",
-            certainty=0.6,
-            fix=spelling.resigning(relation.place, sign),
-            related=(Related(source.place, "the bound is shown here"),),
-            display=relation.display.place,
-        )
+        message = f"{name_of(source)} gives only a bound, so {'≤' if sign == '<=' else '≥'} here, not ="
+        fix = spelling.resigning(relation.place, sign)
+        yield warning_at(relation, message, fix, Related(source.place, "the bound is shown here"))
 
 
 def _miscopied_term(tree: Node) -> Difference | None:

@@ -66,12 +66,20 @@ def is_same(first: Node, second: Node) -> bool:
 
 @lru_cache(maxsize=50_000)
 def form(node: Node) -> int:
-    """A number that tells it from others, but for the order of a sum's terms and the strictness of a relation."""
+    """A number that tells it from others, but for the order of terms and scalars, and a relation's strictness."""
     if node.op == "add" and len(node.args) == 1:
         return form(node.args[0])
     parts = [form(arg) for arg in node.args]
+    if node.op == "mul":
+        parts = [*sorted(form(x) for x in node.args if _commutes(x)), *(form(x) for x in node.args if not _commutes(x))]
     text = _SIGNS.get(node.text, node.text) if node.op == "rel" else "" if node.op == "mul" else node.text
     return hash((node.op, text, *(sorted(parts) if node.op == "add" else parts)))
+
+
+def _commutes(factor: Node) -> bool:
+    """Whether it is written as a number is: a numeral, a small letter, or a power of one."""
+    base = factor.args[0] if factor.op == "pow" else factor
+    return base.op == "num" or (base.op == "sym" and base.text[0].islower())
 
 
 def difference(mine: Node, theirs: Node) -> Difference | None:
@@ -89,7 +97,7 @@ def difference_at(site: Site, theirs: Node) -> Difference | None:
         return None
     if mine.op != theirs.op or len(mine.args) != len(theirs.args):
         return None
-    if mine.op == "add":
+    if mine.op in ("add", "mul"):
         own, others = left_over(mine.args, theirs.args), left_over(theirs.args, mine.args)
         pairs = [(mine.args.index(own[0]), others[0])] if len(own) == 1 else []
     else:

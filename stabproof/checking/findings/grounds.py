@@ -48,6 +48,19 @@ class Choice(NamedTuple):
     def grounds(self) -> tuple[Ground, ...]:
         return (*(each.ground for each in self.premises), *self.definitions)
 
+    @property
+    def trees(self) -> list[Node]:
+        """Of its grounds, the premises first."""
+        return [each.tree for each in self.grounds if each.tree]
+
+    @property
+    def premise_trees(self) -> list[Node]:
+        return Choice(premises=self.premises).trees
+
+    @property
+    def sources(self) -> list[InForce]:
+        return [each.source for each in self.grounds if each.source]
+
 
 def written(formula: Term) -> tuple[Term, ...]:
     """Its sides, in the author's order."""

@@ -126,8 +126,7 @@ def _only_hides(inspection: Inspection, mend: Mend) -> bool:
     elif mend.edit.kind == "function":
         changed = new._replace(args=(*new.args[:-1], Node("mul", (numeral(2), new.args[-1]))))
     elif mend.edit.kind == "index" or (mend.edit.kind == "variable" and site.in_index):
-        while site.above and not site.is_term:
-            site, new = site.above, site.lifted(new)
+        site, new = site.in_term(new)
         changed = Node("mul", (numeral(2), new))
     elif mend.edit.kind == "sign" and site.node.op == "add":  # turning all of `0 - b` gives `b`
         changed = Node("neg", (site.node._replace(args=(*site.node.args, site.node.args[0])),))

@@ -71,6 +71,11 @@ class Site(NamedTuple):
         """The whole tree, with another node here."""
         return self.above.holding(self.lifted(new)) if self.above else new
 
+    def in_term(self, new: Node) -> tuple[Site, Node]:
+        """The whole term that it lies in, and that with another node here."""
+        is_whole = self.is_term or not (self.above and self.above.above)
+        return self.above.in_term(self.lifted(new)) if self.above and not is_whole else (self, new)
+
     def lifted(self, new: Node) -> Node:
         """The node above, with another node here."""
         args = self.parent.args

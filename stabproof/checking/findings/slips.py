@@ -196,7 +196,7 @@ class Slips:
     def _is_inherited(self, slip: Slip) -> bool:
         """Whether the fault is that of an earlier step that it rests on, which has a warning of its own."""
         relation = slip.inspection.relation
-        sources = [each.source for each in slip.mend.trial.choice.grounds if each.source]
+        sources = slip.mend.trial.choice.sources
         indices = sorted({index for source in sources for index in source.fact.asserted_by if index < relation.index})
         for index in indices[-_MOST_MENDS // 2 :] if self._made is None else ():
             earlier = self.at(self.paper.relations[index])
@@ -220,9 +220,7 @@ def _preference(slip: Slip) -> tuple[float, int, bool]:
 
 def _familiarity(slip: Slip) -> int:
     """1 if the edited term stands in an earlier step and the printed one doesn't, and -1 if it is the other way."""
-    site, new = slip.mend.edit.site, slip.mend.edit.new
-    while site.above and site.above.above and not site.is_term:
-        site, new = site.above, site.lifted(new)
+    site, new = slip.mend.edit.site.in_term(slip.mend.edit.new)
     first, places = slip.inspection.relation.display.relations[0], slip.inspection.memory.concordance.places
     before, after = (any(x.role == "step" and x.index < first.index for x in places(each)) for each in (site.node, new))
     return after - before if len(set(free_symbols(new))) > 1 else 0

@@ -24,7 +24,7 @@ from stabproof.checking.findings.recalling import chain_of, is_a_constant
 from stabproof.checking.findings.sites import Site, numeral, sites, value_of
 from stabproof.checking.findings.slips import Slips
 from stabproof.checking.findings.trials import GENERIC, Order, Sides, Trial
-from stabproof.checking.findings.wording import name_of, quoted
+from stabproof.checking.findings.wording import name_of, quoted, warning_at
 from stabproof.checking.reviews import Finding, Related
 from stabproof.documents.formulas.items import Unreadable
 from stabproof.documents.formulas.nodes import Node, free_symbols, walk
@@ -74,26 +74,17 @@ def misspent(slips: Slips, relation: Relation) -> Finding | None:
                 return None
             if edit := _spent_as(own.tree, posing):
                 old, new = quoted(edit.site, edit.new)
-                is_sure = user.sign == "=" or _is_borne_out(slips, relation, edit)
-                return Finding(
-                    code="likely-slip",
-                    severity="warning" if is_sure else "note",
-                    place=relation.place,
-                    where=relation.where,
-                    message=f"{name_of(user)} uses this bound with {new} in place of {old}",
-                    certainty=0.45 if is_sure else 0.35,
-                    fix=edit.fix,
-                    related=(Related(user.place, "it is used here"),),
-                    display=relation.display.place,
-                )
+                message = f"{name_of(user)} uses this bound with {new} in place of {old}"
+                found = warning_at(relation, message, edit.fix, Related(user.place, "it is used here"))
+                if user.sign == "=" or _is_borne_out(slips, relation, edit):
+                    return replace(found, certainty=0.45)
+                return replace(found, severity="note", certainty=0.35)
     return None
 
 
 def _is_borne_out(slips: Slips, relation: Relation, edit: Edit) -> bool:
     """Whether a line that leads up to the bound has the other numeral too, beside some of the same letters."""
-    site, new = edit.site, edit.new
-    while site.above and not site.is_term:
-        site, new = site.above, site.lifted(new)
+    _, new = edit.site.in_term(edit.new)
     earlier = slips.paper.relations[max(relation.index - _SOON, 0) : relation.index]
     lines = [each.formula for each in earlier if each.formula and each.proof is relation.proof and each.asserted]
     terms = (each.node for line in (*lines, edit.tree) for each in sites(line) if each.is_term)

@@ -34,7 +34,7 @@ _MOST_NAMED = 3
 
 def finding_of(slip: Slip) -> Finding:
     relation, mend = slip.inspection.relation, slip.mend
-    facts = list(dict.fromkeys(each.source.fact for each in mend.trial.choice.grounds if each.source))[:_MOST_NAMED]
+    facts = list(dict.fromkeys(each.fact for each in mend.trial.choice.sources))[:_MOST_NAMED]
     from_proof = {index for each in relation.from_proof for index in each.fact.asserted_by}
     is_mismatch = any(from_proof.intersection(fact.asserted_by) for fact in facts)
     return Finding(
@@ -51,7 +51,7 @@ def finding_of(slip: Slip) -> Finding:
     )
 
 
-def warning_at(relation: Relation, message: str, fix: Fix | None = None) -> Finding:
+def warning_at(relation: Relation, message: str, fix: Fix | None = None, *related: Related) -> Finding:
     """For a slip that a formula's writing shows."""
     return Finding(
         code="likely-slip",
@@ -61,6 +61,7 @@ def warning_at(relation: Relation, message: str, fix: Fix | None = None) -> Find
         message=message,
         certainty=0.6,
         fix=fix,
+        related=related,
         display=relation.display.place,
     )
 
