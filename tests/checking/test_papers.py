@@ -166,3 +166,11 @@ def test_no_slip_is_sought_in_a_step_that_only_its_reading_leaves_in_doubt(check
 def test_a_bound_on_a_term_less_itself_gets_a_warning_though_it_follows(check):
     run = check(r"Let $M > 0$. Then \[ |g(x) - g(x)| \le M. \]")
     assert (run.displayed[0].followed, [each.code for each in run.findings]) == (True, ["likely-slip"])
+
+
+@pytest.mark.parametrize(("name", "is_refuted"), [("Y", True), ("Y_t", False)])
+def test_a_sigma_algebra_needs_no_introduction_beside_a_lone_variable(check, name, is_refuted):
+    short = r"$\mathbb{E}_t[\cdot] = \mathbb{E}[\cdot \mid \mathcal{G}_t]$"
+    step = rf"\mathbb{{E}}_t[{name}] = \mathbb{{E}}[{name}]"
+    review = check(rf"Let ${name}$ be a random variable and write {short}. Then \[ {step}. \]")
+    assert [each.code for each in review.findings] == ["false-step"] * is_refuted

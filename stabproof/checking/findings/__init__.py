@@ -4,10 +4,11 @@
 Where it fails, `edits` and `solving` propose small edits, `mending` keeps those that make it hold, and `certainty`
 weighs them. `carrying` follows a repair to the theorems.
 
-`spending` holds a bound that no model follows against the step that uses it.
+`spending` holds a bound that no model follows against the step that uses it, and `margins` a hypothesis.
 
-`brackets`, `indices`, `limits`, `repeats` and `series` look only at how a formula is written, and `statements`,
-`assumptions`, `copies`, `averages`, `twins` and `tails` at how it differs from one that it ought to agree with.
+`brackets`, `indices`, `limits`, `orders`, `repeats` and `series` look only at how a formula is written, and
+`statements`, `assumptions`, `copies`, `averages`, `proportions`, `squares`, `twins` and `tails` at how it differs from
+one that it ought to agree with.
 """
 
 from __future__ import annotations
@@ -27,6 +28,8 @@ from stabproof.checking.findings.evaluations import misevaluated
 from stabproof.checking.findings.indices import index_findings, loose_index_findings
 from stabproof.checking.findings.inspecting import is_comparison
 from stabproof.checking.findings.limits import limit_findings
+from stabproof.checking.findings.margins import overreached
+from stabproof.checking.findings.orders import order_findings
 from stabproof.checking.findings.repeats import repeat_findings
 from stabproof.checking.findings.series import series_findings
 from stabproof.checking.findings.slips import Slips
@@ -79,6 +82,8 @@ class Findings:
                 return Suspicion(replace(wrong, affects=affected(self._slips, relation)))
             if inspection and (wrong := misspent(self._slips, relation)):
                 return Suspicion(wrong)
+            if inspection and not self._is_slipped(relation.previous) and (wrong := overreached(inspection)):
+                return Suspicion(wrong)
             if slip is None:
                 return None
             finding = finding_of(slip)
@@ -91,7 +96,12 @@ class Findings:
         """What `slip` reads besides the contexts of its chain: definitions from anywhere, and the next steps."""
         bearing = self._slips.memory.bearing(relation) if is_comparison(relation) else ()
         guesses = [each.fact.says for each in bearing if each.standing == "guess"]
-        return guesses, [(each.formula, each.place.line) for each in users(self._slips, relation)]
+        later = self._slips.next_lines(relation)
+        return (
+            guesses,
+            [(each.formula, each.place.line) for each in users(self._slips, relation)],
+            [x.formula for x in later],
+        )
 
     def beside(self, relation: Relation, slip: Suspicion | None) -> list[Suspicion]:
         """Its findings, given its near miss. The others are quick to find, and may hang on the whole paper."""
@@ -104,10 +114,12 @@ class Findings:
         """The first slip that its trees alone show."""
         if relation.accepted or relation.display.skipped:
             return []
-        echoes = echo_findings(relation) or list(copy_findings(self._slips.memory.concordance, relation))
-        misprints = chain(series_findings(relation), loose_index_findings(self._paper, relation))
+        echoes = echo_findings(relation) or list(copy_findings(self._slips.memory, relation))
+        misprints = chain(
+            series_findings(relation), order_findings(relation), loose_index_findings(self._paper, relation)
+        )
         found = chain(
-            tail_findings(relation),
+            tail_findings(self._paper, relation),
             (each for each in echoes if not self._holds(relation)),
             repeat_findings(relation, lambda: self._holds(relation)),
             limit_findings(relation, lambda: self._holds(relation)),
@@ -131,6 +143,10 @@ class Findings:
     def affects(self, relation: Relation) -> tuple[Affected, ...]:
         with ctx.workprec(BITS):
             return affected(self._slips, relation, self._slips.at(relation))
+
+    def _is_slipped(self, relation: Relation | None) -> bool:
+        slip = self._slips.at(relation) if relation else None
+        return slip is not None and slip.certainty >= WARNING
 
     def _holds(self, relation: Relation) -> bool:
         """In the models, with some choice of premises."""

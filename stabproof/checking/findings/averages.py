@@ -11,7 +11,7 @@ from fractions import Fraction
 
 from stabproof.checking.findings import solving
 from stabproof.checking.findings.differences import Difference
-from stabproof.checking.findings.outlines import is_letter, numeral_of, outline_of, powers_of, terms_of
+from stabproof.checking.findings.outlines import letter_named, products_of
 from stabproof.checking.findings.recalling import chain_of
 from stabproof.checking.findings.sites import sites
 from stabproof.documents.formulas.nodes import Node, free_symbols, walk
@@ -64,16 +64,16 @@ def _rescalings(tree: Node, ratio: Fraction) -> Iterator[Difference]:
 
 def _changed(bound: Node, mean: Node) -> tuple[Fraction, ...] | None:
     """The one coefficient that differs, in each. It is empty if none does, and None if their terms don't match."""
-    first, second = (terms_of(outline_of(side)) for side in (bound, mean))
     if any(node.op in ("sum", "over") for node in walk(bound, mean)):
         return None
-    letters, changes = {name for term in first for name in powers_of(term)}, []
-    if len(first) < 2 or not all(is_letter(name) for term in (*first, *second) for name in powers_of(term)):
+    first, second = products_of(bound), products_of(mean)
+    own, theirs = ({name for term in terms for name in term.names} for terms in (first, second))
+    if len(first) < 2 or not all(map(letter_named, own | theirs)):
         return None
+    changes: list[Fraction] = []
     for term in first:
-        own = powers_of(term)
-        twins = [each for each in second if {x: k for x, k in powers_of(each).items() if x in letters} == own]
-        if len(twins) != 1 or (value := numeral_of(term)) * (theirs := numeral_of(twins[0])) < 0:
+        twins = [each.numeral for each in second if each.without(theirs - own).factors == term.factors]
+        if len(twins) != 1 or twins[0] * term.numeral < 0:
             return None
-        changes += [value, theirs] * (value != theirs)
+        changes += [term.numeral, twins[0]] * (term.numeral != twins[0])
     return tuple(changes) if len(changes) <= 2 else None

@@ -14,7 +14,7 @@ from stabproof.checking.findings.differences import is_same, left_over, size
 from stabproof.checking.findings.edits import Edit, pairs_dual_norms
 from stabproof.checking.findings.inspecting import Inspection
 from stabproof.checking.findings.mending import Mend
-from stabproof.checking.findings.recalling import is_a_constant
+from stabproof.checking.findings.recalling import chain_of, is_a_constant
 from stabproof.checking.findings.sites import value_of
 from stabproof.checking.findings.sizes import letter_of, may_be_one, usual_size
 from stabproof.checking.findings.sketching import has_dimensions
@@ -59,6 +59,7 @@ _WEIGHTS = {
     "moves a term that can't vanish": 0.15,
     "spoils the link before": -0.1,
     "leaves both sides the same": -0.28,
+    "may be the symmetry of a law": -0.35,
     "moves a compound factor": -0.2,
     "moves a factor that may be 1": -0.2,
     "gives what a premise has": 0.35,
@@ -119,6 +120,8 @@ def _of_the_edit(mend: Mend) -> Iterator[str]:
         yield "mends one term only"
     if len(set(edit.tree.args)) == 1:
         yield "leaves both sides the same"
+    if edit.kind == "sign" and _is_a_reflection(mend):
+        yield "may be the symmetry of a law"
     if _is_a_property(mend):
         yield "may be a property of its one symbol"
     if edit.kind == "factor" and edit.moved and _is_compound(edit.moved):
@@ -156,6 +159,14 @@ def _of_the_edit(mend: Mend) -> Iterator[str]:
         value = value_of(edit.new if is_replaced or not edit.new.args else edit.new.args[0])
         if value and value.denominator > 2:
             yield "needs a fraction" if is_replaced or max(value.as_integer_ratio()) < 5 else "needs an odd fraction"
+
+
+def _is_a_reflection(mend: Mend) -> bool:
+    """Whether it negates all of a random quantity, in an equation between two probabilities or two means."""
+    site = mend.edit.site
+    is_of_laws = mend.sides.sign == "=" and all(side.op in ("prob", "expect") for side in mend.edit.tree.args)
+    is_whole = site.parent.op in ("rel", "expect", "sup") and any(map(site.lies_in, ("prob", "expect")))
+    return is_of_laws and is_whole and not mend.trial.choice.grounds
 
 
 def _cannot_vanish(mend: Mend) -> bool:
@@ -394,10 +405,15 @@ def _may_set(relation: Relation, name: Node) -> bool:
 
 
 def _passes_over_its_reason(inspection: Inspection, sources: list[InForce]) -> bool:
-    """Whether it rests on a fact that the text doesn't name, and not on a named formula that has all its symbols."""
+    """Whether it rests on a fact that the text doesn't name, and not on a named formula that has all its symbols.
+
+    One that starts as its chain does is the reason for the first link.
+    """
     relation, used = inspection.relation, {each.fact for each in sources}
     named = [each.fact for each in inspection.memory.bearing(relation) if each.named and each.fact.asserted_by]
-    whole = [fact for fact in named if relation.symbols.keys() <= fact.symbols.keys()]
+    start = next(chain_of(relation)).formula if relation.previous else None
+    spent = [x for x in named if start and isinstance(x.says, Node) and x.says.args[:1] == start.args[:1]]
+    whole = [fact for fact in named if relation.symbols.keys() <= fact.symbols.keys() and fact not in spent]
     return bool(whole) and used.isdisjoint(whole) and not all(each.named for each in sources)
 
 
@@ -427,7 +443,9 @@ def _of_a_sketch(inspection: Inspection, mend: Mend) -> Iterator[str]:
     is_size = has_dimensions(edit.tree) and any(len(each.text) == 1 for each in symbols)
     is_plain = is_length or all(map(inspection.is_parameter, symbols))
     sources = (each.ground.source for each in mend.trial.choice.premises if each.statement.formula.op != "eq")
-    is_guessed = edit.kind != "constant" and not all(_is_called_on(inspection.relation, e) for e in sources if e)
+    before = (inspection.relation.index - 1,) * (edit.kind == "exponent")
+    far = (each for each in sources if each and not (before and each.fact.asserted_by[-1:] == before))
+    is_guessed = edit.kind != "constant" and not all(_is_called_on(inspection.relation, each) for each in far)
     if is_size or is_guessed or not is_plain or edit.kind == "function" or mend.fit not in ("identity", "tight"):
         yield "may be lost in a sketch"
 
@@ -460,11 +478,13 @@ def _of_the_step(inspection: Inspection, mend: Mend) -> Iterator[str]:
         yield "pairs dual norms"
     is_inexcusable = edit.kind == "extent" or is_dual or is_stray or _is_a_known_shape(inspection, mend)
     is_inexcusable = is_inexcusable or _fails_at_usual_sizes(inspection, mend)
-    if edit.kind == "factor" and (letter := _letter(edit)) and may_be_one(relation, letter):
+    letter = _letter(edit)
+    if edit.kind == "factor" and letter and may_be_one(relation, letter):
         yield "moves a factor that may be 1"
     ties = mend.ties if mend.fit == "tight" and edit.kind == "constant" else ()
     if trial.sides.sign != "=" and not is_inexcusable and trial.is_rescued(ties):
         is_given = mend.fit == "identity" and trial.choice.premises and edit.kind not in ("index", "sign")
+        is_given = is_given and not (letter and usual_size(relation, letter) < 0)  # as η² ≤ η goes without saying
         if not (is_given and (relation.from_proof or edit.kind == "function")):
             yield "its premises give it at some sizes" if is_given else "holds at some sizes"
         else:

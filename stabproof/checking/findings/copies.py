@@ -12,26 +12,31 @@ from stabproof.checking.findings import spelling
 from stabproof.checking.findings.averages import misaveraged
 from stabproof.checking.findings.concordance import Concordance
 from stabproof.checking.findings.differences import Difference, difference, is_same, left_over, size
-from stabproof.checking.findings.recalling import chain_of
+from stabproof.checking.findings.proportions import misscaled
+from stabproof.checking.findings.recalling import Memory, chain_of, claims_of
 from stabproof.checking.findings.sites import Site
+from stabproof.checking.findings.squares import misexpanded
 from stabproof.checking.findings.statements import finding_at
-from stabproof.checking.findings.twins import miscopied_part, stray_symbol
+from stabproof.checking.findings.twins import miscopied_part, stray_symbol, unknown_letter
 from stabproof.checking.findings.wording import name_of, warning_at
 from stabproof.checking.reviews import Finding, Related
-from stabproof.documents.formulas.nodes import Node, free_symbols, number, walk
+from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, number, walk
 from stabproof.documents.model.paper import Relation
+from stabproof.documents.notation import node_text
 
 _LEAST_SYMBOLS = 3  # of a term that is known again
 _LONG_TERM = 20  # nodes
 _LEAST_NODES = 24  # of a formula that is
+_LONG_BOUND = 16  # nodes
+_SOON = 8  # relations
 _MOST_EARLIER = 40  # relations that one is held against
 _ARITHMETIC = ("add", "neg", "mul", "div", "pow")
 _RESTATING = ("constant", "sign", "exponent", "factor")
 
 
-def copy_findings(concordance: Concordance, relation: Relation) -> Iterator[Finding]:
+def copy_findings(memory: Memory, relation: Relation) -> Iterator[Finding]:
     """Ask only of a relation that is not known to follow."""
-    tree = relation.formula
+    tree, concordance = relation.formula, memory.concordance
     if tree is None or tree.op != "rel" or not relation.asserted:
         return
     if tree.text == "=" and number(0) in tree.args and not relation.previous:
@@ -46,16 +51,23 @@ def copy_findings(concordance: Concordance, relation: Relation) -> Iterator[Find
         or miscopied_part(concordance, relation)
         or stray_symbol(concordance, relation)
         or misaveraged(relation)
+        or misexpanded(concordance, relation)
     ):
         differing, source = found
         yield finding_at(
             "likely-slip", relation, relation.place, differing, f"{name_of(source)} has", source.place, 0.6
         )
-    elif bound := _bound_taken(relation, tree):
+    elif found := misscaled(memory, relation):
+        differing, source = found
+        gives = f"{name_of(source)}, taken as for its other terms, gives"
+        yield finding_at("likely-slip", relation, relation.place, differing, gives, source.place, 0.6)
+    elif bound := _bound_taken(relation, tree) or _bound_repeated(concordance, relation, tree):
         sign, source = bound
         message = f"{name_of(source)} gives only a bound, so {'≤' if sign == '<=' else '≥'} here, not ="
         fix = spelling.resigning(relation.place, sign)
         yield warning_at(relation, message, fix, Related(source.place, "the bound is shown here"))
+    elif letter := unknown_letter(memory.paper, relation):
+        yield warning_at(relation, f"{node_text(letter)} stands nowhere else in the paper")
 
 
 def _miscopied_term(tree: Node) -> Difference | None:
@@ -112,7 +124,7 @@ def _misquoted(concordance: Concordance, relation: Relation, tree: Node) -> tupl
     starts = concordance.places(tree.args[0])
     last = bisect_left(starts, relation.index, key=lambda each: each.index)
     for other in (link for start in starts[max(last - _MOST_EARLIER, 0) : last] for link in chain_of(start)):
-        for earlier in _claims(other) if other.display is not relation.display else ():
+        for earlier in claims_of(other) if other.display is not relation.display else ():
             if earlier.args[0] != tree.args[0]:
                 continue
             if is_same(earlier, tree):
@@ -137,7 +149,7 @@ def _bound_taken(relation: Relation, tree: Node) -> tuple[str, Relation] | None:
     last = bisect_left(steps, relation.index, key=lambda each: each.index)
     for other in steps[max(last - _MOST_EARLIER, 0) : last]:
         is_step = other.role == "step" and other.asserted and other.display is not relation.display
-        for earlier in _claims(other) if is_step else ():
+        for earlier in claims_of(other) if is_step else ():
             if _without_means(earlier.args[0]) != left:
                 continue
             bound = _without_means(earlier.args[1])
@@ -148,20 +160,32 @@ def _bound_taken(relation: Relation, tree: Node) -> tuple[str, Relation] | None:
     return found
 
 
+def _bound_repeated(concordance: Concordance, relation: Relation, tree: Node) -> tuple[str, Relation] | None:
+    """An equation whose right side is a long term that earlier steps have only as a bound.
+
+    It bounded the same quantity, or one that is now summed. A result's bound is passed over: it may be attained.
+    """
+    left, right = map(_without_means, tree.args)
+    is_summed = left.op == right.op == "sum"
+    while left.op == right.op == "sum":
+        left, right = left.args[1], right.args[1]
+    if tree.text != "=" or relation.role != "step" or relation.previous or size(right) < _LONG_BOUND:
+        return None
+    earlier = [each for each in concordance.places(right) if each.index < relation.index]
+    whole = [(each, claim) for each in earlier for claim in claims_of(each) if is_same(claim.args[1], right)]
+    if any(each.role != "step" or claim.text not in ("<=", ">=") for each, claim in whole):
+        return None
+    for other, claim in whole:
+        bounded = _without_means(claim.args[0])
+        own, theirs = (set(map(family_of, free_symbols(each))) for each in (left, bounded))
+        is_alike = bounded.op == left.op and own < theirs
+        is_just_shown = is_summed and is_alike and relation.index - other.index <= _SOON
+        if other.asserted and (is_just_shown or (bounded == left and other.proof and relation.proof)):
+            return claim.text, other
+    return None
+
+
 def _without_means(node: Node) -> Node:
     if node.op == "expect" and node.args[0].op not in ("given", "drawn"):
         return _without_means(node.args[0])
     return node._replace(args=tuple(map(_without_means, node.args)))
-
-
-def _claims(relation: Relation) -> Iterator[Node]:
-    """Its own formula, and what its chain has shown by then."""
-    links: list[Node] = []
-    link: Relation | None = relation
-    while link and link.formula and link.formula.op == "rel" and link.role != "assumption":
-        links.append(link.formula)
-        link = link.previous
-    signs = {each.text for each in links} - {"="}
-    yield from links[:1]
-    if len(links) > 1 and len(signs) < 2:
-        yield Node("rel", (links[-1].args[0], links[0].args[1]), min(signs, default="="))

@@ -44,6 +44,8 @@ class Difference(NamedTuple):
         if (edit := next((each for each in edits_of(site.node) if each.tree == whole), None)) and edit.fix:
             return edit.fix
         change = spelling.replacing(self.site, spelling.typed(self.new))
+        if self.new.op == "mul" and len(self.new.args) == 2 and is_same(self.new.args[1], self.site.node):
+            change = spelling.around(self.site, spelling.factor(self.new.args[0]) + " ")
         return change and change.fix()
 
 

@@ -94,7 +94,7 @@ def _exponents(site: Site) -> Iterator[Edit]:
         yield Edit("exponent", site, node.args[0], lambda: spelling.replacing(site, spelling.factor(node.args[0])))
     elif node.op in _SQUARED and (site.is_factor or site.is_term or node.op in ("norm", "abs")):
         if parent.op != "pow":
-            yield Edit("exponent", site, Node("pow", (node, _TWO)), partial(spelling.around, site, "", "^2"))
+            yield Edit("exponent", site, Node("pow", (node, _TWO)), partial(spelling.squaring, site))
         if node.op == "add" and (site.is_factor or parent.op == "add"):
             inverse = Node("pow", (node, numeral(-1)))
             yield Edit("exponent", site, inverse, partial(spelling.around, site, "", "^{-1}"))
@@ -112,7 +112,8 @@ def _indices(site: Site) -> Iterator[Edit]:
     if not (site.is_index or (is_counted and _is_plain(node) and node.op != "num")):
         return
     offset = value_of(node.args[-1]) if node.op == "add" else None
-    for step in (1, -1):
+    is_late = site.parent.op in ("sum", "prod") and site.place == 2 and value_of(node) in (2, 3)
+    for step in (1, -1, *[-2] * is_late):
         if (value := value_of(node)) is not None:
             if value + step >= 0:
                 text = str(value + step)

@@ -61,17 +61,21 @@ def _badly_split(tree: Node) -> Iterator[str]:
     for whole, parts in permutations(tree.args) if tree.text == "=" else ():
         for low, high in permutations(_sums(parts), 2) if parts.op == "add" else ():
             gap = high.first and high.first.beyond(low.last)
-            if gap not in (0, 2) or low.node.args[:2] != high.node.args[:2] or not (low.last and low.last.terms):
+            if gap not in (0, 1, 2) or low.node.args[:2] != high.node.args[:2] or not (low.last and low.last.terms):
                 continue
             place = low.last.terms[0]
-            rest = (term for term in parts.args if low.node not in walk(term) and high.node not in walk(term))
-            is_same = any(
-                (each.node.args[:2], each.first, each.last) == (low.node.args[:2], low.first, high.last)
-                for each in _sums(whole)
-            )
-            if is_same and place not in walk(whole, *rest):
+            rest = [term for term in parts.args if low.node not in walk(term) and high.node not in walk(term)]
+            ends = [x.last for x in _sums(whole) if (x.node.args[:2], x.first) == (low.node.args[:2], low.first)]
+            if gap != 1 and high.last in ends and place not in walk(whole, *rest):
                 yield f"the term at which this sum is split is in {'neither part' if gap else 'both parts'}"
                 return
+            if gap == 1 and ends and all(map(_is_finite, ends)) and not _is_finite(high.last) and not rest:
+                yield f"the second part of this sum over {node_text(low.node.args[0])} runs past the end of the whole"
+                return
+
+
+def _is_finite(end: End | None) -> bool:
+    return end is not None and all(each.op != "const" for each in end.terms)
 
 
 def _badly_extended(tree: Node) -> Iterator[str]:

@@ -5,7 +5,7 @@ Many an edit makes an inequality hold, so one counts only if the sides are then 
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
@@ -16,7 +16,14 @@ from stabproof.checking.findings import solving, spelling
 from stabproof.checking.findings.edits import Edit, edits_of, pairs_dual_norms
 from stabproof.checking.findings.inspecting import Inspection
 from stabproof.checking.findings.sites import Site, numeral
-from stabproof.checking.findings.termwise import is_of_a_coefficient, pairs_of, within
+from stabproof.checking.findings.termwise import (
+    events_of,
+    is_of_a_coefficient,
+    margin_of,
+    pairs_of,
+    within,
+    within_event,
+)
 from stabproof.checking.findings.trials import (
     DEGENERATE,
     EXTREME,
@@ -97,6 +104,28 @@ def termwise_mends(inspection: Inspection) -> Iterator[Mend]:
                 yield mend._replace(edit=mend.edit._replace(site=within(mend.edit.site, pair)), is_termwise=True)
 
 
+def event_mends(inspection: Inspection) -> Iterator[Mend]:
+    """A few outcomes seldom tell two events apart, so it is their inequalities that are made the same."""
+    events = events_of(inspection.tree) if inspection.relation.asserted else None
+    part = inspection.between(*map(margin_of, events)) if events else None
+    for mend in mends(part, with_symbols=False) if part else ():
+        site = within_event(mend.edit.site, events) if events else None
+        if site and mend.fit == "identity" and mend.edit.kind in _TERMWISE_KINDS:
+            yield mend._replace(edit=mend.edit._replace(site=site), is_termwise=True)
+
+
+def given_mends(inspection: Inspection, edits: Iterable[Edit]) -> Iterator[Mend]:
+    """For an inequality with the same symbols on both sides. The paper has these edits, so they need not be sharp."""
+    trial = next((each for each in inspection.trials if not any(each.imbalance) and not each.choice.premises), None)
+    if trial is None or inspection.explanation or trial.sides.sign == "=" or len(trial.failures) < 2:
+        return
+    for edit in islice(edits, _MOST_TRIALS):
+        trial.refill()
+        with suppress(SortError):
+            if (sides := inspection.read(edit.tree)) and trial.holds(trial.posed(sides), (*trial.regimes, *EXTREME)):
+                yield Mend(edit, trial, trial.posed(sides), (), "close")
+
+
 def _is_promising(inspection: Inspection, trial: Trial) -> bool:
     """Whether an edit that made it hold could be sure enough to tell."""
     if not inspection.relation.asserted:
@@ -130,6 +159,8 @@ def _only_hides(inspection: Inspection, mend: Mend) -> bool:
         changed = Node("mul", (numeral(2), new))
     elif mend.edit.kind == "sign" and site.node.op == "add":  # turning all of `0 - b` gives `b`
         changed = Node("neg", (site.node._replace(args=(*site.node.args, site.node.args[0])),))
+    elif mend.edit.kind == "sign" and site.lies_in("prob"):  # the event may have become sure
+        changed = Node("mul", (numeral(2), new))
     else:
         return False
     sides = inspection.read(site.holding(changed)) if site.above and mend.fit == "identity" else None
@@ -160,7 +191,7 @@ def _mend(edit: Edit, trial: Trial, sides: Sides) -> Mend | None:
         order = trial.order(sides, regime)
         if order and not sides.allows(order):
             return None
-        if order == Order.EQUAL:
+        if order == Order.EQUAL or (order == Order.VOID and edit.kind == "constant" and sides.sign != "="):
             ties.append(regime)
         elif sides.sign == "=" and regime == trial.failures[0]:
             return None

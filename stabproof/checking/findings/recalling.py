@@ -29,6 +29,19 @@ def chain_of(relation: Relation) -> Iterator[Relation]:
         link = link.following
 
 
+def claims_of(relation: Relation) -> Iterator[Node]:
+    """Its own formula, and what its chain has shown by then."""
+    links: list[Node] = []
+    link: Relation | None = relation
+    while link and link.formula and link.formula.op == "rel" and link.role != "assumption":
+        links.append(link.formula)
+        link = link.previous
+    signs = {each.text for each in links} - {"="}
+    yield from links[:1]
+    if len(links) > 1 and len(signs) < 2:
+        yield Node("rel", (links[-1].args[0], links[0].args[1]), min(signs, default="="))
+
+
 def _families(tree: Node) -> set[str]:
     return set(map(family_of, free_symbols(tree))) - {"e", "pi"}
 
@@ -44,13 +57,13 @@ def _defined(fact: Fact) -> str:
 
 class Memory:
     def __init__(self, paper: Paper) -> None:
-        self._paper, self.concordance = paper, Concordance(paper)
+        self.paper, self.concordance = paper, Concordance(paper)
         self._bearing: dict[int, list[InForce]] = {}
 
     @cached_property
     def _definitions(self) -> dict[str, list[Fact]]:
         found: dict[str, list[Fact]] = {}
-        for fact in dict.fromkeys(fact for symbol in self._paper.symbols for fact in symbol.facts):
+        for fact in dict.fromkeys(fact for symbol in self.paper.symbols for fact in symbol.facts):
             if fact.origin in _DEFINING and isinstance(fact.says, Node) and (name := _defined(fact)):
                 found.setdefault(name, []).extend([fact] * bool(_families(fact.says.args[1])))
         return found

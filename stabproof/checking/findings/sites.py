@@ -67,6 +67,9 @@ class Site(NamedTuple):
             return frozenset()
         return self.above.bound | frozenset(self.parent.args[:1] if self.parent.op in BINDERS else ())
 
+    def lies_in(self, op: str) -> bool:
+        return self.above is not None and (self.parent.op == op or self.above.lies_in(op))
+
     def holding(self, new: Node) -> Node:
         """The whole tree, with another node here."""
         return self.above.holding(self.lifted(new)) if self.above else new

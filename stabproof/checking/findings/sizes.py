@@ -14,21 +14,23 @@ _LARGE = frozenset("d m n N T K L M G H B D R kappa".split())
 
 
 def letter_of(factor: Node) -> Node | None:
-    """The symbol of which it is a power or a root."""
+    """The symbol or the distance of which it is a power or a root."""
     while factor.op == "pow" or (factor.op, factor.text) == ("fn", "sqrt"):
         factor = factor.args[0]
-    return factor if factor.op == "sym" else None
+    return factor if factor.op == "sym" or (factor.op == "norm" and factor.args[0].op == "add") else None
 
 
 def usual_size(relation: Relation, letter: Node) -> int:
     """-1 if it is below 1, 1 if above, and 0 if there is no telling."""
+    if letter.op == "norm":
+        return -1  # two points may be as near as they like
     stem = stem_of(letter.text)
     size = (stem in _LARGE) - (stem in _SMALL)
     return 0 if _said(relation, letter) & {"=", "<" if size > 0 else ">"} else size
 
 
 def may_be_one(relation: Relation, letter: Node) -> bool:
-    return "=" in _said(relation, letter, only_one=True)
+    return letter.op == "sym" and "=" in _said(relation, letter, only_one=True)
 
 
 def _said(relation: Relation, letter: Node, only_one: bool = False) -> set[str]:
@@ -45,5 +47,6 @@ def _said(relation: Relation, letter: Node, only_one: bool = False) -> set[str]:
                 and not any(free_symbols(other))
                 and (value == 1 or not only_one)
             ):
-                found.add({"<": "<>", ">": "><"}.get(tree.text[0], "==")[place])
+                equal = "==" if value is None or value == 1 else ">>" if value > 1 else "<<"
+                found.add({"<": "<>", ">": "><"}.get(tree.text[0], equal)[place])
     return found

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from stabproof.checking.findings.averages import misaveraged
 from stabproof.checking.findings.certainty import NOTE, WARNING, Neighbours, signs, weight
-from stabproof.checking.findings.edits import stretched
+from stabproof.checking.findings.differences import size
+from stabproof.checking.findings.edits import Edit, stretched
 from stabproof.checking.findings.evaluations import converging
 from stabproof.checking.findings.inspecting import Inspection, Mends, is_comparison
-from stabproof.checking.findings.mending import Mend, mends, termwise_mends
+from stabproof.checking.findings.mending import Mend, event_mends, given_mends, mends, termwise_mends
 from stabproof.checking.findings.recalling import Memory
 from stabproof.checking.findings.repeats import lost_minuses
 from stabproof.checking.findings.sites import Site
+from stabproof.checking.findings.twins import as_carried_on, has_a_like_term
 from stabproof.documents.formulas.items import Unreadable
 from stabproof.documents.formulas.nodes import Node, free_symbols
 from stabproof.documents.model.paper import Paper, Relation
@@ -21,6 +24,7 @@ from stabproof.documents.notation import Notation
 from stabproof.terms.sorts import SortError
 
 _FEW_SYMBOLS = 5
+_SOON = 2  # relations
 _MOST_MENDS = 10  # that are tried on the link beside
 
 
@@ -76,6 +80,9 @@ class Slips:
             except (Unreadable, SortError):
                 self._inspections[relation.index] = None
         return self._inspections[relation.index]
+
+    def next_lines(self, relation: Relation) -> list[Relation]:
+        return self.paper.relations[relation.index + 1 : relation.index + 1 + _SOON]
 
     def at(self, relation: Relation) -> Slip | None:
         """A root that ends too soon is told where it was typed, and the next link is then judged without it."""
@@ -166,17 +173,21 @@ class Slips:
             return None
         links = filter(None, map(self.inspection, (relation.previous, relation.following)))
         is_short = len(inspection.sides.left.free | inspection.sides.right.free) <= _FEW_SYMBOLS
-        if inspection.is_settled:
+        of_events = list(event_mends(inspection))
+        if inspection.is_settled and not of_events:
             return None
         if not inspection.is_sketch and (mend := converging(inspection)):
             return Slip(inspection, mend)
         with_symbols = not inspection.is_sketch and (
             is_short or bool(inspection.strays) or any(not link.is_settled for link in links)
         )
-        found_mends = mends(inspection, with_symbols) or list(termwise_mends(inspection))
+        found_mends = of_events or mends(inspection, with_symbols) or list(termwise_mends(inspection))
         likeliest = sorted(found_mends, key=lambda each: -weight(signs(inspection, each, Neighbours())))
         found = [self._weighed(inspection, mend) for mend in likeliest[:_MOST_MENDS]]
         found = [slip for slip in sorted(found, key=_preference) if slip.certainty >= NOTE]
+        if relation.asserted and not inspection.is_sketch and all(slip.certainty < WARNING for slip in found):
+            carried = as_carried_on(self.memory.concordance, relation, self.next_lines(relation))
+            found = [Slip(inspection, mend) for mend in islice(given_mends(inspection, carried), 1)] or found
         if not found or self._is_inherited(found[0]):
             return None
         return found[0]._replace(certainty=max(slip.certainty for slip in found))
@@ -215,7 +226,27 @@ def _preference(slip: Slip) -> tuple[float, int, bool]:
     mend = slip.mend
     is_idle = mend.fit == "identity" and mend.sides.sign != "=" and not (mend.trial.choice.premises or slip.neighbour)
     lean = 0.04 * _familiarity(slip) - 0.3 * is_idle - 0.1 * ("spoils the link before" in slip.signs)
+    lean += 0.08 * _is_as_before(slip) - 0.1 * _would_cancel(mend.edit)
     return -round(slip.certainty + lean, 3), -mend.edit.site.side, mend.edit.fix is None
+
+
+def _is_as_before(slip: Slip) -> bool:
+    """Whether it gives its left side a numeral that the line before has too."""
+    edit, before = slip.mend.edit, slip.inspection.relation.previous
+    if edit.kind != "constant" or edit.site.side or not (before and before.formula):
+        return False
+    site, new = edit.site.in_term(edit.new)
+    return has_a_like_term(new, [before.formula]) and not has_a_like_term(site.node, [before.formula])
+
+
+def _would_cancel(edit: Edit) -> bool:
+    """Whether it brings a factor into a bracket that is divided by the same, which nobody would have written."""
+    site = edit.site
+    while edit.kind == "factor" and size(edit.new) > size(edit.site.node) and site.above:
+        site = site.above
+        if any(x.op == "div" and x.args[1] == edit.moved for x in site.node.args if site.node.op == "mul"):
+            return True
+    return False
 
 
 def _familiarity(slip: Slip) -> int:

@@ -94,6 +94,12 @@ def around(site: Site, before: str, after: str = "") -> Change | None:
     return Change(span, _grouped(span, f"{before}({span.text}){after}" if is_bare else before + span.text + after))
 
 
+def squaring(site: Site) -> Change | None:
+    """In brackets, if it is a symbol that has a superscript already."""
+    is_marked = site.node.op == "sym" and "^" in typed(site.node)
+    return around(site, "(", ")^2") if is_marked else around(site, "", "^2")
+
+
 def appending(site: Site, text: str) -> Change | None:
     """With another term at its end, inside its brackets if it is a sum."""
     last = site.node.args[-1] if site.node.op == "add" else site.node

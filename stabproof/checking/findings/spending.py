@@ -24,6 +24,7 @@ from stabproof.checking.findings.recalling import chain_of, is_a_constant
 from stabproof.checking.findings.sites import Site, numeral, sites, value_of
 from stabproof.checking.findings.slips import Slips
 from stabproof.checking.findings.trials import GENERIC, Order, Sides, Trial
+from stabproof.checking.findings.twins import has_a_like_term
 from stabproof.checking.findings.wording import name_of, quoted, warning_at
 from stabproof.checking.reviews import Finding, Related
 from stabproof.documents.formulas.items import Unreadable
@@ -72,7 +73,7 @@ def misspent(slips: Slips, relation: Relation) -> Finding | None:
         for trial, posing in _uses(relation, inspection):
             if set(trial.orders(trial.sides, trial.regimes)) - {Order.VOID} != {_ROOM[own.sides.sign]}:
                 return None
-            if edit := _spent_as(own.tree, posing):
+            if edit := spent_as(own.tree, posing):
                 old, new = quoted(edit.site, edit.new)
                 message = f"{name_of(user)} uses this bound with {new} in place of {old}"
                 found = warning_at(relation, message, edit.fix, Related(user.place, "it is used here"))
@@ -87,18 +88,7 @@ def _is_borne_out(slips: Slips, relation: Relation, edit: Edit) -> bool:
     _, new = edit.site.in_term(edit.new)
     earlier = slips.paper.relations[max(relation.index - _SOON, 0) : relation.index]
     lines = [each.formula for each in earlier if each.formula and each.proof is relation.proof and each.asserted]
-    terms = (each.node for line in (*lines, edit.tree) for each in sites(line) if each.is_term)
-    numerals, letters = _numerals(new), set(free_symbols(new))
-    return bool(numerals) and any(
-        term != new and _numerals(term) == numerals and len(letters & set(free_symbols(term))) > 1 for term in terms
-    )
-
-
-def _numerals(term: Node) -> set[str]:
-    """Those among its factors, but for 1."""
-    if term.op in ("mul", "div"):
-        return set().union(*map(_numerals, term.args))
-    return {term.text} - {"1"} if term.op == "num" else set()
+    return has_a_like_term(new, (*lines, edit.tree))
 
 
 def _uses(relation: Relation, user: Inspection) -> Iterator[tuple[Trial, Posing]]:
@@ -115,7 +105,7 @@ def _uses(relation: Relation, user: Inspection) -> Iterator[tuple[Trial, Posing]
         for premise in () if has_numeral else trial.choice.premises:
             source = premise.ground.source
             if source and premise.ground.tree and source.fact.asserted_by[-1:] == (relation.index,):
-                yield trial, partial(_as_its_premise, user, trial, premise)
+                yield trial, partial(as_its_premise, user, trial, premise)
 
 
 def _as_its_left(user: Inspection, trial: Trial, bound: Node) -> tuple[Trial, Sides] | None:
@@ -123,7 +113,7 @@ def _as_its_left(user: Inspection, trial: Trial, bound: Node) -> tuple[Trial, Si
     return sides and (trial, trial.posed(sides))
 
 
-def _as_its_premise(user: Inspection, trial: Trial, premise: Premise, bound: Node) -> tuple[Trial, Sides] | None:
+def as_its_premise(user: Inspection, trial: Trial, premise: Premise, bound: Node) -> tuple[Trial, Sides] | None:
     source, tree = premise.ground.source, premise.ground.tree
     assert source
     assert tree
@@ -132,11 +122,11 @@ def _as_its_premise(user: Inspection, trial: Trial, premise: Premise, bound: Nod
         return None
     changed = premise._replace(statement=said._replace(formula=certain(said.formula)))
     premises = tuple(changed if each is premise else each for each in trial.choice.premises)
-    again = Trial(user.sides, user.grounds.bounds, trial.choice._replace(premises=premises))
+    again = Trial(user.sides, trial.bounds, trial.choice._replace(premises=premises))
     return again, again.sides
 
 
-def _spent_as(tree: Node, posing: Posing) -> Edit | None:
+def spent_as(tree: Node, posing: Posing) -> Edit | None:
     """The other constant with which the later step is an identity."""
 
     def gap(site: Site, value: float) -> float | None:

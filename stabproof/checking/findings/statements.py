@@ -10,7 +10,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from stabproof.checking.findings.differences import Difference, difference, is_same
+from stabproof.checking.findings.outlines import products_of
 from stabproof.checking.findings.sites import Site
+from stabproof.checking.findings.sizes import letter_of, usual_size
 from stabproof.checking.reviews import Finding, Related
 from stabproof.documents.formulas.nodes import Node, free_symbols, replaced, walk
 from stabproof.documents.model.facts import Fact
@@ -113,11 +115,24 @@ def echo_findings(relation: Relation) -> list[Finding]:
                     "statement-mismatch", relation, relation.place, differing, "its proof gives", fact.place, 0.75
                 )
             ]
-        if not is_conclusion and differing.kind in _QUOTING and len(relation.cites) == 1:
+        is_quoted = differing.kind in _QUOTING and len(relation.cites) == 1 and not _rounds_up(relation, differing)
+        if not is_conclusion and is_quoted:
             return [
                 finding_at("likely-slip", relation, relation.place, differing, f"{fact.text} gives", fact.place, 0.65)
             ]
     return []
+
+
+def _rounds_up(relation: Relation, differing: Difference) -> bool:
+    """Whether it has a lower power of a small letter, and so claims less, as with η for η²."""
+    site, new = differing.site, differing.new
+    if site.above and site.is_exponent:
+        site, new = site.above, site.lifted(new)
+    letter = letter_of(site.node)
+    if differing.kind != "exponent" or letter is None or usual_size(relation, letter) >= 0:
+        return False
+    own, theirs = (min((k for _, k in products_of(each)[0].factors), default=0) for each in (site.node, new))
+    return Difference("exponent", site, new, (own > theirs) - (own < theirs)).is_weakening
 
 
 def _expected(tree: Node, fact: Fact, is_conclusion: bool) -> Iterator[Node]:

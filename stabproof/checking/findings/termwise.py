@@ -48,3 +48,31 @@ def within(site: Site, pair: tuple[Site, Site]) -> Site:
     """A site of the relation between two terms, as one of the whole step."""
     assert site.above
     return site._replace(above=within(site.above, pair)) if site.above.above else pair[site.place]
+
+
+def events_of(tree: Node) -> tuple[Site, Site] | None:
+    """Of an equation between the probabilities of two inequalities, where a term seems to be added to both sides.
+
+    If only one side changes, that may be by symmetry or by a fact about the law.
+    """
+    sides = [Site(side, Site(tree), place) for place, side in enumerate(tree.args) if side.op == "prob"]
+    events = [Site(side.node.args[0], side) for side in sides if side.node.args[0].op == "rel"]
+    if tree.text != "=" or len(events) < 2 or events[0].node.text != events[1].node.text:
+        return None
+    pairs = list(zip(events[0].node.args, events[1].node.args, strict=True))
+    is_shifted = any(b.op == "add" and a in b.args for pair in pairs for a, b in (pair, pair[::-1]))
+    return (events[0], events[1]) if is_shifted and all(a != b for a, b in pairs) else None
+
+
+def margin_of(event: Site) -> Node:
+    return Node("add", (event.node.args[0], Node("neg", event.node.args[1:])))
+
+
+def within_event(site: Site, events: tuple[Site, Site]) -> Site | None:
+    """A site of the relation between two margins, as one of the whole step."""
+    event = events[site.side]
+    for place, arg in enumerate(event.node.args):
+        if site.node is arg:
+            return Site(arg, event, place)
+    above = site.above and within_event(site.above, events)
+    return above and site._replace(above=above)

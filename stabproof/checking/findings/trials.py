@@ -121,7 +121,7 @@ class Trial:
         is_dear = len(choice.grounds) < 2 and any(map(needs_quadrature, subterms(sides.left, sides.right)))
         self._scale = _QUADRATURE if is_dear else 1
         self.work = _FIRST_WORK * self._scale  # counted and not timed, so that every run gives the same findings
-        self.choice, self._naming = choice, Naming({num(MARK): UNKNOWN})
+        self.choice, self.bounds, self._naming = choice, bounds, Naming({num(MARK): UNKNOWN})
         self._is_certain = bool(choice.premises)
         for premise in choice.premises:
             if not is_plain(premise.atom):

@@ -6,17 +6,22 @@ line. A miscopy is not: the next line has the right term again.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 from stabproof.checking.findings.concordance import LARGE, Concordance, own_sides, phrase
 from stabproof.checking.findings.differences import Difference, difference_at, form, size
+from stabproof.checking.findings.edits import Edit
 from stabproof.checking.findings.recalling import chain_of
 from stabproof.checking.findings.sites import Site, sites
-from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, walk
-from stabproof.documents.model.paper import Relation
+from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, stem_of, walk
+from stabproof.documents.model.paper import Paper, Relation
 
 _HUGE = 40  # nodes
 _NEAR = 12  # relations
+_LONG_PAPER = 50  # relations
+_FAMILIAR = 3  # letters
+_KNOWN = frozenset("c C d e i I".split())
 _SCALING = ("mul", "div", "neg", "sum", "expect", "integral", "over")
 
 
@@ -32,14 +37,14 @@ def miscopied_part(concordance: Concordance, relation: Relation) -> tuple[Differ
             continue
         for twin in concordance.alike(site.node) if len(concordance.places(site.node)) == 1 else ():
             differing = None if form(twin) in own else difference_at(site, twin)
-            if differing and _is_a_slip(concordance, relation, site, differing):
+            if differing and _is_a_slip(concordance, twin, site, differing):
                 places = concordance.places(twin)
                 if _is_repeated(relation, twin, places):
                     return differing, min(places, key=lambda each: abs(each.index - relation.index))
     return None
 
 
-def _is_a_slip(concordance: Concordance, relation: Relation, whole: Site, differing: Difference) -> bool:
+def _is_a_slip(concordance: Concordance, twin: Node, whole: Site, differing: Difference) -> bool:
     is_lost = differing.kind == "factor" and size(differing.new) > size(differing.site.node)
     if not (is_lost or differing.kind in ("constant", "sign", "exponent")) or differing.is_weakening:
         return False
@@ -48,8 +53,9 @@ def _is_a_slip(concordance: Concordance, relation: Relation, whole: Site, differ
     site, is_inside = differing.site, False
     while site.above and site.node is not whole.node:
         site, is_inside = site.above, is_inside or site.parent.op not in _SCALING
+    places = set(concordance.places(printed)).difference(concordance.places(twin) if is_lost else ())
     # A step may multiply a whole term, or both of its sides.
-    return len(concordance.places(printed)) == 1 and (is_inside or (size(whole.node) >= _HUGE and is_slight))
+    return len(places) == 1 and (is_inside or (size(whole.node) >= _HUGE and is_slight))
 
 
 def _is_repeated(relation: Relation, twin: Node, places: list[Relation]) -> bool:
@@ -59,7 +65,40 @@ def _is_repeated(relation: Relation, twin: Node, places: list[Relation]) -> bool
     near = [each for each in places if abs(each.index - relation.index) <= _NEAR]
     if stated or (near and len(places) > 1):
         return size(twin) >= LARGE + 4 or len(places) > 3
+    if any(each.statement and each.formula and each.formula.args[-1] == twin for each in places):
+        return size(twin) >= 2 * LARGE  # the whole bound of a result
     return size(twin) >= _HUGE and (bool(near) or relation.proof is places[0].proof is not None)
+
+
+def as_carried_on(concordance: Concordance, relation: Relation, later: Sequence[Relation]) -> Iterator[Edit]:
+    """The edits that make a term which stands only here into a part of the next display.
+
+    Its own chain, or a whole side, may just be a looser bound. A sum may need more terms than a model gives it.
+    """
+    assert relation.formula is not None
+    if any(node.op in ("sum", "prod", "over") for node in walk(relation.formula)):
+        return
+    sides = [side for each in later if each.display is not relation.display for side in own_sides(each)]
+    terms = [node for side in sides if side.op != "add" for node in walk(*side.args) if size(node) >= LARGE]
+    for site in (each for each in sites(relation.formula) if each.side and size(each.node) >= LARGE):
+        for twin in terms if len(concordance.places(site.node)) == 1 else ():
+            found = difference_at(site, twin) if abs(size(twin) - size(site.node)) <= 2 else None
+            if found and found.kind in ("constant", "sign", "exponent"):
+                yield Edit("constant", found.site, found.new, partial(getattr, found, "fix"))
+
+
+def has_a_like_term(term: Node, lines: Sequence[Node]) -> bool:
+    """Whether another term of those lines has its numerals, beside some of the same letters."""
+    numerals, letters = _numerals(term), set(free_symbols(term))
+    others = (each.node for line in lines for each in sites(line) if each.is_term and each.node != term)
+    return bool(numerals) and any(_numerals(x) == numerals and len(letters & set(free_symbols(x))) > 1 for x in others)
+
+
+def _numerals(term: Node) -> set[str]:
+    """Those among its factors, but for 1."""
+    if term.op in ("mul", "div", "sum"):
+        return set().union(*map(_numerals, term.args[1:2] if term.op == "sum" else term.args))
+    return {term.text} - {"1"} if term.op == "num" else set()
 
 
 def stray_symbol(concordance: Concordance, relation: Relation) -> tuple[Difference, Relation] | None:
@@ -72,6 +111,34 @@ def stray_symbol(concordance: Concordance, relation: Relation) -> tuple[Differen
             for differing, link in _twins_beside(relation, site):
                 return differing, link
     return None
+
+
+def unknown_letter(paper: Paper, relation: Relation) -> Node | None:
+    """One that stands just once in a long paper, among letters that all come again.
+
+    A factor of a whole term may be a constant that goes without saying.
+    """
+    tree = relation.formula
+    if not (tree and (relation.proof or relation.statement)) or relation.inline or len(paper.relations) < _LONG_PAPER:
+        return None
+    once = [name for name, each in relation.symbols.items() if len(each.uses) < 2 and not each.introduced]
+    if len(once) != 1 or len(relation.symbols) <= _FAMILIAR or len(once[0]) > 1 or once[0] in _KNOWN:
+        return None
+    if sum(stem_of(each.name) == once[0] for each in paper.symbols) > 1:
+        return None  # as F goes without saying beside its estimate F̂
+    places = [site for site in sites(tree) if site.node.op == "sym" and family_of(site.node) == once[0]]
+    if len(places) != 1 or places[0].node in places[0].bound or (relation.previous and not places[0].side):
+        return None
+    site = places[0]
+    is_argument = site.parent.op == "call" and site.place > 0  # a name for the point at which it all holds
+    return None if is_argument or site.in_index or _is_a_factor(site) else site.node
+
+
+def _is_a_factor(site: Site) -> bool:
+    """Of a term of a side, or of an exponent."""
+    if not (site.above and site.above.above) or site.is_exponent or site.parent.text == "exp":
+        return True
+    return site.parent.op in (*_SCALING, "add", "pow") and _is_a_factor(site.above)
 
 
 def _is_stray(concordance: Concordance, relation: Relation, node: Node) -> bool:
@@ -87,7 +154,8 @@ def _is_stray(concordance: Concordance, relation: Relation, node: Node) -> bool:
     is_known = any(
         symbol.name in each.fact.symbols and chain.isdisjoint(each.fact.asserted_by) for each in relation.context.facts
     )
-    return lines == [relation] and not is_mentioned and not is_known
+    is_once = sum(each == node for side in own_sides(relation) for each in free_symbols(side)) == 1
+    return lines == [relation] and is_once and not is_mentioned and not is_known
 
 
 def _twins_beside(relation: Relation, stray: Site) -> Iterator[tuple[Difference, Relation]]:

@@ -19,6 +19,7 @@ from stabproof.errors import Place
 from stabproof.terms.build import ZERO
 from stabproof.terms.claims import Claim
 from stabproof.terms.signature import RELATIONS
+from stabproof.terms.sorts import OMEGA
 from stabproof.terms.substitution import operations, subterms
 from stabproof.terms.tree import Term
 from stabproof.terms.vocabulary import OUTCOME
@@ -110,6 +111,11 @@ def _strangers(posed: Posed, supports: Sequence[Support]) -> Iterator[str]:
     left, right = map(_quantities, goal.args)
     heads = {guesses.head_of(each) for each in left ^ right} - {OUTCOME}
     heads = heads.difference(*(each.term.free for each in supports if each.standing == "firm" and each.fact))
+    # What is said of a lone variable is all that ties it to a σ-algebra. A sequence may be adapted without a word.
+    given = {x for part in subterms(goal) if part.op == "conditional" for x in part.args[1].free}
+    others = goal.free - given - {OUTCOME}
+    if all(id(posed.reader.symbol_of(x)) in declared and x.sort.parts[:1] in ((), (OMEGA,)) for x in others):
+        heads -= given
     names = sorted(text(head) for head in heads if id(posed.reader.symbol_of(head)) not in declared)
     if names:
         yield f"nothing that was read says what {', '.join(names)} {'are' if names[1:] else 'is'}"

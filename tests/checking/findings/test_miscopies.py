@@ -26,6 +26,24 @@ SLIPS = {
     "range that is too wide": r"""\begin{lemma} Let $a \in [0, 1/«8¦2»]$. Then \[ \Lambda(a) \le Q. \] \end{lemma}
         \begin{proof} We have \[ \Lambda(a) \le \Psi(a). \]
         Finally, for any $a \in [0, 1/8]$, we have $\Psi(a) \le Q$. \end{proof}""",
+    "reordered term": r"""\[ \Psi(u) + p + q + 2 M^2 h^2 s = \Phi(v, w) + p + q + 2 s M«^2¦» h^2 \]""",
+    "term that is not scaled as the rest": r"""\begin{proof} We have
+        \begin{equation} \label{one} h \Psi(u) \le h^2 \Phi(u) + 3 h s + \Lambda(u) / 2. \end{equation}
+        Dividing \eqref{one}, \[ 2 \Psi(u) \le 2 h \Phi(u) + 6 s + \frac{\Lambda(u)}{«¦2»h}. \] \end{proof}""",
+    "bound that is put in with another power": r"""\begin{proof} We have
+        \begin{equation} \label{one} \Psi(u) \le \frac{h s M^2}{q} \Lambda(u). \end{equation}
+        By \eqref{one}, \[ \Phi(u) + \Psi(u) \le \Theta(v) + \frac{h s M«^2¦»}{q} \Lambda(u). \] \end{proof}""",
+    "cross term": r"""\[ \Psi(u) + \|g + z_{t+1}\|^2
+        \le \Phi(u) + h (\|g\|^2 + \|z_{t+1}\|^2 + 2 \langle g, z_«{t+1}¦t» \rangle) \]""",
+    "union": r"""\[ \Pr(|U + V| > a) «\le¦=» \Pr(|U| > a/2 \text{ or } |V| > a/2) \]""",
+    "lost deviation": r"""We have \[ \Pr(U_i > \epsilon) \le e^{-m b \epsilon}. \]
+        So \[ \Pr(V > \epsilon) \le m e^{-m b« \epsilon¦»}. \]""",
+    "named deviation": r"""Let $\delta = G(s) - q$.
+        By Hoeffding's inequality, \[ \Pr(S > m (G(s) - q)) \le e^{-2 m \delta«^2¦»}. \]""",
+    "bound that is summed as an equation": r"""\begin{proof} We have
+        \[ \langle z_i, Q z_j \rangle \le (1 - h r / 2)^{j - i} \Psi(z_i). \] Thus
+        \[ \sum_{i=1}^m \langle z_i, z_j \rangle «\le¦=» \sum_{i=1}^m (1 - h r / 2)^{j - i} \Psi(z_i). \]
+        \end{proof}""",
     "variance": r"\[ \Pr(|Y - m| \ge a) \le \frac{\mathrm{Var}(Y)}{a«^2¦»} \]",
 }
 
@@ -64,6 +82,15 @@ def test_a_miscopy_is_told_with_its_fix(name, warnings, mended, versions):
         r"""\begin{proof} We have \[ -A u_1 = b_1 . \]
         Hence $-A S u_1 = b_1$, because $S^2 = \mathrm{id}$. \end{proof}""",
         r"By symmetry, \[ \mathbb{E}[Y \mid U > 0] \cdot \Pr(U > 0) = \frac{1}{2} \mathbb{E}[Y \mid U > 0]. \]",
+        r"\[ s / \sqrt{T} + s / T = O(s / \sqrt{T}) \]",
+        r"By the choice of the step, \[ h T = O(\sqrt{T}). \]",
+        r"\[ \sum_{j < m} v_j = \sum_{j < s} v_j + \sum_{s \le j < m} v_j \]",
+        r"""\begin{proof} Above, \[ m + g - 2 w = q - 2 w. \] Below, \[ m - g + 2 w \ge q + 2 w. \] \end{proof}""",
+        r"""\begin{proof} We have \begin{equation} \label{one} \Psi(u) \le \eta^2 \Phi(u) + s + \Lambda(u).
+        \end{equation} Steps are small, so \eqref{one} gives \[ \Psi(u) \le \eta \Phi(u) + s + \Lambda(u). \]
+        \end{proof}""",
+        r"""\begin{proof} Fix $u$ and $z$. We have \[ \Lambda(z) \le (1 - h r / 2)^{j - i} \Psi(u, h). \]
+        It is attained: \[ \Lambda(u) = (1 - h r / 2)^{j - i} \Psi(u, h). \] \end{proof}""",
         rf"Others show \[ H(z) \le {RIGHT}, \] and we show \[ H(z) \le 2 {RIGHT}. \]",
         rf"""\begin{{proof}} On the left we solve \[ {RIGHT} = 0, \] that is, \[ 0 = {RIGHT}. \]
         On the right we solve \[ {RIGHT.replace("1 -", "1 +")} = 0. \] \end{{proof}}""",
@@ -83,9 +110,23 @@ def test_a_formula_that_rightly_differs_gets_no_warning(source, warnings):
         r"\[ \sum_{j=s}^m r^j \Lambda(u) \le \Lambda(u) \sum_{j=s«¦+1»}^\infty r^j \]",
         r"\[ \mathbb{E}[M_t z_s \mid \mathcal{F}_{s-1}] = (I - A)^t \mathbb{E}[z_s \mid \mathcal{F}_{s«-1¦»}] \]",
         r"\[ \lim_{p \to \infty} \log \Lambda(p) = \log \lim_{p \to «\infty¦1»} \Lambda(p) \]",
+        r"\[ s / \sqrt{T} + q = O(s / «\sqrt{T}¦T» + q) \]",
+        r"\[ a \sum_{j < m} v_j = a \sum_{j < s} v_j + a \sum_{«s \le j < m¦j \ge s»} v_j \]",
+        r"""\begin{proof} We have
+        \begin{equation} \label{one} \Psi(u) = \delta \Phi(u) + \delta s + O(\delta^3). \end{equation}
+        Dividing \eqref{one}, \[ \Psi(u) / \delta = \Phi(u) + s + O(\delta^«2¦3»). \] \end{proof}""",
         r"Let $p = \sum_i a_i v_i$. In the limit, \[ \lim_{t \to \infty} p_t = a_1 v_«1¦i» = q. \]",
     ],
 )
 def test_a_misprint_that_has_no_sure_fix_is_told(marked, warnings, versions):
     true, false = versions(marked)
     assert (len(warnings(true)), len(warnings(false))) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("bound", "count"), [(r"\min(u / r, v)", 1), (r"\min(u / 4, v)", 0), (r"r \min(u, v)", 0), (r"\min(u, W(v))", 0)]
+)
+def test_a_letter_that_a_long_paper_has_only_once_is_told(bound, count, warnings):
+    filler = r"Suppose that \[ \Psi(u, v) \le \hat W + h. \] " * 2 + r"Let \[ m > 0. \] " * 48
+    source = rf"{filler} \begin{{proof}} Then \[ \Psi(v, u) \le h + {bound}. \] \end{{proof}}"
+    assert len(warnings(source)) == count

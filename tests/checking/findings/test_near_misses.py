@@ -9,6 +9,9 @@ LEMMA = r"""\begin{lemma}Let $\eta > 0$ and $T \ge 1$. Then
 
 SLIPS = {
     "constant": r"\[ (a + b)^2 = a^2 + «2¦3»ab + b^2 \]",
+    "event": r"\[ \Pr(S > (1 - q) m) = \Pr(S - (1 - r) m > (r - q«¦^2») m) \]",
+    "term that the next line has right": r"""\[ \frac{3^{-k} (u - v)^2}{m^2 (w + u)}
+        \le \frac{«3¦5»^{-k} (u - v)^2}{m^2 w}. \] So \[ \Lambda(k) \le \Psi(\frac{3^{-k} (u - v)^2}{m^2 w}). \]""",
     "lost constant": r"\[ \|u - v\|^2 = \|u\|^2 - «2¦»\langle u, v\rangle + \|v\|^2 \]",
     "constant without braces": r"\[ \frac{x}{24} + \frac{x}{24} = \frac1«{12}¦6» x \]",
     "sign": r"\[ -\eta g^2 + \frac{L\eta^2}{2} g^2 = -\eta\left(1 «-¦+» \frac{L\eta}{2}\right) g^2 \]",
@@ -86,6 +89,10 @@ def test_the_fix_of_a_slip_restores_the_text(name, warnings, mended, versions):
 @pytest.mark.parametrize(
     "source",
     [
+        r"""As $m$ is large, \[ \frac{(u - v)^2 (m - 3)}{m^2 w^3} \ge \frac{(u - v)^2}{2 m w^3}
+        \ge \frac{(u - v)^2}{4 m w^3}. \]""",
+        r"By symmetry, \[ \Pr(S - m > a) = \Pr(m - S > a). \]",
+        r"\[ \Pr(S > a) = \Pr(2 S - m > 2 a - m) \]",
         r"The cross term vanishes, so \[ \mathbb{E}[X^2] + 2\mathbb{E}[X Y] = \mathbb{E}[X^2]. \]",
         r"On this event, \[ 2(a + b) = 2a + 2c. \]",
         r"As the step is small, \[ \eta^2 G^2 + \eta G^2 \le 2 \eta G^2. \]",
@@ -171,3 +178,15 @@ def test_a_wrong_closed_form_needs_no_edit_to_be_told(warnings):
     (finding,) = warnings(integral + r"\frac{2}{a + 3} + e^{a}. \]")
     assert finding.fix is None
     assert set(finding.witness) == {"a"}
+
+
+def test_a_step_that_cannot_bear_a_range_is_told_at_the_hypothesis(warnings, mended, versions):
+    true, false = versions(
+        r"""\begin{lemma} Let $M > 0$, $g \in \mathbb{R}^d$ and $h \le «2¦3»/M$. Then \[ \Lambda(h) \le Q. \]
+        \end{lemma} \begin{proof} We have \[ \|u\|^2 - (2 h / M - h^2) \|g\|^2 \le \|u\|^2. \] \end{proof}"""
+    )
+    assert warnings(true) == []
+    (finding,) = warnings(false)
+    assert (finding.code, mended(false, finding)) == ("statement-mismatch", true)
+    narrowed = false.replace("We have", r"Suppose that $h \le 1/M$. We have")
+    assert not any("fails at" in each.message for each in warnings(narrowed))
