@@ -31,6 +31,7 @@ TRUST = {
 }
 _CONVERGENCE = frozenset(("summable", "integrable", "integ"))
 _ON_THE_LAST_DISPLAY = frozenset(("summing", "telescoping", "expectation"))
+_FEW_FACTS = 12
 _MISREAD = (Unreadable, InputError, SortError)
 
 
@@ -123,7 +124,8 @@ def _near(facts: Sequence[InForce], relation: Relation) -> list[InForce]:
 
     def is_near(held: InForce) -> bool:
         strangers = held.fact.symbols.keys() - known - {variable.text for variable in held.fact.variables}
-        return len(strangers) <= (0 if held.standing == "guess" else 2) or held.standing == "firm"
+        most = 0 if held.standing == "guess" else 2 if len(facts) > _FEW_FACTS else 4
+        return len(strangers) <= most or held.standing == "firm"
 
     return list(filter(is_near, facts))
 

@@ -27,6 +27,7 @@ from stabproof.documents.model.names import (
     bounds_of,
     families,
     head_of,
+    is_a_start,
     is_equation,
     is_name,
     subjects_of,
@@ -174,6 +175,7 @@ class Assertions:
             link.formula = link.formula and with_stated_range(at, link.formula)
             formula, kind = link.formula, self._ledger.scope.home.kind
             is_recalled = link.inline and formula is not None and _is_plain_bound(formula) and kind != "statement"
+            is_recalled = is_recalled and not (formula and is_a_start(formula))
             self._site(link, at, is_recalled)
             if formula and (formula.text == ":=" or (not link.previous and is_first_value(at, formula))):
                 self._define(at.another(at.said), at, link, formula)

@@ -11,7 +11,15 @@ from stabproof.documents.model.assertions import Site
 from stabproof.documents.model.citations import Citations, carried
 from stabproof.documents.model.facts import Context, Fact, InForce, Standing, Unread
 from stabproof.documents.model.implied import by_choices, by_indices, by_sums, by_update, may_conflict
-from stabproof.documents.model.names import averages_in, families, has_a_meaning, indexed_by, is_equation, root_of
+from stabproof.documents.model.names import (
+    averages_in,
+    families,
+    has_a_meaning,
+    indexed_by,
+    is_a_start,
+    is_equation,
+    root_of,
+)
 from stabproof.documents.model.paper import Bearing, Citation, Paper, Relation, Statement
 from stabproof.documents.model.redefinitions import shown_in
 from stabproof.documents.model.scopes import Entry, View
@@ -132,6 +140,8 @@ class Gathering:
         roots = sorted(set(map(root_of, self._own | defined)))
         near = list(view.asserted("", _NEAR))
         found = dict.fromkeys([*near, *(entry for root in roots for entry in view.asserted(root, 12))])
+        named = sorted({root_of(name) for each in self.facts if each.named for name in each.fact.symbols})
+        found |= dict.fromkeys(e for root in named for e in view.asserted(root, 12) if is_a_start(e.formula))
         live = [entry for entry in found if view.standing(entry)]
         order = {entry: at for at, entry in enumerate(sorted(live, key=lambda entry: -entry.born))}
         live.sort(key=lambda entry: -self._likeness(entry, order[entry]))

@@ -16,6 +16,7 @@ from stabproof.documents.formulas.nodes import (
     UNIFORM_NAMES,
     Node,
     family_of,
+    free_symbols,
     mentions,
     number,
     opaque,
@@ -39,6 +40,7 @@ from stabproof.documents.prose.readings import ASSERTIONS, Reading
 from stabproof.documents.prose.units import Piece
 
 _CONSTANTS = frozenset("C c K kappa".split())
+_OF_PRODUCTS = ("invertible", "symmetric", "positive definite", "positive semidefinite")
 _SIGMA = symbol("sigma")
 
 
@@ -60,6 +62,11 @@ def describe(at: Occasion, subjects: Sequence[Node]) -> None:
         at.standing = "guess" if quality.word in said.varied else standing
         _quality(at, quality, subjects)
         at.standing = standing
+    for quality, tree in product(said.qualities, () if subjects or said.piece.clause.relations else at.listed()):
+        if quality.word in _OF_PRODUCTS and tree.op in ("mul", "add") and not all(map(str.islower, families(tree))):
+            at.suppose(
+                Property(quality.word, (tree,)), list(free_symbols(tree)), f"{node_text(tree)} is {quality.word}"
+            )
     _note_indices(at, subjects)
     if said.mood != "mention" and has(said.piece.clause.sides[0], (r"\dots",)):
         imply(at, implied.by_list(at.listed()))
@@ -178,6 +185,10 @@ def _of_one(
         at.suppose(relation(Node("norm", (typed,)), "<=", constant), [subject], "", indices, within)
     elif word == "values" and quality.constant and Quality("function") in at.said.qualities:
         _valued(at, subject, quality.constant, indices)
+    elif word == "values" and Quality("function") in at.said.qualities and constant and constant.op == "set":
+        at.suppose(
+            Property("valued", (subject,), constant), [subject], f"{node_text(subject)} has such values", indices
+        )
     elif word in ("mean", "variance", "values", "uniform", "uniform among"):
         for formula in _moment(at, quality, typed):
             if formula.text == r"\sim":

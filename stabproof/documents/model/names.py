@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 
 from stabproof.documents.formulas.conditions import whole_between
-from stabproof.documents.formulas.nodes import HOLE, Node, family_of, free_symbols, symbol, walk
+from stabproof.documents.formulas.nodes import HOLE, Node, family_of, free_symbols, number, symbol, walk
 
 INDEX_LETTERS = frozenset("ijkst")
 POINT_LETTERS = frozenset("x y z u v w theta".split())
@@ -149,3 +149,9 @@ def is_a_tuple(tree: Node) -> bool:
     """Of plain letters, as `(s, a)` is."""
     is_plain = all(part.op == "sym" and not part.args for part in tree.args)
     return tree.op == "form" and tree.text == f"({', '.join(HOLE * len(tree.args))})" and is_plain
+
+
+def is_a_start(formula: Node | None) -> bool:
+    """As `u_0 = 0`."""
+    name = formula.args[0] if formula and is_equation(formula) else None
+    return name is not None and name.op == "sym" and name.args == (number(0),)

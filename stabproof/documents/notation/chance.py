@@ -10,7 +10,7 @@ from __future__ import annotations
 import re
 from typing import Literal, get_args
 
-from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, number, stem_of
+from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, number, stem_of, symbol
 from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.setting import Setting
 from stabproof.documents.notation.shapes import NUMBER, SET, VECTOR
@@ -88,6 +88,8 @@ class Chance:
         if family in setting.integers and family in setting.habits.counters:
             return "fixed" if family.islower() or family in self._outside else "standard"
         if plain in ("x", "y", "z") and plain.upper() in setting.own.free:  # a value of X
+            return "standard"
+        if plain in ("u", "w") and Node("rel", (symbol(plain.upper()), symbol(plain)), "=") in setting.own.nodes:
             return "standard"
         if self._is_a_parameter(plain) or self._is_a_function(plain, self._is_applied(family)):
             return "standard"

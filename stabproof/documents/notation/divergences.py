@@ -25,9 +25,9 @@ from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.layout import node_text
 from stabproof.documents.notation.names import APART
 from stabproof.documents.notation.reader import Draw, Driver, Misfit, Scope, column, finite, head_of
-from stabproof.documents.notation.shapes import DISTRIBUTION, NUMBER, TRUTHS, UNKNOWN, VECTOR, form_of
+from stabproof.documents.notation.shapes import DISTRIBUTION, NUMBER, SET, TRUTHS, UNKNOWN, VECTOR, form_of
 from stabproof.documents.notation.symbols import INTEGRATED, SORTS, variable_at
-from stabproof.documents.notation.words import SCALARS, is_gaussian, is_information, meaning_of
+from stabproof.documents.notation.words import SCALARS, is_gaussian, is_information, meaning_of, product_law
 from stabproof.documents.prose import called
 from stabproof.terms import vocabulary
 from stabproof.terms.build import ORIGIN, ZERO, all_of, any_of, declare, eq, floor, forall, implies, integ, log, ranged
@@ -128,6 +128,8 @@ def divergence(driver: Driver, node: Node, scope: Scope) -> Term | None:
         driver.require("KL is in nats")
         driver.doubt("the base of its logarithms is not certain")
     _check_normalised(driver, node)
+    if meaning == "kl" and (each := _per_sample(driver, node, scope)) is not None:
+        return each
     if meaning == "kl" and all(meaning_of(law) == "bernoulli" and len(law.args) == 2 for law in laws):
         return _OF_COINS(*(finite(driver.number(law.args[1], scope)) for law in laws))
     support = weights.support_of(driver, laws[0]) or weights.support_of(driver, laws[1])
@@ -146,6 +148,31 @@ def divergence(driver: Driver, node: Node, scope: Scope) -> Term | None:
     if are_positive(driver, laws):
         return (vocabulary.KL if meaning == "kl" else vocabulary.TV)(first, second)
     return (information.relative_entropy if meaning == "kl" else information.total_variation)(first, second)
+
+
+def _per_sample(driver: Driver, node: Node, scope: Scope) -> Term | None:
+    """`KL(P, Q)` by way of the laws of n samples, in a step that has those."""
+    powers = {found: part for part in driver.step.own.nodes if (found := product_law(part))}
+    for count in dict.fromkeys(count for _, count in powers):
+        laws = [powers[law, count] for law in node.args[1:] if (law, count) in powers]
+        if len(laws) == 2 and driver.grants("the divergence of n independent samples is n times that of one"):
+            whole = driver.number(node._replace(args=(node.args[0], *laws)), scope)
+            return finite(whole) / driver.number(count, scope)
+    return None
+
+
+def by_its_weights(driver: Driver, node: Node, scope: Scope) -> Term | None:
+    """`P(E)` for a distribution on a finite set, and a divergence that the paper defines by a sum of such weights."""
+    head, *given = node.args
+    if len(given) == 1 and driver.shapes.of(given[0]) == SET and (total := weights.mass_of(driver, head, given[0])):
+        return driver.number(total, scope)
+    if node.text != "‖" or meaning_of(node) or not all(weights.is_carried(driver, law) for law in given):
+        return None
+    sure = (fact for fact, standing, *_ in driver.step.facts if standing != "guess" and fact.origin == "definition")
+    for name, value in (fact.says.args for fact in sure if isinstance(fact.says, Node) and fact.says.op == "rel"):
+        if name == node and contents(value).heads == {law.text for law in given}:
+            return driver.number(value, scope)
+    return None
 
 
 def _check_normalised(driver: Driver, node: Node) -> None:
@@ -199,6 +226,8 @@ def _of_coins(driver: Driver, node: Node, scope: Scope) -> Term | None:
         return None
     if any(driver.shapes.of(each) != NUMBER for each in node.args[1:]) or _is_another(driver, node.args[0]):
         return None
+    if all(each.op == "expect" and each.span and "Exp" in each.span.text for each in node.args[1:]):
+        return None  # exponential laws
     names = [each.text + "_" for each in node.args[1:] if each.op == "sym" and not each.args]
     if len(names) == 2 and not driver.setting.symbols.keys().isdisjoint(names):
         return None  # p has the weights p_i

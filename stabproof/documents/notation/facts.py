@@ -36,6 +36,8 @@ class Rule:
 
     @cached_property
     def whole(self) -> Read:
+        if self.says.term.op == "eq" and len(set(self.says.term.args)) == 1:
+            return Read(TRUE)  # a definition that is written out wherever it is used
         reads = (*self.conditions, self.says)
         term = implies(all_of(*(read.term for read in self.conditions)), self.says.term)
         return Read(

@@ -22,7 +22,7 @@ from stabproof.documents.formulas.nodes import (
     walk,
 )
 from stabproof.documents.notation.shapes import Form, form_of
-from stabproof.documents.notation.words import COUNTERS, is_average, meaning_of
+from stabproof.documents.notation.words import COUNTERS, is_average, meaning_of, product_law
 
 _STEPS = (number(1), number(2), Node("neg", (number(1),)), Node("neg", (number(2),)))
 _ARITHMETIC = frozenset("add neg mul div pow fn norm inner transpose".split())
@@ -99,6 +99,7 @@ class Habits:
         """`general` has each variable for which a formula is said to hold, and that formula."""
         self.counters = set(COUNTERS)  # letters that run through integers somewhere
         self.summed: set[str] = set()  # those of them that the paper is seen to count with
+        self.counts: set[str] = set()  # letters that words call integers
         self.indexed: set[str] = set()  # families whose subscript varies
         self.stepped: set[str] = set()  # those whose subscript is summed over, or moves by a whole number
         self.continuous: set[str] = set()  # those whose subscript is a time that flows
@@ -229,6 +230,7 @@ class Habits:
         variable, body = node.args[1::-1] if node.op == "derivative" else node.args[:2]
         self.variables.add(variable.text)
         own = _indexed_by(variable, body)
+        self.indexed |= _indexed_by(variable._replace(args=()), body)  # the π_θ of a derivative in θ_b
         self.indexed |= own
         if node.op in ("integral", "derivative") or node.text == "integral":
             self.continuous |= own
@@ -254,7 +256,8 @@ class Habits:
             return False
         if family_of(node) not in self.indexed:
             return all(index.text not in self.counters for index in node.args)
-        return any(self._is_a_tag(index) and index.text not in self.variables for index in node.args)
+        moving = self.variables | self.counts if family_of(node) in self.stepped else self.variables
+        return any(self._is_a_tag(index) and index.text not in moving for index in node.args)
 
     def whole_in(self, tree: Node) -> tuple[frozenset[str], frozenset[str]]:
         """The symbols that must be integers for a tree to have a meaning, and those that by custom are."""
@@ -275,7 +278,9 @@ class Habits:
             for count in node.args if node.text in ("factorial", "binomial", "range") and node.op != "sym" else counts:
                 names = _summands(count)
                 yield from ((family_of(name), True) for name in names if len(names) == 1 and name.op == "sym")
-            if node.op == "sym" and node.args and not self.is_label(node):
+            if powered := product_law(node):
+                yield powered[1].text, True
+            elif node.op == "sym" and node.args and not self.is_label(node):
                 yield from self._indices(node, family_of(node) in shifted)
             elif node.op == "over" or (node.op in ("exists", "forall") and _is_counted(node)):
                 ends = (

@@ -93,7 +93,17 @@ def _exponent(driver: Driver, node: Node) -> Node | None:
     if kind is None or node.text.endswith("*") or node.text == "0" or driver.shapes.of(kind) not in (NUMBER, UNKNOWN):
         return None
     is_exponent = kind.op in ("num", "div") or (kind.op == "sym" and not kind.args and kind.text in ("p", "q"))
-    return kind if is_exponent else None
+    return kind if is_exponent or _is_an_exponent(driver, kind) else None
+
+
+def _is_an_exponent(driver: Driver, letter: Node) -> bool:
+    """Whether it stands in a chain such as `1 <= r < s < ∞`, and is no index."""
+    if letter.op != "sym" or letter.args or letter.text in driver.setting.habits.counters:
+        return False
+    facts = (fact.says for fact, standing, *_ in driver.step.facts if standing != "guess")
+    pairs = {says.args for says in facts if isinstance(says, Node) and says.op == "rel" and says.text in ("<", "<=")}
+    near = {letter}.union(*(pair for pair in pairs if letter in pair))
+    return any((number(1), each) in pairs for each in near) and any(a in near and b.text == "oo" for a, b in pairs)
 
 
 def _as_a_moment(driver: Driver, node: Node) -> Node | None:

@@ -275,6 +275,17 @@ def _of_its_zeros(driver: Driver, says: Property, subject: Node, scope: Scope) -
     return forall(i, implies(outside, eq(arrays.coordinate(vector, i), 0)))
 
 
+def _by_its_index(driver: Driver, says: Property, subject: Node, scope: Scope) -> Term:
+    """That `e_i` is the standard basis, or `F_t` a filtration."""
+    if subject.op != "sym" or len(subject.args) != 1:
+        raise Unreadable("it is not said which index is meant")
+    if says.word == "basis":
+        return eq(driver.of_sort(subject, scope, VEC), build.basis(driver.of_sort(subject.args[0], scope, INT)))
+    index = scope.dummy("i", INT)
+    member = _random(driver, subject._replace(args=(symbol("ι"),)), scope.binding("ι", index))
+    return probability.filtration(probability.family_of(index, member))
+
+
 def _independent_of(driver: Driver, says: Property, subject: Node, scope: Scope) -> Term:
     lists = says.constant.args if says.constant else ()
     others = (probability.together(*(_random(driver, each, scope) for each in listed.args)) for listed in lists)
@@ -348,6 +359,7 @@ _READERS: dict[str, _Reader] = {
     "independent of": _independent_of,
     "valued": _valued,
     "even": _even,
+    **dict.fromkeys(("basis", "filtration"), _by_its_index),
     **dict.fromkeys(("sparse", "supported"), _of_its_zeros),
     "minimiser": optima.minimiser,
     "diameter": _diameter,

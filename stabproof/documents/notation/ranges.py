@@ -223,6 +223,8 @@ def variable_sort(driver: Driver, binder: Node) -> Sort:
         return REAL
     if name.text in driver.setting.whole_in(binder.args[1]) or (binder.op == "over" and not memberships):
         return INT
+    if name in driver.setting.coordinates_in(binder.args[1]):
+        return INT
     habits, body = driver.setting.habits, contents(binder.args[1])
     ends = frozenset[str]().union(*(contents(part).free for part in parts if part.op == "rel")) - {name.text}
     limits = [side.text for part in parts if part.op == "rel" for side in part.args if side != name]

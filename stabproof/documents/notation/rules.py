@@ -49,6 +49,7 @@ RULES: dict[str, tuple[Rule, ...]] = {
         expectations.plain,
         norms.angle,
         divergences.gaussian,
+        divergences.by_its_weights,
         joints.divergence,
         divergences.divergence,
         divergences.information_of,

@@ -8,7 +8,7 @@ from enum import Enum
 from functools import cached_property
 from typing import cast
 
-from stabproof.documents.formulas.nodes import Node, family_of, number, stem_of
+from stabproof.documents.formulas.nodes import Node, family_of, is_letter, number, stem_of
 from stabproof.documents.model.facts import InForce, Property, Symbol
 from stabproof.documents.notation.habits import contents
 from stabproof.documents.notation.shapes import (
@@ -151,6 +151,7 @@ class Setting:
                 found |= dict.fromkeys(contents(node.args[1]).free & counters, True)
             elif node.op == "sym" and len(node.args) == 1 and self._is_a_coordinate(node):
                 found |= dict.fromkeys({family_of(node.args[0])} & self.own.free, True)
+        found |= dict.fromkeys(self._places(), True)
         for fact, standing, *_ in self.facts:
             said, used, customary = self.sorts.whole_in(fact)
             used -= self._fractions & self.own.operands
@@ -184,6 +185,19 @@ class Setting:
         held = (fact.says for fact in facts if fact.origin == "definition")
         equations = (says for says in held if isinstance(says, Node) and says.op == "rel" and says.text in ("=", ":="))
         return [says.args[1] for says in equations if says.args[0] == name]
+
+    def coordinates_in(self, tree: Node) -> set[Node]:
+        """The letters at which it takes a vector."""
+        members = (node for node in contents(tree).nodes if node.op == "sym" and len(node.args) == 1)
+        return {node.args[0] for node in members if self._is_a_coordinate(node)}
+
+    def _places(self) -> Iterator[str]:
+        """The b of `p(b)`, where `p(a)` is defined by the coordinate a of a vector."""
+        for says in (fact.says for fact, *_ in self.facts if fact.origin == "definition" and self.own.calls):
+            if isinstance(says, Node) and says.op == "rel" and (name := says.args[0]).op == "call":
+                for call in (call for call in self.own.calls if call.args[0] == name.args[0]):
+                    pairs = zip(name.args[1:], call.args[1:], strict=False)
+                    yield from (b.text for a, b in pairs if is_letter(b.text) and a in self.coordinates_in(says))
 
     def _is_a_coordinate(self, node: Node) -> bool:
         is_letter = node.args[0].op == "sym" and node.args[0].text in tuple("abcijklrs")

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, MutableMapping
 from enum import IntEnum
 
 from stabproof.documents.formulas.nodes import SUBSCRIPTED, Node, family_of, stem_of, symbol
-from stabproof.documents.notation.words import is_capital, is_isotropic, is_mean, meaning_of
+from stabproof.documents.notation.words import is_capital, is_isotropic, is_mean, meaning_of, product_law
 
 
 class Shape(IntEnum):
@@ -113,7 +113,7 @@ class Shapes:
             return self.of(node.args[1])
         if node.op == "call" and is_mean(node) and self.key(form_of(node)) not in self.table:
             return self.of(node.args[1])
-        if meaning == "bernoulli" or is_isotropic(node):
+        if meaning == "bernoulli" or is_isotropic(node) or product_law(node):
             return DISTRIBUTION
         if meaning or node.op == "order":
             return NUMBER if meaning else UNKNOWN

@@ -39,6 +39,10 @@ class Sizes:
         self.dimension: Node | None = None
         if own:
             self._learn(setting.goal)
+            for value in (value for node in own for value in setting.values_of(node)):
+                if any(part.op == "pow" and part.args[0].op == "mul" for part in contents(value).nodes):
+                    self._learn(value)  # the inverse in a hat matrix has a size of its own
+                    own = [*own, value]
             self._settle(own)
         if self.is_padded:  # its facts may show that some of its sizes are the same
             for fact in (held.fact for held in setting.facts):

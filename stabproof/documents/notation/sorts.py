@@ -18,7 +18,7 @@ from stabproof.terms.tree import Term
 
 _OF_MATRICES = ("symmetric", "positive semidefinite", "positive definite", "invertible", "orthogonal", "diagonal")
 _SAID = {shape.name.lower(): shape for shape in Shape if shape} | dict.fromkeys((*_OF_MATRICES, "stochastic"), MATRIX)
-_SAID |= {"real": NUMBER, "integer": NUMBER, "rademacher": NUMBER}
+_SAID |= {"real": NUMBER, "integer": NUMBER, "rademacher": NUMBER, "filtration": Shape.ALGEBRA}
 _RANDOM = {
     *"random event independent centred rademacher measurable".split(),
     "identically distributed",
@@ -66,6 +66,8 @@ class Sorts:
         self.habits = Habits(
             trees, ((name, tree) for fact in facts for name in fact.variables for tree in trees_of(fact))
         )
+        declared = (each for fact in facts for each in declarations(fact))
+        self.habits.counts = {name.text for name, word, _ in declared if word == "integer" and not name.args}
         self.table: Table = dict(self.said)
         self._solve()
 

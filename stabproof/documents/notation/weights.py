@@ -40,6 +40,8 @@ def support_of(driver: Driver, law: Node) -> Support | None:
                 found[total.args[2].args[1:] if total.op == "over" else total.args[2:]] = Support(total, at)
     if not found:
         return _carrier(driver, law)
+    if len(found) > 1:  # the others run through parts of the set that it lies on
+        found = {within: each for within, each in found.items() if within == (_said(driver, "carried", law),)}
     if len(found) != 1:
         return None
     (support,) = found.values()
@@ -63,11 +65,27 @@ def _said(driver: Driver, word: str, subject: Node) -> Node | None:
 
 
 def _carrier(driver: Driver, law: Node) -> Support | None:
-    """The set on which it is said to lie, in a step that has the size of that set."""
+    """The set on which it is said to lie, in a step that has the size of that set or the mass of a part of it."""
     within, point = _said(driver, "carried", law), symbol("ι")
-    if within is None or within.op != "sym" or Node("abs", (within,)) not in driver.step.own.nodes:
+    if within is None or within.op != "sym":
+        return None
+    parts = (call.args[-1] for call in driver.step.own.calls if call.args[0] == law)
+    if Node("abs", (within,)) not in driver.step.own.nodes and not any(mass_of(driver, law, each) for each in parts):
         return None
     return Support(Node("over", (point, number(1), Node("in", (point, within))), "sum"), _applied(point))
+
+
+def is_carried(driver: Driver, law: Node) -> bool:
+    return _said(driver, "carried", law) is not None and support_of(driver, law) is not None
+
+
+def mass_of(driver: Driver, law: Node, part: Node) -> Node | None:
+    """`P(E)` as a sum, for an E within the finite set that P lies on."""
+    within, point = _said(driver, "carried", law), symbol("ι")
+    said = {fact.says for fact, standing, *_ in driver.step.facts if standing != "guess" and not fact.conditions}
+    if within is None or not {relation(part, r"\subset", within), Property("finite", (within,))} <= said:
+        return None
+    return Node("over", (point, Node("call", (law, point)), Node("in", (point, part))), "sum")
 
 
 def masses_of(driver: Driver, entropy: Node) -> tuple[Support, Node] | None:

@@ -93,3 +93,11 @@ def is_identity(node: Node) -> bool:
 def is_capital(node: Node) -> bool:
     head = node.args[0] if node.op == "call" else node
     return head.op == "sym" and stem_of(head.text)[:1].isupper() and is_letter(head.text)
+
+
+def product_law(node: Node) -> tuple[Node, Node] | None:
+    """The P and the n of `P^{\\otimes n}`. A tensor power of a vector has a small letter."""
+    above = node.args[0] if node.op == "sym" and len(node.args) == 1 else node
+    if not (re.fullmatch("[PQ]_up", node.text) and re.fullmatch(r"\\otimes \w", above.text) and len(above.args) == 1):
+        return None
+    return symbol(node.text[0]), above.args[0]

@@ -13,7 +13,7 @@ from itertools import dropwhile, takewhile
 
 from stabproof.documents.prose.readings import Reading, Said, spelt
 from stabproof.documents.prose.units import Piece
-from stabproof.documents.prose.vocabulary import PREPOSITIONS
+from stabproof.documents.prose.vocabulary import CONSTRAINING, LIMITING, PREPOSITIONS, SPECIAL
 
 # What is settled before anything is drawn, and stays as it is.
 _FIXED = frozenset(
@@ -64,6 +64,13 @@ _MOVING = re.compile(
     r"\b(var(y|ies|ying)|chang(es|ing)|evolv\w+|decays|decaying|grows|adaptive\w*|instantaneous|current|anew|"
     r"(time|round|state|position) dependent|nearest|closest|halved|doubled|decreased|increased|updated|reset|"
     r"(each|every|that|this) (round|step|iteration|time|epoch|episode|phase|stage))\b"
+)
+_TITLES = re.compile(r"condition number|(strong convexity|smoothness) (parameter|constant)|optimi[sz]ing|induction")
+# A name with one of these may stand for a formula.
+_TELLING = re.compile(
+    r"\b(probab|distrib|weight|frequen|fraction|share|proportion|averag|mean|max|min|least|best|sum\b|sums|total|cumul|"
+    r"number|count|prime|integer|monoton|(non)?(in|de)creas|eigen|singular|norm|dist|root|inverse|conjugate|dual|same|"
+    r"complement|partition|disjoint|distinct|ratio|product|differen|squar|half|twice|permut|line \d|may recall)"
 )
 _UNMOVED = re.compile(r"\b(not|never|non|deterministic|fixed|constant)\b")
 _VERB = r"(?:to )?(?:be|is|are|denotes?|represents?|as) "
@@ -121,6 +128,14 @@ def _is_none_of(called: Iterable[str], nouns: frozenset[str]) -> bool:
 
 def says(called: Iterable[str], pattern: str) -> bool:
     return any(re.search(rf"\b({pattern})\b", words) for words in called)
+
+
+def only_names(words: str) -> bool:
+    """Whether unread words just give a thing its name, as "the edge of the weak learner" does, or name an operation."""
+    plain = _TITLES.sub("", words)
+    listed = re.findall(r"(?<![\\\w])[a-z]{2,}", plain)
+    is_telling = CONSTRAINING.search(plain) or _TELLING.search(plain) or any(map(LIMITING.fullmatch, listed))
+    return len(words.split()) < 16 and not is_telling and SPECIAL.isdisjoint(listed)
 
 
 def is_drawn(called: Iterable[str]) -> bool:

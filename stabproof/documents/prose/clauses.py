@@ -200,6 +200,8 @@ class _Reader:
         if said.piece.clause.relations:
             is_named = first in ("a", "an", "the") or first.endswith(("s", "ed", "ing")) or first == "represent"
             return (is_named and said.mood in ("let", "where")) or (said.is_labelled and first in ("of", "between"))
+        if first == "that" and Quality("event") in said.qualities:
+            return True
         return first in PREPOSITIONS - {"for"} or (is_introduced and (first != "for" or said.mood == "define"))
 
     def _phrase(self, act: str, start: int, end: int) -> bool:

@@ -79,7 +79,7 @@ class Descriptions:
     def after(self, act: str, units: list[Unit], mood: Mood) -> None:
         qualities, is_whole = _qualities(act, units)
         is_whole = is_whole and (
-            act != "gloss" or (bool(qualities) and (units[-1].text != "T" or units[-2].text == "set"))
+            act != "gloss" or (bool(qualities) and (units[-1].text != "T" or units[-2].text in ("set", "alphabet")))
         )
         said_before = {each.word for said in self.subjects for each in said.qualities}
         is_whole |= "distribution" in said_before and [unit.text for unit in units] in (["on", "T"], ["over", "T"])
@@ -87,6 +87,12 @@ class Descriptions:
         is_placed = act == "predicate" and len(units) > 1 and units[-2].text in ("in", "on")
         domain = units[-1].holds if is_placed and all(each.word not in _PLACED for each in qualities) else None
         self.described = self.subjects or self.described
+        if (
+            qualities[1:]
+            and qualities[1].word == "values"
+            and all(Quality("function") in s.qualities for s in self.described)
+        ):
+            qualities = qualities[1:]  # a function with values in a set need not be random
         for said in self.described:
             said.qualities += qualities
             said.gloss = gloss or said.gloss
@@ -117,6 +123,8 @@ class Descriptions:
             is_said = words[at - 1] in FORMULA_NOUNS or not _VERBS.isdisjoint(words[at + 1 : at + 2])
             said.is_doubtful |= last == "label" and words[at] == "R" and said.mood == "claim" and not is_said
         said.describes, said.is_recalled = self._glossed, "fix" in words[max(at - 3, 0) : at]
+        if said.mood == "claim" and self._glossed and words[self._glossed.at + 1] == "that" and words[at - 1] == "has":
+            said.describes = None  # in "the event B that … has R", the main clause has begun
         # In "f, g and h are convex" the terms share the verb. In "x > 0 and f is convex" they don't.
         is_listed = words[at] == "T" and last in ("comma", "and") and bool(self.subjects)
         is_listed = is_listed and not any(other.piece.clause.relations for other in self.subjects)

@@ -17,7 +17,7 @@ _ENDS_FREE = """{ [ will ] @gives [ us ] [ to|in ] [ that ] :|,|D|R|T|for|with /
     to get|obtain|find|deduce|conclude|yield [ that ] D|R|:|, / for all|any|every|each|some|R /
     and we|it|then|so|thus|hence|let|assume|suppose|R / and T be|a|an|the / T is|are [ a|an ] @quality /
     for [ a|an ] @quality+ T /
-    it follows|holds / one has|gets|obtains / is|are defined|given by|as D / satisfy|satisfies|obeys ,|R|D /
+    has R / it follows|holds / one has|gets|obtains / is|are defined|given by|as D / satisfy|satisfies|obeys ,|R|D /
     with|and [ common ] mean|variance T|R / taking values in T / [ that is|are ] independent of T $|,|;|)|given }"""
 
 

@@ -288,6 +288,10 @@ class Moods:
                 clause.is_trailing and self.last == "and" and self._is_another_bound(piece)
             )
             return clause.mood != "if" and not clause.is_constraint and not is_range
+        if (
+            clause.mood == "where" and clause.base in ASSERTIONS and all(said.mood == "where" for said in clause.group)
+        ):  # "by (1), where n > 0, D"
+            return word == "D" and self.last == "comma"
         return word == "D" and self.last == "comma" and clause.mood in ("try", "let") and self._default != "assume"
 
     def _is_another_value(self, piece: Piece) -> bool:

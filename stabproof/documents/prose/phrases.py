@@ -294,8 +294,8 @@ claim       { that is / in other words / as a result|consequence / in particular
             e.g. So $a = 0$, that is, $a^2 = 0$
 
 where       { where|here / in the above } [ , ]   e.g. Then $c > 0$, where $c = 1$
-such        { [ be ] such that / satisfying / that|which satisfies|satisfy / [ will ] satisfy|satisfies|obey|obeys /
-            has|have > R|D }
+such        { [ be|is|are ] such that / satisfying / that|which satisfies|satisfy /
+            [ will ] satisfy|satisfies|obey|obeys / has|have > R|D }
             e.g. Let $x$ be such that $x^2 = 2$
 such        { add|adds upto / sum|sums to|upto } > R   e.g. Let the weights $w_i > 0$ add up to $w_1 + w_2 = 1$
 moment      [ [ each ] with|has|have|taking|takes|take ] [ common ]
@@ -308,6 +308,7 @@ defined     with entries|coordinates|components [ given|defined by ] > D
             e.g. Define the matrix $A$ with entries \[A_{ij} = 1\]
 defined     [ is|are|be ] defined by|as > R   e.g. Let $c$ be defined by $c = 1$
 defined     by|via > R   e.g. Define $v$ by $v_i = 1$
+gloss       that ... > has|satisfies R   e.g. The event $B$ that the learner errs has $\Pr(B) \le p$
 count       is|be|denote|denotes the [ total ] number of ~   e.g. Let $n$ be the number of samples
 count       @counted   e.g. Then $a = b$ for $T$ rounds
 link        of events > $|,|;|and|then   e.g. Let $F$ be a $\sigma$-algebra of events

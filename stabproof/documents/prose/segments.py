@@ -48,6 +48,7 @@ _OWN_SECTION = re.compile(r"\\(my|sub)*(sec|sect|section|lecture)")  # a fragmen
 _ABBREVIATIONS = frozenset(
     "a.s eg ie eq eqs eqn cf resp al vs fig thm sec wrt iid wlog st wp whp lem prop def alg".split()
 )
+_LAWS = ("Bernoulli", "Gaussian", "Rademacher", "Poisson", "Laplace", "Normal", "Cauchy", "Gumbel")
 _RUNS_ON = re.compile(r"\d|\(|-|Then|Suppose|Assume|If|Moreover|Further|where|and|for|\$|\\\[|\\begin|\\item")
 
 
@@ -150,7 +151,8 @@ class _Cutter:
         parts = self._wording.parts
         last = parts[-1].text.lower() if parts and isinstance(parts[-1], Word) else ""
         ahead = next_word(self._stream)
-        goes_on = last in _ABBREVIATIONS and (last not in ("iid", "wlog", "whp", "a.s") or not ahead[:1].isupper())
+        is_new = ahead[:1].isupper() and not (last == "iid" and ahead.startswith(_LAWS))
+        goes_on = last in _ABBREVIATIONS and (last not in ("iid", "wlog", "whp", "a.s") or not is_new)
         if token.text == "?":
             parts.append(Word("?", token))
         if token.text != "." or not goes_on:

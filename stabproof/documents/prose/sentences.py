@@ -21,6 +21,7 @@ from stabproof.documents.prose.events import (
     Text,
     Word,
 )
+from stabproof.documents.prose.idioms import with_idioms
 from stabproof.documents.prose.lists import note_alternatives, opposite_case
 from stabproof.documents.prose.numbering import rows_of
 from stabproof.documents.prose.paraphrases import with_paraphrases
@@ -67,7 +68,7 @@ def _readings(events: Iterable[Event], clauses_of: ClausesOf) -> Iterator[Event 
         if not isinstance(event, Sentence):
             yield event
             continue
-        units = with_paraphrases(units_of(event.parts, clauses_of))
+        units = with_idioms(with_paraphrases(units_of(event.parts, clauses_of)), clauses_of)
         units = with_constants(with_namings(with_ranges(with_laws(units))))
         units = with_regularity(units)
         units = with_comparisons(units, numbered.sides_of) or [Unit(",", _first_token(event))]

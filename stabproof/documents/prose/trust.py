@@ -55,7 +55,8 @@ def weigh(reading: Reading, unread: Sequence[int]) -> None:
 
 def _opens_a_clause(words: Sequence[str]) -> bool:
     """As after the first words of "by induction, for every n > 0, ...", which can't take that condition away."""
-    return bool(re.match(r"(that )?[,:] for (all|any|every|each) ", " ".join(words[:5])))
+    lead = r"((from|on|using) (REF|T) )?((shows|gives|yields) )?(that )?"
+    return bool(re.match(lead + r"[,:] for (all|any|every|each) ", " ".join(words[:9])))
 
 
 def _is_a_whole_item(said: Said, words: Sequence[str], unread: frozenset[int]) -> bool:

@@ -20,7 +20,7 @@ ADJECTIVES = _table(
     invertible: invertible nonsingular; orthogonal: orthogonal; diagonal: diagonal; stochastic: rowstochastic;
     finite: finite; nonempty: nonempty; unit: unit; independent: independent; iid: iid; centred: centred centered;
     rademacher: rademacher; measurable: measurable; subgaussian: subgaussian; sparse: sparse;
-    strongly: strongly;
+    strongly: strongly; basis: standardbasis;
     standard normal: standardnormal; identically distributed: equidistributed;
     : strictly arbitrary given valued twice continuously closed proper tuning two three both mutually dimensional
     regularization regularisation scale time also integrable square universal absolute numerical good bad payoff
@@ -29,11 +29,11 @@ ADJECTIVES = _table(
 NOUNS = _table(
     """real: reals scalar scalars; number: number numbers weight weights counts coefficients signs;
     integer: integers index indices; vector: vector vectors; probability vector: probabilityvector;
-    matrix: matrix matrices; function: function functions map mapping regularizer regulariser;
+    matrix: matrix matrices; function: function functions map mapping regularizer regulariser classifier;
     constant: constant constants; set: set sets subset subsets body subspace class; event: event events;
     distribution: distribution distributions; operator: operator operators; stepsize: stepsize stepsizes;
     count: samplesize horizon dimension; radius: radius diameter; parameter: parameter parameters;
-    algebra: sigmaalgebra;
+    algebra: sigmaalgebra; filtration: filtration;
     : variable variables point points sequence sequences value values step steps round rounds iteration iterations
     loss losses objective episode node arm action expert coordinate worker pair pairs prior posterior hypothesis
     competitor comparator input epoch trial phase stage agent client player layer neuron state states"""
