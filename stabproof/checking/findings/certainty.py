@@ -337,10 +337,14 @@ def _is_a_known_shape(inspection: Inspection, mend: Mend) -> bool:
     relation = inspection.relation
     near = (each for each in relation.context.unread if abs(each.place.line - relation.place.line) <= _RECENT)
     is_free = all(each.names.isdisjoint(relation.symbols) for each in near)
-    meanings = [{meaning_of(node) for node in walk(side)} - {""} for side in inspection.tree.args]
+    meanings = [{_of_laws(node) for node in walk(side)} - {""} for side in inspection.tree.args]
     is_sharp = mend.fit == "sharp" and is_free
     is_of_laws = mend.fit in ("sharp", "close") and meanings in ([{"tv"}, {"kl"}], [{"kl"}, {"tv"}])
     return (is_sharp or is_of_laws) and mend.edit.kind == "constant" and not mend.trial.choice.grounds
+
+
+def _of_laws(node: Node) -> str:
+    return "tv" if node.op == "norm" and node.text in ("1", "TV") and node.args[0].op == "add" else meaning_of(node)
 
 
 def _letter(edit: Edit) -> Node | None:

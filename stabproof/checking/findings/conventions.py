@@ -10,7 +10,8 @@ from functools import lru_cache
 
 from stabproof.checking.findings.atoms import is_plain, outermost
 from stabproof.provers.numerics.finite.clauses import Statement, spine
-from stabproof.terms.build import TRUE, eq, rational
+from stabproof.provers.numerics.shapes import ENTROPIES
+from stabproof.terms.build import TRUE, ZERO, any_of, conjuncts, eq, rational
 from stabproof.terms.sorts import INT, REAL, is_number
 from stabproof.terms.substitution import opened, subterms
 from stabproof.terms.tree import Term
@@ -37,7 +38,31 @@ def ranges(term: Term, bound: tuple[Term, ...] = ()) -> tuple[tuple[Statement, i
         for law in (term.args if term.op == "call" and term.data[0].name in _OF_LAWS else ())
         if spine(law)[0].op == "var"
     ]
+    own += [
+        (
+            Statement(
+                tuple(x for x in (*bound, OUTCOME) if x in value.free),
+                TRUE,
+                any_of(*(eq(value, at + k) for k in (0, 1))),
+            ),
+            LIKELY,
+        )
+        for value, at in _discrete(term)
+    ]
     return tuple(dict.fromkeys([*(each for arg in term.args for each in ranges(arg, bound)), *own]))
+
+
+def _discrete(term: Term) -> Iterator[tuple[Term, Term]]:
+    """The random symbols whose entropy it takes, or the chance of a value, each with one value that it is to have."""
+    name = term.data[0].name if term.op == "call" else ""
+    if name.startswith(ENTROPIES):
+        found = [(part, ZERO) for arg in term.args for part in subterms(arg(OUTCOME)) if part.op == "apply"]
+    else:
+        events = conjuncts(term.args[0](OUTCOME)) if name == "Pr" else ()
+        found = [each.args for each in events if each.op == "eq" and each.args[1].op == "var"]
+    yield from (
+        (value, at) for value, at in found if is_plain(value) and is_number(value.sort) and OUTCOME in value.free
+    )
 
 
 def dimension(*sides: Term) -> Iterator[Statement]:

@@ -36,6 +36,24 @@ def false_step(relation: Relation, step: Step, slips: Sequence[Finding], affects
     )
 
 
+def unsupported_step(relation: Relation, step: Step, affects: tuple[Affected, ...]) -> Finding:
+    """The kernel refutes it under every formula in force, and the words that were not read only name things."""
+    lines = ["it does not follow from the formulas that the text gives: they all hold at the witness, and it fails"]
+    if step.values:
+        lines.append("at the witness, left = {} and right = {}".format(*step.values))
+    return Finding(
+        code="likely-slip",
+        severity="warning",
+        place=relation.place,
+        where=relation.where,
+        message="\n".join(filter(None, [*lines, step.repair])),
+        certainty=0.6,
+        witness=witness_text(step.point, [step.claim.conclusion]) if step.point and step.claim else None,
+        affects=affects,
+        display=relation.display.place,
+    )
+
+
 def unmet_hypothesis(
     relation: Relation, lemma: Support, hypothesis: Term, witness: Witness | None, affects: tuple[Affected, ...]
 ) -> Finding:

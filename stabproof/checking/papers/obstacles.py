@@ -12,14 +12,15 @@ from stabproof.checking.papers import guesses
 from stabproof.checking.papers.posing import Posed
 from stabproof.checking.papers.premises import Support
 from stabproof.documents.formulas.nodes import Node
-from stabproof.documents.model.facts import Property
+from stabproof.documents.model.facts import Property, Unread
 from stabproof.documents.notation import name_text, text
 from stabproof.documents.notation.habits import contents
+from stabproof.documents.prose.called import only_names
 from stabproof.errors import Place
 from stabproof.terms.build import ZERO
 from stabproof.terms.claims import Claim
 from stabproof.terms.signature import RELATIONS
-from stabproof.terms.sorts import OMEGA
+from stabproof.terms.sorts import BOOL, INT, OMEGA, REAL, VEC, function, is_number
 from stabproof.terms.substitution import operations, subterms
 from stabproof.terms.tree import Term
 from stabproof.terms.vocabulary import OUTCOME
@@ -28,6 +29,8 @@ from stabproof.terms.vocabulary import OUTCOME
 _BY_A_FACT = frozenset(
     "smoothness convexity strong-convexity concavity lipschitz independence definition summing expectation".split()
 )
+_STRANGE = "nothing that was read says what"
+_PLAIN_SORTS = (VEC, *(function(index, value) for index in (INT, REAL) for value in (REAL, VEC, BOOL)))
 
 
 class Test(NamedTuple):
@@ -48,9 +51,7 @@ def of_the_step(posed: Posed) -> list[str]:
     found = [*step.doubts, *goal.doubts]
     if goal.opaque:
         found.append(f"{', '.join(sorted(map(text, goal.opaque))[:4])} is not understood")
-    found += [
-        f'{where(each.place, step.place)} says "{each.text}", which was not understood' for each in step.context.unread
-    ]
+    found += [_not_understood(each, step.place) for each in step.context.unread]
     found += [f"it rests on {each.text}, which was not read" for each in step.cites if not each.facts]
     if "other logarithm" in step.context.conventions and "log" in operations(goal.term):
         found.append("the document speaks of logarithms to another base")
@@ -58,9 +59,7 @@ def of_the_step(posed: Posed) -> list[str]:
         if isinstance(held.fact.says, Property) and held.fact.says.word == "generic":
             found.append(f"{where(held.fact.place, step.place)} lets a constant change from line to line")
     if not any(held.named for held in step.context.facts):
-        found += [
-            f"it rests on {each.name}, of which nothing was read" for each in step.methods if each.name in _BY_A_FACT
-        ]
+        found += [_no_fact(each.name) for each in step.methods if each.name in _BY_A_FACT]
     is_alone = step.previous is None and step.following is None and step.role == "step"
     if is_alone and goal.term.op == "eq" and ZERO in goal.term.args and goal.term.free:
         found.append("it may be an equation to solve, not an identity")
@@ -82,6 +81,39 @@ def test_of(posed: Posed, settled: Collection[int]) -> Test:
     claim = posed.obligation(met, 0).claim(range(len(met)))
     usual = guesses.usual_ranges(goal, supports, posed.reader)
     return Test(Claim((*claim.hypotheses, *usual), goal), tuple(met), tuple(dict.fromkeys(obstacles)))
+
+
+def are_mere_names(posed: Posed, test: Test, reasons: Sequence[str]) -> bool:
+    """Whether all that stands in the way is what the text calls things whose relations it spells out.
+
+    That is too little for an error, since a name may carry a meaning. It is enough for a warning.
+    """
+    sure = [each for each in test.met if each.standing != "guess" and each.fact and each.fact.origin != "definition"]
+    tied = {
+        x
+        for each in sure
+        if len({x for x in each.term.free if x.sort != INT}) > 1 or each.named
+        for x in each.term.free
+    }
+    used = test.claim.conclusion.free.union(*(each.free for each in test.claim.hypotheses))
+    loose = {symbol.name for x in used - tied if x.sort != INT and (symbol := posed.reader.symbol_of(x))}
+    unread, here = posed.relation.context.unread, posed.relation.place
+    mild = {_not_understood(each, here) for each in unread if only_names(each.text) and loose.isdisjoint(each.names)}
+    mild |= {_no_fact("summing"), _no_fact("independence")}
+    is_plain = all(is_number(x.sort) or x.sort in _PLAIN_SORTS for x in used)
+    are_known = not loose.intersection(
+        symbol.name for x in posed.goal.term.free if (symbol := posed.reader.symbol_of(x))
+    )
+    is_said = are_known or not any(each.startswith(_STRANGE) for each in reasons)
+    return is_plain and bool(tied) and is_said and all(each in mild or each.startswith(_STRANGE) for each in reasons)
+
+
+def _not_understood(words: Unread, here: Place) -> str:
+    return f'{where(words.place, here)} says "{words.text}", which was not understood'
+
+
+def _no_fact(method: str) -> str:
+    return f"it rests on {method}, of which nothing was read"
 
 
 def _is_settled(links: Sequence[int], settled: Collection[int], own: int) -> bool:
@@ -118,7 +150,7 @@ def _strangers(posed: Posed, supports: Sequence[Support]) -> Iterator[str]:
         heads -= given
     names = sorted(text(head) for head in heads if id(posed.reader.symbol_of(head)) not in declared)
     if names:
-        yield f"nothing that was read says what {', '.join(names)} {'are' if names[1:] else 'is'}"
+        yield f"{_STRANGE} {', '.join(names)} {'are' if names[1:] else 'is'}"
 
 
 def _in_two_roles(posed: Posed, supports: Sequence[Support]) -> Iterator[str]:

@@ -122,7 +122,10 @@ class Settler:
         # What the reading granted, such as a sort, is no doubt about the step's own formula.
         if replace(first, granted=()).followed:
             return Settled(step, tuple(each.finding for each in self.findings.of_a_true_step(relation)))
-        return Settled(step, (*(self._unmet(posed, decision) if is_claimed else ()), *self._suspicions(posed)))
+        found = (*(self._unmet(posed, decision) if is_claimed else ()), *self._suspicions(posed))
+        if decision.is_unsupported and not relation.accepted and not Settled(step, found).is_flawed:
+            found = (faults.unsupported_step(relation, step, self.findings.affects(relation)), *found)
+        return Settled(step, found)
 
     def _as_strictly(self, posed: Posed, decision: Decision, seconds: float) -> Decision:
         """Without what the generous reading granted, if the same premises give the step in the strict one."""
@@ -158,9 +161,12 @@ class Settler:
         relation, seconds = posed.relation, self.budgets.of(posed.relation)
         is_ample, plausible = seconds >= AMPLE, decision.outcome.plausible
         reasons = obstacles.of_the_step(posed)
-        if posed.goal.opaque or (plausible and not is_ample) or (reasons and not (is_ample and plausible is False)):
+        if posed.goal.opaque or ((plausible or reasons) and not is_ample):
             return decision
         test = obstacles.test_of(posed, ())
+        is_mild = obstacles.are_mere_names(posed, test, [*reasons, *test.obstacles])
+        if reasons and plausible is not False and not is_mild:
+            return decision
         if not reasons and not test.obstacles:
             links = {link: ask(link) for each in test.met for link in each.asserted_by}
             decided = (Verdict.PROVED, *_WRONG)
@@ -170,12 +176,14 @@ class Settler:
         reasons += test.obstacles
         if reasons and (decision.holds or not is_ample or relation.role != "step"):
             return decision
-        outcome = self.decider.refute(test.claim, seconds / (4 if reasons or decision.holds else 1), repair=True)
+        share = 4 if (reasons and not is_mild) or decision.holds else 1
+        outcome = self.decider.refute(test.claim, seconds / share, repair=True)
         if outcome.verdict not in (FALSE_VERDICTS if not posed.goal.term.free else [Verdict.REFUTED]):
             return decision
         if reasons:
             reason = f"it fails at this point, but may be right: {'; '.join(reasons[:3])}"
-            return replace(decision, outcome=replace(outcome, verdict=Verdict.UNKNOWN, reason=reason))
+            outcome = replace(outcome, verdict=Verdict.UNKNOWN, reason=reason)
+            return replace(decision, outcome=outcome, is_unsupported=is_mild)
         return Decision(outcome, test.met)
 
     def _of_form(self, relation: Relation) -> tuple[Finding, ...]:

@@ -33,6 +33,7 @@ class Decision:
     unmet: tuple[tuple[Support, Unmet], ...] = ()
     granted: tuple[Premise, ...] = ()  # by the generous reading
     needs: Term | None = None
+    is_unsupported: bool = False  # it fails at a witness, and only the names that the text gives things could save it
 
     @property
     def holds(self) -> bool:

@@ -18,7 +18,7 @@ from stabproof.provers.numerics.operations import OPERATIONS
 from stabproof.provers.numerics.quadrature import Undefined, Unknown, nearest
 from stabproof.terms.build import conjuncts
 from stabproof.terms.sorts import INT, REAL, VEC, Sort, is_number
-from stabproof.terms.tree import Term, bound
+from stabproof.terms.tree import Term, bound, rebuild
 
 Compiler: TypeAlias = Callable[[Term], Compiled]
 _0, _1, _OO = arb(0), arb(1), arb("inf")
@@ -128,13 +128,28 @@ def _candidates(function: Term, condition: Term, compiled: Compiler) -> Callable
     return points
 
 
+def _rim(f: Callable[[arb_mat], arb], size: Callable[[arb_mat], arb], radius: arb, dimension: int) -> list[arb_mat]:
+    """The points of an ℓ1, ℓ2 or ℓ∞ ball among which a linear function has its extremes."""
+    axes = [arb_mat(dimension, 1, [int(i == k) for i in range(dimension)]) for k in range(dimension)]
+    slopes = [f(axis) - f(-axis) for axis in axes]
+    rays = [*axes, *(arb_mat(dimension, 1, each) for each in (slopes, [slope.sgn() for slope in slopes]))]
+    return [ray * (sign * radius / length) for ray in rays if (length := size(ray)) > 0 for sign in (1, -1)]
+
+
 def extreme(term: Term, compiled: Compiler) -> Compiled:
     points, (curve, condition) = _candidates(term.args[0], term.args[1].args[0], compiled), map(compiled, term.args)
     pick, empty = (arb.max, -_OO) if term.op == "sup" else (arb.min, _OO)
+    within = term.args[1].args[0]
+    size, radius = within.args if within.op == "le" else (within, within)
+    is_norm = size.op == "norm" or (size.op == "call" and size.data[0].name.startswith("norm("))
+    is_ball = is_norm and size.args[0] == bound(0, VEC) and (0, VEC) not in radius.loose
+    ball = is_ball and (compiled(rebuild(term.args[1], [size])), compiled(radius))
 
     def extreme(at: Point, held: Bound = ()) -> arb:
         value, inside = curve(at, held), condition(at, held)
         values = [value(x) for x in points(at, held) if inside(x) > 0]
+        if ball:
+            values += map(value, _rim(value, ball[0](at, held), ball[1](at, (None, *held)), at[None].dimension))
         return reduce(pick, values) if values else empty
 
     return extreme

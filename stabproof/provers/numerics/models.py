@@ -69,7 +69,10 @@ def model(variables: Sequence[Term], formulas: Sequence[Term], shape: Shape) -> 
     }
     values = {x: num(shape.size) for x in limits(formulas) if shape.size}
     builder, said = _Builder(shape), forms(formulas)
-    for x in variables:
+    parts = {
+        part.args[0] for part in subterms(*formulas) if part.op == "call" and part.data[0].name == "subset({}, {})"
+    }
+    for x in sorted(variables, key=parts.__contains__):  # the first set is the largest
         if x in values:
             continue
         form = said.get(x, Form())
@@ -140,6 +143,8 @@ class _Builder:
             return _table(self.value(INT, arguments), [each for each, _ in points_of(sort)])
         if sort == BOOL:
             return self.value(REAL, arguments) >= 0
+        if self._form.is_a_bit and sort == REAL:
+            return ite(self._parameter(REAL) >= 1, 1, 0)
         features = [each for each in self._features(arguments) if sort != INT or each.sort == INT]
         if sort == MAT:
             return self._matrix()

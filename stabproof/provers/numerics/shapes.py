@@ -13,6 +13,7 @@ from stabproof.terms.tree import Term, lam, spaces_of
 
 INFORMATION = space("Information")  # its points label the blocks of a σ-algebra
 SET = function(INT, BOOL)
+ENTROPIES = ("entropy(", "mutual_information(")
 _MOST_SHAPES = 12
 _INDEPENDENCE = ("independent({}, {})", "independent({}, {}, {})")
 
@@ -139,10 +140,12 @@ class Form(NamedTuple):
     symmetric: bool = False
     definite: bool = False
     sizes: tuple[Term, ...] = ()
+    is_a_bit: bool = False  # as a variable had better be whose entropy is taken
 
 
 def forms(formulas: Sequence[Term]) -> dict[Term, Form]:
-    found: dict[Term, Form] = {}
+    calls = (part for part in subterms(*formulas) if part.op == "call" and part.data[0].name.startswith(ENTROPIES))
+    found = {x: Form(is_a_bit=True) for call in calls for x in call.free if OMEGA in arguments(x.sort)}
     pending = list(formulas)
     while pending:
         formula = pending.pop()

@@ -47,6 +47,12 @@ def _same_law(meter: Meter, sorts: Sequence[Sort], *elements: Callable[[Any], An
     return -1.0 if any(sum(mass for own, mass in pairs if own == label) != 0 for label, _ in pairs) else 1.0
 
 
+def _entropy(meter: Meter, sorts: Sequence[Sort], element: Callable[[Any], Any]) -> arb:
+    pairs = list(zip(_labels(meter, sorts[0], element), meter.points(sorts[0].parts[0]), strict=True))
+    masses = (sum((mass for own, (_, mass) in pairs if own == label), arb(0)) for label in dict(pairs))
+    return -sum((mass * mass.log() for mass in masses), arb(0))
+
+
 def _radius(meter: Meter, sorts: Sequence[Sort], members: Callable[[arb], float]) -> arb:
     if members(arb(_FARTHEST + 1)) > 0 or members(arb(-_FARTHEST - 1)) > 0:
         raise Unknown
@@ -59,6 +65,8 @@ RULES: dict[str, Callable[..., Any]] = {
     "independent({}, {})": _independent,
     "independent({}, {} | {})": _independent,
     "same_law({}, {})": _same_law,
+    "entropy({})": _entropy,
+    "discrete({})": lambda meter, sorts, element: 1.0,
     "radius({})": _radius,
     "finite({})": lambda meter, sorts, members: -1.0 if any(members(arb(k)) > 0 for k in (-1000, 1000)) else 1.0,
 }

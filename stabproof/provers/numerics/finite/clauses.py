@@ -123,6 +123,8 @@ def _pattern(argument: Term, generic: tuple[Term, ...]) -> Pattern:
 
 
 def _ends(formula: Term, owner: Term) -> tuple[Term, ...]:
+    if formula.op == "or" and all(part.op == "eq" for part in formula.args):
+        return tuple(end for part in formula.args for end in _ends(part, owner))
     if formula.op not in RELATIONS:
         return ()
     x = var("#owner", REAL if is_number(owner.sort) and owner.sort != INT else owner.sort)
@@ -282,10 +284,10 @@ class Plan:
         return any(class_of(each.statement.formula).startswith("lipschitz") for each in own)
 
     def bounded(self, variable: Term) -> frozenset[Term]:
-        """The variables that are the bounds in the hypotheses that it answers for, as R is in `‖x‖ <= R`."""
-        own = (each for (name, _), found in self.clauses.items() if name == variable for each in found)
-        bounds = (each.statement.formula for each in own if self.weights[each] >= BINDING)
-        return frozenset(each.args[1] for each in bounds if each.op == "le" and each.args[1].op == "var") - {variable}
+        """The variables that are the bounds in the hypotheses on it, as R is in `‖x‖ <= R`."""
+        said = (each.statement.formula for each, weight in self.weights.items() if weight >= BINDING)
+        bounds = (each.args for each in said if each.op == "le" and each.args[1].op == "var")
+        return frozenset(bound for size, bound in bounds if variable in size.free and size != variable) - {variable}
 
     def _disturbed(self, variable: Term) -> Iterator[Statement]:
         """Bounds on a function's values may be lost when it is shifted to give its mean a value."""

@@ -39,6 +39,7 @@ class World(dict[Any, Any]):
         self.unmet = False  # whether some clause could not be met
         self._values: dict[object, Any] = {}
         self._drawing: list[Term] = []
+        self._tossed: dict[tuple[int, ...], int] = {}
         self._calls = 0
         super().__init__({None: self.meter})
 
@@ -216,6 +217,12 @@ class World(dict[Any, Any]):
             all(side.data != 0 for side in numerals) and chance(self.regime.seed, site.variable) < 0.5
         )
 
+    def _toss(self, site: Site) -> int:
+        """For a variable with a few values. On four outcomes, any two of the first three take all pairs of values."""
+        *indices, last = site.discrete or (0,)
+        turn = self._tossed.setdefault((site.variable, *indices), len(self._tossed))
+        return ((1 + turn % 3) & last).bit_count() + self.regime.seed // 10 + turn // 3
+
     def _proposals(
         self, tests: list[_Instance], key: object, site: Site, sort: Sort, fresh: Callable[[int], Any]
     ) -> Iterator[tuple[Any, _Instance | None]]:
@@ -230,6 +237,10 @@ class World(dict[Any, Any]):
             if not each.clause.ends:
                 for value in self._adjusted(each, key, sort, fresh(0), None):
                     yield value, each if each.clause.pointwise is not None else None
+        for each in (each for each in tests if each.clause.statement.formula.op == "or"):
+            self._values[key] = _PENDING
+            if ends := self._ends(each, sort):
+                yield ends[self._toss(site) % len(ends)], None
         yield fresh(0), None
         part = pick(_PARTS, self.regime.seed, site.variable, () if self.regime.level else site.discrete)
         if is_number(sort):
