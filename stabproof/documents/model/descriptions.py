@@ -185,10 +185,6 @@ def _of_one(
         at.suppose(relation(Node("norm", (typed,)), "<=", constant), [subject], "", indices, within)
     elif word == "values" and quality.constant and Quality("function") in at.said.qualities:
         _valued(at, subject, quality.constant, indices)
-    elif word == "values" and Quality("function") in at.said.qualities and constant and constant.op == "set":
-        at.suppose(
-            Property("valued", (subject,), constant), [subject], f"{node_text(subject)} has such values", indices
-        )
     elif word in ("mean", "variance", "values", "uniform", "uniform among"):
         for formula in _moment(at, quality, typed):
             if formula.text == r"\sim":
@@ -217,8 +213,9 @@ def _of_one(
 
 def _valued(at: Occasion, function: Node, within: Piece, indices: list[Node]) -> None:
     text = f"{node_text(function)} has its values in {text_of(within)}"
-    if interval := at.ledger.formulas.interval(within.clause.sides[0], within.maths):
-        at.suppose(Property("valued", (function,), interval), [function], text, indices)
+    listed = (each for each in at.listed(within) if (each.op, each.text) == ("set", "listed"))
+    if values := at.ledger.formulas.interval(within.clause.sides[0], within.maths) or next(listed, None):
+        at.suppose(Property("valued", (function,), values), [function], text, indices)
     else:
         at.leave_unread(text, [function])
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import count
 
-from stabproof.provers.numerics.shapes import INFORMATION, SET, Form, Shape, bounds, forms, limits
+from stabproof.provers.numerics.shapes import INFORMATION, SET, Form, Shape, bounds, forms, limits, result_of
 from stabproof.terms.build import (
     FALSE,
     ONE,
@@ -101,7 +101,7 @@ class _Builder:
 
     def start(self, form: Form, sort: Sort) -> None:
         """Before the value of each variable."""
-        self._form, self._observes = form, sort.kind == "function" and _ends_in(sort, INFORMATION)
+        self._form, self._observes = form, sort.kind == "function" and result_of(sort) == INFORMATION
         self._coin = next(self._tosses) if sort.parts[:1] == (OMEGA,) else 0
 
     def _parameter(self, sort: Sort) -> Term:
@@ -213,10 +213,6 @@ class _Builder:
             "cubic": [*linear, *squares, *(x**3 for x in linear)],
         }
         return [ONE, *more.get(style, linear)]
-
-
-def _ends_in(sort: Sort, result: Sort) -> bool:
-    return _ends_in(sort.parts[1], result) if sort.kind == "function" else sort == result
 
 
 def _names(letters: str) -> Iterator[str]:

@@ -31,8 +31,8 @@ def arguments(sort: Sort) -> list[Sort]:
     return [sort.parts[0], *arguments(sort.parts[1])] if sort.kind == "function" else []
 
 
-def _result(sort: Sort) -> Sort:
-    return _result(sort.parts[1]) if sort.kind == "function" else sort
+def result_of(sort: Sort) -> Sort:
+    return result_of(sort.parts[1]) if sort.kind == "function" else sort
 
 
 def shapes(variables: Sequence[Term], formulas: Sequence[Term]) -> list[Shape]:
@@ -93,7 +93,7 @@ def _dimensions(variables: Sequence[Term], formulas: Sequence[Term]) -> list[int
         return [4, 2, *stated]
     if tables:  # a vector or a matrix that is written out needs room
         return [max(int(bound.args[0].data) for table in tables for bound in table.data[0].domain.args), *stated]
-    is_wide = any(_result(x.sort) == MAT for x in variables)
+    is_wide = any(result_of(x.sort) == MAT for x in variables)
     return [1, 2, 3, *stated] if is_wide or "dim" in used or (has_vectors and "Normal" not in used) else [1]
 
 
