@@ -171,6 +171,6 @@ def test_a_bound_on_a_term_less_itself_gets_a_warning_though_it_follows(check):
 @pytest.mark.parametrize(("name", "is_refuted"), [("Y", True), ("Y_t", False)])
 def test_a_sigma_algebra_needs_no_introduction_beside_a_lone_variable(check, name, is_refuted):
     short = r"$\mathbb{E}_t[\cdot] = \mathbb{E}[\cdot \mid \mathcal{G}_t]$"
-    step = rf"\mathbb{{E}}_t[{name}] = \mathbb{{E}}[{name}]"
+    step = rf"\mathbb{{E}}[(\mathbb{{E}}_t[{name}])^2] = (\mathbb{{E}}[{name}])^2"
     review = check(rf"Let ${name}$ be a random variable and write {short}. Then \[ {step}. \]")
     assert [each.code for each in review.findings] == ["false-step"] * is_refuted

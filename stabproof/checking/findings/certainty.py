@@ -76,6 +76,8 @@ _WEIGHTS = {
     "rests on facts": -0.02,
     "rests on something remote": -0.12,
     "passes over the reason that the text gives": -0.3,
+    "may be about another case": -0.3,
+    "may be about one value only": -0.3,
     "may be the other of two bounds": -0.12,
     "takes a bound for an equation": -0.3,
     "has all the letters of that bound": 0.1,
@@ -135,6 +137,12 @@ def _of_the_edit(mend: Mend) -> Iterator[str]:
         and _is_lone(edit.site.node)
     ):
         yield "changes a lone symbol or numeral"
+    if mend.is_termwise and edit.kind == "sign" and mend.sides.sign != "=" and _is_a_bare_term(edit.site.node):
+        yield "changes a lone symbol or numeral"
+    if edit.kind in ("constant", "factor") and mend.trial.choice.grounds and _scales_an_order(edit):
+        yield "may be absorbed by a constant"
+    if edit.kind == "index" and edit.moved and _multiplies_a_score(edit):
+        yield "may leave out a term that vanishes"
     if edit.kind == "constant" and edit.site.parent.op == "sum" and edit.site.node.text == "1":
         yield "changes a lone symbol or numeral"  # a sum of ones is a count
     if mend.sides.sign != "=" and mend.trial.choice.premises and _may_be_absorbed(mend):
@@ -167,6 +175,25 @@ def _is_a_reflection(mend: Mend) -> bool:
     is_of_laws = mend.sides.sign == "=" and all(side.op in ("prob", "expect") for side in mend.edit.tree.args)
     is_whole = site.parent.op in ("rel", "expect", "sup") and any(map(site.lies_in, ("prob", "expect")))
     return is_of_laws and is_whole and not mend.trial.choice.grounds
+
+
+def _is_a_bare_term(node: Node) -> bool:
+    return _is_lone(node.args[0] if node.op == "neg" else node)
+
+
+def _scales_an_order(edit: Edit) -> bool:
+    """Whether a whole side is a multiple of an O(·), and the edit moves none of the letters inside that."""
+    factors = (each for side in edit.tree.args for each in (side.args if side.op == "mul" else (side,)))
+    orders = [node for node in factors if node.op == "order"]
+    return bool(orders) and (not edit.moved or set(free_symbols(edit.moved)).isdisjoint(walk(*orders)))
+
+
+def _multiplies_a_score(edit: Edit) -> bool:
+    """Whether it adds a number to a factor of a gradient under an integral. That of a density integrates to 0."""
+    site = edit.site
+    beside = site.parent.args if site.parent.op == "mul" else ()
+    is_gradient = any(x.op == "derivative" or x.text.startswith("grad_") for x in walk(*beside))
+    return is_gradient and any(map(site.lies_in, ("integral", "over", "expect")))
 
 
 def _cannot_vanish(mend: Mend) -> bool:
@@ -375,6 +402,10 @@ def _of_the_grounds(inspection: Inspection, mend: Mend) -> Iterator[str]:
         yield "rests on something remote"
     if mend.edit.kind == "relation" and mend.trial.sides.sign != "=" and not all(each.named for each in premises):
         yield "may be the other of two bounds"
+    if _may_be_another_case(relation, mend):
+        yield "may be about another case"
+    if any(_is_of_one_value(tree, inspection.tree) for tree in choice.trees):
+        yield "may be about one value only"
     if mend.sides.sign == "=" and any(each.statement.formula.op != "eq" for each in choice.premises):
         yield "takes a bound for an equation"
         if mend.edit.kind == "constant" and _restates_a_bound(relation, mend):
@@ -388,6 +419,28 @@ def _of_the_grounds(inspection: Inspection, mend: Mend) -> Iterator[str]:
         yield "would only repeat a premise"
     if _passes_over_its_reason(inspection, sources):
         yield "passes over the reason that the text gives"
+
+
+def _may_be_another_case(relation: Relation, mend: Mend) -> bool:
+    """Whether it turns a sign or a relation under facts that words may have put in another case.
+
+    A symbol that is defined between bars has two signs, and the rows of one display may be alternatives.
+    """
+    choice, own = mend.trial.choice, {each.index for each in relation.display.relations}
+    if mend.fit == "loose" and any(x.standing == "guess" or own & {*x.fact.asserted_by} for x in choice.sources):
+        return True
+    said = (each.fact.says for each in relation.context.facts if each.fact.origin == "definition")
+    barred = {x.args[0] for x in said if isinstance(x, Node) and x.op == "rel" and x.args[1].op == "abs"}
+    is_turned = mend.edit.kind in ("sign", "relation") and bool(choice.grounds)
+    return is_turned and not barred.isdisjoint(free_symbols(mend.edit.tree))
+
+
+def _is_of_one_value(premise: Node, step: Node) -> bool:
+    """Whether it is an equation such as `ρ(t) = b`, whose other side lacks t, and the step has ρ at a number."""
+    left, right = premise.args[0], premise.args[-1]
+    if premise.text != "=" or left.op != "call" or any(x.op != "sym" or x in walk(right) for x in left.args[1:]):
+        return False
+    return any(x.op == "call" and x.args[0] == left.args[0] and x.args[-1].op == "num" for x in walk(step))
 
 
 def _restates_a_bound(relation: Relation, mend: Mend) -> bool:

@@ -15,11 +15,12 @@ from stabproof.checking.findings.edits import Edit
 from stabproof.checking.findings.recalling import chain_of
 from stabproof.checking.findings.sites import Site, sites
 from stabproof.documents.formulas.nodes import Node, family_of, free_symbols, stem_of, walk
-from stabproof.documents.model.paper import Paper, Relation
+from stabproof.documents.model.paper import Display, Paper, Relation
 
 _HUGE = 40  # nodes
 _NEAR = 12  # relations
 _LONG_PAPER = 50  # relations
+_SECTION = 100  # lines
 _FAMILIAR = 3  # letters
 _KNOWN = frozenset("c C d e i I".split())
 _SCALING = ("mul", "div", "neg", "sum", "expect", "integral", "over")
@@ -124,14 +125,23 @@ def unknown_letter(paper: Paper, relation: Relation) -> Node | None:
     once = [name for name, each in relation.symbols.items() if len(each.uses) < 2 and not each.introduced]
     if len(once) != 1 or len(relation.symbols) <= _FAMILIAR or len(once[0]) > 1 or once[0] in _KNOWN:
         return None
-    if sum(stem_of(each.name) == once[0] for each in paper.symbols) > 1:
+    if sum(stem_of(name) == once[0] for name in relation.symbols) > 1:
         return None  # as F goes without saying beside its estimate F̂
+    near = (each for each in paper.displays if abs(each.place.line - relation.place.line) <= _SECTION)
+    if any(once[0] in _lone_letters(each) for each in near if each is not relation.display):
+        return None  # in a formula that was not read
     places = [site for site in sites(tree) if site.node.op == "sym" and family_of(site.node) == once[0]]
     if len(places) != 1 or places[0].node in places[0].bound or (relation.previous and not places[0].side):
         return None
     site = places[0]
     is_argument = site.parent.op == "call" and site.place > 0  # a name for the point at which it all holds
     return None if is_argument or site.in_index or _is_a_factor(site) else site.node
+
+
+def _lone_letters(display: Display) -> set[str]:
+    """Those that are no part of a word."""
+    text = "".join(token.text if token.text.isalpha() else " " for token in display.tokens)
+    return {word for word in text.split() if len(word) == 1}
 
 
 def _is_a_factor(site: Site) -> bool:

@@ -91,6 +91,12 @@ def test_the_fix_of_a_slip_restores_the_text(name, warnings, mended, versions):
     [
         r"""As $m$ is large, \[ \frac{(u - v)^2 (m - 3)}{m^2 w^3} \ge \frac{(u - v)^2}{2 m w^3}
         \ge \frac{(u - v)^2}{4 m w^3}. \]""",
+        r"Let $D = |r - q|$. For an arm below the threshold, \[ r + D - 2 s = q - 2 s. \]",
+        r"""One of two events has to come true,
+        \begin{align} r + w < q - w, \\ r - w > q + w. \end{align}""",
+        r"Note the connections with the lemma: $\rho(t) = b_{k+1}$, $\rho(0) = b_k$.",
+        r"\[ \int g(z) \nabla_a q(z) dz - \int (h(z) + 1) \nabla_a q(z) dz = \int (g(z) - h(z)) \nabla_a q(z) dz \]",
+        r"We have \[ R = h d \, O(1/m). \] As $h$ is fixed, \[ R = d \, O(1/m). \]",
         r"By symmetry, \[ \Pr(S - m > a) = \Pr(m - S > a). \]",
         r"\[ \Pr(S > a) = \Pr(2 S - m > 2 a - m) \]",
         r"The cross term vanishes, so \[ \mathbb{E}[X^2] + 2\mathbb{E}[X Y] = \mathbb{E}[X^2]. \]",
