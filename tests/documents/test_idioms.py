@@ -15,6 +15,38 @@ TAIL = r" Then \[ \Pr(W \ge 1) \le c \]"
 
 # A document, a premise of its last step if `@` is the first text, and a text with which that is no premise.
 CASES = [
+    (r"Suppose that the @ $u_k \ge 0$ satisfy $u_0 = 1$. Then \[ u_3 \ge 0 \]", "∀k: u_k >= 0", "gaps", "last gap"),
+    (r"Let $V$ and $W$ be @ random variables." + TAIL, "𝔼[V*W] =", "uncorrelated", "correlated"),
+    (r"Let $A$ and $B$ be @ events. Then \[ \Pr(A) \le c \]", "ℙ(A and B) = 0", "disjoint", "nested"),
+    (
+        r"Let $A_1, \dots, A_m$ be events, @ of probability at most $q$. Then \[ \Pr(A_1) \le c \]",
+        "<= q",
+        "each",
+        "some",
+    ),
+    (r"Let $W_1, \dots, W_m$ be Bernoulli variables with @ $q_1, \dots, q_m$." + MEAN, "= q_k", "means", "odds"),
+    (
+        r"Let $W_1, \dots, W_m$ be independent, where @ $W_i$ satisfies $|W_i| \le c$." + MEAN,
+        "<= m: |W_i|",
+        "each",
+        "some",
+    ),
+    (
+        r"Let $W$ be a random vector with @ $S$. Then \[ \mathbb{E}\|W\|^2 \le c \]",
+        "= S",
+        "covariance matrix",
+        "precision",
+    ),
+    (r"Let $A \subseteq [n]$ be a set of @ $m$. Then \[ |A| \le c \]", "|A| = m", "size", "size at most"),
+    (r"Let $a, b \in \mathbb{R}^k$ be @. Then \[ \|a + b\| \le c \]", "⟨a, b⟩ = 0", "orthogonal", "parallel"),
+    (r"Let $V \in \mathbb{R}^{k \times k}$ be @." + IMAGE, "V^⊤ = -V", "skew-symmetric", "symmetric"),
+    (r"Let $U, V \in \mathbb{R}^{k \times k}$ be matrices that @." + IMAGE, "U*V = V*U", "commute", "do not commute"),
+    (
+        r"Let $V \in \mathbb{R}^{k \times k}$ be symmetric with @ eigenvalue $c > 0$." + IMAGE,
+        "(V) = c",
+        "smallest",
+        "an",
+    ),
     (
         r"Let $(W_j)_{j \ge 0}$ be a @ with respect to $(\mathcal{G}_j)$." + MEAN,
         "𝒢_j] = W_j",

@@ -293,6 +293,14 @@ def _is_cut(mend: Mend) -> bool:
     return has_series or (mend.fit == "loose" and any(node.op == "prob" for node in nodes))
 
 
+def _drops_cross_terms(mend: Mend) -> bool:
+    """Whether it bounds the mean of a squared sum by those of its terms, which one outcome makes all alike."""
+    squares = (node.args[0] for node in walk(mend.edit.tree.args[0]) if node.op == "expect")
+    bases = (each.args[0] for each in squares if each.op == "pow")
+    is_summed = any(node.op == "sum" for node in walk(*bases))
+    return is_summed and bool(mend.trial.choice.premises) and mend.edit.kind in ("exponent", "factor")
+
+
 def _averages_cases(mend: Mend) -> bool:
     """Whether it takes the mean of something that is defined by cases, whose chances no model knows."""
     is_mean = any(node.op == "expect" for node in walk(mend.edit.tree))
@@ -521,6 +529,8 @@ def _of_the_step(inspection: Inspection, mend: Mend) -> Iterator[str]:
         yield "may leave out a term that vanishes"
     if edit.kind == "constant" and _drops_a_probability(inspection.tree, mend):
         yield "may be the value of a probability"
+    if _drops_cross_terms(mend):
+        yield "may leave out a term that vanishes"
     if _averages_cases(mend):
         yield "may never meet one of its cases"
     if edit.kind == "factor" and _is_lone(edit.site.node) and _is_quoted(mend):

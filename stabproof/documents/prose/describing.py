@@ -139,7 +139,8 @@ class Descriptions:
             said.qualities = [*self._plural]  # as in "define the matrices A = …, B = … and C = …"
         if last in BEFORE:
             sorts = [each for each in said.qualities if each.word in ("distribution", "matrix", "vector", "event")]
-            said.is_plural = words[at - 1] in PLURALS and {"two", "some", "both", "those"}.isdisjoint(
+            has_verb = words[at - 1].endswith("s") and words[at + 1 : at + 2] in (["satisfy"], ["obey"], ["are"])
+            said.is_plural = (words[at - 1] in PLURALS or has_verb) and {"two", "some", "both", "those"}.isdisjoint(
                 words[max(at - 4, 0) : at]
             )
             self._plural = sorts * (said.is_plural and said.mood in ("let", "define"))

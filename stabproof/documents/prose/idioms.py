@@ -1,7 +1,8 @@
 """Terms of the trade that stand for formulas, and turns of speech that say less than they seem to.
 
 Each is put as an author would spell it out. In a pattern, `«…»` is what is replaced, and `‹x›` a formula. In the new
-words `@x` is that formula, and `@x.name` the symbol that it introduces. Of a family, `@x.stem` is its letter,
+words `@x` is that formula, and `@x.name` the symbol that it introduces, or `@x.one` and `@x.other` the two.
+Of a family, `@x.stem` is its letter,
 `@x.index` an index for it, and `@x.first` and `@x.last` are the ends of its range.
 """
 
@@ -22,7 +23,7 @@ _SEQUENCE = re.compile(
     rf"(\(|\\\{{)?{_STEM}_\{{?(?P<index>[a-z])\}}?(\)|\\\}})?"
     r"(_\{(?P=index)(\\geq? |=)(?P<first>[01])\}(\^\{?((?P<last>[A-Za-z])|\\infty )\}?)?)?"
 )
-_NAME = re.compile(r"(.+?)(\\in |[<>]|\\[lg]eq? |$)")
+_NAME = re.compile(r"(.+?)(\\in |\\subset|[<>]|\\[lg]eq? |$)")
 
 
 class _Idiom(NamedTuple):
@@ -37,6 +38,7 @@ _END = r"(?=$|[,;] |and |then |with |where )"
 _BE = r"‹x› (?:be|is|are) (?:an? )?(?:(?:real|valued|square|integrable|nonnegative|positive|bounded|,) )*"
 _PAST = r"(?:with respect to|adapted to|for) (?:a |the )?(?:filtration )?‹f› "
 _COUNTED = f"(?:{'|'.join(COUNTED)}|updates|mistakes|times)"
+_TWO = "‹a› and ‹b› (?:be|are) "
 _OWN_PAST = r"\mathfrak{F}"  # a martingale has some filtration, whether or not the text names it
 _DIFFERENCES = r"(?:martingale difference sequence|sequence of martingale differences|martingale differences)"
 
@@ -87,12 +89,39 @@ _IDIOMS = [
         "and $@v$-sub-Gaussian",
     ),
     _Idiom(
-        rf"‹a› and ‹b› (?:be|are) events «(?:of|with) positive probability »{_END}",
+        rf"{_TWO}events «(?:of|with) positive probability »{_END}",
         supposes=r"$\Pr(@a) > 0$ and $\Pr(@b) > 0$",
     ),
     _Idiom(
         rf"«each of the events ‹x› has probability atmost ‹p› »{_END}",
         r"$\Pr(@x.stem_{@x.index}) \le @p$ for all @x.terms",
+    ),
+    _Idiom(
+        rf"‹x› be (?:independent )?«bernoulli (?:random )?variables with (?:means|parameters) ‹p› »{_END}",
+        r"random variables with values in $\{0, 1\}$",
+        r"$\mathbb{E}[@x.stem_{@x.index}] = @p.stem_{@x.index}$ for all @x.terms",
+    ),
+    _Idiom(
+        rf"‹x› be events «(?:, )?each (?:of|with) probability atmost ‹p› »{_END}",
+        supposes=r"$\Pr(@x.stem_{@x.index}) \le @p$ for all @x.terms",
+    ),
+    _Idiom(rf"{_TWO}«(?:disjoint|mutually exclusive) »events ", supposes=r"$\Pr(@a \cap @b) = 0$"),
+    _Idiom(
+        rf"{_TWO}«uncorrelated »(?!.*(?:vector|matri))",
+        "random",
+        r"$\mathbb{E}[@a @b] = \mathbb{E}[@a] \mathbb{E}[@b]$",
+        only="[A-Z];[A-Z]",
+    ),
+    _Idiom(r"variables? with «finite second moments? , »(?:mean|centred) "),
+    _Idiom(rf"(?:variables?|vectors?) «with finite (?:second moments?|variances?) »{_END}"),
+    _Idiom(
+        r"‹x› be a (?:[a-z]+ )*random vector (?:in T )?(?:with (?:centred|mean T) )?"
+        rf"«(?:with|and) (?:covariance|positive semidefinite matrix) ‹s› »{_END}",
+        supposes=r"$\operatorname{Cov}(@x.name, @x.name) = @s$",
+    ),
+    _Idiom(
+        r"^let ‹x› be (?:[a-z]+ )+«, where each »‹y› ",
+        r", and assume that for all integers $@x.first \le @y.index \le @x.last$,",
     ),
     # Information.
     _Idiom(r"«probability mass functions? »(?!T )", "distribution"),
@@ -116,7 +145,12 @@ _IDIOMS = [
         supposes=r"$\sum_{@x.index = @x.first}^{@x.last} @x.stem_{@x.index} = @s$",
         only=r".*;[^<>=]*",
     ),
-    _Idiom(r"‹a› and ‹b› (?:be|are) «disjoint »(?:finite )?sets ", supposes=r"$@a \cap @b = \emptyset$"),
+    _Idiom(
+        rf"‹x› be a (?:finite )?(?:set|subset) «of (?:size|cardinality) ‹n› »{_END}",
+        supposes="$|@x.name| = @n$",
+        only=".*;[^<>=]*",
+    ),
+    _Idiom(rf"{_TWO}«disjoint »(?:finite )?sets ", supposes=r"$@a \cap @b = \emptyset$"),
     # Vectors and matrices.
     _Idiom(
         rf"^let ‹x› be (?:an? )?(?:[a-z,T]+ ){{0,7}}(?:vectors?|matrix|matrices) «in ‹s› »{_END}",
@@ -146,6 +180,27 @@ _IDIOMS = [
         rf"T «(?:be|denote|are) the (?:standard|canonical) basis (?:vectors )?(?:(?:of|in) T )?»{_END}",
         "be fixed standardbasis vectors",
     ),
+    _Idiom(
+        rf"‹x› «(?:be|are) orthogonal (?:vectors )?»{_END}",
+        supposes=r"$\langle @x.one, @x.other \rangle = 0$",
+        only=r"(?!.*\\times).*\\in .*",
+    ),
+    _Idiom(
+        rf"‹x› «(?:be|is) (?:skew symmetric|antisymmetric) »{_END}",
+        supposes=r"$@x.name^\top = -@x.name$",
+        only=r".*\\times.*",
+    ),
+    _Idiom(
+        rf"‹x› (?:be|are) (?:[a-z]+ )*matrices «that commute »{_END}", supposes="$@x.one @x.other = @x.other @x.one$"
+    ),
+    *(
+        _Idiom(
+            rf"‹x› (?:be|is) (?:a )?(?:symmetric |positive (?:semi)?definite )+(?:matrix )?"
+            rf"«with {word} eigenvalue ‹v› »{_END}",
+            supposes=rf"$\lambda_{{\{end}}}(@x.name) = @v.name$@v.bound",
+        )
+        for word, end in (("(?:smallest|least|minimum)", "min"), ("(?:largest|maximum)", "max"))
+    ),
     # Wording.
     _Idiom(r"^let the (?:[a-z]+ ){1,2}«be »R "),
     _Idiom(r"(?:T|R) «(?:starts?|begins?) (?:from|at|with) »R ", "satisfies"),
@@ -158,7 +213,7 @@ _IDIOMS = [
     _Idiom(r"define R «for the (?:[a-z]+ ){1,3}»$"),
     _Idiom(
         r"^(?:[a-z]+ ){1,4}«(?:does not|do not|cannot|can not|never) »"
-        r"(?:(?:in|de)creases?|exceeds?|changes?|hurts?|expands?|reduces?) (?:[a-z]+ ){0,7}: D $",
+        r"(?:(?:in|de)creases?|exceeds?|changes?|hurts?|expands?|reduces?|creates?|adds?) (?:[a-z]+ ){0,7}: D $",
         "doesnot",
     ),
     _Idiom(
@@ -251,7 +306,9 @@ def _parts(tex: str) -> dict[str, str]:
     """What a template may ask of a formula."""
     if not (name := _NAME.match(tex)):
         return {}
-    parts = {"": tex, ".name": name[1]}
+    parts = {"": tex, ".name": name[1], ".bound": f" and ${tex}$" * (name[1] != tex)}
+    if len(pair := name[1].split(",")) == 2:
+        parts |= {".one": pair[0], ".other": pair[1]}
     if ends := re.fullmatch(r"\[([^,+-]+),([^,+-]+)\]", tex):
         parts |= {".low": ends[1], ".high": ends[2]}
     if family := _LIST.fullmatch(tex) or _SEQUENCE.fullmatch(tex):

@@ -28,6 +28,11 @@ def test_a_slip_gets_a_warning_and_the_right_step_none(marked, versions, warning
     assert warnings(wrong)
 
 
+def test_cross_terms_that_may_vanish_get_no_warning(warnings):
+    given = r"Let $z_1, \dots, z_n$ be martingale differences with $\mathbb{E}[z_k^2] \le s^2$ for all $k$. Then "
+    assert not warnings(given + r"\[ \mathbb{E}\Big[ \Big( \sum_{k=1}^n z_k \Big)^2 \Big] \le n s^2 \]")
+
+
 RATE = r"Let $r \in (0, 1)$ be the @. For all $k \ge 0$, \begin{equation}\label{s} u_{k+1} \le r u_k . \end{equation}"
 RATE += r" By \eqref{s}, \[ u_2 \le r^3 u_0 \]"
 NAMES = [

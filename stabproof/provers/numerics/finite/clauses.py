@@ -294,7 +294,7 @@ class Plan:
         own = [each for (name, _), found in self.clauses.items() if name == variable for each in found]
         moved = [len(each.patterns) for each in own if each.statement.formula.op == "eq" and not each.ends]
         for each in own if moved else ():
-            if len(each.patterns) > min(moved) and each.statement.formula.op in ("le", "lt"):
+            if len(each.patterns) > min(moved) and each.statement.formula.op in ("le", "lt", "or"):
                 yield each.statement
 
     def _is_free(self, candidate: Clause) -> bool:
