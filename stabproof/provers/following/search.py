@@ -102,8 +102,9 @@ class _Search:
         likely, others = self._choose(sure)
         self._is_likely = likely is not None
         plans = others if likely is None else [likely, *others[-1:]]
-        if not plans and seconds >= AMPLE and self._prospect(widest := relevance.plans(sure)[-1]) != "fails":
-            plans = [widest]
+        is_open = likely is None and not plans[1:] and seconds >= AMPLE
+        if is_open and self._prospect(widest := relevance.plans(sure)[-1]) != "fails":
+            plans = list(dict.fromkeys([*plans, widest]))
         had = seconds * self._share(plans)
         if likely is None and (recursions := self._to_unroll()):
             plans, had = [relevance.completed(recursions, sure), *plans[-1:]], max(had, _LIKELY * seconds)
