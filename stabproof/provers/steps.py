@@ -215,12 +215,16 @@ def is_claim(context: Context) -> bool:
 
 
 def looks_false(goal: Term, context: Context) -> bool:
-    """No sample point is found for facts about sums and integrals, and they seldom bear on a goal that has none."""
+    """No sample point is found for facts about sums and integrals, and they seldom bear on a goal that has none.
+
+    A routine look takes a quantified fact, such as that a body is defined, by its instances. A thorough one gives up.
+    """
     if not operations(goal).isdisjoint(_RANGED):
         return context.hopeless(goal)
     simple = (fact for fact in context.facts if operations(fact.conclusion).isdisjoint(_RANGED))
     plain = context.kept("without ranges", lambda: context.only(simple))
-    return plain.changed(effort=context.effort, deadline=context.deadline).hopeless(goal)
+    efforts = sorted({min(context.effort, Effort.STANDARD), context.effort})
+    return any(plain.changed(effort=effort, deadline=context.deadline).hopeless(goal) for effort in efforts)
 
 
 def decided(goal: Term, context: Context, effort: Effort = Effort.STANDARD) -> Theorem | None:

@@ -5,6 +5,8 @@ import pytest
 from stabproof.kernel.verdicts import Verdict, judge
 from stabproof.provers.context import Context
 from stabproof.provers.decide import decide
+from stabproof.provers.steps import looks_false
+from stabproof.provers.strategy import new_context
 from stabproof.provers.task import Task
 from stabproof.syntax.claims import parse_claim
 
@@ -60,3 +62,8 @@ def test_a_divergent_integral_is_undefined(integral):
     claim = claim_of(f"integral({integral}) <= 5")
     attempt = decide(Task(claim, 30))
     assert judge(claim, attempt.theorem, attempt.witness) == Verdict.UNDEFINED
+
+
+def test_a_false_majorant_is_seen_to_be_so_beside_a_quantified_fact():
+    claim = parse_claim("sqrt(log(D/x)) <= 1", ["0 < x < D", "forall y > 0: y < D implies log(D/y) >= 0"])
+    assert looks_false(claim.conclusion, new_context().assuming(*claim.facts))
