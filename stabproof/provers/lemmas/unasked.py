@@ -23,7 +23,7 @@ from stabproof.provers.lemmas.instances import Matcher
 from stabproof.provers.methods import Method
 from stabproof.provers.sealed import CONDITIONING, SETS
 from stabproof.provers.steps import Search, attempt, is_claim, is_comparison, outermost, proves, rewritten
-from stabproof.provers.tactics import cut, parts_of, right
+from stabproof.provers.tactics import cut, normal, parts_of, right
 from stabproof.terms.build import ZERO, conjuncts
 from stabproof.terms.printing import to_text
 from stabproof.terms.sorts import EXT, INT, REAL, VEC, function
@@ -203,8 +203,15 @@ def _at_goal(source: Theorem, goal: Term, context: Context) -> list[Theorem]:
         if found.anchored and matcher.is_complete(found, opened)
     )
     found = {each.conclusion: each for each in islice(complete, 3 * _MOST_INSTANCES)}.values()
-    at_hand = atoms(goal)
-    return sorted(found, key=lambda each: not _is_near(each, at_hand))[:_MOST_INSTANCES]
+    at_hand, coefficients = atoms(goal), _binomials(goal, *context.formulas)
+    # A recurrence that trades one coefficient for two would keep every later prover busy with both.
+    useful = (each for each in found if _binomials(each.conclusion) <= coefficients)
+    return sorted(useful, key=lambda each: not _is_near(each, at_hand))[:_MOST_INSTANCES]
+
+
+def _binomials(*formulas: Term) -> set[Term]:
+    holding = (formula for formula in formulas if "binomial" in operations(formula))
+    return {normal(part) for formula in holding for part in outermost(formula, "binomial")}
 
 
 def _by_lemmas(goal: Term, context: Context, chosen: _Choice, thoroughly: bool = True) -> Theorem | None:

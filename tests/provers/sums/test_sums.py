@@ -4,8 +4,11 @@ import pytest
 
 from stabproof.checking.proofs.library import Library
 from stabproof.kernel.verdicts import Verdict, judge
+from stabproof.provers.accumulation.sums.induction import by_induction_early
 from stabproof.provers.context import Context
 from stabproof.provers.decide import decide
+from stabproof.provers.lemmas.unasked import likely_instances
+from stabproof.provers.strategy import new_context
 from stabproof.provers.task import Task
 from stabproof.syntax.claims import parse_claim
 
@@ -37,6 +40,7 @@ sum(binomial(n, k), k, 0, d) <= (e*n/d)^d | integer d, n; 1 <= d <= n
 binomial(n, k) >= (n/k)^k | integer k, n; 1 <= k <= n
 4^n < n*binomial(2*n, n) | integer n >= 4
 factorial(n + 2) = (n + 2)*(n + 1)*factorial(n) | integer n >= 0
+binomial(2*n, n) <= 4^n/sqrt(3*n + 1) | integer n >= 0
 """
 
 SEQUENCES = """
@@ -45,6 +49,7 @@ sum(a(t + 1), t, 0, T - 1) = sum(a(t), t, 1, T) | sequence a; integer T
 sum(a(T - t), t, 0, T) = sum(a(t), t, 0, T) | sequence a; integer T
 sum(d(t) - d(t + 1), t, 0, T - 1) <= d(0) | sequence d; integer T >= 0; d(T) >= 0
 sum(a(t), t, 1, T)/T <= (d(0) - d(T))/T | sequence a, d; integer T >= 1; forall t in 1..T: a(t) <= d(t - 1) - d(t)
+a(n) <= 2^n | sequence a; integer n >= 0; a(0) = 1; forall integer k >= 0: a(k + 1) <= 2*a(k)
 c <= sum(a(t), t, 1, T)/T | sequence a; integer T >= 1; forall t in 1..T: c <= a(t)
 a(j) <= sum(a(t), t, 1, T) | sequence a; integer j, T; j in 1..T; forall t in 1..T: a(t) >= 0
 sum(sum(a(s), s, 1, t), t, 1, T) = sum((T - s + 1)*a(s), s, 1, T) | sequence a; integer T >= 1
@@ -106,3 +111,16 @@ def test_a_bound_from_the_library_names_its_lemma_which_a_narrower_library_lacks
     claim = claim_of("sum(binomial(n, k), k, 0, d) <= (n + 1)^d | integer d, n; 0 <= d <= n")
     assert {lemma.name for lemma in proof_of(claim, 30).lemmas} == {"binomial_sum_polynomial"}
     assert Library.bundled().only([]).get("binomial_sum_polynomial") is None
+
+
+@pytest.mark.parametrize(("base", "holds"), [(4, True), (3, False)])
+def test_two_products_are_compared_by_the_ratios_of_successive_values(base, holds):
+    claim = claim_of(f"binomial(2*n, n) <= {base}^n | integer n >= 0")
+    assert (by_induction_early(claim.conclusion, new_context().assuming(*claim.facts)) is not None) == holds
+
+
+def test_a_recurrence_is_not_unrolled_unasked():
+    claim = claim_of("binomial(n, k) <= n^k | integer k, n; 1 <= k <= n")
+    context = new_context(library=Library.bundled()).assuming(*claim.facts)
+    offered = {lemma.name for each in likely_instances(claim.conclusion, context) for lemma in each.lemmas}
+    assert ("binomial_upper" in offered, "pascal" in offered) == (True, False)
