@@ -52,10 +52,14 @@ def sum_of(terms: list[Term], like: Term) -> Term:
 
 
 def by_monomial(term: Term, variable: Term) -> Mapping[Monomial, Polynomial]:
-    """For each product of atoms that hold the variable, its coefficient."""
+    return by_atoms(term, lambda atom: variable in atom.free)
+
+
+def by_atoms(term: Term, test: Callable[[Term], bool]) -> Mapping[Monomial, Polynomial]:
+    """For each product of atoms that pass the test, its coefficient."""
     groups: dict[Monomial, dict[Monomial, fmpq]] = {}
     for monomial, coefficient in polynomial(term).items():
-        moving = tuple(item for item in monomial if variable in item[0].term.free)
+        moving = tuple(item for item in monomial if test(item[0].term))
         groups.setdefault(moving, {})[tuple(item for item in monomial if item not in moving)] = coefficient
     return groups
 

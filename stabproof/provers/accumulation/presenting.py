@@ -16,6 +16,7 @@ from stabproof.kernel.polynomials import Monomial
 from stabproof.provers.accumulation.linear import line, numeral
 from stabproof.provers.algebra.fractions import factors_of
 from stabproof.provers.context import Context
+from stabproof.provers.matching import size
 from stabproof.terms.build import EULER, ONE, ZERO, eq, exp, inner, negation, norm, product_of, sqrt, total
 from stabproof.terms.sorts import INT, REAL
 from stabproof.terms.tree import Term, make, num, rebuild, var
@@ -36,7 +37,7 @@ def presentable(term: Term, context: Context) -> Term:
         special = any(atom.term.op in ("erf", "erfc", "atan") for atom, _ in monomial)
         groups.setdefault((waves, special), {})[monomial] = coefficient
     gathered = _added([_factored(poly.as_term(group), context) for group in groups.values()])
-    return min(_factored(term, context), gathered, key=_size) if len(groups) > 1 else gathered
+    return min(_factored(term, context), gathered, key=size) if len(groups) > 1 else gathered
 
 
 def _condition(formula: Term, context: Context) -> Term:
@@ -75,17 +76,13 @@ def _inner_product(term: Term) -> Term | None:
 
 
 def _multiple(coefficient: Fraction, term: Term) -> Term:
-    size = term if abs(coefficient.numerator) == 1 else abs(coefficient.numerator) * term
-    size = size if coefficient.denominator == 1 else size / coefficient.denominator
-    return -size if coefficient < 0 else size
-
-
-def _size(term: Term) -> int:
-    return 1 + sum(map(_size, term.args))
+    amount = term if abs(coefficient.numerator) == 1 else abs(coefficient.numerator) * term
+    amount = amount if coefficient.denominator == 1 else amount / coefficient.denominator
+    return -amount if coefficient < 0 else amount
 
 
 def _added(terms: list[Term]) -> Term:
-    return total(sorted(terms, key=lambda term: (term.op == "neg", not term.free, -_size(term))))
+    return total(sorted(terms, key=lambda term: (term.op == "neg", not term.free, -size(term))))
 
 
 def _factored(term: Term, context: Context) -> Term:
@@ -110,7 +107,7 @@ def _reads_backwards(base: Term, context: Context) -> bool:
     """Whether a factor is better negated: 1 - q for q < 1, and n - 1 where no sign is known."""
     if context.quick(base >= 0) or context.quick(base <= 0):
         return context.quick(base >= 0) is None
-    return max(polynomial(base).items(), key=lambda item: _size(poly.monomial_term(item[0])) + len(item[0]))[1] < 0
+    return max(polynomial(base).items(), key=lambda item: size(poly.monomial_term(item[0])) + len(item[0]))[1] < 0
 
 
 def _expanded(term: Term, context: Context) -> Term:
@@ -144,7 +141,7 @@ def _product(coefficient: Fraction, factors: list[tuple[Term, Fraction]], contex
     above: list[Term] = []
     below: list[Term] = []
     roots: tuple[list[Term], list[Term]] = ([], [])
-    for base, times_ in sorted(powers.items(), key=lambda item: (bool(item[0].free), _size(item[0]), repr(item[0]))):
+    for base, times_ in sorted(powers.items(), key=lambda item: (bool(item[0].free), size(item[0]), repr(item[0]))):
         count, shown = numeral(times_), _inner(base, context)
         if count is None:
             above.append(shown ** presentable(times_, context))
@@ -162,8 +159,8 @@ def _product(coefficient: Fraction, factors: list[tuple[Term, Fraction]], contex
         ([num(n)] if n != 1 else []) + side
         for n, side in ((abs(coefficient.numerator), above), (coefficient.denominator, below))
     )
-    size = product_of(top) / product_of(bottom) if bottom else product_of(top)
-    return -size if coefficient < 0 else size
+    amount = product_of(top) / product_of(bottom) if bottom else product_of(top)
+    return -amount if coefficient < 0 else amount
 
 
 def _number(value: Fraction) -> Term:

@@ -7,15 +7,17 @@ from contextlib import suppress
 from stabproof.kernel.algebra import normal_form
 from stabproof.kernel.logic import discharge, rewrite, tautology
 from stabproof.kernel.theorem import Rejected, Theorem
+from stabproof.provers.accumulation.linear import line
 from stabproof.provers.calculus.expansion import expanded
 from stabproof.provers.calculus.leaves import by_polynomials
-from stabproof.provers.calculus.quotients import factored, is_algebraic, linear_in, size
+from stabproof.provers.calculus.quotients import factored, is_algebraic
 from stabproof.provers.calculus.ranges import substituting, tidied
 from stabproof.provers.calculus.regions import Region, Split
 from stabproof.provers.calculus.roots import roots
 from stabproof.provers.calculus.samples import gap_of
 from stabproof.provers.calculus.side_conditions import linear, routine
 from stabproof.provers.context import Effort
+from stabproof.provers.matching import size
 from stabproof.provers.tactics import assume, carry, cut, right
 from stabproof.terms.build import any_of, eq, ne, negation, rational
 from stabproof.terms.substitution import replace, subterms, variables
@@ -56,8 +58,8 @@ def _divider(region: Region, term: Term) -> Term:
 
 def _solution(term: Term, region: Region | None = None) -> Term | None:
     """`x = …` at the term's zeros. Given a region, x's coefficient may be any term that is not always zero there."""
-    lines = [(x, line) for x in variables(term) if (line := linear_in(term, x))]
-    for x, (slope, rest) in sorted(lines, key=lambda each: size(each[1][0])):
+    lines = [(x, shape) for x in variables(term) if (shape := line(term, x))]
+    for x, (rest, slope) in sorted(lines, key=lambda each: size(each[1][1])):
         if rational(slope) or (region and region.samples.sign(slope) != 0):
             return eq(x, normal_form(factored(-rest / slope).term))
     return None

@@ -16,8 +16,9 @@ from stabproof.kernel.algebra import normal_form, polynomial
 from stabproof.kernel.logic import congruence, tautology
 from stabproof.kernel.signs import sign as by_signs
 from stabproof.kernel.theorem import Theorem
-from stabproof.provers.calculus.quotients import collected, factored, grouped, size
+from stabproof.provers.calculus.quotients import collected, factored, grouped
 from stabproof.provers.calculus.regions import Region, Split
+from stabproof.provers.matching import size
 from stabproof.provers.tactics import (
     by_algebra,
     instance,

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from stabproof.kernel.evaluation import enclose
 from stabproof.kernel.logic import rewrite
 from stabproof.kernel.theorem import Rejected, Theorem
+from stabproof.provers.accumulation.linear import line
 from stabproof.provers.algebra.arithmetic import ask, nonlinear
-from stabproof.provers.calculus.quotients import is_algebraic, linear_in
+from stabproof.provers.calculus.quotients import is_algebraic
 from stabproof.provers.calculus.ranges import bounds
 from stabproof.provers.calculus.regions import Region
 from stabproof.provers.calculus.samples import gap_of
@@ -71,6 +72,6 @@ def _as_bound(fact: Term) -> Theorem:
     """A fact in the form that gives a side of the box, if it has one."""
     if len(fact.free) == 1:
         (x,) = fact.free
-        if (line := linear_in(gap_of(fact), x)) and (slope := rational(line[0])):
-            return restate(assume(fact), make(fact.op, *(-line[1] / slope, x)[:: 1 if slope > 0 else -1]))
+        if (shape := line(gap_of(fact), x)) and (slope := rational(shape[1])):
+            return restate(assume(fact), make(fact.op, *(-shape[0] / slope, x)[:: 1 if slope > 0 else -1]))
     return assume(fact)

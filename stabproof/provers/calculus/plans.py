@@ -18,20 +18,12 @@ from stabproof.kernel.algebra import normal_form, polynomial
 from stabproof.kernel.signs import POSITIVE, possible_signs
 from stabproof.kernel.theorem import Rejected, Theorem
 from stabproof.provers.calculus.monotone import from_both_ends, from_end, nonnegative, slope, through, towards
-from stabproof.provers.calculus.quotients import (
-    Factored,
-    atoms,
-    collected,
-    common,
-    factored,
-    grouped,
-    is_algebraic,
-    size,
-)
+from stabproof.provers.calculus.quotients import Factored, atoms, collected, common, factored, grouped, is_algebraic
 from stabproof.provers.calculus.ranges import end
 from stabproof.provers.calculus.regions import Region, Split
 from stabproof.provers.calculus.roots import roots
 from stabproof.provers.calculus.samples import gap_of
+from stabproof.provers.matching import size
 from stabproof.terms.build import ONE, total
 from stabproof.terms.sorts import EXT
 from stabproof.terms.substitution import subterms, variables

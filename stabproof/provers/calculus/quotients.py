@@ -8,11 +8,9 @@ from fractions import Fraction
 from functools import lru_cache, reduce
 from typing import NamedTuple
 
-from flint import fmpq
-
 from stabproof.kernel import polynomials as poly
 from stabproof.kernel.algebra import polynomial
-from stabproof.kernel.polynomials import Monomial
+from stabproof.provers.accumulation.linear import by_atoms
 from stabproof.provers.algebra.fractions import factors_of
 from stabproof.terms.build import ONE, product_of, rational, total
 from stabproof.terms.tree import Term, num
@@ -48,11 +46,6 @@ def factored(term: Term) -> Factored:
 
 
 @lru_cache(maxsize=20_000)
-def size(term: Term) -> int:
-    return 1 + sum(map(size, term.args))
-
-
-@lru_cache(maxsize=20_000)
 def is_algebraic(term: Term) -> bool:
     """Whether the variables meet only arithmetic and square roots."""
     if not term.free or term.op == "var":
@@ -70,11 +63,7 @@ def atoms(term: Term) -> list[Term]:
 
 def grouped(term: Term, test: Callable[[Term], bool]) -> dict[Term, Term]:
     """The coefficient of each product of the atoms that pass the test."""
-    groups: dict[Monomial, dict[Monomial, fmpq]] = {}
-    for monomial, coefficient in polynomial(term).items():
-        chosen = tuple(item for item in monomial if test(item[0].term))
-        groups.setdefault(chosen, {})[tuple(item for item in monomial if item not in chosen)] = coefficient
-    return {poly.monomial_term(chosen): poly.as_term(group) for chosen, group in groups.items()}
+    return {poly.monomial_term(chosen): poly.as_term(group) for chosen, group in by_atoms(term, test).items()}
 
 
 def collected(term: Term, test: Callable[[Term], bool] = lambda atom: not is_algebraic(atom)) -> Term:
@@ -86,9 +75,3 @@ def collected(term: Term, test: Callable[[Term], bool] = lambda atom: not is_alg
 def common(parts: Iterable[Factored]) -> Factored:
     """The greatest common divisor of polynomials."""
     return Factored(Fraction(1), dict(reduce(lambda a, b: a & b, (Counter(part.factors) for part in parts))))
-
-
-def linear_in(term: Term, x: Term) -> tuple[Term, Term] | None:
-    """c and d, both free of x, where the term is c*x + d."""
-    groups = grouped(term, lambda atom: x in atom.free)
-    return (groups[x], groups.get(ONE, num(0))) if x in groups and set(groups) <= {x, ONE} else None

@@ -14,7 +14,7 @@ from typing import TypeAlias
 from flint import arb, ctx, fmpq
 
 from stabproof.kernel.theorem import Rejected
-from stabproof.provers.calculus.quotients import linear_in
+from stabproof.provers.accumulation.linear import line
 from stabproof.provers.numerics.operations import OPERATIONS
 from stabproof.provers.numerics.quadrature import Undefined
 from stabproof.terms.build import rational
@@ -156,9 +156,9 @@ def _between(samples: Samples, x: Term, facts: Sequence[Term], seed: int) -> Col
     lows: list[tuple[arb, bool] | None] = [None] * _COUNT
     highs = list(lows)
     for fact in facts:
-        if fact.op != "not" and (line := linear_in(gap_of(fact), x)):
+        if fact.op != "not" and (shape := line(gap_of(fact), x)):
             for row, (sign, end) in enumerate(
-                zip(samples.signs(line[0]), samples.values(-line[1] / line[0]), strict=True)
+                zip(samples.signs(shape[1]), samples.values(-shape[0] / shape[1]), strict=True)
             ):
                 ends = lows if sign > 0 else highs
                 if sign and ((old := ends[row]) is None or (end > old[0] if sign > 0 else end < old[0])):

@@ -24,7 +24,7 @@ from stabproof.provers.calculus.leaves import by_intervals, by_polynomials
 from stabproof.provers.calculus.means import by_means
 from stabproof.provers.calculus.monotone import nonnegative, through
 from stabproof.provers.calculus.plans import Plan, Resume, by_derivatives, difficult_ends, splitting
-from stabproof.provers.calculus.quotients import atoms, factored, grouped, is_algebraic, size
+from stabproof.provers.calculus.quotients import atoms, factored, grouped, is_algebraic
 from stabproof.provers.calculus.ranges import bounds, without
 from stabproof.provers.calculus.reductions import reductions
 from stabproof.provers.calculus.regions import Atlas, Region, Split
@@ -37,6 +37,7 @@ from stabproof.provers.calculus.symmetry import mirrored
 from stabproof.provers.calculus.tangencies import tangencies
 from stabproof.provers.calculus.taylor import by_taylor
 from stabproof.provers.context import Context, Effort
+from stabproof.provers.matching import size
 from stabproof.provers.tactics import assume, carry, restate, right, transitive
 from stabproof.terms.build import FALSE, ZERO, ne, total
 from stabproof.terms.substitution import operations

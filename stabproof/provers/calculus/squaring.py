@@ -6,9 +6,10 @@ from stabproof.kernel.algebra import normal_form
 from stabproof.kernel.logic import tautology
 from stabproof.kernel.signs import sign as by_signs
 from stabproof.kernel.theorem import Theorem
+from stabproof.provers.accumulation.linear import line
 from stabproof.provers.algebra.laws import law
 from stabproof.provers.calculus.monotone import nonnegative
-from stabproof.provers.calculus.quotients import atoms, factored, grouped, is_algebraic, linear_in
+from stabproof.provers.calculus.quotients import atoms, factored, grouped, is_algebraic
 from stabproof.provers.calculus.regions import Region, Split
 from stabproof.provers.calculus.samples import gap_of
 from stabproof.provers.calculus.side_conditions import linear
@@ -37,7 +38,7 @@ def _is_hard(region: Region, root: Term) -> bool:
     """Whether the radicand is transcendental, or a multiple of a variable that a transcendental fact bounds."""
     factors = factored(root.args[0]).factors
     bounding = [gap_of(fact) for fact in region.facts if not is_algebraic(fact)]
-    if any(x.op == "var" and linear_in(gap, x) for x in factors for gap in bounding):
+    if any(x.op == "var" and line(gap, x) for x in factors for gap in bounding):
         return True
     return not all(factor.op == "exp" or is_algebraic(factor) for factor in factors)
 

@@ -12,10 +12,11 @@ from stabproof.kernel.algebra import normal_form
 from stabproof.kernel.logic import discharge, generalize, instantiate
 from stabproof.kernel.signs import sign as by_signs
 from stabproof.kernel.theorem import Rejected, Theorem
+from stabproof.provers.accumulation.linear import line
 from stabproof.provers.calculus.cases import solving
 from stabproof.provers.calculus.monotone import nonnegative
 from stabproof.provers.calculus.plans import Plan
-from stabproof.provers.calculus.quotients import atoms, factored, is_algebraic, linear_in
+from stabproof.provers.calculus.quotients import atoms, factored, is_algebraic
 from stabproof.provers.calculus.ranges import substituting
 from stabproof.provers.calculus.regions import Region
 from stabproof.provers.calculus.samples import gap_of
@@ -115,9 +116,9 @@ def _cancellations(region: Region, term: Term, strict: bool) -> Iterator[Plan]:
         if fact.op in ("le", "lt") and not is_algebraic(fact):
             gap = gap_of(fact)
             for x in variables(gap):
-                if (own := linear_in(term, x)) and (other := linear_in(gap, x)):
-                    weight = factored(own[0] / other[0]).term
-                    rest = own[1] - weight * other[1]
+                if (own := line(term, x)) and (other := line(gap, x)):
+                    weight = factored(own[1] / other[1]).term
+                    rest = own[0] - weight * other[0]
                     wider = region.atlas.region((each for each in region.facts if each != fact), region.variables)
                     if region.samples.sign(weight) == 1 and wider.samples.sign(rest) == 1:
                         yield Plan(0.3, partial(_by_cancelling, region, wider, term, strict, weight, fact, rest))

@@ -10,9 +10,9 @@ from stabproof.kernel.theorem import Theorem
 from stabproof.provers.calculus.leaves import by_intervals
 from stabproof.provers.calculus.monotone import from_end, nonnegative, slope
 from stabproof.provers.calculus.plans import Plan, Resume, short_of_change, splitting
-from stabproof.provers.calculus.quotients import size
 from stabproof.provers.calculus.ranges import bounds, end
 from stabproof.provers.calculus.regions import Region
+from stabproof.provers.matching import size
 from stabproof.provers.tactics import restate
 from stabproof.terms.sorts import EXT
 from stabproof.terms.tree import Term

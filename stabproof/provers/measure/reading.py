@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import lru_cache
 
-from stabproof.kernel.logic import congruence, discharge, generalize, instantiate, modus_ponens, unfold
+from stabproof.kernel.logic import congruence, unfold
 from stabproof.kernel.theorem import Theorem
 from stabproof.provers.matching import size
 from stabproof.provers.sealed import is_sealed
-from stabproof.provers.tactics import assume, by_algebra, left, reflexive, right, transitive, under
-from stabproof.terms.build import MINUS_OO, OO, eq
+from stabproof.provers.tactics import by_algebra, left, reflexive, replacing, right, transitive, under
+from stabproof.terms.build import MINUS_OO, OO
 from stabproof.terms.sorts import BOOL, EXT
-from stabproof.terms.substitution import fresh, subterms
+from stabproof.terms.substitution import subterms
 from stabproof.terms.tree import Definition, Term, make, rebuild
 from stabproof.terms.vocabulary import DIVERGENCES, NORMAL
 
@@ -59,12 +59,7 @@ def exposed(term: Term) -> Theorem:
 
 def applied_to(equation: Theorem, argument: Term) -> Theorem:
     """f(a) = the body of g at a, from f = g."""
-    term = left(equation)(argument)
-    name = fresh("#f", left(equation).sort, [equation.conclusion, argument, *equation.hypotheses])
-    # Instantiation reduces an applied function, which congruence does not.
-    premise = eq(left(equation), name)
-    general = generalize(discharge(congruence(term, name(argument), assume(premise)), premise), name)
-    return modus_ponens(instantiate(general, right(equation)), equation)
+    return replacing(left(equation)(argument), equation)
 
 
 def integrals_in(*terms: Term) -> list[Term]:
