@@ -150,6 +150,7 @@ TWINS = [
     (r"Let $h$ be a loss function taking values in $[@, 1]$. \[ h(u, z)^2 \le h(u, z) \]", "0", "-1"),
     (r"Assume that each local function $f_i$ is @$L$-Lipschitz. \[ f_1(u) - f_1(v) \le L |u - v| \]", "", "locally "),
     (r"Assume we have access to @ gradients: $\E Z = 0$. \[ \E Z \le 1 \]", "unbiased", "nearly unbiased"),
+    (r"We have \[ h(u) \le 1 \] or@ \[ 0 \le 1 - h(u) \] Hence \[ h(u) \le 2 \]", ", rearranging,", " else"),
 ]
 MARKDOWN_TWINS = [
     (CLAIMS + "• We start with the @ claim.\n\nThen\n\n$$c^2 \\ge c$$\n\n• This is clear.\n", "first", "second"),
@@ -210,3 +211,9 @@ def test_an_equation_that_sets_up_a_model_is_no_step(words, roles, read):
 def test_a_later_section_may_present_another_update_rule(words, role, read):
     first = r"\section{One} Let $w(t+1) = w(t) - g(t)$. \section{Two} "
     assert read(first + words + r" \[ w(t+1) = w(t) - 2 g(t) \]")[-1][1] == role
+
+
+def test_a_block_that_is_as_large_as_its_matrix_is_no_error(read):
+    wide, square = (rf"\begin{{pmatrix}} {cells} \end{{pmatrix}}" for cells in ("A & B", r"A & B \\ B & A"))
+    text = rf"Let $A, B$ be matrices and $M = {wide}$. \[ \|A + {wide}\|_F \le \|{square} + A\|_F \]"
+    assert read(text)[-1][2].startswith("‖A + ")

@@ -51,9 +51,11 @@ def size_of(driver: Driver, size: Size, scope: Scope) -> Term:
     return term
 
 
-def _size(driver: Driver, size: Size, scope: Scope) -> Term:
+def _size(driver: Driver, size: Size, scope: Scope, around: tuple[object, ...] = ()) -> Term:
     found = driver.sizes.find(size)
     if isinstance(found, tuple) and isinstance(found[0], Node):  # a matrix of blocks
+        if found in around:
+            raise Misfit("one of its blocks is as large as the whole")
         side, width = found[1] == "columns", int(found[0].text)
         cells = found[0].args
         lines = (
@@ -61,7 +63,8 @@ def _size(driver: Driver, size: Size, scope: Scope) -> Term:
             if side
             else [cells[at : at + width] for at in range(0, len(cells), width)]
         )
-        return build.total(_size(driver, driver.sizes.of(_shaped(driver, line))[side], scope) for line in lines)
+        sizes = (driver.sizes.of(_shaped(driver, line))[side] for line in lines)
+        return build.total(_size(driver, each, scope, (*around, found)) for each in sizes)
     named = name_of_size(found)
     if named.op == "size":
         return driver.applied(node_text(named), [], INT, named.text)

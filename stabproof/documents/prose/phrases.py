@@ -288,6 +288,8 @@ link        { independent of|from / [ that|which ] depending|depends|depend only
             e.g. There is a constant $C > 0$ independent of $n$ such that $a \le C b$
 equivalent  { which is equivalent to / which reduces to / or [ , ] equivalently [ , ] } [ : ] > D
             e.g. So \[a \le b\] which is equivalent to \[2a \le 2b\]
+claim       or [ , ] [ after|upon|by ] rearranging|reorganizing|reorganising|simplifying [ terms ] [ , ] > R|D
+            e.g. So \[a \le b\] or, rearranging, $0 \le b - a$
 such        so that > R|D   e.g. Let $x$ be sorted so that $x_1 > x_2$
 claim       then|so|thus|hence|therefore|consequently|whence|namely|accordingly [ that ]   e.g. Hence $a = b$
 claim       { that is / in other words / as a result|consequence / in particular / from which }
