@@ -35,6 +35,10 @@ class Difference(NamedTuple):
         return growth < 0
 
     @property
+    def edit(self) -> Edit:
+        return Edit(self.kind, self.site, self.new, lambda: self.fix)
+
+    @property
     def fix(self) -> Fix | None:
         if self.made:
             return self.made.fix

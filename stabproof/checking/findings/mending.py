@@ -13,9 +13,10 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from stabproof.checking.findings import solving, spelling
+from stabproof.checking.findings.differences import difference_at, is_same
 from stabproof.checking.findings.edits import Edit, edits_of, pairs_dual_norms
 from stabproof.checking.findings.inspecting import Inspection
-from stabproof.checking.findings.sites import Site, numeral
+from stabproof.checking.findings.sites import Site, numeral, sites
 from stabproof.checking.findings.termwise import (
     events_of,
     is_of_a_coefficient,
@@ -81,6 +82,8 @@ def mends(inspection: Inspection, with_symbols: bool = True) -> list[Mend]:
     found = [mend for trial in trials for mend in _turned(inspection, trial)]
     found += _solved(inspection, trials)
     _refill(trials)
+    if all(mend.edit.site.side for mend in found):  # in a long step the work runs out before its left side
+        found += [each for mend in found[:1] for x in _mirrored(mend.edit) for each in _tried(inspection, x, trials)]
     for edit in islice(edits_of(inspection.tree, others if with_symbols else None), _MOST_EDITS):
         found += _tried(inspection, edit, trials)
     _refill(trials)
@@ -159,8 +162,6 @@ def _only_hides(inspection: Inspection, mend: Mend) -> bool:
         changed = Node("mul", (numeral(2), new))
     elif mend.edit.kind == "sign" and site.node.op == "add":  # turning all of `0 - b` gives `b`
         changed = Node("neg", (site.node._replace(args=(*site.node.args, site.node.args[0])),))
-    elif mend.edit.kind == "sign" and site.lies_in("prob"):  # the event may have become sure
-        changed = Node("mul", (numeral(2), new))
     else:
         return False
     sides = inspection.read(site.holding(changed)) if site.above and mend.fit == "identity" else None
@@ -251,6 +252,14 @@ def _solved(inspection: Inspection, trials: list[Trial]) -> Iterator[Mend]:
                     if (tree := edit.tree) not in tried:
                         tried.add(tree)
                         yield from _tried(inspection, edit, [trial])
+
+
+def _mirrored(edit: Edit) -> Iterator[Edit]:
+    """If it makes a term of the right side one of the left, the edit that does the opposite."""
+    printed, mended = edit.site.in_term(edit.new)
+    for site in sites(edit.site.holding(edit.site.node)) if edit.kind == "constant" else ():
+        if not site.side and is_same(site.node, mended) and (found := difference_at(site, printed.node)):
+            yield found.edit
 
 
 def _bounded(inspection: Inspection, trial: Trial) -> Iterator[Mend]:

@@ -7,7 +7,6 @@ line. A miscopy is not: the next line has the right term again.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 
 from stabproof.checking.findings.concordance import LARGE, Concordance, own_sides, phrase
 from stabproof.checking.findings.differences import Difference, difference_at, form, size
@@ -85,7 +84,7 @@ def as_carried_on(concordance: Concordance, relation: Relation, later: Sequence[
         for twin in terms if len(concordance.places(site.node)) == 1 else ():
             found = difference_at(site, twin) if abs(size(twin) - size(site.node)) <= 2 else None
             if found and found.kind in ("constant", "sign", "exponent"):
-                yield Edit("constant", found.site, found.new, partial(getattr, found, "fix"))
+                yield found.edit
 
 
 def has_a_like_term(term: Node, lines: Sequence[Node]) -> bool:

@@ -9,6 +9,9 @@ LEMMA = r"""\begin{lemma}Let $\eta > 0$ and $T \ge 1$. Then
 
 SLIPS = {
     "constant": r"\[ (a + b)^2 = a^2 + «2¦3»ab + b^2 \]",
+    "numeral that the lines before and after have": r"""\begin{align*} \Psi(u) + 3 a b c &\le q + «3 ¦»a b / m + s \\
+        &= s + q + 3 a b / m \end{align*}""",
+    "factor that would cancel": r"\[ \frac{1}{m} a + «\frac{1}{m} ¦»b c = \frac{1}{m} (a + c b) \]",
     "event": r"\[ \Pr(S > (1 - q) m) = \Pr(S - (1 - r) m > (r - q«¦^2») m) \]",
     "term that the next line has right": r"""\[ \frac{3^{-k} (u - v)^2}{m^2 (w + u)}
         \le \frac{«3¦5»^{-k} (u - v)^2}{m^2 w}. \] So \[ \Lambda(k) \le \Psi(\frac{3^{-k} (u - v)^2}{m^2 w}). \]""",
