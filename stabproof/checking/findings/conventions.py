@@ -59,7 +59,7 @@ def _discrete(term: Term) -> Iterator[tuple[Term, Term]]:
         found = [(part, ZERO) for arg in term.args for part in subterms(arg(OUTCOME)) if part.op == "apply"]
     else:
         events = conjuncts(term.args[0](OUTCOME)) if name == "Pr" else ()
-        found = [each.args for each in events if each.op == "eq" and each.args[1].op == "var"]
+        found = [(each.args[0], each.args[1]) for each in events if each.op == "eq" and each.args[1].op == "var"]
     yield from (
         (value, at) for value, at in found if is_plain(value) and is_number(value.sort) and OUTCOME in value.free
     )
