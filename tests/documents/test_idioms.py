@@ -17,6 +17,9 @@ TAIL = r" Then \[ \Pr(W \ge 1) \le c \]"
 CASES = [
     (r"Suppose that the @ $u_k \ge 0$ satisfy $u_0 = 1$. Then \[ u_3 \ge 0 \]", "∀k: u_k >= 0", "gaps", "last gap"),
     (r"Let $V$ and $W$ be @ random variables." + TAIL, "𝔼[V*W] =", "uncorrelated", "correlated"),
+    (r"Let $V$ and $W$ be uncorrelated random variables@." + TAIL, "𝔼[V*W] =", "", " given $Z$"),
+    (r"Let $W$ be a @Bernoulli variable with parameter $1/2$." + TAIL, "𝔼[W] =", "", "symmetric "),
+    (r"Let $A, B \in \mathbb{R}^{n \times n}$ be matrices that commute@. \[ AB = C \]", "= B*A", "", " with $C$"),
     (r"Let $A$ and $B$ be @ events. Then \[ \Pr(A) \le c \]", "ℙ(A and B) = 0", "disjoint", "nested"),
     (
         r"Let $A_1, \dots, A_m$ be events, @ of probability at most $q$. Then \[ \Pr(A_1) \le c \]",

@@ -119,6 +119,10 @@ TWINS = [
         "",
         "Only feasible points count. ",
     ),
+    (r"Let $h$ be positive and @$L$-Lipschitz. \[ h(u) - h(v) \le L |u - v| \]", "", "log "),
+    (r"Let $h$ be continuous and @Lipschitz with constant $L$. \[ h(u) - h(v) \le L |u - v| \]", "", "gradient "),
+    (r"Let $1 \le s < m$ be integers. \[ \sum_{j<m} a_j = \sum_{@} a_j \]", "1 \\le j < m", "s < j < m"),
+    (r"Let $1 \le s < m$ be integers. \[ \sum_{j<m} a_j = \sum_{j=1}^{@} a_j \]", "m-1", "s"),
     (r"Let $h$ be $1$-Lipschitz with $h(0) = @$. \[ |h(u)| \le |u| \]", "0", "1"),
     (
         r"Let $c > 0$ and $n > 1$ be constants. \[ \E \log \sum_{i=1}^n e^{c X_i} @ \log \E \sum_{i=1}^n e^{c X_i} \]",

@@ -182,6 +182,10 @@ def _customary(driver: Driver, node: Node, scope: Scope) -> list[Term]:
     found = {other.args[2:] for other in others if own & _indexed_by(other)}
     if len(found) == 1 and all(contents(limit).free <= driver.step.own.free for limit in next(iter(found))):
         low, high = found.pop()
+        # A sum with a bound of its own may reach past the others: `j < m` beside `s < j < m`, or beside `j = 1..s`.
+        bounds = {part.text[0] for part in conjuncts(node.args[2]) if part.op == "rel" and part.args[0] == name}
+        if "<" in bounds or (">" in bounds and node_text(low) not in ("0", "1")):
+            return []
         said, ends = f"{name_text(name.text)} runs from {node_text(low)} to {node_text(high)}", _ends(driver, node)
         if driver.grants(said, "guess" if ends and ends.isdisjoint(contents(high).free) else "standard"):
             driver.doubt(f"the range of {name_text(name.text)} is not written")

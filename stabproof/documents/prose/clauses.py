@@ -116,8 +116,8 @@ class _Reader:
             named = self._units[start - 1].holds
             if not (isinstance(named, Piece) and has(named.clause.sides[0], (",",))):
                 return False
-        if act in AFTER:
-            return self._can_describe(act, first)
+        if act in AFTER:  # in "positive and log L-Lipschitz", what is Lipschitz is the noun
+            return self._can_describe(act, first) and not (first == "T" and last in BEFORE)
         if act == "likelihood":
             shown = self._units[end].holds
             return isinstance(shown, Piece) and has(shown.clause.sides[0][:1], ("$P_bb", "@Pr"))

@@ -34,7 +34,9 @@ class _Idiom(NamedTuple):
     only: str = ""  # a pattern for the TeX of its formulas, with `;` between them
 
 
-_END = r"(?=$|[,;] |and |then |with |where )"
+_END = r"(?=$|[,;] |and |then |with (?!respect |probability |high )|where )"
+_CLOSED = r"(?=$|[,;] |and |then |where )"  # for a word to which "with" would give another partner
+_COIN = r"(?<!symmetric )(?<!centred )(?<!signed )(?<!scaled )(?<!shifted )(?!.*(?:values?|signs?|rademacher) )"
 _BE = r"‹x› (?:be|is|are) (?:an? )?(?:(?:real|valued|square|integrable|nonnegative|positive|bounded|,) )*"
 _PAST = r"(?:with respect to|adapted to|for) (?:a |the )?(?:filtration )?‹f› "
 _COUNTED = f"(?:{'|'.join(COUNTED)}|updates|mistakes|times)"
@@ -64,16 +66,16 @@ _IDIOMS = [
     # Chance.
     *_martingales(),
     _Idiom(
-        r"«bernoulli (?:random )?variables? with (?:parameter|mean|success probability) (?=R)‹p› »",
+        _COIN + r"«bernoulli (?:random )?variables? with (?:parameter|mean|success probability) (?=R)‹p› »",
         r"random variables with values in $\{0, 1\}$ and mean $@p.name$",
         "$@p$",
     ),
     _Idiom(
-        r"«bernoulli (?:random )?variables? with (?:parameter|mean|success probability) »T ",
+        _COIN + r"«bernoulli (?:random )?variables? with (?:parameter|mean|success probability) »T ",
         r"random variables with values in $\{0, 1\}$ and mean",
     ),
     _Idiom(
-        rf"(?<=^let )«‹s› be a sum of independent bernoulli (?:random )?variables »{_END}",
+        rf"(?<=^let ){_COIN}«‹s› be a sum of independent bernoulli (?:random )?variables »{_END}",
         r"$\mathfrak{B}_1, \dots, \mathfrak{B}_{\mathfrak{n}}$ be independent random variables "
         r"with values in $\{0, 1\}$, and let $@s = \sum_{i=1}^{\mathfrak{n}} \mathfrak{B}_i$",
     ),
@@ -97,7 +99,7 @@ _IDIOMS = [
         r"$\Pr(@x.stem_{@x.index}) \le @p$ for all @x.terms",
     ),
     _Idiom(
-        rf"‹x› be (?:independent )?«bernoulli (?:random )?variables with (?:means|parameters) ‹p› »{_END}",
+        rf"‹x› be (?:independent )?{_COIN}«bernoulli (?:random )?variables with (?:means|parameters) ‹p› »{_END}",
         r"random variables with values in $\{0, 1\}$",
         r"$\mathbb{E}[@x.stem_{@x.index}] = @p.stem_{@x.index}$ for all @x.terms",
     ),
@@ -107,7 +109,8 @@ _IDIOMS = [
     ),
     _Idiom(rf"{_TWO}«(?:disjoint|mutually exclusive) »events ", supposes=r"$\Pr(@a \cap @b) = 0$"),
     _Idiom(
-        rf"{_TWO}«uncorrelated »(?!.*(?:vector|matri))",
+        rf"{_TWO}«uncorrelated »(?:random )?(?:variables )?(?!.*(?:vector|matri|given|condition))"
+        rf"(?:{_CLOSED}|(?=with (?:R|centred|mean|finite|variances?) ))",
         "random",
         r"$\mathbb{E}[@a @b] = \mathbb{E}[@a] \mathbb{E}[@b]$",
         only="[A-Z];[A-Z]",
@@ -158,7 +161,7 @@ _IDIOMS = [
         only=r"(?!.*dots|.*\\in )[^<>=]*;\\mathbb ?\{?R\}?\^.*",
     ),
     _Idiom(
-        rf"‹x› «(?:have|has|be a matrix with) orthonormal columns »{_END}",
+        rf"‹x› «(?:have|has|be a matrix with) orthonormal columns »{_CLOSED}",
         supposes=r"$@x.name^\top @x.name = I$",
         only=r".*\\times.*",
     ),
@@ -168,7 +171,7 @@ _IDIOMS = [
         only=r".*\\times.*",
     ),
     _Idiom(
-        rf"‹x› «(?:be|is) an orthogonal (?:projection|projector) (?:matrix )?»{_END}",
+        rf"‹x› «(?:be|is) an orthogonal (?:projection|projector) (?:matrix )?»{_CLOSED}",
         supposes=r"$@x.name^\top = @x.name$ and $@x.name @x.name = @x.name$",
         only=r".*\\times.*",
     ),
@@ -181,17 +184,17 @@ _IDIOMS = [
         "be fixed standardbasis vectors",
     ),
     _Idiom(
-        rf"‹x› «(?:be|are) orthogonal (?:vectors )?»{_END}",
+        rf"‹x› «(?:be|are) orthogonal (?:vectors )?»{_CLOSED}",
         supposes=r"$\langle @x.one, @x.other \rangle = 0$",
         only=r"(?!.*\\times).*\\in .*",
     ),
     _Idiom(
-        rf"‹x› «(?:be|is) (?:skew symmetric|antisymmetric) »{_END}",
+        rf"‹x› «(?:be|is) (?:skew symmetric|antisymmetric) »{_CLOSED}",
         supposes=r"$@x.name^\top = -@x.name$",
         only=r".*\\times.*",
     ),
     _Idiom(
-        rf"‹x› (?:be|are) (?:[a-z]+ )*matrices «that commute »{_END}", supposes="$@x.one @x.other = @x.other @x.one$"
+        rf"‹x› (?:be|are) (?:[a-z]+ )*matrices «that commute »{_CLOSED}", supposes="$@x.one @x.other = @x.other @x.one$"
     ),
     *(
         _Idiom(
