@@ -58,10 +58,11 @@ def test_a_lemma_that_rests_on_an_axiom_is_not_used_unasked(write):
 
 def test_each_bundled_lemma_is_indexed_as_it_is_checked():
     library, loader = Library.bundled(), Loader()
-    blocks = [block for path in (BUNDLED / "library").glob("*.proof") for block in loader.load(path).blocks]
+    blocks = [block for path in sorted((BUNDLED / "library").glob("*.proof")) for block in loader.load(path).blocks]
     lemmas = [block for block in blocks if block.kind in ("lemma", "theorem")]
     headings = {heading.name: heading for heading in library.headings}
-    assert sorted(headings) == sorted(block.name for block in lemmas)
+    assert list(library) == [block.name for block in lemmas]
+    assert headings.keys() == set(library)
     assert [block.name for block in lemmas if library[block.name].statement != block.claim.statement] == []
     printed = {block.name: heads_of([*block.claim.hypotheses, block.claim.conclusion]) for block in lemmas}
     unprinted = {name: (each.shown | each.given) - BROAD - printed[name] for name, each in headings.items()}

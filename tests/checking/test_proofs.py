@@ -128,16 +128,6 @@ def test_a_folder_is_walked_without_its_hidden_parts(write):
     assert [result.file for result in stabproof.check(".")] == ["library/z.proof", "a.proof", "b.PROOF"]
 
 
-def test_the_index_of_the_library_names_each_lemma_once():
-    from stabproof.checking.proofs.imports import Loader
-
-    loader, bundled = Loader(), library.Library.bundled()
-    files = sorted((library.BUNDLED / "library").glob("*.proof"))
-    blocks = [block for path in files for block in loader.load(path).blocks if block.kind in ("lemma", "theorem")]
-    assert list(bundled) == [block.name for block in blocks]
-    assert all(bundled[block.name].statement == block.claim.statement for block in blocks)
-
-
 def test_a_lemma_of_the_library_counts_only_once_this_run_has_checked_it(write, monkeypatch, pool):
     from stabproof.checking.checker import Checker
     from stabproof.kernel.logic import cite, instantiate
