@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from stabproof.checking.findings.differences import is_same, left_over, size
 from stabproof.checking.findings.edits import Edit, pairs_dual_norms
+from stabproof.checking.findings.excuses import has_its_own_reason, is_described
 from stabproof.checking.findings.inspecting import Inspection
 from stabproof.checking.findings.mending import Mend
 from stabproof.checking.findings.recalling import chain_of, is_a_constant
@@ -76,6 +77,8 @@ _WEIGHTS = {
     "rests on facts": -0.02,
     "rests on something remote": -0.12,
     "passes over the reason that the text gives": -0.3,
+    "is of a symbol that unread words describe": -0.3,
+    "may have a reason of its own": -0.3,
     "may be about another case": -0.3,
     "may be about one value only": -0.3,
     "may be the other of two bounds": -0.12,
@@ -531,6 +534,11 @@ def _of_the_step(inspection: Inspection, mend: Mend) -> Iterator[str]:
         yield "may be the value of a probability"
     if _drops_cross_terms(mend):
         yield "may leave out a term that vanishes"
+    if edit.kind in ("index", "exponent", "factor") and is_described(relation, edit.site, edit.new):
+        yield "is of a symbol that unread words describe"
+    is_news = trial.sides.sign == "=" and (edit.kind == "relation" or any(x.op == "order" for x in walk(edit.tree)))
+    if is_news and trial.choice.grounds and has_its_own_reason(relation):
+        yield "may have a reason of its own"
     if _averages_cases(mend):
         yield "may never meet one of its cases"
     if edit.kind == "factor" and _is_lone(edit.site.node) and _is_quoted(mend):

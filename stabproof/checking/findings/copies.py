@@ -12,6 +12,7 @@ from stabproof.checking.findings import spelling
 from stabproof.checking.findings.averages import misaveraged
 from stabproof.checking.findings.concordance import Concordance
 from stabproof.checking.findings.differences import Difference, difference, is_same, left_over, size
+from stabproof.checking.findings.excuses import has_its_own_reason
 from stabproof.checking.findings.proportions import misscaled
 from stabproof.checking.findings.recalling import Memory, chain_of, claims_of
 from stabproof.checking.findings.sites import Site
@@ -63,6 +64,8 @@ def copy_findings(memory: Memory, relation: Relation) -> Iterator[Finding]:
         yield finding_at("likely-slip", relation, relation.place, differing, gives, source.place, 0.6)
     elif bound := _bound_taken(relation, tree) or _bound_repeated(concordance, relation, tree):
         sign, source = bound
+        if has_its_own_reason(relation) and source.formula and is_same(source.formula.args[1], tree.args[1]):
+            return  # the words may say that the bound is attained
         message = f"{name_of(source)} gives only a bound, so {'≤' if sign == '<=' else '≥'} here, not ="
         fix = spelling.resigning(relation.place, sign)
         yield warning_at(relation, message, fix, Related(source.place, "the bound is shown here"))

@@ -22,8 +22,8 @@ def order_findings(relation: Relation) -> Iterator[Finding]:
         tree and tree.op == "rel" and tree.text in ("=", "<=") and relation.asserted and tree.args[1].op == "order"
     ):
         return
-    if any(node.op in ("sum", "over", "expect") for node in walk(tree)):
-        return
+    if any(node.op in ("sum", "over", "expect") for node in walk(tree)) or relation.context.unread:
+        return  # words may have made the letter a constant
     left, right = ([term.without({ORDER}) for term in products_of(side)] for side in tree.args)
     new = [term for term in right if all(term.factors != each.factors for each in left)]
     if len(new) != 1 or tree.args[1].text[0] != "O" or any(term.numeral < 0 for term in left):

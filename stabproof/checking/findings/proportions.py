@@ -16,6 +16,7 @@ from stabproof.checking.findings import solving
 from stabproof.checking.findings.concordance import LARGE
 from stabproof.checking.findings.differences import Difference, size
 from stabproof.checking.findings.edits import Edit, edits_of
+from stabproof.checking.findings.excuses import has_its_own_reason, is_described
 from stabproof.checking.findings.inspecting import SIGNS, is_comparison
 from stabproof.checking.findings.outlines import ORDER, Product, letter_named, products_of
 from stabproof.checking.findings.recalling import Memory, chain_of, claims_of, is_a_constant
@@ -60,6 +61,9 @@ def misscaled(memory: Memory, relation: Relation) -> tuple[Difference, Relation]
             for edit in islice(_undoing(tree, ratio), _MOST_EDITS):
                 after = _compared(edit.tree, source.said)
                 if (len(after.kept), len(after.new)) == (len(each.kept) + len(odd), len(each.new) - len(odd)):
+                    is_sharpened = ORDER in odd[0].names and has_its_own_reason(relation)
+                    if is_sharpened or is_described(relation, edit.site, edit.new):
+                        return None
                     return Difference("factor", edit.site, edit.new, made=edit), source.relation
     return None
 

@@ -6,6 +6,7 @@ from itertools import permutations
 
 from stabproof.checking.findings.concordance import Concordance
 from stabproof.checking.findings.differences import Difference, difference_at, is_same
+from stabproof.checking.findings.excuses import is_described
 from stabproof.checking.findings.sites import Site, numeral, sites
 from stabproof.documents.formulas.nodes import Node
 from stabproof.documents.model.paper import Relation
@@ -31,7 +32,7 @@ def misexpanded(concordance: Concordance, relation: Relation) -> tuple[Differenc
                 total = Node("add", (x, Node("neg", (y,)) if cross.node.op == "neg" else y))
                 square = first.node._replace(args=(first.node.args[0]._replace(args=(total,)), _TWO))
                 for source in concordance.places(square):
-                    if 0 <= relation.index - source.index <= _RECENT:
+                    if 0 <= relation.index - source.index <= _RECENT and not is_described(relation, *differing[1:3]):
                         return differing, source
     return None
 

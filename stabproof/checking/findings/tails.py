@@ -99,7 +99,8 @@ def _without_its_deviation(event: Node, bound: Site, near: Sequence[Relation]) -
 def _of_an_exponential(event: Node, bound: Site, name: str) -> tuple[str, Change | None] | None:
     if (exponent := _exponent(bound)) is None:
         return None
-    if letter := _unsquared(event, exponent, 1):
+    is_plain = all(abs(power) <= 1 for _, power in _factors(Site(event.args[0])))  # and no square already
+    if is_plain and (letter := _unsquared(event, exponent, 1)):
         shown = node_text(letter.node)
         return f"{name} inequality has {shown}^2 in its exponent, not {shown}", spelling.squaring(letter)
     if exponent.above is bound and event.args[0].op == "abs" and _deviations(event):

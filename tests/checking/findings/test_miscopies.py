@@ -91,6 +91,16 @@ def test_a_miscopy_is_told_with_its_fix(name, warnings, mended, versions):
         \end{proof}""",
         r"""\begin{proof} Fix $u$ and $z$. We have \[ \Lambda(z) \le (1 - h r / 2)^{j - i} \Psi(u, h). \]
         It is attained: \[ \Lambda(u) = (1 - h r / 2)^{j - i} \Psi(u, h). \] \end{proof}""",
+        r"By Hoeffding's inequality, \[ \Pr((S - m)^2 > a) \le 2 e^{-2 n a}. \]",
+        r"""Let $v_{k+1} = v_k + s_k$, where the kick $s_k$ is perpendicular to $u$. Then
+        \[ \|u + v_{k+1}\|^2 = \|u\|^2 + \|v_{k+1}\|^2 + 2 \langle u, v_k \rangle. \]""",
+        r"""The modulus $K$ stays short of one. We have \[ R \le a b K^2 S / q. \]
+        Hence \[ Q + R \le Q + a b K S / q. \]""",
+        r"Since the number of rounds $M$ is an absolute constant, \[ M^2 s / T = O(M s / T). \]",
+        r"""We have \[ g(\delta) = \delta Q + O(\delta^2). \]
+        In fact the even terms cancel by symmetry, so \[ g(\delta) / \delta = Q + O(\delta^2). \]""",
+        r"""\begin{proof} We have \[ r_k \le b + 2 h M. \]
+        This is attained on the hardest instance, for which \[ \mathbb{E}[r_k] = b + 2 h M. \] \end{proof}""",
         rf"Others show \[ H(z) \le {RIGHT}, \] and we show \[ H(z) \le 2 {RIGHT}. \]",
         rf"""\begin{{proof}} On the left we solve \[ {RIGHT} = 0, \] that is, \[ 0 = {RIGHT}. \]
         On the right we solve \[ {RIGHT.replace("1 -", "1 +")} = 0. \] \end{{proof}}""",
