@@ -37,8 +37,8 @@ def _touched(site: Site, new: Node) -> set[Node]:
     if site.above and site.is_exponent:
         site, new = site.above, site.lifted(new)
     old, mended = (Counter(free_symbols(each)) for each in (site.node, new))
-    moved = {*(old - mended), *(mended - old)} or {letter_of(site.node)}
-    return {each for each in moved if each and each.op == "sym"}
+    moved = [*(old - mended), *(mended - old)] or [letter_of(site.node) or site.node]
+    return {each for each in moved if each.op == "sym"}
 
 
 def _unread(relation: Relation, lines: int) -> list[Unread]:
