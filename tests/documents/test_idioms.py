@@ -179,3 +179,9 @@ def test_a_matrix_that_only_a_definition_has_keeps_its_sizes(posed):
         rf"Let {TALL} and $H = V (V^\top V)^{{-1}} V^\top$. Let $y \in \mathbb{{R}}^n$. Then \[ \|H y\| \le \|y\| \]"
     )
     assert not any(each.read.opaque for each in posed(source).supports)
+
+
+def test_the_range_of_an_index_is_not_what_a_sentence_describes(posed):
+    source = r"Let $\{W_n^i, i = 1, \ldots, d\}$, $n = 1, 2, \ldots$ be Rademacher. Then \[ n W_n^1 \le c \]"
+    said = [text(each.term) for each in posed(source).supports]
+    assert ("1 <= n" in said, "n = 1 or n = -1" in said) == (True, False)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from stabproof.documents.formulas.brackets import has
 from stabproof.documents.formulas.items import spelling
 from stabproof.documents.prose.moods import REACH
 from stabproof.documents.prose.qualities import ROLES, Quality, qualities_of
@@ -145,6 +146,9 @@ class Descriptions:
             )
             self._plural = sorts * (said.is_plural and said.mood in ("let", "define"))
         is_owner = last != "unread" and not (last in BEFORE and said.is_doubtful) and not self._is_owned(at)
+        # In "the entries of X_n, n = 1, 2, …, are signs", it is not n that is described.
+        sides = said.piece.clause.sides
+        is_owner &= not (last == "comma" and len(sides) == 2 and len(sides[0]) == 1 and has(sides[1], (r"\dots",)))
         self.subjects, self.described = [*self.subjects[-REACH:] * (is_listed or is_coupled), said] * is_owner, []
 
     def _is_owned(self, at: int) -> bool:
