@@ -130,3 +130,8 @@ def test_an_endless_sentence_is_refused_where_it_passes_the_limit(write, command
 def test_what_is_not_read_says_why(typed, why, write):
     (display,) = model_of(read_manuscript(write("a.tex", rf"\[ {typed} \]"))).displays
     assert why in display.relations[0].problem
+
+
+def test_a_paper_whose_only_finding_is_inline_is_not_called_empty(write, command):
+    printed = command("check", write("main.tex", r"Clearly $1 + 1 \le 1$."))
+    assert (printed.status, "no displayed relation to check" in printed.out) == (1, True)
