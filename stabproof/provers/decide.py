@@ -149,11 +149,12 @@ def _with_cases(task: Task, attempt: Attempt, context: Context) -> Attempt:
     if not task.satisfy or not task.claim.facts or (attempt.theorem and attempt.theorem.conclusion == FALSE):
         return attempt
     # A proof that came at the last moment still gets this check.
-    context = context.changed(deadline=context.deadline + 0.1 * task.seconds)
+    spare = 0.1 * task.seconds
+    context = context.changed(deadline=context.deadline + spare)
     if context.limited(0.15, partial(satisfy, task.claim)) is not None:
         return attempt
     contradiction = context.limited(0.2, by_instances) or context.prove_within(0.5, FALSE)
-    contradiction = contradiction or context.limited(0.5, by_denial)
+    contradiction = contradiction or context.limited(max(0.5, spare), by_denial)
     if contradiction is not None:
         return Attempt(contradiction, method=method_of(contradiction, context))
     return Attempt(attempt.theorem, method=attempt.method, warnings=(NO_POINT,))
