@@ -46,6 +46,11 @@ TWINS = [
     (r"Assume that $g \le c$@. \[ g(5) \le c \]", "", r" for all $u \in [1, 2]$"),
     (r"Let $u < 0$. Assume that $g \le c$@. \[ g(1 - u) \le c \]", "", " whenever $u < 0$"),
     (r"@ $g \le c$. \[ g(v) \le c \]", "Suppose that", "Let $p$ be a point where"),
+    (
+        r"Let $f : \R^d \to \R$ and $y \in \R^d$. Let $m = \inf_x f(x)$@. Then \[ m \le f(y) \]",
+        "",
+        ", where the infimum is over all sparse vectors",
+    ),
     (r"Let $y \in \R^d$ and $m = \inf_{x @} f(x)$. Here $x$ is feasible. \[ m \le f(y) \]", r"\in \R^d", ""),
     (
         r"@ Assume $|r(s, a)| \le 1$ for all $(s, a) \in \mathcal{S} \times \mathcal{A}$. \[ r(s_t, a_t) \le 1 \]",

@@ -146,7 +146,8 @@ CONVENTIONS = {
     "bracket functions": r"\b(fractional|integer|integral) part",
     "absolute constants": r"\b(hiding|suppressing) only (absolute|universal|numerical) constants( ,|$)",
     "constraints": r"\b(subject to|(?<!un)constrain|feasible|project|domain|restrict|(convex|compact|closed) (sub)?set|"
-    r"ball\b|simplex|sphere|manifold|(m(in|ax)i|opti)m\w+ (\w+ ){0,4}(over|on|in|among) )",
+    r"ball\b|simplex|sphere|manifold|unit (vector|norm)|admissible|(ranges?|runs?|varies|taken) (over|through|among) |"
+    r"(m(in|ax)i|opti|infi|supre)m\w+ (\w+ ){0,4}(over|on|in|among) )",
     "matrices": r"\bmatri(x|ces)\b",
     "independence": r"\b(independen|iid\b)",
 }
